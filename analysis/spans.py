@@ -1,0 +1,63 @@
+"""Stretches of a book's text, as half-open offsets counted in code points."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_LINE_END = re.compile(r"\n")
+_INDENT = re.compile(r"\n(?=[ \t]+\S)")
+
+# Hard-wrapped text keeps its lines under this; a longer line is a paragraph of its own.
+_LONGEST_WRAPPED_LINE = 120
+# Novels average a blank line every 5 to 15 lines, so one in 50 cannot be marking paragraphs.
+_LINES_PER_BLANK = 50
+
+
+class Span(NamedTuple):
+    """`text[start:end]`."""
+
+    start: int
+    end: int
+
+    def overlap(self, other: "Span") -> int:
+        """How many characters the two spans share."""
+        return max(0, min(self.end, other.end) - max(self.start, other.start))
+
+    def covers(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+def trim(text: str, span: Span) -> Span:
+    """The span without white space at either end."""
+    piece = text[span.start : span.end]
+    start = span.start + len(piece) - len(piece.lstrip())
+    return Span(start, start + len(piece.strip()))
+
+
+def paragraphs(text: str, body: Span) -> list[Span]:
+    """The body's paragraphs, whether blank lines, line ends or indents divide them."""
+    divider = _paragraph_divider(text[body.start : body.end])
+    cuts = [body.start, *(match.end() for match in divider.finditer(text, *body)), body.end]
+    trimmed = (trim(text, Span(start, end)) for start, end in zip(cuts, cuts[1:], strict=False))
+    return [span for span in trimmed if span.end > span.start]
+
+
+def _paragraph_divider(text: str) -> re.Pattern[str]:
+    lines = [line for line in text.split("\n") if line.strip()]
+    in_long_lines = sum(len(line) for line in lines if len(line) > _LONGEST_WRAPPED_LINE)
+    if in_long_lines * 2 > len(text):
+        return _LINE_END
+    if len(_BLANK_LINE.findall(text)) * _LINES_PER_BLANK >= len(lines):
+        return _BLANK_LINE
+    indented = len(_INDENT.findall(text))
+    return _INDENT if len(lines) / _LINES_PER_BLANK < indented < len(lines) * 0.9 else _LINE_END
+
+
+def overlapping(spans: Sequence[Span], target: Span) -> Iterator[int]:
+    """The indices of those of the sorted, disjoint `spans` that share text with `target`."""
+    index = bisect_right(spans, target.start, key=lambda span: span.end)
+    while index < len(spans) and spans[index].start < target.end:
+        yield index
+        index += 1
