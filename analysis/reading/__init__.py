@@ -1,0 +1,1 @@
+"""Turning the files that people have into documents."""
