@@ -1,0 +1,1 @@
+"""Readers of the public corpora used for training and evaluation."""

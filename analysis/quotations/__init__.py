@@ -1,0 +1,1 @@
+"""Finding direct speech in a text."""
