@@ -1,0 +1,150 @@
+"""Pair the quotation marks of one paragraph."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from analysis.quotations.tags import end_of_speech
+from analysis.spans import Span
+
+
+class Marks(NamedTuple):
+    """A family of quotation marks; one that both opens and closes is read by its neighbours."""
+
+    openers: str
+    closers: str
+
+
+DOUBLE = Marks('"“', '"”')
+CURLY_SINGLE = Marks("‘", "’")
+STRAIGHT_SINGLE = Marks("'`", "'")
+GUILLEMETS = Marks("«", "»")
+ALL_MARKS = (DOUBLE, CURLY_SINGLE, STRAIGHT_SINGLE, GUILLEMETS)
+
+_PATTERNS = {
+    DOUBLE: re.compile('["“”]'),
+    CURLY_SINGLE: re.compile(r"‘(?<![^\W_]‘)|’(?![^\W_])"),
+    STRAIGHT_SINGLE: re.compile(r"['`](?:(?<![^\W_].)|(?![^\W_]))"),
+    GUILLEMETS: re.compile("[«»]"),
+}
+_ELISION = re.compile(
+    r"(?:[Tt](?:is|was|were|will|would|ain|wasn|isn|won|wouldn)|em|un|im|er|e|ee|ere|ow|ave|ad|"
+    r"ouse|ead|ome|is|n|bout|cause|cept|fore|gainst|mid|neath|pon|til|tween|twixt|spose|\d\ds?)\b"
+)
+_CLIPPED_WORD = re.compile(r"(?:s|in|\b[oidt]|\ban|\bth|\bwi|\bha|\bol|\btho|\byo|\bfo|\bmo)$")
+_BEFORE_OPENER = "([{—–-_*:\"“‘'`"
+# Titles and scare quotes, which close without punctuation, run to a few words.
+_LONGEST_PHRASE = 40
+
+
+class Quoted(NamedTuple):
+    """What lies between two marks, or between one mark and an edge of the paragraph."""
+
+    span: Span
+    opened: bool = True
+    closed: bool = True
+
+
+class _Role(Enum):
+    OPENS = auto()
+    CLOSES = auto()
+    EITHER = auto()
+    OPENS_OR_ELIDES = auto()
+    CLOSES_OR_ELIDES = auto()
+
+
+def quoted_in(text: str, paragraph: Span, marks: Marks) -> list[Quoted]:
+    """The paragraph's outermost quotations, in order."""
+    pairs: list[Quoted] = []
+    waiting: list[int] = []
+    for offset, opens in _openers_and_closers(text, paragraph, marks):
+        if opens:
+            waiting.append(offset + 1)
+        elif waiting:
+            start = waiting.pop()
+            while pairs and pairs[-1].span.start >= start:
+                pairs.pop()
+            pairs.append(Quoted(Span(start, offset)))
+        elif not pairs:
+            pairs.append(Quoted(Span(paragraph.start, offset), opened=False))
+    if not waiting:
+        return pairs
+    return _with_unclosed(text, paragraph, pairs, waiting[0])
+
+
+def _with_unclosed(text: str, paragraph: Span, pairs: list[Quoted], start: int) -> list[Quoted]:
+    """A mark left open runs to the paragraph's end, unless a tag shows where its partner was."""
+    before = [pair for pair in pairs if pair.span.start < start]
+    after = pairs[len(before) :]
+    if after and (end := end_of_speech(text, Span(start, after[0].span.start - 1))):
+        return [*before, Quoted(Span(start, end)), *after]
+    return [*before, Quoted(Span(start, paragraph.end), closed=False)]
+
+
+def _openers_and_closers(text: str, paragraph: Span, marks: Marks) -> Iterator[tuple[int, bool]]:
+    """Each mark's offset and whether it opens, with apostrophes left out."""
+    offsets = [match.start() for match in _PATTERNS[marks].finditer(text, *paragraph)]
+    roles = [_role(text, paragraph, offset, marks) for offset in offsets]
+    depth, opened_at = 0, paragraph.start
+    for offset, role, next_sure in zip(offsets, roles, _next_sure_roles(roles), strict=True):
+        if role is _Role.OPENS_OR_ELIDES and (depth or next_sure is not _Role.CLOSES):
+            continue
+        if role is _Role.CLOSES_OR_ELIDES:
+            is_phrase = offset - opened_at <= _LONGEST_PHRASE
+            clipped = _CLIPPED_WORD.search(text, max(0, offset - len("tho")), offset)
+            needed_later = depth == 1 and next_sure is _Role.CLOSES
+            if not depth or needed_later or (clipped and not is_phrase):
+                continue
+        opens = role in (_Role.OPENS, _Role.OPENS_OR_ELIDES) or (role is _Role.EITHER and not depth)
+        if opens and depth and marks is STRAIGHT_SINGLE and _elides_in_speech(text, offset):
+            continue
+        depth = depth + 1 if opens else max(0, depth - 1)
+        opened_at = offset if opens else opened_at
+        yield offset, opens
+
+
+def _elides_in_speech(text: str, offset: int) -> bool:
+    """Dialect drops the start of any word, so only a capital can open a nested quotation."""
+    return text[offset] == "'" and text[offset + 1 : offset + 2].islower()
+
+
+def _next_sure_roles(roles: list[_Role]) -> list[_Role | None]:
+    following: list[_Role | None] = []
+    sure = None
+    for role in reversed(roles):
+        following.append(sure)
+        if role in (_Role.OPENS, _Role.CLOSES, _Role.EITHER):
+            sure = _Role.OPENS if role is _Role.OPENS else _Role.CLOSES
+    return following[::-1]
+
+
+def _role(text: str, paragraph: Span, offset: int, marks: Marks) -> _Role:
+    mark = text[offset]
+    before = text[offset - 1] if offset > paragraph.start else " "
+    after = text[offset + 1] if offset + 1 < paragraph.end else " "
+    if mark == "»" and offset == paragraph.start:
+        # French typesetters carry speech into a new paragraph with the closing mark.
+        return _Role.OPENS
+    if mark not in marks.closers:
+        role = _Role.OPENS
+    elif mark not in marks.openers:
+        role = _Role.CLOSES
+    else:
+        role = _Role.OPENS if offset == paragraph.start else _straight_role(before, after)
+    if marks in (CURLY_SINGLE, STRAIGHT_SINGLE):
+        if role is _Role.OPENS and _ELISION.match(text, offset + 1):
+            return _Role.OPENS_OR_ELIDES
+        if role is _Role.CLOSES and before.isalnum():
+            return _Role.CLOSES_OR_ELIDES
+    return role
+
+
+def _straight_role(before: str, after: str) -> _Role:
+    if after.isspace():
+        return _Role.EITHER if before.isspace() else _Role.CLOSES
+    if before.isspace():
+        return _Role.OPENS
+    if after.isalnum():
+        return _Role.OPENS if before in _BEFORE_OPENER else _Role.EITHER
+    return _Role.EITHER if before in _BEFORE_OPENER else _Role.CLOSES

@@ -1,0 +1,96 @@
+"""Follow each quotation from its opening mark to its close, across paragraphs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from analysis.quotations.marks import Quoted
+from analysis.quotations.styles import quoted_by_paragraph
+from analysis.quotations.tags import end_of_speech
+from analysis.spans import Span, paragraphs, trim
+
+# With no mark to re-open it, a quotation is looked for over about a page and no further.
+_MOST_UNMARKED_PARAGRAPHS = 8
+_HEADING = re.compile(r"(?:CHAPTER|Chapter|BOOK|PART|CHAPITRE|Chapitre)\b|[IVXLC\d]+\.?$")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+# "« " is the longest opening mark.
+_MARK_WIDTH = 2
+
+
+class Passage(NamedTuple):
+    """One quotation, a stretch per paragraph, with the narration beside it in its paragraphs.
+
+    `before` and `after` leave out marks, and stop at the next quotation.
+    """
+
+    stretches: tuple[Span, ...]
+    before: str
+    after: str
+    follows_quotation: bool
+
+    @property
+    def span(self) -> Span:
+        return Span(self.stretches[0].start, self.stretches[-1].end)
+
+
+def find_passages(text: str, body: Span) -> list[Passage]:
+    """Everything quoted, speech or not, in order."""
+    spans = paragraphs(text, body)
+    worded = (
+        [(trim(text, span), home) for span, home in run if _LETTER_OR_DIGIT.search(text, *span)]
+        for run in _runs(text, spans, quoted_by_paragraph(text, spans))
+    )
+    runs = [run for run in worded if run]
+    ends = [body.start - 1, *(run[-1][0].end for run in runs)]
+    starts = [*(run[0][0].start for run in runs), body.end]
+    passages = []
+    for run, last_end, next_start in zip(runs, ends, starts[1:], strict=False):
+        (first, first_paragraph), (last, last_paragraph) = run[0], run[-1]
+        before = text[max(first_paragraph.start, last_end) : first.start]
+        after = text[last.end : min(last_paragraph.end, next_start)]
+        passages.append(
+            Passage(
+                stretches=tuple(span for span, _ in run),
+                before=_narration(before),
+                after=_narration(after),
+                follows_quotation=last_end > first_paragraph.start,
+            )
+        )
+    return passages
+
+
+def _narration(between: str) -> str:
+    return " ".join(between.split()).strip("\"“”'‘’`«»_—–―- ")
+
+
+def _runs(
+    text: str, spans: Sequence[Span], quoted: Sequence[list[Quoted]]
+) -> Iterator[list[tuple[Span, Span]]]:
+    """Each quotation as a list of its stretches, each with its paragraph."""
+    run: list[tuple[Span, Span]] = []
+    for index, paragraph in enumerate(spans):
+        if run and not quoted[index]:
+            run.append((paragraph, paragraph))
+        for piece in quoted[index]:
+            if not piece.opened and not run:
+                continue
+            if not piece.closed and _carries_on(text, spans, quoted, index):
+                run.append((piece.span, paragraph))
+                continue
+            end = None if piece.closed or run else end_of_speech(text, piece.span)
+            yield [*run, (Span(piece.span.start, end or piece.span.end), paragraph)]
+            run = []
+
+
+def _carries_on(
+    text: str, spans: Sequence[Span], quoted: Sequence[list[Quoted]], index: int
+) -> bool:
+    """Whether the quotation left open in this paragraph is re-opened or closed in a later one."""
+    for later in range(index + 1, min(len(spans), index + _MOST_UNMARKED_PARAGRAPHS + 2)):
+        if quoted[later]:
+            first = quoted[later][0]
+            reopened = later == index + 1 and first.span.start <= spans[later].start + _MARK_WIDTH
+            return reopened or not first.opened
+        if _HEADING.match(text, *spans[later]):
+            break
+    return False
