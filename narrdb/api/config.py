@@ -1,0 +1,29 @@
+"""The API's part of the Django settings."""
+
+REST_FRAMEWORK = {
+    # Tokens come first so that a request without credentials gets 401 and a challenge.
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "narrdb.api.errors.explain",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "narrdb API",
+    "DESCRIPTION": (
+        "Books, passages, speakers and arcs, read-only. Log in, or send the header "
+        "`Authorization: Token KEY` with a key from `narrdb token USER`."
+    ),
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SORT_OPERATIONS": False,
+    # By default the schema is public, and its page loads scripts from a CDN.
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}

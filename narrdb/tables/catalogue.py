@@ -1,0 +1,28 @@
+"""Every public table, by name."""
+
+from analysis.errors import UserError
+from narrdb.tables.definitions import axes, cast, history, texts
+from narrdb.tables.table import Table
+
+TABLES = {
+    table.name: table
+    for table in (
+        texts.BOOKS,
+        texts.SECTIONS,
+        texts.CHUNKS,
+        axes.CHUNK_SCORES,
+        axes.ARCS,
+        cast.QUOTATIONS,
+        axes.TURN_SCORES,
+        cast.CHARACTERS,
+        cast.MENTIONS,
+        history.LABELS,
+        history.RUNS,
+    )
+}
+
+
+def find_table(name: str) -> Table:
+    if name not in TABLES:
+        raise UserError(f"There is no table {name!r}; choose from {', '.join(TABLES)}.")
+    return TABLES[name]

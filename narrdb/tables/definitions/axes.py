@@ -1,0 +1,72 @@
+"""Scores along the semantic axes."""
+
+from narrdb.tables.definitions.texts import BOOK, with_book
+from narrdb.tables.table import Column, Table, Type
+
+_AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
+_VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")
+_CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
+    JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
+
+CHUNK_SCORES = Table(
+    name="chunk_scores",
+    description="Each chunk's score on the current version of each axis.",
+    source=f"""{_CURRENT_ARCS}
+        CROSS JOIN unnest(arc.scores) WITH ORDINALITY AS item (score, ordinal)""",
+    key=("book", "position", "axis"),
+    columns=(
+        BOOK,
+        Column("position", "item.ordinal - 1", Type.INTEGER, "The chunk's `position`."),
+        _AXIS,
+        Column("score", "item.score", Type.NUMBER, "Cosine of the chunk with the axis."),
+        _VERSION,
+    ),
+)
+
+ARCS = Table(
+    name="arcs",
+    description="Each book's course along each axis: its chunk scores, resampled and smoothed.",
+    source=f"""{_CURRENT_ARCS}
+        CROSS JOIN unnest(arc.curve) WITH ORDINALITY AS item (value, ordinal)""",
+    key=("book", "axis", "point"),
+    columns=(
+        BOOK,
+        _AXIS,
+        Column("point", "item.ordinal - 1", Type.INTEGER, "Place along the arc, from 0."),
+        Column(
+            "time",
+            "(item.ordinal - 1)::float8 / greatest(cardinality(arc.curve) - 1, 1)",
+            Type.NUMBER,
+            "Narrative time: 0 at the body's start and 1 at its end.",
+        ),
+        Column("value", "item.value", Type.NUMBER, "The smoothed score."),
+        _VERSION,
+    ),
+)
+
+TURN_SCORES = Table(
+    name="turn_scores",
+    description="Each turn of speech's score on the current version of each axis.",
+    # Going through the book's arcs keeps a turn to the axes of its own encoder.
+    source=f"""{_CURRENT_ARCS}
+        JOIN annotations_turn AS turn ON turn.book_id = book.id
+        JOIN annotations_turnvector AS pooled ON pooled.turn_id = turn.id
+        LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id""",
+    key=("book", "turn", "axis"),
+    columns=(
+        BOOK,
+        Column("turn", "turn.position", Type.INTEGER, "The `turn` in `quotations`."),
+        _AXIS,
+        Column(
+            "score",
+            "nullif(1 - (pooled.embedding <=> axis.vector), 'NaN')",
+            Type.NUMBER,
+            "Cosine of the turn's own words with the axis.",
+            nullable=True,
+        ),
+        Column("speaker", "speaker.name", Type.TEXT, "The speaker in force.", nullable=True),
+        Column("speaker_id", "turn.speaker_id", Type.BIGINT, "Their stable id.", nullable=True),
+        Column("speaker_gender", "speaker.gender", Type.TEXT, "Their gender.", nullable=True),
+        _VERSION,
+    ),
+)

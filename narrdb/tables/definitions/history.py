@@ -1,0 +1,69 @@
+"""Where the values came from: people's labels and the pipeline's runs."""
+
+from narrdb.tables.definitions.texts import BOOK, with_book
+from narrdb.tables.table import Column, Table, Type
+
+LABELS = Table(
+    name="labels",
+    description="Everything that people have said about a book, oldest first.",
+    source=f"""{with_book("annotations_label", "label")}
+        JOIN auth_user AS author ON author.id = label.user_id
+        LEFT JOIN annotations_entity AS entity ON entity.id = label.entity_id""",
+    key=("book", "id"),
+    columns=(
+        BOOK,
+        Column("kind", "label.kind", Type.TEXT, "speaker, gender or quotation."),
+        Column("start_char", "label.start_char", Type.INTEGER, "A span's start.", nullable=True),
+        Column("end_char", "label.end_char", Type.INTEGER, "A span's end.", nullable=True),
+        Column("value", "label.value", Type.TEXT, "A gender, or the speaker's name at the time."),
+        Column(
+            "value_id", "label.value_entity_id", Type.BIGINT, "That speaker's id.", nullable=True
+        ),
+        Column("character", "entity.name", Type.TEXT, "Whose gender it gives.", nullable=True),
+        Column("character_id", "label.entity_id", Type.BIGINT, "Their stable id.", nullable=True),
+        Column("username", "author.username", Type.TEXT, "Who made the label."),
+        Column("role", "label.role", Type.TEXT, "Their role at the time: annotator or curator."),
+        Column("created", "label.created", Type.TIME, "When it was made."),
+        Column(
+            "standing",
+            "NOT EXISTS (SELECT FROM annotations_label WHERE supersedes_id = label.id)",
+            Type.BOOLEAN,
+            "Whether it is still that person's last word on the matter.",
+        ),
+        Column(
+            "in_body",
+            """label.start_char IS NULL
+            OR (label.start_char >= book.body_start AND label.end_char <= book.body_end)""",
+            Type.BOOLEAN,
+            "False for a span that is not inside the body: such a label is kept, inactive.",
+        ),
+        Column(
+            "supersedes",
+            "label.supersedes_id",
+            Type.BIGINT,
+            "The `id` of the label that it replaces.",
+            nullable=True,
+        ),
+        Column("id", "label.id", Type.BIGINT, "Never changes."),
+    ),
+)
+
+RUNS = Table(
+    name="runs",
+    description="The state of each stage of each book's analysis, and where its result came from.",
+    source=with_book("annotations_stagerun", "run"),
+    key=("book", "position", "stage"),
+    columns=(
+        BOOK,
+        Column("position", "run.position", Type.INTEGER, "The stage's place in the pipeline."),
+        Column("stage", "run.stage", Type.TEXT, "The stage's name."),
+        Column("status", "run.status", Type.TEXT, "waiting, running, done or failed."),
+        Column("progress", "run.progress", Type.NUMBER, "From 0 to 1, while running."),
+        Column("error", "nullif(run.error, '')", Type.TEXT, "Why it failed.", nullable=True),
+        Column("results", "run.results", Type.INTEGER, "How many times it has stored a result."),
+        Column("finished", "run.finished", Type.TIME, "When it last did.", nullable=True),
+        Column("seconds", "run.seconds", Type.NUMBER, "How long that took.", nullable=True),
+        Column("inputs", "run.inputs", Type.JSON, "What the result depends on."),
+        Column("provenance", "run.provenance", Type.JSON, "How the result was computed."),
+    ),
+)

@@ -1,0 +1,80 @@
+"""Books and the parts that they are cut into."""
+
+from narrdb.tables.table import Column, Table, Type
+
+BOOK = Column("book", "book.slug", Type.TEXT, "The book's slug.")
+
+
+def with_book(table: str, alias: str) -> str:
+    """A stored table joined to its book."""
+    return f"{table} AS {alias} JOIN annotations_book AS book ON book.id = {alias}.book_id"
+
+
+def offsets(alias: str) -> tuple[Column, Column]:
+    return (
+        Column("start_char", f"{alias}.start_char", Type.INTEGER, "Offset where it starts."),
+        Column("end_char", f"{alias}.end_char", Type.INTEGER, "Offset just past its end."),
+    )
+
+
+BOOKS = Table(
+    name="books",
+    description="One row for each book.",
+    source="annotations_book AS book",
+    key=("slug",),
+    book_column="slug",
+    columns=(
+        Column("slug", "book.slug", Type.TEXT, "The short name that other tables call `book`."),
+        Column("title", "book.title", Type.TEXT, "The title."),
+        Column("author", "book.author", Type.TEXT, "The author; empty text if not known."),
+        Column("author_gender", "book.author_gender", Type.TEXT, "female, male, other or unknown."),
+        Column("year", "book.year", Type.INTEGER, "Year of first publication.", nullable=True),
+        Column("language", "book.language", Type.TEXT, "Language code, such as en."),
+        Column("form", "book.form", Type.TEXT, "prose, play or screenplay."),
+        Column("body_start", "book.body_start", Type.INTEGER, "Offset where front matter ends."),
+        Column("body_end", "book.body_end", Type.INTEGER, "Offset where back matter begins."),
+        Column("status", "book.status", Type.TEXT, "queued, running, ready or failed."),
+        Column("length", "book.length", Type.INTEGER, "Characters in the whole text."),
+        Column("words", "book.words", Type.INTEGER, "Words in the body."),
+        Column(
+            "collections",
+            """ARRAY(
+                SELECT collection.name FROM annotations_collection AS collection
+                JOIN annotations_collection_books AS shelf ON shelf.collection_id = collection.id
+                WHERE shelf.book_id = book.id ORDER BY collection.name
+            )""",
+            Type.TEXTS,
+            "The collections that hold it.",
+        ),
+        Column("sha256", "book.digest", Type.TEXT, "Checksum of the whole text as UTF-8."),
+        Column("is_sample", "book.is_sample", Type.BOOLEAN, "Whether it is the sample story."),
+        Column("added", "book.added", Type.TIME, "When it was added."),
+    ),
+)
+
+SECTIONS = Table(
+    name="sections",
+    description="Chapters, each from its heading to the next.",
+    source=with_book("annotations_section", "section"),
+    key=("book", "position"),
+    columns=(
+        BOOK,
+        Column("position", "section.position", Type.INTEGER, "Place in the book, from 0."),
+        *offsets("section"),
+        Column("title", "section.title", Type.TEXT, "The heading."),
+    ),
+)
+
+CHUNKS = Table(
+    name="chunks",
+    description="The passages that the body is cut into, with their vectors.",
+    source=with_book("annotations_chunk", "chunk"),
+    key=("book", "position"),
+    columns=(
+        BOOK,
+        Column("position", "chunk.position", Type.INTEGER, "Place in the book, from 0."),
+        *offsets("chunk"),
+        Column("text", "chunk.text", Type.TEXT, "The passage."),
+        Column("embedding", "chunk.embedding", Type.VECTOR, "Its vector, of unit length."),
+    ),
+)

@@ -1,0 +1,73 @@
+"""Keep the SQL views in the schema `corpus` in step with the tables' definitions."""
+
+import hashlib
+from collections.abc import Iterator
+
+from django.db import connection, transaction
+from psycopg import sql
+
+from narrdb.tables.catalogue import TABLES
+from narrdb.tables.table import SCHEMA, Table
+
+
+def install() -> None:
+    """Create or update the views. Call it after migrating; it is one query if nothing changed."""
+    if _is_installed():
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb install views'), 0)")
+        if _is_installed():
+            return
+        schema = sql.Identifier(SCHEMA)
+        statements = [
+            sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(schema),
+            *(statement for table in TABLES.values() for statement in _statements(table)),
+            sql.SQL("COMMENT ON SCHEMA {} IS {}").format(schema, _stamp()),
+        ]
+        cursor.execute(sql.SQL(";\n").join(statements).as_string(connection.connection))
+
+
+def _stamp() -> str:
+    digest = hashlib.sha256(repr(TABLES).encode()).hexdigest()
+    return f"The public tables of narrdb (definitions {digest})."
+
+
+def _is_installed() -> bool:
+    """The views are counted too, because dropping a stored column drops those that read it."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT obj_description(space.oid, 'pg_namespace'), count(*)
+            FROM pg_namespace AS space JOIN pg_class ON relnamespace = space.oid
+            WHERE nspname = %s AND relname = ANY(%s) GROUP BY space.oid""",
+            [SCHEMA, list(TABLES)],
+        )
+        return cursor.fetchone() == (_stamp(), len(TABLES))
+
+
+def _statements(table: Table) -> Iterator[sql.Composed]:
+    view = sql.Identifier(SCHEMA, table.name)
+    # Replacing a view spares users' own views on top of it, but can only add columns at its end.
+    names = dict.fromkeys([*_installed_columns(table), *table.column_names])
+    selected = sql.SQL(", ").join(
+        sql.SQL("({})::{} AS {}").format(
+            sql.SQL(column.expression), sql.SQL(column.type.value), sql.Identifier(column.name)
+        )
+        for column in map(table.column, names)
+    )
+    yield sql.SQL("CREATE OR REPLACE VIEW {} AS SELECT {} FROM {}").format(
+        view, selected, sql.SQL(table.source)
+    )
+    yield sql.SQL("COMMENT ON VIEW {} IS {}").format(view, table.description)
+    for column in table.columns:
+        yield sql.SQL("COMMENT ON COLUMN {} IS {}").format(
+            sql.Identifier(SCHEMA, table.name, column.name), column.description
+        )
+
+
+def _installed_columns(table: Table) -> list[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(%s) ORDER BY attnum",
+            [f"{SCHEMA}.{table.name}"],
+        )
+        return [name for (name,) in cursor.fetchall()]
