@@ -1,0 +1,1 @@
+"""Programs and models that are fetched once and kept in a cache."""

@@ -1,0 +1,1 @@
+"""The server: settings, database, pipeline, REST API, pages and commands."""

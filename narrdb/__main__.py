@@ -1,0 +1,5 @@
+"""`python -m narrdb`, which is how `serve` starts its child processes."""
+
+from narrdb.cli import main
+
+main()

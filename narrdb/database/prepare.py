@@ -1,0 +1,90 @@
+"""Bringing the database to the state that every command expects."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from analysis.errors import UserError
+from narrdb.database.embedded import EmbeddedServer
+from narrdb.database.location import database_url
+
+# Advisory locks are named by numbers: this one spells "narrdb".
+_SCHEMA_LOCK = int.from_bytes(b"narrdb")
+# The first with iterative index scans, which a filtered search needs.
+_OLDEST_PGVECTOR = (0, 8)
+
+logger = logging.getLogger(__name__)
+
+
+def embedded_server() -> EmbeddedServer | None:
+    """This home's server, unless DATABASE_URL names another."""
+    return None if database_url() else EmbeddedServer(settings.NARRDB_HOME)
+
+
+def start_server() -> bool:
+    """Have the embedded server running, if it is the one in use; true if this call started it."""
+    server = embedded_server()
+    if server is None:
+        return False
+    started = server.start()
+    connection.settings_dict["PASSWORD"] = server.django_settings()["PASSWORD"]
+    return started
+
+
+def prepare() -> None:
+    """Start, check and migrate the database; quick and silent when there is nothing to do."""
+    start_server()
+    if _needs_migrating():
+        with _schema_lock():
+            # Another command may have done it while this one waited.
+            if _needs_migrating():
+                _enable_pgvector()
+                logger.info("Setting up the database.")
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def _needs_migrating() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def _schema_lock() -> Iterator[None]:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_SCHEMA_LOCK])
+    try:
+        yield
+    finally:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_SCHEMA_LOCK])
+
+
+def _enable_pgvector() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT coalesce(installed_version, default_version), current_setting('server_encoding')"
+            " FROM pg_available_extensions WHERE name = 'vector'"
+        )
+        found = cursor.fetchone()
+        if found is None:
+            raise UserError(
+                "The PostgreSQL server in DATABASE_URL does not have the pgvector extension: "
+                "install pgvector there, or unset DATABASE_URL to use the embedded server."
+            )
+        version, encoding = found
+        if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_PGVECTOR:
+            raise UserError(f"The database has pgvector {version}: update it to 0.8 or newer.")
+        if encoding != "UTF8":
+            raise UserError(f"The database is encoded in {encoding}: create one in UTF8 instead.")
+        try:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        except DatabaseError as error:
+            raise UserError(
+                "The role in DATABASE_URL may not enable pgvector: ask the server's administrator "
+                "to run CREATE EXTENSION vector in this database."
+            ) from error

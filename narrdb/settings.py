@@ -1,0 +1,137 @@
+"""Django's settings. Users set environment variables instead: see docs/deployment.md."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from narrdb.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from narrdb.database.location import database_settings
+from narrdb.home import home_dir, stored_secret
+from narrdb.pages.shell import UNFOLD  # noqa: F401
+
+NARRDB_HOME = home_dir()
+SECRET_KEY = os.environ.get("NARRDB_SECRET_KEY") or stored_secret(NARRDB_HOME / "secret-key")
+DEBUG = False
+
+_hosts = os.environ.get("NARRDB_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_hosts]
+
+NARRDB_PUBLIC_URL = os.environ.get("NARRDB_PUBLIC_URL", "").rstrip("/")
+if (_public := urlsplit(NARRDB_PUBLIC_URL)).hostname:
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+INSTALLED_APPS = [
+    "unfold",
+    "unfold.contrib.filters",
+    "unfold.contrib.forms",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "rest_framework.authtoken",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "django_q",
+    "annotations.apps.AnnotationsConfig",
+    "narrdb",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "narrdb.urls"
+WSGI_APPLICATION = "narrdb.wsgi.application"
+
+# A wheel carries the templates inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_templates = _package / "templates"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_templates if _templates.is_dir() else _package.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+# Files are served from where they are installed, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+DATABASES = {"default": database_settings(NARRDB_HOME)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+TIME_ZONE = "UTC"
+USE_TZ = True
+
+# A folder of a whole corpus can be uploaded at once.
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+# An admin action posts one field for each selected row.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
+# Enough for the longest book on one slow core.
+_TASK_SECONDS = 2 * 60 * 60
+Q_CLUSTER = {
+    "name": "narrdb",
+    "label": "Background tasks",
+    "orm": "default",
+    "workers": 1,
+    # A correction should start its rerun at once.
+    "poll": 0.2,
+    # A task's lease starts when it is fetched, so fetch as few ahead as possible.
+    "queue_limit": 1,
+    "timeout": _TASK_SECONDS,
+    # A fetched task may wait for two others before its own run, and must not be delivered twice.
+    "retry": 4 * _TASK_SECONDS,
+    # Stages record their own failures, and running one again unchanged would only fail again.
+    "ack_failures": True,
+    "scheduler": True,
+    "catch_up": False,
+    "save_limit": 50,
+    # A new worker has to load the models again.
+    "recycle": 100_000,
+    "log_level": "WARNING",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "loggers": {
+        "analysis": {"handlers": ["stderr"], "level": "INFO"},
+        "narrdb": {"handlers": ["stderr"], "level": "INFO"},
+        # With DEBUG off, Django would otherwise report a failed request to nobody.
+        "django": {"handlers": ["stderr"], "level": "ERROR"},
+        # A browser that asks for a page's files together is no cause for a warning.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,104 @@
+"""Tests run on an embedded PostgreSQL of their own, started when the first of them needs it."""
+
+import os
+import shutil
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import django
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+# Settings are read once, so the user's own home and database are put out of reach first.
+HOME = Path(tempfile.mkdtemp(prefix="narrdb-tests-"))
+for variable in [name for name in os.environ if name.startswith("NARRDB_")]:
+    if variable != "NARRDB_CACHE":
+        del os.environ[variable]
+os.environ.pop("DATABASE_URL", None)
+os.environ.update(NARRDB_HOME=str(HOME), DJANGO_SETTINGS_MODULE="narrdb.settings")
+django.setup()
+
+pytest_plugins = ["tests.books"] if (Path(__file__).parent / "books.py").exists() else []
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("seeded")
+
+# Left alone, Chromium calls its maker's servers at every start.
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+def pytest_configure():
+    from django.conf import settings
+
+    # The real hasher is slow on purpose, and many tests make a user.
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
+def pytest_unconfigure():
+    from narrdb.database.embedded import EmbeddedServer
+
+    EmbeddedServer(HOME).stop()
+    shutil.rmtree(HOME)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    from narrdb.database.prepare import start_server
+
+    start_server()
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """The whole server is thrown away, so there is no need to drop the test database first."""
+    return True
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    if find_spec("narrdb.tables") and find_spec("narrdb.tables.views"):
+        from narrdb.tables import views
+
+        with django_db_blocker.unblock():
+            views.install()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the public corpora are not in ../shared")
+    return folder
+
+
+@pytest.fixture
+def page(transactional_db, monkeypatch):
+    """A page in a real browser, for use with `live_server`."""
+    from django.db import connections
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("chromium is not on PATH")
+    # Playwright keeps an event loop running, which Django mistakes for asynchronous code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+        yield browser.new_page(viewport={"width": 1440, "height": 900})
+        browser.close()
+        connections.close_all()
