@@ -29,3 +29,8 @@ class Document:
     author: str
     language: str
     warnings: tuple[str, ...]
+
+
+def one_line(text: str) -> str:
+    """A name or title without line ends, terminal escapes or bytes that no database will store."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())

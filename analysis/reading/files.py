@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from analysis.reading.decoding import DecodeError, decode
-from analysis.reading.document import Document, ReadError
+from analysis.reading.document import Document, ReadError, one_line
 from analysis.reading.formats import unread_format
 from analysis.reading.plain_text import read_plain_text
 
@@ -68,16 +68,11 @@ def _check_size(name: str, size: int) -> None:
 
 
 def _refusal(name: str, cause: str) -> ReadError:
-    return ReadError(_printable(f"{name}: {cause}"))
-
-
-def _printable(text: str) -> str:
-    """File names can hold terminal escapes, and bytes that no database will store."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return ReadError(one_line(f"{name}: {cause}"))
 
 
 def _title_from_name(name: str) -> str:
     """`113_the_secret_garden.txt` gives `113 The Secret Garden`."""
-    stem = _printable(Path(name).stem).replace("_", " ")
+    stem = one_line(Path(name).stem).replace("_", " ")
     words = (stem if " " in stem else stem.replace("-", " ")).split()
     return " ".join(word.capitalize() if word.islower() else word for word in words) or "Untitled"
