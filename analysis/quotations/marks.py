@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from analysis.quotations.tags import end_of_speech
+from analysis.quotations.tags import end_of_speech, resumption_of_speech, tag_follows
 from analysis.spans import Span
 
 
@@ -56,6 +56,8 @@ class _Role(Enum):
 
 def quoted_in(text: str, paragraph: Span, marks: Marks) -> list[Quoted]:
     """The paragraph's outermost quotations, in order."""
+    if not _PATTERNS[marks].search(text, *paragraph):
+        return []
     pairs: list[Quoted] = []
     waiting: list[int] = []
     for offset, opens in _openers_and_closers(text, paragraph, marks):
@@ -68,9 +70,28 @@ def quoted_in(text: str, paragraph: Span, marks: Marks) -> list[Quoted]:
             pairs.append(Quoted(Span(start, offset)))
         elif not pairs:
             pairs.append(Quoted(Span(paragraph.start, offset), opened=False))
-    if not waiting:
-        return pairs
-    return _with_unclosed(text, paragraph, pairs, waiting[0])
+        elif not tag_follows(text, pairs[-1].span.end, paragraph):
+            # A closing mark to spare shows that the one before it closed only something nested.
+            pairs[-1] = pairs[-1]._replace(span=Span(pairs[-1].span.start, offset))
+    if waiting:
+        pairs = _with_unclosed(text, paragraph, pairs, waiting[0])
+    if marks is GUILLEMETS:
+        # French leaves a short tag inside the marks.
+        return [piece for pair in pairs for piece in without_tag(text, pair)]
+    return pairs
+
+
+def without_tag(text: str, quoted: Quoted) -> list[Quoted]:
+    """The speech on either side of a tag that no marks set apart."""
+    start, end = quoted.span
+    tag_start = end_of_speech(text, quoted.span)
+    if tag_start is None:
+        return [quoted]
+    first = Quoted(Span(start, tag_start), opened=quoted.opened)
+    resumes = resumption_of_speech(text, Span(tag_start, end))
+    if resumes is None:
+        return [first]
+    return [first, Quoted(Span(resumes, end), closed=quoted.closed)]
 
 
 def _with_unclosed(text: str, paragraph: Span, pairs: list[Quoted], start: int) -> list[Quoted]:

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from analysis.quotations.marks import Quoted
 from analysis.quotations.styles import quoted_by_paragraph
-from analysis.quotations.tags import end_of_speech
+from analysis.quotations.tags import end_of_speech, tag_follows
 from analysis.spans import Span, paragraphs, trim
 
 # With no mark to re-open it, a quotation is looked for over about a page and no further.
 _MOST_UNMARKED_PARAGRAPHS = 8
 _HEADING = re.compile(r"(?:CHAPTER|Chapter|BOOK|PART|CHAPITRE|Chapitre)\b|[IVXLC\d]+\.?$")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-# "« " is the longest opening mark.
-_MARK_WIDTH = 2
+_REOPENING = re.compile(r"[_(]?[\"“'‘`«»]")
 
 
 class Passage(NamedTuple):
@@ -72,7 +71,8 @@ def _runs(
         if run and not quoted[index]:
             run.append((paragraph, paragraph))
         for piece in quoted[index]:
-            if not piece.opened and not run:
+            # Printers leave out the opening mark before a chapter's large first letter.
+            if not (piece.opened or run or tag_follows(text, piece.span.end, paragraph)):
                 continue
             if not piece.closed and _carries_on(text, spans, quoted, index):
                 run.append((piece.span, paragraph))
@@ -89,8 +89,8 @@ def _carries_on(
     for later in range(index + 1, min(len(spans), index + _MOST_UNMARKED_PARAGRAPHS + 2)):
         if quoted[later]:
             first = quoted[later][0]
-            reopened = later == index + 1 and first.span.start <= spans[later].start + _MARK_WIDTH
-            return reopened or not first.opened
+            reopened = _REOPENING.fullmatch(text, spans[later].start, first.span.start)
+            return (later == index + 1 and reopened is not None) or not first.opened
         if _HEADING.match(text, *spans[later]):
             break
     return False

@@ -32,10 +32,10 @@ def is_narration(text: str, passage: Passage, resumes_speech: bool) -> bool:
     if not passage.before[-1].isalnum():
         introduced = has_speech_verb(passage.before) or tagged or resumes_speech
         return not introduced and ((is_phrase and not punctuated) or _is_reported(words))
-    if ends_with_speech_verb(passage.before):
-        return False
     if _NAMING.search(passage.before[-len(" entitled") :]):
         return not words.endswith(("!", "?")) or words[:1].islower()
+    if ends_with_speech_verb(passage.before):
+        return False
     if resumes_speech:
         return is_phrase and not punctuated
     return words[:1].islower() or not punctuated or _is_title(words)

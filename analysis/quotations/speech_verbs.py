@@ -21,6 +21,7 @@ _IRREGULAR = """
 _FRENCH = """
     dit dis disait dirent ajouta ajoutai ajoute cria demanda demandai demande écria écriai écrie fit
     interrompit murmura répéta répliqua répond répondis répondit reprend repris reprit
+    ajoutait continua criait demandait écriait murmurait répétait répondait reprenait
 """
 
 
@@ -35,5 +36,13 @@ def _inflections(verb: str) -> tuple[str, ...]:
 SPEECH_VERBS: frozenset[str] = frozenset(
     [form for verb in _REGULAR.split() for form in _inflections(verb)]
     + _IRREGULAR.split()
+    + _FRENCH.split()
+)
+
+# The forms that mark a tag even with no quotation mark before it: "Yes, said Ada", but not
+# "Yes, tell Ada".
+TAG_VERBS: frozenset[str] = frozenset(
+    [verb for verb in SPEECH_VERBS if verb.endswith("ed")]
+    + ["said", "says", "quoth", "began"]
     + _FRENCH.split()
 )

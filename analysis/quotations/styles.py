@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 
 from analysis.quotations.dashes import dashed_in
-from analysis.quotations.marks import ALL_MARKS, Quoted, quoted_in
-from analysis.quotations.tags import starts_with_tag
+from analysis.quotations.marks import ALL_MARKS, GUILLEMETS, Quoted, quoted_in
+from analysis.quotations.tags import tag_follows
 from analysis.spans import Span, trim
+
+# A paragraph is read once for each family of marks, and then for dashes.
+_GUILLEMETS = ALL_MARKS.index(GUILLEMETS)
+_DASHES = len(ALL_MARKS)
 
 # What a change of style costs, in paragraphs of plain evidence: a few quoted lines in another
 # style change nothing, and a chapter does.
@@ -32,16 +36,16 @@ def quoted_by_paragraph(text: str, paragraphs: Sequence[Span]) -> list[list[Quot
 
 def _reading(text: str, paragraph: Span, by_style: list[list[Quoted]], style: int) -> list[Quoted]:
     """The prevailing style's reading, unless the paragraph opens with speech in another."""
-    *_, dashed = by_style
-    prevailing = by_style[style]
-    for other in by_style:
-        if not other or not other[0].opened or other[0].span.start > paragraph.start + len("— "):
-            continue
-        if prevailing and prevailing[0].opened and prevailing[0].span.start <= other[0].span.start:
-            continue
-        # French prose uses guillemets and dashes side by side, whichever is commoner.
-        is_french = style >= len(ALL_MARKS) - 1 and (other is dashed or other is by_style[-2])
-        if is_french or starts_with_tag(text[other[0].span.end : paragraph.end]):
+    # French prose uses guillemets and dashes side by side, whichever is commoner.
+    if style in (_GUILLEMETS, _DASHES):
+        prevailing = by_style[_DASHES] or by_style[_GUILLEMETS]
+    else:
+        prevailing = by_style[style]
+    starts = prevailing[0].span.start if prevailing and prevailing[0].opened else paragraph.end
+    for other in filter(None, by_style):
+        first = other[0]
+        leads = first.opened and first.span.start < min(starts, paragraph.start + len("-- a"))
+        if leads and tag_follows(text, first.span.end, paragraph):
             return other
     return prevailing
 

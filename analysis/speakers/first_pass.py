@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.quotations.speech_verbs import TAG_VERBS
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
 
@@ -23,9 +23,9 @@ _GENDERS: dict[str, Gender] = {
 _WORD = r"(?!(?:The|Then|And|But|He|She|It|They|We|You|So|When|As)\b)[A-ZÀ-Þ][a-zß-ÿ][\w-]*"
 _NAME = rf"(?:(?:Mrs?|Ms|Dr|St)\.\s+)?{_WORD}(?:\s{{1,2}}{_WORD}){{0,2}}"
 _SUBJECT = rf"(?P<who>{_NAME}|[Hh]e|[Ss]he|I)\b(?!['’]s)"
-_VERB = rf"(?:{'|'.join(sorted(SPEECH_VERBS))}|went\s+on)\b"
+_VERB = rf"(?:{'|'.join(sorted(TAG_VERBS))}|told|went\s+on)\b"
 _TAG_FORMS = (rf"{_VERB}\s+(?:the\s+)?{_SUBJECT}", rf"(?:[Tt]he\s+)?{_SUBJECT}\s+{_VERB}")
-_TAGS_AFTER = [re.compile(rf"[^\w\n]*\n?[^\w\n]*{form}") for form in _TAG_FORMS]
+_TAGS_AFTER = [re.compile(rf"[^\w\n]*+\n?[^\w\n]*+{form}") for form in _TAG_FORMS]
 _TAG_BEFORE = re.compile(rf"\b{_TAG_FORMS[1]}[^.!?\"“”]*[,:]\s*\W\s?$")
 _PRONOUN = re.compile(r"[^\"“‘«]*?\b([Ss]he|[Hh](?:er|e|is|im))\b")
 
