@@ -16,7 +16,9 @@ _PRESENTS = re.compile(
     r"this\s+(?:effect|purpose))\b"
 )
 _READS = re.compile(r"\b(?:read|ran|wrote|written|thus|follows)\W*$")
-_SPEAKS = re.compile(r"\b(?:said|say|saying|cried|exclaimed|asked|added|answered|spoke|dit)\b")
+_SPEAKS = re.compile(
+    r"\b(?:said|say|saying|cried|exclaim\w+|asked|added|answered|spoke|began|dit)\b"
+)
 _WRITING_TAG = re.compile(r"(?:[\w.]+ ){1,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b")
 _SALUTATION = re.compile(r"\W{0,3}(?:my\s+)?(?:dear(?:est)?|ch[eè]re?)\s", re.IGNORECASE)
 _FAREWELL = re.compile(
@@ -70,7 +72,7 @@ def _opens_letter(text: str, passage: Passage, introduction: str) -> bool:
         about_writing,
         bool(_PRESENTS.search(last_sentence) or _READS.search(last_sentence)) and points_forward,
         stands_alone and points_forward and bool(_WRITING.search(last_sentence)),
-        stands_alone and bool(_SALUTATION.match(text, *passage.span)),
+        not passage.before and bool(_SALUTATION.match(text, *passage.span)),
         stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage),
     )
     return sum(signs) >= 2
