@@ -1,4 +1,4 @@
-"""`python -m narrdb`, which is how `serve` starts its child processes."""
+"""`python -m narrdb` is the same program as the `narrdb` command."""
 
 from narrdb.cli import main
 

@@ -39,7 +39,7 @@ def overview() -> str:
             "commands:",
             *(f"  {name:{width}}  {summary}" for name, summary in commands.items()),
             "",
-            "`narrdb COMMAND --help` gives a command's options, and `narrdb --version` the version.",
+            "`narrdb COMMAND --help` gives a command's options; `narrdb --version` the version.",
             "Django's commands work too, such as createsuperuser, changepassword and shell.",
         ]
     )

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import django
@@ -70,11 +69,10 @@ def django_db_keepdb():
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
-    if find_spec("narrdb.tables") and find_spec("narrdb.tables.views"):
-        from narrdb.tables import views
+    from narrdb.tables import views
 
-        with django_db_blocker.unblock():
-            views.install()
+    with django_db_blocker.unblock():
+        views.install()
 
 
 @pytest.fixture(scope="session")

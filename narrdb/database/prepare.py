@@ -10,8 +10,10 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from analysis.errors import UserError
+from narrdb.database.claims import claim
 from narrdb.database.embedded import EmbeddedServer
 from narrdb.database.location import database_url
+from narrdb.tables import views
 
 # Advisory locks are named by numbers: this one spells "narrdb".
 _SCHEMA_LOCK = int.from_bytes(b"narrdb")
@@ -31,6 +33,7 @@ def start_server() -> bool:
     server = embedded_server()
     if server is None:
         return False
+    claim(server.home)
     started = server.start()
     connection.settings_dict["PASSWORD"] = server.django_settings()["PASSWORD"]
     return started
@@ -46,6 +49,7 @@ def prepare() -> None:
                 _enable_pgvector()
                 logger.info("Setting up the database.")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    views.install()
 
 
 def _needs_migrating() -> bool:
@@ -67,7 +71,7 @@ def _schema_lock() -> Iterator[None]:
 def _enable_pgvector() -> None:
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT coalesce(installed_version, default_version), current_setting('server_encoding')"
+            "SELECT coalesce(installed_version, default_version), getdatabaseencoding()"
             " FROM pg_available_extensions WHERE name = 'vector'"
         )
         found = cursor.fetchone()

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from narrdb.management.base import NarrdbCommand
+from narrdb.serving import web
+from narrdb.serving.lifetime import running_database, until_stopped
+from narrdb.serving.login import ensure_administrator, login_path
+from narrdb.serving.workers import running_workers, watch, worker_count
+
+
+class Command(NarrdbCommand):
+    help = "Run the web server and the workers until Ctrl-C."
+    prepares_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="address to listen on (default: this machine only)"
+        )
+        parser.add_argument(
+            "--port", type=web.port_number, default=8000, help="default: 8000; 0 takes a free port"
+        )
+        parser.add_argument(
+            "--workers",
+            type=worker_count,
+            default=1,
+            metavar="N",
+            help="books analysed at once (default: 1); 0 leaves them to `narrdb worker`",
+        )
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        from narrdb.sample import add_sample_if_empty
+
+        with until_stopped(), web.listen(host, port) as listener, running_database():
+            add_sample_if_empty()
+            with running_workers(workers) as cluster:
+                address = web.address(listener)
+                web.start(listener, host)
+                self._welcome(address)
+                connection.close()
+                watch(cluster)
+
+    def _welcome(self, address: str) -> None:
+        user, password = ensure_administrator()
+        name = user.get_username()
+        secret = f"{password} (shown only now)" if password else None
+        lines = [
+            f"narrdb is running at {address}/ (Ctrl-C stops it)",
+            f"  Log in with this link, which works once: {address}{login_path(user)}",
+            f"  User: {name}",
+            f"  Password: {secret or f'unchanged (`narrdb changepassword {name}` sets another)'}",
+        ]
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

@@ -1,0 +1,44 @@
+"""A way in for whoever starts the server, with no default password."""
+
+import secrets
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.db import connection, transaction
+from django.urls import reverse
+
+
+class _LoginTokens(PasswordResetTokenGenerator):
+    """A token signs the time of the user's last login, so using it spends it."""
+
+    key_salt = "narrdb.serving.login"
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        # Django's own drops the microseconds, which would let a quick second use through.
+        last_login = user.last_login.timestamp() if user.last_login else None
+        return f"{user.pk} {user.password} {last_login} {timestamp}"
+
+
+@transaction.atomic
+def ensure_administrator() -> tuple[User, str | None]:
+    """The first superuser, with its random password if it had to be created."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb administrator'), 0)")
+    if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+        return user, None
+    # An import of labels may have made an "admin" already, who must not gain rights by that.
+    names = ("admin" if number == 1 else f"admin{number}" for number in count(1))
+    name = next(name for name in names if not User.objects.filter(username=name).exists())
+    password = secrets.token_urlsafe(15)
+    return User.objects.create_superuser(name, password=password), password
+
+
+def login_path(user: User) -> str:
+    return reverse("login-link", args=[user.pk, _LoginTokens().make_token(user)])
+
+
+def user_for(user_id: int, token: str) -> User | None:
+    """The link's user, locked until the transaction ends so that two visits cannot both use it."""
+    user = User.objects.select_for_update().filter(pk=user_id, is_active=True).first()
+    return user if _LoginTokens().check_token(user, token) else None
