@@ -14,7 +14,7 @@ class _LoginTokens(PasswordResetTokenGenerator):
 
     key_salt = "narrdb.serving.login"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         # Django's own drops the microseconds, which would let a quick second use through.
         last_login = user.last_login.timestamp() if user.last_login else None
         return f"{user.pk} {user.password} {last_login} {timestamp}"
