@@ -1,6 +1,7 @@
 """Choosing a book's chapters from among the lines that look like headings."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from analysis.reading.document import Section
 from analysis.reading.headings import Heading, Kind
@@ -17,6 +18,9 @@ def chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...]:
     headings = [heading for heading in headings if heading.stands_alone]
     chosen = _named_chapters(headings) or _numbered_chapters(headings, end)
     parts = [heading for heading in headings if heading.kind is Kind.PART]
+    if sum(part.number > 0 for part in parts) == 1:
+        # A lone `VOLUME I` belongs to the title page, unless a later part is all that is marked.
+        parts = [part for part in parts if part.number != 1]
     if not chosen and len(parts) < 2:
         return ()
     numbers_restart = len({(heading.kind, heading.number) for heading in chosen}) < len(chosen)
@@ -36,7 +40,14 @@ def _named_chapters(headings: Sequence[Heading]) -> list[Heading]:
         in_chapter = bool(named) and named[-1].kind is Kind.CHAPTER
         if heading.kind is Kind.CHAPTER or (heading.kind is Kind.LETTER and not in_chapter):
             named.append(heading)
-    return named
+    return named + _carried_on(named[-1], headings) if named else []
+
+
+def _carried_on(last: Heading, headings: Sequence[Heading]) -> list[Heading]:
+    """`VII.` and `VIII.`, where an edition stops writing the word after `CHAPTER VI.`"""
+    later = (h for h in headings if h.kind is Kind.NUMERAL and h.span > last.span)
+    in_step = takewhile(lambda pair: pair[1].number == pair[0], enumerate(later, last.number + 1))
+    return [heading for _, heading in in_step]
 
 
 def _numbered_chapters(headings: Sequence[Heading], end: int) -> list[Heading]:
@@ -70,7 +81,7 @@ def _openings(headings: Sequence[Heading], *, name_parts: bool) -> list[tuple[st
         start = heading.span.start if start is None else start
         title = heading.title
         if heading.kind is Kind.PART:
-            part = title.rstrip(".")
+            part = heading.label if heading.number != 0 else ""
             if following and _only_introduces(heading, following):
                 continue
         elif name_parts and part:

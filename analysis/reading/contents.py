@@ -63,9 +63,12 @@ def _back_to_opening(headings: Sequence[Heading], first: int, index: int) -> int
 
 
 def _listed_after(headings: Sequence[Heading], gaps: list[int]) -> set[int]:
-    first = len(gaps) - 1
+    first = max(0, len(gaps) - 1)
     while first > 0 and gaps[first - 1] <= _LONGEST_ENTRY:
         first -= 1
+    # The last chapter may be short enough to look like one of the entries.
+    while first < len(headings) and headings[first].number not in (0, 1):
+        first += 1
     earlier = {_key(heading) for heading in headings[:first]}
     listed = headings[first:]
     if len(listed) >= _FEWEST_SURE_ENTRIES and all(_key(entry) in earlier for entry in listed):

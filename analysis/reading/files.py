@@ -49,8 +49,15 @@ def book_files(paths: Iterable[Path | str]) -> list[Path]:
     """
     found: list[Path] = []
     for path in map(Path, paths):
-        found.extend(sorted(_visible_files(path)) if os.path.isdir(path) else [path])
+        found.extend(sorted(_visible_files(path)) if _is_folder(path) else [path])
     return list(dict.fromkeys(found))
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

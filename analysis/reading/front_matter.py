@@ -14,6 +14,8 @@ _SPEECH = re.compile(r"[_\s]*[“\"‘'«—]")
 
 # The contents of War and Peace take 7,000 characters; a list with summaries takes a few times that.
 _LONGEST_FRONT_MATTER = 50_000
+# More unexplained text than this may be verse, or prose in a script that has no capitals.
+_LONGEST_TITLE_PAGE = 1_500
 # A paragraph of this many words is running text, however it ends.
 _WORDS_IN_PROSE = 25
 
@@ -28,9 +30,7 @@ def title_and_author(text: str) -> tuple[str, str]:
 
 
 def _unshouted(name: str) -> str:
-    return (
-        re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name) if name.isupper() else name
-    )
+    return re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name) if name.isupper() else name
 
 
 def start_of_text(
@@ -49,14 +49,13 @@ def start_of_text(
     start = body.start
     for paragraph in paragraphs(text, front):
         words = text[paragraph.start : paragraph.end]
-        if listing.overlap(paragraph):
-            start = paragraph.end
-        elif _bare(words) in known or (_LABEL.fullmatch(_bare(words)) and not _is_prose(words)):
+        is_label = _LABEL.fullmatch(_bare(words)) and not _is_prose(words)
+        if listing.overlap(paragraph) or is_label or _bare(words) in known:
             start = paragraph.end
         elif _is_prose(words):
             break
     else:
-        if front.end == first_chapter:
+        if front.end == first_chapter and front.end - start <= _LONGEST_TITLE_PAGE:
             return first_chapter
     rest = trim(text, Span(start, body.end))
     return rest.start if rest.end > rest.start else body.start
@@ -67,11 +66,11 @@ def _bare(words: str) -> str:
 
 
 def _is_prose(paragraph: str) -> bool:
+    """Whether it is speech or sentences: a title page begins most words with a capital."""
     words = paragraph.split()
     small = sum(word[0].islower() for word in words)
     if _SPEECH.match(paragraph):
         return True
     if len(words) >= _WORDS_IN_PROSE:
-        # Titles keep a word in three small, at most; sentences keep most of theirs.
         return small * 2 >= len(words) or not any(letter.isupper() for letter in paragraph)
-    return small * 2 >= len(words) and _SENTENCE_END.search(paragraph) is not None
+    return small * 3 >= len(words) and _SENTENCE_END.search(paragraph) is not None

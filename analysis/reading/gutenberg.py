@@ -9,7 +9,8 @@ _FLAGS = re.IGNORECASE | re.MULTILINE
 _NAME = r"(?:(?:the|this) )?(?:copyrighted )?project gutenberg"
 # A long title wraps the marker on to a second line.
 _START = re.compile(
-    rf"^[ \t]{{0,9}}\*{{3}} ?start of {_NAME}[^\n*]{{0,300}}(?:\n[^\n*]{{0,100}}\*{{3}}|\**)", _FLAGS
+    rf"^[ \t]{{0,9}}+\*{{3}} ?start of {_NAME}[^\n*]{{0,300}}(?:\n[^\n*]{{0,100}}\*{{3}}|\**)",
+    _FLAGS,
 )
 _SMALL_PRINT_END = re.compile(r"^[ \t]{0,9}\*end[* ]the small print[^\n]{0,100}", _FLAGS)
 _LAST_LINE = re.compile(
@@ -113,7 +114,7 @@ def find_body(text: str) -> tuple[Span, list[str]]:
         "analysed, perhaps with some of the licence."
     )
     wider = [narrowest, Span(start, max(endings, default=len(text))), Span(start, len(text))]
-    plausible = (span for span in wider if _is_plausible(text, trim(text, span)))
+    plausible = (span for span in wider if _is_plausible(text, span))
     return next(plausible, Span(0, len(text))), warnings
 
 
@@ -131,7 +132,7 @@ def _is_plausible(text: str, body: Span) -> bool:
     for outside in (text[: body.start], text[body.end :]):
         is_licence = outside.lower().count("gutenberg") >= _LICENCE_MENTIONS
         unexplained += max(0, len(outside) - (_LONGEST_LICENCE if is_licence else _LONGEST_NOTE))
-    length = body.end - body.start
+    length = len(text[body.start : body.end].strip())
     return length > (length + unexplained) * _LEAST_SHARE
 
 

@@ -20,11 +20,15 @@ class Kind(Enum):
 
 
 class Heading(NamedTuple):
-    """`number` is 0 for a prologue and -1 for an ending; `span` takes in a title underneath."""
+    """`number` is 0 for a prologue and -1 for an ending.
+
+    `label` is the `BOOK II` of the title `BOOK II. Exile`. `span` takes in a title underneath.
+    """
 
     kind: Kind
     number: int
     notation: str
+    label: str
     title: str
     span: Span
     stands_alone: bool
@@ -41,9 +45,9 @@ _KEYWORDS = {
 }
 _KEYWORD = "|".join(_KEYWORDS)
 _LINE = re.compile(
-    rf"""^[^\S\n]{{0,80}}(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
+    rf"""^[^\S\n]{{0,80}}+(?=\S)(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
     (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ )?(?P<number>{NUMBER}|last\b|dernier\b)
-      | (?:the\ )?(?P<ordinal>{NUMBER})(?<=[a-z]{{4}})\ (?P<noun>{_KEYWORD})\b
+      | (?:the\ )?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ (?P<noun>{_KEYWORD})\b
       | (?P<numeral>{NUMBER})
       | (?P<unnumbered>prologue|[eé]pilogue|conclusion)\b
     )(?P<rest>(?-i:(?![^\S\n][a-z]))[^\n]{{0,200}}))$""",
@@ -58,6 +62,8 @@ _SPEECH = re.compile(r"[“”\"«»]|[,;:]$|--$")
 _LONGEST_TITLE = 200
 # A title in ordinary case that is longer than this cannot be told from a first sentence.
 _LONGEST_PLAIN_TITLE = 60
+# A line that is longer than this, with text right below, is the first of a wrapped paragraph.
+_LONGEST_RUN_IN_TITLE = 40
 # Some fifty times what War and Peace has. A file with more is a list, and is not searched further.
 _MOST_LINES = 50_000
 
@@ -90,15 +96,11 @@ def _is_well_formed(line: re.Match[str]) -> bool:
     spaced = line["rest"].startswith(" ")
     if line["numeral"] is None:
         return separated or (spaced and (line["keyword"] is not None or title.isupper()))
-    if numerals.notation(line["numeral"]) == "words":
-        return False
-    return separated or (spaced and (title.isupper() or line["numeral"].isdigit()))
+    return (separated or spaced) and numerals.notation(line["numeral"]) != "words"
 
 
 def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     written = line["number"] or line["ordinal"] or line["numeral"] or ""
-    keyword = (line["keyword"] or line["noun"] or "").casefold()
-    kind = Kind.NUMERAL if line["numeral"] else _KEYWORDS.get(keyword, Kind.PART)
     if written:
         number = numerals.value(written) or -1
     else:
@@ -107,22 +109,36 @@ def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     title, end = _tidy(line["line"]), line.end()
     if not line["rest"].strip(_ORNAMENT + ".:") and (below := _title_below(text, end, body.end)):
         title, end = f"{title.rstrip('.:')}. {_tidy(text[below.start : below.end])}", below.end
-    span = Span(line.start("line"), end)
-    return Heading(kind, number, numerals.notation(written), title, span, _stands_alone(text, line))
+    return Heading(
+        kind=_kind(line),
+        number=number,
+        notation=numerals.notation(written),
+        label=_tidy(text[line.start() : line.start("rest")]),
+        title=title,
+        span=Span(line.start("line"), end),
+        stands_alone=_stands_alone(text, line),
+    )
+
+
+def _kind(line: re.Match[str]) -> Kind:
+    keyword = (line["keyword"] or line["noun"] or "").casefold()
+    return Kind.NUMERAL if line["numeral"] else _KEYWORDS.get(keyword, Kind.PART)
 
 
 def _stands_alone(text: str, line: re.Match[str]) -> bool:
-    """False if the line carries on a paragraph or, being only a number, begins a long one."""
+    """False if the line carries on a paragraph or, without saying `Chapter`, begins one."""
     above = text[max(0, line.start() - _LONGEST_TITLE) : line.start()].removesuffix("\n")
     above = above.rpartition("\n")[2].strip()
-    if above and (above[-1].islower() or above[-1] in ",;") and not _LINE.match(above):
-        # A title page may end just above the first chapter, with no blank line between.
-        if not (line["keyword"] and len(above) < _LONGEST_PLAIN_TITLE):
-            return False
+    unfinished = above[-1:].islower() or above.endswith((",", ";"))
+    # A title page may end just above the first chapter, with no blank line between.
+    is_named = line["keyword"] and line["line"][0].isupper()
+    under_title = is_named and len(above) < _LONGEST_PLAIN_TITLE
+    if unfinished and not under_title and not _LINE.match(above):
+        return False
     title = line["rest"].strip(_ORNAMENT + ".:")
-    if line["numeral"] and title and not title.isupper():
-        return len(title) <= _LONGEST_PLAIN_TITLE or bool(_BLANK_LINE.match(text, line.end()))
-    return True
+    if _kind(line) is Kind.CHAPTER or title.isupper() or len(title) <= _LONGEST_RUN_IN_TITLE:
+        return True
+    return _BLANK_LINE.match(text, line.end()) is not None
 
 
 def _title_below(text: str, start: int, limit: int) -> Span | None:
@@ -133,7 +149,9 @@ def _title_below(text: str, start: int, limit: int) -> Span | None:
     if not title or len(title) > _LONGEST_TITLE:
         return None
     for line in _LINE.finditer(title):
-        if _is_well_formed(line) and not (line["numeral"] == "I" and line["rest"].strip(". ")):
+        begins_with_pronoun = line["numeral"] == "I" and re.match(r" \w", line["rest"])
+        is_conclusion = line["line"].lower().startswith("conclusion")
+        if _is_well_formed(line) and not begins_with_pronoun and not is_conclusion:
             return None
     words = _tidy(title)
     if words.isupper():

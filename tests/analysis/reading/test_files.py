@@ -1,0 +1,63 @@
+import pytest
+
+from analysis.reading.document import ReadError
+from analysis.reading.files import MAX_BOOK_BYTES, book_files, read_book, read_path
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.txt", b"", "empty"),
+        ("a.txt", b"\xef\xbb\xbf", "empty"),
+        ("a.txt", b" \r\n\t\n", "white space"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
+        ("a.txt", b"%PDF-1.7\n", "PDF"),
+        ("a.txt", b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/epub+zip", "EPUB"),
+        ("a.txt", "\n<!DOCTYPE html><p>Hello".encode("utf-16"), "web page"),
+        ("a", b'<?xml version="1.0"?><TEI/>', "XML"),
+        ("a.CSV", b"title,year\n", "spreadsheet"),
+        ("a.docx", b"PK\x03\x04", "word-processor"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(name, data, cause):
+    with pytest.raises(ReadError, match=f"^{name}: .*{cause}"):
+        read_book(name, data)
+
+
+def test_oversized_files_are_refused(tmp_path):
+    path = tmp_path / "big.txt"
+    with path.open("wb") as file:
+        file.truncate(MAX_BOOK_BYTES + 1)
+    with pytest.raises(ReadError, match=r"^big\.txt: .*32 MB"):
+        read_path(path)
+    with pytest.raises(ReadError, match=r"^big\.txt: .*32 MB"):
+        read_book("big.txt", bytes(MAX_BOOK_BYTES + 1))
+
+
+def test_missing_files_and_folders_are_refused(tmp_path):
+    with pytest.raises(ReadError, match=r"^gone\.txt: there is no such file"):
+        read_path(tmp_path / "gone.txt")
+    with pytest.raises(ReadError, match="not an ordinary file"):
+        read_path(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("the_long_road.txt", "The Long Road"),
+        ("the-long-road.TXT", "The Long Road"),
+        ("McTavish and Half-Moon.txt", "McTavish And Half-Moon"),
+        ("bell\x07\udcff.txt", "Bell"),
+        ("_.txt", "Untitled"),
+    ],
+)
+def test_title_falls_back_to_the_name(name, title):
+    assert read_book(name, b"It rained.").title == title
+
+
+def test_folders_are_walked_in_order_without_hidden_files(tmp_path):
+    for name in ["b.txt", "a/z.txt", ".DS_Store", ".git/config"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    found = book_files([tmp_path, tmp_path / "b.txt", tmp_path / "gone.txt"])
+    assert found == [tmp_path / "a/z.txt", tmp_path / "b.txt", tmp_path / "gone.txt"]
