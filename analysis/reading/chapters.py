@@ -40,7 +40,19 @@ def _named_chapters(headings: Sequence[Heading]) -> list[Heading]:
         in_chapter = bool(named) and named[-1].kind is Kind.CHAPTER
         if heading.kind is Kind.CHAPTER or (heading.kind is Kind.LETTER and not in_chapter):
             named.append(heading)
+    named = _without_back_references(named)
     return named + _carried_on(named[-1], headings) if named else []
+
+
+def _without_back_references(named: Sequence[Heading]) -> list[Heading]:
+    """Notes cite scattered earlier chapters; after a mere misprint, the count goes on."""
+    kept = list(named[:1])
+    for index, heading in enumerate(named[1:], 1):
+        following = named[index + 1].number if index + 1 < len(named) else 0
+        goes_back = 1 < heading.number < kept[-1].number
+        if not goes_back or following == heading.number + 1 or following > kept[-1].number:
+            kept.append(heading)
+    return kept
 
 
 def _carried_on(last: Heading, headings: Sequence[Heading]) -> list[Heading]:

@@ -11,13 +11,13 @@ _FROM_ONE = (
         "sixteen seventeen eighteen nineteen"
     ),
     (
-        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-        "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+        "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
     ),
     "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
     (
-        "premier deuxième troisième quatrième cinquième sixième septième huitième neuvième dixième "
-        "onzième douzième treizième quatorzième quinzième seizième"
+        "premier deuxième troisième quatrième cinquième sixième septième huitième neuvième "
+        "dixième onzième douzième treizième quatorzième quinzième seizième"
     ),
     "première seconde",
 )

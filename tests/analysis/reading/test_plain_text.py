@@ -136,6 +136,11 @@ def test_what_is_not_a_chapter(intruder):
     assert titles(document) == ["CHAPTER I", "CHAPTER II"]
 
 
+def test_notes_that_cite_chapters_are_not_chapters():
+    headings = [f"Chapter {number}" for number in (1, 2, 3, 4, 2, 6, 7)]
+    assert titles(read(*chapters(*headings, "Chapter 2:", "Chapter 4:"))) == headings
+
+
 def test_a_numbered_list_is_not_chapters():
     assert read(PROSE, "1. Rope", "2. Tar", "3. Oars", PROSE).sections == ()
 
