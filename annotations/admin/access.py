@@ -1,0 +1,65 @@
+"""Who may see and change the corpus in the admin."""
+
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from unfold.admin import ModelAdmin
+
+from analysis.errors import UserError
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The user of a request that the admin has already let in."""
+    return cast(User, request.user)
+
+
+class CorpusAdmin(ModelAdmin):
+    """Open for any member of staff to read. An action's refusal is shown as a message."""
+
+    # Bulk deletion would go round the actions.
+    actions = None
+    list_per_page = 50
+    # Counting every row of a large corpus is slower than the page itself.
+    show_full_result_count = False
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.admin_site.has_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return self.admin_site.has_permission(request)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except UserError as error:
+            self.message_user(request, f"Nothing was saved. {error}", messages.ERROR)
+            return HttpResponseRedirect(request.get_full_path())
+
+
+class ReadOnlyAdmin(CorpusAdmin):
+    """Rows that nobody edits by hand, not even a superuser."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+class LabellingAdmin(ReadOnlyAdmin):
+    """Predictions: saving the form adds a label, and never writes to the row itself."""
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return signed_in(request).has_perm("annotations.add_label")
+
+    def response_change(self, request: HttpRequest, obj: Model) -> HttpResponse:
+        self.message_user(request, "Your label was saved.", messages.SUCCESS)
+        if "_continue" in request.POST:
+            return HttpResponseRedirect(request.get_full_path())
+        return self.response_post_save_change(request, obj)

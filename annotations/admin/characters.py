@@ -1,0 +1,38 @@
+"""Characters, and the form that labels their gender."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from annotations.actions.labels import label_gender
+from annotations.admin.access import LabellingAdmin, signed_in
+from annotations.models import Character
+
+
+@admin.register(Character)
+class CharacterAdmin(LabellingAdmin):
+    list_display = ("name", "book", "gender", "gender_source", "also_called")
+    list_filter = ("gender", "gender_source", "gender_disputed", "book")
+    search_fields = ("name", "aliases")
+    ordering = ("book_id", "name")
+    fields = ("name", "book", "also_called", "gender", "gender_source", "model_gender")
+    readonly_fields = ("name", "book", "also_called", "gender_source", "model_gender")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Character]:
+        return super().get_queryset(request).select_related("book")
+
+    def get_form(self, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
+        advice = "How the text refers to them. Saving it unchanged confirms it."
+        return super().get_form(*args, **kwargs, help_texts={"gender": advice})
+
+    @admin.display(description="Aliases")
+    def also_called(self, character: Character) -> str:
+        return ", ".join(character.aliases)
+
+    def save_model(
+        self, request: HttpRequest, obj: Character, form: forms.ModelForm, change: bool
+    ) -> None:
+        label_gender(obj, form.cleaned_data["gender"], user=signed_in(request))

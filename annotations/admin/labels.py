@@ -1,0 +1,35 @@
+"""The history of what people have said."""
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from annotations.admin.access import ReadOnlyAdmin
+from annotations.admin.excerpts import read_spans
+from annotations.models import Label
+
+
+@admin.register(Label)
+class LabelAdmin(ReadOnlyAdmin):
+    list_display = ("created", "user", "role", "book", "kind", "about", "value", "is_latest")
+    list_filter = ("kind", "role", ("user", admin.RelatedOnlyFieldListFilter), "book")
+    search_fields = ("value", "entity__name", "user__username")
+    fields = (*list_display, "passage", "supersedes")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
+        return (
+            super().get_queryset(request).select_related("book", "user", "entity", "superseded_by")
+        )
+
+    @admin.display(description="About")
+    def about(self, label: Label) -> str:
+        return str(label.entity or f"Offsets {label.start_char}–{label.end_char}")
+
+    @admin.display(description="Their last word", boolean=True)
+    def is_latest(self, label: Label) -> bool:
+        return not hasattr(label, "superseded_by")
+
+    @admin.display(description="Passage")
+    def passage(self, label: Label) -> str:
+        (text,) = read_spans(label.book, [label.span])
+        return " ".join(text.split()) or self.get_empty_value_display()

@@ -1,0 +1,50 @@
+"""Each stage of each book's analysis."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.template.loader import render_to_string
+from django.utils.text import Truncator
+
+from annotations.admin.access import ReadOnlyAdmin
+from annotations.models import StageRun
+
+_LISTED = 80  # characters of an error that fit one row of the list
+
+
+def origins(run: StageRun) -> list[tuple[str, str]]:
+    """Where a result came from, as names and values that a person can read."""
+    return [*_flattened(run.inputs), *_flattened(run.provenance)]
+
+
+def _flattened(facts: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in facts.items():
+        name = prefix + key.replace("_", " ")
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{name} › ")
+        elif isinstance(value, list):
+            yield name, ", ".join(map(str, value))
+        else:
+            yield name, "none" if value is None else str(value)
+
+
+@admin.register(StageRun)
+class StageRunAdmin(ReadOnlyAdmin):
+    list_display = ("stage", "book", "status", "took", "finished", "problem")
+    list_filter = ("status", "stage", "book")
+    list_select_related = ("book",)
+    search_fields = ("book__title", "error")
+    fields = ("book", "stage", "status", "took", "finished", "attempts", "error", "came_from")
+
+    @admin.display(description="Took", ordering="seconds")
+    def took(self, run: StageRun) -> str | None:
+        return None if run.seconds is None else f"{run.seconds:.2f} s"
+
+    @admin.display(description="Error")
+    def problem(self, run: StageRun) -> str:
+        return Truncator(run.error).chars(_LISTED)
+
+    @admin.display(description="Provenance")
+    def came_from(self, run: StageRun) -> str:
+        return render_to_string("parts/origins.html", {"origins": origins(run)})

@@ -1,0 +1,48 @@
+"""A book's characters, and the labelling of their gender in place."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+
+from annotations.actions.changing import require
+from annotations.actions.labels import label_gender
+from annotations.admin.access import signed_in
+from annotations.models import Book, Character, Gender, Mention, Quotation
+from narrdb.pages.book.stages import announce_label
+from narrdb.pages.counts import count_of
+
+_PAGE = 12  # characters: a novel's principals
+
+
+def cast_panel(book: Book, query: QueryDict) -> dict[str, Any]:
+    ranked = _characters(book).order_by("-quotation_count", "-mention_count", "name")
+    return {"cast": Paginator(ranked, _PAGE).get_page(query.get("cast"))}
+
+
+def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    return render(request, "pages/book/cast.html", {"book": book, **cast_panel(book, request.GET)})
+
+
+def gender(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
+    """The editor on GET; on POST, the character's row with the label in force."""
+    user = signed_in(request)
+    require(user, "add_label")
+    book = get_object_or_404(Book, slug=slug)
+    character = get_object_or_404(_characters(book), pk=character_id)
+    context = {"book": book, "character": character}
+    if request.method != "POST":
+        return render(request, "pages/book/gender_editor.html", {**context, "genders": Gender})
+    label_gender(character, request.POST.get("gender", ""), user=user)
+    character.refresh_from_db()
+    return announce_label(render(request, "pages/book/character.html", {**context, "saved": True}))
+
+
+def _characters(book: Book) -> QuerySet[Character]:
+    return Character.objects.filter(book=book).annotate(
+        mention_count=count_of(Mention.objects.all(), "entity"),
+        quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
+    )

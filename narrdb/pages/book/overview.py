@@ -1,0 +1,38 @@
+"""The whole page, with every panel in place."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotations.models import Book
+from narrdb.pages.book.arcs import arcs_panel
+from narrdb.pages.book.cast import cast_panel
+from narrdb.pages.book.dialogue import dialogue_panel
+from narrdb.pages.book.stages import stages_panel
+from narrdb.pages.charts import script_version
+from narrdb.pages.library import with_figures
+from narrdb.pages.rendering import render_page
+
+_DOWNLOADS = {
+    "quotations": "Quotations",
+    "characters": "Characters",
+    "chunks": "Chunks",
+    "chunk_scores": "Chunk scores",
+    "books": "Metadata",
+}
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(with_figures(Book.objects.all()), slug=slug)
+    return render_page(
+        request,
+        "pages/book/overview.html",
+        book.title,
+        book=book,
+        downloads=_DOWNLOADS,
+        script_version=script_version(),
+        # First, so that a result stored while the others are read still triggers a refresh.
+        **stages_panel(book),
+        **arcs_panel(book),
+        **cast_panel(book, request.GET),
+        **dialogue_panel(book, request.GET),
+    )

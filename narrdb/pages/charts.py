@@ -1,0 +1,117 @@
+"""One definition per chart, and the script that draws them in a browser.
+
+Altair and vl-convert are slow to import, so each function imports what it needs.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
+
+from annotations.models import Axis
+
+if TYPE_CHECKING:
+    import altair as alt
+
+# Blue and amber stay apart for colour-blind readers, on light and dark backgrounds.
+_ABOVE = "#3f88c5"
+_BELOW = "#e09a3e"
+# Follows the page's text into dark mode.
+_INK = "currentColor"
+_YEAR = 365 * 24 * 60 * 60
+
+
+def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "alt.LayerChart":
+    """A book's course along an axis, shaded about its mean; `chapters` has a title per point."""
+    import altair as alt
+
+    mean = fmean(curve)
+    last = max(len(curve) - 1, 1)
+    points = [
+        {"time": index / last, "score": score, "chapter": chapter}
+        for index, (score, chapter) in enumerate(zip(curve, chapters, strict=True))
+    ]
+    time = alt.X("time:Q", title="Narrative time").axis(format="%", values=[0, 0.5, 1], grid=False)
+    # The padding, in pixels, keeps the curve clear of the poles' names.
+    scale = alt.Scale(zero=False, nice=False, padding=20)
+    score = alt.Y("score:Q", title=None, scale=scale).axis(tickCount=3, grid=False)
+    course = alt.Chart().encode(x=time)
+
+    def shade(side: str, colour: str) -> alt.Chart:
+        return (
+            course.transform_calculate(score=f"{side}(datum.score, {mean})", mean=str(mean))
+            .mark_area(color=colour, opacity=0.45)
+            .encode(y=score, y2="mean:Q")
+        )
+
+    def pole(name: str, y: int | str, offset: int) -> alt.Chart:
+        return (
+            alt.Chart({"values": [{"pole": name}]})
+            .mark_text(align="left", x=6, y=y, dy=offset, color=_INK, fontWeight=500)
+            .encode(text="pole:N")
+        )
+
+    hover = alt.selection_point(
+        name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
+    )
+    cursor = course.mark_rule(color=_INK).encode(
+        opacity=alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0)),
+        tooltip=[
+            *([alt.Tooltip("chapter:N", title="Chapter")] if any(chapters) else []),
+            alt.Tooltip("time:Q", title="Narrative time", format=".0%"),
+            alt.Tooltip("score:Q", title="Score", format="+.3f"),
+        ],
+    )
+    return (
+        alt.layer(
+            shade("max", _ABOVE),
+            shade("min", _BELOW),
+            course.mark_line(color=_INK, strokeWidth=1.5).encode(y=score),
+            pole(f"↑ {axis.positive_label}", 0, 7),
+            pole(f"↓ {axis.negative_label}", "height", -9),
+            cursor.add_params(hover),
+            data={"values": points},
+        )
+        .properties(width="container", height=120, description=f"The {axis.name} arc")
+        .configure(background="transparent", font="Inter, sans-serif", padding=2)
+        .configure_view(stroke=None)
+        .configure_axis(
+            labelColor=_INK,
+            labelOpacity=0.75,
+            titleColor=_INK,
+            titleOpacity=0.75,
+            titleFontSize=10,
+            titleFontWeight="normal",
+            domainColor=_INK,
+            domainOpacity=0.25,
+            tickColor=_INK,
+            tickOpacity=0.25,
+        )
+    )
+
+
+@cache
+def script_version() -> str:
+    """Goes in the script's address, so that a browser may keep it until an upgrade."""
+    return f"{version('altair')}-{version('vl-convert-python')}"
+
+
+@gzip_page
+@cache_control(public=True, max_age=_YEAR, immutable=True)
+def script(request: HttpRequest) -> HttpResponse:
+    """Vega, Vega-Lite and Vega-Embed in one file, so that no page needs a CDN."""
+    return HttpResponse(_bundle(), content_type="text/javascript; charset=utf-8")
+
+
+@cache
+def _bundle() -> str:
+    import altair as alt
+    import vl_convert
+
+    major, minor, *_ = alt.VEGALITE_VERSION.split(".")
+    return vl_convert.javascript_bundle(vl_version=f"{major}.{minor}")

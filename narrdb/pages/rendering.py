@@ -1,0 +1,52 @@
+"""What every page shares: the login check, the shell, and the reading of its address."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from analysis.errors import UserError
+
+View = Callable[..., HttpResponse]
+
+# No offset or row number is longer, and PostgreSQL's integers hold this many.
+_MOST_DIGITS = 9
+
+
+def for_staff(view: View) -> View:
+    """Let in whoever the admin does. A script is told why it failed, not sent to the login form."""
+    guarded = admin.site.admin_view(view)
+
+    @wraps(guarded)
+    def respond(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if is_fragment(request) and not admin.site.has_permission(request):
+            return _refusal("You are signed out. Reload the page to sign in.", status=403)
+        try:
+            return guarded(request, **arguments)
+        except UserError as error:
+            return _refusal(str(error), status=400)
+
+    return respond
+
+
+def is_fragment(request: HttpRequest) -> bool:
+    """Whether a script asks for part of a page."""
+    return "HX-Request" in request.headers
+
+
+def render_page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    return render(
+        request, template, {**admin.site.each_context(request), "title": title, **context}
+    )
+
+
+def whole_number(text: str | None) -> int:
+    """A number from an address; 0 for anything else."""
+    return int(text) if text and text.isdecimal() and len(text) <= _MOST_DIGITS else 0
+
+
+def _refusal(message: str, *, status: int) -> HttpResponse:
+    return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

@@ -1,0 +1,96 @@
+"""The shell round every page: django-unfold's settings. Settings import this, so no models."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+
+
+def _item(title: str, icon: str, route: str, permission: str = "") -> dict[str, Any]:
+    item: dict[str, Any] = {"title": title, "icon": icon, "link": reverse_lazy(route)}
+    if permission:
+        item["permission"] = lambda request: request.user.has_perm(permission)
+    return item
+
+
+def _table(title: str, icon: str, model: str, permission: str = "") -> dict[str, Any]:
+    return _item(title, icon, f"admin:{model}_changelist", permission)
+
+
+def _in_library(request: HttpRequest) -> bool:
+    return request.path == "/" or request.path.startswith("/books/")
+
+
+_NAVIGATION = [
+    {
+        "items": [
+            {**_item("Library", "shelves", "pages:library"), "active": _in_library},
+            {
+                **_item("Search", "search", "pages:search"),
+                "active": lambda request: request.path == "/search/",
+            },
+            _item("Add books", "upload", "pages:upload", "annotations.add_book"),
+        ]
+    },
+    {
+        "title": "Corpus",
+        "separator": True,
+        "items": [
+            _table("Books", "book_2", "annotations_book"),
+            _table("Collections", "folder", "annotations_collection"),
+            _table("Characters", "groups", "annotations_character"),
+            _table("Quotations", "format_quote", "annotations_quotation"),
+            _table("Labels", "history_edu", "annotations_label"),
+        ],
+    },
+    {
+        "title": "Analysis",
+        "separator": True,
+        "items": [
+            _table("Axes", "swap_vert", "annotations_axis"),
+            _table("Stage runs", "manufacturing", "annotations_stagerun"),
+            {"title": "REST API", "icon": "api", "link": "/api/v1/docs/"},
+        ],
+    },
+    {
+        "title": "Team",
+        "separator": True,
+        "items": [
+            _table("Users", "person", "auth_user", "auth.view_user"),
+            _table("Groups", "badge", "auth_group", "auth.view_group"),
+            _table("API tokens", "key", "authtoken_tokenproxy", "authtoken.view_tokenproxy"),
+        ],
+    },
+]
+
+# Ink blue. Weight 600 carries white text, and 500 is read on the dark background.
+_PRIMARY = {
+    "50": "#f0f6fb",
+    "100": "#dfecf6",
+    "200": "#c2dbee",
+    "300": "#9cc4e4",
+    "400": "#79b0dc",
+    "500": "#5598ce",
+    "600": "#25639a",
+    "700": "#1f5280",
+    "800": "#1c4468",
+    "900": "#1a3955",
+    "950": "#112438",
+}
+
+UNFOLD = {
+    "SITE_TITLE": "narrdb",
+    "SITE_HEADER": "narrdb",
+    "SITE_SUBHEADER": "Fiction, annotated",
+    "SITE_SYMBOL": "auto_stories",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [
+        {"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("narrdb/icon.svg")}
+    ],
+    # The labels are the history that matters; Django's log sees only the admin's own forms.
+    "SHOW_HISTORY": False,
+    "COLORS": {"primary": _PRIMARY},
+    "STYLES": [lambda request: static("narrdb/pages.css")],
+    "SIDEBAR": {"navigation": _NAVIGATION},
+}

@@ -1,0 +1,33 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from narrdb.pages import charts, library, search, upload
+from narrdb.pages.book import arcs, cast, dialogue, overview, stages
+from narrdb.pages.rendering import for_staff
+
+_book = [
+    path("", for_staff(overview.overview), name="book"),
+    path("arcs/", for_staff(arcs.arcs), name="arcs"),
+    path("arcs/<slug:axis>.json", for_staff(arcs.specification), name="arc"),
+    path("cast/", for_staff(cast.cast), name="cast"),
+    path("cast/<int:character_id>/gender/", for_staff(cast.gender), name="gender"),
+    path("dialogue/", for_staff(dialogue.dialogue), name="dialogue"),
+    path("dialogue/<int:turn_id>/speaker/", for_staff(dialogue.speaker), name="speaker"),
+    path("stages/", for_staff(stages.stages), name="stages"),
+    path("retry/", for_staff(stages.retry_stages), name="retry"),
+]
+
+_pages = [
+    path("", for_staff(library.library), name="library"),
+    path("progress/", for_staff(library.progress), name="progress"),
+    path("upload/", for_staff(upload.upload), name="upload"),
+    path("search/", for_staff(search.search_page), name="search"),
+    path("books/<slug:slug>/", include(_book)),
+    path("charts.js", charts.script, name="chart_script"),
+]
+
+urlpatterns = [
+    path("", include((_pages, "pages"))),
+    # The library stands in for the admin's index.
+    path("admin/", RedirectView.as_view(pattern_name="pages:library")),
+]
