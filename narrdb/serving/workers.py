@@ -7,11 +7,13 @@ import sys
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from analysis.errors import UserError
 
 # Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
 MOST_WORKERS = 64
+_ROOT = Path(__file__).resolve().parents[2]
 
 
 def worker_count(text: str) -> int:
@@ -34,6 +36,10 @@ def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
         environment["NARRDB_THREADS"] = str(threads_each(count))
     # Without this, macOS kills a forked worker as soon as it looks up the system's proxies.
     environment["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"
+    # `python manage.py` runs its own checkout, whichever narrdb is installed; so must the workers.
+    if (_ROOT / "manage.py").exists():
+        paths = [str(_ROOT), environment.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "narrdb.serving.cluster", str(count)],
         env=environment,
