@@ -1,0 +1,154 @@
+"""Add, change and delete books."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.utils.text import slugify
+
+from analysis.errors import UserError
+from analysis.reading.document import Document
+from analysis.spans import Span
+from annotations.actions.changing import book_changed, changing, locked, require
+from annotations.models import Book, BookText, Collection, Label, Section, StageRun
+from annotations.models.fields import NAME_LENGTH
+
+_SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
+_SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
+_WORD = re.compile(r"\S+")
+
+
+@dataclass(frozen=True)
+class Added:
+    book: Book
+    is_new: bool
+
+
+def add_book(
+    document: Document,
+    *,
+    user: User | None = None,
+    file_name: str = "",
+    slug: str = "",
+    collection: str = "",
+    is_sample: bool = False,
+) -> Added:
+    """Store a book and queue its analysis. A text that is already stored is not added again."""
+    require(user, "add_book")
+    if slug and not _SLUG.fullmatch(slug):
+        raise UserError(f"The slug {slug!r} may hold only 1 to 80 letters, digits, - and _.")
+    if len(collection) > NAME_LENGTH:
+        raise UserError(f"A collection's name may have at most {NAME_LENGTH} characters.")
+    digest = hashlib.sha256(document.text.encode()).hexdigest()
+    with transaction.atomic():
+        _take_turns_adding()
+        book = Book.objects.filter(digest=digest).first()
+        is_new = book is None
+        if book is None:
+            book = _create(document, digest, file_name, _free_slug(slug, document), is_sample)
+            book_changed.send(sender=Book, book=book)
+        if collection.strip():
+            Collection.objects.get_or_create(name=collection.strip())[0].books.add(book)
+    return Added(book, is_new)
+
+
+def move_body(book: Book, body: Span, *, user: User) -> None:
+    """Say where the front matter ends and the back matter begins. Labels outside are kept."""
+    require(user, "change_book")
+    if not 0 <= body.start < body.end <= book.length:
+        raise UserError(f"The body must start before it ends, between 0 and {book.length}.")
+    words = _count_words(book.text, body)
+    if not words:
+        raise UserError("There is no text between those offsets.")
+    with changing(book):
+        book.body_start, book.body_end, book.words = body.start, body.end, words
+        book.save(update_fields=("body_start", "body_end", "words"))
+
+
+def retry(book: Book, *, user: User | None = None) -> None:
+    """Queue whatever is stale, and give a stage that kept failing a fresh set of tries."""
+    require(user, "change_book")
+    with changing(book):
+        book.runs.filter(status=StageRun.Status.FAILED).update(
+            status=StageRun.Status.WAITING, attempts=0, error=""
+        )
+
+
+def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> None:
+    """Delete a book with its labels, provided that the caller knows how many there are."""
+    require(user, "delete_book")
+    with locked(book):
+        stored = book.labels.count()
+        if stored != labels:
+            raise UserError(f"{book} has {stored} labels; confirm that number to delete it.")
+        with connection.cursor() as cursor:
+            # The trigger that guards the labels lets those of this one book go.
+            cursor.execute("SELECT set_config('narrdb.deleting_book', %s, true)", [str(book.pk)])
+        Label.objects.filter(book=book).delete()
+        book.delete()
+
+
+def _take_turns_adding() -> None:
+    """Wait for others who are adding a book: theirs may have the same text or slug."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb add book'), 0)")
+
+
+def _free_slug(wanted: str, document: Document) -> str:
+    if wanted:
+        if Book.objects.filter(slug=wanted).exists():
+            raise UserError(f"Another book has the slug {wanted}; choose a different one.")
+        return wanted
+    stem = slugify(document.title)[:_SLUG_STEM].strip("-") or "book"
+    taken = set(Book.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if slug not in taken)
+
+
+def _count_words(text: str, body: Span) -> int:
+    return sum(1 for _ in _WORD.finditer(text, *body))
+
+
+def _create(document: Document, digest: str, file_name: str, slug: str, is_sample: bool) -> Book:
+    language = document.language or "en"
+    warnings = list(document.warnings)
+    if language != "en":
+        warnings.append(
+            f"This book's language is {language!r} and the models are English, "
+            "so its speakers and arcs are not reliable."
+        )
+    book = Book.objects.create(
+        slug=slug,
+        title=_fitted(document.title, "title"),
+        author=_fitted(document.author, "author"),
+        language=_fitted(language, "language"),
+        file_name=_fitted(file_name, "file_name"),
+        body_start=document.body.start,
+        body_end=document.body.end,
+        length=len(document.text),
+        words=_count_words(document.text, document.body),
+        digest=digest,
+        warnings=warnings,
+        is_sample=is_sample,
+    )
+    BookText.objects.create(book=book, text=document.text)
+    Section.objects.bulk_create(
+        Section(
+            book=book,
+            position=position,
+            title=section.title,
+            start_char=section.span.start,
+            end_char=section.span.end,
+        )
+        for position, section in enumerate(document.sections)
+    )
+    return book
+
+
+def _fitted(value: str, field: str) -> str:
+    """The value as its column can hold it. A file's name may not be valid Unicode."""
+    limit = getattr(Book._meta.get_field(field), "max_length", None)
+    return value.encode(errors="replace").decode()[:limit]

@@ -1,0 +1,1 @@
+"""The rules that turn people's labels into the values in force."""

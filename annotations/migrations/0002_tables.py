@@ -1,0 +1,840 @@
+import django.contrib.postgres.fields
+import django.db.models.constraints
+import django.db.models.deletion
+import pgvector.django.halfvec
+import pgvector.django.indexes
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("annotations", "0001_pgvector"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Book",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(max_length=80, unique=True)),
+                ("title", models.CharField(max_length=500)),
+                ("author", models.CharField(blank=True, max_length=500)),
+                (
+                    "author_gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "year",
+                    models.IntegerField(
+                        blank=True, help_text="Year of first publication.", null=True
+                    ),
+                ),
+                ("language", models.CharField(default="en", max_length=10)),
+                (
+                    "form",
+                    models.CharField(
+                        choices=[
+                            ("prose", "Prose"),
+                            ("play", "Play"),
+                            ("screenplay", "Screenplay"),
+                        ],
+                        default="prose",
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "body_start",
+                    models.PositiveIntegerField(help_text="Offset where the front matter ends."),
+                ),
+                (
+                    "body_end",
+                    models.PositiveIntegerField(help_text="Offset where the back matter begins."),
+                ),
+                (
+                    "length",
+                    models.PositiveIntegerField(
+                        editable=False, help_text="Characters in the whole text."
+                    ),
+                ),
+                (
+                    "words",
+                    models.PositiveIntegerField(editable=False, help_text="Words in the body."),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("file_name", models.CharField(blank=True, editable=False, max_length=255)),
+                ("warnings", models.JSONField(blank=True, default=list, editable=False)),
+                ("is_sample", models.BooleanField(default=False, editable=False)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        editable=False,
+                        max_length=10,
+                    ),
+                ),
+                ("task_waiting", models.BooleanField(default=False, editable=False)),
+                ("added", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ("title", "id"),
+                "permissions": (("curate", "Can curate: their labels overrule annotators'"),),
+            },
+        ),
+        migrations.CreateModel(
+            name="Chunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                ("embedding", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Collection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, unique=True)),
+            ],
+            options={
+                "ordering": ("name",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Entity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[
+                            ("PER", "person"),
+                            ("FAC", "facility"),
+                            ("GPE", "town or country"),
+                            ("LOC", "location"),
+                            ("VEH", "vehicle"),
+                            ("ORG", "organisation"),
+                            ("TIME", "time"),
+                        ],
+                        default="PER",
+                        max_length=4,
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "aliases",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                (
+                    "model_gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "gender_source",
+                    models.CharField(
+                        choices=[
+                            ("model", "Model"),
+                            ("script", "Script"),
+                            ("annotator", "Annotator"),
+                            ("curator", "Curator"),
+                        ],
+                        default="model",
+                        max_length=10,
+                    ),
+                ),
+                ("gender_disputed", models.BooleanField(default=False)),
+            ],
+            options={
+                "verbose_name_plural": "entities",
+            },
+        ),
+        migrations.CreateModel(
+            name="Evidence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=30)),
+                ("data", models.BinaryField(help_text="Named arrays in safetensors format.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("annotator", "Annotator"), ("curator", "Curator")],
+                        help_text="The author's role when the label was made.",
+                        max_length=10,
+                    ),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("speaker", "Speaker"),
+                            ("gender", "Gender"),
+                            ("quotation", "Quotation"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField(null=True)),
+                ("end_char", models.PositiveIntegerField(null=True)),
+                (
+                    "stretches",
+                    models.JSONField(default=list, help_text="The speech inside the span."),
+                ),
+                (
+                    "value",
+                    models.TextField(help_text="For a character, the name they had at the time."),
+                ),
+            ],
+            options={
+                "ordering": ("-id",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[
+                            ("PER", "person"),
+                            ("FAC", "facility"),
+                            ("GPE", "town or country"),
+                            ("LOC", "location"),
+                            ("VEH", "vehicle"),
+                            ("ORG", "organisation"),
+                            ("TIME", "time"),
+                        ],
+                        max_length=4,
+                    ),
+                ),
+                (
+                    "form",
+                    models.CharField(
+                        choices=[("name", "Name"), ("noun", "Noun"), ("pronoun", "Pronoun")],
+                        max_length=10,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("book_id", "start_char", "end_char"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Quotation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+            ],
+            options={
+                "ordering": ("book_id", "start_char"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Section",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField()),
+                ("title", models.TextField()),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="StageRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stage", models.CharField(max_length=30)),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(
+                        help_text="The stage's place in the pipeline."
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, help_text="From 0 to 1, while running.")),
+                (
+                    "attempts",
+                    models.PositiveSmallIntegerField(default=0, help_text="Since the last result."),
+                ),
+                ("error", models.TextField(blank=True)),
+                (
+                    "results",
+                    models.PositiveIntegerField(default=0, help_text="How many it has stored."),
+                ),
+                ("finished", models.DateTimeField(null=True)),
+                ("seconds", models.FloatField(null=True)),
+                (
+                    "inputs",
+                    models.JSONField(
+                        default=dict,
+                        help_text="What the result depends on. It is stale once these change.",
+                    ),
+                ),
+                (
+                    "provenance",
+                    models.JSONField(
+                        default=dict,
+                        help_text="How the result was computed, where that does not make it stale.",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField()),
+                (
+                    "confidence",
+                    models.FloatField(help_text="The model's, in its own guess.", null=True),
+                ),
+                (
+                    "cue",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("explicit", "Explicit"),
+                            ("anaphoric", "Anaphoric"),
+                            ("implicit", "Implicit"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("review_rank", models.PositiveIntegerField(null=True)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("model", "Model"),
+                            ("script", "Script"),
+                            ("annotator", "Annotator"),
+                            ("curator", "Curator"),
+                        ],
+                        default="model",
+                        max_length=10,
+                    ),
+                ),
+                ("disputed", models.BooleanField(default=False)),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Axis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.SlugField()),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("is_current", models.BooleanField(default=True)),
+                ("encoder", models.CharField(max_length=200)),
+                ("positive_label", models.CharField(max_length=50)),
+                ("negative_label", models.CharField(max_length=50)),
+                (
+                    "positive_words",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "negative_words",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                ("vector", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+            ],
+            options={
+                "verbose_name_plural": "axes",
+                "ordering": ("id",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("name", "encoder", "version"), name="one_axis"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_current", True)),
+                        fields=("name", "encoder"),
+                        name="one_current_axis",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Arc",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "scores",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(),
+                        help_text="Each chunk's cosine with the axis.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "curve",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(),
+                        help_text="The scores, resampled and smoothed.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "axis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="arcs",
+                        to="annotations.axis",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("book_id", "axis_id"),
+            },
+        ),
+        migrations.CreateModel(
+            name="BookText",
+            fields=[
+                (
+                    "book",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotations.book",
+                    ),
+                ),
+                ("text", models.TextField()),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="book",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("body_end__lte", models.F("length")), ("body_start__lt", models.F("body_end"))
+                ),
+                name="body_inside_text",
+            ),
+        ),
+        migrations.AddField(
+            model_name="arc",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="arcs",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="chunk",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="chunks",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="collection",
+            name="books",
+            field=models.ManyToManyField(
+                blank=True, related_name="collections", to="annotations.book"
+            ),
+        ),
+        migrations.AddField(
+            model_name="entity",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="entities",
+                to="annotations.book",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Character",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("annotations.entity",),
+        ),
+        migrations.AddField(
+            model_name="evidence",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="labels",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="entity",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="labels",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="supersedes",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="superseded_by",
+                to="annotations.label",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="labels",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="value_entity",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="named_by",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mention",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="mentions",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mention",
+            name="entity",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="mentions",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="quotation",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="quotations",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="section",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="sections",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="stagerun",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="runs",
+                to="annotations.book",
+            ),
+        ),
+        migrations.CreateModel(
+            name="TurnVector",
+            fields=[
+                (
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="vector",
+                        serialize=False,
+                        to="annotations.turn",
+                    ),
+                ),
+                ("embedding", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="turns",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="model_speaker",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="speaker",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="turns",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="quotation",
+            name="turn",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="quotations",
+                to="annotations.turn",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="arc",
+            constraint=models.UniqueConstraint(fields=("book", "axis"), name="one_arc"),
+        ),
+        migrations.AddIndex(
+            model_name="chunk",
+            index=pgvector.django.indexes.HnswIndex(
+                fields=["embedding"], name="chunk_meaning", opclasses=["halfvec_cosine_ops"]
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="chunk",
+            constraint=models.UniqueConstraint(fields=("book", "position"), name="one_chunk"),
+        ),
+        migrations.AddConstraint(
+            model_name="entity",
+            constraint=models.UniqueConstraint(fields=("book", "name"), name="one_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="evidence",
+            constraint=models.UniqueConstraint(fields=("book", "name"), name="one_evidence"),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["book", "kind", "start_char"], name="label_offset"),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("entity__isnull", False),
+                    models.Q(("end_char__isnull", False), ("start_char__isnull", False)),
+                    _connector="OR",
+                ),
+                name="label_has_subject",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="mention",
+            constraint=models.UniqueConstraint(
+                fields=("book", "start_char", "end_char"), name="one_mention"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="section",
+            constraint=models.UniqueConstraint(fields=("book", "position"), name="one_section"),
+        ),
+        migrations.AddConstraint(
+            model_name="stagerun",
+            constraint=models.UniqueConstraint(fields=("book", "stage"), name="one_run"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["book", "start_char"], name="turn_offset"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                deferrable=django.db.models.constraints.Deferrable["DEFERRED"],
+                fields=("book", "position"),
+                name="one_turn",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="quotation",
+            constraint=models.UniqueConstraint(fields=("book", "start_char"), name="one_quotation"),
+        ),
+    ]

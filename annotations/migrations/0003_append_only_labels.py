@@ -1,0 +1,23 @@
+"""Have the database itself refuse to change or lose a label."""
+
+from django.db import migrations
+
+CREATE = """
+CREATE FUNCTION annotations_keep_label() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP = 'DELETE' AND current_setting('narrdb.deleting_book', true) = OLD.book_id::text THEN
+        RETURN OLD;
+    END IF;
+    RAISE integrity_constraint_violation
+        USING MESSAGE = 'Labels are append-only: add one that supersedes this one.';
+END $$;
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON annotations_label
+    FOR EACH ROW EXECUTE FUNCTION annotations_keep_label();
+"""
+
+
+class Migration(migrations.Migration):
+    dependencies = (("annotations", "0002_tables"),)
+
+    operations = (migrations.RunSQL([CREATE], "DROP FUNCTION annotations_keep_label CASCADE"),)

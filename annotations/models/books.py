@@ -1,0 +1,101 @@
+"""Books, their text and their chapters."""
+
+from functools import cached_property
+
+from django.db import models
+
+from analysis.spans import Span
+from annotations.models.fields import NAME_LENGTH, Gender, Spanned
+
+
+class Book(models.Model):
+    class Form(models.TextChoices):
+        PROSE = "prose"
+        PLAY = "play"
+        SCREENPLAY = "screenplay"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        READY = "ready"
+        FAILED = "failed"
+
+    slug = models.SlugField(max_length=80, unique=True)
+    title = models.CharField(max_length=500)
+    author = models.CharField(max_length=500, blank=True)
+    author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
+    year = models.IntegerField(null=True, blank=True, help_text="Year of first publication.")
+    language = models.CharField(max_length=10, default="en")
+    form = models.CharField(max_length=12, choices=Form, default=Form.PROSE)
+    body_start = models.PositiveIntegerField(help_text="Offset where the front matter ends.")
+    body_end = models.PositiveIntegerField(help_text="Offset where the back matter begins.")
+    length = models.PositiveIntegerField(editable=False, help_text="Characters in the whole text.")
+    words = models.PositiveIntegerField(editable=False, help_text="Words in the body.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    file_name = models.CharField(max_length=255, blank=True, editable=False)
+    warnings = models.JSONField(default=list, blank=True, editable=False)
+    is_sample = models.BooleanField(default=False, editable=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
+    # A task for this book waits in the queue, so further changes need not add another.
+    task_waiting = models.BooleanField(default=False, editable=False)
+    added = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("title", "id")
+        permissions = (("curate", "Can curate: their labels overrule annotators'"),)
+        constraints = (
+            models.CheckConstraint(
+                name="body_inside_text",
+                condition=models.Q(
+                    body_start__lt=models.F("body_end"), body_end__lte=models.F("length")
+                ),
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def body(self) -> Span:
+        return Span(self.body_start, self.body_end)
+
+    @cached_property
+    def text(self) -> str:
+        """The whole decoded text, which never changes."""
+        return BookText.objects.values_list("text", flat=True).get(book=self)
+
+
+class BookText(models.Model):
+    """Kept apart from `Book`, so that lists and joins never load a novel."""
+
+    book = models.OneToOneField(Book, models.CASCADE, primary_key=True, related_name="+")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Text of {self.book}"
+
+
+class Section(Spanned):
+    """A chapter, from its heading to the next."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="sections", db_index=False)
+    position = models.PositiveIntegerField()
+    title = models.TextField()
+
+    class Meta:
+        ordering = ("book_id", "position")
+        constraints = (models.UniqueConstraint(fields=("book", "position"), name="one_section"),)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Collection(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    books = models.ManyToManyField(Book, related_name="collections", blank=True)
+
+    class Meta:
+        ordering = ("name",)
+
+    def __str__(self) -> str:
+        return self.name

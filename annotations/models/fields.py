@@ -1,0 +1,38 @@
+"""Columns and values that several tables share."""
+
+from django.db import models
+
+from analysis.spans import Span
+
+DIMENSIONS = 384  # of the MiniLM encoders
+NAME_LENGTH = 200  # far more than any name, and far less than a B-tree entry may hold
+
+
+class Gender(models.TextChoices):
+    FEMALE = "female"
+    MALE = "male"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+
+class Source(models.TextChoices):
+    """Where a value in force comes from."""
+
+    MODEL = "model"
+    SCRIPT = "script"
+    ANNOTATOR = "annotator"
+    CURATOR = "curator"
+
+
+class Spanned(models.Model):
+    """A row that points into its book's text: half-open, in code points."""
+
+    start_char = models.PositiveIntegerField()
+    end_char = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start_char, self.end_char)

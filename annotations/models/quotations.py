@@ -1,0 +1,70 @@
+"""Who says what."""
+
+from django.db import models
+from pgvector.django import HalfVectorField
+
+from annotations.models.books import Book
+from annotations.models.entities import Entity
+from annotations.models.fields import DIMENSIONS, Source, Spanned
+
+
+class Turn(Spanned):
+    """One speaker's go: the quotations that one "said she" interrupts."""
+
+    class Cue(models.TextChoices):
+        EXPLICIT = "explicit"
+        ANAPHORIC = "anaphoric"
+        IMPLICIT = "implicit"
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="turns", db_index=False)
+    position = models.PositiveIntegerField()
+
+    model_speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="+")
+    confidence = models.FloatField(null=True, help_text="The model's, in its own guess.")
+    cue = models.CharField(max_length=10, choices=Cue, blank=True)
+    review_rank = models.PositiveIntegerField(null=True)
+
+    # In force: `annotations.labelling.in_force` derives these from the prediction and the labels.
+    speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="turns")
+    source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
+    disputed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("book_id", "position")
+        indexes = (models.Index(fields=("book", "start_char"), name="turn_offset"),)
+        constraints = (
+            # Deferred, because adding a turn renumbers those after it.
+            models.UniqueConstraint(
+                fields=("book", "position"), name="one_turn", deferrable=models.Deferrable.DEFERRED
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"Turn {self.position}"
+
+
+class TurnVector(models.Model):
+    """Kept apart from `Turn`, whose rows every rerun of the speakers may rewrite."""
+
+    turn = models.OneToOneField(Turn, models.CASCADE, primary_key=True, related_name="vector")
+    embedding = HalfVectorField(dimensions=DIMENSIONS)
+
+    def __str__(self) -> str:
+        return f"Vector of {self.turn}"
+
+
+class Quotation(Spanned):
+    """One unbroken stretch of speech, without its marks."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="quotations", db_index=False)
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="quotations")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ("book_id", "start_char")
+        constraints = (
+            models.UniqueConstraint(fields=("book", "start_char"), name="one_quotation"),
+        )
+
+    def __str__(self) -> str:
+        return self.text
