@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
@@ -40,7 +41,7 @@ def paragraphs(text: str, body: Span) -> list[Span]:
     """The body's paragraphs, whether blank lines, line ends or indents divide them."""
     divider = _paragraph_divider(text[body.start : body.end])
     cuts = [body.start, *(match.end() for match in divider.finditer(text, *body)), body.end]
-    trimmed = (trim(text, Span(start, end)) for start, end in zip(cuts, cuts[1:], strict=False))
+    trimmed = (trim(text, Span(start, end)) for start, end in pairwise(cuts))
     return [span for span in trimmed if span.end > span.start]
 
 

@@ -1,0 +1,84 @@
+"""What the int8 and the reference encoder have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks
+from analysis.spans import Span
+
+Floats = NDArray[np.float32]
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+# The layers whose token states are given out: the embeddings, the middle and the last.
+LAYERS = (0, 3, 6)
+_LONGEST_TEXT = 256  # word pieces; where sentence-transformers cuts this model's input
+_CHUNKS_AT_ONCE = 32  # keeps every core busy, in 20 MB of token states
+
+
+@dataclass(frozen=True)
+class EncodedChunk:
+    pieces: Pieces
+    vector: Floats
+    states: Floats  # word pieces x LAYERS x dimensions, without the markers
+
+    @property
+    def span(self) -> Span:
+        return self.pieces.span
+
+
+def unit(vectors: NDArray[np.floating]) -> Floats:
+    """Each vector scaled to length 1; a zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
+
+
+class Encoder(ABC):
+    def __init__(self, model: str, folder: Path) -> None:
+        self.model = model
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # A book that prints "[SEP]" means those five characters.
+        self.tokenizer.encode_special_tokens = True
+        self._start, self._end = self.tokenizer.encode("").ids
+
+    @property
+    @abstractmethod
+    def backend(self) -> str:
+        """How the model is run, for the provenance of results."""
+
+    @abstractmethod
+    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
+        """For each sequence of ids, its states: tokens x LAYERS x dimensions."""
+
+    def read(self, text: str, body: Span, *, tokens: int = CHUNK_TOKENS) -> Iterator[EncodedChunk]:
+        """Stream the body's chunks. A novel's token states are 500 MB, so do not keep them."""
+        chunks = cut_chunks(self.tokenizer, text, body, tokens=tokens)
+        while batch := list(islice(chunks, _CHUNKS_AT_ONCE)):
+            outputs = self._forward([self._marked(pieces.ids) for pieces in batch])
+            for pieces, states in zip(batch, outputs, strict=True):
+                yield EncodedChunk(pieces, _pooled(states), states[1:-1])
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for each short text, as sentence-transformers defines it."""
+        vectors: list[Floats] = []
+        for first in range(0, len(texts), _CHUNKS_AT_ONCE):
+            batch = list(texts[first : first + _CHUNKS_AT_ONCE])
+            encodings = self.tokenizer.encode_batch(batch, add_special_tokens=False)
+            inputs = [self._marked(encoding.ids[: _LONGEST_TEXT - 2]) for encoding in encodings]
+            vectors.extend(map(_pooled, self._forward(inputs)))
+        return np.array(vectors, dtype=np.float32)
+
+    def _marked(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.concatenate([[self._start], np.asarray(ids, dtype=np.int64), [self._end]])
+
+
+def _pooled(states: Floats) -> Floats:
+    return unit(states[:, -1].mean(axis=0))

@@ -1,0 +1,57 @@
+"""The default encoder on a CPU: ONNX Runtime with int8 weights."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from analysis.downloads.cache import cached
+from analysis.encoder.base import Encoder, Floats
+from analysis.encoder.hub import model_folder
+
+_RECIPE = 1  # raise it when `analysis.encoder.graph` changes, so that caches are rebuilt
+
+
+class Int8Encoder(Encoder):
+    """Runs one chunk per core.
+
+    Activations are quantised per call, so in a batch a chunk's vector would depend on its
+    neighbours. Alone, it is the same whatever the number of cores, and no core waits for another.
+    """
+
+    def __init__(self, model: str, *, threads: int) -> None:
+        folder = model_folder(model)
+        super().__init__(model, folder)
+        graph = cached(f"{folder.name}--int8-{_RECIPE}", lambda target: _build(folder, target))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            str(graph / "model.onnx"),
+            options,
+            providers=["CPUExecutionProvider"],
+            # That fused kernel takes five times as long as the two which it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
+
+    @property
+    def backend(self) -> str:
+        return "onnxruntime int8"
+
+    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
+        return list(self._pool.map(self._states, inputs))
+
+    def _states(self, ids: NDArray[np.int64]) -> Floats:
+        feed = {"ids": ids[None], "positions": np.arange(len(ids))[None]}
+        states: Floats = self._session.run(None, feed)[0]
+        return states.reshape(len(ids), -1, self._session.get_outputs()[0].shape[-1])
+
+
+def _build(folder: Path, target: Path) -> None:
+    from analysis.encoder.graph import int8_graph
+
+    (target / "model.onnx").write_bytes(int8_graph(folder).SerializeToString())

@@ -1,0 +1,54 @@
+"""Choose the encoder for this machine."""
+
+import os
+import shutil
+from functools import cache
+
+from analysis.encoder.base import ENGLISH, Encoder
+from analysis.errors import UserError
+
+
+def usable_threads() -> int:
+    """NARRDB_THREADS, or every core that this process may run on."""
+    if chosen := os.environ.get("NARRDB_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise UserError(f"NARRDB_THREADS must be a whole number from 1 up, not {chosen!r}.")
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def load_encoder(model: str = ENGLISH, backend: str = "") -> Encoder:
+    """The encoder, loaded once per process.
+
+    `backend` is int8, reference, or auto for the reference on a CUDA GPU and int8 elsewhere.
+    It defaults to NARRDB_ENCODER, and then to auto.
+    """
+    backend = backend or os.environ.get("NARRDB_ENCODER") or "auto"
+    if backend not in ("auto", "int8", "reference"):
+        raise UserError(f"NARRDB_ENCODER must be auto, int8 or reference, not {backend!r}.")
+    if backend == "auto":
+        backend = "reference" if _has_gpu() else "int8"
+    return _load(model, backend, usable_threads())
+
+
+@cache
+def _load(model: str, backend: str, threads: int) -> Encoder:
+    if backend == "reference":
+        from analysis.encoder.reference import ReferenceEncoder
+
+        return ReferenceEncoder(model, threads=threads)
+    from analysis.encoder.int8 import Int8Encoder
+
+    return Int8Encoder(model, threads=threads)
+
+
+@cache
+def _has_gpu() -> bool:
+    # Importing torch takes seconds, which a search on a machine with no driver should not pay.
+    if not shutil.which("nvidia-smi"):
+        return False
+    import torch
+
+    return torch.cuda.is_available()

@@ -1,0 +1,39 @@
+"""The exact encoder: sentence-transformers, on a GPU where there is one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
+from torch.nn.utils.rnn import pad_sequence
+from transformers.utils.logging import disable_progress_bar
+
+from analysis.encoder.base import LAYERS, Encoder, Floats
+from analysis.encoder.hub import model_folder
+
+
+class ReferenceEncoder(Encoder):
+    def __init__(self, model: str, *, threads: int) -> None:
+        folder = model_folder(model)
+        super().__init__(model, folder)
+        torch.set_num_threads(threads)
+        disable_progress_bar()
+        self.transformer = SentenceTransformer(str(folder)).eval()
+
+    @property
+    def backend(self) -> str:
+        return f"sentence-transformers on {self.transformer.device.type}"
+
+    @torch.inference_mode()
+    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
+        device = self.transformer.device
+        rows = [torch.from_numpy(ids) for ids in inputs]
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+        hidden = self.transformer.transformers_model(
+            input_ids=pad_sequence(rows, batch_first=True).to(device),
+            attention_mask=mask.to(device),
+            output_hidden_states=True,
+        ).hidden_states
+        states = torch.stack([hidden[layer] for layer in LAYERS], dim=2).float().cpu().numpy()
+        return [padded[: len(ids)] for padded, ids in zip(states, inputs, strict=True)]
