@@ -1,0 +1,1 @@
+"""Semantic axes and the arcs of books along them (paper 000)."""
