@@ -1,0 +1,1 @@
+"""Speed, stated as ratios to a baseline in the same run."""

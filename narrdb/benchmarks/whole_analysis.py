@@ -1,0 +1,76 @@
+"""A book's whole analysis, stored, against the notebook; and a rerun after one label."""
+
+import resource
+import secrets
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from analysis.errors import UserError
+from analysis.reading.files import read_path
+from annotations.actions.books import add_book, delete_book
+from annotations.actions.labels import label_speaker
+from annotations.models import Book
+from narrdb.benchmarks.baseline import run_baseline
+from narrdb.pipeline.claims import claim
+from narrdb.pipeline.runner import bring_up_to_date
+from narrdb.sample import STORY
+
+
+def measure(path: Path, baseline: Path | None) -> dict[str, float]:
+    notebook = run_baseline(baseline, path) if baseline else None
+    # The notebook does not time loading its models either.
+    with scratch_copy(STORY) as (story, _):
+        _analyse(story)
+
+    began = time.perf_counter()
+    with scratch_copy(path) as (book, user):
+        _analyse(book)
+        total = time.perf_counter() - began
+        figures = {"words": book.words, "total_s": total}
+        figures |= {f"{run.stage}_s": run.seconds or 0 for run in book.runs.all()}
+        if turn := book.turns.filter(speaker__isnull=False).order_by("review_rank").first():
+            began = time.perf_counter()
+            label_speaker(book, turn.span, str(turn.speaker), user=user)
+            _analyse(book)
+            figures["rerun_s"] = time.perf_counter() - began
+            figures["rerun_share"] = figures["rerun_s"] / total
+    if notebook:
+        figures |= {"baseline_total_s": notebook["total_s"], "speedup": notebook["total_s"] / total}
+    return figures | {"peak_memory_mb": _peak_bytes() / 2**20}
+
+
+@contextmanager
+def scratch_copy(path: Path) -> Iterator[tuple[Book, User]]:
+    """A stored copy of the book that no worker takes, and a user to label it; both then go."""
+    name = f"benchmark-{secrets.token_hex(4)}"
+    document = read_path(path)
+    # A line after the body tells this copy from one that the user may have stored.
+    document = replace(document, text=f"{document.text}\n{name}")
+    with ExitStack() as stack:
+        with transaction.atomic():
+            user = User.objects.create_user(name, is_superuser=True)
+            book = add_book(document, slug=name).book
+            stack.enter_context(claim(book.pk))
+        try:
+            yield book, user
+        finally:
+            delete_book(book, labels=book.labels.count())
+            user.delete()
+
+
+def _analyse(book: Book) -> None:
+    bring_up_to_date(book.pk)
+    if failed := book.runs.exclude(error="").first():
+        raise UserError(f"The stage {failed.stage} failed: {failed.error}")
+
+
+def _peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024

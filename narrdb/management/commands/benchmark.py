@@ -1,0 +1,29 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from analysis.errors import UserError
+from narrdb.benchmarks import embedding, whole_analysis
+from narrdb.management.base import NarrdbCommand
+
+
+class Command(NarrdbCommand):
+    help = "Measure speed and memory on a book, and print the figures as JSON."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("kind", choices=("embedding", "analysis"))
+        parser.add_argument("book", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--baseline", type=Path, metavar="SCRIPT", help="a notebook script to compare with"
+        )
+
+    def handle(self, *, kind: str, book: Path, baseline: Path | None, **options: Any) -> None:
+        if kind == "analysis":
+            figures = whole_analysis.measure(book, baseline)
+        elif baseline:
+            figures = embedding.measure(book, baseline)
+        else:
+            raise UserError("The embedding benchmark needs --baseline SCRIPT.")
+        self.stdout.write(json.dumps({name: round(value, 4) for name, value in figures.items()}))

@@ -1,0 +1,47 @@
+"""The stages in order, and which of them a book still needs."""
+
+from typing import Any
+
+from annotations.models import Book, StageRun
+from narrdb.pipeline.stage import Stage
+from narrdb.pipeline.stages.arcs import ArcsStage
+from narrdb.pipeline.stages.encode import EncodeStage
+from narrdb.pipeline.stages.quotations import QuotationsStage
+from narrdb.pipeline.stages.speakers import SpeakersStage
+
+STAGES: tuple[Stage[Any], ...] = (EncodeStage(), ArcsStage(), QuotationsStage(), SpeakersStage())
+
+
+def mark_stale(book: Book) -> list[Stage[Any]]:
+    """Record which stages must run, and the book's status; return those that can.
+
+    A stage cannot run if it has failed for good, or if one that it follows has. The caller
+    holds the book's lock.
+    """
+    runs = {run.stage: run for run in book.runs.all()}
+    stale: set[str] = set()
+    blocked: set[str] = set()
+    for position, stage in enumerate(STAGES):
+        run = runs.get(stage.name) or book.runs.create(stage=stage.name, position=position)
+        if stale.intersection(stage.after) or run.inputs != stage.inputs(book):
+            stale.add(stage.name)
+            if run.status == StageRun.Status.FAILED or blocked.intersection(stage.after):
+                blocked.add(stage.name)
+            if run.status == StageRun.Status.DONE:
+                book.runs.filter(pk=run.pk).update(status=StageRun.Status.WAITING, progress=0)
+        elif run.status != StageRun.Status.DONE:
+            # The change that made it stale has been taken back.
+            book.runs.filter(pk=run.pk).update(status=StageRun.Status.DONE, attempts=0, error="")
+
+    runnable = [stage for stage in STAGES if stage.name in stale - blocked]
+    if not runnable:
+        set_status(book, Book.Status.FAILED if blocked else Book.Status.READY)
+    elif book.status != Book.Status.RUNNING:
+        set_status(book, Book.Status.QUEUED)
+    return runnable
+
+
+def set_status(book: Book, status: str) -> None:
+    if book.status != status:
+        book.status = status
+        book.save(update_fields=("status",))

@@ -1,0 +1,123 @@
+"""Run a book's stale stages until none is left."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from analysis.errors import UserError
+from annotations.actions.changing import locked
+from annotations.models import Book, StageRun
+from narrdb.pipeline.claims import claim
+from narrdb.pipeline.plan import mark_stale, set_status
+from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
+
+logger = logging.getLogger(__name__)
+
+# A stage that kills its worker, as by using up the memory, must not do so for ever.
+MAX_ATTEMPTS = 3
+_PROGRESS_SECONDS = 0.5  # as often as a person would look
+
+Watcher = Callable[[str, float], None]
+
+
+def bring_up_to_date(book_id: int, watcher: Watcher | None = None) -> bool:
+    """Run what is stale. False if another process has the book, and will do so instead."""
+    while book := Book.objects.filter(pk=book_id).first():
+        with claim(book_id) as claimed:
+            if not claimed:
+                return False
+            try:
+                while started := _start_next(book):
+                    _run(book, *started, watcher)
+            except UserError:
+                if Book.objects.filter(pk=book_id).exists():
+                    raise
+        # The task for a change made just now may have met this claim, and left the work to it.
+        if not Book.objects.filter(pk=book_id, status=Book.Status.QUEUED).exists():
+            break
+    return True
+
+
+def _start_next(book: Book) -> tuple[Stage[Any], StageRun, dict[str, Any]] | None:
+    with locked(book):
+        while stale := mark_stale(book):
+            stage = stale[0]
+            run = book.runs.get(stage=stage.name)
+            if run.attempts >= MAX_ATTEMPTS:
+                _fail(run, f"Its worker was stopped {run.attempts} times, perhaps short of memory.")
+                continue
+            run.status, run.progress, run.error = StageRun.Status.RUNNING, 0, ""
+            run.attempts += 1
+            run.save()
+            set_status(book, Book.Status.RUNNING)
+            return stage, run, stage.inputs(book)
+    return None
+
+
+def _run(
+    book: Book, stage: Stage[Any], run: StageRun, inputs: dict[str, Any], watcher: Watcher | None
+) -> None:
+    began = time.perf_counter()
+    try:
+        result = stage.compute(book, _reporter(run, watcher))
+        with locked(book):
+            if not same_but_for_labels(inputs, stage.inputs(book)):
+                raise OutdatedError
+            stage.store(book, result)
+            _update(
+                run,
+                status=StageRun.Status.DONE,
+                progress=1,
+                attempts=0,
+                results=run.results + 1,
+                finished=timezone.now(),
+                seconds=time.perf_counter() - began,
+                inputs=inputs,
+                provenance=stage.provenance(),
+            )
+    except OutdatedError:
+        _update(run, status=StageRun.Status.WAITING, attempts=0)
+    except KeyboardInterrupt:
+        _update(run, status=StageRun.Status.WAITING, attempts=run.attempts - 1)
+        raise
+    except SystemExit:
+        # This is how django-q2 ends a task that has run past its limit.
+        _fail(run, "It ran out of time.")
+        raise
+    except UserError as error:
+        _fail(run, str(error))
+    except Exception as error:
+        if connection.connection is None or not connection.is_usable():
+            # The claim went with the connection, and recovery will queue the book again.
+            raise
+        logger.debug("The stage %s of %s failed.", stage.name, book.slug, exc_info=True)
+        reason = str(error).strip().partition("\n")[0]
+        _fail(run, f"{type(error).__name__}: {reason}")
+
+
+def _reporter(run: StageRun, watcher: Watcher | None) -> Progress:
+    last = time.monotonic()
+
+    def report(share: float) -> None:
+        nonlocal last
+        if watcher:
+            watcher(run.stage, share)
+        if time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            _update(run, progress=share)
+
+    report(0)
+    return report
+
+
+def _fail(run: StageRun, error: str) -> None:
+    _update(run, status=StageRun.Status.FAILED, error=error.replace("\0", ""))
+
+
+def _update(run: StageRun, **values: Any) -> None:
+    """Unlike `save`, this does nothing if the book has been deleted."""
+    StageRun.objects.filter(pk=run.pk).update(**values)

@@ -1,0 +1,61 @@
+"""What a stage is, and how it knows that it is stale."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.db.models import Count, Max
+
+from annotations.models import Book
+
+Result = TypeVar("Result")
+Progress = Callable[[float], None]
+
+
+class OutdatedError(Exception):
+    """The result no longer fits the book, and must be computed again."""
+
+
+class Stage(ABC, Generic[Result]):
+    """One step of a book's analysis.
+
+    `compute` runs outside any transaction and may take minutes. `store` runs under the book's
+    lock, in one transaction. A result is stored only if its inputs still hold, labels apart:
+    one saved meanwhile leaves the stage stale for another run. Discarding the result instead
+    would starve a team that never stops labelling, so `store` must honour the newest labels.
+    """
+
+    name: ClassVar[str]
+    # Raise it when the stage gives other results for the same inputs.
+    version: ClassVar[int]
+    after: ClassVar[tuple[str, ...]] = ()
+    label_kinds: ClassVar[tuple[str, ...]] = ()
+
+    def parameters(self, book: Book) -> dict[str, Any]:
+        """The models and settings that the result depends on, without loading any."""
+        return {}
+
+    def provenance(self) -> dict[str, Any]:
+        """How this process computes, where another way would do as well."""
+        return {}
+
+    @abstractmethod
+    def compute(self, book: Book, progress: Progress) -> Result: ...
+
+    @abstractmethod
+    def store(self, book: Book, result: Result) -> None: ...
+
+    def inputs(self, book: Book) -> dict[str, Any]:
+        """Everything that the result depends on, as JSON."""
+        inputs: dict[str, Any] = {"version": self.version, **self.parameters(book)}
+        if self.after:
+            earlier = book.runs.filter(stage__in=self.after)
+            inputs["after"] = dict(earlier.values_list("stage", "results"))
+        if self.label_kinds:
+            labels = book.labels.filter(kind__in=self.label_kinds)
+            inputs["labels"] = labels.aggregate(count=Count("pk"), last=Max("pk"))
+        return inputs
+
+
+def same_but_for_labels(first: dict[str, Any], second: dict[str, Any]) -> bool:
+    return first | {"labels": None} == second | {"labels": None}

@@ -1,0 +1,9 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("narrdb.serving.urls")),
+    path("api/v1/", include("narrdb.api.urls")),
+    path("", include("narrdb.pages.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,23 @@
+import pytest
+
+from analysis.quotations.pinning import with_pinned
+from analysis.quotations.turns import Turn
+from analysis.spans import Span
+
+
+def turns(*groups):
+    return [Turn(tuple(Span(*span) for span in group)) for group in groups]
+
+
+@pytest.mark.parametrize(
+    ("detected", "pinned", "expected"),
+    [
+        ([[(0, 5)]], [[(10, 15)]], [[(0, 5)], [(10, 15)]]),  # dropped by the detector
+        ([[(0, 5)], [(8, 12)]], [[(0, 5), (8, 12)]], [[(0, 5), (8, 12)]]),  # split by it
+        ([[(0, 5), (8, 12)]], [[(8, 12)]], [[(0, 5)], [(8, 12)]]),  # joined by it
+        ([[(0, 2), (8, 9)]], [[(4, 6)]], [[(0, 2)], [(4, 6)], [(8, 9)]]),  # marked in between
+        ([], [[(0, 5)], [(3, 9)]], [[(3, 9)]]),  # the later label wins
+    ],
+)
+def test_pinned_turns_outrank_the_detector(detected, pinned, expected):
+    assert with_pinned(turns(*detected), turns(*pinned)) == turns(*expected)

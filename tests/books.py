@@ -1,0 +1,54 @@
+"""Fixtures: books and the people who label them."""
+
+import pytest
+from django.contrib.auth.models import Permission, User
+
+from analysis.reading.document import Document
+from analysis.spans import Span
+from annotations.actions.books import add_book
+from narrdb.pipeline.runner import bring_up_to_date
+from narrdb.sample import add_sample
+
+
+@pytest.fixture
+def book(db):
+    """The sample story, analysed by the real models."""
+    sample = add_sample()
+    bring_up_to_date(sample.pk)
+    sample.refresh_from_db()
+    assert sample.status == "ready", list(sample.runs.values_list("stage", "error"))
+    return sample
+
+
+@pytest.fixture
+def add_text(db):
+    """Stores and queues a text, without analysing it."""
+
+    def add(text, title="A Test", **options):
+        document = Document(text, Span(0, len(text)), (), title, "", "", ())
+        return add_book(document, **options).book
+
+    return add
+
+
+def make_user(name, *permissions):
+    user = User.objects.create_user(name, is_staff=True)
+    user.user_permissions.set(
+        Permission.objects.filter(content_type__app_label="annotations", codename__in=permissions)
+    )
+    return user
+
+
+@pytest.fixture
+def curator(db):
+    return make_user("curator", "add_label", "curate", "add_book", "change_book", "delete_book")
+
+
+@pytest.fixture
+def annotator(db):
+    return make_user("annotator", "add_label")
+
+
+@pytest.fixture
+def reader(db):
+    return make_user("reader")

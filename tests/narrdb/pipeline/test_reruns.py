@@ -1,0 +1,115 @@
+"""What a label or a new body makes stale, and what survives the rerun."""
+
+import numpy as np
+from django_q.models import OrmQ
+
+from analysis.spans import Span
+from annotations.actions.books import move_body, retry
+from annotations.actions.labels import label_gender, label_speaker
+from annotations.models import TurnVector
+from narrdb.pipeline.models import encoder
+from narrdb.pipeline.queue import analyse
+from narrdb.pipeline.stages import encode
+from narrdb.pipeline.stages.speakers import SpeakersStage
+from narrdb.pipeline.vectors import as_array, read_vectors
+
+
+def results(book):
+    return dict(book.runs.values_list("stage", "results"))
+
+
+def ids(book):
+    tables = (book.chunks, book.turns, book.quotations)
+    return [list(table.values_list("pk", flat=True)) for table in tables]
+
+
+def test_every_span_points_at_its_text(book):
+    for rows in (book.chunks.all(), book.quotations.all(), book.mentions.all()):
+        assert rows
+        assert all(book.text[row.start_char : row.end_char] == row.text for row in rows)
+
+
+def test_scores_are_cosines_of_the_stored_vectors(book):
+    vectors = read_vectors(book.chunks.all())
+    assert np.array_equal(vectors[3], as_array(book.chunks.get(position=3).embedding))
+    assert book.arcs.count() == 7
+    for arc in book.arcs.all():
+        np.testing.assert_allclose(arc.scores, vectors @ as_array(arc.axis.vector), atol=1e-3)
+        assert len(arc.curve) == 300
+
+
+def test_a_turns_vector_is_nearest_to_its_own_words(book):
+    turn = max(book.turns.all(), key=lambda turn: turn.end_char - turn.start_char)
+    words = " ".join(turn.quotations.values_list("text", flat=True))
+    vectors = read_vectors(TurnVector.objects.order_by("turn__position"))
+    assert (vectors @ encoder().embed([words])[0]).argmax() == turn.position
+
+
+def test_a_book_without_dialogue(add_text):
+    book = add_text("It rained on the moor all day.")
+    analyse(book.pk)
+    book.refresh_from_db()
+    assert (book.status, book.chunks.count(), book.turns.count()) == ("ready", 1, 0)
+
+
+def test_a_burst_of_labels_is_one_rerun_of_the_speakers(book, annotator):
+    analyse(book.pk)
+    OrmQ.objects.all().delete()
+    before, rows = results(book), ids(book)
+    for turn in book.turns.all()[:3]:
+        label = label_speaker(book, turn.span, "The Tide", user=annotator)
+    assert (book.status, OrmQ.objects.count()) == ("queued", 1)
+
+    analyse(book.pk)
+    analyse(book.pk)
+    assert results(book) == before | {"speakers": 2}
+    assert ids(book) == rows
+    assert [turn.speaker.name for turn in book.turns.all()[:3]] == ["The Tide"] * 3
+    assert book.runs.get(stage="speakers").inputs["labels"]["last"] == label.pk
+    ranks = sorted(book.turns.exclude(review_rank=None).values_list("review_rank", flat=True))
+    assert ranks == list(range(1, book.turns.count() - 2))
+
+
+def test_a_label_saved_during_a_run_gets_another(book, annotator, monkeypatch):
+    first, second = book.turns.all()[:2]
+    compute = SpeakersStage.compute
+
+    def interrupted(stage, *arguments):
+        result = compute(stage, *arguments)
+        monkeypatch.undo()
+        label_speaker(book, second.span, "Latecomer", user=annotator)
+        return result
+
+    label_speaker(book, first.span, "The Tide", user=annotator)
+    monkeypatch.setattr(SpeakersStage, "compute", interrupted)
+    analyse(book.pk)
+    assert results(book)["speakers"] == 3
+    assert [turn.speaker.name for turn in book.turns.all()[:2]] == ["The Tide", "Latecomer"]
+
+
+def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypatch):
+    turn, chunks = book.turns.all()[4], ids(book)[0]
+    speaker = turn.speaker
+    label_speaker(book, turn.span, speaker, user=annotator)
+    label_gender(speaker, "other", user=annotator)
+    monkeypatch.setattr(encode, "find_turns", lambda text, body: [])
+    monkeypatch.setattr(encode.EncodeStage, "version", -1)
+    retry(book)
+    analyse(book.pk)
+    kept = book.turns.get()
+    assert (kept.pk, kept.speaker, kept.speaker.gender) == (turn.pk, speaker, "other")
+    assert kept.vector
+    assert ids(book)[0] == chunks
+
+
+def test_a_label_outside_the_body_waits_until_the_body_returns(book, curator):
+    body, turn = book.body, book.turns.first()
+    label_speaker(book, turn.span, "The Tide", user=curator)
+    move_body(book, Span(book.sections.last().start_char, body.end), user=curator)
+    analyse(book.pk)
+    assert book.chunks.first().start_char == book.body_start
+    assert not book.turns.filter(start_char=turn.start_char).exists()
+
+    move_body(book, body, user=curator)
+    analyse(book.pk)
+    assert book.turns.get(start_char=turn.start_char).speaker.name == "The Tide"
