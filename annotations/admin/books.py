@@ -74,6 +74,10 @@ class BookAdmin(CorpusAdmin):
         (text,) = read_spans(book, [Span(max(0, book.body_end - _GLIMPSE), book.body_end)])
         return "…" + " ".join(text.split())
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """Books come from files, through the upload page."""
+        return False
+
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("pages:upload")
 

@@ -1,7 +1,5 @@
 """Quotations, each in its context."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -14,7 +12,7 @@ from annotations.admin.excerpts import in_context
 from annotations.admin.speakers import SpeakerForm
 from annotations.models import Quotation
 
-_CONTEXT = 500  # characters either side: a few turns of an exchange
+_CONTEXT = 250  # characters either side: a few turns of an exchange
 _LISTED = 90  # characters that fit one row of the list
 
 
@@ -34,9 +32,9 @@ class QuotationAdmin(LabellingAdmin):
             return ("book", "context", "standing", "speaker", "new_name")
         return self.readonly_fields
 
-    def lookup_allowed(self, lookup: str, *args: Any, **kwargs: Any) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # A book's cast links to each character's quotations.
-        return lookup == "turn__speaker" or super().lookup_allowed(lookup, *args, **kwargs)
+        return lookup == "turn__speaker" or super().lookup_allowed(lookup, value, request)
 
     @admin.display(description="Quotation", ordering="start_char")
     def opening(self, quotation: Quotation) -> str:

@@ -1,6 +1,8 @@
 """One definition per chart, and the script that draws them in a browser.
 
 Altair and vl-convert are slow to import, so each function imports what it needs.
+Give channels their options as arguments: chained setters, as in `alt.Y(...).axis(...)`, share
+state between threads, and mix up the charts of concurrent requests.
 """
 
 from collections.abc import Sequence
@@ -36,17 +38,19 @@ def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "a
         {"time": index / last, "score": score, "chapter": chapter}
         for index, (score, chapter) in enumerate(zip(curve, chapters, strict=True))
     ]
-    time = alt.X("time:Q", title="Narrative time").axis(format="%", values=[0, 0.5, 1], grid=False)
+    time = alt.X("time:Q", title="Narrative time", axis=alt.Axis(format="%", values=[0, 0.5, 1]))
     # The padding, in pixels, keeps the curve clear of the poles' names.
     scale = alt.Scale(zero=False, nice=False, padding=20)
-    score = alt.Y("score:Q", title=None, scale=scale).axis(tickCount=3, grid=False)
     course = alt.Chart().encode(x=time)
+
+    def height(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", title=None, scale=scale, axis=alt.Axis(tickCount=3))
 
     def shade(side: str, colour: str) -> alt.Chart:
         return (
-            course.transform_calculate(score=f"{side}(datum.score, {mean})", mean=str(mean))
+            course.transform_calculate(mean=str(mean), **{side: f"{side}(datum.score, {mean})"})
             .mark_area(color=colour, opacity=0.45)
-            .encode(y=score, y2="mean:Q")
+            .encode(y=height(side), y2="mean:Q")
         )
 
     def pole(name: str, y: int | str, offset: int) -> alt.Chart:
@@ -71,7 +75,7 @@ def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "a
         alt.layer(
             shade("max", _ABOVE),
             shade("min", _BELOW),
-            course.mark_line(color=_INK, strokeWidth=1.5).encode(y=score),
+            course.mark_line(color=_INK, strokeWidth=1.5).encode(y=height("score")),
             pole(f"↑ {axis.positive_label}", 0, 7),
             pole(f"↓ {axis.negative_label}", "height", -9),
             cursor.add_params(hover),
@@ -81,6 +85,7 @@ def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "a
         .configure(background="transparent", font="Inter, sans-serif", padding=2)
         .configure_view(stroke=None)
         .configure_axis(
+            grid=False,
             labelColor=_INK,
             labelOpacity=0.75,
             titleColor=_INK,
@@ -114,4 +119,5 @@ def _bundle() -> str:
     import vl_convert
 
     major, minor, *_ = alt.VEGALITE_VERSION.split(".")
-    return vl_convert.javascript_bundle(vl_version=f"{major}.{minor}")
+    # The stub demands a snippet, which the function itself does not.
+    return vl_convert.javascript_bundle(vl_version=f"{major}.{minor}")  # type: ignore[call-arg]

@@ -1,11 +1,11 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from narrdb.pages import charts, library, search, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
-_book = [
+_book: list[URLPattern] = [
     path("", for_staff(overview.overview), name="book"),
     path("arcs/", for_staff(arcs.arcs), name="arcs"),
     path("arcs/<slug:axis>.json", for_staff(arcs.specification), name="arc"),
@@ -17,7 +17,7 @@ _book = [
     path("retry/", for_staff(stages.retry_stages), name="retry"),
 ]
 
-_pages = [
+_pages: list[URLPattern | URLResolver] = [
     path("", for_staff(library.library), name="library"),
     path("progress/", for_staff(library.progress), name="progress"),
     path("upload/", for_staff(upload.upload), name="upload"),

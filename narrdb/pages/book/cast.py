@@ -18,8 +18,7 @@ _PAGE = 12  # characters: a novel's principals
 
 
 def cast_panel(book: Book, query: QueryDict) -> dict[str, Any]:
-    ranked = _characters(book).order_by("-quotation_count", "-mention_count", "name")
-    return {"cast": Paginator(ranked, _PAGE).get_page(query.get("cast"))}
+    return {"cast": Paginator(_characters(book), _PAGE).get_page(query.get("cast"))}
 
 
 def cast(request: HttpRequest, slug: str) -> HttpResponse:
@@ -42,7 +41,8 @@ def gender(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
 
 
 def _characters(book: Book) -> QuerySet[Character]:
-    return Character.objects.filter(book=book).annotate(
+    counted = Character.objects.filter(book=book).annotate(
         mention_count=count_of(Mention.objects.all(), "entity"),
         quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
     )
+    return counted.order_by("-quotation_count", "-mention_count", "name")

@@ -19,7 +19,7 @@ from annotations.models import Book, Quotation, Section, Turn
 from narrdb.pages.book.stages import announce_label
 from narrdb.pages.rendering import whole_number
 
-PAGE = 20  # turns: an exchange, and still a short scroll to the panels below
+PAGE = 20  # turns: a whole exchange, in a few screens
 _REACH = 160  # characters of narration either side: room for a speech tag
 
 

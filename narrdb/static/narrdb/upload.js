@@ -37,6 +37,9 @@
     }
   }
 
+  // django-unfold takes every file input for its own widget, and fails on these.
+  form.addEventListener("change", (event) => event.stopPropagation(), { capture: true });
+
   const warn = (event) => event.preventDefault();
 
   form.addEventListener("submit", async (event) => {

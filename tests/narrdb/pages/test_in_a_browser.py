@@ -39,7 +39,7 @@ def test_upload_charts_and_corrections(page, live_server, admin_client, tmp_path
     expect(page.locator("#outcomes")).to_contain_text("Ready")
 
     page.get_by_role("link", name=book.title, exact=True).click()
-    expect(page.locator(".chart svg .mark-line path")).to_have_count(7)
+    expect(page.locator(".plot svg .mark-line path")).to_have_count(7)
 
     first, last = page.locator(".turn").first, page.locator(".turn").last
     last.locator(".editable").click()
