@@ -6,7 +6,7 @@
   function cause(xhr) {
     if (!xhr.status) return "The server did not answer.";
     if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return xhr.responseText;
-    if (xhr.status === 403) return "You do not have permission to do that.";
+    if (xhr.status === 403) return "You lack the permission, or must reload and sign in again.";
     if (xhr.status === 404) return "That is no longer there. Reload the page.";
     return `The server failed (${xhr.status}).`;
   }

@@ -66,7 +66,7 @@ def test_upload_charts_and_corrections(page, live_server, admin_client, tmp_path
     assert [label.value for label in Label.objects.standing()] == [NAME, "other"]
     assert problems == []
 
-    page.context.clear_cookies()
+    page.context.clear_cookies(name="sessionid")
     first.get_by_role("button", name="Save").click()
     expect(page.locator("#failure")).to_contain_text("Not saved. You are signed out.")
     expect(first.get_by_label("Or a new name")).to_have_value("Half typed")
