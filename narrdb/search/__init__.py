@@ -1,0 +1,1 @@
+"""Find passages in the corpus."""
