@@ -1,0 +1,18 @@
+"""Give every failure one shape: {"detail": "A sentence."}."""
+
+from typing import Any
+
+from rest_framework.exceptions import ParseError, ValidationError
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from analysis.errors import UserError
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, UserError):
+        error = ParseError(str(error))
+    elif isinstance(error, ValidationError) and isinstance(error.detail, dict):
+        reasons = (f"{name}: {' '.join(map(str, said))}" for name, said in error.detail.items())
+        error = ParseError(" ".join(reasons))
+    return exception_handler(error, context)

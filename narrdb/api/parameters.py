@@ -1,0 +1,54 @@
+"""The query parameters that the routes take."""
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from analysis.errors import UserError
+from annotations.models.fields import NAME_LENGTH
+from narrdb.search.passages import MAX_QUERY_LENGTH, MAX_RESULTS
+
+# A thousand chunks with their vectors are 5 MB of JSON; more than that is a job for an export.
+MAX_PAGE = 1000
+
+
+class Parameters(serializers.Serializer):
+    @classmethod
+    def of(cls, request: Request) -> dict[str, Any]:
+        """The checked values. A filter that was ignored would pass off all rows as a match."""
+        parameters = cls(data=request.query_params)
+        for name, values in request.query_params.lists():
+            if name not in parameters.fields and name != "format":
+                known = ", ".join(parameters.fields)
+                raise UserError(f"There is no parameter {name!r} here; choose from {known}.")
+            if len(values) > 1:
+                raise UserError(f"Give the parameter {name} only once.")
+        parameters.is_valid(raise_exception=True)
+        return dict(parameters.validated_data)
+
+
+class BookParameters(Parameters):
+    book = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only the book with this slug."
+    )
+
+
+class FilterParameters(BookParameters):
+    collection = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only this collection's books."
+    )
+
+
+class PageParameters(FilterParameters):
+    limit = serializers.IntegerField(
+        default=100, min_value=1, max_value=MAX_PAGE, help_text="Rows on a page."
+    )
+    cursor = serializers.CharField(required=False, help_text="Comes with the link in `next`.")
+
+
+class SearchParameters(BookParameters):
+    q = serializers.CharField(max_length=MAX_QUERY_LENGTH, help_text="What to look for.")
+    limit = serializers.IntegerField(
+        default=10, min_value=1, max_value=MAX_RESULTS, help_text="How many passages."
+    )

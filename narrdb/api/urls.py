@@ -1,0 +1,26 @@
+from django.contrib.auth.decorators import login_required
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from narrdb.api.index import IndexView, UnknownView
+from narrdb.api.search import SearchView
+from narrdb.api.tables import ExportView, table_view
+from narrdb.tables.catalogue import TABLES
+
+urlpatterns = [
+    path("", IndexView.as_view(), name="api-index"),
+    *(
+        path(f"{name}/", table_view(table).as_view(), name=f"api-{name}")
+        for name, table in TABLES.items()
+    ),
+    path("export/<slug:table>.<slug:extension>", ExportView.as_view(), name="api-export"),
+    path("search/", SearchView.as_view(), name="api-search"),
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path(
+        "docs/",
+        login_required(SpectacularSwaggerView.as_view(url_name="api-schema")),
+        name="api-docs",
+    ),
+    # Only with the last slash: Django redirects an address that lacks it.
+    re_path(r"/$", UnknownView.as_view()),
+]

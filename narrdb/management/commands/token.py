@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import CommandParser
+from django.db import transaction
+from rest_framework.authtoken.models import Token
+
+from analysis.errors import UserError
+from narrdb.management.base import NarrdbCommand
+
+
+class Command(NarrdbCommand):
+    help = "Print a user's token for the REST API, making one if they have none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("user", metavar="USER", help="the name that they log in with")
+        parser.add_argument("--new", action="store_true", help="revoke the old token first")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name = options["user"]
+        users = User.objects.filter(is_active=True)
+        user = users.filter(username=name).first() if name.isprintable() else None
+        if user is None:
+            raise UserError(f"There is no active user {name!r}; add them in the admin.")
+        with transaction.atomic():
+            if options["new"]:
+                Token.objects.filter(user=user).delete()
+            token, _ = Token.objects.get_or_create(user=user)
+        self.stdout.write(token.key)
