@@ -1,0 +1,151 @@
+"""Gather a book's mentions by what they call somebody: a name, a description or "I"."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from analysis.characters.name_parts import Name, name_words, parse_name
+from analysis.characters.titles import KIN, standard_title
+from analysis.characters.usage import Usage
+from analysis.mentions.mentions import NAME, PER, PRONOUN
+from analysis.names import fold
+from analysis.syntax.words import TAG
+
+FIRST_PERSON = frozenset("i me my mine myself".split())
+POSSESSIVES = frozenset("my his her our their your".split())
+_INDEFINITE = frozenset("a an another one some any every no each".split())
+_DEFINITE = frozenset("the this that".split())
+_PLURAL = (TAG["NNS"], TAG["NNPS"])
+_LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
+
+
+class Kind(Enum):
+    NAME = auto()
+    DESCRIPTION = auto()
+    NARRATOR = auto()
+
+
+@dataclass(eq=False)
+class Appellation:
+    """One way of calling somebody, and every mention that uses it."""
+
+    key: str  # folded, without "the"
+    kind: Kind
+    name: Name  # a description's parts are its words
+    mentions: list[int] = field(default_factory=list)
+    spellings: Counter[str] = field(default_factory=Counter)
+    narrated: int = 0  # mentions outside speech
+    tagged: int = 0  # those that are the subject of a speech tag
+    personal: int = 0  # those that the tagger took for a person
+    with_article: int = 0
+    plural: int = 0
+    # The weight of evidence for "she" and for "he".
+    female: float = 0.0
+    male: float = 0.0
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    @property
+    def takes_article(self) -> bool:
+        return 2 * self.with_article > len(self)
+
+    @property
+    def printed(self) -> str:
+        """The commonest spelling, but capitals throughout only if there is no other."""
+        spelling = max(self.spellings, key=lambda text: (not text.isupper(), self.spellings[text]))
+        spelling = spelling.title() if spelling.isupper() else spelling
+        return f"the {spelling}" if self.takes_article else spelling
+
+
+def key_of(name: str) -> str:
+    """What a name that somebody typed shares with the mentions that use it."""
+    return fold(name).removeprefix("the ")
+
+
+def gather_appellations(usage: Usage) -> list[Appellation]:
+    """In order of first use. No mention has more than one."""
+    words, mentions = usage.evidence.words, usage.evidence.mentions
+    subjects = set(usage.subjects)
+    found: dict[str, Appellation] = {}
+    narrator = Appellation("", Kind.NARRATOR, Name("", ()), spellings=Counter(["Narrator"]))
+    types, forms = mentions.types.tolist(), mentions.forms.tolist()
+    for mention, form in enumerate(forms):
+        is_narrated = usage.turns[mention] < 0
+        if form == PRONOUN:
+            if not is_narrated or usage.lower[usage.heads[mention]] not in FIRST_PERSON:
+                continue
+            appellation = found.setdefault("", narrator)
+        else:
+            kind, core = _core(usage, mention, is_name=form == NAME)
+            if not core:
+                continue
+            start, end = words.starts[core[0]], words.ends[core[-1]]
+            spelling = " ".join(words.text[start:end].replace("_", "").split())
+            spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling)
+            if not (key := key_of(spelling)):
+                continue
+            if key not in found:
+                name = parse_name(key) if kind is Kind.NAME else Name("", tuple(key.split()))
+                found[key] = Appellation(key, kind, name)
+            appellation = found[key]
+            appellation.spellings[spelling] += 1
+            appellation.with_article += _has_article(usage, mention, core, kind)
+            appellation.plural += _is_plural(usage, core)
+        appellation.mentions.append(mention)
+        appellation.narrated += is_narrated
+        appellation.tagged += mention in subjects
+        appellation.personal += types[mention] == PER
+    return list(found.values())
+
+
+def _core(usage: Usage, mention: int, *, is_name: bool) -> tuple[Kind, range]:
+    """The words that identify the person; none if the mention is of several people."""
+    forms, lower = usage.evidence.words.forms, usage.lower
+    first, head = usage.firsts[mention], usage.heads[mention]
+    last = min(usage.lasts[mention], first + _LONGEST_NAME)
+    if head < last and lower[head + 1] == "and":
+        return Kind.NAME, range(0)
+    opens_phrase = lower[first] in POSSESSIVES or lower[first] in _INDEFINITE
+    if is_name or (forms[head][0].isupper() and head > first and not opens_phrase):
+        inside = name_words(forms[first : last + 1])
+        if inside and lower[first + inside.stop : min(last, first + inside.stop) + 1] != ["and"]:
+            return Kind.NAME, range(_with_title(usage, first + inside.start), first + inside.stop)
+        return Kind.NAME, range(0)
+    if head > last:
+        return Kind.DESCRIPTION, range(0)
+    has_determiner = first < head and (lower[first] in _DEFINITE or lower[first] in ("a", "an"))
+    return Kind.DESCRIPTION, range(first + has_determiner, head + 1)
+
+
+def _with_title(usage: Usage, start: int) -> int:
+    """The tagger may leave a title outside the name, as in "her aunt Norris"."""
+    forms, lower = usage.evidence.words.forms, usage.lower
+    if start == 0 or standard_title(fold(lower[start])):
+        return start
+    title = standard_title(fold(lower[start - 1]))
+    is_title = title in ("aunt", "uncle") or (
+        title and title not in KIN and forms[start - 1][0].isupper()
+    )
+    return start - 1 if is_title else start
+
+
+def _uncapitalised(description: str) -> str:
+    """A possessive is capitalised only because it opens a sentence."""
+    opener, _, rest = description.partition(" ")
+    return f"{opener.lower()} {rest}" if rest and opener.lower() in POSSESSIVES else description
+
+
+def _has_article(usage: Usage, mention: int, core: range, kind: Kind) -> bool:
+    first = usage.firsts[mention]
+    if kind is Kind.DESCRIPTION:
+        return core.start > first
+    return core.start > 0 and usage.lower[core.start - 1] == "the"
+
+
+def _is_plural(usage: Usage, core: range) -> bool:
+    return usage.evidence.words.tags[core[-1]] in _PLURAL
+
+
+def is_indefinite(usage: Usage, mention: int) -> bool:
+    return usage.lower[usage.firsts[mention]] in _INDEFINITE

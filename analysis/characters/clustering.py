@@ -1,0 +1,242 @@
+"""Decide which names belong to one person.
+
+Names are joined from the most to the least telling: full names, given names, titled surnames, bare
+surnames, and last those that share no word but are used as one person's are.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from analysis.characters.appellations import Appellation, Kind
+from analysis.characters.name_parts import is_given_name, is_pet_name
+from analysis.characters.people import Person, remaining
+from analysis.characters.ties import Ties
+from analysis.characters.titles import BEFORE_GIVEN_NAMES, KIN, OFFICES, titles_differ
+
+# Two names of one person seldom stand in one sentence or speak to each other. Those of two people
+# do so in about one shared scene in four.
+_CLASH_RATE = 0.12
+_CHANCE_CLASHES = 1.0  # that a naming ("call me Ada") or a wrong tag explains
+_RARE = 5  # mentions, below which the text shows too little to judge a name by its use
+_MAIN_CAST = 60  # people who are compared with everybody, which keeps the work linear
+
+
+def cluster_names(appellations: Sequence[Appellation], ties: Ties) -> list[Person]:
+    names = [each for each in appellations if each.kind is Kind.NAME and each.name.parts]
+    surnames = _surnames(names)
+    men = _mens_names(names)
+    people = remaining([_person(name, surnames, men) for name in names if _is_person(name, names)])
+    clusters = _Clusters(people, ties)
+    clusters.join_full_names()
+    clusters.join_given_names()
+    clusters.join_surnames()
+    clusters.join_pet_names()
+    clusters.join_by_use()
+    return remaining(people)
+
+
+def clash(ties: Ties, first: Person, second: Person) -> bool:
+    """Whether the book treats the two as different people."""
+    if first.differs_in_gender(second):
+        return True
+    apart = ties.apart.between(first, second)
+    return apart > _CHANCE_CLASHES + _CLASH_RATE * ties.shared_scenes(first, second)
+
+
+def _is_person(appellation: Appellation, names: Sequence[Appellation]) -> bool:
+    """A name's type is decided over the whole book, and whatever speaks is a person."""
+    if appellation.name.parts[-1].endswith("s") and not appellation.tagged:
+        is_family = appellation.takes_article or 2 * appellation.plural > len(appellation)
+        if is_family and (appellation.takes_article or not appellation.name.title):
+            return False
+    # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.
+    return 2 * (appellation.personal + 3 * appellation.tagged) > len(appellation)
+
+
+def _surnames(names: Iterable[Appellation]) -> set[str]:
+    """The words that this book uses as surnames more than as given names."""
+    votes: Counter[str] = Counter()
+    for appellation in names:
+        title, parts = appellation.name.title, appellation.name.parts
+        weight = len(appellation)
+        if len(parts) > 1:
+            # A full name shows the order of its parts; "Miss Ada" and "Mr. Tom" are common.
+            votes[parts[0]] -= 3 * weight
+            votes[parts[-1]] += weight
+        elif title in BEFORE_GIVEN_NAMES:
+            votes[parts[0]] -= weight
+        elif title and title not in KIN:
+            is_familiar = title in ("miss", "master", "lady", "lord") and is_given_name(parts[0])
+            votes[parts[0]] += 0 if is_familiar else weight
+    return {word for word, vote in votes.items() if vote > 0}
+
+
+def _mens_names(names: Iterable[Appellation]) -> set[str]:
+    leaning: dict[str, float] = defaultdict(float)
+    for appellation in names:
+        if appellation.name.title != "mrs":
+            leaning[appellation.name.parts[0]] += appellation.male - appellation.female
+    return {word for word, lean in leaning.items() if lean > 0}
+
+
+def _person(appellation: Appellation, surnames: set[str], men: set[str]) -> Person:
+    title, parts = appellation.name.title, appellation.name.parts
+    is_surname = len(parts) == 1 and parts[0] in surnames and title not in BEFORE_GIVEN_NAMES
+    if is_surname:
+        return Person([appellation], surnames={parts[0]})
+    # "Mrs. John Grey" is John's wife.
+    given = f"mrs {parts[0]}" if title == "mrs" and parts[0] in men else parts[0]
+    return Person([appellation], givens={given}, surnames=set(parts[1:]))
+
+
+class _Clusters:
+    def __init__(self, people: list[Person], ties: Ties) -> None:
+        self.people, self.ties = people, ties
+
+    def join_full_names(self) -> None:
+        """Join "Mr. Tom Grey", "Thomas Grey" and "Thomas Henry Grey"."""
+        for bearers in self._index(lambda person: person.surnames).values():
+            full = [person for person in bearers if person.givens]
+            for position, person in enumerate(full):
+                candidates = [
+                    other
+                    for other in full[:position]
+                    if _share_given_name(person, other) and not _ranks_differ(person, other)
+                ]
+                self._join(person, candidates)
+
+    def join_given_names(self) -> None:
+        """Join "Tom" and "Sir Thomas" to their full names."""
+        for bearers in self._index(lambda person: person.givens).values():
+            short = [person for person in bearers if not person.surnames]
+            for person in sorted(short, key=lambda person: not person.titles):
+                candidates = [
+                    other
+                    for other in bearers
+                    if (other.surnames or other.titles) and not _ranks_differ(person, other)
+                ]
+                self._join(person, candidates)
+
+    def join_surnames(self) -> None:
+        """Join "Miss Grey" to the right daughter, and "Grey" to the man."""
+        for bearers in self._index(lambda person: person.surnames).values():
+            short = [person for person in bearers if not person.givens]
+            for person in short:
+                if person.titles:
+                    self._join(person, [each for each in bearers if self._may_bear(each, person)])
+            for person in short:
+                if person.appellations and not person.titles:
+                    men = [other for other in bearers if not other.is_female]
+                    if not self._join(person, bearers if person.is_female else men):
+                        self._join(person, [other for other in bearers if len(person) < _RARE])
+
+    def join_pet_names(self) -> None:
+        people = [person for person in remaining(self.people) if person.givens]
+        common = people[:_MAIN_CAST]
+        for person in reversed(people):
+            candidates = [
+                other
+                for other in common
+                if other is not person
+                and not (person.surnames and other.surnames)
+                and _share_given_name(person, other)
+                and not _ranks_differ(person, other)
+                and self._keep_company(person, other)
+            ]
+            self._join(person, candidates)
+
+    def join_by_use(self) -> None:
+        """Join a name that is called to the one who answers, if they are never seen apart."""
+        bearer = {each: person for person in self.people for each in person.appellations}
+        for person in reversed(remaining(self.people)):
+            answers: dict[Person, float] = defaultdict(float)
+            for appellation, weight in self.ties.answered.row(person).items():
+                answers[bearer.get(appellation) or Person([appellation])] += weight
+            if not answers:
+                continue
+            other = max(answers, key=answers.__getitem__)
+            is_steady = answers[other] >= 3 and 2 * answers[other] > sum(answers.values())
+            if other is person or not is_steady or not other.has(Kind.NAME):
+                continue
+            completes = not (person.givens and other.givens) and not (
+                person.surnames and other.surnames
+            )
+            only_spoken = 5 * person.narrated < len(person) and not person.surnames
+            together = self.ties.apart.between(person, other) <= answers[other] / 2
+            moved = person.appellations
+            if (completes or only_spoken) and together and self._join(person, [other]):
+                bearer |= dict.fromkeys(moved, other)
+
+    def _index(self, words: Callable[[Person], set[str]]) -> dict[str, list[Person]]:
+        bearers = defaultdict(list)
+        for person in remaining(self.people):
+            for word in sorted(words(person)):
+                bearers[word].append(person)
+        return bearers
+
+    def _may_bear(self, other: Person, titled: Person) -> bool:
+        """Whether `other` may be the one whom a title and surname mean."""
+        if other is titled or not other.appellations or not (other.givens or other.titles):
+            return False
+        if titled.titles & other.titles and not other.givens:
+            return True
+        if _titles_differ(titled, other):
+            # An officer or a doctor is now and then called plain "Mr.".
+            titles = titled.titles | other.titles
+            rarer, commoner = sorted((len(titled), len(other)))
+            is_slip = titles <= OFFICES | {"mr"} and 4 * rarer < commoner
+            return is_slip and self._keep_company(titled, other)
+        if any(given.startswith("mrs ") for given in other.givens):
+            return len(other) < _RARE or len(titled) < _RARE
+        if titled.titles & {"mrs", "lady"} and not titled.titles & other.titles and other.givens:
+            # A woman known by her given name is more often the daughter than the wife.
+            support = self._support(titled, other)
+            if len(other) >= _RARE and support < 1 + self.ties.apart.between(titled, other):
+                return False
+        return self._keep_company(titled, other)
+
+    def _keep_company(self, first: Person, second: Person) -> bool:
+        """Whether the two turn up in the same scenes, as one person's names do."""
+        rarer = min(len(first), len(second))
+        return rarer < _RARE or 4 * self.ties.shared_scenes(first, second) >= rarer
+
+    def _support(self, first: Person, second: Person) -> float:
+        return self.ties.answered.between(first, second) + self.ties.linked.between(first, second)
+
+    def _join(self, person: Person, candidates: Iterable[Person]) -> bool:
+        """Merge the person into the likeliest of the candidates, if any can be the same."""
+        if not person.appellations:
+            return False
+        possible = [
+            other
+            for other in candidates
+            if other is not person and other.appellations and not clash(self.ties, person, other)
+        ]
+        if possible:
+            max(possible, key=lambda other: self._likeness(person, other)).absorb(person)
+        return bool(possible)
+
+    def _likeness(self, person: Person, other: Person) -> tuple[float, int]:
+        scenes = self.ties.shared_scenes(person, other)
+        apart = self.ties.apart.between(person, other)
+        return scenes + 2 * self._support(person, other) - apart / _CLASH_RATE, len(other)
+
+
+def _share_given_name(first: Person, second: Person) -> bool:
+    return any(
+        one == other or is_pet_name(one, other) or is_pet_name(other, one)
+        for one in first.givens
+        for other in second.givens
+    )
+
+
+def _titles_differ(first: Person, second: Person) -> bool:
+    if not first.titles or not second.titles or first.titles & second.titles:
+        return False
+    return any(titles_differ(one, other) for one in first.titles for other in second.titles)
+
+
+def _ranks_differ(first: Person, second: Person) -> bool:
+    """Whether one is "Sir Thomas" and the other "Mr. Thomas", or one "Miss" and one "Mrs."."""
+    titles = first.titles | second.titles
+    return _titles_differ(first, second) and not titles <= OFFICES | {"mr", "master"}

@@ -1,0 +1,70 @@
+"""Find a book's characters, and the mentions that name them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.characters.appellations import Kind, gather_appellations
+from analysis.characters.cast import Cast, Character
+from analysis.characters.clustering import cluster_names
+from analysis.characters.constraints import Constraints
+from analysis.characters.descriptions import add_described
+from analysis.characters.known import apply_known
+from analysis.characters.naming import LONGEST_NAME, display_name, unique_name
+from analysis.characters.narrator import find_narrator, narrators_names
+from analysis.characters.people import Person, remaining
+from analysis.characters.pronouns import weigh_genders
+from analysis.characters.ties import Ties
+from analysis.characters.usage import read_usage
+from analysis.evidence import Evidence
+from analysis.names import fold
+from analysis.quotations.turns import Turn
+
+_LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
+_LEAST_CONFIDENCE = 0.6  # below which a gender is a guess, and is given as unknown
+
+
+def find_cast(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Cast:
+    """The known characters in their order, and then the others, the most mentioned first."""
+    usage = read_usage(evidence, turns)
+    appellations = gather_appellations(usage)
+    weigh_genders(usage, appellations)
+    ties = Ties(usage, appellations)
+    people = cluster_names(appellations, ties)
+    if narrator := find_narrator(appellations):
+        for person in narrators_names(narrator, people, ties):
+            narrator.absorb(person)
+        people = remaining([narrator, *people])
+    people = add_described(people, appellations, ties)
+    people = apply_known(people, appellations, constraints, ties)
+
+    owners = np.full(len(evidence.mentions), -1, dtype=np.int32)
+    for index, person in enumerate(people):
+        owners[person.mentions] = index
+    taken = {fold(known.name) for known in constraints.known}
+    return Cast(tuple(_character(person, taken) for person in people), owners)
+
+
+def _character(person: Person, taken: set[str]) -> Character:
+    known = person.known
+    name = known.name if known else unique_name(display_name(person.appellations), taken)
+    by_use = sorted(person.appellations, key=len, reverse=True)
+    printed = [each.printed for each in by_use if each.kind is not Kind.NARRATOR]
+    femaleness = person.femaleness
+    confidence = max(femaleness, 1 - femaleness)
+    gender = "female" if femaleness > 0.5 else "male"
+    is_sure = confidence >= _LEAST_CONFIDENCE
+    is_named = any(each.kind is Kind.NAME and each.name.parts for each in person.appellations)
+    return Character(
+        name=name,
+        aliases=tuple(
+            alias for alias in printed if fold(alias) != fold(name) and len(alias) <= LONGEST_NAME
+        ),
+        gender=gender if is_sure else "unknown",
+        gender_confidence=confidence if is_sure else 0.0,
+        femaleness=_LABELLED_FEMALENESS.get((known and known.gender) or "", femaleness),
+        is_named=is_named or not person.appellations,
+        is_narrator=person.has(Kind.NARRATOR) or bool(known and known.is_narrator),
+        in_cast=bool(known and known.in_cast),
+        key=known.key if known else None,
+    )

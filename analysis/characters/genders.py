@@ -1,0 +1,71 @@
+"""The words that say whether the text calls somebody "she" or "he"."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.evidence import Evidence
+from analysis.mentions.mentions import NAME
+
+FEMALE_PRONOUNS = frozenset("she her hers herself".split())
+MALE_PRONOUNS = frozenset("he him his himself".split())
+
+_FEMALE = """
+    mrs miss ms missus missis misses mis' mistress madam madame ma'am maam marm mme mlle mademoiselle
+    signora signorina senora señora senorita señorita frau fraulein fräulein donna dona doña dame
+    lady ladyship milady queen princess duchess countess baroness marchioness marquise comtesse
+    viscountess empress begum memsahib mother mamma mama mum mummy mom mommy ma mammy grandmother
+    grandmamma grandmama grandma granny stepmother godmother aunt auntie aunty sister daughter
+    granddaughter niece wife widow bride fiancée girl lass lassie maid maiden damsel wench spinster
+    matron hostess landlady governess actress waitress heiress housekeeper housemaid nursemaid
+    parlourmaid chambermaid barmaid maidservant schoolgirl schoolmistress seamstress nun abbess
+    witch hag crone heroine goddess dowager female
+"""
+_MALE = """
+    mr mister master sir monsieur messer signor signore senor señor herr don lord lordship milord
+    king prince duke count baron baronet earl marquis marquess comte viscount emperor sultan rajah
+    nawab sahib squire esquire knight father papa pa dad daddy grandfather grandpapa grandpa
+    stepfather godfather uncle brother son grandson nephew husband widower bridegroom fiancé boy lad
+    laddie youth fellow chap guy bachelor host landlord waiter butler valet groom schoolboy
+    schoolmaster monk friar abbot priest parson vicar rector curate bishop hero male
+"""
+_FEMALENESS = dict.fromkeys([*FEMALE_PRONOUNS, *_FEMALE.split()], 1.0) | dict.fromkeys(
+    [*MALE_PRONOUNS, *_MALE.split()], 0.0
+)
+_NOT_MEN = frozenset("human german roman norman brahman ottoman talisman shaman".split())
+_LONGEST_LEAD = 3  # words that may stand before a title, as in "poor dear old Mrs. Grey"
+
+
+def word_femaleness(word: str) -> float | None:
+    """1 for a word used of women, 0 for one used of men, and None for any other."""
+    word = word.lower().replace("’", "'").rstrip(".")
+    if word in _FEMALENESS:
+        return _FEMALENESS[word]
+    if word.endswith("woman"):
+        return 1.0
+    return 0.0 if word.endswith("man") and word not in _NOT_MEN else None
+
+
+def mention_femaleness(evidence: Evidence) -> NDArray[np.float32]:
+    """What each mention's own pronoun, title or head noun says, or NaN where they say nothing."""
+    forms, mentions = evidence.words.forms, evidence.mentions
+    said = {form: word_femaleness(form) for form in set(forms)}
+    femaleness = np.full(len(mentions), np.nan, dtype=np.float32)
+    columns = (mentions.firsts.tolist(), mentions.heads.tolist(), mentions.forms.tolist())
+    for mention, (first, head, form) in enumerate(zip(*columns, strict=True)):
+        word = _title(forms, said, first, head) if form == NAME else head
+        if word is not None and said[forms[word]] is not None:
+            femaleness[mention] = said[forms[word]]
+    return femaleness
+
+
+def _title(forms: list[str], said: dict[str, float | None], first: int, head: int) -> int | None:
+    """The word of a name that may give a gender. A surname, such as Newman or King, gives none."""
+    for word in range(first, min(head, first + _LONGEST_LEAD + 1)):
+        form = forms[word].lower()
+        if form in ("'s", "’s"):
+            return None
+        is_pronoun = form in FEMALE_PRONOUNS or form in MALE_PRONOUNS
+        if said[forms[word]] is not None and not is_pronoun and not form.endswith("man"):
+            return word
+    is_alone = first == head or forms[head - 1].lower() == "the"
+    return head if is_alone and forms[head].lower().rstrip(".") in _FEMALENESS else None

@@ -1,0 +1,95 @@
+"""Weigh the evidence for calling each name's bearer "she" or "he"."""
+
+import math
+from collections.abc import Sequence
+
+from analysis.characters.appellations import Appellation, Kind
+from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS, word_femaleness
+from analysis.characters.titles import is_mostly_male
+from analysis.characters.usage import Usage
+from analysis.mentions.mentions import PER, PRONOUN
+from analysis.syntax.words import DEPENDENCY
+
+# Weights, in pronouns. A title or a noun such as "aunt" is all but certain, each time it is used.
+_TITLE, _OFFICE = 5.0, 1.0
+# A pronoun mostly looks back to a subject, and "him" mostly to somebody other than the subject.
+_AFTER_SUBJECT, _AFTER_OTHER, _AS_OBJECT = 1.0, 0.25, 0.0
+_REACH = 30  # words from a name to a pronoun that it explains
+_OBJECTS = (DEPENDENCY["dobj"], DEPENDENCY["pobj"], DEPENDENCY["dative"])
+# The log-odds that one more pronoun adds, when the evidence is slight. They are right about four
+# times in five, and are not independent, hence the square root below.
+_LOG_ODDS = 1.6
+
+
+def weigh_genders(usage: Usage, appellations: Sequence[Appellation]) -> None:
+    """Fill in each appellation's `female` and `male`."""
+    for appellation in appellations:
+        _weigh_own_words(appellation)
+    used = {mention: each for each in appellations for mention in each.mentions}
+    for mention, pronoun, weight in _following(usage) + _linked(usage):
+        if (named := used.get(mention)) is not None and named.kind is not Kind.NARRATOR:
+            if usage.lower[usage.heads[pronoun]] in FEMALE_PRONOUNS:
+                named.female += weight
+            else:
+                named.male += weight
+
+
+def femaleness(female: float, male: float) -> float:
+    """The chance of "she", given the weight of evidence on each side."""
+    log_odds = _LOG_ODDS * (female - male) / math.sqrt(female + male + 1)
+    return 0.5 + math.tanh(log_odds / 2) / 2
+
+
+def _weigh_own_words(appellation: Appellation) -> None:
+    name = appellation.name
+    is_noun = appellation.kind is Kind.DESCRIPTION or appellation.takes_article
+    word = name.title or (name.parts[-1] if is_noun and name.parts else "")
+    said = word_femaleness(word)
+    if said is not None:
+        appellation.female += said * _TITLE * len(appellation)
+        appellation.male += (1 - said) * _TITLE * len(appellation)
+    elif is_mostly_male(word):
+        appellation.male += _OFFICE * math.sqrt(len(appellation))
+
+
+def _is_gendered(usage: Usage, mention: int) -> bool:
+    word = usage.lower[usage.heads[mention]]
+    return word in FEMALE_PRONOUNS or word in MALE_PRONOUNS
+
+
+def _following(usage: Usage) -> list[tuple[int, int, float]]:
+    """Each mention with the first "he" or "she" after it, unless somebody else comes between."""
+    words, mentions = usage.evidence.words, usage.evidence.mentions
+    roles = words.dependencies[mentions.heads].tolist()
+    is_pronoun = (mentions.forms == PRONOUN).tolist()
+    subjects = set(usage.subjects)
+    pairs = []
+    latest: dict[int, int] = {}  # by turn, as narration carries on across speech
+    for mention, is_person in enumerate((mentions.types == PER).tolist()):
+        turn = usage.turns[mention]
+        if not is_pronoun[mention]:
+            if is_person or mention in subjects:
+                latest[turn] = mention
+        elif _is_gendered(usage, mention) and (before := latest.pop(turn, None)) is not None:
+            if usage.is_called[before] or usage.firsts[mention] - usage.lasts[before] > _REACH:
+                continue
+            is_subject = before in subjects or roles[before] == DEPENDENCY["nsubj"]
+            is_reflexive = usage.lower[usage.heads[mention]].endswith("self")
+            if roles[mention] in _OBJECTS and not is_reflexive:
+                pairs.append((before, mention, _AS_OBJECT))
+            else:
+                pairs.append((before, mention, _AFTER_SUBJECT if is_subject else _AFTER_OTHER))
+    return pairs
+
+
+def _linked(usage: Usage) -> list[tuple[int, int, float]]:
+    """Each "he" or "she" with the antecedents that the coreference model gives it."""
+    links = usage.evidence.links
+    pronouns = [mention for mention in range(len(usage.heads)) if _is_gendered(usage, mention)]
+    rows = zip(links.antecedents[pronouns].tolist(), links.chances[pronouns].tolist(), strict=True)
+    return [
+        (antecedent, pronoun, chance)
+        for pronoun, row in zip(pronouns, rows, strict=True)
+        for antecedent, chance in zip(*row, strict=True)
+        if antecedent >= 0
+    ]

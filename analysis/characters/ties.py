@@ -1,0 +1,108 @@
+"""What the book shows about whether two appellations mean the same person."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from analysis.characters.appellations import Appellation, Kind
+from analysis.characters.people import Person
+from analysis.characters.usage import Usage
+from analysis.syntax.words import DEPENDENCY
+
+_SCENE = 400  # words within which two mentions count as being in one scene
+_LONGEST_LIST = 8  # mentions in one sentence that are compared, which keeps the work linear
+
+
+class Tally:
+    """Weights on pairs of appellations, summed over the appellations of people."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Appellation, dict[Appellation, float]] = defaultdict(dict)
+
+    def add(self, first: Appellation, second: Appellation, weight: float = 1.0) -> None:
+        row = self._rows[first]
+        row[second] = row.get(second, 0.0) + weight
+
+    def row(self, person: Person) -> dict[Appellation, float]:
+        summed: dict[Appellation, float] = defaultdict(float)
+        for appellation in person.appellations:
+            for other, weight in self._rows[appellation].items():
+                summed[other] += weight
+        return summed
+
+    def towards(self, first: Person, second: Person) -> float:
+        rows = [self._rows[appellation] for appellation in first.appellations]
+        return sum(row.get(other, 0.0) for row in rows for other in second.appellations)
+
+    def between(self, first: Person, second: Person) -> float:
+        return self.towards(first, second) + self.towards(second, first)
+
+
+class Ties:
+    def __init__(self, usage: Usage, appellations: Sequence[Appellation]) -> None:
+        self.usage = usage
+        self._used = {mention: each for each in appellations for mention in each.mentions}
+        # From a name that is called to the speaker of the turn before or after.
+        self.answered = Tally()
+        # From a mention to the name that the coreference model leads back to.
+        self.linked = Tally()
+        # Both stand in one sentence, or one speaks to or of the other.
+        self.apart = Tally()
+        self._read_sentences()
+        self._read_turns()
+        self._read_links()
+
+    def shared_scenes(self, first: Person, second: Person) -> int:
+        """How many of the rarer one's mentions lie near one of the other's."""
+        firsts = self.usage.evidence.mentions.firsts
+        rare, common = sorted((firsts[first.mentions], firsts[second.mentions]), key=len)
+        reach = np.searchsorted(common, rare + _SCENE) - np.searchsorted(common, rare - _SCENE)
+        return int(np.count_nonzero(reach))
+
+    def _read_sentences(self) -> None:
+        usage = self.usage
+        roles = usage.evidence.words.dependencies
+        sentences = defaultdict(list)
+        for mention in sorted(self._used):
+            sentences[usage.sentences[mention], usage.turns[mention]].append(mention)
+        for members in sentences.values():
+            for first, second in combinations(members[:_LONGEST_LIST], 2):
+                is_nested = usage.firsts[second] <= usage.lasts[first]
+                renames = roles[usage.heads[second]] in (DEPENDENCY["appos"], DEPENDENCY["attr"])
+                both_called = usage.is_called[first] and usage.is_called[second]
+                if not (is_nested or renames or both_called):
+                    self.apart.add(self._used[first], self._used[second])
+
+    def _read_turns(self) -> None:
+        usage = self.usage
+        speakers = [self._used.get(subject) for subject in usage.subjects]
+        for turn, speaker in enumerate(speakers):
+            if usage.is_reply[turn] and speaker and (before := speakers[turn - 1]):
+                self.apart.add(before, speaker)
+        for mention, appellation in self._used.items():
+            turn = usage.turns[mention]
+            if turn < 0 or appellation.kind is not Kind.NAME:
+                continue
+            if speaker := speakers[turn]:
+                self.apart.add(appellation, speaker, 1.0 if usage.is_called[mention] else 0.5)
+            if usage.is_called[mention]:
+                for neighbour in usage.neighbours(turn):
+                    if other := speakers[neighbour]:
+                        self.answered.add(appellation, other)
+
+    def _read_links(self) -> None:
+        links = self.usage.evidence.links
+        # For each mention, the latest name in its chain of likeliest antecedents, with the chance.
+        names: dict[int, tuple[Appellation, float]] = {}
+        best = zip(links.antecedents[:, 0].tolist(), links.chances[:, 0].tolist(), strict=True)
+        for mention, (antecedent, chance) in enumerate(best):
+            own = self._used.get(mention)
+            if antecedent in names:
+                name, reached = names[antecedent]
+                names[mention] = name, reached * chance
+                if own:
+                    self.linked.add(own, name, reached * chance)
+            if own and own.kind is Kind.NAME:
+                names[mention] = own, 1.0

@@ -1,0 +1,59 @@
+"""How each mention is used: in speech or narration, as a speech tag's subject, or to call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.evidence import Evidence
+from analysis.quotations.turns import Turn
+from analysis.speakers.clues import vocatives
+from analysis.speakers.layout import lay_out
+from analysis.speakers.tags import find_tags
+
+# Words of narration between two turns, beyond which the second is no longer a reply.
+_LONGEST_PAUSE = 40
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Plain lists, as they are read one item at a time."""
+
+    evidence: Evidence
+    lower: list[str]  # each word
+    # For each mention:
+    firsts: list[int]
+    lasts: list[int]
+    heads: list[int]
+    sentences: list[int]
+    turns: list[int]  # the turn that speaks it, or -1 in narration
+    is_called: list[bool]
+    # For each turn:
+    subjects: list[int]  # the mention that is its tag's subject, or -1
+    is_reply: list[bool]
+
+    def neighbours(self, turn: int) -> list[int]:
+        """The turn that this one answers and the one that answers it, where there are such."""
+        before = [turn - 1] if self.is_reply[turn] else []
+        is_answered = turn + 1 < len(self.is_reply) and self.is_reply[turn + 1]
+        return [*before, turn + 1] if is_answered else before
+
+
+def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> Usage:
+    words, mentions = evidence.words, evidence.mentions
+    layout = lay_out(words, turns)
+    pauses = layout.starts[1:] - layout.ends[:-1]
+    is_new_paragraph = words.paragraphs[layout.starts[1:]] > words.paragraphs[layout.ends[:-1] - 1]
+    is_reply = np.append(False, (pauses <= _LONGEST_PAUSE) & is_new_paragraph)[: len(turns)]
+    return Usage(
+        evidence=evidence,
+        lower=layout.lower,
+        firsts=mentions.firsts.tolist(),
+        lasts=mentions.lasts.tolist(),
+        heads=mentions.heads.tolist(),
+        sentences=layout.stops[mentions.firsts].tolist(),
+        turns=layout.turn_of[mentions.heads].tolist(),
+        is_called=vocatives(evidence, layout).tolist(),
+        subjects=find_tags(evidence, layout).subjects.tolist(),
+        is_reply=is_reply.tolist(),
+    )

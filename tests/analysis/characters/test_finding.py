@@ -1,0 +1,124 @@
+import pytest
+
+from tests.analysis.characters.stories import LATER, cast_of, groups, owners
+
+
+def each_walked(*names):
+    return " ".join(f"[{name}] walked." for name in names)
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        [["Mr. Grey"], ["Mrs. Grey"], ["Miss Grey"]],
+        [["Ada", "dear Ada", "Poor Ada", "ADA", "Ada's"]],
+        [["Ada Grey", "Ada", "Miss Grey", "Miss Ada"], ["Mr. Grey", "Grey"]],
+        [["Elizabeth Grey", "Lizzy", "Beth"], ["Henry Hale", "Harry"]],
+        [["Sir Hugh", "Sir Hugh Grey"], ["Lady Grey"]],
+        [["Mr. John Grey", "John"], ["Mrs. John Grey"]],
+        [["Ada Grey", "Ada"], ["Cora Grey", "Cora"]],
+        [["Dr. Hale", "Doctor Hale", "Hale"]],
+        [["Mrs. Hale", "aunt Hale"]],
+        [["Monsieur de Vere", "De Vere"]],
+        [["Colonel Hale", "the Colonel"]],
+        [["Mr. King"], ["Mrs. King"]],
+    ],
+    ids=str,
+)
+def test_names_are_clustered(people):
+    story = each_walked(*(name for names in people for name in names))
+    assert groups(story) == sorted(map(sorted, people))
+
+
+def test_those_who_talk_with_each_other_are_two_people():
+    talk = '"Go," said [Mr. Grey].\n"No," said [Tom].\n' * 4
+    assert groups(each_walked("Tom Grey") + "\n" + talk) == [["Mr. Grey"], ["Tom", "Tom Grey"]]
+
+
+def test_miss_goes_with_the_daughter_who_answers_to_it():
+    story = each_walked("Cora Grey", "Cora", "Cora", "Ada Grey") + "\n"
+    story += '"Come, [Miss Grey]."\n"Yes," said [Ada].\n' * 3
+    assert dict(owners(story))["Miss Grey"] == "Ada Grey"
+
+
+def test_a_given_name_and_a_surname_are_joined_by_who_answers():
+    story = '"Come, [Ada]."\n"Yes," said [Mrs. Hale].\n' * 4
+    assert groups(story) == [["Ada", "Mrs. Hale"]]
+
+
+def test_namesakes_who_never_share_a_scene_stay_apart():
+    story = each_walked(*["Mr. Grey"] * 6) + LATER + each_walked(*["Tom Grey"] * 6)
+    assert groups(story) == [["Mr. Grey"], ["Tom Grey"]]
+
+
+def test_a_type_is_decided_over_the_whole_book():
+    story = "{Bath} slept. {Bath} woke. [Bath] grew. [Hale] came. [Hale] sat. {Hale} left."
+    assert [name for _, name in owners(story)] == [None] * 3 + ["Hale"] * 3
+
+
+def test_whatever_speaks_is_a_person():
+    assert owners('"Hop," said {the Toad}.') == [("the Toad", "the Toad")]
+
+
+def test_a_family_or_a_pair_is_no_person():
+    assert groups("[The Greys] came. [Ada and Tom] left. [The Miss Greys] sat.") == []
+
+
+def test_an_unnamed_speaker_owns_the_matching_descriptions():
+    story = '"Tea?" said [the landlady].\n[The stout landlady] bowed. [The cook] slept.'
+    (landlady,) = cast_of(story).characters
+    assert (landlady.name, landlady.is_named, landlady.gender) == ("the landlady", False, "female")
+    assert groups(story) == [["The stout landlady", "the landlady"]]
+
+
+def test_modifiers_tell_general_nouns_apart():
+    story = '"Go," said [the old man].\n"No," said [the young man].\n[The poor old man] sighed.'
+    assert groups(story) == [["The poor old man", "the old man"], ["the young man"]]
+
+
+def test_the_narrator_is_joined_to_the_name_that_others_use():
+    story = '"Come, [Ned]," said [Ada].\n"[I] will, [Ada]," [I] said.\n' * 3 + "[My] day ended."
+    narrators = [each.name for each in cast_of(story).characters if each.is_narrator]
+    assert narrators == ["Ned"]
+    assert owners(story)[2:5] == [("I", None), ("Ada", "Ada"), ("I", "Ned")]
+
+
+def test_a_narrator_whom_nobody_names():
+    story = '"Come," said [Ada].\n"Yes," said [I].'
+    assert owners(story) == [("Ada", "Ada"), ("I", "Narrator")]
+
+
+def test_an_authors_aside_makes_no_narrator():
+    story = '"Come," said [Ada].\n' * 9 + "[I] think it rained."
+    assert [each.name for each in cast_of(story).characters] == ["Ada"]
+
+
+@pytest.mark.parametrize(
+    ("story", "gender"),
+    [
+        ("[Mrs. Hale] walked.", "female"),
+        ("[Sam] walked, and [she] sang. " * 2, "female"),
+        ("[Sam] walked, and [he] sang. " * 2, "male"),
+        # The pronoun that follows a name is sometimes somebody else's.
+        ("[Sir Hugh] walked, and [she] sang.", "male"),
+        ("[Zed] walked.", "unknown"),
+    ],
+)
+def test_gender(story, gender):
+    assert cast_of(story).characters[0].gender == gender
+
+
+def test_more_pronouns_give_more_confidence():
+    few, many = (cast_of("[Zed] walked, and [he] sang. " * n).characters[0] for n in (1, 9))
+    assert 0.5 < few.gender_confidence < many.gender_confidence <= 1
+
+
+def test_the_fullest_common_name_is_shown():
+    (ada,) = cast_of(each_walked("ADA GREY", "Ada", "Ada", "Miss Grey")).characters
+    assert (ada.name, ada.aliases) == ("Ada Grey", ("Ada", "Miss Grey"))
+
+
+@pytest.mark.parametrize("story", ["", "It rained.", '"Rain," it seemed.'])
+def test_a_book_without_people(story):
+    cast = cast_of(story)
+    assert (cast.characters, len(cast.owners)) == ((), 0)
