@@ -1,0 +1,70 @@
+"""Link each mention of a book to its likeliest antecedents."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from analysis.coreference.links import Links
+from analysis.coreference.network import Ranker, key_states
+from analysis.coreference.pairs import find_candidates, make_pairs
+from analysis.coreference.profiles import profile
+from analysis.encoder.word_states import Block
+from analysis.learning.weights import Weights
+from analysis.mentions.mentions import Mentions
+from analysis.quotations.turns import Turn
+from analysis.syntax.words import Words
+
+KEPT_LINKS = 8
+_MENTIONS_AT_ONCE = 512  # bounds the pairs in memory to about 15 MB
+
+
+@lru_cache(maxsize=2)
+def load_ranker(weights: Weights) -> Ranker:
+    ranker = Ranker()
+    weights.load_into(ranker)
+    return ranker
+
+
+class Linker:
+    """Keeps a short vector for each mention as the blocks pass, and links them all at the end."""
+
+    def __init__(self, weights: Weights, words: Words, turns: Sequence[Turn]) -> None:
+        self._ranker, self._words, self._turns = load_ranker(weights), words, turns
+        self._mentions: list[Mentions] = []
+        self._vectors: list[Tensor] = []
+
+    @property
+    def mentions(self) -> Mentions:
+        return Mentions.joined(self._mentions)
+
+    @torch.inference_mode()
+    def add(self, block: Block, mentions: Mentions) -> None:
+        if len(mentions):
+            states = torch.from_numpy(key_states(self._words, mentions, block))
+            self._mentions.append(mentions)
+            self._vectors.append(self._ranker.compress(states))
+
+    @torch.inference_mode()
+    def links(self) -> Links:
+        mentions = self.mentions
+        shape = (len(mentions), KEPT_LINKS)
+        links = Links(np.full(shape, -1, dtype=np.int32), np.zeros(shape, dtype=np.float32))
+        if not len(mentions):
+            return links
+        profiles = profile(self._words, self._turns, mentions)
+        candidates = find_candidates(profiles)
+        vectors = self._ranker.read(torch.cat(self._vectors), torch.from_numpy(profiles.features))
+        antecedents = self._ranker.as_antecedent(vectors)
+        for first in range(0, len(mentions), _MENTIONS_AT_ONCE):
+            part = slice(first, first + _MENTIONS_AT_ONCE)
+            pairs = make_pairs(self._words, profiles, candidates[part], first)
+            chances = self._ranker.score(vectors[part], antecedents, pairs).softmax(dim=1)[:, 1:]
+            best, slots = chances.topk(KEPT_LINKS, dim=1)
+            # The kept links share the chance of those dropped, which is no chance of a new entity.
+            scale = chances.sum(dim=1) / best.sum(dim=1).clamp(min=torch.finfo().tiny)
+            links.antecedents[part] = np.take_along_axis(pairs.candidates, slots.numpy(), axis=1)
+            links.chances[part] = (best * scale[:, None]).numpy()
+        return links

@@ -1,0 +1,83 @@
+"""A mention-ranking model: each mention chooses one earlier mention, or none."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from analysis.coreference.pairs import PAIR_FEATURES, Pairs
+from analysis.coreference.profiles import MENTION_FEATURES
+from analysis.encoder.base import LAYERS
+from analysis.encoder.word_states import Block
+from analysis.learning.layers import BiLSTM, Categories
+from analysis.mentions.mentions import Mentions
+from analysis.syntax.words import Words
+
+_STATE_SIZE = 384
+_WORD_SIZE = 48
+_KEY_WORDS = 4
+_MENTION_SIZE = 128
+_PAIR_SIZE = 64
+_DROPOUT = 0.3
+_OFFSETS = torch.tensor(np.cumsum([0, *PAIR_FEATURES[:-1]]))
+
+
+def key_states(words: Words, mentions: Mentions, block: Block) -> NDArray[np.floating]:
+    """The states of each mention's head, first word, last word and governor."""
+    keys = [mentions.heads, mentions.firsts, mentions.lasts, words.heads[mentions.heads]]
+    # A sentence longer than a block may leave a governor outside it.
+    return block.states[np.clip(np.column_stack(keys) - block.first, 0, len(block.states) - 1)]
+
+
+class Ranker(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = nn.Linear(len(LAYERS) * _STATE_SIZE, _WORD_SIZE)
+        self.combine = nn.Linear(_KEY_WORDS * _WORD_SIZE, _MENTION_SIZE)
+        self.mention_features = Categories(MENTION_FEATURES, _MENTION_SIZE)
+        self.neighbours = BiLSTM(_MENTION_SIZE, _MENTION_SIZE)
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.as_anaphor = nn.Linear(_MENTION_SIZE, 2 * _PAIR_SIZE)
+        self.as_antecedent = nn.Linear(_MENTION_SIZE, 2 * _PAIR_SIZE)
+        self.pair_features = nn.Linear(sum(PAIR_FEATURES), _PAIR_SIZE)
+        nn.init.normal_(self.pair_features.weight, std=0.15)
+        self.pair_score = nn.Sequential(
+            nn.ReLU(), nn.Linear(_PAIR_SIZE, _PAIR_SIZE), nn.ReLU(), nn.Linear(_PAIR_SIZE, 1)
+        )
+        self.new_score = nn.Sequential(
+            nn.Linear(_MENTION_SIZE, _PAIR_SIZE), nn.ReLU(), nn.Linear(_PAIR_SIZE, 1)
+        )
+
+    def compress(self, states: Tensor) -> Tensor:
+        """All that is kept of a mention's key states."""
+        states = states.float().flatten(2)
+        if self.training:
+            # One mask for the excerpt: drawing one for each word takes as long as the rest.
+            states = states * self.dropout(torch.ones(states.shape[2]))
+        return self.dropout(self.combine(self.dropout(self.project(states).flatten(1))))
+
+    def read(self, compressed: Tensor, features: Tensor) -> Tensor:
+        """Each mention among its neighbours."""
+        alone = compressed + self.mention_features(features)
+        return alone + self.dropout(self.neighbours(alone[None])[0])
+
+    def score(self, anaphors: Tensor, antecedents: Tensor, pairs: Pairs) -> Tensor:
+        """For each anaphor, the score of a new entity and then of each of its slots.
+
+        `antecedents` holds `as_antecedent` of every mention of the book.
+        """
+        filled = torch.from_numpy(pairs.candidates >= 0)
+        this, this_gate = self.as_anaphor(anaphors).chunk(2, dim=1)
+        that, that_gate = antecedents.chunk(2, dim=1)
+        rows, columns = filled.nonzero()[:, 0], torch.from_numpy(pairs.antecedents)
+        # A product with one-hot rows trains several times faster than an embedding table.
+        features = torch.zeros(len(rows), sum(PAIR_FEATURES))
+        features.scatter_(1, torch.from_numpy(pairs.features) + _OFFSETS, 1.0)
+        hidden = (
+            self.pair_features(features)
+            + this.index_select(0, rows)
+            + that.index_select(0, columns)
+            + this_gate.index_select(0, rows) * that_gate.index_select(0, columns)
+        )
+        slots = torch.full(filled.shape, -torch.inf).masked_scatter(filled, self.pair_score(hidden))
+        return torch.cat([self.new_score(anaphors), slots], dim=1)

@@ -1,0 +1,226 @@
+"""What the text and its parse say of each mention on its own."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.characters.genders import word_femaleness
+from analysis.characters.titles import standard_title
+from analysis.coreference.pronouns import FAMILIES, HE, ME, SHE, THEY, WE, YOU, pronoun_families
+from analysis.mentions.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
+from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.quotations.turns import Turn
+from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, TAG, TAGS, Words
+
+Column = NDArray[np.int64]
+
+UNKNOWN, MALE, FEMALE = range(3)
+SINGULAR, PLURAL = 1, 2
+_GENDERS = {None: UNKNOWN, 0.0: MALE, 1.0: FEMALE}
+
+_OPENERS = (
+    "the",
+    "a an another one",
+    "this these",
+    "that those",
+    "my our",
+    "your thy",
+    "his her their its",
+    "no any every each some all many such other",
+)
+_OPENER = {word: code for code, group in enumerate(_OPENERS, 1) for word in group.split()}
+_WIDTHS = (2, 3, 4, 6, 10)
+_REPEATS = (1, 2, 4)
+_RECENT_WORDS = 1500  # repeats are counted this far back, since a training excerpt is no longer
+_TAG_REACH = 6  # words between a speech tag and its speech
+_PRONOUN_REACH = 25  # words within which the next "he" or "she" hints at a name's gender
+
+MENTION_FEATURES = (
+    len(TYPES),
+    len(FORMS),
+    FAMILIES,
+    len(TAGS),
+    len(DEPENDENCIES),
+    len(DEPENDENCIES),
+    len(_OPENERS) + 1,
+    len(_WIDTHS) + 1,
+    len(_REPEATS) + 1,
+    len(_REPEATS) + 1,
+    *(3, 3, 4, 2, 2, 2, 2),
+)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """One row a mention. Strings and words are numbered, so that equal numbers mean a match."""
+
+    mentions: Mentions
+    families: Column
+    genders: Column
+    numbers: Column
+    strings: Column
+    head_words: Column
+    first_names: Column  # the first word of a name after its titles, or else the head
+    titles: Column  # 0 for none
+    sentences: Column
+    paragraphs: Column
+    in_speech: NDArray[np.bool_]
+    turns: Column  # the turn that holds it or that it tags, or else the last to have begun
+    is_tag: NDArray[np.bool_]  # whether it is the "she" of a "said she"
+    is_vocative: NDArray[np.bool_]
+    features: Column  # mentions x MENTION_FEATURES
+
+
+def profile(words: Words, turns: Sequence[Turn], mentions: Mentions) -> Profiles:
+    heads = mentions.heads
+    spans = zip(mentions.firsts.tolist(), mentions.lasts.tolist(), strict=True)
+    phrases = [tuple(map(_plain, words.forms[first : last + 1])) for first, last in spans]
+    head_forms = [_plain(words.forms[head]) for head in heads.tolist()]
+    first_names, titles = _name_parts(words, mentions)
+    head_words, first_words = _numbered([*head_forms, *first_names]).reshape(2, -1)
+    strings = _numbered(phrases)
+    families = pronoun_families(words, mentions).astype(np.int64)
+    genders = _genders(mentions, families, strings, head_forms, titles)
+    numbers = _numbers(words, mentions, families)
+
+    spoken, begun = _speech(words, turns)
+    tagged = _tagged_turns(words, mentions, spoken, begun)
+    is_vocative = spoken[heads] & (mentions.forms != PRONOUN) & _is_set_off(words, mentions)
+    features = np.column_stack(
+        [
+            mentions.types,
+            mentions.forms,
+            families,
+            words.tags[heads],
+            words.dependencies[heads],
+            words.dependencies[words.heads[heads]],
+            [_OPENER.get(phrase[0], 0) if len(phrase) > 1 else 0 for phrase in phrases],
+            np.digitize(mentions.lasts - mentions.firsts + 1, _WIDTHS),
+            np.digitize(_recent_repeats(strings, mentions), _REPEATS),
+            np.digitize(_recent_repeats(head_words, mentions), _REPEATS),
+            genders,
+            numbers,
+            spoken[heads] * 2 + (is_vocative | (tagged >= 0)),
+            [form.endswith(("self", "selves")) for form in head_forms],
+            np.maximum.accumulate(np.r_[-1, mentions.lasts[:-1]]) >= mentions.lasts,
+            np.diff(words.sentences[heads], prepend=-1) != 0,
+            np.diff(begun[heads] * 2 + spoken[heads], prepend=-1) != 0,
+        ]
+    )
+    return Profiles(
+        mentions=mentions,
+        families=families,
+        genders=genders,
+        numbers=numbers,
+        strings=strings,
+        head_words=head_words,
+        first_names=first_words,
+        titles=_numbered(["", *titles])[1:],
+        sentences=words.sentences[heads].astype(np.int64),
+        paragraphs=_dialogue_paragraphs(words, spoken)[heads],
+        in_speech=spoken[heads],
+        turns=np.where(tagged >= 0, tagged, begun[heads]),
+        is_tag=tagged >= 0,
+        is_vocative=is_vocative,
+        features=features.astype(np.int64),
+    )
+
+
+def _plain(form: str) -> str:
+    return form.lower().rstrip(".")
+
+
+def _numbered(keys: Iterable[Hashable]) -> Column:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+
+
+def _name_parts(words: Words, mentions: Mentions) -> tuple[list[str], list[str]]:
+    """From the capitalised words that lead up to each head: the first name, and the title."""
+    first_names, titles = [], []
+    for first, head in zip(mentions.firsts.tolist(), mentions.heads.tolist(), strict=True):
+        start = head
+        while start > first and words.forms[start - 1][0].isupper():
+            start -= 1
+        *leading, last = map(_plain, words.forms[start : head + 1])
+        names = (word for word in leading if not standard_title(word) and word not in _OPENER)
+        first_names.append(next(names, last))
+        titles.append(next(filter(None, map(standard_title, leading)), ""))
+    return first_names, titles
+
+
+def _genders(
+    mentions: Mentions, families: Column, strings: Column, heads: list[str], titles: list[str]
+) -> Column:
+    """From a pronoun, title or noun, or else from the pronouns that tend to follow the string."""
+    telling = [title or head for title, head in zip(titles, heads, strict=True)]
+    stated = {word: _GENDERS[word_femaleness(word)] for word in set(telling)}
+    genders = np.array([stated[word] for word in telling])
+    near = np.diff(mentions.firsts) < _PRONOUN_REACH
+    he, she = (np.bincount(strings, np.r_[near & (families[1:] == f), 0]) for f in (HE, SHE))
+    hinted = np.select([he > 2 * she, she > 2 * he], [MALE, FEMALE], UNKNOWN)[strings]
+    open_names = (genders == UNKNOWN) & (mentions.forms == NAME) & (mentions.types == PER)
+    return np.where(open_names, hinted, genders)
+
+
+def _numbers(words: Words, mentions: Mentions, families: Column) -> Column:
+    conjuncts = np.flatnonzero(words.dependencies == DEPENDENCY["conj"])
+    first_conjuncts = np.full(len(words), len(words))
+    np.minimum.at(first_conjuncts, words.heads[conjuncts], conjuncts)
+    joined = first_conjuncts[mentions.heads] <= mentions.lasts
+    tags = words.tags[mentions.heads]
+    plural = np.isin(families, (WE, THEY)) | np.isin(tags, (TAG["NNS"], TAG["NNPS"])) | joined
+    singular = np.isin(families, (ME, HE, SHE)) | np.isin(tags, (TAG["NN"], TAG["NNP"]))
+    return np.select([families == YOU, plural, singular], [UNKNOWN, PLURAL, SINGULAR], UNKNOWN)
+
+
+def _speech(words: Words, turns: Sequence[Turn]) -> tuple[NDArray[np.bool_], Column]:
+    """Whether each word is spoken, and the last turn to have begun by then, or -1."""
+    edges = [edge for turn in turns for stretch in turn.stretches for edge in stretch]
+    spoken = np.searchsorted(edges, words.starts, side="right") % 2 == 1
+    begun = np.searchsorted([turn.span.start for turn in turns], words.starts, side="right") - 1
+    return spoken, begun
+
+
+def _tagged_turns(
+    words: Words, mentions: Mentions, spoken: NDArray[np.bool_], begun: Column
+) -> Column:
+    """The turn beside each mention of the narration that goes with a verb of speech, or -1."""
+    index = np.arange(len(words))
+    speaks = np.array([form.lower() in SPEECH_VERBS for form in words.forms])
+    last = len(words) - 1
+    heads = mentions.heads
+    subject = words.dependencies[heads] == DEPENDENCY["nsubj"]
+    inverted = speaks[np.maximum(mentions.firsts - 1, 0)] & (words.tags[heads] != TAG["PRP$"])
+    is_tag = (inverted | (subject & speaks[words.heads[heads]])) & ~spoken[heads]
+
+    before = np.maximum.accumulate(np.where(spoken, index, 0))[heads]
+    after = np.minimum.accumulate(np.where(spoken, index, last)[::-1])[::-1][heads]
+    paragraphs = words.paragraphs
+    follows = spoken[before] & (paragraphs[before] == paragraphs[heads])
+    follows &= mentions.firsts - before <= _TAG_REACH
+    leads = spoken[after] & (after - mentions.lasts <= 2 * _TAG_REACH)
+    return np.select([is_tag & follows, is_tag & leads], [begun[before], begun[after]], -1)
+
+
+def _is_set_off(words: Words, mentions: Mentions) -> NDArray[np.bool_]:
+    """Whether punctuation stands on both sides."""
+    marks = np.r_[True, words.dependencies == DEPENDENCY["punct"], True]
+    return np.asarray(marks[mentions.firsts] & marks[mentions.lasts + 2])
+
+
+def _recent_repeats(keys: Column, mentions: Mentions) -> Column:
+    stride = int(mentions.firsts[-1]) + _RECENT_WORDS + 1
+    places = keys * stride + mentions.firsts
+    ordered = np.sort(places)
+    return np.searchsorted(ordered, places) - np.searchsorted(ordered, places - _RECENT_WORDS)
+
+
+def _dialogue_paragraphs(words: Words, spoken: NDArray[np.bool_]) -> Column:
+    """Paragraphs counted only where speech meets the break, as LitBank shows no others."""
+    # A quotation mark stands between the break and the speech.
+    padded = np.pad(spoken, 2)
+    beside_speech = padded[:-4] | padded[3:-1]
+    return np.cumsum((np.diff(words.paragraphs, prepend=0) != 0) & beside_speech)

@@ -1,0 +1,80 @@
+"""Train the ranker on LitBank, with the mentions that the tagger really finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from analysis.coreference.network import Ranker, key_states
+from analysis.coreference.pairs import Pairs, find_candidates, make_pairs
+from analysis.coreference.profiles import Column, profile
+from analysis.corpora.encoded import EncodedExcerpt
+from analysis.learning.fitting import Schedule, fit
+from analysis.learning.weights import Weights
+from analysis.mentions.mentions import Mentions
+from analysis.mentions.tagging import tag
+from analysis.quotations.detect import find_turns
+from analysis.spans import Span
+
+SCHEDULE = Schedule(epochs=12, batch_size=1, rate=2e-3, decay=0.05)
+
+
+@dataclass(frozen=True)
+class Example:
+    states: Tensor
+    features: Tensor
+    pairs: Pairs
+    right: Tensor  # a mask over the ranker's scores
+
+
+def train_coreference(
+    excerpts: Sequence[EncodedExcerpt],
+    tagger: Weights,
+    *,
+    seed: int = 0,
+    schedule: Schedule = SCHEDULE,
+) -> Weights:
+    found = [(excerpt, tag(tagger, excerpt.words, excerpt.block).mentions) for excerpt in excerpts]
+    examples = [make_example(excerpt, mentions) for excerpt, mentions in found if len(mentions)]
+    return train_ranker(examples, seed=seed, schedule=schedule)
+
+
+def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) -> Weights:
+    torch.manual_seed(seed)
+    ranker = Ranker()
+
+    def loss(batch: list[Example]) -> Tensor:
+        return torch.cat([_losses(ranker, example) for example in batch]).mean()
+
+    fit(ranker, examples, loss, schedule, seed=seed)
+    return Weights.of(ranker)
+
+
+def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
+    words = excerpt.words
+    profiles = profile(words, find_turns(words.text, Span(0, len(words.text))), mentions)
+    pairs = make_pairs(words, profiles, find_candidates(profiles))
+    entities = _gold_entities(excerpt, mentions)
+    corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
+    return Example(
+        states=torch.from_numpy(key_states(words, mentions, excerpt.block)),
+        features=torch.from_numpy(profiles.features),
+        pairs=pairs,
+        right=torch.from_numpy(np.column_stack([~corefer.any(axis=1), corefer])),
+    )
+
+
+def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
+    """A mention that LitBank lacks is an entity of its own."""
+    gold = {mention.span: mention.entity for mention in excerpt.gold.mentions}
+    spans = map(excerpt.words.span, mentions.firsts, mentions.lasts)
+    return np.unique([gold.get(span, str(span)) for span in spans], return_inverse=True)[1]
+
+
+def _losses(ranker: Ranker, example: Example) -> Tensor:
+    """Marginal likelihood (Lee and colleagues, 2017): -log of the summed chance of right links."""
+    vectors = ranker.read(ranker.compress(example.states), example.features)
+    scores = ranker.score(vectors, ranker.as_antecedent(vectors), example.pairs)
+    return scores.logsumexp(dim=1) - scores.masked_fill(~example.right, -torch.inf).logsumexp(dim=1)

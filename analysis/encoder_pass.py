@@ -1,0 +1,41 @@
+"""Everything that needs the encoder's token states, done as they stream past."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from analysis.coreference.linking import Linker
+from analysis.encoder.base import EncodedChunk
+from analysis.encoder.word_states import Block, word_blocks
+from analysis.evidence import Evidence
+from analysis.mentions.tagging import tag
+from analysis.models import Models
+from analysis.quotations.turns import Turn
+from analysis.spans import Span
+from analysis.syntax.parsing import parse
+from analysis.syntax.words import Words
+
+
+def read_evidence(
+    text: str,
+    body: Span,
+    turns: Sequence[Turn],
+    chunks: Iterable[EncodedChunk],
+    models: Models,
+    progress: Callable[[float], None] | None = None,
+) -> Evidence:
+    """`progress` hears how much is parsed. Only then is `chunks` consumed, to its end."""
+    words = parse(text, body, progress)
+    return gather_evidence(words, turns, word_blocks(words, chunks), models)
+
+
+def gather_evidence(
+    words: Words, turns: Sequence[Turn], blocks: Iterable[Block], models: Models
+) -> Evidence:
+    linker = Linker(models.coreference, words, turns)
+    events = [np.zeros(0, dtype=np.int32)]
+    for block in blocks:
+        tagged = tag(models.mentions, words, block)
+        linker.add(block, tagged.mentions)
+        events.append(tagged.events)
+    return Evidence(words, linker.mentions, np.concatenate(events), linker.links())
