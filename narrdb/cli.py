@@ -70,9 +70,9 @@ def _dispatch(name: str, arguments: list[str]) -> None:
     import django
     from django.core.management import CommandError, get_commands, load_command_class
 
+    django.setup()
     from narrdb.database.prepare import prepare, start_server
 
-    django.setup()
     app = get_commands().get(name)
     if app is None:
         close = get_close_matches(name, own_commands(), n=1)

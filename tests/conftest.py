@@ -19,9 +19,7 @@ os.environ.pop("DATABASE_URL", None)
 os.environ.update(NARRDB_HOME=str(HOME), DJANGO_SETTINGS_MODULE="narrdb.settings")
 django.setup()
 
-pytest_plugins = ["tests.installations"]
-if (Path(__file__).parent / "books.py").exists():
-    pytest_plugins.append("tests.books")
+pytest_plugins = ["tests.books", "tests.installations"]
 
 hypothesis_settings.register_profile(
     "seeded",

@@ -22,5 +22,5 @@ urlpatterns = [
         name="api-docs",
     ),
     # Only with the last slash: Django redirects an address that lacks it.
-    re_path(r"/$", UnknownView.as_view()),
+    re_path(r"^.+/$", UnknownView.as_view()),
 ]

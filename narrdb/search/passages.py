@@ -1,6 +1,7 @@
 """Find the chunks that are nearest in meaning to a text."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection, transaction
 from pgvector import HalfVector
@@ -75,7 +76,7 @@ def _widen_index_scan(limit: int) -> None:
         )
 
 
-def _passages(choice: str, values: dict[str, str | int]) -> list[Passage]:
+def _passages(choice: str, values: dict[str, Any]) -> list[Passage]:
     with connection.cursor() as cursor:
         cursor.execute(_QUERY.format(choice=choice), values)
         return [Passage(*row) for row in cursor.fetchall()]
