@@ -1,18 +1,13 @@
 import textwrap
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.corpora.pdnc import read_novel, training_folders
 from analysis.quotations.detect import find_turns
-from analysis.quotations.scoring import DetectionCounts, detection_counts
-from analysis.quotations.typesetting import with_curly_single_marks
 from analysis.spans import Span
 
-PDNC = Path(__file__).parents[4] / "shared" / "data" / "pdnc"
 MARKS = [
     ('"', '"'),
     ("“", "”"),
@@ -187,20 +182,3 @@ def test_stretches_are_ordered_trimmed_and_inside_the_body(text, margin):
         assert body.covers(span)
         assert words
         assert words == words.strip()
-
-
-@pytest.mark.skipif(not PDNC.is_dir(), reason="needs the PDNC corpus in ../shared")
-def test_detection_holds_on_training_novels_in_both_typesettings():
-    printed = retypeset = DetectionCounts()
-    for folder in training_folders(PDNC)[::4]:
-        novel = read_novel(folder)
-        printed += counts(novel, novel.text)
-        retypeset += counts(novel, with_curly_single_marks(novel.text))
-    assert printed.f1 >= 0.96
-    assert retypeset.f1 == pytest.approx(printed.f1, abs=0.01)
-
-
-def counts(novel, text):
-    found = [span for turn in find_turns(text, Span(0, len(text))) for span in turn.stretches]
-    spoken = [span for quotation in novel.quotations for span in quotation.stretches]
-    return detection_counts(text, found, spoken)

@@ -1,17 +1,18 @@
 import pytest
 
-from analysis.quotations.scoring import DetectionCounts, detection_counts
+from analysis.learning.counts import Counts
+from analysis.quotations.scoring import detection_counts
 from analysis.spans import Span
 
 
 def test_only_letters_count_and_each_counts_once():
     counts = detection_counts("ab, cd ef", [Span(0, 6), Span(1, 5)], [Span(5, 9)])
-    assert counts == DetectionCounts(found=4, spoken=3, shared=1)
+    assert counts == Counts(right=1, found=4, true=3)
     assert (counts.precision, counts.recall, counts.f1) == pytest.approx((1 / 4, 1 / 3, 2 / 7))
 
 
 def test_books_pool_by_their_letters():
-    assert (DetectionCounts(90, 90, 90) + DetectionCounts(10, 10, 0)).f1 == pytest.approx(0.9)
+    assert (Counts(90, 90, 90) + Counts(0, 10, 10)).f1 == pytest.approx(0.9)
 
 
 def test_finding_nothing_in_a_book_without_speech_is_right():

@@ -1,0 +1,46 @@
+"""What is kept of the one encoder pass, from which characters and speakers are worked out."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.coreference.links import Links
+from analysis.mentions.mentions import Mentions
+from analysis.syntax.words import Ints, Words
+
+Arrays = dict[str, NDArray[Any]]
+
+# Raise it when the same text and weights give other evidence, so that what is kept is redone.
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    words: Words
+    mentions: Mentions
+    events: Ints  # words
+    links: Links
+
+    def to_arrays(self) -> Arrays:
+        arrays = {
+            f"{part}.{field.name}": getattr(getattr(self, part), field.name)
+            for part in ("words", "mentions", "links")
+            for field in fields(getattr(self, part))
+            if field.name not in ("text", "lemmas")
+        }
+        lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
+        arrays |= {"lemmas": lemmas, "events": self.events}
+        return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, text: str, arrays: Arrays) -> "Evidence":
+        def part(name: str) -> dict[str, Any]:
+            prefix = f"{name}."
+            return {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
+
+        lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
+        words = Words(text=text, lemmas=lemmas, **part("words"))
+        return cls(words, Mentions(**part("mentions")), arrays["events"], Links(**part("links")))

@@ -1,0 +1,53 @@
+"""Weights as named arrays in safetensors files, which load without running any code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+if TYPE_CHECKING:
+    from torch import nn
+
+SHIPPED = Path(__file__).resolve().parents[1] / "weights"
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The bytes of one model's file. Equal weights hash alike, so networks can be cached."""
+
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, network: "nn.Module") -> "Weights":
+        """In half precision, which halves the file and changes no score."""
+        state = network.state_dict()
+        return cls.from_arrays({name: value.cpu().half().numpy() for name, value in state.items()})
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Weights":
+        return cls(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+
+    @cached_property
+    def digest(self) -> str:
+        """A short name for these weights, for the provenance of results."""
+        return sha256(self.data).hexdigest()[:12]
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return load(self.data)
+
+    def load_into(self, network: "nn.Module") -> None:
+        import torch
+
+        network.load_state_dict({name: torch.tensor(a) for name, a in self.arrays().items()})
+        network.eval()
+
+
+@cache
+def shipped(model: str) -> Weights:
+    return Weights((SHIPPED / f"{model}.safetensors").read_bytes())

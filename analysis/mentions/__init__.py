@@ -1,0 +1,1 @@
+"""Nested mentions of people and places, and events."""

@@ -1,0 +1,17 @@
+"""Mention and event scores against LitBank."""
+
+from analysis.corpora.litbank import Excerpt
+from analysis.learning.counts import Counts
+from analysis.mentions.mentions import TYPES, Mentions
+from analysis.syntax.words import Ints, Words
+
+
+def mention_counts(gold: Excerpt, words: Words, mentions: Mentions) -> Counts:
+    """A mention is right if its two ends and its type are."""
+    rows = zip(mentions.firsts, mentions.lasts, mentions.types, strict=True)
+    found = {(words.span(first, last), TYPES[kind]) for first, last, kind in rows}
+    return Counts.of(found, {(mention.span, mention.type) for mention in gold.mentions})
+
+
+def event_counts(gold: Excerpt, words: Words, events: Ints) -> Counts:
+    return Counts.of({words.span(event, event) for event in events}, set(gold.events))

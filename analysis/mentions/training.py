@@ -1,0 +1,76 @@
+"""Train the tagger on LitBank, with the states and parses that the pipeline really produces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from analysis.corpora.encoded import EncodedExcerpt
+from analysis.learning.fitting import Schedule, fit
+from analysis.learning.weights import Weights
+from analysis.mentions.mentions import FORMS, TYPES
+from analysis.mentions.network import Batch, Tagger
+from analysis.mentions.tagging import windows_of
+from analysis.mentions.windows import WIDEST, Window
+
+SCHEDULE = Schedule(epochs=16, batch_size=12, rate=2.5e-3, decay=0.05)
+
+
+@dataclass(frozen=True)
+class _Example:
+    window: Window
+    words: NDArray[np.float32]  # whether each starts a mention, ends one, and is an event
+    types: NDArray[np.int64]  # words x WIDEST; 0 for no mention
+    forms: NDArray[np.int64]
+
+
+def train_tagger(
+    excerpts: Sequence[EncodedExcerpt], *, seed: int = 0, schedule: Schedule = SCHEDULE
+) -> Weights:
+    torch.manual_seed(seed)
+    tagger = Tagger()
+    examples = [example for excerpt in excerpts for example in _examples(excerpt)]
+    fit(tagger, examples, lambda batch: _loss(tagger, batch), schedule, seed=seed)
+    return Weights.of(tagger)
+
+
+def _examples(excerpt: EncodedExcerpt) -> list[_Example]:
+    words = excerpt.words
+    marks = np.zeros((len(words), 3), dtype=np.float32)
+    types, forms = np.zeros((2, len(words), WIDEST), dtype=np.int64)
+    for mention in excerpt.gold.mentions:
+        if inside := words.within(mention.span):
+            marks[inside[0], 0] = marks[inside[-1], 1] = 1
+            if len(inside) <= WIDEST:
+                types[inside[0], len(inside) - 1] = 1 + TYPES.index(mention.type)
+                forms[inside[0], len(inside) - 1] = FORMS.index(mention.form)
+    for event in excerpt.gold.events:
+        marks[words.within(event)[:1], 2] = 1
+    return [
+        _Example(window, marks[window.words], types[window.words], forms[window.words])
+        for window in windows_of(words, excerpt.block)
+    ]
+
+
+def _loss(tagger: Tagger, examples: list[_Example]) -> Tensor:
+    batch = Batch.of([example.window for example in examples])
+    marks, types, forms = (
+        torch.from_numpy(np.concatenate([getattr(example, name) for example in examples]))
+        for name in ("words", "types", "forms")
+    )
+    context = tagger.read(batch)
+    scores = tagger.word_scores(context)
+    edges = torch.maximum(scores[:, :2].detach().sigmoid(), marks[:, :2])
+    firsts, widths = tagger.candidates(batch, edges).nonzero(as_tuple=True)
+    type_scores, form_scores = tagger.classify(batch, context, firsts, widths)
+    real = types[firsts, widths] > 0
+    total = (
+        binary_cross_entropy_with_logits(scores, marks, reduction="sum")
+        + cross_entropy(type_scores, types[firsts, widths], reduction="sum")
+        + cross_entropy(form_scores[real], forms[firsts, widths][real], reduction="sum")
+    )
+    return total / len(marks)

@@ -1,0 +1,1 @@
+"""Words, sentences and syntax, from spaCy, as arrays."""

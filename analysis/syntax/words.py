@@ -1,0 +1,62 @@
+"""A book's words, one array for each thing known about them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.spans import Span
+
+Ints = NDArray[np.int32]
+Codes = NDArray[np.uint8]
+
+# Trained weights index these, so add to the end only. The first stands for any other value.
+TAGS = tuple(
+    """? . , : `` '' -LRB- -RRB- HYPH CC CD DT EX FW IN JJ JJR JJS MD NN NNP NNPS NNS PDT
+    POS PRP PRP$ RB RBR RBS RP TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB""".split()
+)
+DEPENDENCIES = tuple(
+    """dep ROOT acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp
+    compound conj csubj dative det dobj expl intj mark neg nmod npadvmod nsubj nsubjpass
+    nummod oprd parataxis pcomp pobj poss preconj predet prep prt punct quantmod relcl
+    xcomp""".split()
+)
+TAG = {name: code for code, name in enumerate(TAGS)}
+DEPENDENCY = {name: code for code, name in enumerate(DEPENDENCIES)}
+
+
+@dataclass(frozen=True)
+class Words:
+    """Punctuation counts as words; white space and the underscores of italics do not."""
+
+    text: str  # the whole book's
+    starts: Ints
+    ends: Ints
+    tags: Codes
+    dependencies: Codes
+    heads: Ints  # a root is its own head
+    sentences: Ints
+    paragraphs: Ints
+    lemma_ids: Ints
+    lemmas: tuple[str, ...]  # lower-case
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """Each word as it is printed."""
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+    def lemma(self, word: int) -> str:
+        return self.lemmas[self.lemma_ids[word]]
+
+    def span(self, first: int, last: int) -> Span:
+        return Span(int(self.starts[first]), int(self.ends[last]))
+
+    def within(self, span: Span) -> range:
+        """The words that start inside the span."""
+        first, end = np.searchsorted(self.starts, span)
+        return range(int(first), int(end))
