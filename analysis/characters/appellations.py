@@ -13,7 +13,8 @@ from analysis.syntax.words import TAG
 
 FIRST_PERSON = frozenset("i me my mine myself".split())
 POSSESSIVES = frozenset("my his her our their your".split())
-_INDEFINITE = frozenset("a an another one some any every no each".split())
+_INDEFINITE = frozenset("a an another one some any every no each such what all".split())
+_LOCATIVE = frozenset("in at near into".split())
 _DEFINITE = frozenset("the this that".split())
 _PLURAL = (TAG["NNS"], TAG["NNPS"])
 _LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
@@ -39,6 +40,7 @@ class Appellation:
     personal: int = 0  # those that the tagger took for a person
     with_article: int = 0
     plural: int = 0
+    located: int = 0  # those that follow "in" or "at"
     # The weight of evidence for "she" and for "he".
     female: float = 0.0
     male: float = 0.0
@@ -65,38 +67,51 @@ def key_of(name: str) -> str:
 
 def gather_appellations(usage: Usage) -> list[Appellation]:
     """In order of first use. No mention has more than one."""
-    words, mentions = usage.evidence.words, usage.evidence.mentions
+    mentions = usage.evidence.mentions
     subjects = set(usage.subjects)
     found: dict[str, Appellation] = {}
     narrator = Appellation("", Kind.NARRATOR, Name("", ()), spellings=Counter(["Narrator"]))
     types, forms = mentions.types.tolist(), mentions.forms.tolist()
     for mention, form in enumerate(forms):
         is_narrated = usage.turns[mention] < 0
+        appellation = None
         if form == PRONOUN:
-            if not is_narrated or usage.lower[usage.heads[mention]] not in FIRST_PERSON:
-                continue
-            appellation = found.setdefault("", narrator)
-        else:
-            kind, core = _core(usage, mention, is_name=form == NAME)
-            if not core:
-                continue
-            start, end = words.starts[core[0]], words.ends[core[-1]]
-            spelling = " ".join(words.text[start:end].replace("_", "").split())
-            spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling)
-            if not (key := key_of(spelling)):
-                continue
-            if key not in found:
-                name = parse_name(key) if kind is Kind.NAME else Name("", tuple(key.split()))
-                found[key] = Appellation(key, kind, name)
-            appellation = found[key]
-            appellation.spellings[spelling] += 1
-            appellation.with_article += _has_article(usage, mention, core, kind)
-            appellation.plural += _is_plural(usage, core)
-        appellation.mentions.append(mention)
-        appellation.narrated += is_narrated
-        appellation.tagged += mention in subjects
-        appellation.personal += types[mention] == PER
+            if is_narrated and usage.lower[usage.heads[mention]] in FIRST_PERSON:
+                appellation = found.setdefault("", narrator)
+        # "A man" is a particular one only when he speaks.
+        elif mention in subjects or not _is_indefinite(usage, mention):
+            appellation = _record_wording(usage, mention, found, is_name=form == NAME)
+        if appellation is not None:
+            appellation.mentions.append(mention)
+            appellation.narrated += is_narrated
+            appellation.tagged += mention in subjects
+            appellation.personal += types[mention] == PER
     return list(found.values())
+
+
+def _record_wording(
+    usage: Usage, mention: int, found: dict[str, Appellation], *, is_name: bool
+) -> Appellation | None:
+    """The mention's appellation, which is added to those found if it is new."""
+    words = usage.evidence.words
+    kind, core = _core(usage, mention, is_name=is_name)
+    if not core:
+        return None
+    printed = words.text[words.starts[core[0]] : words.ends[core[-1]]]
+    spelling = " ".join(printed.replace("_", "").split())
+    spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling)
+    if not (key := key_of(spelling)):
+        return None
+    if key not in found:
+        name = parse_name(key) if kind is Kind.NAME else Name("", tuple(key.split()))
+        found[key] = Appellation(key, kind, name)
+    appellation = found[key]
+    before = usage.lower[core.start - 1] if core.start else ""
+    appellation.spellings[spelling] += 1
+    appellation.with_article += before in _DEFINITE if kind is Kind.DESCRIPTION else before == "the"
+    appellation.plural += words.tags[core[-1]] in _PLURAL
+    appellation.located += before in _LOCATIVE
+    return appellation
 
 
 def _core(usage: Usage, mention: int, *, is_name: bool) -> tuple[Kind, range]:
@@ -104,18 +119,25 @@ def _core(usage: Usage, mention: int, *, is_name: bool) -> tuple[Kind, range]:
     forms, lower = usage.evidence.words.forms, usage.lower
     first, head = usage.firsts[mention], usage.heads[mention]
     last = min(usage.lasts[mention], first + _LONGEST_NAME)
-    if head < last and lower[head + 1] == "and":
+    if head > last or (head < last and lower[head + 1] == "and"):
         return Kind.NAME, range(0)
-    opens_phrase = lower[first] in POSSESSIVES or lower[first] in _INDEFINITE
-    if is_name or (forms[head][0].isupper() and head > first and not opens_phrase):
-        inside = name_words(forms[first : last + 1])
-        if inside and lower[first + inside.stop : min(last, first + inside.stop) + 1] != ["and"]:
-            return Kind.NAME, range(_with_title(usage, first + inside.start), first + inside.stop)
-        return Kind.NAME, range(0)
-    if head > last:
-        return Kind.DESCRIPTION, range(0)
-    has_determiner = first < head and (lower[first] in _DEFINITE or lower[first] in ("a", "an"))
-    return Kind.DESCRIPTION, range(first + has_determiner, head + 1)
+    if is_name or (forms[head][0].isupper() and head > first and lower[first] == "the"):
+        return Kind.NAME, _name(usage, first, last)
+    return Kind.DESCRIPTION, range(first + (first < head and lower[first] in _DEFINITE), head + 1)
+
+
+def _name(usage: Usage, first: int, last: int) -> range:
+    forms, lower = usage.evidence.words.forms, usage.lower
+    inside = name_words(forms[first : last + 1])
+    start, stop = first + inside.start, first + inside.stop
+    if not inside or (stop < last and lower[stop] == "and"):
+        return range(0)
+    opens_sentence = start == 0 or not lower[start - 1][-1].isalnum()
+    is_ordinary = usage.printed[lower[start]] >= usage.printed[forms[start]]
+    # In "Naughty Tom!" the first word has a capital only because it comes first.
+    if opens_sentence and is_ordinary and stop - start > 1 and forms[start + 1][0].isupper():
+        start += forms[start].istitle() and not standard_title(fold(lower[start]))
+    return range(_with_title(usage, start), stop)
 
 
 def _with_title(usage: Usage, start: int) -> int:
@@ -131,21 +153,15 @@ def _with_title(usage: Usage, start: int) -> int:
 
 
 def _uncapitalised(description: str) -> str:
-    """A possessive is capitalised only because it opens a sentence."""
+    """A determiner is capitalised only because it opens a sentence."""
     opener, _, rest = description.partition(" ")
-    return f"{opener.lower()} {rest}" if rest and opener.lower() in POSSESSIVES else description
+    is_determiner = opener.lower() in POSSESSIVES or opener.lower() in _INDEFINITE
+    return f"{opener.lower()} {rest}" if rest and is_determiner else description
 
 
-def _has_article(usage: Usage, mention: int, core: range, kind: Kind) -> bool:
+def _is_indefinite(usage: Usage, mention: int) -> bool:
     first = usage.firsts[mention]
-    if kind is Kind.DESCRIPTION:
-        return core.start > first
-    return core.start > 0 and usage.lower[core.start - 1] == "the"
-
-
-def _is_plural(usage: Usage, core: range) -> bool:
-    return usage.evidence.words.tags[core[-1]] in _PLURAL
-
-
-def is_indefinite(usage: Usage, mention: int) -> bool:
-    return usage.lower[usage.firsts[mention]] in _INDEFINITE
+    if usage.lower[first] not in _INDEFINITE or first == usage.lasts[mention]:
+        return False
+    # "A Mr. Grey" is somebody.
+    return standard_title(fold(usage.lower[first + 1])) not in ("mr", "mrs", "miss")

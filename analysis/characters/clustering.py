@@ -8,24 +8,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from analysis.characters.appellations import Appellation, Kind
-from analysis.characters.name_parts import is_given_name, is_pet_name
+from analysis.characters.given_names import is_given_name, is_pet_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import BEFORE_GIVEN_NAMES, KIN, OFFICES, titles_differ
 
-# Two names of one person seldom stand in one sentence or speak to each other. Those of two people
-# do so in about one shared scene in four.
-_CLASH_RATE = 0.12
+# Two names of one person seldom stand in one sentence or speak to each other: in the training
+# novels, about once in 50 shared scenes. Those of two people do so about once in 8.
+_CLASH_RATE = 0.05
+_OATHS = frozenset("god heaven heavens jove christ providence goodness gad nature".split())
 _CHANCE_CLASHES = 1.0  # that a naming ("call me Ada") or a wrong tag explains
 _RARE = 5  # mentions, below which the text shows too little to judge a name by its use
 _MAIN_CAST = 60  # people who are compared with everybody, which keeps the work linear
 
 
 def cluster_names(appellations: Sequence[Appellation], ties: Ties) -> list[Person]:
-    names = [each for each in appellations if each.kind is Kind.NAME and each.name.parts]
+    names = [each for each in appellations if each.kind is Kind.NAME and _is_person(each)]
     surnames = _surnames(names)
     men = _mens_names(names)
-    people = remaining([_person(name, surnames, men) for name in names if _is_person(name, names)])
+    people = remaining([_person(name, surnames, men) for name in names])
     clusters = _Clusters(people, ties)
     clusters.join_full_names()
     clusters.join_given_names()
@@ -40,14 +41,22 @@ def clash(ties: Ties, first: Person, second: Person) -> bool:
     if first.differs_in_gender(second):
         return True
     apart = ties.apart.between(first, second)
-    return apart > _CHANCE_CLASHES + _CLASH_RATE * ties.shared_scenes(first, second)
+    allowed = _CHANCE_CLASHES + ties.answered.between(first, second) / 4
+    return apart > allowed and apart > allowed + _CLASH_RATE * ties.shared_scenes(first, second)
 
 
-def _is_person(appellation: Appellation, names: Sequence[Appellation]) -> bool:
+def _is_person(appellation: Appellation) -> bool:
     """A name's type is decided over the whole book, and whatever speaks is a person."""
-    if appellation.name.parts[-1].endswith("s") and not appellation.tagged:
-        is_family = appellation.takes_article or 2 * appellation.plural > len(appellation)
-        if is_family and (appellation.takes_article or not appellation.name.title):
+    title, parts = appellation.name.title, appellation.name.parts
+    if not parts:
+        return False
+    if parts[-1].endswith("s") and appellation.takes_article and appellation.plural:
+        return False
+    if not title and not appellation.tagged:
+        is_family = parts[-1].endswith("s") and 2 * appellation.plural > len(appellation)
+        is_place = appellation.located > 1 and 4 * appellation.located > len(appellation)
+        is_kind = appellation.takes_article and len(parts) == 1
+        if is_family or is_place or is_kind or appellation.key in _OATHS:
             return False
     # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.
     return 2 * (appellation.personal + 3 * appellation.tagged) > len(appellation)
@@ -142,6 +151,8 @@ class _Clusters:
                 and _share_given_name(person, other)
                 and not _ranks_differ(person, other)
                 and self._keep_company(person, other)
+                # A narrator keeps to one of the two, so if both speak they are two people.
+                and (min(person.tagged, other.tagged) < 2 or self._support(person, other) > 2)
             ]
             self._join(person, candidates)
 
@@ -150,22 +161,34 @@ class _Clusters:
         bearer = {each: person for person in self.people for each in person.appellations}
         for person in reversed(remaining(self.people)):
             answers: dict[Person, float] = defaultdict(float)
-            for appellation, weight in self.ties.answered.row(person).items():
-                answers[bearer.get(appellation) or Person([appellation])] += weight
-            if not answers:
-                continue
-            other = max(answers, key=answers.__getitem__)
-            is_steady = answers[other] >= 3 and 2 * answers[other] > sum(answers.values())
-            if other is person or not is_steady or not other.has(Kind.NAME):
-                continue
-            completes = not (person.givens and other.givens) and not (
-                person.surnames and other.surnames
-            )
-            only_spoken = 5 * person.narrated < len(person) and not person.surnames
-            together = self.ties.apart.between(person, other) <= answers[other] / 2
+            for tally in (self.ties.answered, self.ties.linked):
+                for appellation, weight in tally.row(person).items():
+                    other = bearer.get(appellation)
+                    if other and other is not person:
+                        answers[other] += weight
+                    elif appellation.kind is Kind.NARRATOR:
+                        answers[person] += weight
+            rivals = {
+                other: weight
+                for other, weight in answers.items()
+                if other is person or not clash(self.ties, person, other)
+            }
+            other = max(rivals, key=rivals.__getitem__, default=person)
             moved = person.appellations
-            if (completes or only_spoken) and together and self._join(person, [other]):
+            if other is not person and self._answers_to(other, person, rivals):
+                other.absorb(person)
                 bearer |= dict.fromkeys(moved, other)
+
+    def _answers_to(self, other: Person, name: Person, answers: dict[Person, float]) -> bool:
+        weight = answers[other]
+        if weight < 2.5 or weight < 0.6 * sum(answers.values()):
+            return False
+        if 4 * self.ties.apart.between(name, other) > weight or _titles_differ(name, other):
+            return False
+        completes = not (name.givens and other.givens) and not (name.surnames and other.surnames)
+        is_pet_name = 5 * name.narrated < len(name) and not name.surnames and weight >= 4
+        is_there = 2 * self.ties.shared_scenes(name, other) >= min(len(name), len(other))
+        return is_there and (completes or is_pet_name)
 
     def _index(self, words: Callable[[Person], set[str]]) -> dict[str, list[Person]]:
         bearers = defaultdict(list)
@@ -178,16 +201,15 @@ class _Clusters:
         """Whether `other` may be the one whom a title and surname mean."""
         if other is titled or not other.appellations or not (other.givens or other.titles):
             return False
-        if titled.titles & other.titles and not other.givens:
-            return True
+        if titled.titles & other.titles and (not other.givens or "mrs" in titled.titles):
+            is_wife = any(given.startswith("mrs ") for given in other.givens)
+            return not is_wife or min(len(other), len(titled)) < _RARE
         if _titles_differ(titled, other):
             # An officer or a doctor is now and then called plain "Mr.".
             titles = titled.titles | other.titles
             rarer, commoner = sorted((len(titled), len(other)))
             is_slip = titles <= OFFICES | {"mr"} and 4 * rarer < commoner
             return is_slip and self._keep_company(titled, other)
-        if any(given.startswith("mrs ") for given in other.givens):
-            return len(other) < _RARE or len(titled) < _RARE
         if titled.titles & {"mrs", "lady"} and not titled.titles & other.titles and other.givens:
             # A woman known by her given name is more often the daughter than the wife.
             support = self._support(titled, other)

@@ -40,19 +40,28 @@ def add_described(
 
 
 def _is_description(appellation: Appellation) -> bool:
-    is_title = appellation.kind is Kind.NAME and not appellation.name.parts
-    is_person = appellation.tagged or 2 * appellation.personal > len(appellation)
-    return bool(is_person) and (is_title or appellation.kind is Kind.DESCRIPTION)
+    if appellation.kind is Kind.NAME:
+        return not appellation.name.parts
+    if appellation.kind is Kind.NARRATOR or 2 * appellation.plural > len(appellation):
+        return False
+    is_definite = appellation.takes_article or _possessor(appellation.key.split()[:-1])
+    is_person = 2 * appellation.personal > len(appellation)
+    return bool(appellation.tagged or (is_definite and is_person))
+
+
+def _possessor(modifiers: Sequence[str]) -> str | None:
+    is_owned = modifiers and (modifiers[0] in POSSESSIVES or any("'" in word for word in modifiers))
+    return modifiers[0] if is_owned else None
 
 
 def _group(appellation: Appellation) -> tuple[str, ...]:
     """What descriptions of one person share. It ends with the head noun."""
     *modifiers, head = appellation.key.split()
     head = standard_title(head) or head
-    if modifiers and (modifiers[0] in POSSESSIVES or any("'" in word for word in modifiers)):
-        return modifiers[0], head
+    if possessor := _possessor(modifiers):
+        return possessor, head
     if head in _GENERAL:
-        plain = [_SYNONYMS.get(word, word) for word in modifiers]
+        plain = [_SYNONYMS.get(word, word) for word in modifiers if word not in ("a", "an")]
         return *([word for word in plain if word in _TELLING] or plain)[-1:], head
     return (head,)
 

@@ -10,15 +10,15 @@ FEMALE_PRONOUNS = frozenset("she her hers herself".split())
 MALE_PRONOUNS = frozenset("he him his himself".split())
 
 _FEMALE = """
-    mrs miss ms missus missis misses mis' mistress madam madame ma'am maam marm mme mlle mademoiselle
-    signora signorina senora señora senorita señorita frau fraulein fräulein donna dona doña dame
-    lady ladyship milady queen princess duchess countess baroness marchioness marquise comtesse
-    viscountess empress begum memsahib mother mamma mama mum mummy mom mommy ma mammy grandmother
-    grandmamma grandmama grandma granny stepmother godmother aunt auntie aunty sister daughter
-    granddaughter niece wife widow bride fiancée girl lass lassie maid maiden damsel wench spinster
-    matron hostess landlady governess actress waitress heiress housekeeper housemaid nursemaid
-    parlourmaid chambermaid barmaid maidservant schoolgirl schoolmistress seamstress nun abbess
-    witch hag crone heroine goddess dowager female
+    mrs miss ms missus missis misses mis' mistress madam madame ma'am maam marm mme mlle
+    mademoiselle signora signorina senora señora senorita señorita frau fraulein fräulein donna dona
+    doña dame lady ladyship milady queen princess duchess countess baroness marchioness marquise
+    comtesse viscountess empress begum memsahib mother mamma mama mum mummy mom mommy ma mammy
+    grandmother grandmamma grandmama grandma granny stepmother godmother aunt auntie aunty sister
+    daughter granddaughter niece wife widow bride fiancée girl lass lassie maid maiden damsel wench
+    spinster matron hostess landlady governess actress waitress heiress housekeeper housemaid
+    nursemaid parlourmaid chambermaid barmaid maidservant schoolgirl schoolmistress seamstress nun
+    abbess witch hag crone heroine goddess dowager female
 """
 _MALE = """
     mr mister master sir monsieur messer signor signore senor señor herr don lord lordship milord

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from analysis.characters.appellations import Appellation, Kind, key_of
 from analysis.characters.constraints import Constraints, KnownCharacter
-from analysis.characters.name_parts import is_pet_name, parse_name
+from analysis.characters.given_names import is_pet_name
+from analysis.characters.name_parts import parse_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
@@ -31,7 +32,7 @@ def apply_known(
     for person in people + loose:
         shared += _hand_over(person, claims)
     for person in known:
-        if not person.appellations or (person.known and person.known.in_cast):
+        if not person.appellations:
             _adopt(person, known, people)
     for appellation in shared:
         _share_out(appellation, claims[appellation.key], ties)
@@ -123,8 +124,6 @@ def _fit(person: Person, appellation: Appellation) -> int:
 
 def _adopt(person: Person, known: Sequence[Person], people: Sequence[Person]) -> None:
     """Give a known character whom the text never calls so the unclaimed person whose name fits."""
-    if person.appellations:
-        return
     for other in remaining(list(people)):
         usual = max(other.appellations, key=len)
         if usual.kind is not Kind.NAME or not (fit := _fit(person, usual)):

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-
-from nicknames import NickNamer
 
 from analysis.characters.titles import KIN, standard_title
 from analysis.names import fold
 
 _PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(
-    """the a an my our your his her their this that dear dearest darling poor old young little good
-    sweet oh o ah honourable hon and but then well yes no""".split()
+    """the a an my our your his her their this that dear dearest darling poor old young
+    little good sweet oh o ah honourable hon and but then well yes no""".split()
 )
 _ENDINGS = frozenset("'s ' i i'm i'll i've esq dear darling".split())
-_SHORTEST_STEM = 3  # letters that a pet name keeps of the name: "Tom", "Bill", "Kit"
+_FORMAL = ("mr", "mrs", "miss")
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,9 @@ def name_words(forms: Sequence[str]) -> range:
         start += 1
     end = start
     while end < len(forms) and _continues_name(forms, start, end):
+        # Whatever stands before "Miss" is no part of the name, even with a capital.
+        if fold(forms[end]) in _FORMAL:
+            start = end
         end += 1
     while end > start and not forms[end - 1][0].isupper():
         end -= 1
@@ -57,28 +57,6 @@ def parse_name(printed: str) -> Name:
         else:
             parts.append(word)
     return Name(title, tuple(parts))
-
-
-def is_given_name(word: str) -> bool:
-    return bool(_nicknamer().nicknames_of(word) or _nicknamer().canonicals_of(word))
-
-
-@cache
-def is_pet_name(short: str, full: str) -> bool:
-    """Whether `short` can stand for `full`: "lizzy" for "elizabeth", "tommy" for "tom"."""
-    if short == full:
-        return False
-    if full in _nicknamer().canonicals_of(short):
-        return True
-    stem = short.removesuffix("ie").removesuffix("y")
-    if stem != short and len(stem) > _SHORTEST_STEM and stem[-1] == stem[-2]:
-        stem = stem[:-1]
-    return len(stem) >= _SHORTEST_STEM and full.startswith(stem) and " " not in full
-
-
-@cache
-def _nicknamer() -> NickNamer:
-    return NickNamer()
 
 
 def _opens_name(forms: Sequence[str], word: int) -> bool:

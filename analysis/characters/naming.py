@@ -7,7 +7,8 @@ from analysis.names import fold
 
 LONGEST_NAME = 200  # characters, as in the database
 # A fuller form is preferred if it makes up this share of the person's names.
-_COMMON_ENOUGH = 0.004
+_COMMON_ENOUGH = 0.005
+_FEW = 20  # mentions, among which even a single use is no accident
 
 
 def display_name(appellations: Sequence[Appellation]) -> str:
@@ -21,7 +22,8 @@ def display_name(appellations: Sequence[Appellation]) -> str:
     fuller = [
         each
         for each in names
-        if len(each) >= _COMMON_ENOUGH * total and set(usual.name.parts) <= set(each.name.parts)
+        if len(each) >= max(_COMMON_ENOUGH * total, 1 + (total > _FEW))
+        and set(usual.name.parts) <= set(each.name.parts)
     ]
     return max(
         fuller or [usual], key=lambda each: (min(len(each.name.parts), 2), len(each))

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS, word_femaleness
+from analysis.characters.given_names import usual_femaleness
 from analysis.characters.titles import is_mostly_male
 from analysis.characters.usage import Usage
 from analysis.mentions.mentions import PER, PRONOUN
 from analysis.syntax.words import DEPENDENCY
 
 # Weights, in pronouns. A title or a noun such as "aunt" is all but certain, each time it is used.
-_TITLE, _OFFICE = 5.0, 1.0
-# A pronoun mostly looks back to a subject, and "him" mostly to somebody other than the subject.
-_AFTER_SUBJECT, _AFTER_OTHER, _AS_OBJECT = 1.0, 0.25, 0.0
+_TITLE, _OFFICE, _GIVEN_NAME = 5.0, 2.0, 2.0
+# A pronoun mostly looks back to a subject. "His" or "himself" in the same sentence counts twice.
+_AFTER_SUBJECT, _AFTER_OTHER = 0.8, 0.2
 _REACH = 30  # words from a name to a pronoun that it explains
 _OBJECTS = (DEPENDENCY["dobj"], DEPENDENCY["pobj"], DEPENDENCY["dative"])
 # The log-odds that one more pronoun adds, when the evidence is slight. They are right about four
@@ -50,6 +51,9 @@ def _weigh_own_words(appellation: Appellation) -> None:
         appellation.male += (1 - said) * _TITLE * len(appellation)
     elif is_mostly_male(word):
         appellation.male += _OFFICE * math.sqrt(len(appellation))
+    elif not is_noun and name.parts and (usual := usual_femaleness(name.parts[0])) is not None:
+        appellation.female += usual * _GIVEN_NAME * math.sqrt(len(appellation))
+        appellation.male += (1 - usual) * _GIVEN_NAME * math.sqrt(len(appellation))
 
 
 def _is_gendered(usage: Usage, mention: int) -> bool:
@@ -71,14 +75,18 @@ def _following(usage: Usage) -> list[tuple[int, int, float]]:
             if is_person or mention in subjects:
                 latest[turn] = mention
         elif _is_gendered(usage, mention) and (before := latest.pop(turn, None)) is not None:
-            if usage.is_called[before] or usage.firsts[mention] - usage.lasts[before] > _REACH:
-                continue
-            is_subject = before in subjects or roles[before] == DEPENDENCY["nsubj"]
+            is_near = usage.firsts[mention] - usage.lasts[before] <= _REACH
+            is_near &= usage.paragraphs[mention] == usage.paragraphs[before]
+            # "Him" is mostly somebody other than the subject before it.
             is_reflexive = usage.lower[usage.heads[mention]].endswith("self")
-            if roles[mention] in _OBJECTS and not is_reflexive:
-                pairs.append((before, mention, _AS_OBJECT))
-            else:
-                pairs.append((before, mention, _AFTER_SUBJECT if is_subject else _AFTER_OTHER))
+            is_object = roles[mention] in _OBJECTS and not is_reflexive
+            if is_near and not is_object and not usage.is_called[before]:
+                is_subject = before in subjects or roles[before] == DEPENDENCY["nsubj"]
+                weight = _AFTER_SUBJECT if is_subject else _AFTER_OTHER
+                is_possessive = roles[mention] == DEPENDENCY["poss"]
+                if usage.sentences[mention] == usage.sentences[before]:
+                    weight *= 1 + (is_possessive or is_reflexive)
+                pairs.append((before, mention, weight))
     return pairs
 
 

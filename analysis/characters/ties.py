@@ -12,6 +12,7 @@ from analysis.characters.usage import Usage
 from analysis.syntax.words import DEPENDENCY
 
 _SCENE = 400  # words within which two mentions count as being in one scene
+_GUESS = 0.6  # the weight of a speaker who is not tagged, but is likely
 _LONGEST_LIST = 8  # mentions in one sentence that are compared, which keeps the work linear
 
 
@@ -51,8 +52,8 @@ class Ties:
         # Both stand in one sentence, or one speaks to or of the other.
         self.apart = Tally()
         self._read_sentences()
-        self._read_turns()
-        self._read_links()
+        self._read_replies()
+        self._read_spoken_names(self._read_links())
 
     def shared_scenes(self, first: Person, second: Person) -> int:
         """How many of the rarer one's mentions lie near one of the other's."""
@@ -72,29 +73,66 @@ class Ties:
                 is_nested = usage.firsts[second] <= usage.lasts[first]
                 renames = roles[usage.heads[second]] in (DEPENDENCY["appos"], DEPENDENCY["attr"])
                 both_called = usage.is_called[first] and usage.is_called[second]
-                if not (is_nested or renames or both_called):
-                    self.apart.add(self._used[first], self._used[second])
+                if renames and usage.firsts[second] - usage.lasts[first] == 2:
+                    self.linked.add(self._used[second], self._used[first])
+                    self.linked.add(self._used[first], self._used[second])
+                elif not (is_nested or renames or both_called):
+                    is_listed = usage.lower[usage.firsts[second] - 1] in ("and", "or", "nor")
+                    self.apart.add(self._used[first], self._used[second], 1 + is_listed / 2)
 
-    def _read_turns(self) -> None:
+    def _read_replies(self) -> None:
         usage = self.usage
         speakers = [self._used.get(subject) for subject in usage.subjects]
         for turn, speaker in enumerate(speakers):
-            if usage.is_reply[turn] and speaker and (before := speakers[turn - 1]):
-                self.apart.add(before, speaker)
+            if speaker and usage.is_reply[turn]:
+                if before := speakers[turn - 1]:
+                    self.apart.add(before, speaker, 1.5)
+                # A narrator seldom changes somebody's name in the middle of a conversation.
+                elif usage.is_reply[turn - 1] and (before := speakers[turn - 2]):
+                    self.apart.add(before, speaker, 0.3)
+
+    def _read_spoken_names(self, names: dict[int, tuple[Appellation, float]]) -> None:
+        usage = self.usage
+        likely = self._likely_speakers(names)
         for mention, appellation in self._used.items():
             turn = usage.turns[mention]
             if turn < 0 or appellation.kind is not Kind.NAME:
                 continue
-            if speaker := speakers[turn]:
-                self.apart.add(appellation, speaker, 1.0 if usage.is_called[mention] else 0.5)
+            if speaker := self._used.get(usage.subjects[turn]):
+                self.apart.add(appellation, speaker, 1.5 if usage.is_called[mention] else 0.75)
             if usage.is_called[mention]:
                 for neighbour in usage.neighbours(turn):
-                    if other := speakers[neighbour]:
-                        self.answered.add(appellation, other)
+                    if neighbour in likely:
+                        self.answered.add(appellation, *likely[neighbour])
 
-    def _read_links(self) -> None:
+    def _likely_speakers(
+        self, names: dict[int, tuple[Appellation, float]]
+    ) -> dict[int, tuple[Appellation, float]]:
+        """A rough speaker for as many turns as possible, with the weight that it deserves."""
+        usage = self.usage
+        roles = usage.evidence.words.dependencies
+        actors: dict[int, Appellation] = {}
+        for mention, (name, _) in names.items():
+            if usage.turns[mention] < 0 and roles[usage.heads[mention]] == DEPENDENCY["nsubj"]:
+                actors.setdefault(usage.paragraphs[mention], name)
+        likely = {}
+        for turn, subject in enumerate(usage.subjects):
+            if subject in self._used:
+                likely[turn] = self._used[subject], 1.0
+            elif subject in names:
+                likely[turn] = names[subject]
+            elif subject < 0 and usage.openings[turn] in actors:
+                likely[turn] = actors[usage.openings[turn]], _GUESS
+        # Two speakers take turns.
+        for turn, (speaker, weight) in list(likely.items()):
+            for middle in usage.neighbours(turn):
+                if (other := 2 * middle - turn) in usage.neighbours(middle):
+                    likely.setdefault(other, (speaker, weight * _GUESS))
+        return likely
+
+    def _read_links(self) -> dict[int, tuple[Appellation, float]]:
+        """For each mention, the latest name in its chain of likeliest antecedents, if any."""
         links = self.usage.evidence.links
-        # For each mention, the latest name in its chain of likeliest antecedents, with the chance.
         names: dict[int, tuple[Appellation, float]] = {}
         best = zip(links.antecedents[:, 0].tolist(), links.chances[:, 0].tolist(), strict=True)
         for mention, (antecedent, chance) in enumerate(best):
@@ -104,5 +142,6 @@ class Ties:
                 names[mention] = name, reached * chance
                 if own:
                     self.linked.add(own, name, reached * chance)
-            if own and own.kind is Kind.NAME:
+            if own and own.kind is not Kind.DESCRIPTION:
                 names[mention] = own, 1.0
+        return names

@@ -24,17 +24,17 @@ _STANDARD = {spelling: title for title, rest in _SPELLINGS.items() for spelling 
 
 # Fiction nearly always gives these to men, though the words themselves do not say so.
 _MENS_OFFICES = frozenset(
-    """dr captain colonel general major admiral lieutenant sergeant corporal commodore professor
-    reverend inspector constable judge senator governor deacon canon dean archdeacon cardinal
-    president superintendent comrade""".split()
+    """dr captain colonel general major admiral lieutenant sergeant corporal commodore
+    professor reverend inspector constable judge senator governor deacon canon dean
+    archdeacon cardinal president superintendent comrade""".split()
 )
 OFFICES = _MENS_OFFICES | frozenset(
-    """king queen prince princess duke duchess count countess baron baroness earl marquis marquise
-    marchioness viscount emperor empress squire bishop parson nawab rajah nurse""".split()
+    """king queen prince princess duke duchess count countess baron baroness earl marquis
+    marquise marchioness viscount emperor empress squire bishop parson nawab rajah nurse""".split()
 )
 KIN = frozenset(
-    "aunt uncle cousin mother father brother sister grandmother grandfather grandma grandpa granny "
-    "mamma papa".split()
+    """aunt uncle cousin mother father brother sister grandmother grandfather grandma
+    grandpa granny mamma papa""".split()
 )
 # These go with a given name, where the others go with a surname.
 BEFORE_GIVEN_NAMES = frozenset("sir dame don donna king queen".split())

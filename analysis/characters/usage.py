@@ -1,5 +1,6 @@
 """How each mention is used: in speech or narration, as a speech tag's subject, or to call."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,15 +22,18 @@ class Usage:
 
     evidence: Evidence
     lower: list[str]  # each word
+    printed: Counter[str]  # how often each form occurs, in its own letter case
     # For each mention:
     firsts: list[int]
     lasts: list[int]
     heads: list[int]
     sentences: list[int]
+    paragraphs: list[int]
     turns: list[int]  # the turn that speaks it, or -1 in narration
     is_called: list[bool]
     # For each turn:
     subjects: list[int]  # the mention that is its tag's subject, or -1
+    openings: list[int]  # the paragraph in which it starts
     is_reply: list[bool]
 
     def neighbours(self, turn: int) -> list[int]:
@@ -48,12 +52,15 @@ def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> Usage:
     return Usage(
         evidence=evidence,
         lower=layout.lower,
+        printed=Counter(words.forms),
         firsts=mentions.firsts.tolist(),
         lasts=mentions.lasts.tolist(),
         heads=mentions.heads.tolist(),
         sentences=layout.stops[mentions.firsts].tolist(),
+        paragraphs=words.paragraphs[mentions.firsts].tolist(),
         turns=layout.turn_of[mentions.heads].tolist(),
         is_called=vocatives(evidence, layout).tolist(),
         subjects=find_tags(evidence, layout).subjects.tolist(),
+        openings=words.paragraphs[layout.starts].tolist(),
         is_reply=is_reply.tolist(),
     )

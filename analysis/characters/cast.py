@@ -1,0 +1,27 @@
+"""A book's characters, and the mentions that name them outright."""
+
+from dataclasses import dataclass
+
+from analysis.syntax.words import Ints
+
+
+@dataclass(frozen=True)
+class Character:
+    name: str  # unique in the cast, whatever the letter case
+    aliases: tuple[str, ...] = ()
+    gender: str = "unknown"  # the model's own, even where a label says otherwise
+    gender_confidence: float = 0.0
+    # The chance that the text calls them "she" rather than "he"; a label makes it 0 or 1.
+    femaleness: float = 0.5
+    is_named: bool = True  # False for one known only by a description, such as "the landlady"
+    is_narrator: bool = False
+    in_cast: bool = False
+    key: int | None = None  # of the known character that this is
+
+
+@dataclass(frozen=True)
+class Cast:
+    characters: tuple[Character, ...]
+    # For each mention, the index of the character whose name or description it is, or -1.
+    # The narration's "I" belongs to the narrator. No other pronoun has an owner here.
+    owners: Ints

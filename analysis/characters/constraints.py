@@ -1,0 +1,29 @@
+"""What people have said about a book, which the next rerun must respect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class KnownCharacter:
+    """A character whom a label names. Each comes out as one character, apart from the others.
+
+    A merge is one known character with the names of both. A split is two known characters.
+    """
+
+    key: int
+    name: str
+    # Names and descriptions that people gave this character. They outrank `found_as`.
+    aliases: tuple[str, ...] = ()
+    # Those that the last run found for them, by which they keep their identity.
+    found_as: tuple[str, ...] = ()
+    gender: str | None = None
+    is_narrator: bool = False
+    in_cast: bool = False  # listed in an imported cast
+
+
+@dataclass(frozen=True)
+class Constraints:
+    known: tuple[KnownCharacter, ...] = ()
+    # The key of each labelled turn's speaker, by the turn's index.
+    speakers: Mapping[int, int] = field(default_factory=dict)
