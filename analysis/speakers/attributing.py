@@ -1,0 +1,91 @@
+"""Work out who is who and who speaks, from a book's evidence and people's labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.attribution import Attribution, Guess
+from analysis.characters.constraints import Constraints
+from analysis.coreference.entities import final_referents
+from analysis.evidence import Evidence
+from analysis.mentions.mentions import NAME
+from analysis.models import Models
+from analysis.quotations.turns import Turn
+from analysis.speakers.dialogue import Dialogue, read_dialogue
+from analysis.speakers.layout import Indices
+from analysis.speakers.predicting import Ranking, predict
+from analysis.speakers.review import review_order
+
+_WORTH_SHOWING = 0.001  # the least chance of a runner-up
+_LIKELY_ADDRESSEE = 0.3  # below this the turn is more probably said to nobody, or to all
+
+
+def attribute(
+    evidence: Evidence, turns: Sequence[Turn], constraints: Constraints, models: Models
+) -> Attribution:
+    dialogue = read_dialogue(evidence, turns, constraints)
+    cast = dialogue.cast
+    by_key = {character.key: index for index, character in enumerate(cast.characters)}
+    labelled = np.full(len(turns), -1)
+    for turn, key in constraints.speakers.items():
+        labelled[turn] = by_key[key]
+
+    speakers, addressed = predict(models.speakers, dialogue, labelled)
+    chosen = np.where(labelled >= 0, labelled, speakers.characters[:, 0])
+    ranks = np.zeros(len(turns), dtype=np.int64)
+    order = review_order(speakers, labelled >= 0)
+    ranks[order] = np.arange(1, len(order) + 1)
+
+    # A description is a character only if it speaks, or if a label names it.
+    speaking = set(chosen.tolist())
+    kept = [
+        index
+        for index, one in enumerate(cast.characters)
+        if one.is_named or one.is_narrator or one.key is not None or index in speaking
+    ]
+    number = {index: position for position, index in enumerate(kept)}
+    addressees = [_addressee(addressed, turn, chosen[turn], number) for turn in range(len(turns))]
+    guesses = [
+        Guess(
+            speaker=number.get(chosen[turn]),
+            confidence=1.0 if labelled[turn] >= 0 else float(speakers.chances[turn, 0]),
+            runners_up=tuple(
+                (number[who], chance)
+                for who, chance in _candidates(speakers, turn)
+                if who != chosen[turn] and who in number and chance >= _WORTH_SHOWING
+            ),
+            cue=_cue(dialogue, turn, chosen),
+            addressee=number.get(addressees[turn]),  # type: ignore[arg-type]
+            review_rank=int(ranks[turn]) or None,
+        )
+        for turn in range(len(turns))
+    ]
+    said_by = [who if who >= 0 else None for who in chosen.tolist()]
+    referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
+    renumbered = np.array([number.get(index, -1) for index in range(len(cast.characters) + 1)])
+    return Attribution(
+        characters=tuple(cast.characters[index] for index in kept),
+        referents=renumbered[referents].astype(np.int32),
+        guesses=tuple(guesses),
+    )
+
+
+def _candidates(ranking: Ranking, turn: int) -> list[tuple[int, float]]:
+    return list(zip(ranking.characters[turn].tolist(), ranking.chances[turn].tolist(), strict=True))
+
+
+def _addressee(addressed: Ranking, turn: int, speaker: int, kept: dict[int, int]) -> int | None:
+    likely = (who for who, chance in _candidates(addressed, turn) if chance >= _LIKELY_ADDRESSEE)
+    return next((who for who in likely if who != speaker and who in kept), None)
+
+
+def _cue(dialogue: Dialogue, turn: int, chosen: Indices) -> str:
+    """Explicit if the tag names the speaker, anaphoric if it only points, implicit with no tag."""
+    subject = dialogue.tags.subjects[turn]
+    if subject < 0:
+        return "implicit"
+    if dialogue.tagged[turn] != chosen[turn] or chosen[turn] < 0:
+        return "anaphoric"
+    speaker = dialogue.cast.characters[chosen[turn]]
+    is_name = dialogue.evidence.mentions.forms[subject] == NAME
+    return "explicit" if is_name or not speaker.is_named else "anaphoric"

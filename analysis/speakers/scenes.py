@@ -1,0 +1,200 @@
+"""Cut a book into runs of turns, each with its candidates and all that the model sees of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.encoder.base import Floats
+from analysis.mentions.mentions import PRONOUN
+from analysis.speakers.dialogue import Dialogue
+from analysis.speakers.layout import Indices
+from analysis.speakers.timeline import FAR, Timeline
+from analysis.speakers.voices import Voices
+from analysis.syntax.words import DEPENDENCY
+
+SCENE_TURNS = 48
+PAIR_FEATURES = 45
+_CANDIDATES = 14  # besides those whom a label or a tag in the scene names
+_LIKELY = 0.4  # the chance from which a pronoun counts as a sighting of a character
+# A cast is taken to be whole if it holds this share of the speakers whom tags name.
+_WHOLE_CAST = 0.9
+
+
+@dataclass(frozen=True)
+class Scene:
+    turns: range
+    candidates: Indices
+    turn_features: Indices
+    pair_features: Floats  # candidates x turns x PAIR_FEATURES
+    femaleness: Floats  # of each candidate
+    clue_features: Indices
+    clue_turns: Indices  # counted from the scene's first
+    clue_genders: Floats  # clues x 2: how far each is feminine, and masculine
+    # Rows of clue and candidate, with the chance that the one refers to the other.
+    references: Indices
+    reference_chances: Floats
+
+
+class SceneMaker:
+    def __init__(self, dialogue: Dialogue, labelled: Indices) -> None:
+        """`labelled` has each turn's character where people have given it, and otherwise -1."""
+        self.dialogue, self.labelled = dialogue, labelled
+        cast, layout, referents = dialogue.cast, dialogue.layout, dialogue.referents
+        words, mentions = dialogue.evidence.words, dialogue.evidence.mentions
+        self.everyone = np.arange(len(cast.characters))
+        turns = np.arange(len(layout))
+        heads = mentions.heads[:, None]
+        narrated = layout.turn_of[heads] < 0
+        subject = words.dependencies[heads] == DEPENDENCY["nsubj"]
+        likely = referents.chances > _LIKELY
+        owners = cast.owners[:, None]
+        outright = (mentions.forms != PRONOUN)[:, None]
+        called = dialogue.called[:, None]
+
+        self.seen = Timeline(np.where(narrated, referents.characters, -1), heads, referents.chances)
+        self.named = Timeline(np.where(narrated, owners, -1), heads)
+        self.acting = Timeline(
+            np.where(narrated & subject & likely, referents.characters, -1), heads
+        )
+        self.discussed = Timeline(np.where(~narrated & outright & ~called, owners, -1), heads)
+        self.called = Timeline(np.where(called, owners, -1), layout.turn_of[heads])
+        self.tags = Timeline(dialogue.tagged, turns)
+        self.labels = Timeline(labelled, turns)
+        with_tag = dialogue.tags.subjects >= 0
+        subjects = dialogue.tags.subjects[with_tag]
+        self.implied = Timeline(
+            referents.characters[subjects], turns[with_tag, None], referents.chances[subjects]
+        )
+        known = np.where(labelled >= 0, labelled, dialogue.tagged)
+        self.voices = Voices(dialogue.speech, known, len(self.everyone))
+        self.traits = self._traits()
+        # Where labels keep overruling a tag's name, that name is somebody else's.
+        both = (labelled >= 0) & (dialogue.tagged >= 0)
+        self.overruled = Timeline(labelled[both], dialogue.tagged[both])
+        self.checked = np.bincount(dialogue.tagged[both], minlength=len(self.everyone) + 1)
+
+    def scene(self, turns: range) -> Scene:
+        dialogue = self.dialogue
+        candidates = self._candidates(turns)
+        clues = dialogue.clues
+        rows = slice(*np.searchsorted(clues.turns, (turns.start, turns.stop)))
+        mentions = clues.mentions[rows]
+        referents = dialogue.referents
+        clue, slot, candidate = np.nonzero(referents.characters[mentions, :, None] == candidates)
+        feminine = dialogue.femaleness[mentions]
+        return Scene(
+            turns=turns,
+            candidates=candidates,
+            turn_features=dialogue.turn_features[turns.start : turns.stop],
+            pair_features=self._pair_features(turns, candidates),
+            femaleness=np.array(
+                [dialogue.cast.characters[one].femaleness for one in candidates], dtype=np.float32
+            ),
+            clue_features=clues.features[rows],
+            clue_turns=clues.turns[rows] - turns.start,
+            clue_genders=np.nan_to_num(np.column_stack([feminine, 1 - feminine])),
+            references=np.column_stack([clue, candidate]),
+            reference_chances=referents.chances[mentions[clue], slot],
+        )
+
+    def _candidates(self, turns: range) -> Indices:
+        everyone, layout = self.everyone, self.dialogue.layout
+        start, end = layout.starts[turns.start], layout.ends[turns.stop - 1]
+
+        def near(timeline: Timeline, reach: int) -> NDArray[np.float64]:
+            return timeline.count(everyone, turns.start - reach, turns.stop + reach)
+
+        salience = (
+            np.log1p(self.seen.count(everyone, start - 300, end + 100))
+            + 0.3 * np.log1p(self.seen.count(everyone, start - 3000, end + 1000))
+            + 0.3 * np.log1p(self.discussed.count(everyone, start, end))
+            + 1.5 * np.log1p(near(self.called, 2) + near(self.implied, 2))
+            + 0.7 * np.log1p(near(self.implied, 60) + 3 * near(self.labels, 60))
+            + 0.3 * np.log1p(self.implied.total(everyone) + 3 * self.labels.total(everyone))
+        )
+        chosen = near(self.tags, 0) + near(self.labels, 0) > 0
+        chosen[np.argsort(-salience, kind="stable")[:_CANDIDATES]] = True
+        return np.flatnonzero(chosen)
+
+    def _traits(self) -> NDArray[np.float64]:
+        """Characters x what holds of each through the whole book."""
+        characters, everyone = self.dialogue.cast.characters, self.everyone
+        tags, labels = self.tags.total(everyone), self.labels.total(everyone)
+        named, in_cast, narrator = np.array(
+            [(one.is_named, one.in_cast, one.is_narrator) for one in characters], dtype=bool
+        ).T
+        whole = in_cast.any() and tags[in_cast & named].sum() >= _WHOLE_CAST * tags[named].sum()
+        tag_share = tags / max(1, tags.sum())
+        return np.column_stack(
+            [
+                named,
+                narrator,
+                whole & in_cast,
+                whole & ~in_cast,
+                [abs(2 * one.femaleness - 1) for one in characters],
+                np.log1p(tags) / 4,
+                np.sqrt(tag_share),
+                np.log1p(self.named.total(everyone)) / 5,
+                np.log1p(self.called.total(everyone)) / 4,
+                np.log1p(labels) / 3,
+                np.log((labels + 1) / (tag_share * labels.sum() + 1)),
+            ]
+        )
+
+    def _pair_features(self, turns: range, candidates: Indices) -> Floats:
+        dialogue = self.dialogue
+        who, turn = candidates[:, None], np.arange(turns.start, turns.stop)
+        start, end = dialogue.layout.starts[turn], dialogue.layout.ends[turn]
+        label, tagged = self.labelled[turn], dialogue.tagged[turn]
+        distances = [
+            self.named.since(who, start),
+            self.named.until(who, end),
+            self.acting.since(who, start),
+            self.acting.until(who, end),
+            self.discussed.since(who, start),
+            self.discussed.until(who, end),
+            *(line.since(who, turn) for line in (self.tags, self.called, self.labels)),
+            *(line.until(who, turn) for line in (self.tags, self.called, self.labels)),
+        ]
+        counts = [
+            self.seen.count(who, start - 150, start),
+            self.seen.count(who, start - 1500, start),
+            self.seen.count(who, end, end + 500),
+            self.discussed.count(who, start - 300, end + 300),
+            self.discussed.count(who, start, end),
+            self.implied.count(who, turn - 10, turn + 11),
+            self.implied.count(who, turn - 80, turn + 81),
+            self.labels.count(who, turn - 40, turn + 41),
+        ]
+        voice = self.voices.log_ratios(turns, candidates)
+        overruled = self.overruled.count(who, tagged, tagged + 1)
+        columns = [
+            *(1 - np.log1p(distance) / np.log1p(FAR) for distance in distances),
+            *(np.log1p(count) / 2 for count in counts),
+            # Among the candidates of one gender, "she" is most often the one seen last.
+            distances[0] == distances[0].min(axis=0),
+            self._last_of_gender(candidates, distances[0]),
+            self._last_of_gender(candidates, distances[2]),
+            np.arcsinh(voice) / 2,
+            np.tanh(voice - voice.max(axis=0)),
+            tagged == who,
+            (tagged >= 0) & (tagged != who),
+            self.implied.count(who, turn, turn + 1),
+            self.called.count(who, turn, turn + 1) > 0,
+            self.called.count(who, turn - 1, turn) > 0,
+            2.0 * (label == who),
+            (label >= 0) & (label != who),
+            overruled / (self.checked[tagged] + 1),
+            (tagged == who) * (self.checked[tagged] - overruled) / (self.checked[tagged] + 1),
+            *self.traits[candidates].T[:, :, None],
+        ]
+        return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float32)
+
+    def _last_of_gender(self, candidates: Indices, distances: Indices) -> NDArray[np.bool_]:
+        characters = self.dialogue.cast.characters
+        groups = np.array(
+            [2 if characters[i].is_narrator else characters[i].femaleness > 0.5 for i in candidates]
+        )
+        rivals = np.where((groups[:, None] == groups)[:, :, None], distances, FAR)
+        return np.asarray((distances == rivals.min(axis=1)) & (distances < FAR))

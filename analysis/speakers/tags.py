@@ -1,0 +1,103 @@
+"""Find each turn's speech tag: the "said Ada" or "she went on" beside it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.evidence import Evidence
+from analysis.mentions.mentions import NAME, PER
+from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.speakers.layout import Indices, Layout
+from analysis.syntax.words import DEPENDENCY, TAG
+
+_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
+_FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])
+_OBJECT_PRONOUNS = frozenset("me him her them us my his their our your you".split())
+_LONGEST_TAG = 40  # words between a tag's subject and its speech
+
+
+@dataclass(frozen=True)
+class Tags:
+    """For each turn, the mention that is its tag's subject and the tag's verb, or -1."""
+
+    subjects: Indices
+    verbs: Indices
+
+
+def find_tags(evidence: Evidence, layout: Layout) -> Tags:
+    finder = _Finder(evidence, layout)
+    found = np.full((len(layout), 2), -1)
+    stretches = layout.stretches.tolist()
+    for index, (turn, _, end) in enumerate(stretches):
+        resumes = index + 1 < len(stretches) and stretches[index + 1][0] == turn
+        limit = stretches[index + 1][1] if resumes else layout.tail_ends[turn]
+        if found[turn, 0] < 0 and (tag := finder.after(end, limit)):
+            found[turn] = tag
+    for turn in np.flatnonzero(found[:, 0] < 0):
+        if tag := finder.before(layout.lead_starts[turn], layout.starts[turn]):
+            found[turn] = tag
+    return Tags(found[:, 0], found[:, 1])
+
+
+class _Finder:
+    def __init__(self, evidence: Evidence, layout: Layout) -> None:
+        self.words, self.mentions, self.layout = evidence.words, evidence.mentions, layout
+        # Whatever speaks is a person, even if the tagger took its name for a place's.
+        people = np.flatnonzero((self.mentions.types == PER) | (self.mentions.forms == NAME))
+        self.starting: dict[int, int] = {}
+        self.headed: dict[int, int] = {}
+        for mention in people.tolist():
+            self.starting.setdefault(int(self.mentions.firsts[mention]), mention)
+            self.headed[int(self.mentions.heads[mention])] = mention
+
+    def after(self, start: int, limit: int) -> tuple[int, int] | None:
+        """The tag that begins the narration after a stretch of speech."""
+        lower, stops = self.layout.lower, self.layout.stops
+        first = next((word for word in range(start, limit) if lower[word][0].isalnum()), None)
+        if first is None:
+            return None
+        # After a full stop a new sentence begins, which is no tag.
+        if lower[start - 1] == "." and self.words.forms[first][0].isupper():
+            return None
+        runs_on = lower[start - 1] == "," or self.words.forms[first][0].islower()
+        end = next((word for word in range(first, limit) if stops[word] > stops[first]), limit)
+        for word in range(first, min(end, first + _LONGEST_TAG)):
+            if lower[word] in SPEECH_VERBS or (runs_on and self.words.tags[word] in _FINITE):
+                subject = self._subject(word, first, end)
+                return None if subject is None else (subject, word)
+        return None
+
+    def before(self, limit: int, end: int) -> tuple[int, int] | None:
+        """The tag in the unfinished sentence that leads into a turn."""
+        stops = self.layout.stops
+        start = max(limit, end - _LONGEST_TAG, int(np.searchsorted(stops, stops[end])))
+        for word in range(end - 1, start - 1, -1):
+            if self.layout.lower[word] in SPEECH_VERBS:
+                verb = word
+                # In "she turned, saying" the subject belongs to the verb above.
+                while (subject := self._parsed_subject(verb, limit, end)) is None:
+                    if not limit <= self.words.heads[verb] < verb:
+                        return None
+                    verb = self.words.heads[verb]
+                return subject, word
+        return None
+
+    def _subject(self, verb: int, first: int, end: int) -> int | None:
+        if verb > first and (subject := self._parsed_subject(verb, first, verb)) is not None:
+            return subject
+        if verb > first and first in self.starting:
+            return self.starting[first]
+        # Inverted: "said Ada", "went on the old man".
+        for word in range(verb + 1, min(end, verb + 4)):
+            if self.layout.lower[word] in ("to", "at", "with", ","):
+                break
+            if (mention := self.starting.get(word)) is not None:
+                alone = self.mentions.lasts[mention] == word
+                return None if alone and self.layout.lower[word] in _OBJECT_PRONOUNS else mention
+        return None
+
+    def _parsed_subject(self, verb: int, start: int, end: int) -> int | None:
+        for word in range(min(verb, end) - 1, max(start, verb - _LONGEST_TAG) - 1, -1):
+            if self.words.heads[word] == verb and self.words.dependencies[word] in _SUBJECTS:
+                return self.headed.get(word)
+        return None

@@ -1,0 +1,1 @@
+"""Train and evaluate the shipped models on the public corpora."""

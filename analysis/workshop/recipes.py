@@ -1,0 +1,60 @@
+"""How each model is trained, and how its new weights are compared with those in use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from analysis.coreference.training import train_coreference
+from analysis.learning.weights import Weights
+from analysis.mentions.training import train_tagger
+from analysis.models import Models
+from analysis.speakers.lessons import lesson_accuracy, novel_lessons
+from analysis.speakers.training import Lesson, train_speakers
+from analysis.workshop.corpus import Corpus
+from analysis.workshop.figures import coreference_figures, mention_figures
+
+_HOLD_BACK_EVERY = 4  # of the user's labelled books, from the second on
+
+
+@dataclass(frozen=True)
+class Trial:
+    weights: Weights
+    # On the held-back books:
+    score: float
+    score_before: float
+
+    @property
+    def is_better(self) -> bool:
+        return self.score > self.score_before
+
+
+def retrain(
+    model: str, corpus: Corpus, models: Models, *, seed: int = 0, own: Sequence[Lesson] = ()
+) -> Trial:
+    """Train one model over the others in `models`. `own` adds the user's labelled books."""
+    score: Callable[[Models], float]
+    if model == "mentions":
+        weights = train_tagger(corpus.excerpts("training"), seed=seed)
+
+        def score(tried: Models) -> float:
+            return fmean(mention_figures(corpus.excerpts("held-back"), tried).values())
+
+    elif model == "coreference":
+        weights = train_coreference(corpus.excerpts("training"), models.mentions, seed=seed)
+
+        def score(tried: Models) -> float:
+            return float(coreference_figures(corpus.excerpts("held-back"), tried)["conll_f1"])
+
+    else:
+        training, held_back = (
+            [novel_lessons(n.gold, n.evidence, n.turns) for n in corpus.novels(split, models)]
+            for split in ("training", "held-back")
+        )
+        for number, lesson in enumerate(own):
+            (held_back if number % _HOLD_BACK_EVERY == 1 else training).append([lesson])
+        weights = train_speakers(training, seed=seed)
+
+        def score(tried: Models) -> float:
+            return lesson_accuracy(tried.speakers, [one for book in held_back for one in book])
+
+    return Trial(weights, score(replace(models, **{model: weights})), score(models))
