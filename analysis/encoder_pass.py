@@ -8,10 +8,12 @@ from analysis.coreference.linking import Linker
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.word_states import Block, word_blocks
 from analysis.evidence import Evidence
+from analysis.mentions.speaking import speaking_phrases, with_speaking
 from analysis.mentions.tagging import tag
 from analysis.models import Models
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
+from analysis.speakers.layout import lay_out
 from analysis.syntax.parsing import parse
 from analysis.syntax.words import Words
 
@@ -33,9 +35,10 @@ def gather_evidence(
     words: Words, turns: Sequence[Turn], blocks: Iterable[Block], models: Models
 ) -> Evidence:
     linker = Linker(models.coreference, words, turns)
+    speaking = speaking_phrases(words, lay_out(words, turns))
     events = [np.zeros(0, dtype=np.int32)]
     for block in blocks:
         tagged = tag(models.mentions, words, block)
-        linker.add(block, tagged.mentions)
+        linker.add(block, with_speaking(tagged.mentions, speaking, block.words))
         events.append(tagged.events)
     return Evidence(words, linker.mentions, np.concatenate(events), linker.links())

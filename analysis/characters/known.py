@@ -104,7 +104,7 @@ def _hand_over(person: Person, claims: dict[str, list[Person]]) -> list[Appellat
 
 def _contradicts(known: KnownCharacter | None, appellation: Appellation) -> bool:
     said = title_femaleness(appellation.name.title)
-    return bool(known) and known.gender == {1.0: "male", 0.0: "female"}.get(said, "")
+    return known is not None and said is not None and known.gender == ("male" if said else "female")
 
 
 def _fit(person: Person, appellation: Appellation) -> int:

@@ -69,7 +69,7 @@ def nested(found: Mentions) -> NDArray[np.int64]:
     firsts, lasts = found.firsts.astype(np.int64), found.lasts.astype(np.int64)
     crosses = (firsts[:, None] < firsts) & (firsts <= lasts[:, None]) & (lasts[:, None] < lasts)
     crosses |= crosses.T
-    kept = ~crosses.any(axis=1)
+    kept = np.asarray(~crosses.any(axis=1))
     contested = np.flatnonzero(~kept)
     for index in contested[np.argsort(-found.confidences[contested], kind="stable")]:
         kept[index] = not (crosses[index] & kept).any()

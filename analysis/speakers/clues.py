@@ -114,9 +114,9 @@ def find_clues(
     def lower(positions: Indices) -> list[str]:
         return [layout.lower[word] for word in np.clip(positions, 0, len(words) - 1).tolist()]
 
-    governor = words.heads[head]
-    governs_speech = np.array([word in SPEECH_VERBS for word in lower(governor)], dtype=bool)
-    follows_speech = np.array([word in SPEECH_VERBS for word in lower(first - 1)], dtype=bool)
+    governor = words.heads[head].astype(np.int64)
+    governs_speech = np.array([word in SPEECH_VERBS for word in lower(governor)], np.bool_)
+    follows_speech = np.array([word in SPEECH_VERBS for word in lower(first - 1)], np.bool_)
     is_tag = tags.subjects[turn] == mention
     neighbour = np.clip(np.where(zone <= LEAD, turn - 1, turn + 1), 0, len(layout) - 1)
     is_nested = np.maximum.accumulate(np.append(-1, mentions.lasts))[mention] >= last

@@ -1,5 +1,7 @@
 """The people and places of a book, and the words that refer to them."""
 
+from typing import ClassVar
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
@@ -47,7 +49,7 @@ class CharacterManager(models.Manager["Character"]):
 class Character(Entity):
     """The entities that are people."""
 
-    objects = CharacterManager()
+    objects: ClassVar[CharacterManager] = CharacterManager()
 
     class Meta:
         proxy = True

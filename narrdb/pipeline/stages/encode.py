@@ -49,7 +49,7 @@ class EncodeStage(Stage[Encoded]):
             progress((chunk.span.end - body.start) / (body.end - body.start))
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")
-        evidence = {
+        evidence: Arrays = {
             "spans": np.array(speech.spans, dtype=np.int32).reshape(-1, 2),
             "turns": np.repeat(np.arange(len(turns)), [len(turn.stretches) for turn in turns]),
             "sums": speech.sums.astype(np.float16),

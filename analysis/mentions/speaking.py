@@ -1,0 +1,87 @@
+"""Whatever speaks is a person: "said the Dormouse". LitBank marks no animals or things."""
+
+import numpy as np
+
+from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
+from analysis.quotations.speech_verbs import TAG_VERBS
+from analysis.speakers.layout import Layout
+from analysis.syntax.words import TAG, Words
+
+_DETERMINERS = frozenset("the a an his her my our their".split())
+_NOUNS = frozenset(TAG[name] for name in ("NN", "NNP", "NNS", "NNPS"))
+_MODIFIERS = _NOUNS | {TAG[name] for name in ("JJ", "JJR", "JJS", "HYPH")}
+_LONGEST = 5  # words
+_CONFIDENCE = 0.5
+
+Phrase = tuple[str, ...]
+
+
+def speaking_phrases(words: Words, layout: Layout) -> Mentions:
+    """Every use of a noun phrase that is somewhere the subject of a speech tag."""
+    forms, lower = words.forms, layout.lower
+    by_head: dict[str, set[Phrase]] = {}
+    for subject in _subjects(words, layout):
+        first = lower[subject.start] if lower[subject.start] in _DETERMINERS else None
+        phrase = (first or forms[subject.start], *forms[subject.start + 1 : subject.stop])
+        if first or phrase[-1][0].isupper():
+            by_head.setdefault(phrase[-1], set()).add(phrase)
+
+    rows = []
+    for head, form in enumerate(forms):
+        for phrase in sorted(by_head.get(form, ()), key=lambda each: (-len(each), each)):
+            start = head + 1 - len(phrase)
+            opens = start >= 0 and phrase[0] in (forms[start], lower[start])
+            if opens and tuple(forms[start + 1 : head + 1]) == phrase[1:]:
+                rows.append((start, head, head, PER, NAME if form[0].isupper() else NOUN))
+                break
+    firsts, lasts, heads, types, kinds = np.array(rows, dtype=np.int32).reshape(-1, 5).T
+    confidences = np.full(len(rows), _CONFIDENCE, dtype=np.float32)
+    return Mentions(
+        firsts, lasts, heads, types.astype(np.uint8), kinds.astype(np.uint8), confidences
+    )
+
+
+def with_speaking(found: Mentions, speaking: Mentions, part: range) -> Mentions:
+    """The tagger's mentions in `part`, and the speaking phrases that it passed over."""
+    speaking = speaking[(speaking.firsts >= part.start) & (speaking.lasts < part.stop)]
+    firsts, lasts = speaking.firsts[:, None], speaking.lasts[:, None]
+    # In "her dog" only the head counts, since "her" is a mention of its own.
+    is_head = (found.heads == lasts) | (found.lasts == lasts)
+    in_name = (found.forms == NAME) & (found.firsts <= lasts) & (firsts <= found.lasts)
+    crosses = (found.firsts < firsts) & (firsts <= found.lasts) & (found.lasts < lasts)
+    crosses |= (firsts < found.firsts) & (found.firsts <= lasts) & (lasts < found.lasts)
+    joined = Mentions.joined([found, speaking[~(is_head | in_name | crosses).any(axis=1)]])
+    return joined[np.lexsort((-joined.lasts, joined.firsts))]
+
+
+def _subjects(words: Words, layout: Layout) -> list[range]:
+    """The noun phrases of "said the cook" and "the cook said", right after speech."""
+    lower = [*layout.lower, ""]
+    found = []
+    for end in layout.stretches[:, 2].tolist():
+        start = next((w for w in range(end, min(end + 3, len(words))) if lower[w].isalpha()), -1)
+        if start < 0 or words.paragraphs[start] != words.paragraphs[end - 1]:
+            continue
+        is_inverted = lower[start] in TAG_VERBS
+        phrase = _noun_phrase(words, lower, start + is_inverted)
+        if (
+            phrase
+            and layout.turn_of[start] < 0
+            and (is_inverted or lower[phrase.stop] in TAG_VERBS)
+        ):
+            found.append(phrase)
+    return found
+
+
+def _noun_phrase(words: Words, lower: list[str], start: int) -> range:
+    first = stop = start + (lower[start] in _DETERMINERS)
+    for word in range(first, min(start + _LONGEST, len(words))):
+        is_capital = words.forms[word][0].isupper()
+        if lower[word] in TAG_VERBS or not (words.tags[word] in _MODIFIERS or is_capital):
+            break
+        # "The Queen" is complete, whatever the parser makes of the next word.
+        if stop > first and words.forms[stop - 1][0].isupper() and lower[word] == words.forms[word]:
+            break
+        if words.tags[word] in _NOUNS or (is_capital and lower[word] not in ("i", "it")):
+            stop = word + 1
+    return range(start, stop) if stop > first else range(0)
