@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from analysis.characters.name_parts import Name, name_words, parse_name
-from analysis.characters.titles import KIN, standard_title
+from analysis.characters.name_parts import PARTICLES, Name, name_words, parse_name
+from analysis.characters.titles import ABBREVIATIONS, KIN, PLURAL_TITLES, printed_title
 from analysis.characters.usage import Usage
 from analysis.mentions.mentions import NAME, PER, PRONOUN
 from analysis.names import fold
@@ -16,6 +16,11 @@ POSSESSIVES = frozenset("my his her our their your".split())
 _INDEFINITE = frozenset("a an another one some any every no each such what all".split())
 _LOCATIVE = frozenset("in at near into".split())
 _DEFINITE = frozenset("the this that".split())
+# These point to somebody else each time, or are what is left of a mention that was cut short.
+_SHIFTING = frozenset(
+    """other latter former everybody everyone somebody someone anybody anyone nobody
+    the a an""".split()
+)
 _PLURAL = (TAG["NNS"], TAG["NNPS"])
 _LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
 
@@ -38,6 +43,8 @@ class Appellation:
     narrated: int = 0  # mentions outside speech
     tagged: int = 0  # those that are the subject of a speech tag
     personal: int = 0  # those that the tagger took for a person
+    proper: int = 0  # those that read as a name rather than a description
+    ordinary: int = 0  # those of one word that may owe its capital to its place: "Hush!"
     with_article: int = 0
     plural: int = 0
     located: int = 0  # those that follow "in" or "at"
@@ -51,6 +58,11 @@ class Appellation:
     @property
     def takes_article(self) -> bool:
         return 2 * self.with_article > len(self)
+
+    @property
+    def is_epithet(self) -> bool:
+        """Whether it describes, as "the cook" does and "the Frenchman" too."""
+        return self.kind is Kind.DESCRIPTION or self.takes_article
 
     @property
     def printed(self) -> str:
@@ -86,7 +98,16 @@ def gather_appellations(usage: Usage) -> list[Appellation]:
             appellation.narrated += is_narrated
             appellation.tagged += mention in subjects
             appellation.personal += types[mention] == PER
+    for appellation in found.values():
+        if appellation is not narrator:
+            _settle_kind(appellation)
     return list(found.values())
+
+
+def _settle_kind(appellation: Appellation) -> None:
+    """The tagger takes a name for a noun now and then, so all of the mentions vote."""
+    if 2 * appellation.proper >= len(appellation):
+        appellation.kind, appellation.name = Kind.NAME, parse_name(appellation.key)
 
 
 def _record_wording(
@@ -95,19 +116,22 @@ def _record_wording(
     """The mention's appellation, which is added to those found if it is new."""
     words = usage.evidence.words
     kind, core = _core(usage, mention, is_name=is_name)
-    if not core:
+    if not core or usage.lower[core.start].rstrip(".") in PLURAL_TITLES:
         return None
     printed = words.text[words.starts[core[0]] : words.ends[core[-1]]]
     spelling = " ".join(printed.replace("_", "").split())
     spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling)
-    if not (key := key_of(spelling)):
+    if not (key := key_of(spelling)) or key in _SHIFTING:
         return None
     if key not in found:
-        name = parse_name(key) if kind is Kind.NAME else Name("", tuple(key.split()))
-        found[key] = Appellation(key, kind, name)
+        found[key] = Appellation(key, Kind.DESCRIPTION, Name("", tuple(key.split())))
     appellation = found[key]
     before = usage.lower[core.start - 1] if core.start else ""
     appellation.spellings[spelling] += 1
+    appellation.proper += kind is Kind.NAME
+    appellation.ordinary += len(core) == 1 and (
+        usage.lower[core.start] in usage.printed or words.tags[core.start] == TAG["UH"]
+    )
     appellation.with_article += before in _DEFINITE if kind is Kind.DESCRIPTION else before == "the"
     appellation.plural += words.tags[core[-1]] in _PLURAL
     appellation.located += before in _LOCATIVE
@@ -116,19 +140,36 @@ def _record_wording(
 
 def _core(usage: Usage, mention: int, *, is_name: bool) -> tuple[Kind, range]:
     """The words that identify the person; none if the mention is of several people."""
-    forms, lower = usage.evidence.words.forms, usage.lower
+    lower = usage.lower
     first, head = usage.firsts[mention], usage.heads[mention]
     last = min(usage.lasts[mention], first + _LONGEST_NAME)
     if head > last or (head < last and lower[head + 1] == "and"):
         return Kind.NAME, range(0)
-    if is_name or (forms[head][0].isupper() and head > first and lower[first] == "the"):
-        return Kind.NAME, _name(usage, first, last)
+    if is_name or _reads_as_name(usage, first, head):
+        return Kind.NAME, _name(usage, first, _past_abbreviation(usage, last))
     return Kind.DESCRIPTION, range(first + (first < head and lower[first] in _DEFINITE), head + 1)
+
+
+def _reads_as_name(usage: Usage, first: int, head: int) -> bool:
+    form, lower = usage.evidence.words.forms[head], usage.lower
+    if not form[0].isupper():
+        return False
+    if head == first:
+        return usage.printed[lower[head]] < usage.printed[form]
+    return lower[first] == "the" or printed_title(lower[first]) is not None
+
+
+def _past_abbreviation(usage: Usage, last: int) -> int:
+    """Where a name ends that the tagger cut short at the full stop of "Mlle. Ada Grey"."""
+    forms = usage.evidence.words.forms
+    if usage.lower[last] not in ABBREVIATIONS or forms[last + 1 : last + 2] != ["."]:
+        return last
+    return last + name_words(tuple(forms[last : last + _LONGEST_NAME])).stop - 1
 
 
 def _name(usage: Usage, first: int, last: int) -> range:
     forms, lower = usage.evidence.words.forms, usage.lower
-    inside = name_words(forms[first : last + 1])
+    inside = name_words(tuple(forms[first : last + 1]))
     start, stop = first + inside.start, first + inside.stop
     if not inside or (stop < last and lower[stop] == "and"):
         return range(0)
@@ -136,16 +177,19 @@ def _name(usage: Usage, first: int, last: int) -> range:
     is_ordinary = usage.printed[lower[start]] >= usage.printed[forms[start]]
     # In "Naughty Tom!" the first word has a capital only because it comes first.
     if opens_sentence and is_ordinary and stop - start > 1 and forms[start + 1][0].isupper():
-        start += forms[start].istitle() and not standard_title(fold(lower[start]))
+        belongs = printed_title(lower[start]) or lower[start] in PARTICLES
+        start += forms[start].istitle() and not belongs
     return range(_with_title(usage, start), stop)
 
 
 def _with_title(usage: Usage, start: int) -> int:
     """The tagger may leave a title outside the name, as in "her aunt Norris"."""
     forms, lower = usage.evidence.words.forms, usage.lower
-    if start == 0 or standard_title(fold(lower[start])):
+    if start == 0 or printed_title(lower[start]):
         return start
-    title = standard_title(fold(lower[start - 1]))
+    if start > 1 and lower[start - 1] == "." and lower[start - 2] in ABBREVIATIONS - {"st", "m"}:
+        return start - 2
+    title = printed_title(lower[start - 1])
     is_title = title in ("aunt", "uncle") or (
         title and title not in KIN and forms[start - 1][0].isupper()
     )
@@ -164,4 +208,4 @@ def _is_indefinite(usage: Usage, mention: int) -> bool:
     if usage.lower[first] not in _INDEFINITE or first == usage.lasts[mention]:
         return False
     # "A Mr. Grey" is somebody.
-    return standard_title(fold(usage.lower[first + 1])) not in ("mr", "mrs", "miss")
+    return printed_title(usage.lower[first + 1]) not in ("mr", "mrs", "miss")

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from analysis.names import fold
 from analysis.syntax.words import Ints
 
 
 @dataclass(frozen=True)
 class Character:
     name: str  # unique in the cast, whatever the letter case
-    aliases: tuple[str, ...] = ()
+    found_as: tuple[str, ...] = ()  # all that the text calls them, the commonest first
     gender: str = "unknown"  # the model's own, even where a label says otherwise
     gender_confidence: float = 0.0
     # The chance that the text calls them "she" rather than "he"; a label makes it 0 or 1.
@@ -17,6 +18,10 @@ class Character:
     is_narrator: bool = False
     in_cast: bool = False
     key: int | None = None  # of the known character that this is
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        return tuple(alias for alias in self.found_as if fold(alias) != fold(self.name))
 
 
 @dataclass(frozen=True)

@@ -4,34 +4,34 @@ Names are joined from the most to the least telling: full names, given names, ti
 surnames, and last those that share no word but are used as one person's are.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from analysis.characters.appellations import Appellation, Kind
-from analysis.characters.given_names import is_given_name, is_pet_name
+from analysis.characters.bearers import name_bearers
+from analysis.characters.given_names import is_pet_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
-from analysis.characters.titles import BEFORE_GIVEN_NAMES, KIN, OFFICES, titles_differ
+from analysis.characters.titles import OFFICES, titles_differ
 
 # Two names of one person seldom stand in one sentence or speak to each other: in the training
 # novels, about once in 50 shared scenes. Those of two people do so about once in 8.
 _CLASH_RATE = 0.05
-_OATHS = frozenset("god heaven heavens jove christ providence goodness gad nature".split())
 _CHANCE_CLASHES = 1.0  # that a naming ("call me Ada") or a wrong tag explains
+_SAME_WORDS = 2  # times the signs that it takes to part a short name from its full form
 _RARE = 5  # mentions, below which the text shows too little to judge a name by its use
 _MAIN_CAST = 60  # people who are compared with everybody, which keeps the work linear
 
 
 def cluster_names(appellations: Sequence[Appellation], ties: Ties) -> list[Person]:
-    names = [each for each in appellations if each.kind is Kind.NAME and _is_person(each)]
-    surnames = _surnames(names)
-    men = _mens_names(names)
-    people = remaining([_person(name, surnames, men) for name in names])
+    people = name_bearers(appellations)
     clusters = _Clusters(people, ties)
     clusters.join_full_names()
     clusters.join_given_names()
     clusters.join_surnames()
     clusters.join_pet_names()
+    # Now that each person has more of their names, more of their company shows.
+    clusters.join_surnames()
     clusters.join_by_use()
     return remaining(people)
 
@@ -42,60 +42,15 @@ def clash(ties: Ties, first: Person, second: Person) -> bool:
         return True
     apart = ties.apart.between(first, second)
     allowed = _CHANCE_CLASHES + ties.answered.between(first, second) / 4
+    if apart > allowed and (_is_short_for(first, second) or _is_short_for(second, first)):
+        apart /= _SAME_WORDS
     return apart > allowed and apart > allowed + _CLASH_RATE * ties.shared_scenes(first, second)
 
 
-def _is_person(appellation: Appellation) -> bool:
-    """A name's type is decided over the whole book, and whatever speaks is a person."""
-    title, parts = appellation.name.title, appellation.name.parts
-    if not parts:
-        return False
-    if parts[-1].endswith("s") and appellation.takes_article and appellation.plural:
-        return False
-    if not title and not appellation.tagged:
-        is_family = parts[-1].endswith("s") and 2 * appellation.plural > len(appellation)
-        is_place = appellation.located > 1 and 4 * appellation.located > len(appellation)
-        is_kind = appellation.takes_article and len(parts) == 1
-        if is_family or is_place or is_kind or appellation.key in _OATHS:
-            return False
-    # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.
-    return 2 * (appellation.personal + 3 * appellation.tagged) > len(appellation)
-
-
-def _surnames(names: Iterable[Appellation]) -> set[str]:
-    """The words that this book uses as surnames more than as given names."""
-    votes: Counter[str] = Counter()
-    for appellation in names:
-        title, parts = appellation.name.title, appellation.name.parts
-        weight = len(appellation)
-        if len(parts) > 1:
-            # A full name shows the order of its parts; "Miss Ada" and "Mr. Tom" are common.
-            votes[parts[0]] -= 3 * weight
-            votes[parts[-1]] += weight
-        elif title in BEFORE_GIVEN_NAMES:
-            votes[parts[0]] -= weight
-        elif title and title not in KIN:
-            is_familiar = title in ("miss", "master", "lady", "lord") and is_given_name(parts[0])
-            votes[parts[0]] += 0 if is_familiar else weight
-    return {word for word, vote in votes.items() if vote > 0}
-
-
-def _mens_names(names: Iterable[Appellation]) -> set[str]:
-    leaning: dict[str, float] = defaultdict(float)
-    for appellation in names:
-        if appellation.name.title != "mrs":
-            leaning[appellation.name.parts[0]] += appellation.male - appellation.female
-    return {word for word, lean in leaning.items() if lean > 0}
-
-
-def _person(appellation: Appellation, surnames: set[str], men: set[str]) -> Person:
-    title, parts = appellation.name.title, appellation.name.parts
-    is_surname = len(parts) == 1 and parts[0] in surnames and title not in BEFORE_GIVEN_NAMES
-    if is_surname:
-        return Person([appellation], surnames={parts[0]})
-    # "Mrs. John Grey" is John's wife.
-    given = f"mrs {parts[0]}" if title == "mrs" and parts[0] in men else parts[0]
-    return Person([appellation], givens={given}, surnames=set(parts[1:]))
+def _is_short_for(short: Person, full: Person) -> bool:
+    """Whether one is usually "Tom" and the other usually "Tom Grey"."""
+    one, other = (max(each.appellations, key=len).name for each in (short, full))
+    return not one.title and bool(one.parts) and set(one.parts) < set(other.parts)
 
 
 class _Clusters:
@@ -147,12 +102,16 @@ class _Clusters:
                 other
                 for other in common
                 if other is not person
-                and not (person.surnames and other.surnames)
                 and _share_given_name(person, other)
+                and not (person.has_surname and other.has_surname)
                 and not _ranks_differ(person, other)
                 and self._keep_company(person, other)
                 # A narrator keeps to one of the two, so if both speak they are two people.
-                and (min(person.tagged, other.tagged) < 2 or self._support(person, other) > 2)
+                and (
+                    min(person.tagged, other.tagged) < 2
+                    or self._support(person, other) > 2
+                    or not self.ties.apart.between(person, other)
+                )
             ]
             self._join(person, candidates)
 
@@ -183,14 +142,15 @@ class _Clusters:
         weight = answers[other]
         if weight < 2.5 or weight < 0.6 * sum(answers.values()):
             return False
-        if 4 * self.ties.apart.between(name, other) > weight or _titles_differ(name, other):
+        if 2 * self.ties.apart.between(name, other) > weight or _titles_differ(name, other):
             return False
-        completes = not (name.givens and other.givens) and not (name.surnames and other.surnames)
-        is_pet_name = 5 * name.narrated < len(name) and not name.surnames and weight >= 4
+        completes = not (name.has_given_name and other.has_given_name)
+        completes &= not (name.has_surname and other.has_surname)
+        is_pet_name = 5 * name.narrated < len(name) and not name.has_surname and weight >= 4
         is_there = 2 * self.ties.shared_scenes(name, other) >= min(len(name), len(other))
         return is_there and (completes or is_pet_name)
 
-    def _index(self, words: Callable[[Person], set[str]]) -> dict[str, list[Person]]:
+    def _index(self, words: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
         bearers = defaultdict(list)
         for person in remaining(self.people):
             for word in sorted(words(person)):
@@ -220,7 +180,7 @@ class _Clusters:
     def _keep_company(self, first: Person, second: Person) -> bool:
         """Whether the two turn up in the same scenes, as one person's names do."""
         rarer = min(len(first), len(second))
-        return rarer < _RARE or 4 * self.ties.shared_scenes(first, second) >= rarer
+        return rarer < _RARE or 6 * self.ties.shared_scenes(first, second) >= rarer
 
     def _support(self, first: Person, second: Person) -> float:
         return self.ties.answered.between(first, second) + self.ties.linked.between(first, second)
@@ -240,25 +200,28 @@ class _Clusters:
 
     def _likeness(self, person: Person, other: Person) -> tuple[float, int]:
         scenes = self.ties.shared_scenes(person, other)
-        apart = self.ties.apart.between(person, other)
-        return scenes + 2 * self._support(person, other) - apart / _CLASH_RATE, len(other)
+        unexplained = max(0, self.ties.apart.between(person, other) - _CHANCE_CLASHES)
+        return scenes + 2 * self._support(person, other) - unexplained / _CLASH_RATE, len(other)
 
 
 def _share_given_name(first: Person, second: Person) -> bool:
-    return any(
-        one == other or is_pet_name(one, other) or is_pet_name(other, one)
+    if first.givens.keys() & second.givens.keys():
+        return True
+    is_pet = any(
+        is_pet_name(one, other) or is_pet_name(other, one)
         for one in first.givens
         for other in second.givens
     )
+    # "Tom" is Sir Thomas's son.
+    return is_pet and "sir" not in first.usual_titles ^ second.usual_titles
 
 
 def _titles_differ(first: Person, second: Person) -> bool:
-    if not first.titles or not second.titles or first.titles & second.titles:
-        return False
-    return any(titles_differ(one, other) for one in first.titles for other in second.titles)
+    ones, others = first.usual_titles, second.usual_titles
+    return not ones & others and any(titles_differ(one, other) for one in ones for other in others)
 
 
 def _ranks_differ(first: Person, second: Person) -> bool:
     """Whether one is "Sir Thomas" and the other "Mr. Thomas", or one "Miss" and one "Mrs."."""
-    titles = first.titles | second.titles
+    titles = first.usual_titles | second.usual_titles
     return _titles_differ(first, second) and not titles <= OFFICES | {"mr", "master"}

@@ -19,6 +19,7 @@ class KnownCharacter:
     found_as: tuple[str, ...] = ()
     gender: str | None = None
     is_narrator: bool = False
+    found_narrating: bool = False  # by the last run, which `is_narrator` outranks
     in_cast: bool = False  # listed in an imported cast
 
 
@@ -27,3 +28,4 @@ class Constraints:
     known: tuple[KnownCharacter, ...] = ()
     # The key of each labelled turn's speaker, by the turn's index.
     speakers: Mapping[int, int] = field(default_factory=dict)
+    has_no_narrator: bool = False  # the narration's "I" is nobody in the story

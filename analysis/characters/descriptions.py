@@ -13,6 +13,9 @@ from analysis.characters.titles import OFFICES, standard_title
 _GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
 _TELLING = frozenset("old young little".split())
 _SYNONYMS = {"elder": "old", "older": "old", "elderly": "old", "younger": "young"}
+# What an epithet needs to be given to a name: so many signs, so many for each turn that it tags,
+# and this share of the signs for anybody. Set on PDNC's training novels.
+_LEAST_SUPPORT, _SUPPORT_PER_TAG, _STEADY = 2.5, 0.1, 0.7
 
 
 def add_described(
@@ -23,11 +26,19 @@ def add_described(
     for appellation in appellations:
         if _is_description(appellation):
             groups[_group(appellation)].appellations.append(appellation)
-    bearer = {each: person for person in named for each in person.appellations}
+    # A narrator does not speak of themselves as "the cook".
+    seen = [person for person in named if not person.has(Kind.NARRATOR)]
+    bearer = {each: person for person in seen for each in person.appellations}
     holders = defaultdict(list)
     for person in named:
         for title in sorted(person.titles & OFFICES):
             holders[title].append(person)
+
+    for person in reversed(seen):
+        is_epithet = person.appellations and max(person.appellations, key=len).is_epithet
+        if is_epithet and (owner := _epithet_of(person, bearer, ties)):
+            bearer |= dict.fromkeys(person.appellations, owner)
+            owner.absorb(person)
 
     described = []
     for (*_, head), person in groups.items():
@@ -68,7 +79,9 @@ def _group(appellation: Appellation) -> tuple[str, ...]:
 
 def _holder(person: Person, holders: Sequence[Person], ties: Ties) -> Person | None:
     """The "Colonel Grey" who is there whenever "the Colonel" is."""
-    possible = [holder for holder in holders if not clash(ties, person, holder)]
+    possible = [
+        holder for holder in holders if holder.appellations and not clash(ties, person, holder)
+    ]
     if not possible:
         return None
     holder = max(possible, key=lambda holder: ties.shared_scenes(person, holder))
@@ -78,15 +91,26 @@ def _holder(person: Person, holders: Sequence[Person], ties: Ties) -> Person | N
 
 
 def _epithet_of(person: Person, bearer: dict[Appellation, Person], ties: Ties) -> Person | None:
-    """The named person to whom most of a description's mentions lead back."""
+    """The one to whose name the described speaker answers, and whose turns they take."""
     if not person.tagged:
         return None
     votes: dict[Person, float] = defaultdict(float)
-    for appellation, weight in ties.linked.row(person).items():
-        if appellation in bearer:
-            votes[bearer[appellation]] += weight
-    if not votes:
+    for tally in (ties.linked, ties.answering, ties.alternating):
+        for appellation, weight in tally.row(person).items():
+            other = bearer.get(appellation)
+            if other and other is not person and not person.differs_in_gender(other):
+                votes[other] += weight
+    # One who is often seen beside the speaker is a third in the conversation, and no rival.
+    net = {other: vote - ties.apart.between(person, other) for other, vote in votes.items()}
+    # Nor is one who is mostly absent, and who borrows the epithet for a scene.
+    net = {
+        other: vote
+        for other, vote in net.items()
+        if vote > 0 and 3 * ties.near(person, other) >= len(person)
+    }
+    best = max(net, key=net.__getitem__, default=None)
+    if best is None or net[best] < max(_LEAST_SUPPORT, _SUPPORT_PER_TAG * person.tagged):
         return None
-    best = max(votes, key=votes.__getitem__)
-    is_steady = votes[best] >= 3 and votes[best] >= 0.75 * sum(votes.values())
-    return best if is_steady and not clash(ties, person, best) else None
+    is_steady = net[best] >= _STEADY * sum(net.values())
+    is_there = 2 * ties.near(person, best) >= len(person)
+    return best if is_steady and is_there and 2 * net[best] >= votes[best] else None

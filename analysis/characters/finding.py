@@ -11,9 +11,10 @@ from analysis.characters.constraints import Constraints
 from analysis.characters.descriptions import add_described
 from analysis.characters.known import apply_known
 from analysis.characters.naming import LONGEST_NAME, display_name, unique_name
-from analysis.characters.narrator import find_narrator, narrators_names
+from analysis.characters.narrator import find_narrator, narrators_names, weigh_narrator
 from analysis.characters.people import Person, remaining
 from analysis.characters.pronouns import weigh_genders
+from analysis.characters.taught import apply_speakers
 from analysis.characters.ties import Ties
 from analysis.characters.usage import read_usage
 from analysis.evidence import Evidence
@@ -31,12 +32,14 @@ def find_cast(evidence: Evidence, turns: Sequence[Turn], constraints: Constraint
     weigh_genders(usage, appellations)
     ties = Ties(usage, appellations)
     people = cluster_names(appellations, ties)
-    if narrator := find_narrator(appellations):
+    if not constraints.has_no_narrator and (narrator := find_narrator(appellations)):
+        weigh_narrator(narrator, ties)
         for person in narrators_names(narrator, people, ties):
             narrator.absorb(person)
         people = remaining([narrator, *people])
     people = add_described(people, appellations, ties)
     people = apply_known(people, appellations, constraints, ties)
+    people = apply_speakers(people, constraints.speakers, ties)
 
     owners = np.full(len(evidence.mentions), -1, dtype=np.int32)
     for index, person in enumerate(people):
@@ -57,9 +60,7 @@ def _character(person: Person, taken: set[str]) -> Character:
     is_named = any(each.kind is Kind.NAME and each.name.parts for each in person.appellations)
     return Character(
         name=name,
-        aliases=tuple(
-            alias for alias in printed if fold(alias) != fold(name) and len(alias) <= LONGEST_NAME
-        ),
+        found_as=tuple(alias for alias in printed if len(alias) <= LONGEST_NAME),
         gender=gender if is_sure else "unknown",
         gender_confidence=confidence if is_sure else 0.0,
         femaleness=_LABELLED_FEMALENESS.get((known and known.gender) or "", femaleness),

@@ -35,8 +35,10 @@ _SHORTEST_STEM = 3  # letters that a pet name keeps of the name, as "Gil" does o
 
 
 def usual_femaleness(word: str) -> float | None:
-    """1 for a common given name of women, 0 for one of men, and None for any other word."""
-    return _FEMALENESS.get(word)
+    """1 for a patronymic or common given name of women, 0 for one of men, and otherwise None."""
+    if word.endswith(("ovna", "evna")):
+        return 1.0
+    return 0.0 if word.endswith(("ovitch", "evitch", "ovich", "evich")) else _FEMALENESS.get(word)
 
 
 def is_given_name(word: str) -> bool:

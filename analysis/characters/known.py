@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.characters.appellations import Appellation, Kind, key_of
+from analysis.characters.clustering import clash
 from analysis.characters.constraints import Constraints, KnownCharacter
 from analysis.characters.given_names import is_pet_name
 from analysis.characters.name_parts import parse_name
@@ -32,8 +33,10 @@ def apply_known(
     for person in people + loose:
         shared += _hand_over(person, claims)
     for person in known:
-        if not person.appellations:
+        if all(each.kind is Kind.NARRATOR for each in person.appellations):
             _adopt(person, known, people)
+    for person in remaining(people):
+        _enlist(person, known, ties)
     for appellation in shared:
         _share_out(appellation, claims[appellation.key], ties)
     return known + remaining(people)
@@ -71,8 +74,14 @@ def _narrator_claim(
         for person in known
         if person.known and 2 * votes[person.known.key] > votes.total() and _speaks(own, subjects)
     ]
-    named = [person for key in _NARRATORS_NAMES for person in claims.get(key, [])]
-    return (declared or labelled or named)[:1]
+    named = [
+        person
+        for key in _NARRATORS_NAMES
+        for person in claims.get(key, [])
+        if person.known and key not in map(key_of, person.known.found_as)
+    ]
+    found = [person for person in known if person.known and person.known.found_narrating]
+    return [] if constraints.has_no_narrator else (declared or labelled or found or named)[:1]
 
 
 def _speaks(own: set[int], subjects: Sequence[int]) -> bool:
@@ -92,7 +101,8 @@ def _hand_over(person: Person, claims: dict[str, list[Person]]) -> list[Appellat
     rest = [each for each in person.appellations if each not in sole and each not in shared]
     weights: Counter[Person] = Counter()
     for appellation, claimant in sole.items():
-        weights[claimant] += len(appellation)
+        if appellation.kind is not Kind.NARRATOR or not _narrates_by_name(claimant):
+            weights[claimant] += len(appellation)
     person.appellations = []
     for appellation in rest:
         heirs = [heir for heir in weights if not _contradicts(heir.known, appellation)]
@@ -100,6 +110,12 @@ def _hand_over(person: Person, claims: dict[str, list[Person]]) -> list[Appellat
         heir = max(heirs, key=lambda each: (_fit(each, appellation), weights[each]), default=person)
         heir.appellations.append(appellation)
     return shared
+
+
+def _narrates_by_name(person: Person) -> bool:
+    """Somebody who is said to narrate overrules the guess at the narrator's name."""
+    known = person.known
+    return bool(known and known.is_narrator and key_of(known.name) not in _NARRATORS_NAMES)
 
 
 def _contradicts(known: KnownCharacter | None, appellation: Appellation) -> bool:
@@ -132,6 +148,26 @@ def _adopt(person: Person, known: Sequence[Person], people: Sequence[Person]) ->
         if not is_contested and not _contradicts(person.known, usual):
             person.absorb(other)
             return
+
+
+def _enlist(person: Person, known: Sequence[Person], ties: Ties) -> None:
+    """Give a short name that an imported cast leaves out to the member whom it fits."""
+    usual = max(person.appellations, key=len)
+    if usual.kind is not Kind.NAME or not person.tagged:
+        return
+    members = [
+        member
+        for member in known
+        if member.known
+        and member.known.in_cast
+        and member.appellations
+        and _fit(member, usual)
+        and not _contradicts(member.known, usual)
+        and not clash(ties, person, member)
+        and 2 * ties.shared_scenes(person, member) >= min(len(person), len(member))
+    ]
+    if members:
+        max(members, key=lambda member: ties.near(person, member)).absorb(person)
 
 
 def _share_out(appellation: Appellation, claimants: Sequence[Person], ties: Ties) -> None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from analysis.characters.titles import KIN, standard_title
+from analysis.characters.titles import KIN, printed_title, standard_title
 from analysis.names import fold
 
-_PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
+PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(
     """the a an my our your his her their this that dear dearest darling poor old young
     little good sweet oh o ah honourable hon and but then well yes no""".split()
 )
 _ENDINGS = frozenset("'s ' i i'm i'll i've esq dear darling".split())
+_NUMERALS = frozenset("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split())
 _FORMAL = ("mr", "mrs", "miss")
 
 
@@ -23,7 +25,8 @@ class Name:
     parts: tuple[str, ...]
 
 
-def name_words(forms: Sequence[str]) -> range:
+@lru_cache(maxsize=4096)
+def name_words(forms: tuple[str, ...]) -> range:
     """The words of a mention that make up the name itself, without epithets or what follows."""
     start = 0
     while start < len(forms) and not _opens_name(forms, start):
@@ -42,7 +45,8 @@ def name_words(forms: Sequence[str]) -> range:
 
 
 def parse_name(printed: str) -> Name:
-    words = [word for word in fold(printed).removesuffix("'s").split() if word != "the"]
+    folded = fold(printed).removesuffix("'s").replace("-the-", " ")
+    words = [word for word in folded.split() if word != "the"]
     title = ""
     while words and (found := standard_title(words[0])):
         # In "Mr. King" the second title is the surname.
@@ -52,7 +56,7 @@ def parse_name(printed: str) -> Name:
         words.pop(0)
     parts: list[str] = []
     for word in words:
-        if parts and parts[-1].split()[-1] in _PARTICLES | {"of"}:
+        if parts and (word in _NUMERALS or parts[-1].split()[-1] in PARTICLES | {"of"}):
             parts[-1] += f" {word}"
         else:
             parts.append(word)
@@ -65,7 +69,7 @@ def _opens_name(forms: Sequence[str], word: int) -> bool:
         # "Young" alone is a surname.
         return folded not in _EPITHETS or (word == len(forms) - 1 and folded in ("young", "little"))
     precedes_name = word + 1 < len(forms) and forms[word + 1][0].isupper()
-    return precedes_name and (folded in KIN or folded in _PARTICLES)
+    return precedes_name and (folded in KIN or folded in PARTICLES)
 
 
 def _continues_name(forms: Sequence[str], start: int, word: int) -> bool:
@@ -73,9 +77,10 @@ def _continues_name(forms: Sequence[str], start: int, word: int) -> bool:
     if word == start:
         return True
     if folded == "of":
-        return word == start + 1 and standard_title(fold(forms[start])) is not None
+        return word == start + 1 and printed_title(forms[start]) is not None
     if forms[word] == ".":
-        return standard_title(fold(forms[word - 1])) is not None or len(forms[word - 1]) == 1
+        return printed_title(forms[word - 1]) is not None or len(forms[word - 1]) == 1
     if forms[word][0].isupper():
         return folded not in _ENDINGS
-    return folded in _PARTICLES or folded == "-"
+    is_hyphenated = forms[word - 1] == "-" and "-" in forms[word + 1 : word + 2]
+    return folded in PARTICLES or folded == "-" or is_hyphenated

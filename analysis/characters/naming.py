@@ -14,20 +14,32 @@ _FEW = 20  # mentions, among which even a single use is no accident
 def display_name(appellations: Sequence[Appellation]) -> str:
     """The fullest name that is reasonably common, or failing that the usual description."""
     names = [each for each in appellations if each.kind is Kind.NAME and each.name.parts]
-    if not names:
-        voices = [each for each in appellations if each.kind is Kind.NARRATOR]
-        return max(voices or appellations, key=lambda each: (each.tagged, len(each))).printed
+    voices = [each for each in appellations if each.kind is Kind.NARRATOR]
     total = sum(map(len, names))
-    usual = max(names, key=len)
+    # "The Queen" is not better known by a name that is given twice.
+    if not names or (not voices and _FEW * total < sum(map(len, appellations))):
+        return max(voices or appellations, key=lambda each: (each.tagged, len(each))).printed
+    proper = [each for each in names if not each.takes_article and _FEW * len(each) > total]
+    usual = max(proper or names, key=len)
     fuller = [
         each
         for each in names
         if len(each) >= max(_COMMON_ENOUGH * total, 1 + (total > _FEW))
         and set(usual.name.parts) <= set(each.name.parts)
+        and (usual.takes_article or not each.takes_article)
     ]
-    return max(
-        fuller or [usual], key=lambda each: (min(len(each.name.parts), 2), len(each))
-    ).printed
+    parts = max(fuller or [usual], key=_fitness).name.parts
+    alike = [each for each in names if each.name.parts == parts]
+    plain = [
+        each for each in alike if each in fuller or not (each.name.title or each.takes_article)
+    ]
+    return max(plain or alike, key=_fitness).printed
+
+
+def _fitness(appellation: Appellation) -> tuple[bool, bool, int]:
+    """A full name is best, and needs no "Mr." or "Miss"."""
+    is_full = len(appellation.name.parts) > 1
+    return is_full, is_full and appellation.name.title not in ("mr", "miss"), len(appellation)
 
 
 def unique_name(name: str, taken: set[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from analysis.characters.appellations import Appellation, Kind
+from analysis.characters.genders import word_femaleness
 from analysis.characters.people import Person
 from analysis.characters.ties import Ties
 
@@ -25,15 +26,30 @@ def find_narrator(appellations: Sequence[Appellation]) -> Person | None:
     return Person([voice]) if speaks or len(voice) > _SHARE_OF_MENTIONS * narrated else None
 
 
+def weigh_narrator(narrator: Person, ties: Ties) -> None:
+    """Nobody calls the narrator "she" to their face, but they may say "madam" or "my boy"."""
+    usage, voice = ties.usage, narrator.appellations[0]
+    own = set(voice.mentions)
+    told = {turn for turn, subject in enumerate(usage.subjects) if subject in own}
+    for mention, turn in enumerate(usage.turns):
+        if usage.is_called[mention] and turn not in told and told & set(usage.neighbours(turn)):
+            head = usage.heads[mention]
+            is_noun = mention not in ties.used or ties.used[mention].kind is not Kind.NAME
+            is_bare = is_noun or not ties.used[mention].name.parts
+            if is_bare and (said := word_femaleness(usage.lower[head])) is not None:
+                voice.female += said
+                voice.male += 1 - said
+
+
 def narrators_names(narrator: Person, people: Sequence[Person], ties: Ties) -> list[Person]:
     """Those who are called in the turns that "I" answers, and whom the narration hardly names."""
     usage = ties.usage
+    own = set(narrator.mentions)
     scored = []
     for person in people:
         if not person.has(Kind.NAME) or person.narrated > _NARRATED_SHARE * len(person):
             continue
         calls = [mention for mention in person.mentions if usage.is_called[mention]]
-        own = set(narrator.mentions) if calls else set()
         by_narrator = sum(usage.subjects[usage.turns[mention]] in own for mention in calls)
         answered = ties.answered.towards(person, narrator)
         score = answered + len(calls) / 4 - 3 * by_narrator - 3 * person.tagged
@@ -44,4 +60,5 @@ def narrators_names(narrator: Person, people: Sequence[Person], ties: Ties) -> l
     for score, answered, person in scored:
         if not names or (answered >= 2 and score >= 3 and not person.differs_in_gender(names[0])):
             names.append(person)
-    return names
+    itself = [each for each in people if any(one.key == "narrator" for one in each.appellations)]
+    return list(dict.fromkeys(names + itself))

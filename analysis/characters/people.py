@@ -1,5 +1,6 @@
 """A character in the making: the appellations so far taken to mean one person."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from analysis.characters.appellations import Appellation, Kind
@@ -8,13 +9,16 @@ from analysis.characters.pronouns import femaleness
 
 # Beyond this chance a gender is sure enough to keep two names apart.
 _SURE = 0.85
+# A word that is in fewer than one in so many of a person's names may be a namesake's or a slip.
+_STRAY = 25
 
 
 @dataclass(eq=False)
 class Person:
     appellations: list[Appellation] = field(default_factory=list)
-    givens: set[str] = field(default_factory=set)
-    surnames: set[str] = field(default_factory=set)
+    # How many mentions use each.
+    givens: Counter[str] = field(default_factory=Counter)
+    surnames: Counter[str] = field(default_factory=Counter)
     known: KnownCharacter | None = None
 
     def __len__(self) -> int:
@@ -30,6 +34,27 @@ class Person:
     @property
     def titles(self) -> set[str]:
         return {each.name.title for each in self.appellations} - {""}
+
+    @property
+    def usual_titles(self) -> set[str]:
+        """Without the strays. A woman's "Miss" or "Mrs." tells much, however rare it is."""
+        uses: Counter[str] = Counter()
+        for each in self.appellations:
+            uses[each.name.title] += len(each)
+        least = uses.total() / _STRAY
+        return {title for title, n in uses.items() if n >= least or title in ("miss", "mrs")} - {""}
+
+    @property
+    def has_given_name(self) -> bool:
+        return self._is_usual(self.givens)
+
+    @property
+    def has_surname(self) -> bool:
+        return self._is_usual(self.surnames)
+
+    def _is_usual(self, uses: Counter[str]) -> bool:
+        most = max(uses.values(), default=0)
+        return most > 2 or _STRAY * most >= len(self)
 
     @property
     def narrated(self) -> int:
@@ -61,9 +86,9 @@ class Person:
     def absorb(self, other: "Person") -> None:
         """Take over the other's appellations, which leaves the other empty."""
         self.appellations += other.appellations
-        self.givens |= other.givens
-        self.surnames |= other.surnames
-        other.appellations, other.givens, other.surnames = [], set(), set()
+        self.givens += other.givens
+        self.surnames += other.surnames
+        other.appellations, other.givens, other.surnames = [], Counter(), Counter()
 
 
 def remaining(people: list[Person]) -> list[Person]:

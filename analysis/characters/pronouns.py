@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS, word_femaleness
-from analysis.characters.given_names import usual_femaleness
+from analysis.characters.given_names import is_given_name, usual_femaleness
 from analysis.characters.titles import is_mostly_male
 from analysis.characters.usage import Usage
 from analysis.mentions.mentions import PER, PRONOUN
@@ -16,6 +18,8 @@ _TITLE, _OFFICE, _GIVEN_NAME = 5.0, 2.0, 2.0
 # A pronoun mostly looks back to a subject. "His" or "himself" in the same sentence counts twice.
 _AFTER_SUBJECT, _AFTER_OTHER = 0.8, 0.2
 _REACH = 30  # words from a name to a pronoun that it explains
+_LEAST_CHANCE = 0.05  # of an antecedent; the many below it cost time and tell nothing
+_GENDERED = FEMALE_PRONOUNS | MALE_PRONOUNS
 _OBJECTS = (DEPENDENCY["dobj"], DEPENDENCY["pobj"], DEPENDENCY["dative"])
 # The log-odds that one more pronoun adds, when the evidence is slight. They are right about four
 # times in five, and are not independent, hence the square root below.
@@ -51,14 +55,20 @@ def _weigh_own_words(appellation: Appellation) -> None:
         appellation.male += (1 - said) * _TITLE * len(appellation)
     elif is_mostly_male(word):
         appellation.male += _OFFICE * math.sqrt(len(appellation))
-    elif not is_noun and name.parts and (usual := usual_femaleness(name.parts[0])) is not None:
+    elif not is_noun and (usual := _usual_femaleness(name.parts)) is not None:
         appellation.female += usual * _GIVEN_NAME * math.sqrt(len(appellation))
         appellation.male += (1 - usual) * _GIVEN_NAME * math.sqrt(len(appellation))
 
 
+def _usual_femaleness(parts: Sequence[str]) -> float | None:
+    """That of the first part, or of a patronymic after it. "Ada James" is no man."""
+    patronymics = [part for part in parts[1:2] if not is_given_name(part)]
+    said = map(usual_femaleness, [*parts[:1], *patronymics])
+    return next((each for each in said if each is not None), None)
+
+
 def _is_gendered(usage: Usage, mention: int) -> bool:
-    word = usage.lower[usage.heads[mention]]
-    return word in FEMALE_PRONOUNS or word in MALE_PRONOUNS
+    return usage.lower[usage.heads[mention]] in _GENDERED
 
 
 def _following(usage: Usage) -> list[tuple[int, int, float]]:
@@ -93,11 +103,7 @@ def _following(usage: Usage) -> list[tuple[int, int, float]]:
 def _linked(usage: Usage) -> list[tuple[int, int, float]]:
     """Each "he" or "she" with the antecedents that the coreference model gives it."""
     links = usage.evidence.links
-    pronouns = [mention for mention in range(len(usage.heads)) if _is_gendered(usage, mention)]
-    rows = zip(links.antecedents[pronouns].tolist(), links.chances[pronouns].tolist(), strict=True)
-    return [
-        (antecedent, pronoun, chance)
-        for pronoun, row in zip(pronouns, rows, strict=True)
-        for antecedent, chance in zip(*row, strict=True)
-        if antecedent >= 0
-    ]
+    is_gendered = np.array([usage.lower[head] in _GENDERED for head in usage.heads], dtype=bool)
+    is_likely = is_gendered[:, None] & (links.antecedents >= 0) & (links.chances >= _LEAST_CHANCE)
+    columns = links.antecedents[is_likely], np.nonzero(is_likely)[0], links.chances[is_likely]
+    return list(zip(*(column.tolist() for column in columns), strict=True))

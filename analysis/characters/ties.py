@@ -44,29 +44,36 @@ class Tally:
 class Ties:
     def __init__(self, usage: Usage, appellations: Sequence[Appellation]) -> None:
         self.usage = usage
-        self._used = {mention: each for each in appellations for mention in each.mentions}
+        self.used = {mention: each for each in appellations for mention in each.mentions}
         # From a name that is called to the speaker of the turn before or after.
         self.answered = Tally()
+        self.answering = Tally()  # the same, the other way round
         # From a mention to the name that the coreference model leads back to.
         self.linked = Tally()
         # Both stand in one sentence, or one speaks to or of the other.
         self.apart = Tally()
+        # Two tags with one reply between them, which are mostly one speaker's.
+        self.alternating = Tally()
         self._read_sentences()
         self._read_replies()
         self._read_spoken_names(self._read_links())
 
     def shared_scenes(self, first: Person, second: Person) -> int:
         """How many of the rarer one's mentions lie near one of the other's."""
+        return self.near(*sorted((first, second), key=len))
+
+    def near(self, person: Person, other: Person) -> int:
+        """How many of the person's mentions lie near one of the other's."""
         firsts = self.usage.evidence.mentions.firsts
-        rare, common = sorted((firsts[first.mentions], firsts[second.mentions]), key=len)
-        reach = np.searchsorted(common, rare + _SCENE) - np.searchsorted(common, rare - _SCENE)
+        own, others = firsts[person.mentions], firsts[other.mentions]
+        reach = np.searchsorted(others, own + _SCENE) - np.searchsorted(others, own - _SCENE)
         return int(np.count_nonzero(reach))
 
     def _read_sentences(self) -> None:
         usage = self.usage
         roles = usage.evidence.words.dependencies
         sentences = defaultdict(list)
-        for mention in sorted(self._used):
+        for mention in sorted(self.used):
             sentences[usage.sentences[mention], usage.turns[mention]].append(mention)
         for members in sentences.values():
             for first, second in combinations(members[:_LONGEST_LIST], 2):
@@ -74,36 +81,41 @@ class Ties:
                 renames = roles[usage.heads[second]] in (DEPENDENCY["appos"], DEPENDENCY["attr"])
                 both_called = usage.is_called[first] and usage.is_called[second]
                 if renames and usage.firsts[second] - usage.lasts[first] == 2:
-                    self.linked.add(self._used[second], self._used[first])
-                    self.linked.add(self._used[first], self._used[second])
+                    self.linked.add(self.used[second], self.used[first])
+                    self.linked.add(self.used[first], self.used[second])
                 elif not (is_nested or renames or both_called):
                     is_listed = usage.lower[usage.firsts[second] - 1] in ("and", "or", "nor")
-                    self.apart.add(self._used[first], self._used[second], 1 + is_listed / 2)
+                    self.apart.add(self.used[first], self.used[second], 1 + is_listed / 2)
 
     def _read_replies(self) -> None:
         usage = self.usage
-        speakers = [self._used.get(subject) for subject in usage.subjects]
+        speakers = [self.used.get(subject) for subject in usage.subjects]
         for turn, speaker in enumerate(speakers):
             if speaker and usage.is_reply[turn]:
                 if before := speakers[turn - 1]:
                     self.apart.add(before, speaker, 1.5)
-                # A narrator seldom changes somebody's name in the middle of a conversation.
-                elif usage.is_reply[turn - 1] and (before := speakers[turn - 2]):
-                    self.apart.add(before, speaker, 0.3)
+                if usage.is_reply[turn - 1] and (earlier := speakers[turn - 2]):
+                    self.alternating.add(earlier, speaker)
+                    self.alternating.add(speaker, earlier)
+                    # A narrator varies a name with epithets, but seldom with another name.
+                    if not (before or earlier.is_epithet or speaker.is_epithet):
+                        self.apart.add(earlier, speaker, 0.3)
 
     def _read_spoken_names(self, names: dict[int, tuple[Appellation, float]]) -> None:
         usage = self.usage
         likely = self._likely_speakers(names)
-        for mention, appellation in self._used.items():
+        for mention, appellation in self.used.items():
             turn = usage.turns[mention]
             if turn < 0 or appellation.kind is not Kind.NAME:
                 continue
-            if speaker := self._used.get(usage.subjects[turn]):
+            if speaker := self.used.get(usage.subjects[turn]):
                 self.apart.add(appellation, speaker, 1.5 if usage.is_called[mention] else 0.75)
             if usage.is_called[mention]:
                 for neighbour in usage.neighbours(turn):
                     if neighbour in likely:
-                        self.answered.add(appellation, *likely[neighbour])
+                        hearer, weight = likely[neighbour]
+                        self.answered.add(appellation, hearer, weight)
+                        self.answering.add(hearer, appellation, weight)
 
     def _likely_speakers(
         self, names: dict[int, tuple[Appellation, float]]
@@ -117,8 +129,8 @@ class Ties:
                 actors.setdefault(usage.paragraphs[mention], name)
         likely = {}
         for turn, subject in enumerate(usage.subjects):
-            if subject in self._used:
-                likely[turn] = self._used[subject], 1.0
+            if subject in self.used:
+                likely[turn] = self.used[subject], 1.0
             elif subject in names:
                 likely[turn] = names[subject]
             elif subject < 0 and usage.openings[turn] in actors:
@@ -136,7 +148,7 @@ class Ties:
         names: dict[int, tuple[Appellation, float]] = {}
         best = zip(links.antecedents[:, 0].tolist(), links.chances[:, 0].tolist(), strict=True)
         for mention, (antecedent, chance) in enumerate(best):
-            own = self._used.get(mention)
+            own = self.used.get(mention)
             if antecedent in names:
                 name, reached = names[antecedent]
                 names[mention] = name, reached * chance

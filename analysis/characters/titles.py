@@ -1,6 +1,9 @@
 """The titles that stand before a name, and which of them one person can bear."""
 
+from functools import lru_cache
+
 from analysis.characters.genders import word_femaleness
+from analysis.names import fold
 
 _SPELLINGS = {
     "mr": "mister mistah monsieur m signor signore senor señor herr",
@@ -21,6 +24,9 @@ _SPELLINGS = {
     "saint": "st",
 }
 _STANDARD = {spelling: title for title, rest in _SPELLINGS.items() for spelling in rest.split()}
+# A full stop after these does not end the name.
+ABBREVIATIONS = frozenset("mr mrs ms m mme mlle dr capt col gen lieut lt sgt prof rev st".split())
+PLURAL_TITLES = frozenset("messrs messieurs mesdames mesdemoiselles misses mmes mlles drs".split())
 
 # Fiction nearly always gives these to men, though the words themselves do not say so.
 _MENS_OFFICES = frozenset(
@@ -51,6 +57,12 @@ def standard_title(word: str) -> str | None:
     """The one spelling of a folded title, or None for any other word."""
     title = _STANDARD.get(word, word)
     return title if title in _TITLES else None
+
+
+@lru_cache(maxsize=4096)
+def printed_title(form: str) -> str | None:
+    """The same for a word as it is printed."""
+    return standard_title(fold(form))
 
 
 def title_femaleness(title: str) -> float | None:

@@ -1,6 +1,9 @@
 import pytest
 
-from tests.analysis.characters.stories import LATER, cast_of, groups, owners
+from analysis.characters.constraints import Constraints
+from analysis.characters.finding import find_cast
+from analysis.mentions.mentions import NOUN
+from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 
 
 def each_walked(*names):
@@ -22,6 +25,10 @@ def each_walked(*names):
         [["Monsieur de Vere", "De Vere"]],
         [["Colonel Hale", "the Colonel"]],
         [["Mr. King"], ["Mrs. King"]],
+        [["Sir Thomas", "Sir Thomas Grey"], ["Tom", "Tom Grey"]],
+        [["Mrs. Zillah", "Mrs. Zillah Grey", "Mrs. Grey"]],
+        [["Mr. Hobbs", "Hobbsy"]],
+        [["Henry"], ["Henry VIII"]],
     ],
     ids=str,
 )
@@ -101,6 +108,7 @@ def test_an_authors_aside_makes_no_narrator():
         ("[Sam] walked, and [he] sang. " * 2, "male"),
         # The pronoun that follows a name is sometimes somebody else's.
         ("[Sir Hugh] walked, and [she] sang.", "male"),
+        ("[Zed Petrovna] walked.", "female"),
         ("[Zed] walked.", "unknown"),
     ],
 )
@@ -122,3 +130,62 @@ def test_the_fullest_common_name_is_shown():
 def test_a_book_without_people(story):
     cast = cast_of(story)
     assert (cast.characters, len(cast.owners)) == ((), 0)
+
+
+@pytest.mark.parametrize(
+    ("story", "person"),
+    [
+        ("[Mlle]. [Ada] walked. [Mlle] . [Ada] sat.", "Mlle. Ada"),
+        ("[Jack-the-Giant] walked.", "Jack-the-Giant"),
+    ],
+)
+def test_a_name_is_not_cut_short(story, person):
+    assert {name for _, name in owners(story)} == {person}
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "[Mesdames Grey] walked. [Messrs Hale] sat. [Misses Vane] rose.",
+        '"Go," said [the other].\n"No," said [somebody].',
+        '"[Hush]!" It was a deep hush.',
+    ],
+)
+def test_what_names_no_one_person(story):
+    assert groups(story) == []
+
+
+def test_a_name_that_was_first_taken_for_a_noun():
+    evidence, turns = read(each_walked("Hale", "Hale", "Mr. Hale"))
+    evidence.mentions.forms[0] = NOUN
+    assert find_cast(evidence, turns, Constraints()).owners.tolist() == [0, 0, 0]
+
+
+def test_a_stray_title_does_not_part_two_names():
+    story = each_walked(*["Henry Grey", "Mr. Grey"] * 30, "Sir Henry")
+    assert dict(owners(story))["Mr. Grey"] == "Henry Grey"
+
+
+@pytest.mark.parametrize("epithet", ["the beadle", "the Frenchman"])
+@pytest.mark.parametrize(("called", "is_joined"), [("Mr. Hale", True), ("Ada", False)])
+def test_an_epithet_goes_to_the_name_that_it_answers_to(epithet, called, is_joined):
+    story = f'"Come, [{called}]."\n"Yes," said [{epithet}].\n' * 4 + each_walked("Mr. Hale")
+    assert (dict(owners(story))[epithet] == "Mr. Hale") == is_joined
+
+
+@pytest.mark.parametrize(("called", "gender"), [("madam", "female"), ("my boy", "male")])
+def test_a_narrators_gender_is_what_others_call_them(called, gender):
+    story = f'"Come, [{called}]," said [Ada].\n"Yes," [I] said.\n' * 2
+    assert [each.gender for each in cast_of(story).characters if each.is_narrator] == [gender]
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["Mr. Tom Grey", "Mr. Tom Grey", "Tom Grey", "Tom"], "Tom Grey"),
+        (["Mr. Grey", "Mr. Grey", "the Reverend Tom Grey"], "Mr. Grey"),
+        (["Sir Hugh Grey", "Sir Hugh Grey", "Hugh Grey"], "Sir Hugh Grey"),
+    ],
+)
+def test_the_plainest_form_is_shown(names, shown):
+    assert [each.name for each in cast_of(each_walked(*names)).characters] == [shown]

@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.characters.constraints import Constraints
 from analysis.characters.constraints import KnownCharacter as Known
+from analysis.characters.finding import find_cast
+from analysis.mentions.mentions import PRONOUN
 from analysis.names import fold
-from tests.analysis.characters.stories import LATER, cast_of, groups, owners
+from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 
 STORY = "[Ada Grey] came. [Ada] sat. [Miss Grey] rose. [Tom] left. [Mr. Hale] slept. {Bath} woke."
 FIRST_PERSON = '"Come, [Ned]," said [Ada].\n"Yes," [I] said.\n' * 3
@@ -95,7 +98,7 @@ def known_characters(draw):
     some = st.lists(names, max_size=3).map(tuple)
     narrator = draw(st.integers(0, 8))
     return [
-        Known(key, name, draw(some), draw(some), None, key == narrator, draw(st.booleans()))
+        Known(key, name, draw(some), draw(some), None, key == narrator, in_cast=draw(st.booleans()))
         for key, name in enumerate(chosen)
     ]
 
@@ -120,8 +123,28 @@ def test_constraints_are_hard(story, known):
 @given(stories, st.randoms(use_true_random=False))
 def test_pinning_what_was_found_changes_nothing(story, random):
     pinned = [
-        Known(key, each.name, found_as=each.aliases)
+        Known(key, each.name, found_as=each.found_as, found_narrating=each.is_narrator)
         for key, each in enumerate(cast_of(story).characters)
         if random.random() < 0.6
     ]
     assert owners(story, *pinned) == owners(story)
+
+
+def test_a_book_that_is_said_to_have_no_narrator():
+    known = (Known(1, "Ned", found_as=("Ned",), found_narrating=True),)
+    evidence, turns = read(FIRST_PERSON)
+    cast = find_cast(evidence, turns, Constraints(known, {1: 1}, has_no_narrator=True))
+    assert not any(each.is_narrator for each in cast.characters)
+    assert set(cast.owners[evidence.mentions.forms == PRONOUN]) == {-1}
+
+
+def test_a_pinned_description_takes_no_name():
+    story = '"Go," said [Ada\'s mother].\n[Ada] came.'
+    mother = Known(1, "Ada's mother", found_as=("Ada's mother",))
+    assert owners(story, mother) == owners(story)
+
+
+def test_a_short_name_that_the_cast_leaves_out():
+    story = '[Mr. Grey] came. "Go," said [Tom].'
+    member = Known(1, "Tom Grey", ("Mr. Grey",), in_cast=True)
+    assert groups(story, member) == [["Mr. Grey", "Tom"]]

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from analysis.characters.attributes import attributes
+from analysis.mentions.mentions import NAME, PER, TYPES, Mentions
+from analysis.spans import Span
+from analysis.syntax.parsing import parse
+
+
+def attached(sentence, kind=PER):
+    """The role and lemma of each word that is attached to "Mary"."""
+    words = parse(sentence, Span(0, len(sentence)))
+    word = np.array([words.forms.index("Mary")], np.int32)
+    mentions = Mentions(word, word, word, np.uint8([kind]), np.uint8([NAME]), np.float32([1]))
+    found = attributes(words, mentions).get(0, [])
+    return {(each.role, words.lemma(each.word)) for each in found}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Mary opened the door.", {("agent", "open")}),
+        ("Mary opened the door and smiled.", {("agent", "open"), ("agent", "smile")}),
+        ("Mary opened the door and John smiled.", {("agent", "open")}),
+        ("John and Mary opened the door.", {("agent", "open")}),
+        ("The door was opened by Mary.", {("agent", "open")}),
+        ("The doctor thanked Mary.", {("patient", "thank")}),
+        ("Mary was thanked by the doctor.", {("patient", "thank")}),
+        ("Mary was tall and happy.", {("adjective", "tall"), ("adjective", "happy")}),
+        ("Mary was not happy.", set()),
+        ("He took Mary's hat.", {("possession", "hat")}),
+    ],
+)
+def test_the_words_attached_to_a_person(sentence, expected):
+    assert attached(sentence) == expected
+
+
+def test_a_ship_has_none():
+    assert attached("Mary left the harbour.", TYPES.index("VEH")) == set()
