@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.coreference.links import Links
 from analysis.mentions.mentions import Mentions
+from analysis.spans import Span
 from analysis.syntax.words import Ints, Words
 
 Arrays = dict[str, NDArray[Any]]
@@ -23,6 +24,10 @@ class Evidence:
     mentions: Mentions
     events: Ints  # words
     links: Links
+
+    def mention_spans(self) -> list[Span]:
+        starts, ends = self.words.starts[self.mentions.firsts], self.words.ends[self.mentions.lasts]
+        return list(map(Span, starts.tolist(), ends.tolist()))
 
     def to_arrays(self) -> Arrays:
         arrays = {

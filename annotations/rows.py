@@ -1,28 +1,61 @@
-"""Write only the rows that a rerun changed, in one statement."""
+"""Write many rows in one statement.
+
+Django's `bulk_update` builds a CASE per row and column, and `bulk_create` an object per row. For a
+novel's turns and mentions either takes longer than predicting them.
+"""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 from psycopg import sql
 
 Row = TypeVar("Row", bound=models.Model)
+# Values by column name, each one that JSON can hold. All records of a call have the same columns.
+Records = Sequence[Mapping[str, Any]]
+
+_FRESH = "json_populate_recordset(NULL::{table}, %s::json) AS fresh"
+_RECORDS_AT_ONCE = 20_000  # a few MB of JSON
+
+
+def insert(model: type[models.Model], records: Records) -> None:
+    _run(f"INSERT INTO {{table}} ({{columns}}) SELECT {{values}} FROM {_FRESH}", model, records)
+
+
+def update(model: type[models.Model], records: Records) -> None:
+    """Each record has the `id` of its row."""
+    statement = (
+        "UPDATE {table} AS stored SET ({columns}) = ROW({values}) "
+        f"FROM {_FRESH} WHERE stored.id = fresh.id"
+    )
+    _run(statement, model, records)
+
+
+def _run(template: str, model: type[models.Model], records: Records) -> None:
+    if not records:
+        return
+    columns = [column for column in records[0] if column != "id"]
+    statement = sql.SQL(template).format(
+        table=sql.Identifier(model._meta.db_table),
+        columns=sql.SQL(", ").join(map(sql.Identifier, columns)),
+        values=sql.SQL(", ").join(sql.Identifier("fresh", column) for column in columns),
+    )
+    with connection.cursor() as cursor:
+        for first in range(0, len(records), _RECORDS_AT_ONCE):
+            part = records[first : first + _RECORDS_AT_ONCE]
+            cursor.execute(statement.as_string(), [json.dumps(part)])
 
 
 class Changes(Generic[Row]):
-    """Collects new values for rows of one table.
-
-    Django's `bulk_update` builds a CASE per row and column, which for a novel's turns takes
-    longer than predicting their speakers.
-    """
+    """Collects new values for rows of one table, and writes only the rows that they change."""
 
     def __init__(self, model: type[Row]) -> None:
-        self._table = model._meta.db_table
+        self._model = model
         self._rows: dict[int, Row] = {}
         self._columns: set[str] = set()
 
     def set(self, row: Row, **values: Any) -> None:
-        """Give the row these values, named by column; each must be one that JSON can hold."""
         for column, value in values.items():
             if getattr(row, column) != value:
                 setattr(row, column, value)
@@ -30,22 +63,6 @@ class Changes(Generic[Row]):
                 self._columns.add(column)
 
     def save(self) -> None:
-        if not self._rows:
-            return
-        columns = sorted(self._columns)
-        statement = sql.SQL(
-            "UPDATE {table} AS stored SET {assignments} "
-            "FROM json_populate_recordset(NULL::{table}, %s::json) AS fresh "
-            "WHERE stored.id = fresh.id"
-        ).format(
-            table=sql.Identifier(self._table),
-            assignments=sql.SQL(", ").join(
-                sql.SQL("{0} = fresh.{0}").format(sql.Identifier(column)) for column in columns
-            ),
-        )
-        records = [
-            {"id": key, **{column: getattr(row, column) for column in columns}}
-            for key, row in self._rows.items()
-        ]
-        with connection.cursor() as cursor:
-            cursor.execute(statement.as_string(), [json.dumps(records)])
+        columns = ["id", *sorted(self._columns)]
+        rows = self._rows.values()
+        update(self._model, [{column: getattr(row, column) for column in columns} for row in rows])

@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission, User
 from analysis.reading.document import Document
 from analysis.spans import Span
 from annotations.actions.books import add_book
+from annotations.labelling.names import find_character
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import add_sample
 
@@ -13,11 +14,7 @@ from narrdb.sample import add_sample
 @pytest.fixture
 def book(db):
     """The sample story, analysed by the real models."""
-    sample = add_sample()
-    bring_up_to_date(sample.pk)
-    sample.refresh_from_db()
-    assert sample.status == "ready", list(sample.runs.values_list("stage", "error"))
-    return sample
+    return rerun(add_sample())
 
 
 @pytest.fixture
@@ -52,3 +49,31 @@ def annotator(db):
 @pytest.fixture
 def reader(db):
     return make_user("reader")
+
+
+@pytest.fixture
+def analysed(add_text):
+    """Stores a text and analyses it."""
+
+    def add(text, **options):
+        return rerun(add_text(text, **options))
+
+    return add
+
+
+def rerun(book):
+    bring_up_to_date(book.pk)
+    book.refresh_from_db()
+    assert book.status == "ready", list(book.runs.values_list("stage", "error"))
+    return book
+
+
+def who(book, name):
+    """The listed character with this name or alias."""
+    found = find_character(book, name)
+    assert found, list(book.entities.values_list("name", "aliases"))
+    return found
+
+
+def turn_saying(book, words):
+    return book.turns.filter(quotations__text__contains=words).first()

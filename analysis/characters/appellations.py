@@ -51,6 +51,7 @@ class Appellation:
     # The weight of evidence for "she" and for "he".
     female: float = 0.0
     male: float = 0.0
+    presumed_male: float = 0.0  # from an office such as "Dr.", which keeps no two names apart
 
     def __len__(self) -> int:
         return len(self.mentions)

@@ -66,8 +66,12 @@ class Person:
 
     @property
     def femaleness(self) -> float:
+        return self._femaleness(presuming=True)
+
+    def _femaleness(self, *, presuming: bool) -> float:
         female = sum(each.female for each in self.appellations)
-        return femaleness(female, sum(each.male for each in self.appellations))
+        male = sum(each.male + presuming * each.presumed_male for each in self.appellations)
+        return femaleness(female, male)
 
     @property
     def is_female(self) -> bool:
@@ -81,6 +85,9 @@ class Person:
         return any(each.kind is kind for each in self.appellations)
 
     def differs_in_gender(self, other: "Person") -> bool:
+        if self.titles & other.titles:
+            low, high = sorted(one._femaleness(presuming=False) for one in (self, other))
+            return low < 1 - _SURE and high > _SURE
         return (self.is_female and other.is_male) or (self.is_male and other.is_female)
 
     def absorb(self, other: "Person") -> None:

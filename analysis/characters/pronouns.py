@@ -54,7 +54,7 @@ def _weigh_own_words(appellation: Appellation) -> None:
         appellation.female += said * _TITLE * len(appellation)
         appellation.male += (1 - said) * _TITLE * len(appellation)
     elif is_mostly_male(word):
-        appellation.male += _OFFICE * math.sqrt(len(appellation))
+        appellation.presumed_male += _OFFICE * math.sqrt(len(appellation))
     elif not is_noun and (usual := _usual_femaleness(name.parts)) is not None:
         appellation.female += usual * _GIVEN_NAME * math.sqrt(len(appellation))
         appellation.male += (1 - usual) * _GIVEN_NAME * math.sqrt(len(appellation))

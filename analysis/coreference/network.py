@@ -18,7 +18,7 @@ _WORD_SIZE = 48
 _KEY_WORDS = 4
 _MENTION_SIZE = 128
 _PAIR_SIZE = 64
-_DROPOUT = 0.3
+_DROPOUT, _CATEGORY_DROPOUT = 0.4, 0.15
 _OFFSETS = torch.tensor(np.cumsum([0, *PAIR_FEATURES[:-1]]))
 
 
@@ -34,7 +34,9 @@ class Ranker(nn.Module):
         super().__init__()
         self.project = nn.Linear(len(LAYERS) * _STATE_SIZE, _WORD_SIZE)
         self.combine = nn.Linear(_KEY_WORDS * _WORD_SIZE, _MENTION_SIZE)
-        self.mention_features = Categories(MENTION_FEATURES, _MENTION_SIZE)
+        self.mention_features = Categories(
+            MENTION_FEATURES, _MENTION_SIZE, dropout=_CATEGORY_DROPOUT
+        )
         self.neighbours = BiLSTM(_MENTION_SIZE, _MENTION_SIZE)
         self.dropout = nn.Dropout(_DROPOUT)
         self.as_anaphor = nn.Linear(_MENTION_SIZE, 2 * _PAIR_SIZE)

@@ -18,7 +18,7 @@ from analysis.mentions.tagging import tag
 from analysis.quotations.detect import find_turns
 from analysis.spans import Span
 
-SCHEDULE = Schedule(epochs=12, batch_size=1, rate=2e-3, decay=0.05)
+SCHEDULE = Schedule(epochs=24, batch_size=1, rate=2e-3, decay=0.2)
 
 
 @dataclass(frozen=True)

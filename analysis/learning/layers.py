@@ -10,15 +10,19 @@ from torch import Tensor, nn
 class Categories(nn.Module):
     """The sum of one learned vector for each categorical feature in the last dimension."""
 
-    def __init__(self, sizes: Sequence[int], width: int) -> None:
+    def __init__(self, sizes: Sequence[int], width: int, *, dropout: float = 0) -> None:
         super().__init__()
+        self.dropout = dropout
         self.table = nn.EmbeddingBag(sum(sizes), width, mode="sum")
         nn.init.normal_(self.table.weight, std=0.1)
         self.offsets = torch.tensor([0, *accumulate(sizes[:-1])])
 
     def forward(self, features: Tensor) -> Tensor:
         rows = (features + self.offsets).reshape(-1, len(self.offsets))
-        return self.table(rows).reshape(*features.shape[:-1], self.table.embedding_dim)
+        is_dropping = self.training and self.dropout
+        kept = nn.functional.dropout(torch.ones(rows.shape), self.dropout) if is_dropping else None
+        sums = self.table(rows, per_sample_weights=kept)
+        return sums.reshape(*features.shape[:-1], self.table.embedding_dim)
 
 
 class BiLSTM(nn.Module):

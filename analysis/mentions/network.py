@@ -16,7 +16,7 @@ CONTEXT_SIZE = 256
 _INPUT_SIZE = 192
 _SPAN_SIZE = 128
 _STATE_SIZE = 384
-_DROPOUT = 0.3
+_DROPOUT = 0.4
 # Only spans whose two ends are each at least this likely are classified: one in fifty.
 _LIKELY_EDGE = 0.005
 

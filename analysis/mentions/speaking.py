@@ -1,15 +1,18 @@
 """Whatever speaks is a person: "said the Dormouse". LitBank marks no animals or things."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
 from analysis.quotations.speech_verbs import TAG_VERBS
 from analysis.speakers.layout import Layout
-from analysis.syntax.words import TAG, Words
+from analysis.syntax.words import DEPENDENCY, TAG, Words
 
 _DETERMINERS = frozenset("the a an his her my our their".split())
 _NOUNS = frozenset(TAG[name] for name in ("NN", "NNP", "NNS", "NNPS"))
 _MODIFIERS = _NOUNS | {TAG[name] for name in ("JJ", "JJR", "JJS", "HYPH")}
+_MODIFYING = (DEPENDENCY["amod"], DEPENDENCY["compound"])
 _LONGEST = 5  # words
 _CONFIDENCE = 0.5
 
@@ -31,7 +34,8 @@ def speaking_phrases(words: Words, layout: Layout) -> Mentions:
         for phrase in sorted(by_head.get(form, ()), key=lambda each: (-len(each), each)):
             start = head + 1 - len(phrase)
             opens = start >= 0 and phrase[0] in (forms[start], lower[start])
-            if opens and tuple(forms[start + 1 : head + 1]) == phrase[1:]:
+            is_whole = words.dependencies[head] not in _MODIFYING or form[0].isupper()
+            if opens and is_whole and tuple(forms[start + 1 : head + 1]) == phrase[1:]:
                 rows.append((start, head, head, PER, NAME if form[0].isupper() else NOUN))
                 break
     firsts, lasts, heads, types, kinds = np.array(rows, dtype=np.int32).reshape(-1, 5).T
@@ -50,6 +54,8 @@ def with_speaking(found: Mentions, speaking: Mentions, part: range) -> Mentions:
     in_name = (found.forms == NAME) & (found.firsts <= lasts) & (firsts <= found.lasts)
     crosses = (found.firsts < firsts) & (firsts <= found.lasts) & (found.lasts < lasts)
     crosses |= (firsts < found.firsts) & (found.firsts <= lasts) & (lasts < found.lasts)
+    # "The Dodger" is no ship if he speaks.
+    found = replace(found, types=np.where(is_head.any(axis=0), PER, found.types).astype(np.uint8))
     joined = Mentions.joined([found, speaking[~(is_head | in_name | crosses).any(axis=1)]])
     return joined[np.lexsort((-joined.lasts, joined.firsts))]
 
@@ -82,6 +88,7 @@ def _noun_phrase(words: Words, lower: list[str], start: int) -> range:
         # "The Queen" is complete, whatever the parser makes of the next word.
         if stop > first and words.forms[stop - 1][0].isupper() and lower[word] == words.forms[word]:
             break
-        if words.tags[word] in _NOUNS or (is_capital and lower[word] not in ("i", "it")):
+        is_noun = words.tags[word] in _NOUNS or lower[word] in ("other", "latter")
+        if is_noun or (is_capital and lower[word] not in ("i", "it")):
             stop = word + 1
     return range(start, stop) if stop > first else range(0)

@@ -17,7 +17,7 @@ from analysis.mentions.network import Batch, Tagger
 from analysis.mentions.tagging import windows_of
 from analysis.mentions.windows import WIDEST, Window
 
-SCHEDULE = Schedule(epochs=16, batch_size=12, rate=2.5e-3, decay=0.05)
+SCHEDULE = Schedule(epochs=18, batch_size=4, rate=2.5e-3, decay=0.1)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.syntax.words import DEPENDENCIES, TAGS, Words
 
-WINDOW_WORDS = 128
+WINDOW_WORDS = 256
 WIDEST = 32  # words; 99.7% of LitBank's mentions fit
 _HEAD_REACH = 8  # words, beyond which the distance to a word's head is just "far"
 _SHAPES = 5

@@ -10,14 +10,15 @@ from torch import nn
 
 from analysis.encoder.base import Floats
 from analysis.learning.weights import Weights
+from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.layout import Indices
-from analysis.speakers.network import Batch, SpeakerNetwork
+from analysis.speakers.network import SpeakerNetwork
 from analysis.speakers.scenes import SCENE_TURNS, SceneMaker
 
 KEPT = 5  # candidates a turn
 _MARGIN = 6  # turns at each end of a scene that serve only as context
-_SCENES_AT_ONCE = 16
+_SCENES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Committee(nn.Module):
         self.members = nn.ModuleList(SpeakerNetwork() for _ in range(members))
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        return torch.stack([batch.softmax(member(batch)[-1]) for member in self.members]).mean(0)
+        return torch.stack([member(batch)[-1] for member in self.members]).mean(0)
 
 
 @lru_cache(maxsize=2)

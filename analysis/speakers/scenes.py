@@ -25,6 +25,7 @@ _WHOLE_CAST = 0.9
 class Scene:
     turns: range
     candidates: Indices
+    labelled: Indices
     turn_features: Indices
     pair_features: Floats  # candidates x turns x PAIR_FEATURES
     femaleness: Floats  # of each candidate
@@ -86,6 +87,7 @@ class SceneMaker:
         return Scene(
             turns=turns,
             candidates=candidates,
+            labelled=self.labelled[turns.start : turns.stop],
             turn_features=dialogue.turn_features[turns.start : turns.stop],
             pair_features=self._pair_features(turns, candidates),
             femaleness=np.array(
@@ -122,7 +124,8 @@ class SceneMaker:
         characters, everyone = self.dialogue.cast.characters, self.everyone
         tags, labels = self.tags.total(everyone), self.labels.total(everyone)
         named, in_cast, narrator = np.array(
-            [(one.is_named, one.in_cast, one.is_narrator) for one in characters], dtype=bool
+            [(one.is_named or one.in_cast, one.in_cast, one.is_narrator) for one in characters],
+            dtype=bool,
         ).T
         whole = in_cast.any() and tags[in_cast & named].sum() >= _WHOLE_CAST * tags[named].sum()
         tag_share = tags / max(1, tags.sum())

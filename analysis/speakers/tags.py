@@ -12,7 +12,9 @@ from analysis.syntax.words import DEPENDENCY, TAG
 
 _SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])
-_OBJECT_PRONOUNS = frozenset("me him her them us my his their our your you".split())
+_NOT_SUBJECTS = frozenset("me him her them us my his their our your you".split())
+_TAGGING = SPEECH_VERBS | {"thought", "reflected", "wondered"}
+_PHRASAL = {("went", "on"), ("put", "in"), ("broke", "in"), ("broke", "out"), ("burst", "out")}
 _LONGEST_TAG = 40  # words between a tag's subject and its speech
 
 
@@ -34,7 +36,9 @@ def find_tags(evidence: Evidence, layout: Layout) -> Tags:
         if found[turn, 0] < 0 and (tag := finder.after(end, limit)):
             found[turn] = tag
     for turn in np.flatnonzero(found[:, 0] < 0):
-        if tag := finder.before(layout.lead_starts[turn], layout.starts[turn]):
+        # "She said:" may end the paragraph before.
+        tag = finder.before(layout.ends[turn - 1] if turn else 0, layout.starts[turn])
+        if tag and (tag[1] >= layout.lead_starts[turn] or tag[1] != found[turn - 1, 1]):
             found[turn] = tag
     return Tags(found[:, 0], found[:, 1])
 
@@ -62,7 +66,8 @@ class _Finder:
         runs_on = lower[start - 1] == "," or self.words.forms[first][0].islower()
         end = next((word for word in range(first, limit) if stops[word] > stops[first]), limit)
         for word in range(first, min(end, first + _LONGEST_TAG)):
-            if lower[word] in SPEECH_VERBS or (runs_on and self.words.tags[word] in _FINITE):
+            is_verb = lower[word] in _TAGGING or self._is_going_on(word)
+            if is_verb or (runs_on and self.words.tags[word] in _FINITE):
                 subject = self._subject(word, first, end)
                 return None if subject is None else (subject, word)
         return None
@@ -72,15 +77,30 @@ class _Finder:
         stops = self.layout.stops
         start = max(limit, end - _LONGEST_TAG, int(np.searchsorted(stops, stops[end])))
         for word in range(end - 1, start - 1, -1):
-            if self.layout.lower[word] in SPEECH_VERBS:
-                verb = word
-                # In "she turned, saying" the subject belongs to the verb above.
-                while (subject := self._parsed_subject(verb, limit, end)) is None:
-                    if not limit <= self.words.heads[verb] < verb:
-                        return None
-                    verb = self.words.heads[verb]
-                return subject, word
+            if self.layout.lower[word] in _TAGGING or self._is_going_on(word):
+                subject = self._lead_subject(word, limit, end)
+                return None if subject is None else (subject, word)
         return None
+
+    def _is_going_on(self, word: int) -> bool:
+        return tuple(self.layout.lower[word : word + 2]) in _PHRASAL
+
+    def _lead_subject(self, verb: int, limit: int, end: int) -> int | None:
+        if (subject := self._parsed_subject(verb, limit, end)) is not None:
+            return subject
+        if self.layout.lower[verb - 1] not in _NOT_SUBJECTS and verb - 1 in self.headed:
+            return self.headed[verb - 1]
+        # In "she turned, saying" the subject belongs to the verb above.
+        above = verb
+        while limit <= self.words.heads[above] < above:
+            above = self.words.heads[above]
+            if (subject := self._parsed_subject(above, limit, end)) is not None:
+                return subject
+        # The parse often goes astray just before a quotation.
+        opening = max(limit, int(np.searchsorted(self.layout.stops, self.layout.stops[verb])))
+        people = [word for word in range(opening, verb) if word in self.headed]
+        subjects = [word for word in people if self.words.dependencies[word] in _SUBJECTS]
+        return self.headed[subjects[0]] if subjects else self._subject(verb, verb, end)
 
     def _subject(self, verb: int, first: int, end: int) -> int | None:
         if verb > first and (subject := self._parsed_subject(verb, first, verb)) is not None:
@@ -93,7 +113,7 @@ class _Finder:
                 break
             if (mention := self.starting.get(word)) is not None:
                 alone = self.mentions.lasts[mention] == word
-                return None if alone and self.layout.lower[word] in _OBJECT_PRONOUNS else mention
+                return None if alone and self.layout.lower[word] in _NOT_SUBJECTS else mention
         return None
 
     def _parsed_subject(self, verb: int, start: int, end: int) -> int | None:

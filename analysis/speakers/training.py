@@ -1,7 +1,7 @@
 """Train the speaker networks, with some true speakers revealed as if people had labelled them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,19 +10,23 @@ from torch import Tensor
 
 from analysis.learning.fitting import Schedule, fit
 from analysis.learning.weights import Weights
+from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.network import Batch, SpeakerNetwork
+from analysis.speakers.network import SpeakerNetwork
 from analysis.speakers.predicting import Committee
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
+from analysis.speakers.veiling import veiled
 
 MEMBERS = 3
 # Each pass cuts every book into new scenes and reveals new labels, so one epoch covers them all.
 PASSES = 16
-SCHEDULE = Schedule(epochs=1, batch_size=4, rate=4e-3, decay=0.05)
+SCHEDULE = Schedule(epochs=1, batch_size=6, rate=5e-3, decay=0.3)
 # Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
 _REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
 _TAGGED_ODDS = 0.2
-_EARLY_ROUNDS = 0.3  # the weight in the loss of each round but the last
+_VEILED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of each lesson for each
+_NOISE = 1e-4  # bounds what one wrong label in the corpus can cost
+_FIRST_OPINION = 0.3  # its weight in the loss against the final one
 _ROLES = (1.0, 0.3)  # and of speakers against addressees
 
 
@@ -55,16 +59,31 @@ def train_speakers(
     """Each book comes as one or more lessons, such as with and without its cast, used in turn."""
     torch.manual_seed(seed)
     committee = Committee(members)
+    random = np.random.default_rng(seed)
+    books = [
+        [_with_hidden_names(lesson, share, random) for share in _VEILED for lesson in lessons]
+        for lessons in books
+    ]
     for number, member in enumerate(committee.members):
-        random = np.random.default_rng([seed, number])
         examples = [
             example
             for turn in range(passes)
             for lessons in books
-            for example in _examples(lessons[turn % len(lessons)], random)
+            for example in _examples(lessons[(turn + number) % len(lessons)], random)
         ]
-        fit(member, examples, lambda batch, net=member: _loss(net, batch), SCHEDULE, seed=seed)  # type: ignore[misc]
+        fit(
+            member,
+            examples,
+            lambda batch, net=member: _loss(net, batch),
+            SCHEDULE,
+            seed=seed + number,
+        )  # type: ignore[misc]
     return Weights.of(committee)
+
+
+def _with_hidden_names(lesson: Lesson, share: float, random: np.random.Generator) -> Lesson:
+    hidden = random.random(len(lesson.answers)) < share
+    return replace(lesson, dialogue=veiled(lesson.dialogue, hidden)) if hidden.any() else lesson
 
 
 def _examples(lesson: Lesson, random: np.random.Generator) -> list[_Example]:
@@ -98,10 +117,10 @@ def _loss(network: SpeakerNetwork, examples: list[_Example]) -> Tensor:
     scored = torch.from_numpy(np.stack([example.scored for example in examples]))
     weights = scored * torch.tensor(_ROLES)
     absent = batch.sum_by_scene(right) == 0
-    losses = []
-    for scores in network(batch):
-        odds = scores.clamp(max=30).exp()
-        wanted = batch.sum_by_scene(odds * right) + absent + 1e-12
-        surprise = batch.sum_by_scene(odds).log1p() - wanted.log()
-        losses.append((surprise * weights).sum() / scored[:, :, 0].numel())
-    return losses[-1] + _EARLY_ROUNDS * sum(losses[:-1])
+
+    def surprise(chances: Tensor) -> Tensor:
+        wanted = batch.sum_by_scene(chances * right) + absent * (1 - batch.sum_by_scene(chances))
+        return -((wanted + _NOISE).log() * weights).sum() / scored[:, :, 0].numel()
+
+    first, final = network(batch)
+    return surprise(final) + _FIRST_OPINION * surprise(first)

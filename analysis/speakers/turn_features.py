@@ -34,6 +34,8 @@ def describe_turns(
     evidence: Evidence, layout: Layout, tags: Tags, speech: sparse.csr_array
 ) -> Indices:
     """A row of TURN_FEATURES for each turn. `speech` is from `voices.speech_vectors`."""
+    if not len(layout):
+        return np.zeros((0, len(TURN_FEATURES)), dtype=np.int64)
     words, lower = evidence.words, layout.lower
     starts, ends = layout.starts, layout.ends
     turn, begin, stop = layout.stretches.T

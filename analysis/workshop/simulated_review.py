@@ -58,5 +58,5 @@ def review(novel: ReadNovel, first: Attribution, models: Models) -> Review:
 
 def _pinned(character: Character, key: int) -> KnownCharacter:
     return KnownCharacter(
-        key, character.name, found_as=character.aliases, is_narrator=character.is_narrator
+        key, character.name, found_as=character.found_as, found_narrating=character.is_narrator
     )

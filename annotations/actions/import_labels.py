@@ -4,16 +4,17 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from django.contrib.auth.hashers import make_password
-from django.contrib.auth.models import Permission, User
-from django.core.exceptions import ValidationError
+from django.contrib.auth.models import User
+from django.db import transaction
 
 from analysis.errors import UserError
 from analysis.spans import Span, overlapping
-from annotations.actions.changing import changing, require
-from annotations.actions.labels import label_gender, label_speaker
+from annotations.actions.cast import record_gender
+from annotations.actions.importers import find_or_add_annotator
+from annotations.actions.recording import Recorder, recording
+from annotations.actions.speakers import record_speaker
 from annotations.labelling.names import clean_name, find_character, find_or_add_character
-from annotations.models import Book, Entity, Label, Source, Turn
+from annotations.models import Book, Entity, Label, Turn
 from annotations.sheets.genders import read_gender
 from annotations.sheets.numbers import whole_number
 from annotations.sheets.problems import Problems
@@ -41,39 +42,18 @@ def import_labels(book: Book, data: bytes, *, user: User | str) -> Imported:
         required=("kind", "start_char", "end_char", "value"),
         optional=("character", "book"),
     )
-    with changing(book):
+    with transaction.atomic(), recording(book, find_or_add_annotator(user)) as recorder:
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(
                 f"{book} has not been analysed yet; run `narrdb rerun {book.slug}` first."
             )
-        author = _find_or_add_annotator(user) if isinstance(user, str) else user
-        require(author, "add_label")
-        return _Import(book, author).run(rows)
-
-
-def _find_or_add_annotator(name: str) -> User:
-    try:
-        username = User._meta.get_field("username").clean(User.normalize_username(name), None)
-    except ValidationError:
-        raise UserError(
-            f"A user's name has 1 to 150 letters, digits and @ . + - _, unlike {name!r}."
-        ) from None
-    user, is_new = User.objects.get_or_create(
-        username=username, defaults={"password": make_password(None)}
-    )
-    if is_new:
-        user.user_permissions.add(
-            Permission.objects.get(content_type__app_label="annotations", codename="add_label")
-        )
-    return user
+        return _Import(recorder).run(rows)
 
 
 class _Import:
-    def __init__(self, book: Book, user: User) -> None:
-        self.book = book
-        self.user = user
-        self.role = Source.CURATOR if user.has_perm("annotations.curate") else Source.ANNOTATOR
-        self.standing = Label.objects.standing().filter(book=book, user=user)
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.book, self.role, self.standing = recorder.book, recorder.role, recorder.standing
         self.problems = Problems()
         self.result = Imported()
 
@@ -82,6 +62,7 @@ class _Import:
         by_kind = self._by_kind(rows)
         # Speakers come first, because a gender row may mean whoever speaks at its span.
         self._label_speakers(by_kind[Label.Kind.SPEAKER])
+        self.recorder.put_in_force()
         self._label_genders(by_kind[Label.Kind.GENDER])
         self.problems.raise_if_any()
         newcomers = self.book.entities.exclude(pk__in=cast).order_by("pk")
@@ -138,7 +119,7 @@ class _Import:
                 if earlier.values_list("value_entity", "role").last() == (speaker.pk, self.role):
                     self.result.repeated += 1
                 else:
-                    label_speaker(self.book, span, speaker, user=self.user)
+                    record_speaker(self.recorder, span, speaker)
                     self.result.added += 1
 
     def _label_genders(self, rows: list[Row]) -> None:
@@ -154,7 +135,7 @@ class _Import:
             if earlier.values_list("value", "role").last() == (gender, self.role):
                 self.result.repeated += 1
             else:
-                label_gender(character, gender, user=self.user)
+                record_gender(self.recorder, character, gender)
                 self.result.added += 1
 
     def _span(self, row: Row) -> Span:

@@ -7,15 +7,15 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from annotations.actions.labels import label_gender
+from annotations.actions.cast import label_gender
 from annotations.admin.access import LabellingAdmin, signed_in
 from annotations.models import Character
 
 
 @admin.register(Character)
 class CharacterAdmin(LabellingAdmin):
-    list_display = ("name", "book", "gender", "gender_source", "also_called")
-    list_filter = ("gender", "gender_source", "gender_disputed", "book")
+    list_display = ("name", "book", "rank", "gender", "gender_source", "also_called")
+    list_filter = ("rank", "gender", "gender_source", "gender_disputed", "book")
     search_fields = ("name", "aliases")
     ordering = ("book_id", "name")
     fields = ("name", "book", "also_called", "gender", "gender_source", "model_gender")

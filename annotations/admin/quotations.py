@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.admin.access import LabellingAdmin, signed_in
 from annotations.admin.excerpts import in_context
 from annotations.admin.speakers import SpeakerForm

@@ -1,1 +1,5 @@
-"""The rules that turn people's labels into the values in force."""
+"""The rules that turn people's labels into the values in force.
+
+Both writers come here while they hold the book's lock: an action after adding labels, and a stage
+after replacing its predictions. The columns written here can always be derived again.
+"""

@@ -7,31 +7,39 @@ from annotations.models.fields import NAME_LENGTH
 
 
 def find_character(book: Book, name: str) -> Entity | None:
-    """The character of that name, else the only one with that alias.
+    """The character of that name, following merges; else the only one with that alias.
 
     Letter case, spacing and the full stop in "Mr." do not matter.
     """
-    rows = list(Entity.objects.filter(book=book).values_list("pk", "name", "aliases"))
     key = fold(name)
+    rows = Entity.objects.filter(book=book).only("name", "aliases", "is_listed", "merged_into")
+    listed = {row.pk: row for row in rows if row.is_listed}
+    namesakes = [row for row in rows if fold(row.name) == key]
     matches = (
-        [row for row in rows if row[1] == name]
-        or [row for row in rows if fold(row[1]) == key]
-        or [row for row in rows if key in map(fold, row[2])]
+        [row.pk for row in namesakes if row.is_listed]
+        or [row.merged_into_id for row in namesakes if row.merged_into_id][-1:]
+        or [pk for pk, row in listed.items() if key in map(fold, row.aliases)]
+        or [row.pk for row in namesakes][-1:]
     )
     if len(matches) > 1:
-        names = " or ".join(sorted(row[1] for row in matches))
+        names = " or ".join(sorted(listed[pk].name for pk in matches))
         raise UserError(f"{name!r} could be {names}; give the full name.")
-    return Entity.objects.get(pk=matches[0][0]) if matches else None
+    return Entity.objects.get(pk=matches[0]) if matches else None
 
 
 def find_or_add_character(book: Book, name: str) -> Entity:
     name = clean_name(name)
-    return find_character(book, name) or Entity.objects.create(book=book, name=name)
+    return find_character(book, name) or add_character(book, name)
+
+
+def add_character(book: Book, name: str) -> Entity:
+    """They are listed once a label names them."""
+    return Entity.objects.create(book=book, name=name, original_name=name, is_listed=False)
 
 
 def clean_name(name: str) -> str:
     """The name with single spaces, if it can be a name."""
     name = " ".join(name.split())
-    if not name or len(name) > NAME_LENGTH or "\0" in name:
+    if not fold(name) or len(name) > NAME_LENGTH or "\0" in name:
         raise UserError(f"A character's name must be 1 to {NAME_LENGTH} characters of text.")
     return name

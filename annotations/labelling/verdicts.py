@@ -1,10 +1,15 @@
 """Whose word counts when several people label one thing."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from annotations.models import Label, Source
+
+Key = TypeVar("Key", bound=Hashable)
+# For each entity that people have merged into another, the id of the one that remains.
+Merges = Mapping[int, int]
 
 
 @dataclass(frozen=True)
@@ -19,21 +24,38 @@ class Verdict:
         return self.label.role if self.label else Source.MODEL
 
 
-def decide(labels: Sequence[Label]) -> Verdict:
-    """The latest curator's value, else the annotators' majority; a tie is disputed.
+def follow(merges: Merges, entity_id: int | None) -> int | None:
+    return None if entity_id is None else merges.get(entity_id, entity_id)
 
-    `labels` are about one thing, oldest first. Each person has one vote: their last.
-    """
-    votes = sorted({label.user_id: label for label in labels}.values(), key=lambda vote: vote.pk)
+
+def answer(label: Label, merges: Merges) -> int | str:
+    """Equal for two labels that say the same."""
+    return follow(merges, label.value_entity_id) or label.value
+
+
+def last_votes(labels: Sequence[Label]) -> list[Label]:
+    """Each person has one vote on a thing: their last. Both lists are oldest first."""
+    return sorted({label.user_id: label for label in labels}.values(), key=lambda vote: vote.pk)
+
+
+def decide(labels: Sequence[Label], merges: Merges | None = None) -> Verdict:
+    """The latest curator's value, else the annotators' majority; a tie is disputed."""
+    votes = last_votes(labels)
     if not votes:
         return Verdict()
     if curated := [vote for vote in votes if vote.role == Source.CURATOR]:
         return Verdict(curated[-1])
-    (leader, most), *others = Counter(map(_answer, votes)).most_common()
+    answers = {vote: answer(vote, merges or {}) for vote in votes}
+    (leader, most), *others = Counter(answers.values()).most_common()
     if others and others[0][1] == most:
         return Verdict(disputed=True)
-    return Verdict(next(vote for vote in reversed(votes) if _answer(vote) == leader))
+    return Verdict(next(vote for vote in reversed(votes) if answers[vote] == leader))
 
 
-def _answer(label: Label) -> int | str:
-    return label.value_entity_id or label.value
+def decide_each(
+    labels: Iterable[Label], key: Callable[[Label], Key], merges: Merges | None = None
+) -> dict[Key, Verdict]:
+    rivals = defaultdict(list)
+    for label in labels:
+        rivals[key(label)].append(label)
+    return {thing: decide(votes, merges) for thing, votes in rivals.items()}

@@ -17,6 +17,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="ArrayStore",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=30)),
+                ("data", models.BinaryField(help_text="Named arrays in safetensors format.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Book",
             fields=[
                 (
@@ -147,6 +160,45 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("original_name", models.CharField(max_length=200)),
+                ("is_found", models.BooleanField(default=False, help_text="By the latest run.")),
+                (
+                    "model_aliases",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                (
+                    "model_gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "gender_confidence",
+                    models.FloatField(help_text="The model's, in its own guess.", null=True),
+                ),
+                ("model_is_narrator", models.BooleanField(default=False)),
+                (
+                    "rank",
+                    models.CharField(
+                        choices=[
+                            ("major", "Major"),
+                            ("intermediate", "Intermediate"),
+                            ("minor", "Minor"),
+                        ],
+                        default="minor",
+                        max_length=12,
+                    ),
+                ),
+                ("is_listed", models.BooleanField(default=True)),
                 (
                     "type",
                     models.CharField(
@@ -168,19 +220,6 @@ class Migration(migrations.Migration):
                     "aliases",
                     django.contrib.postgres.fields.ArrayField(
                         base_field=models.TextField(), blank=True, default=list, size=None
-                    ),
-                ),
-                (
-                    "model_gender",
-                    models.CharField(
-                        choices=[
-                            ("female", "Female"),
-                            ("male", "Male"),
-                            ("other", "Other"),
-                            ("unknown", "Unknown"),
-                        ],
-                        default="unknown",
-                        max_length=10,
                     ),
                 ),
                 (
@@ -210,13 +249,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("gender_disputed", models.BooleanField(default=False)),
+                ("is_narrator", models.BooleanField(default=False)),
+                (
+                    "listed_name",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Case(models.When(is_listed=True, then="name")),
+                        output_field=models.CharField(max_length=200, null=True),
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "entities",
             },
         ),
         migrations.CreateModel(
-            name="Evidence",
+            name="Event",
             fields=[
                 (
                     "id",
@@ -224,9 +272,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=30)),
-                ("data", models.BinaryField(help_text="Named arrays in safetensors format.")),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                ("lemma", models.TextField()),
             ],
+            options={
+                "ordering": ("book_id", "start_char"),
+            },
         ),
         migrations.CreateModel(
             name="Label",
@@ -251,10 +304,22 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("speaker", "Speaker"),
-                            ("gender", "Gender"),
                             ("quotation", "Quotation"),
+                            ("gender", "Gender"),
+                            ("name", "Name"),
+                            ("alias", "Alias"),
+                            ("merge", "Merge"),
+                            ("narrator", "Narrator"),
+                            ("cast", "Cast"),
                         ],
                         max_length=12,
+                    ),
+                ),
+                (
+                    "subject",
+                    models.TextField(
+                        blank=True,
+                        help_text="Labels on the cast that share a kind and a subject are rivals.",
                     ),
                 ),
                 ("start_char", models.PositiveIntegerField(null=True)),
@@ -266,6 +331,16 @@ class Migration(migrations.Migration):
                 (
                     "value",
                     models.TextField(help_text="For a character, the name they had at the time."),
+                ),
+                (
+                    "details",
+                    models.JSONField(default=dict, help_text="A cast member's aliases and gender."),
+                ),
+                (
+                    "withdraws",
+                    models.BooleanField(
+                        default=False, help_text="It only takes back the one before."
+                    ),
                 ),
             ],
             options={
@@ -285,7 +360,25 @@ class Migration(migrations.Migration):
                 ("end_char", models.PositiveIntegerField()),
                 ("text", models.TextField()),
                 (
-                    "type",
+                    "form",
+                    models.CharField(
+                        choices=[("name", "Name"), ("noun", "Noun"), ("pronoun", "Pronoun")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "confidence",
+                    models.FloatField(help_text="That the span is a mention.", null=True),
+                ),
+                (
+                    "attributes",
+                    models.JSONField(
+                        help_text="The words attached to it: lists of role, lemma, start and end.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "model_type",
                     models.CharField(
                         choices=[
                             ("PER", "person"),
@@ -300,10 +393,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "form",
+                    "type",
                     models.CharField(
-                        choices=[("name", "Name"), ("noun", "Noun"), ("pronoun", "Pronoun")],
-                        max_length=10,
+                        choices=[
+                            ("PER", "person"),
+                            ("FAC", "facility"),
+                            ("GPE", "town or country"),
+                            ("LOC", "location"),
+                            ("VEH", "vehicle"),
+                            ("ORG", "organisation"),
+                            ("TIME", "time"),
+                        ],
+                        max_length=4,
                     ),
                 ),
             ],
@@ -407,6 +508,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TrainedModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=30, unique=True)),
+                ("digest", models.CharField(max_length=12)),
+                ("data", models.BinaryField(help_text="Named arrays in safetensors format.")),
+                ("score", models.FloatField(help_text="On the held-back books.")),
+                ("seed", models.IntegerField()),
+                ("adopted", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Turn",
             fields=[
                 (
@@ -433,6 +551,10 @@ class Migration(migrations.Migration):
                         ],
                         max_length=10,
                     ),
+                ),
+                (
+                    "runners_up",
+                    models.JSONField(default=list, help_text="Pairs of entity id and chance."),
                 ),
                 ("review_rank", models.PositiveIntegerField(null=True)),
                 (
@@ -560,6 +682,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="arraystore",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
             model_name="arc",
             name="book",
             field=models.ForeignKey(
@@ -596,6 +728,16 @@ class Migration(migrations.Migration):
                 to="annotations.book",
             ),
         ),
+        migrations.AddField(
+            model_name="entity",
+            name="merged_into",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="merged",
+                to="annotations.entity",
+            ),
+        ),
         migrations.CreateModel(
             name="Character",
             fields=[],
@@ -607,12 +749,12 @@ class Migration(migrations.Migration):
             bases=("annotations.entity",),
         ),
         migrations.AddField(
-            model_name="evidence",
+            model_name="event",
             name="book",
             field=models.ForeignKey(
                 db_index=False,
                 on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
+                related_name="events",
                 to="annotations.book",
             ),
         ),
@@ -680,8 +822,19 @@ class Migration(migrations.Migration):
             name="entity",
             field=models.ForeignKey(
                 null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
+                on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="mentions",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mention",
+            name="model_entity",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
                 to="annotations.entity",
             ),
         ),
@@ -733,6 +886,17 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="turn",
+            name="addressee",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
             name="book",
             field=models.ForeignKey(
                 db_index=False,
@@ -743,10 +907,22 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="turn",
+            name="model_addressee",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
             name="model_speaker",
             field=models.ForeignKey(
+                db_index=False,
                 null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
+                on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
                 to="annotations.entity",
             ),
@@ -771,6 +947,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="arraystore",
+            constraint=models.UniqueConstraint(fields=("book", "name"), name="one_array_store"),
+        ),
+        migrations.AddConstraint(
             model_name="arc",
             constraint=models.UniqueConstraint(fields=("book", "axis"), name="one_arc"),
         ),
@@ -786,11 +966,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="entity",
-            constraint=models.UniqueConstraint(fields=("book", "name"), name="one_name"),
+            constraint=models.UniqueConstraint(
+                deferrable=django.db.models.constraints.Deferrable["DEFERRED"],
+                fields=("book", "listed_name"),
+                name="one_name",
+            ),
         ),
         migrations.AddConstraint(
-            model_name="evidence",
-            constraint=models.UniqueConstraint(fields=("book", "name"), name="one_evidence"),
+            model_name="event",
+            constraint=models.UniqueConstraint(fields=("book", "start_char"), name="one_event"),
         ),
         migrations.AddIndex(
             model_name="label",
@@ -800,7 +984,7 @@ class Migration(migrations.Migration):
             model_name="label",
             constraint=models.CheckConstraint(
                 condition=models.Q(
-                    ("entity__isnull", False),
+                    models.Q(("subject", ""), _negated=True),
                     models.Q(("end_char__isnull", False), ("start_char__isnull", False)),
                     _connector="OR",
                 ),

@@ -3,14 +3,17 @@
 from annotations.models.axes import Arc, Axis
 from annotations.models.books import Book, BookText, Collection, Section
 from annotations.models.chunks import Chunk
-from annotations.models.entities import Character, Entity, Mention
+from annotations.models.entities import Character, Entity
 from annotations.models.fields import Gender, Source
 from annotations.models.labels import Label
+from annotations.models.mentions import Event, Mention
 from annotations.models.quotations import Quotation, Turn, TurnVector
-from annotations.models.runs import Evidence, StageRun
+from annotations.models.runs import ArrayStore, StageRun
+from annotations.models.trained import TrainedModel
 
 __all__ = [
     "Arc",
+    "ArrayStore",
     "Axis",
     "Book",
     "BookText",
@@ -18,7 +21,7 @@ __all__ = [
     "Chunk",
     "Collection",
     "Entity",
-    "Evidence",
+    "Event",
     "Gender",
     "Label",
     "Mention",
@@ -26,6 +29,7 @@ __all__ = [
     "Section",
     "Source",
     "StageRun",
+    "TrainedModel",
     "Turn",
     "TurnVector",
 ]

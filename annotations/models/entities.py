@@ -1,4 +1,4 @@
-"""The people and places of a book, and the words that refer to them."""
+"""The people and places of a book."""
 
 from typing import ClassVar
 
@@ -6,11 +6,15 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from annotations.models.books import Book
-from annotations.models.fields import NAME_LENGTH, Gender, Source, Spanned
+from annotations.models.fields import NAME_LENGTH, Gender, Source
 
 
 class Entity(models.Model):
-    """Somebody or something in one book. Its id and name outlast reruns."""
+    """Somebody or something in one book.
+
+    A row is never deleted, so its id outlasts any rerun. One that the model no longer finds, or
+    that people have merged into another, is only taken off the list.
+    """
 
     class Type(models.TextChoices):
         PER = "PER", "person"
@@ -21,21 +25,47 @@ class Entity(models.Model):
         ORG = "ORG", "organisation"
         TIME = "TIME", "time"
 
+    class Rank(models.TextChoices):
+        MAJOR = "major"
+        INTERMEDIATE = "intermediate"
+        MINOR = "minor"
+
     book = models.ForeignKey(Book, models.CASCADE, related_name="entities", db_index=False)
+    original_name = models.CharField(max_length=NAME_LENGTH)
+
+    is_found = models.BooleanField(default=False, help_text="By the latest run.")
+    model_aliases = ArrayField(models.TextField(), default=list, blank=True)
+    model_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
+    gender_confidence = models.FloatField(null=True, help_text="The model's, in its own guess.")
+    model_is_narrator = models.BooleanField(default=False)
+    rank = models.CharField(max_length=12, choices=Rank, default=Rank.MINOR)
+
+    # In force: `annotations.labelling.cast` derives these from the prediction and the labels.
+    is_listed = models.BooleanField(default=True)
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="merged")
     type = models.CharField(max_length=4, choices=Type, default=Type.PER)
     name = models.CharField(max_length=NAME_LENGTH)
     aliases = ArrayField(models.TextField(), default=list, blank=True)
-
-    model_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
-
-    # In force: `annotations.labelling.in_force` derives these from the prediction and the labels.
     gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
     gender_source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
     gender_disputed = models.BooleanField(default=False)
+    is_narrator = models.BooleanField(default=False)
+    # A unique constraint can be partial or deferred, and this one must be both.
+    listed_name = models.GeneratedField(
+        expression=models.Case(models.When(is_listed=True, then="name")),
+        output_field=models.CharField(max_length=NAME_LENGTH, null=True),
+        db_persist=True,
+    )
 
     class Meta:
         verbose_name_plural = "entities"
-        constraints = (models.UniqueConstraint(fields=("book", "name"), name="one_name"),)
+        constraints = (
+            models.UniqueConstraint(
+                fields=("book", "listed_name"),
+                name="one_name",
+                deferrable=models.Deferrable.DEFERRED,
+            ),
+        )
 
     def __str__(self) -> str:
         return self.name
@@ -43,35 +73,13 @@ class Entity(models.Model):
 
 class CharacterManager(models.Manager["Character"]):
     def get_queryset(self) -> models.QuerySet["Character"]:
-        return super().get_queryset().filter(type=Entity.Type.PER)
+        return super().get_queryset().filter(type=Entity.Type.PER, is_listed=True)
 
 
 class Character(Entity):
-    """The entities that are people."""
+    """The listed entities that are people."""
 
     objects: ClassVar[CharacterManager] = CharacterManager()
 
     class Meta:
         proxy = True
-
-
-class Mention(Spanned):
-    class Form(models.TextChoices):
-        NAME = "name"
-        NOUN = "noun"
-        PRONOUN = "pronoun"
-
-    book = models.ForeignKey(Book, models.CASCADE, related_name="mentions", db_index=False)
-    text = models.TextField()
-    type = models.CharField(max_length=4, choices=Entity.Type)
-    form = models.CharField(max_length=10, choices=Form)
-    entity = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="mentions")
-
-    class Meta:
-        ordering = ("book_id", "start_char", "end_char")
-        constraints = (
-            models.UniqueConstraint(fields=("book", "start_char", "end_char"), name="one_mention"),
-        )
-
-    def __str__(self) -> str:
-        return self.text

@@ -19,13 +19,22 @@ class Turn(Spanned):
     book = models.ForeignKey(Book, models.CASCADE, related_name="turns", db_index=False)
     position = models.PositiveIntegerField()
 
-    model_speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="+")
+    model_speaker = models.ForeignKey(
+        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
     confidence = models.FloatField(null=True, help_text="The model's, in its own guess.")
     cue = models.CharField(max_length=10, choices=Cue, blank=True)
+    runners_up = models.JSONField(default=list, help_text="Pairs of entity id and chance.")
+    model_addressee = models.ForeignKey(
+        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
     review_rank = models.PositiveIntegerField(null=True)
 
-    # In force: `annotations.labelling.in_force` derives these from the prediction and the labels.
+    # In force: `annotations.labelling.speakers` derives these from the prediction and the labels.
     speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="turns")
+    addressee = models.ForeignKey(
+        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
     source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
     disputed = models.BooleanField(default=False)
 

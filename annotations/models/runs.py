@@ -40,7 +40,7 @@ class StageRun(models.Model):
         return self.stage
 
 
-class Evidence(models.Model):
+class ArrayStore(models.Model):
     """What the encoder pass keeps for later stages, so that a label never repeats it."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="+", db_index=False)
@@ -48,7 +48,7 @@ class Evidence(models.Model):
     data = models.BinaryField(help_text="Named arrays in safetensors format.")
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=("book", "name"), name="one_evidence"),)
+        constraints = (models.UniqueConstraint(fields=("book", "name"), name="one_array_store"),)
 
     def __str__(self) -> str:
         return self.name

@@ -15,7 +15,7 @@ from django.db import transaction
 from analysis.errors import UserError
 from analysis.reading.files import read_path
 from annotations.actions.books import add_book, delete_book
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.models import Book
 from narrdb.benchmarks.baseline import run_baseline
 from narrdb.pipeline.claims import claim

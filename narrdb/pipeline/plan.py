@@ -6,10 +6,17 @@ from annotations.models import Book, StageRun
 from narrdb.pipeline.stage import Stage
 from narrdb.pipeline.stages.arcs import ArcsStage
 from narrdb.pipeline.stages.encode import EncodeStage
+from narrdb.pipeline.stages.mentions import MentionsStage
 from narrdb.pipeline.stages.quotations import QuotationsStage
 from narrdb.pipeline.stages.speakers import SpeakersStage
 
-STAGES: tuple[Stage[Any], ...] = (EncodeStage(), ArcsStage(), QuotationsStage(), SpeakersStage())
+STAGES: tuple[Stage[Any], ...] = (
+    EncodeStage(),
+    ArcsStage(),
+    MentionsStage(),
+    QuotationsStage(),
+    SpeakersStage(),
+)
 
 
 def mark_stale(book: Book) -> list[Stage[Any]]:

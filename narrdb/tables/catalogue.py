@@ -1,7 +1,7 @@
 """Every public table, by name."""
 
 from analysis.errors import UserError
-from narrdb.tables.definitions import axes, cast, history, texts
+from narrdb.tables.definitions import axes, cast, history, mentions, texts
 from narrdb.tables.table import Table
 
 TABLES = {
@@ -15,7 +15,9 @@ TABLES = {
         cast.QUOTATIONS,
         axes.TURN_SCORES,
         cast.CHARACTERS,
-        cast.MENTIONS,
+        mentions.CHARACTER_WORDS,
+        mentions.MENTIONS,
+        mentions.EVENTS,
         history.LABELS,
         history.RUNS,
     )

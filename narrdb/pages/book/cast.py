@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
+from annotations.actions.cast import label_gender
 from annotations.actions.changing import require
-from annotations.actions.labels import label_gender
 from annotations.admin.access import signed_in
 from annotations.models import Book, Character, Gender, Mention, Quotation
 from narrdb.pages.book.stages import announce_label

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from annotations.actions.changing import require
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.admin.access import signed_in
 from annotations.admin.excerpts import Piece, in_context
 from annotations.admin.speakers import SpeakerForm

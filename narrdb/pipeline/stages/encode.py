@@ -1,23 +1,26 @@
 """The one encoder pass: chunks, their vectors, and the evidence that later stages read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from analysis.encoder.base import ENGLISH, Floats
+from analysis.encoder.base import ENGLISH, EncodedChunk, Floats
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.encoder.pooling import SpanSums
 from analysis.errors import UserError
+from analysis.evidence import VERSION, Arrays
 from analysis.quotations.detect import find_turns
 from analysis.spans import Span
 from annotations.models import Book, Chunk
 from annotations.models.fields import DIMENSIONS
-from narrdb.pipeline.evidence import Arrays, save_evidence
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.arrays import save_arrays
+from narrdb.pipeline.models import digests, encoder, models
 from narrdb.pipeline.stage import Progress, Stage
 
 _ROWS_AT_ONCE = 500  # about 3 MB of SQL
+_PARSING = 0.6  # about its share of the stage's time
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Encoded:
     spans: list[Span]
     vectors: list[Floats]
     speech: Arrays
+    evidence: Arrays
 
 
 class EncodeStage(Stage[Encoded]):
@@ -32,32 +36,49 @@ class EncodeStage(Stage[Encoded]):
     version = 1
 
     def parameters(self, book: Book) -> dict[str, Any]:
-        return {"model": ENGLISH, "chunk_tokens": CHUNK_TOKENS, "body": list(book.body)}
+        return {
+            "model": ENGLISH,
+            "chunk_tokens": CHUNK_TOKENS,
+            "body": list(book.body),
+            "evidence": VERSION,
+            "weights": digests("mentions", "coreference"),
+        }
 
     def provenance(self) -> dict[str, Any]:
         return {"backend": encoder().backend}
 
     def compute(self, book: Book, progress: Progress) -> Encoded:
+        from analysis.encoder_pass import read_evidence
+
         body = book.body
         turns = find_turns(book.text, body)
         speech = SpanSums([stretch for turn in turns for stretch in turn.stretches], DIMENSIONS)
         spans, vectors = [], []
-        for chunk in encoder().read(book.text, body):
-            spans.append(chunk.span)
-            vectors.append(chunk.vector)
-            speech.add(chunk)
-            progress((chunk.span.end - body.start) / (body.end - body.start))
+
+        def chunks() -> Iterator[EncodedChunk]:
+            for chunk in encoder().read(book.text, body):
+                spans.append(chunk.span)
+                vectors.append(chunk.vector)
+                speech.add(chunk)
+                share = (chunk.span.end - body.start) / (body.end - body.start)
+                progress(_PARSING + (1 - _PARSING) * share)
+                yield chunk
+
+        evidence = read_evidence(
+            book.text, body, turns, chunks(), models(), lambda share: progress(_PARSING * share)
+        )
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")
-        evidence: Arrays = {
+        spoken: Arrays = {
             "spans": np.array(speech.spans, dtype=np.int32).reshape(-1, 2),
             "turns": np.repeat(np.arange(len(turns)), [len(turn.stretches) for turn in turns]),
             "sums": speech.sums.astype(np.float16),
         }
-        return Encoded(spans, vectors, evidence)
+        return Encoded(spans, vectors, spoken, evidence.to_arrays())
 
     def store(self, book: Book, result: Encoded) -> None:
-        save_evidence(book, "speech", result.speech)
+        save_arrays(book, "speech", result.speech)
+        save_arrays(book, "evidence", result.evidence)
         # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
         same_model = book.runs.filter(stage=self.name, inputs__model=ENGLISH).exists()
         if same_model and list(book.chunks.values_list("start_char", "end_char")) == result.spans:

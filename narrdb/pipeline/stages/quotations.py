@@ -9,10 +9,10 @@ from analysis.encoder.base import Floats, unit
 from analysis.quotations.pinning import with_pinned
 from analysis.quotations.turns import Turn as Speech
 from analysis.spans import Span
-from annotations.labelling.in_force import apply_speakers
+from annotations.labelling.speakers import apply_speakers
 from annotations.models import Book, Label, Quotation, Turn, TurnVector
 from annotations.rows import Changes
-from narrdb.pipeline.evidence import load_evidence
+from narrdb.pipeline.arrays import load_arrays
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage
 
@@ -34,7 +34,7 @@ class QuotationsStage(Stage[Found]):
     label_kinds = (Label.Kind.QUOTATION,)
 
     def compute(self, book: Book, progress: Progress) -> Found:
-        evidence = load_evidence(book, "speech")
+        evidence = load_arrays(book, "speech")
         spans = [Span(*span) for span in evidence["spans"].tolist()]
         numbered = zip(evidence["turns"].tolist(), spans, strict=True)
         detected = [
@@ -62,15 +62,15 @@ class QuotationsStage(Stage[Found]):
 
 def _labelled_turns(book: Book) -> list[Speech]:
     """The turns inside the body that labels are anchored to, oldest label first."""
-    labels = book.labels.filter(
-        superseded_by__isnull=True,
+    labels = Label.objects.standing().filter(
+        book=book,
         kind__in=(Label.Kind.SPEAKER, Label.Kind.QUOTATION),
         start_char__gte=book.body_start,
         end_char__lte=book.body_end,
     )
     return [
         Speech(tuple(Span(*stretch) for stretch in stretches))
-        for stretches in labels.order_by("pk").values_list("stretches", flat=True)
+        for stretches in labels.values_list("stretches", flat=True)
     ]
 
 

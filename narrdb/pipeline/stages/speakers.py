@@ -1,82 +1,91 @@
-"""The cast, and a speaker for each turn."""
+"""The cast, whom each mention means, and a speaker for each turn."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
-
-from analysis.quotations.turns import Turn as Speech
-from analysis.speakers.first_pass import Guess, Person, guess
-from annotations.labelling.in_force import apply_genders, apply_speakers, speaker_verdicts
-from annotations.models import Book, Entity, Label, Mention, Turn
-from annotations.models.fields import NAME_LENGTH
-from annotations.rows import Changes
+from analysis.attribution import Attribution
+from analysis.characters.ranks import rank_all
+from analysis.spans import Span
+from annotations import rows
+from annotations.labelling.cast import apply_cast
+from annotations.labelling.mentions import apply_mentions
+from annotations.labelling.speakers import apply_speakers
+from annotations.models import Book, Label, Mention, Turn
+from narrdb.pipeline.arrays import load_evidence
+from narrdb.pipeline.dialogue import labelled_dialogue
+from narrdb.pipeline.identities import store_characters
+from narrdb.pipeline.models import digests, models
 from narrdb.pipeline.stage import Progress, Stage
+
+_DECIMALS = 3  # finer changes would only make every rerun rewrite every row
 
 
 @dataclass(frozen=True)
 class Attributed:
-    cast: list[Person]
-    guesses: dict[int, Guess]  # by turn id
+    attribution: Attribution
+    ranks: list[str]
+    turn_ids: list[int]
+    mention_spans: list[Span]
 
 
 class SpeakersStage(Stage[Attributed]):
     name = "speakers"
     version = 1
-    after = ("quotations",)
-    label_kinds = (Label.Kind.SPEAKER, Label.Kind.GENDER)
+    after = ("mentions", "quotations")
+    label_kinds = (Label.Kind.SPEAKER, *Label.ON_THE_CAST)
+
+    def parameters(self, book: Book) -> dict[str, Any]:
+        return {"weights": digests("speakers")}
 
     def compute(self, book: Book, progress: Progress) -> Attributed:
-        turns = list(book.turns.prefetch_related("quotations"))
-        speeches = [Speech(tuple(row.span for row in turn.quotations.all())) for turn in turns]
-        confirmed = {
-            index: verdict.label.value
-            for index, verdict in speaker_verdicts(book, turns).items()
-            if verdict.label
-        }
-        cast, guesses = guess(book.text, book.body, speeches, confirmed)
-        return Attributed(cast, {turn.pk: one for turn, one in zip(turns, guesses, strict=True)})
+        from analysis.speakers.attributing import attribute
+
+        turns, constraints = labelled_dialogue(book)
+        evidence = load_evidence(book)
+        speeches = list(turns.values())
+        attribution = attribute(evidence, speeches, constraints, models())
+        speakers = [guess.speaker for guess in attribution.guesses]
+        ranks = rank_all(len(attribution.characters), speakers, speeches, evidence.words)
+        return Attributed(attribution, ranks, list(turns), evidence.mention_spans())
 
     def store(self, book: Book, result: Attributed) -> None:
-        ids = {}
-        book.mentions.all().delete()
-        for person in result.cast:
-            entity, _ = Entity.objects.update_or_create(
-                book=book,
-                name=person.name[:NAME_LENGTH],
-                defaults={"aliases": list(person.aliases), "model_gender": person.gender},
-            )
-            ids[person.name] = entity.pk
-            Mention.objects.bulk_create(
-                Mention(
-                    book=book,
-                    entity=entity,
-                    start_char=start,
-                    end_char=end,
-                    text=book.text[start:end],
-                    type=Entity.Type.PER,
-                    form=Mention.Form.NAME,
-                )
-                for start, end in person.mentions
-            )
+        ids = dict(enumerate(store_characters(book, result.attribution.characters, result.ranks)))
+        apply_cast(book)
+        _store_guesses(book, result, ids)
+        apply_speakers(book)
+        _store_referents(book, result, ids)
+        apply_mentions(book)
 
-        turns = [turn for turn in book.turns.all() if turn.pk in result.guesses]
-        labelled = {turns[index].pk for index in speaker_verdicts(book, turns)}
-        queue = sorted(
-            result.guesses.keys() - labelled, key=lambda pk: result.guesses[pk].confidence
+
+def _store_guesses(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
+    guesses = dict(zip(result.turn_ids, result.attribution.guesses, strict=True))
+    changes = rows.Changes(Turn)
+    for turn in book.turns.all():
+        # A turn that somebody has added since is left to the next run.
+        if not (guess := guesses.get(turn.pk)):
+            continue
+        changes.set(
+            turn, review_rank=guess.review_rank, model_addressee_id=ids.get(guess.addressee)
         )
-        ranks = {pk: rank for rank, pk in enumerate(queue, start=1)}
-        changes = Changes(Turn)
-        for turn in turns:
-            one = result.guesses[turn.pk]
+        # A labelled turn keeps the last guess that the model made without being told the answer.
+        if guess.review_rank:
             changes.set(
                 turn,
-                model_speaker_id=ids.get(one.speaker or ""),
-                confidence=one.confidence,
-                cue=one.cue,
-                review_rank=ranks.get(turn.pk),
+                model_speaker_id=ids.get(guess.speaker),
+                confidence=round(guess.confidence, _DECIMALS),
+                runners_up=[[ids[who], round(p, _DECIMALS)] for who, p in guess.runners_up],
+                cue=guess.cue,
             )
-        changes.save()
-        named = Q(labels__isnull=False) | Q(named_by__isnull=False)
-        book.entities.exclude(pk__in=ids.values()).exclude(named).delete()
-        apply_speakers(book)
-        apply_genders(book)
+    changes.save()
+
+
+def _store_referents(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
+    referents = map(ids.get, result.attribution.referents.tolist())
+    fresh = dict(zip(result.mention_spans, referents, strict=True))
+    stored = book.mentions.values_list("pk", "start_char", "end_char", "model_entity")
+    changed = [
+        {"id": pk, "model_entity_id": entity, "entity_id": entity}
+        for pk, start, end, before in stored
+        if (entity := fresh.get(Span(start, end))) != before
+    ]
+    rows.update(Mention, changed)

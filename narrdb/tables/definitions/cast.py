@@ -1,4 +1,4 @@
-"""Characters, the words that refer to them, and what they say."""
+"""Characters and what they say."""
 
 from narrdb.tables.definitions.texts import BOOK, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
@@ -9,7 +9,8 @@ QUOTATIONS = Table(
     source=f"""{with_book("annotations_quotation", "quotation")}
         JOIN annotations_turn AS turn ON turn.id = quotation.turn_id
         LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id
-        LEFT JOIN annotations_entity AS guess ON guess.id = turn.model_speaker_id""",
+        LEFT JOIN annotations_entity AS guess ON guess.id = turn.model_speaker_id
+        LEFT JOIN annotations_entity AS addressee ON addressee.id = turn.addressee_id""",
     key=("book", "start_char"),
     columns=(
         BOOK,
@@ -51,6 +52,25 @@ QUOTATIONS = Table(
             "How the text gives the speaker: explicit, anaphoric or implicit.",
             nullable=True,
         ),
+        Column(
+            "runners_up",
+            """SELECT coalesce(jsonb_agg(
+                jsonb_build_object('name', other.name, 'id', other.id, 'chance', pair->1)
+                ORDER BY place
+            ), '[]')
+            FROM jsonb_array_elements(turn.runners_up) WITH ORDINALITY AS pairs (pair, place)
+            JOIN annotations_entity AS other ON other.id = (pair->>0)::bigint""",
+            Type.JSON,
+            "The model's next guesses, best first, each with `name`, `id` and `chance`.",
+        ),
+        Column(
+            "addressee",
+            "addressee.name",
+            Type.TEXT,
+            "To whom it is said.",
+            nullable=True,
+        ),
+        Column("addressee_id", "addressee.id", Type.BIGINT, "Their stable id.", nullable=True),
         Column("id", "quotation.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
     ),
 )
@@ -58,7 +78,8 @@ QUOTATIONS = Table(
 CHARACTERS = Table(
     name="characters",
     description="The people of each book.",
-    source=f"{with_book('annotations_entity', 'entity')} WHERE entity.type = 'PER'",
+    source=f"""{with_book("annotations_entity", "entity")}
+        WHERE entity.type = 'PER' AND entity.is_listed""",
     key=("book", "id"),
     columns=(
         BOOK,
@@ -97,24 +118,15 @@ CHARACTERS = Table(
             "Whether the annotators are tied.",
         ),
         Column("model_gender", "entity.model_gender", Type.TEXT, "The model's own guess."),
+        Column(
+            "gender_confidence",
+            "entity.gender_confidence",
+            Type.NUMBER,
+            "The model's confidence in that guess, from 0 to 1.",
+            nullable=True,
+        ),
+        Column("rank", "entity.rank", Type.TEXT, "major, intermediate or minor, by their speech."),
+        Column("is_narrator", "entity.is_narrator", Type.BOOLEAN, 'Whether they are the "I".'),
         Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `speaker_id`, `entity_id`."),
-    ),
-)
-
-MENTIONS = Table(
-    name="mentions",
-    description="Words that refer to somebody or something.",
-    source=f"""{with_book("annotations_mention", "mention")}
-        LEFT JOIN annotations_entity AS entity ON entity.id = mention.entity_id""",
-    key=("book", "start_char", "end_char"),
-    columns=(
-        BOOK,
-        *offsets("mention"),
-        Column("text", "mention.text", Type.TEXT, "The words."),
-        Column("type", "mention.type", Type.TEXT, "PER, FAC, GPE, LOC, VEH, ORG or TIME."),
-        Column("form", "mention.form", Type.TEXT, "name, noun or pronoun."),
-        Column("entity", "entity.name", Type.TEXT, "Who or what is meant.", nullable=True),
-        Column("entity_id", "mention.entity_id", Type.BIGINT, "Its stable id.", nullable=True),
-        Column("id", "mention.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
     ),
 )

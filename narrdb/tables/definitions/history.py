@@ -1,5 +1,6 @@
 """Where the values came from: people's labels and the pipeline's runs."""
 
+from annotations.models import Label
 from narrdb.tables.definitions.texts import BOOK, with_book
 from narrdb.tables.table import Column, Table, Type
 
@@ -12,21 +13,24 @@ LABELS = Table(
     key=("book", "id"),
     columns=(
         BOOK,
-        Column("kind", "label.kind", Type.TEXT, "speaker, gender or quotation."),
+        Column("kind", "label.kind", Type.TEXT, f"One of {', '.join(Label.Kind.values)}."),
         Column("start_char", "label.start_char", Type.INTEGER, "A span's start.", nullable=True),
         Column("end_char", "label.end_char", Type.INTEGER, "A span's end.", nullable=True),
-        Column("value", "label.value", Type.TEXT, "A gender, or the speaker's name at the time."),
+        Column("value", "label.value", Type.TEXT, "A gender, or a character's name at the time."),
         Column(
-            "value_id", "label.value_entity_id", Type.BIGINT, "That speaker's id.", nullable=True
+            "value_id", "label.value_entity_id", Type.BIGINT, "That character's id.", nullable=True
         ),
-        Column("character", "entity.name", Type.TEXT, "Whose gender it gives.", nullable=True),
+        Column("character", "entity.name", Type.TEXT, "Whom it is about.", nullable=True),
         Column("character_id", "label.entity_id", Type.BIGINT, "Their stable id.", nullable=True),
+        Column("details", "label.details", Type.JSON, "An alias, or a row of an imported cast."),
+        Column("withdraws", "label.withdraws", Type.BOOLEAN, "Whether it only takes one back."),
         Column("username", "author.username", Type.TEXT, "Who made the label."),
         Column("role", "label.role", Type.TEXT, "Their role at the time: annotator or curator."),
         Column("created", "label.created", Type.TIME, "When it was made."),
         Column(
             "standing",
-            "NOT EXISTS (SELECT FROM annotations_label WHERE supersedes_id = label.id)",
+            """NOT label.withdraws
+            AND NOT EXISTS (SELECT FROM annotations_label WHERE supersedes_id = label.id)""",
             Type.BOOLEAN,
             "Whether it is still that person's last word on the matter.",
         ),

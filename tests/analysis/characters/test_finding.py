@@ -25,6 +25,7 @@ def each_walked(*names):
         [["Monsieur de Vere", "De Vere"]],
         [["Colonel Hale", "the Colonel"]],
         [["Mr. King"], ["Mrs. King"]],
+        [["Dr. Ada Hale", "Dr. Hale"]],
         [["Sir Thomas", "Sir Thomas Grey"], ["Tom", "Tom Grey"]],
         [["Mrs. Zillah", "Mrs. Zillah Grey", "Mrs. Grey"]],
         [["Mr. Hobbs", "Hobbsy"]],

@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Chunk, Label
 
 

@@ -4,8 +4,10 @@ from django.db import IntegrityError, transaction
 
 from analysis.errors import UserError
 from analysis.spans import Span
-from annotations.actions.labels import label_gender, label_speaker
-from annotations.models import Entity, Label
+from annotations.actions.cast import label_gender
+from annotations.actions.import_cast import import_cast
+from annotations.actions.speakers import label_speaker
+from annotations.models import Label
 from tests.books import make_user
 
 
@@ -43,8 +45,7 @@ def test_a_change_of_mind_supersedes_and_keeps_the_first_label(book, annotator):
 
 
 def test_names_then_unambiguous_aliases(book, annotator):
-    Entity.objects.create(book=book, name="Mr. Vane", aliases=["Vane", "Ned"])
-    Entity.objects.create(book=book, name="Mrs. Vane", aliases=["Vane"])
+    import_cast(book, b"name,aliases,gender\nMr. Vane,Vane|Ned,\nMrs. Vane,Vane,", user=annotator)
     span = book.turns.first().span
     assert label_speaker(book, span, " mrs  vane", user=annotator).value == "Mrs. Vane"
     assert label_speaker(book, span, "NED", user=annotator).value == "Mr. Vane"

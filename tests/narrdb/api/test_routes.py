@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from narrdb.tables.catalogue import TABLES
 
 

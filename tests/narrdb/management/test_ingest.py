@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from analysis.reading.files import MAX_BOOK_BYTES
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.models import Book
 from narrdb.benchmarks import whole_analysis
 from narrdb.sample import STORY, add_sample_if_empty

@@ -1,7 +1,7 @@
 import altair as alt
 import pytest
 
-from annotations.actions.labels import label_speaker
+from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Character, Label
 from narrdb.pages.book.dialogue import PAGE
 from narrdb.pipeline.runner import bring_up_to_date

@@ -5,7 +5,8 @@ from django_q.models import OrmQ
 
 from analysis.spans import Span
 from annotations.actions.books import move_body, retry
-from annotations.actions.labels import label_gender, label_speaker
+from annotations.actions.cast import label_gender
+from annotations.actions.speakers import label_speaker
 from annotations.models import TurnVector
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.queue import analyse

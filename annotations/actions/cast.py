@@ -1,0 +1,91 @@
+"""Record what a person says about the characters."""
+
+from django.contrib.auth.models import User
+
+from analysis.errors import UserError
+from analysis.names import fold
+from annotations.actions.recording import Recorder, recording
+from annotations.labelling.names import add_character, clean_name
+from annotations.models import Book, Entity, Gender, Label
+
+_THE_BOOK = "book"  # the subject of a label of which a book has one
+
+
+def label_gender(character: Entity, gender: str, *, user: User) -> Label:
+    """Say how the text refers to a character."""
+    with recording(character.book, user) as recorder:
+        return record_gender(recorder, character, gender)
+
+
+def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
+    if gender not in Gender.values:
+        raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
+    return recorder.on_cast(Label.Kind.GENDER, recorder.character(character), value=gender)
+
+
+def rename(character: Entity, name: str, *, user: User) -> Label:
+    """The old name stays as an alias."""
+    with recording(character.book, user) as recorder:
+        character = recorder.character(character)
+        name = _free_name(recorder.book, name, but=character)
+        return recorder.on_cast(Label.Kind.NAME, character, value=name)
+
+
+def merge(character: Entity, into: Entity, *, user: User) -> Label:
+    """Say that two characters are one, who keeps the name and the id of `into`."""
+    with recording(character.book, user) as recorder:
+        return record_merge(recorder, character, into)
+
+
+def record_merge(recorder: Recorder, character: Entity, into: Entity) -> Label:
+    character, into = recorder.character(character), recorder.character(into)
+    if character == into:
+        raise UserError(f"Both are {into} already; choose two different characters.")
+    return recorder.on_cast(Label.Kind.MERGE, character, value=into.name, value_entity=into)
+
+
+def give_alias(character: Entity, alias: str, *, user: User) -> Label:
+    """Say that the text means this character, and no other, by a name or a description."""
+    with recording(character.book, user) as recorder:
+        character = recorder.character(character)
+        return _record_alias(recorder, character, _free_name(recorder.book, alias, but=character))
+
+
+def split_off(character: Entity, alias: str, *, user: User) -> Entity:
+    """Say that one of a character's aliases means somebody else, who gets it as their name."""
+    with recording(character.book, user) as recorder:
+        character = recorder.character(character)
+        if fold(alias) not in map(fold, character.aliases):
+            raise UserError(f"{alias!r} is not an alias of {character}.")
+        other = add_character(recorder.book, _free_name(recorder.book, alias))
+        # Naming both keeps each apart from the other in every rerun.
+        _record_alias(recorder, other, other.name, entity=character)
+    other.refresh_from_db()
+    return other
+
+
+def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
+    """Say who the narration's "I" is, or that it is nobody in the story."""
+    with recording(book, user) as recorder:
+        narrator = recorder.character(character) if character else None
+        name = narrator.name if narrator else ""
+        return recorder.on_cast(Label.Kind.NARRATOR, _THE_BOOK, value=name, value_entity=narrator)
+
+
+def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: Entity) -> Label:
+    return recorder.on_cast(
+        Label.Kind.ALIAS,
+        fold(alias),
+        value=character.name,
+        value_entity=character,
+        details={"alias": alias},
+        **fields,
+    )
+
+
+def _free_name(book: Book, name: str, *, but: Entity | None = None) -> str:
+    name = clean_name(name)
+    for other in book.entities.filter(is_listed=True).only("name"):
+        if other != but and fold(other.name) == fold(name):
+            raise UserError(f"Another character is called {other}; merge the two if they are one.")
+    return name

@@ -1,0 +1,27 @@
+"""The users in whose name files are imported."""
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import Permission, User
+from django.core.exceptions import ValidationError
+
+from analysis.errors import UserError
+
+
+def find_or_add_annotator(user: User | str) -> User:
+    """A name that no user has creates an annotator without a password."""
+    if not isinstance(user, str):
+        return user
+    try:
+        username = User._meta.get_field("username").clean(User.normalize_username(user), None)
+    except ValidationError:
+        raise UserError(
+            f"A user's name has 1 to 150 letters, digits and @ . + - _, unlike {user!r}."
+        ) from None
+    found, is_new = User.objects.get_or_create(
+        username=username, defaults={"password": make_password(None)}
+    )
+    if is_new:
+        found.user_permissions.add(
+            Permission.objects.get(content_type__app_label="annotations", codename="add_label")
+        )
+    return found

@@ -1,0 +1,70 @@
+"""Derive the cast in force."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from analysis.characters.naming import unique_name
+from analysis.names import distinct, fold
+from annotations.labelling.cast_labels import CastLabels
+from annotations.models import Book, Entity
+from annotations.rows import Changes
+
+
+def apply_cast(book: Book) -> bool:
+    """Bring every entity up to date. True if that changed who is merged into whom."""
+    labels = CastLabels(book)
+    entities = list(Entity.objects.filter(book=book).order_by("pk"))
+    merges_changed = any(one.merged_into_id != labels.merges.get(one.pk) for one in entities)
+    changes = Changes(Entity)
+    for entity in entities:
+        is_wanted = entity.is_found or entity.pk in labels.named
+        merged_into = labels.merges.get(entity.pk)
+        changes.set(entity, merged_into_id=merged_into, is_listed=is_wanted and not merged_into)
+
+    names = _names(entities, labels)
+    absorbed = absorbed_by(entities)
+    for entity in entities:
+        group = [entity, *absorbed[entity.pk]]
+        gender, verdict = labels.gender(entity.pk)
+        narrates = any(one.model_is_narrator for one in group)
+        changes.set(
+            entity,
+            name=names[entity.pk],
+            aliases=_aliases(group, names, labels),
+            gender=gender or entity.model_gender,
+            gender_source=verdict.source,
+            gender_disputed=verdict.disputed,
+            is_narrator=entity.pk == labels.narrator_id if labels.narrator else narrates,
+        )
+    changes.save()
+    return merges_changed
+
+
+def absorbed_by(entities: Iterable[Entity]) -> dict[int | None, list[Entity]]:
+    """For each id, the entities that are merged into it."""
+    absorbed = defaultdict(list)
+    for entity in entities:
+        absorbed[entity.merged_into_id].append(entity)
+    return absorbed
+
+
+def _names(entities: list[Entity], labels: CastLabels) -> dict[int, str]:
+    """Undoing a merge can bring back a name that is taken by now. The later claim is numbered."""
+    taken: set[str] = set()
+    names = {}
+    for entity in sorted(entities, key=lambda entity: entity.pk not in labels.names):
+        label = labels.names.get(entity.pk)
+        name = label.value if label else entity.original_name
+        names[entity.pk] = unique_name(name, taken) if entity.is_listed else name
+    return names
+
+
+def _aliases(group: list[Entity], names: dict[int, str], labels: CastLabels) -> list[str]:
+    own = group[0].pk
+    found = [
+        name
+        for one in group
+        for name in (names[one.pk], one.original_name, *one.model_aliases)
+        if labels.alias_owners.get(fold(name), own) == own
+    ]
+    return distinct([names[own], *labels.aliases.get(own, ()), *found])[1:]

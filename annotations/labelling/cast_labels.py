@@ -1,0 +1,98 @@
+"""What the labels in force say of a book's cast, all taken together."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from analysis.names import fold
+from annotations.labelling.verdicts import Verdict, decide_each, follow
+from annotations.models import Book, Label
+
+
+class CastLabels:
+    """Keys are entity ids, with merges followed."""
+
+    def __init__(self, book: Book) -> None:
+        self._standing = Label.objects.standing().filter(book=book)
+        self._by_kind: dict[str, list[Label]] = defaultdict(list)
+        for label in self._standing.filter(kind__in=Label.ON_THE_CAST):
+            self._by_kind[label.kind].append(label)
+
+    @cached_property
+    def merges(self) -> dict[int, int]:
+        merges: dict[int, int] = {}
+        for label in self._winners(Label.Kind.MERGE, {}):
+            source, target = follow(merges, label.entity_id), follow(merges, label.value_entity_id)
+            if source and target and source != target:
+                merges = {old: target if new == source else new for old, new in merges.items()}
+                merges[source] = target
+        return merges
+
+    @cached_property
+    def members(self) -> dict[int | None, Label]:
+        """Those in an imported cast, each with the latest row about them."""
+        return {self._about(label): label for label in self._by_kind[Label.Kind.CAST]}
+
+    @cached_property
+    def names(self) -> dict[int | None, Label]:
+        """The later of a renaming and a row of an imported cast. Merging renames nobody."""
+        naming = [*self._winners(Label.Kind.NAME, {}), *self._by_kind[Label.Kind.CAST]]
+        return {label.entity_id: label for label in sorted(naming, key=lambda label: label.pk)}
+
+    @cached_property
+    def genders(self) -> dict[int | None, Verdict]:
+        return decide_each(self._by_kind[Label.Kind.GENDER], self._about)
+
+    def gender(self, entity_id: int) -> tuple[str | None, Verdict]:
+        """The gender that people give, if any. An imported cast's yields to any label."""
+        verdict = self.genders.get(entity_id, Verdict())
+        if verdict.label:
+            return verdict.label.value, verdict
+        row = self.members.get(entity_id)
+        if row and row.details.get("gender"):
+            return row.details["gender"], Verdict(row, verdict.disputed)
+        return None, verdict
+
+    @cached_property
+    def alias_owners(self) -> dict[str, int | None]:
+        """For each folded alias that people have given to one character, that character."""
+        return {label.subject: self._named(label) for label in self._alias_labels}
+
+    @cached_property
+    def aliases(self) -> dict[int | None, list[str]]:
+        """Those that people have given, one at a time or in an imported cast."""
+        aliases = defaultdict(list)
+        for row in self._by_kind[Label.Kind.CAST]:
+            free = [name for name in row.details["aliases"] if fold(name) not in self.alias_owners]
+            aliases[self._about(row)] += free
+        for label in self._alias_labels:
+            aliases[self._named(label)].append(label.details["alias"])
+        return dict(aliases)
+
+    @cached_property
+    def narrator(self) -> Label | None:
+        """It names no entity if people say that the book has no first-person narrator."""
+        return next(iter(self._winners(Label.Kind.NARRATOR, self.merges)), None)
+
+    @property
+    def narrator_id(self) -> int | None:
+        return self._named(self.narrator) if self.narrator else None
+
+    @cached_property
+    def named(self) -> set[int]:
+        """Everybody whom a standing label names."""
+        pairs = self._standing.order_by().values_list("entity", "value_entity").distinct()
+        return {self.merges.get(one, one) for pair in pairs for one in pair if one}
+
+    @cached_property
+    def _alias_labels(self) -> list[Label]:
+        return self._winners(Label.Kind.ALIAS, self.merges)
+
+    def _winners(self, kind: str, merges: dict[int, int]) -> list[Label]:
+        verdicts = decide_each(self._by_kind[kind], lambda label: label.subject, merges)
+        return sorted((v.label for v in verdicts.values() if v.label), key=lambda label: label.pk)
+
+    def _about(self, label: Label) -> int | None:
+        return follow(self.merges, label.entity_id)
+
+    def _named(self, label: Label) -> int | None:
+        return follow(self.merges, label.value_entity_id)

@@ -1,0 +1,52 @@
+"""Put the labels in force into the terms that the models take."""
+
+from collections.abc import Sequence
+
+from analysis.characters.constraints import Constraints, KnownCharacter
+from analysis.names import fold
+from analysis.spans import Span
+from annotations.labelling.cast import absorbed_by
+from annotations.labelling.cast_labels import CastLabels
+from annotations.labelling.speakers import speaker_verdicts
+from annotations.labelling.verdicts import follow
+from annotations.models import Book, Entity
+
+
+def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
+    """Keys are entity ids. The caller holds the book's lock, or sees one snapshot."""
+    labels = CastLabels(book)
+    entities = list(Entity.objects.filter(book=book).order_by("pk"))
+    absorbed = absorbed_by(entities)
+    known = [
+        _known(entity, absorbed[entity.pk], labels)
+        for entity in entities
+        if entity.pk in labels.named
+    ]
+    speakers = {
+        turn: speaker
+        for turn, verdict in speaker_verdicts(book, turns, labels.merges).items()
+        if verdict.label and (speaker := follow(labels.merges, verdict.label.value_entity_id))
+    }
+    has_no_narrator = labels.narrator is not None and labels.narrator_id is None
+    return Constraints(tuple(known), speakers, has_no_narrator=has_no_narrator)
+
+
+def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownCharacter:
+    def own(names: list[str]) -> tuple[str, ...]:
+        owners = labels.alias_owners
+        return tuple(name for name in names if owners.get(fold(name), entity.pk) == entity.pk)
+
+    group = [entity, *absorbed]
+    merged_names = [name for one in absorbed for name in (one.name, one.original_name)]
+    found = [name for one in group for name in (one.original_name, *one.model_aliases)]
+    narrates = labels.narrator is None and any(one.model_is_narrator for one in group)
+    return KnownCharacter(
+        key=entity.pk,
+        name=entity.name,
+        aliases=(*labels.aliases.get(entity.pk, ()), *own(merged_names)),
+        found_as=own(found),
+        gender=labels.gender(entity.pk)[0],
+        is_narrator=entity.pk == labels.narrator_id,
+        found_narrating=narrates,
+        in_cast=entity.pk in labels.members,
+    )

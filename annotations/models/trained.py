@@ -1,0 +1,17 @@
+"""Weights that a user has trained."""
+
+from django.db import models
+
+
+class TrainedModel(models.Model):
+    """Stands in for the shipped weights of one model, for every worker on this database."""
+
+    name = models.CharField(max_length=30, unique=True)
+    digest = models.CharField(max_length=12)
+    data = models.BinaryField(help_text="Named arrays in safetensors format.")
+    score = models.FloatField(help_text="On the held-back books.")
+    seed = models.IntegerField()
+    adopted = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.digest}"

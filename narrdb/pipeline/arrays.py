@@ -1,0 +1,20 @@
+"""Keep named arrays in the database, where every worker can reach them."""
+
+from safetensors.numpy import load, save
+
+from analysis.evidence import Arrays, Evidence
+from annotations.models import ArrayStore, Book
+
+
+def save_arrays(book: Book, name: str, arrays: Arrays) -> None:
+    contiguous = {key: array.copy(order="C") for key, array in arrays.items()}
+    ArrayStore.objects.filter(book=book, name=name).delete()
+    ArrayStore.objects.create(book=book, name=name, data=save(contiguous))
+
+
+def load_arrays(book: Book, name: str) -> Arrays:
+    return load(bytes(ArrayStore.objects.values_list("data", flat=True).get(book=book, name=name)))
+
+
+def load_evidence(book: Book) -> Evidence:
+    return Evidence.from_arrays(book.text, load_arrays(book, "evidence"))

@@ -1,0 +1,52 @@
+"""Learn from the labels in this database, and put new weights to use."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from analysis.errors import UserError
+from annotations.actions.books import retry
+from annotations.models import Book, Label, TrainedModel
+from narrdb.pipeline.arrays import load_evidence
+from narrdb.pipeline.dialogue import labelled_dialogue
+
+if TYPE_CHECKING:
+    from analysis.speakers.training import Lesson
+    from analysis.workshop.recipes import Trial
+
+
+def own_lessons() -> Iterator["Lesson"]:
+    """One for each analysed book in which people have labelled speakers."""
+    from analysis.speakers.lessons import labelled_lesson
+
+    books = Book.objects.filter(status=Book.Status.READY, labels__kind=Label.Kind.SPEAKER)
+    for book in books.distinct().order_by("pk"):
+        turns, constraints = labelled_dialogue(book)
+        if constraints.speakers:
+            yield labelled_lesson(load_evidence(book), list(turns.values()), constraints)
+
+
+def adopt(name: str, trial: "Trial", seed: int) -> None:
+    weights = trial.weights
+    TrainedModel.objects.update_or_create(
+        name=name,
+        defaults={
+            "digest": weights.digest,
+            "data": weights.data,
+            "score": trial.score,
+            "seed": seed,
+        },
+    )
+    _queue_every_book()
+
+
+def go_back_to_shipped(names: Sequence[str]) -> None:
+    TrainedModel.objects.filter(name__in=names).delete()
+    _queue_every_book()
+
+
+def _queue_every_book() -> None:
+    for book in Book.objects.order_by("pk"):
+        # It may be deleted meanwhile.
+        with suppress(UserError):
+            retry(book)

@@ -1,0 +1,32 @@
+import pytest
+
+from analysis.characters.constraints import Constraints
+from analysis.encoder.loading import load_encoder
+from analysis.encoder_pass import read_evidence
+from analysis.models import Models
+from analysis.quotations.detect import find_turns
+from analysis.spans import Span
+from analysis.speakers.attributing import attribute
+
+
+class Reading:
+    """A text put through the real models."""
+
+    def __init__(self, text):
+        body = Span(0, len(text))
+        self.text, self.turns = text, find_turns(text, body)
+        chunks = load_encoder().read(text, body)
+        self.evidence = read_evidence(text, body, self.turns, chunks, Models.shipped())
+
+    @property
+    def mentions(self):
+        return [self.text[start:end] for start, end in self.evidence.mention_spans()]
+
+    def attribute(self, *known, speakers=None):
+        constraints = Constraints(known, speakers or {})
+        return attribute(self.evidence, self.turns, constraints, Models.shipped())
+
+
+@pytest.fixture(scope="session")
+def read():
+    return Reading

@@ -1,0 +1,62 @@
+import pytest
+
+from analysis.characters.constraints import KnownCharacter as Known
+
+EXCHANGE = """Ada Grey met Tom Hale at the gate. She was tired, and he was cross.
+
+"Where have you been, Tom?" said Ada.
+
+"At the mill," he answered.
+
+"All day?"
+
+"Since dawn."
+
+"You might have told me."
+
+"Go home, both of you," said the landlady."""
+
+UNTAGGED = "Ada and Cora sat by the fire.\n\n" + "\n\n".join(
+    f'"{line}"'
+    for line in ("Is it late?", "Not very.", "Shall we go?", "If you like.", "I do.", "Come, then.")
+)
+
+
+@pytest.fixture(scope="module")
+def exchange(read):
+    return read(EXCHANGE).attribute()
+
+
+def test_tags_pronouns_turn_taking_and_descriptions(exchange):
+    ada, tom = "Ada Grey", "Tom Hale"
+    assert exchange.speaker_names() == [ada, tom, ada, tom, ada, "the landlady"]
+    cues = [guess.cue for guess in exchange.guesses]
+    assert cues == ["explicit", "anaphoric", "implicit", "implicit", "implicit", "explicit"]
+
+
+def test_the_one_called_is_the_addressee(exchange):
+    assert exchange.characters[exchange.guesses[0].addressee].name == "Tom Hale"
+
+
+def test_chances_are_ordered_and_add_up_to_at_most_one(exchange):
+    for guess in exchange.guesses:
+        chances = [guess.confidence, *(chance for _, chance in guess.runners_up)]
+        assert chances == sorted(chances, reverse=True)
+        assert 0 < sum(chances) <= 1.0001
+
+
+def test_a_named_speaker_is_reviewed_after_an_untagged_one(exchange):
+    assert exchange.guesses[0].review_rank > min(g.review_rank for g in exchange.guesses[2:5])
+
+
+def test_i_and_you_in_speech_follow_the_speakers(read, exchange):
+    mentions = read(EXCHANGE).mentions
+    meant = [exchange.referents[mentions.index(word)] for word in ("me", "You")]
+    assert [exchange.characters[index].name for index in meant] == ["Ada Grey", "Tom Hale"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("Ada", "Cora"), ("Cora", "Ada")])
+def test_one_label_settles_a_whole_exchange(read, first, second):
+    attribution = read(UNTAGGED).attribute(Known(9, second), speakers={3: 9})
+    assert attribution.speaker_names() == [first, second] * 3
+    assert attribution.guesses[3].review_rank is None

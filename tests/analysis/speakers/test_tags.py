@@ -1,0 +1,24 @@
+import pytest
+
+from analysis.speakers.layout import lay_out
+from analysis.speakers.tags import find_tags
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ('"Come in," said Mrs. Grey to Tom.', "Mrs. Grey"),
+        ('"Come in," Ada whispered, "and sit down."', "Ada"),
+        ('"Is it you?" she asked.', "she"),
+        ('"Never," went on the old man.', "the old man"),
+        ('Ada turned to Tom and said, "Come in."', "Ada"),
+        ('At length Ada exclaimed with a sigh:\n\n"Come in."', "Ada"),  # a paragraph before
+        ('"Not I," rejoined the other, getting up.', "the other"),
+        ('"Come in." Tom said nothing.', None),  # a new sentence
+        ('"Come in, Tom."', None),  # a name in the speech is no tag
+    ],
+)
+def test_the_subject_of_the_tag(read, text, subject):
+    reading = read(text)
+    (found,) = find_tags(reading.evidence, lay_out(reading.evidence.words, reading.turns)).subjects
+    assert (reading.mentions[found] if found >= 0 else None) == subject

@@ -1,0 +1,88 @@
+"""Training and evaluation on a sliver of the corpora, with short schedules."""
+
+import json
+from functools import partial
+
+import pytest
+from django.core.management import call_command
+
+from analysis.errors import UserError
+from analysis.learning.fitting import Schedule
+from analysis.learning.weights import Weights, shipped
+from analysis.workshop import recipes
+from annotations.actions.speakers import label_speaker
+from annotations.models import TrainedModel
+from tests.books import rerun
+
+
+@pytest.fixture
+def run(db, shared, tmp_path, monkeypatch, capsys):
+    for folder in ("pdnc", "litbank/coref"):
+        (tmp_path / folder).mkdir(parents=True)
+    links = ["pdnc/DaisyMiller", "pdnc/WinnieThePooh", "litbank/events", "litbank/quotations"]
+    excerpts = sorted((shared / "data/litbank/coref").iterdir())[:10]
+    for link in [*links, *(f"litbank/coref/{file.name}" for file in excerpts)]:
+        (tmp_path / link).symlink_to(shared / "data" / link)
+    short = {"schedule": Schedule(epochs=1, batch_size=4, rate=1e-3)}
+    for name, options in [
+        ("train_tagger", short),
+        ("train_coreference", short),
+        ("train_speakers", {"members": 1, "passes": 2}),
+    ]:
+        monkeypatch.setattr(recipes, name, partial(getattr(recipes, name), **options))
+
+    def command(*arguments):
+        call_command(*arguments, "--data", str(tmp_path))
+        return capsys.readouterr().out
+
+    return command
+
+
+def test_worse_weights_are_not_adopted(run):
+    trials = [json.loads(line) for line in run("train").splitlines()]
+    assert [trial["model"] for trial in trials] == ["mentions", "coreference", "speakers"]
+    assert all(trial["score"] < trial["score_before"] for trial in trials)
+    assert not TrainedModel.objects.exists()
+
+
+def test_a_seed_gives_the_same_weights(run, tmp_path):
+    for folder, seed in (("a", "1"), ("b", "1"), ("c", "2")):
+        run("train", "speakers", "--seed", seed, "--output", str(tmp_path / folder))
+    first, again, other = (
+        (tmp_path / name / "speakers.safetensors").read_bytes() for name in "abc"
+    )
+    assert first == again != other
+
+
+def test_better_weights_are_adopted_and_can_be_dropped(run, book, annotator):
+    blank = Weights.from_arrays({k: v * 0 for k, v in shipped("speakers").arrays().items()})
+    TrainedModel.objects.create(
+        name="speakers", digest=blank.digest, data=blank.data, score=0, seed=0
+    )
+    label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
+    rerun(book)
+
+    assert json.loads(run("train", "speakers", "--with-labels"))["adopted"]
+    used = rerun(book).runs.get(stage="speakers").inputs["weights"]["speakers"]
+    assert used == TrainedModel.objects.get().digest != blank.digest
+    assert book.turns.first().speaker.name == "The Tide"
+
+    run("train", "--reset")
+    used = rerun(book).runs.get(stage="speakers").inputs["weights"]["speakers"]
+    assert used == shipped("speakers").digest
+
+
+def test_evaluation_prints_every_figure(run):
+    figures = json.loads(run("evaluate", "--split", "held-back"))
+    assert list(figures) == ["quotations", "mentions", "coreference", "speakers"]
+    speakers = figures["speakers"]
+    assert list(speakers["no_cast"]["novels"]) == ["DaisyMiller"]
+    assert 0 < speakers["window_baseline"] < speakers["no_cast"]["accuracy"]
+    assert speakers["no_cast"]["accuracy"] < speakers["after_review"]["labels_alone"]
+
+
+def test_a_missing_corpus_or_model_is_named(db, tmp_path):
+    with pytest.raises(UserError, match="no LitBank"):
+        call_command("train", "mentions", "--data", str(tmp_path))
+    with pytest.raises(UserError, match="no model 'speeches'"):
+        call_command("evaluate", "speeches")
