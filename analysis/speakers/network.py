@@ -20,7 +20,7 @@ from analysis.speakers.turn_features import TURN_FEATURES
 _WIDTH = 64
 _CLUE_WIDTH = 32
 # Fourteen novels are soon learned by heart, so whole features are dropped as well as units.
-_DROPOUT, _CATEGORY_DROPOUT, _PAIR_DROPOUT = 0.25, 0.2, 0.1
+_DROPOUT, _CATEGORY_DROPOUT, _PAIR_DROPOUT = 0.3, 0.3, 0.15
 # These keep the exponentials finite, and leave no turn-taking rule without exceptions.
 _LARGEST_SCORE, _LARGEST_TIE = 14, 5
 _RULED_OUT = -25

@@ -18,6 +18,8 @@ from analysis.speakers.scenes import SCENE_TURNS, SceneMaker
 
 KEPT = 5  # candidates a turn
 _MARGIN = 6  # turns at each end of a scene that serve only as context
+# The networks are too sure on books that they have not seen. Fitted on five such training novels.
+_TEMPERATURE = 1.25
 _SCENES_AT_ONCE = 32
 
 
@@ -37,7 +39,10 @@ class Committee(nn.Module):
         self.members = nn.ModuleList(SpeakerNetwork() for _ in range(members))
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        return torch.stack([member(batch)[-1] for member in self.members]).mean(0)
+        chances = torch.stack([member(batch)[-1] for member in self.members]).mean(0)
+        softened = chances ** (1 / _TEMPERATURE)
+        nobody = (1 - batch.sum_by_scene(chances)).clamp(min=0) ** (1 / _TEMPERATURE)
+        return softened / batch.to_rows(batch.sum_by_scene(softened) + nobody)
 
 
 @lru_cache(maxsize=2)

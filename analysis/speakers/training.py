@@ -17,10 +17,10 @@ from analysis.speakers.predicting import Committee
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
 from analysis.speakers.veiling import veiled
 
-MEMBERS = 3
+MEMBERS = 4
 # Each pass cuts every book into new scenes and reveals new labels, so one epoch covers them all.
-PASSES = 16
-SCHEDULE = Schedule(epochs=1, batch_size=6, rate=5e-3, decay=0.3)
+PASSES = 30
+SCHEDULE = Schedule(epochs=1, batch_size=6, rate=5e-3, decay=0.4)
 # Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
 _REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
 _TAGGED_ODDS = 0.2

@@ -101,4 +101,4 @@ def test_a_bad_file_stores_nothing(add_text, text, message):
     book = add_text("Nothing.")
     with pytest.raises(UserError, match=message):
         import_cast(book, text.encode(), user="ada")
-    assert not (book.labels.exists() or book.entities.exists() or User.objects.exists())
+    assert (book.labels.count(), book.entities.count(), User.objects.count()) == (0, 0, 0)
