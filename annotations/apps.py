@@ -1,7 +1,12 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class AnnotationsConfig(AppConfig):
     name = "annotations"
     verbose_name = "Corpus"
-    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from annotations.roles import install_roles
+
+        post_migrate.connect(install_roles, sender=self)

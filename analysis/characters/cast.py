@@ -15,8 +15,11 @@ class Character:
     # The chance that the text calls them "she" rather than "he"; a label makes it 0 or 1.
     femaleness: float = 0.5
     is_named: bool = True  # False for one known only by a description, such as "the landlady"
+    is_role: bool = False  # known only by a description, but one that few people fit
     is_narrator: bool = False
     in_cast: bool = False
+    is_person: bool = True
+    is_in_reserve: bool = False  # a description that speaks nothing, but is a likely runner-up
     key: int | None = None  # of the known character that this is
 
     @property

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from analysis.spans import Span
+
 
 @dataclass(frozen=True)
 class KnownCharacter:
@@ -21,6 +23,7 @@ class KnownCharacter:
     is_narrator: bool = False
     found_narrating: bool = False  # by the last run, which `is_narrator` outranks
     in_cast: bool = False  # listed in an imported cast
+    is_person: bool = True  # if not, it holds on to its names, and neither speaks nor is "he"
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,5 @@ class Constraints:
     # The key of each labelled turn's speaker, by the turn's index.
     speakers: Mapping[int, int] = field(default_factory=dict)
     has_no_narrator: bool = False  # the narration's "I" is nobody in the story
+    # The key of whom each labelled mention means, or None for no character.
+    referents: Mapping[Span, int | None] = field(default_factory=dict)

@@ -7,15 +7,22 @@ from analysis.characters.appellations import POSSESSIVES, Appellation, Kind
 from analysis.characters.clustering import clash
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
-from analysis.characters.titles import OFFICES, standard_title
+from analysis.characters.titles import KIN, OFFICES, standard_title
 
 # These fit anybody, so only their modifiers tell one bearer from another.
 _GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
+_RELATIVE = frozenset("stranger child lad youth son daughter wife husband friend companion".split())
 _TELLING = frozenset("old young little".split())
 _SYNONYMS = {"elder": "old", "older": "old", "elderly": "old", "younger": "young"}
 # What an epithet needs to be given to a name: so many signs, so many for each turn that it tags,
 # and this share of the signs for anybody. Set on PDNC's training novels.
 _LEAST_SUPPORT, _SUPPORT_PER_TAG, _STEADY = 2.5, 0.1, 0.7
+
+
+def is_role(appellations: Sequence[Appellation]) -> bool:
+    """Whether they say what somebody is, as "the landlady" does and "her friend" does not."""
+    *modifiers, head = max(appellations, key=len).key.split() or [""]
+    return bool(head) and not (_possessor(modifiers) or head in _GENERAL | _RELATIVE | KIN)
 
 
 def add_described(

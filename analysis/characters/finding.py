@@ -8,7 +8,7 @@ from analysis.characters.appellations import Kind, gather_appellations
 from analysis.characters.cast import Cast, Character
 from analysis.characters.clustering import cluster_names
 from analysis.characters.constraints import Constraints
-from analysis.characters.descriptions import add_described
+from analysis.characters.descriptions import add_described, is_role
 from analysis.characters.known import apply_known
 from analysis.characters.naming import LONGEST_NAME, display_name, unique_name
 from analysis.characters.narrator import find_narrator, narrators_names, weigh_narrator
@@ -44,6 +44,12 @@ def find_cast(evidence: Evidence, turns: Sequence[Turn], constraints: Constraint
     owners = np.full(len(evidence.mentions), -1, dtype=np.int32)
     for index, person in enumerate(people):
         owners[person.mentions] = index
+    if constraints.referents:
+        by_key = {person.known.key: index for index, person in enumerate(people) if person.known}
+        for mention, span in enumerate(evidence.mention_spans()):
+            if span in constraints.referents:
+                key = constraints.referents[span]
+                owners[mention] = -1 if key is None else by_key[key]
     taken = {fold(known.name) for known in constraints.known}
     return Cast(tuple(_character(person, taken) for person in people), owners)
 
@@ -65,7 +71,9 @@ def _character(person: Person, taken: set[str]) -> Character:
         gender_confidence=confidence if is_sure else 0.0,
         femaleness=_LABELLED_FEMALENESS.get((known and known.gender) or "", femaleness),
         is_named=is_named or not person.appellations,
+        is_role=not is_named and bool(person.appellations) and is_role(person.appellations),
         is_narrator=person.has(Kind.NARRATOR) or bool(known and known.is_narrator),
         in_cast=bool(known and known.in_cast),
+        is_person=not known or known.is_person,
         key=known.key if known else None,
     )

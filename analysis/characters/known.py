@@ -33,7 +33,8 @@ def apply_known(
     for person in people + loose:
         shared += _hand_over(person, claims)
     for person in known:
-        if all(each.kind is Kind.NARRATOR for each in person.appellations):
+        is_nameless = all(each.kind is Kind.NARRATOR for each in person.appellations)
+        if is_nameless and (person.appellations or (person.known and person.known.in_cast)):
             _adopt(person, known, people)
     for person in remaining(people):
         _enlist(person, known, ties)

@@ -53,6 +53,10 @@ def _along_with(appellation: Appellation, holder: Person) -> list[Appellation]:
 
 
 def _may_take(speaker: Person, moved: Person, holder: Person, ties: Ties) -> bool:
+    # That would rename a character for whoever mistypes their name.
+    is_listed = bool(speaker.appellations) or bool(speaker.known and speaker.known.in_cast)
+    if not is_listed and not _are_epithets(moved.appellations):
+        return False
     if holder.known:
         pinned = set(map(key_of, (holder.known.name, *holder.known.aliases)))
         if any(each.key in pinned for each in moved.appellations):

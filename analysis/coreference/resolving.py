@@ -39,8 +39,8 @@ def resolve(evidence: Evidence, cast: Cast) -> Referents:
     plural |= np.isin(families, (WE, THEY))
     people = np.flatnonzero(((mentions.types == PER) & ~plural) | (cast.owners >= 0))
     fits = {
-        HE: [min(1.0, 2 * (1 - character.femaleness)) for character in cast.characters],
-        SHE: [min(1.0, 2 * character.femaleness) for character in cast.characters],
+        HE: [one.is_person * min(1.0, 2 * (1 - one.femaleness)) for one in cast.characters],
+        SHE: [one.is_person * min(1.0, 2 * one.femaleness) for one in cast.characters],
     }
     is_named = [character.is_named or character.is_narrator for character in cast.characters]
 

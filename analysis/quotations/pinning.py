@@ -1,28 +1,31 @@
-"""Keep the turns that people have labelled, whatever the detector finds."""
+"""Keep the turns that people have marked, whatever the detector finds."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from analysis.quotations.turns import Turn
 from analysis.spans import Span, overlapping
 
+# A part of the text, and all the speech in it, which is one turn or none.
+Pin = tuple[Span, tuple[Span, ...]]
 
-def with_pinned(detected: Sequence[Turn], pinned: Sequence[Turn]) -> list[Turn]:
-    """The pinned turns, and the detected speech that lies clear of them, in order.
 
-    Where two pinned turns overlap, the later in `pinned` wins.
-    """
-    turns: list[Turn] = []
-    spans: list[Span] = []
-    for turn in reversed(pinned):
-        if next(overlapping(spans, turn.span), None) is None:
-            spans.insert(bisect_left(spans, turn.span), turn.span)
-            turns.append(turn)
-    for turn in detected:
-        # Stretches with a pinned turn between them can no longer share a turn.
-        parts: dict[int, list[Span]] = {}
-        for stretch in turn.stretches:
-            if next(overlapping(spans, stretch), None) is None:
-                parts.setdefault(bisect_left(spans, stretch), []).append(stretch)
-        turns.extend(Turn(tuple(part)) for part in parts.values())
-    return sorted(turns, key=lambda turn: turn.span)
+def with_pinned(detected: Sequence[Turn], pins: Iterable[Pin]) -> list[Turn]:
+    """The turns in order after each pin in turn has replaced the speech that it touches."""
+    turns = list(detected)
+    spans = [turn.span for turn in turns]
+    for region, speech in pins:
+        touched = list(overlapping(spans, region))
+        first = touched[0] if touched else bisect_left(spans, region)
+        place = slice(first, first + len(touched))
+        before, after = turns[place][:1], turns[place][-1:]
+        # Stretches with a pin between them can no longer share a turn.
+        parts = (
+            tuple(one for turn in before for one in turn.stretches if one.end <= region.start),
+            speech,
+            tuple(one for turn in after for one in turn.stretches if one.start >= region.end),
+        )
+        fresh = [Turn(part) for part in parts if part]
+        turns[place] = fresh
+        spans[place] = [turn.span for turn in fresh]
+    return turns

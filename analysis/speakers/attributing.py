@@ -1,10 +1,12 @@
 """Work out who is who and who speaks, from a book's evidence and people's labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.attribution import Attribution, Guess
+from analysis.characters.cast import Cast, Character
 from analysis.characters.constraints import Constraints
 from analysis.coreference.entities import final_referents
 from analysis.evidence import Evidence
@@ -17,6 +19,7 @@ from analysis.speakers.predicting import Ranking, predict
 from analysis.speakers.review import review_order
 
 _WORTH_SHOWING = 0.001  # the least chance of a runner-up
+_WORTH_KEEPING = 0.05  # and of one who would otherwise be no character
 _LIKELY_ADDRESSEE = 0.3  # below this the turn is more probably said to nobody, or to all
 
 
@@ -36,15 +39,10 @@ def attribute(
     order = review_order(speakers, labelled >= 0)
     ranks[order] = np.arange(1, len(order) + 1)
 
-    # A description is a character only if it speaks, or if a label names it.
-    speaking = set(chosen.tolist())
-    kept = [
-        index
-        for index, one in enumerate(cast.characters)
-        if one.is_named or one.is_narrator or one.key is not None or index in speaking
-    ]
+    kept = _kept(cast, speakers, chosen)
     number = {index: position for position, index in enumerate(kept)}
-    addressees = [_addressee(addressed, turn, chosen[turn], number) for turn in range(len(turns))]
+    listed = {index: number[index] for index, one in kept.items() if not one.is_in_reserve}
+    addressees = [_addressee(addressed, turn, chosen[turn], listed) for turn in range(len(turns))]
     guesses = [
         Guess(
             speaker=number.get(chosen[turn]),
@@ -62,12 +60,25 @@ def attribute(
     ]
     said_by = [who if who >= 0 else None for who in chosen.tolist()]
     referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
-    renumbered = np.array([number.get(index, -1) for index in range(len(cast.characters) + 1)])
+    renumbered = np.array([listed.get(index, -1) for index in range(len(cast.characters) + 1)])
     return Attribution(
-        characters=tuple(cast.characters[index] for index in kept),
+        characters=tuple(kept.values()),
         referents=renumbered[referents].astype(np.int32),
         guesses=tuple(guesses),
     )
+
+
+def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character]:
+    """A description is a character only if it speaks, or if a label names it."""
+    speaking = set(chosen.tolist())
+    likely = set(speakers.characters[speakers.chances >= _WORTH_KEEPING].tolist())
+    kept = {}
+    for index, one in enumerate(cast.characters):
+        if one.is_named or one.is_narrator or one.key is not None or index in speaking:
+            kept[index] = one
+        elif index in likely:
+            kept[index] = replace(one, is_in_reserve=True)
+    return kept
 
 
 def _candidates(ranking: Ranking, turn: int) -> list[tuple[int, float]]:

@@ -57,7 +57,7 @@ def predict(weights: Weights, dialogue: Dialogue, labelled: Indices) -> tuple[Ra
     """Speakers and addressees. `labelled` has each turn's given speaker, or -1."""
     characters = np.full((2, len(labelled), KEPT), -1)
     chances = np.zeros(characters.shape, dtype=np.float32)
-    if len(labelled) and dialogue.cast.characters:
+    if len(labelled) and any(one.is_person for one in dialogue.cast.characters):
         committee, maker = load_committee(weights), SceneMaker(dialogue, labelled)
         parts = list(_overlapping_scenes(len(labelled)))
         for first in range(0, len(parts), _SCENES_AT_ONCE):

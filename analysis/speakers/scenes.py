@@ -14,7 +14,7 @@ from analysis.speakers.voices import Voices
 from analysis.syntax.words import DEPENDENCY
 
 SCENE_TURNS = 48
-PAIR_FEATURES = 45
+PAIR_FEATURES = 48
 _CANDIDATES = 14  # besides those whom a label or a tag in the scene names
 _LIKELY = 0.4  # the chance from which a pronoun counts as a sighting of a character
 # A cast is taken to be whole if it holds this share of the speakers whom tags name.
@@ -44,6 +44,7 @@ class SceneMaker:
         cast, layout, referents = dialogue.cast, dialogue.layout, dialogue.referents
         words, mentions = dialogue.evidence.words, dialogue.evidence.mentions
         self.everyone = np.arange(len(cast.characters))
+        self.is_person = np.array([one.is_person for one in cast.characters])
         turns = np.arange(len(layout))
         heads = mentions.heads[:, None]
         narrated = layout.turn_of[heads] < 0
@@ -115,9 +116,9 @@ class SceneMaker:
             + 0.7 * np.log1p(near(self.implied, 60) + 3 * near(self.labels, 60))
             + 0.3 * np.log1p(self.implied.total(everyone) + 3 * self.labels.total(everyone))
         )
-        chosen = near(self.tags, 0) + near(self.labels, 0) > 0
-        chosen[np.argsort(-salience, kind="stable")[:_CANDIDATES]] = True
-        return np.flatnonzero(chosen)
+        chosen = near(self.tags, 0) > 0
+        chosen[np.argsort(-salience * self.is_person, kind="stable")[:_CANDIDATES]] = True
+        return np.flatnonzero((chosen & self.is_person) | (near(self.labels, 0) > 0))
 
     def _traits(self) -> NDArray[np.float64]:
         """Characters x what holds of each through the whole book."""
@@ -127,11 +128,15 @@ class SceneMaker:
             [(one.is_named or one.in_cast, one.in_cast, one.is_narrator) for one in characters],
             dtype=bool,
         ).T
+        role = np.array([one.is_role for one in characters]) & ~in_cast
         whole = in_cast.any() and tags[in_cast & named].sum() >= _WHOLE_CAST * tags[named].sum()
         tag_share = tags / max(1, tags.sum())
         return np.column_stack(
             [
                 named,
+                role,
+                role & np.array([one.name.split()[-1][0].isupper() for one in characters]),
+                role * self._kept_share(),
                 narrator,
                 whole & in_cast,
                 whole & ~in_cast,
@@ -144,6 +149,16 @@ class SceneMaker:
                 np.log((labels + 1) / (tag_share * labels.sum() + 1)),
             ]
         )
+
+    def _kept_share(self) -> NDArray[np.float64]:
+        """How much of each character's mentions stays theirs once the links are followed."""
+        owners, referents = self.dialogue.cast.owners, self.dialogue.referents
+        kept = (referents.chances * (referents.characters == owners[:, None])).sum(axis=1)
+        sums, counts = (
+            np.bincount(owners + 1, weights, minlength=len(self.everyone) + 1)[1:]
+            for weights in (kept, None)
+        )
+        return np.asarray(sums / np.maximum(counts, 1))
 
     def _pair_features(self, turns: range, candidates: Indices) -> Floats:
         dialogue = self.dialogue

@@ -88,6 +88,7 @@ def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> Non
             # The trigger that guards the labels lets those of this one book go.
             cursor.execute("SELECT set_config('narrdb.deleting_book', %s, true)", [str(book.pk)])
         Label.objects.filter(book=book).delete()
+        book.edits.all().delete()
         book.delete()
 
 

@@ -1,5 +1,7 @@
 """Record what a person says about the characters."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 
 from analysis.errors import UserError
@@ -18,9 +20,30 @@ def label_gender(character: Entity, gender: str, *, user: User) -> Label:
 
 
 def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
-    if gender not in Gender.values:
-        raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
-    return recorder.on_cast(Label.Kind.GENDER, recorder.character(character), value=gender)
+    _check_gender(gender)
+    character = recorder.character(character)
+    recorder.describe(f"Gender of {character}: {gender}")
+    return recorder.on_cast(Label.Kind.GENDER, character, value=gender)
+
+
+def label_author_gender(book: Book, gender: str, *, user: User) -> Label:
+    with recording(book, user, f"Gender of the author: {gender}") as recorder:
+        _check_gender(gender)
+        return recorder.on_cast(Label.Kind.AUTHOR_GENDER, _THE_BOOK, value=gender)
+
+
+def label_type(entity: Entity, kind: str, *, user: User) -> Label:
+    """Say that a name is a person's, a place's or other thing's, or with NONE nothing's."""
+    with recording(entity.book, user) as recorder:
+        return record_type(recorder, entity, kind)
+
+
+def record_type(recorder: Recorder, entity: Entity, kind: str) -> Label:
+    if kind not in Entity.Type.values:
+        raise UserError(f"A type is one of {', '.join(Entity.Type.values)}, not {kind!r}.")
+    entity = recorder.character(entity)
+    recorder.describe(f"Marked {entity} as: {Entity.Type(kind).label}")
+    return recorder.on_cast(Label.Kind.TYPE, entity, value=kind)
 
 
 def rename(character: Entity, name: str, *, user: User) -> Label:
@@ -28,6 +51,7 @@ def rename(character: Entity, name: str, *, user: User) -> Label:
     with recording(character.book, user) as recorder:
         character = recorder.character(character)
         name = _free_name(recorder.book, name, but=character)
+        recorder.describe(f"Renamed {character} to {name}")
         return recorder.on_cast(Label.Kind.NAME, character, value=name)
 
 
@@ -37,18 +61,23 @@ def merge(character: Entity, into: Entity, *, user: User) -> Label:
         return record_merge(recorder, character, into)
 
 
-def record_merge(recorder: Recorder, character: Entity, into: Entity) -> Label:
+def record_merge(recorder: Recorder, character: Entity, into: Entity, **fields: Any) -> Label:
     character, into = recorder.character(character), recorder.character(into)
     if character == into:
         raise UserError(f"Both are {into} already; choose two different characters.")
-    return recorder.on_cast(Label.Kind.MERGE, character, value=into.name, value_entity=into)
+    recorder.describe(f"Merged {character} into {into}")
+    return recorder.on_cast(
+        Label.Kind.MERGE, character, value=into.name, value_entity=into, **fields
+    )
 
 
 def give_alias(character: Entity, alias: str, *, user: User) -> Label:
     """Say that the text means this character, and no other, by a name or a description."""
     with recording(character.book, user) as recorder:
         character = recorder.character(character)
-        return _record_alias(recorder, character, _free_name(recorder.book, alias, but=character))
+        alias = _free_name(recorder.book, alias, but=character)
+        recorder.describe(f"Gave {character} the alias {alias}")
+        return _record_alias(recorder, character, alias)
 
 
 def split_off(character: Entity, alias: str, *, user: User) -> Entity:
@@ -58,6 +87,7 @@ def split_off(character: Entity, alias: str, *, user: User) -> Entity:
         if fold(alias) not in map(fold, character.aliases):
             raise UserError(f"{alias!r} is not an alias of {character}.")
         other = add_character(recorder.book, _free_name(recorder.book, alias))
+        recorder.describe(f"Split {other} off {character}")
         # Naming both keeps each apart from the other in every rerun.
         _record_alias(recorder, other, other.name, entity=character)
     other.refresh_from_db()
@@ -69,7 +99,13 @@ def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
     with recording(book, user) as recorder:
         narrator = recorder.character(character) if character else None
         name = narrator.name if narrator else ""
+        recorder.describe(f"The narrator is {name or 'nobody in the story'}")
         return recorder.on_cast(Label.Kind.NARRATOR, _THE_BOOK, value=name, value_entity=narrator)
+
+
+def _check_gender(gender: str) -> None:
+    if gender not in Gender.values:
+        raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
 
 
 def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: Entity) -> Label:

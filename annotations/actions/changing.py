@@ -18,7 +18,7 @@ book_changed = Signal()
 def require(user: User | None, permission: str) -> None:
     """Refuse a user who lacks the permission. None is whoever runs the command line."""
     if user is not None and not user.has_perm(f"annotations.{permission}"):
-        raise PermissionDenied(f"{user} does not have the permission {permission}.")
+        raise PermissionDenied(f"{user} lacks the permission {permission}; give them another role.")
 
 
 @contextmanager

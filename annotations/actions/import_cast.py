@@ -1,7 +1,8 @@
 """Import a list of a book's characters: all of it, or none."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,10 +12,12 @@ from analysis.names import fold
 from annotations.actions.cast import record_merge
 from annotations.actions.importers import find_or_add_annotator
 from annotations.actions.recording import Recorder, recording
-from annotations.labelling.cast_labels import CastLabels
 from annotations.labelling.names import add_character
 from annotations.models import Book, Character, Entity, Label
 from annotations.sheets.cast import Member, read_cast
+
+# The details of a merge that lasts only as long as the list which implied it.
+_BY_THE_LIST = {"by_cast": True}
 
 
 @dataclass
@@ -22,6 +25,8 @@ class ImportedCast:
     changed: int = 0
     unchanged: int = 0
     dropped: int = 0
+    merged: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
 
 
 def import_cast(book: Book, data: bytes, *, user: User | str) -> ImportedCast:
@@ -32,44 +37,72 @@ def import_cast(book: Book, data: bytes, *, user: User | str) -> ImportedCast:
 
 
 def record_cast(recorder: Recorder, members: list[Member]) -> ImportedCast:
-    result = ImportedCast()
-    earlier = {row.entity_id: row for row in recorder.standing.filter(kind=Label.Kind.CAST)}
-    labelled = CastLabels(recorder.book).named
-    for member, matches in zip(members, _match(recorder.book, members), strict=True):
-        entity, *others = matches or [add_character(recorder.book, member.name)]
-        # The next rerun gathers the others anyway, unless a label holds them apart.
-        for other in others:
-            if other.pk in labelled:
-                record_merge(recorder, other, entity)
-        details = {"aliases": list(member.aliases), "gender": member.gender}
-        before = earlier.pop(entity.pk, None)
-        if before and (before.value, before.details) == (member.name, details):
-            result.unchanged += 1
-        else:
-            recorder.on_cast(Label.Kind.CAST, entity, value=member.name, details=details)
-            result.changed += 1
-    for row in earlier.values():
-        recorder.withdraw(row)
-    result.dropped = len(earlier)
+    recorder.describe(f"Imported a cast of {len(members)}")
+    rows = recorder.standing.filter(kind=Label.Kind.CAST).select_related("entity")
+    earlier = {fold(row.value): row for row in rows}
+    same = [one for one in members if _says(earlier.get(fold(one.name)), one)]
+    result = ImportedCast(changed=len(members) - len(same), unchanged=len(same))
+    if len(same) == len(members) == len(earlier):
+        return result
+
+    for implied in recorder.standing.filter(kind=Label.Kind.MERGE, details=_BY_THE_LIST):
+        recorder.withdraw(implied)
+    for key in earlier.keys() - {fold(member.name) for member in members}:
+        recorder.withdraw(earlier.pop(key))
+        result.dropped += 1
+    recorder.put_in_force()
+
+    kept = {row.entity_id for row in earlier.values()}
+    for member, (named, likely) in zip(members, _match(recorder.book, members, kept), strict=True):
+        row = earlier.get(fold(member.name))
+        entity = (row and row.entity) or next(iter(named + likely), None)
+        if entity is None:
+            entity = _revived(recorder.book, member.name)
+            result.new.append(member.name)
+        for other in named:
+            if entity.pk not in (other.pk, other.merged_into_id) and entity.merged_into != other:
+                record_merge(recorder, other, entity, details=_BY_THE_LIST)
+                result.merged.append(other.name)
+        if not _says(row, member):
+            recorder.on_cast(Label.Kind.CAST, entity, value=member.name, details=_details(member))
     return result
 
 
-def _match(book: Book, members: list[Member]) -> list[list[Entity]]:
-    """For each member, the stored characters who can only be that member, best first."""
+def _details(member: Member) -> dict[str, Any]:
+    return {"aliases": list(member.aliases), "gender": member.gender}
+
+
+def _says(row: Label | None, member: Member) -> bool:
+    return row is not None and (row.value, row.details) == (member.name, _details(member))
+
+
+def _revived(book: Book, name: str) -> Entity:
+    unlisted = book.entities.filter(name=name, is_listed=False, merged_into__isnull=True)
+    return unlisted.first() or add_character(book, name)
+
+
+def _match(
+    book: Book, members: list[Member], taken: set[int | None]
+) -> list[tuple[list[Entity], list[Entity]]]:
+    """For each member, the stored characters whom it names, and those who share an alias."""
     by_name = {fold(member.name): index for index, member in enumerate(members)}
     by_key = defaultdict(set)
     for index, member in enumerate(members):
         for name in (member.name, *member.aliases):
             by_key[key_of(name)].add(index)
+    splits = Label.objects.counted().filter(book=book, kind=Label.Kind.ALIAS, entity__isnull=False)
+    split_off = set(splits.values_list("value_entity", flat=True))
 
-    ranked: list[list[tuple[int, Entity]]] = [[] for _ in members]
+    matches: list[tuple[list[Entity], list[Entity]]] = [([], []) for _ in members]
     for character in Character.objects.filter(book=book).order_by("pk"):
-        tests = (
-            {by_name[key] for key in [fold(character.name)] if key in by_name},
-            by_key[key_of(character.name)],
-            {index for alias in character.aliases for index in by_key[key_of(alias)]},
-        )
-        strength, found = next(((n, found) for n, found in enumerate(tests) if found), (0, set()))
-        if len(found) == 1:
-            ranked[min(found)].append((strength, character))
-    return [[one for _, one in sorted(matches, key=lambda pair: pair[0])] for matches in ranked]
+        if character.pk in taken:
+            continue
+        # "The captain" may be any captain.
+        proper = [alias for alias in character.aliases if alias[0].isupper()]
+        likely = {index for alias in proper for index in by_key[key_of(alias)]}
+        named = by_key[key_of(character.name)]
+        if fold(character.name) in by_name:
+            matches[by_name[fold(character.name)]][0].insert(0, character)
+        elif len(named or likely) == 1 and character.pk not in split_off:
+            matches[min(named or likely)][0 if named else 1].append(character)
+    return matches

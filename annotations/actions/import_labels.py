@@ -42,7 +42,10 @@ def import_labels(book: Book, data: bytes, *, user: User | str) -> Imported:
         required=("kind", "start_char", "end_char", "value"),
         optional=("character", "book"),
     )
-    with transaction.atomic(), recording(book, find_or_add_annotator(user)) as recorder:
+    with (
+        transaction.atomic(),
+        recording(book, find_or_add_annotator(user), "Imported labels") as recorder,
+    ):
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(
                 f"{book} has not been analysed yet; run `narrdb rerun {book.slug}` first."

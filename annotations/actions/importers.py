@@ -1,10 +1,11 @@
 """The users in whose name files are imported."""
 
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
 from analysis.errors import UserError
+from annotations.roles import ANNOTATOR, give_role
 
 
 def find_or_add_annotator(user: User | str) -> User:
@@ -21,7 +22,5 @@ def find_or_add_annotator(user: User | str) -> User:
         username=username, defaults={"password": make_password(None)}
     )
     if is_new:
-        found.user_permissions.add(
-            Permission.objects.get(content_type__app_label="annotations", codename="add_label")
-        )
+        give_role(found, ANNOTATOR)
     return found

@@ -1,33 +1,66 @@
-"""Add one person's labels, and put them in force in the same transaction."""
+"""Add one person's labels as one edit, and put them in force in the same transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
 
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import changing, require
-from annotations.labelling.cast import apply_cast
-from annotations.labelling.mentions import apply_mentions
+from annotations.labelling.in_force import put_in_force
 from annotations.labelling.names import find_or_add_character
-from annotations.labelling.speakers import apply_speakers
-from annotations.models import Book, Entity, Label, Source
+from annotations.models import Assignment, Book, Edit, Entity, Label, Source
 from annotations.models.labels import LabelQuerySet
 
 
+class AlreadySavedError(UserError):
+    """A retry of a save that did get through. `edit` is what it stored."""
+
+    def __init__(self, edit: Edit) -> None:
+        super().__init__("That change has been saved already.")
+        self.edit = edit
+
+
+def open_assignments(book: Book, user: User) -> list[Assignment]:
+    """The blind ones first, as they decide where two overlap."""
+    assignments = book.assignments.filter(annotators=user, closed__isnull=True)
+    return list(assignments.order_by("-is_blind", "pk"))
+
+
+def covering(assignments: list[Assignment], span: Span | None) -> Assignment | None:
+    """The one under which a judgement on the span, or on a character, is made."""
+    return next((one for one in assignments if span is None or one.span.overlap(span)), None)
+
+
 class Recorder:
-    def __init__(self, book: Book, user: User) -> None:
-        self.book, self.user = book, user
+    """Set `summary` before the first label: it is what the history shows."""
+
+    def __init__(self, book: Book, user: User, summary: str, token: UUID | None) -> None:
+        self.book, self.user, self.summary, self._token = book, user, summary, token
         self.role = Source.CURATOR if user.has_perm("annotations.curate") else Source.ANNOTATOR
-        self._spans: list[Span] = []
-        self._cast_changed = False
+        self._pending: list[Label] = []
+
+    @cached_property
+    def edit(self) -> Edit:
+        """Stored with the first label."""
+        return self.book.edits.create(user=self.user, summary=self.summary, token=self._token)
+
+    @cached_property
+    def assignments(self) -> list[Assignment]:
+        return open_assignments(self.book, self.user)
 
     @property
     def standing(self) -> LabelQuerySet:
         """This person's own."""
         return Label.objects.standing().filter(book=self.book, user=self.user)
+
+    def describe(self, summary: str) -> None:
+        """Give the edit this summary, unless it has one."""
+        self.summary = self.summary or summary
 
     def character(self, meant: Entity | str) -> Entity:
         """The character as they are now, following merges. A new name adds one."""
@@ -38,47 +71,61 @@ class Recorder:
             raise UserError(f"{meant} is not in the cast of {self.book}; choose again.")
         return found.merged_into or found
 
-    def on_span(self, kind: str, stretches: list[Span], **fields: Any) -> Label:
-        start, end = stretches[0].start, stretches[-1].end
-        earlier = self.standing.filter(kind=kind, start_char__lt=end, end_char__gt=start).last()
-        place = {"start_char": start, "end_char": end, "stretches": list(map(list, stretches))}
-        return self.add(kind, supersedes=earlier, **place, **fields)
+    def on_span(self, kind: str, span: Span, **fields: Any) -> Label:
+        """It supersedes this person's last label of the kind on just that span."""
+        about = {"start_char": span.start, "end_char": span.end}
+        return self._superseding(kind, about, covering(self.assignments, span), fields)
 
     def on_cast(self, kind: str, subject: Entity | str, **fields: Any) -> Label:
-        """A label about an entity, or about something else that `subject` names."""
+        """The same for an entity, or for something else that `subject` names."""
         if isinstance(subject, Entity):
             fields["entity"], subject = subject, str(subject.pk)
-        earlier = self.standing.filter(kind=kind, subject=subject).last()
-        return self.add(kind, supersedes=earlier, subject=subject, **fields)
+        return self._superseding(
+            kind, {"subject": subject}, covering(self.assignments, None), fields
+        )
 
     def withdraw(self, label: Label) -> Label:
-        return self.add(label.kind, supersedes=label, withdraws=True, **label.statement)
+        place = {"supersedes": label, "assignment": label.assignment}
+        return self.add(label.kind, withdraws=True, **place, **label.statement)
 
     def add(self, kind: str, **fields: Any) -> Label:
-        label = Label.objects.create(
-            book=self.book, user=self.user, role=self.role, kind=kind, **fields
-        )
-        if label.start_char is not None:
-            self._spans.append(label.span)
-        names_newcomer = label.value_entity is not None and not label.value_entity.is_listed
-        self._cast_changed |= kind in Label.ON_THE_CAST or names_newcomer or label.withdraws
+        """The label as given, with no rule applied. `fields` may also set `role` and `created`."""
+        own = {"book": self.book, "edit": self.edit, "user": self.user, "role": self.role}
+        label = Label.objects.create(kind=kind, **(own | fields))
+        self._pending.append(label)
         return label
 
     def put_in_force(self) -> None:
-        if self._cast_changed and apply_cast(self.book):
-            apply_mentions(self.book)
-            apply_speakers(self.book)
-        elif self._spans:
-            starts, ends = zip(*self._spans, strict=True)
-            apply_speakers(self.book, Span(min(starts), max(ends)))
-        self._spans, self._cast_changed = [], False
+        if self._pending:
+            put_in_force(self.book, self._pending, are_new=True)
+        self._pending = []
+
+    def _superseding(
+        self,
+        kind: str,
+        about: dict[str, Any],
+        assignment: Assignment | None,
+        fields: dict[str, Any],
+    ) -> Label:
+        assignment = assignment if kind in Label.JUDGEMENTS else None
+        rivals = self.standing.filter(kind=kind, **about)
+        # A blind label must not take a public one out of force.
+        is_blind = assignment is not None and assignment.is_blind
+        earlier = (rivals.filter(assignment=assignment) if is_blind else rivals.public()).last()
+        return self.add(kind, supersedes=earlier, assignment=assignment, **about, **fields)
 
 
 @contextmanager
-def recording(book: Book, user: User) -> Iterator[Recorder]:
+def recording(
+    book: Book, user: User, summary: str = "", *, token: UUID | None = None
+) -> Iterator[Recorder]:
     """All the labels added inside are stored and in force afterwards, or none is."""
     require(user, "add_label")
     with changing(book):
-        recorder = Recorder(book, user)
+        if token and (saved := Edit.objects.filter(token=token).first()):
+            if (saved.user_id, saved.book_id) != (user.pk, book.pk):
+                raise UserError("That token has been used for another change; choose a new one.")
+            raise AlreadySavedError(saved)
+        recorder = Recorder(book, user, summary, token)
         yield recorder
         recorder.put_in_force()

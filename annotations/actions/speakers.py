@@ -1,55 +1,97 @@
 """Record who speaks a turn."""
 
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
 from django.contrib.auth.models import User
-from django.db.models import F
 
 from analysis.errors import UserError
 from analysis.spans import Span, trim
-from annotations.actions.recording import Recorder, recording
-from annotations.models import Book, Entity, Label, Quotation, Turn
+from annotations.actions.recording import Recorder, covering, recording
+from annotations.actions.spans import check_span, glimpse, record_speech
+from annotations.models import Answer, Book, Entity, Label, Turn
+
+Speaker = Entity | Answer | str
+
+_DO_NOT_KNOW = ("unknown", "?", "n/a")
 
 
-def label_speaker(book: Book, span: Span, speaker: Entity | str, *, user: User) -> Label:
+def label_speaker(
+    book: Book,
+    span: Span,
+    speaker: Speaker,
+    *,
+    user: User,
+    sampled: bool = False,
+    token: UUID | None = None,
+) -> Label:
     """Say who speaks the turn that `span` overlaps most.
 
-    `speaker` is a character, or a name or alias; a new name adds a character. A span that
-    overlaps no turn becomes a quotation.
+    `speaker` is a character, a special answer, or a name or alias; a new name adds a character.
+    A span that overlaps no turn becomes a quotation. `sampled` says that the turn was drawn at
+    random, so that the label counts towards the book's estimated accuracy.
     """
-    with recording(book, user) as recorder:
-        return record_speaker(recorder, span, speaker)
+    with recording(book, user, token=token) as recorder:
+        return record_speaker(recorder, span, speaker, sampled=sampled)
 
 
-def record_speaker(recorder: Recorder, span: Span, speaker: Entity | str) -> Label:
+def label_speakers(
+    book: Book, answers: Sequence[tuple[Span, Speaker]], *, user: User, token: UUID | None = None
+) -> list[Label]:
+    """The same for a whole exchange, as one edit."""
+    summary = f"Confirmed the speakers of {len(answers)} turns"
+    with recording(book, user, summary, token=token) as recorder:
+        return [record_speaker(recorder, span, speaker) for span, speaker in answers]
+
+
+def special_answer(speaker: Speaker) -> Answer | None:
+    """The answer that a value such as "_group" stands for."""
+    spelled = speaker.strip().casefold() if isinstance(speaker, str) else None
+    spelled = Answer.UNKNOWABLE if spelled in _DO_NOT_KNOW else spelled
+    return Answer(spelled) if spelled in Answer.values else None
+
+
+def record_speaker(
+    recorder: Recorder, span: Span, speaker: Speaker, *, sampled: bool = False
+) -> Label:
     book = recorder.book
-    if not 0 <= span.start < span.end <= book.length:
-        raise UserError(f"A span must start before it ends, between 0 and {book.length}.")
-    character = recorder.character(speaker)
-    stretches = _stretches_of_turn(book, span) or _add_quotation(recorder, span)
+    check_span(book, span)
+    answer = special_answer(speaker)
+    character = None if answer else recorder.character(speaker)
+    turn = turn_at(book, span)
+    quotations = list(turn.quotations.all()) if turn else []
+    words = quotations[0].text if turn else book.text[span.start : span.end]
+    recorder.describe(f"{glimpse(words)}: {answer.label if answer else character}")
+    speech = [quotation.span for quotation in quotations] or _add_quotation(recorder, span)
+    details: dict[str, Any] = {}
+    if sampled and turn and not turn.is_labelled:
+        details = {"sampled": True, "guess": turn.speaker_id}
     return recorder.on_span(
-        Label.Kind.SPEAKER, stretches, value=character.name, value_entity=character
+        Label.Kind.SPEAKER,
+        Span(speech[0].start, speech[-1].end),
+        stretches=list(map(list, speech)),
+        value=answer.value if answer else str(character),
+        value_entity=character,
+        details=details,
     )
 
 
-def _stretches_of_turn(book: Book, span: Span) -> list[Span]:
+def turn_at(book: Book, span: Span) -> Turn | None:
+    """The turn whose speech the span overlaps most."""
     turns = Turn.objects.filter(book=book, start_char__lt=span.end, end_char__gt=span.start)
-    stretches = [
-        [quotation.span for quotation in turn.quotations.all()]
-        for turn in turns.prefetch_related("quotations")
-    ]
-    return max(stretches, key=lambda turn: sum(map(span.overlap, turn)), default=[])
+    return max(
+        turns.prefetch_related("quotations"),
+        key=lambda turn: sum(span.overlap(one.span) for one in turn.quotations.all()),
+        default=None,
+    )
 
 
 def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:
-    book = recorder.book
-    span = trim(book.text, span)
+    span = trim(recorder.book.text, span)
     if span.start == span.end:
         raise UserError("That span holds only white space.")
-    recorder.on_span(Label.Kind.QUOTATION, [span])
-    if book.body.covers(span):
-        place = {"start_char": span.start, "end_char": span.end}
-        turns = Turn.objects.filter(book=book)
-        position = turns.filter(start_char__lt=span.start).count()
-        turns.filter(position__gte=position).update(position=F("position") + 1)
-        turn = Turn.objects.create(book=book, position=position, **place)
-        Quotation.objects.create(book=book, turn=turn, text=book.text[slice(*span)], **place)
+    record_speech(recorder, span, [span], assignment=covering(recorder.assignments, span))
+    # The next label of the same edit may be on this turn.
+    recorder.put_in_force()
     return [span]

@@ -15,6 +15,7 @@ from django.utils.html import format_html
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body
+from annotations.actions.cast import label_author_gender
 from annotations.admin.access import CorpusAdmin, signed_in
 from annotations.admin.excerpts import read_spans
 from annotations.models import Book, Collection
@@ -83,9 +84,13 @@ class BookAdmin(CorpusAdmin):
 
     def save_model(self, request: HttpRequest, obj: Book, form: BookForm, change: bool) -> None:
         # Workers write the other columns meanwhile.
-        obj.save(update_fields=[name for name in _METADATA if name in form.changed_data])
+        changed = {name: getattr(obj, name) for name in _METADATA if name in form.changed_data}
+        body, gender = obj.body, changed.pop("author_gender", None)
+        obj.save(update_fields=changed)
+        if gender:
+            label_author_gender(obj, gender, user=signed_in(request))
         if any(name in form.changed_data for name in _BODY):
-            move_body(obj, obj.body, user=signed_in(request))
+            move_body(obj, body, user=signed_in(request))
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

@@ -1,10 +1,12 @@
 """The history of what people have said."""
 
+from typing import Any
+
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
-from annotations.admin.access import ReadOnlyAdmin
+from annotations.admin.access import ReadOnlyAdmin, signed_in
 from annotations.admin.excerpts import read_spans
 from annotations.models import Label
 
@@ -17,17 +19,17 @@ class LabelAdmin(ReadOnlyAdmin):
     fields = (*list_display, "passage", "supersedes")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
-        return (
-            super().get_queryset(request).select_related("book", "user", "entity", "superseded_by")
-        )
+        standing = Label.objects.standing().filter(pk=OuterRef("pk"))
+        labels = Label.objects.visible_to(signed_in(request)).annotate(stands=Exists(standing))
+        return labels.select_related("book", "user", "entity")
 
     @admin.display(description="About")
     def about(self, label: Label) -> str:
-        return str(label.entity or f"Offsets {label.start_char}–{label.end_char}")
+        return str(label.entity or label.subject or f"Offsets {label.start_char}–{label.end_char}")
 
     @admin.display(description="Their last word", boolean=True)
-    def is_latest(self, label: Label) -> bool:
-        return not hasattr(label, "superseded_by")
+    def is_latest(self, label: Any) -> bool:
+        return bool(label.stands)
 
     @admin.display(description="Passage")
     def passage(self, label: Label) -> str:

@@ -42,7 +42,7 @@ class QuotationAdmin(LabellingAdmin):
 
     @admin.display(description="Speaker", ordering="turn__speaker__name")
     def spoken_by(self, quotation: Quotation) -> str:
-        return str(quotation.turn.speaker or "Unknown")
+        return quotation.turn.spoken_by
 
     @admin.display(description="Standing", ordering="turn__confidence")
     def standing(self, quotation: Quotation) -> str:

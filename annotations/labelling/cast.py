@@ -11,15 +11,20 @@ from annotations.rows import Changes
 
 
 def apply_cast(book: Book) -> bool:
-    """Bring every entity up to date. True if that changed who is merged into whom."""
+    """Bring every entity up to date. True if that changed a merge or a type."""
     labels = CastLabels(book)
     entities = list(Entity.objects.filter(book=book).order_by("pk"))
-    merges_changed = any(one.merged_into_id != labels.merges.get(one.pk) for one in entities)
+    before = [(entity.merged_into_id, entity.type) for entity in entities]
     changes = Changes(Entity)
     for entity in entities:
         is_wanted = entity.is_found or entity.pk in labels.named
         merged_into = labels.merges.get(entity.pk)
-        changes.set(entity, merged_into_id=merged_into, is_listed=is_wanted and not merged_into)
+        changes.set(
+            entity,
+            merged_into_id=merged_into,
+            is_listed=is_wanted and not merged_into,
+            type=labels.types.get(entity.pk, entity.model_type),
+        )
 
     names = _names(entities, labels)
     absorbed = absorbed_by(entities)
@@ -37,7 +42,7 @@ def apply_cast(book: Book) -> bool:
             is_narrator=entity.pk == labels.narrator_id if labels.narrator else narrates,
         )
     changes.save()
-    return merges_changed
+    return before != [(entity.merged_into_id, entity.type) for entity in entities]
 
 
 def absorbed_by(entities: Iterable[Entity]) -> dict[int | None, list[Entity]]:

@@ -5,14 +5,18 @@ from functools import cached_property
 
 from analysis.names import fold
 from annotations.labelling.verdicts import Verdict, decide_each, follow
-from annotations.models import Book, Label
+from annotations.models import Book, Label, Source
+
+
+def _weight(label: Label) -> tuple[bool, int]:
+    return label.role == Source.CURATOR, label.pk
 
 
 class CastLabels:
     """Keys are entity ids, with merges followed."""
 
     def __init__(self, book: Book) -> None:
-        self._standing = Label.objects.standing().filter(book=book)
+        self._standing = Label.objects.counted().filter(book=book)
         self._by_kind: dict[str, list[Label]] = defaultdict(list)
         for label in self._standing.filter(kind__in=Label.ON_THE_CAST):
             self._by_kind[label.kind].append(label)
@@ -29,18 +33,24 @@ class CastLabels:
 
     @cached_property
     def members(self) -> dict[int | None, Label]:
-        """Those in an imported cast, each with the latest row about them."""
-        return {self._about(label): label for label in self._by_kind[Label.Kind.CAST]}
+        """Those in an imported cast, each with the weightiest row about them."""
+        rows = sorted(self._by_kind[Label.Kind.CAST], key=_weight)
+        return {self._about(label): label for label in rows}
 
     @cached_property
     def names(self) -> dict[int | None, Label]:
-        """The later of a renaming and a row of an imported cast. Merging renames nobody."""
+        """The weightier of a renaming and a row of an imported cast. Merging renames nobody."""
         naming = [*self._winners(Label.Kind.NAME, {}), *self._by_kind[Label.Kind.CAST]]
-        return {label.entity_id: label for label in sorted(naming, key=lambda label: label.pk)}
+        return {label.entity_id: label for label in sorted(naming, key=_weight)}
 
     @cached_property
     def genders(self) -> dict[int | None, Verdict]:
         return decide_each(self._by_kind[Label.Kind.GENDER], self._about)
+
+    @cached_property
+    def types(self) -> dict[int | None, str]:
+        """A name merged into a person is a person's, whatever was said of it before."""
+        return {label.entity_id: label.value for label in self._winners(Label.Kind.TYPE, {})}
 
     def gender(self, entity_id: int) -> tuple[str | None, Verdict]:
         """The gender that people give, if any. An imported cast's yields to any label."""

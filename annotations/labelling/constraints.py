@@ -7,6 +7,7 @@ from analysis.names import fold
 from analysis.spans import Span
 from annotations.labelling.cast import absorbed_by
 from annotations.labelling.cast_labels import CastLabels
+from annotations.labelling.mentions import mention_labels
 from annotations.labelling.speakers import speaker_verdicts
 from annotations.labelling.verdicts import follow
 from annotations.models import Book, Entity
@@ -28,7 +29,11 @@ def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
         if verdict.label and (speaker := follow(labels.merges, verdict.label.value_entity_id))
     }
     has_no_narrator = labels.narrator is not None and labels.narrator_id is None
-    return Constraints(tuple(known), speakers, has_no_narrator=has_no_narrator)
+    referents = {
+        span: follow(labels.merges, label.value_entity_id)
+        for span, label in mention_labels(book, labels.merges).items()
+    }
+    return Constraints(tuple(known), speakers, has_no_narrator, referents)
 
 
 def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownCharacter:
@@ -38,8 +43,8 @@ def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownC
 
     group = [entity, *absorbed]
     merged_names = [name for one in absorbed for name in (one.name, one.original_name)]
-    found = [name for one in group for name in (one.original_name, *one.model_aliases)]
-    narrates = labels.narrator is None and any(one.model_is_narrator for one in group)
+    found = [name for one in group for name in (one.original_name, *one.anchor_names)]
+    narrates = labels.narrator is None and any(one.anchor_is_narrator for one in group)
     return KnownCharacter(
         key=entity.pk,
         name=entity.name,
@@ -49,4 +54,5 @@ def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownC
         is_narrator=entity.pk == labels.narrator_id,
         found_narrating=narrates,
         in_cast=entity.pk in labels.members,
+        is_person=entity.type == Entity.Type.PER,
     )

@@ -1,7 +1,7 @@
 """Derive the speakers in force."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from analysis.spans import Span, overlapping
 from annotations.labelling.verdicts import Merges, Verdict, decide, follow
@@ -14,21 +14,22 @@ def stored_merges(book: Book) -> Merges:
     return dict(merged.values_list("pk", "merged_into"))
 
 
+def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[Label]]:
+    """The speaker labels on each of these turns in reading order, by the turn's index."""
+    found = defaultdict(list)
+    for label in labels:
+        for index in {index for stretch in label.speech for index in overlapping(spans, stretch)}:
+            found[index].append(label)
+    return dict(found)
+
+
 def speaker_verdicts(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Verdict]:
-    """The verdict on each labelled one of these consecutive turns, by its index."""
+    """The verdict on each labelled one of these turns, by its index."""
     if not spans:
         return {}
-    labels = Label.objects.standing().filter(
-        book=book,
-        kind=Label.Kind.SPEAKER,
-        start_char__lt=spans[-1].end,
-        end_char__gt=spans[0].start,
-    )
-    by_turn = defaultdict(list)
-    for label in labels:
-        for index in overlapping(spans, label.span):
-            by_turn[index].append(label)
-    return {index: decide(votes, merges) for index, votes in by_turn.items()}
+    labels = Label.objects.counted().filter(book=book, kind=Label.Kind.SPEAKER)
+    near = labels.overlapping(Span(spans[0].start, spans[-1].end))
+    return {index: decide(votes, merges) for index, votes in by_turn(near, spans).items()}
 
 
 def apply_speakers(book: Book, within: Span | None = None) -> None:
@@ -38,18 +39,26 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
         rows = rows.filter(start_char__lt=within.end, end_char__gt=within.start)
     turns = list(rows)
     merges = stored_merges(book)
+    things = set(book.entities.exclude(type=Entity.Type.PER).values_list("pk", flat=True))
     verdicts = speaker_verdicts(book, [turn.span for turn in turns], merges)
+
+    def person(guess: int | None) -> int | None:
+        entity = follow(merges, guess)
+        return None if entity in things else entity
+
     changes = Changes(Turn)
     for index, turn in enumerate(turns):
         verdict = verdicts.get(index, Verdict())
-        chosen = verdict.label.value_entity_id if verdict.label else turn.model_speaker_id
-        speaker, addressee = follow(merges, chosen), follow(merges, turn.model_addressee_id)
+        label = verdict.label
+        speaker = follow(merges, label.value_entity_id) if label else person(turn.model_speaker_id)
+        addressee = person(turn.model_addressee_id)
         changes.set(
             turn,
             speaker_id=speaker,
+            answer=label.value if label and not speaker else "",
             addressee_id=None if addressee == speaker else addressee,
             source=verdict.source,
             disputed=verdict.disputed,
-            review_rank=None if index in verdicts else turn.review_rank,
+            is_labelled=index in verdicts,
         )
     changes.save()

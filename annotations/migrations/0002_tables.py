@@ -1,6 +1,7 @@
 import django.contrib.postgres.fields
 import django.db.models.constraints
 import django.db.models.deletion
+import django.utils.timezone
 import pgvector.django.halfvec
 import pgvector.django.indexes
 from django.conf import settings
@@ -42,6 +43,20 @@ class Migration(migrations.Migration):
                 ("title", models.CharField(max_length=500)),
                 ("author", models.CharField(blank=True, max_length=500)),
                 (
+                    "stated_author_gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                ("stated_author_gender_source", models.CharField(blank=True, max_length=10)),
+                (
                     "author_gender",
                     models.CharField(
                         choices=[
@@ -54,6 +69,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("author_gender_source", models.CharField(blank=True, max_length=10)),
                 (
                     "year",
                     models.IntegerField(
@@ -152,6 +168,48 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("text", models.TextField()),
+            ],
+            options={
+                "ordering": ("id",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Edit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField()),
+                (
+                    "token",
+                    models.UUIDField(
+                        help_text="Chosen by the client, so that a retry is stored once.",
+                        null=True,
+                        unique=True,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("-id",),
+            },
+        ),
+        migrations.CreateModel(
             name="Entity",
             fields=[
                 (
@@ -162,6 +220,23 @@ class Migration(migrations.Migration):
                 ),
                 ("original_name", models.CharField(max_length=200)),
                 ("is_found", models.BooleanField(default=False, help_text="By the latest run.")),
+                (
+                    "model_type",
+                    models.CharField(
+                        choices=[
+                            ("PER", "person"),
+                            ("FAC", "facility"),
+                            ("GPE", "town or country"),
+                            ("LOC", "location"),
+                            ("VEH", "vehicle"),
+                            ("ORG", "organisation"),
+                            ("TIME", "time"),
+                            ("NONE", "no character or place"),
+                        ],
+                        default="PER",
+                        max_length=4,
+                    ),
+                ),
                 (
                     "model_aliases",
                     django.contrib.postgres.fields.ArrayField(
@@ -187,6 +262,13 @@ class Migration(migrations.Migration):
                 ),
                 ("model_is_narrator", models.BooleanField(default=False)),
                 (
+                    "anchor_names",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                ("anchor_is_narrator", models.BooleanField(default=False)),
+                (
                     "rank",
                     models.CharField(
                         choices=[
@@ -210,6 +292,7 @@ class Migration(migrations.Migration):
                             ("VEH", "vehicle"),
                             ("ORG", "organisation"),
                             ("TIME", "time"),
+                            ("NONE", "no character or place"),
                         ],
                         default="PER",
                         max_length=4,
@@ -298,28 +381,31 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("created", models.DateTimeField(auto_now_add=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "kind",
                     models.CharField(
                         choices=[
                             ("speaker", "Speaker"),
                             ("quotation", "Quotation"),
+                            ("mention", "Mention"),
                             ("gender", "Gender"),
                             ("name", "Name"),
                             ("alias", "Alias"),
                             ("merge", "Merge"),
+                            ("type", "Type"),
                             ("narrator", "Narrator"),
                             ("cast", "Cast"),
+                            ("author_gender", "Author Gender"),
                         ],
-                        max_length=12,
+                        max_length=20,
                     ),
                 ),
                 (
                     "subject",
                     models.TextField(
                         blank=True,
-                        help_text="Labels on the cast that share a kind and a subject are rivals.",
+                        help_text="Labels without a span are rivals if they share kind and subject.",
                     ),
                 ),
                 ("start_char", models.PositiveIntegerField(null=True)),
@@ -334,7 +420,10 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "details",
-                    models.JSONField(default=dict, help_text="A cast member's aliases and gender."),
+                    models.JSONField(
+                        default=dict,
+                        help_text="An alias, a cast's row, or the guess that a random sample met.",
+                    ),
                 ),
                 (
                     "withdraws",
@@ -368,7 +457,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "confidence",
-                    models.FloatField(help_text="That the span is a mention.", null=True),
+                    models.FloatField(help_text="Null where only a label keeps it.", null=True),
                 ),
                 (
                     "attributes",
@@ -388,6 +477,7 @@ class Migration(migrations.Migration):
                             ("VEH", "vehicle"),
                             ("ORG", "organisation"),
                             ("TIME", "time"),
+                            ("NONE", "no character or place"),
                         ],
                         max_length=4,
                     ),
@@ -403,8 +493,22 @@ class Migration(migrations.Migration):
                             ("VEH", "vehicle"),
                             ("ORG", "organisation"),
                             ("TIME", "time"),
+                            ("NONE", "no character or place"),
                         ],
                         max_length=4,
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("model", "Model"),
+                            ("script", "Script"),
+                            ("annotator", "Annotator"),
+                            ("curator", "Curator"),
+                        ],
+                        db_default="model",
+                        max_length=10,
                     ),
                 ),
             ],
@@ -556,7 +660,30 @@ class Migration(migrations.Migration):
                     "runners_up",
                     models.JSONField(default=list, help_text="Pairs of entity id and chance."),
                 ),
-                ("review_rank", models.PositiveIntegerField(null=True)),
+                (
+                    "review_rank",
+                    models.PositiveIntegerField(help_text="Counts only until labelled.", null=True),
+                ),
+                (
+                    "revised",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="The result of the speakers stage that last changed the guess.",
+                    ),
+                ),
+                (
+                    "answer",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("_not_speech", "Not speech"),
+                            ("_group", "A group"),
+                            ("_unknowable", "Cannot be known"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("is_labelled", models.BooleanField(default=False)),
                 (
                     "source",
                     models.CharField(
@@ -574,6 +701,38 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("title", models.TextField(help_text="The chapters that it covers.")),
+                ("is_blind", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("closed", models.DateTimeField(null=True)),
+                (
+                    "annotators",
+                    models.ManyToManyField(related_name="assignments", to=settings.AUTH_USER_MODEL),
+                ),
+                (
+                    "curator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("-id",),
             },
         ),
         migrations.CreateModel(
@@ -682,6 +841,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="assignment",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
             model_name="arraystore",
             name="book",
             field=models.ForeignKey(
@@ -716,6 +884,62 @@ class Migration(migrations.Migration):
             name="books",
             field=models.ManyToManyField(
                 blank=True, related_name="collections", to="annotations.book"
+            ),
+        ),
+        migrations.AddField(
+            model_name="comment",
+            name="assignment",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="+",
+                to="annotations.assignment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="comment",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="comments",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="comment",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="edit",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="edits",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="edit",
+            name="undoes",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="undone_by",
+                to="annotations.edit",
+            ),
+        ),
+        migrations.AddField(
+            model_name="edit",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="edits",
+                to=settings.AUTH_USER_MODEL,
             ),
         ),
         migrations.AddField(
@@ -760,12 +984,31 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="label",
+            name="assignment",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="labels",
+                to="annotations.assignment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
             name="book",
             field=models.ForeignKey(
                 db_index=False,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="labels",
                 to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="edit",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="labels",
+                to="annotations.edit",
             ),
         ),
         migrations.AddField(
@@ -781,7 +1024,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="label",
             name="supersedes",
-            field=models.OneToOneField(
+            field=models.ForeignKey(
                 null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="superseded_by",

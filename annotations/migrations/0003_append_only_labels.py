@@ -14,6 +14,8 @@ END $$;
 
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON annotations_label
     FOR EACH ROW EXECUTE FUNCTION annotations_keep_label();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON annotations_edit
+    FOR EACH ROW EXECUTE FUNCTION annotations_keep_label();
 """
 
 

@@ -4,22 +4,27 @@ from annotations.models.axes import Arc, Axis
 from annotations.models.books import Book, BookText, Collection, Section
 from annotations.models.chunks import Chunk
 from annotations.models.entities import Character, Entity
-from annotations.models.fields import Gender, Source
-from annotations.models.labels import Label
+from annotations.models.fields import Answer, Gender, Source
+from annotations.models.labels import Edit, Label
 from annotations.models.mentions import Event, Mention
 from annotations.models.quotations import Quotation, Turn, TurnVector
 from annotations.models.runs import ArrayStore, StageRun
+from annotations.models.team import Assignment, Comment
 from annotations.models.trained import TrainedModel
 
 __all__ = [
+    "Answer",
     "Arc",
     "ArrayStore",
+    "Assignment",
     "Axis",
     "Book",
     "BookText",
     "Character",
     "Chunk",
     "Collection",
+    "Comment",
+    "Edit",
     "Entity",
     "Event",
     "Gender",

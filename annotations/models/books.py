@@ -23,7 +23,11 @@ class Book(models.Model):
     slug = models.SlugField(max_length=80, unique=True)
     title = models.CharField(max_length=500)
     author = models.CharField(max_length=500, blank=True)
+    stated_author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
+    stated_author_gender_source = models.CharField(max_length=10, blank=True)
+    # In force: `annotations.labelling.authors` derives these from the two above and the labels.
     author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
+    author_gender_source = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True, blank=True, help_text="Year of first publication.")
     language = models.CharField(max_length=10, default="en")
     form = models.CharField(max_length=12, choices=Form, default=Form.PROSE)

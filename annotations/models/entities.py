@@ -24,6 +24,9 @@ class Entity(models.Model):
         VEH = "VEH", "vehicle"
         ORG = "ORG", "organisation"
         TIME = "TIME", "time"
+        NONE = "NONE", "no character or place"
+
+    MENTION_TYPES = tuple(kind for kind in Type.values if kind != "NONE")
 
     class Rank(models.TextChoices):
         MAJOR = "major"
@@ -34,10 +37,15 @@ class Entity(models.Model):
     original_name = models.CharField(max_length=NAME_LENGTH)
 
     is_found = models.BooleanField(default=False, help_text="By the latest run.")
+    model_type = models.CharField(max_length=4, choices=Type, default=Type.PER)
     model_aliases = ArrayField(models.TextField(), default=list, blank=True)
     model_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
     gender_confidence = models.FloatField(null=True, help_text="The model's, in its own guess.")
     model_is_narrator = models.BooleanField(default=False)
+    # By these a rerun knows them again. They stay as the last run found them that had no label
+    # on them, so that nothing learned from a label outlasts its undoing.
+    anchor_names = ArrayField(models.TextField(), default=list, blank=True)
+    anchor_is_narrator = models.BooleanField(default=False)
     rank = models.CharField(max_length=12, choices=Rank, default=Rank.MINOR)
 
     # In force: `annotations.labelling.cast` derives these from the prediction and the labels.

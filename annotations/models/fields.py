@@ -24,6 +24,14 @@ class Source(models.TextChoices):
     CURATOR = "curator"
 
 
+class Answer(models.TextChoices):
+    """What people may say of a turn instead of naming its speaker."""
+
+    NOT_SPEECH = "_not_speech", "Not speech"
+    GROUP = "_group", "A group"
+    UNKNOWABLE = "_unknowable", "Cannot be known"
+
+
 class Spanned(models.Model):
     """A row that points into its book's text: half-open, in code points."""
 

@@ -1,53 +1,107 @@
-"""What people have said about a book. No rerun writes here."""
+"""What people have said about a book. No rerun writes here.
 
-from typing import Any
+Rows are only ever added: a trigger refuses updates, and deletes other than a whole book's.
+"""
+
+from typing import Any, Self
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 
 from analysis.spans import Span
 from annotations.models.books import Book
 from annotations.models.entities import Entity
 from annotations.models.fields import Source
+from annotations.models.team import IS_BLIND, Assignment, MaybeBlindQuerySet
 
 
-class LabelQuerySet(models.QuerySet["Label"]):
-    def standing(self) -> "LabelQuerySet":
-        """Each person's last word on each thing, oldest first."""
-        return self.filter(superseded_by__isnull=True, withdraws=False).order_by("id")
+class EditQuerySet(models.QuerySet["Edit"]):
+    def visible_to(self, user: User) -> Self:
+        """A summary may give away a blind label, and so may that of its undoing."""
+        if user.has_perm("annotations.curate"):
+            return self.all()
+        blind = Label.objects.filter(IS_BLIND).exclude(user=user).values("edit")
+        return self.exclude(pk__in=blind).exclude(undoes__in=blind)
+
+
+class Edit(models.Model):
+    """One thing that one person did: it adds labels, or it undoes another edit."""
+
+    book = models.ForeignKey(Book, models.PROTECT, related_name="edits")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="edits")
+    created = models.DateTimeField(default=timezone.now)
+    summary = models.TextField()
+    undoes = models.OneToOneField("self", models.DO_NOTHING, null=True, related_name="undone_by")
+    token = models.UUIDField(
+        null=True, unique=True, help_text="Chosen by the client, so that a retry is stored once."
+    )
+
+    objects = EditQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-id",)
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+class LabelQuerySet(MaybeBlindQuerySet["Label"]):
+    def standing(self) -> Self:
+        """Each person's last word on each thing, oldest first. Blind labels are among them."""
+        later = Label.objects.filter(supersedes=models.OuterRef("pk"), edit__undone_by__isnull=True)
+        kept = self.filter(~models.Exists(later), edit__undone_by__isnull=True, withdraws=False)
+        return kept.order_by("id")
+
+    def counted(self) -> Self:
+        """Those that decide the values in force."""
+        return self.public().standing()
+
+    def overlapping(self, span: Span) -> Self:
+        return self.filter(start_char__lt=span.end, end_char__gt=span.start)
 
 
 class Label(models.Model):
-    """One person's statement about a span or a character.
+    """One person's statement about a span, a character or the book.
 
-    Rows are only ever added: a trigger refuses updates, and deletes other than a whole book's.
     A label is anchored to offsets, never to a predicted span, so that no rerun can orphan it.
     """
 
     class Kind(models.TextChoices):
         SPEAKER = "speaker"
         QUOTATION = "quotation"
+        MENTION = "mention"
         GENDER = "gender"
         NAME = "name"
         ALIAS = "alias"
         MERGE = "merge"
+        TYPE = "type"
         NARRATOR = "narrator"
         CAST = "cast"
+        AUTHOR_GENDER = "author_gender"
 
-    ON_THE_CAST = (Kind.GENDER, Kind.NAME, Kind.ALIAS, Kind.MERGE, Kind.NARRATOR, Kind.CAST)
+    ON_THE_CAST = (
+        *(Kind.GENDER, Kind.NAME, Kind.ALIAS, Kind.MERGE),
+        *(Kind.TYPE, Kind.NARRATOR, Kind.CAST),
+    )
+    # An assignment is to make these. The others are groundwork that the whole team shares.
+    JUDGEMENTS = (Kind.SPEAKER, Kind.MENTION, Kind.GENDER)
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)
+    edit = models.ForeignKey(Edit, models.PROTECT, related_name="labels")
+    assignment = models.ForeignKey(Assignment, models.PROTECT, null=True, related_name="labels")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="labels")
     role = models.CharField(
         max_length=10,
         choices=[(role.value, role.label) for role in (Source.ANNOTATOR, Source.CURATOR)],
         help_text="The author's role when the label was made.",
     )
-    created = models.DateTimeField(auto_now_add=True)
-    kind = models.CharField(max_length=12, choices=Kind)
+    created = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=20, choices=Kind)
 
     subject = models.TextField(
-        blank=True, help_text="Labels on the cast that share a kind and a subject are rivals."
+        blank=True, help_text="Labels without a span are rivals if they share kind and subject."
     )
     start_char = models.PositiveIntegerField(null=True)
     end_char = models.PositiveIntegerField(null=True)
@@ -56,9 +110,11 @@ class Label(models.Model):
 
     value = models.TextField(help_text="For a character, the name they had at the time.")
     value_entity = models.ForeignKey(Entity, models.PROTECT, null=True, related_name="named_by")
-    details = models.JSONField(default=dict, help_text="A cast member's aliases and gender.")
+    details = models.JSONField(
+        default=dict, help_text="An alias, a cast's row, or the guess that a random sample met."
+    )
     withdraws = models.BooleanField(default=False, help_text="It only takes back the one before.")
-    supersedes = models.OneToOneField(
+    supersedes = models.ForeignKey(
         "self", models.DO_NOTHING, null=True, related_name="superseded_by"
     )
 
@@ -81,12 +137,15 @@ class Label(models.Model):
     @property
     def statement(self) -> dict[str, Any]:
         """The fields that say what it is about and what it says."""
-        names = ("subject", "start_char", "end_char", "stretches", "entity_id")
-        return {
-            name: getattr(self, name) for name in (*names, "value", "value_entity_id", "details")
-        }
+        about = ("subject", "start_char", "end_char", "stretches", "entity_id")
+        said = ("value", "value_entity_id", "details")
+        return {name: getattr(self, name) for name in (*about, *said)}
 
     @property
     def span(self) -> Span:
         """The labelled span; empty for a label on a character."""
         return Span(self.start_char or 0, self.end_char or 0)
+
+    @property
+    def speech(self) -> tuple[Span, ...]:
+        return tuple(Span(*stretch) for stretch in self.stretches)

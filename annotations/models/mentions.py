@@ -4,7 +4,7 @@ from django.db import models
 
 from annotations.models.books import Book
 from annotations.models.entities import Entity
-from annotations.models.fields import Spanned
+from annotations.models.fields import Source, Spanned
 
 
 class Mention(Spanned):
@@ -16,7 +16,7 @@ class Mention(Spanned):
     book = models.ForeignKey(Book, models.CASCADE, related_name="mentions", db_index=False)
     text = models.TextField()
     form = models.CharField(max_length=10, choices=Form)
-    confidence = models.FloatField(null=True, help_text="That the span is a mention.")
+    confidence = models.FloatField(null=True, help_text="Null where only a label keeps it.")
     attributes = models.JSONField(
         null=True, help_text="The words attached to it: lists of role, lemma, start and end."
     )
@@ -28,6 +28,7 @@ class Mention(Spanned):
     # In force: `annotations.labelling.mentions` derives these from the prediction and the labels.
     type = models.CharField(max_length=4, choices=Entity.Type)
     entity = models.ForeignKey(Entity, models.DO_NOTHING, null=True, related_name="mentions")
+    source = models.CharField(max_length=10, choices=Source, db_default=Source.MODEL)
 
     class Meta:
         ordering = ("book_id", "start_char", "end_char")

@@ -5,7 +5,7 @@ from pgvector.django import HalfVectorField
 
 from annotations.models.books import Book
 from annotations.models.entities import Entity
-from annotations.models.fields import DIMENSIONS, Source, Spanned
+from annotations.models.fields import DIMENSIONS, Answer, Source, Spanned
 
 
 class Turn(Spanned):
@@ -28,13 +28,18 @@ class Turn(Spanned):
     model_addressee = models.ForeignKey(
         Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
     )
-    review_rank = models.PositiveIntegerField(null=True)
+    review_rank = models.PositiveIntegerField(null=True, help_text="Counts only until labelled.")
+    revised = models.PositiveIntegerField(
+        default=0, help_text="The result of the speakers stage that last changed the guess."
+    )
 
     # In force: `annotations.labelling.speakers` derives these from the prediction and the labels.
     speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="turns")
     addressee = models.ForeignKey(
         Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
     )
+    answer = models.CharField(max_length=12, choices=Answer, blank=True)
+    is_labelled = models.BooleanField(default=False)
     source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
     disputed = models.BooleanField(default=False)
 
@@ -50,6 +55,11 @@ class Turn(Spanned):
 
     def __str__(self) -> str:
         return f"Turn {self.position}"
+
+    @property
+    def spoken_by(self) -> str:
+        """The name or the special answer in force, for display."""
+        return str(self.speaker or self.get_answer_display() or "Unknown")
 
 
 class TurnVector(models.Model):

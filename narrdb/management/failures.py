@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from django.core.exceptions import PermissionDenied
 from django.core.management import CommandError
 from django.db import InterfaceError, OperationalError, ProgrammingError
 from psycopg.errors import InsufficientPrivilege
@@ -23,7 +24,7 @@ def plain_failures() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except UserError as error:
+    except (UserError, PermissionDenied) as error:
         _fail(str(error))
     except CommandError as error:
         _fail(str(error), error.returncode)

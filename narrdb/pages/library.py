@@ -4,7 +4,7 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotations.models import Book, Character, Label, Quotation, StageRun
+from annotations.models import Answer, Book, Character, Label, Quotation, StageRun
 from narrdb.pages.counts import count_of
 from narrdb.pages.rendering import render_page, whole_number
 
@@ -20,8 +20,8 @@ def with_progress(books: QuerySet[Book]) -> QuerySet[Book]:
 def with_figures(books: QuerySet[Book]) -> QuerySet[Book]:
     return with_progress(books).annotate(
         character_count=count_of(Character.objects.all(), "book"),
-        quotation_count=count_of(Quotation.objects.all(), "book"),
-        label_count=count_of(Label.objects.all(), "book"),
+        quotation_count=count_of(Quotation.objects.exclude(turn__answer=Answer.NOT_SPEECH), "book"),
+        label_count=count_of(Label.objects.public(), "book"),
     )
 
 

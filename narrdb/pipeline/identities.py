@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from analysis.characters.cast import Character
 from analysis.characters.naming import unique_name
 from analysis.names import distinct, fold
-from annotations.labelling.cast import absorbed_by
 from annotations.models import Book, Entity
 from annotations.rows import Changes
 
@@ -26,20 +25,18 @@ def store_characters(
     matches |= added
 
     changes = Changes(Entity)
-    absorbed = absorbed_by(stored)
     for index, character in enumerate(characters):
-        entity = matches[index]
-        # Those merged in keep their own aliases, so that the merge can be undone.
-        theirs = {
-            fold(name)
-            for one in absorbed[entity.pk]
-            for name in (one.original_name, *one.model_aliases)
-        } - set(map(fold, entity.model_aliases))
-        names = distinct(character.found_as)
+        entity, names = matches[index], distinct(character.found_as)
+        if character.key is None:
+            changes.set(
+                entity,
+                is_found=not character.is_in_reserve,
+                anchor_names=names,
+                anchor_is_narrator=character.is_narrator,
+            )
         changes.set(
             entity,
-            is_found=character.key is None or entity.is_found,
-            model_aliases=[name for name in names if fold(name) not in theirs],
+            model_aliases=names,
             model_gender=character.gender,
             gender_confidence=round(character.gender_confidence, 3) or None,
             model_is_narrator=character.is_narrator,
@@ -59,7 +56,7 @@ def _match(characters: Sequence[Character], stored: list[Entity]) -> dict[int, E
     free = {entity.pk for entity in stored} - {entity.pk for entity in matches.values()}
     bearers: dict[str, list[Entity]] = {}
     for entity in stored:
-        for key in {fold(name) for name in (entity.original_name, *entity.model_aliases)}:
+        for key in {fold(name) for name in (entity.original_name, *entity.anchor_names)}:
             bearers.setdefault(key, []).append(entity)
 
     pairs = []
@@ -67,7 +64,7 @@ def _match(characters: Sequence[Character], stored: list[Entity]) -> dict[int, E
         keys = {fold(name) for name in (character.name, *character.aliases)}
         for entity in {one for key in keys for one in bearers.get(key, ())}:
             name = fold(entity.original_name)
-            shared = len(keys & set(map(fold, entity.model_aliases)))
+            shared = len(keys & set(map(fold, entity.anchor_names)))
             likeness = (name == fold(character.name), name in keys, entity.is_listed, shared)
             pairs.append((likeness, -index, -entity.pk))
     for _, index, pk in sorted(pairs, reverse=True):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Count, Max
 
-from annotations.models import Book
+from annotations.models import Book, Label
 
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
@@ -52,8 +52,10 @@ class Stage(ABC, Generic[Result]):
             earlier = book.runs.filter(stage__in=self.after)
             inputs["after"] = dict(earlier.values_list("stage", "results"))
         if self.label_kinds:
-            labels = book.labels.filter(kind__in=self.label_kinds)
-            inputs["labels"] = labels.aggregate(count=Count("pk"), last=Max("pk"))
+            labels = Label.objects.public().filter(book=book, kind__in=self.label_kinds)
+            inputs["labels"] = labels.aggregate(
+                count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
+            )
         return inputs
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from analysis.errors import UserError
 from annotations.actions.books import retry
+from annotations.arrays import load_evidence
 from annotations.models import Book, Label, TrainedModel
-from narrdb.pipeline.arrays import load_evidence
 from narrdb.pipeline.dialogue import labelled_dialogue
 
 if TYPE_CHECKING:

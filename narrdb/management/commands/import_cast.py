@@ -26,6 +26,8 @@ class Command(NarrdbCommand):
         self.stderr.write(
             f"Characters added or changed: {result.changed}. Unchanged: {result.unchanged}. "
             f"No longer in the list: {result.dropped}.\n"
+            f"Stored characters merged into a row: {'; '.join(result.merged) or 'none'}.\n"
+            f"Rows that match no stored character: {'; '.join(result.new) or 'none'}.\n"
             f"A worker or `narrdb rerun {slug}` will update the guesses.",
             style_func=str,
         )

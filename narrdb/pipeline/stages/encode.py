@@ -12,10 +12,12 @@ from analysis.encoder.pooling import SpanSums
 from analysis.errors import UserError
 from analysis.evidence import VERSION, Arrays
 from analysis.quotations.detect import find_turns
+from analysis.quotations.turns import Turn
 from analysis.spans import Span
+from annotations.arrays import save_arrays
+from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk
 from annotations.models.fields import DIMENSIONS
-from narrdb.pipeline.arrays import save_arrays
 from narrdb.pipeline.models import digests, encoder, models
 from narrdb.pipeline.stage import Progress, Stage
 
@@ -27,6 +29,7 @@ _PARSING = 0.6  # about its share of the stage's time
 class Encoded:
     spans: list[Span]
     vectors: list[Floats]
+    turns: list[Turn]
     speech: Arrays
     evidence: Arrays
 
@@ -71,12 +74,12 @@ class EncodeStage(Stage[Encoded]):
             raise UserError("The body holds no words that the encoder can read.")
         spoken: Arrays = {
             "spans": np.array(speech.spans, dtype=np.int32).reshape(-1, 2),
-            "turns": np.repeat(np.arange(len(turns)), [len(turn.stretches) for turn in turns]),
             "sums": speech.sums.astype(np.float16),
         }
-        return Encoded(spans, vectors, spoken, evidence.to_arrays())
+        return Encoded(spans, vectors, turns, spoken, evidence.to_arrays())
 
     def store(self, book: Book, result: Encoded) -> None:
+        save_detected(book, result.turns)
         save_arrays(book, "speech", result.speech)
         save_arrays(book, "evidence", result.evidence)
         # Deleting vectors wears the HNSW index, so the same chunks keep theirs.

@@ -7,9 +7,9 @@ from analysis.characters.attributes import attributes
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import FORMS, TYPES
 from annotations import rows
+from annotations.arrays import load_evidence
 from annotations.labelling.mentions import apply_mentions
 from annotations.models import Book, Event, Mention
-from narrdb.pipeline.arrays import load_evidence
 from narrdb.pipeline.stage import Progress, Stage
 
 
@@ -45,8 +45,7 @@ class MentionsStage(Stage[Tagged]):
         Mention.objects.filter(pk__in=ids.values()).delete()
         rows.update(Mention, kept)
         rows.insert(Mention, added)
-        if kept:
-            apply_mentions(book)
+        apply_mentions(book)
         book.events.all().delete()
         rows.insert(Event, result.events)
 

@@ -7,11 +7,11 @@ from analysis.attribution import Attribution
 from analysis.characters.ranks import rank_all
 from analysis.spans import Span
 from annotations import rows
+from annotations.arrays import load_evidence
 from annotations.labelling.cast import apply_cast
 from annotations.labelling.mentions import apply_mentions
 from annotations.labelling.speakers import apply_speakers
 from annotations.models import Book, Label, Mention, Turn
-from narrdb.pipeline.arrays import load_evidence
 from narrdb.pipeline.dialogue import labelled_dialogue
 from narrdb.pipeline.identities import store_characters
 from narrdb.pipeline.models import digests, models
@@ -32,7 +32,7 @@ class SpeakersStage(Stage[Attributed]):
     name = "speakers"
     version = 1
     after = ("mentions", "quotations")
-    label_kinds = (Label.Kind.SPEAKER, *Label.ON_THE_CAST)
+    label_kinds = (Label.Kind.SPEAKER, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
     def parameters(self, book: Book) -> dict[str, Any]:
         return {"weights": digests("speakers")}
@@ -59,16 +59,26 @@ class SpeakersStage(Stage[Attributed]):
 
 def _store_guesses(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
     guesses = dict(zip(result.turn_ids, result.attribution.guesses, strict=True))
+    this_result = book.runs.get(stage=SpeakersStage.name).results + 1
+    # A special answer or a tie takes a turn out of the queue, though the model sees no label.
+    turns = list(book.turns.all())
+    waiting = [
+        t.pk for t in turns if not t.is_labelled and t.pk in guesses and guesses[t.pk].review_rank
+    ]
+    waiting.sort(key=lambda pk: guesses[pk].review_rank or 0)
+    ranks = {pk: rank for rank, pk in enumerate(waiting, start=1)}
     changes = rows.Changes(Turn)
-    for turn in book.turns.all():
+    for turn in turns:
         # A turn that somebody has added since is left to the next run.
         if not (guess := guesses.get(turn.pk)):
             continue
         changes.set(
-            turn, review_rank=guess.review_rank, model_addressee_id=ids.get(guess.addressee)
+            turn, review_rank=ranks.get(turn.pk), model_addressee_id=ids.get(guess.addressee)
         )
         # A labelled turn keeps the last guess that the model made without being told the answer.
         if guess.review_rank:
+            if not turn.is_labelled and ids.get(guess.speaker) != turn.speaker_id:
+                changes.set(turn, revised=this_result)
             changes.set(
                 turn,
                 model_speaker_id=ids.get(guess.speaker),

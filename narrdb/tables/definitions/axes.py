@@ -49,7 +49,7 @@ TURN_SCORES = Table(
     description="Each turn of speech's score on the current version of each axis.",
     # Going through the book's arcs keeps a turn to the axes of its own encoder.
     source=f"""{_CURRENT_ARCS}
-        JOIN annotations_turn AS turn ON turn.book_id = book.id
+        JOIN annotations_turn AS turn ON turn.book_id = book.id AND turn.answer <> '_not_speech'
         JOIN annotations_turnvector AS pooled ON pooled.turn_id = turn.id
         LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id""",
     key=("book", "turn", "axis"),

@@ -7,7 +7,8 @@ QUOTATIONS = Table(
     name="quotations",
     description="Unbroken stretches of speech, without their marks, and who speaks them.",
     source=f"""{with_book("annotations_quotation", "quotation")}
-        JOIN annotations_turn AS turn ON turn.id = quotation.turn_id
+        JOIN annotations_turn AS turn
+            ON turn.id = quotation.turn_id AND turn.answer <> '_not_speech'
         LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id
         LEFT JOIN annotations_entity AS guess ON guess.id = turn.model_speaker_id
         LEFT JOIN annotations_entity AS addressee ON addressee.id = turn.addressee_id""",
@@ -35,11 +36,18 @@ QUOTATIONS = Table(
         ),
         Column(
             "review_rank",
-            """CASE WHEN quotation.start_char = (
+            """CASE WHEN NOT turn.is_labelled AND quotation.start_char = (
                 SELECT min(start_char) FROM annotations_quotation WHERE turn_id = turn.id
             ) THEN turn.review_rank END""",
             Type.INTEGER,
             "1 for the turn most worth checking. On a turn's first stretch, until it is labelled.",
+            nullable=True,
+        ),
+        Column(
+            "answer",
+            "nullif(turn.answer, '')",
+            Type.TEXT,
+            "`_group` or `_unknowable`, where people gave that instead of a speaker.",
             nullable=True,
         ),
         Column("disputed", "turn.disputed", Type.BOOLEAN, "Whether the annotators are tied."),

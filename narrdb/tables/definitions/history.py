@@ -4,12 +4,19 @@ from annotations.models import Label
 from narrdb.tables.definitions.texts import BOOK, with_book
 from narrdb.tables.table import Column, Table, Type
 
+
+def _undone(label: str) -> str:
+    return f"EXISTS (SELECT FROM annotations_edit WHERE undoes_id = {label}.edit_id)"
+
+
 LABELS = Table(
     name="labels",
-    description="Everything that people have said about a book, oldest first.",
+    description="Everything that people have said about a book, but for open blind assignments.",
     source=f"""{with_book("annotations_label", "label")}
         JOIN auth_user AS author ON author.id = label.user_id
-        LEFT JOIN annotations_entity AS entity ON entity.id = label.entity_id""",
+        LEFT JOIN annotations_entity AS entity ON entity.id = label.entity_id
+        LEFT JOIN annotations_assignment AS assignment ON assignment.id = label.assignment_id
+        WHERE assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL""",
     key=("book", "id"),
     columns=(
         BOOK,
@@ -29,11 +36,16 @@ LABELS = Table(
         Column("created", "label.created", Type.TIME, "When it was made."),
         Column(
             "standing",
-            """NOT label.withdraws
-            AND NOT EXISTS (SELECT FROM annotations_label WHERE supersedes_id = label.id)""",
+            f"""NOT label.withdraws AND NOT {_undone("label")} AND NOT EXISTS (
+                SELECT FROM annotations_label AS later
+                WHERE later.supersedes_id = label.id AND NOT {_undone("later")}
+            )""",
             Type.BOOLEAN,
             "Whether it is still that person's last word on the matter.",
         ),
+        Column("undone", _undone("label"), Type.BOOLEAN, "Whether its edit has been undone."),
+        Column("edit", "label.edit_id", Type.BIGINT, "Shared by the labels of one change."),
+        Column("stretches", "label.stretches", Type.JSON, "The speech inside the span."),
         Column(
             "in_body",
             """label.start_char IS NULL

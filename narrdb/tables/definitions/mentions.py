@@ -17,6 +17,15 @@ MENTIONS = Table(
         Column("form", "mention.form", Type.TEXT, "name, noun or pronoun."),
         Column("entity", "entity.name", Type.TEXT, "Who or what is meant.", nullable=True),
         Column("entity_id", "mention.entity_id", Type.BIGINT, "Its stable id.", nullable=True),
+        Column("source", "mention.source", Type.TEXT, "model, annotator or curator."),
+        Column("model_type", "mention.model_type", Type.TEXT, "The model's own type."),
+        Column(
+            "model_entity_id",
+            "mention.model_entity_id",
+            Type.BIGINT,
+            "Its own guess.",
+            nullable=True,
+        ),
         Column(
             "confidence",
             "mention.confidence",

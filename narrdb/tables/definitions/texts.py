@@ -28,6 +28,13 @@ BOOKS = Table(
         Column("title", "book.title", Type.TEXT, "The title."),
         Column("author", "book.author", Type.TEXT, "The author; empty text if not known."),
         Column("author_gender", "book.author_gender", Type.TEXT, "female, male, other or unknown."),
+        Column(
+            "author_gender_source",
+            "nullif(book.author_gender_source, '')",
+            Type.TEXT,
+            "Where that comes from.",
+            nullable=True,
+        ),
         Column("year", "book.year", Type.INTEGER, "Year of first publication.", nullable=True),
         Column("language", "book.language", Type.TEXT, "Language code, such as en."),
         Column("form", "book.form", Type.TEXT, "prose, play or screenplay."),

@@ -28,6 +28,12 @@ def test_labels_give_a_tag_to_the_speaker(tag, others, speakers, is_toms):
     assert (dict(owners(story(tag), TOM, *others, speakers=speakers))[tag] == "Tom") == is_toms
 
 
+@pytest.mark.parametrize("typed", ["Mr. Hael", "John Hale"])
+def test_a_new_name_in_a_label_replaces_nobody(typed):
+    found = owners(story("Mr. Hale"), Known(1, typed), speakers={0: 1, 1: 1, 2: 1})
+    assert dict(found)["Mr. Hale"] == "Mr. Hale"
+
+
 def test_a_name_brings_its_other_forms():
     assert dict(owners(story("Mr. Hale") + "[Hale] sat.", TOM, speakers={0: 1}))["Hale"] == "Tom"
 

@@ -20,4 +20,11 @@ def turns(*groups):
     ],
 )
 def test_pinned_turns_outrank_the_detector(detected, pinned, expected):
-    assert with_pinned(turns(*detected), turns(*pinned)) == turns(*expected)
+    pins = [(turn.span, turn.stretches) for turn in turns(*pinned)]
+    assert with_pinned(turns(*detected), pins) == turns(*expected)
+
+
+def test_a_pin_clears_its_whole_region():
+    detected = turns([(0, 5), (8, 12)], [(20, 25)])
+    assert with_pinned(detected, [(Span(0, 12), (Span(1, 4),))]) == turns([(1, 4)], [(20, 25)])
+    assert with_pinned(detected, [(Span(8, 25), ())]) == turns([(0, 5)])

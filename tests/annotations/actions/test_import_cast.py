@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from annotations.actions.cast import label_gender
+from annotations.actions.cast import label_gender, rename
 from annotations.actions.import_cast import import_cast
 from annotations.actions.speakers import label_speaker
 from annotations.models import Character
@@ -102,3 +102,26 @@ def test_a_bad_file_stores_nothing(add_text, text, message):
     with pytest.raises(UserError, match=message):
         import_cast(book, text.encode(), user="ada")
     assert (book.labels.count(), book.entities.count(), User.objects.count()) == (0, 0, 0)
+
+
+def test_a_corrected_list_takes_back_what_the_mistaken_one_did(book, annotator):
+    mother, turn = who(book, "Mrs. Penhallow"), turn_saying(book, "before breakfast")
+    label_speaker(book, turn.span, mother, user=annotator)
+    import_cast(book, b"name,aliases,gender\nDr. Clara Voss,Mrs. Penhallow,f", user="ada")
+    assert turn_saying(rerun(book), "before breakfast").speaker.name == "Dr. Clara Voss"
+    import_cast(book, b"name,aliases,gender\nDr. Clara Voss,,f", user="ada")
+    assert turn_saying(rerun(book), "before breakfast").speaker == mother
+    assert turn_saying(book, "still Saturday").speaker == mother
+    assert "Mrs. Penhallow" not in who(book, "Clara").aliases
+
+
+def test_a_label_before_the_rerun_goes_to_the_member(book, annotator):
+    import_cast(book, b"name,aliases,gender\nCaptain Rudge,Tom Penhallow,m", user="ada")
+    label = label_speaker(book, book.turns.first().span, "Tom Penhallow", user=annotator)
+    assert label.value == "Captain Rudge"
+
+
+def test_a_list_overrules_neither_a_curators_name_nor_a_shared_description(book, curator):
+    rename(who(book, "Tom"), "Young Tom", user=curator)
+    import_cast(book, CAST.encode() + b"Captain Smith,the captain,m", user="ada")
+    assert {"Young Tom", "Captain Rudge"} <= {one.name for one in Character.objects.all()}

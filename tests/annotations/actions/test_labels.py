@@ -20,7 +20,7 @@ def test_a_label_covers_its_whole_turn_and_shows_at_once(book, annotator):
     label = label_speaker(book, turn.quotations.last().span, "The Tide", user=annotator)
     turn.refresh_from_db()
     assert label.span == turn.span
-    assert (turn.speaker.name, turn.source, turn.review_rank) == ("The Tide", "annotator", None)
+    assert (turn.speaker.name, turn.source, turn.is_labelled) == ("The Tide", "annotator", True)
     assert turn.model_speaker != turn.speaker
 
 

@@ -13,7 +13,9 @@ def save_arrays(book: Book, name: str, arrays: Arrays) -> None:
 
 
 def load_arrays(book: Book, name: str) -> Arrays:
-    return load(bytes(ArrayStore.objects.values_list("data", flat=True).get(book=book, name=name)))
+    """None of them, if they have not been saved yet."""
+    data = ArrayStore.objects.filter(book=book, name=name).values_list("data", flat=True).first()
+    return load(bytes(data)) if data else {}
 
 
 def load_evidence(book: Book) -> Evidence:

@@ -1,0 +1,130 @@
+"""Record where the speech is, and what a mention refers to."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.utils.text import Truncator
+
+from analysis.errors import UserError
+from analysis.spans import Span, trim
+from annotations.actions.recording import Recorder, recording
+from annotations.models import Assignment, Book, Entity, Label, Quotation
+
+_GLIMPSE = 40  # characters of a passage, by which the history recalls it
+
+
+def add_quotation(book: Book, span: Span, *, user: User) -> Label:
+    """Mark speech that was missed, as a turn of its own."""
+    with recording(book, user) as recorder:
+        span = _free_span(book, span)
+        recorder.describe(f"Marked {glimpse(book.text[span.start : span.end])} as speech")
+        return record_speech(recorder, span, [span])
+
+
+def move_quotation(book: Book, old: Span, new: Span, *, user: User) -> Label:
+    """Move the ends of the quotation that `old` overlaps most. It stays in its turn."""
+    with recording(book, user) as recorder:
+        quotation, others = _quotation_at(book, old)
+        new = _free_span(book, new, but=quotation)
+        speech = sorted([*others, new])
+        whole = Span(speech[0].start, speech[-1].end)
+        between = book.quotations.filter(start_char__lt=whole.end, end_char__gt=whole.start)
+        if not new.overlap(quotation.span) or between.exclude(turn=quotation.turn_id).exists():
+            raise UserError("The new span must overlap the old one, and pass over no other turn.")
+        recorder.describe(f"Moved the ends of {glimpse(quotation.text)}")
+        turn = quotation.turn.span
+        region = Span(min(turn.start, new.start), max(turn.end, new.end))
+        return record_speech(recorder, region, speech)
+
+
+def remove_quotation(book: Book, span: Span, *, user: User) -> Label:
+    """Say that the quotation which `span` overlaps most is no speech."""
+    with recording(book, user) as recorder:
+        quotation, others = _quotation_at(book, span)
+        recorder.describe(f"Removed the quotation {glimpse(quotation.text)}")
+        return record_speech(recorder, quotation.turn.span, others)
+
+
+def split_turn(book: Book, span: Span, *, user: User) -> Label:
+    """Say that a new turn starts with the quotation which `span` overlaps most."""
+    with recording(book, user) as recorder:
+        quotation, others = _quotation_at(book, span)
+        if not others or quotation.span < others[0]:
+            raise UserError("That quotation starts a turn already.")
+        recorder.describe(f"Started a new turn at {glimpse(quotation.text)}")
+        speech = [quotation.span, *(other for other in others if other > quotation.span)]
+        return record_speech(recorder, Span(speech[0].start, speech[-1].end), speech)
+
+
+def label_mention(
+    book: Book, span: Span, *, user: User, kind: str = "", entity: Entity | str | None = None
+) -> Label:
+    """Say whom the mention at just this span means; or with no entity, what `kind` of thing."""
+    with recording(book, user) as recorder:
+        check_span(book, span)
+        mention = book.mentions.filter(start_char=span.start, end_char=span.end).first()
+        if mention is None:
+            raise UserError(f"There is no mention from {span.start} to {span.end}.")
+        meant = recorder.character(entity) if entity else None
+        kind = meant.type if meant else kind
+        if kind not in Entity.MENTION_TYPES:
+            raise UserError(f"A type is one of {', '.join(Entity.MENTION_TYPES)}, not {kind!r}.")
+        recorder.describe(
+            f"{glimpse(mention.text)} means {meant or 'a ' + Entity.Type(kind).label}"
+        )
+        return recorder.on_span(
+            Label.Kind.MENTION,
+            span,
+            value=meant.name if meant else kind,
+            value_entity=meant,
+            details={"type": kind, "form": mention.form},
+        )
+
+
+def record_speech(
+    recorder: Recorder, region: Span, speech: Sequence[Span], assignment: Assignment | None = None
+) -> Label:
+    """Say that `speech` is all the speech in the region, and one turn. Such labels pile up."""
+    return recorder.add(
+        Label.Kind.QUOTATION,
+        start_char=region.start,
+        end_char=region.end,
+        stretches=list(map(list, speech)),
+        assignment=assignment,
+    )
+
+
+def check_span(book: Book, span: Span) -> None:
+    if not 0 <= span.start < span.end <= book.length:
+        raise UserError(f"A span must start before it ends, between 0 and {book.length}.")
+
+
+def glimpse(text: str) -> str:
+    return f"“{Truncator(' '.join(text[: 4 * _GLIMPSE].split())).chars(_GLIMPSE)}”"
+
+
+def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
+    """The span without white space or quotation marks at its ends, if it can be speech."""
+    check_span(book, span)
+    start, end = trim(book.text, span)
+    start += book.text[start:end].startswith(('"', "“", "‘", "«"))
+    end -= book.text[start:end].endswith(('"', "”", "»"))
+    span = trim(book.text, Span(start, end))
+    if span.start == span.end:
+        raise UserError("That span holds no words.")
+    if not book.body.covers(span):
+        raise UserError("That span is outside the body; move the body's ends first.")
+    others = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
+    if clash := others.exclude(pk=but.pk if but else None).first():
+        raise UserError(f"That overlaps the quotation {glimpse(clash.text)}; move or remove it.")
+    return span
+
+
+def _quotation_at(book: Book, span: Span) -> tuple[Quotation, list[Span]]:
+    """It and the other stretches of its turn."""
+    check_span(book, span)
+    near = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
+    quotation = max(near, key=lambda one: span.overlap(one.span), default=None)
+    if quotation is None:
+        raise UserError("There is no quotation at that place; reload the page.")
+    return quotation, [one.span for one in quotation.turn.quotations.all() if one != quotation]

@@ -1,0 +1,93 @@
+"""Derive the turns and quotations in force from those detected and those that people marked."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from analysis.quotations.pinning import Pin, with_pinned
+from analysis.quotations.turns import Turn as Speech
+from analysis.spans import Span, overlapping
+from annotations.arrays import load_arrays, save_arrays
+from annotations.models import Book, Label, Quotation, Source, Turn
+from annotations.rows import Changes, insert
+
+_DETECTED = "turns"
+
+
+def save_detected(book: Book, turns: Sequence[Speech]) -> None:
+    rows = [(number, *span) for number, turn in enumerate(turns) for span in turn.stretches]
+    save_arrays(book, _DETECTED, {"rows": np.array(rows, dtype=np.int32).reshape(-1, 3)})
+
+
+def grouped(rows: Sequence[Sequence[int]]) -> dict[int, Speech]:
+    """From rows of turn, start and end in reading order."""
+    return {
+        turn: Speech(tuple(Span(start, end) for _, start, end in stretches))
+        for turn, stretches in groupby(rows, key=itemgetter(0))
+    }
+
+
+def turns_in_force(book: Book) -> list[Speech]:
+    rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
+    detected = list(grouped(rows).values())
+    return with_pinned(detected, _pins(book, [turn.span for turn in detected]))
+
+
+def _pins(book: Book, detected: Sequence[Span]) -> list[Pin]:
+    """The turns that have a speaker label, and then the marked spans, a curator's last."""
+    inside = Label.objects.filter(
+        book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
+    )
+    marked = inside.counted().filter(kind=Label.Kind.QUOTATION)
+    undone = inside.filter(kind=Label.Kind.QUOTATION, edit__undone_by__isnull=False)
+    taken_back = {label.speech for label in undone}
+    spoken = inside.counted().filter(kind=Label.Kind.SPEAKER)
+    pinned = [
+        label
+        for label in spoken.only("start_char", "end_char", "stretches")
+        # Naming the speaker of a turn does not keep its boundary from being moved back.
+        if label.speech not in taken_back or next(overlapping(detected, label.span), None) is None
+    ]
+    labels = [*pinned, *sorted(marked, key=lambda label: label.role == Source.CURATOR)]
+    return [(label.span, label.speech) for label in labels]
+
+
+def apply_turns(book: Book) -> dict[int, Speech]:
+    """Make the rows match, and give each turn by its id. The caller then applies the speakers."""
+    speeches = turns_in_force(book)
+    turns = _turn_rows(book, speeches)
+    stored = {quotation.span: quotation for quotation in book.quotations.defer("text")}
+    added = []
+    regrouped = Changes(Quotation)
+    for turn, speech in zip(turns, speeches, strict=True):
+        for start, end in speech.stretches:
+            if quotation := stored.pop(Span(start, end), None):
+                regrouped.set(quotation, turn_id=turn.pk)
+            else:
+                place = {"book_id": book.pk, "start_char": start, "end_char": end}
+                added.append({**place, "turn_id": turn.pk, "text": book.text[start:end]})
+    regrouped.save()
+    Quotation.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
+    insert(Quotation, added)
+    book.turns.filter(quotations__isnull=True).delete()
+    return {turn.pk: speech for turn, speech in zip(turns, speeches, strict=True)}
+
+
+def _turn_rows(book: Book, speeches: list[Speech]) -> list[Turn]:
+    """A turn keeps its row, and so its guess, if its span is unchanged or only its ends moved."""
+    stored = {turn.span: turn for turn in book.turns.only("position", "start_char", "end_char")}
+    dropped = sorted(stored.keys() - {speech.span for speech in speeches})
+    turns = []
+    moved = Changes(Turn)
+    for position, speech in enumerate(speeches):
+        heirs = [speech.span, *(dropped[index] for index in overlapping(dropped, speech.span))]
+        turn = next((stored.pop(span) for span in heirs if span in stored), None)
+        place = {"position": position, "start_char": speech.span.start, "end_char": speech.span.end}
+        if turn:
+            moved.set(turn, **place)
+        turns.append(turn or Turn(book=book, **place))
+    moved.save()
+    Turn.objects.bulk_create([turn for turn in turns if turn.pk is None])
+    return turns
