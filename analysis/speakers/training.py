@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -71,13 +72,7 @@ def train_speakers(
             for lessons in books
             for example in _examples(lessons[(turn + number) % len(lessons)], random)
         ]
-        fit(
-            member,
-            examples,
-            lambda batch, net=member: _loss(net, batch),
-            SCHEDULE,
-            seed=seed + number,
-        )  # type: ignore[misc]
+        fit(member, examples, partial(_loss, member), SCHEDULE, seed=seed + number)
     return Weights.of(committee)
 
 

@@ -115,7 +115,7 @@ def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
     if not book.body.covers(span):
         raise UserError("That span is outside the body; move the body's ends first.")
     others = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
-    if clash := others.exclude(pk=but.pk if but else None).first():
+    if clash := (others.exclude(pk=but.pk) if but else others).first():
         raise UserError(f"That overlaps the quotation {glimpse(clash.text)}; move or remove it.")
     return span
 

@@ -70,7 +70,7 @@ class CastLabels:
     @cached_property
     def aliases(self) -> dict[int | None, list[str]]:
         """Those that people have given, one at a time or in an imported cast."""
-        aliases = defaultdict(list)
+        aliases: dict[int | None, list[str]] = defaultdict(list)
         for row in self._by_kind[Label.Kind.CAST]:
             free = [name for name in row.details["aliases"] if fold(name) not in self.alias_owners]
             aliases[self._about(row)] += free

@@ -5,6 +5,8 @@ from narrdb.pages import charts, library, search, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
+_WORKBENCH = ("reader", "review", "cast", "history", "team", "exchange")
+
 _book: list[URLPattern] = [
     path("", for_staff(overview.overview), name="book"),
     path("arcs/", for_staff(arcs.arcs), name="arcs"),
@@ -28,6 +30,7 @@ _pages: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", include((_pages, "pages"))),
+    *(path("", include(f"narrdb.pages.{part}.urls")) for part in _WORKBENCH),
     # The library stands in for the admin's index.
     path("admin/", RedirectView.as_view(pattern_name="pages:library")),
 ]

@@ -1,0 +1,1 @@
+"""Edit who is who."""

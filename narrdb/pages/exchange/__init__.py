@@ -1,0 +1,1 @@
+"""Labels and casts, in and out."""

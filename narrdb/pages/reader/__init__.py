@@ -1,0 +1,1 @@
+"""The book by chapter, with its speech and mentions."""

@@ -1,0 +1,1 @@
+"""Label speakers by keyboard."""

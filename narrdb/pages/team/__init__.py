@@ -1,0 +1,1 @@
+"""Assignments, agreement and adjudication."""
