@@ -1,4 +1,4 @@
-"""Hand out work, close it, and discuss it."""
+"""Hand out work, close it, discuss it and settle it."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,15 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from analysis.errors import UserError
-from analysis.spans import Span
+from analysis.spans import Span, overlapping
+from annotations.actions.cast import record_gender
 from annotations.actions.changing import changing, locked, require
-from annotations.actions.recording import covering, open_assignments
+from annotations.actions.recording import covering, open_assignments, recording
 from annotations.actions.spans import check_span
+from annotations.actions.speakers import Speaker, record_speaker
 from annotations.labelling.in_force import put_in_force
-from annotations.models import Assignment, Book, Comment, Section
+from annotations.models import Assignment, Book, Comment, Entity, Label, Section, Turn
+from annotations.teamwork.sharing import cut
 
 LONGEST_COMMENT = 5000  # characters: two printed pages
 
@@ -33,8 +36,7 @@ def assign(
         raise UserError(f"{unable[0]} may not add labels; make them an annotator first.")
     span, title = book.body, "The whole book"
     if (first := first or last) and (last := last or first):
-        if {first.book_id, last.book_id} != {book.pk} or last.position < first.position:
-            raise UserError("Choose chapters of this book, the earlier one first.")
+        _check_chapters(book, first, last)
         span = Span(first.start_char, last.end_char)
         title = first.title if first == last else f"{first.title} – {last.title}"
     with locked(book):
@@ -43,6 +45,54 @@ def assign(
         )
         assignment.annotators.set(annotators)
     return assignment
+
+
+def share_out(
+    book: Book,
+    annotators: Sequence[User],
+    *,
+    user: User,
+    first: Section | None = None,
+    last: Section | None = None,
+    overlap: float = 0,
+    is_blind: bool = False,
+) -> list[Assignment]:
+    """Give everybody the opening chapters, and each person an even part of the others.
+
+    `overlap` is the share of the turns that everybody labels. Parts are whole chapters.
+    """
+    require(user, "curate")
+    if len(annotators) < 2:
+        raise UserError("Choose at least two annotators to share the chapters among.")
+    if not 0 <= overlap < 1:
+        raise UserError("The overlap must be from 0% to 99%.")
+    teams = [*([annotators] if overlap else []), *([one] for one in annotators)]
+    with locked(book):
+        chapters = list(book.sections.all())
+        if (first := first or last) and (last := last or first):
+            _check_chapters(book, first, last)
+            chapters = [one for one in chapters if first.position <= one.position <= last.position]
+        if len(chapters) < len(teams):
+            raise UserError(
+                f"That takes {len(teams)} chapters, and there are only {len(chapters)}; "
+                "choose fewer people, or give everybody all of it."
+            )
+        turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
+        sizes = [
+            # Until a book is analysed, the length of a chapter is all there is to go by.
+            len(list(overlapping(turns, one.span))) if turns else one.end_char - one.start_char
+            for one in chapters
+        ]
+        parts = [chapters[at.start : at.stop] for at in cut(sizes, len(annotators), overlap)]
+        return [
+            assign(book, team, user=user, first=part[0], last=part[-1], is_blind=is_blind)
+            for team, part in zip(teams, parts, strict=True)
+        ]
+
+
+def _check_chapters(book: Book, first: Section, last: Section) -> None:
+    if {first.book_id, last.book_id} != {book.pk} or last.position < first.position:
+        raise UserError("Choose chapters of this book, the earlier one first.")
 
 
 def close_assignment(assignment: Assignment, *, user: User) -> None:
@@ -55,8 +105,26 @@ def close_assignment(assignment: Assignment, *, user: User) -> None:
     assignment.refresh_from_db()
 
 
-def add_comment(book: Book, span: Span, text: str, *, user: User) -> Comment:
-    """A comment made in a blind assignment is hidden like its labels."""
+def adjudicate(
+    about: Turn | Entity, answer: Speaker, *, user: User, hidden_by: Assignment | None = None
+) -> Label:
+    """Settle a turn's speaker or a character's gender.
+
+    A decision between blind labels would give them away, so it waits with their assignment.
+    """
+    require(user, "curate")
+    with recording(about.book, user) as recorder:
+        # A curator's own blind assignment must not hold back a decision on public labels.
+        recorder.assignments = [hidden_by] if hidden_by else []
+        if isinstance(about, Turn):
+            return record_speaker(recorder, about.span, answer)
+        return record_gender(recorder, about, str(answer))
+
+
+def add_comment(
+    book: Book, span: Span, text: str, *, user: User, hidden_by: Assignment | None = None
+) -> Comment:
+    """A comment made in a blind assignment, or on the labels of one, is hidden like them."""
     require(user, "add_label")
     check_span(book, span)
     text = text.strip()
@@ -65,7 +133,7 @@ def add_comment(book: Book, span: Span, text: str, *, user: User) -> Comment:
     with locked(book):
         return book.comments.create(
             user=user,
-            assignment=covering(open_assignments(book, user), span),
+            assignment=hidden_by or covering(open_assignments(book, user), span),
             start_char=span.start,
             end_char=span.end,
             text=text,

@@ -1,13 +1,20 @@
 """Users, groups and API tokens in the shell's style."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
 from django_q import admin as queue_admin
 from rest_framework.authtoken import admin as token_admin
 from rest_framework.authtoken.models import TokenProxy
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from annotations import roles
 
 admin.site.unregister([User, Group, TokenProxy])
 
@@ -17,11 +24,50 @@ for model in (queue_admin.Schedule, queue_admin.Success, queue_admin.Failure, qu
         admin.site.unregister(model)
 
 
+def _role_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=roles.CHOICES, initial=roles.ANNOTATOR, widget=UnfoldAdminSelectWidget
+    )
+
+
+class NewMemberForm(UserCreationForm):
+    role = _role_field()
+
+
+class MemberForm(UserChangeForm):
+    role = _role_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["role"] = roles.role_of(self.instance)
+
+
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
-    form = UserChangeForm
-    add_form = UserCreationForm
+    form = MemberForm
+    add_form = NewMemberForm
     change_password_form = AdminPasswordChangeForm
+    list_display = ("username", "role", "email", "is_staff", "last_login")
+    add_fieldsets = (
+        (None, {"fields": ("username", "role", "usable_password", "password1", "password2")}),
+    )
+    fieldsets = (
+        (None, {"fields": ("username", "role", "password")}),
+        *(auth_admin.UserAdmin.fieldsets or ())[1:],
+    )
+
+    def role(self, user: User) -> str:
+        return roles.role_of(user)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        # Every page is inside the admin, which lets in staff only.
+        obj.is_staff = obj.is_staff or not change
+        super().save_model(request, obj, form, change)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if not change or "role" in form.changed_data:
+            roles.give_role(form.instance, form.cleaned_data["role"])
 
 
 @admin.register(Group)

@@ -30,6 +30,10 @@ _NAVIGATION = [
                 **_item("Search", "search", "pages:search"),
                 "active": lambda request: request.path == "/search/",
             },
+            {
+                **_item("My work", "assignment", "team:work"),
+                "active": lambda request: request.path == "/team/",
+            },
             _item("Add books", "upload", "pages:upload", "annotations.add_book"),
         ]
     },
@@ -57,6 +61,10 @@ _NAVIGATION = [
         "title": "Team",
         "separator": True,
         "items": [
+            {
+                **_item("Members", "diversity_3", "team:members"),
+                "active": lambda request: request.path.startswith("/team/members/"),
+            },
             _table("Users", "person", "auth_user", "auth.view_user"),
             _table("Groups", "badge", "auth_group", "auth.view_group"),
             _table("API tokens", "key", "authtoken_tokenproxy", "authtoken.view_tokenproxy"),

@@ -1,0 +1,135 @@
+"""The queue of disagreements, where annotators discuss and curators decide."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.actions.changing import require
+from annotations.actions.recording import covering, open_assignments
+from annotations.actions.team import LONGEST_COMMENT, add_comment, adjudicate
+from annotations.actions.undo import undo
+from annotations.admin.access import signed_in
+from annotations.admin.excerpts import Piece, in_context, read_spans
+from annotations.models import Answer, Book, Character, Edit, Gender, Label, Turn
+from annotations.teamwork.ballots import KINDS, ballots, comparable, hiding
+from annotations.teamwork.disputes import Dispute, disputes
+from narrdb.pages.rendering import render_page, whole_number
+
+_PAGE = 20  # disputes: a few minutes' work
+_REACH = 350  # characters on either side: two or three turns of a conversation
+_SPECIAL = {label.casefold(): value for value, label in Answer.choices}
+# Within a paragraph, a line break is only where the file was wrapped.
+_WRAP = re.compile(r"(?<=\S)[^\S\n]*\n(?=\S)")
+
+
+def queue(request: HttpRequest, slug: str) -> HttpResponse:
+    user, book = signed_in(request), get_object_or_404(Book, slug=slug)
+    kind = Label.Kind.GENDER if request.GET.get("kind") == "gender" else Label.Kind.SPEAKER
+    shows_decided = request.GET.get("show") == "decided"
+    contested = [one for one in ballots(book, kind, comparable(user)) if one.is_contested]
+    wanted = [one for one in contested if bool(one.decision) == shows_decided]
+    # By place and not by page number, because deciding takes disputes out of the queue.
+    start = whole_number(request.GET.get("from"))
+    ahead = [one for one in wanted if one.place >= start]
+    shown = disputes(book, kind, ahead[:_PAGE], user)
+    return render_page(
+        request,
+        "pages/team/adjudication.html",
+        f"Adjudication: {book}",
+        tab="team:book",
+        cards=list(zip(shown, _excerpts(book, kind, shown), strict=True)),
+        total=len(wanted),
+        shows_decided=shows_decided,
+        next_place=ahead[_PAGE].place if len(ahead) > _PAGE else None,
+        names=_other_answers(book, kind),
+        **_shared(book, kind),
+    )
+
+
+@require_POST
+def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResponse:
+    """Takes the id of a `label` to uphold, another `answer`, or the id of an edit to `undo`."""
+    user, book = signed_in(request), get_object_or_404(Book, slug=slug)
+    require(user, "curate")
+    dispute = _dispute(book, kind, subject, user)
+    hidden_by = dispute.ballot.hidden_by
+    if edit_id := whole_number(request.POST.get("undo")):
+        undo(get_object_or_404(Edit, book=book, pk=edit_id), user=user)
+    elif label_id := whole_number(request.POST.get("label")):
+        vote = next((one for one in dispute.ballot.labels if one.pk == label_id), None)
+        if vote is None:
+            raise UserError("That answer has been changed since; reload the page.")
+        answer = vote.value_entity or vote.value
+        adjudicate(dispute.about, answer, user=user, hidden_by=hiding(vote) or hidden_by)
+    else:
+        typed = request.POST.get("answer", "").strip()
+        answer = _SPECIAL.get(typed.casefold(), typed)
+        adjudicate(dispute.about, answer, user=user, hidden_by=hidden_by)
+    return _part(request, "decision", book, kind, subject)
+
+
+@require_POST
+def comment(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResponse:
+    user, book = signed_in(request), get_object_or_404(Book, slug=slug)
+    require(user, "add_label")
+    dispute = _dispute(book, kind, subject, user)
+    if dispute.span is None:
+        raise UserError("A comment needs a place in the text, and nothing mentions them.")
+    hidden_by = dispute.ballot.hidden_by
+    if kind == Label.Kind.GENDER:
+        # A gender is blind in any blind assignment, wherever the first mention lies.
+        hidden_by = hidden_by or covering(open_assignments(book, user), None)
+    add_comment(book, dispute.span, request.POST.get("text", ""), user=user, hidden_by=hidden_by)
+    return _part(request, "comments", book, kind, subject)
+
+
+def _dispute(book: Book, kind: str, subject: int, user: User) -> Dispute:
+    if kind not in KINDS:
+        raise Http404
+    labels = comparable(user)
+    if kind == Label.Kind.SPEAKER:
+        labels = labels.overlapping(get_object_or_404(Turn, book=book, pk=subject).span)
+    found = [one for one in ballots(book, kind, labels) if one.subject == subject]
+    if not (shown := disputes(book, kind, found, user)):
+        raise Http404
+    return shown[0]
+
+
+def _part(request: HttpRequest, part: str, book: Book, kind: str, subject: int) -> HttpResponse:
+    dispute = _dispute(book, kind, subject, signed_in(request))
+    return render(request, f"pages/team/{part}.html", {"dispute": dispute, **_shared(book, kind)})
+
+
+def _shared(book: Book, kind: str) -> dict[str, Any]:
+    return {"book": book, "kind": kind, "longest_comment": LONGEST_COMMENT}
+
+
+def _other_answers(book: Book, kind: str) -> list[str]:
+    if kind == Label.Kind.GENDER:
+        return list(Gender.values)
+    cast = Character.objects.filter(book=book).order_by("name").values_list("name", flat=True)
+    return [*cast, *map(str, Answer.labels)]
+
+
+def _excerpts(book: Book, kind: str, shown: Sequence[Dispute]) -> list[list[Piece]]:
+    if kind == Label.Kind.SPEAKER:
+        turns = [one.about for one in shown if isinstance(one.about, Turn)]
+        excerpts = in_context(book, turns, reach=_REACH)
+    else:
+        excerpts = [_around(book, one.span) if one.span else [] for one in shown]
+    return [[Piece(_WRAP.sub(" ", one.text), one.is_speech) for one in each] for each in excerpts]
+
+
+def _around(book: Book, span: Span) -> list[Piece]:
+    """A first mention and what follows it, which is where the pronouns are."""
+    lead = Span(max(0, span.start - _REACH // 2), span.start)
+    before, name, after = read_spans(book, [lead, span, Span(span.end, span.end + _REACH)])
+    before = re.sub(r"^\S*\s+", "… ", before) if lead.start else before
+    return [Piece(before), Piece(name, True), Piece(re.sub(r"\s+\S*$", " …", after))]

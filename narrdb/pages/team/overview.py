@@ -1,0 +1,52 @@
+"""A book's Team tab: its assignments, and how far its annotators agree."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import F, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from annotations.admin.access import signed_in
+from annotations.models import Book, Label, Source
+from annotations.models.labels import LabelQuerySet
+from annotations.teamwork.agreement import agreement
+from annotations.teamwork.ballots import KINDS, ballots, comparable
+from annotations.teamwork.progress import progress
+from narrdb.pages.rendering import render_page
+from narrdb.pages.team.assignments import AssignmentForm
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    user, book = signed_in(request), get_object_or_404(Book, slug=slug)
+    form = AssignmentForm(book, request)
+    if request.method == "POST" and form.save(user):
+        messages.success(request, "Assigned. Each annotator finds it under My work.")
+        return redirect("team:book", slug)
+    only_blind = request.GET.get("labels") == "blind"
+    assignments = book.assignments.order_by(F("closed").desc(nulls_first=True), "start_char", "pk")
+    return render_page(
+        request,
+        "pages/team/book.html",
+        f"Team: {book}",
+        book=book,
+        tab="team:book",
+        form=form,
+        rows=progress(assignments, user),
+        tables=[_table(book, kind, comparable(user), only_blind) for kind in KINDS],
+        only_blind=only_blind,
+        has_hidden=assignments.filter(is_blind=True, closed=None).exists(),
+    )
+
+
+def _table(book: Book, kind: str, labels: LabelQuerySet, only_blind: bool) -> dict[str, Any]:
+    compared = every = ballots(book, kind, labels)
+    if only_blind:
+        blind = labels.filter(Q(assignment__is_blind=True) | Q(role=Source.CURATOR))
+        compared = ballots(book, kind, blind)
+    return {
+        "kind": kind,
+        "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
+        "agreement": agreement(compared),
+        "undecided": sum(one.is_contested and not one.decision for one in every),
+    }

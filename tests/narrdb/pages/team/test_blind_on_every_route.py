@@ -1,0 +1,123 @@
+"""The routes come from the URL table, so a new page is checked without being listed here."""
+
+import html
+import io
+import re
+import zipfile
+from itertools import product
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+from django.contrib import admin
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotations.actions.speakers import label_speaker
+from annotations.actions.team import add_comment, assign
+from annotations.actions.undo import undo
+from annotations.models import Character, Entity, Label
+from narrdb.tables.catalogue import TABLES
+from narrdb.tables.formats import FORMATS
+from tests.books import rerun, who
+
+SECRET = "Zyxomander"
+# A page may repeat what was searched for, so the search is for a part of the name.
+SEARCH = SECRET[:5]
+# Megabytes of a library's script, and descriptions of the API: none reads the database.
+STATIC = {"pages:chart_script", "api-schema", "api-docs"}
+
+
+def routes(patterns, prefix="", arguments=()):
+    """Each route's full name, and the names of its arguments."""
+    for entry in patterns:
+        names = (*arguments, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            namespace = f"{entry.namespace}:" if entry.namespace else ""
+            yield from routes(entry.url_patterns, prefix + namespace, names)
+        elif entry.name and prefix + entry.name not in STATIC:
+            yield prefix + entry.name, names
+
+
+def addresses(label, turn):
+    """Every route, with the ids of all that the blind label touches, and with likely queries."""
+    book, secret = label.book, label.value_entity_id
+    rows = {Label: label.pk, Entity: secret, Character: secret}
+    rows[turn.quotations.model] = turn.quotations.first().pk
+    rows[type(book)] = book.pk
+    ids = {label.pk, label.edit_id, label.assignment_id, secret, turn.pk, turn.start_char}
+    ids.add(who(book, "Tom").pk)
+    words = {
+        "slug": [book.slug],
+        "table": list(TABLES),
+        "extension": list(FORMATS),
+        "app_label": ["annotations"],
+        "axis": ["gender"],
+        "kind": ["speaker", "gender"],
+    }
+    queries = [
+        {"q": SEARCH, "term": SEARCH},
+        {"at": turn.start_char, "turn": turn.pk, "assignment": label.assignment_id},
+        {"queue": "character", "character": secret},
+        {"user": label.user_id},
+    ]
+    for name, arguments in routes(get_resolver().url_patterns):
+        values = [words.get(argument, ids) for argument in arguments]
+        if name.startswith("admin:") and arguments == ("object_id",):
+            values = [[pk for model, pk in rows.items() if f"_{model._meta.model_name}_" in name]]
+        for chosen in product(*values):
+            path = reverse(name, kwargs=dict(zip(arguments, chosen, strict=True)))
+            yield path
+            if name.endswith("_changelist"):
+                yield f"{path}?q={SEARCH}"
+            elif not name.startswith(("admin:", "api-")) and set(arguments) <= {"slug"}:
+                yield from (f"{path}?{urlencode(query)}" for query in queries)
+    for model, options in admin.site._registry.items():
+        for field in options.autocomplete_fields:
+            source = {"app_label": model._meta.app_label, "model_name": model._meta.model_name}
+            yield f"{reverse('admin:autocomplete')}?{urlencode({**source, 'field_name': field})}"
+
+
+def text_of(response):
+    body = response.getvalue()
+    if zipfile.is_zipfile(io.BytesIO(body)):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    return body.decode(errors="replace")
+
+
+def shape(address):
+    """Links that differ only in their numbers lead to the same kind of page."""
+    parts = urlsplit(address)
+    query = [(key, "" if "__" in key else value) for key, value in parse_qsl(parts.query)]
+    return re.sub(r"\d+", "0", f"{parts.path} {sorted(query)}")
+
+
+def showing_the_secret(client, starts):
+    """Those of the addresses, and of the filters and downloads that they link to, that do."""
+    seen, links = set(map(shape, starts)), []
+    for address in starts:
+        text = text_of(client.get(address))
+        if SECRET.casefold() in text.casefold():
+            yield address
+        for link in re.findall(r'(?:href|hx-get)="((?:\?|/(?!/|static/))[^"#]*)', text):
+            target = urljoin(address, html.unescape(link))
+            if shape(target) not in seen:
+                seen.add(shape(target))
+                links.append(target)
+    yield from (one for one in links if SECRET.casefold() in text_of(client.get(one)).casefold())
+
+
+def test_only_its_author_and_curators_find_a_blind_name(
+    book, annotator, second, reader, curator, as_user
+):
+    turn = book.turns.first()
+    assign(book, [annotator, second], user=curator, is_blind=True)
+    label_speaker(book, turn.span, "Tom", user=second)
+    undo(label_speaker(book, turn.span, f"{SECRET} Senior", user=annotator).edit, user=annotator)
+    label = label_speaker(book, turn.span, SECRET, user=annotator)
+    add_comment(book, turn.span, f"Surely {SECRET}.", user=annotator)
+    rerun(book)
+    starts = list(dict.fromkeys(addresses(label, turn)))
+
+    for user in (annotator, curator):
+        assert next(showing_the_secret(as_user(user), starts), None), user
+    leaks = {str(one): list(showing_the_secret(as_user(one), starts)) for one in (second, reader)}
+    assert leaks == {"second": [], "reader": []}
