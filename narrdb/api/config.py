@@ -7,6 +7,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["narrdb.api.bodies.SmallJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "narrdb.api.errors.explain",
@@ -15,13 +16,15 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "narrdb API",
     "DESCRIPTION": (
-        "Books, passages, speakers and arcs, read-only. Log in, or send the header "
+        "Books, passages, speakers and arcs, and people's labels. Log in, or send the header "
         "`Authorization: Token KEY` with a key from `narrdb token USER`."
     ),
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SORT_OPERATIONS": False,
+    # Each kind of label has its own `kind` and `value`, and shared enums would clash by name.
+    "POSTPROCESSING_HOOKS": [],
     # By default the schema is public, and its page loads scripts from a CDN.
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",

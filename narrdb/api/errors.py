@@ -14,5 +14,6 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         error = ParseError(str(error))
     elif isinstance(error, ValidationError) and isinstance(error.detail, dict):
         reasons = (f"{name}: {' '.join(map(str, said))}" for name, said in error.detail.items())
-        error = ParseError(" ".join(reasons))
+        # A reason may quote the input, and JSON can carry half a surrogate pair.
+        error = ParseError(" ".join(reasons).encode(errors="backslashreplace").decode())
     return exception_handler(error, context)

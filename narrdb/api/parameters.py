@@ -47,6 +47,18 @@ class PageParameters(FilterParameters):
     cursor = serializers.CharField(required=False, help_text="Comes with the link in `next`.")
 
 
+class EditParameters(BookParameters):
+    user = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only this user's edits."
+    )
+    limit = serializers.IntegerField(
+        default=100, min_value=1, max_value=MAX_PAGE, help_text="Edits on a page."
+    )
+    before = serializers.IntegerField(
+        required=False, min_value=1, help_text="Only edits with a lower id, as in `next`."
+    )
+
+
 class SearchParameters(BookParameters):
     q = serializers.CharField(max_length=MAX_QUERY_LENGTH, help_text="What to look for.")
     limit = serializers.IntegerField(

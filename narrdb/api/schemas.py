@@ -39,6 +39,7 @@ class PassagesSerializer(serializers.Serializer):
 
 
 ERRORS = {400: ErrorSerializer, 401: ErrorSerializer}
+WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
 
 
 def page_of(table: Table) -> serializers.Serializer:

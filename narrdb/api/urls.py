@@ -2,7 +2,9 @@ from django.contrib.auth.decorators import login_required
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
+from narrdb.api.edits import EditsView, UndoView
 from narrdb.api.index import IndexView, UnknownView
+from narrdb.api.labels import LabelsView
 from narrdb.api.search import SearchView
 from narrdb.api.tables import ExportView, table_view
 from narrdb.tables.catalogue import TABLES
@@ -12,7 +14,11 @@ urlpatterns = [
     *(
         path(f"{name}/", table_view(table).as_view(), name=f"api-{name}")
         for name, table in TABLES.items()
+        if name != "labels"
     ),
+    path("labels/", LabelsView.as_view(), name="api-labels"),
+    path("edits/", EditsView.as_view(), name="api-edits"),
+    path("edits/<int:edit_id>/undo/", UndoView.as_view(), name="api-undo"),
     path("export/<slug:table>.<slug:extension>", ExportView.as_view(), name="api-export"),
     path("search/", SearchView.as_view(), name="api-search"),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
