@@ -1,5 +1,6 @@
 """Record what a person says about the characters."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -8,9 +9,10 @@ from analysis.errors import UserError
 from analysis.names import fold
 from annotations.actions.recording import Recorder, recording
 from annotations.labelling.names import add_character, clean_name
-from annotations.models import Book, Entity, Gender, Label
+from annotations.models import Book, Edit, Entity, Gender, Label
 
 _THE_BOOK = "book"  # the subject of a label of which a book has one
+_NAMED = 3  # characters of a bulk change whom its summary names: it must fit on a line
 
 
 def label_gender(character: Entity, gender: str, *, user: User) -> Label:
@@ -19,8 +21,18 @@ def label_gender(character: Entity, gender: str, *, user: User) -> Label:
         return record_gender(recorder, character, gender)
 
 
+def label_genders(book: Book, characters: Sequence[Entity], gender: str, *, user: User) -> Edit:
+    """The same for several, as one edit."""
+    with recording(book, user) as recorder:
+        characters = _each_once(recorder, characters)
+        recorder.describe(f"Gender of {_in_brief(characters)}: {gender}")
+        for character in characters:
+            record_gender(recorder, character, gender)
+        return recorder.edit
+
+
 def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
-    _check_gender(gender)
+    check_gender(gender)
     character = recorder.character(character)
     recorder.describe(f"Gender of {character}: {gender}")
     return recorder.on_cast(Label.Kind.GENDER, character, value=gender)
@@ -28,7 +40,7 @@ def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
 
 def label_author_gender(book: Book, gender: str, *, user: User) -> Label:
     with recording(book, user, f"Gender of the author: {gender}") as recorder:
-        _check_gender(gender)
+        check_gender(gender)
         return recorder.on_cast(Label.Kind.AUTHOR_GENDER, _THE_BOOK, value=gender)
 
 
@@ -38,9 +50,19 @@ def label_type(entity: Entity, kind: str, *, user: User) -> Label:
         return record_type(recorder, entity, kind)
 
 
+def label_types(book: Book, entities: Sequence[Entity], kind: str, *, user: User) -> Edit:
+    """The same for several, as one edit."""
+    with recording(book, user) as recorder:
+        check_type(kind)
+        entities = _each_once(recorder, entities)
+        recorder.describe(f"Marked {_in_brief(entities)} as: {Entity.Type(kind).label}")
+        for entity in entities:
+            record_type(recorder, entity, kind)
+        return recorder.edit
+
+
 def record_type(recorder: Recorder, entity: Entity, kind: str) -> Label:
-    if kind not in Entity.Type.values:
-        raise UserError(f"A type is one of {', '.join(Entity.Type.values)}, not {kind!r}.")
+    check_type(kind)
     entity = recorder.character(entity)
     recorder.describe(f"Marked {entity} as: {Entity.Type(kind).label}")
     return recorder.on_cast(Label.Kind.TYPE, entity, value=kind)
@@ -59,6 +81,19 @@ def merge(character: Entity, into: Entity, *, user: User) -> Label:
     """Say that two characters are one, who keeps the name and the id of `into`."""
     with recording(character.book, user) as recorder:
         return record_merge(recorder, character, into)
+
+
+def merge_all(characters: Sequence[Entity], into: Entity, *, user: User) -> Edit:
+    """The same for several, as one edit. `into` may be among them."""
+    with recording(into.book, user) as recorder:
+        into = recorder.character(into)
+        others = [one for one in _each_once(recorder, characters) if one != into]
+        if not others:
+            raise UserError("Choose at least two different characters to merge.")
+        recorder.describe(f"Merged {_in_brief(others)} into {into}")
+        for other in others:
+            record_merge(recorder, other, into)
+        return recorder.edit
 
 
 def record_merge(recorder: Recorder, character: Entity, into: Entity, **fields: Any) -> Label:
@@ -103,9 +138,26 @@ def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
         return recorder.on_cast(Label.Kind.NARRATOR, _THE_BOOK, value=name, value_entity=narrator)
 
 
-def _check_gender(gender: str) -> None:
+def check_type(kind: str) -> None:
+    if kind not in Entity.Type.values:
+        raise UserError(f"A type is one of {', '.join(Entity.Type.values)}, not {kind!r}.")
+
+
+def check_gender(gender: str) -> None:
     if gender not in Gender.values:
         raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
+
+
+def _each_once(recorder: Recorder, characters: Sequence[Entity]) -> list[Entity]:
+    """Somebody else may have merged two of them since they were chosen."""
+    if not characters:
+        raise UserError("Choose at least one character.")
+    return list(dict.fromkeys(map(recorder.character, characters)))
+
+
+def _in_brief(characters: Sequence[Entity]) -> str:
+    names = ", ".join(character.name for character in characters[:_NAMED])
+    return f"{names} and {len(characters) - _NAMED} more" if characters[_NAMED:] else names
 
 
 def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: Entity) -> Label:

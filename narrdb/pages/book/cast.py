@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, render
 from annotations.actions.cast import label_gender
 from annotations.actions.changing import require
 from annotations.admin.access import signed_in
-from annotations.models import Book, Character, Gender, Mention, Quotation
+from annotations.models import Book, Character, Gender
 from narrdb.pages.book.stages import announce_label
-from narrdb.pages.counts import count_of
+from narrdb.pages.cast.members import with_counts
 
 _PAGE = 12  # characters: a novel's principals
 
@@ -41,8 +41,4 @@ def gender(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
 
 
 def _characters(book: Book) -> QuerySet[Character]:
-    counted = Character.objects.filter(book=book).annotate(
-        mention_count=count_of(Mention.objects.all(), "entity"),
-        quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
-    )
-    return counted.order_by("-quotation_count", "-mention_count", "name")
+    return with_counts(Character.objects.filter(book=book))

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from narrdb.pages.history import edits
+from narrdb.pages.rendering import for_staff
 
 app_name = "history"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("books/<slug:slug>/history/", for_staff(edits.history), name="history"),
+    path("books/<slug:slug>/history/<int:edit_id>/undo/", for_staff(edits.undo_edit), name="undo"),
+]

@@ -1,0 +1,76 @@
+"""The whole cast, with the book's narrator and its author's gender."""
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404
+
+from analysis.errors import UserError
+from analysis.names import fold
+from annotations.actions.cast import label_author_gender, set_narrator
+from annotations.admin.access import signed_in
+from annotations.labelling.known import known_character
+from annotations.models import Book, Entity, Gender, Label
+from narrdb.pages.cast.members import listed, with_blind_genders, with_counts
+from narrdb.pages.history.receipts import receipt, to_receipt
+from narrdb.pages.rendering import render_page, whole_number
+
+_PAGE = 50  # characters: everybody who speaks, in most novels
+_SECTIONS = {
+    "characters": ("Characters", ("PER",)),
+    "places": ("Places", ("FAC", "GPE", "LOC")),
+    "things": ("Other things", ("ORG", "VEH", "TIME")),
+    "none": ("No character", ("NONE",)),
+}
+
+
+def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    book, user = get_object_or_404(Book, slug=slug), signed_in(request)
+    if request.method == "POST":
+        return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
+    everybody = list(listed(book).only("book", "name", "aliases", "type", "is_narrator"))
+    found = _matching(everybody, request.GET.get("q", ""))
+    section = request.GET.get("section", "")
+    section = section if section in _SECTIONS else "characters"
+    page = Paginator(_rows(found, section), _PAGE).get_page(request.GET.get("page"))
+    people = [one for one in everybody if one.type == Entity.Type.PER]
+    return render_page(
+        request,
+        "pages/cast/cast.html",
+        f"Cast of {book.title}",
+        book=book,
+        tab="cast:cast",
+        receipt=receipt(request, book),
+        section=section,
+        sections=[
+            (key, title, sum(one.type in types for one in found))
+            for key, (title, types) in _SECTIONS.items()
+        ],
+        page=page,
+        rows=with_blind_genders(book, list(page), user),
+        people=sorted(people, key=lambda one: fold(one.name)),
+        narrator=next((one for one in people if one.is_narrator), None),
+        genders=Gender,
+        types=Entity.Type,
+    )
+
+
+def _matching(entities: list[Entity], query: str) -> list[Entity]:
+    """Matched here, not in SQL, so that "mr o'hara" finds "Mr. O’Hara" as it does elsewhere."""
+    key = fold(query)
+    return [one for one in entities if any(key in fold(name) for name in (one.name, *one.aliases))]
+
+
+def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
+    _, types = _SECTIONS[section]
+    return with_counts(Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types))
+
+
+def _label_book(book: Book, form: QueryDict, user: User) -> Label:
+    if "author_gender" in form:
+        return label_author_gender(book, form.get("author_gender", ""), user=user)
+    if not (narrator := form.get("narrator")):
+        raise UserError("Choose a narrator, or the author's gender.")
+    meant = None if narrator == "nobody" else known_character(book, whole_number(narrator), user)
+    return set_narrator(book, meant, user=user)
