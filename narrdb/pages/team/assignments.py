@@ -10,7 +10,7 @@ from analysis.errors import UserError
 from annotations.actions.changing import require
 from annotations.actions.team import assign, close_assignment, share_out
 from annotations.admin.access import signed_in
-from annotations.models import Assignment, Book
+from annotations.models import Assignment, Book, Section
 from annotations.teamwork.closing import preview_closing
 from annotations.teamwork.progress import progress
 from narrdb.pages.rendering import render_page
@@ -24,8 +24,10 @@ class AssignmentForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one annotator."},
     )
-    first = forms.ModelChoiceField(None, required=False, empty_label="The beginning")
-    last = forms.ModelChoiceField(None, required=False, empty_label="The end")
+    first = forms.ModelChoiceField(
+        Section.objects.none(), required=False, empty_label="The beginning"
+    )
+    last = forms.ModelChoiceField(Section.objects.none(), required=False, empty_label="The end")
     is_shared = forms.BooleanField(required=False)
     overlap = forms.IntegerField(required=False, initial=_USUAL_OVERLAP)
     is_blind = forms.BooleanField(required=False)
