@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotations.models import Book
+from annotations.reviewing.estimate import estimate
 from narrdb.pages.book.arcs import arcs_panel
 from narrdb.pages.book.cast import cast_panel
 from narrdb.pages.book.dialogue import dialogue_panel
@@ -29,6 +30,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         book.title,
         book=book,
         downloads=_DOWNLOADS,
+        estimate=estimate(book),
         script_version=script_version(),
         # First, so that a result stored while the others are read still triggers a refresh.
         **stages_panel(book),

@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from narrdb.pages.rendering import for_staff
+from narrdb.pages.review import saving, showing
 
 app_name = "review"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("books/<slug:slug>/review/", for_staff(showing.review), name="review"),
+    path("books/<slug:slug>/review/card/", for_staff(showing.card), name="card"),
+    path("books/<slug:slug>/review/cast/", for_staff(showing.cast), name="cast"),
+    path("books/<slug:slug>/review/save/", for_staff(saving.save), name="save"),
+]

@@ -1,0 +1,1 @@
+"""Which turns to check next, what to offer for each, and how good the book is by now."""

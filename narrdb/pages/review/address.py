@@ -1,0 +1,28 @@
+"""The queue that an address asks for."""
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from analysis.errors import UserError
+from annotations.actions.changing import require
+from annotations.admin.access import signed_in
+from annotations.models import Book
+from annotations.reviewing.queues import Order, Queue
+from narrdb.pages.rendering import whole_number
+
+
+def queue_of(request: HttpRequest, slug: str) -> Queue:
+    user = signed_in(request)
+    require(user, "add_label")
+    book = get_object_or_404(Book, slug=slug)
+    query = request.GET
+    order = query.get("queue") or (Order.CHARACTER if query.get("character") else Order.USEFUL)
+    if order not in Order.values:
+        raise UserError(f"A queue is one of {', '.join(Order.values)}.")
+    character = assignment = None
+    if order == Order.CHARACTER and query.get("character"):
+        found = get_object_or_404(book.entities, pk=whole_number(query.get("character")))
+        character = found.merged_into or found
+    if query.get("assignment"):
+        assignment = get_object_or_404(book.assignments, pk=whole_number(query.get("assignment")))
+    return Queue(book, user, Order(order), character, assignment)

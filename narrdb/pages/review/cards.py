@@ -1,0 +1,73 @@
+"""One turn in its conversation, with its candidates, as the page's script takes it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+
+from annotations.models import Turn
+from annotations.reviewing.queues import Queue
+from annotations.reviewing.voices import Voices
+from narrdb.pages.review.passage import Row, passage
+
+_BEFORE, _AFTER = 4, 2  # turns: two rounds of an exchange and the reply, on one screen
+_NEARBY = 12  # turns on either side whose speakers may be offered: about one scene
+_SAME_SCENE = 3000  # characters of narration, two pages, beyond which a turn is no neighbour
+_SAME_EXCHANGE = 600  # characters of narration, a paragraph, that an exchange goes on across
+
+
+def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
+    positions = (turn.position - _NEARBY, turn.position + _NEARBY)
+    others = queue.book.turns.filter(position__range=positions).exclude(pk=turn.pk)
+    nearby = sorted([turn, *others], key=lambda one: one.start_char)
+    voices = Voices(queue, nearby)
+    place = nearby.index(turn)
+    shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
+    exchange = [
+        one
+        for one in _unbroken(shown, turn, _SAME_EXCHANGE)
+        if not queue.assignment or queue.assignment.span.overlap(one.span)
+    ]
+    prefetch_related_objects(shown, "quotations")
+    chances = voices.chances(turn)
+    chapter = queue.book.sections.filter(start_char__lte=turn.start_char).last()
+    return {
+        "start": turn.start_char,
+        "chapter": chapter.title if chapter else "",
+        "rows": [_row(row, voices, exchange) for row in passage(queue.book, shown, whole=turn)],
+        "candidates": [
+            {"speaker": one.pk, "name": one.name, "chance": chances.get(one)}
+            for one in voices.candidates(turn)
+        ],
+    }
+
+
+def _unbroken(turns: Sequence[Turn], turn: Turn, longest_gap: int) -> Sequence[Turn]:
+    """The run of turns round this one that no longer stretch of narration interrupts."""
+    place = turns.index(turn)
+    cuts = [
+        index
+        for index in range(1, len(turns))
+        if turns[index].start_char - turns[index - 1].end_char > longest_gap
+    ]
+    first = max((cut for cut in cuts if cut <= place), default=0)
+    return turns[first : min((cut for cut in cuts if cut > place), default=len(turns))]
+
+
+def _row(row: Row, voices: Voices, exchange: Sequence[Turn]) -> dict[str, Any]:
+    if not (turn := row.turn):
+        return {"pieces": row.pieces}
+    voice = voices.of(turn)
+    return {
+        "pieces": row.pieces,
+        "start": turn.start_char,
+        "end": turn.end_char,
+        "inExchange": turn in exchange,
+        "revised": turn.revised if voice.standing == "guess" else 0,
+        "voice": {
+            "speaker": voice.character.pk if voice.character else voice.answer or None,
+            "name": voice.name,
+            "standing": voice.standing,
+            "chance": voices.chances(turn).get(voice.character) if voice.character else None,
+        },
+    }

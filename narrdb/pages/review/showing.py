@@ -1,0 +1,80 @@
+"""The review page, and what its script reads."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+
+from annotations.actions.recording import open_assignments
+from annotations.models import Book
+from annotations.reviewing.estimate import SMALLEST_SAMPLE, sampled_labels
+from annotations.reviewing.queues import Order, Queue
+from annotations.reviewing.voices import known_cast
+from narrdb.pages.rendering import render_page, whole_number
+from narrdb.pages.review.address import queue_of
+from narrdb.pages.review.cards import card_for
+from narrdb.pipeline.stages.speakers import SpeakersStage
+
+
+def review(request: HttpRequest, slug: str) -> HttpResponse:
+    queue = queue_of(request, slug)
+    book = queue.book
+    return render_page(
+        request,
+        "pages/review/review.html",
+        f"Review {book.title}",
+        book=book,
+        tab="review:review",
+        queue=queue,
+        orders=Order.choices,
+        characters=known_cast(queue) if queue.order == Order.CHARACTER else (),
+        assignments=open_assignments(book, queue.user),
+        smallest_sample=SMALLEST_SAMPLE,
+        setup={
+            **{name: reverse(f"review:{name}", args=[slug]) for name in ("card", "cast", "save")},
+            "user": queue.user.pk,
+            "digest": book.digest,
+            "isSample": queue.is_sample,
+            "since": _results(book),
+        },
+    )
+
+
+def card(request: HttpRequest, slug: str) -> HttpResponse:
+    """The turn at the offset `at`, else the queue's next; and how the work stands."""
+    queue = queue_of(request, slug)
+    query = request.GET
+    without = [whole_number(start) for start in query.get("without", "").split(",") if start]
+    # First, so that a result stored while the turn is read still triggers a refresh.
+    progress = _progress(queue, without, since=whole_number(query.get("since")))
+    if "at" in query:
+        later = queue.book.turns.filter(end_char__gt=whole_number(query.get("at")))
+        turn = later.first() or queue.book.turns.last()
+    else:
+        turn = queue.next_turn(after=whole_number(query.get("after")), without=without)
+    return JsonResponse({"card": turn and card_for(queue, turn), "progress": progress})
+
+
+def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    people = known_cast(queue_of(request, slug))
+    return JsonResponse(
+        {"cast": [{"speaker": one.pk, "name": one.name, "aliases": one.aliases} for one in people]}
+    )
+
+
+def _results(book: Book) -> int:
+    return book.runs.filter(stage=SpeakersStage.name).values_list("results", flat=True).first() or 0
+
+
+def _progress(queue: Queue, without: list[int], *, since: int) -> dict[str, Any]:
+    book = queue.book
+    results = _results(book)
+    revised = book.turns.filter(revised__gt=since, is_labelled=False)
+    drawn = sampled_labels(book).order_by().values("start_char").distinct()
+    return {
+        "status": book.status,
+        "results": results,
+        "left": queue.waiting(without).count(),
+        "changed": revised.count() if results > since else 0,
+        "sampled": drawn.count() if queue.is_sample else None,
+    }
