@@ -1,5 +1,6 @@
 """Record where the speech is, and what a mention refers to."""
 
+import re
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
@@ -8,9 +9,12 @@ from django.utils.text import Truncator
 from analysis.errors import UserError
 from analysis.spans import Span, trim
 from annotations.actions.recording import Recorder, recording
+from annotations.labelling.names import clean_name, find_character
 from annotations.models import Assignment, Book, Entity, Label, Quotation
 
 _GLIMPSE = 40  # characters of a passage, by which the history recalls it
+_ONLY_MARKS = re.compile(r"""[\s"'“”‘’«»„]*""")
+_CLOSING_MARK = re.compile(r"""(["”“»]|[-—.,;:!?…]['’])$""")
 
 
 def add_quotation(book: Book, span: Span, *, user: User) -> Label:
@@ -59,13 +63,16 @@ def split_turn(book: Book, span: Span, *, user: User) -> Label:
 def label_mention(
     book: Book, span: Span, *, user: User, kind: str = "", entity: Entity | str | None = None
 ) -> Label:
-    """Say whom the mention at just this span means; or with no entity, what `kind` of thing."""
+    """Say whom the mention at just this span means; or with no entity, what `kind` of thing.
+
+    A new name adds an entity of that `kind`, or else a person.
+    """
     with recording(book, user) as recorder:
         check_span(book, span)
         mention = book.mentions.filter(start_char=span.start, end_char=span.end).first()
         if mention is None:
             raise UserError(f"There is no mention from {span.start} to {span.end}.")
-        meant = recorder.character(entity) if entity else None
+        meant = _meant(recorder, entity, kind) if entity else None
         kind = meant.type if meant else kind
         if kind not in Entity.MENTION_TYPES:
             raise UserError(f"A type is one of {', '.join(Entity.MENTION_TYPES)}, not {kind!r}.")
@@ -103,14 +110,25 @@ def glimpse(text: str) -> str:
     return f"“{Truncator(' '.join(text[: 4 * _GLIMPSE].split())).chars(_GLIMPSE)}”"
 
 
+def without_marks(text: str, span: Span) -> Span:
+    """The span less white space and quotation marks at its ends.
+
+    A single mark may be an apostrophe, as in 'Tis or goin'. It goes only if it follows
+    punctuation, or has a partner at the other end.
+    """
+    start, end = trim(text, span)
+    words = text[start:end]
+    is_paired = words.startswith(("'", "‘")) and words.endswith(("'", "’"))
+    opens = is_paired or words.startswith(('"', "“", "‘", "«", "„"))
+    closes = is_paired or _CLOSING_MARK.search(words[-2:]) is not None
+    return trim(text, Span(start + opens, max(start + opens, end - closes)))
+
+
 def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
     """The span without white space or quotation marks at its ends, if it can be speech."""
     check_span(book, span)
-    start, end = trim(book.text, span)
-    start += book.text[start:end].startswith(('"', "“", "‘", "«"))
-    end -= book.text[start:end].endswith(('"', "”", "»"))
-    span = trim(book.text, Span(start, end))
-    if span.start == span.end:
+    span = without_marks(book.text, span)
+    if _ONLY_MARKS.fullmatch(book.text, *span):
         raise UserError("That span holds no words.")
     if not book.body.covers(span):
         raise UserError("That span is outside the body; move the body's ends first.")
@@ -118,6 +136,16 @@ def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
     if clash := (others.exclude(pk=but.pk) if but else others).first():
         raise UserError(f"That overlaps the quotation {glimpse(clash.text)}; move or remove it.")
     return span
+
+
+def _meant(recorder: Recorder, entity: Entity | str, kind: str) -> Entity:
+    is_new = isinstance(entity, str) and find_character(recorder.book, clean_name(entity)) is None
+    meant = recorder.character(entity)
+    if is_new and kind in Entity.MENTION_TYPES:
+        # A label on its type would be public, and would give away a name given blind.
+        meant.type = meant.model_type = kind
+        meant.save(update_fields=("type", "model_type"))
+    return meant
 
 
 def _quotation_at(book: Book, span: Span) -> tuple[Quotation, list[Span]]:

@@ -1,0 +1,85 @@
+"""Save what an annotator changes in the reader. Each reply is a notice that offers Undo."""
+
+from collections.abc import Callable
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from analysis.errors import UserError
+from annotations.actions import spans
+from annotations.actions.changing import require
+from annotations.actions.speakers import label_speaker, turn_at
+from annotations.actions.undo import undo
+from annotations.admin.access import signed_in
+from annotations.models import Book, Edit, Entity, Label
+from narrdb.pages.reader.editors import span_in
+from narrdb.pages.reader.voices import known_to
+from narrdb.pages.rendering import View, whole_number
+
+Change = Callable[[Book, QueryDict, User], Label]
+
+
+def saving(change: Change) -> View:
+    @require_POST
+    def save(request: HttpRequest, slug: str) -> HttpResponse:
+        user = signed_in(request)
+        require(user, "add_label")
+        book = get_object_or_404(Book, slug=slug)
+        return _saved(request, book, change(book, request.POST, user).edit)
+
+    return save
+
+
+def speaker(book: Book, fields: QueryDict, user: User) -> Label:
+    span = span_in(book, fields)
+    # On a page that is out of date, the label would bring back a quotation that was removed.
+    if turn_at(book, span) is None:
+        raise UserError("There is no quotation at that place; reload the page.")
+    return label_speaker(book, span, _chosen(book, fields, user), user=user)
+
+
+def mention(book: Book, fields: QueryDict, user: User) -> Label:
+    entity, kind = _chosen(book, fields, user), fields.get("type", "")
+    return spans.label_mention(book, span_in(book, fields), user=user, kind=kind, entity=entity)
+
+
+def add(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.add_quotation(book, span_in(book, fields), user=user)
+
+
+def move(book: Book, fields: QueryDict, user: User) -> Label:
+    old, new = span_in(book, fields, "old_"), span_in(book, fields)
+    return spans.move_quotation(book, old, new, user=user)
+
+
+def remove(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.remove_quotation(book, span_in(book, fields), user=user)
+
+
+def split(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.split_turn(book, span_in(book, fields), user=user)
+
+
+@require_POST
+def take_back(request: HttpRequest, slug: str, edit_id: int) -> HttpResponse:
+    user = signed_in(request)
+    edit = get_object_or_404(Edit.objects.visible_to(user), book__slug=slug, pk=edit_id)
+    return _saved(request, edit.book, undo(edit, user=user))
+
+
+def _chosen(book: Book, fields: QueryDict, user: User) -> Entity | str:
+    """The entity whose button was pressed, or else the name or the special answer."""
+    if "entity" not in fields:
+        return fields.get("name", "")
+    known = {entity.pk: entity for entity in known_to(book, user)}
+    if chosen := known.get(whole_number(fields.get("entity"))):
+        return chosen
+    raise UserError("That character is no longer in the cast; choose again.")
+
+
+def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:
+    response = render(request, "pages/reader/saved.html", {"book": book, "edit": edit})
+    response["HX-Trigger-After-Swap"] = "reader-saved"
+    return response

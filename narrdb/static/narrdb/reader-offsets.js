@@ -1,0 +1,36 @@
+// Turn a selection into offsets. A paragraph holds exactly the book's text from its `data-at` on.
+
+// Spreading a string counts code points, as the server does; `length` counts UTF-16 units.
+const codePoints = (range) => [...range.toString()].length;
+
+// The part of the range that lies in the paragraph, or null.
+function spanIn(paragraph, range) {
+  const part = new Range();
+  part.selectNodeContents(paragraph);
+  if (paragraph.contains(range.startContainer)) part.setStart(range.startContainer, range.startOffset);
+  if (paragraph.contains(range.endContainer)) part.setEnd(range.endContainer, range.endOffset);
+  const before = new Range();
+  before.setStart(paragraph, 0);
+  before.setEnd(part.startContainer, part.startOffset);
+  const start = Number(paragraph.dataset.at) + codePoints(before);
+  return part.toString().trim() ? { start, end: start + codePoints(part) } : null;
+}
+
+// The span of the book that the range covers, whatever else it takes in; null if it has no words.
+export function spanOf(range, text) {
+  const parts = [...text.querySelectorAll("[data-at]")]
+    .filter((paragraph) => range.intersectsNode(paragraph))
+    .map((paragraph) => spanIn(paragraph, range))
+    .filter(Boolean);
+  return parts.length ? { start: parts[0].start, end: parts.at(-1).end } : null;
+}
+
+// The quotations that share text with the span. One that runs over paragraphs counts once.
+export function quotationsIn(span, text) {
+  const found = new Map();
+  for (const { dataset } of text.querySelectorAll(".said")) {
+    const [start, end] = [Number(dataset.start), Number(dataset.end)];
+    if (start < span.end && end > span.start) found.set(start, { start, end });
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,144 @@
+// The reader: its editors, the bar for a selection, and refreshing the text in place.
+import { quotationsIn, spanOf } from "./reader-offsets.js";
+
+const [leaf, text, editor, bar, saved, mentions] = ["leaf", "text", "editor", "selection", "saved", "mentions"]
+  .map((id) => document.getElementById(id));
+const GAP = 6; // pixels between a popup and its words
+let opener = null;
+
+// Below the words if the window has room, so that opening a popup never scrolls the page.
+function show(popup, words) {
+  popup.hidden = false;
+  const frame = leaf.getBoundingClientRect();
+  const fitsBelow = words.bottom + GAP + popup.offsetHeight <= innerHeight;
+  const top = fitsBelow ? words.bottom + GAP : Math.max(0, words.top - GAP - popup.offsetHeight);
+  popup.style.top = `${top - frame.top}px`;
+  popup.style.left = `${Math.max(0, Math.min(words.left - frame.left, frame.width - popup.offsetWidth))}px`;
+}
+
+function closeEditor() {
+  if (editor.contains(document.activeElement)) opener?.focus({ preventScroll: true });
+  editor.hidden = true;
+}
+
+function openEditor(element) {
+  const address = element.matches(".mention") ? leaf.dataset.mentionEditor : leaf.dataset.turnEditor;
+  if (!address) return;
+  opener = element;
+  bar.hidden = true;
+  const { start, end } = element.dataset;
+  htmx.ajax("GET", `${address}?${new URLSearchParams({ start, end })}`, { source: opener, target: editor });
+}
+
+function offerForSelection() {
+  const selection = getSelection();
+  const range = selection.isCollapsed ? null : selection.getRangeAt(0);
+  const span = range && spanOf(range, text);
+  if (!span) {
+    if (!bar.contains(document.activeElement)) bar.hidden = true;
+    return;
+  }
+  const quotations = quotationsIn(span, text);
+  const fields = { ...span, old_start: quotations[0]?.start, old_end: quotations[0]?.end };
+  for (const [name, value] of Object.entries(fields)) bar.elements[name].value = value ?? "";
+  for (const button of bar.querySelectorAll("[data-overlaps]")) {
+    button.hidden = Number(button.dataset.overlaps) !== quotations.length;
+  }
+  bar.querySelector("a").href = `?at=${span.start}&to=${span.end}`;
+  show(bar, range.getBoundingClientRect());
+}
+
+function refresh() {
+  htmx.ajax("GET", location.pathname + location.search, { source: text, target: text });
+}
+
+// Only the paragraphs that differ are replaced, and the one being read stays where it is.
+function patch(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  const [old, fresh] = [[...text.children], [...template.content.children]];
+  if (old.length !== fresh.length) return text.replaceChildren(...fresh);
+  const place = old.findIndex((paragraph) => paragraph.getBoundingClientRect().bottom > 0);
+  const top = () => text.children[place]?.getBoundingClientRect().top ?? 0;
+  const before = top();
+  const focused = text.contains(document.activeElement) && document.activeElement.dataset.start;
+  old.forEach((paragraph, index) => paragraph.isEqualNode(fresh[index]) || paragraph.replaceWith(fresh[index]));
+  scroller().scrollBy(0, top() - before);
+  if (focused) text.querySelector(`button[data-start="${focused}"]`)?.focus({ preventScroll: true });
+}
+
+function scroller() {
+  for (let box = leaf; box; box = box.parentElement) {
+    const scrolls = /auto|scroll/.test(getComputedStyle(box).overflowY);
+    if (scrolls && box.scrollHeight > box.clientHeight) return box;
+  }
+  return window;
+}
+
+function withMentions(address) {
+  const url = new URL(address);
+  if (mentions.checked) url.searchParams.set("mentions", "1");
+  else url.searchParams.delete("mentions");
+  return url;
+}
+
+text.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target !== text || detail.isError) return;
+  detail.shouldSwap = false;
+  patch(detail.serverResponse);
+});
+
+editor.addEventListener("htmx:afterSwap", () => {
+  // The first click of a double click asks for an editor, and the second selects a word instead.
+  if (!bar.hidden) return;
+  if (editor.hidden) show(editor, opener.getBoundingClientRect());
+  (editor.querySelector(".action-main") ?? editor.querySelector(".field")).focus({ preventScroll: true });
+});
+
+document.addEventListener("reader-saved", () => {
+  closeEditor();
+  bar.hidden = true;
+  getSelection().removeAllRanges();
+  refresh();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-dismiss]")) saved.replaceChildren();
+  if (target.closest("[data-close]") || !target.closest("#editor, #failure")) closeEditor();
+  const element = target.closest("#text [data-start]");
+  // The click that ends a drag over some words is meant for the selection.
+  if (element && (element.matches("button") || getSelection().isCollapsed)) openEditor(element);
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  closeEditor();
+  bar.hidden = true;
+});
+
+// The bar waits for the end of a drag, or it would get under the pointer.
+let dragging = false;
+text.addEventListener("pointerdown", () => {
+  dragging = bar.hidden = true;
+});
+for (const ending of ["pointerup", "pointercancel"]) {
+  document.addEventListener(ending, () => {
+    if (dragging) offerForSelection();
+    dragging = false;
+  });
+}
+document.addEventListener("selectionchange", () => dragging || offerForSelection());
+// Pressing one of its buttons must not clear the selection.
+bar.addEventListener("mousedown", (event) => event.preventDefault());
+
+mentions.addEventListener("change", () => {
+  history.replaceState(null, "", withMentions(location.href));
+  for (const link of document.querySelectorAll("a[data-page]")) link.href = withMentions(link.href);
+  refresh();
+});
+
+const contents = document.querySelector(".reader-contents ol");
+contents.scrollTop = contents.querySelector("[aria-current]").offsetTop - contents.clientHeight / 2;
+const linked = text.querySelector("mark") ?? text.querySelector(".paragraph-target");
+// The start of a passage taller than the window matters more than its middle.
+linked?.scrollIntoView({ block: linked.offsetHeight > innerHeight / 2 ? "start" : "center" });

@@ -1,0 +1,62 @@
+import pytest
+
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.actions import spans
+from tests.books import rerun, turn_saying
+
+
+def at(book, words):
+    return Span(start := book.text.index(words), start + len(words))
+
+
+@pytest.mark.parametrize(
+    ("selected", "kept"),
+    [
+        (" “Go.”\r\n", "Go."),
+        ("‘Go,’", "Go,"),
+        ("'Go'", "Go"),
+        ("Go!’", "Go!"),
+        ("« Va »", "Va"),
+        ("„Geh“", "Geh"),
+        ("'Tis so", "'Tis so"),  # apostrophes stay
+        ("I am goin’", "I am goin’"),
+        ('"', ""),
+        ("'", ""),
+        ("  ", ""),
+    ],
+)
+def test_marks_are_left_out_of_a_selection(selected, kept):
+    start, end = spans.without_marks(f"ab{selected}cd", Span(2, 2 + len(selected)))
+    assert (f"ab{selected}cd"[start:end], end - start) == (kept, len(kept))
+
+
+def test_impossible_changes_are_refused_and_store_nothing(book, annotator):
+    crumbs, flags = at(book, "crumbs"), at(book, "Flags hung")
+    refusals = [
+        ("must start before", spans.add_quotation, [Span(5, book.length + 1)]),
+        ("holds no words", spans.add_quotation, [at(book, "”\n\n“")]),
+        ("outside the body", spans.add_quotation, [at(book, "sample story")]),
+        ("overlaps the quotation", spans.add_quotation, [crumbs]),
+        ("must overlap the old", spans.move_quotation, [crumbs, flags]),
+        ("overlaps the", spans.move_quotation, [crumbs, Span(flags.start, crumbs.end)]),
+        ("no quotation", spans.remove_quotation, [flags]),
+        ("starts a turn already", spans.split_turn, [crumbs]),
+        ("no mention", spans.label_mention, [at(book, "ondo")]),
+        ("A type is one of", spans.label_mention, [at(book, "London")]),
+    ]
+    for message, action, arguments in refusals:
+        with pytest.raises(UserError, match=message):
+            action(book, *arguments, user=annotator)
+    assert not book.edits.exists()
+
+
+def test_a_moved_stretch_stays_in_its_turn_and_a_new_place_is_no_person(book, annotator):
+    spans.move_quotation(book, at(book, "little burnt"), at(book, "a little"), user=annotator)
+    london = at(book, "London")
+    spans.label_mention(book, london, kind="GPE", entity="The Smoke", user=annotator)
+    rerun(book)
+    first, _ = turn_saying(book, "kindness to let").quotations.all()
+    assert first.text == "a little"
+    mention = book.mentions.get(start_char=london.start, end_char=london.end)
+    assert (mention.type, mention.entity.name, mention.entity.type) == ("GPE", "The Smoke", "GPE")
