@@ -57,10 +57,10 @@ def test_folders(root: Path) -> list[Path]:
 
 def read_novel(folder: Path) -> Novel:
     """The novel with its quotations in order, and everyone called by their main name."""
-    cast = tuple(_character(row) for row in _rows(folder / "character_info.csv"))
+    cast = tuple(_character(row) for row in read_rows(folder / "character_info.csv"))
     main_names = {alias: person.name for person in cast for alias in person.aliases}
     main_names |= {person.name: person.name for person in cast}
-    quotations = [_quotation(row, main_names) for row in _rows(folder / "quotation_info.csv")]
+    quotations = [_quotation(row, main_names) for row in read_rows(folder / "quotation_info.csv")]
     quotations.sort(key=lambda quotation: quotation.stretches)
     text = (folder / "novel_text.txt").read_text(encoding="utf-8")
     return Novel(folder.name, text, tuple(quotations), cast)
@@ -70,8 +70,8 @@ def _folders(root: Path) -> list[Path]:
     return sorted(path.parent for path in root.glob("*/novel_text.txt"))
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -1,10 +1,11 @@
-"""The users in whose name files are imported."""
+"""What imports share: the user in whose name they run, and a book that is ready for them."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
 from analysis.errors import UserError
+from annotations.models import Book
 from annotations.roles import ANNOTATOR, give_role
 
 
@@ -24,3 +25,8 @@ def find_or_add_annotator(user: User | str) -> User:
     if is_new:
         give_role(found, ANNOTATOR)
     return found
+
+
+def require_analysed(book: Book) -> None:
+    if not book.runs.filter(stage="speakers", results__gt=0).exists():
+        raise UserError(f"{book} has not been analysed yet; run `narrdb rerun {book.slug}` first.")

@@ -9,6 +9,7 @@ _SPELLINGS = {
     "woman": Gender.FEMALE,
     "m": Gender.MALE,
     "man": Gender.MALE,
+    **dict.fromkeys(("u", "x", "?", "n/a", "#n/a", "na"), Gender.UNKNOWN),
 }
 
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from analysis.errors import UserError
-from annotations.sheets.reader import Row
 
 # Enough to show a pattern, and few enough to read.
 _MOST_SHOWN = 10
+
+
+class OnLine(Protocol):
+    @property
+    def line(self) -> int: ...
 
 
 class Problems:
@@ -15,7 +20,7 @@ class Problems:
         self._by_line: dict[int, str] = {}
 
     @contextmanager
-    def of(self, row: Row) -> Iterator[None]:
+    def of(self, row: OnLine) -> Iterator[None]:
         """Note what is wrong with this row, and carry on."""
         try:
             yield

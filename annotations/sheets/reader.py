@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from analysis.errors import UserError
 from analysis.reading.decoding import DecodeError, decode
@@ -19,6 +20,8 @@ _SEPARATORS = ",;\t|"
 _LINES_SEARCHED = 100
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_A_LETTER = re.compile(r"[\W_]")
+# Other headings for a column, which count where it is missing under its own.
+_SYNONYMS = {"name": ("mainname", "charactername"), "aliases": ("alias",), "gender": ("sex",)}
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,15 @@ class Row:
         return self.cells.get(column, "")
 
 
-def load(path: Path) -> bytes:
+def read_enough(file: IO[bytes]) -> bytes:
     """The file's bytes, or only enough of them for `read_sheet` to refuse it."""
+    return file.read(_MAX_BYTES + 1)
+
+
+def load(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(_MAX_BYTES + 1)
+            return read_enough(file)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -79,12 +86,16 @@ def _key(heading: str) -> str:
     return _NOT_A_LETTER.sub("", heading.casefold())
 
 
+def _spellings(column: str) -> tuple[str, ...]:
+    return _key(column), *_SYNONYMS.get(column, ())
+
+
 def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str]:
     fewest_missing = list(required)
     for index, line in enumerate(lines[:_LINES_SEARCHED]):
         for separator in _SEPARATORS:
             keys = set(map(_key, line.split(separator)))
-            missing = [name for name in required if _key(name) not in keys]
+            missing = [name for name in required if keys.isdisjoint(_spellings(name))]
             if not missing:
                 return index, separator
             fewest_missing = min(fewest_missing, missing, key=len)
@@ -122,4 +133,5 @@ def _places(header: list[str], wanted: list[str], line: int) -> dict[str, int]:
     for name in wanted:
         if keys.count(_key(name)) > 1:
             raise UserError(f"Line {line} has two columns called {name}; keep one.")
-    return {name: keys.index(_key(name)) for name in wanted if _key(name) in keys}
+    spelled = {name: [key for key in _spellings(name) if key in keys] for name in wanted}
+    return {name: keys.index(found[0]) for name, found in spelled.items() if found}

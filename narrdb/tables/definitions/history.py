@@ -9,14 +9,23 @@ def _undone(label: str) -> str:
     return f"EXISTS (SELECT FROM annotations_edit WHERE undoes_id = {label}.edit_id)"
 
 
+def _identity(entity: str, shown: str) -> str:
+    return f"""CASE WHEN {entity}.id IS NOT NULL THEN
+        jsonb_build_array({entity}.id, {entity}.original_name, {entity}.name, {shown}) END"""
+
+
+EVERY_LABEL = f"""{with_book("annotations_label", "label")}
+    JOIN auth_user AS author ON author.id = label.user_id
+    LEFT JOIN annotations_entity AS entity ON entity.id = label.entity_id
+    LEFT JOIN annotations_entity AS named ON named.id = label.value_entity_id
+    LEFT JOIN annotations_entity AS guess ON guess.id = (label.details->>'guess')::bigint
+    LEFT JOIN annotations_assignment AS assignment ON assignment.id = label.assignment_id"""
+IS_PUBLIC = "(assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL)"
+
 LABELS = Table(
     name="labels",
     description="Everything that people have said about a book, but for open blind assignments.",
-    source=f"""{with_book("annotations_label", "label")}
-        JOIN auth_user AS author ON author.id = label.user_id
-        LEFT JOIN annotations_entity AS entity ON entity.id = label.entity_id
-        LEFT JOIN annotations_assignment AS assignment ON assignment.id = label.assignment_id
-        WHERE assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL""",
+    source=f"{EVERY_LABEL} WHERE {IS_PUBLIC}",
     key=("book", "id"),
     columns=(
         BOOK,
@@ -61,6 +70,17 @@ LABELS = Table(
             nullable=True,
         ),
         Column("id", "label.id", Type.BIGINT, "Never changes."),
+        Column(
+            "identities",
+            f"""jsonb_strip_nulls(jsonb_build_object(
+                'value', {_identity("named", "label.value")},
+                'character', {_identity("entity", "entity.name")},
+                'guess', {_identity("guess", "guess.name")}
+            ))""",
+            Type.JSON,
+            "For an import: each character's id, first name, present name and name in this row.",
+        ),
+        Column("digest", "book.digest", Type.TEXT, "The SHA-256 of the text that it is about."),
     ),
 )
 

@@ -1,0 +1,1 @@
+"""Find the passages of one edition of a text in another."""

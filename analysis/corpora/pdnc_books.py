@@ -1,0 +1,81 @@
+"""A PDNC folder as a book to be stored, checked as any user's input is."""
+
+import csv
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from analysis.corpora.pdnc import GoldCharacter, Novel, read_novel, read_rows
+from analysis.errors import UserError
+from analysis.quotations.turns import Turn
+from analysis.reading.document import Document, one_line
+from analysis.reading.files import read_book
+from analysis.spans import Span
+
+CREDIT = "the Project Dialogism Novel Corpus (Vishnubhotla, Hammond and Hirst)"
+FILES = ("novel_text.txt", "quotation_info.csv", "character_info.csv")
+_INNER_CAPITAL = re.compile(r"(?<=\w)(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class AnnotatedBook:
+    document: Document
+    turns: list[tuple[Turn, str]]
+    """In order, each with its speaker."""
+    cast: tuple[GoldCharacter, ...]
+
+
+def read_folder(folder: Path) -> AnnotatedBook:
+    if missing := [name for name in FILES if not (folder / name).is_file()]:
+        raise UserError(f"{folder} is no PDNC novel's folder: it lacks {', '.join(missing)}.")
+    document = read_book(FILES[0], (folder / FILES[0]).read_bytes())
+    try:
+        novel = read_novel(folder)
+        title, author = _title_and_author(folder.resolve())
+        turns = _turns(novel)
+    except KeyError as error:
+        raise UserError(f"{folder.name}: a table lacks the column {error}.") from None
+    except (ValueError, SyntaxError, TypeError, AttributeError, csv.Error) as error:
+        raise UserError(f"{folder.name}: a file is not as PDNC writes it ({error}).") from None
+    stretches = [stretch for turn, _ in turns for stretch in turn.stretches]
+    edges = [0, *(edge for stretch in stretches for edge in stretch), len(novel.text)]
+    if novel.text != document.text or not all(
+        isinstance(second, int) and first <= second for first, second in pairwise(edges)
+    ):
+        raise UserError(f"{folder.name}: the quotations overlap, or do not fit {FILES[0]}.")
+    # Labels outside the body would be inactive.
+    spans = [document.body, *stretches]
+    body = Span(min(span.start for span in spans), max(span.end for span in spans))
+    document = replace(document, body=body, title=title, author=author or document.author)
+    return AnnotatedBook(document, turns, novel.cast)
+
+
+def _turns(novel: Novel) -> list[tuple[Turn, str]]:
+    """A quotation that another interrupts becomes two turns, as turns cannot nest."""
+    stretches = sorted(
+        (stretch, number)
+        for number, quotation in enumerate(novel.quotations)
+        for stretch in quotation.stretches
+        if stretch.start != stretch.end
+    )
+    return [
+        (Turn(tuple(stretch for stretch, _ in run)), novel.quotations[number].speaker)
+        for number, run in groupby(stretches, key=lambda pair: pair[1])
+    ]
+
+
+def _title_and_author(folder: Path) -> tuple[str, str]:
+    """From the corpus's two indexes, where they lie beside the folder."""
+    novel = _entry(folder.parent / "PDNC-Novel-Index.csv", "Folder Name", folder.name)
+    writer = _entry(
+        folder.parent / "PDNC-Author-Index.csv", "Author Code", novel.get("Author Code")
+    )
+    title = novel.get("Novel Title") or _INNER_CAPITAL.sub(" ", folder.name)
+    author = f"{writer.get('Given Name(s)', '')} {writer.get('Surname(s)', '')}"
+    return one_line(title), one_line(author)
+
+
+def _entry(index: Path, column: str, key: str | None) -> dict[str, str]:
+    rows = read_rows(index) if key and index.is_file() else []
+    return next((row for row in rows if row.get(column) == key), {})

@@ -1,0 +1,1 @@
+"""Labels on their way between books, files and databases."""

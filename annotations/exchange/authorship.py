@@ -1,0 +1,58 @@
+"""Give imported labels their author, role, time and assignment."""
+
+from functools import cache, cached_property
+
+from django.contrib.auth.models import User
+
+from analysis.errors import UserError
+from annotations.actions.importers import find_or_add_annotator
+from annotations.actions.recording import Recorder, covering, open_assignments
+from annotations.exchange.statements import Statement
+from annotations.models import Assignment, Label
+
+
+class Signer:
+    """`is_trusted` is for a curator or the command line, who may open a blind assignment."""
+
+    def __init__(self, recorder: Recorder, *, is_trusted: bool) -> None:
+        self._recorder, self._is_trusted = recorder, is_trusted
+        self._user = cache(find_or_add_annotator)
+        self._assignments = cache(lambda user: open_assignments(recorder.book, user))
+
+    def sign(self, label: Label, said: Statement) -> None:
+        recorder = self._recorder
+        label.book = recorder.book
+        label.user = self._user(said.author) if said.author else recorder.user
+        label.role = said.role or recorder.role
+        if said.created:
+            label.created = said.created
+        if said.kind in Label.JUDGEMENTS or said.is_blind:
+            span = None if label.start_char is None else label.span
+            current = covering(self._assignments(label.user), span)
+            # A label made earlier was no part of the work that its author has been given since.
+            if current and (current.is_blind if said.is_blind else not said.created):
+                label.assignment = current
+
+    def keep_blind(self, label: Label) -> None:
+        """Hide a label that was blind where it came from, if no assignment here does yet."""
+        if label.assignment is None:
+            label.assignment = self._blind_assignment
+            self._enrol(label.user)
+
+    def _enrol(self, user: User) -> None:
+        if self._blind_assignment not in self._assignments(user):
+            self._blind_assignment.annotators.add(user)
+            self._assignments(user).append(self._blind_assignment)
+
+    @cached_property
+    def _blind_assignment(self) -> Assignment:
+        if not self._is_trusted:
+            raise UserError("This label is blind; ask a curator to import it.")
+        book = self._recorder.book
+        return book.assignments.create(
+            title="Imported blind labels",
+            start_char=book.body_start,
+            end_char=book.body_end,
+            is_blind=True,
+            curator=self._recorder.user,
+        )

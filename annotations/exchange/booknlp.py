@@ -1,0 +1,52 @@
+"""A book's values in force, as BookNLP's files."""
+
+from analysis.booknlp.annotated import NARRATOR, Annotated, Person, Reference, Utterance
+from analysis.booknlp.files import booknlp_files
+from analysis.spans import Span
+from annotations.actions.changing import locked
+from annotations.actions.importers import require_analysed
+from annotations.arrays import load_evidence
+from annotations.models import Answer, Book, Entity, Source
+
+
+def export_booknlp(book: Book) -> dict[str, bytes]:
+    """By file name."""
+    # The lock keeps a rerun from swapping its rows in between two of the queries.
+    with locked(book):
+        require_analysed(book)
+        annotated = _annotated(book)
+    files = booknlp_files(annotated)
+    return {f"{book.slug}.{extension}": text.encode() for extension, text in files.items()}
+
+
+def _annotated(book: Book) -> Annotated:
+    evidence = load_evidence(book)
+    entities = list(book.entities.filter(is_listed=True).order_by("pk"))
+    narrator = next((one.pk for one in entities if one.is_narrator), None)
+    ids = {one.pk: NARRATOR if one.pk == narrator else one.pk for one in entities}
+    mentions = book.mentions.values_list(
+        "start_char", "end_char", "form", "type", "entity", "attributes"
+    )
+    speech = book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+    quotations = speech.values_list("start_char", "end_char", "turn__speaker")
+    return Annotated(
+        words=evidence.words,
+        events=frozenset(evidence.events.tolist()),
+        mentions=[
+            Reference(
+                Span(start, end),
+                form,
+                kind,
+                ids.get(entity),
+                tuple((role, offset) for role, _, offset, _ in attached or ()),
+            )
+            for start, end, form, kind, entity, attached in mentions
+        ],
+        quotations=[Utterance(Span(start, end), ids.get(who)) for start, end, who in quotations],
+        people=[Person(ids[one.pk], one.name, one.gender, _certainty(one)) for one in entities],
+    )
+
+
+def _certainty(entity: Entity) -> float:
+    is_guess = entity.gender_source == Source.MODEL
+    return entity.gender_confidence if is_guess and entity.gender_confidence else 1.0

@@ -1,0 +1,101 @@
+"""Restate a book's standing labels for another edition of its text."""
+
+from dataclasses import dataclass, fields, replace
+
+from analysis.alignment.editions import Alignment
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.exchange.places import Turns
+from annotations.exchange.statements import Identity, Statement
+from annotations.models import Book, Label
+
+# Below this share of words in common, the cast's labels would land on strangers.
+_LEAST_SHARED = 0.2
+_LONGEST_EXCERPT = 500  # characters: enough to find the passage, and far less than a cell holds
+
+
+@dataclass(frozen=True)
+class Unplaced:
+    """A label whose passage was not found for certain. The offsets are the old edition's."""
+
+    kind: str
+    start_char: int
+    end_char: int
+    value: str
+    username: str
+    role: str
+    book: str
+    text: str
+
+
+UNPLACED_COLUMNS = [field.name for field in fields(Unplaced)]
+
+
+def transpose(old: Book, new: Book) -> tuple[list[Statement], list[Unplaced]]:
+    """Blind labels are among both, so only curators may see the result."""
+    alignment = Alignment(old.text, new.text)
+    if alignment.shared < _LEAST_SHARED:
+        raise UserError(f"{old} and {new} have too little in common to be editions of one text.")
+    turns = Turns(new)
+    public = set(old.labels.public().values_list("pk", flat=True))
+    statements, unplaced = [], []
+    for label in old.labels.standing().select_related("user", "entity", "value_entity"):
+        said = _statement(label, is_blind=label.pk not in public)
+        if moved := _moved(said, alignment, turns):
+            statements.append(moved)
+        else:
+            start, end = label.span
+            text = " ".join(old.text[start:end][:_LONGEST_EXCERPT].split())
+            who = (said.author, said.role)
+            unplaced.append(Unplaced(label.kind, start, end, label.value, *who, old.slug, text))
+    return statements, unplaced
+
+
+def _statement(label: Label, *, is_blind: bool) -> Statement:
+    named = {"value": label.value_entity, "character": label.entity}
+    return Statement(
+        line=label.pk,
+        kind=label.kind,
+        value=label.value,
+        character=label.entity.name if label.entity else "",
+        span=None if label.start_char is None else label.span,
+        stretches=label.speech,
+        # A sample of the old edition's guesses says nothing of the new one's.
+        details={} if label.kind == Label.Kind.SPEAKER else label.details,
+        identities={column: Identity.of(one) for column, one in named.items() if one},
+        author=label.user.username,
+        role=label.role,
+        created=label.created,
+        is_blind=is_blind,
+    )
+
+
+def _moved(said: Statement, alignment: Alignment, turns: Turns) -> Statement | None:
+    if said.span is None:
+        return said
+    speech = [place for one in said.stretches if (place := _speech_at(one, alignment, turns))]
+    if len(speech) < len(said.stretches):
+        return None
+    region = None if said.kind == Label.Kind.SPEAKER else alignment.place(said.span)
+    parts = [*speech, region] if region else speech
+    if not parts:
+        return None
+    span = Span(min(part.start for part in parts), max(part.end for part in parts))
+    # What has been put between two stretches may be somebody else's speech.
+    if len(speech) > 1 and not region and not alignment.place(_whole(said.stretches)):
+        return None
+    return replace(said, span=span, stretches=tuple(speech))
+
+
+def _whole(speech: tuple[Span, ...]) -> Span:
+    return Span(speech[0].start, speech[-1].end)
+
+
+def _speech_at(stretch: Span, alignment: Alignment, turns: Turns) -> Span | None:
+    """Where only punctuation differs, the new edition's own quotation has the better ends."""
+    place = alignment.place(stretch)
+    if place is None or alignment.old.text[slice(*stretch)] == alignment.new.text[slice(*place)]:
+        return place
+    turn, words = turns.at(place), alignment.new.within(place)
+    found = (one for one in turn.stretches if alignment.new.within(one) == words) if turn else ()
+    return next(iter(found), place)

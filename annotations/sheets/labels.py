@@ -1,0 +1,173 @@
+"""A file of labels: four plain columns, or all those of the table `labels`."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.exchange.statements import Identity, Statement
+from annotations.labelling.names import clean_name
+from annotations.models import Label, Source
+from annotations.sheets.numbers import whole_number
+from annotations.sheets.problems import Problems
+from annotations.sheets.reader import Row, read_sheet
+
+_REQUIRED = ("kind", "start_char", "end_char", "value")
+_OPTIONAL = (
+    *("character", "alias", "book", "digest", "details", "stretches", "identities"),
+    *("username", "role", "created", "standing", "undone", "withdraws", "blind", "id"),
+)
+# Excel saves these in its own language.
+_TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
+_FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
+_WITH_SPAN = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION)
+_ROLES = (Source.ANNOTATOR, Source.CURATOR)
+
+
+@dataclass(frozen=True)
+class LabelSheet:
+    statements: list[Statement]
+    """Those that still stand, oldest first."""
+    authors: set[str]
+    past: int
+    problems: Problems
+
+
+def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> LabelSheet:
+    """The rows must be about the text with that digest, or else name none of the other books."""
+    rows = read_sheet(data, _REQUIRED, _OPTIONAL)
+    # Later labels weigh more, so a sheet that was sorted is put back in order.
+    if all(row["username"] and row["id"].isdecimal() for row in rows):
+        rows.sort(key=lambda row: (len(row["id"]), row["id"]))
+    problems = Problems()
+    statements, taken_back, past = [], set(), 0
+    for row in rows:
+        with problems.of(row):
+            _check_book(row, digest, other_books)
+            said, is_undone = _statement(row), _truth(row, "undone")
+            if _truth(row, "standing", default=True) and not (
+                is_undone or _truth(row, "withdraws")
+            ):
+                statements.append(said)
+                continue
+            past += 1
+            if is_undone and said.kind == Label.Kind.QUOTATION:
+                taken_back.add(said.stretches)
+    # Naming the speaker of a turn must not bring back a boundary that was undone.
+    statements = [
+        replace(one, stretches=())
+        if one.kind == Label.Kind.SPEAKER and one.stretches in taken_back
+        else one
+        for one in statements
+    ]
+    return LabelSheet(statements, {row["username"] for row in rows} - {""}, past, problems)
+
+
+def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
+    if row["digest"] and row["digest"].casefold() != digest:
+        raise UserError(
+            "This row is about another text; add that as a book and carry its labels over."
+        )
+    if not row["digest"] and row["book"] in other_books:
+        raise UserError(f"This row is about another book, {row['book']}.")
+
+
+def _statement(row: Row) -> Statement:
+    kind = "_".join(row["kind"].casefold().split())
+    if kind not in Label.Kind.values:
+        kinds = ", ".join(Label.Kind.values)
+        raise UserError(f"kind must be one of {kinds}, not {row['kind'][:40]!r}.")
+    span = None
+    if kind in _WITH_SPAN or (kind == Label.Kind.GENDER and not row["character"]):
+        span = Span(whole_number(row, "start_char"), whole_number(row, "end_char"))
+    # Beside the four plain columns, one of this name may hold somebody's own notes.
+    details = _json(row, "details") if row["details"].startswith("{") else {}
+    return Statement(
+        line=row.line,
+        kind=kind,
+        value=row["value"],
+        character=row["character"],
+        span=span,
+        stretches=_stretches(row, kind, span) if span else (),
+        details=details | ({"alias": row["alias"]} if row["alias"] else {}),
+        identities=_identities(row),
+        is_blind=_truth(row, "blind"),
+        **(_authorship(row) if row["username"] else {}),
+    )
+
+
+def _stretches(row: Row, kind: str, span: Span) -> tuple[Span, ...]:
+    if not row["stretches"]:
+        return (span,) if kind == Label.Kind.QUOTATION else ()
+    pairs = _json(row, "stretches")
+    if not isinstance(pairs, list) or not all(map(_is_span, pairs)):
+        raise UserError("stretches must be a list of starts and ends, such as [[10, 25]].")
+    speech = tuple(Span(*pair) for pair in pairs)
+    is_ordered = all(first.end <= second.start for first, second in pairwise(speech))
+    if kind == Label.Kind.QUOTATION:
+        if not is_ordered or not all(map(span.covers, speech)):
+            raise UserError("stretches must be in order, and between start_char and end_char.")
+        return speech
+    # Where somebody has edited the offsets, those count.
+    return speech if speech and is_ordered and span == (speech[0].start, speech[-1].end) else ()
+
+
+def _is_span(pair: object) -> bool:
+    match pair:
+        case [int(start), int(end)]:
+            return 0 <= start < end
+    return False
+
+
+def _identities(row: Row) -> dict[str, Identity]:
+    """But for a name that somebody has edited in the sheet, which then counts."""
+    given = _json(row, "identities") if row["identities"] else {}
+    found = {}
+    for column, parts in given.items() if isinstance(given, dict) else [("", None)]:
+        match parts:
+            case [int(key), str(first), str(name), str(shown)]:
+                if column == "guess" or row[column] == shown:
+                    found[column] = Identity(key, clean_name(first), clean_name(name))
+            case _:
+                raise UserError("identities is not as it was exported; empty that cell.")
+    return found
+
+
+def _authorship(row: Row) -> dict[str, Any]:
+    role = row["role"].casefold()
+    if role and role not in _ROLES:
+        raise UserError(f"role must be annotator or curator, not {row['role'][:40]!r}.")
+    return {"author": row["username"], "role": role, "created": _time(row["created"])}
+
+
+def _time(cell: str) -> datetime | None:
+    if not cell:
+        return None
+    try:
+        moment = datetime.fromisoformat(cell.upper())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise UserError(
+            f"created must be a time such as 2025-01-31T14:05:00Z, not {cell[:40]!r}."
+        ) from None
+
+
+def _truth(row: Row, column: str, *, default: bool = False) -> bool:
+    cell = row[column].casefold()
+    if cell and cell not in _TRUE | _FALSE:
+        raise UserError(f"{column} must be true or false, not {row[column][:40]!r}.")
+    return cell in _TRUE if cell else default
+
+
+def _json(row: Row, column: str) -> Any:
+    try:
+        value = json.loads(row[column])
+        # An escape can spell half a character, which no database stores.
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        raise UserError(f"{column} is not valid JSON.") from None
+    return value

@@ -1,0 +1,57 @@
+"""The files that a book can be taken away as."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+
+from annotations.actions.changing import require
+from annotations.exchange.booknlp import export_booknlp
+from annotations.exchange.editions import UNPLACED_COLUMNS, transpose
+from annotations.models import Book
+from narrdb.pages.exchange.label_rows import COLUMNS, label_rows
+from narrdb.tables.catalogue import TABLES
+from narrdb.tables.formats import CSV, Rows
+from narrdb.tables.rows import select
+
+
+def labels(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    return _sheet(f"{slug}-labels", COLUMNS, label_rows(book, cast(User, request.user)))
+
+
+def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    with closing(select(TABLES[name], book=book.slug).stream()) as rows:
+        return _sheet(f"{slug}-{name}", TABLES[name].column_names, rows)
+
+
+def booknlp(request: HttpRequest, slug: str) -> HttpResponse:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in export_booknlp(get_object_or_404(Book, slug=slug)).items():
+            archive.writestr(name, content)
+    return _attachment(f"{slug}-booknlp.zip", "application/zip", buffer.getvalue())
+
+
+def unplaced(request: HttpRequest, slug: str, old: str) -> HttpResponse:
+    require(cast(User, request.user), "curate")
+    _, rows = transpose(get_object_or_404(Book, slug=old), get_object_or_404(Book, slug=slug))
+    return _sheet(f"{old}-unplaced", UNPLACED_COLUMNS, map(asdict, rows))
+
+
+def _sheet(name: str, columns: Sequence[str], rows: Rows) -> HttpResponse:
+    content = b"".join(CSV.as_file(columns, rows))
+    return _attachment(f"{name}.csv", f"{CSV.media_type}; charset=utf-8", content)
+
+
+def _attachment(name: str, media_type: str, content: bytes) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type=media_type, headers=headers)
