@@ -50,7 +50,7 @@ class LabelsView(table_view(TABLES["labels"])):  # type: ignore[misc]
         user = signed_in(request)
         require(user, "add_label")
         try:
-            label, status = _record(request.data, user), 201
+            label, status = _record(dict(request.data), user), 201
         except AlreadySavedError as retry:
             label, status = retry.edit.labels.latest("pk"), 200
         return Response(SavedLabelSerializer(label).data, status)

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from annotations.actions.cast import label_gender
 from annotations.actions.changing import require
 from annotations.admin.access import signed_in
-from annotations.models import Book, Character, Gender
+from annotations.models import Book, Character, Entity, Gender
 from narrdb.pages.book.stages import announce_label
 from narrdb.pages.cast.members import with_counts
 
@@ -40,5 +40,5 @@ def gender(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
     return announce_label(render(request, "pages/book/character.html", {**context, "saved": True}))
 
 
-def _characters(book: Book) -> QuerySet[Character]:
+def _characters(book: Book) -> QuerySet[Entity]:
     return with_counts(Character.objects.filter(book=book))

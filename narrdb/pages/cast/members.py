@@ -1,7 +1,6 @@
 """The entities of a book, as the cast's pages show them."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -10,14 +9,12 @@ from annotations.models import Book, Entity, Label, Mention, Quotation
 from annotations.models.team import IS_BLIND
 from narrdb.pages.counts import count_of
 
-Member = TypeVar("Member", bound=Entity)
-
 
 def listed(book: Book) -> QuerySet[Entity]:
     return book.entities.filter(is_listed=True)
 
 
-def with_counts(entities: QuerySet[Member]) -> QuerySet[Member]:
+def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
     """Those who speak most come first."""
     counted = entities.annotate(
         mention_count=count_of(Mention.objects.all(), "entity"),
