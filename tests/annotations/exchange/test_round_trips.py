@@ -1,0 +1,165 @@
+import csv
+import io
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.actions import cast, spans
+from annotations.actions.books import delete_book
+from annotations.actions.carry_labels import carry_labels
+from annotations.actions.import_cast import import_cast
+from annotations.actions.import_labels import import_labels
+from annotations.actions.speakers import label_speaker
+from annotations.actions.team import assign
+from annotations.actions.undo import undo
+from annotations.models import Character, Label
+from narrdb.sample import add_sample
+from tests.books import make_user, rerun, turn_saying, who
+
+
+def label_everything(book, annotator, curator):
+    other = make_user("other", "add_label")
+    turns = [turn.span for turn in book.turns.all()]
+    tom, mother = who(book, "Tom"), who(book, "Mrs. Penhallow")
+    import_cast(book, "name,aliases,gender\n=Zoë,Zo|Zed,f".encode(), user=other)
+    for turn, speaker in zip(turns, [tom, "_group", "_unknowable", "_not_speech"], strict=False):
+        label_speaker(book, turn, speaker, user=annotator, sampled=True)
+    label_speaker(book, turns[0], mother, user=other)
+    for speaker in ("Replaced", "Twin"):
+        label_speaker(book, turns[4], speaker, user=annotator)
+    undo(label_speaker(book, turns[4], "Undone", user=annotator).edit, user=annotator)
+    label_speaker(book, turns[5], "Zed", user=curator)
+    spans.remove_quotation(book, turns[6], user=annotator)
+    start = book.text.index("herring fair")
+    spans.add_quotation(book, Span(start, start + 12), user=annotator)
+    first, second = book.mentions.all()[:2]
+    spans.label_mention(book, first.span, entity=mother, user=annotator)
+    spans.label_mention(book, second.span, kind="VEH", user=annotator)
+    cast.label_gender(tom, "other", user=annotator)
+    cast.give_alias(tom, "Skipper", user=annotator)
+    cast.split_off(who(book, "Tom"), "Skipper", user=curator)
+    cast.merge(who(book, "Twin"), mother, user=annotator)
+    cast.rename(tom, "Young Tom", user=curator)
+    cast.rename(mother, tom.name, user=curator)
+    cast.label_type(who(book, "Skipper"), "VEH", user=annotator)
+    cast.set_narrator(book, mother, user=annotator)
+    cast.label_author_gender(book, "female", user=curator)
+    assert {label.kind for label in book.labels.standing()} == set(Label.Kind.values)
+
+
+def in_force(book):
+    book.refresh_from_db()
+    named = ("name", "type", "gender", "gender_source", "is_narrator")
+    said = ("text", "turn__speaker__name", "turn__answer", "turn__source", "turn__disputed")
+    return (
+        book.author_gender,
+        sorted(book.entities.filter(is_listed=True).values_list(*named)),
+        list(book.quotations.filter(turn__is_labelled=True).values_list(*said)),
+        list(book.quotations.values_list("text", flat=True)),
+        list(book.mentions.exclude(source="model").values_list("text", "type", "entity__name")),
+        sorted(book.labels.standing().values_list("kind", "user__username", "role", "created")),
+    )
+
+
+def exported(table, book, path):
+    call_command("export", table, book=book.slug, output=path)
+    return path.read_bytes()
+
+
+def as_excel_saves(data, change=lambda row: row):
+    """Sorted another way, with semicolons and truth values in capitals."""
+    header, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig")))
+    file = io.StringIO()
+    writer = csv.DictWriter(file, header, delimiter=";")
+    writer.writeheader()
+    for row in sorted(rows, reverse=True):
+        cells = [cell.upper() if cell in ("true", "false") else cell for cell in row]
+        writer.writerow(change(dict(zip(header, cells, strict=True))))
+    return file.getvalue().encode("cp1252")
+
+
+def test_every_kind_survives_another_database(book, annotator, curator, tmp_path):
+    label_everything(book, annotator, curator)
+    expected, data = in_force(book), exported("labels", book, tmp_path / "labels.csv")
+    people = exported("characters", book, tmp_path / "cast.csv")
+    names = set(Character.objects.values_list("name", "gender"))
+    assert import_labels(book, data, user="ada").added == 0
+    delete_book(book, labels=book.labels.count())
+
+    copy = rerun(add_sample())
+    with pytest.raises(UserError, match="several people"):
+        import_labels(copy, data, user=annotator)
+    assert import_labels(copy, as_excel_saves(data), user="ada").past == 2
+    assert in_force(copy) == expected
+    assert import_labels(copy, data, user="ada").added == 0
+    assert copy.labels.filter(details__sampled=True).count() == 4
+
+    edited = as_excel_saves(data, lambda row: row | {"value": row["value"].replace("Twin", "Bo")})
+    assert import_labels(copy, edited, user="ada").new_characters == ["Bo"]
+    for edit in copy.edits.all():
+        undo(edit, user=curator)
+    assert not copy.labels.standing().exists()
+    import_cast(copy, people, user="ada")
+    assert {name for name, _ in names} <= set(Character.objects.values_list("name", flat=True))
+    assert import_cast(copy, people, user="ada").changed == 0
+
+
+def test_rows_written_by_hand_take_a_few_queries(book, annotator, django_assert_max_num_queries):
+    rows = [f"speaker,{turn.start_char},{turn.end_char},Tom,,,," for turn in book.turns.all()]
+    rows[0] = rows[0].replace("Tom", "_Group")
+    rows += ["name,,,Tommy,Tom,,ada,curator", "alias,,,Tommy,,the lad,,", "narrator,,,Tommy,,,,"]
+    rows += ["merge,,,Tommy,Mrs. Penhallow,,,", "Author Gender,,,F,,,,"]
+    data = "\n".join(["kind,start_char,end_char,value,character,alias,username,role", *rows])
+    with django_assert_max_num_queries(90):
+        assert import_labels(book, data.encode(), user=annotator).added == len(rows)
+    assert (who(book, "the lad").name, who(book, "Mrs. Penhallow").is_narrator) == ("Tommy", True)
+    assert book.turns.first().answer == "_group"
+    assert set(book.labels.values_list("user", "role")) == {(annotator.pk, "annotator")}
+    assert not User.objects.filter(username="ada").exists()
+    assert import_labels(book, data.encode(), user=annotator).added == 0
+
+    bad = [
+        'quotation,5,9,,"[[1, 7]]",,,,,',
+        "quotation,5,9,,[[5,,,,,",
+        "speaker,5,9,Ann,,a,boss,,,",
+        "speaker,5,9,Ann,,a,,yesterday,,",
+        "speaker,5,9,Ann,,,,,[1],",
+        "speaker,5,9,Ann,,,,,,0f0f",
+        "mention,0,1,Ann,,,,,,",
+        "type,,,PER,,,,,,",
+    ]
+    header = "kind,start_char,end_char,value,stretches,username,role,created,identities,digest"
+    with pytest.raises(UserError) as failure:
+        import_labels(book, "\n".join([header, *bad]).encode(), user="ada")
+    assert str(failure.value).count("Line ") == len(bad)
+
+
+def test_labels_follow_their_passages_to_another_edition(book, analysed, annotator, curator):
+    label_everything(book, annotator, curator)
+    cut = turn_saying(book, "still Saturday")
+    label_speaker(book, cut.span, "Gone", user=curator)
+    assign(book, [annotator], user=curator, is_blind=True)
+    label_speaker(book, book.turns.last().span, "Secret", user=annotator)
+    text = book.text[: cut.start_char - 1] + book.text[cut.end_char + 1 :]
+    new = analysed("A preface 😀.\n\n" + text.replace("“", '"').replace("”", '"'))
+
+    result = carry_labels(book, new, user=curator)
+    assert "Gone" in {one.value for one in result.unplaced}
+    assert result.imported.added + len(result.unplaced) == book.labels.standing().count()
+    assert result.imported.added > len(result.unplaced)
+    passages = {label.created: book.text[slice(*label.span)] for label in book.labels.all()}
+    for label in new.labels.filter(start_char__isnull=False):
+        passage = passages[label.created].replace("“", '"').replace("”", '"')
+        assert new.text[slice(*label.span)] == passage
+    assert new.labels.filter(value="Secret", user=annotator).exists()
+    assert not new.labels.public().filter(value="Secret").exists()
+
+    listed, stored = io.StringIO(), new.labels.count()
+    call_command("carry_labels", book.slug, new.slug, stdout=listed, stderr=io.StringIO())
+    assert "Gone,curator,curator" in listed.getvalue()
+    assert new.labels.count() == stored
+    with pytest.raises(UserError, match="too little in common"):
+        carry_labels(book, analysed("Another story with other words in it."), user=curator)

@@ -1,0 +1,71 @@
+import io
+import zipfile
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotations.actions.speakers import label_speaker
+from annotations.actions.team import assign
+from annotations.actions.undo import undo
+from tests.books import make_user, turn_saying
+
+
+def upload(text, name="sheet.csv"):
+    return SimpleUploadedFile(name, text.encode())
+
+
+def test_files_go_in_and_out_and_blind_labels_stay_hidden(client, book, annotator, curator, reader):
+    page, turn = f"/books/{book.slug}/exchange/", book.turns.first()
+    header = "kind,start_char,end_char,value\n"
+    assign(book, [annotator], user=curator, is_blind=True)
+    client.force_login(annotator)
+    refusal = client.post(page + "labels/", {"file": upload(header + "<i>,1,2,Ann")})
+    assert refusal.status_code == 400
+    assert "Line 2" in refusal.text
+    assert "&lt;i&gt;" in refusal.text
+    sheet = header + f"speaker,{turn.start_char},{turn.end_char},Secret"
+    assert "Labels added: 1." in client.post(page + "labels/", {"file": upload(sheet)}).text
+    assert "&lt;b&gt;Bo" in client.post(page + "cast/", {"file": upload("name\n<b>Bo")}).text
+    assert "Choose a CSV" in client.post(page + "cast/").text
+    assert {client.post(page + path).status_code for path in ("carry/", "pdnc/")} == {403}
+    assert client.get(f"{page}unplaced/{book.slug}.csv").status_code == 403
+
+    other = make_user("other", "add_label")
+    for user, sees in ((annotator, True), (other, False), (reader, False), (curator, True)):
+        client.force_login(user)
+        saved = client.get(page + "labels.csv").text
+        assert ("Secret" in saved) == sees
+    undo(book.labels.get(value="Secret").edit, user=curator)
+    assert "Labels added: 1." in client.post(page + "labels/", {"file": upload(saved)}).text
+    assert book.labels.standing().get(value="Secret").user == annotator
+    assert not book.labels.public().filter(value="Secret").exists()
+
+    client.force_login(reader)
+    assert "Import labels" not in client.get(page).text
+    assert {client.post(page + path).status_code for path in ("labels/", "cast/")} == {403}
+    for name in ("characters.csv", "quotations.csv"):
+        assert "Penhallow" in client.get(page + name).text
+        assert "Secret" not in client.get(page + name).text
+    archive = zipfile.ZipFile(io.BytesIO(client.get(page + "booknlp.zip").content))
+    assert b"Secret" not in archive.read(f"{book.slug}.book")
+    assert len(archive.namelist()) == 4
+
+
+def test_a_curator_carries_labels_over_and_adds_a_pdnc_novel(client, book, analysed, curator):
+    turn = turn_saying(book, "still Saturday")
+    label_speaker(book, turn.span, "<b>Gone", user=curator)
+    new = analysed(book.text[: turn.start_char] + book.text[turn.end_char :])
+    client.force_login(curator)
+    page = f"/books/{new.slug}/exchange/"
+    shown = client.post(page + "carry/", {"old": book.pk}).text
+    assert "Found no place: 1." in shown
+    assert "&lt;b&gt;Gone" in shown
+    assert "still Saturday" in client.get(f"{page}unplaced/{book.slug}.csv").text
+
+    columns = "quoteByteSpans,speaker,addressees,quoteType,referringExpression\n"
+    files = [
+        upload('"Go," said Ada.', "novel_text.txt"),
+        upload("Main Name,Aliases,Gender,Category\nAda,[],F,major", "character_info.csv"),
+        upload(columns + '"[[1, 4]]",Ada,[],,nan', "quotation_info.csv"),
+    ]
+    assert "Open &lt;Gate" in client.post(page + "pdnc/", {"title": "<Gate", "files": files}).text
+    assert "missing: novel_text.txt" in client.post(page + "pdnc/", {"title": "Gate"}).text
