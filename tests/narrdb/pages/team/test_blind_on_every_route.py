@@ -46,17 +46,18 @@ def addresses(label, turn):
     ids.add(who(book, "Tom").pk)
     words = {
         "slug": [book.slug],
+        "old": [book.slug],
         "table": list(TABLES),
         "extension": list(FORMATS),
         "app_label": ["annotations"],
         "axis": ["gender"],
         "kind": ["speaker", "gender"],
     }
+    place = {"at": turn.start_char, "start": turn.start_char, "end": turn.end_char}
     queries = [
-        {"q": SEARCH, "term": SEARCH},
-        {"at": turn.start_char, "turn": turn.pk, "assignment": label.assignment_id},
-        {"queue": "character", "character": secret},
-        {"user": label.user_id},
+        {**place, "turn": turn.pk, "assignment": label.assignment_id, "q": SEARCH},
+        {"queue": "character", "character": secret, "id": secret},
+        {"person": label.user_id, "saved": label.edit_id, "queue": "disputed"},
     ]
     for name, arguments in routes(get_resolver().url_patterns):
         values = [words.get(argument, ids) for argument in arguments]
@@ -67,7 +68,9 @@ def addresses(label, turn):
             yield path
             if name.endswith("_changelist"):
                 yield f"{path}?q={SEARCH}"
-            elif not name.startswith(("admin:", "api-")) and set(arguments) <= {"slug"}:
+            elif name.startswith("api-") and not arguments:
+                yield f"{path}?book={book.slug}"
+            elif not name.startswith("admin:") and set(arguments) <= {"slug"}:
                 yield from (f"{path}?{urlencode(query)}" for query in queries)
     for model, options in admin.site._registry.items():
         for field in options.autocomplete_fields:
