@@ -39,7 +39,9 @@ class Voices:
         named = {label.value_entity_id for label in self._own.values()}
         for turn in turns:
             named |= {turn.speaker_id, turn.model_speaker_id, *dict(turn.runners_up)}
-        entities = queue.book.entities.filter(pk__in=named - {None}).select_related("merged_into")
+        entities = queue.book.entities.filter(pk__in=[pk for pk in named if pk]).select_related(
+            "merged_into"
+        )
         self._entities = {entity.pk: entity.merged_into or entity for entity in entities}
 
     def of(self, turn: Turn) -> Voice:

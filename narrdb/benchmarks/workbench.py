@@ -33,6 +33,8 @@ _PAUSE_SECONDS = 1  # between one annotator's labels: faster than anybody reads
 _QUEUES = ("useful", "order", "sample")
 
 Figures = dict[str, float]
+# Seconds on the clock, seconds of this thread's CPU, and queries.
+Timing = tuple[float, float, int]
 
 
 def measure(source: Path) -> Figures:
@@ -137,7 +139,7 @@ def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
 
 
 def _alone(book: Book, user: User) -> Figures:
-    saves = []
+    saves: list[Timing] = []
     for number, queue in enumerate(_QUEUES, start=1):
         reviewer = Reviewer(book, user, queue)
         while reviewer.card and len(saves) < _SAVES * number / len(_QUEUES):
@@ -160,8 +162,7 @@ def _alone(book: Book, user: User) -> Figures:
     return size | _summary("save_and_next", saves) | _summary("chapter", chapters) | queries
 
 
-def _timed(action: Callable[[], object]) -> tuple[float, float, int]:
-    """Seconds on the clock, seconds of this thread's CPU, and queries."""
+def _timed(action: Callable[[], object]) -> Timing:
     queries = 0
 
     def count(execute: Callable[..., Any], *arguments: Any) -> Any:
@@ -175,7 +176,7 @@ def _timed(action: Callable[[], object]) -> tuple[float, float, int]:
     return time.perf_counter() - began, time.thread_time() - cpu, queries
 
 
-def _summary(name: str, timings: Sequence[tuple[float, float, int]]) -> Figures:
+def _summary(name: str, timings: Sequence[Timing]) -> Figures:
     seconds, cpu, queries = zip(*timings, strict=True)
     return {
         f"{name}_median_ms": float(np.median(seconds)) * 1000,

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import prefetch_related_objects
 
+from analysis.spans import Span
 from annotations.models import Turn
 from annotations.reviewing.queues import Queue
 from annotations.reviewing.voices import Voices
@@ -29,12 +30,13 @@ def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
         if not queue.assignment or queue.assignment.span.overlap(one.span)
     ]
     prefetch_related_objects(shown, "quotations")
+    rows = passage(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
     chances = voices.chances(turn)
     chapter = queue.book.sections.filter(start_char__lte=turn.start_char).last()
     return {
         "start": turn.start_char,
         "chapter": chapter.title if chapter else "",
-        "rows": [_row(row, voices, exchange) for row in passage(queue.book, shown, whole=turn)],
+        "rows": [_row(row, voices, exchange) for row in rows],
         "candidates": [
             {"speaker": one.pk, "name": one.name, "chance": chances.get(one)}
             for one in voices.candidates(turn)
@@ -52,6 +54,13 @@ def _unbroken(turns: Sequence[Turn], turn: Turn, longest_gap: int) -> Sequence[T
     ]
     first = max((cut for cut in cuts if cut <= place), default=0)
     return turns[first : min((cut for cut in cuts if cut > place), default=len(turns))]
+
+
+def _room(shown: Sequence[Turn], nearby: Sequence[Turn], body: Span) -> Span:
+    """Up to the turns on either side, whose speech would otherwise pass for narration."""
+    before = (one.end_char for one in nearby if one.position < shown[0].position)
+    after = (one.start_char for one in nearby if one.position > shown[-1].position)
+    return Span(max(before, default=body.start), min(after, default=body.end))
 
 
 def _row(row: Row, voices: Voices, exchange: Sequence[Turn]) -> dict[str, Any]:

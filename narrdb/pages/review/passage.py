@@ -22,11 +22,11 @@ class Row:
     pieces: list[tuple[str, bool]] = field(default_factory=list)
 
 
-def passage(book: Book, turns: Sequence[Turn], *, whole: Turn) -> list[Row]:
+def passage(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> list[Row]:
     """The turns are consecutive, with their quotations fetched. `whole` is never abridged."""
     text = _text(book.pk, book.digest)
-    start = max(book.body_start, turns[0].start_char - _REACH)
-    end = min(book.body_end, turns[-1].end_char + _REACH)
+    start = max(within.start, turns[0].start_char - _REACH)
+    end = min(within.end, turns[-1].end_char + _REACH)
     window = Span(min(start, turns[0].start_char), max(end, turns[-1].end_char))
     breaks = [paragraph.start for paragraph in paragraphs(text, window)[1:]]
     edges = [window.start, *(edge for turn in turns for edge in turn.span), window.end]
@@ -43,7 +43,8 @@ def passage(book: Book, turns: Sequence[Turn], *, whole: Turn) -> list[Row]:
         if rows:
             rows[-1].pieces.append((_abridged(parts.pop(0)), False))
         lead = parts.pop() if turn else ""
-        if narration := "\n".join(" ".join(part.split()) for part in parts).strip():
+        narration = "\n".join(" ".join(part.split()) for part in parts).strip()
+        if narration.strip("…"):
             rows.append(Row(None, [(_abridged(narration), False)]))
         if turn:
             rows.append(Row(turn, [(_abridged(lead), False), *_spoken(text, turn, turn == whole)]))
