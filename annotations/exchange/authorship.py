@@ -8,7 +8,7 @@ from analysis.errors import UserError
 from annotations.actions.importers import find_or_add_annotator
 from annotations.actions.recording import Recorder, covering, open_assignments
 from annotations.exchange.statements import Statement
-from annotations.models import Assignment, Label
+from annotations.models import Assignment, Label, Source
 
 
 class Signer:
@@ -23,7 +23,8 @@ class Signer:
         recorder = self._recorder
         label.book = recorder.book
         label.user = self._user(said.author) if said.author else recorder.user
-        label.role = said.role or recorder.role
+        curates = label.user.has_perm("annotations.curate")
+        label.role = said.role or (Source.CURATOR if curates else Source.ANNOTATOR)
         if said.created:
             label.created = said.created
         if said.kind in Label.JUDGEMENTS or said.is_blind:

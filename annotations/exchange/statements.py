@@ -34,7 +34,7 @@ class Statement:
     identities: dict[str, Identity] = field(default_factory=dict)
     """Just whom "value", "character" and a sample's "guess" stand for, where that is known."""
     author: str = ""
-    """Empty for whoever imports it. So too, `role` and `created` default to theirs and now."""
+    """Empty for whoever imports it. `role` defaults to the author's, and `created` to now."""
     role: str = ""
     created: datetime | None = None
     is_blind: bool = False

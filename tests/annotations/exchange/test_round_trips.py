@@ -163,3 +163,11 @@ def test_labels_follow_their_passages_to_another_edition(book, analysed, annotat
     assert new.labels.count() == stored
     with pytest.raises(UserError, match="too little in common"):
         carry_labels(book, analysed("Another story with other words in it."), user=curator)
+
+
+def test_a_curator_who_imports_others_votes_does_not_lend_them_a_role(book, curator):
+    turn = book.turns.first()
+    rows = [f"speaker,{turn.start_char},{turn.end_char},{vote}" for vote in ("Ann,a", "Bo,b")]
+    data = "\n".join(["kind,start_char,end_char,value,username", *rows]).encode()
+    import_labels(book, data, user=curator)
+    assert book.turns.first().disputed
