@@ -30,7 +30,7 @@ def mark_stale(book: Book) -> list[Stage[Any]]:
     blocked: set[str] = set()
     for position, stage in enumerate(STAGES):
         run = runs.get(stage.name) or book.runs.create(stage=stage.name, position=position)
-        if stale.intersection(stage.after) or run.inputs != stage.inputs(book):
+        if stale.intersection(stage.after) or run.inputs != stage.inputs(book, runs.values()):
             stale.add(stage.name)
             if run.status == StageRun.Status.FAILED or blocked.intersection(stage.after):
                 blocked.add(stage.name)

@@ -1,12 +1,12 @@
 """What a stage is, and how it knows that it is stale."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Count, Max
 
-from annotations.models import Book, Label
+from annotations.models import Book, Label, StageRun
 
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
@@ -45,12 +45,12 @@ class Stage(ABC, Generic[Result]):
     @abstractmethod
     def store(self, book: Book, result: Result) -> None: ...
 
-    def inputs(self, book: Book) -> dict[str, Any]:
-        """Everything that the result depends on, as JSON."""
+    def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
+        """Everything that the result depends on, as JSON. Passing `runs` saves a query."""
         inputs: dict[str, Any] = {"version": self.version, **self.parameters(book)}
         if self.after:
-            earlier = book.runs.filter(stage__in=self.after)
-            inputs["after"] = dict(earlier.values_list("stage", "results"))
+            runs = book.runs.all() if runs is None else runs
+            inputs["after"] = {run.stage: run.results for run in runs if run.stage in self.after}
         if self.label_kinds:
             labels = Label.objects.public().filter(book=book, kind__in=self.label_kinds)
             inputs["labels"] = labels.aggregate(
