@@ -73,6 +73,7 @@ def train_speakers(
             for example in _examples(lessons[(turn + number) % len(lessons)], random)
         ]
         fit(member, examples, partial(_loss, member), SCHEDULE, seed=seed + number)
+        del examples  # 2 GB
     return Weights.of(committee)
 
 

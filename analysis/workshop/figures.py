@@ -9,12 +9,13 @@ from analysis.coreference.scoring import coreference_counts
 from analysis.corpora import pdnc
 from analysis.corpora.encoded import EncodedExcerpt
 from analysis.encoder_pass import gather_evidence
+from analysis.evidence import Evidence
 from analysis.learning.counts import Counts
 from analysis.mentions.scoring import event_counts, mention_counts
-from analysis.mentions.tagging import tag
 from analysis.models import Models
 from analysis.quotations.detect import find_turns
 from analysis.quotations.scoring import detection_counts
+from analysis.quotations.turns import Turn
 from analysis.quotations.typesetting import with_curly_single_marks
 from analysis.reading.files import read_path
 from analysis.spans import Span
@@ -40,10 +41,15 @@ def _detection(text: str, body: Span, spoken: Sequence[Span]) -> Counts:
     return detection_counts(text, found, spoken)
 
 
+def _read(excerpt: EncodedExcerpt, models: Models) -> tuple[list[Turn], Evidence]:
+    turns = find_turns(excerpt.gold.text, Span(0, len(excerpt.gold.text)))
+    return turns, gather_evidence(excerpt.words, turns, [excerpt.block], models)
+
+
 def mention_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
     mentions = events = Counts()
     for excerpt in excerpts:
-        tagged = tag(models.mentions, excerpt.words, excerpt.block)
+        _, tagged = _read(excerpt, models)
         mentions += mention_counts(excerpt.gold, excerpt.words, tagged.mentions)
         events += event_counts(excerpt.gold, excerpt.words, tagged.events)
     return {"mention_f1": mentions.f1, "event_f1": events.f1}
@@ -52,9 +58,7 @@ def mention_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figur
 def coreference_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
     counts = []
     for excerpt in excerpts:
-        text = excerpt.gold.text
-        turns = find_turns(text, Span(0, len(text)))
-        evidence = gather_evidence(excerpt.words, turns, [excerpt.block], models)
+        turns, evidence = _read(excerpt, models)
         entities = clusters(evidence, attribute(evidence, turns, Constraints(), models).referents)
         counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
     pooled = sum(counts[1:], counts[0])

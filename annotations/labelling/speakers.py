@@ -38,8 +38,10 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
     if within:
         rows = rows.filter(start_char__lt=within.end, end_char__gt=within.start)
     turns = list(rows)
-    merges = stored_merges(book)
-    things = set(book.entities.exclude(type=Entity.Type.PER).values_list("pk", flat=True))
+    unusual = book.entities.exclude(type=Entity.Type.PER, merged_into__isnull=True)
+    entities = list(unusual.values_list("pk", "merged_into", "type"))
+    merges = {pk: into for pk, into, _ in entities if into}
+    things = {pk for pk, _, kind in entities if kind != Entity.Type.PER}
     verdicts = speaker_verdicts(book, [turn.span for turn in turns], merges)
 
     def person(guess: int | None) -> int | None:

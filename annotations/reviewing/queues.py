@@ -41,14 +41,18 @@ class Queue:
         """Where this person is to judge without knowing what others said."""
         return [one for one in open_assignments(self.book, self.user) if one.is_blind]
 
-    @property
+    @cached_property
     def own_labels(self) -> LabelQuerySet:
         labels = Label.objects.standing()
         return labels.filter(book=self.book, user=self.user, kind=Label.Kind.SPEAKER)
 
     def waiting(self, without: Collection[int] = ()) -> QuerySet[Turn]:
         """In no order. `without` holds the offsets at which turns to pass over start."""
-        turns = self.book.turns.filter(_clear_of(self.own_labels)).exclude(start_char__in=without)
+        return self._waiting.exclude(start_char__in=without) if without else self._waiting
+
+    @cached_property
+    def _waiting(self) -> QuerySet[Turn]:
+        turns = self.book.turns.filter(_clear_of(self.own_labels))
         is_blind = Q(pk__in=())
         for assignment in self.blind:
             is_blind |= _inside(assignment)

@@ -1,5 +1,6 @@
 """Labelling and reading through the real views: by one person, then by a team during reruns."""
 
+import gc
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -139,6 +140,8 @@ def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
 
 
 def _alone(book: Book, user: User) -> Figures:
+    # As the web server does, which has no models in its memory either.
+    gc.freeze()
     saves: list[Timing] = []
     for number, queue in enumerate(_QUEUES, start=1):
         reviewer = Reviewer(book, user, queue)

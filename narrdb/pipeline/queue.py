@@ -24,6 +24,11 @@ def queue_stale_work(book: Book, **signal: Any) -> None:
 
     The queue is a table, so the task is committed with the change or not at all.
     """
+    # Whoever has the book, or is about to get it, looks again at what is stale.
+    if book.status == Book.Status.RUNNING or (
+        book.status == Book.Status.QUEUED and book.task_waiting
+    ):
+        return
     if mark_stale(book) and not book.task_waiting:
         book.task_waiting = True
         book.save(update_fields=("task_waiting",))

@@ -20,7 +20,7 @@ def login_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         messages.error(
             request,
             "That link has been used or has expired. "
-            "Log in with your password, or restart narrdb serve for a new link.",
+            "Log in with your password, or ask for a new link: narrdb serve prints one too.",
         )
         return redirect(settings.LOGIN_URL)
     return redirect(settings.LOGIN_REDIRECT_URL)

@@ -1,6 +1,7 @@
 """The web server: waitress, in threads of the `serve` command."""
 
 import errno
+import gc
 import ipaddress
 import socket
 import threading
@@ -45,6 +46,8 @@ def start(listener: socket.socket, host: str) -> None:
     """Answer requests until this process ends."""
     from narrdb.wsgi import application
 
+    # Otherwise each full collection walks all of Django, and one request in twenty waits for it.
+    gc.freeze()
     settings.ALLOWED_HOSTS += _own_names(listener, host)
     server = waitress.create_server(
         application,

@@ -70,11 +70,11 @@ def _progress(queue: Queue, without: list[int], *, since: int) -> dict[str, Any]
     book = queue.book
     results = _results(book)
     revised = book.turns.filter(revised__gt=since, is_labelled=False)
-    drawn = sampled_labels(book).order_by().values("start_char").distinct()
+    drawn = sampled_labels(book).order_by().values("start_char") if queue.is_sample else None
     return {
         "status": book.status,
         "results": results,
         "left": queue.waiting(without).count(),
         "changed": revised.count() if results > since else 0,
-        "sampled": drawn.count() if queue.is_sample else None,
+        "sampled": None if drawn is None else drawn.distinct().count(),
     }
