@@ -1,21 +1,73 @@
 """What every reader gives back, whatever the format of the file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
 
 from analysis.errors import UserError
 from analysis.spans import Span
+
+PROSE, PLAY, SCREENPLAY = FORMS = ("prose", "play", "screenplay")
 
 
 class ReadError(UserError):
     """A file that cannot be read as a book. The message begins with the file's name."""
 
 
+class FormatError(UserError):
+    """The same from a reader, which does not know the name: it reads on from one and a colon."""
+
+
 @dataclass(frozen=True)
 class Section:
-    """A chapter, from the start of its heading to the start of the next."""
+    """A chapter or a scene, from the start of its heading to the start of the next."""
 
     title: str
     span: Span
+    part: str = ""  # the act that a scene belongs to
+    place: str = ""  # where a scene is set, if its heading says
+
+
+@dataclass(frozen=True)
+class Role:
+    """A speaker in a script. Several who speak at once, such as "All", are one role."""
+
+    name: str  # unique in the script by `analysis.names.fold`
+    aliases: tuple[str, ...] = ()  # as the script prints it, abbreviations included
+    gender: str = ""  # only if the file states it
+
+
+@dataclass(frozen=True)
+class Speech:
+    speaker: str  # a role's name
+    # In order, without the speaker's name, stage directions, or white space at the ends.
+    stretches: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Script:
+    roles: tuple[Role, ...]
+    speeches: tuple[Speech, ...]  # in order; none begins before the last has ended
+
+
+@dataclass(frozen=True)
+class Author:
+    name: str
+    birth_year: int | None = None
+    gender: str = ""  # only if the source states it
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a source says beyond the title, the author's name and the language."""
+
+    authors: tuple[Author, ...] = ()
+    year: int | None = None  # of first publication, never of an electronic release
+    released: date | None = None  # by Project Gutenberg
+    gutenberg_id: int | None = None
+    genre: str = ""
+    subjects: tuple[str, ...] = ()
+    extra: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -29,6 +81,9 @@ class Document:
     author: str
     language: str
     warnings: tuple[str, ...]
+    form: str = PROSE
+    script: Script | None = None
+    metadata: Metadata = field(default_factory=Metadata)
 
 
 def one_line(text: str) -> str:

@@ -10,15 +10,23 @@ from django.db import connection, transaction
 from django.utils.text import slugify
 
 from analysis.errors import UserError
+from analysis.languages import ENGLISH
 from analysis.reading.document import Document
+from analysis.reading.forms import reread
 from analysis.spans import Span
 from annotations.actions.changing import book_changed, changing, locked, require
-from annotations.models import Book, BookText, Collection, Label, Section, StageRun
+from annotations.actions.structure import (
+    count_words,
+    refresh_dialogue,
+    store_language,
+    store_structure,
+)
+from annotations.models import Book, BookText, Collection, Label, StageRun
 from annotations.models.fields import NAME_LENGTH
 
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
 _SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
-_WORD = re.compile(r"\S+")
+_LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 
 @dataclass(frozen=True)
@@ -60,12 +68,33 @@ def move_body(book: Book, body: Span, *, user: User) -> None:
     require(user, "change_book")
     if not 0 <= body.start < body.end <= book.length:
         raise UserError(f"The body must start before it ends, between 0 and {book.length}.")
-    words = _count_words(book.text, body)
+    words = count_words(book.text, body)
     if not words:
         raise UserError("There is no text between those offsets.")
     with changing(book):
         book.body_start, book.body_end, book.words = body.start, body.end, words
         book.save(update_fields=("body_start", "body_end", "words"))
+        if book.form != Book.Form.PROSE:
+            refresh_dialogue(book)
+
+
+def set_language(book: Book, language: str, *, user: User | None = None) -> None:
+    """Overrule the language that was detected. The book keeps its labels."""
+    require(user, "change_book")
+    if not _LANGUAGE.fullmatch(language):
+        raise UserError(f"A language is a code of two or three small letters, not {language!r}.")
+    with changing(book):
+        if language != book.language:
+            store_language(book, language)
+
+
+def set_form(book: Book, form: str, *, user: User | None = None) -> None:
+    """Overrule the form that was detected, by reading the stored text again as that form."""
+    require(user, "change_book")
+    if form != book.form:
+        document = reread(book.text, form=form)
+        with changing(book):
+            store_structure(book, document)
 
 
 def retry(book: Book, *, user: User | None = None) -> None:
@@ -109,43 +138,22 @@ def _free_slug(wanted: str, document: Document) -> str:
     return next(slug for slug in slugs if slug not in taken)
 
 
-def _count_words(text: str, body: Span) -> int:
-    return sum(1 for _ in _WORD.finditer(text, *body))
-
-
 def _create(document: Document, digest: str, file_name: str, slug: str, is_sample: bool) -> Book:
-    language = document.language or "en"
-    warnings = list(document.warnings)
-    if language != "en":
-        warnings.append(
-            f"This book's language is {language!r} and the models are English, "
-            "so its speakers and arcs are not reliable."
-        )
     book = Book.objects.create(
         slug=slug,
         title=_fitted(document.title, "title"),
         author=_fitted(document.author, "author"),
-        language=_fitted(language, "language"),
+        language=_fitted(document.language or ENGLISH, "language"),
         file_name=_fitted(file_name, "file_name"),
         body_start=document.body.start,
         body_end=document.body.end,
         length=len(document.text),
-        words=_count_words(document.text, document.body),
+        words=0,
         digest=digest,
-        warnings=warnings,
         is_sample=is_sample,
     )
     BookText.objects.create(book=book, text=document.text)
-    Section.objects.bulk_create(
-        Section(
-            book=book,
-            position=position,
-            title=section.title,
-            start_char=section.span.start,
-            end_char=section.span.end,
-        )
-        for position, section in enumerate(document.sections)
-    )
+    store_structure(book, document)
     return book
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from analysis.characters.naming import unique_name
 from analysis.names import distinct, fold
 from annotations.labelling.cast_labels import CastLabels
-from annotations.models import Book, Entity
+from annotations.models import Book, Entity, Source
 from annotations.rows import Changes
 
 
@@ -17,7 +17,7 @@ def apply_cast(book: Book) -> bool:
     before = [(entity.merged_into_id, entity.type) for entity in entities]
     changes = Changes(Entity)
     for entity in entities:
-        is_wanted = entity.is_found or entity.pk in labels.named
+        is_wanted = entity.is_found or entity.is_in_script or entity.pk in labels.named
         merged_into = labels.merges.get(entity.pk)
         changes.set(
             entity,
@@ -36,8 +36,8 @@ def apply_cast(book: Book) -> bool:
             entity,
             name=names[entity.pk],
             aliases=_aliases(group, names, labels),
-            gender=gender or entity.model_gender,
-            gender_source=verdict.source,
+            gender=gender or entity.script_gender or entity.model_gender,
+            gender_source=Source.SCRIPT if entity.script_gender and not gender else verdict.source,
             gender_disputed=verdict.disputed,
             is_narrator=entity.pk == labels.narrator_id if labels.narrator else narrates,
         )

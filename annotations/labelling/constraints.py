@@ -18,16 +18,19 @@ def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
     labels = CastLabels(book)
     entities = list(Entity.objects.filter(book=book).order_by("pk"))
     absorbed = absorbed_by(entities)
+    roles = {follow(labels.merges, entity.pk) for entity in entities if entity.is_in_script}
     known = [
         _known(entity, absorbed[entity.pk], labels)
         for entity in entities
-        if entity.pk in labels.named
+        if entity.pk in labels.named or entity.pk in roles
     ]
-    speakers = {
-        turn: speaker
-        for turn, verdict in speaker_verdicts(book, turns, labels.merges).items()
-        if verdict.label and (speaker := follow(labels.merges, verdict.label.value_entity_id))
-    }
+    scripted = book.turns.filter(script_speaker__isnull=False)
+    by_start = dict(scripted.values_list("start_char", "script_speaker"))
+    given = {turn: by_start.get(span.start) for turn, span in enumerate(turns)}
+    for turn, verdict in speaker_verdicts(book, turns, labels.merges).items():
+        if verdict.label:
+            given[turn] = verdict.label.value_entity_id
+    speakers = {turn: labels.merges.get(pk, pk) for turn, pk in given.items() if pk}
     has_no_narrator = labels.narrator is not None and labels.narrator_id is None
     referents = {
         span: follow(labels.merges, label.value_entity_id)
@@ -50,9 +53,9 @@ def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownC
         name=entity.name,
         aliases=(*labels.aliases.get(entity.pk, ()), *own(merged_names)),
         found_as=own(found),
-        gender=labels.gender(entity.pk)[0],
+        gender=labels.gender(entity.pk)[0] or entity.script_gender or None,
         is_narrator=entity.pk == labels.narrator_id,
         found_narrating=narrates,
-        in_cast=entity.pk in labels.members,
+        in_cast=entity.pk in labels.members or any(one.is_in_script for one in group),
         is_person=entity.type == Entity.Type.PER,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from analysis.spans import Span, overlapping
 from annotations.labelling.verdicts import Merges, Verdict, decide, follow
-from annotations.models import Book, Entity, Label, Turn
+from annotations.models import Book, Entity, Label, Source, Turn
 from annotations.rows import Changes
 
 
@@ -52,14 +52,15 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
     for index, turn in enumerate(turns):
         verdict = verdicts.get(index, Verdict())
         label = verdict.label
-        speaker = follow(merges, label.value_entity_id) if label else person(turn.model_speaker_id)
+        given = label.value_entity_id if label else turn.script_speaker_id
+        speaker = follow(merges, given) if label or given else person(turn.model_speaker_id)
         addressee = person(turn.model_addressee_id)
         changes.set(
             turn,
             speaker_id=speaker,
             answer=label.value if label and not speaker else "",
             addressee_id=None if addressee == speaker else addressee,
-            source=verdict.source,
+            source=Source.SCRIPT if given and not label else verdict.source,
             disputed=verdict.disputed,
             is_labelled=index in verdicts,
         )

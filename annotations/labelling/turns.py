@@ -10,6 +10,7 @@ from analysis.quotations.pinning import Pin, with_pinned
 from analysis.quotations.turns import Turn as Speech
 from analysis.spans import Span, overlapping
 from annotations.arrays import load_arrays, save_arrays
+from annotations.labelling.scripts import scripted_turns
 from annotations.models import Book, Label, Quotation, Source, Turn
 from annotations.rows import Changes, insert
 
@@ -31,7 +32,7 @@ def grouped(rows: Sequence[Sequence[int]]) -> dict[int, Speech]:
 
 def turns_in_force(book: Book) -> list[Speech]:
     rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
-    detected = list(grouped(rows).values())
+    detected = list(scripted_turns(book) or grouped(rows).values())
     return with_pinned(detected, _pins(book, [turn.span for turn in detected]))
 
 
@@ -57,7 +58,7 @@ def _pins(book: Book, detected: Sequence[Span]) -> list[Pin]:
 def apply_turns(book: Book) -> dict[int, Speech]:
     """Make the rows match, and give each turn by its id. The caller then applies the speakers."""
     speeches = turns_in_force(book)
-    turns = _turn_rows(book, speeches)
+    turns = _turn_rows(book, speeches, scripted_turns(book))
     stored = {quotation.span: quotation for quotation in book.quotations.defer("text")}
     added = []
     regrouped = Changes(Quotation)
@@ -75,9 +76,10 @@ def apply_turns(book: Book) -> dict[int, Speech]:
     return {turn.pk: speech for turn, speech in zip(turns, speeches, strict=True)}
 
 
-def _turn_rows(book: Book, speeches: list[Speech]) -> list[Turn]:
+def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int]) -> list[Turn]:
     """A turn keeps its row, and so its guess, if its span is unchanged or only its ends moved."""
-    stored = {turn.span: turn for turn in book.turns.only("position", "start_char", "end_char")}
+    stored = {turn.span: turn for turn in book.turns.defer("runners_up")}
+    scripted, speakers = [speech.span for speech in script], list(script.values())
     dropped = sorted(stored.keys() - {speech.span for speech in speeches})
     turns = []
     moved = Changes(Turn)
@@ -85,9 +87,10 @@ def _turn_rows(book: Book, speeches: list[Speech]) -> list[Turn]:
         heirs = [speech.span, *(dropped[index] for index in overlapping(dropped, speech.span))]
         turn = next((stored.pop(span) for span in heirs if span in stored), None)
         place = {"position": position, "start_char": speech.span.start, "end_char": speech.span.end}
+        role = next((speakers[index] for index in overlapping(scripted, speech.span)), None)
         if turn:
-            moved.set(turn, **place)
-        turns.append(turn or Turn(book=book, **place))
+            moved.set(turn, script_speaker_id=role, **place)
+        turns.append(turn or Turn(book=book, script_speaker_id=role, **place))
     moved.save()
     Turn.objects.bulk_create([turn for turn in turns if turn.pk is None])
     return turns

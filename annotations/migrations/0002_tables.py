@@ -219,6 +219,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("original_name", models.CharField(max_length=200)),
+                ("is_in_script", models.BooleanField(default=False)),
+                (
+                    "script_gender",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
                 ("is_found", models.BooleanField(default=False, help_text="By the latest run.")),
                 (
                     "model_type",
@@ -546,6 +560,14 @@ class Migration(migrations.Migration):
                 ("end_char", models.PositiveIntegerField()),
                 ("position", models.PositiveIntegerField()),
                 ("title", models.TextField()),
+                (
+                    "part",
+                    models.TextField(blank=True, help_text="The act that a scene belongs to."),
+                ),
+                (
+                    "place",
+                    models.TextField(blank=True, help_text="Where a scene is set, by its heading."),
+                ),
             ],
             options={
                 "ordering": ("book_id", "position"),
@@ -1162,6 +1184,17 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="turn",
             name="model_speaker",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="script_speaker",
             field=models.ForeignKey(
                 db_index=False,
                 null=True,

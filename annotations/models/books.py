@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.db import models
 
+from analysis.languages import LANGUAGES
 from analysis.spans import Span
 from annotations.models.fields import NAME_LENGTH, Gender, Spanned
 
@@ -63,6 +64,20 @@ class Book(models.Model):
     def body(self) -> Span:
         return Span(self.body_start, self.body_end)
 
+    @property
+    def has_models(self) -> bool:
+        return self.language in LANGUAGES
+
+    @property
+    def notices(self) -> list[str]:
+        """What a reader of the results should know."""
+        unsupported = (
+            f"There are no models for this book's language, {self.language}. It has its text, its "
+            "sections and any speakers that its script gives, but no vectors, arcs or guesses. "
+            "If the language is wrong, change it."
+        )
+        return [*self.warnings, *([] if self.has_models else [unsupported])]
+
     @cached_property
     def text(self) -> str:
         """The whole decoded text, which never changes."""
@@ -80,11 +95,13 @@ class BookText(models.Model):
 
 
 class Section(Spanned):
-    """A chapter, from its heading to the next."""
+    """A chapter or a scene, from its heading to the next."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="sections", db_index=False)
     position = models.PositiveIntegerField()
     title = models.TextField()
+    part = models.TextField(blank=True, help_text="The act that a scene belongs to.")
+    place = models.TextField(blank=True, help_text="Where a scene is set, by its heading.")
 
     class Meta:
         ordering = ("book_id", "position")

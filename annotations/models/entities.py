@@ -36,6 +36,8 @@ class Entity(models.Model):
     book = models.ForeignKey(Book, models.CASCADE, related_name="entities", db_index=False)
     original_name = models.CharField(max_length=NAME_LENGTH)
 
+    is_in_script = models.BooleanField(default=False)
+    script_gender = models.CharField(max_length=10, choices=Gender, blank=True)
     is_found = models.BooleanField(default=False, help_text="By the latest run.")
     model_type = models.CharField(max_length=4, choices=Type, default=Type.PER)
     model_aliases = ArrayField(models.TextField(), default=list, blank=True)

@@ -19,6 +19,9 @@ class Turn(Spanned):
     book = models.ForeignKey(Book, models.CASCADE, related_name="turns", db_index=False)
     position = models.PositiveIntegerField()
 
+    script_speaker = models.ForeignKey(
+        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
     model_speaker = models.ForeignKey(
         Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
     )

@@ -28,7 +28,7 @@ def mark_stale(book: Book) -> list[Stage[Any]]:
     runs = {run.stage: run for run in book.runs.all()}
     stale: set[str] = set()
     blocked: set[str] = set()
-    for position, stage in enumerate(STAGES):
+    for position, stage in enumerate(STAGES if book.has_models else ()):
         run = runs.get(stage.name) or book.runs.create(stage=stage.name, position=position)
         if stale.intersection(stage.after) or run.inputs != stage.inputs(book, runs.values()):
             stale.add(stage.name)

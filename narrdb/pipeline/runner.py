@@ -65,7 +65,7 @@ def _run(
     try:
         result = stage.compute(book, _reporter(run, watcher))
         with locked(book):
-            if not same_but_for_labels(inputs, stage.inputs(book)):
+            if not book.has_models or not same_but_for_labels(inputs, stage.inputs(book)):
                 raise OutdatedError
             stage.store(book, result)
             _update(

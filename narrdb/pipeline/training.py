@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES
 from annotations.actions.books import retry
 from annotations.arrays import load_evidence
 from annotations.models import Book, Label, TrainedModel
@@ -19,7 +20,12 @@ def own_lessons() -> Iterator["Lesson"]:
     """One for each analysed book in which people have labelled speakers."""
     from analysis.speakers.lessons import labelled_lesson
 
-    books = Book.objects.filter(status=Book.Status.READY, labels__kind=Label.Kind.SPEAKER)
+    books = Book.objects.filter(
+        status=Book.Status.READY,
+        form=Book.Form.PROSE,
+        language__in=LANGUAGES,
+        labels__kind=Label.Kind.SPEAKER,
+    )
     for book in books.distinct().order_by("pk"):
         turns, constraints = labelled_dialogue(book)
         if constraints.speakers:

@@ -15,6 +15,7 @@ from analysis.quotations.detect import find_turns
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
 from annotations.arrays import save_arrays
+from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk
 from annotations.models.fields import DIMENSIONS
@@ -43,6 +44,7 @@ class EncodeStage(Stage[Encoded]):
             "model": ENGLISH,
             "chunk_tokens": CHUNK_TOKENS,
             "body": list(book.body),
+            "form": book.form,
             "evidence": VERSION,
             "weights": digests("mentions", "coreference"),
         }
@@ -54,7 +56,7 @@ class EncodeStage(Stage[Encoded]):
         from analysis.encoder_pass import read_evidence
 
         body = book.body
-        turns = find_turns(book.text, body)
+        turns = list(scripted_turns(book)) or find_turns(book.text, body)
         speech = SpanSums([stretch for turn in turns for stretch in turn.stretches], DIMENSIONS)
         spans, vectors = [], []
 

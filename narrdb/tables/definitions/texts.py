@@ -61,7 +61,7 @@ BOOKS = Table(
 
 SECTIONS = Table(
     name="sections",
-    description="Chapters, each from its heading to the next.",
+    description="Chapters and scenes, each from its heading to the next.",
     source=with_book("annotations_section", "section"),
     key=("book", "position"),
     columns=(
@@ -69,6 +69,10 @@ SECTIONS = Table(
         Column("position", "section.position", Type.INTEGER, "Place in the book, from 0."),
         *offsets("section"),
         Column("title", "section.title", Type.TEXT, "The heading."),
+        Column("part", "nullif(section.part, '')", Type.TEXT, "A scene's act.", nullable=True),
+        Column(
+            "place", "nullif(section.place, '')", Type.TEXT, "A scene's setting.", nullable=True
+        ),
     ),
 )
 

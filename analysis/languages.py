@@ -1,0 +1,4 @@
+"""The languages that have models."""
+
+ENGLISH = "en"
+LANGUAGES = (ENGLISH,)
