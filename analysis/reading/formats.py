@@ -3,6 +3,10 @@
 import re
 from pathlib import Path
 
+from analysis.reading.decoding import decode
+from analysis.reading.document import Document, FormatError
+from analysis.reading.plain_text import read_plain_text
+
 _BY_SUFFIX = {
     suffix: kind
     for kind, suffixes in {
@@ -40,3 +44,12 @@ def unread_format(name: str, data: bytes) -> str:
     # Without its zero bytes, markup in UTF-16 looks as it does in UTF-8.
     opening = data[:_OPENING_BYTES].replace(b"\x00", b"").lstrip(_MARKS_AND_SPACE)
     return next((kind for kind, pattern in _BY_OPENING.items() if pattern.match(opening)), "")
+
+
+def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Document:
+    if kind := unread_format(name, data):
+        raise FormatError(f"this is {kind}, which narrdb cannot read as a book; use plain text.")
+    text = decode(data)
+    if not text.strip():
+        raise FormatError("the file is empty" + (" but for white space." if text else "."))
+    return read_plain_text(text, fallback_title=fallback_title)
