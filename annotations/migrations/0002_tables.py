@@ -31,6 +31,38 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Authorship",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("name", models.CharField(max_length=200)),
+                ("key", models.TextField(help_text="The same for every way of writing the name.")),
+                ("birth_year", models.IntegerField(blank=True, null=True)),
+                (
+                    "gender",
+                    models.CharField(
+                        choices=[
+                            ("female", "Female"),
+                            ("male", "Male"),
+                            ("other", "Other"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="unknown",
+                        max_length=10,
+                    ),
+                ),
+                ("gender_source", models.CharField(blank=True, max_length=10)),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
             name="Book",
             fields=[
                 (
@@ -75,6 +107,31 @@ class Migration(migrations.Migration):
                     models.IntegerField(
                         blank=True, help_text="Year of first publication.", null=True
                     ),
+                ),
+                (
+                    "author_birth_year",
+                    models.IntegerField(blank=True, help_text="Of the first author.", null=True),
+                ),
+                (
+                    "released",
+                    models.DateField(blank=True, help_text="By Project Gutenberg.", null=True),
+                ),
+                (
+                    "gutenberg_id",
+                    models.PositiveIntegerField(
+                        blank=True, null=True, verbose_name="Gutenberg number"
+                    ),
+                ),
+                ("genre", models.CharField(blank=True, max_length=500)),
+                (
+                    "subjects",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                (
+                    "extra",
+                    models.JSONField(blank=True, default=dict, verbose_name="further columns"),
                 ),
                 ("language", models.CharField(default="en", max_length=10)),
                 (
@@ -162,6 +219,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=200, unique=True)),
+                ("criteria", models.JSONField(blank=True, default=dict, editable=False)),
             ],
             options={
                 "ordering": ("name",),
@@ -183,6 +241,27 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("id",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Description",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "origin",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "File"), (2, "Catalogue"), (3, "Sheet"), (4, "Edit")]
+                    ),
+                ),
+                ("facts", models.JSONField(default=dict)),
+            ],
+            options={
+                "ordering": ("book_id", "origin"),
             },
         ),
         migrations.CreateModel(
@@ -863,6 +942,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="authorship",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="authorships",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
             model_name="assignment",
             name="book",
             field=models.ForeignKey(
@@ -934,6 +1023,16 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
                 to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="description",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="descriptions",
+                to="annotations.book",
             ),
         ),
         migrations.AddField(
@@ -1223,6 +1322,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="authorship",
+            constraint=models.UniqueConstraint(fields=("book", "position"), name="one_authorship"),
+        ),
+        migrations.AddConstraint(
             model_name="arraystore",
             constraint=models.UniqueConstraint(fields=("book", "name"), name="one_array_store"),
         ),
@@ -1239,6 +1342,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="chunk",
             constraint=models.UniqueConstraint(fields=("book", "position"), name="one_chunk"),
+        ),
+        migrations.AddConstraint(
+            model_name="description",
+            constraint=models.UniqueConstraint(fields=("book", "origin"), name="one_description"),
         ),
         migrations.AddConstraint(
             model_name="entity",

@@ -2,6 +2,7 @@
 
 from annotations.models.axes import Arc, Axis
 from annotations.models.books import Book, BookText, Collection, Section
+from annotations.models.catalogue import Authorship, Description
 from annotations.models.chunks import Chunk
 from annotations.models.entities import Character, Entity
 from annotations.models.fields import Answer, Gender, Source
@@ -17,6 +18,7 @@ __all__ = [
     "Arc",
     "ArrayStore",
     "Assignment",
+    "Authorship",
     "Axis",
     "Book",
     "BookText",
@@ -24,6 +26,7 @@ __all__ = [
     "Chunk",
     "Collection",
     "Comment",
+    "Description",
     "Edit",
     "Entity",
     "Event",

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from analysis.languages import LANGUAGES
@@ -22,6 +23,7 @@ class Book(models.Model):
         FAILED = "failed"
 
     slug = models.SlugField(max_length=80, unique=True)
+    # In force: `annotations.catalogue.descriptions` derives the metadata from the descriptions.
     title = models.CharField(max_length=500)
     author = models.CharField(max_length=500, blank=True)
     stated_author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
@@ -30,6 +32,12 @@ class Book(models.Model):
     author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
     author_gender_source = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True, blank=True, help_text="Year of first publication.")
+    author_birth_year = models.IntegerField(null=True, blank=True, help_text="Of the first author.")
+    released = models.DateField(null=True, blank=True, help_text="By Project Gutenberg.")
+    gutenberg_id = models.PositiveIntegerField("Gutenberg number", null=True, blank=True)
+    genre = models.CharField(max_length=500, blank=True)
+    subjects = ArrayField(models.TextField(), default=list, blank=True)
+    extra = models.JSONField("further columns", default=dict, blank=True)
     language = models.CharField(max_length=10, default="en")
     form = models.CharField(max_length=12, choices=Form, default=Form.PROSE)
     body_start = models.PositiveIntegerField(help_text="Offset where the front matter ends.")
@@ -114,6 +122,8 @@ class Section(Spanned):
 class Collection(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     books = models.ManyToManyField(Book, related_name="collections", blank=True)
+    # With any, `annotations.catalogue.membership` keeps `books` equal to those that meet them.
+    criteria = models.JSONField(default=dict, blank=True, editable=False)
 
     class Meta:
         ordering = ("name",)

@@ -87,6 +87,7 @@ class Label(models.Model):
     )
     # An assignment is to make these. The others are groundwork that the whole team shares.
     JUDGEMENTS = (Kind.SPEAKER, Kind.MENTION, Kind.GENDER)
+    THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)
     edit = models.ForeignKey(Edit, models.PROTECT, related_name="labels")
@@ -140,6 +141,11 @@ class Label(models.Model):
         about = ("subject", "start_char", "end_char", "stretches", "entity_id")
         said = ("value", "value_entity_id", "details")
         return {name: getattr(self, name) for name in (*about, *said)}
+
+    @property
+    def hidden_by(self) -> Assignment | None:
+        """The open blind assignment that it belongs to."""
+        return self.assignment if self.assignment and self.assignment.hides else None
 
     @property
     def span(self) -> Span:

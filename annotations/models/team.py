@@ -11,7 +11,7 @@ from annotations.models.fields import Spanned
 
 Row = TypeVar("Row", bound=models.Model)
 
-# Of a row with an `assignment`.
+# Of a row with an `assignment`: `Assignment.hides`, for a query.
 IS_BLIND = models.Q(assignment__is_blind=True, assignment__closed__isnull=True)
 
 
@@ -31,6 +31,11 @@ class Assignment(Spanned):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def hides(self) -> bool:
+        """Whether its labels and comments are still blind."""
+        return self.is_blind and self.closed is None
 
 
 class MaybeBlindQuerySet(models.QuerySet[Row]):
