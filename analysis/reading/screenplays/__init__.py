@@ -1,0 +1,1 @@
+"""Screenplays: Fountain, Final Draft and the plain text of script archives."""
