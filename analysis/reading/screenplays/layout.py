@@ -15,6 +15,7 @@ _COLUMN_GAP = re.compile(r"\s{5,}|\t+")
 _ACTION = re.compile(
     r"^(?:\S+ ){0,2}(?i:shot|close-?up|(?:cut|dissolve|wipe) to|fade[ -]\w+)[:.]|\b[A-Z]{3,}\b(?!!)"
 )
+_ADDRESS = re.compile(r"\b(?:I|[Yy]our?|[Mm]y|me)\b|\?")
 _SENTENCE_ENDS = (".", "!", "?", '"', "”", ")", "]", "-", "—", "\x97")
 # A scan or a conversion moves a line by a column.
 _SLACK = 1
@@ -51,7 +52,8 @@ def measure(lines: Sequence[Line]) -> Layout:
         for line in lines
         if line.indent < dialogue - _SLACK and not line.words[0].isdigit()
     )
-    margin = (dialogue + margins.most_common(1)[0][0]) // 2 if margins else None
+    # A third of the way in leaves room for action that drifts and for dual dialogue's left column.
+    margin = (dialogue + 2 * margins.most_common(1)[0][0]) // 3 if margins else None
     names = Counter(name_in(lines[index].words) for index, _ in pairs)
     return Layout(
         regulars=frozenset(name for name, count in names.items() if count > 1),
@@ -164,4 +166,11 @@ def _goes_on(last: Line, line: Line, column: int, layout: Layout) -> bool:
         return True
     if layout.spaced and last.words.endswith(")"):
         return not _reads_as_action(line)
-    return line.on_new_page and (line.words[0].islower() or not last.words.endswith(_SENTENCE_ENDS))
+    return line.on_new_page and _carries_over(last, line)
+
+
+def _carries_over(last: Line, line: Line) -> bool:
+    """Whether a page that opens with no cue opens with the rest of a speech."""
+    if line.words[0].islower() or not last.words.endswith(_SENTENCE_ENDS):
+        return True
+    return bool(_ADDRESS.search(line.words)) and not _reads_as_action(line)

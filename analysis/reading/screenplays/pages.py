@@ -69,7 +69,16 @@ def _furniture(rows: list[str]) -> set[int]:
                 found.add(index)
         elif _PAGE_TURN.fullmatch(words) or _HEADER.match(rows[index].strip()[: 2 * LONGEST_CUE]):
             found.add(index)
-    return found | _running_headers(rows, filled, found)
+    return found | _running_headers(rows, filled, found) | _between_pages(rows, filled, found)
+
+
+def _between_pages(rows: list[str], filled: list[int], found: set[int]) -> set[int]:
+    """Lines that stand between the foot of one page and the number of the next."""
+    return {
+        index
+        for before, index, after in zip(filled, filled[1:], filled[2:], strict=False)
+        if rows[before].strip() in ("(MORE)", "(CONTINUED)") and after in found
+    }
 
 
 def _is_spoken_number(rows: list[str], before: int, index: int) -> bool:

@@ -218,3 +218,36 @@ def test_novels_and_plays_are_not_screenplays(shared, folder):
     for path in paths:
         text = path.read_text(encoding="utf-8", errors="replace")
         assert read_screenplay(Document(text, Span(0, len(text)), (), "", "", "", ())) is None, path
+
+
+def test_indented_script_with_a_header_a_shout_and_two_columns():
+    document = typed("""
+     INT. MILL - DAY
+
+     The wheel turns.
+
+                         ADA
+               I said
+               GET OUT
+                         (MORE)
+
+     Blue draft
+                                                  2.
+                         ADA (CONT'D)
+               twice.
+
+     THE WHEEL
+
+     It stops.
+
+               ADA                    BO
+          Run!                   Stay!
+
+                         BO
+               Well.
+""")
+    assert speeches(document) == [
+        ("Ada", "I said GET OUT twice."),
+        ("Ada and Bo", "Run! Stay!"),
+        ("Bo", "Well."),
+    ]
