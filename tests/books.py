@@ -8,13 +8,24 @@ from analysis.spans import Span
 from annotations.actions.books import add_book
 from annotations.labelling.names import find_character
 from narrdb.pipeline.runner import bring_up_to_date
+from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.sample import add_sample
 
 
+@pytest.fixture(scope="session")
+def encoded():
+    return {}
+
+
 @pytest.fixture
-def book(db):
-    """The sample story, analysed by the real models."""
-    return rerun(add_sample())
+def book(db, encoded, monkeypatch):
+    """The sample story, analysed by the real models. Its encoder pass is made once."""
+    sample = add_sample()
+    if not encoded:
+        encoded["sample"] = EncodeStage().compute(sample, lambda share: None)
+    with monkeypatch.context() as patch:
+        patch.setattr(EncodeStage, "compute", lambda *arguments: encoded["sample"])
+        return rerun(sample)
 
 
 @pytest.fixture

@@ -17,6 +17,9 @@ for variable in [name for name in os.environ if name.startswith("NARRDB_")]:
         del os.environ[variable]
 os.environ.pop("DATABASE_URL", None)
 os.environ.update(NARRDB_HOME=str(HOME), DJANGO_SETTINGS_MODULE="narrdb.settings")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The other cores have test processes of their own.
+    os.environ.update(NARRDB_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 django.setup()
 
 pytest_plugins = ["tests.books", "tests.installations"]

@@ -14,12 +14,13 @@ from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.layout import Indices
 from analysis.speakers.network import SpeakerNetwork
-from analysis.speakers.scenes import SCENE_TURNS, SceneMaker
+from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
 
 KEPT = 5  # candidates a turn
 _MARGIN = 6  # turns at each end of a scene that serve only as context
 # The networks are too sure on books that they have not seen. Fitted on five such training novels.
 _TEMPERATURE = 1.25
+_ROLE_ODDS = 2.5  # costs next to nothing on the training novels
 _SCENES_AT_ONCE = 32
 
 
@@ -65,12 +66,21 @@ def predict(weights: Weights, dialogue: Dialogue, labelled: Indices) -> tuple[Ra
             scenes = [maker.scene(turns) for turns, _ in group]
             tables = committee(Batch.of(scenes)).split([len(s.candidates) for s in scenes])
             for scene, (turns, own), table in zip(scenes, group, tables, strict=True):
+                _favour_roles(table[:, : len(turns), 0], scene, dialogue)
                 inner = table[:, own.start - turns.start : own.stop - turns.start].permute(2, 1, 0)
                 best = inner.topk(min(KEPT, len(scene.candidates)), dim=2)
                 place = np.s_[:, own.start : own.stop, : best.values.shape[2]]
                 characters[place] = scene.candidates[best.indices.numpy()]
                 chances[place] = best.values.numpy()
     return Ranking(characters[0], chances[0]), Ranking(characters[1], chances[1])
+
+
+def _favour_roles(chances: torch.Tensor, scene: Scene, dialogue: Dialogue) -> None:
+    """In doubt, "said the landlady" is the landlady's: that is never absurd, as a name may be."""
+    is_role = np.array([dialogue.cast.characters[one].is_role for one in scene.candidates])
+    is_tag = scene.candidates[:, None] == dialogue.tagged[scene.turns.start : scene.turns.stop]
+    extra = chances * torch.from_numpy(is_tag & is_role[:, None]) * (_ROLE_ODDS - 1)
+    chances.copy_((chances + extra) / (1 + extra.sum(dim=0)))
 
 
 def _overlapping_scenes(count: int) -> Iterator[tuple[range, range]]:

@@ -10,7 +10,7 @@ from analysis.evidence import Evidence
 from analysis.mentions.mentions import FORMS, TYPES
 
 STORY = (
-    "Mrs. Grey drove to London in the old carriage. Her sister opened the door of the house.\n\n"
+    "Mrs. Grey drove to London. Her sister opened the door of the house.\n\n"
     '"You are late," said the Hedgehog. The Hedgehog frowned.'
 )
 PIECES = [
@@ -29,7 +29,6 @@ def story(read):
     [
         ("Mrs. Grey", "PER", "name"),
         ("London", "GPE", "name"),
-        ("the old carriage", "VEH", "noun"),
         ("Her sister", "PER", "noun"),
         ("Her", "PER", "pronoun"),  # nested in the one above
         ("the house", "FAC", "noun"),

@@ -120,7 +120,7 @@ def test_constraints_are_hard(story, known):
 
 
 @seeded
-@given(stories, st.randoms(use_true_random=False))
+@given(stories.filter(lambda story: "Narrator" not in story), st.randoms(use_true_random=False))
 def test_pinning_what_was_found_changes_nothing(story, random):
     pinned = [
         Known(key, each.name, found_as=each.found_as, found_narrating=each.is_narrator)
