@@ -33,7 +33,7 @@ _UNMARKED = re.compile(
 _SECOND_PART = re.compile(rf" ({_NAME})\.(?=\s)")
 _NO_NAME = re.compile(
     r"(?:(?:re-)?enter|exit|exeunt|manet|chapter|chapitre|letter|book|part|volume|end of|notes?"
-    r"|footnotes?|illustration|int|ext)\b.*|(?:the )?(?:end|curtain|song|scene|time|place|finis|fin"
+    r"|footnotes?|illustration|int|ext)\b.*|(?:the )?(?:end|curtain|song|scene|place|finis|fin"
     r"|contents|flourish|alarums?|sennet|music|dance|pause|blackout|title|author|rideau)|[\d ]+"
     r"|[ivx]+|yes|no|oh?|ah|well|why|what|nay|ay|come|good|so|now|there|farewell|oui|non"
 )
@@ -46,6 +46,8 @@ _ENDS_DIRECTION = re.compile(
 
 # Enough of the text above a name to hold a line or two of direction.
 _LOOK_BACK = 160
+# A dozen lines.
+_LONG_DIRECTION = 800
 # "Ant. S." and "Capt. Absolute." are names in two parts if the first is this short...
 _LONGEST_ABBREVIATION = 4
 # ...and this share of its uses go on in the same few ways, which speeches do not.
@@ -72,7 +74,8 @@ def candidates(text: str, body: Span) -> Iterator[Cue]:
     """Every line that begins as a speech would, in any layout."""
     for match in _CUE.finditer(text, body.start, body.end):
         name = match["marked"] or match["name"]
-        if _NO_NAME.fullmatch(fold(name)):
+        # Time is a chorus in some plays, and in others a line under the cast list.
+        if _NO_NAME.fullmatch(fold(name)) or fold(match[0]) == "time:":
             continue
         in_capitals = re.sub(_LINK, "", name).isupper()
         if match["manner"] and not in_capitals:
@@ -96,6 +99,7 @@ def find_cues(text: str, body: Span, headings: Sequence[Span]) -> list[Cue]:
     """The candidates that fit the layout which most of the recurring names have."""
     found = [cue for cue in candidates(text, body) if not _any_overlap(headings, cue.span)]
     found = _with_second_parts(text, found)
+    found = [_with_partner(text, cue) for cue in found]
     if not found:
         return []
     uses = Counter(fold(cue.name) for cue in found)
@@ -139,8 +143,10 @@ class _Edition(NamedTuple):
         face, mark, speech = cue.layout
         is_known = fold(cue.name) in self.known
         above = text[max(0, cue.span.start - _LOOK_BACK) : cue.span.start]
+        if not cue.opens_paragraph and _is_in_brackets(text, cue):
+            return False
         if self.is_spaced and not cue.opens_paragraph:
-            is_clear = face != "plain" and cue.indent == self.indent and speech != "apart"
+            is_clear = face != "plain" and (cue.layout, cue.indent) == (self.layout, self.indent)
             has_room = is_clear or _ends_unit(above)
             return is_known and has_room and cue.layout[:2] == self.layout[:2]
         if speech == "apart" and self.layout.speech != "apart":
@@ -163,6 +169,13 @@ class _Edition(NamedTuple):
         return not _ENDS_DIRECTION.search(above) or cue.name.split()[-1] in last_direction
 
 
+def _is_in_brackets(text: str, cue: Cue) -> bool:
+    """Whether a direction that opened above closes below, so that its line only wraps here."""
+    above = text[max(0, cue.span.start - _LONG_DIRECTION) : cue.span.start]
+    below = text[cue.span.start : cue.span.start + _LONG_DIRECTION]
+    return above.rfind("[") > above.rfind("]") and "]" in below.partition("[")[0]
+
+
 def _ends_unit(above: str) -> bool:
     """Whether the line above is a heading or a direction, and so no sentence runs on."""
     line = above.rstrip().rpartition("\n")[2].strip()
@@ -171,6 +184,15 @@ def _ends_unit(above: str) -> bool:
 
 def _is_mostly_capitals(name: str) -> bool:
     return sum(map(str.isupper, name)) > sum(map(str.islower, name))
+
+
+def _with_partner(text: str, cue: Cue) -> Cue:
+    """Two who speak together may share a line, each with a full stop."""
+    partner = cue.layout == ("capitals", ".", "beside") and _SECOND_PART.match(text, cue.span.end)
+    if not partner or not partner[1].isupper() or _speech_position(text, partner.end()) != "below":
+        return cue
+    span, layout = Span(cue.span.start, partner.end()), cue.layout._replace(speech="below")
+    return cue._replace(name=f"{cue.name} and {partner[1]}", span=span, layout=layout)
 
 
 def _with_second_parts(text: str, cues: list[Cue]) -> list[Cue]:

@@ -22,6 +22,8 @@ _LINES = frozenset("l lb castItem item".split())
 _BLOCKS = frozenset("p ab lg head trailer castList set titlePart docAuthor docImprint".split())
 _DIRECTIONS = frozenset("stage head trailer label".split())
 _DIVISION = re.compile(r"div\d?|prologue|epilogue")
+# "HARPAGON, à part." has a direction after the name.
+_MANNER = re.compile(r", (?=[a-zà-ÿ])")
 _OUTSIDE_ACTS = re.compile(r"prolog|[eé]pilog|induction|vorspiel|nachspiel", re.IGNORECASE)
 
 
@@ -111,12 +113,13 @@ class _Play:
 
     def _add_speech(self, element: etree._Element) -> None:
         who = tuple(key.rpartition("#")[2] for key in element.get("who", "").split())
-        label = " ".join(_words(speaker) for speaker in element.iterfind("{*}speaker"))
+        heading = " ".join(_words(speaker) for speaker in element.iterfind("{*}speaker"))
+        label, *manner = _MANNER.split(heading, maxsplit=1)
         self.page.gap("\n\n")
         if self.start is None:
             self.start = self.page.position
         if printed := label.rstrip(" .:,") or ", ".join(who):
-            self.page.write(f"{printed.upper()}.")
+            self.page.write(f"{printed.upper()}." + "".join(f" [{words}]" for words in manner))
             self.page.gap("\n")
         outer, self._speaker, self._is_new_turn = self._speaker, Attribution(who, label), True
         self._add_content(element)

@@ -78,8 +78,10 @@ def test_a_generated_play_gives_back_its_speeches(layout, data):
         "The Wait\n\nANN. Is it late?\n\nBEN (yawning). It is.\n\nANN. Go home.\n\nTHE END\n",
         "ANN\nIs it late?\n\nBEN\n(yawning)\nIt is.\n\nANN\nGo home.\n\nCURTAIN\n",
         "ANN.\n\nIs it late?\n\nBEN, bâillant.\n\nIt is.\n\nANN.\n\nGo home.\n",
-        "Characters\n\nANN: a nurse\nBEN: a porter\n\n"
-        + "ANN: Is it late?\n\nBEN: It is.\n\nANN: Go home.",
+        (
+            "Characters\n\nANN: a nurse\nBEN: a porter\n\n"
+            "ANN: Is it late?\n\nBEN: It is.\n\nANN: Go home."
+        ),
         "**Ann:** Is it late?\n\n**Ben:** It is.   [Exit.\n\n**Ann:** Go home.",
         "ANN. Is it late?\n\nBEN. It is.\n\nBen winds the clock.\n\nANN. Go home.\n\n",
     ],
@@ -220,3 +222,13 @@ def test_a_real_play_with_acts_and_no_scenes(shared):
     assert play.sections[1].place == "Garden at the Manor House"
     assert len(play.script.roles) == 9
     assert said(play)[3] == ("Lane", "Yes, sir.")
+
+
+def test_a_name_is_no_cue_where_a_direction_wraps():
+    play = read("ANN. One. [She turns to\nBEN. He nods.]\nBEN. Two.\nANN. BEN.\nThree.\nANN. Four.")
+    assert said(play) == [
+        ("Ann", "One."),
+        ("Ben", "Two."),
+        ("Ann and Ben", "Three."),
+        ("Ann", "Four."),
+    ]
