@@ -11,7 +11,6 @@ from annotations.actions.recording import Recorder, recording
 from annotations.labelling.names import add_character, clean_name
 from annotations.models import Book, Edit, Entity, Gender, Label
 
-_THE_BOOK = "book"  # the subject of a label of which a book has one
 _NAMED = 3  # characters of a bulk change whom its summary names: it must fit on a line
 
 
@@ -41,7 +40,7 @@ def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
 def label_author_gender(book: Book, gender: str, *, user: User) -> Label:
     with recording(book, user, f"Gender of the author: {gender}") as recorder:
         check_gender(gender)
-        return recorder.on_cast(Label.Kind.AUTHOR_GENDER, _THE_BOOK, value=gender)
+        return recorder.on_cast(Label.Kind.AUTHOR_GENDER, Label.THE_BOOK, value=gender)
 
 
 def label_type(entity: Entity, kind: str, *, user: User) -> Label:
@@ -135,7 +134,9 @@ def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
         narrator = recorder.character(character) if character else None
         name = narrator.name if narrator else ""
         recorder.describe(f"The narrator is {name or 'nobody in the story'}")
-        return recorder.on_cast(Label.Kind.NARRATOR, _THE_BOOK, value=name, value_entity=narrator)
+        return recorder.on_cast(
+            Label.Kind.NARRATOR, Label.THE_BOOK, value=name, value_entity=narrator
+        )
 
 
 def check_type(kind: str) -> None:

@@ -34,9 +34,11 @@ def import_labels(
             raise UserError(
                 "The file has labels by several people; keep only your own rows, or ask a curator."
             )
+        if other := User.objects.filter(username__in=sheet.authors - {str(user)}).first():
+            raise UserError(f"The file has labels by {other}; ask a curator to import them.")
         statements = list(map(_made_now, statements))
     elif len(sheet.authors) == 1 and not keep_authors:
-        statements = [replace(said, author="") for said in statements]
+        statements = [_handed_to(str(user), said) for said in statements]
     with (
         transaction.atomic(),
         recording(book, find_or_add_annotator(user), "Imported labels") as recorder,
@@ -45,6 +47,11 @@ def import_labels(
         result = replay(recorder, statements, is_trusted=is_trusted, problems=sheet.problems)
     result.past += sheet.past
     return result
+
+
+def _handed_to(username: str, said: Statement) -> Statement:
+    """A role belongs to its author, and does not pass to another with the label."""
+    return replace(said, author="", role=said.role if said.author == username else "")
 
 
 def _made_now(said: Statement) -> Statement:

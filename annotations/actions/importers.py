@@ -28,5 +28,6 @@ def find_or_add_annotator(user: User | str) -> User:
 
 
 def require_analysed(book: Book) -> None:
-    if not book.runs.filter(stage="speakers", results__gt=0).exists():
+    """A book whose language has no models is never analysed, and is as ready as it gets."""
+    if book.has_models and not book.runs.filter(stage="speakers", results__gt=0).exists():
         raise UserError(f"{book} has not been analysed yet; run `narrdb rerun {book.slug}` first.")

@@ -110,7 +110,7 @@ class Recorder:
         assignment = assignment if kind in Label.JUDGEMENTS else None
         rivals = self.standing.filter(kind=kind, **about)
         # A blind label must not take a public one out of force.
-        is_blind = assignment is not None and assignment.is_blind
+        is_blind = assignment is not None and assignment.hides
         earlier = (rivals.filter(assignment=assignment) if is_blind else rivals.public()).last()
         return self.add(kind, supersedes=earlier, assignment=assignment, **about, **fields)
 

@@ -10,7 +10,7 @@ from analysis.errors import UserError
 from analysis.spans import Span, trim
 from annotations.actions.recording import Recorder, recording
 from annotations.labelling.names import clean_name, find_character
-from annotations.models import Assignment, Book, Entity, Label, Quotation
+from annotations.models import Assignment, Book, Entity, Label, Quotation, Source
 
 _GLIMPSE = 40  # characters of a passage, by which the history recalls it
 _ONLY_MARKS = re.compile(r"""[\s"'“”‘’«»„]*""")
@@ -92,13 +92,31 @@ def record_speech(
     recorder: Recorder, region: Span, speech: Sequence[Span], assignment: Assignment | None = None
 ) -> Label:
     """Say that `speech` is all the speech in the region, and one turn. Such labels pile up."""
-    return recorder.add(
+    label = recorder.add(
         Label.Kind.QUOTATION,
         start_char=region.start,
         end_char=region.end,
         stretches=list(map(list, speech)),
         assignment=assignment,
     )
+    if recorder.role != Source.CURATOR:
+        _refuse_if_overruled(recorder, label)
+    return label
+
+
+def _refuse_if_overruled(recorder: Recorder, label: Label) -> None:
+    book, region = recorder.book, label.span
+    marks = book.labels.counted().filter(kind=Label.Kind.QUOTATION, role=Source.CURATOR)
+    if (mark := marks.overlapping(region).last()) is None:
+        return
+    recorder.put_in_force()
+    turns = book.turns.filter(start_char__lt=region.end, end_char__gt=region.start)
+    in_force = [tuple(one.span for one in turn.quotations.all()) for turn in turns]
+    if in_force != ([label.speech] if label.speech else []):
+        raise UserError(
+            f"The curator {mark.user} has marked the speech here, which overrules that change; "
+            "ask a curator to make it."
+        )
 
 
 def check_span(book: Book, span: Span) -> None:

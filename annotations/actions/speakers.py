@@ -24,25 +24,29 @@ def label_speaker(
     *,
     user: User,
     sampled: bool = False,
+    must_exist: bool = False,
     token: UUID | None = None,
 ) -> Label:
     """Say who speaks the turn that `span` overlaps most.
 
     `speaker` is a character, a special answer, or a name or alias; a new name adds a character.
-    A span that overlaps no turn becomes a quotation. `sampled` says that the turn was drawn at
-    random, so that the label counts towards the book's estimated accuracy.
+    A span that overlaps no turn becomes a quotation, unless `must_exist` says that it comes from a
+    page which may be out of date. `sampled` says that the turn was drawn at random, so that the
+    label counts towards the book's estimated accuracy.
     """
     with recording(book, user, token=token) as recorder:
-        return record_speaker(recorder, span, speaker, sampled=sampled)
+        return record_speaker(recorder, span, speaker, sampled=sampled, must_exist=must_exist)
 
 
 def label_speakers(
     book: Book, answers: Sequence[tuple[Span, Speaker]], *, user: User, token: UUID | None = None
 ) -> list[Label]:
-    """The same for a whole exchange, as one edit."""
+    """The same for a whole exchange of stored turns, as one edit."""
     summary = f"Confirmed the speakers of {len(answers)} turns"
     with recording(book, user, summary, token=token) as recorder:
-        return [record_speaker(recorder, span, speaker) for span, speaker in answers]
+        return [
+            record_speaker(recorder, span, speaker, must_exist=True) for span, speaker in answers
+        ]
 
 
 def special_answer(speaker: Speaker) -> Answer | None:
@@ -53,13 +57,25 @@ def special_answer(speaker: Speaker) -> Answer | None:
 
 
 def record_speaker(
-    recorder: Recorder, span: Span, speaker: Speaker, *, sampled: bool = False
+    recorder: Recorder,
+    span: Span,
+    speaker: Speaker,
+    *,
+    sampled: bool = False,
+    must_exist: bool = False,
 ) -> Label:
     book = recorder.book
     check_span(book, span)
     answer = special_answer(speaker)
     character = None if answer else recorder.character(speaker)
+    if character and character.type != Entity.Type.PER:
+        raise UserError(
+            f"Only people speak, and {character} is marked as: {character.get_type_display()}; "
+            "choose somebody else, or change that in the cast."
+        )
     turn = turn_at(book, span)
+    if must_exist and turn is None:
+        raise UserError("There is no quotation at that place any more; reload the page.")
     quotations = list(turn.quotations.all()) if turn else []
     words = quotations[0].text if turn else book.text[span.start : span.end]
     recorder.describe(f"{glimpse(words)}: {answer.label if answer else character}")

@@ -14,6 +14,7 @@ from annotations.actions.spans import check_span
 from annotations.actions.speakers import Speaker, record_speaker
 from annotations.labelling.in_force import put_in_force
 from annotations.models import Assignment, Book, Comment, Entity, Label, Section, Turn
+from annotations.teamwork.ballots import ballot_on
 from annotations.teamwork.sharing import cut
 
 LONGEST_COMMENT = 5000  # characters: two printed pages
@@ -105,20 +106,46 @@ def close_assignment(assignment: Assignment, *, user: User) -> None:
     assignment.refresh_from_db()
 
 
-def adjudicate(
-    about: Turn | Entity, answer: Speaker, *, user: User, hidden_by: Assignment | None = None
-) -> Label:
+def adjudicate(about: Turn | Entity, answer: Speaker, *, user: User) -> Label:
     """Settle a turn's speaker or a character's gender.
 
     A decision between blind labels would give them away, so it waits with their assignment.
     """
     require(user, "curate")
     with recording(about.book, user) as recorder:
+        hidden_by = _hidden_by(about, user)
         # A curator's own blind assignment must not hold back a decision on public labels.
         recorder.assignments = [hidden_by] if hidden_by else []
         if isinstance(about, Turn):
-            return record_speaker(recorder, about.span, answer)
+            return record_speaker(recorder, about.span, answer, must_exist=True)
         return record_gender(recorder, about, str(answer))
+
+
+def discuss(about: Turn | Entity, text: str, *, user: User) -> Comment:
+    """Comment on a turn's speaker, or on a character's gender at their first mention."""
+    require(user, "add_label")
+    book = about.book
+    with locked(book):
+        hidden_by = _hidden_by(about, user)
+        if isinstance(about, Turn):
+            return add_comment(book, about.span, text, user=user, hidden_by=hidden_by)
+        mention = about.mentions.order_by("start_char", "end_char").first()
+        if mention is None:
+            raise UserError("A comment needs a place in the text, and nothing mentions them.")
+        # A gender is blind in any blind assignment, wherever the first mention lies.
+        hidden_by = hidden_by or covering(open_assignments(book, user), None)
+        return add_comment(book, mention.span, text, user=user, hidden_by=hidden_by)
+
+
+def _hidden_by(about: Turn | Entity, user: User) -> Assignment | None:
+    """A row waits with one assignment, whose closing would give away another's labels."""
+    ballot = ballot_on(about, user)
+    assignments = ballot.hidden_by if ballot else set()
+    if len(assignments) > 1:
+        raise UserError(
+            "These labels belong to several open blind assignments; close all but one first."
+        )
+    return next(iter(assignments), None)
 
 
 def add_comment(

@@ -58,6 +58,9 @@ class LabellingAdmin(ReadOnlyAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return signed_in(request).has_perm("annotations.add_label")
 
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        """Everybody can read the admin's log, and the label may be blind. History has the edit."""
+
     def response_change(self, request: HttpRequest, obj: Model) -> HttpResponse:
         self.message_user(request, "Your label was saved.", messages.SUCCESS)
         if "_continue" in request.POST:

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from annotations.actions.cast import label_gender
 from annotations.admin.access import LabellingAdmin, signed_in
+from annotations.labelling.blind import with_blind_genders
 from annotations.models import Character
 
 
@@ -24,9 +25,15 @@ class CharacterAdmin(LabellingAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Character]:
         return super().get_queryset(request).select_related("book")
 
-    def get_form(self, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
+    def get_form(
+        self, request: HttpRequest, obj: Character | None = None, *args: Any, **kwargs: Any
+    ) -> type[forms.ModelForm]:
         advice = "How the text refers to them. Saving it unchanged confirms it."
-        return super().get_form(*args, **kwargs, help_texts={"gender": advice})
+        if obj and (blind := with_blind_genders(obj.book, [obj], signed_in(request))[0][1]):
+            advice = f"Your blind label: {blind}. {advice}"
+            # Only to fill the form in: this admin never saves the row.
+            obj.gender = blind
+        return super().get_form(request, obj, *args, **kwargs, help_texts={"gender": advice})
 
     @admin.display(description="Aliases")
     def also_called(self, character: Character) -> str:

@@ -1,5 +1,7 @@
 """Quotations, each in its context."""
 
+from typing import Any, cast
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -26,6 +28,11 @@ class QuotationAdmin(LabellingAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Quotation]:
         return super().get_queryset(request).select_related("book", "turn__speaker")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = cast(type[SpeakerForm], super().get_form(request, *args, **kwargs))
+        form.user = signed_in(request)
+        return form
 
     def get_fields(self, request: HttpRequest, obj: Quotation | None = None) -> tuple[str, ...]:
         if self.has_change_permission(request, obj):
@@ -58,4 +65,4 @@ class QuotationAdmin(LabellingAdmin):
     def save_model(
         self, request: HttpRequest, obj: Quotation, form: SpeakerForm, change: bool
     ) -> None:
-        label_speaker(obj.book, obj.span, form.chosen, user=signed_in(request))
+        label_speaker(obj.book, obj.span, form.chosen, user=signed_in(request), must_exist=True)

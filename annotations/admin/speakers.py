@@ -3,12 +3,17 @@
 from typing import Any, cast
 
 from django import forms
+from django.contrib.auth.models import User
+from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from analysis.errors import UserError
+from annotations.labelling.known import known_entities
 from annotations.labelling.names import clean_name, find_character
-from annotations.models import Character, Entity, Quotation
+from annotations.models import Character, Entity, Quotation, Turn
 from annotations.models.fields import NAME_LENGTH
+from annotations.reviewing.viewpoint import Viewpoint
+from annotations.reviewing.voices import Voices
 
 
 class SpeakerForm(forms.ModelForm):
@@ -34,13 +39,23 @@ class SpeakerForm(forms.ModelForm):
         model = Quotation
         fields = ()
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    # The admin builds its forms itself, so it sets this on the class that it makes for a request.
+    user: User
+
+    def __init__(self, *args: Any, user: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # The admin leaves the fields out for someone who may only read.
         if "speaker" in self.fields:
-            field = cast(forms.ModelChoiceField, self.fields["speaker"])
-            field.queryset = Character.objects.filter(book=self.instance.book_id).order_by("name")
-            field.initial = self.instance.turn.speaker_id
+            self._offer(Viewpoint(self.instance.book, user or self.user), self.instance.turn)
+
+    def _offer(self, viewpoint: Viewpoint, turn: Turn) -> None:
+        field = cast(forms.ModelChoiceField, self.fields["speaker"])
+        known = known_entities(viewpoint.book, viewpoint.user)
+        field.queryset = known.filter(type=Entity.Type.PER).order_by("name")
+        voice = Voices(viewpoint, [turn]).for_reading(turn)
+        field.initial = voice.character and voice.character.pk
+        if voice.standing == "blind":
+            field.help_text = format_html("Your blind label: {}. {}", voice.name, field.help_text)
 
     @property
     def chosen(self) -> Entity | str:

@@ -1,14 +1,15 @@
 """Give imported labels their author, role, time and assignment."""
 
-from functools import cache, cached_property
-
-from django.contrib.auth.models import User
+from functools import cache
 
 from analysis.errors import UserError
 from annotations.actions.importers import find_or_add_annotator
 from annotations.actions.recording import Recorder, covering, open_assignments
 from annotations.exchange.statements import Statement
 from annotations.models import Assignment, Label, Source
+
+# Nobody is enrolled in it, or their next labels would be blind too.
+_HOLDING = "Imported blind labels"
 
 
 class Signer:
@@ -18,6 +19,8 @@ class Signer:
         self._recorder, self._is_trusted = recorder, is_trusted
         self._user = cache(find_or_add_annotator)
         self._assignments = cache(lambda user: open_assignments(recorder.book, user))
+        held = recorder.book.assignments.filter(title=_HOLDING, annotators=None)
+        self._holding = next((one for one in held if one.hides), None)
 
     def sign(self, label: Label, said: Statement) -> None:
         recorder = self._recorder
@@ -33,25 +36,20 @@ class Signer:
             # A label made earlier was no part of the work that its author has been given since.
             if current and (current.is_blind if said.is_blind else not said.created):
                 label.assignment = current
+            elif said.is_blind:
+                label.assignment = self._holding
 
     def keep_blind(self, label: Label) -> None:
         """Hide a label that was blind where it came from, if no assignment here does yet."""
         if label.assignment is None:
-            label.assignment = self._blind_assignment
-            self._enrol(label.user)
+            label.assignment = self._holding = self._holding or self._open_holding()
 
-    def _enrol(self, user: User) -> None:
-        if self._blind_assignment not in self._assignments(user):
-            self._blind_assignment.annotators.add(user)
-            self._assignments(user).append(self._blind_assignment)
-
-    @cached_property
-    def _blind_assignment(self) -> Assignment:
+    def _open_holding(self) -> Assignment:
         if not self._is_trusted:
             raise UserError("This label is blind; ask a curator to import it.")
         book = self._recorder.book
         return book.assignments.create(
-            title="Imported blind labels",
+            title=_HOLDING,
             start_char=book.body_start,
             end_char=book.body_end,
             is_blind=True,

@@ -2,6 +2,7 @@
 
 from analysis.booknlp.annotated import NARRATOR, Annotated, Person, Reference, Utterance
 from analysis.booknlp.files import booknlp_files
+from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import locked
 from annotations.actions.importers import require_analysed
@@ -13,6 +14,11 @@ def export_booknlp(book: Book) -> dict[str, bytes]:
     """By file name."""
     # The lock keeps a rerun from swapping its rows in between two of the queries.
     with locked(book):
+        if not book.has_models:
+            raise UserError(
+                f"BookNLP's files need a parsed text, and there are no models for {book.language}; "
+                "download the quotations as CSV instead."
+            )
         require_analysed(book)
         annotated = _annotated(book)
     files = booknlp_files(annotated)

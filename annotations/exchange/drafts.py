@@ -16,8 +16,6 @@ from annotations.sheets.genders import read_gender
 
 Kind = Label.Kind
 
-_THE_BOOK = "book"  # the subject of a label of which a book has one
-
 
 class Drafter:
     """It sees the turns as they are when it first needs them."""
@@ -124,7 +122,10 @@ class Drafter:
         return {**_on(self._about(said)), "value": said.value.upper()}
 
     def _narrator(self, said: Statement) -> dict[str, Any]:
-        return {"subject": _THE_BOOK, **_naming(said, self._named(said) if said.value else None)}
+        return {
+            "subject": Label.THE_BOOK,
+            **_naming(said, self._named(said) if said.value else None),
+        }
 
     def _cast(self, said: Statement) -> dict[str, Any]:
         name = clean_name(said.value)
@@ -138,7 +139,7 @@ class Drafter:
         return {**_on(member), "value": name, "details": details}
 
     def _author_gender(self, said: Statement) -> dict[str, Any]:
-        return {"subject": _THE_BOOK, "value": read_gender(said.value)}
+        return {"subject": Label.THE_BOOK, "value": read_gender(said.value)}
 
     def _span(self, said: Statement) -> Span:
         if said.span is None:

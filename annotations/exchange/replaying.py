@@ -108,7 +108,7 @@ class _Replay:
         if label.kind == Kind.QUOTATION:
             is_repeated = any(said.created in (None, one.created) for one in twins)
         elif said.created and any(
-            one.created > said.created and _is_blind(one) == said.is_blind for one in history
+            one.created > said.created and bool(one.hidden_by) == said.is_blind for one in history
         ):
             self.result.past += 1
             return False
@@ -135,7 +135,7 @@ class _Stored:
         if label.kind == Kind.QUOTATION:
             return None
         standing = [one for one in self.history[_matter(label)] if one.pk in self.standing]
-        return next((one for one in standing[::-1] if _veil(one) == _veil(label)), None)
+        return next((one for one in standing[::-1] if one.hidden_by == label.hidden_by), None)
 
 
 def _matter(label: Label) -> Hashable:
@@ -146,13 +146,3 @@ def _says(label: Label) -> Hashable:
     details = {} if label.kind == Kind.SPEAKER else label.details
     value = label.value_entity_id or label.value
     return value, label.role, label.speech, json.dumps(details, sort_keys=True)
-
-
-def _veil(label: Label) -> int | None:
-    """The open blind assignment that hides it."""
-    one = label.assignment
-    return one.pk if one and one.is_blind and not one.closed else None
-
-
-def _is_blind(label: Label) -> bool:
-    return _veil(label) is not None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from analysis.spans import Span, overlapping
 from annotations.labelling.verdicts import Merges, Verdict, decide, follow
 from annotations.models import Book, Entity, Label, Source, Turn
+from annotations.models.labels import LabelQuerySet
 from annotations.rows import Changes
 
 
@@ -15,21 +16,39 @@ def stored_merges(book: Book) -> Merges:
 
 
 def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[Label]]:
-    """The speaker labels on each of these turns in reading order, by the turn's index."""
+    """The speaker labels on each of a book's turns in reading order, by the turn's index.
+
+    Where a labelled turn has been split, the label goes with its first remaining stretch.
+    """
     found = defaultdict(list)
     for label in labels:
-        for index in {index for stretch in label.speech for index in overlapping(spans, stretch)}:
-            found[index].append(label)
+        touched = (index for stretch in label.speech for index in overlapping(spans, stretch))
+        if (first := next(touched, None)) is not None:
+            found[first].append(label)
     return dict(found)
 
 
-def speaker_verdicts(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Verdict]:
-    """The verdict on each labelled one of these turns, by its index."""
+def by_turn_in_run(
+    book: Book, labels: LabelQuerySet, spans: Sequence[Span]
+) -> dict[int, list[Label]]:
+    """The same for some consecutive turns, less the labels that an earlier turn holds."""
     if not spans:
         return {}
+    start = spans[0].start
+    near = list(labels.overlapping(Span(start, spans[-1].end)))
+    earlier: list[Span] = []
+    if (reach := min((label.span.start for label in near), default=start)) < start:
+        rows = book.turns.filter(end_char__gt=reach, end_char__lte=start)
+        earlier = [Span(*row) for row in rows.values_list("start_char", "end_char")]
+    found = by_turn(near, [*earlier, *spans])
+    return {at - len(earlier): votes for at, votes in found.items() if at >= len(earlier)}
+
+
+def speaker_verdicts(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Verdict]:
+    """The verdict on each labelled one of these consecutive turns, by its index."""
     labels = Label.objects.counted().filter(book=book, kind=Label.Kind.SPEAKER)
-    near = labels.overlapping(Span(spans[0].start, spans[-1].end))
-    return {index: decide(votes, merges) for index, votes in by_turn(near, spans).items()}
+    found = by_turn_in_run(book, labels, spans)
+    return {index: decide(votes, merges) for index, votes in found.items()}
 
 
 def apply_speakers(book: Book, within: Span | None = None) -> None:

@@ -74,7 +74,12 @@ def sampled_labels(book: Book) -> LabelQuerySet:
 
 
 def estimate(book: Book) -> Estimate:
-    """Compare the guess that each sampled turn first had with the verdict on it now."""
+    """Compare the guess that each sampled turn first had with the verdict on it now.
+
+    It is empty where nothing guesses: in a script, and in a language without models.
+    """
+    if not book.has_models or book.turns.filter(script_speaker__isnull=False).exists():
+        return Estimate()
     columns = ("start_char", "end_char", "speaker_id", "answer", "disputed")
     turns = list(book.turns.filter(is_labelled=True).values_list(*columns, named=True))
     spans = [Span(turn.start_char, turn.end_char) for turn in turns]

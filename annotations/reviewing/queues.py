@@ -4,14 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import F, Func, Q, QuerySet, Subquery, Value
 from django.db.models.functions import MD5, Cast, Concat
 
-from annotations.actions.recording import open_assignments
-from annotations.models import Assignment, Book, Entity, Label, Turn
+from annotations.models import Assignment, Entity, Turn
 from annotations.models.labels import LabelQuerySet
+from annotations.reviewing.viewpoint import Viewpoint
 
 
 class Order(models.TextChoices):
@@ -23,9 +22,7 @@ class Order(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Queue:
-    book: Book
-    user: User
+class Queue(Viewpoint):
     order: Order = Order.USEFUL
     character: Entity | None = None
     assignment: Assignment | None = None
@@ -36,23 +33,13 @@ class Queue:
         is_whole = self.assignment is None or self.assignment.span.covers(self.book.body)
         return self.order == Order.SAMPLE and is_whole
 
-    @cached_property
-    def blind(self) -> list[Assignment]:
-        """Where this person is to judge without knowing what others said."""
-        return [one for one in open_assignments(self.book, self.user) if one.is_blind]
-
-    @cached_property
-    def own_labels(self) -> LabelQuerySet:
-        labels = Label.objects.standing()
-        return labels.filter(book=self.book, user=self.user, kind=Label.Kind.SPEAKER)
-
     def waiting(self, without: Collection[int] = ()) -> QuerySet[Turn]:
         """In no order. `without` holds the offsets at which turns to pass over start."""
         return self._waiting.exclude(start_char__in=without) if without else self._waiting
 
     @cached_property
     def _waiting(self) -> QuerySet[Turn]:
-        turns = self.book.turns.filter(_clear_of(self.own_labels))
+        turns = self.book.turns.all()
         is_blind = Q(pk__in=())
         for assignment in self.blind:
             is_blind |= _inside(assignment)
@@ -60,6 +47,9 @@ class Queue:
             turns = turns.filter(_inside(self.assignment))
         if self.order == Order.DISPUTED:
             return turns.filter(disputed=True).exclude(is_blind)
+        turns = turns.filter(_clear_of(self.own_speakers))
+        if self.order in (Order.USEFUL, Order.SAMPLE):
+            turns = turns.filter(script_speaker=None)
         if not self.assignment:
             turns = turns.filter(is_labelled=False)
         if self.order != Order.CHARACTER:
@@ -67,9 +57,8 @@ class Queue:
         if not self.character:
             return turns.none()
         guessed = [self.character.pk, *self.character.merged.values_list("pk", flat=True)]
-        return turns.filter(
-            (is_blind & Q(model_speaker__in=guessed)) | (~is_blind & Q(speaker=self.character))
-        )
+        is_given = Q(script_speaker__in=guessed) | Q(script_speaker=None, model_speaker__in=guessed)
+        return turns.filter((is_blind & is_given) | (~is_blind & Q(speaker=self.character)))
 
     def next_turn(self, *, after: int = 0, without: Collection[int] = ()) -> Turn | None:
         """Queues in reading order go on from the offset `after`, then round to the start."""
@@ -88,13 +77,17 @@ def _inside(assignment: Assignment) -> Q:
 
 
 def _clear_of(labels: LabelQuerySet) -> Func:
-    """True of a row whose span touches none of the labels.
+    """True of a row whose span touches the first stretch of none of the labels.
 
-    PostgreSQL gathers the labels into one multirange and searches it by halves. A join on
-    overlap would compare every turn with every label.
+    The other stretches may have been split off since. PostgreSQL gathers the labels into one
+    multirange and searches it by halves: a join would compare every turn with every label.
     """
     span = Func("start_char", "end_char", function="int4range", output_field=models.Field())
-    covered = labels.order_by().values(spans=Func(span, function="range_agg"))
+    first_end = Func(
+        "stretches", template="(%(expressions)s -> 0 ->> 1)::int", output_field=models.Field()
+    )
+    first = Func("start_char", first_end, function="int4range", output_field=models.Field())
+    covered = labels.order_by().values(spans=Func(first, function="range_agg"))
     return Func(
         span,
         Subquery(covered),

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from analysis.spans import Span
 from annotations.labelling.speakers import by_turn, stored_merges
 from annotations.labelling.verdicts import Merges, answer, decide, last_votes
-from annotations.models import Assignment, Book, Label, Source
+from annotations.models import Assignment, Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
 
 KINDS = (Label.Kind.SPEAKER, Label.Kind.GENDER)
@@ -43,14 +43,13 @@ class Ballot:
         return len({self.answer(vote) for vote in self.votes}) > 1
 
     @property
-    def hidden_by(self) -> Assignment | None:
-        """An open blind assignment that one of the labels belongs to."""
-        return next(filter(None, map(hiding, self.labels)), None)
+    def is_open(self) -> bool:
+        return self.is_contested and not self.decision
 
-
-def hiding(label: Label) -> Assignment | None:
-    assignment = label.assignment
-    return assignment if assignment and assignment.is_blind and not assignment.closed else None
+    @property
+    def hidden_by(self) -> set[Assignment]:
+        """The open blind assignments that the labels belong to."""
+        return {label.hidden_by for label in self.labels if label.hidden_by}
 
 
 def comparable(user: User) -> LabelQuerySet:
@@ -63,6 +62,14 @@ def ballots(book: Book, kind: str, labels: LabelQuerySet) -> list[Ballot]:
     standing = labels.standing().filter(book=book, kind=kind).prefetch_related("user", "assignment")
     gather = _on_turns if kind == Label.Kind.SPEAKER else _on_characters
     return sorted(gather(book, standing, stored_merges(book)), key=lambda ballot: ballot.place)
+
+
+def ballot_on(about: Turn | Entity, user: User) -> Ballot | None:
+    """On a turn's speaker or a character's gender, as far as this person may compare it."""
+    kind, labels = Label.Kind.GENDER, comparable(user)
+    if isinstance(about, Turn):
+        kind, labels = Label.Kind.SPEAKER, labels.overlapping(about.span)
+    return next((one for one in ballots(about.book, kind, labels) if one.subject == about.pk), None)
 
 
 def _on_turns(book: Book, labels: Iterable[Label], merges: Merges) -> list[Ballot]:

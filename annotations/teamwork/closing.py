@@ -7,7 +7,7 @@ from django.db.models import Q
 from annotations.labelling.verdicts import decide, follow
 from annotations.models import Assignment, Comment, Entity, Label
 from annotations.models.team import IS_BLIND
-from annotations.teamwork.ballots import ballots, hiding
+from annotations.teamwork.ballots import ballots
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,8 @@ def _effect(assignment: Assignment, kind: str, guesses: dict[int, int | str | No
     for ballot in touched:
         guess = guesses.get(ballot.subject)
         guess = follow(ballot.merges, guess) if isinstance(guess, int) else guess
-        public = [label for label in ballot.labels if not hiding(label)]
+        public = [label for label in ballot.labels if not label.hidden_by]
         winners = (decide(labels, ballot.merges).label for labels in (public, ballot.labels))
         before, after = (ballot.answer(winner) if winner else guess for winner in winners)
         changed += before != after
-    return Effect(
-        len(touched), changed, sum(one.is_contested and not one.decision for one in touched)
-    )
+    return Effect(len(touched), changed, sum(one.is_open for one in touched))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
 
 from analysis.spans import Span
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
@@ -36,6 +37,17 @@ def disputes(book: Book, kind: str, ballots: Sequence[Ballot], viewer: User) -> 
     comments = list(Comment.objects.visible_to(viewer).filter(book=book).select_related("user"))
     rows = (_turns if kind == Label.Kind.SPEAKER else _characters)(subjects, comments)
     return [_dispute(one, *rows[one.subject], names) for one in ballots if one.subject in rows]
+
+
+def commented_on(book: Book, kind: str, viewer: User) -> set[int]:
+    """The ids of the turns, or of the characters, on which the viewer can read a comment."""
+    comments = Comment.objects.visible_to(viewer).filter(book=book)
+    start, end = OuterRef("start_char"), OuterRef("end_char")
+    if kind == Label.Kind.SPEAKER:
+        on_it = comments.filter(start_char__lt=end, end_char__gt=start)
+        return set(book.turns.filter(Exists(on_it)).values_list("pk", flat=True))
+    on_it = comments.filter(start_char=start, end_char=end)
+    return set(book.mentions.filter(Exists(on_it)).values_list("entity", flat=True))
 
 
 _Rows = dict[int, tuple[Turn | Entity, Span | None, list[Comment]]]

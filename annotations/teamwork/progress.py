@@ -37,8 +37,7 @@ def _in_book(book: Book, assignments: list[Assignment], viewer: User) -> list[Pr
     rows = []
     for assignment in assignments:
         turns = set(overlapping(spans, assignment.span))
-        is_hidden = assignment.is_blind and not assignment.closed
-        sees_all = not is_hidden or viewer.has_perm("annotations.curate")
+        sees_all = not assignment.hides or viewer.has_perm("annotations.curate")
         done = {
             one: len(turns & labelled[one.pk]) if sees_all or one == viewer else None
             for one in sorted(assignment.annotators.all(), key=str)

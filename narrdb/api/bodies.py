@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
 
+from analysis.errors import UserError
 from annotations.models.fields import NAME_LENGTH
 
 MAX_BODY = 16_384  # bytes: several times a label whose every name is of escaped emoji
@@ -35,11 +36,20 @@ class SmallJSONParser(BaseParser):
         return parsed
 
 
+def validated(serializer: serializers.Serializer, what: str) -> dict[str, Any]:
+    """A misspelt field that was ignored would store something other than what was meant."""
+    if unknown := sorted(serializer.initial_data.keys() - serializer.fields.keys()):
+        known = ", ".join(serializer.fields)
+        raise UserError(f"{what} has no field {unknown[0]!r}; it takes {known}.")
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
 class Text(serializers.CharField):
     """Refuses a number, which `CharField` would turn into a name."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=NAME_LENGTH, **options)
+        super().__init__(**{"max_length": NAME_LENGTH, **options})
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):

@@ -13,7 +13,14 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, UserError):
         error = ParseError(str(error))
     elif isinstance(error, ValidationError) and isinstance(error.detail, dict):
-        reasons = (f"{name}: {' '.join(map(str, said))}" for name, said in error.detail.items())
+        reasons = (f"{name}: {_in_words(said)}" for name, said in error.detail.items())
         # A reason may quote the input, and JSON can carry half a surrogate pair.
         error = ParseError(" ".join(reasons).encode(errors="backslashreplace").decode())
     return exception_handler(error, context)
+
+
+def _in_words(said: Any) -> str:
+    """A list's reasons come by the index of the item."""
+    if isinstance(said, dict):
+        return " ".join(map(_in_words, said.values()))
+    return " ".join(map(str, said))

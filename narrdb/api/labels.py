@@ -14,6 +14,7 @@ from annotations.actions.changing import require
 from annotations.actions.recording import AlreadySavedError
 from annotations.admin.access import signed_in
 from annotations.models import Label
+from narrdb.api.bodies import validated
 from narrdb.api.edits import EditSerializer
 from narrdb.api.label_kinds import KINDS
 from narrdb.api.schemas import WRITE_ERRORS
@@ -61,9 +62,4 @@ def _record(body: Mapping[str, Any], user: User) -> Label:
     if not isinstance(kind, str) or kind not in KINDS:
         raise UserError(f"kind: Choose one of {', '.join(KINDS)}.")
     new = KINDS[kind](data=body, context={"user": user})
-    # A misspelt field that was ignored would store something other than what was meant.
-    if unknown := sorted(body.keys() - new.fields.keys()):
-        known = ", ".join(new.fields)
-        raise UserError(f"This kind of label has no field {unknown[0]!r}; it takes {known}.")
-    new.is_valid(raise_exception=True)
-    return new.record(**new.validated_data)
+    return new.record(**validated(new, "This kind of label"))

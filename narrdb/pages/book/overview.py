@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from annotations.admin.access import signed_in
 from annotations.models import Book
 from annotations.reviewing.estimate import estimate
 from narrdb.pages.book.arcs import arcs_panel
@@ -24,6 +25,7 @@ _DOWNLOADS = {
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(with_figures(Book.objects.all()), slug=slug)
+    user = signed_in(request)
     return render_page(
         request,
         "pages/book/overview.html",
@@ -35,6 +37,6 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         # First, so that a result stored while the others are read still triggers a refresh.
         **stages_panel(book),
         **arcs_panel(book),
-        **cast_panel(book, request.GET),
-        **dialogue_panel(book, request.GET),
+        **cast_panel(book, request.GET, user),
+        **dialogue_panel(book, request.GET, user),
     )

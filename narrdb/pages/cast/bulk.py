@@ -16,7 +16,7 @@ from annotations.actions.changing import require
 from annotations.admin.access import signed_in
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label, Mention, Quotation
-from narrdb.pages.cast.members import listed, with_counts
+from narrdb.pages.cast.members import listed, stranded_turns, with_counts
 from narrdb.pages.history.receipts import to_receipt
 from narrdb.pages.rendering import render_page, whole_number
 
@@ -118,7 +118,12 @@ def _gender_effects(book: Book, chosen: list[Entity], gender: str) -> dict[str, 
 
 def _type_effects(book: Book, chosen: list[Entity], kind: str) -> dict[str, Any]:
     cast.check_type(kind)
-    return {"value": kind, "type_name": Entity.Type(kind).label, "touched": _touched(book, chosen)}
+    return {
+        "value": kind,
+        "type_name": Entity.Type(kind).label,
+        "touched": _touched(book, chosen),
+        "stranded": stranded_turns(chosen, kind),
+    }
 
 
 def _touched(book: Book, entities: list[Entity]) -> dict[str, int]:

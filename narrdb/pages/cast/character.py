@@ -9,9 +9,10 @@ from django.urls import reverse
 from analysis.errors import UserError
 from annotations.actions import cast
 from annotations.admin.access import signed_in
+from annotations.labelling.blind import with_blind_genders
 from annotations.models import Book, Edit, Entity, Gender
 from narrdb.pages.cast.evidence import pronouns_of, words_of
-from narrdb.pages.cast.members import listed, with_blind_genders, with_counts
+from narrdb.pages.cast.members import listed, stranded_turns, with_counts
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page
 
@@ -31,6 +32,9 @@ def character(request: HttpRequest, slug: str, character_id: int) -> HttpRespons
     if request.method != "POST":
         return _page(request, book, entity)
     change, value = request.POST.get("change", ""), request.POST.get("value", "")
+    if change == "type" and stranded_turns([entity], value):
+        query = {"change": change, "id": entity.pk, "type": value}
+        return redirect(reverse("cast:change", args=(slug,), query=query))
     try:
         return to_receipt(request.path, _change(entity, change, value, signed_in(request)))
     except UserError as error:

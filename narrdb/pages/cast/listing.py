@@ -10,9 +10,10 @@ from analysis.errors import UserError
 from analysis.names import fold
 from annotations.actions.cast import label_author_gender, set_narrator
 from annotations.admin.access import signed_in
+from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label
-from narrdb.pages.cast.members import listed, with_blind_genders, with_counts
+from narrdb.pages.cast.members import listed, with_counts
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page, whole_number
 

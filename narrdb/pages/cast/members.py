@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotations.models import Book, Entity, Label, Mention, Quotation
-from annotations.models.team import IS_BLIND
+from annotations.models import Book, Entity, Mention, Quotation, Source, Turn
 from narrdb.pages.counts import count_of
 
 
@@ -23,11 +21,7 @@ def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
     return counted.order_by("-quotation_count", "-mention_count", "name")
 
 
-def with_blind_genders(
-    book: Book, entities: Sequence[Entity], user: User
-) -> list[tuple[Entity, str | None]]:
-    """Each with the gender that this user gave them blind, which is not in force yet."""
-    own = Label.objects.standing().filter(IS_BLIND, book=book, user=user, kind=Label.Kind.GENDER)
-    rows = own.values_list("entity", "entity__merged_into", "value")
-    genders = {merged_into or entity: gender for entity, merged_into, gender in rows}
-    return [(entity, genders.get(entity.pk)) for entity in entities]
+def stranded_turns(entities: Sequence[Entity], kind: str) -> int:
+    """How many turns would keep a speaker who is no person, if these were given that type."""
+    given = Turn.objects.filter(speaker__in=entities).exclude(source=Source.MODEL)
+    return 0 if kind == Entity.Type.PER else given.count()

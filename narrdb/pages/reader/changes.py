@@ -7,15 +7,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from analysis.errors import UserError
 from annotations.actions import spans
 from annotations.actions.changing import require
-from annotations.actions.speakers import label_speaker, turn_at
+from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
+from annotations.labelling.known import known_character
 from annotations.models import Book, Edit, Entity, Label
 from narrdb.pages.reader.editors import span_in
-from narrdb.pages.reader.voices import known_to
 from narrdb.pages.rendering import View, whole_number
 
 Change = Callable[[Book, QueryDict, User], Label]
@@ -33,11 +32,8 @@ def saving(change: Change) -> View:
 
 
 def speaker(book: Book, fields: QueryDict, user: User) -> Label:
-    span = span_in(book, fields)
-    # On a page that is out of date, the label would bring back a quotation that was removed.
-    if turn_at(book, span) is None:
-        raise UserError("There is no quotation at that place; reload the page.")
-    return label_speaker(book, span, _chosen(book, fields, user), user=user)
+    span, chosen = span_in(book, fields), _chosen(book, fields, user)
+    return label_speaker(book, span, chosen, user=user, must_exist=True)
 
 
 def mention(book: Book, fields: QueryDict, user: User) -> Label:
@@ -73,10 +69,7 @@ def _chosen(book: Book, fields: QueryDict, user: User) -> Entity | str:
     """The entity whose button was pressed, or else the name or the special answer."""
     if "entity" not in fields:
         return fields.get("name", "")
-    known = {entity.pk: entity for entity in known_to(book, user)}
-    if chosen := known.get(whole_number(fields.get("entity"))):
-        return chosen
-    raise UserError("That character is no longer in the cast; choose again.")
+    return known_character(book, whole_number(fields.get("entity")), user)
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:

@@ -9,15 +9,16 @@ from django.shortcuts import get_object_or_404, render
 from analysis.spans import Span
 from annotations.admin.access import signed_in
 from annotations.models import Book
+from annotations.reviewing.viewpoint import Viewpoint
 from narrdb.pages.reader.paging import OpenPage, Page, open_at, open_page, pages_of
 from narrdb.pages.reader.setting import set_page
-from narrdb.pages.reader.voices import references_in, voices_in
+from narrdb.pages.reader.voices import references_in, spoken_in
 from narrdb.pages.rendering import is_fragment, render_page, whole_number
 
 
 def read(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
-    user = signed_in(request)
+    viewpoint = Viewpoint(book, signed_in(request))
     pages = pages_of(book, list(book.sections.all()))
     at = _offset(book, request.GET)
     to = min(whole_number(request.GET.get("to")), book.length)
@@ -26,8 +27,8 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
     mentions = request.GET.get("mentions") == "1"
     paragraphs = set_page(
         opened,
-        voices_in(book, opened.span, user),
-        references_in(book, opened.span, user) if mentions else (),
+        spoken_in(viewpoint, opened.span),
+        references_in(viewpoint, opened.span) if mentions else (),
         passage=passage,
         is_script=book.form != Book.Form.PROSE,
     )

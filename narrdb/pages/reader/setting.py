@@ -11,20 +11,20 @@ from annotations.models import Answer, Source
 from narrdb.pages.reader.markup import Layer, Mark, marked_up
 from narrdb.pages.reader.paging import OpenPage
 from narrdb.pages.reader.typography import is_heading, italics, line_breaks, wrapping_width
-from narrdb.pages.reader.voices import Reference, Voice
+from narrdb.pages.reader.voices import Reference, Spoken
 
 
 @dataclass(frozen=True)
 class Paragraph:
     span: Span
     html: SafeString
-    voices: list[Voice]
+    voices: list[Spoken]
     is_heading: bool
 
 
 def set_page(
     opened: OpenPage,
-    voices: Sequence[Voice],
+    voices: Sequence[Spoken],
     references: Sequence[Reference] = (),
     *,
     passage: Span | None = None,
@@ -52,25 +52,26 @@ def set_page(
     return result
 
 
-def _speaking(spans: Sequence[Span], voices: Sequence[Voice]) -> dict[int, list[Voice]]:
+def _speaking(spans: Sequence[Span], voices: Sequence[Spoken]) -> dict[int, list[Spoken]]:
     """Those heard in each paragraph, by its index."""
     speaking = defaultdict(list)
-    for voice in voices:
-        for index in {index for stretch in voice.speech for index in overlapping(spans, stretch)}:
-            speaking[index].append(voice)
+    for spoken in voices:
+        for index in {index for stretch in spoken.speech for index in overlapping(spans, stretch)}:
+            speaking[index].append(spoken)
     return speaking
 
 
-def _speech(voices: Sequence[Voice]) -> Iterator[Mark]:
+def _speech(voices: Sequence[Spoken]) -> Iterator[Mark]:
     """Where a paragraph has several turns, numbers tie them to the names in the margin."""
-    for number, voice in enumerate(voices, 1):
+    for number, spoken in enumerate(voices, 1):
+        voice = spoken.voice
         silent = " said-not" if voice.answer == Answer.NOT_SPEECH else ""
         shared: dict[str, object] = {"class": f"said said-{voice.standing}{silent}"}
-        if voice.speaker:
-            shared["style"] = f"--voice: {voice.speaker.pk}"
+        if voice.character:
+            shared["style"] = f"--voice: {voice.character.pk}"
         if len(voices) > 1:
             shared["data-number"] = number
-        for stretch in voice.speech:
+        for stretch in spoken.speech:
             yield Mark(stretch, Layer.SPEECH, shared | _place(stretch))
 
 

@@ -1,11 +1,12 @@
 """The queue that an address asks for."""
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from analysis.errors import UserError
 from annotations.actions.changing import require
 from annotations.admin.access import signed_in
+from annotations.labelling.known import known_character
 from annotations.models import Book
 from annotations.reviewing.queues import Order, Queue
 from narrdb.pages.rendering import whole_number
@@ -21,8 +22,10 @@ def queue_of(request: HttpRequest, slug: str) -> Queue:
         raise UserError(f"A queue is one of {', '.join(Order.values)}.")
     character = assignment = None
     if order == Order.CHARACTER and query.get("character"):
-        found = get_object_or_404(book.entities, pk=whole_number(query.get("character")))
-        character = found.merged_into or found
+        try:
+            character = known_character(book, whole_number(query.get("character")), user)
+        except UserError:
+            raise Http404("This book has no such character.") from None
     if query.get("assignment"):
         assignment = get_object_or_404(book.assignments, pk=whole_number(query.get("assignment")))
     return Queue(book, user, Order(order), character, assignment)

@@ -15,8 +15,8 @@ from analysis.spans import Span
 from annotations.actions.recording import AlreadySavedError
 from annotations.actions.speakers import Speaker, label_speaker, label_speakers
 from annotations.actions.undo import undo
+from annotations.labelling.known import known_character
 from annotations.reviewing.queues import Queue
-from annotations.reviewing.voices import is_hidden
 from narrdb.pages.review.address import queue_of
 
 _MOST_ANSWERS = 50  # far more turns than one screen shows
@@ -69,7 +69,9 @@ def _label(queue: Queue, answers: list[dict[str, Any]], *, token: UUID, sampled:
     if not said:
         raise UserError("There is no answer to save.")
     if len(said) == 1:
-        label_speaker(queue.book, *said[0], user=queue.user, sampled=sampled, token=token)
+        label_speaker(
+            queue.book, *said[0], user=queue.user, sampled=sampled, must_exist=True, token=token
+        )
     else:
         label_speakers(queue.book, said, user=queue.user, token=token)
 
@@ -77,7 +79,6 @@ def _label(queue: Queue, answers: list[dict[str, Any]], *, token: UUID, sampled:
 def _speaker(queue: Queue, meant: object) -> Speaker:
     if isinstance(meant, str):
         return meant
-    entity = queue.book.entities.filter(pk=meant).first() if type(meant) is int else None
-    if entity is None or is_hidden(entity, queue):
+    if type(meant) is not int:
         raise UserError("That character is not in the cast; choose again.")
-    return entity
+    return known_character(queue.book, meant, queue.user)

@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 
 from annotations.actions.recording import open_assignments
-from annotations.models import Book
+from annotations.labelling.known import known_entities
+from annotations.models import Book, Entity
 from annotations.reviewing.estimate import SMALLEST_SAMPLE, sampled_labels
 from annotations.reviewing.queues import Order, Queue
-from annotations.reviewing.voices import known_cast
 from narrdb.pages.rendering import render_page, whole_number
 from narrdb.pages.review.address import queue_of
 from narrdb.pages.review.cards import card_for
@@ -27,7 +28,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
         tab="review:review",
         queue=queue,
         orders=Order.choices,
-        characters=known_cast(queue) if queue.order == Order.CHARACTER else (),
+        characters=_people(queue) if queue.order == Order.CHARACTER else (),
         assignments=open_assignments(book, queue.user),
         smallest_sample=SMALLEST_SAMPLE,
         setup={
@@ -56,10 +57,16 @@ def card(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def cast(request: HttpRequest, slug: str) -> HttpResponse:
-    people = known_cast(queue_of(request, slug))
+    people = _people(queue_of(request, slug))
     return JsonResponse(
         {"cast": [{"speaker": one.pk, "name": one.name, "aliases": one.aliases} for one in people]}
     )
+
+
+def _people(queue: Queue) -> list[Entity]:
+    """The most talkative first."""
+    people = known_entities(queue.book, queue.user).filter(type=Entity.Type.PER)
+    return list(people.alias(spoken=Count("turns")).order_by("-spoken", "name"))
 
 
 def _results(book: Book) -> int:

@@ -12,14 +12,13 @@ from django.views.decorators.http import require_POST
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import require
-from annotations.actions.recording import covering, open_assignments
-from annotations.actions.team import LONGEST_COMMENT, add_comment, adjudicate
+from annotations.actions.team import LONGEST_COMMENT, adjudicate, discuss
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
 from annotations.admin.excerpts import Piece, in_context, read_spans
-from annotations.models import Answer, Book, Character, Edit, Gender, Label, Turn
-from annotations.teamwork.ballots import KINDS, ballots, comparable, hiding
-from annotations.teamwork.disputes import Dispute, disputes
+from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
+from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
+from annotations.teamwork.disputes import Dispute, commented_on, disputes
 from narrdb.pages.rendering import render_page, whole_number
 
 _PAGE = 20  # disputes: a few minutes' work
@@ -33,8 +32,13 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     kind = Label.Kind.GENDER if request.GET.get("kind") == "gender" else Label.Kind.SPEAKER
     shows_decided = request.GET.get("show") == "decided"
-    contested = [one for one in ballots(book, kind, comparable(user)) if one.is_contested]
-    wanted = [one for one in contested if bool(one.decision) == shows_decided]
+    every = ballots(book, kind, comparable(user))
+    if shows_decided:
+        commented = commented_on(book, kind, user)
+        settled = (one for one in every if not one.is_open)
+        wanted = [one for one in settled if one.is_contested or one.subject in commented]
+    else:
+        wanted = [one for one in every if one.is_open]
     # By place and not by page number, because deciding takes disputes out of the queue.
     start = whole_number(request.GET.get("from"))
     ahead = [one for one in wanted if one.place >= start]
@@ -59,7 +63,6 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     require(user, "curate")
     dispute = _dispute(book, kind, subject, user)
-    hidden_by = dispute.ballot.hidden_by
     if edit_id := whole_number(request.POST.get("undo")):
         undo(get_object_or_404(Edit, book=book, pk=edit_id), user=user)
     elif label_id := whole_number(request.POST.get("label")):
@@ -67,11 +70,11 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
         if vote is None:
             raise UserError("That answer has been changed since; reload the page.")
         answer = vote.value_entity or vote.value
-        adjudicate(dispute.about, answer, user=user, hidden_by=hiding(vote) or hidden_by)
+        adjudicate(dispute.about, answer, user=user)
     else:
         typed = request.POST.get("answer", "").strip()
         answer = _SPECIAL.get(typed.casefold(), typed)
-        adjudicate(dispute.about, answer, user=user, hidden_by=hidden_by)
+        adjudicate(dispute.about, answer, user=user)
     return _part(request, "decision", book, kind, subject)
 
 
@@ -80,24 +83,17 @@ def comment(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpRes
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     require(user, "add_label")
     dispute = _dispute(book, kind, subject, user)
-    if dispute.span is None:
-        raise UserError("A comment needs a place in the text, and nothing mentions them.")
-    hidden_by = dispute.ballot.hidden_by
-    if kind == Label.Kind.GENDER:
-        # A gender is blind in any blind assignment, wherever the first mention lies.
-        hidden_by = hidden_by or covering(open_assignments(book, user), None)
-    add_comment(book, dispute.span, request.POST.get("text", ""), user=user, hidden_by=hidden_by)
+    discuss(dispute.about, request.POST.get("text", ""), user=user)
     return _part(request, "comments", book, kind, subject)
 
 
 def _dispute(book: Book, kind: str, subject: int, user: User) -> Dispute:
     if kind not in KINDS:
         raise Http404
-    labels = comparable(user)
-    if kind == Label.Kind.SPEAKER:
-        labels = labels.overlapping(get_object_or_404(Turn, book=book, pk=subject).span)
-    found = [one for one in ballots(book, kind, labels) if one.subject == subject]
-    if not (shown := disputes(book, kind, found, user)):
+    rows = book.turns.all() if kind == Label.Kind.SPEAKER else book.entities.all()
+    about: Turn | Entity | None = rows.filter(pk=subject).first()
+    ballot = ballot_on(about, user) if about else None
+    if not (ballot and (shown := disputes(book, kind, [ballot], user))):
         raise Http404
     return shown[0]
 

@@ -13,6 +13,7 @@ from annotations.models.labels import LabelQuerySet
 from annotations.teamwork.agreement import agreement
 from annotations.teamwork.ballots import KINDS, ballots, comparable
 from annotations.teamwork.progress import progress
+from annotations.teamwork.ties import ties
 from narrdb.pages.rendering import render_page
 from narrdb.pages.team.assignments import AssignmentForm
 
@@ -34,8 +35,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         rows=progress(assignments, user),
         tables=[_table(book, kind, comparable(user), only_blind) for kind in KINDS],
+        ties=ties(book),
         only_blind=only_blind,
-        has_hidden=assignments.filter(is_blind=True, closed=None).exists(),
+        has_hidden=any(one.hides for one in assignments),
     )
 
 
@@ -48,5 +50,5 @@ def _table(book: Book, kind: str, labels: LabelQuerySet, only_blind: bool) -> di
         "kind": kind,
         "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
         "agreement": agreement(compared),
-        "undecided": sum(one.is_contested and not one.decision for one in every),
+        "undecided": sum(one.is_open for one in every),
     }

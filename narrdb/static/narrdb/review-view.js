@@ -2,6 +2,7 @@
 
 const STANDINGS = {
   guess: ["guess", "? Guess"],
+  script: ["confirmed", "✓ From the script"],
   confirmed: ["confirmed", "✓ Confirmed"],
   disputed: ["disputed", "≠ Disputed"],
   yours: ["confirmed", "✓ Your label"],

@@ -3,6 +3,7 @@ import pytest
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions import spans
+from annotations.actions.speakers import label_speaker
 from tests.books import rerun, turn_saying
 
 
@@ -31,7 +32,7 @@ def test_marks_are_left_out_of_a_selection(selected, kept):
     assert (f"ab{selected}cd"[start:end], end - start) == (kept, len(kept))
 
 
-def test_impossible_changes_are_refused_and_store_nothing(book, annotator):
+def test_impossible_changes_are_refused_and_store_nothing(book, annotator, curator):
     crumbs, flags = at(book, "crumbs"), at(book, "Flags hung")
     refusals = [
         ("must start before", spans.add_quotation, [Span(5, book.length + 1)]),
@@ -49,6 +50,20 @@ def test_impossible_changes_are_refused_and_store_nothing(book, annotator):
         with pytest.raises(UserError, match=message):
             action(book, *arguments, user=annotator)
     assert not book.edits.exists()
+
+    burnt, kindness = at(book, "little burnt"), at(book, "kindness to let")
+    spans.remove_quotation(book, crumbs, user=curator)
+    spans.move_quotation(book, burnt, at(book, "a little"), user=curator)
+    for action, arguments in [
+        (spans.add_quotation, [crumbs]),
+        (label_speaker, [crumbs, "Ann"]),
+        (spans.move_quotation, [burnt, burnt]),
+        (spans.remove_quotation, [kindness]),
+        (spans.split_turn, [kindness]),
+    ]:
+        with pytest.raises(UserError, match="curator has marked the speech"):
+            action(book, *arguments, user=annotator)
+    assert book.edits.count() == 2
 
 
 def test_a_moved_stretch_stays_in_its_turn_and_a_new_place_is_no_person(book, annotator):

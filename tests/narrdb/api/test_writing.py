@@ -142,3 +142,36 @@ def test_roles_and_blind_labels(client, post, book, reader, annotator, curator):
     assert strict.post(f"/api/v1/edits/{undoing['id']}/undo/", headers=key).status_code == 400
     strict.force_login(curator)
     assert strict.post(undo).status_code == 403
+
+
+def test_assigning_discussing_deciding_and_closing(post, book, reader, annotator, curator):
+    turn, work = book.turns.first(), {"annotators": ["annotator"], "is_blind": True}
+    for user, route, body, status in [
+        (annotator, "assignments/", work, 403),
+        (curator, "assignments/", {"annotators": ["nobody"]}, 400),
+        (curator, "assignments/", {"annotators": [1]}, 400),
+        (curator, "assignments/", {**work, "first": 99}, 400),
+        (curator, "assignments/", {**work, "blind": True}, 400),
+        (curator, f"assignments/{10**30}/close/", {}, 404),
+        (reader, "comments/", {**at(turn), "text": "Hm."}, 403),
+        (annotator, "comments/", {"text": "Hm."}, 400),
+        (annotator, "decisions/", {**at(turn), "value": "Tom"}, 403),
+        (curator, "decisions/", {"start_char": 0, "end_char": 1, "value": "Tom"}, 400),
+        (curator, "decisions/", {"character": "Tom", "value": 3}, 400),
+    ]:
+        assert post(user, route, **body).status_code == status, (route, body)
+
+    made = post(curator, "assignments/", **work).json()
+    assert (made["annotators"], made["closed"]) == (["annotator"], None)
+    vote = post(annotator, kind="speaker", **at(turn), value="Secret Sam").json()
+    assert post(curator, "comments/", **at(turn), text="Sam?").status_code == 201
+    assert post(curator, "decisions/", **at(turn), value=vote["value_id"]).status_code == 201
+    assert not book.labels.public().exists()
+    assert not book.comments.public().exists()
+    closing = f"assignments/{made['id']}/close/"
+    assert post(annotator, closing).status_code == 403
+    assert post(curator, closing).json()["closed"]
+    turn.refresh_from_db()
+    assert (turn.spoken_by, turn.source) == ("Secret Sam", "curator")
+    post(curator, "decisions/", character="Tom", value="other")
+    assert who(book, "Tom").gender == "other"

@@ -1,10 +1,14 @@
 import altair as alt
 import pytest
+from django.contrib.admin.models import LogEntry
+from django.urls import reverse
 
 from annotations.actions.speakers import label_speaker
+from annotations.actions.team import assign
 from annotations.models import Book, Character, Label
 from narrdb.pages.book.dialogue import PAGE
 from narrdb.pipeline.runner import bring_up_to_date
+from tests.books import who
 
 MARKUP = "<img src=x>"
 
@@ -142,3 +146,27 @@ def test_a_failure_is_shown_and_retried(admin_client, book):
 def test_polling_announces_only_new_results(admin_client, book, missed, event):
     seen = {"results": sum(run.results for run in book.runs.all()) - missed, "status": "ready"}
     assert admin_client.get(f"/books/{book.slug}/stages/", seen).get("HX-Trigger") == event
+
+
+def test_its_author_sees_a_blind_label_and_the_admin_logs_none(client, book, annotator, curator):
+    turn, tom = book.turns.first(), who(book, "Tom")
+    assign(book, [annotator], user=curator, is_blind=True)
+    client.force_login(annotator)
+    speaker = reverse("pages:speaker", args=[book.slug, turn.pk])
+    gender = reverse("pages:gender", args=[book.slug, tom.pk])
+    assert "Your blind label" in client.post(speaker, {"new_name": "Secret Sam"}).text
+    assert "Yours, blind: other" in client.post(gender, {"gender": "other"}).text
+    assert "selected>Secret Sam" in client.get(speaker).text
+    marks, page = ("Secret Sam", "Your blind label", "Yours, blind"), f"/books/{book.slug}/"
+    assert all(mark in client.get(page).text for mark in marks)
+
+    for model, row, sent, shown in [
+        ("quotation", turn.quotations.first(), {"speaker": tom.pk}, "Secret Sam"),
+        ("character", tom, {"gender": "female"}, "other"),
+    ]:
+        form = reverse(f"admin:annotations_{model}_change", args=[row.pk])
+        assert f"Your blind label: {shown}." in client.get(form).text
+        assert client.post(form, sent).status_code == 302
+    assert (book.labels.count(), LogEntry.objects.count()) == (4, 0)
+    client.force_login(curator)
+    assert not any(mark in client.get(page).text for mark in marks)

@@ -274,3 +274,12 @@ def test_a_merge_and_its_undo_in_a_browser(page, live_server, client, analysed, 
     shows_html_as_text(".edits s")
     assert who(book, HTML) == ann
     assert problems == []
+
+
+def test_retyping_a_labelled_speaker_warns_first(client, book, annotator):
+    label = label_speaker(book, book.turns.first().span, "Ann Ax", user=annotator)
+    client.force_login(annotator)
+    page = f"/books/{book.slug}/characters/{label.value_entity_id}/"
+    preview = client.post(page, {"change": "type", "value": "GPE"}, follow=True)
+    assert "gives 1 turn to these" in preview.text
+    assert book.labels.count() == 1

@@ -3,6 +3,7 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotations.actions.import_labels import import_labels
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
 from annotations.actions.undo import undo
@@ -38,6 +39,20 @@ def test_files_go_in_and_out_and_blind_labels_stay_hidden(client, book, annotato
     assert "Labels added: 1." in client.post(page + "labels/", {"file": upload(saved)}).text
     assert book.labels.standing().get(value="Secret").user == annotator
     assert not book.labels.public().filter(value="Secret").exists()
+
+    header = "kind,start_char,end_char,value,username,role,blind\n"
+    for held, added in ((turn, 1), (turn, 0), (book.turns.last(), 1)):
+        row = f"speaker,{held.start_char},{held.end_char},Secret Two,curator,curator,true"
+        shown = client.post(page + "labels/", {"file": upload(header + row)}).text
+        assert f"Labels added: {added}." in shown
+    assert book.assignments.filter(annotators=None).get().labels.count() == 2
+    assert label_speaker(book, turn.span, "Plain", user=curator).assignment is None
+
+    theirs = header + f"speaker,{turn.start_char},{turn.end_char},Plain,curator,curator,false"
+    client.force_login(other)
+    assert "labels by curator" in client.post(page + "labels/", {"file": upload(theirs)}).text
+    import_labels(book, theirs.encode(), user="student")
+    assert book.labels.get(user__username="student").role == "annotator"
 
     client.force_login(reader)
     assert "Import labels" not in client.get(page).text

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotations.actions.spans import label_mention
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
 from narrdb.pages.reader import paging
@@ -74,6 +75,8 @@ def test_standings_are_in_words_and_blind_labels_stay_with_their_author(
     label_speaker(book, crumbs, "One", user=annotator)
     label_speaker(book, crumbs, "Two", user=other)
     label_speaker(book, turn_saying(book, "generous").span, "_group", user=curator)
+    mention = book.mentions.filter(type="PER").first()
+    label_mention(book, mention.span, entity="Elsewhere", user=curator)
     assign(book, [blind], user=curator, is_blind=True)
     client.force_login(blind)
     burnt, london = place(book, "little burnt"), place(book, "London")
@@ -90,11 +93,13 @@ def test_standings_are_in_words_and_blind_labels_stay_with_their_author(
     assert all(SHOWN in html and NAME not in html for html in own)
     assert "Your blind label" in own[0]
     assert "ville · town or country · your blind label" in own[0]
+    for others in ("Disputed", "A group", "Confirmed", "Elsewhere"):
+        assert others not in own[0]
 
     client.force_login(annotator)
     public = seen()
     assert not any(SHOWN in html for html in public)
-    for words in ("Guess", "Disputed", "You said One", "A group", "Confirmed"):
+    for words in ("Guess", "Disputed", "You said One", "A group", "Confirmed", "Elsewhere"):
         assert words in public[0]
     hidden = book.entities.get(name=NAME).pk
     assert client.post(address(book, "speaker/"), burnt | {"entity": hidden}).status_code == 400

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from analysis.spans import Span
 from annotations.models import Book, Section, Turn
+from annotations.reviewing.voices import Voice
 from narrdb.pages.reader.paging import LONGEST, OpenPage, Page, pages_of
 from narrdb.pages.reader.setting import set_page
-from narrdb.pages.reader.voices import Reference, Voice
+from narrdb.pages.reader.voices import Reference, Spoken
 
 ORIGIN = 1000
 BITS = ["a", "word ", "_", "😀", "e\u0301", "\r\n", "\n", "\n\n", "\r", "  ", "<b>", "&amp;", '"']
@@ -55,7 +56,7 @@ def test_every_character_is_at_its_offset_inside_just_its_own_marks(text, data):
     mentions, passage = data.draw(st.sets(spans, max_size=6)), data.draw(spans)
     paragraphs = set_page(
         opened(text),
-        [Voice(Turn(), [span], None, "") for span in speech],
+        [Spoken(Turn(), [span], Voice("guess")) for span in speech],
         [Reference(span, "PER", '"><i>', "model") for span in mentions],
         passage=passage,
     )

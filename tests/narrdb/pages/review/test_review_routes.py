@@ -6,11 +6,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from analysis.spans import Span
-from annotations.actions.cast import merge
+from annotations.actions.cast import label_type, merge
+from annotations.actions.spans import remove_quotation, split_turn
 from annotations.actions.speakers import label_speaker
-from annotations.actions.team import assign
+from annotations.actions.team import adjudicate, assign
 from annotations.models import Assignment, Label
-from tests.books import make_user, who
+from tests.books import make_user, rerun, turn_saying, who
 
 
 class Desk:
@@ -67,8 +68,8 @@ def test_queues(book, annotator, curator):
     assert desk.left(assignment=assignment.pk) == len(turns)
     desk.save([turn], "Bea")
     assert desk.left(assignment=assignment.pk) == len(turns) - 1
-    assert desk.card(queue="disputed") is None
-    assert Desk(book, curator).card(queue="disputed")["start"] == turn.start_char
+    for one in (desk, other, Desk(book, curator)):
+        assert one.card(queue="disputed")["start"] == turn.start_char
 
     part = next(one for one in turns if one != turn)
     Assignment.objects.update(start_char=part.start_char, end_char=part.end_char)
@@ -96,6 +97,10 @@ def test_blind_labels_and_candidates(book, annotator, curator):
     for route in ("card", "cast", "review"):
         seen = outsider.get(route, at=second.start_char, queue="character")
         assert "Secret Name" not in seen.text
+    for unknown in (desk.voice(second)["speaker"], 10**8):
+        assert outsider.get("review", character=unknown).status_code == 404
+    adjudicate(second, "Secret Name", user=curator)
+    assert Desk(book, curator).voice(second)["standing"] == "blind"
     assert outsider.save([third], desk.voice(second)["speaker"]).status_code == 400
 
     outsider.save([book.turns.last()], "Twin")
@@ -135,6 +140,31 @@ def test_saving_and_refusals(book, annotator, reader):
     assert onlooker.save(turns, "Ann").status_code == 403
     assert {onlooker.get(route).status_code for route in ("review", "card", "cast")} == {403}
     assert Label.objects.count() == 3
+
+    label_type(who(book, "Ann"), "GPE", user=annotator)
+    assert "Only people speak" in desk.save(turns[:1], "Ann").text
+    assert "Ann" not in [one["name"] for one in desk.card(at=turns[1].start_char)["candidates"]]
+    for quotation in list(turns[0].quotations.all()):
+        remove_quotation(book, quotation.span, user=annotator)
+    for stale in (turns[:1], turns):
+        assert "no quotation" in desk.save(stale, "Bea").text
+    assert not Label.objects.filter(value="Bea").exists()
+
+
+def test_a_split_turn_leaves_its_label_with_the_first_half(book, annotator):
+    desk, whole = Desk(book, annotator), turn_saying(book, "kindness to let")
+    opening, closing = (one.span for one in whole.quotations.all())
+    desk.save([whole], "Ann")
+    split_turn(book, closing, user=annotator)
+    first, second = (book.turns.get(start_char=one.start) for one in (opening, closing))
+    assert (first.spoken_by, second.is_labelled) == ("Ann", False)
+    assert desk.card(queue="order", after=first.start_char)["start"] == second.start_char
+    assert desk.voice(second)["standing"] == "guess"
+
+    # This brings only the second half up to date, and Ann would make it a tie.
+    Desk(book, make_user("other", "add_label")).save([second], "Bea")
+    assert book.turns.get(pk=second.pk).spoken_by == "Bea"
+    assert rerun(book).turns.filter(speaker__name="Ann", is_labelled=True).get() == first
 
 
 def test_the_passage_is_the_text_and_costs_the_same_in_a_longer_book(analysed, annotator):

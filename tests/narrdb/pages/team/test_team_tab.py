@@ -5,7 +5,16 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotations.actions.cast import label_gender, merge
+from annotations.actions.cast import (
+    label_author_gender,
+    label_gender,
+    label_type,
+    merge,
+    rename,
+    set_narrator,
+)
+from annotations.actions.recording import recording
+from annotations.actions.spans import label_mention
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign, close_assignment
 from annotations.actions.undo import undo
@@ -108,6 +117,16 @@ def test_a_blind_assignment_shows_nothing_until_closed(book, annotator, second, 
     assert speakers(peer, "?labels=blind")["agreement"].alpha.units == 3
     assert "Two, I think." in peer.get(f"{QUEUE}?show=decided").text
 
+    apart = [assign(book, [one], user=curator, is_blind=True) for one in (annotator, second)]
+    say(book, annotator, None, "Three")
+    say(book, second, None, "Four")
+    posts = {"decide/": {"answer": "Four"}, "comment/": {"text": "Second says Four."}}
+    for route, sent in posts.items():
+        assert "several open blind" in boss.post(dispute + route, sent).text
+    close_assignment(apart[0], user=curator)
+    assert {boss.post(dispute + route, sent).status_code for route, sent in posts.items()} == {200}
+    assert "Four" not in peer.get(f"{QUEUE}?show=decided").text
+
 
 def test_who_may_decide_and_comment(book, annotator, second, curator, reader, as_user):
     tom, boss = who(book, "Tom"), as_user(curator)
@@ -127,6 +146,37 @@ def test_who_may_decide_and_comment(book, annotator, second, curator, reader, as
     boss.post(f"{dispute}decide/", {"answer": "other"})
     assert who(book, "Tom").gender == "other"
     assert boss.get(f"{QUEUE}?kind=gender").context["total"] == 0
+
+    turn, decided = book.turns.first(), f"{QUEUE}?show=decided"
+    say(book, annotator, "One", "One")
+    say(book, second, "Two", "One")
+    boss.post(f"{QUEUE}speaker/{turn.pk}/comment/", {"text": "Who came in?"})
+    assert boss.get(decided).context["total"] == 0
+    say(book, second, "One")
+    label_gender(tom, "female", user=second)
+    assert boss.get(decided).context["total"] == 1
+    assert "Who came in?" in boss.get(decided).text
+    assert "See the last chapter." in boss.get(f"{decided}&kind=gender").text
+
+
+def test_ties_on_the_cast_are_listed(book, annotator, second, curator, as_user):
+    tom, mention = who(book, "Tom"), book.mentions.first()
+    twin, *others = book.entities.filter(is_listed=True).exclude(pk=tom.pk)[:3]
+    sides = [(annotator, "<b>A", "GPE", "male"), (second, "B", "LOC", "female")]
+    for (user, name, kind, gender), other in zip(sides, others, strict=True):
+        rename(tom, name, user=user)
+        label_type(tom, kind, user=user)
+        label_mention(book, mention.span, kind=kind, user=user)
+        set_narrator(book, other, user=user)
+        label_author_gender(book, gender, user=user)
+        with recording(book, user, "Merged") as recorder:
+            recorder.on_cast("merge", twin, value=other.name, value_entity=other)
+    page = as_user(second).get(TAB)
+    kinds = [tie.label.kind for tie in page.context["ties"]]
+    assert kinds == ["name", "type", "mention", "narrator", "author_gender", "merge"]
+    assert "&lt;b&gt;A" in page.text
+    rename(tom, "C", user=curator)
+    assert len(as_user(second).get(TAB).context["ties"]) == len(kinds) - 1
 
 
 def test_queries_do_not_grow_with_the_labels(book, annotator, second, curator, as_user):
