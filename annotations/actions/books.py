@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -11,18 +11,20 @@ from django.utils.text import slugify
 
 from analysis.errors import UserError
 from analysis.languages import ENGLISH
-from analysis.reading.document import Document
+from analysis.reading.document import FORMS, Author, Document
 from analysis.reading.forms import reread
 from analysis.spans import Span
 from annotations.actions.changing import book_changed, changing, locked, require
+from annotations.actions.collections import shelve
 from annotations.actions.structure import (
     count_words,
     refresh_dialogue,
     store_language,
     store_structure,
 )
-from annotations.models import Book, BookText, Collection, Label, StageRun
-from annotations.models.fields import NAME_LENGTH
+from annotations.catalogue.descriptions import describe
+from annotations.catalogue.facts import facts_of
+from annotations.models import Book, BookText, Description, Label, StageRun
 
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
 _SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
@@ -48,8 +50,6 @@ def add_book(
     require(user, "add_book")
     if slug and not _SLUG.fullmatch(slug):
         raise UserError(f"The slug {slug!r} may hold only 1 to 80 letters, digits, - and _.")
-    if len(collection) > NAME_LENGTH:
-        raise UserError(f"A collection's name may have at most {NAME_LENGTH} characters.")
     digest = hashlib.sha256(document.text.encode()).hexdigest()
     with transaction.atomic():
         _take_turns_adding()
@@ -59,7 +59,7 @@ def add_book(
             book = _create(document, digest, file_name, _free_slug(slug, document), is_sample)
             book_changed.send(sender=Book, book=book)
         if collection.strip():
-            Collection.objects.get_or_create(name=collection.strip())[0].books.add(book)
+            shelve(collection, [book])
     return Added(book, is_new)
 
 
@@ -78,23 +78,35 @@ def move_body(book: Book, body: Span, *, user: User) -> None:
             refresh_dialogue(book)
 
 
+def check_reading(*, form: str = "", language: str = "") -> None:
+    """Either may be empty, which leaves it to be detected."""
+    if form and form not in FORMS:
+        raise UserError(f"A form is one of {', '.join(FORMS)}, not {form[:40]!r}.")
+    if language and not _LANGUAGE.fullmatch(language):
+        raise UserError(f"A language is a code such as en or fr, not {language[:40]!r}.")
+
+
 def set_language(book: Book, language: str, *, user: User | None = None) -> None:
     """Overrule the language that was detected. The book keeps its labels."""
     require(user, "change_book")
-    if not _LANGUAGE.fullmatch(language):
-        raise UserError(f"A language is a code of two or three small letters, not {language!r}.")
+    check_reading(language=language)
     with changing(book):
-        if language != book.language:
+        if language not in ("", book.language):
             store_language(book, language)
 
 
-def set_form(book: Book, form: str, *, user: User | None = None) -> None:
-    """Overrule the form that was detected, by reading the stored text again as that form."""
+def set_form(
+    book: Book, form: str, *, user: User | None = None, document: Document | None = None
+) -> None:
+    """Overrule the form that was detected, by reading the stored text again as that form.
+
+    A `document` of the same text in that form is used instead: its markup knew more.
+    """
     require(user, "change_book")
-    if form != book.form:
-        document = reread(book.text, form=form)
-        with changing(book):
-            store_structure(book, document)
+    check_reading(form=form)
+    with changing(book):
+        if form not in ("", book.form):
+            store_structure(book, document or reread(book.text, form=form))
 
 
 def retry(book: Book, *, user: User | None = None) -> None:
@@ -142,7 +154,6 @@ def _create(document: Document, digest: str, file_name: str, slug: str, is_sampl
     book = Book.objects.create(
         slug=slug,
         title=_fitted(document.title, "title"),
-        author=_fitted(document.author, "author"),
         language=_fitted(document.language or ENGLISH, "language"),
         file_name=_fitted(file_name, "file_name"),
         body_start=document.body.start,
@@ -154,6 +165,9 @@ def _create(document: Document, digest: str, file_name: str, slug: str, is_sampl
     )
     BookText.objects.create(book=book, text=document.text)
     store_structure(book, document)
+    authors = document.metadata.authors or (Author(document.author),)
+    facts = facts_of(document.title, replace(document.metadata, authors=authors))
+    describe(book, Description.Origin.FILE, facts)
     return book
 
 

@@ -1,11 +1,10 @@
-"""Books and collections."""
+"""Books."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -14,25 +13,23 @@ from django.utils.html import format_html
 
 from analysis.errors import UserError
 from analysis.spans import Span
-from annotations.actions.books import delete_book, move_body
+from annotations.actions.books import delete_book, move_body, set_form, set_language
 from annotations.actions.cast import label_author_gender
+from annotations.actions.metadata import add_description, forget_edits
 from annotations.admin.access import CorpusAdmin, signed_in
+from annotations.admin.book_form import BODY, BookForm
 from annotations.admin.excerpts import read_spans
-from annotations.models import Book, Collection
+from annotations.models import Book, Description
 
-_METADATA = ("title", "author", "author_gender", "year")
-_BODY = ("body_start", "body_end")
+_METADATA = (
+    "title",
+    "author",
+    ("author_gender", "author_gender_source", "author_birth_year"),
+    ("year", "genre"),
+    ("subjects", "extra"),
+    ("gutenberg_id", "released"),
+)
 _GLIMPSE = 200  # characters: enough to recognise where the body starts and ends
-
-
-class BookForm(forms.ModelForm):
-    def clean(self) -> dict[str, Any] | None:
-        start, end = (self.cleaned_data.get(name) for name in _BODY)
-        if start is not None and end is not None and not start < end <= self.instance.length:
-            raise forms.ValidationError(
-                f"The body must start before it ends, between 0 and {self.instance.length}."
-            )
-        return super().clean()
 
 
 class DeletionForm(forms.Form):
@@ -47,12 +44,17 @@ class BookAdmin(CorpusAdmin):
     list_display = ("title", "author", "year", "words", "status", "added", "page")
     list_filter = ("status", "collections", "author_gender")
     search_fields = ("title", "author", "slug")
-    readonly_fields = ("slug", "language", "form_of_text", "file_name", "length", "opens", "closes")
-    fieldsets = (
-        (None, {"fields": _METADATA}),
-        ("Body", {"fields": ("body_start", "opens", "body_end", "closes")}),
-        ("File", {"fields": ("slug", "file_name", "language", "form_of_text", "length")}),
-    )
+    readonly_fields = ("slug", "author_gender_source", "file_name", "length", "opens", "closes")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Book | None = None) -> list[Any]:
+        forgetting = ("forget_edits",) if self.has_change_permission(request, obj) else ()
+        about = "Part several authors with semicolons. Your edits outrank any import."
+        return [
+            ("Metadata", {"fields": (*_METADATA, *forgetting), "description": about}),
+            ("Reading", {"fields": (("form", "language"),)}),
+            ("Body", {"fields": ("body_start", "opens", "body_end", "closes")}),
+            ("File", {"fields": ("slug", "file_name", "length")}),
+        ]
 
     def view_on_site(self, book: Book) -> str:
         return reverse("pages:book", args=[book.slug])
@@ -60,10 +62,6 @@ class BookAdmin(CorpusAdmin):
     @admin.display(description="Analysis")
     def page(self, book: Book) -> str:
         return format_html('<a class="link" href="{}">Open</a>', self.view_on_site(book))
-
-    @admin.display(description="Form")
-    def form_of_text(self, book: Book) -> str:
-        return book.get_form_display()
 
     @admin.display(description="Opens with")
     def opens(self, book: Book) -> str:
@@ -83,14 +81,20 @@ class BookAdmin(CorpusAdmin):
         return redirect("pages:upload")
 
     def save_model(self, request: HttpRequest, obj: Book, form: BookForm, change: bool) -> None:
-        # Workers write the other columns meanwhile.
-        changed = {name: getattr(obj, name) for name in _METADATA if name in form.changed_data}
-        body, gender = obj.body, changed.pop("author_gender", None)
-        obj.save(update_fields=changed)
-        if gender:
-            label_author_gender(obj, gender, user=signed_in(request))
-        if any(name in form.changed_data for name in _BODY):
-            move_body(obj, body, user=signed_in(request))
+        """Through the actions only, each of which reads `obj` afresh."""
+        user, body, changes = signed_in(request), obj.body, form.changes()
+        if changes.get("forget_edits"):
+            forget_edits(obj, user=user)
+        if facts := form.facts():
+            add_description(obj, Description.Origin.EDIT, facts, user=user)
+        if "author_gender" in changes:
+            label_author_gender(obj, changes["author_gender"], user=user)
+        if changes.get("form"):
+            set_form(obj, changes["form"], user=user)
+        if changes.get("language"):
+            set_language(obj, changes["language"].lower(), user=user)
+        if not changes.keys().isdisjoint(BODY):
+            move_body(obj, body, user=user)
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
@@ -117,22 +121,3 @@ class BookAdmin(CorpusAdmin):
             "labels": book.labels.count(),
         }
         return TemplateResponse(request, "admin/annotations/book/delete.html", context)
-
-
-@admin.register(Collection)
-class CollectionAdmin(CorpusAdmin):
-    list_display = ("name", "contents")
-    search_fields = ("name",)
-    autocomplete_fields = ("books",)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Collection]:
-        return super().get_queryset(request).annotate(size=Count("books")).order_by("name")
-
-    @admin.display(description="Books", ordering="size")
-    def contents(self, collection: Any) -> str:
-        return format_html(
-            '<a class="link" href="{}?collections__id__exact={}">{}</a>',
-            reverse("admin:annotations_book_changelist"),
-            collection.pk,
-            collection.size,
-        )

@@ -1,23 +1,27 @@
-"""Read the rows under a CSV file's header."""
+"""Read the rows under the header of a CSV file or an xlsx workbook."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from analysis.errors import UserError
 from analysis.reading.decoding import DecodeError, decode
 from annotations.sheets.formulas import unguard
+from annotations.sheets.workbooks import worksheets
 
 # Room for every quotation of a long novel, with its text, several times over.
 MAX_MEGABYTES = 10
-_MAX_BYTES = MAX_MEGABYTES * 2**20
 _SEPARATORS = ",;\t|"
 # A title and some notes may stand above the header.
 _LINES_SEARCHED = 100
+# Far beyond any catalogue, and few enough to show on a page.
+_MOST_COLUMNS = 500
+_LONGEST_HEADER = 50_000  # characters: a hundred for each of those
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 # Other headings for a column, which count where it is missing under its own.
@@ -35,34 +39,84 @@ class Row:
         return self.cells.get(column, "")
 
 
-def read_enough(file: IO[bytes]) -> bytes:
+@dataclass(frozen=True)
+class _Start:
+    """A line that may be the header, with the way to read on from it."""
+
+    keys: set[str]
+    records: Callable[[], Iterator[tuple[int, list[str]]]]
+    separator: str = ""  # none in a workbook
+
+
+def read_enough(file: IO[bytes], megabytes: int = MAX_MEGABYTES) -> bytes:
     """The file's bytes, or only enough of them for `read_sheet` to refuse it."""
-    return file.read(_MAX_BYTES + 1)
+    return file.read(megabytes * 2**20 + 1)
 
 
-def load(path: Path) -> bytes:
+def load(path: Path, megabytes: int = MAX_MEGABYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return read_enough(file)
+            return read_enough(file, megabytes)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def read_sheet(data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
     """The rows that are not empty. The header is the first line to name every required column."""
+    start = _find_header(_starts(data, MAX_MEGABYTES), required)
+    line, header = next(start.records())
+    return _rows(start, _places(header, [*required, *optional], line))
+
+
+def read_table(data: bytes, usual: Iterable[str], megabytes: int) -> tuple[list[str], list[Row]]:
+    """Every column that has a heading. The header is the line with most of the usual headings."""
+    keys = set(map(heading_key, usual)) - {""}
+    starts = [start for start in _starts(data, megabytes) if start.keys]
+    if not starts:
+        raise UserError("The file is empty.")
+    start = max(starts, key=lambda each: (len(each.keys & keys), len(each.keys) > 1))
+    line, header = next(start.records())
+    places: dict[str, int] = {}
+    for place, heading in enumerate(header):
+        if heading.casefold() in map(str.casefold, places):
+            raise UserError(f"Line {line} has two columns called {heading[:40]}; keep one.")
+        if heading:
+            places[heading] = place
+        if len(places) > _MOST_COLUMNS:
+            raise UserError(f"Line {line} has over {_MOST_COLUMNS} columns; remove some.")
+    return list(places), _rows(start, places)
+
+
+def _starts(data: bytes, megabytes: int) -> Iterator[_Start]:
+    if len(data) > megabytes * 2**20:
+        raise UserError(f"The file is over the limit of {megabytes} MB; split it.")
+    if data.startswith(_WORKBOOK_MARKS):
+        for records in worksheets(data):
+            for index, (_, cells) in enumerate(records[:_LINES_SEARCHED]):
+                yield _Start(_keys(cells), partial(_from, records, index))
+        return
     lines = list(io.StringIO(_text(data)))
-    header_index, separator = _find_header(lines, required)
-    records = _records(lines, header_index, separator)
-    line, header = next(records)
-    places = _places(header, [*required, *optional], line)
+    for index, line in enumerate(lines[:_LINES_SEARCHED]):
+        for separator in _SEPARATORS:
+            read = partial(_records, lines, index, separator)
+            yield _Start(_keys(line[:_LONGEST_HEADER].split(separator)), read, separator)
+
+
+def _from(records: list[tuple[int, list[str]]], index: int) -> Iterator[tuple[int, list[str]]]:
+    return iter(records[index:])
+
+
+def _rows(start: _Start, places: dict[str, int]) -> list[Row]:
+    records = start.records()
+    _, header = next(records)
     rows = []
     for line, cells in records:
         if not any(cells) or cells == header:
             continue
-        if any(cells[len(header) :]):
+        if start.separator and any(cells[len(header) :]):
             raise UserError(
                 f"Line {line} has more cells than the header; "
-                f"put double quotes round a value that holds {separator!r}."
+                f"put double quotes round a value that holds {start.separator!r}."
             )
         found = {name: unguard(cells[i]).strip() for name, i in places.items() if i < len(cells)}
         rows.append(Row(line, found))
@@ -70,10 +124,6 @@ def read_sheet(data: bytes, required: Sequence[str], optional: Sequence[str] = (
 
 
 def _text(data: bytes) -> str:
-    if len(data) > _MAX_BYTES:
-        raise UserError(f"The file is over the limit of {MAX_MEGABYTES} MB; split it.")
-    if data.startswith(_WORKBOOK_MARKS):
-        raise UserError("The file is a workbook or an archive; save the sheet as CSV.")
     try:
         # DOS ends a text file with Ctrl-Z.
         return decode(data).removesuffix("\x1a")
@@ -81,24 +131,26 @@ def _text(data: bytes) -> str:
         raise UserError(f"The file cannot be read: {error}") from None
 
 
-def _key(heading: str) -> str:
+def heading_key(heading: str) -> str:
     """The same for "start_char", "Start Char" and "startChar"."""
     return _NOT_A_LETTER.sub("", heading.casefold())
 
 
 def _spellings(column: str) -> tuple[str, ...]:
-    return _key(column), *_SYNONYMS.get(column, ())
+    return heading_key(column), *_SYNONYMS.get(column, ())
 
 
-def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str]:
+def _keys(cells: list[str]) -> set[str]:
+    return set(map(heading_key, cells)) - {""}
+
+
+def _find_header(starts: Iterable[_Start], required: Sequence[str]) -> _Start:
     fewest_missing = list(required)
-    for index, line in enumerate(lines[:_LINES_SEARCHED]):
-        for separator in _SEPARATORS:
-            keys = set(map(_key, line.split(separator)))
-            missing = [name for name in required if keys.isdisjoint(_spellings(name))]
-            if not missing:
-                return index, separator
-            fewest_missing = min(fewest_missing, missing, key=len)
+    for start in starts:
+        missing = [name for name in required if start.keys.isdisjoint(_spellings(name))]
+        if not missing:
+            return start
+        fewest_missing = min(fewest_missing, missing, key=len)
     raise UserError(
         f"The file needs a header row with the columns {', '.join(required)}; "
         f"{', '.join(fewest_missing)} could not be found."
@@ -129,9 +181,9 @@ def _without_end_spaces(line: str) -> str:
 
 
 def _places(header: list[str], wanted: list[str], line: int) -> dict[str, int]:
-    keys = [_key(heading) for heading in header]
+    keys = [heading_key(heading) for heading in header]
     for name in wanted:
-        if keys.count(_key(name)) > 1:
+        if keys.count(heading_key(name)) > 1:
             raise UserError(f"Line {line} has two columns called {name}; keep one.")
     spelled = {name: [key for key in _spellings(name) if key in keys] for name in wanted}
     return {name: keys.index(found[0]) for name, found in spelled.items() if found}

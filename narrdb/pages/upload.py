@@ -1,36 +1,20 @@
 """Add books from the browser."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from django import forms
-from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analysis.errors import UserError
-from analysis.reading.files import MAX_BOOK_BYTES, read_book
-from annotations.actions.books import Added, add_book
+from analysis.reading.archives import MAX_ARCHIVE_BYTES, MAX_BOOK_BYTES, too_large
 from annotations.actions.changing import require
+from annotations.actions.intake import Intake, Outcome
 from annotations.admin.access import signed_in
-from annotations.models import Collection
+from annotations.models import Book, Collection
 from annotations.models.fields import NAME_LENGTH
 from narrdb.pages.rendering import is_fragment, render_page
 
-_TOO_LARGE = f"the file is larger than the limit of {MAX_BOOK_BYTES // 2**20} MB; split it up."
-
-
-class UploadForm(forms.Form):
-    collection = forms.CharField(required=False, max_length=NAME_LENGTH)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What became of one file."""
-
-    name: str
-    added: Added | None = None
-    refusal: str = ""
+_TOO_LARGE = too_large("the file", MAX_ARCHIVE_BYTES)
 
 
 def upload(request: HttpRequest) -> HttpResponse:
@@ -39,13 +23,18 @@ def upload(request: HttpRequest) -> HttpResponse:
     require(user, "add_book")
     outcomes = []
     if request.method == "POST":
-        form = UploadForm(request.POST)
-        if not form.is_valid():
-            raise UserError(f"A collection's name may have at most {NAME_LENGTH} characters.")
+        intake = Intake(
+            user,
+            collection=request.POST.get("collection", ""),
+            form=request.POST.get("form", ""),
+            language=request.POST.get("language", "").strip().lower(),
+        )
+        intake.check()
         outcomes = [
-            _add(file, form.cleaned_data["collection"], user)
+            outcome
             for file in request.FILES.getlist("files")
             if not str(file.name).startswith(".")
+            for outcome in _add(file, intake)
         ]
     if is_fragment(request):
         return render(request, "pages/upload_outcomes.html", {"outcomes": outcomes})
@@ -54,19 +43,17 @@ def upload(request: HttpRequest) -> HttpResponse:
         "pages/upload.html",
         "Add books",
         outcomes=outcomes,
-        collections=Collection.objects.all(),
+        collections=Collection.objects.filter(criteria={}),
+        forms=Book.Form.choices,
         name_length=NAME_LENGTH,
-        limit=MAX_BOOK_BYTES,
+        book_limit=MAX_BOOK_BYTES,
+        limit=MAX_ARCHIVE_BYTES,
         too_large=_TOO_LARGE,
     )
 
 
-def _add(file: UploadedFile, collection: str, user: User) -> Outcome:
+def _add(file: UploadedFile, intake: Intake) -> Iterable[Outcome]:
     name = str(file.name)
-    if (file.size or 0) > MAX_BOOK_BYTES:
-        return Outcome(name, refusal=f"{name}: {_TOO_LARGE}")
-    try:
-        document = read_book(name, file.read())
-        return Outcome(name, add_book(document, user=user, file_name=name, collection=collection))
-    except UserError as error:
-        return Outcome(name, refusal=str(error))
+    if (file.size or 0) > MAX_ARCHIVE_BYTES:
+        return [Outcome(name, refusal=f"{name}: {_TOO_LARGE}")]
+    return intake.add_file(name, file.read())

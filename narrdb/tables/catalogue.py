@@ -8,6 +8,7 @@ TABLES = {
     table.name: table
     for table in (
         texts.BOOKS,
+        texts.AUTHORS,
         texts.SECTIONS,
         texts.CHUNKS,
         axes.CHUNK_SCORES,

@@ -1,55 +1,128 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from analysis.reading.document import ReadError
-from analysis.reading.files import book_files, read_path
-from annotations.actions.books import add_book, retry
-from annotations.models import Book
+from analysis.gutenberg.download import download_record, download_text, text_name
+from analysis.gutenberg.mirror import Mirror
+from analysis.gutenberg.records import read_number
+from analysis.reading.document import FORMS, ReadError
+from analysis.reading.files import book_files, file_bytes
+from annotations.actions.books import Added, retry
+from annotations.actions.intake import Intake, Outcome
+from annotations.actions.metadata import add_description
+from annotations.catalogue.facts import facts_of
+from annotations.catalogue.sources import is_metadata_file
+from annotations.models import Book, Description
 from narrdb.management.base import NarrdbCommand
+from narrdb.management.metadata import add_column_option, read_files
 from narrdb.pipeline.waiting import wait_for
+from narrdb.tables.output import printable
+
+_GUTENBERG = "gutenberg:"
 
 
 class Command(NarrdbCommand):
-    help = "Add books from files or folders, and analyse them."
+    help = "Add books from files, folders or Project Gutenberg, and analyse them."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument(
+            "paths", nargs="+", metavar="PATH", help="a file, a folder, or gutenberg:NUMBER"
+        )
         parser.add_argument("--slug", default="", help="a short name for the book, if it is one")
         parser.add_argument("--collection", default="", metavar="NAME", help="add them to this")
+        parser.add_argument("--form", default="", choices=FORMS, help="detected unless given")
+        parser.add_argument(
+            "--language", default="", metavar="CODE", help="such as en; detected unless given"
+        )
+        parser.add_argument(
+            "--metadata",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="FILE",
+            help="a sheet (CSV or xlsx), or Gutenberg's catalogue (CSV or RDF)",
+        )
+        add_column_option(parser)
         parser.add_argument(
             "--background", action="store_true", help="leave the analysis to the workers"
         )
 
-    def handle(self, *, paths: list[Path], slug: str, collection: str, **options: Any) -> None:
-        files = book_files(paths)
-        if not files:
-            raise UserError(f"There are no files in {', '.join(map(str, paths))}.")
-        if slug and len(files) > 1:
-            raise UserError(f"--slug names one book, and there are {len(files)} files.")
+    def handle(self, *, paths: list[str], slug: str, collection: str, **options: Any) -> None:
+        intake = Intake(None, slug, collection, options["form"], options["language"].lower())
+        intake.check()
+        files, numbers = _sources(list(map(str, paths)), slug)
+        sheets = read_files(list(map(Path, options["metadata"])), options["column"])
 
         books: dict[int, Book] = {}
         problems = []
-        for file in files:
-            try:
-                book = self._add(file, slug, collection)
-                books[book.pk] = book
-            except ReadError as error:
-                problems.append(str(error))
+        for outcome in self._outcomes(intake, files, numbers):
+            if outcome.added:
+                books[outcome.added.book.pk] = self._announced(outcome.added)
+            elif outcome.refusal:
+                problems.append(outcome.refusal)
+            elif not sheets:
+                self._note(f"{outcome.name} is not a book. To use it, give it with --metadata.")
+        if not books and not problems:
+            raise UserError("There are no books here; `narrdb import_metadata` takes a sheet.")
+        for sheet in sheets:
+            self._note(sheet.apply(Book.objects.filter(pk__in=books)))
         if not options["background"]:
             problems += wait_for(list(books.values()))
         if problems:
             raise UserError("\n".join(problems))
 
-    def _add(self, file: Path, slug: str, collection: str) -> Book:
-        added = add_book(read_path(file), file_name=file.name, slug=slug, collection=collection)
+    def _outcomes(self, intake: Intake, files: list[Path], numbers: list[int]) -> Iterator[Outcome]:
+        for file in files:
+            try:
+                is_sheet = is_metadata_file(file.name) and file.exists()
+                yield from intake.add_file(file.name, b"" if is_sheet else file_bytes(file))
+            except ReadError as error:
+                yield Outcome(file.name, refusal=str(error))
+        mirror = Mirror()
+        for number in numbers:
+            try:
+                yield from self._download(intake, mirror, number)
+            except UserError as error:
+                yield Outcome(text_name(number), refusal=f"{_GUTENBERG}{number}: {error}")
+
+    def _download(self, intake: Intake, mirror: Mirror, number: int) -> Iterator[Outcome]:
+        text = download_text(mirror, number)
+        facts = {"gutenberg_id": number}
+        try:
+            record = download_record(mirror, number)
+            facts |= facts_of(record.title, record.metadata)
+        except UserError as error:
+            self._note(f"{_GUTENBERG}{number} has only the metadata in its text. {error}")
+        for outcome in intake.add_file(text_name(number), text):
+            if outcome.added:
+                add_description(outcome.added.book, Description.Origin.CATALOGUE, facts)
+            yield outcome
+
+    def _announced(self, added: Added) -> Book:
         book = added.book
         if not added.is_new:
-            self.stderr.write(f"This text is already stored, as {book.slug}.")
+            self._note(f"This text is already stored, as {book.slug}.")
             retry(book)
-        for warning in book.warnings:
-            self.stderr.write(f"{book.slug}: {warning}")
+        for notice in book.notices:
+            self._note(f"{book.slug}: {notice}")
         self.stdout.write(book.slug)
         return book
+
+    def _note(self, text: str) -> None:
+        self.stderr.write(printable(text), style_func=str)
+
+
+def _sources(paths: list[str], slug: str) -> tuple[list[Path], list[int]]:
+    """The files, and the numbers of the books to download."""
+    remote = [path for path in paths if path.lower().startswith(_GUTENBERG)]
+    numbers = list(dict.fromkeys(read_number(path[len(_GUTENBERG) :]) for path in remote))
+    files = book_files(path for path in paths if path not in remote)
+    if not files and not numbers:
+        raise UserError(f"There are no files in {', '.join(paths)}.")
+    count = len(numbers) + sum(not is_metadata_file(file.name) for file in files)
+    if slug and count > 1:
+        raise UserError(f"--slug names one book, and there are {count} files.")
+    return files, numbers

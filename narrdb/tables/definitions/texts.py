@@ -26,13 +26,13 @@ BOOKS = Table(
     columns=(
         Column("slug", "book.slug", Type.TEXT, "The short name that other tables call `book`."),
         Column("title", "book.title", Type.TEXT, "The title."),
-        Column("author", "book.author", Type.TEXT, "The author; empty text if not known."),
+        Column("author", "book.author", Type.TEXT, "Its authors, parted by semicolons."),
         Column("author_gender", "book.author_gender", Type.TEXT, "female, male, other or unknown."),
         Column(
             "author_gender_source",
             "nullif(book.author_gender_source, '')",
             Type.TEXT,
-            "Where that comes from.",
+            "metadata, guess (from the name), annotator or curator.",
             nullable=True,
         ),
         Column("year", "book.year", Type.INTEGER, "Year of first publication.", nullable=True),
@@ -56,6 +56,64 @@ BOOKS = Table(
         Column("sha256", "book.digest", Type.TEXT, "Checksum of the whole text as UTF-8."),
         Column("is_sample", "book.is_sample", Type.BOOLEAN, "Whether it is the sample story."),
         Column("added", "book.added", Type.TIME, "When it was added."),
+        Column(
+            "author_birth_year",
+            "book.author_birth_year",
+            Type.INTEGER,
+            "The first author's.",
+            nullable=True,
+        ),
+        Column("genre", "nullif(book.genre, '')", Type.TEXT, "The genre.", nullable=True),
+        Column("subjects", "book.subjects", Type.TEXTS, "Its subject headings."),
+        Column(
+            "gutenberg_id",
+            "book.gutenberg_id",
+            Type.INTEGER,
+            "Project Gutenberg's number.",
+            nullable=True,
+        ),
+        Column(
+            "released",
+            "to_char(book.released, 'YYYY-MM-DD')",
+            Type.TEXT,
+            "When Project Gutenberg released it, as 1997-01-31.",
+            nullable=True,
+        ),
+        Column("extra", "book.extra", Type.JSON, "Further columns of metadata, by heading."),
+        Column("file_name", "book.file_name", Type.TEXT, "The file that it was read from."),
+    ),
+)
+
+# A label on a book's author says nothing about any one of several.
+_LABELLED = """book.author_gender_source IN ('annotator', 'curator') AND NOT EXISTS (
+    SELECT FROM annotations_authorship AS other WHERE other.book_id = book.id AND other.position > 0
+)"""
+
+AUTHORS = Table(
+    name="authors",
+    description="One row for each author of each book.",
+    source=with_book("annotations_authorship", "author"),
+    key=("book", "position"),
+    columns=(
+        BOOK,
+        Column("position", "author.position", Type.INTEGER, "Place among its authors, from 0."),
+        Column("name", "author.name", Type.TEXT, "The name, with the given names first."),
+        Column("name_key", "author.key", Type.TEXT, "Group by this: it ignores case and accents."),
+        Column("birth_year", "author.birth_year", Type.INTEGER, "Year of birth.", nullable=True),
+        Column(
+            "gender",
+            f"CASE WHEN {_LABELLED} THEN book.author_gender ELSE author.gender END",
+            Type.TEXT,
+            "female, male, other or unknown.",
+        ),
+        Column(
+            "gender_source",
+            f"""CASE WHEN {_LABELLED} THEN book.author_gender_source
+            ELSE nullif(author.gender_source, '') END""",
+            Type.TEXT,
+            "metadata, guess (from the name), annotator or curator.",
+            nullable=True,
+        ),
     ),
 )
 

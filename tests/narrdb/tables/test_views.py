@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from django.db import connection
 
+from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
-from annotations.models import Axis
+from annotations.models import Axis, Description
 from narrdb.tables import views
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.reference import with_reference
@@ -53,6 +54,7 @@ def test_a_dropped_view_comes_back(db):
 
 def test_keys_are_unique_and_nulls_are_declared(book, curator):
     label_speaker(book, book.turns.first().span, "Ann", user=curator)
+    add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
     for table in TABLES.values():
         found = rows(table.name)
         assert len({tuple(row[name] for name in table.key) for row in found}) == len(found) > 0

@@ -1,0 +1,1 @@
+"""Project Gutenberg: its catalogue, its way of writing names, and its mirrors."""

@@ -1,0 +1,124 @@
+"""Fetch files from a mirror, by Project Gutenberg's rules for robots."""
+
+import os
+from importlib.metadata import version
+from time import monotonic, sleep
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from analysis.errors import UserError
+from analysis.reading.archives import MAX_BOOK_BYTES
+
+SETTING = "NARRDB_GUTENBERG_MIRROR"
+DEFAULT = "https://gutenberg.pglaf.org"
+# Its terms of use keep the website for people, and block the addresses of programs.
+_WEBSITE = {"gutenberg.org", "www.gutenberg.org", "m.gutenberg.org"}
+PAUSE_SECONDS = 2  # what its page for robots waits between files
+TRIES = 4  # with pauses of 4, 8 and 16 seconds, enough for a server to restart
+SILENCE_SECONDS = 30  # a working mirror answers within a few
+_FILE_SECONDS = 600  # the largest book at 55 kB a second
+_LONGEST_WAIT = 120  # seconds; nobody would sit through more at the command line
+_PASSING = {408, 429, 500, 502, 503, 504}
+_MISSING = {404, 410}
+_BLOCK = 2**14  # bytes between looks at the size and the clock
+
+
+class PassingError(Exception):
+    """A failure that may not happen again."""
+
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Mirror:
+    """Keep one for a whole run: it remembers when it may ask again."""
+
+    def __init__(self) -> None:
+        self.address = (os.environ.get(SETTING) or DEFAULT).strip().rstrip("/")
+        self._ready = 0.0
+
+    def fetch(self, path: str) -> bytes | None:
+        """The whole file, or None if the mirror has no such file."""
+        check_address(self.address)
+        for attempt in range(1, TRIES + 1):
+            sleep(max(0, self._ready - monotonic()))
+            pause: float = PAUSE_SECONDS
+            try:
+                return _get(f"{self.address}/{path}")
+            except PassingError as error:
+                cause, pause = str(error), max(error.wait, PAUSE_SECONDS * 2**attempt)
+            finally:
+                self._ready = monotonic() + pause
+        raise UserError(f"The mirror {cause} in {TRIES} tries; try later, or set {SETTING}.")
+
+
+def check_address(address: str) -> None:
+    try:
+        parts = urlsplit(address)
+        host = parts.hostname if parts.scheme in ("http", "https") and parts.port != 0 else None
+    except ValueError:
+        host = None
+    if not host:
+        raise UserError(f"{SETTING} must be an http or https address, such as {DEFAULT}.")
+    if host.rstrip(".") in _WEBSITE:
+        raise UserError(f"Project Gutenberg bars programs from {host}; set {SETTING} to a mirror.")
+
+
+def _get(address: str) -> bytes | None:
+    try:
+        with requests.get(
+            address,
+            headers={"User-Agent": f"narrdb/{version('narrdb')} (text analysis for research)"},
+            timeout=SILENCE_SECONDS,
+            stream=True,
+            hooks={"response": _check_redirect},
+        ) as response:
+            if response.status_code in _MISSING:
+                return None
+            _check_status(response)
+            return _body(response)
+    except requests.Timeout:
+        raise PassingError("did not answer in time") from None
+    except requests.ConnectionError:
+        raise PassingError("could not be reached") from None
+    except requests.RequestException:
+        raise PassingError("did not send the whole file") from None
+
+
+def _check_redirect(response: requests.Response, **options: Any) -> None:
+    if response.is_redirect:
+        check_address(urljoin(response.url, response.headers["Location"]))
+
+
+def _check_status(response: requests.Response) -> None:
+    if response.status_code in _PASSING:
+        try:
+            wait = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+        except InvalidHeader:
+            wait = 0
+        if wait > _LONGEST_WAIT:
+            raise UserError(f"The mirror asks to be left alone for {wait:.0f} seconds; try later.")
+        raise PassingError(f"answered {response.status_code}", wait)
+    if response.status_code != requests.codes.ok:
+        raise UserError(f"The mirror answered {response.status_code}; set {SETTING} to another.")
+    if "html" in response.headers.get("Content-Type", ""):
+        raise UserError(f"The mirror sent a web page in place of the file; check {SETTING}.")
+
+
+def _body(response: requests.Response) -> bytes:
+    deadline, data = monotonic() + _FILE_SECONDS, bytearray()
+    for block in response.iter_content(_BLOCK):
+        data += block
+        if len(data) > MAX_BOOK_BYTES:
+            raise UserError(f"The file is larger than the limit of {MAX_BOOK_BYTES // 2**20} MB.")
+        if monotonic() > deadline:
+            raise PassingError("was too slow")
+    # A server that states no length can break off unnoticed, but a book shows where it ends.
+    if not data or (b"*** START OF TH" in data and b"*** END OF TH" not in data):
+        raise PassingError("did not send the whole file")
+    return bytes(data)

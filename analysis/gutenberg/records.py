@@ -1,0 +1,107 @@
+"""Read a book's entry in the catalogue, from a row of the CSV file or from RDF."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from lxml import etree
+
+from analysis.errors import UserError
+from analysis.reading.document import Author, FormatError, Metadata, one_line
+from analysis.reading.xml import parse_xml
+
+COLUMNS = ("Text#", "Type", "Issued", "Title", "Authors", "Subjects", "LoCC", "Bookshelves")
+_SPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "pg": "http://www.gutenberg.org/2009/pgterms/",
+    "dc": "http://purl.org/dc/terms/",
+    "dcam": "http://purl.org/dc/dcam/",
+}
+_RDF = f"{{{_SPACES['rdf']}}}"
+# Nine digits fit PostgreSQL's integers; the highest number has five.
+_NUMBER = re.compile(r"(?:pg|gutenberg:|#|\S*ebooks/)?0*([1-9]\d{0,8})(?:[.,]0+)?", re.IGNORECASE)
+_YEAR = re.compile(r"-?\d{1,4}")
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    metadata: Metadata
+
+
+def read_number(text: str) -> int:
+    if match := _NUMBER.fullmatch(text.strip()):
+        return int(match[1])
+    raise UserError(f"A Gutenberg number is a whole number such as 158, not {text[:40]!r}.")
+
+
+def read_release(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text[: len("1997-01-01")].replace("/", "-")) if text else None
+    except ValueError:
+        raise UserError(f"A release date is written as 1997-01-31, not {text[:40]!r}.") from None
+
+
+def read_row(cells: Mapping[str, str]) -> Record:
+    """From the cells under `COLUMNS`. The authors' names keep their dates and roles."""
+    metadata = Metadata(
+        authors=tuple(map(Author, _items(cells["Authors"]))),
+        released=read_release(cells["Issued"]),
+        gutenberg_id=read_number(cells["Text#"]),
+        subjects=_items(cells["Subjects"]),
+        extra=_shelving(_items(cells["Bookshelves"]), _items(cells["LoCC"])),
+    )
+    return Record(_title(cells["Title"]), metadata)
+
+
+def read_rdf(data: bytes) -> list[Record]:
+    books = parse_xml(data).findall("pg:ebook", _SPACES)
+    if not books:
+        raise FormatError("this XML is not Project Gutenberg's RDF; give a file such as pg158.rdf.")
+    return [_record(book) for book in books]
+
+
+def _record(book: etree._Element) -> Record:
+    issued = _text(book, "dc:issued")
+    shelves = book.iterfind("pg:bookshelf/rdf:Description", _SPACES)
+    metadata = Metadata(
+        authors=tuple(map(_author, book.iterfind("dc:creator/pg:agent", _SPACES))),
+        # The catalogue writes a missing date as this word.
+        released=None if issued == "None" else read_release(issued),
+        gutenberg_id=read_number(book.get(f"{_RDF}about", "")),
+        subjects=_subjects(book, "LCSH"),
+        extra=_shelving([_text(shelf, "rdf:value") for shelf in shelves], _subjects(book, "LCC")),
+    )
+    return Record(_title(_text(book, "dc:title")), metadata)
+
+
+def _text(element: etree._Element, path: str) -> str:
+    return (element.findtext(path, namespaces=_SPACES) or "").strip()
+
+
+def _author(agent: etree._Element) -> Author:
+    born = _text(agent, "pg:birthdate")
+    return Author(_text(agent, "pg:name"), int(born) if _YEAR.fullmatch(born) else None)
+
+
+def _subjects(book: etree._Element, scheme: str) -> tuple[str, ...]:
+    member = f"dcam:memberOf[@rdf:resource='{_SPACES['dc']}{scheme}']"
+    return tuple(
+        _text(subject, "rdf:value")
+        for subject in book.iterfind("dc:subject/rdf:Description", _SPACES)
+        if subject.find(member, _SPACES) is not None
+    )
+
+
+def _items(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, cell.split(";"))))
+
+
+def _shelving(shelves: Iterable[str], classes: Iterable[str]) -> dict[str, str]:
+    return {"bookshelves": "; ".join(shelves), "locc": "; ".join(classes)}
+
+
+def _title(text: str) -> str:
+    """A subtitle stands on a line of its own."""
+    return ": ".join(filter(None, (one_line(line).rstrip(" :") for line in text.splitlines())))

@@ -1,0 +1,1 @@
+"""Books' metadata, and the collections that follow from it."""

@@ -1,0 +1,80 @@
+"""Keep what each source says, and derive the metadata in force. The caller holds the lock."""
+
+from datetime import date
+from functools import reduce
+
+from annotations.catalogue.facts import Facts, overlaid, said, short_text
+from annotations.catalogue.names import display_name, guess_gender, name_key
+from annotations.labelling.authors import apply_author_gender
+from annotations.models import Authorship, Book, Description, Gender
+
+STATED, GUESS = "metadata", "guess"
+
+
+def describe(book: Book, origin: int, facts: Facts) -> None:
+    """Add to what that source has said before."""
+    description, _ = Description.objects.get_or_create(book=book, origin=origin)
+    description.facts = overlaid(description.facts, facts)
+    description.save()
+    apply_descriptions(book)
+
+
+def apply_descriptions(book: Book) -> None:
+    ranked = Description.objects.filter(book=book).values_list("facts", flat=True)
+    facts: Facts = reduce(overlaid, ranked, {})
+    authors = _authorships(book, facts)
+    Authorship.objects.filter(book=book).delete()
+    Authorship.objects.bulk_create(authors)
+    gender, source = _common_gender(authors, facts)
+    values = {
+        "title": facts.get("title") or book.title,
+        "author": short_text("; ".join(author.name for author in authors)),
+        "author_birth_year": authors[0].birth_year if authors else facts.get("birth_year"),
+        "stated_author_gender": gender,
+        "stated_author_gender_source": source,
+        "year": facts.get("year"),
+        "released": facts.get("released") and date.fromisoformat(facts["released"]),
+        "gutenberg_id": facts.get("gutenberg_id"),
+        "genre": facts.get("genre", ""),
+        "subjects": facts.get("subjects", []),
+        "extra": {name: value for name, value in facts.get("extra", {}).items() if value},
+    }
+    changed = {name: value for name, value in values.items() if getattr(book, name) != value}
+    for name, value in changed.items():
+        setattr(book, name, value)
+    book.save(update_fields=changed)
+    if changed.keys() & {"stated_author_gender", "stated_author_gender_source"}:
+        apply_author_gender(book)
+
+
+def _authorships(book: Book, facts: Facts) -> list[Authorship]:
+    by_key: dict[str, Facts] = {}
+    for author in facts.get("authors", []):
+        by_key.setdefault(name_key(author["name"]), author | said(gender=facts.get("gender")))
+    rows = []
+    for position, (key, author) in enumerate(by_key.items()):
+        gender = author.get("gender") or guess_gender(author["name"])
+        source = STATED if "gender" in author else GUESS
+        born = author.get("birth_year")
+        rows.append(
+            Authorship(
+                book=book,
+                position=position,
+                name=display_name(author["name"]),
+                key=key,
+                birth_year=born if position else facts.get("birth_year", born),
+                gender=gender,
+                gender_source="" if gender == Gender.UNKNOWN else source,
+            )
+        )
+    return rows
+
+
+def _common_gender(authors: list[Authorship], facts: Facts) -> tuple[str, str]:
+    """A book has an author's gender only if all its authors share one."""
+    if "gender" in facts:
+        return facts["gender"], STATED
+    if len({author.gender for author in authors}) != 1:
+        return Gender.UNKNOWN, ""
+    is_guess = any(author.gender_source == GUESS for author in authors)
+    return authors[0].gender, GUESS if is_guess else authors[0].gender_source

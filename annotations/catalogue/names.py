@@ -1,0 +1,96 @@
+"""Authors' names, as libraries and title pages write them."""
+
+import re
+import unicodedata
+
+from analysis.characters.given_names import usual_femaleness
+from analysis.characters.titles import printed_title, title_femaleness
+from analysis.reading.document import one_line
+from annotations.models.fields import NAME_LENGTH, Gender
+
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# The catalogue lists translators and illustrators among the authors, with the role in brackets.
+_ROLE = re.compile(r"\[(?!author\]|pseud|dubious)[^\[\]\d]*\]$", re.IGNORECASE)
+_BORN = re.compile(r"[,(] ?(?:ca?\. ?)?(\d{1,4})\??( BCE?)? ?[-–]")
+_SUFFIX = re.compile(r"(?:jr|sr|jun|ii|iii|iv|fils|père|esq|pseud)\.?", re.IGNORECASE)
+_AND = re.compile(r" (?:and|&) ")
+_WORD = re.compile(r"[^\W_]+")
+_NOBODY = {"", "anonymous", "anon", "unknown", "various", "n a", "na"}
+
+
+def split_names(text: str) -> list[str]:
+    """Each author in a cell or a byline, as written, less those with another role."""
+    listed = (one_line(name) for name in re.split(r"[;|\n]", text))
+    return [name for each in listed if each and not _ROLE.search(each) for name in _joint(each)]
+
+
+def display_name(written: str) -> str:
+    """ "Alger, Horatio, Jr., 1832-1899" gives "Horatio Alger, Jr."."""
+    parts = [one_line(part) for part in _ASIDE.sub("", written).split(",")]
+    parts = [part for part in parts if part and not any(map(str.isdigit, part))]
+    suffixes = [part for part in parts[1:] if _SUFFIX.fullmatch(part)]
+    if not (parts := [part for part in parts if part not in suffixes]):
+        return written[:NAME_LENGTH]
+    surname, given, further = parts[0], " ".join(parts[1:2]), parts[2:]
+    titles = [part for part in further if printed_title(part)]
+    name = " ".join([*titles, given.removesuffix(f" {surname}"), surname])
+    return ", ".join([one_line(name), *suffixes])[:NAME_LENGTH]
+
+
+def plain_words(text: str) -> str:
+    """Without case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return " ".join(_WORD.findall("".join(c for c in letters if not unicodedata.combining(c))))
+
+
+def name_key(written: str) -> str:
+    """The same for "Alcott, Louisa May" and "Louisa May Alcott". A title counts only before a
+    bare surname or for a wife, since "Mrs. Henry Wood" is not Henry Wood."""
+    words = plain_words(display_name(written)).split()
+    while len(words) > 2 and printed_title(words[0]) in ("sir", "dr", "mr", "miss", "reverend"):
+        del words[0]
+    return " ".join(words)
+
+
+def may_be_one(first: str, second: str) -> bool:
+    """Whether two sources on one book mean the same person, as "Verne" and "Jules Verne" do."""
+    shorter, longer = sorted((set(name_key(name).split()) for name in (first, second)), key=len)
+    return shorter <= longer
+
+
+def is_somebody(written: str) -> bool:
+    return name_key(written) not in _NOBODY
+
+
+def birth_year(written: str) -> int | None:
+    """From the dates after a name; negative before the common era."""
+    if match := _BORN.search(written):
+        return -int(match[1]) if match[2] else int(match[1])
+    return None
+
+
+def guess_gender(written: str) -> str:
+    """By a title or the first name, perhaps spelled out in brackets. A surname says nothing."""
+    before_surname = display_name(written).partition(",")[0].split()[:-1]
+    # An initial M. is not Monsieur.
+    words = [word for word in map(plain_words, before_surname) if len(word) > 1]
+    titles = [title for word in words if (title := printed_title(word))]
+    spelled_out = plain_words(written.partition("(")[2]).split() if "," in written else []
+    given = [*filter(str.isalpha, spelled_out), *(word for word in words if not printed_title(word))]
+    clues = [*map(title_femaleness, titles), *map(usual_femaleness, given[:1])]
+    femaleness = next((clue for clue in clues if clue in (0, 1)), None)
+    if femaleness is None:
+        return Gender.UNKNOWN
+    return Gender.FEMALE if femaleness else Gender.MALE
+
+
+def _joint(text: str) -> list[str]:
+    """Only whole names are parted, so "Charles and Mary Lamb" stays as it is."""
+    names = _AND.split(text)
+    if len(names) > 1 and all(" " in name for name in names):
+        return [name for each in names for name in _joint(each.strip(" ,"))]
+    names = text.split(", ")
+    firsts = [name.partition(" ")[0].casefold() for name in names if " " in name]
+    if len(firsts) == len(names) and all(usual_femaleness(word) is not None for word in firsts):
+        return names
+    return [text]
