@@ -25,7 +25,14 @@ def chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...]:
         return ()
     numbers_restart = len({(heading.kind, heading.number) for heading in chosen}) < len(chosen)
     ordered = sorted([*chosen, *parts], key=lambda heading: heading.span)
-    openings = _openings(ordered, name_parts=numbers_restart)
+    return sections_from(ordered, end, name_parts=numbers_restart)
+
+
+def sections_from(
+    headings: Sequence[Heading], end: int, *, name_parts: bool
+) -> tuple[Section, ...]:
+    """A section for each of the chosen headings, less the parts that only introduce a chapter."""
+    openings = _openings(headings, name_parts=name_parts)
     ends = [*(start for _, start in openings[1:]), end]
     return tuple(
         Section(title, Span(start, stop))

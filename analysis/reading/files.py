@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from analysis.reading.archives import (
@@ -14,7 +15,7 @@ from analysis.reading.archives import (
     too_large,
 )
 from analysis.reading.decoding import DecodeError
-from analysis.reading.document import Document, FormatError, ReadError, one_line
+from analysis.reading.document import Author, Document, FormatError, ReadError, one_line
 from analysis.reading.formats import read_any
 from analysis.reading.languages import with_language
 
@@ -32,6 +33,9 @@ def read_book(name: str, data: bytes, *, form: str = "", language: str = "") -> 
         document = read_any(name, data, form=form, fallback_title=_title_from_name(name))
     except (FormatError, DecodeError) as error:
         raise _refusal(name, str(error)) from error
+    if document.author and not document.metadata.authors:
+        metadata = replace(document.metadata, authors=(Author(document.author),))
+        document = replace(document, metadata=metadata)
     return with_language(document, language)
 
 

@@ -1,55 +1,153 @@
-"""Telling the formats that have no reader from plain text, so that none is analysed as prose."""
+"""Choosing the reader for a file by what is in it, and naming the formats that have none."""
 
 import re
 from pathlib import Path
 
-from analysis.reading.decoding import decode
+from analysis.reading.archives import Archive, Package, is_zip
+from analysis.reading.decoding import DecodeError, decode
 from analysis.reading.document import Document, FormatError
+from analysis.reading.forms import as_form
+from analysis.reading.gutenberg import has_wrapping
+from analysis.reading.markup import docx, epub
+from analysis.reading.markup.html import read_html
+from analysis.reading.markup.markdown import read_markdown
+from analysis.reading.markup.tei import read_tei
+from analysis.reading.markup.trees import tag_of
 from analysis.reading.plain_text import read_plain_text
+from analysis.reading.screenplays.final_draft import read_final_draft
+from analysis.reading.screenplays.fountain import read_fountain
+from analysis.reading.xml import parse_xml
 
-_BY_SUFFIX = {
-    suffix: kind
-    for kind, suffixes in {
-        "a PDF": ".pdf",
-        "an EPUB": ".epub",
-        "a Kindle book": ".mobi .azw .azw3",
-        "a word-processor document": ".doc .docx .odt .rtf .pages",
-        "a web page": ".htm .html .xhtml",
-        "an XML file": ".xml .rdf .tei .opf .fdx",
-        "a spreadsheet": ".csv .tsv .xls .xlsx .ods",
-        "a JSON file": ".json .jsonl .ipynb",
-        "an archive": ".zip .gz .tgz .bz2 .xz .tar .7z",
-    }.items()
-    for suffix in suffixes.split()
+_ADVICE = "save it as plain text, EPUB or DOCX."
+
+# These are text, so only the name tells them from a book.
+_TEXT_SUFFIXES = {
+    ".csv": "a spreadsheet", ".tsv": "a spreadsheet", ".json": "a JSON file",
+    ".jsonl": "a JSON file", ".ipynb": "a JSON file", ".css": "a style sheet",
+}  # fmt: skip
+_SIGNATURES = {
+    "a PDF": re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-"),
+    "a Kindle book": re.compile(rb".{60}(?:BOOKMOBI|TEXtREAd)", re.DOTALL),
+    "an RTF document": re.compile(rb"\{\\rtf"),
+    "an old Word or Excel file": re.compile(rb"\xd0\xcf\x11\xe0"),
 }
+_OTHER_ARCHIVE = re.compile(
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", re.S
+)
+# Office wraps an encrypted document in its old format, as a stream of this name.
+_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
 
-_BY_OPENING = {
-    "a PDF": re.compile(rb"%PDF-"),
-    "an EPUB": re.compile(rb"PK\x03\x04.{0,60}application/epub", re.DOTALL),
-    "a zip archive or an office document": re.compile(rb"PK\x03\x04"),
-    "a word-processor document": re.compile(rb"\{\\rtf"),
-    "a web page": re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE),
-    "an XML file": re.compile(rb"<\?xml\s|<TEI[\s>]|<rdf:"),
-}
+# Room for a long comment or document type before the root element.
+_OPENING = 8_192
+_FIRST_TAG = re.compile(
+    r"\s*+(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype\s+)?([\w:.]+)", re.I | re.S
+)
+_HTML_TAG = re.compile(r"</?(?:html|head|body|p|div|h[1-6]|pre|br)(?:\s[^<>]*+)?/?>", re.I)
+_HTML_ROOTS = {"html", "head", "body", "meta", "title"}
+_XML_ROOTS = {"tei", "tei.2", "teicorpus", "finaldraft", "rdf"}
 
-# Room for a signature after some blank lines, at four bytes to a character.
-_OPENING_BYTES = 1024
-_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe \t\r\n"
-
-
-def unread_format(name: str, data: bytes) -> str:
-    """What to call the file's format in a refusal, or "" if it may be plain text."""
-    if kind := _BY_SUFFIX.get(Path(name).suffix.lower()):
-        return kind
-    # Without its zero bytes, markup in UTF-16 looks as it does in UTF-8.
-    opening = data[:_OPENING_BYTES].replace(b"\x00", b"").lstrip(_MARKS_AND_SPACE)
-    return next((kind for kind, pattern in _BY_OPENING.items() if pattern.match(opening)), "")
+_TITLE_PAGE = re.compile(r"\s*+(?:title|credit|authors?|source|draft date|contact):", re.I)
+# A novel may be given a `Title:` line too, so a script must also show a scene heading.
+_SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.M)
 
 
 def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Document:
-    if kind := unread_format(name, data):
-        raise FormatError(f"this is {kind}, which narrdb cannot read as a book; use plain text.")
-    text = decode(data)
+    _refuse_unreadable(data)
+    if is_zip(data):
+        document = _read_package(Archive(data), fallback_title)
+    else:
+        document = _read_text(Path(name).suffix.lower(), data, fallback_title)
+    if not document.text.strip():
+        raise FormatError("there is no text in this file; it may hold only pictures.")
+    return as_form(document, form)
+
+
+def _refuse_unreadable(data: bytes) -> None:
+    if _OTHER_ARCHIVE.match(data):
+        raise FormatError("this is an archive of a kind other than zip; unpack it first.")
+    for kind, signature in _SIGNATURES.items():
+        if not signature.match(data):
+            continue
+        if _ENCRYPTED_OFFICE in data:
+            raise FormatError("this document is protected by a password; save it without one.")
+        raise FormatError(f"this is {kind}, which narrdb cannot read; {_ADVICE}")
+
+
+def _read_package(archive: Archive, title: str) -> Document:
+    package = Package(archive)
+    if epub.CONTAINER in package:
+        return epub.read_epub(package, fallback_title=title)
+    if part := docx.main_part(package):
+        return docx.read_docx(package, part, fallback_title=title)
+    if "xl/workbook.xml" in package:
+        raise FormatError("this is a spreadsheet, not a book.")
+    if archive.is_book:
+        raise FormatError(
+            f"this is an office file or a damaged EPUB that narrdb cannot read; {_ADVICE}"
+        )
+    raise FormatError("this is a zip archive, not one book; unpack it, or name it with .zip.")
+
+
+def _read_text(suffix: str, data: bytes, title: str) -> Document:
+    opening = _opening(data)
+    first_tag = _FIRST_TAG.match(opening)
+    root = first_tag[1].lower().rpartition(":")[2] if first_tag else ""
+    named_xml = suffix in (".xml", ".tei", ".fdx") and opening.startswith("<")
+    if root not in _HTML_ROOTS and (root in _XML_ROOTS or named_xml or opening.startswith("<?xml")):
+        return _read_xml(data, title)
+    if kind := _TEXT_SUFFIXES.get(suffix):
+        raise FormatError(f"this is {kind}, not a book.")
+    text = _decoded(suffix, data)
+    if root in _HTML_ROOTS:
+        return read_html(text, fallback_title=title)
+    if suffix in (".md", ".markdown", ".mdown"):
+        return read_markdown(text, fallback_title=title)
+    if suffix in (".fountain", ".spmd") or _has_fountain_title_page(text):
+        return read_fountain(text, fallback_title=title)
+    if (suffix in (".htm", ".html", ".xhtml") and _HTML_TAG.search(text)) or _HTML_TAG.match(
+        opening
+    ):
+        return read_html(text, fallback_title=title)
+    return read_plain_text(text, fallback_title=title)
+
+
+def _opening(data: bytes) -> str:
+    """Without its zero bytes, markup in UTF-16 looks as it does in UTF-8."""
+    return (
+        data[:_OPENING].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").decode("latin-1")
+    )
+
+
+def _decoded(suffix: str, data: bytes) -> str:
+    try:
+        text = decode(data)
+    except DecodeError:
+        if suffix in (".epub", ".docx", ".zip"):
+            raise FormatError(
+                f"this {suffix} file is damaged or encrypted; fetch it again."
+            ) from None
+        raise
     if not text.strip():
         raise FormatError("the file is empty" + (" but for white space." if text else "."))
-    return read_plain_text(text, fallback_title=fallback_title)
+    return text
+
+
+def _has_fountain_title_page(text: str) -> bool:
+    return bool(_TITLE_PAGE.match(text) and _SCENE.search(text, 0, _OPENING)) and not has_wrapping(
+        text
+    )
+
+
+def _read_xml(data: bytes, title: str) -> Document:
+    root = parse_xml(data)
+    match tag_of(root):
+        case "TEI" | "TEI.2":
+            return read_tei(root, fallback_title=title)
+        case "FinalDraft":
+            return read_final_draft(root, fallback_title=title)
+        case "html":
+            return read_html(decode(data), fallback_title=title)
+        case "teiCorpus":
+            raise FormatError("this TEI corpus holds many texts; save each as a file of its own.")
+        case other:
+            raise FormatError(f"this XML is neither TEI nor Final Draft: its root is “{other}”.")

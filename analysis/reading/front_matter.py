@@ -2,13 +2,16 @@
 
 import re
 
+from analysis.reading.document import one_line
 from analysis.spans import Span, paragraphs, trim
 
 _TITLE_PAGE = re.compile(
-    r"\s{0,200}(?P<title>\w[^\n]{0,79})\n\s{0,200}_?(?i:by)\s{1,80}"
+    r"\s{0,200}(?P<title>\w[^\n]{0,79})\n"
+    r"(?:\s{0,200}(?P<subtitle>(?:[Aa][Nn]?|[Oo][Rr],?) [^\n]{1,79})\n)?\s{0,200}_?(?i:by)\s{1,80}"
     r"(?P<author>[A-ZÀ-Ý][^\n_]{1,50})_?[^\S\n]{0,80}\n"
 )
-_LABEL = re.compile(r"(?:table of )?contents|table des mati[eè]res|by(?: .{1,50})?")
+CONTENTS = "(?:table of )?contents|table des mati[eè]res"
+_LABEL = re.compile(rf"{CONTENTS}|by(?: .{{1,50}})?")
 _SENTENCE_END = re.compile(r"[.!?…][\W_]{0,4}$")
 _SPEECH = re.compile(r"[_\s]*[“\"‘'«—]")
 
@@ -23,10 +26,17 @@ _WORDS_IN_PROSE = 25
 def title_and_author(text: str) -> tuple[str, str]:
     """The names in an opening of the form `Title`, `by Author`, or else two empty strings."""
     page = _TITLE_PAGE.match(text)
-    if page is None or _is_prose(page["title"]) or _is_prose(page["author"]):
+    if page is None or any(_is_prose(line) for line in page.groups() if line):
         return "", ""
     title, author = (name.strip() for name in (page["title"], page["author"]))
     return _unshouted(title), _unshouted(author)
+
+
+def as_printed(title: str, text: str) -> str:
+    """A title from a file's name, with the punctuation that the text's first line gives it."""
+    line = one_line(text[:_LONGEST_TITLE_PAGE].lstrip().partition("\n")[0]).strip("_*#. ")
+    same = bare(line).replace(" ", "") == bare(title).replace(" ", "")
+    return _unshouted(line) if same and bare(line) else title
 
 
 def _unshouted(name: str) -> str:
@@ -45,12 +55,11 @@ def start_of_text(
     limit = body.end if first_chapter is None else first_chapter
     front = Span(body.start, min(limit, body.start + _LONGEST_FRONT_MATTER))
     listing = Span(entries[0].start, entries[-1].end) if entries else Span(0, 0)
-    known = {_bare(name) for name in names if name}
+    known = {bare(name) for name in names if name}
     start = body.start
     for paragraph in paragraphs(text, front):
         words = text[paragraph.start : paragraph.end]
-        is_label = _LABEL.fullmatch(_bare(words)) and not _is_prose(words)
-        if listing.overlap(paragraph) or is_label or _bare(words) in known:
+        if listing.overlap(paragraph) or is_label(words) or bare(words) in known:
             start = paragraph.end
         elif _is_prose(words):
             break
@@ -61,7 +70,13 @@ def start_of_text(
     return rest.start if rest.end > rest.start else body.start
 
 
-def _bare(words: str) -> str:
+def is_label(words: str) -> bool:
+    """Whether it is `Contents`, or `by` with or without a name."""
+    return _LABEL.fullmatch(bare(words)) is not None and not _is_prose(words)
+
+
+def bare(words: str) -> str:
+    """The words without case or punctuation."""
     return " ".join(re.findall(r"\w+", words.replace("_", " ").casefold()))
 
 

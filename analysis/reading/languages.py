@@ -1,9 +1,70 @@
-"""The language of a book."""
+"""The language of a book: what the file declares, checked against the text itself."""
 
+from collections import Counter
 from dataclasses import replace
+
+import langcodes
 
 from analysis.reading.document import Document
 
+# As Project Gutenberg's headers name them.
+_CODES = {
+    "english": "en", "french": "fr", "german": "de", "spanish": "es", "italian": "it",
+    "portuguese": "pt", "dutch": "nl", "finnish": "fi", "swedish": "sv", "danish": "da",
+    "norwegian": "no", "hungarian": "hu", "polish": "pl", "czech": "cs", "russian": "ru",
+    "greek": "el", "latin": "la", "esperanto": "eo", "catalan": "ca", "tagalog": "tl",
+    "welsh": "cy", "chinese": "zh", "japanese": "ja", "français": "fr", "deutsch": "de",
+}  # fmt: skip
 
-def with_language(document: Document, language: str) -> Document:
-    return replace(document, language=language or document.language)
+# Samples from all through the body, so that a foreign preface or letter is outvoted.
+_SAMPLES = 5
+_AGREEING_SAMPLES = 4
+_LONGEST_SAMPLE = 2_000
+# About ten words to a sample; with fewer, names decide the answer.
+_SHORTEST_TEXT = 300
+# CLDR's distance within which two codes are varieties of one language, such as `no` and `nb`.
+_SAME_LANGUAGE = 10
+
+
+def language_code(declared: str) -> str:
+    """`English`, `eng` and `en-GB` give `en`; what names no language gives an empty string."""
+    first = next(iter(declared.lower().replace(",", " ").replace(";", " ").split()), "")
+    if first in _CODES:
+        return _CODES[first]
+    first = first.replace("_", "-").partition("-")[0]
+    if first in _CODES.values():
+        return first
+    if first in ("mul", "zxx", "mis") or not langcodes.tag_is_valid(first):
+        return ""
+    return langcodes.Language.get(first).language or ""
+
+
+def with_language(document: Document, chosen: str) -> Document:
+    """The document in the language that the user chose, or else the one it seems to be in."""
+    if chosen:
+        return replace(document, language=language_code(chosen) or chosen)
+    declared = language_code(document.language)
+    found = detect(document.text[document.body.start : document.body.end])
+    if declared and found and langcodes.tag_distance(declared, found) > _SAME_LANGUAGE:
+        warning = (
+            f"The file gives its language as “{declared}”, but the text reads as “{found}”, "
+            "which is used instead. Set the book's language if that is wrong."
+        )
+        return replace(document, language=found, warnings=(*document.warnings, warning))
+    return replace(document, language=declared or found or "en")
+
+
+def detect(text: str) -> str:
+    """The two-letter code of the language that the text is plainly in, or an empty string."""
+    step = len(text) // _SAMPLES
+    cuts = (text[index * step :][: min(step, _LONGEST_SAMPLE)] for index in range(_SAMPLES))
+    samples = [" ".join(cut.lower().split()) for cut in cuts]
+    if sum(map(len, samples)) < _SHORTEST_TEXT:
+        return ""
+    # Imported here because it brings in NumPy, which a page that reads no book need not load.
+    from py3langid import classify
+
+    found, votes = Counter(classify(sample)[0] for sample in samples).most_common(1)[0]
+    code = langcodes.Language.get(found).prefer_macrolanguage().language or ""
+    # The three-letter answers are creoles and dialects, which a novel's dialect can resemble.
+    return code if votes >= _AGREEING_SAMPLES and len(code) == 2 else ""

@@ -1,0 +1,1 @@
+"""Readers for prose in markup: HTML, EPUB, TEI, DOCX and Markdown."""
