@@ -25,7 +25,8 @@ from annotations.models import Book, Collection, Gender
 _FILTER = (
     "preset",
     ("form", "language", "gender"),
-    ("year_from", "year_to", "born_from", "born_to"),
+    ("year_from", "year_to"),
+    ("born_from", "born_to"),
     ("authors", "genres"),
     ("subjects", "columns"),
 )

@@ -12,7 +12,7 @@ from annotations.catalogue.criteria import read_pairs
 
 class LinesField(forms.Field):
     def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": 3}), **options)
+        super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": 5}), **options)
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value

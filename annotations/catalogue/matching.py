@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
+from annotations.catalogue.facts import Facts
 from annotations.catalogue.names import is_somebody, name_key, plain_words
 from annotations.catalogue.sources import Entry
 from annotations.models import Book
@@ -111,9 +112,14 @@ def _number(book: Book) -> str:
     return str(book.gutenberg_id or (named and (named[1] or named[2])) or "")
 
 
+def _title(facts: Facts) -> str:
+    """Without spaces, since a file's name writes "Alice's" as "alices"."""
+    return plain_words(facts.get("title", "")).replace(" ", "")
+
+
 def _titles(book: Book) -> list[str]:
     """Every source's, so that a row still finds a book whose title has been edited."""
-    return [plain_words(each.facts.get("title", "")) for each in book.descriptions.all()]
+    return [_title(each.facts) for each in book.descriptions.all()]
 
 
 def _name(entry: Entry) -> str:
@@ -136,5 +142,5 @@ _WAYS = (
         for_every_copy=True,
     ),
     _Way(_name, lambda book: filter(_CODE.fullmatch, _stem(book)[0].split())),
-    _Way(lambda entry: plain_words(entry.facts.get("title", "")), _titles, sure=False),
+    _Way(lambda entry: _title(entry.facts), _titles, sure=False),
 )

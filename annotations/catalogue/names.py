@@ -76,7 +76,10 @@ def guess_gender(written: str) -> str:
     words = [word for word in map(plain_words, before_surname) if len(word) > 1]
     titles = [title for word in words if (title := printed_title(word))]
     spelled_out = plain_words(written.partition("(")[2]).split() if "," in written else []
-    given = [*filter(str.isalpha, spelled_out), *(word for word in words if not printed_title(word))]
+    given = [
+        *filter(str.isalpha, spelled_out),
+        *(word for word in words if not printed_title(word)),
+    ]
     clues = [*map(title_femaleness, titles), *map(usual_femaleness, given[:1])]
     femaleness = next((clue for clue in clues if clue in (0, 1)), None)
     if femaleness is None:

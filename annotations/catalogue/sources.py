@@ -16,7 +16,7 @@ from annotations.sheets.reader import Row, heading_key, read_table
 
 MAX_MEGABYTES = 48  # twice Gutenberg's whole catalogue
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".rdf"}
-_CATALOGUE_KEYS = {heading_key(name) for name in ("Text#", "Issued", "Title", "Authors", "LoCC")}
+_CATALOGUE_KEYS = {heading_key(name) for name in ("Text#", "Issued", "Authors", "LoCC")}
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,11 @@ def test_the_real_sheets(add_text, shared):
 
 
 def test_what_matches_nothing_or_too_much_is_reported(add_text):
-    for number, title in enumerate(["Poems", "Poems", "Emma", "Kim"]):
+    for number, title in enumerate(["Poems", "Poems", "Emmas Way", "Kim"]):
         add_text(f"Text {number}.", title=title)
     load("slug,author\nkim,Rudyard Kipling\n")
-    matches = load("title,author\nPOEMS,\nemma,\nLost,\nKim,Somebody Else\n")
-    assert [book.slug for _, book in matches.pairs] == ["emma"]
+    matches = load("title,author\nPOEMS,\nemma’s way,\nLost,\nKim,Somebody Else\n")
+    assert [book.slug for _, book in matches.pairs] == ["emmas-way"]
     assert [note.partition(": ")[2] for note in matches.notes(name_rows=True)] == [
         "line 4 (Lost), line 5 (Kim).",
         "line 2 (POEMS).",
