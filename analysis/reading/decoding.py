@@ -23,7 +23,11 @@ class DecodeError(UserError):
 def decode(data: bytes) -> str:
     """The text, with every line end as `\\n` and no byte-order mark."""
     # What a file says of its own encoding is ignored: it stays there when the file is saved anew.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # With no sample to judge by its looks, a byte-order mark decides, then UTF-8 if it is valid.
+    # By looks, UTF-8 with a stray control code or an odd symbol loses to Windows-1252.
+    match = from_bytes(
+        data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, steps=1, chunk_size=0
+    ).best()
     if match is None or _is_binary(text := str(match)):
         raise DecodeError(
             "this is binary data, or text in an encoding other than UTF-8, UTF-16, Latin-1 or "

@@ -38,7 +38,25 @@ def test_binary_is_refused(data):
         decode(data)
 
 
+@pytest.mark.parametrize("repeats", [1, 500])
+@pytest.mark.parametrize(
+    "line", ["\x97", "Wait\x97no.\n", "\x93Zoë\x94 \x85\n", "a\ue000b\ufffd\n"]
+)
+def test_valid_utf8_is_utf8_however_odd_it_looks(line, repeats):
+    assert decode(line.encode() * repeats) == line * repeats
+
+
+def test_a_script_with_c1_controls_is_what_read_text_gives(shared):
+    path = shared / "data/formats/screenplay/Meet-John-Doe.txt"
+    text = decode(path.read_bytes())
+    assert "\x97" in text
+    assert text == path.read_text(encoding="utf-8")
+
+
+C1_CONTROLS = st.characters(min_codepoint=0x80, max_codepoint=0x9F)
+
+
 @settings(derandomize=True, deadline=None)
-@given(st.text(st.characters(categories=["L", "M", "N", "P", "S", "Zs"])))
+@given(st.text(st.characters(categories=["L", "M", "N", "P", "S", "Zs", "Co"]) | C1_CONTROLS))
 def test_any_utf8_text_comes_back(text):
     assert decode(text.encode()) == text
