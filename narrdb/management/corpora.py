@@ -13,24 +13,27 @@ from analysis.errors import UserError
 _DEFAULT_DATA = Path("../shared/data")
 
 
-def add_corpus_arguments(parser: CommandParser, names: Sequence[str]) -> None:
-    parser.add_argument(
-        "names", nargs="*", metavar="MODEL", help=f"{', '.join(names)}; default: all"
-    )
+def add_corpus_arguments(
+    parser: CommandParser, names: Sequence[str], readers: Sequence[str] = ()
+) -> None:
+    choices = ", ".join([*names, *readers])
+    parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{choices}; default: all models")
     parser.add_argument(
         "--data",
         type=Path,
         default=_DEFAULT_DATA,
         metavar="DIR",
-        help="the folder that holds litbank and pdnc (default: %(default)s)",
+        help="the folder that holds the corpora, such as litbank and pdnc (default: %(default)s)",
     )
 
 
-def chosen(given: Sequence[str], names: Sequence[str]) -> list[str]:
-    """In the order in which they build on each other."""
-    if unknown := sorted(set(given) - {*names, "all"}):
-        raise UserError(f"There is no model {unknown[0]!r}; choose from {', '.join(names)}.")
-    return [name for name in names if name in given or "all" in given or not given]
+def chosen(given: Sequence[str], names: Sequence[str], readers: Sequence[str] = ()) -> list[str]:
+    """In the order in which they build on each other. A reader is chosen only by its name."""
+    choices = [*names, *readers]
+    if unknown := sorted(set(given) - {*choices, "all"}):
+        raise UserError(f"There is no model {unknown[0]!r}; choose from {', '.join(choices)}.")
+    wanted = {*given, *names} if "all" in given or not given else set(given)
+    return [name for name in choices if name in wanted]
 
 
 def show_progress() -> None:

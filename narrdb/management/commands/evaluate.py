@@ -4,27 +4,36 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from analysis.workshop.play_figures import score_plays
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
 
-_NAMES = ("quotations", "mentions", "coreference", "speakers")
+_MODELS = ("quotations", "mentions", "coreference", "speakers")
+_PLAYS = "plays"
 
 
 class Command(NarrdbCommand):
-    help = "Score the models in use on the public corpora, and print the figures as JSON."
+    help = "Score the models in use, or the readers of plays, on the public corpora, as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        add_corpus_arguments(parser, _NAMES)
+        add_corpus_arguments(parser, _MODELS, readers=[_PLAYS])
         parser.add_argument("--split", choices=("test", "held-back", "training"), default="test")
 
     def handle(self, *, names: list[str], data: Path, split: str, **options: Any) -> None:
-        names = chosen(names, _NAMES)
-        from analysis.workshop.corpus import Corpus
-        from analysis.workshop.figures import EVALUATIONS
-
-        show_progress()
-        corpus = Corpus(data)
-        figures = {name: EVALUATIONS[name](corpus, split, models()) for name in names}
+        names = chosen(names, _MODELS, readers=[_PLAYS])
+        of_models = [name for name in names if name in _MODELS]
+        figures = _model_figures(of_models, data, split) if of_models else {}
+        if _PLAYS in names:
+            figures[_PLAYS] = score_plays(data)
         rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
+
+
+def _model_figures(names: list[str], data: Path, split: str) -> dict[str, Any]:
+    from analysis.workshop.corpus import Corpus
+    from analysis.workshop.figures import EVALUATIONS
+
+    show_progress()
+    corpus = Corpus(data)
+    return {name: EVALUATIONS[name](corpus, split, models()) for name in names}

@@ -4,12 +4,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from analysis.reading.decoding import decode
+from analysis.errors import UserError
 from analysis.reading.document import Document, Speech
-from analysis.reading.plain_text import read_plain_text
-from analysis.reading.plays.plain import read_play
-from analysis.reading.plays.tei import read_tei_play
-from analysis.reading.xml import parse_xml
+from analysis.reading.files import read_path
 from analysis.spans import Span, overlapping, paragraphs
 
 # Simpler than the reader's rules and separate from them, so that their faults count as misses.
@@ -22,16 +19,22 @@ _NAMED = re.compile(r"(?!ACT |SONG)((?:MRS?\. )?[A-Z][A-Z '’-]+[A-Z])(?:\.\s|\
 _MAJOR_SHARE = 0.02
 # Where the two editions' names for one part have no word in common.
 _OTHER_NAMES = {"Gravedigger": "First Clown"}
+_TEI_HAMLET = "formats/tei/hamlet.xml"
 
 
 def score_plays(corpora: Path) -> dict[str, float]:
     """`corpora` holds `shakespeare/` and `formats/tei/hamlet.xml`."""
-    plays = {path.name: _read(path) for path in sorted(corpora.glob("shakespeare/**/*.txt"))}
+    paths = sorted(corpora.glob("shakespeare/**/*.txt"))
+    hamlet = next((path for path in paths if path.name.startswith("hamlet")), None)
+    if hamlet is None or not (corpora / _TEI_HAMLET).is_file():
+        raise UserError(
+            f"{corpora} must hold shakespeare/hamlet*.txt and {_TEI_HAMLET}; "
+            "name the folder with --data."
+        )
+    plays = {path: read_path(path) for path in paths}
     tallies = [_tally(play) for play in plays.values()]
     total = sum(tallies, Counter[str]())
-    hamlet = next(play for name, play in plays.items() if name.startswith("hamlet"))
-    root = parse_xml((corpora / "formats/tei/hamlet.xml").read_bytes())
-    gaps = _share_gaps(read_tei_play(root, hamlet), hamlet)
+    gaps = _share_gaps(read_path(corpora / _TEI_HAMLET), plays[hamlet])
     return {
         "plays": len(plays),
         "with_five_acts": sum(
@@ -44,11 +47,6 @@ def score_plays(corpora: Path) -> dict[str, float]:
         "hamlet_major_characters": len(gaps),
         "hamlet_largest_gap_in_points": 100 * max(gaps),
     }
-
-
-def _read(path: Path) -> Document:
-    document = read_plain_text(decode(path.read_bytes()), fallback_title=path.stem)
-    return read_play(document) or document
 
 
 def _speeches(play: Document) -> tuple[Speech, ...]:
@@ -81,13 +79,10 @@ def _shares(play: Document) -> dict[str, float]:
 def _share_gaps(tei: Document, text: Document) -> list[float]:
     """The editions' names differ, so "King Claudius" is the largest role with one of its words."""
     others = _shares(text)
-    return [
-        abs(
-            share
-            - next(
-                (s for n, s in others.items() if n in (*name.split(), _OTHER_NAMES.get(name))), 0
-            )
-        )
-        for name, share in _shares(tei).items()
-        if share >= _MAJOR_SHARE
-    ]
+
+    def share_in_text(name: str) -> float:
+        names = (*name.split(), _OTHER_NAMES.get(name))
+        return next((share for other, share in others.items() if other in names), 0)
+
+    major = {name: share for name, share in _shares(tei).items() if share >= _MAJOR_SHARE}
+    return [abs(share - share_in_text(name)) for name, share in major.items()]
