@@ -24,6 +24,10 @@ _LONGEST_SAMPLE = 2_000
 _SHORTEST_TEXT = 300
 # CLDR's distance within which two codes are varieties of one language, such as `no` and `nb`.
 _SAME_LANGUAGE = 10
+# English in dialect is sometimes taken for Nigerian Pidgin.
+_LIKE_ENGLISH = {"en", "pcm"}
+# The code for figures and other text that is in no language.
+_NO_LANGUAGE = "zxx"
 
 
 def language_code(declared: str) -> str:
@@ -34,7 +38,7 @@ def language_code(declared: str) -> str:
     first = first.replace("_", "-").partition("-")[0]
     if first in _CODES.values():
         return first
-    if first in ("mul", "zxx", "mis") or not langcodes.tag_is_valid(first):
+    if first in ("mul", "mis", _NO_LANGUAGE) or not langcodes.tag_is_valid(first):
         return ""
     return langcodes.Language.get(first).language or ""
 
@@ -44,27 +48,35 @@ def with_language(document: Document, chosen: str) -> Document:
     if chosen:
         return replace(document, language=language_code(chosen) or chosen)
     declared = language_code(document.language)
-    found = detect(document.text[document.body.start : document.body.end])
+    votes = _votes(document.text[document.body.start : document.body.end])
+    likeliest, count = max(votes.items(), key=lambda vote: vote[1], default=("", 0))
+    # The three-letter answers are mostly dialects, which a novel's own dialect can resemble.
+    found = likeliest if count >= _AGREEING_SAMPLES and len(likeliest) == 2 else ""
     if declared and found and langcodes.tag_distance(declared, found) > _SAME_LANGUAGE:
         warning = (
             f"The file gives its language as “{declared}”, but the text reads as “{found}”, "
             "which is used instead. Set the book's language if that is wrong."
         )
         return replace(document, language=found, warnings=(*document.warnings, warning))
-    return replace(document, language=declared or found or "en")
+    may_be_english = likeliest in ("", _NO_LANGUAGE) or not _LIKE_ENGLISH.isdisjoint(votes)
+    if declared or found or may_be_english:
+        return replace(document, language=declared or found or "en")
+    warning = (
+        f"The text does not read as English, and “{likeliest}” is only a guess. Set the book's "
+        "language or, if the text is garbled, save the file as UTF-8."
+    )
+    return replace(document, language=likeliest, warnings=(*document.warnings, warning))
 
 
-def detect(text: str) -> str:
-    """The two-letter code of the language that the text is plainly in, or an empty string."""
+def _votes(text: str) -> Counter[str]:
+    """The language of each sample. A text that is too short to judge has none."""
     step = len(text) // _SAMPLES
     cuts = (text[index * step :][: min(step, _LONGEST_SAMPLE)] for index in range(_SAMPLES))
     samples = [" ".join(cut.lower().split()) for cut in cuts]
     if sum(map(len, samples)) < _SHORTEST_TEXT:
-        return ""
+        return Counter()
     # Imported here because it brings in NumPy, which a page that reads no book need not load.
     from py3langid import classify
 
-    found, votes = Counter(classify(sample)[0] for sample in samples).most_common(1)[0]
-    code = langcodes.Language.get(found).prefer_macrolanguage().language or ""
-    # The three-letter answers are creoles and dialects, which a novel's dialect can resemble.
-    return code if votes >= _AGREEING_SAMPLES and len(code) == 2 else ""
+    found = (langcodes.Language.get(classify(sample)[0]) for sample in samples)
+    return Counter(language.prefer_macrolanguage().language or "und" for language in found)
