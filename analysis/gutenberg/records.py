@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from time import strptime
 
 from lxml import etree
 
@@ -12,6 +14,8 @@ from analysis.reading.document import Author, FormatError, Metadata, one_line
 from analysis.reading.xml import parse_xml
 
 COLUMNS = ("Text#", "Type", "Issued", "Title", "Authors", "Subjects", "LoCC", "Bookshelves")
+# 01/02/1997 is not among these: it is one day in Britain and another in America.
+_DATE_LAYOUTS = ("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _SPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "pg": "http://www.gutenberg.org/2009/pgterms/",
@@ -37,10 +41,12 @@ def read_number(text: str) -> int:
 
 
 def read_release(text: str) -> date | None:
-    try:
+    with suppress(ValueError):
         return date.fromisoformat(text[: len("1997-01-01")].replace("/", "-")) if text else None
-    except ValueError:
-        raise UserError(f"A release date is written as 1997-01-31, not {text[:40]!r}.") from None
+    for layout in _DATE_LAYOUTS:
+        with suppress(ValueError):
+            return date(*strptime(text, layout)[:3])
+    raise UserError(f"A release date is written as 1997-01-31, not {text[:40]!r}.")
 
 
 def read_row(cells: Mapping[str, str]) -> Record:

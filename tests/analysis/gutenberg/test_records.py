@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from analysis.errors import UserError
-from analysis.gutenberg.records import read_number, read_rdf
+from analysis.gutenberg.records import read_number, read_rdf, read_release
 from analysis.reading.document import Author
 
 
@@ -27,3 +27,16 @@ def test_other_xml_is_refused(data, cause):
 def test_bad_numbers(text):
     with pytest.raises(UserError, match="whole number"):
         read_number(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["1997-02-01", "1997-02-01 00:00:00", "01.02.1997", "1 Feb 1997", "February 1, 1997"]
+)
+def test_release_dates(text):
+    assert read_release(text) == date(1997, 2, 1)
+
+
+@pytest.mark.parametrize("text", ["01/02/1997", "35462", "1997-02-30"])
+def test_an_ambiguous_or_impossible_release_date_is_refused(text):
+    with pytest.raises(UserError, match="written as 1997-01-31"):
+        read_release(text)
