@@ -8,6 +8,8 @@ from analysis.errors import UserError
 from analysis.spans import Span
 
 PROSE, PLAY, SCREENPLAY = FORMS = ("prose", "play", "screenplay")
+# Invisible, but part of the spelling of Persian and Indic words.
+_JOINERS = "\u200c\u200d"
 
 
 class ReadError(UserError):
@@ -88,4 +90,5 @@ class Document:
 
 def one_line(text: str) -> str:
     """A name or title without line ends, terminal escapes or bytes that no database will store."""
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    kept = (letter if letter.isprintable() or letter in _JOINERS else " " for letter in text)
+    return " ".join("".join(kept).split())

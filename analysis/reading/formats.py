@@ -1,4 +1,4 @@
-"""Choosing the reader for a file by what is in it, and naming the formats that have none."""
+"""Choosing the reader for a file by what is in it."""
 
 import re
 from pathlib import Path
@@ -16,43 +16,31 @@ from analysis.reading.markup.trees import tag_of
 from analysis.reading.plain_text import read_plain_text
 from analysis.reading.screenplays.final_draft import read_final_draft
 from analysis.reading.screenplays.fountain import read_fountain
+from analysis.reading.unreadable import ADVICE, refuse_unreadable
 from analysis.reading.xml import parse_xml
-
-_ADVICE = "save it as plain text, EPUB or DOCX."
 
 # These are text, so only the name tells them from a book.
 _TEXT_SUFFIXES = {
     ".csv": "a spreadsheet", ".tsv": "a spreadsheet", ".json": "a JSON file",
     ".jsonl": "a JSON file", ".ipynb": "a JSON file", ".css": "a style sheet",
 }  # fmt: skip
-_SIGNATURES = {
-    "a PDF": re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-"),
-    "a Kindle book": re.compile(rb".{60}(?:BOOKMOBI|TEXtREAd)", re.DOTALL),
-    "an RTF document": re.compile(rb"\{\\rtf"),
-    "an old Word or Excel file": re.compile(rb"\xd0\xcf\x11\xe0"),
-}
-_OTHER_ARCHIVE = re.compile(
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", re.S
-)
-# Office wraps an encrypted document in its old format, as a stream of this name.
-_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
 
 # Room for a long comment or document type before the root element.
 _OPENING = 8_192
 _FIRST_TAG = re.compile(
-    r"\s*+(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype\s+)?([\w:.]+)", re.I | re.S
+    r"\s*+(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype\s+)?([\w:.]+)", re.IGNORECASE | re.DOTALL
 )
-_HTML_TAG = re.compile(r"</?(?:html|head|body|p|div|h[1-6]|pre|br)(?:\s[^<>]*+)?/?>", re.I)
+_HTML_TAG = re.compile(r"</?(?:html|head|body|p|div|h[1-6]|pre|br)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _HTML_ROOTS = {"html", "head", "body", "meta", "title"}
 _XML_ROOTS = {"tei", "tei.2", "teicorpus", "finaldraft", "rdf"}
 
-_TITLE_PAGE = re.compile(r"\s*+(?:title|credit|authors?|source|draft date|contact):", re.I)
+_TITLE_PAGE = re.compile(r"\s*+(?:title|credit|authors?|source|draft date|contact):", re.IGNORECASE)
 # A novel may be given a `Title:` line too, so a script must also show a scene heading.
-_SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.M)
+_SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.MULTILINE)
 
 
 def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Document:
-    _refuse_unreadable(data)
+    refuse_unreadable(data)
     if is_zip(data):
         document = _read_package(Archive(data), fallback_title)
     else:
@@ -60,17 +48,6 @@ def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Docum
     if not document.text.strip():
         raise FormatError("there is no text in this file; it may hold only pictures.")
     return as_form(document, form)
-
-
-def _refuse_unreadable(data: bytes) -> None:
-    if _OTHER_ARCHIVE.match(data):
-        raise FormatError("this is an archive of a kind other than zip; unpack it first.")
-    for kind, signature in _SIGNATURES.items():
-        if not signature.match(data):
-            continue
-        if _ENCRYPTED_OFFICE in data:
-            raise FormatError("this document is protected by a password; save it without one.")
-        raise FormatError(f"this is {kind}, which narrdb cannot read; {_ADVICE}")
 
 
 def _read_package(archive: Archive, title: str) -> Document:
@@ -83,7 +60,7 @@ def _read_package(archive: Archive, title: str) -> Document:
         raise FormatError("this is a spreadsheet, not a book.")
     if archive.is_book:
         raise FormatError(
-            f"this is an office file or a damaged EPUB that narrdb cannot read; {_ADVICE}"
+            f"this is an office file or a damaged EPUB that narrdb cannot read; {ADVICE}"
         )
     raise FormatError("this is a zip archive, not one book; unpack it, or name it with .zip.")
 
@@ -104,9 +81,8 @@ def _read_text(suffix: str, data: bytes, title: str) -> Document:
         return read_markdown(text, fallback_title=title)
     if suffix in (".fountain", ".spmd") or _has_fountain_title_page(text):
         return read_fountain(text, fallback_title=title)
-    if (suffix in (".htm", ".html", ".xhtml") and _HTML_TAG.search(text)) or _HTML_TAG.match(
-        opening
-    ):
+    named_html = suffix in (".htm", ".html", ".xhtml")
+    if (named_html and _HTML_TAG.search(text)) or _HTML_TAG.match(opening):
         return read_html(text, fallback_title=title)
     return read_plain_text(text, fallback_title=title)
 
@@ -133,9 +109,8 @@ def _decoded(suffix: str, data: bytes) -> str:
 
 
 def _has_fountain_title_page(text: str) -> bool:
-    return bool(_TITLE_PAGE.match(text) and _SCENE.search(text, 0, _OPENING)) and not has_wrapping(
-        text
-    )
+    opens_as_script = _TITLE_PAGE.match(text) and _SCENE.search(text, 0, _OPENING)
+    return bool(opens_as_script) and not has_wrapping(text)
 
 
 def _read_xml(data: bytes, title: str) -> Document:

@@ -137,7 +137,8 @@ def _longest(text: str, stretches: list[Span]) -> tuple[Span, list[str]]:
 def _left_out(text: str, body: Span) -> str:
     return (
         f"At least {_unexplained(text, body):,} characters besides the licence lie outside Project "
-        "Gutenberg's markers and are not analysed. Move the markers if that text belongs to the book."
+        "Gutenberg's markers and are not analysed. "
+        "Move the markers if that text belongs to the book."
     )
 
 

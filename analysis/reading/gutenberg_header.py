@@ -11,8 +11,8 @@ _FLAGS = re.IGNORECASE | re.MULTILINE
 _NUMBER = re.compile(r"\[e-?(?:book|text) ?#(\d{1,6})\]", _FLAGS)
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DATE = re.compile(
-    rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}[., ]{{1,3}}(?:(?P<day>\d\d?)[a-z]{{0,2}}[, ]{{1,3}})?"
-    r"(?P<year>\d{4})",
+    rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}[., ]{{1,3}}"
+    r"(?:(?P<day>\d\d?)[a-z]{0,2}[, ]{1,3})?(?P<year>\d{4})",
     _FLAGS,
 )
 _YEAR = re.compile(r"(?<!\d)(?:1[0-9]|20)\d\d(?!\d)")

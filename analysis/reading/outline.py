@@ -65,7 +65,7 @@ def _heading(mark: Mark) -> Heading:
 
 
 def _chapter_level(marks: Sequence[Mark], headings: Sequence[Heading]) -> int | None:
-    """Where most headings say `Chapter`; or else the outermost that is not of parts or stray lines."""
+    """Where most headings say `Chapter`, or else the outermost of neither parts nor strays."""
     pairs = list(zip(marks, headings, strict=True))
     named = Counter(mark.level for mark, heading in pairs if heading.kind is Kind.CHAPTER)
     if named.total() > 1:

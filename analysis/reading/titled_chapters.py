@@ -9,7 +9,9 @@ from analysis.reading.document import Section, one_line
 from analysis.reading.front_matter import CONTENTS, bare
 from analysis.spans import Span
 
-_LABEL = re.compile(rf"^[^\w\n]{{0,80}}+_?(?:{CONTENTS})[_.:*# ]{{0,9}}$", re.I | re.M)
+_LABEL = re.compile(
+    rf"^[^\w\n]{{0,80}}+_?(?:{CONTENTS})[_.:*# ]{{0,9}}$", re.IGNORECASE | re.MULTILINE
+)
 _LINE = re.compile(r"\S[^\n]*+")
 # A line to itself, after a blank one. It is no longer than a line of wrapped text.
 _ALONE = re.compile(r"\n[^\S\n]*+\n[^\S\n]*+(\S[^\n]{0,99}+)(?=\n[^\S\n]*+\n)")

@@ -9,7 +9,8 @@ from analysis.gutenberg.download import download_record, download_text, text_nam
 from analysis.gutenberg.mirror import Mirror
 from analysis.gutenberg.records import read_number
 from analysis.reading.document import FORMS, ReadError
-from analysis.reading.files import book_files, file_bytes
+from analysis.reading.files import file_bytes
+from analysis.reading.folders import book_files
 from annotations.actions.books import Added, retry
 from annotations.actions.intake import Intake, Outcome
 from annotations.actions.metadata import add_description

@@ -1,7 +1,11 @@
+import gzip
+
 import pytest
 
+from analysis.reading.archives import MAX_BOOK_BYTES
 from analysis.reading.document import ReadError
-from analysis.reading.files import MAX_BOOK_BYTES, book_files, read_book, read_path
+from analysis.reading.files import read_book, read_path
+from analysis.reading.folders import book_files
 
 
 @pytest.mark.parametrize(
@@ -12,11 +16,20 @@ from analysis.reading.files import MAX_BOOK_BYTES, book_files, read_book, read_p
         ("a.txt", b" \r\n\t\n", "white space"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
         ("a.txt", b"%PDF-1.7\n", "PDF"),
-        ("a.txt", b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/epub+zip", "EPUB"),
-        ("a.txt", "\n<!DOCTYPE html><p>Hello".encode("utf-16"), "web page"),
-        ("a", b'<?xml version="1.0"?><TEI/>', "XML"),
+        ("a.txt", b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/epub+zip", "damaged"),
+        ("a.txt", b"{\\rtf1 It rained.}", "RTF"),
+        ("a.mobi", bytes(60) + b"BOOKMOBI", "Kindle"),
+        ("a.doc", b"\xd0\xcf\x11\xe0" + bytes(40), "old Word"),
+        ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        ("a.gz", gzip.compress(b"It rained."), "other than zip"),
+        ("a.epub", bytes(range(32)), "damaged or encrypted"),
+        ("a.html", b"<html><body><img src='page.png'></body></html>", "only pictures"),
+        ("a", b'<?xml version="1.0"?><TEI/>', "no text"),
+        ("a.xml", b"<recipes/>", "neither TEI nor Final Draft"),
+        ("a.xml", b"<teiCorpus/>", "many texts"),
+        ("a.xml", b"<TEI><text><p>It rained.</text></TEI>", "XML is broken.*line 1"),
         ("a.CSV", b"title,year\n", "spreadsheet"),
-        ("a.docx", b"PK\x03\x04", "word-processor"),
+        ("a.docx", b"PK\x03\x04", "damaged"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(name, data, cause):
@@ -48,6 +61,9 @@ def test_missing_files_and_folders_are_refused(tmp_path):
         ("the-long-road.TXT", "The Long Road"),
         ("McTavish and Half-Moon.txt", "McTavish And Half-Moon"),
         ("bell\x07\udcff.txt", "Bell"),
+        ("113_the_long_road.txt", "The Long Road"),
+        ("20000 Steps.txt", "20000 Steps"),
+        ("کتاب\u200cها.txt", "کتاب\u200cها"),
         ("_.txt", "Untitled"),
     ],
 )

@@ -1,3 +1,4 @@
+from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,10 +12,11 @@ ROOT = Path(__file__).parents[3]
 GUTENBERG = ROOT.parent / "shared/data/formats/gutenberg"
 
 PROSE = ("The ferry crossed the river, and nobody on it said a word.\n" * 20).strip()
-HEADER = "Title: The Ferry\n\nAuthor: Ann Other\n\nLanguage: French\n\n"
+HEADER = "Title: The Ferry\n\nAuthor: Ann Other\n\nLanguage: English\n\n"
 START = "*** START OF THIS PROJECT GUTENBERG EBOOK THE FERRY ***"
 END = "*** END OF THIS PROJECT GUTENBERG EBOOK THE FERRY ***"
 SMALL_PRINT = "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*"
+LICENCE = "These are the terms on which Project Gutenberg gives this file away.\n" * 40
 LAST_LINE = "End of Project Gutenberg's The Ferry"
 
 
@@ -49,7 +51,7 @@ def chapters(*headings):
 def test_gutenberg_wrapping_is_left_out(before, after):
     document = read(HEADER, before, PROSE, after, "Terms of use.")
     assert body(document) == PROSE
-    assert (document.title, document.author, document.language) == ("The Ferry", "Ann Other", "fr")
+    assert (document.title, document.author, document.language) == ("The Ferry", "Ann Other", "en")
     assert document.warnings == ()
 
 
@@ -72,10 +74,51 @@ def test_a_misplaced_marker_widens_the_body():
     assert "very little" in document.warnings[0]
 
 
-def test_two_books_in_one_file_are_both_kept():
-    document = read(START, PROSE, END, START, PROSE, END)
-    assert body(document).count(PROSE) == 2
-    assert "several" in document.warnings[0]
+def test_of_two_books_in_one_file_the_longer_is_read_with_a_warning():
+    document = read(START, PROSE, END, LICENCE, START, PROSE * 2, END, LICENCE)
+    assert body(document) == PROSE * 2
+    assert document.text.count(PROSE) == 3
+    assert "part 2 of 2" in document.warnings[0]
+
+
+def test_a_licence_in_mid_file_is_not_in_the_body():
+    document = read(START, PROSE * 4, END, LICENCE, "*** END: FULL LICENSE ***", PROSE * 2)
+    assert body(document) == PROSE * 4
+    assert f"{len(PROSE * 2) + 2:,} characters are left out" in document.warnings[0]
+
+
+def test_small_print_after_a_short_header_is_not_the_book():
+    document = read("The Project Gutenberg Etext of The Ferry", LICENCE, SMALL_PRINT, PROSE)
+    assert body(document) == PROSE
+    assert document.warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "released"),
+    [
+        ("Release date: June 27, 2008 [eBook #12]", date(2008, 6, 27)),
+        ("Release Date: March, 2000 [EBook #12]", date(2000, 3, 1)),
+        ("January, 1994  [Etext #12]", date(1994, 1, 1)),
+    ],
+)
+def test_a_release_date_is_never_the_year_of_publication(line, released):
+    metadata = read(HEADER, line, START, PROSE, END).metadata
+    assert (metadata.year, metadata.released, metadata.gutenberg_id) == (None, released, 12)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_encodings_and_line_ends_give_one_document(encoding, line_end):
+    text = "\n\n".join([HEADER, START, *chapters("CHAPTER I. Café", "CHAPTER II. Noël"), END])
+    saved = text.replace("\n", line_end).encode(encoding)
+    assert read_book("book.txt", saved) == read(text)
+
+
+def test_titles_in_a_list_of_contents_are_chapters():
+    names = ["The Fog", "A Late Boat", "Home"]
+    document = read("Contents", "\n".join(names), *chapters(*names))
+    assert titles(document) == names
+    assert body(document).startswith("The Fog\n\nThe ferry")
 
 
 @pytest.mark.parametrize("text", ["Hi", "\nA TITLE\n\nIt rained.\n", "Produced by fear, he ran."])
