@@ -26,6 +26,10 @@ class Span(NamedTuple):
         """How many characters the two spans share."""
         return max(0, min(self.end, other.end) - max(self.start, other.start))
 
+    def share_at(self, other: "Span") -> float:
+        """Where the middle of the other span lies, from 0 at this one's start to 1 at its end."""
+        return ((other.start + other.end) / 2 - self.start) / (self.end - self.start)
+
     def covers(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
 

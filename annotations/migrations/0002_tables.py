@@ -1,4 +1,6 @@
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.contrib.postgres.search
 import django.db.models.constraints
 import django.db.models.deletion
 import django.utils.timezone
@@ -201,9 +203,25 @@ class Migration(migrations.Migration):
                 ),
                 ("start_char", models.PositiveIntegerField()),
                 ("end_char", models.PositiveIntegerField()),
-                ("position", models.PositiveIntegerField()),
                 ("text", models.TextField()),
+                (
+                    "progress",
+                    models.FloatField(
+                        default=0, help_text="Where its middle is in the body, 0 to 1."
+                    ),
+                ),
                 ("embedding", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+                (
+                    "words",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.contrib.postgres.search.SearchVector(
+                            "text", config="narrdb_english"
+                        ),
+                        output_field=django.contrib.postgres.search.SearchVectorField(),
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
             ],
             options={
                 "ordering": ("book_id", "position"),
@@ -1235,6 +1253,26 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="TurnVector",
             fields=[
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                (
+                    "progress",
+                    models.FloatField(
+                        default=0, help_text="Where its middle is in the body, 0 to 1."
+                    ),
+                ),
+                ("embedding", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+                (
+                    "words",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.contrib.postgres.search.SearchVector(
+                            "text", config="narrdb_english"
+                        ),
+                        output_field=django.contrib.postgres.search.SearchVectorField(),
+                    ),
+                ),
                 (
                     "turn",
                     models.OneToOneField(
@@ -1245,7 +1283,6 @@ class Migration(migrations.Migration):
                         to="annotations.turn",
                     ),
                 ),
-                ("embedding", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
             ],
         ),
         migrations.AddField(
@@ -1339,6 +1376,14 @@ class Migration(migrations.Migration):
                 fields=["embedding"], name="chunk_meaning", opclasses=["halfvec_cosine_ops"]
             ),
         ),
+        migrations.AddIndex(
+            model_name="chunk",
+            index=django.contrib.postgres.indexes.GinIndex(fields=["words"], name="chunk_words"),
+        ),
+        migrations.AddIndex(
+            model_name="chunk",
+            index=models.Index(fields=["progress"], name="chunk_progress"),
+        ),
         migrations.AddConstraint(
             model_name="chunk",
             constraint=models.UniqueConstraint(fields=("book", "position"), name="one_chunk"),
@@ -1388,6 +1433,13 @@ class Migration(migrations.Migration):
             model_name="stagerun",
             constraint=models.UniqueConstraint(fields=("book", "stage"), name="one_run"),
         ),
+        migrations.AddField(
+            model_name="turnvector",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotations.book"
+            ),
+        ),
         migrations.AddIndex(
             model_name="turn",
             index=models.Index(fields=["book", "start_char"], name="turn_offset"),
@@ -1403,5 +1455,19 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="quotation",
             constraint=models.UniqueConstraint(fields=("book", "start_char"), name="one_quotation"),
+        ),
+        migrations.AddIndex(
+            model_name="turnvector",
+            index=pgvector.django.indexes.HnswIndex(
+                fields=["embedding"], name="turn_meaning", opclasses=["halfvec_cosine_ops"]
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turnvector",
+            index=django.contrib.postgres.indexes.GinIndex(fields=["words"], name="turn_words"),
+        ),
+        migrations.AddIndex(
+            model_name="turnvector",
+            index=models.Index(fields=["progress"], name="turn_progress"),
         ),
     ]

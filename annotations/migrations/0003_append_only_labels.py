@@ -1,4 +1,4 @@
-"""Have the database itself refuse to change or lose a label."""
+"""Have the database itself refuse to change or lose a label, and keep vectors in their rows."""
 
 from django.db import migrations
 
@@ -19,7 +19,17 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON annotations_edit
 """
 
 
+# A row of over 2 kB would have its vector stored apart, which makes an exact scan far slower.
+WHOLE_ROWS = """
+ALTER TABLE annotations_chunk SET (toast_tuple_target = 4000), ALTER embedding SET STORAGE PLAIN;
+ALTER TABLE annotations_turnvector SET (toast_tuple_target = 4000), ALTER embedding SET STORAGE PLAIN;
+"""
+
+
 class Migration(migrations.Migration):
     dependencies = (("annotations", "0002_tables"),)
 
-    operations = (migrations.RunSQL([CREATE], "DROP FUNCTION annotations_keep_label CASCADE"),)
+    operations = (
+        migrations.RunSQL([CREATE], "DROP FUNCTION annotations_keep_label CASCADE"),
+        migrations.RunSQL([WHOLE_ROWS], migrations.RunSQL.noop),
+    )

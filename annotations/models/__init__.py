@@ -3,12 +3,12 @@
 from annotations.models.axes import Arc, Axis
 from annotations.models.books import Book, BookText, Collection, Section
 from annotations.models.catalogue import Authorship, Description
-from annotations.models.chunks import Chunk
 from annotations.models.entities import Character, Entity
 from annotations.models.fields import Answer, Gender, Source
 from annotations.models.labels import Edit, Label
 from annotations.models.mentions import Event, Mention
-from annotations.models.quotations import Quotation, Turn, TurnVector
+from annotations.models.passages import Chunk, TurnVector
+from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
 from annotations.models.team import Assignment, Comment
 from annotations.models.trained import TrainedModel

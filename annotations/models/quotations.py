@@ -1,11 +1,10 @@
 """Who says what."""
 
 from django.db import models
-from pgvector.django import HalfVectorField
 
 from annotations.models.books import Book
 from annotations.models.entities import Entity
-from annotations.models.fields import DIMENSIONS, Answer, Source, Spanned
+from annotations.models.fields import Answer, Source, Spanned
 
 
 class Turn(Spanned):
@@ -63,16 +62,6 @@ class Turn(Spanned):
     def spoken_by(self) -> str:
         """The name or the special answer in force, for display."""
         return str(self.speaker or self.get_answer_display() or "Unknown")
-
-
-class TurnVector(models.Model):
-    """Kept apart from `Turn`, whose rows every rerun of the speakers may rewrite."""
-
-    turn = models.OneToOneField(Turn, models.CASCADE, primary_key=True, related_name="vector")
-    embedding = HalfVectorField(dimensions=DIMENSIONS)
-
-    def __str__(self) -> str:
-        return f"Vector of {self.turn}"
 
 
 class Quotation(Spanned):

@@ -1,34 +1,52 @@
-"""Find passages by meaning."""
+"""Find passages, and lead into the reader."""
 
-from django import forms
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 
 from analysis.errors import UserError
-from annotations.models import Book
+from annotations.models import Book, Collection, Gender
 from narrdb.pages.rendering import render_page
-from narrdb.search.passages import search
+from narrdb.search.asking import answer, checked
+from narrdb.search.highlights import highlighted
+from narrdb.search.passages import MEANING, MODES
+from narrdb.search.rankings import MAX_RESULTS
 
 _SHOWN = 20  # passages: about as many as anyone reads before rewording the search
-
-
-class SearchForm(forms.Form):
-    q = forms.CharField(required=False)
-    book = forms.ModelChoiceField(
-        Book.objects.only("slug", "title"),
-        to_field_name="slug",
-        required=False,
-        empty_label="All books",
-        widget=forms.Select({"class": "field", "aria-label": "Book"}),
-        error_messages={"invalid_choice": "That book is not in the library."},
-    )
+_ASKING = ("q", "like", "mode", "limit")
 
 
 def search_page(request: HttpRequest) -> HttpResponse:
-    form = SearchForm(request.GET)
-    passages = None
-    if form.is_valid() and (text := form.cleaned_data["q"]):
+    given = {name: value for name, value in request.GET.dict().items() if value.strip()}
+    found: dict[str, Any] = {}
+    if given.get("q") or given.get("like"):
         try:
-            passages = search(text, book=form.cleaned_data["book"], limit=_SHOWN)
+            found = _found(checked({"limit": _SHOWN, **given}))
         except UserError as error:
-            form.add_error(None, str(error))
-    return render_page(request, "pages/search.html", "Search", form=form, passages=passages)
+            found = {"problem": str(error)}
+    return render_page(
+        request,
+        "pages/search.html",
+        "Search",
+        given=given,
+        is_filtered=bool(given.keys() - set(_ASKING)),
+        modes=MODES,
+        genders=Gender,
+        books=Book.objects.values_list("slug", "title"),
+        collections=Collection.objects.all(),
+        **found,
+    )
+
+
+def _found(question: dict[str, Any]) -> dict[str, Any]:
+    passages = answer(question)
+    texts = [passage.text for passage in passages]
+    pieces = [[text] for text in texts]
+    if question["mode"] != MEANING and "q" in question:
+        pieces = highlighted(texts, question["q"], question["mode"])
+    has_more = len(passages) == question["limit"] < MAX_RESULTS
+    return {
+        "results": list(zip(passages, pieces, strict=True)),
+        "searched": True,
+        "more": min(MAX_RESULTS, 2 * question["limit"]) if has_more else 0,
+    }

@@ -17,6 +17,9 @@ def as_array(vector: HalfVector | list[float]) -> Floats:
 def read_vectors(rows: QuerySet[Any]) -> Floats:
     """The rows' `embedding` column, in binary: parsing it as text is twenty times as slow."""
     binary = Func("embedding", function="halfvec_send", output_field=BinaryField())
-    data = b"".join(rows.annotate(binary=binary).values_list("binary", flat=True))
-    # Each vector is a four-byte header and then big-endian half floats.
+    return from_binary(b"".join(rows.annotate(binary=binary).values_list("binary", flat=True)))
+
+
+def from_binary(data: bytes) -> Floats:
+    """What `halfvec_send` gives: for each vector, a four-byte header and big-endian half floats."""
     return np.frombuffer(data, dtype=">f2").reshape(-1, 2 + DIMENSIONS)[:, 2:].astype(np.float32)

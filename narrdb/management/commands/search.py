@@ -1,49 +1,63 @@
 import shutil
 import textwrap
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotations.finding import find_book
 from narrdb.management.base import NarrdbCommand
-from narrdb.search.passages import Passage, search
+from narrdb.management.writing import write_rows
+from narrdb.search.asking import Question, answer, checked
+from narrdb.search.passages import Passage
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.output import print_lines, printable
+from narrdb.tables.table import Type
 
 _WIDEST = 100  # longer lines of prose are hard to read
+_COLUMNS = {
+    "book": Type.TEXT,
+    "title": Type.TEXT,
+    "position": Type.INTEGER,
+    "start_char": Type.INTEGER,
+    "end_char": Type.INTEGER,
+    "text": Type.TEXT,
+    "score": Type.NUMBER,
+    "speaker": Type.TEXT,
+}
 
 
 class Command(NarrdbCommand):
-    help = "Find the passages that are nearest in meaning to a text."
+    help = "Find passages by meaning, by words, or by likeness to another."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("text", metavar="TEXT", nargs="+", help="what to look for")
-        parser.add_argument("--book", metavar="SLUG", help="only this book")
-        parser.add_argument("--limit", metavar="N", type=int, default=10, help="default: 10")
+        parser.add_argument("text", metavar="TEXT", nargs="*", help="what to look for")
+        for name, field in Question().fields.items():
+            if name != "q":
+                choices = list(getattr(field, "choices", ())) or None
+                flag = f"--{name.replace('_', '-')}"
+                parser.add_argument(flag, choices=choices, help=str(field.help_text))
         parser.add_argument(
             "--format", choices=["text", *FORMATS], help="default: text on a terminal, else jsonl"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        book = None if options["book"] is None else find_book(options["book"])
-        passages = search(" ".join(options["text"]), book=book, limit=options["limit"])
+        text = " ".join(options["text"]).encode(errors="replace").decode()
+        passages = answer(checked({**options, "q": text}))
         if not passages:
-            self.stderr.write("There are no analysed passages to search yet.")
+            self.stderr.write("No passage matches. A book can be searched once it is analysed.")
         name = options["format"] or ("text" if self.stdout.isatty() else "jsonl")
         if name == "text":
-            lines = _readable(passages)
+            print_lines(_readable(passages), self.stdout)
         else:
-            columns = [field.name for field in fields(Passage)]
-            lines = FORMATS[name].lines(columns, map(asdict, passages))
-        print_lines(lines, self.stdout)
+            write_rows(_COLUMNS, map(asdict, passages), self.stdout, name, None)
 
 
 def _readable(passages: list[Passage]) -> Iterator[str]:
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     for rank, passage in enumerate(passages, 1):
         place = f"{passage.book} {passage.start_char}-{passage.end_char}"
+        place += f", {passage.speaker}" if passage.speaker else ""
         text = textwrap.fill(
             " ".join(passage.text.split()), width, initial_indent="   ", subsequent_indent="   "
         )

@@ -96,6 +96,7 @@ class EncodeStage(Stage[Encoded]):
                 start_char=span.start,
                 end_char=span.end,
                 text=book.text[span.start : span.end],
+                progress=book.body.share_at(span),
                 embedding=vector,
             )
             for position, (span, vector) in enumerate(

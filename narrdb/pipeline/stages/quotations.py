@@ -13,6 +13,7 @@ from narrdb.pipeline.models import encoder
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage
 
 _ROWS_AT_ONCE = 500  # about 3 MB of SQL
+_LONGEST_TEXT = 100_000  # characters of a turn that are searched: a tsvector holds 1 MB
 
 Vectors = dict[Speech, Floats]
 
@@ -34,12 +35,33 @@ class QuotationsStage(Stage[Vectors]):
         turns = apply_turns(book)
         if not result.keys() >= set(turns.values()):
             raise OutdatedError
-        TurnVector.objects.filter(turn__book=book).delete()
-        TurnVector.objects.bulk_create(
-            (TurnVector(turn_id=pk, embedding=result[speech]) for pk, speech in turns.items()),
-            batch_size=_ROWS_AT_ONCE,
-        )
+        fresh = {
+            pk: TurnVector(
+                book=book,
+                turn_id=pk,
+                start_char=speech.span.start,
+                end_char=speech.span.end,
+                text=_words(book, speech),
+                progress=book.body.share_at(speech.span),
+                embedding=result[speech],
+            )
+            for pk, speech in turns.items()
+        }
+        # Deleting vectors wears the HNSW index, so an unchanged turn keeps its own.
+        stored = TurnVector.objects.filter(book=book)
+        kept = {
+            pk
+            for pk, text, progress in stored.values_list("turn", "text", "progress")
+            if pk in fresh and (fresh[pk].text, fresh[pk].progress) == (text, progress)
+        }
+        stored.exclude(turn__in=kept).delete()
+        added = (row for pk, row in fresh.items() if pk not in kept)
+        TurnVector.objects.bulk_create(added, batch_size=_ROWS_AT_ONCE)
         apply_speakers(book)
+
+
+def _words(book: Book, turn: Speech) -> str:
+    return " ".join(book.text[start:end] for start, end in turn.stretches)[:_LONGEST_TEXT]
 
 
 def _vector(book: Book, turn: Speech, sums: dict[Span, Floats]) -> Floats:
@@ -48,6 +70,5 @@ def _vector(book: Book, turn: Speech, sums: dict[Span, Floats]) -> Floats:
         pooled = np.sum([sums[stretch] for stretch in turn.stretches], axis=0)
         if pooled.any():
             return unit(pooled)
-    words = " ".join(book.text[start:end] for start, end in turn.stretches)
-    vector: Floats = encoder().embed([words])[0]
+    vector: Floats = encoder().embed([_words(book, turn)])[0]
     return vector

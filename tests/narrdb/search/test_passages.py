@@ -8,9 +8,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from analysis.errors import UserError
-from annotations.models import Chunk
+from annotations.actions.speakers import label_speaker
+from annotations.models import Book, Chunk, Collection, TurnVector
 from narrdb.pipeline.models import encoder
-from narrdb.search.passages import search
+from narrdb.search import rankings
+from narrdb.search.filters import Filters
+from narrdb.search.passages import more_like, search
+from tests.books import rerun, turn_saying
 
 
 def fill(book, vectors):
@@ -45,11 +49,10 @@ def test_one_book_is_exact_and_the_corpus_uses_the_index(add_text):
     fill(near, noise[50:] + query)
     fill(far, noise[:50])
     with connection.cursor() as cursor:
-        # On so few rows the planner would rightly sort them all.
-        cursor.execute("SET LOCAL enable_sort = off")
         with CaptureQueriesContext(connection) as queries:
             assert len(search("a boat", limit=250)) == 250
-        [statement] = [each["sql"] for each in queries if "annotations_chunk" in each["sql"]]
+        [statement] = [each["sql"] for each in queries if "<=>" in each["sql"]]
+        cursor.execute("SET LOCAL enable_sort = off")
         cursor.execute(f"EXPLAIN {statement}")
         assert "Index Scan using chunk_meaning" in str(cursor.fetchall())
     cosines = noise[:50] @ query
@@ -65,3 +68,100 @@ def test_one_book_is_exact_and_the_corpus_uses_the_index(add_text):
 def test_bad_queries(text, limit):
     with pytest.raises(UserError):
         search(text, limit=limit)
+
+
+def test_a_filtered_index_scan_returns_as_many_rows_as_asked_for(add_text, monkeypatch):
+    monkeypatch.setattr(rankings, "_FEW_ROWS", 5)
+    [query] = encoder().embed(["a boat"])
+    noise = np.random.default_rng(0).normal(size=(1540, len(query))) / 20
+    fill(add_text("Near.", title="Near"), noise[40:] + query)
+    fill(add_text("Far.", title="Far"), noise[:40])
+    assert [one.book for one in search("a boat", filters=Filters(book="far"), limit=30)] == [
+        "far"
+    ] * 30
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("boats", {0, 1}),  # by stem
+        ('"to be or not to be"', {2}),  # a phrase of stop words
+        ('"little boat"', {0}),
+        ("boat -little", {1}),
+        ("little or question", {0, 2}),
+        ("'; DROP TABLE x; -- & | ! ( %s", set()),
+    ],
+)
+def test_by_words(add_text, query, expected):
+    book = add_text("Text.")
+    fill(book, np.eye(4, 384))
+    texts = [
+        "A _little_ boat.",
+        "Two boats.",
+        "To be, or not to be: the question.",
+        "Be not to be.",
+    ]
+    for position, text in enumerate(texts):
+        book.chunks.filter(position=position).update(text=text)
+    assert {passage.position for passage in search(query, mode="words")} == expected
+
+
+def test_fusion_by_hand():
+    ranking = rankings.fused([[(1, 0.9), (2, 0.8)], [(2, 5.0), (3, 1.0)]], 2)
+    assert ranking == [(2, pytest.approx(1 / 62 + 1 / 61)), (1, pytest.approx(1 / 61))]
+
+
+def test_both_puts_the_words_first_and_fills_up_by_meaning(book):
+    found = search("the strawberries", mode="both", limit=5)
+    assert (len(found), "strawberries" in found[0].text) == (5, True)
+
+
+def test_filters(book):
+    Book.objects.update(year=1850, author="Ada M. Grey", author_gender="female")
+    Collection.objects.create(name="Sea").books.add(book)
+    Collection.objects.create(name="Land")
+
+    def count(**filters):
+        return len(search("a storm", limit=1000, filters=Filters(**filters)))
+
+    everything = book.chunks.count()
+    assert count(collection="Sea", author="grey, ada", year_from=1850, year_to=1850) == everything
+    assert (
+        count(position_to=0.5) + count(position_from=0.5) == everything > count(position_to=0.5) > 0
+    )
+    for nothing in ({"collection": "Land"}, {"year_to": 1849}, {"author_gender": "male"}):
+        assert count(**nothing) == 0
+    assert count(speaker_gender="female") == book.turns.filter(speaker__gender="female").count() > 0
+    for bad in ({"speaker": "Nobody"}, {"year_from": 2, "year_to": 1}, {"position_to": 50}):
+        with pytest.raises(UserError):
+            count(**bad)
+
+
+def test_a_speakers_filter_follows_corrections_and_leaves_the_vectors_alone(book, annotator):
+    with connection.cursor() as cursor:
+        cursor.execute(versions := f"SELECT array_agg(ctid::text) FROM {TurnVector._meta.db_table}")
+        before = cursor.fetchone()
+        label_speaker(book, turn_saying(book, "crumbs").span, "The Tide", user=annotator)
+        rerun(book)
+        cursor.execute(versions)
+        assert cursor.fetchone() == before
+    best = search("crumbs in a beard", filters=Filters(speaker="the tide"))[0]
+    assert (best.text, best.speaker) == ("You have crumbs in your beard.", "The Tide")
+
+
+def test_more_like_a_passage_leaves_it_out(book):
+    source = book.chunks.get(position=3)
+    found = more_like(book, source.start_char + 5, limit=3)
+    by_text = [one.position for one in search(source.text, limit=4)]
+    assert by_text == [3, *(one.position for one in found)]
+
+
+def test_the_page_marks_words_as_text_and_links_into_the_reader(book, admin_client):
+    book.chunks.filter(position=2).update(text="<img src=x> A & zebra ran.")
+    page = admin_client.get("/search/", {"q": "zebras", "mode": "words", "author": ""}).text
+    chunk = book.chunks.get(position=2)
+    assert "&lt;img src=x&gt; A &amp; <mark>zebra</mark> ran." in page
+    assert f"/books/sample/read/?at={chunk.start_char}&amp;to={chunk.end_char}" in page
+    assert f"like=sample%3A{chunk.start_char}" in page
+    assert admin_client.get("/search/", {"like": f"sample:{chunk.start_char}"}).context["results"]
+    assert "Year from: " in admin_client.get("/search/", {"q": "a", "year_from": "soon"}).text

@@ -1,0 +1,88 @@
+"""Which passages a search may return."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from analysis.errors import UserError
+from annotations.finding import find_book, find_collection
+from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
+
+CHUNKS, TURNS = UNITS = ("chunks", "turns")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Every one that is given must hold. Ranges include their ends."""
+
+    book: str = ""  # a slug
+    collection: str = ""
+    author: str = ""  # any part of the name
+    author_gender: str = ""
+    year_from: int | None = None
+    year_to: int | None = None
+    position_from: float | None = None  # in the story, from 0 to 1
+    position_to: float | None = None
+    speaker: str = ""  # a name or an alias
+    speaker_gender: str = ""
+    unit: str = ""  # by default turns if a speaker or their gender is given, and else chunks
+
+    @property
+    def in_turns(self) -> bool:
+        return self.unit == TURNS or bool(self.speaker or self.speaker_gender)
+
+    @property
+    def keeps_all(self) -> bool:
+        return replace(self, unit="") == Filters()
+
+    def rows(self) -> QuerySet[Any]:
+        self._check()
+        rows: QuerySet[Any] = self._turns() if self.in_turns else Chunk.objects.order_by()
+        if books := self._books():
+            # As a list of ids, which lets the planner judge how many rows are left.
+            rows = rows.filter(
+                book__in=list(Book.objects.filter(books).values_list("pk", flat=True))
+            )
+        return rows.filter(_between("progress", self.position_from, self.position_to))
+
+    def _books(self) -> Q:
+        books = _between("year", self.year_from, self.year_to)
+        if self.book:
+            books &= Q(pk=find_book(self.book).pk)
+        if self.collection:
+            books &= Q(collections=find_collection(self.collection))
+        for word in self.author.replace(",", " ").split():
+            books &= Q(author__icontains=word)
+        return books & (Q(author_gender=self.author_gender) if self.author_gender else Q())
+
+    def _turns(self) -> QuerySet[TurnVector]:
+        turns = TurnVector.objects.exclude(turn__answer=Answer.NOT_SPEECH)
+        if self.speaker:
+            called = Q(name__iexact=self.speaker) | Q(aliases__contains=[self.speaker])
+            people = list(Character.objects.filter(called).values_list("pk", flat=True))
+            if not people:
+                raise UserError(f"No character is called {self.speaker!r}.")
+            turns = turns.filter(turn__speaker__in=people)
+        if self.speaker_gender:
+            turns = turns.filter(turn__speaker__gender=self.speaker_gender)
+        return turns
+
+    def _check(self) -> None:
+        for gender in (self.author_gender, self.speaker_gender):
+            if gender and gender not in Gender.values:
+                raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
+        if self.unit and self.unit not in UNITS:
+            raise UserError(f"The unit is {' or '.join(UNITS)}, not {self.unit!r}.")
+        if self.unit == CHUNKS and self.in_turns:
+            raise UserError("Chunks mix voices; to filter by speaker, search turns.")
+        positions = [one for one in (self.position_from, self.position_to) if one is not None]
+        if not all(0 <= position <= 1 for position in positions):
+            raise UserError("A position in the story is between 0 and 1.")
+
+
+def _between(field: str, least: float | None, most: float | None) -> Q:
+    if least is not None and most is not None and least > most:
+        raise UserError(f"A range must not end before it starts, as {least} to {most} does.")
+    ends = {f"{field}__gte": least, f"{field}__lte": most}
+    return Q(**{lookup: end for lookup, end in ends.items() if end is not None})
