@@ -6,7 +6,13 @@ from django.contrib.auth.models import Permission, User
 from analysis.reading.document import Document
 from analysis.spans import Span
 from annotations.actions.books import add_book
+from annotations.actions.cast import label_type
+from annotations.actions.collections import shelve
+from annotations.actions.metadata import add_description
+from annotations.actions.speakers import label_speaker
+from annotations.actions.team import add_comment, assign
 from annotations.labelling.names import find_character
+from annotations.models import Description
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.sample import add_sample
@@ -70,6 +76,19 @@ def analysed(add_text):
         return rerun(add_text(text, **options))
 
     return add
+
+
+@pytest.fixture
+def full_tables(book, curator):
+    """The sample story, with whatever else it takes for every table to have rows."""
+    span = book.turns.first().span
+    label_speaker(book, span, "Ann", user=curator)
+    add_comment(book, span, "Surely Ann.", user=curator)
+    assign(book, [curator], user=curator)
+    add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
+    shelve("Shelf", [book])
+    label_type(who(book, "Captain Rudge"), "FAC", user=curator)
+    return book
 
 
 def rerun(book):

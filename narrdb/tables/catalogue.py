@@ -1,7 +1,7 @@
 """Every public table, by name."""
 
 from analysis.errors import UserError
-from narrdb.tables.definitions import axes, cast, history, mentions, texts
+from narrdb.tables.definitions import axes, cast, history, mentions, speech, texts
 from narrdb.tables.table import Table
 
 TABLES = {
@@ -9,17 +9,24 @@ TABLES = {
     for table in (
         texts.BOOKS,
         texts.AUTHORS,
+        texts.COLLECTIONS,
+        texts.TEXTS,
         texts.SECTIONS,
         texts.CHUNKS,
+        axes.AXES,
         axes.CHUNK_SCORES,
         axes.ARCS,
-        cast.QUOTATIONS,
+        speech.QUOTATIONS,
+        speech.TURNS,
         axes.TURN_SCORES,
         cast.CHARACTERS,
         mentions.CHARACTER_WORDS,
+        cast.PLACES,
         mentions.MENTIONS,
         mentions.EVENTS,
         history.LABELS,
+        history.COMMENTS,
+        history.ASSIGNMENTS,
         history.RUNS,
     )
 }

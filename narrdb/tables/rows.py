@@ -1,78 +1,109 @@
 """Read a table's rows from its view, in reading order."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection, transaction
 from psycopg import sql
 
+from analysis.errors import UserError
 from annotations.finding import find_book, find_collection
+from narrdb.pipeline.vectors import from_binary
+from narrdb.tables.filters import filters_of
 from narrdb.tables.table import SCHEMA, Table, Type
 
 Row = dict[str, Any]
 
-# A thousand chunks with their vectors take about 15 MB as Python objects.
-_BATCH = 1000
-# As these types, the driver gives lists and dictionaries instead of text.
-_READ_AS = {Type.VECTOR: "::real[]", Type.JSON: "::json"}
+# Read like this, a vector need not be parsed, and JSON comes as lists and dictionaries.
+_READ_AS = {Type.VECTOR: "halfvec_send({})", Type.JSON: "{}::json"}
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The rows of a table that belong to some books, or to all if `slugs` is None."""
+    """Some columns of the rows that meet every condition."""
 
     table: Table
-    slugs: list[str] | None = None
+    types: Mapping[str, Type]  # of the chosen columns, in order
+    conditions: Sequence[tuple[str, Any]]  # each is SQL with one placeholder, and its value
 
     def stream(self) -> Generator[Row, None, None]:
         """Every row, from one snapshot, without holding them all. Close it if you stop early."""
         # Outside a transaction, PostgreSQL would compute the whole result before sending any.
         with transaction.atomic(), connection.chunked_cursor() as cursor:
             cursor.execute(*self._query())
-            while batch := cursor.fetchmany(_BATCH):
-                yield from self._named(batch)
+            while batch := cursor.fetchmany(self.table.batch):
+                yield from map(self._named, batch)
 
-    def page(self, limit: int, after: Sequence[Any] = ()) -> list[Row]:
-        """The first rows whose key comes after the one given."""
+    def page(self, limit: int, after: Sequence[Any] = ()) -> tuple[list[Row], list[Any]]:
+        """The first rows after the given key, and the key to go on from if there are more."""
+        limit = min(limit, self.table.batch)
         with connection.cursor() as cursor:
-            cursor.execute(*self._query(limit, after))
-            return self._named(cursor.fetchall())
+            cursor.execute(*self._query(limit + 1, after))
+            records = cursor.fetchall()
+        key = list(records[limit - 1][len(self.types) :]) if len(records) > limit else []
+        return list(map(self._named, records[:limit])), key
 
-    def _named(self, records: Sequence[Sequence[Any]]) -> list[Row]:
-        names = self.table.column_names
-        return [dict(zip(names, record, strict=True)) for record in records]
+    def _named(self, record: Sequence[Any]) -> Row:
+        return {
+            name: from_binary(value)[0] if kind is Type.VECTOR else value
+            for (name, kind), value in zip(self.types.items(), record, strict=False)
+        }
 
     def _query(self, limit: int | None = None, after: Sequence[Any] = ()) -> tuple[str, list[Any]]:
         table = self.table
-        key = ", ".join(map(_quoted, table.key))
-        conditions = ["true"]
-        values: list[Any] = []
-        if self.slugs is not None:
-            conditions.append(f"{_quoted(table.book_column)} = ANY(%s)")
-            values.append(self.slugs)
+        key = ", ".join(_quoted(table.name, name) for name in table.key)
+        conditions = ["true", *(condition for condition, _ in self.conditions)]
+        values = [value for _, value in self.conditions]
         if after:
             # The key spans joined tables, so only its first column alone can use an index.
             conditions.append(f"{_quoted(table.key[0])} >= %s")
             conditions.append(f"({key}) > ({', '.join(['%s'] * len(after))})")
             values += [after[0], *after]
         columns = ", ".join(
-            _quoted(column.name) + _READ_AS.get(column.type, "") for column in table.columns
+            _READ_AS.get(kind, "{}").format(_quoted(name)) for name, kind in self.types.items()
         )
         query = (
-            f"SELECT {columns} FROM {_quoted(SCHEMA, table.name)} "
+            f"SELECT {columns}, {key} FROM {_quoted(SCHEMA, table.name)} "
             f"WHERE {' AND '.join(conditions)} ORDER BY {key} LIMIT %s"
         )
         return query, [*values, limit]
 
 
-def select(table: Table, *, book: str | None = None, collection: str | None = None) -> Selection:
-    """The table's rows for the book with this slug, the collection of this name, or both."""
+def select(
+    table: Table,
+    *,
+    book: str | None = None,
+    collection: str | None = None,
+    where: Mapping[str, str] | None = None,
+    columns: str = "",
+) -> Selection:
+    """`book` is a slug; `where` has the text for each filter; `columns` are parted by commas."""
+    conditions = []
     slugs = None if book is None else [find_book(book).slug]
     if collection is not None:
         members = find_collection(collection).books.values_list("slug", flat=True)
         slugs = [slug for slug in members if slugs is None or slug in slugs]
-    return Selection(table, slugs)
+    if slugs is not None and table.book_column:
+        conditions.append((f"{_quoted(table.book_column)} = ANY(%s)", slugs))
+    filters = filters_of(table) if where else {}
+    for name, text in (where or {}).items():
+        if name not in filters:
+            raise UserError(
+                f"There is no filter {name!r}. Name one of {', '.join(table.column_names)}, "
+                "alone or with __gte, __lte, __contains or __isnull as its type allows."
+            )
+        conditions.append((filters[name].condition, filters[name].value(text)))
+    return Selection(table, _chosen(table, columns), conditions)
+
+
+def _chosen(table: Table, columns: str) -> dict[str, Type]:
+    names = columns.replace(",", " ").split() or table.column_names
+    for name in names:
+        if name not in table.column_names:
+            known = ", ".join(table.column_names)
+            raise UserError(f"There is no column {name!r} in {table.name}; choose from {known}.")
+    return {name: table.column(name).type for name in names}
 
 
 def _quoted(*names: str) -> str:

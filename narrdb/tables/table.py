@@ -20,6 +20,7 @@ class Type(Enum):
     TEXTS = "text[]"
     VECTOR = f"halfvec({DIMENSIONS})"
     JSON = "jsonb"
+    LEXEMES = "tsvector"
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,20 @@ class Table:
     key: tuple[str, ...]
     """Columns that are never null, identify a row, and sort the table into reading order."""
     book_column: str = "book"
+    """Empty if its rows belong to no book."""
+    hides_rows: bool = False
+    """Whether `source` leaves out blind rows, on which a user's condition must never be tried."""
+    batch: int = 1000
+    """Rows read at once. A thousand chunks with their vectors take a few MB."""
+
+    @property
+    def exported(self) -> list[Column]:
+        """Lexemes are there for conditions in SQL, and say nothing that the text does not."""
+        return [column for column in self.columns if column.type is not Type.LEXEMES]
 
     @property
     def column_names(self) -> list[str]:
-        return [column.name for column in self.columns]
+        return [column.name for column in self.exported]
 
     def column(self, name: str) -> Column:
-        return self.columns[self.column_names.index(name)]
+        return next(column for column in self.columns if column.name == name)

@@ -47,16 +47,16 @@ def _is_installed() -> bool:
 def _statements(table: Table) -> Iterator[sql.Composed]:
     view = sql.Identifier(SCHEMA, table.name)
     # Replacing a view spares users' own views on top of it, but can only add columns at its end.
-    names = dict.fromkeys([*_installed_columns(table), *table.column_names])
+    names = dict.fromkeys([*_installed_columns(table), *(one.name for one in table.columns)])
     selected = sql.SQL(", ").join(
         sql.SQL("({})::{} AS {}").format(
             sql.SQL(column.expression), sql.SQL(column.type.value), sql.Identifier(column.name)
         )
         for column in map(table.column, names)
     )
-    yield sql.SQL("CREATE OR REPLACE VIEW {} AS SELECT {} FROM {}").format(
-        view, selected, sql.SQL(table.source)
-    )
+    yield sql.SQL(
+        "CREATE OR REPLACE VIEW {} WITH (security_barrier = {}) AS SELECT {} FROM {}"
+    ).format(view, table.hides_rows, selected, sql.SQL(table.source))
     yield sql.SQL("COMMENT ON VIEW {} IS {}").format(view, table.description)
     for column in table.columns:
         yield sql.SQL("COMMENT ON COLUMN {} IS {}").format(

@@ -49,7 +49,7 @@ def unplaced(request: HttpRequest, slug: str, old: str) -> HttpResponse:
 
 def _sheet(name: str, columns: Sequence[str], rows: Rows) -> HttpResponse:
     content = b"".join(CSV.as_file(columns, rows))
-    return _attachment(f"{name}.csv", f"{CSV.media_type}; charset=utf-8", content)
+    return _attachment(f"{name}.csv", CSV.content_type, content)
 
 
 def _attachment(name: str, media_type: str, content: bytes) -> HttpResponse:

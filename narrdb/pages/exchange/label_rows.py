@@ -6,7 +6,8 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from annotations.models import Book
-from narrdb.tables.definitions.history import EVERY_LABEL, IS_PUBLIC, LABELS
+from narrdb.tables.definitions.history import EVERY_LABEL, LABELS
+from narrdb.tables.definitions.parts import IS_PUBLIC
 
 COLUMNS = [*LABELS.column_names, "blind"]
 _SELECTED = ", ".join([*(column.expression for column in LABELS.columns), f"NOT {IS_PUBLIC}"])

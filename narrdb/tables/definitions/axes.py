@@ -1,12 +1,32 @@
 """Scores along the semantic axes."""
 
-from narrdb.tables.definitions.texts import BOOK, with_book
+from narrdb.tables.definitions.parts import BOOK, with_book
+from narrdb.tables.definitions.speech import SPEAKER, TURN, WITH_SPEAKER
 from narrdb.tables.table import Column, Table, Type
 
 _AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
 _VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")
 _CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
     JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
+
+AXES = Table(
+    name="axes",
+    description="Every version of every semantic axis.",
+    source="annotations_axis AS axis",
+    key=("name", "encoder", "version"),
+    book_column="",
+    columns=(
+        Column("name", "axis.name", Type.TEXT, "Other tables' `axis`."),
+        Column("version", "axis.version", Type.INTEGER, "From 1. A version never changes."),
+        Column("is_current", "axis.is_current", Type.BOOLEAN, "Whether the scores use it."),
+        Column("encoder", "axis.encoder", Type.TEXT, "The model in whose space it lies."),
+        Column("positive_label", "axis.positive_label", Type.TEXT, "What a high score means."),
+        Column("negative_label", "axis.negative_label", Type.TEXT, "What a low score means."),
+        Column("positive_words", "axis.positive_words", Type.TEXTS, "The first pole's seeds."),
+        Column("negative_words", "axis.negative_words", Type.TEXTS, "The second pole's seeds."),
+        Column("vector", "axis.vector", Type.VECTOR, "Its direction, of unit length."),
+    ),
+)
 
 CHUNK_SCORES = Table(
     name="chunk_scores",
@@ -51,11 +71,11 @@ TURN_SCORES = Table(
     source=f"""{_CURRENT_ARCS}
         JOIN annotations_turn AS turn ON turn.book_id = book.id AND turn.answer <> '_not_speech'
         JOIN annotations_turnvector AS pooled ON pooled.turn_id = turn.id
-        LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id""",
+        {WITH_SPEAKER}""",
     key=("book", "turn", "axis"),
     columns=(
         BOOK,
-        Column("turn", "turn.position", Type.INTEGER, "The `turn` in `quotations`."),
+        TURN,
         _AXIS,
         Column(
             "score",
@@ -64,9 +84,7 @@ TURN_SCORES = Table(
             "Cosine of the turn's own words with the axis.",
             nullable=True,
         ),
-        Column("speaker", "speaker.name", Type.TEXT, "The speaker in force.", nullable=True),
-        Column("speaker_id", "turn.speaker_id", Type.BIGINT, "Their stable id.", nullable=True),
-        Column("speaker_gender", "speaker.gender", Type.TEXT, "Their gender.", nullable=True),
+        *SPEAKER,
         _VERSION,
     ),
 )

@@ -1,7 +1,7 @@
 """Where the values came from: people's labels and the pipeline's runs."""
 
 from annotations.models import Label
-from narrdb.tables.definitions.texts import BOOK, with_book
+from narrdb.tables.definitions.parts import BOOK, IS_PUBLIC, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
 
 
@@ -20,13 +20,13 @@ EVERY_LABEL = f"""{with_book("annotations_label", "label")}
     LEFT JOIN annotations_entity AS named ON named.id = label.value_entity_id
     LEFT JOIN annotations_entity AS guess ON guess.id = (label.details->>'guess')::bigint
     LEFT JOIN annotations_assignment AS assignment ON assignment.id = label.assignment_id"""
-IS_PUBLIC = "(assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL)"
 
 LABELS = Table(
     name="labels",
     description="Everything that people have said about a book, but for open blind assignments.",
     source=f"{EVERY_LABEL} WHERE {IS_PUBLIC}",
     key=("book", "id"),
+    hides_rows=True,
     columns=(
         BOOK,
         Column("kind", "label.kind", Type.TEXT, f"One of {', '.join(Label.Kind.values)}."),
@@ -81,6 +81,50 @@ LABELS = Table(
             "For an import: each character's id, first name, present name and name in this row.",
         ),
         Column("digest", "book.digest", Type.TEXT, "The SHA-256 of the text that it is about."),
+    ),
+)
+
+COMMENTS = Table(
+    name="comments",
+    description="What people have remarked on a passage, but for open blind assignments.",
+    source=f"""{with_book("annotations_comment", "remark")}
+        JOIN auth_user AS author ON author.id = remark.user_id
+        LEFT JOIN annotations_assignment AS assignment ON assignment.id = remark.assignment_id
+        WHERE {IS_PUBLIC}""",
+    key=("book", "id"),
+    hides_rows=True,
+    columns=(
+        BOOK,
+        *offsets("remark"),
+        Column("text", "remark.text", Type.TEXT, "The comment."),
+        Column("username", "author.username", Type.TEXT, "Who made it."),
+        Column("created", "remark.created", Type.TIME, "When it was made."),
+        Column("id", "remark.id", Type.BIGINT, "Never changes."),
+    ),
+)
+
+ASSIGNMENTS = Table(
+    name="assignments",
+    description="The parts of books that people have been given to label.",
+    source=with_book("annotations_assignment", "assignment"),
+    key=("book", "id"),
+    columns=(
+        BOOK,
+        *offsets("assignment"),
+        Column("title", "assignment.title", Type.TEXT, "The chapters that it covers."),
+        Column(
+            "annotators",
+            """ARRAY(
+                SELECT username FROM auth_user JOIN annotations_assignment_annotators AS given
+                ON user_id = auth_user.id WHERE given.assignment_id = assignment.id ORDER BY 1
+            )""",
+            Type.TEXTS,
+            "Their user names.",
+        ),
+        Column("is_blind", "assignment.is_blind", Type.BOOLEAN, "Whether they work unseen."),
+        Column("created", "assignment.created", Type.TIME, "When it was given."),
+        Column("closed", "assignment.closed", Type.TIME, "When it was closed.", nullable=True),
+        Column("id", "assignment.id", Type.BIGINT, "Never changes."),
     ),
 )
 

@@ -1,6 +1,6 @@
 """The words that refer to people and places, the words attached to those, and events."""
 
-from narrdb.tables.definitions.texts import BOOK, offsets, with_book
+from narrdb.tables.definitions.parts import BOOK, name_of, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
 
 MENTIONS = Table(
@@ -15,7 +15,13 @@ MENTIONS = Table(
         Column("text", "mention.text", Type.TEXT, "The words."),
         Column("type", "mention.type", Type.TEXT, "PER, FAC, GPE, LOC, VEH, ORG or TIME."),
         Column("form", "mention.form", Type.TEXT, "name, noun or pronoun."),
-        Column("entity", "entity.name", Type.TEXT, "Who or what is meant.", nullable=True),
+        Column(
+            "entity",
+            name_of("entity", "mention.entity_id"),
+            Type.TEXT,
+            "Who or what is meant.",
+            nullable=True,
+        ),
         Column("entity_id", "mention.entity_id", Type.BIGINT, "Its stable id.", nullable=True),
         Column("source", "mention.source", Type.TEXT, "model, annotator or curator."),
         Column("model_type", "mention.model_type", Type.TEXT, "The model's own type."),
@@ -48,7 +54,12 @@ CHARACTER_WORDS = Table(
         BOOK,
         Column("start_char", "word->>2", Type.INTEGER, "Offset where the word starts."),
         Column("end_char", "word->>3", Type.INTEGER, "Offset just past its end."),
-        Column("character", "entity.name", Type.TEXT, "To whom it is attached."),
+        Column(
+            "character",
+            name_of("entity", "mention.entity_id"),
+            Type.TEXT,
+            "To whom it is attached.",
+        ),
         Column("character_id", "entity.id", Type.BIGINT, "Their stable id."),
         Column("role", "word->>0", Type.TEXT, "agent, patient, adjective or possession."),
         Column("lemma", "word->>1", Type.TEXT, "Its dictionary form, in lower case."),

@@ -1,21 +1,7 @@
 """Books and the parts that they are cut into."""
 
+from narrdb.tables.definitions.parts import BOOK, offsets, searchable, with_book
 from narrdb.tables.table import Column, Table, Type
-
-BOOK = Column("book", "book.slug", Type.TEXT, "The book's slug.")
-
-
-def with_book(table: str, alias: str) -> str:
-    """A stored table joined to its book."""
-    return f"{table} AS {alias} JOIN annotations_book AS book ON book.id = {alias}.book_id"
-
-
-def offsets(alias: str) -> tuple[Column, Column]:
-    return (
-        Column("start_char", f"{alias}.start_char", Type.INTEGER, "Offset where it starts."),
-        Column("end_char", f"{alias}.end_char", Type.INTEGER, "Offset just past its end."),
-    )
-
 
 BOOKS = Table(
     name="books",
@@ -117,6 +103,34 @@ AUTHORS = Table(
     ),
 )
 
+COLLECTIONS = Table(
+    name="collections",
+    description="Named groups of books. The column `collections` of `books` has their members.",
+    source="annotations_collection AS collection",
+    key=("name",),
+    book_column="",
+    columns=(
+        Column("name", "collection.name", Type.TEXT, "Its name."),
+        Column(
+            "books",
+            """SELECT count(*) FROM annotations_collection_books
+            WHERE collection_id = collection.id""",
+            Type.INTEGER,
+            "How many books it holds.",
+        ),
+        Column("criteria", "collection.criteria", Type.JSON, "Its filter; empty if made by hand."),
+    ),
+)
+
+TEXTS = Table(
+    name="texts",
+    description="Each book's whole text. In SQL, a span is `substr(text, start + 1, end - start)`.",
+    source=with_book("annotations_booktext", "stored"),
+    key=("book",),
+    batch=1,
+    columns=(BOOK, Column("text", "stored.text", Type.TEXT, "What the offsets point into.")),
+)
+
 SECTIONS = Table(
     name="sections",
     description="Chapters and scenes, each from its heading to the next.",
@@ -144,6 +158,6 @@ CHUNKS = Table(
         Column("position", "chunk.position", Type.INTEGER, "Place in the book, from 0."),
         *offsets("chunk"),
         Column("text", "chunk.text", Type.TEXT, "The passage."),
-        Column("embedding", "chunk.embedding", Type.VECTOR, "Its vector, of unit length."),
+        *searchable("chunk"),
     ),
 )

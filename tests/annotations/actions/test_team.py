@@ -6,12 +6,14 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
 from annotations.actions.undo import undo
 from narrdb.tables.catalogue import TABLES
+from narrdb.tables.formats import JSONL
 from narrdb.tables.rows import select
 from tests.books import make_user, rerun, who
 
 
 def everything():
-    return {name: list(select(table).stream()) for name, table in TABLES.items()}
+    selections = map(select, TABLES.values())
+    return [list(JSONL.lines(one.types, one.stream())) for one in selections]
 
 
 def test_blind_labels_change_nothing_until_the_assignment_is_closed(book, annotator, curator):

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import pyarrow.parquet as pq
 import pytest
 from django.core.management import call_command
 from hypothesis import given
@@ -9,8 +10,10 @@ from hypothesis import strategies as st
 
 from analysis.errors import UserError
 from annotations.models import Collection
+from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import CSV, JSONL
 from narrdb.tables.output import save
+from narrdb.tables.table import Type
 
 
 class Terminal(io.StringIO):
@@ -29,6 +32,16 @@ def test_jsonl_is_the_default_and_is_exact(book):
     assert [row["position"] for row in rows] == list(range(book.chunks.count()))
     assert all(row["text"] == book.text[row["start_char"] : row["end_char"]] for row in rows)
     assert sum(number**2 for number in rows[0]["embedding"]) == pytest.approx(1, abs=0.01)
+
+
+def test_parquet_holds_what_jsonl_does(full_tables, tmp_path):
+    for name, table in TABLES.items():
+        export(name, "--output", tmp_path / "rows.parquet")
+        rows = pq.read_table(tmp_path / "rows.parquet").to_pylist()
+        for column in (column.name for column in table.exported if column.type is Type.JSON):
+            for row in rows:
+                row[column] = row[column] and json.loads(row[column])
+        assert "".join(JSONL.lines(table.column_names, rows)) == export(name), name
 
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from("\x85\u2028\x1b\x9b")))
@@ -52,8 +65,8 @@ def test_only_a_csv_file_starts_with_a_byte_order_mark(add_text, tmp_path):
 
 
 def test_a_terminal_gets_no_control_codes(add_text):
-    add_text("Some text.", title="Red\x1b[31m\x9b")
-    assert "Red[31m," in export("books", "--format", "csv", stream=Terminal)
+    add_text("Red\x1b[31m\x9b text.")
+    assert "Red[31m text" in export("texts", "--format", "csv", stream=Terminal)
 
 
 def test_filters(add_text):
@@ -62,6 +75,9 @@ def test_filters(add_text):
     assert json.loads(export("books", "--collection", "Shelf"))["slug"] == two.slug
     assert json.loads(export("books", "--book", one.slug))["slug"] == one.slug
     assert export("books", "--book", one.slug, "--collection", "Shelf") == ""
+    only_titles = export("books", "--where", "title__contains=tw", "--columns", "title")
+    assert json.loads(only_titles) == {"title": "Two"}
+    assert export("books", "--where", "year__isnull=false") == ""
 
 
 @pytest.mark.parametrize(
@@ -69,6 +85,8 @@ def test_filters(add_text):
     [
         (["auth_user"], "no table 'auth_user'"),
         (["books", "--book", "absent"], "absent"),
+        (["books", "--where", "year"], "NAME=VALUE"),
+        (["books", "--where", "title__gte=A"], "no filter"),
         (["books", "--collection", "absent"], "absent"),
         (["books", "--output", "absent/books.csv"], "Cannot write absent/books.csv"),
         (["books", "--output", "books.xlsx"], "Cannot write .xlsx"),

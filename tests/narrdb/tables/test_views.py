@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
-from annotations.models import Axis, Description
+from annotations.models import Axis
 from narrdb.tables import views
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.reference import with_reference
@@ -52,13 +51,11 @@ def test_a_dropped_view_comes_back(db):
     assert rows("arcs") == []
 
 
-def test_keys_are_unique_and_nulls_are_declared(book, curator):
-    label_speaker(book, book.turns.first().span, "Ann", user=curator)
-    add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
+def test_keys_are_unique_and_nulls_are_declared(full_tables):
     for table in TABLES.values():
         found = rows(table.name)
         assert len({tuple(row[name] for name in table.key) for row in found}) == len(found) > 0
-        for column in table.columns:
+        for column in table.exported:
             assert column.nullable or all(row[column.name] is not None for row in found), column
 
 

@@ -1,0 +1,26 @@
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotations.finding import find_collection
+from narrdb.management.base import NarrdbCommand
+from narrdb.tables.bundle import bundle
+from narrdb.tables.formats import FORMATS, PARQUET
+from narrdb.tables.output import save
+
+
+class Command(NarrdbCommand):
+    help = "Write a collection's tables and their manifest as one zip file to cite."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("collection", metavar="COLLECTION")
+        parser.add_argument("--output", metavar="FILE", type=Path, required=True)
+        parser.add_argument(
+            "--format", choices=FORMATS, default=PARQUET.name, help="of the tables (parquet)"
+        )
+
+    def handle(self, *, collection: str, output: Path, **options: Any) -> None:
+        with closing(bundle(find_collection(collection), FORMATS[options["format"]])) as blocks:
+            save(blocks, output)

@@ -1,0 +1,100 @@
+"""A collection as one zip file to cite: every table, and a manifest of how they came about."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from analysis.errors import UserError
+from annotations.models import Collection, Label, StageRun
+from narrdb.tables.catalogue import TABLES
+from narrdb.tables.formats import Format
+from narrdb.tables.rows import Row, Selection, select
+from narrdb.tables.streams import Spool
+from narrdb.versions import versions
+
+MANIFEST = "manifest.json"
+_LEFT_OUT = {"collections"}  # the manifest has this one, and the others are not its business
+_CITED_DIGITS = 16  # of the checksum: enough to tell any two bundles apart
+
+
+def bundle(collection: Collection, chosen: Format) -> Generator[bytes, None, None]:
+    """The zip file, in blocks, from one snapshot. Close it if you stop early."""
+    if not collection.books.exists():
+        raise UserError(f"The collection {collection} has no books.")
+    return _blocks(collection, chosen)
+
+
+def _blocks(collection: Collection, chosen: Format) -> Generator[bytes, None, None]:
+    spool = Spool()
+    files = []
+    with _snapshot(), zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for table in (table for name, table in TABLES.items() if name not in _LEFT_OUT):
+            entry: dict[str, Any] = {"name": f"{table.name}.{chosen.name}", "rows": 0}
+            selection, digest = select(table, collection=collection.name), hashlib.sha256()
+            with (
+                closing(_counted(selection, entry)) as rows,
+                archive.open(entry["name"], "w", force_zip64=True) as member,
+            ):
+                for block in chosen.as_file(selection.types, rows):
+                    digest.update(block)
+                    member.write(block)
+                    yield spool.drain()
+            columns = {column.name: column.description for column in table.exported}
+            files.append({**entry, "sha256": digest.hexdigest(), "columns": columns})
+        checksums = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
+        archive.writestr("SHA256SUMS", checksums)
+        manifest = _manifest(collection, hashlib.sha256(checksums.encode()).hexdigest(), files)
+        archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1))
+    yield spool.drain()
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic(), connection.cursor() as cursor:
+        if is_outermost:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        yield
+
+
+def _counted(selection: Selection, entry: dict[str, Any]) -> Generator[Row, None, None]:
+    with closing(selection.stream()) as rows:
+        for row in rows:
+            entry["rows"] += 1
+            yield row
+
+
+def _manifest(collection: Collection, digest: str, files: list[dict[str, Any]]) -> dict[str, Any]:
+    made, used = timezone.now(), versions()
+    books = {
+        book.pk: {
+            "slug": book.slug,
+            "title": book.title,
+            "status": book.status,
+            "sha256": book.digest,
+            "stages": {},
+        }
+        for book in collection.books.order_by("slug")
+    }
+    for run in StageRun.objects.filter(book__collections=collection):
+        books[run.book_id]["stages"] |= {run.stage: run.inputs | run.provenance}  # type: ignore[operator]
+    labels = Label.objects.public().filter(book__collections=collection)
+    return {
+        "citation": (
+            f"{collection.name} [data set]. Made with narrdb {used['narrdb']}, {made:%Y-%m-%d}. "
+            f"SHA-256 {digest[:_CITED_DIGITS]}."
+        ),
+        "sha256": digest,
+        "created": made.isoformat(timespec="seconds"),
+        "collection": {"name": collection.name, "criteria": collection.criteria},
+        "versions": used,
+        "last_label": labels.values_list("pk", flat=True).first(),
+        "books": list(books.values()),
+        "files": files,
+    }
