@@ -22,6 +22,9 @@ if (_public := urlsplit(NARRDB_PUBLIC_URL)).hostname:
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 
+# Requests a minute for each user: more than a script that waits for each answer usually makes.
+NARRDB_API_RATE = int(os.environ.get("NARRDB_API_RATE") or 3000)
+
 INSTALLED_APPS = [
     "unfold",
     "unfold.contrib.filters",

@@ -48,6 +48,7 @@ def pytest_configure():
 
     # The real hasher is slow on purpose, and many tests make a user.
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.NARRDB_API_RATE = 1_000_000
 
 
 def pytest_unconfigure():

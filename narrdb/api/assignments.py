@@ -16,6 +16,8 @@ from annotations.finding import find_book
 from annotations.models import Assignment, Book, Section
 from narrdb.api.bodies import Offset, Text, validated
 from narrdb.api.schemas import WRITE_ERRORS, ErrorSerializer
+from narrdb.api.tables import table_view
+from narrdb.tables.catalogue import TABLES
 
 
 class NewAssignment(serializers.Serializer):
@@ -37,7 +39,7 @@ class AssignmentSerializer(serializers.Serializer):
     closed = serializers.DateTimeField(allow_null=True)
 
 
-class AssignView(APIView):
+class AssignView(table_view(TABLES["assignments"])):  # type: ignore[misc]
     @extend_schema(
         operation_id="assign",
         summary="As a curator, give a book or some of its chapters to annotators.",

@@ -10,6 +10,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["narrdb.api.bodies.SmallJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["narrdb.api.throttling.PerMinute"],
     "EXCEPTION_HANDLER": "narrdb.api.errors.explain",
 }
 
@@ -17,11 +18,13 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "narrdb API",
     "DESCRIPTION": (
         "Books, passages, speakers and arcs, and people's labels. Log in, or send the header "
-        "`Authorization: Token KEY` with a key from `narrdb token USER`."
+        "`Authorization: Token KEY` with the key from the page REST API."
     ),
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    # Tells an uploaded file from the address of one.
+    "COMPONENT_SPLIT_REQUEST": True,
     "SORT_OPERATIONS": False,
     # Each kind of label has its own `kind` and `value`, and shared enums would clash by name.
     "POSTPROCESSING_HOOKS": [],

@@ -5,12 +5,11 @@ from typing import Any
 from django.core import signing
 
 from analysis.errors import UserError
-from narrdb.tables.rows import Row
 from narrdb.tables.table import Table
 
 
-def cursor_after(table: Table, row: Row) -> str:
-    return _signer(table).sign_object([row[name] for name in table.key])
+def cursor_at(table: Table, key: list[Any]) -> str:
+    return _signer(table).sign_object(key)
 
 
 def key_in(table: Table, cursor: str) -> list[Any]:

@@ -21,6 +21,8 @@ from annotations.models import Entity, Turn
 from narrdb.api.bodies import IdOrName, Offset, Text, validated
 from narrdb.api.labels import SavedLabelSerializer
 from narrdb.api.schemas import WRITE_ERRORS
+from narrdb.api.tables import table_view
+from narrdb.tables.catalogue import TABLES
 
 
 class About(serializers.Serializer):
@@ -47,7 +49,7 @@ class CommentSerializer(serializers.Serializer):
     text = serializers.CharField()
 
 
-class CommentView(APIView):
+class CommentView(table_view(TABLES["comments"])):  # type: ignore[misc]
     @extend_schema(
         operation_id="comment",
         summary="Comment on a turn's speaker or a character's gender.",

@@ -1,5 +1,8 @@
 """The API's front door, and its answer to an address that it does not have."""
 
+from typing import Any, NoReturn
+
+from django.http import HttpRequest
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -25,5 +28,5 @@ class IndexView(APIView):
 class UnknownView(APIView):
     schema = None
 
-    def get(self, request: Request) -> Response:
+    def http_method_not_allowed(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
         raise NotFound(f"There is no such route; {reverse('api-index')} lists them.")

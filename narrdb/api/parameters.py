@@ -1,5 +1,6 @@
 """The query parameters that the routes take."""
 
+from collections.abc import Collection
 from typing import Any
 
 from rest_framework import serializers
@@ -7,7 +8,9 @@ from rest_framework.request import Request
 
 from analysis.errors import UserError
 from annotations.models.fields import NAME_LENGTH
-from narrdb.search.passages import MAX_QUERY_LENGTH, MAX_RESULTS
+from narrdb.tables.filters import filters_of
+from narrdb.tables.rows import Selection, select
+from narrdb.tables.table import Table
 
 # A thousand chunks with their vectors are 5 MB of JSON; more than that is a job for an export.
 MAX_PAGE = 1000
@@ -15,12 +18,13 @@ MAX_PAGE = 1000
 
 class Parameters(serializers.Serializer):
     @classmethod
-    def of(cls, request: Request) -> dict[str, Any]:
+    def of(cls, request: Request, filters: Collection[str] = ()) -> dict[str, Any]:
         """The checked values. A filter that was ignored would pass off all rows as a match."""
         parameters = cls(data=request.query_params)
         for name, values in request.query_params.lists():
-            if name not in parameters.fields and name != "format":
-                known = ", ".join(parameters.fields)
+            if name not in {*parameters.fields, *filters, "format"}:
+                plain = (one for one in filters if "__" not in one)
+                known = ", ".join(dict.fromkeys([*parameters.fields, *plain])) or "none"
                 raise UserError(f"There is no parameter {name!r} here; choose from {known}.")
             if len(values) > 1:
                 raise UserError(f"Give the parameter {name} only once.")
@@ -38,6 +42,7 @@ class FilterParameters(BookParameters):
     collection = serializers.CharField(
         required=False, max_length=NAME_LENGTH, help_text="Only this collection's books."
     )
+    columns = serializers.CharField(default="", help_text="Only these, parted by commas.")
 
 
 class PageParameters(FilterParameters):
@@ -59,8 +64,19 @@ class EditParameters(BookParameters):
     )
 
 
-class SearchParameters(BookParameters):
-    q = serializers.CharField(max_length=MAX_QUERY_LENGTH, help_text="What to look for.")
-    limit = serializers.IntegerField(
-        default=10, min_value=1, max_value=MAX_RESULTS, help_text="How many passages."
+def selected(
+    table: Table, request: Request, kind: type[FilterParameters]
+) -> tuple[Selection, dict[str, Any]]:
+    """The rows that a request asks for, and its parameters other than the columns' filters."""
+    filters = [name for name in filters_of(table) if name != "book"]
+    given = kind.of(request, filters)
+    selection = select(
+        table,
+        book=given.get("book"),
+        collection=given.get("collection"),
+        where={
+            name: request.query_params[name] for name in filters if name in request.query_params
+        },
+        columns=given["columns"],
     )
+    return selection, given

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from drf_spectacular.utils import inline_serializer
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, inline_serializer
 from rest_framework import serializers
 
+from narrdb.tables.filters import filters_of
 from narrdb.tables.table import Table, Type
 
 _FIELDS: dict[Type, Callable[..., serializers.Field]] = {
@@ -18,6 +20,14 @@ _FIELDS: dict[Type, Callable[..., serializers.Field]] = {
     Type.VECTOR: lambda **options: serializers.ListField(child=serializers.FloatField(), **options),
     Type.JSON: serializers.JSONField,
 }
+_PARAMETERS = {
+    Type.TEXT: OpenApiTypes.STR,
+    Type.INTEGER: OpenApiTypes.INT,
+    Type.BIGINT: OpenApiTypes.INT,
+    Type.NUMBER: OpenApiTypes.DOUBLE,
+    Type.BOOLEAN: OpenApiTypes.BOOL,
+    Type.TIME: OpenApiTypes.DATETIME,
+}
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -27,26 +37,39 @@ class ErrorSerializer(serializers.Serializer):
 class PassageSerializer(serializers.Serializer):
     book = serializers.CharField(help_text="The book's slug.")
     title = serializers.CharField(help_text="The book's title.")
-    position = serializers.IntegerField(help_text="The chunk's place in the book, from 0.")
+    position = serializers.IntegerField(help_text="The chunk's or turn's place, from 0.")
     start_char = serializers.IntegerField()
     end_char = serializers.IntegerField()
     text = serializers.CharField()
-    score = serializers.FloatField(help_text="Cosine of the passage with the query.")
+    score = serializers.FloatField(help_text="Higher is better. By meaning, it is a cosine.")
+    speaker = serializers.CharField(allow_null=True, help_text="Of a turn of speech.")
 
 
 class PassagesSerializer(serializers.Serializer):
     results = PassageSerializer(many=True)
 
 
-ERRORS = {400: ErrorSerializer, 401: ErrorSerializer}
+ERRORS = {400: ErrorSerializer, 401: ErrorSerializer, 429: ErrorSerializer}
+FINDING_ERRORS = {**ERRORS, 404: ErrorSerializer}
 WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
+
+
+def filter_parameters(table: Table) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, _PARAMETERS[one.type], description=one.description)
+        for name, one in filters_of(table).items()
+        if name != "book"
+    ]
 
 
 def page_of(table: Table) -> serializers.Serializer:
     name = table.name.title().replace("_", "")
     fields = {
-        column.name: _FIELDS[column.type](help_text=column.description, allow_null=column.nullable)
-        for column in table.columns
+        # Not required, because `columns` may leave any of them out.
+        column.name: _FIELDS[column.type](
+            help_text=column.description, allow_null=column.nullable, required=False
+        )
+        for column in table.exported
     }
     return inline_serializer(
         f"{name}Page",

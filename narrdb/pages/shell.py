@@ -54,7 +54,10 @@ _NAVIGATION = [
         "items": [
             _table("Axes", "swap_vert", "annotations_axis"),
             _table("Stage runs", "manufacturing", "annotations_stagerun"),
-            {"title": "REST API", "icon": "api", "link": "/api/v1/docs/"},
+            {
+                **_item("REST API", "api", "pages:token"),
+                "active": lambda request: request.path == "/token/",
+            },
         ],
     },
     {

@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from narrdb.pages import charts, library, metadata, search, upload
+from narrdb.pages import charts, library, metadata, search, token, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
@@ -25,6 +25,7 @@ _pages: list[URLPattern | URLResolver] = [
     path("upload/", for_staff(upload.upload), name="upload"),
     path("metadata/", for_staff(metadata.metadata), name="metadata"),
     path("search/", for_staff(search.search_page), name="search"),
+    path("token/", for_staff(token.token), name="token"),
     path("books/<slug:slug>/", include(_book)),
     path("charts.js", charts.script, name="chart_script"),
 ]

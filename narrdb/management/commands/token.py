@@ -2,10 +2,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
-from django.db import transaction
-from rest_framework.authtoken.models import Token
 
 from analysis.errors import UserError
+from annotations.actions.tokens import issue_token
 from narrdb.management.base import NarrdbCommand
 
 
@@ -22,8 +21,4 @@ class Command(NarrdbCommand):
         user = users.filter(username=name).first() if name.isprintable() else None
         if user is None:
             raise UserError(f"There is no active user {name!r}; add them in the admin.")
-        with transaction.atomic():
-            if options["new"]:
-                Token.objects.filter(user=user).delete()
-            token, _ = Token.objects.get_or_create(user=user)
-        self.stdout.write(token.key)
+        self.stdout.write(issue_token(user, replace=options["new"]))

@@ -1,18 +1,15 @@
 import io
 import json
+import re
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+from django.test import Client
 
 from analysis.errors import UserError
-from annotations.actions.speakers import label_speaker
+from annotations.actions.tokens import issue_token
 from narrdb.tables.catalogue import TABLES
-
-
-@pytest.fixture
-def api(client, reader):
-    client.force_login(reader)
-    return client
 
 
 def token(*arguments):
@@ -31,7 +28,7 @@ def test_a_token_works_until_it_is_replaced(client, reader):
     old = token(reader.username)
     assert token(reader.username) == old
     assert client.get("/api/v1/books/", headers=old).json() == {"next": None, "results": []}
-    assert client.post("/api/v1/books/", headers=old).status_code == 405
+    assert client.post("/api/v1/chunks/", headers=old).status_code == 405
     new = token(reader.username, "--new")
     assert client.get("/api/v1/books/", headers=old).status_code == 401
     assert client.get("/api/v1/books/", headers=new).status_code == 200
@@ -39,9 +36,8 @@ def test_a_token_works_until_it_is_replaced(client, reader):
         token("nobody")
 
 
-def test_the_pages_of_every_table_add_up_to_its_export(api, book, add_text, curator):
+def test_the_pages_of_every_table_add_up_to_its_export(api, full_tables, add_text):
     add_text("Another text.", title="Another")
-    label_speaker(book, book.turns.first().span, "Ann", user=curator)
     index = api.get("/api/v1/").json()
     for name in TABLES:
         lines = api.get(f"/api/v1/export/{name}.jsonl").getvalue().splitlines()
@@ -51,6 +47,55 @@ def test_the_pages_of_every_table_add_up_to_its_export(api, book, add_text, cura
             rows += page["results"]
             url = page["next"]
         assert rows == [json.loads(line) for line in lines] != []
+
+
+def test_filters_hold_on_every_page_and_in_an_export(api, book):
+    everything = api.get("/api/v1/quotations/?limit=1000").json()["results"]
+    expected = [
+        {"text": row["text"]}
+        for row in everything
+        if row["speaker_gender"] == "male" and row["turn"] >= 5 and "the" in row["text"].lower()
+    ]
+    query = "speaker_gender=male&turn__gte=5&text__contains=THE&columns=text"
+    url, rows = f"/api/v1/quotations/?limit=2&{query}", []
+    while url:
+        page = api.get(url).json()
+        url, rows = page["next"], rows + page["results"]
+    lines = api.get(f"/api/v1/export/quotations.jsonl?{query}").getvalue().splitlines()
+    assert rows == list(map(json.loads, lines)) == expected
+    assert len(expected) > 2
+
+
+def test_a_user_is_throttled_alone(api, curator, settings):
+    settings.NARRDB_API_RATE = 2
+    *served, refused = (api.get("/api/v1/") for _ in range(3))
+    assert [response.status_code for response in (*served, refused)] == [200, 200, 429]
+    assert 0 < int(refused["Retry-After"]) <= 60
+    api.force_login(curator)
+    assert api.get("/api/v1/").status_code == 200
+
+
+def test_users_manage_their_own_token(api, curator):
+    def works(key):
+        return (
+            Client().get("/api/v1/", headers={"Authorization": f"Token {key}"}).status_code == 200
+        )
+
+    others = issue_token(curator)
+    first, second = (api.post("/token/", follow=True).context["token"].key for _ in range(2))
+    assert (works(first), works(second)) == (False, True)
+    assert others not in api.post("/token/", {"revoke": ""}, follow=True).text
+    assert (works(second), works(others)) == (False, True)
+
+
+def test_the_pandas_example_in_the_docs(transactional_db, live_server, full_tables, curator):
+    page = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
+    code = re.search("```python\n(.*?)```", page, re.DOTALL)[1]
+    code = code.replace("http://127.0.0.1:8000", live_server.url)
+    names = {}
+    exec(code.replace("YOUR-TOKEN", issue_token(curator)), names)
+    assert names["words"]["female"] > 0 < names["words"]["male"]
+    assert names["vectors"].shape == (full_tables.chunks.count(), 384)
 
 
 def test_a_csv_download(api, add_text):
@@ -79,7 +124,13 @@ def test_search(api, book):
         ("chunks/?limit=0", 400, "limit:"),
         ("chunks/?limit=99999999999999999999999", 400, "limit:"),
         ("quotations/?speeker=Ann", 400, "speeker"),
-        ("search/", 400, "q:"),
+        ("quotations/?turn=first", 400, "whole number"),
+        ("quotations/?confidence__lte=nan", 400, "a number"),
+        ("quotations/?columns=text,speeker", 400, "speeker"),
+        ("labels/?created__gte=2020-13-01", 400, "date"),
+        ("bundle.zip", 400, "collection:"),
+        ("books/absent/", 404, "absent"),
+        ("search/", 400, "(q)"),
         ("search/?q=%00", 400, "q:"),
         ("export/books.csv?collection=%00", 400, "collection:"),
         ("export/auth_user.csv", 404, "books"),

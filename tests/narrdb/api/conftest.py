@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def api(client, reader):
+    client.force_login(reader)
+    return client
