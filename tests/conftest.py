@@ -73,10 +73,12 @@ def django_db_keepdb():
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
+    from narrdb.sql import roles
     from narrdb.tables import views
 
     with django_db_blocker.unblock():
         views.install()
+        roles.install()
 
 
 @pytest.fixture(scope="session")

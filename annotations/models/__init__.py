@@ -8,6 +8,7 @@ from annotations.models.fields import Answer, Gender, Source
 from annotations.models.labels import Edit, Label
 from annotations.models.mentions import Event, Mention
 from annotations.models.passages import Chunk, TurnVector
+from annotations.models.queries import SavedQuery
 from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
 from annotations.models.team import Assignment, Comment
@@ -34,6 +35,7 @@ __all__ = [
     "Label",
     "Mention",
     "Quotation",
+    "SavedQuery",
     "Section",
     "Source",
     "StageRun",

@@ -37,6 +37,10 @@ class ErrorSerializer(serializers.Serializer):
 class PassageSerializer(serializers.Serializer):
     book = serializers.CharField(help_text="The book's slug.")
     title = serializers.CharField(help_text="The book's title.")
+    author = serializers.CharField(allow_blank=True)
+    year = serializers.IntegerField(allow_null=True, help_text="Of first publication.")
+    section = serializers.CharField(allow_null=True, help_text="The chapter or scene it starts in.")
+    progress = serializers.FloatField(help_text="Where it is in the story, from 0 to 1.")
     position = serializers.IntegerField(help_text="The chunk's or turn's place, from 0.")
     start_char = serializers.IntegerField()
     end_char = serializers.IntegerField()

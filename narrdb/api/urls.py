@@ -10,6 +10,7 @@ from narrdb.api.exports import BundleView, ExportView
 from narrdb.api.index import IndexView, UnknownView
 from narrdb.api.labels import LabelsView
 from narrdb.api.search import SearchView
+from narrdb.api.sql import QueriesView, QueryView, SqlFileView, SqlView
 from narrdb.api.tables import table_view
 from narrdb.tables.catalogue import TABLES
 
@@ -36,6 +37,10 @@ urlpatterns = [
     path("export/<slug:table>.<slug:extension>", ExportView.as_view(), name="api-export"),
     path("bundle.zip", BundleView.as_view(), name="api-bundle"),
     path("search/", SearchView.as_view(), name="api-search"),
+    path("sql/", SqlView.as_view(), name="api-sql"),
+    path("sql.<slug:extension>", SqlFileView.as_view(), name="api-sql-file"),
+    path("queries/", QueriesView.as_view(), name="api-queries"),
+    path("queries/<slug:slug>/", QueryView.as_view(), name="api-query"),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(
         "docs/",

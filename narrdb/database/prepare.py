@@ -13,6 +13,7 @@ from analysis.errors import UserError
 from narrdb.database.claims import claim
 from narrdb.database.embedded import EmbeddedServer
 from narrdb.database.location import database_url
+from narrdb.sql import roles
 from narrdb.tables import views
 
 # Advisory locks are named by numbers: this one spells "narrdb".
@@ -50,6 +51,7 @@ def prepare() -> None:
                 logger.info("Setting up the database.")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     views.install()
+    roles.install()
 
 
 def _needs_migrating() -> bool:

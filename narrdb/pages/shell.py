@@ -31,6 +31,10 @@ _NAVIGATION = [
                 "active": lambda request: request.path == "/search/",
             },
             {
+                **_item("SQL", "database", "sql:console"),
+                "active": lambda request: request.path == "/sql/",
+            },
+            {
                 **_item("My work", "assignment", "team:work"),
                 "active": lambda request: request.path == "/team/",
             },

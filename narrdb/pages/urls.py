@@ -33,6 +33,7 @@ _pages: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", include((_pages, "pages"))),
     *(path("", include(f"narrdb.pages.{part}.urls")) for part in _WORKBENCH),
+    path("", include("narrdb.pages.sql.urls")),
     # The library stands in for the admin's index.
     path("admin/", RedirectView.as_view(pattern_name="pages:library")),
 ]

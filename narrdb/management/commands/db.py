@@ -5,16 +5,36 @@ from django.core.management.base import CommandParser
 from analysis.errors import UserError
 from narrdb.database.prepare import embedded_server, prepare
 from narrdb.management.base import NarrdbCommand
+from narrdb.sql import reader, roles
 
 
 class Command(NarrdbCommand):
-    help = "Start, stop or check the embedded PostgreSQL server."
+    help = "Manage the embedded PostgreSQL server, or print a read-only connection."
     prepares_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("action", choices=["start", "stop", "status"])
+        parser.add_argument(
+            "action",
+            choices=["start", "stop", "status", "reader", "roles"],
+            help="reader: how psql, R and DuckDB connect; roles: the SQL that sets up their role "
+            "and the console's on your own server",
+        )
+        parser.add_argument(
+            "--conninfo", action="store_true", help="with reader: only libpq's connection string"
+        )
 
-    def handle(self, *args: Any, action: str, **options: Any) -> None:
+    def handle(self, *args: Any, action: str, conninfo: bool, **options: Any) -> None:
+        if action == "reader":
+            prepare()
+            details = reader.connection_details()
+            self.stdout.write(reader.conninfo(details) if conninfo else reader.recipes(details))
+        elif action == "roles":
+            prepare()
+            self.stdout.write(roles.administrators_statements())
+        else:
+            self._manage(action)
+
+    def _manage(self, action: str) -> None:
         server = embedded_server()
         if server is None:
             raise UserError("DATABASE_URL is set, so narrdb has no embedded server to manage.")

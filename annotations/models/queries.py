@@ -1,0 +1,32 @@
+"""SQL that people keep and share."""
+
+from django.conf import settings
+from django.db import models
+
+from annotations.models.fields import NAME_LENGTH
+
+# Several pages of SQL, which still fit in an address and in a request's body.
+LONGEST_SQL = 10_000
+LONGEST_DESCRIPTION = 1000
+
+
+class SavedQuery(models.Model):
+    """Never edited, so that a link to it goes on meaning the same query."""
+
+    slug = models.SlugField(max_length=NAME_LENGTH, unique=True)
+    title = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True)
+    sql = models.TextField()
+    parameters = models.JSONField(
+        default=dict, help_text="The values used unless others are given."
+    )
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("title", "pk")
+        default_permissions = ()
+        verbose_name_plural = "saved queries"
+
+    def __str__(self) -> str:
+        return self.title

@@ -1,0 +1,228 @@
+"""Run SQL, download its result, and keep queries."""
+
+import json
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from analysis.errors import UserError
+from annotations.actions.queries import delete_query
+from annotations.admin.access import signed_in
+from annotations.models import SavedQuery
+from annotations.models.queries import LONGEST_DESCRIPTION, LONGEST_SQL
+from narrdb.api.bodies import Text, validated
+from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
+from narrdb.sql.examples import EXAMPLES
+from narrdb.sql.running import Result, run
+from narrdb.sql.saved import asked, find_query, save
+from narrdb.sql.statements import RESERVED
+from narrdb.tables.formats import FORMATS
+
+CUT_HEADER = "Narrdb-Cut"
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class ValuesField(serializers.Field):
+    """PostgreSQL reads each value from text, as the type that its place calls for."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str | None]:
+        if not isinstance(data, dict) or any(isinstance(one, list | dict) for one in data.values()):
+            raise serializers.ValidationError("Give an object of strings, numbers or booleans.")
+        return {
+            name: value if isinstance(value, str | None) else json.dumps(value)
+            for name, value in data.items()
+        }
+
+
+class Query(serializers.Serializer):
+    sql = Text(required=False, max_length=LONGEST_SQL, trim_whitespace=False)
+    saved = Text(required=False, help_text="Instead, the slug of a saved query or an example.")
+    parameters = ValuesField(default=dict, help_text="The value of each `:name`.")
+
+
+class NewQuery(serializers.Serializer):
+    title = Text()
+    description = Text(default="", allow_blank=True, max_length=LONGEST_DESCRIPTION)
+    sql = Text(max_length=LONGEST_SQL)
+    parameters = ValuesField(default=dict, help_text="Used unless others are given.")
+
+
+class SavedQuerySerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    description = serializers.CharField(allow_blank=True)
+    sql = serializers.CharField()
+    parameters = serializers.DictField()
+    user = serializers.CharField(source="user.username", allow_null=True)
+    created = serializers.DateTimeField(allow_null=True, help_text="Null for an example.")
+
+
+class SavedQueriesSerializer(serializers.Serializer):
+    results = SavedQuerySerializer(many=True)
+
+
+class ResultSerializer(serializers.Serializer):
+    columns = serializers.ListField(child=serializers.CharField())
+    results = serializers.ListField(child=serializers.DictField())
+    truncated = serializers.BooleanField(help_text="Whether the query has more rows than these.")
+    cut = serializers.CharField(allow_null=True, help_text="If so, at which limit.")
+
+
+_IN_ADDRESS = [
+    OpenApiParameter("sql", description="The query. Give each `:name` as a further `name=value`."),
+    OpenApiParameter("saved", description="Instead, the slug of a saved query or an example."),
+]
+_EXTENSION = OpenApiParameter("extension", location="path", enum=list(FORMATS))
+_FILES = {
+    **{(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
+    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, 404)},
+}
+
+
+class SqlView(APIView):
+    @extend_schema(
+        operation_id="sql",
+        summary="Run one read-only query on the tables.",
+        tags=["sql"],
+        parameters=_IN_ADDRESS,
+        responses={200: ResultSerializer, **ERRORS},
+    )
+    def get(self, request: Request) -> Response:
+        return _as_json(_from_address(request))
+
+    @extend_schema(
+        operation_id="post_sql",
+        summary="The same, with the query in the body.",
+        tags=["sql"],
+        request=Query,
+        responses={200: ResultSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        return _as_json(_from_body(request))
+
+
+class SqlFileView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The extension decides the format, whatever the client says that it accepts."""
+        return super().perform_content_negotiation(request, force=True)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if kwargs["extension"] not in FORMATS:
+            raise NotFound(f"Choose one of {', '.join(FORMATS)}.")
+
+    @extend_schema(
+        operation_id="download_sql",
+        summary=f"A query's result as a file. If it was cut, the header {CUT_HEADER} says so.",
+        tags=["sql"],
+        parameters=[_EXTENSION, *_IN_ADDRESS],
+        responses=_FILES,
+    )
+    def get(self, request: Request, extension: str) -> StreamingHttpResponse:
+        return _as_file(_from_address(request), extension)
+
+    @extend_schema(
+        operation_id="post_download_sql",
+        summary="The same, with the query in the body.",
+        tags=["sql"],
+        parameters=[_EXTENSION],
+        request=Query,
+        responses=_FILES,
+    )
+    def post(self, request: Request, extension: str) -> StreamingHttpResponse:
+        return _as_file(_from_body(request), extension)
+
+
+class QueriesView(APIView):
+    @extend_schema(
+        operation_id="list_queries",
+        summary="Everybody's saved queries, then the examples.",
+        tags=["sql"],
+        responses={200: SavedQueriesSerializer, **ERRORS},
+    )
+    def get(self, request: Request) -> Response:
+        queries = [*SavedQuery.objects.select_related("user"), *EXAMPLES.values()]
+        return Response(SavedQueriesSerializer({"results": queries}).data)
+
+    @extend_schema(
+        operation_id="save_query",
+        summary="Save a query, for everybody to see. Safe to repeat.",
+        tags=["sql"],
+        request=NewQuery,
+        responses={201: SavedQuerySerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        given = validated(NewQuery(data=request.data), "A saved query")
+        values = given.pop("parameters")
+        query = save(**given, values=values, user=signed_in(request))
+        return Response(SavedQuerySerializer(query).data, 201)
+
+
+class QueryView(APIView):
+    @extend_schema(
+        operation_id="get_query",
+        summary="A saved query or an example.",
+        tags=["sql"],
+        responses={200: SavedQuerySerializer, **ERRORS, 404: ErrorSerializer},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(SavedQuerySerializer(_found(slug)).data)
+
+    @extend_schema(
+        operation_id="delete_query",
+        summary="Delete a saved query: your own, or as a curator anybody's.",
+        tags=["sql"],
+        responses={204: None, **WRITE_ERRORS, 404: ErrorSerializer},
+    )
+    def delete(self, request: Request, slug: str) -> Response:
+        delete_query(_found(slug), user=signed_in(request))
+        return Response(status=204)
+
+
+def _found(slug: str) -> SavedQuery:
+    try:
+        return find_query(slug)
+    except UserError as error:
+        raise NotFound(str(error)) from None
+
+
+def _from_address(request: Request) -> Result:
+    given = request.query_params
+    for name, repeated in given.lists():
+        if len(repeated) > 1:
+            raise UserError(f"Give the parameter {name!r} only once.")
+    values = {name: value for name, (value,) in given.lists() if name not in RESERVED}
+    return run(*asked(given.get("sql"), given.get("saved"), values))
+
+
+def _from_body(request: Request) -> Result:
+    given = validated(Query(data=request.data), "A query")
+    return run(*asked(given.get("sql"), given.get("saved"), given["parameters"]))
+
+
+def _as_json(result: Result) -> Response:
+    body = {"columns": list(result.types), "truncated": bool(result.cut), "cut": result.cut}
+    return Response(body | {"results": list(result.rows())}, headers=_warning(result))
+
+
+def _as_file(result: Result, extension: str) -> StreamingHttpResponse:
+    chosen = FORMATS[extension]
+    name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
+    disposition = content_disposition_header(True, f"{name}.{extension}")
+    return StreamingHttpResponse(
+        chosen.as_file(result.types, result.rows()),
+        content_type=chosen.content_type,
+        headers={"Content-Disposition": disposition, **_warning(result)},
+    )
+
+
+def _warning(result: Result) -> dict[str, str]:
+    return {CUT_HEADER: result.cut} if result.cut else {}

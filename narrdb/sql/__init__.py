@@ -1,0 +1,1 @@
+"""Users' own SQL, run under a role that sees only the schema `corpus`."""

@@ -1,0 +1,66 @@
+"""Cut SQL into tokens as PostgreSQL does, far enough to tell code from strings and comments."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.errors import UserError
+
+# To PostgreSQL, whatever is not ASCII is a letter.
+_LETTER = "A-Za-z_\x80-\U0010ffff"
+_BLANK = r"[ \t\n\r\f\v]"
+_LINE_COMMENT = r"--[^\n\r]*+"
+_ESCAPED = r"'(?:[^'\\]|\\.|'')*+'"
+# A string goes on after a line break, and keeps the rules of its first part.
+_BREAK = rf"[ \t\f\v]*+(?:{_LINE_COMMENT})?[\n\r](?:{_BLANK}|{_LINE_COMMENT})*+"
+_TAG = rf"\$(?:[{_LETTER}][{_LETTER}0-9]*+)?\$"
+_KINDS = {
+    "space": rf"{_BLANK}+|{_LINE_COMMENT}",
+    "comment": r"/\*",
+    "string": r"'(?:[^']|'')*+'",
+    "quoted": rf"""[eE]{_ESCAPED}(?:{_BREAK}{_ESCAPED})*+|"(?:[^"]|"")*+"|(?P<tag>{_TAG}).*?(?P=tag)""",
+    "unclosed": rf"""[eE]?'|"|{_TAG}""",
+    "word": rf"[{_LETTER}][{_LETTER}0-9$]*",
+    "numbered": r"\$[0-9]+",
+    # A colon straight after a value parts a slice, as in aliases[1:n], or a key from its value.
+    "parameter": rf"""(?<![{_LETTER}0-9)\]'"]):[{_LETTER}][{_LETTER}0-9]*""",
+    "sign": r"::|.",
+}
+_TOKEN = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.DOTALL)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """All but spaces and comments."""
+    position = 0
+    while match := _TOKEN.match(text, position):
+        kind, position = str(match.lastgroup), match.end()
+        if kind == "unclosed":
+            raise UserError(f"The {match[0]} on line {line_at(text, match.start())} is not closed.")
+        if kind == "comment":
+            position = _comment_end(text, match.start())
+        elif kind != "space":
+            yield Token(kind, match[0], match.start())
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _comment_end(text: str, start: int) -> int:
+    depth = 0
+    for mark in _COMMENT_MARK.finditer(text, start):
+        depth += 1 if mark[0] == "/*" else -1
+        if depth == 0:
+            return mark.end()
+    raise UserError(f"The comment on line {line_at(text, start)} is not closed.")

@@ -1,0 +1,121 @@
+"""A fresh connection as one of the restricted roles, and the deadline that ends it."""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+from django.db import connection
+
+from analysis.errors import UserError
+from narrdb.sql import roles
+from narrdb.tables.table import SCHEMA
+
+Session = psycopg.Connection[Any]
+
+_CANCEL_SECONDS = 2
+# Extensions' own tables, such as PostGIS's list of projections, are public by design.
+_BEYOND_THE_CORPUS = f"""
+SELECT 'has the rights of ' || quote_ident(rolname) FROM pg_roles
+WHERE pg_has_role(oid, 'MEMBER') AND (rolname <> current_user OR rolsuper)
+UNION ALL
+SELECT 'has rights on ' || relation.oid::regclass
+FROM pg_class AS relation JOIN pg_namespace AS space ON space.oid = relnamespace
+WHERE relkind IN ('r', 'v', 'm', 'p', 'f') AND nspname NOT IN ('pg_catalog', 'information_schema')
+    AND (has_table_privilege(relation.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')
+        OR nspname <> '{SCHEMA}' AND has_any_column_privilege(relation.oid, 'SELECT'))
+    AND NOT EXISTS (SELECT FROM pg_depend
+        WHERE classid = 'pg_class'::regclass AND objid = relation.oid AND deptype = 'e')
+LIMIT 1"""
+
+
+class NoRoleError(UserError):
+    def __init__(self, role: roles.Role) -> None:
+        self.reason = (
+            f"SQL is off, because the role {role.name} cannot log in. A superuser of the database "
+            "server must let it in (pg_hba.conf) and run these statements in narrdb's database:"
+        )
+        self.statements = roles.administrators_statements()
+        super().__init__(f"{self.reason}\n\n{self.statements}")
+
+
+def login(role: roles.Role) -> dict[str, str]:
+    """libpq's parameters: our own way to the server, under the role's name."""
+    connection.ensure_connection()
+    info = connection.connection.info
+    ours = {
+        name: value
+        for name, value in info.get_parameters().items()
+        if name not in {"options", "passfile", "service", "application_name"}
+    }
+    place = {"host": info.host, "port": str(info.port), "dbname": info.dbname}
+    ours.pop("hostaddr", None)
+    return ours | place | {"user": role.name, "password": role.password}
+
+
+@contextmanager
+def session(role: roles.Role, settings: dict[str, str]) -> Iterator[Session]:
+    """One read-only transaction, which is never committed."""
+    opened = _connect(role)
+    try:
+        opened.read_only = True
+        opened.execute(
+            "SELECT set_config(name, value, false)"
+            " FROM unnest($1::text[], $2::text[]) AS _(name, value)",
+            [list(settings), list(settings.values())],
+        )
+        if excess := opened.execute(_BEYOND_THE_CORPUS).fetchone():
+            raise UserError(
+                f"SQL is off, because the role {role.name} {excess[0]}: "
+                "have the database's administrator revoke them."
+            )
+        yield opened
+    finally:
+        opened.close()
+
+
+@contextmanager
+def deadline(opened: Session, seconds: float) -> Iterator[None]:
+    """Kept by this process, since a statement can change any timeout of its own session."""
+    expired = threading.Event()
+    line = socket.socket(fileno=os.dup(opened.fileno()))
+
+    def stop() -> None:
+        expired.set()
+        with suppress(psycopg.Error):
+            opened.cancel_safe(timeout=_CANCEL_SECONDS)
+        # A few of the server's loops never look for a cancellation.
+        with suppress(OSError):
+            line.shutdown(socket.SHUT_RDWR)
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        yield
+    except psycopg.Error:
+        if expired.is_set():
+            raise UserError(f"The query was stopped at its time limit of {seconds:g} s.") from None
+        raise
+    finally:
+        timer.cancel()
+        timer.join()
+        line.close()
+
+
+def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
+    parameters: dict[str, Any] = login(role) | {"application_name": "narrdb sql"}
+    try:
+        # A raw cursor leaves a % alone.
+        return psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
+    except psycopg.OperationalError as error:
+        # libpq gives no error code for a failed login.
+        if "too many" in str(error):
+            raise UserError("Too many queries are running; try again in a moment.") from None
+        if not may_repair:
+            raise NoRoleError(role) from error
+    # The password may have been changed: by a reader, or by a process with another secret key.
+    roles.install(again=True)
+    return _connect(role, may_repair=False)

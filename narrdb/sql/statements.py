@@ -1,0 +1,134 @@
+"""One query, with its `:name` parameters and its `embed(...)` calls turned into bound values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from pgvector import HalfVector
+
+from analysis.errors import UserError
+from annotations.models.queries import LONGEST_SQL
+from narrdb.pipeline.models import encoder
+from narrdb.search.passages import MAX_QUERY_LENGTH
+from narrdb.sql.lexer import Token, tokens
+from narrdb.tables.table import Type
+
+Values = Mapping[str, str | None]
+
+# In an address, these stand beside the parameters.
+RESERVED = ("sql", "saved", "format")
+_OPENINGS = {"select", "with", "values", "table", "("}
+# Texts are embedded before the deadline starts, so this bounds that time.
+_MOST_VECTORS = 20
+_NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What one of $1, $2, ... stands for: a parameter or else a literal, perhaps as a vector."""
+
+    name: str = ""
+    literal: str = ""
+    is_vector: bool = False
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    slots: tuple[Slot, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(slot.name for slot in self.slots if slot.name))
+
+    def check(self, values: Values) -> None:
+        """A misspelt parameter that was ignored would answer another question."""
+        for name, value in values.items():
+            if name not in self.names:
+                raise UserError(f"The query has no parameter {name!r}.")
+            _check_text(f"The parameter :{name}", value or "", MAX_QUERY_LENGTH)
+
+    def bound(self, values: Values) -> list[str | None]:
+        self.check(values)
+        if missing := [f":{name}" for name in self.names if name not in values]:
+            raise UserError(f"Give a value for {', '.join(missing)}.")
+        given = [values[slot.name] if slot.name else slot.literal for slot in self.slots]
+        return [
+            _embedded(value) if slot.is_vector else value
+            for slot, value in zip(self.slots, given, strict=True)
+        ]
+
+
+def parse(text: str) -> Statement:
+    _check_text("The query", text, LONGEST_SQL)
+    found = _one_query(list(tokens(text)))
+    slots: dict[Slot, int] = {}
+    pieces, copied = [], 0
+    for place, token in enumerate(found):
+        if token.start < copied or not (filled := _slot_at(found[place : place + 4])):
+            continue
+        slot, end = filled
+        mark = f"${slots.setdefault(slot, len(slots) + 1)}"
+        mark = f"({mark}::{Type.VECTOR.value})" if slot.is_vector else f" {mark} "
+        # PostgreSQL's errors should point to the line that the user wrote.
+        pieces += [text[copied : token.start], mark, "\n" * text.count("\n", token.start, end)]
+        copied = end
+    if sum(slot.is_vector for slot in slots) > _MOST_VECTORS:
+        raise UserError(f"A query may embed at most {_MOST_VECTORS} texts.")
+    return Statement("".join([*pieces, text[copied : found[-1].end]]), tuple(slots))
+
+
+def _one_query(found: list[Token]) -> list[Token]:
+    while found and found[-1].text == ";":
+        found.pop()
+    if any(token.text == ";" for token in found):
+        raise UserError("Give one statement at a time.")
+    if not found or found[0].text.lower() not in _OPENINGS:
+        raise UserError(
+            "Give a query that only reads: it starts with SELECT, WITH, VALUES or TABLE."
+        )
+    # The query is run as a subquery, which a stray parenthesis would end.
+    depths = list(accumulate((token.text == "(") - (token.text == ")") for token in found))
+    if min(depths) < 0 or depths[-1]:
+        raise UserError("The query's parentheses do not match.")
+    return found
+
+
+def _slot_at(ahead: Sequence[Token]) -> tuple[Slot, int] | None:
+    """The slot that starts with the first token, and the offset where it ends."""
+    match [(token.kind, token.text.lower()) for token in ahead]:
+        case [("numbered", _), *_]:
+            raise UserError(f"Give a parameter a name, such as :year, instead of {ahead[0].text}.")
+        case [("parameter", _), *_]:
+            return Slot(_name(ahead[0])), ahead[0].end
+        case [("word", "embed"), (_, "("), ("parameter", _), (_, ")")]:
+            return Slot(_name(ahead[2]), is_vector=True), ahead[3].end
+        case [("word", "embed"), (_, "("), ("string", _), (_, ")")]:
+            literal = ahead[2].text[1:-1].replace("''", "'")
+            return Slot(literal=literal, is_vector=True), ahead[3].end
+        case [("word", "embed"), (_, "("), *_]:
+            raise UserError(
+                "Give embed one parameter or one string: embed(:idea), embed('a duel')."
+            )
+    return None
+
+
+def _name(parameter: Token) -> str:
+    if (name := parameter.text[1:]) in RESERVED:
+        raise UserError(f"The name :{name} is reserved; call the parameter something else.")
+    return name
+
+
+def _check_text(what: str, text: str, longest: int) -> None:
+    if len(text) > longest:
+        raise UserError(f"{what} may have at most {longest:,} characters.")
+    if _NOT_STORABLE.search(text):
+        raise UserError(f"{what} holds a NUL, or something else that is not text.")
+
+
+def _embedded(text: str | None) -> str:
+    if not text or not text.strip():
+        raise UserError("Give embed some text to turn into a vector.")
+    # One at a time, so that a text has the same vector here as in a search.
+    return str(HalfVector(encoder().embed([text])[0]).to_list())
