@@ -1,23 +1,30 @@
 """Find passages, and lead into the reader."""
 
+import re
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.http import urlencode
 
 from analysis.errors import UserError
 from annotations.models import Book, Collection, Gender
 from narrdb.pages.rendering import render_page
-from narrdb.search.asking import answer, checked
+from narrdb.search.asking import answer, checked, source
 from narrdb.search.highlights import highlighted
 from narrdb.search.passages import MEANING, MODES
 from narrdb.search.rankings import MAX_RESULTS
+from narrdb.search.results import Passage
 
 _SHOWN = 20  # passages: about as many as anyone reads before rewording the search
 _ASKING = ("q", "like", "mode", "limit")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 def search_page(request: HttpRequest) -> HttpResponse:
     given = {name: value for name, value in request.GET.dict().items() if value.strip()}
+    if "q" in given:
+        # New words in the box replace the passage that the form still holds.
+        given.pop("like", None)
     found: dict[str, Any] = {}
     if given.get("q") or given.get("like"):
         try:
@@ -40,13 +47,20 @@ def search_page(request: HttpRequest) -> HttpResponse:
 
 def _found(question: dict[str, Any]) -> dict[str, Any]:
     passages = answer(question)
-    texts = [passage.text for passage in passages]
+    texts = list(map(_shown, passages))
     pieces = [[text] for text in texts]
     if question["mode"] != MEANING and "q" in question:
         pieces = highlighted(texts, question["q"], question["mode"])
     has_more = len(passages) == question["limit"] < MAX_RESULTS
     return {
         "results": list(zip(passages, pieces, strict=True)),
+        "source": (like := source(question), [_shown(like)]) if "like" in question else None,
+        "question": urlencode(question),
         "searched": True,
         "more": min(MAX_RESULTS, 2 * question["limit"]) if has_more else 0,
     }
+
+
+def _shown(passage: Passage) -> str:
+    """A line for each paragraph or speech, however the file wraps them."""
+    return "\n".join(" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(passage.text))

@@ -8,11 +8,12 @@ from rest_framework import serializers
 
 from analysis.errors import UserError
 from annotations.finding import find_book
-from annotations.models import Gender
+from annotations.models import Book, Gender
 from annotations.models.fields import NAME_LENGTH
 from narrdb.search.filters import UNITS, Filters
-from narrdb.search.passages import MAX_QUERY_LENGTH, MEANING, MODES, Passage, more_like, search
+from narrdb.search.passages import MAX_QUERY_LENGTH, MEANING, MODES, more_like, passage_at, search
 from narrdb.search.rankings import MAX_RESULTS
+from narrdb.search.results import Passage
 
 _PLACE = re.compile(r"([-\w]+):([0-9]{1,9})")
 
@@ -63,18 +64,30 @@ class Question(serializers.Serializer):
 
 def answer(question: dict[str, Any]) -> list[Passage]:
     """`question` is the checked values of a `Question`."""
-    filters = Filters(
-        **{one.name: question[one.name] for one in fields(Filters) if one.name in question}
-    )
+    filters = _filters(question)
     if ("q" in question) == ("like" in question):
         raise UserError("Give either a text to search for (q) or a passage to be like (like).")
     if "q" in question:
         return search(
             question["q"], limit=question["limit"], mode=question["mode"], filters=filters
         )
-    if not (place := _PLACE.fullmatch(question["like"])):
+    return more_like(*_place(question["like"]), limit=question["limit"], filters=filters)
+
+
+def source(question: dict[str, Any]) -> Passage:
+    """The passage that the question names in `like`."""
+    return passage_at(*_place(question["like"]), _filters(question))
+
+
+def _filters(question: dict[str, Any]) -> Filters:
+    names = (field.name for field in fields(Filters))
+    return Filters(**{name: question[name] for name in names if name in question})
+
+
+def _place(like: str) -> tuple[Book, int]:
+    if not (place := _PLACE.fullmatch(like)):
         raise UserError("Give the passage as a book's slug and an offset, such as emma:5120.")
-    return more_like(find_book(place[1]), int(place[2]), limit=question["limit"], filters=filters)
+    return find_book(place[1]), int(place[2])
 
 
 def checked(given: Any) -> dict[str, Any]:

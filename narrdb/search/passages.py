@@ -1,37 +1,24 @@
 """Find passages by meaning, by words, by both, or by likeness to another."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from django.contrib.postgres.search import SearchQuery
-from django.db.models import F, QuerySet, TextField, Value
 
-from analysis.encoder.base import Floats
 from analysis.errors import UserError
 from annotations.models import Book, Chunk, TurnVector
 from annotations.models.passages import TEXT_SEARCH
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.rankings import MAX_RESULTS, Ranking, fused, matching, nearest
+from narrdb.search.phrases import cut_matches, straightened
+from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, fused, matching, nearest
+from narrdb.search.results import Passage, joined, passages
 
 MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
 # Far more than the encoder reads of one text.
 MAX_QUERY_LENGTH = 10_000
 _FUSED_DEPTH = 100  # of each ranking: further down, a place adds next to nothing
 _EVERYTHING = Filters()
-
-
-@dataclass(frozen=True)
-class Passage:
-    book: str
-    title: str
-    position: int  # of the chunk or the turn
-    start_char: int
-    end_char: int
-    text: str
-    score: float
-    speaker: str | None  # of a turn
 
 
 def search(
@@ -41,6 +28,7 @@ def search(
     limit: int = 10,
     mode: str = MEANING,
     filters: Filters = _EVERYTHING,
+    candidates: int = CANDIDATES,
 ) -> list[Passage]:
     """The best passages first. By meaning, the score is the cosine with the text."""
     if not text.strip() or len(text) > MAX_QUERY_LENGTH or "\0" in text:
@@ -51,14 +39,15 @@ def search(
     # A command's argument may hold bytes that are not Unicode, which the tokenizer refuses.
     text = text.encode(errors="replace").decode()
     filters = replace(filters, book=book.slug) if book else filters
-    rows = filters.rows()
     if mode == WORDS:
-        return _passages(filters, matching(rows, word_query(text, mode), limit))
+        return _by_words(text, limit, filters)
+    rows = filters.rows()
     depth = limit if mode == MEANING else max(limit, _FUSED_DEPTH)
-    ranking = nearest(rows, encoder().embed([text])[0], depth, is_filtered=not filters.keeps_all)
+    [vector] = encoder().embed([text])
+    ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
     if mode == BOTH:
-        ranking = fused([ranking, matching(rows, word_query(text, mode), depth)], limit)
-    return _passages(filters, ranking)
+        ranking = fused([ranking, matching(rows, _word_query(text, mode), depth)], limit)
+    return passages(ranking, in_turns=filters.in_turns)
 
 
 def more_like(
@@ -66,52 +55,47 @@ def more_like(
 ) -> list[Passage]:
     """Those nearest in meaning to the chunk or turn at this offset, which is left out."""
     _check_limit(limit)
-    rows = filters.rows()
-    here = {"book": book, "start_char__lte": offset, "end_char__gt": offset}
-    source = rows.model.objects.filter(**here).first() or book.chunks.filter(**here).first()
-    if source is None:
-        raise UserError(f"{book} has no analysed passage at the offset {offset}.")
-    vector: Floats = as_array(source.embedding)
-    ranking = nearest(rows.exclude(**here), vector, limit, is_filtered=not filters.keeps_all)
-    return _passages(filters, ranking)
-
-
-def word_query(text: str, mode: str) -> SearchQuery:
-    """Beside a search by meaning, the text is a description whose small words need not match."""
-    return SearchQuery(
-        text, config=TEXT_SEARCH if mode == WORDS else "english", search_type="websearch"
+    source = _at(book, offset, filters)
+    rows = filters.rows().exclude(
+        book=book, start_char__lt=source.end_char, end_char__gt=source.start_char
     )
+    ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
+    return passages(ranking, in_turns=filters.in_turns)
+
+
+def passage_at(book: Book, offset: int, filters: Filters = _EVERYTHING) -> Passage:
+    """The one that `more_like` starts from."""
+    source = _at(book, offset, filters)
+    return passages([(source.pk, 1.0)], in_turns=isinstance(source, TurnVector))[0]
+
+
+def word_config(mode: str) -> str:
+    """Beside a search by meaning, the text is a description whose small words need not match."""
+    return TEXT_SEARCH if mode == WORDS else "english"
+
+
+def _word_query(text: str, mode: str) -> SearchQuery:
+    return SearchQuery(straightened(text), config=word_config(mode), search_type="websearch")
+
+
+def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
+    rows, query = filters.rows(), _word_query(text, WORDS)
+    found = passages(matching(rows, query, limit), in_turns=filters.in_turns)
+    if filters.in_turns or len(found) == limit:
+        return found
+    return found + joined(cut_matches(rows, text, query, limit - len(found)))
+
+
+def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:
+    here = {"book": book, "start_char__lte": offset, "end_char__gt": offset}
+    turn = TurnVector.objects.filter(**here).first() if filters.in_turns else None
+    # An offset may fall in the white space between two chunks.
+    source = turn or book.chunks.filter(end_char__gt=offset).first()
+    if source is None or offset < book.body_start:
+        raise UserError(f"{book} has no analysed passage at the offset {offset}.")
+    return source
 
 
 def _check_limit(limit: int) -> None:
     if not 1 <= limit <= MAX_RESULTS:
         raise UserError(f"The limit must be between 1 and {MAX_RESULTS:,}.")
-
-
-def _passages(filters: Filters, ranking: Ranking) -> list[Passage]:
-    rows: QuerySet[Any]
-    if filters.in_turns:
-        rows = TurnVector.objects.annotate(
-            position=F("turn__position"), by=F("turn__speaker__name")
-        )
-    else:
-        rows = Chunk.objects.order_by().annotate(by=Value(None, TextField()))
-    columns = (
-        "pk",
-        "book__slug",
-        "book__title",
-        "position",
-        "start_char",
-        "end_char",
-        "text",
-        "by",
-    )
-    scores = dict(ranking)
-    found = {
-        pk: Passage(slug, title, position, start, end, text, scores[pk], by)
-        for pk, slug, title, position, start, end, text, by in rows.filter(
-            pk__in=scores
-        ).values_list(*columns)
-    }
-    # A book may have been deleted since.
-    return [found[pk] for pk in scores if pk in found]

@@ -22,12 +22,19 @@ _FEW_ROWS = 40_000
 _FUSION_OFFSET = 60  # as in Cormack, Clarke and Büttcher (2009)
 
 
-def nearest(rows: QuerySet[Any], vector: Floats, limit: int, *, is_filtered: bool) -> Ranking:
+def nearest(
+    rows: QuerySet[Any],
+    vector: Floats,
+    limit: int,
+    *,
+    is_filtered: bool,
+    candidates: int = CANDIDATES,
+) -> Ranking:
     """By cosine. If that many rows exist, `limit` come back."""
     if is_filtered and rows.values("book")[: _FEW_ROWS + 1].count() <= _FEW_ROWS:
         return nearest_exactly(rows, vector, limit)
     with transaction.atomic():
-        _use_the_index(MAX_RESULTS if is_filtered else max(CANDIDATES, limit))
+        _use_the_index(MAX_RESULTS if is_filtered else max(candidates, limit))
         found = _by_distance(rows, CosineDistance("embedding", HalfVector(vector)), limit)
         # Rolling back also takes back the settings, where this is part of a longer transaction.
         transaction.set_rollback(True)

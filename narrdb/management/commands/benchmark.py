@@ -1,35 +1,70 @@
 import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from analysis.errors import UserError
-from narrdb.benchmarks import embedding, whole_analysis, workbench
+from narrdb.benchmarks import embedding, search, whole_analysis, workbench
 from narrdb.management.base import NarrdbCommand
+
+Argument = dict[str, Any]  # as `add_argument` takes it
+
+
+@dataclass(frozen=True)
+class Kind:
+    help: str
+    measure: Callable[..., Mapping[str, float]]
+    arguments: Mapping[str, Argument] = field(default_factory=dict)
+    """Their values are given to `measure` in this order."""
+
+
+def _file(help_text: str) -> Argument:
+    return {"type": Path, "metavar": "FILE", "help": help_text}
+
+
+_BASELINE: Argument = {"type": Path, "metavar": "SCRIPT", "help": "a notebook to compare with"}
+
+KINDS = {
+    "embedding": Kind(
+        "the encoder's speed, and its agreement with the reference",
+        embedding.measure,
+        {"book": _file("a book"), "--baseline": _BASELINE | {"required": True}},
+    ),
+    "analysis": Kind(
+        "a book's whole analysis, and a rerun after one label",
+        whole_analysis.measure,
+        {"book": _file("a book"), "--baseline": _BASELINE},
+    ),
+    "workbench": Kind(
+        "labelling and reading, alone and in a team",
+        workbench.measure,
+        {"book": _file("a book, or a stored book's slug")},
+    ),
+    "search": Kind(
+        "search and export in a large corpus, made from the stored books in a scratch database",
+        search.measure,
+        {
+            "book": _file("a book that is not stored, to take the queries from"),
+            "--chunks": {"type": int, "default": search.CHUNKS, "help": "default: a million"},
+        },
+    ),
+}
 
 
 class Command(NarrdbCommand):
-    help = "Measure speed and memory on a book, and print the figures as JSON."
+    help = "Measure speed and memory, and print the figures as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("kind", choices=("embedding", "analysis", "workbench"))
-        parser.add_argument(
-            "book", type=Path, metavar="FILE", help="for workbench, also a stored book's slug"
-        )
-        parser.add_argument(
-            "--baseline", type=Path, metavar="SCRIPT", help="a notebook script to compare with"
-        )
+        kinds = parser.add_subparsers(dest="kind", required=True)
+        for name, kind in KINDS.items():
+            own = kinds.add_parser(name, help=kind.help, description=f"Measure {kind.help}.")
+            for argument, details in kind.arguments.items():
+                own.add_argument(argument, **details)
 
-    def handle(self, *, kind: str, book: Path, baseline: Path | None, **options: Any) -> None:
-        if kind == "workbench":
-            if baseline:
-                raise UserError("The workbench benchmark takes no --baseline.")
-            figures = workbench.measure(book)
-        elif kind == "analysis":
-            figures = whole_analysis.measure(book, baseline)
-        elif baseline:
-            figures = embedding.measure(book, baseline)
-        else:
-            raise UserError("The embedding benchmark needs --baseline SCRIPT.")
+    def handle(self, **options: Any) -> None:
+        kind = KINDS[options["kind"]]
+        names = [argument.removeprefix("--").replace("-", "_") for argument in kind.arguments]
+        figures = kind.measure(*(options[name] for name in names))
         self.stdout.write(json.dumps({name: round(value, 4) for name, value in figures.items()}))

@@ -9,7 +9,7 @@ from django.core.management.base import CommandParser
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import write_rows
 from narrdb.search.asking import Question, answer, checked
-from narrdb.search.passages import Passage
+from narrdb.search.results import Passage
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.output import print_lines, printable
 from narrdb.tables.table import Type
@@ -18,6 +18,10 @@ _WIDEST = 100  # longer lines of prose are hard to read
 _COLUMNS = {
     "book": Type.TEXT,
     "title": Type.TEXT,
+    "author": Type.TEXT,
+    "year": Type.INTEGER,
+    "section": Type.TEXT,
+    "progress": Type.NUMBER,
     "position": Type.INTEGER,
     "start_char": Type.INTEGER,
     "end_char": Type.INTEGER,

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from annotations.models import Book, Chunk, Collection, TurnVector
 from narrdb.pipeline.models import encoder
 from narrdb.search import rankings
 from narrdb.search.filters import Filters
+from narrdb.search.highlights import highlighted
 from narrdb.search.passages import more_like, search
 from tests.books import rerun, turn_saying
 
@@ -87,6 +89,7 @@ def test_a_filtered_index_scan_returns_as_many_rows_as_asked_for(add_text, monke
         ("boats", {0, 1}),  # by stem
         ('"to be or not to be"', {2}),  # a phrase of stop words
         ('"little boat"', {0}),
+        ("“little boat”", {0}),
         ("boat -little", {1}),
         ("little or question", {0, 2}),
         ("'; DROP TABLE x; -- & | ! ( %s", set()),
@@ -104,6 +107,44 @@ def test_by_words(add_text, query, expected):
     for position, text in enumerate(texts):
         book.chunks.filter(position=position).update(text=text)
     assert {passage.position for passage in search(query, mode="words")} == expected
+
+
+@pytest.mark.parametrize("before", range(1, 6))
+def test_a_phrase_is_found_wherever_a_chunks_end_cuts_it(book, before):
+    first, second = book.chunks.all()[2:4]
+    phrase = " ".join([*first.text.split()[-before:], *second.text.split()[: 6 - before]])
+    phrase = re.sub('["“”]', "", phrase)
+    [found] = search(f'"{phrase}"', mode="words")
+    assert (found.start_char, found.end_char) == (first.start_char, second.end_char)
+    assert found.text == book.text[found.start_char : found.end_char]
+    assert not search(f'"{phrase}" zebra', mode="words")
+    assert not search(f'"{phrase}"', mode="words", filters=Filters(position_from=0.99))
+
+
+@pytest.mark.parametrize(
+    ("query", "mode", "pieces"),
+    [
+        ('"my heart" -my', "words", ["My dear, all ", "my hearts", " of oak."]),  # no lone "My"
+        ("dear or oak", "words", ["My ", "dear", ", all my hearts of ", "oak", "."]),
+        ("the oak of my", "both", ["My dear, all my hearts of ", "oak", "."]),  # no small words
+        ("-oak", "words", ["My dear, all my hearts of oak."]),
+    ],
+)
+def test_highlights(db, query, mode, pieces):
+    assert highlighted(["My dear, all my hearts of oak."], query, mode) == [pieces]
+
+
+def test_the_page_keeps_the_passage_to_be_like_until_new_words_are_given(book, admin_client):
+    chunk = book.chunks.get(position=2)
+    asked = {"like": f"sample:{chunk.start_char}", "q": "", "position_from": "0.5", "year_to": ""}
+    page = admin_client.get("/search/", asked)
+    assert page.context["source"][0].text == chunk.text
+    assert f'name="like" value="{asked["like"]}"' in page.text
+    shown = [passage.start_char for passage, _ in page.context["results"]]
+    as_json = admin_client.get(f"/api/v1/search/?{page.context['question']}").json()["results"]
+    assert [row["start_char"] for row in as_json] == shown != []
+    assert all(row["progress"] >= 0.5 and row["section"] for row in as_json)
+    assert admin_client.get("/search/", asked | {"q": "a pie"}).context["source"] is None
 
 
 def test_fusion_by_hand():
