@@ -11,6 +11,8 @@ from annotations.models.quotations import Turn
 
 # English stems with no stop list, or "to be or not to be" could not be found.
 TEXT_SEARCH = "narrdb_english"
+# Curly quotes, dashes and the like. Under the C locale, PostgreSQL takes them for letters.
+TYPOGRAPHY = r"[\u00a0-\u00bf\u2000-\u206f]"
 
 
 def _indexes(prefix: str) -> tuple[models.Index, ...]:
@@ -27,7 +29,17 @@ class Searchable(Spanned):
     # Unit length. Half precision halves the index and is far finer than the int8 encoder.
     embedding = HalfVectorField(dimensions=DIMENSIONS)
     words = models.GeneratedField(
-        expression=SearchVector("text", config=TEXT_SEARCH),
+        expression=SearchVector(
+            models.Func(
+                "text",
+                models.Value(TYPOGRAPHY),
+                models.Value(" "),
+                models.Value("g"),
+                function="regexp_replace",
+                output_field=models.TextField(),
+            ),
+            config=TEXT_SEARCH,
+        ),
         output_field=SearchVectorField(),
         db_persist=True,
     )

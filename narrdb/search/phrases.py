@@ -8,11 +8,11 @@ from django.contrib.postgres.search import SearchQuery, SearchVectorField
 from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery
 
 from annotations.models import Chunk
-from annotations.models.passages import TEXT_SEARCH
+from annotations.models.passages import TEXT_SEARCH, TYPOGRAPHY
 
 # As `websearch_to_tsquery` reads them: a phrase that is never closed runs to the end.
 _TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
-_CURLY = str.maketrans("“”„", '"""')
+_CURLY = str.maketrans("“”„\u2019", '"""' + "'")
 _MOST_PHRASES = 5  # each costs two queries
 
 
@@ -25,8 +25,13 @@ class Cut:
 
 
 def straightened(text: str) -> str:
-    """Phones and word processors type curly quotation marks, which PostgreSQL ignores."""
-    return text.translate(_CURLY)
+    """Phones and word processors type curly quotation marks, which PostgreSQL does not read."""
+    return as_indexed(text.translate(_CURLY))
+
+
+def as_indexed(text: str) -> str:
+    """What the stems are taken from. It has the same length."""
+    return re.sub(TYPOGRAPHY, " ", text)
 
 
 def wanted_terms(text: str) -> list[str]:

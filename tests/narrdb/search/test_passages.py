@@ -109,6 +109,25 @@ def test_by_words(add_text, query, expected):
     assert {passage.position for passage in search(query, mode="words")} == expected
 
 
+@pytest.mark.parametrize(
+    ("query", "match"),
+    [
+        ("never", "Never"),
+        ("storm", "storm"),
+        ("don\u2019t", "don\u2019t"),
+        ("don't", "don\u2019t"),
+        ('"never said Émile"', "Never,” said Émile"),
+        ('"émile—the storm"', "Émile—the storm"),
+    ],
+)
+def test_typography_parts_words_and_is_shown_as_it_was(add_text, query, match):
+    book, text = add_text("Text."), "“Never,” said Émile—the storm… “I don\u2019t.”"
+    fill(book, np.eye(1, 384))
+    book.chunks.update(text=text)
+    assert [one.text for one in search(query, mode="words")] == [text]
+    assert highlighted([text], query, "words") == [list(text.partition(match))]
+
+
 @pytest.mark.parametrize("before", range(1, 6))
 def test_a_phrase_is_found_wherever_a_chunks_end_cuts_it(book, before):
     first, second = book.chunks.all()[2:4]
