@@ -48,6 +48,12 @@ class Query(serializers.Serializer):
     parameters = ValuesField(default=dict, help_text="The value of each `:name`.")
 
 
+class FileOptions(serializers.Serializer):
+    allow_cut = serializers.BooleanField(
+        default=False, help_text="Send the first rows of a result that is over a limit."
+    )
+
+
 class NewQuery(serializers.Serializer):
     title = Text()
     description = Text(default="", allow_blank=True, max_length=LONGEST_DESCRIPTION)
@@ -121,24 +127,24 @@ class SqlFileView(APIView):
 
     @extend_schema(
         operation_id="download_sql",
-        summary=f"A query's result as a file. If it was cut, the header {CUT_HEADER} says so.",
+        summary="A query's whole result as a file.",
         tags=["sql"],
-        parameters=[_EXTENSION, *_IN_ADDRESS],
+        parameters=[_EXTENSION, *_IN_ADDRESS, FileOptions],
         responses=_FILES,
     )
     def get(self, request: Request, extension: str) -> StreamingHttpResponse:
-        return _as_file(_from_address(request), extension)
+        return _as_file(request, _from_address(request), extension)
 
     @extend_schema(
         operation_id="post_download_sql",
         summary="The same, with the query in the body.",
         tags=["sql"],
-        parameters=[_EXTENSION],
+        parameters=[_EXTENSION, FileOptions],
         request=Query,
         responses=_FILES,
     )
     def post(self, request: Request, extension: str) -> StreamingHttpResponse:
-        return _as_file(_from_body(request), extension)
+        return _as_file(request, _from_body(request), extension)
 
 
 class QueriesView(APIView):
@@ -213,7 +219,11 @@ def _as_json(result: Result) -> Response:
     return Response(body | {"results": list(result.rows())}, headers=_warning(result))
 
 
-def _as_file(result: Result, extension: str) -> StreamingHttpResponse:
+def _as_file(request: Request, result: Result, extension: str) -> StreamingHttpResponse:
+    options = FileOptions(data={"allow_cut": request.query_params.get("allow_cut", False)})
+    # pandas and R show neither headers nor a file's name, so they would take a part for the whole.
+    if not validated(options, "A download")["allow_cut"] and result.cut:
+        raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
     chosen = FORMATS[extension]
     name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
     disposition = content_disposition_header(True, f"{name}.{extension}")

@@ -14,11 +14,12 @@ _ESCAPED = r"'(?:[^'\\]|\\.|'')*+'"
 # A string goes on after a line break, and keeps the rules of its first part.
 _BREAK = rf"[ \t\f\v]*+(?:{_LINE_COMMENT})?[\n\r](?:{_BLANK}|{_LINE_COMMENT})*+"
 _TAG = rf"\$(?:[{_LETTER}][{_LETTER}0-9]*+)?\$"
+_DOLLARS = rf"(?P<tag>{_TAG}).*?(?P=tag)"
 _KINDS = {
     "space": rf"{_BLANK}+|{_LINE_COMMENT}",
     "comment": r"/\*",
     "string": r"'(?:[^']|'')*+'",
-    "quoted": rf"""[eE]{_ESCAPED}(?:{_BREAK}{_ESCAPED})*+|"(?:[^"]|"")*+"|(?P<tag>{_TAG}).*?(?P=tag)""",
+    "quoted": rf"""[eE]{_ESCAPED}(?:{_BREAK}{_ESCAPED})*+|"(?:[^"]|"")*+"|{_DOLLARS}""",
     "unclosed": rf"""[eE]?'|"|{_TAG}""",
     "word": rf"[{_LETTER}][{_LETTER}0-9$]*",
     "numbered": r"\$[0-9]+",

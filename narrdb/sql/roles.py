@@ -119,7 +119,8 @@ def _state() -> _State:
             SELECT rolsuper, rolsuper OR rolcreaterole, (SELECT count(*) = 2 FROM ours),
                 (SELECT bool_and(has_schema_privilege(ours.oid, relnamespace, 'USAGE')
                     AND has_table_privilege(ours.oid, pg_class.oid, 'SELECT'))
-                FROM ours, pg_class WHERE relnamespace = %(schema)s::regnamespace AND relkind = 'v'),
+                FROM ours, pg_class
+                WHERE relnamespace = %(schema)s::regnamespace AND relkind = 'v'),
                 (SELECT shobj_description(oid, 'pg_authid') FROM ours WHERE rolname = %(console)s),
                 (SELECT oid FROM pg_database WHERE datname = current_database())
             FROM pg_roles WHERE rolname = current_user""",
@@ -154,8 +155,10 @@ def _logins() -> list[str]:
         )
         statements += [
             f"DO $$ BEGIN CREATE ROLE {role.name}; EXCEPTION WHEN duplicate_object THEN END $$",
-            f"ALTER ROLE {role.name} LOGIN CONNECTION LIMIT {role.connections}"
-            f" PASSWORD '{verifier.decode()}'",
+            (
+                f"ALTER ROLE {role.name} LOGIN CONNECTION LIMIT {role.connections}"
+                f" PASSWORD '{verifier.decode()}'"
+            ),
         ]
     return statements + _settings(READER, SESSION | _READERS_SESSION)
 
@@ -167,8 +170,10 @@ def _grants() -> list[str]:
             "GRANT CONNECT ON DATABASE {database} TO {both}",
             "GRANT USAGE ON SCHEMA {schema} TO {both}",
             "GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {both}",
-            "ALTER DEFAULT PRIVILEGES FOR ROLE {owner} IN SCHEMA {schema}"
-            " GRANT SELECT ON TABLES TO {both}",
+            (
+                "ALTER DEFAULT PRIVILEGES FOR ROLE {owner} IN SCHEMA {schema}"
+                " GRANT SELECT ON TABLES TO {both}"
+            ),
         )
     ]
 

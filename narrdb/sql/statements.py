@@ -17,7 +17,7 @@ from narrdb.tables.table import Type
 Values = Mapping[str, str | None]
 
 # In an address, these stand beside the parameters.
-RESERVED = ("sql", "saved", "format")
+RESERVED = ("sql", "saved", "format", "allow_cut")
 _OPENINGS = {"select", "with", "values", "table", "("}
 # Texts are embedded before the deadline starts, so this bounds that time.
 _MOST_VECTORS = 20
