@@ -1,5 +1,7 @@
 """The lexer is judged by PostgreSQL itself."""
 
+from itertools import pairwise
+
 import pytest
 from django.db import connection
 from hypothesis import HealthCheck, given, settings
@@ -58,7 +60,7 @@ def test_any_text_is_cut_into_its_own_pieces_or_refused(text):
         assert "is not closed" in str(error)  # noqa: PT017
         return
     assert all(text[token.start : token.end] == token.text != "" for token in found)
-    assert all(one.end <= other.start for one, other in zip(found, found[1:], strict=False))
+    assert all(one.end <= other.start for one, other in pairwise(found))
 
 
 def test_casts_and_slices_are_not_parameters():
