@@ -21,6 +21,8 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     # The other cores have test processes of their own.
     os.environ.update(NARRDB_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 django.setup()
+# Test processes would inherit it, and read the settings with this home before making their own.
+del os.environ["DJANGO_SETTINGS_MODULE"]
 
 pytest_plugins = ["tests.books", "tests.installations"]
 

@@ -1,6 +1,7 @@
 from django.contrib.auth.decorators import login_required
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from rest_framework.views import APIView
 
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
@@ -14,7 +15,7 @@ from narrdb.api.sql import QueriesView, QueryView, SqlFileView, SqlView
 from narrdb.api.tables import table_view
 from narrdb.tables.catalogue import TABLES
 
-_WRITABLE = {
+_WRITABLE: dict[str, type[APIView]] = {
     "books": BooksView,
     "labels": LabelsView,
     "assignments": AssignView,

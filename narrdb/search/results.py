@@ -66,6 +66,8 @@ def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:
     rows = rows.filter(pk__in=scores).annotate(section=Subquery(around.values("title")[:1]))
     of_book = ("book__slug", "book__title", "book__author", "book__year")
     own = (field.name for field in fields(Passage)[len(of_book) : -1])
-    found = {key: values for key, *values in rows.values_list("pk", *of_book, *own)}
+    found: dict[int, list[Any]] = {
+        key: values for key, *values in rows.values_list("pk", *of_book, *own)
+    }
     # A book may have been deleted since.
-    return {key: Passage(*(*found[key], score)) for key, score in ranking if key in found}
+    return {key: Passage(*found[key] + [score]) for key, score in ranking if key in found}
