@@ -10,14 +10,14 @@ PERMISSIONS = {
     READER: (),
     ANNOTATOR: ("add_label",),
     CURATOR: (
-        *("add_label", "curate"),
+        *("add_label", "curate", "add_axis"),
         *(f"{verb}_{model}" for verb in ("add", "change", "delete") for model in _MANAGED),
     ),
 }
 CHOICES = (
     (READER, "Reader: reads, searches and exports"),
     (ANNOTATOR, "Annotator: also labels and comments"),
-    (CURATOR, "Curator: also adds books, assigns and adjudicates"),
+    (CURATOR, "Curator: also adds books and axes, assigns and adjudicates"),
 )
 
 

@@ -12,10 +12,11 @@ from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.labelling.names import find_character
-from annotations.models import Description
+from annotations.models import Description, StudyTable
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.sample import add_sample
+from narrdb.studies import running
 
 
 @pytest.fixture(scope="session")
@@ -87,6 +88,9 @@ def full_tables(book, curator):
     assign(book, [curator], user=curator)
     add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
     shelve("Shelf", [book])
+    StudyTable.objects.create(
+        study=running.start("arcs", {}), name="levels", columns=[], size=1, rows=[{"mean": 0.5}]
+    )
     label_type(who(book, "Captain Rudge"), "FAC", user=curator)
     return book
 

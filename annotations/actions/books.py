@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -116,6 +117,14 @@ def retry(book: Book, *, user: User | None = None) -> None:
         book.runs.filter(status=StageRun.Status.FAILED).update(
             status=StageRun.Status.WAITING, attempts=0, error=""
         )
+
+
+def retry_all() -> None:
+    """After a change to what all books are analysed with."""
+    for book in Book.objects.order_by("pk"):
+        # It may be deleted meanwhile.
+        with suppress(UserError):
+            retry(book)
 
 
 def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> None:

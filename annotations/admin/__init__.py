@@ -2,7 +2,6 @@
 
 from annotations.admin import (
     accounts,
-    axes,
     books,
     characters,
     collections,
@@ -11,4 +10,4 @@ from annotations.admin import (
     runs,
 )
 
-__all__ = ["accounts", "axes", "books", "characters", "collections", "labels", "quotations", "runs"]
+__all__ = ["accounts", "books", "characters", "collections", "labels", "quotations", "runs"]

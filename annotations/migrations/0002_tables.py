@@ -216,7 +216,15 @@ class Migration(migrations.Migration):
                     models.GeneratedField(
                         db_persist=True,
                         expression=django.contrib.postgres.search.SearchVector(
-                            "text", config="narrdb_english"
+                            models.Func(
+                                "text",
+                                models.Value("[\\u00a0-\\u00bf\\u2000-\\u206f]"),
+                                models.Value(" "),
+                                models.Value("g"),
+                                function="regexp_replace",
+                                output_field=models.TextField(),
+                            ),
+                            config="narrdb_english",
                         ),
                         output_field=django.contrib.postgres.search.SearchVectorField(),
                     ),
@@ -628,6 +636,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="PairSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("axis", models.SlugField()),
+                ("encoder", models.CharField(max_length=200)),
+                ("title", models.CharField(max_length=200)),
+                (
+                    "pairs",
+                    models.JSONField(help_text="Each is a positive and a negative sentence."),
+                ),
+                (
+                    "vectors",
+                    models.BinaryField(help_text="Of those sentences in order, as float32."),
+                ),
+            ],
+            options={
+                "ordering": ("id",),
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Quotation",
             fields=[
                 (
@@ -642,6 +676,33 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "start_char"),
+            },
+        ),
+        migrations.CreateModel(
+            name="SavedQuery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(max_length=200, unique=True)),
+                ("title", models.CharField(max_length=200)),
+                ("description", models.TextField(blank=True)),
+                ("sql", models.TextField()),
+                (
+                    "parameters",
+                    models.JSONField(
+                        default=dict, help_text="The values used unless others are given."
+                    ),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "verbose_name_plural": "saved queries",
+                "ordering": ("title", "pk"),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -728,6 +789,119 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, help_text="From 0 to 1, while running.")),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("kind", models.CharField(max_length=30)),
+                ("parameters", models.JSONField(default=dict)),
+                (
+                    "collections",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "chosen_books",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        default=list,
+                        help_text="Slugs, beside those.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "books",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        default=list,
+                        help_text="The slugs of those that it read.",
+                        size=None,
+                    ),
+                ),
+                ("notes", models.JSONField(default=list, help_text="What was left out, and why.")),
+                (
+                    "inputs",
+                    models.JSONField(
+                        default=dict, help_text="Digests of what the result depends on."
+                    ),
+                ),
+                ("provenance", models.JSONField(default=dict)),
+            ],
+            options={
+                "verbose_name_plural": "studies",
+                "ordering": ("-id",),
+                "abstract": False,
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="StudyChart",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.SlugField(db_index=False)),
+                ("caption", models.TextField()),
+                (
+                    "specification",
+                    models.JSONField(help_text="Vega-Lite, whose data are the study's tables."),
+                ),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="StudyTable",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.SlugField(db_index=False)),
+                ("caption", models.TextField()),
+                ("columns", models.JSONField(help_text="Pairs of a name and an SQL type.")),
+                ("size", models.PositiveIntegerField()),
+                ("rows", models.JSONField(help_text="An object for each row.")),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -864,8 +1038,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.SlugField()),
-                ("version", models.PositiveIntegerField(default=1)),
-                ("is_current", models.BooleanField(default=True)),
                 ("encoder", models.CharField(max_length=200)),
                 ("positive_label", models.CharField(max_length=50)),
                 ("negative_label", models.CharField(max_length=50)),
@@ -881,7 +1053,27 @@ class Migration(migrations.Migration):
                         base_field=models.TextField(), size=None
                     ),
                 ),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("is_current", models.BooleanField(default=True)),
+                (
+                    "construction",
+                    models.CharField(
+                        choices=[("words", "bare seed words"), ("contexts", "sampled contexts")],
+                        default="words",
+                        max_length=10,
+                    ),
+                ),
                 ("vector", pgvector.django.halfvec.HalfVectorField(dimensions=384)),
+                (
+                    "sample",
+                    models.JSONField(
+                        default=dict, help_text="Where and how contexts were sampled."
+                    ),
+                ),
+                (
+                    "context_vectors",
+                    models.BinaryField(default=b"", help_text="Each word's mean, as float32."),
+                ),
             ],
             options={
                 "verbose_name_plural": "axes",
@@ -932,6 +1124,82 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "axis_id"),
+            },
+        ),
+        migrations.CreateModel(
+            name="AxisBuild",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, help_text="From 0 to 1, while running.")),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("name", models.SlugField()),
+                ("encoder", models.CharField(max_length=200)),
+                ("positive_label", models.CharField(max_length=50)),
+                ("negative_label", models.CharField(max_length=50)),
+                (
+                    "positive_words",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "negative_words",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "collection",
+                    models.CharField(blank=True, help_text="Empty for all.", max_length=200),
+                ),
+                ("contexts", models.PositiveIntegerField(help_text="The most for each word.")),
+                ("seed", models.PositiveIntegerField(default=0)),
+                (
+                    "compared",
+                    models.ForeignKey(
+                        help_text="If so, no version is added.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.axis",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("-id",),
+                "abstract": False,
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -1221,6 +1489,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="pairset",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
             model_name="quotation",
             name="book",
             field=models.ForeignKey(
@@ -1228,6 +1506,16 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="quotations",
                 to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="savedquery",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
             ),
         ),
         migrations.AddField(
@@ -1250,6 +1538,46 @@ class Migration(migrations.Migration):
                 to="annotations.book",
             ),
         ),
+        migrations.AddField(
+            model_name="study",
+            name="previous",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="reruns",
+                to="annotations.study",
+            ),
+        ),
+        migrations.AddField(
+            model_name="study",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="studychart",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="charts",
+                to="annotations.study",
+            ),
+        ),
+        migrations.AddField(
+            model_name="studytable",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="tables",
+                to="annotations.study",
+            ),
+        ),
         migrations.CreateModel(
             name="TurnVector",
             fields=[
@@ -1268,7 +1596,15 @@ class Migration(migrations.Migration):
                     models.GeneratedField(
                         db_persist=True,
                         expression=django.contrib.postgres.search.SearchVector(
-                            "text", config="narrdb_english"
+                            models.Func(
+                                "text",
+                                models.Value("[\\u00a0-\\u00bf\\u2000-\\u206f]"),
+                                models.Value(" "),
+                                models.Value("g"),
+                                function="regexp_replace",
+                                output_field=models.TextField(),
+                            ),
+                            config="narrdb_english",
                         ),
                         output_field=django.contrib.postgres.search.SearchVectorField(),
                     ),
@@ -1432,6 +1768,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="stagerun",
             constraint=models.UniqueConstraint(fields=("book", "stage"), name="one_run"),
+        ),
+        migrations.AddConstraint(
+            model_name="studychart",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_studychart"),
+        ),
+        migrations.AddConstraint(
+            model_name="studytable",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_studytable"),
         ),
         migrations.AddField(
             model_name="turnvector",

@@ -1,16 +1,18 @@
 """Texts, what the models predict about them, and what people say instead."""
 
-from annotations.models.axes import Arc, Axis
+from annotations.models.axes import Arc, Axis, AxisBuild, PairSet
 from annotations.models.books import Book, BookText, Collection, Section
 from annotations.models.catalogue import Authorship, Description
 from annotations.models.entities import Character, Entity
 from annotations.models.fields import Answer, Gender, Source
+from annotations.models.jobs import Job
 from annotations.models.labels import Edit, Label
 from annotations.models.mentions import Event, Mention
 from annotations.models.passages import Chunk, TurnVector
 from annotations.models.queries import SavedQuery
 from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
+from annotations.models.studies import Study, StudyChart, StudyTable
 from annotations.models.team import Assignment, Comment
 from annotations.models.trained import TrainedModel
 
@@ -21,6 +23,7 @@ __all__ = [
     "Assignment",
     "Authorship",
     "Axis",
+    "AxisBuild",
     "Book",
     "BookText",
     "Character",
@@ -32,13 +35,18 @@ __all__ = [
     "Entity",
     "Event",
     "Gender",
+    "Job",
     "Label",
     "Mention",
+    "PairSet",
     "Quotation",
     "SavedQuery",
     "Section",
     "Source",
     "StageRun",
+    "Study",
+    "StudyChart",
+    "StudyTable",
     "TrainedModel",
     "Turn",
     "TurnVector",

@@ -21,7 +21,7 @@ class IndexView(APIView):
         responses={200: {"type": "object", "additionalProperties": {"type": "string"}}},
     )
     def get(self, request: Request) -> Response:
-        names = [*TABLES, "edits", "search", "sql", "queries", "schema", "docs"]
+        names = [*TABLES, "study_kinds", "edits", "search", "sql", "queries", "schema", "docs"]
         return Response({name: reverse(f"api-{name}", request=request) for name in names})
 
 

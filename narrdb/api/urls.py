@@ -1,8 +1,9 @@
 from django.contrib.auth.decorators import login_required
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
+from narrdb.api import axes, studies
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
 from narrdb.api.disputes import CommentView, DecisionView
@@ -20,7 +21,25 @@ _WRITABLE: dict[str, type[APIView]] = {
     "labels": LabelsView,
     "assignments": AssignView,
     "comments": CommentView,
+    "axes": axes.AxesView,
+    "studies": studies.StudiesView,
 }
+
+_study = [
+    path("", studies.StudyView.as_view(), name="api-study"),
+    path("rerun/", studies.RerunStudyView.as_view(), name="api-rerun-study"),
+    path(
+        "tables/<slug:name>.<slug:extension>",
+        studies.StudyTableView.as_view(),
+        name="api-study-table",
+    ),
+    path(
+        "charts/<slug:name>.<slug:extension>",
+        studies.StudyChartView.as_view(),
+        name="api-study-chart",
+    ),
+    path("all.zip", studies.StudyZipView.as_view(), name="api-study-zip"),
+]
 
 urlpatterns = [
     path("", IndexView.as_view(), name="api-index"),
@@ -42,6 +61,10 @@ urlpatterns = [
     path("sql.<slug:extension>", SqlFileView.as_view(), name="api-sql-file"),
     path("queries/", QueriesView.as_view(), name="api-queries"),
     path("queries/<slug:slug>/", QueryView.as_view(), name="api-query"),
+    path("axes/<slug:axis>/", axes.AxisView.as_view(), name="api-axis"),
+    path("axes/<slug:axis>/pairs/", axes.PairsView.as_view(), name="api-pairs"),
+    path("study_kinds/", studies.KindsView.as_view(), name="api-study_kinds"),
+    path("studies/<int:study_id>/", include(_study)),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(
         "docs/",

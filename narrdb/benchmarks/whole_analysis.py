@@ -27,23 +27,23 @@ def measure(path: Path, baseline: Path | None) -> dict[str, float]:
     notebook = run_baseline(baseline, path) if baseline else None
     # The notebook does not time loading its models either.
     with scratch_copy(STORY) as (story, _):
-        _analyse(story)
+        analyse(story)
 
     began = time.perf_counter()
     with scratch_copy(path) as (book, user):
-        _analyse(book)
+        analyse(book)
         total = time.perf_counter() - began
         figures = {"words": book.words, "total_s": total}
         figures |= {f"{run.stage}_s": run.seconds or 0 for run in book.runs.all()}
         if turn := book.turns.filter(speaker__isnull=False).order_by("review_rank").first():
             began = time.perf_counter()
             label_speaker(book, turn.span, str(turn.speaker), user=user)
-            _analyse(book)
+            analyse(book)
             figures["rerun_s"] = time.perf_counter() - began
             figures["rerun_share"] = figures["rerun_s"] / total
     if notebook:
         figures |= {"baseline_total_s": notebook["total_s"], "speedup": notebook["total_s"] / total}
-    return figures | {"peak_memory_mb": _peak_bytes() / 2**20}
+    return figures | {"peak_memory_mb": peak_megabytes()}
 
 
 @contextmanager
@@ -65,12 +65,12 @@ def scratch_copy(path: Path) -> Iterator[tuple[Book, User]]:
             user.delete()
 
 
-def _analyse(book: Book) -> None:
+def analyse(book: Book) -> None:
     bring_up_to_date(book.pk)
     if failed := book.runs.exclude(error="").first():
         raise UserError(f"The stage {failed.stage} failed: {failed.error}")
 
 
-def _peak_bytes() -> int:
+def peak_megabytes() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)

@@ -1,9 +1,4 @@
-"""One definition per chart, and the script that draws them in a browser.
-
-Altair and vl-convert are slow to import, so each function imports what it needs.
-Give channels their options as arguments: chained setters, as in `alt.Y(...).axis(...)`, share
-state between threads, and mix up the charts of concurrent requests.
-"""
+"""A book's arc as a chart, and the script that draws every chart in a browser."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,27 +11,25 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 
 from annotations.models import Axis
+from narrdb.charts import AMBER, BLUE, INK, vega_lite_version
 
 if TYPE_CHECKING:
     import altair as alt
 
-# Blue and amber stay apart for colour-blind readers, on light and dark backgrounds.
-_ABOVE = "#3f88c5"
-_BELOW = "#e09a3e"
-# Follows the page's text into dark mode.
-_INK = "currentColor"
 _YEAR = 365 * 24 * 60 * 60
 
 
-def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "alt.LayerChart":
-    """A book's course along an axis, shaded about its mean; `chapters` has a title per point."""
+def arc_chart(
+    axis: Axis, curve: Sequence[float], places: Sequence[dict[str, str]]
+) -> "alt.LayerChart":
+    """A book's course along an axis, shaded about its mean; each point has a chapter and a link."""
     import altair as alt
 
     mean = fmean(curve)
     last = max(len(curve) - 1, 1)
     points = [
-        {"time": index / last, "score": score, "chapter": chapter}
-        for index, (score, chapter) in enumerate(zip(curve, chapters, strict=True))
+        {"time": index / last, "score": score, **place}
+        for index, (score, place) in enumerate(zip(curve, places, strict=True))
     ]
     time = alt.X("time:Q", title="Narrative time", axis=alt.Axis(format="%", values=[0, 0.5, 1]))
     # The padding, in pixels, keeps the curve clear of the poles' names.
@@ -56,48 +49,31 @@ def arc_chart(axis: Axis, curve: Sequence[float], chapters: Sequence[str]) -> "a
     def pole(name: str, y: int | str, offset: int) -> alt.Chart:
         return (
             alt.Chart({"values": [{"pole": name}]})
-            .mark_text(align="left", x=6, y=y, dy=offset, color=_INK, fontWeight=500)
+            .mark_text(align="left", x=6, y=y, dy=offset, color=INK, fontWeight=500)
             .encode(text="pole:N")
         )
 
+    has_chapters = any(place["chapter"] for place in places)
     hover = alt.selection_point(
         name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
     )
-    cursor = course.mark_rule(color=_INK).encode(
+    cursor = course.mark_rule(color=INK).encode(
         opacity=alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0)),
         tooltip=[
-            *([alt.Tooltip("chapter:N", title="Chapter")] if any(chapters) else []),
+            *([alt.Tooltip("chapter:N", title="Chapter")] if has_chapters else []),
             alt.Tooltip("time:Q", title="Narrative time", format=".0%"),
             alt.Tooltip("score:Q", title="Score", format="+.3f"),
         ],
     )
-    return (
-        alt.layer(
-            shade("max", _ABOVE),
-            shade("min", _BELOW),
-            course.mark_line(color=_INK, strokeWidth=1.5).encode(y=height("score")),
-            pole(f"↑ {axis.positive_label}", 0, 7),
-            pole(f"↓ {axis.negative_label}", "height", -9),
-            cursor.add_params(hover),
-            data={"values": points},
-        )
-        .properties(width="container", height=120, description=f"The {axis.name} arc")
-        .configure(background="transparent", font="Inter, sans-serif", padding=2)
-        .configure_view(stroke=None)
-        .configure_axis(
-            grid=False,
-            labelColor=_INK,
-            labelOpacity=0.75,
-            titleColor=_INK,
-            titleOpacity=0.75,
-            titleFontSize=10,
-            titleFontWeight="normal",
-            domainColor=_INK,
-            domainOpacity=0.25,
-            tickColor=_INK,
-            tickOpacity=0.25,
-        )
-    )
+    return alt.layer(
+        shade("max", BLUE),
+        shade("min", AMBER),
+        course.mark_line(color=INK, strokeWidth=1.5).encode(y=height("score")),
+        pole(f"↑ {axis.positive_label}", 0, 7),
+        pole(f"↓ {axis.negative_label}", "height", -9),
+        cursor.add_params(hover),
+        data={"values": points},
+    ).properties(width="container", height=120, description=f"The {axis.name} arc")
 
 
 @cache
@@ -115,9 +91,7 @@ def script(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _bundle() -> str:
-    import altair as alt
     import vl_convert
 
-    major, minor, *_ = alt.VEGALITE_VERSION.split(".")
     # The stub demands a snippet, which the function itself does not.
-    return vl_convert.javascript_bundle(vl_version=f"{major}.{minor}")  # type: ignore[call-arg]
+    return vl_convert.javascript_bundle(vl_version=vega_lite_version())  # type: ignore[call-arg]

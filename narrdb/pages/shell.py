@@ -18,6 +18,10 @@ def _table(title: str, icon: str, model: str, permission: str = "") -> dict[str,
     return _item(title, icon, f"admin:{model}_changelist", permission)
 
 
+def _under(title: str, icon: str, route: str, path: str) -> dict[str, Any]:
+    return _item(title, icon, route) | {"active": lambda request: request.path.startswith(path)}
+
+
 def _in_library(request: HttpRequest) -> bool:
     return request.path == "/" or request.path.startswith("/books/")
 
@@ -26,14 +30,8 @@ _NAVIGATION = [
     {
         "items": [
             {**_item("Library", "shelves", "pages:library"), "active": _in_library},
-            {
-                **_item("Search", "search", "pages:search"),
-                "active": lambda request: request.path == "/search/",
-            },
-            {
-                **_item("SQL", "database", "sql:console"),
-                "active": lambda request: request.path == "/sql/",
-            },
+            _under("Search", "search", "pages:search", "/search/"),
+            _under("SQL", "database", "sql:console", "/sql/"),
             {
                 **_item("My work", "assignment", "team:work"),
                 "active": lambda request: request.path == "/team/",
@@ -56,22 +54,17 @@ _NAVIGATION = [
         "title": "Analysis",
         "separator": True,
         "items": [
-            _table("Axes", "swap_vert", "annotations_axis"),
+            _under("Studies", "monitoring", "studies:list", "/studies/"),
+            _under("Axes", "swap_vert", "axes:list", "/axes/"),
             _table("Stage runs", "manufacturing", "annotations_stagerun"),
-            {
-                **_item("REST API", "api", "pages:token"),
-                "active": lambda request: request.path == "/token/",
-            },
+            _under("REST API", "api", "pages:token", "/token/"),
         ],
     },
     {
         "title": "Team",
         "separator": True,
         "items": [
-            {
-                **_item("Members", "diversity_3", "team:members"),
-                "active": lambda request: request.path.startswith("/team/members/"),
-            },
+            _under("Members", "diversity_3", "team:members", "/team/members/"),
             _table("Users", "person", "auth_user", "auth.view_user"),
             _table("Groups", "badge", "auth_group", "auth.view_group"),
             _table("API tokens", "key", "authtoken_tokenproxy", "authtoken.view_tokenproxy"),

@@ -5,12 +5,13 @@ from narrdb.pages import charts, library, metadata, search, token, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
-_WORKBENCH = ("reader", "review", "cast", "history", "team", "exchange")
+_PARTS = ("reader", "review", "cast", "history", "team", "exchange", "sql", "studies", "axes")
 
 _book: list[URLPattern] = [
     path("", for_staff(overview.overview), name="book"),
     path("arcs/", for_staff(arcs.arcs), name="arcs"),
     path("arcs/<slug:axis>.json", for_staff(arcs.specification), name="arc"),
+    path("arcs/similar/", for_staff(arcs.similar), name="similar"),
     path("cast/", for_staff(cast.cast), name="cast"),
     path("cast/<int:character_id>/gender/", for_staff(cast.gender), name="gender"),
     path("dialogue/", for_staff(dialogue.dialogue), name="dialogue"),
@@ -32,8 +33,7 @@ _pages: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", include((_pages, "pages"))),
-    *(path("", include(f"narrdb.pages.{part}.urls")) for part in _WORKBENCH),
-    path("", include("narrdb.pages.sql.urls")),
+    *(path("", include(f"narrdb.pages.{part}.urls")) for part in _PARTS),
     # The library stands in for the admin's index.
     path("admin/", RedirectView.as_view(pattern_name="pages:library")),
 ]

@@ -1,18 +1,22 @@
-"""Who is working on a book. A claim is an advisory lock, so it ends when its process does."""
+"""Who is working on a book or a job. A claim is an advisory lock, so it ends with its process."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.db import Error, connection
+from django.utils import timezone
+from django_q.models import OrmQ
 
-_KEY = "hashtext('narrdb analyse book'), %s::integer"
+_KEY = "hashtext(%s), %s::integer"
 
 
 @contextmanager
-def claim(book_id: int) -> Iterator[bool]:
-    """Try to become the one process that analyses this book."""
+def claim(number: int, work: str = "analyse book") -> Iterator[bool]:
+    """Try to become the one process that does this work on the row of this number."""
+    key = (f"narrdb {work}", number)
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT pg_try_advisory_lock({_KEY})", [book_id])
+        cursor.execute(f"SELECT pg_try_advisory_lock({_KEY})", key)
         (claimed,) = cursor.fetchone()
     try:
         yield claimed
@@ -20,7 +24,16 @@ def claim(book_id: int) -> Iterator[bool]:
         if claimed:
             # A connection that has broken took the lock with it.
             with suppress(Error), connection.cursor() as cursor:
-                cursor.execute(f"SELECT pg_advisory_unlock({_KEY})", [book_id])
+                cursor.execute(f"SELECT pg_advisory_unlock({_KEY})", key)
+
+
+def waiting_tasks(function: str) -> set[tuple[Any, ...]]:
+    """The arguments of the function's queued tasks.
+
+    A task that a dead worker had fetched stays leased for hours, so only unfetched ones count.
+    """
+    unfetched = OrmQ.objects.filter(lock__lte=timezone.now())
+    return {tuple(task.args()) for task in unfetched if task.func() == function}
 
 
 def workers_are_running() -> bool:

@@ -4,14 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import connection, transaction
-from django.utils import timezone
-from django_q.models import OrmQ, Schedule
+from django_q.models import Schedule
 from django_q.tasks import async_task
 
 from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book
-from narrdb.pipeline.claims import claim
+from narrdb.pipeline.claims import claim, waiting_tasks
+from narrdb.pipeline.jobs import recover_jobs
 from narrdb.pipeline.plan import mark_stale, set_status
 from narrdb.pipeline.runner import bring_up_to_date
 
@@ -42,15 +42,9 @@ def analyse(book_id: int) -> None:
 
 
 def recover() -> None:
-    """Queue again the unfinished books that no process has and no task is about to reach.
-
-    A task that a dead worker had fetched stays leased for hours, so only unfetched ones count.
-    """
-    expected = {
-        task.args()[0]
-        for task in OrmQ.objects.filter(lock__lte=timezone.now())
-        if task.func() == _TASK
-    }
+    """Queue again the unfinished books that no process has and no task is about to reach."""
+    recover_jobs()
+    expected = {book_id for (book_id,) in waiting_tasks(_TASK)}
     for book in Book.objects.filter(status__in=_UNFINISHED).exclude(pk__in=expected).order_by("pk"):
         with claim(book.pk) as abandoned:
             pass

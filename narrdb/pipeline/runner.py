@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import connection
@@ -63,7 +64,8 @@ def _run(
 ) -> None:
     began = time.perf_counter()
     try:
-        result = stage.compute(book, _reporter(run, watcher))
+        watching = partial(watcher, run.stage) if watcher else None
+        result = stage.compute(book, throttled(lambda at: _update(run, progress=at), watching))
         with locked(book):
             if not book.has_models or not same_but_for_labels(inputs, stage.inputs(book)):
                 raise OutdatedError
@@ -89,33 +91,41 @@ def _run(
         _fail(run, "It ran out of time.")
         raise
     except UserError as error:
-        _fail(run, str(error))
+        _fail(run, described(error))
     except Exception as error:
         if connection.connection is None or not connection.is_usable():
             # The claim went with the connection, and recovery will queue the book again.
             raise
         logger.debug("The stage %s of %s failed.", stage.name, book.slug, exc_info=True)
-        reason = str(error).strip().partition("\n")[0]
-        _fail(run, f"{type(error).__name__}: {reason}")
+        _fail(run, described(error))
 
 
-def _reporter(run: StageRun, watcher: Watcher | None) -> Progress:
+def described(error: Exception) -> str:
+    """As one line that the database can store."""
+    reason = str(error).replace("\0", "").strip()
+    if isinstance(error, UserError):
+        return reason
+    return f"{type(error).__name__}: " + reason.partition("\n")[0]
+
+
+def throttled(save: Callable[[float], object], watcher: Progress | None) -> Progress:
+    """The watcher hears of every step, and the database of a few."""
     last = time.monotonic()
 
     def report(share: float) -> None:
         nonlocal last
         if watcher:
-            watcher(run.stage, share)
+            watcher(share)
         if time.monotonic() - last > _PROGRESS_SECONDS:
             last = time.monotonic()
-            _update(run, progress=share)
+            save(share)
 
     report(0)
     return report
 
 
 def _fail(run: StageRun, error: str) -> None:
-    _update(run, status=StageRun.Status.FAILED, error=error.replace("\0", ""))
+    _update(run, status=StageRun.Status.FAILED, error=error)
 
 
 def _update(run: StageRun, **values: Any) -> None:

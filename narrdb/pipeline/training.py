@@ -1,12 +1,10 @@
 """Learn from the labels in this database, and put new weights to use."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from analysis.errors import UserError
 from analysis.languages import LANGUAGES
-from annotations.actions.books import retry
+from annotations.actions.books import retry_all
 from annotations.arrays import load_evidence
 from annotations.models import Book, Label, TrainedModel
 from narrdb.pipeline.dialogue import labelled_dialogue
@@ -43,16 +41,9 @@ def adopt(name: str, trial: "Trial", seed: int) -> None:
             "seed": seed,
         },
     )
-    _queue_every_book()
+    retry_all()
 
 
 def go_back_to_shipped(names: Sequence[str]) -> None:
     TrainedModel.objects.filter(name__in=names).delete()
-    _queue_every_book()
-
-
-def _queue_every_book() -> None:
-    for book in Book.objects.order_by("pk"):
-        # It may be deleted meanwhile.
-        with suppress(UserError):
-            retry(book)
+    retry_all()

@@ -1,12 +1,15 @@
-"""Wait at the command line until books are analysed."""
+"""Wait at the command line until books are analysed, or a job is done."""
 
 import sys
 import time
 from collections.abc import Sequence
 
+from django.core.exceptions import ObjectDoesNotExist
 from tqdm import tqdm
 
-from annotations.models import Book, StageRun
+from analysis.errors import UserError
+from annotations.models import Book, Job, StageRun
+from narrdb.pipeline import jobs
 from narrdb.pipeline.claims import workers_are_running
 from narrdb.pipeline.runner import Watcher, bring_up_to_date
 
@@ -36,6 +39,25 @@ def wait_for(books: Sequence[Book]) -> list[str]:
             for run in book.runs.filter(status=StageRun.Status.FAILED)
         ]
     return failures
+
+
+def finish(job: Job) -> None:
+    """Do the job here, where it waits behind no other, unless a worker has taken it already."""
+    with tqdm(total=1, desc=str(job), bar_format=_BAR, leave=False, disable=None) as bar:
+
+        def show(share: float) -> None:
+            bar.update(share - bar.n)
+
+        while job.is_unfinished:
+            if not jobs.run(str(job._meta.model_name), job.pk, show):
+                show(job.progress)
+                time.sleep(_POLL_SECONDS)
+            try:
+                job.refresh_from_db()
+            except ObjectDoesNotExist:
+                raise UserError(f"{job} has been deleted.") from None
+    if job.status == Job.Status.FAILED:
+        raise UserError(job.error)
 
 
 def _wait(book: Book, show: Watcher) -> str:

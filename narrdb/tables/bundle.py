@@ -19,7 +19,8 @@ from narrdb.tables.streams import Spool
 from narrdb.versions import versions
 
 MANIFEST = "manifest.json"
-_LEFT_OUT = {"collections"}  # the manifest has this one, and the others are not its business
+# The manifest has the one collection. The others, and studies, are not its business.
+_LEFT_OUT = {"collections", "studies", "study_rows"}
 _CITED_DIGITS = 16  # of the checksum: enough to tell any two bundles apart
 
 

@@ -1,7 +1,7 @@
 """Every public table, by name."""
 
 from analysis.errors import UserError
-from narrdb.tables.definitions import axes, cast, history, mentions, speech, texts
+from narrdb.tables.definitions import axes, cast, history, mentions, speech, studies, texts
 from narrdb.tables.table import Table
 
 TABLES = {
@@ -28,6 +28,8 @@ TABLES = {
         history.COMMENTS,
         history.ASSIGNMENTS,
         history.RUNS,
+        studies.STUDIES,
+        studies.STUDY_ROWS,
     )
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from narrdb.benchmarks import embedding, search, whole_analysis, workbench
+from narrdb.benchmarks import embedding, search, studies, whole_analysis, workbench
 from narrdb.management.base import NarrdbCommand
 
 Argument = dict[str, Any]  # as `add_argument` takes it
@@ -48,6 +48,14 @@ KINDS = {
         {
             "book": _file("a book that is not stored, to take the queries from"),
             "--chunks": {"type": int, "default": search.CHUNKS, "help": "default: a million"},
+        },
+    ),
+    "studies": Kind(
+        "a grouped study of thousands of made-up books, against analysing some real ones",
+        studies.measure,
+        {
+            "novels": _file("the books to analyse") | {"nargs": "+"},
+            "--books": {"type": int, "default": studies.BOOKS, "help": "default: 3000"},
         },
     ),
 }

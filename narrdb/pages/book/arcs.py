@@ -5,10 +5,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
+from annotations.admin.access import signed_in
 from annotations.models import Arc, Book
+from narrdb.charts import for_page
 from narrdb.pages.charts import arc_chart
+from narrdb.studies import running
 
 
 def arcs_panel(book: Book) -> dict[str, Any]:
@@ -27,23 +32,34 @@ def specification(request: HttpRequest, slug: str, axis: str) -> HttpResponse:
     arc = _current_arcs(book).filter(axis__name=axis).last()
     if arc is None:
         raise Http404("This book has no such arc.")
-    chart = arc_chart(arc.axis, arc.curve, _chapters_along(book, len(arc.curve)))
+    chart = arc_chart(arc.axis, arc.curve, _places_along(book, len(arc.curve)))
     # The tests validate the chart; doing so on each request would be most of its time.
-    return JsonResponse(chart.to_dict(validate=False))
+    return JsonResponse(for_page(chart.to_dict(validate=False)))
+
+
+@require_POST
+def similar(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    study = running.start("similar", {"book": book.slug}, user=signed_in(request))
+    return redirect("studies:study", study.pk)
 
 
 def _current_arcs(book: Book) -> QuerySet[Arc]:
     current = book.arcs.filter(axis__is_current=True).exclude(curve=[])
-    return current.select_related("axis").defer("scores", "axis__vector")
+    return current.select_related("axis").defer("scores", "axis__vector", "axis__context_vectors")
 
 
-def _chapters_along(book: Book, points: int) -> list[str]:
-    """The chapter at each of `points` even steps from the first chunk to the last."""
-    middles = [sum(span) // 2 for span in book.chunks.values_list("start_char", "end_char")]
+def _places_along(book: Book, points: int) -> list[dict[str, str]]:
+    """The chapter and the passage at each of `points` even steps through the chunks."""
+    spans = list(book.chunks.values_list("start_char", "end_char")) or [book.body]
     sections = list(book.sections.all())
-    if not middles:
-        return [""] * points
     starts = [section.start_char for section in sections]
     titles = ["", *(section.title for section in sections)]
-    step = (len(middles) - 1) / max(points - 1, 1)
-    return [titles[bisect_right(starts, middles[round(i * step)])] for i in range(points)]
+    step, reader = (len(spans) - 1) / max(points - 1, 1), reverse("reader:read", args=[book.slug])
+    return [
+        {
+            "chapter": titles[bisect_right(starts, (start + end) // 2)],
+            "link": f"{reader}?at={start}&to={end}",
+        }
+        for start, end in (spans[round(i * step)] for i in range(points))
+    ]

@@ -14,8 +14,8 @@ from analysis.errors import UserError
 from annotations.actions.queries import delete_query, may_delete
 from annotations.admin.access import signed_in
 from annotations.models import SavedQuery
+from narrdb.pages.grid import grid
 from narrdb.pages.rendering import render_page
-from narrdb.pages.sql.grid import grid
 from narrdb.sql.examples import EXAMPLES
 from narrdb.sql.limits import configured
 from narrdb.sql.running import run
@@ -112,7 +112,7 @@ def _answer(sql: str, values: Values) -> dict[str, Any]:
     result = run(sql, values, replace(limits, rows=min(limits.rows, _SHOWN)))
     return {
         "result": result,
-        "grid": grid(result),
+        "grid": grid(result.types, list(result.rows())),
         "limits": limits,
         "formats": FORMATS,
         "address": urlencode({"sql": sql} | {name: one or "" for name, one in values.items()}),

@@ -1,12 +1,23 @@
 // Draw each chart from the Vega-Lite at its address, including those that htmx brings in later.
 (() => {
+  // A mark leads to the passage that its row names. The area round a nearest point wraps that row.
+  const linkOf = (item) => item?.datum?.link ?? item?.datum?.datum?.link;
+
   async function draw(element) {
     const address = element.dataset.chart;
     delete element.dataset.chart;
     try {
-      const { view } = await vegaEmbed(element, address, { actions: false, renderer: "svg" });
-      // Vega follows the window's width, but the sidebar changes a chart's width too.
-      new ResizeObserver(() => view.width(element.clientWidth).runAsync()).observe(element);
+      const { view, spec } = await vegaEmbed(element, address, { actions: false, renderer: "svg" });
+      if (spec.width === "container") {
+        // Vega follows the window's width, but the sidebar changes a chart's width too.
+        new ResizeObserver(() => view.width(element.clientWidth).runAsync()).observe(element);
+      }
+      view.addEventListener("pointermove", (event, item) => {
+        element.classList.toggle("leads", Boolean(linkOf(item)));
+      });
+      view.addEventListener("click", (event, item) => {
+        if (linkOf(item)) window.location.assign(linkOf(item));
+      });
     } catch (error) {
       element.textContent = "This chart could not be drawn. Reload the page to try again.";
       throw error;

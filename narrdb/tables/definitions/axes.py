@@ -24,6 +24,8 @@ AXES = Table(
         Column("negative_label", "axis.negative_label", Type.TEXT, "What a low score means."),
         Column("positive_words", "axis.positive_words", Type.TEXTS, "The first pole's seeds."),
         Column("negative_words", "axis.negative_words", Type.TEXTS, "The second pole's seeds."),
+        Column("construction", "axis.construction", Type.TEXT, "words or contexts."),
+        Column("sample", "axis.sample", Type.JSON, "Where its contexts were sampled, if any."),
         Column("vector", "axis.vector", Type.VECTOR, "Its direction, of unit length."),
     ),
 )

@@ -9,7 +9,7 @@ def test_charts_built_at_once_do_not_mix():
     axis = Axis(name="order", positive_label="order", negative_label="disorder")
 
     def build(height):
-        return arc_chart(axis, [0, height, 0], ["I", "I", "II"]).to_dict(validate=False)
+        return arc_chart(axis, [0, height, 0], [{"chapter": "I"}] * 3).to_dict(validate=False)
 
     alone = [build(height) for height in range(12)]
     interval = sys.getswitchinterval()

@@ -51,6 +51,7 @@ def addresses(label, turn):
         "extension": list(FORMATS),
         "app_label": ["annotations"],
         "axis": ["gender"],
+        "name": ["arcs"],
         "kind": ["speaker", "gender"],
     }
     place = {"at": turn.start_char, "start": turn.start_char, "end": turn.end_char}

@@ -1,6 +1,7 @@
-"""A result as a table for people to read."""
+"""Rows as a table for people to read."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -8,7 +9,6 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from annotations.models import Book
-from narrdb.sql.running import Result
 from narrdb.tables.table import Type
 
 _NUMBERS = {Type.INTEGER, Type.BIGINT, Type.NUMBER}
@@ -23,20 +23,17 @@ class Grid:
     has_links: bool
 
 
-def grid(result: Result) -> Grid:
-    styles = [
-        _style(kind, [record[place] for record in result.records])
-        for place, kind in enumerate(result.types.values())
-    ]
+def grid(types: Mapping[str, Type], records: Sequence[Mapping[str, Any]]) -> Grid:
+    styles = {name: _style(kind, [row[name] for row in records]) for name, kind in types.items()}
     slugs = set(Book.objects.values_list("slug", flat=True))
     rows = [
         (
             _link(row, slugs),
-            list(zip(map(_shown, result.types.values(), row.values()), styles, strict=True)),
+            [(_shown(kind, row[name]), styles[name]) for name, kind in types.items()],
         )
-        for row in result.rows()
+        for row in records
     ]
-    return Grid(list(zip(result.types, styles, strict=True)), rows, any(link for link, _ in rows))
+    return Grid(list(styles.items()), rows, any(link for link, _ in rows))
 
 
 def _style(kind: Type, values: list[Any]) -> str:
@@ -45,7 +42,7 @@ def _style(kind: Type, values: list[Any]) -> str:
     return "prose" if any(len(_shown(kind, one) or "") > _PROSE for one in values) else ""
 
 
-def _link(row: dict[str, Any], slugs: set[str]) -> str:
+def _link(row: Mapping[str, Any], slugs: set[str]) -> str:
     """Into the reader, for a row that says where it stands."""
     book, start, end = (row.get(name) for name in ("book", "start_char", "end_char"))
     if not (isinstance(book, str) and book in slugs and isinstance(start, int)):

@@ -1,0 +1,28 @@
+"""The simpler measures that paper 000 sets beside its axes: VADER, and tf-idf of the seed words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from analysis.axes.seeds import Seeds
+from analysis.axes.spectra import Doubles
+
+
+def vader_scores(chunks: Sequence[str]) -> Doubles:
+    """Each chunk's compound score."""
+    analyser = SentimentIntensityAnalyzer()
+    return np.array([analyser.polarity_scores(chunk)["compound"] for chunk in chunks])
+
+
+def seed_scores(chunks: Sequence[str], axes: Sequence[Seeds]) -> Doubles:
+    """Axes x chunks: the tf-idf of the positive words less that of the negative ones."""
+    vectoriser = TfidfVectorizer(token_pattern=r"[^\W_]+")
+    weights, places = vectoriser.fit_transform(chunks), vectoriser.vocabulary_
+
+    def total(words: Sequence[str]) -> Doubles:
+        columns = [places[word] for word in map(str.lower, words) if word in places]
+        return np.asarray(weights[:, columns].sum(axis=1)).ravel()
+
+    return np.array([total(axis.positive.words) - total(axis.negative.words) for axis in axes])

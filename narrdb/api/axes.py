@@ -1,0 +1,144 @@
+"""Define an axis, judge it, and choose its version."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from analysis.errors import UserError
+from annotations.actions.changing import require
+from annotations.admin.access import signed_in
+from annotations.models import Axis, AxisBuild
+from annotations.sheets.reader import read_enough
+from narrdb.api.bodies import Offset, Text, validated
+from narrdb.api.parameters import Parameters
+from narrdb.api.schemas import FINDING_ERRORS, WRITE_ERRORS
+from narrdb.api.tables import table_view
+from narrdb.axes.checking import figures
+from narrdb.axes.defining import AxisForm, define_axis
+from narrdb.axes.pairs import add_pairs
+from narrdb.axes.versions import find_axis, retire, use_version
+from narrdb.tables.catalogue import TABLES
+
+_TAGS = ["axes"]
+
+
+class NewAxis(serializers.Serializer):
+    name = Text(help_text="An existing name adds a version.")
+    positive = serializers.ListField(child=Text(), help_text="Seed words for a high score.")
+    negative = serializers.ListField(child=Text())
+    positive_label = Text(required=False)
+    negative_label = Text(required=False)
+    construction = serializers.ChoiceField(Axis.Construction.values, required=False)
+    collection = Text(required=False, help_text="To sample contexts from. By default, all books.")
+    contexts = Offset(required=False, help_text="The most for each word.")
+    seed = Offset(required=False)
+
+
+class BuildSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    status = serializers.CharField(help_text="The version appears in `axes` when it is built.")
+
+
+class FiguresSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    version = serializers.IntegerField()
+    construction = serializers.CharField()
+    agreement = serializers.FloatField(
+        allow_null=True, help_text="The cosine between the two constructions."
+    )
+    words = serializers.ListField(child=serializers.DictField())
+    placebo_mean = serializers.FloatField()
+    placebo_max = serializers.FloatField()
+    pairs = serializers.ListField(child=serializers.DictField())
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class Version(Parameters):
+    version = Offset(required=False, help_text="By default, the one in use.")
+
+
+class ChosenVersion(serializers.Serializer):
+    version = Offset()
+
+
+class PairsUpload(serializers.Serializer):
+    file = serializers.FileField(help_text="A sheet with the columns positive and negative.")
+
+
+class AxesView(table_view(TABLES["axes"])):  # type: ignore[misc]
+    @extend_schema(
+        operation_id="add_axis",
+        summary="As a curator, add an axis or a version of one. Contexts are sampled later.",
+        tags=_TAGS,
+        request=NewAxis,
+        responses={201: FiguresSerializer, 202: BuildSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        require(user := signed_in(request), "add_axis")
+        given = validated(NewAxis(data=request.data), "An axis")
+        made = define_axis(AxisForm.of(given).checked(), user=user)
+        if isinstance(made, AxisBuild):
+            return Response(BuildSerializer(made).data, 202)
+        return Response(figures(made), 201)
+
+
+class AxisView(APIView):
+    @extend_schema(
+        operation_id="check_axis",
+        summary="An axis's agreement, stability, placebos and accuracy on pairs.",
+        tags=_TAGS,
+        parameters=[Version],
+        responses={200: FiguresSerializer, **FINDING_ERRORS},
+    )
+    def get(self, request: Request, axis: str) -> Response:
+        return Response(figures(_axis(axis, Version.of(request).get("version"))))
+
+    @extend_schema(
+        operation_id="use_axis",
+        summary="As a curator, score the books on this version.",
+        tags=_TAGS,
+        request=ChosenVersion,
+        responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
+    )
+    def put(self, request: Request, axis: str) -> Response:
+        chosen = _axis(axis, validated(ChosenVersion(data=request.data), "A choice")["version"])
+        use_version(chosen, user=signed_in(request))
+        return Response(figures(chosen))
+
+    @extend_schema(
+        operation_id="retire_axis",
+        summary="As a curator, stop scoring books on it. Its versions stay.",
+        tags=_TAGS,
+        responses={204: None, **WRITE_ERRORS, **FINDING_ERRORS},
+    )
+    def delete(self, request: Request, axis: str) -> Response:
+        retire(_axis(axis), user=signed_in(request))
+        return Response(status=204)
+
+
+class PairsView(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(
+        operation_id="add_pairs",
+        summary="As a curator, add sentence pairs to test an axis on.",
+        tags=_TAGS,
+        request=PairsUpload,
+        responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
+    )
+    def post(self, request: Request, axis: str) -> Response:
+        require(user := signed_in(request), "add_axis")
+        file = validated(PairsUpload(data=request.data), "An upload")["file"]
+        add_pairs(chosen := _axis(axis), read_enough(file), file.name, user=user)
+        return Response(figures(chosen))
+
+
+def _axis(name: str, version: int | None = None) -> Axis:
+    try:
+        return find_axis(name, version)
+    except UserError as error:
+        raise NotFound(str(error)) from None

@@ -1,0 +1,1 @@
+"""Semantic axes as users define, version and check them."""

@@ -1,0 +1,87 @@
+"""Everything by which a reader can judge one version of an axis."""
+
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from analysis.axes.projection import semantic_axis
+from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
+from analysis.encoder.base import Floats, unit
+from annotations.models import Axis, PairSet
+from annotations.models.fields import DIMENSIONS
+from narrdb.axes.building import context_poles, context_vectors
+from narrdb.pipeline.models import encoder
+from narrdb.pipeline.vectors import as_array
+from narrdb.search.filters import Filters
+from narrdb.search.rankings import nearest
+from narrdb.search.results import Passage, passages
+
+_SHIPPED = "narrdb's own (model-labelled)"
+_TOP = 5  # passages for each pole
+
+
+def figures(axis: Axis) -> dict[str, Any]:
+    """As JSON. `agreement` is None until contexts have been sampled."""
+    bare = [encoder().embed(words) for words in (axis.positive_words, axis.negative_words)]
+    sampled = context_poles(axis.seeds, context_vectors(axis)) if axis.sample else None
+    poles = sampled if sampled and axis.construction == Axis.Construction.CONTEXTS else bare
+    counts = axis.sample.get("counts") or [None] * len(axis.words)
+    cosines = iter(leave_one_out(*poles))
+    placebos = placebo_cosines(*poles)
+    return {
+        "name": axis.name,
+        "version": axis.version,
+        "construction": axis.construction,
+        "agreement": float(semantic_axis(*bare) @ semantic_axis(*sampled)) if sampled else None,
+        "words": [
+            {
+                "word": word,
+                "pole": "positive" if place < len(axis.positive_words) else "negative",
+                "contexts": count,
+                "cosine_without": next(cosines) if poles is bare or count else None,
+            }
+            for place, (word, count) in enumerate(zip(axis.words, counts, strict=True))
+        ],
+        "placebo_mean": float(placebos.mean()),
+        "placebo_max": float(placebos.max()),
+        "pairs": _pair_figures(axis, semantic_axis(*sampled) if sampled else None),
+        "notes": _notes(axis, counts),
+    }
+
+
+def top_passages(axis: Axis) -> list[list[Passage]]:
+    """Those that score highest, and those that score lowest."""
+    rows, vector = Filters().rows(), unit(as_array(axis.vector))
+    rankings = (
+        [(key, sign * score) for key, score in nearest(rows, sign * vector, _TOP, is_filtered=True)]
+        for sign in (1, -1)
+    )
+    return [passages(ranking, in_turns=False) for ranking in rankings]
+
+
+def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
+    sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, _shipped_vectors(axis.name))]
+    uploaded = PairSet.objects.filter(axis=axis.name, encoder=axis.encoder).defer("pairs")
+    sets += [(own.pk, own.title, np.frombuffer(own.vectors, np.float32)) for own in uploaded]
+    found = []
+    for number, title, vectors in sets:
+        sides = vectors.reshape(-1, 2, DIMENSIONS).swapaxes(0, 1)
+        if size := sides.shape[1]:
+            scores = asdict(score_pairs(as_array(axis.vector), *sides))
+            other = None if of_contexts is None else score_pairs(of_contexts, *sides).accuracy
+            found.append(
+                {"id": number, "title": title, "pairs": size, **scores, "by_contexts": other}
+            )
+    return found
+
+
+@cache
+def _shipped_vectors(name: str) -> Floats:
+    return encoder().embed([sentence for pair in shipped_pairs(name) for sentence in pair])
+
+
+def _notes(axis: Axis, counts: list[Any]) -> list[str]:
+    absent = ", ".join(f"“{word}”" for word, n in zip(axis.words, counts, strict=True) if n == 0)
+    return [f"The sampled books never use {absent}, so the contexts do without."] if absent else []

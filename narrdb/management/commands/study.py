@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from analysis.errors import UserError
+from narrdb.charts import IMAGES
+from narrdb.management.base import NarrdbCommand
+from narrdb.management.writing import pairs
+from narrdb.pipeline.waiting import finish
+from narrdb.studies import running
+from narrdb.studies.catalogue import NAMES, described
+from narrdb.studies.files import every_file
+from narrdb.tables.formats import FORMATS
+from narrdb.tables.output import printable, save
+
+
+class Command(NarrdbCommand):
+    help = "Run a study of many books, and write its tables and figures to a folder."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("kind", metavar="KIND", type=str.lower, help=", ".join(NAMES))
+        chosen: dict[str, Any] = {"action": "append", "default": []}
+        parser.add_argument("--collection", metavar="NAME", help="default: all books", **chosen)
+        parser.add_argument("--book", metavar="SLUG", help="a further book", **chosen)
+        parser.add_argument("--set", metavar="KEY=VALUE", help="a parameter", **chosen)
+        ends = parser.add_mutually_exclusive_group(required=True)
+        ends.add_argument("--output", metavar="DIR", type=Path)
+        ends.add_argument("--parameters", action="store_true", help="list them, and run nothing")
+        parser.add_argument("--format", choices=FORMATS, default="csv", help="of the tables")
+        parser.add_argument(
+            "--figures", nargs="*", choices=IMAGES, default=list(IMAGES), help="default: all three"
+        )
+
+    def handle(self, *, kind: str, output: Path | None, **options: Any) -> None:
+        if output is None:
+            for one in described(kind)["parameters"]:
+                self.stdout.write(printable(_explained(one)))
+            return
+        given = {"collections": options["collection"], "books": options["book"]}
+        given |= pairs("--set", options["set"])
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(f"Cannot make the folder {output}: {error.strerror}.") from None
+        study = running.start(kind, given)
+        finish(study)
+        for note in study.notes:
+            self.stderr.write(printable(note), style_func=str)
+        for name, blocks in every_file(study, options["format"], options["figures"]):
+            save(blocks, output / name)
+            self.stdout.write(str(output / name))
+
+
+def _explained(parameter: dict[str, Any]) -> str:
+    default = "" if parameter["default"] is None else f"={parameter['default']}"
+    choices = f" Of: {', '.join(parameter['choices'])}." if parameter["choices"] else ""
+    return f"{parameter['name'] + default:24} {parameter['description']}{choices}"

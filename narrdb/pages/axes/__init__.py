@@ -1,0 +1,1 @@
+"""Define semantic axes, and judge them."""

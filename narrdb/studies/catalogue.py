@@ -1,0 +1,34 @@
+"""Every kind of study, by name. Each is imported when it is needed, with its libraries."""
+
+from importlib import import_module
+from typing import Any
+
+from analysis.errors import UserError
+from narrdb.studies.kind import Kind
+
+SUBJECTS = {
+    "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
+}
+NAMES = tuple(name for names in SUBJECTS.values() for name in names)
+
+
+def find_kind(name: str) -> Kind:
+    if name not in NAMES:
+        raise UserError(f"There is no study {name[:50]!r}; choose from {', '.join(NAMES)}.")
+    kind: Kind = import_module(f"narrdb.studies.kinds.{name}").KIND
+    return kind
+
+
+def described(name: str) -> dict[str, Any]:
+    kind = find_kind(name)
+    parameters = [
+        {
+            "name": key,
+            "default": field.initial,
+            "required": field.required and field.initial is None,
+            "choices": [str(value) for value, _ in getattr(field, "choices", ()) if value],
+            "description": field.help_text,
+        }
+        for key, field in kind.form().fields.items()
+    ]
+    return {"kind": name, "title": kind.title, "summary": kind.summary, "parameters": parameters}

@@ -1,0 +1,176 @@
+"""The charts that studies share. Each reads one table, and takes the names of its columns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+
+from narrdb.charts import COLOURS, GREY, INK
+from narrdb.studies.findings import Sheet
+
+_WIDTH = 960  # pixels, of a row of panels: a page's column, or a slide
+_MOST_ACROSS = 4
+_ROW = 20  # pixels for each category along a vertical axis
+_MOST_LABELS = 40  # beside points
+
+
+def heading(column: str) -> str:
+    return column.replace("_", " ").capitalize()
+
+
+def in_panels(
+    sheet: Sheet,
+    layers: Sequence[Any],
+    panel: str = "",
+    *,
+    height: Any = 160,
+    across: int = _MOST_ACROSS,
+    own_scales: str = "",
+    margin: int = 60,
+) -> Any:
+    """One panel for each value of that column. `own_scales` is x, y, xy or empty."""
+    names = sheet.distinct(panel) if panel else []
+    across = max(1, min(across, len(names)))
+    width = min(640, (_WIDTH - margin) // across - 50)
+    whole = alt.layer(*layers, data=alt.NamedData(sheet.name))
+    if not names:
+        return whole.properties(width=width, height=height)
+    facet = alt.Facet(f"{panel}:N", sort=names, title=None)
+    panels = whole.properties(width=width, height=height).facet(facet, columns=across, spacing=18)
+    return panels.resolve_scale(**dict.fromkeys(own_scales, "independent"))
+
+
+def colours(sheet: Sheet, column: str, *, is_ordered: bool = False) -> Any:
+    if not column:
+        return alt.Undefined
+    names = sheet.distinct(column)
+    scale = alt.Scale(domain=names)
+    if is_ordered and len(names) > 2:
+        scale = alt.Scale(domain=names, scheme=alt.SchemeParams("viridis", extent=[0.15, 0.95]))
+    elif len(names) > len(COLOURS):
+        scale = alt.Scale(domain=names, scheme="tableau20")
+    across = max(2, 100 // max(8, *(len(str(name)) + 4 for name in names)))
+    legend = alt.Legend(orient="bottom", title=None, columns=across)
+    return alt.Color(f"{column}:{'O' if is_ordered else 'N'}", scale=scale, legend=legend)
+
+
+def amount(channel: Any, column: str, title: str | None = "", *, zero: bool = False) -> Any:
+    title = heading(column) if title == "" else title
+    return channel(
+        f"{column}:Q", title=title, scale=alt.Scale(zero=zero), axis=alt.Axis(tickCount=4)
+    )
+
+
+def category(channel: Any, sheet: Sheet, column: str, title: str | None = None) -> Any:
+    axis = alt.Axis(labelLimit=220, ticks=False, labelPadding=6)
+    return channel(f"{column}:N", sort=sheet.distinct(column), title=title, axis=axis)
+
+
+def time(column: str = "time") -> Any:
+    axis = alt.Axis(format="%", values=[0, 0.5, 1])
+    return alt.X(f"{column}:Q", title="Narrative time", axis=axis)
+
+
+def tips(sheet: Sheet) -> list[Any]:
+    return [alt.Tooltip(f"{name}:N", title=heading(name)) for name in sheet.types]
+
+
+def lines(
+    sheet: Sheet,
+    value: str,
+    *,
+    title: str = "",
+    colour: str = "",
+    band: tuple[str, str] | None = None,
+    is_ordered: bool = False,
+    **layout: Any,
+) -> Any:
+    """Curves over the column `time`."""
+    base = alt.Chart().encode(x=time(), color=colours(sheet, colour, is_ordered=is_ordered))
+    layers = [base.mark_line(strokeWidth=1.8).encode(y=amount(alt.Y, value, title))]
+    if band:
+        many = bool(colour) and len(sheet.distinct(colour)) > 4
+        area = base.mark_area(opacity=0.06 if many else 0.2)
+        layers.insert(0, area.encode(y=amount(alt.Y, band[0], title), y2=f"{band[1]}:Q"))
+    return in_panels(sheet, layers, **{"own_scales": "y", **layout})
+
+
+def against_band(sheet: Sheet, value: str, band: Sequence[str], title: str, **layout: Any) -> Any:
+    """A curve over a grey band, which is a low, a middle and a high."""
+    low, middle, high = band
+    base = alt.Chart().encode(x=time())
+    layers = [
+        base.mark_area(color=GREY, opacity=0.3).encode(y=amount(alt.Y, low, title), y2=f"{high}:Q"),
+        base.mark_line(color=GREY, strokeDash=[4, 3]).encode(y=amount(alt.Y, middle, title)),
+        base.mark_line(strokeWidth=2).encode(y=amount(alt.Y, value, title)),
+    ]
+    return in_panels(sheet, layers, own_scales="y", **layout)
+
+
+def dots(
+    sheet: Sheet,
+    value: str,
+    row: str,
+    *,
+    title: str = "",
+    colour: str = "",
+    interval: tuple[str, str] | None = None,
+    **layout: Any,
+) -> Any:
+    base = alt.Chart().encode(y=category(alt.Y, sheet, row), color=colours(sheet, colour))
+    points = base.mark_point(filled=True, size=55, opacity=0.9)
+    layers = [points.encode(x=amount(alt.X, value, title), tooltip=tips(sheet))]
+    if interval:
+        ends = {"x": amount(alt.X, interval[0], title), "x2": f"{interval[1]}:Q"}
+        layers.insert(0, base.mark_rule(opacity=0.5).encode(**ends))
+    return _by_row(sheet, layers, row, {"own_scales": "x", **layout})
+
+
+def bars(
+    sheet: Sheet, value: str, row: str, *, title: str = "", colour: str = "", **layout: Any
+) -> Any:
+    bar = alt.Chart().mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
+    channels = {"x": amount(alt.X, value, title, zero=True), "y": category(alt.Y, sheet, row)}
+    bar = bar.encode(**channels, color=colours(sheet, colour), tooltip=tips(sheet))
+    return _by_row(sheet, [bar], row, layout)
+
+
+def boxes(sheet: Sheet, value: str, row: str, *, title: str = "", **layout: Any) -> Any:
+    box = alt.Chart().mark_boxplot(size=13, median={"color": INK}, outliers={"size": 12})
+    box = box.encode(x=amount(alt.X, value, title), y=category(alt.Y, sheet, row))
+    return _by_row(sheet, [box], row, {"own_scales": "x", **layout})
+
+
+def histogram(sheet: Sheet, value: str, *, title: str = "", colour: str = "", **layout: Any) -> Any:
+    bar = alt.Chart().mark_bar(opacity=0.6 if colour else 0.9)
+    channels = {
+        "x": alt.X(f"{value}:Q", bin=alt.Bin(maxbins=20), title=title or heading(value)),
+        "y": alt.Y("count():Q", stack=None, title="Count", axis=alt.Axis(tickMinStep=1)),
+    }
+    return in_panels(sheet, [bar.encode(**channels, color=colours(sheet, colour))], **layout)
+
+
+def scatter(
+    sheet: Sheet,
+    x: str,
+    y: str,
+    *,
+    titles: tuple[str, str] = ("", ""),
+    colour: str = "",
+    label: str = "",
+    is_ordered: bool = False,
+    **layout: Any,
+) -> Any:
+    base = alt.Chart().encode(x=amount(alt.X, x, titles[0]), y=amount(alt.Y, y, titles[1]))
+    points = base.mark_point(filled=True, size=50 if len(sheet.rows) < 500 else 14, opacity=0.8)
+    shade = colours(sheet, colour, is_ordered=is_ordered)
+    layers = [points.encode(color=shade, tooltip=tips(sheet))]
+    if label and len(sheet.distinct(label)) <= _MOST_LABELS:
+        text = base.mark_text(align="left", dx=6, fontSize=9, limit=100, opacity=0.75)
+        layers.append(text.encode(text=f"{label}:N"))
+    return in_panels(sheet, layers, **{"height": 340, "own_scales": "xy", **layout})
+
+
+def _by_row(sheet: Sheet, layers: list[Any], row: str, layout: dict[str, Any]) -> Any:
+    margin = min(220, 6 * max(len(str(name)) for name in sheet.distinct(row)))
+    return in_panels(sheet, layers, **{"height": alt.Step(_ROW), "margin": margin, **layout})

@@ -1,0 +1,80 @@
+"""A finished study as files: its tables, its figures, and an account of how it was made."""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from annotations.models import Study, StudyChart, StudyTable
+from narrdb.charts import IMAGES, as_image
+from narrdb.studies.catalogue import find_kind
+from narrdb.studies.scope import changes
+from narrdb.tables.formats import FORMATS
+from narrdb.tables.streams import Spool
+from narrdb.tables.table import Type
+
+ACCOUNT = "study.json"
+
+
+def method(study: Study) -> str:
+    return " ".join(find_kind(study.kind).method.format_map(study.parameters).split())
+
+
+def account(study: Study) -> dict[str, Any]:
+    tables = study.tables.defer("rows")
+    return {
+        "id": study.pk,
+        "kind": study.kind,
+        "status": study.status,
+        "progress": study.progress,
+        "error": study.error,
+        "changed": changes(study),
+        "collections": study.collections,
+        "books": study.books or study.chosen_books,
+        "parameters": study.parameters,
+        "method": method(study),
+        "notes": study.notes,
+        "tables": [{"name": t.name, "caption": t.caption, "rows": t.size} for t in tables],
+        "charts": list(study.charts.values("name", "caption")),
+        "provenance": {"inputs": study.inputs, **study.provenance},
+        "previous": study.previous_id,
+        "finished": study.finished and study.finished.isoformat(timespec="seconds"),
+    }
+
+
+def types_of(table: StudyTable) -> dict[str, Type]:
+    return {name: Type(kind) for name, kind in table.columns}
+
+
+def table_file(table: StudyTable, extension: str) -> Iterator[bytes]:
+    return FORMATS[extension].as_file(types_of(table), table.rows)
+
+
+def with_data(chart: StudyChart) -> dict[str, Any]:
+    """Its Vega-Lite, with the tables that it names."""
+    names = re.findall(r'"data": \{"name": "([-\w]+)"\}', json.dumps(chart.specification))
+    tables = StudyTable.objects.filter(study=chart.study_id, name__in=names)
+    return {**chart.specification, "datasets": dict(tables.values_list("name", "rows"))}
+
+
+def every_file(
+    study: Study, tables: str = "csv", images: Sequence[str] = tuple(IMAGES)
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Each one's name and its blocks."""
+    yield ACCOUNT, [json.dumps(account(study), ensure_ascii=False, indent=1).encode()]
+    for table in study.tables.all():
+        yield f"{table.name}.{tables}", table_file(table, tables)
+    for chart in study.charts.all():
+        specification = with_data(chart)
+        for extension in images:
+            yield f"{chart.name}.{extension}", [as_image(specification, extension)]
+
+
+def as_zip(study: Study) -> Iterator[bytes]:
+    spool = Spool()
+    with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, blocks in every_file(study):
+            archive.writestr(name, b"".join(blocks))
+            yield spool.drain()
+    yield spool.drain()

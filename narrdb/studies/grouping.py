@@ -1,0 +1,130 @@
+"""Sort books into groups by their metadata."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from django.core.exceptions import ValidationError
+
+from analysis.errors import UserError
+from analysis.names import fold
+from annotations.catalogue.facts import column_name
+from annotations.models import Book, Collection, Gender
+from narrdb import fields
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Parameters, Question
+
+Groups = dict[str, list[int]]  # the places of each group's books
+
+ALL = "All books"
+MOST_GROUPS = 20  # as many as colours can tell apart
+_COLUMNS: dict[str, Callable[[Book], Iterable[object]]] = {
+    "decade": lambda book: _decade(book.year),
+    "birth_decade": lambda book: _decade(book.author_birth_year),
+    "year": lambda book: [book.year],
+    "genre": lambda book: book.genre.split(";"),
+    "author": lambda book: book.author.split(";"),
+    "author_gender": lambda book: {book.author_gender} - {Gender.UNKNOWN},
+    "subject": lambda book: book.subjects,
+    "form": lambda book: [book.form],
+}
+_IN_TIME = ("decade", "birth_decade", "year", "period")
+_KNOWN = ("none", "collection", "period", *_COLUMNS)
+
+
+class Grouped(Parameters):
+    group_by = fields.Line(
+        required=False,
+        max_length=200,
+        help_text=f"{', '.join(_KNOWN)}, or a column of your metadata. "
+        "By default collection, if you choose several.",
+    )
+    groups = fields.Items(required=False, help_text="Only these groups, in this order.")
+    split_year = fields.whole(1850, -9999, 9999, "Where the second period starts.")
+    fewest_books = fields.whole(3, 2, 10_000, "A smaller group is left out.")
+
+    def clean_group_by(self) -> str:
+        default = "collection" if len(self.cleaned_data.get("collections", ())) > 1 else "none"
+        name = column_name(self.cleaned_data["group_by"]) or default
+        if (plain := name.replace("'s", "").replace(" ", "_").replace("-", "_")) in _KNOWN:
+            return plain
+        if not Book.objects.filter(extra__has_key=name).exists():
+            raise ValidationError(f"No book has a column {name!r}; try {', '.join(_KNOWN)}.")
+        return name
+
+
+def is_ordered(question: Question) -> bool:
+    return question["group_by"] in _IN_TIME
+
+
+def group(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
+    """A book may be in several groups, or in none."""
+    by, found = question["group_by"], _all_groups(books, question)
+    placed = {place for places in found.values() for place in places}
+    lacking = [book for place, book in enumerate(books) if place not in placed]
+    findings.left_out(f"of the groups, for want of a {by.replace('_', ' ')}", lacking)
+    if wanted := question["groups"]:
+        spelled = {fold(name): name for name in found}
+        if unknown := [name for name in wanted if fold(name) not in spelled]:
+            known = ", ".join(list(found)[:MOST_GROUPS]) or "none"
+            raise UserError(f"No book is in the group {unknown[0]!r}; the groups are {known}.")
+        found = {spelled[fold(name)]: found[spelled[fold(name)]] for name in wanted}
+    return large_enough(found, question["fewest_books"], findings)
+
+
+def large_enough(groups: Groups, fewest: int, findings: Findings) -> Groups:
+    small = [name for name, places in groups.items() if len(places) < fewest]
+    findings.left_out(f"with fewer than {fewest} books", [f"{n} ({len(groups[n])})" for n in small])
+    by_size = sorted(groups.keys() - small, key=lambda name: (-len(groups[name]), name))
+    if not by_size:
+        raise UserError(f"No group has {fewest} books; add books, or group them otherwise.")
+    findings.left_out(f"beyond the {MOST_GROUPS} largest groups", by_size[MOST_GROUPS:])
+    return {name: places for name, places in groups.items() if name in by_size[:MOST_GROUPS]}
+
+
+def names_by_book(groups: Groups, books: int) -> list[str | None]:
+    names: list[list[str]] = [[] for _ in range(books)]
+    for name, places in groups.items():
+        for place in places:
+            names[place].append(name)
+    return ["; ".join(own) or None for own in names]
+
+
+def _all_groups(books: Sequence[Book], question: Question) -> Groups:
+    values_of = _reader(books, question)
+    found: Groups = defaultdict(list)
+    spelled: dict[str, str] = {}
+    for place, book in enumerate(books):
+        names = (str(value).strip() for value in values_of(book) if value is not None)
+        for name in {spelled.setdefault(fold(name), name) for name in names if name}:
+            found[name].append(place)
+    return {name: found[name] for name in sorted(found, key=_natural)}
+
+
+def _natural(name: str) -> tuple[float, str]:
+    """A name that starts with a number sorts by that number."""
+    number = re.match(r"-?[0-9]+(\.[0-9]+)?", name)
+    return float(number[0]) if number else math.inf, name.casefold()
+
+
+def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Iterable[object]]:
+    by, split = question["group_by"], question["split_year"]
+    if by == "none":
+        return lambda book: [ALL]
+    if by == "period":
+        early, late = f"before {split}", f"from {split}"
+        return lambda book: [] if book.year is None else [early if book.year < split else late]
+    if by == "collection":
+        rows = Collection.books.through.objects.filter(book__in=books)
+        if len(question.collections) > 1:
+            rows = rows.filter(collection__name__in=question.collections)
+        shelves = defaultdict(list)
+        for book_id, name in rows.values_list("book", "collection__name"):
+            shelves[book_id].append(name)
+        return lambda book: shelves[book.pk]
+    return _COLUMNS.get(by) or (lambda book: book.extra.get(by, "").split(";"))
+
+
+def _decade(year: int | None) -> list[str]:
+    return [] if year is None else [f"{year // 10 * 10}s"]

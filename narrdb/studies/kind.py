@@ -1,0 +1,62 @@
+"""What a kind of study consists of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annotations.models import Book
+from narrdb import fields
+from narrdb.pipeline.stage import Progress
+from narrdb.studies.findings import Findings
+
+Values = dict[str, Any]
+
+
+class Parameters(fields.Form):
+    """A kind's form. Its cleaned values are stored, so they must be JSON."""
+
+    collections = fields.Choices(
+        choices=fields.collection_choices, required=False, help_text="With none, all books."
+    )
+    books = fields.Items(required=False, help_text="Further books, by slug, parted by commas.")
+
+    def clean_books(self) -> list[str]:
+        return list(map(fields.book_slug, self.cleaned_data["books"]))
+
+
+@dataclass(frozen=True)
+class Question:
+    books: list[Book]  # by slug
+    collections: list[str]
+    values: Values
+    progress: Progress = lambda share: None
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self["seed"])
+
+    def part(self, start: float, end: float) -> Progress:
+        """For a step that takes this part of the whole time."""
+        return lambda share: self.progress(start + (end - start) * share)
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    summary: str
+    method: str
+    """For the result's page. It is formatted with the values."""
+    form: type[Parameters]
+    answer: Callable[[Question, Findings], None]
+    # Raise it when the kind gives other results for the same inputs.
+    version: int = 1
+    stages: tuple[str, ...] = ("encode",)
+    label_kinds: tuple[str, ...] = ()
+    reads: Callable[[Sequence[Book], Values], Values] = field(default=lambda books, values: {})
+    """Whatever else the result depends on, by a name that completes "... changed"."""

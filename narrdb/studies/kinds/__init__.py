@@ -1,0 +1,1 @@
+"""One module for each kind of study, with its `KIND`. `narrdb.studies.catalogue` lists them."""

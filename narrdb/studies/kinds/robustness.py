@@ -1,0 +1,150 @@
+"""How far arcs depend on the choices behind them, and how they compare with simpler measures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.axes.groups import Scores, false_alarms
+from analysis.axes.keywords import seed_scores, vader_scores
+from analysis.axes.spectra import Doubles, Smoother
+from analysis.encoder.base import unit
+from analysis.statistics import median, pearson
+from narrdb import fields
+from narrdb.pipeline.models import encoder
+from narrdb.pipeline.vectors import as_array
+from narrdb.studies import figures, trajectories
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Kind, Question, Values
+from narrdb.studies.trajectories import OnAxes, Trajectories
+
+# The paper's.
+_SMOOTHINGS = (0, 0.05, 0.1, 0.15)
+_POINTS = (100, 240, 500)
+_CHUNK_TOKENS = (64, 256)
+_TRIALS = 1000
+_CALIBRATED = 100  # books, beyond which shuffling takes long and shows nothing new
+
+
+class Form(OnAxes):
+    sample = fields.whole(
+        10, 1, 300, "Books that are read again: for chunk sizes, VADER and tf-idf."
+    )
+    seed = fields.seed()
+
+
+def answer(question: Question, findings: Findings) -> None:
+    found = trajectories.read_trajectories(question, findings)
+    own = found.smoother
+    others = {f"smoothing {s:g}": replace(own, smoothing=s) for s in _SMOOTHINGS}
+    others |= {f"{points} points": replace(own, points=points) for points in _POINTS}
+    sensitivity = [
+        row
+        for name, other in others.items()
+        if other != own
+        for row in _compared(found, name, found.scores, other)
+    ]
+    sample = _sampled(found, question["sample"], question)
+    reread = _read_again(sample, question)
+    for tokens in _CHUNK_TOKENS:
+        sensitivity += _compared(sample, f"chunks of {tokens}", reread[str(tokens)], own)
+    baselines = [
+        row for name in ("VADER", "tf-idf") for row in _compared(sample, name, reread[name], own)
+    ]
+    for name, caption, rows in (
+        ("sensitivity", "The arcs' correlation with those of other settings.", sensitivity),
+        (
+            "baselines",
+            "Their correlation with VADER's, and with the seed words' tf-idf.",
+            baselines,
+        ),
+    ):
+        sheet = findings.table(name, caption, rows)
+        chart = figures.dots(
+            sheet,
+            "median_book",
+            "against",
+            title="Pearson's r, median book",
+            panel="axis",
+            own_scales="",
+        )
+        findings.chart(name, caption, chart)
+    scores = _sampled(found, _CALIBRATED, question).scores
+    findings.table(
+        "calibration",
+        "How often the shuffle test rejects at 5% when the books are shuffled beforehand.",
+        (
+            {"axis": axis.name, "books": len(scores), "trials": _TRIALS, "rejected": rate}
+            for axis, rate in zip(
+                found.axes, false_alarms(scores, own, _TRIALS, question.random), strict=True
+            )
+        ),
+    )
+
+
+def _sampled(found: Trajectories, size: int, question: Question) -> Trajectories:
+    places = sorted(question.random.permutation(len(found.books))[:size])
+    return replace(
+        found, books=[found.books[i] for i in places], scores=[found.scores[i] for i in places]
+    )
+
+
+def _read_again(sample: Trajectories, question: Question) -> dict[str, list[Scores]]:
+    directions = unit(np.array([as_array(axis.vector) for axis in sample.axes]))
+    found: dict[str, list[Scores]] = {}
+    for number, book in enumerate(sample.books):
+        question.part(0.05, 0.9)(number / len(sample.books))
+        texts = list(book.chunks.values_list("text", flat=True))
+        scores: dict[str, Scores] = {
+            "VADER": np.tile(vader_scores(texts), (len(directions), 1)),
+            "tf-idf": seed_scores(texts, [axis.seeds for axis in sample.axes]),
+        }
+        for tokens in _CHUNK_TOKENS:
+            vectors = [
+                chunk.vector for chunk in encoder().read(book.text, book.body, tokens=tokens)
+            ]
+            # One chunk alone is a flat arc.
+            scores[str(tokens)] = directions @ np.array(vectors * (1 + (len(vectors) == 1))).T
+        for name, one in scores.items():
+            found.setdefault(name, []).append(one)
+    return found
+
+
+def _compared(
+    found: Trajectories, name: str, scores: Sequence[Scores], other: Smoother
+) -> list[Values]:
+    """Correlations book by book, and between the two mean arcs."""
+    by_book, sums = [], np.zeros((2, len(found.axes), found.smoother.points))
+    for terms, theirs in zip(found.terms, scores, strict=True):
+        pair = np.array([found.smoother.curves(terms), _curves(theirs, other, found.smoother)])
+        by_book.append(list(map(pearson, *pair)))
+        sums += pair
+    return [
+        {
+            "against": name,
+            "axis": axis.name,
+            "books": len(scores),
+            "median_book": median([book[place] for book in by_book]),
+            "mean_arcs": pearson(*sums[:, place]),
+        }
+        for place, axis in enumerate(found.axes)
+    ]
+
+
+def _curves(scores: Scores, smoother: Smoother, like: Smoother) -> Doubles:
+    curves = smoother.curves(smoother.terms(scores))
+    return np.array([np.interp(like.times, smoother.times, curve) for curve in curves])
+
+
+KIND = Kind(
+    "Robustness",
+    "Whether the arcs survive other settings, and what they add to sentiment and keywords.",
+    trajectories.METHOD
+    + """ These arcs are correlated with those from other smoothings and numbers of points. Up to
+    {sample} books, drawn at random, are embedded again in chunks of 64 and 256 tokens instead of
+    128, and scored by VADER and by the tf-idf of the positive seed words less the negative ones.
+    An empty correlation means that a series is constant.""",
+    Form,
+    answer,
+    reads=trajectories.axes_read,
+)

@@ -1,0 +1,124 @@
+"""Start, compute, repeat and delete a study."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count
+
+from analysis.errors import UserError
+from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
+from annotations.models.jobs import UNFINISHED
+from narrdb.pipeline.jobs import Store, queue_job
+from narrdb.pipeline.stage import Progress
+from narrdb.studies.catalogue import find_kind
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Kind, Question
+from narrdb.studies.scope import books_of, inputs
+from narrdb.versions import versions
+
+MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
+
+
+def start(
+    kind: str, given: Mapping[str, Any], *, user: User | None = None, previous: Study | None = None
+) -> Study:
+    """Queue it. Whoever can read may, and everybody sees the result."""
+    values = find_kind(kind).form.of(given).checked()
+    study = Study(
+        kind=kind,
+        collections=values.pop("collections"),
+        chosen_books=values.pop("books"),
+        parameters=values,
+        user=user,
+        previous=previous,
+    )
+    if not books_of(study):
+        raise UserError("There are no books to study; add some, or choose another collection.")
+    if user and Study.objects.filter(user=user, status__in=UNFINISHED).count() >= MOST_WAITING:
+        raise UserError(f"You have {MOST_WAITING} studies waiting; let one finish, or delete it.")
+    with transaction.atomic():
+        study.save()
+        queue_job(study)
+    return study
+
+
+def as_given(study: Study) -> dict[str, Any]:
+    return {"collections": study.collections, "books": study.chosen_books, **study.parameters}
+
+
+def rerun(study: Study, *, user: User | None = None) -> Study:
+    """As a new study, since the old one may have been cited."""
+    waiting = study.reruns.filter(status__in=UNFINISHED).first()
+    return waiting or start(study.kind, as_given(study), user=user, previous=study)
+
+
+def may_delete(study: Study, user: User) -> bool:
+    return study.user_id == user.pk or user.has_perm("annotations.curate")
+
+
+def delete(study: Study, *, user: User) -> None:
+    if not may_delete(study, user):
+        raise PermissionDenied("Only a study's author or a curator may delete it.")
+    study.delete()
+
+
+def compute(study: Study, progress: Progress) -> Store:
+    kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
+    # Before anything is read, so that a change made meanwhile leaves the study stale.
+    depends_on = inputs(kind, chosen, study.parameters)
+    books = _analysed(kind, chosen, findings)
+    try:
+        kind.answer(Question(books, study.collections, study.parameters, progress), findings)
+    except UserError as error:
+        raise UserError(" ".join([str(error), *findings.notes])) from None
+    provenance = {"stages": _stage_versions(kind, books), "software": versions()}
+
+    def store() -> None:
+        Study.objects.filter(pk=study.pk).update(
+            books=[book.slug for book in books],
+            notes=findings.notes,
+            inputs=depends_on,
+            provenance=provenance,
+        )
+        for sheet in findings.tables:
+            StudyTable.objects.create(
+                study=study,
+                name=sheet.name,
+                caption=sheet.caption,
+                columns=[[name, one.value] for name, one in sheet.types.items()],
+                size=len(sheet.rows),
+                rows=sheet.rows,
+            )
+        StudyChart.objects.bulk_create(
+            StudyChart(study=study, name=name, caption=caption, specification=specification)
+            for name, caption, specification in findings.charts
+        )
+
+    return store
+
+
+def _analysed(kind: Kind, books: list[Book], findings: Findings) -> list[Book]:
+    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
+    counts = runs.order_by().values("book").annotate(stages=Count("pk"))
+    ready = set(counts.filter(stages=len(kind.stages)).values_list("book", flat=True))
+    if not ready:
+        raise UserError("None of these books is analysed yet; wait, or run `narrdb rerun`.")
+    findings.left_out("as not analysed", [book for book in books if book.pk not in ready])
+    if behind := runs.exclude(status=StageRun.Status.DONE).values("book").distinct().count():
+        findings.note(f"Books that were waiting for a rerun, and were read as they were: {behind}.")
+    return [book for book in books if book.pk in ready]
+
+
+def _stage_versions(kind: Kind, books: list[Book]) -> dict[str, Any]:
+    """Each stage's versions, models and weights: as a rule, the same for every book."""
+    found: dict[str, dict[str, list[Any]]] = {}
+    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages)
+    for stage, made_of in runs.values_list("stage", "inputs"):
+        flat = {key: made_of.get(key) for key in ("version", "model")} | made_of.get("weights", {})
+        for name, value in flat.items():
+            if value and value not in (seen := found.setdefault(stage, {}).setdefault(name, [])):
+                seen.append(value)
+    return found

@@ -1,0 +1,63 @@
+"""Which books a study is about, and whether anything that it read has changed since."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from typing import Any
+
+from django.db.models import Count, Max, Q
+
+from annotations.models import Book, Collection, Label, StageRun, Study
+from narrdb.studies.catalogue import find_kind
+from narrdb.studies.kind import Kind
+
+_METADATA = (
+    *("title", "author", "author_gender", "year", "author_birth_year"),
+    *("genre", "subjects", "extra", "form", "language"),
+)
+
+
+def books_of(study: Study) -> list[Book]:
+    """With none chosen, all of them; but the sample story only if it is alone."""
+    books = Book.objects.order_by("slug")
+    if study.collections or study.chosen_books:
+        shelved = Book.objects.filter(collections__name__in=study.collections).values("pk")
+        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=study.chosen_books)))
+    return list(books.filter(is_sample=False)) or list(books)
+
+
+def inputs(kind: Kind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
+    """What a result depends on. Each name completes "... changed"."""
+    kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
+    labels = Label.objects.public().filter(book__in=books, kind__in=kinds)
+    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
+    shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")
+    by_shelf = values.get("group_by") == "collection"
+    return {
+        "the books": _digest((book.slug, book.digest) for book in books),
+        "the labels": labels.aggregate(
+            count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
+        ),
+        "the metadata": _digest(
+            [
+                *([getattr(book, name) for name in _METADATA] for book in books),
+                *(shelves.values_list("collection__name", "book") if by_shelf else ()),
+            ]
+        ),
+        "the analysis": _digest(runs.values_list("book", "stage", "results")),
+        "the method": kind.version,
+        **kind.reads(books, values),
+    }
+
+
+def changes(study: Study) -> list[str]:
+    """What would make a rerun differ."""
+    if study.status != Study.Status.DONE:
+        return []
+    now = inputs(find_kind(study.kind), books_of(study), study.parameters)
+    changed = [name for name, value in now.items() if study.inputs.get(name) != value]
+    # Other books have other labels and metadata, which would go without saying.
+    return ["the books"] if "the books" in changed else changed
+
+
+def _digest(parts: Iterable[Any]) -> str:
+    return sha256(repr(list(parts)).encode()).hexdigest()[:16]

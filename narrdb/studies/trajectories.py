@@ -1,0 +1,183 @@
+"""What the studies of semantic arcs share: their parameters, their scores and their mean arcs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from django.db.models import BinaryField, Func
+
+from analysis.axes.arcs import POINTS, SMOOTHING
+from analysis.axes.groups import Band, Scores, band_of, bootstrap_means, mean_arc
+from analysis.axes.spectra import Doubles, Smoother
+from analysis.errors import UserError
+from annotations.models import Arc, Axis, Book
+from narrdb import fields
+from narrdb.axes.versions import current_axes
+from narrdb.studies import figures
+from narrdb.studies.findings import Findings
+from narrdb.studies.grouping import Groups
+from narrdb.studies.kind import Parameters, Question, Values
+
+METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are resampled to
+    {points} points and smoothed by a Gaussian whose deviation is {smoothing:.0%} of the book."""
+MOST_DRAWS = 10_000
+# Of draws x axes x points, which are held at once: 400 MB.
+_MOST_CELLS = 50_000_000
+# What `array_send` gives for each number, after a header of 20 bytes.
+_SENT = np.dtype([("length", ">i4"), ("value", ">f8")])
+
+
+def _axis_choices() -> list[tuple[str, str]]:
+    return [(name, name) for name in current_axes().values_list("name", flat=True)]
+
+
+class OnAxes(Parameters):
+    axes = fields.Choices(choices=_axis_choices, required=False, help_text="With none, all.")
+    points = fields.whole(POINTS, 10, 1000, "To which each arc is resampled.")
+    smoothing = fields.Number(
+        initial=SMOOTHING,
+        min_value=0,
+        max_value=0.5,
+        help_text="The Gaussian's deviation, as a share of the book.",
+    )
+
+    def clean_axes(self) -> list[str]:
+        return self.cleaned_data["axes"] or [name for name, _ in _axis_choices()]
+
+
+def z_score(initial: bool = False) -> fields.Switch:
+    help_text = "Keep only each arc's shape, not its level or its size."
+    return fields.Switch(initial=initial, label="Z-score", help_text=help_text)
+
+
+def draws(what: str) -> Any:
+    return fields.whole(1000, 20, MOST_DRAWS, what)
+
+
+def axes_read(books: Sequence[Book], values: Values) -> Values:
+    axes = current_axes().filter(name__in=values["axes"])
+    scored = Arc.objects.filter(book__in=books, axis__in=axes).count()
+    return {"the axes": {"versions": dict(axes.values_list("name", "version")), "arcs": scored}}
+
+
+def smoother_of(question: Question) -> Smoother:
+    values = question.values
+    return Smoother(values["points"], values["smoothing"], values.get("z_score", False))
+
+
+def axes_of(question: Question) -> list[Axis]:
+    axes = {axis.name: axis for axis in current_axes()}
+    if gone := [name for name in question["axes"] if name not in axes]:
+        raise UserError(f"The axis {gone[0]} is no longer in use.")
+    most = max(question.values.get(name, 0) for name in ("bootstraps", "shuffles"))
+    if most * len(question["axes"]) * question["points"] > _MOST_CELLS:
+        raise UserError(f"Draws × axes × points may be at most {_MOST_CELLS:,}; lower one.")
+    return [axes[name] for name in question["axes"]]
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """Series of scores on the same axes: one for each book, or for each voice in a book."""
+
+    books: list[Book]
+    axes: list[Axis]
+    scores: list[Scores]
+    smoother: Smoother
+
+    @cached_property
+    def terms(self) -> Doubles:
+        return np.array([self.smoother.terms(scores) for scores in self.scores])
+
+    @cached_property
+    def levels(self) -> Doubles:
+        return np.array([scores.mean(axis=1) for scores in self.scores], dtype=np.float64)
+
+    def rows(self, about: Values, **curves: Doubles) -> Iterator[Values]:
+        """A row for each axis and point of some curves."""
+        for place, axis in enumerate(self.axes):
+            for time, *values in zip(
+                self.smoother.times, *(one[place] for one in curves.values()), strict=True
+            ):
+                yield (
+                    about
+                    | {"axis": axis.name, "time": time}
+                    | dict(zip(curves, values, strict=True))
+                )
+
+
+def read_trajectories(
+    question: Question, findings: Findings, books: Sequence[Book] | None = None
+) -> Trajectories:
+    books = question.books if books is None else books
+    axes, smoother = axes_of(question), smoother_of(question)
+    binary = Func("scores", function="array_send", output_field=BinaryField())
+    arcs = Arc.objects.filter(book__in=books, axis__in=axes).annotate(binary=binary)
+    stored = {}
+    rows = arcs.values_list("book", "axis", "binary").iterator(chunk_size=200)
+    for book_id, own in groupby(rows, key=lambda row: row[0]):
+        by_axis = {axis: np.frombuffer(data, _SENT, offset=20)["value"] for _, axis, data in own}
+        if len(by_axis) == len(axes) and len(set(map(len, by_axis.values()))) == 1:
+            stored[book_id] = np.array([by_axis[axis.pk] for axis in axes], dtype=np.float32)
+    findings.left_out("as not yet scored on every axis", [b for b in books if b.pk not in stored])
+    short = {pk for pk, scores in stored.items() if scores.shape[1] < smoother.shortest}
+    findings.left_out(
+        f"as too short for this smoothing, which needs {smoother.shortest} chunks",
+        [book for book in books if book.pk in short],
+    )
+    if not (kept := [book for book in books if book.pk in stored and book.pk not in short]):
+        raise UserError("No book is left to study.")
+    return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
+
+
+def report_means(
+    found: Trajectories, groups: Groups, question: Question, findings: Findings, *, is_ordered: bool
+) -> dict[str, Band]:
+    """The tables and charts of each group's mean arc and mean level."""
+    bands, arcs, levels = {}, list[Values](), list[Values]()
+    for name, places in groups.items():
+        band = mean_arc(
+            found.terms[places], found.smoother, question["bootstraps"], question.random
+        )
+        bands[name] = band
+        about = {"group": name, "books": len(places)}
+        arcs += found.rows(about, mean=band.middle, low=band.low, high=band.high)
+        own = found.levels[places]
+        level = band_of(
+            own.mean(axis=0), bootstrap_means(own, question["bootstraps"], question.random)
+        )
+        levels += [
+            about | {"axis": axis.name, "mean": mean, "low": low, "high": high}
+            for axis, mean, low, high in zip(
+                found.axes, level.middle, level.low, level.high, strict=True
+            )
+        ]
+    sheet = findings.table("arcs", "Each group's mean arc, with its 95% bootstrap band.", arcs)
+    poles = "; ".join(f"{axis.name}, {axis.positive_label}" for axis in found.axes)
+    findings.chart(
+        "arcs",
+        f"Mean arcs, with 95% bands from resampling the books. Higher means: {poles}.",
+        figures.lines(
+            sheet,
+            "mean",
+            title=score_title(found.smoother),
+            colour="group",
+            band=("low", "high"),
+            is_ordered=is_ordered,
+            panel="axis",
+        ),
+    )
+    caption = "Each group's mean score over whole books, with its 95% bootstrap interval."
+    sheet = findings.table("levels", caption, levels)
+    if len(groups) > 1:
+        chart = figures.dots(
+            sheet, "mean", "group", title="Cosine", interval=("low", "high"), panel="axis"
+        )
+        findings.chart("levels", caption, chart)
+    return bands
+
+
+def score_title(smoother: Smoother) -> str:
+    return "Z-score" if smoother.z_score else "Cosine"

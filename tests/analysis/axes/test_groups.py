@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from analysis.axes import groups
+from analysis.axes.arcs import arc
+from analysis.axes.space import discriminant, likeness, principal_components, regions
+from analysis.axes.spectra import Smoother
+from analysis.statistics import benjamini_hochberg, cohens_d, pearson, spearman
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@given(st.integers(2, 900), st.sampled_from([50, 300]), st.sampled_from([0, 0.05, 0.15]))
+def test_terms_give_the_curve_of_the_plain_filter(length, points, smoothing):
+    scores = np.random.default_rng(length).normal(0, 0.05, length)
+    smoother = Smoother(points, smoothing)
+    plain = arc(scores, points=points, smoothing=smoothing)
+    # A long book's curve is read off half a step nearer to its ends.
+    tolerance = 0.3 / points if length > points and smoothing else 1e-4
+    assert smoother.curves(smoother.terms(scores)) == pytest.approx(plain, abs=tolerance)
+
+
+def test_z_scoring_is_scipys_and_leaves_a_flat_arc_flat(random):
+    scores, plain, scaled = random.normal(size=200), Smoother(), Smoother(z_score=True)
+    expected = stats.zscore(plain.curves(plain.terms(scores)))
+    assert scaled.curves(scaled.terms(scores)) == pytest.approx(expected)
+    assert not scaled.terms(np.full(200, 0.3)).any()
+
+
+def test_the_band_is_scipys_percentile_bootstrap(random):
+    values = random.exponential(size=40)
+    band = groups.band_of(values.mean(), groups.bootstrap_means(values, 20_000, random))
+    theirs = stats.bootstrap([values], np.mean, method="percentile", rng=1).confidence_interval
+    assert (band.low, band.high) == pytest.approx(theirs, abs=0.02)
+
+
+def test_a_shared_rise_is_found_and_noise_is_not(random):
+    rise = np.array([np.linspace(0, 0.5, 80), np.zeros(80)])
+    books = [rise + random.normal(size=(2, 80)) for _ in range(30)]
+    [test] = groups.shuffle_tests(books, [range(30)], Smoother(), 199, random)
+    assert test.p_values[0] == 1 / 200
+    assert test.p_values[1] > 0.05
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_shuffled_books_are_rejected_one_time_in_twenty(random, pooled, monkeypatch):
+    if pooled:
+        monkeypatch.setattr(groups, "_SHUFFLED_CHUNKS", 1)
+    books = [random.normal(size=(6, random.integers(40, 120))).cumsum(axis=1) for _ in range(20)]
+    rates = groups.false_alarms(books, Smoother(), 1000, random)
+    assert rates.mean() == pytest.approx(0.05, abs=0.015)
+
+
+def test_a_flat_arc_is_never_significant(random):
+    [test] = groups.shuffle_tests([np.full((1, 50), 0.1)], [[0]], Smoother(), 50, random)
+    assert test.p_values.tolist() == [1]
+
+
+def test_components_of_terms_are_those_of_the_curves(random):
+    smoother = Smoother()
+    terms = smoother.terms(random.normal(size=(12, 2, 100)))
+    curves = smoother.curves(terms).reshape(12, -1)
+    singular = np.linalg.svd(curves - curves.mean(axis=0), compute_uv=False) ** 2
+    found = principal_components(terms, 3)
+    assert found.shares == pytest.approx(singular[:3] / singular.sum())
+    assert np.bincount(regions(found.places)[:, 0]).tolist() == [4, 4, 4]
+
+
+def test_cross_validation_exposes_a_discriminant_of_noise(random):
+    terms, sides = random.normal(size=(24, 3, 10)), np.arange(24) < 10
+    noise = discriminant(terms, sides, 20)
+    assert noise.chance == pytest.approx(14 / 24)
+    assert noise.validated < 0.7 < 0.8 < noise.fitted
+    terms[sides, 1] += 2
+    real = discriminant(terms, sides, 2)
+    assert real.validated == 1
+    assert np.argmax(real.effects) == 1
+
+
+def test_an_exemplar_is_not_compared_with_itself():
+    terms = np.array([[[1.0, 0]], [[0, 1]], [[1, 1]]])
+    assert likeness(terms, np.array([True, True, False])) == pytest.approx([0, 0, 1], abs=1e-6)
+
+
+def test_statistics_by_hand():
+    assert cohens_d([2, 4, 6], [1, 2, 3]) == pytest.approx(2 / 2.5**0.5)
+    assert spearman([1, 2, 3, 4], [1, 10, 1000, 100]) == pytest.approx(0.8)
+    assert benjamini_hochberg([0.01, None, 0.04, 0.03]) == pytest.approx([0.03, None, 0.04, 0.04])
+    assert [cohens_d([1], [2]), cohens_d([1, 1], [1, 1]), pearson([1, 1], [1, 2])] == [None] * 3

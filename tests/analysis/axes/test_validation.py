@@ -1,0 +1,79 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.axes.contexts import occurrences, sample_contexts
+from analysis.axes.keywords import seed_scores, vader_scores
+from analysis.axes.seeds import DEFAULT_AXES
+from analysis.axes.speaker_window import window_gender
+from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
+from analysis.spans import Span
+
+
+def test_a_context_is_five_words_a_side():
+    text = "a b c d e f g, _He_ said; h i j k l m. The other."
+    assert sample_contexts([text], ["he", "she"]) == {
+        "he": ["c d e f g, _He_ said; h i j k"],
+        "she": [],
+    }
+
+
+@given(st.lists(st.sampled_from(["he", "He", "the", "hen", "well bred", "😀", "\r\n", "_he_"])))
+def test_occurrences_are_whole_words(words):
+    text = " ".join(words)
+    found = occurrences(text, ["he", "well bred"])
+    assert len(found["he"]) == sum(word.strip("_").lower() == "he" for word in words)
+    assert [text[slice(*span)] for span in found["well bred"]] == re.findall("well bred", text)
+
+
+def test_the_sample_is_even_and_seeded():
+    texts = [f"{side} he. " * 400 for side in ("early", "late")]
+    sample = sample_contexts(texts, ["he"], most=200)["he"]
+    assert len(sample) == 200
+    assert 75 < sum("early" in context for context in sample) < 125
+    assert sample == sample_contexts(texts, ["late", "he"], most=200)["he"]
+    assert sample != sample_contexts(texts, ["he"], most=200, seed=1)["he"]
+
+
+def test_leaving_a_word_out_by_hand():
+    x, y, z = np.eye(3)
+    # The axis is ((x + y) / sqrt 2 - z) / sqrt 2, and without x it is (y - z) / sqrt 2.
+    expected = (1 / 2**0.5 + 1) / 2
+    assert leave_one_out(np.array([x, y]), np.array([z])) == pytest.approx([expected] * 2 + [None])
+    assert placebo_cosines(np.array([x]), np.array([y])) == pytest.approx(-1)
+
+
+def test_pairs_are_scored_by_sign():
+    positive, negative = np.array([[1.0, 1], [-1, 3]]), np.array([[-1.0, 1], [-3, 1]])
+    scores = score_pairs(np.array([1.0, 0]), positive, negative)
+    assert (scores.accuracy, scores.ordered) == (0.75, 1)
+    assert scores.random_mean == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("seeds", DEFAULT_AXES, ids=lambda seeds: seeds.name)
+def test_each_axis_has_sixty_pairs_without_its_seeds(seeds):
+    sentences = [sentence for pair in shipped_pairs(seeds.name) for sentence in pair]
+    assert len(set(sentences)) == 120
+    assert not occurrences(" ".join(sentences), [*seeds.positive.words, *seeds.negative.words])
+
+
+def test_the_baselines_have_the_right_signs():
+    chunks = ["He was a happy man.", "She hated it.", "Rain."]
+    assert np.sign(seed_scores(chunks, DEFAULT_AXES[:1])).tolist() == [[1, -1, 0]]
+    assert np.sign(vader_scores(chunks)).tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "gender"),
+    [
+        ('He rose. "No," she said.', "female"),
+        ('Then Thomas: "No." It rained.', "male"),
+        ('It rained. "No." It stopped.', "unknown"),
+    ],
+)
+def test_the_window_takes_the_nearest_clue(text, gender):
+    start = text.index("No")
+    assert window_gender(text, Span(start, start + 3), len(text)) == gender
