@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from analysis.coreference.linking import Linker
+from analysis.emotion.network import rate
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.word_states import Block, word_blocks
 from analysis.evidence import Evidence
@@ -37,8 +38,10 @@ def gather_evidence(
     linker = Linker(models.coreference, words, turns)
     speaking = speaking_phrases(words, lay_out(words, turns))
     events = [np.zeros(0, dtype=np.int32)]
+    moods = np.zeros((len(words), 3), dtype=np.float16)
     for block in blocks:
+        moods[block.words] = rate(models.emotion, words, block)
         tagged = tag(models.mentions, words, block)
         linker.add(block, with_speaking(tagged.mentions, speaking, block.words))
         events.append(tagged.events)
-    return Evidence(words, linker.mentions, np.concatenate(events), linker.links())
+    return Evidence(words, linker.mentions, np.concatenate(events), linker.links(), moods)

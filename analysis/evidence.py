@@ -15,7 +15,7 @@ from analysis.syntax.words import Ints, Words
 Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Evidence:
     mentions: Mentions
     events: Ints  # words
     links: Links
+    moods: NDArray[np.float16]  # words x valence, arousal and dominance: those of their sentence
 
     def mention_spans(self) -> list[Span]:
         starts, ends = self.words.starts[self.mentions.firsts], self.words.ends[self.mentions.lasts]
@@ -37,7 +38,7 @@ class Evidence:
             if field.name not in ("text", "lemmas")
         }
         lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
-        arrays |= {"lemmas": lemmas, "events": self.events}
+        arrays |= {"lemmas": lemmas, "events": self.events, "moods": self.moods}
         return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
     @classmethod
@@ -48,4 +49,5 @@ class Evidence:
 
         lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
         words = Words(text=text, lemmas=lemmas, **part("words"))
-        return cls(words, Mentions(**part("mentions")), arrays["events"], Links(**part("links")))
+        mentions, links = Mentions(**part("mentions")), Links(**part("links"))
+        return cls(words, mentions, arrays["events"], links, arrays["moods"])

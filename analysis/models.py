@@ -10,6 +10,7 @@ class Models:
     mentions: Weights
     coreference: Weights
     speakers: Weights
+    emotion: Weights
 
     @classmethod
     def shipped(cls) -> "Models":

@@ -1,8 +1,9 @@
 """Forms that read a page, a JSON object and `--set` options alike, as people type them."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self, cast
 
 from django import forms
 
@@ -25,20 +26,29 @@ class Form(forms.Form):
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Bound to these values, and to its defaults for the rest. An unknown name is refused."""
-        fields = cls().fields
-        data = {name: field.initial for name, field in fields.items() if field.initial is not None}
+        fields = (empty := cls()).fields
+        data = {field.name: field.initial for field in empty if field.initial is not None}
         for key, value in given.items():
             name = key.strip().lower().replace("-", "_")
             if name not in fields:
                 known = ", ".join(fields)
                 raise UserError(f"There is no parameter {key[:50]!r}; choose from {known}.")
-            is_list = isinstance(fields[name], Items | Choices)
+            is_list = isinstance(fields[name], Items | Lines | Choices)
             values = value if is_list and isinstance(value, list) else [value]
             if any(isinstance(one, list | dict) for one in values):
                 raise UserError(f"{name}: Give a number or a text.")
             if value is not None:
                 data[name] = list(map(str, value)) if values is value else str(value)
         return cls(data)
+
+    @classmethod
+    def of_address(cls, query: Mapping[str, Any]) -> Self:
+        """The same for a page's address, which holds other things too."""
+        return cls.of({name: query[name] for name in cls.base_fields if query.get(name)})
+
+    def choose(self, name: str, choices: Mapping[Any, str]) -> None:
+        """Give a field the choices that depend on the page."""
+        cast(forms.ChoiceField, self.fields[name]).choices = list(choices.items())
 
     def checked(self) -> dict[str, Any]:
         """The values, for those who do not show the form."""
@@ -65,6 +75,16 @@ class Items(forms.Field):
         if any("," in item or ";" in item for item in value):
             return " | ".join(value) + (" |" if len(value) == 1 else "")
         return ", ".join(value)
+
+
+class Lines(forms.Field):
+    widget = forms.Textarea
+
+    def to_python(self, value: Any) -> list[str]:
+        return items(value.splitlines() if isinstance(value, str) else value)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
 
 
 class Choice(forms.ChoiceField):
@@ -111,8 +131,15 @@ class CollectionName(Choice):
 
 
 def book_slug(given: str) -> str:
-    try:
+    with as_invalid():
         return find_book(given).slug
+
+
+@contextmanager
+def as_invalid() -> Iterator[None]:
+    """Show a refusal beside the field that is being cleaned."""
+    try:
+        yield
     except UserError as error:
         raise forms.ValidationError(str(error)) from None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from analysis.corpora import litbank, pdnc
+from analysis.corpora import emobank, litbank, pdnc
 from analysis.corpora.encoded import EncodedExcerpt, encode_excerpt
 from analysis.downloads.cache import cached
 from analysis.encoder.loading import load_encoder
@@ -36,7 +36,7 @@ class ReadNovel:
 
 
 class Corpus:
-    """A folder that holds `litbank` and `pdnc`. The splits are training, held-back and test."""
+    """A folder that holds the corpora. The splits are training, held-back and test."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -48,6 +48,10 @@ class Corpus:
         names = {excerpt.gold.name for excerpt in held_back}
         training = [excerpt for excerpt in self._not_test if excerpt.gold.name not in names]
         return {"training": training, "held-back": held_back}[split]
+
+    def sentences(self, split: str) -> list[emobank.RatedSentence]:
+        logger.info("Encoding EmoBank's %s sentences.", split)
+        return emobank.read_split(self.root / "emobank", split, load_encoder())
 
     def novel_folders(self, split: str) -> list[Path]:
         others = pdnc.training_folders(self.root / "pdnc")
@@ -78,7 +82,8 @@ def read_novel(folder: Path, models: Models) -> ReadNovel:
     text, body = document.text, document.body
     turns = find_turns(text, body)
     encoder = load_encoder()
-    inputs = (VERSION, encoder.backend, models.mentions.digest, models.coreference.digest)
+    heads = (models.mentions, models.coreference, models.emotion)
+    inputs = (VERSION, encoder.backend, *(head.digest for head in heads))
     key = sha256(repr((inputs, text, body, turns)).encode()).hexdigest()[:16]
 
     def build(target: Path) -> None:

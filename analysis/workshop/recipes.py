@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from analysis.coreference.training import train_coreference
+from analysis.emotion.training import correlations, train_rater
 from analysis.learning.weights import Weights
 from analysis.mentions.training import train_tagger
 from analysis.models import Models
@@ -44,6 +45,13 @@ def retrain(
 
         def score(tried: Models) -> float:
             return float(coreference_figures(corpus.excerpts("held-back"), tried)["conll_f1"])
+
+    elif model == "emotion":
+        weights = train_rater(corpus.sentences("training"), seed=seed)
+        sentences = corpus.sentences("held-back")
+
+        def score(tried: Models) -> float:
+            return fmean(correlations(tried.emotion, sentences))
 
     else:
         training, held_back = (

@@ -7,10 +7,12 @@ from analysis.errors import UserError
 from analysis.names import fold
 from analysis.spans import Span, trim
 from annotations.actions.speakers import special_answer
+from annotations.actions.structure_labels import read_concept
 from annotations.exchange.characters import Characters
 from annotations.exchange.places import Turns, mentioned
 from annotations.exchange.statements import Statement
 from annotations.labelling.names import clean_name, find_character
+from annotations.labelling.structure import category_name
 from annotations.models import Book, Entity, Gender, Label, Mention
 from annotations.sheets.genders import read_gender
 
@@ -38,6 +40,8 @@ class Drafter:
             Kind.NARRATOR: self._narrator,
             Kind.CAST: self._cast,
             Kind.AUTHOR_GENDER: self._author_gender,
+            Kind.STRUCTURE: self._structure,
+            Kind.CONCEPT: self._concept,
         }[Kind(said.kind)](said)
         return [Label(kind=said.kind, **fields)] if fields else []
 
@@ -140,6 +144,13 @@ class Drafter:
 
     def _author_gender(self, said: Statement) -> dict[str, Any]:
         return {"subject": Label.THE_BOOK, "value": read_gender(said.value)}
+
+    def _structure(self, said: Statement) -> dict[str, Any]:
+        """Its category need not be defined here: the label must not be lost for that."""
+        return {**_on_span(self._span(said)), "value": category_name(said.value)}
+
+    def _concept(self, said: Statement) -> dict[str, Any]:
+        return {"subject": Label.THE_BOOK, "value": read_concept(said.value)}
 
     def _span(self, said: Statement) -> Span:
         if said.span is None:

@@ -7,6 +7,7 @@ from annotations.labelling.authors import apply_author_gender
 from annotations.labelling.cast import apply_cast
 from annotations.labelling.mentions import apply_mentions
 from annotations.labelling.speakers import apply_speakers
+from annotations.labelling.structure import apply_structure
 from annotations.labelling.turns import apply_turns
 from annotations.models import Book, Label
 
@@ -21,6 +22,8 @@ def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) 
         apply_mentions(book)
     if Label.Kind.AUTHOR_GENDER in kinds:
         apply_author_gender(book)
+    if Label.Kind.STRUCTURE in kinds:
+        apply_structure(book)
     if Label.Kind.QUOTATION in kinds:
         apply_turns(book)
     if identities_changed or Label.Kind.QUOTATION in kinds:

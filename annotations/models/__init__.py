@@ -3,6 +3,7 @@
 from annotations.models.axes import Arc, Axis, AxisBuild, PairSet
 from annotations.models.books import Book, BookText, Collection, Section
 from annotations.models.catalogue import Authorship, Description
+from annotations.models.emotions import Dynamics, Lexicon, StoryShape
 from annotations.models.entities import Character, Entity
 from annotations.models.fields import Answer, Gender, Source
 from annotations.models.jobs import Job
@@ -12,6 +13,7 @@ from annotations.models.passages import Chunk, TurnVector
 from annotations.models.queries import SavedQuery
 from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
+from annotations.models.structure import Category, Segment
 from annotations.models.studies import Study, StudyChart, StudyTable
 from annotations.models.team import Assignment, Comment
 from annotations.models.trained import TrainedModel
@@ -26,24 +28,29 @@ __all__ = [
     "AxisBuild",
     "Book",
     "BookText",
+    "Category",
     "Character",
     "Chunk",
     "Collection",
     "Comment",
     "Description",
+    "Dynamics",
     "Edit",
     "Entity",
     "Event",
     "Gender",
     "Job",
     "Label",
+    "Lexicon",
     "Mention",
     "PairSet",
     "Quotation",
     "SavedQuery",
     "Section",
+    "Segment",
     "Source",
     "StageRun",
+    "StoryShape",
     "Study",
     "StudyChart",
     "StudyTable",

@@ -80,6 +80,8 @@ class Label(models.Model):
         NARRATOR = "narrator"
         CAST = "cast"
         AUTHOR_GENDER = "author_gender"
+        STRUCTURE = "structure"
+        CONCEPT = "concept"
 
     ON_THE_CAST = (
         *(Kind.GENDER, Kind.NAME, Kind.ALIAS, Kind.MERGE),
@@ -123,7 +125,10 @@ class Label(models.Model):
 
     class Meta:
         ordering = ("-id",)
-        indexes = (models.Index(fields=("book", "kind", "start_char"), name="label_offset"),)
+        indexes = (
+            models.Index(fields=("book", "kind", "start_char"), name="label_offset"),
+            models.Index(fields=("kind",), name="label_kind"),
+        )
         constraints = (
             models.CheckConstraint(
                 name="label_has_subject",

@@ -24,7 +24,7 @@ _OPTIONAL = (
 # Excel saves these in its own language.
 _TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
 _FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
-_WITH_SPAN = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION)
+_WITH_SPAN = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, Label.Kind.STRUCTURE)
 _ROLES = (Source.ANNOTATOR, Source.CURATOR)
 
 

@@ -16,7 +16,7 @@ from annotations.sheets.workbooks import worksheets
 
 # Room for every quotation of a long novel, with its text, several times over.
 MAX_MEGABYTES = 10
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 # A title and some notes may stand above the header.
 _LINES_SEARCHED = 100
 # Far beyond any catalogue, and few enough to show on a page.
@@ -95,9 +95,9 @@ def _starts(data: bytes, megabytes: int) -> Iterator[_Start]:
             for index, (_, cells) in enumerate(records[:_LINES_SEARCHED]):
                 yield _Start(_keys(cells), partial(_from, records, index))
         return
-    lines = list(io.StringIO(_text(data)))
+    lines = list(io.StringIO(as_text(data)))
     for index, line in enumerate(lines[:_LINES_SEARCHED]):
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             read = partial(_records, lines, index, separator)
             yield _Start(_keys(line[:_LONGEST_HEADER].split(separator)), read, separator)
 
@@ -123,7 +123,7 @@ def _rows(start: _Start, places: dict[str, int]) -> list[Row]:
     return rows
 
 
-def _text(data: bytes) -> str:
+def as_text(data: bytes) -> str:
     try:
         # DOS ends a text file with Ctrl-Z.
         return decode(data).removesuffix("\x1a")

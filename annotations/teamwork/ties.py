@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from annotations.actions.spans import glimpse
 from annotations.labelling.speakers import stored_merges
 from annotations.labelling.verdicts import decide, last_votes
 from annotations.models import Book, Entity, Label
@@ -15,6 +16,7 @@ _QUESTIONS: dict[str, str] = {
     Kind.MERGE: "Whom to merge {} into",
     Kind.ALIAS: "Whose alias “{}” is",
     Kind.MENTION: "What “{}” means",
+    Kind.STRUCTURE: "The category of {}",
     Kind.NARRATOR: "The narrator",
     Kind.AUTHOR_GENDER: "The author’s gender",
 }
@@ -49,6 +51,8 @@ def _tie(book: Book, votes: list[Label]) -> Tie:
     about = label.details.get("alias") or label.entity
     if label.kind == Kind.MENTION:
         about = " ".join(book.text[slice(*label.span)].split())
+    elif label.kind == Kind.STRUCTURE:
+        about = glimpse(book.text[slice(*label.span)])
     answers = [(vote.user.username, _in_words(vote)) for vote in votes]
     return Tie(_QUESTIONS[label.kind].format(about), answers, label)
 

@@ -8,8 +8,10 @@ from rest_framework import serializers
 
 from analysis.errors import UserError
 from analysis.spans import Span
+from analysis.structure.concept import CONCEPTS
 from annotations.actions import cast, spans
 from annotations.actions.speakers import label_speaker
+from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.finding import find_book
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label
@@ -186,6 +188,26 @@ class AuthorGenderLabel(NewLabel):
         return cast.label_author_gender(self.labelled_book, given["value"], user=self.user)
 
 
+class StructureLabel(OnSpan):
+    """The part that the segment which the span overlaps most plays in the story."""
+
+    kind = serializers.ChoiceField(["structure"])
+    value = Text(help_text="A category, such as tension or none.")
+
+    def record(self, **given: Any) -> Label:
+        return label_structure(self.labelled_book, self.span, given["value"], user=self.user)
+
+
+class ConceptLabel(NewLabel):
+    """As a curator, whether the story is of high or low concept."""
+
+    kind = serializers.ChoiceField(["concept"])
+    value = serializers.ChoiceField(CONCEPTS)
+
+    def record(self, **given: Any) -> Label:
+        return label_concept(self.labelled_book, given["value"], user=self.user)
+
+
 KINDS: dict[str, type[NewLabel]] = {
     "speaker": SpeakerLabel,
     "quotation": QuotationLabel,
@@ -198,4 +220,6 @@ KINDS: dict[str, type[NewLabel]] = {
     "type": TypeLabel,
     "narrator": NarratorLabel,
     "author_gender": AuthorGenderLabel,
+    "structure": StructureLabel,
+    "concept": ConceptLabel,
 }

@@ -3,7 +3,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
-from narrdb.api import axes, studies
+from narrdb.api import axes, emotions, studies
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
 from narrdb.api.disputes import CommentView, DecisionView
@@ -22,6 +22,8 @@ _WRITABLE: dict[str, type[APIView]] = {
     "assignments": AssignView,
     "comments": CommentView,
     "axes": axes.AxesView,
+    "lexicons": emotions.LexiconsView,
+    "categories": emotions.CategoriesView,
     "studies": studies.StudiesView,
 }
 
@@ -63,6 +65,8 @@ urlpatterns = [
     path("queries/<slug:slug>/", QueryView.as_view(), name="api-query"),
     path("axes/<slug:axis>/", axes.AxisView.as_view(), name="api-axis"),
     path("axes/<slug:axis>/pairs/", axes.PairsView.as_view(), name="api-pairs"),
+    path("lexicons/<str:name>/", emotions.LexiconView.as_view(), name="api-lexicon"),
+    path("categories/<path:name>/", emotions.CategoryView.as_view(), name="api-category"),
     path("study_kinds/", studies.KindsView.as_view(), name="api-study_kinds"),
     path("studies/<int:study_id>/", include(_study)),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),

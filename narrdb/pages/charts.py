@@ -54,26 +54,31 @@ def arc_chart(
         )
 
     has_chapters = any(place["chapter"] for place in places)
-    hover = alt.selection_point(
-        name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
-    )
-    cursor = course.mark_rule(color=INK).encode(
-        opacity=alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0)),
-        tooltip=[
-            *([alt.Tooltip("chapter:N", title="Chapter")] if has_chapters else []),
-            alt.Tooltip("time:Q", title="Narrative time", format=".0%"),
-            alt.Tooltip("score:Q", title="Score", format="+.3f"),
-        ],
-    )
+    tips = [
+        *([alt.Tooltip("chapter:N", title="Chapter")] if has_chapters else []),
+        alt.Tooltip("time:Q", title="Narrative time", format=".0%"),
+        alt.Tooltip("score:Q", title="Score", format="+.3f"),
+    ]
     return alt.layer(
         shade("max", BLUE),
         shade("min", AMBER),
         course.mark_line(color=INK, strokeWidth=1.5).encode(y=height("score")),
         pole(f"↑ {axis.positive_label}", 0, 7),
         pole(f"↓ {axis.negative_label}", "height", -9),
-        cursor.add_params(hover),
+        cursor(course, tips),
         data={"values": points},
     ).properties(width="container", height=120, description=f"The {axis.name} arc")
+
+
+def cursor(course: "alt.Chart", tips: Sequence["alt.Tooltip"]) -> "alt.Chart":
+    """A line that follows the pointer along `time`."""
+    import altair as alt
+
+    hover = alt.selection_point(
+        name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
+    )
+    opacity = alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0))
+    return course.mark_rule(color=INK).encode(opacity=opacity, tooltip=tips).add_params(hover)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Rows as a table for people to read."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from annotations.models import Book
+from narrdb.studies.findings import Findings
 from narrdb.tables.table import Type
 
 _NUMBERS = {Type.INTEGER, Type.BIGINT, Type.NUMBER}
@@ -34,6 +35,12 @@ def grid(types: Mapping[str, Type], records: Sequence[Mapping[str, Any]]) -> Gri
         for row in records
     ]
     return Grid(list(styles.items()), rows, any(link for link, _ in rows))
+
+
+def grid_of(rows: Iterable[Mapping[str, Any]]) -> Grid | None:
+    """With the types that the values have. None if there are no rows."""
+    sheet = Findings().table("", "", rows)
+    return grid(sheet.types, sheet.rows) if sheet.rows else None
 
 
 def _style(kind: Type, values: list[Any]) -> str:

@@ -56,6 +56,7 @@ _NAVIGATION = [
         "items": [
             _under("Studies", "monitoring", "studies:list", "/studies/"),
             _under("Axes", "swap_vert", "axes:list", "/axes/"),
+            _under("Lexicons", "mood", "emotion:lexicons", "/lexicons/"),
             _table("Stage runs", "manufacturing", "annotations_stagerun"),
             _under("REST API", "api", "pages:token", "/token/"),
         ],

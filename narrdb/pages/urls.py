@@ -5,7 +5,18 @@ from narrdb.pages import charts, library, metadata, search, token, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
-_PARTS = ("reader", "review", "cast", "history", "team", "exchange", "sql", "studies", "axes")
+_PARTS = (
+    "reader",
+    "review",
+    "cast",
+    "history",
+    "team",
+    "exchange",
+    "sql",
+    "studies",
+    "axes",
+    "emotion",
+)
 
 _book: list[URLPattern] = [
     path("", for_staff(overview.overview), name="book"),

@@ -5,10 +5,12 @@ from typing import Any
 from annotations.models import Book, StageRun
 from narrdb.pipeline.stage import Stage
 from narrdb.pipeline.stages.arcs import ArcsStage
+from narrdb.pipeline.stages.emotion import EmotionStage
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.pipeline.stages.mentions import MentionsStage
 from narrdb.pipeline.stages.quotations import QuotationsStage
 from narrdb.pipeline.stages.speakers import SpeakersStage
+from narrdb.pipeline.stages.structure import StructureStage
 
 STAGES: tuple[Stage[Any], ...] = (
     EncodeStage(),
@@ -16,6 +18,8 @@ STAGES: tuple[Stage[Any], ...] = (
     MentionsStage(),
     QuotationsStage(),
     SpeakersStage(),
+    EmotionStage(),
+    StructureStage(),
 )
 
 

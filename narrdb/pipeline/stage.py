@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Count, Max
 
-from annotations.models import Book, Label, StageRun
+from annotations.models import Book, StageRun
+from annotations.models.labels import LabelQuerySet
 
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
@@ -52,11 +53,15 @@ class Stage(ABC, Generic[Result]):
             runs = book.runs.all() if runs is None else runs
             inputs["after"] = {run.stage: run.results for run in runs if run.stage in self.after}
         if self.label_kinds:
-            labels = Label.objects.public().filter(book=book, kind__in=self.label_kinds)
-            inputs["labels"] = labels.aggregate(
-                count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
-            )
+            inputs["labels"] = label_state(book.labels.filter(kind__in=self.label_kinds))
         return inputs
+
+
+def label_state(labels: LabelQuerySet) -> dict[str, Any]:
+    """It changes whenever one of these is added, undone or made public."""
+    return labels.public().aggregate(
+        count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
+    )
 
 
 def same_but_for_labels(first: dict[str, Any], second: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ from narrdb.studies.kind import Kind
 
 SUBJECTS = {
     "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
+    "Emotion and story": ("dynamics", "voices", "shapes", "concept"),
 }
 NAMES = tuple(name for names in SUBJECTS.values() for name in names)
 
@@ -23,12 +24,12 @@ def described(name: str) -> dict[str, Any]:
     kind = find_kind(name)
     parameters = [
         {
-            "name": key,
-            "default": field.initial,
-            "required": field.required and field.initial is None,
-            "choices": [str(value) for value, _ in getattr(field, "choices", ()) if value],
-            "description": field.help_text,
+            "name": one.name,
+            "default": one.initial,
+            "required": one.field.required and one.initial is None,
+            "choices": [str(value) for value, _ in getattr(one.field, "choices", ()) if value],
+            "description": one.help_text,
         }
-        for key, field in kind.form().fields.items()
+        for one in kind.form()
     ]
     return {"kind": name, "title": kind.title, "summary": kind.summary, "parameters": parameters}

@@ -1,10 +1,11 @@
 """The charts that studies share. Each reads one table, and takes the names of its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import altair as alt
 
+from analysis.trees import Line
 from narrdb.charts import COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet
 
@@ -169,6 +170,55 @@ def scatter(
         text = base.mark_text(align="left", dx=6, fontSize=9, limit=100, opacity=0.75)
         layers.append(text.encode(text=f"{label}:N"))
     return in_panels(sheet, layers, **{"height": 340, "own_scales": "xy", **layout})
+
+
+def steps(sheet: Sheet, x: str, y: str, *, colour: str = "", **layout: Any) -> Any:
+    """A distribution that is binned already."""
+    line = alt.Chart().mark_line(interpolate="step", strokeWidth=1.8)
+    channels = {"x": amount(alt.X, x), "y": amount(alt.Y, y, zero=True)}
+    return in_panels(sheet, [line.encode(**channels, color=colours(sheet, colour))], **layout)
+
+
+def sheaves(sheet: Sheet, member: str, title: str, **layout: Any) -> Any:
+    """Faint curves of `value`, under the bold one whose `member` is empty."""
+    base = alt.Chart().encode(x=time(), y=amount(alt.Y, "value", title))
+    faint = base.mark_line(color=GREY, opacity=0.35, strokeWidth=1).encode(detail=f"{member}:N")
+    bold = base.mark_line(strokeWidth=2.5)
+    layers = [faint.transform_filter(f"datum.{member}"), bold.transform_filter(f"!datum.{member}")]
+    return in_panels(sheet, layers, **layout)
+
+
+def tree_rows(
+    names: Sequence[str], groups: Sequence[str], joins: Iterable[Line]
+) -> list[dict[str, Any]]:
+    """For `dendrogram`: a row for each leaf, and one for each line."""
+    ends = ("place", "height", "to_place", "to_height")
+    leaves = (
+        (name, group, (place, 0, place, 0))
+        for place, (name, group) in enumerate(zip(names, groups, strict=True))
+    )
+    return [
+        {"name": name, "group": group} | dict(zip(ends, map(float, line), strict=True))
+        for name, group, line in (*leaves, *((None, None, line) for line in joins))
+    ]
+
+
+def dendrogram(sheet: Sheet) -> Any:
+    leaves = Sheet(sheet.name, "", [row for row in sheet.rows if row["name"] is not None])
+    scale = alt.Scale(domain=[len(leaves.rows) - 0.5, -0.5], nice=False, zero=False)
+    base = alt.Chart().encode(
+        x=amount(alt.X, "height", "Distance", zero=True), y=alt.Y("place:Q", axis=None, scale=scale)
+    )
+    named = base.transform_filter("datum.name !== null")
+    groups = Sheet(
+        sheet.name, "", sorted(leaves.rows, key=lambda row: (len(row["group"]), row["group"]))
+    )
+    layers = [
+        base.mark_rule(opacity=0.55).encode(x2="to_height:Q", y2="to_place:Q"),
+        named.mark_point(filled=True, size=50, opacity=1).encode(color=colours(groups, "group")),
+        named.mark_text(align="right", dx=-8, limit=240).encode(text="name:N"),
+    ]
+    return in_panels(sheet, layers, height=15 * len(leaves.rows))
 
 
 def _by_row(sheet: Sheet, layers: list[Any], row: str, layout: dict[str, Any]) -> Any:

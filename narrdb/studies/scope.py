@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import Count, Max, Q
+from django.db.models import Q
 
 from annotations.models import Book, Collection, Label, StageRun, Study
+from narrdb.pipeline.stage import label_state
 from narrdb.studies.catalogue import find_kind
 from narrdb.studies.kind import Kind
 
@@ -28,15 +29,13 @@ def books_of(study: Study) -> list[Book]:
 def inputs(kind: Kind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
     """What a result depends on. Each name completes "... changed"."""
     kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
-    labels = Label.objects.public().filter(book__in=books, kind__in=kinds)
+    labels = Label.objects.filter(book__in=books, kind__in=kinds)
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
     shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")
     by_shelf = values.get("group_by") == "collection"
     return {
         "the books": _digest((book.slug, book.digest) for book in books),
-        "the labels": labels.aggregate(
-            count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
-        ),
+        "the labels": label_state(labels),
         "the metadata": _digest(
             [
                 *([getattr(book, name) for name in _METADATA] for book in books),

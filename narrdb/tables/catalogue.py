@@ -1,7 +1,16 @@
 """Every public table, by name."""
 
 from analysis.errors import UserError
-from narrdb.tables.definitions import axes, cast, history, mentions, speech, studies, texts
+from narrdb.tables.definitions import (
+    axes,
+    cast,
+    emotions,
+    history,
+    mentions,
+    speech,
+    studies,
+    texts,
+)
 from narrdb.tables.table import Table
 
 TABLES = {
@@ -24,6 +33,12 @@ TABLES = {
         cast.PLACES,
         mentions.MENTIONS,
         mentions.EVENTS,
+        emotions.LEXICONS,
+        emotions.EMOTION_DYNAMICS,
+        emotions.EMOTION_ARCS,
+        emotions.STORY_SHAPES,
+        emotions.SEGMENTS,
+        emotions.CATEGORIES,
         history.LABELS,
         history.COMMENTS,
         history.ASSIGNMENTS,

@@ -40,7 +40,7 @@ def receipt(request: HttpRequest, book: Book) -> Receipt | None:
 
 
 def _holds(label: Label, book: Book, cast: CastLabels) -> bool:
-    """Whether what a label says of the cast or the author is the value in force."""
+    """Whether what a label says, unless of a turn, is the value in force."""
     named = follow(cast.merges, label.value_entity_id)
     entity = label.entity
     match label.kind:
@@ -58,4 +58,7 @@ def _holds(label: Label, book: Book, cast: CastLabels) -> bool:
             return cast.narrator is not None and cast.narrator_id == named
         case Label.Kind.AUTHOR_GENDER:
             return book.author_gender == label.value
+        case Label.Kind.STRUCTURE:
+            rivals = book.segments.filter(start_char=label.span.start).exclude(category=label.value)
+            return not rivals.exists()
     return True

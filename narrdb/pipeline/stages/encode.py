@@ -46,7 +46,7 @@ class EncodeStage(Stage[Encoded]):
             "body": list(book.body),
             "form": book.form,
             "evidence": VERSION,
-            "weights": digests("mentions", "coreference"),
+            "weights": digests("mentions", "coreference", "emotion"),
         }
 
     def provenance(self) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def read(story):
     )
     links = Links(np.full((count, 1), -1, np.int32), np.zeros((count, 1), np.float32))
     turns = [Turn((Span(*found.span(1)),)) for found in re.finditer('"([^"]+)"', text)]
-    return Evidence(words, mentions, np.zeros(0, np.int32), links), turns
+    return Evidence(words, mentions, np.zeros(0, np.int32), links, np.zeros((len(words), 3))), turns
 
 
 def cast_of(story, *known, speakers=None):

@@ -1,0 +1,41 @@
+"""EmoBank's sentences, laid end to end and encoded as a book is."""
+
+import csv
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from analysis.encoder.base import Encoder, Floats
+from analysis.encoder.word_states import word_blocks
+from analysis.errors import UserError
+from analysis.spans import Span
+from analysis.syntax.parsing import parse
+
+_SPLITS = {"training": "train", "held-back": "dev", "test": "test"}
+
+
+@dataclass(frozen=True)
+class RatedSentence:
+    text: str
+    ratings: tuple[float, ...]  # valence, arousal and dominance, from 0 to 1
+    states: Floats  # words x LAYERS x dimensions
+
+
+def read_split(root: Path, split: str, encoder: Encoder) -> list[RatedSentence]:
+    if not (path := root / "emobank.csv").is_file():
+        raise UserError(f"EmoBank is not in {root}.")
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["split"] == _SPLITS[split]]
+    texts = [f"{row['text']}\n\n" for row in rows]
+    text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
+    words = parse(text, whole := Span(0, len(text)))
+    blocks = word_blocks(words, encoder.read(text, whole))
+    states = np.concatenate([block.states for block in blocks])
+    parts = np.split(states, np.searchsorted(words.starts, starts[1:-1]))
+    return [
+        RatedSentence(row["text"], tuple((float(row[key]) - 1) / 4 for key in "VAD"), own)
+        for row, own in zip(rows, parts, strict=True)
+        if len(own)
+    ]

@@ -1,0 +1,73 @@
+"""Word lists with scores from 0 to 1, and the value that they give each token of a text."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+
+import numpy as np
+
+from analysis.axes.spectra import Doubles
+from analysis.emotion.tokens import Tokens, as_key
+
+DIMENSIONS = ("valence", "arousal", "dominance")
+LABMT, VADER = "labmt", "vader"
+# The trained head, which stands wherever a lexicon can.
+CONTEXTUAL = "contextual"
+BUILT_IN = (LABMT, VADER, CONTEXTUAL)
+
+
+@dataclass(frozen=True, eq=False)
+class WordList:
+    dimensions: tuple[str, ...]
+    scores: Mapping[str, Sequence[float]]  # by `as_key`
+
+    def values(self, tokens: Tokens) -> Doubles:
+        """Tokens x dimensions, NaN where it has no entry.
+
+        The longest phrase wins, and counts at its first token: "won't" is not "won".
+        """
+        nothing = [np.nan] * len(self.dimensions)
+        by_form = [self.scores.get(form, nothing) for form in tokens.vocabulary]
+        values = np.array(by_form).reshape(-1, len(nothing))[tokens.ids]
+        forms, free = list(tokens.vocabulary), 0
+        for first in self._phrase_starts(tokens):
+            if first < free:
+                continue
+            for length in self._phrases[forms[tokens.ids[first]], forms[tokens.ids[first + 1]]]:
+                phrase = " ".join(forms[i] for i in tokens.ids[first : first + length])
+                if phrase in self.scores:
+                    values[first : first + length] = np.nan
+                    values[first], free = self.scores[phrase], first + length
+                    break
+        return values
+
+    @cached_property
+    def _phrases(self) -> dict[tuple[str, str], list[int]]:
+        """By their first two tokens, the lengths of the phrases, longest first."""
+        lengths = defaultdict(set)
+        for parts in (key.split(" ") for key in self.scores if " " in key):
+            lengths[parts[0], parts[1]].add(len(parts))
+        return {start: sorted(own, reverse=True) for start, own in lengths.items()}
+
+    def _phrase_starts(self, tokens: Tokens) -> list[int]:
+        ids, size = tokens.vocabulary, len(tokens.vocabulary)
+        pairs = [ids[a] * size + ids[b] for a, b in self._phrases if a in ids and b in ids]
+        return np.flatnonzero(np.isin(tokens.ids[:-1] * size + tokens.ids[1:], pairs)).tolist()
+
+
+@cache
+def built_in(name: str, language: str = "english") -> WordList:
+    """From its author's own package. Both give valence only."""
+    if name == LABMT:
+        path = files("labMTsimple") / "data" / "LabMT" / f"labMT2{language}.txt"
+        rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()[1:]]
+        entries = [(row[0], (float(row[2]) - 1) / 8) for row in rows]
+    else:
+        path = files("vaderSentiment") / "vader_lexicon.txt"
+        rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()]
+        entries = [(row[0], (float(row[1]) + 4) / 8) for row in rows]
+    # In a novel, "8)" and ":--" are no emoticons.
+    words = (entry for entry in entries if entry[0][:1].isalpha() and entry[0][-1].isalpha())
+    return WordList(DIMENSIONS[:1], {as_key(word): (score,) for word, score in words})

@@ -1,0 +1,57 @@
+"""A small head that rates each sentence for valence, arousal and dominance, from 0 to 1."""
+
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from analysis.encoder.base import LAYERS, Floats
+from analysis.encoder.word_states import Block
+from analysis.learning.weights import Weights
+from analysis.syntax.words import Words
+
+_INPUTS = (len(LAYERS), 384)
+_WIDTH = 96
+_REACH = 5  # words seen at once, so that "not at all happy" is one pattern
+# EmoBank's ratings lie close to its neutral, so the network works in steps of this size.
+_SPREAD = 0.1
+
+
+class Rater(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.words = nn.Sequential(
+            nn.LayerNorm(_INPUTS[1], elementwise_affine=False),
+            nn.Flatten(),
+            nn.Linear(_INPUTS[0] * _INPUTS[1], _WIDTH),
+            nn.GELU(),
+            nn.Dropout(0.3),
+        )
+        self.phrases = nn.Conv1d(_WIDTH, _WIDTH, _REACH, padding="same")
+        self.heed = nn.Linear(_WIDTH, 3)
+        self.rate = nn.Linear(_WIDTH, 3)
+
+    def forward(self, states: Tensor, sentences: Tensor) -> Tensor:
+        """Each sentence's weighted mean of its words' ratings. They are numbered from 0."""
+        words = self.words(states)
+        words = words + nn.functional.gelu(self.phrases(words.T).T)
+        heed = self.heed(words).clamp(-10, 10).exp()
+        empty = words.new_zeros(int(sentences[-1]) + 1, 3)
+        sums = empty.index_add(0, sentences, heed * self.rate(words))
+        return 0.5 + _SPREAD * sums / empty.index_add(0, sentences, heed)
+
+
+@lru_cache(maxsize=2)
+def load_rater(weights: Weights) -> Rater:
+    rater = Rater()
+    weights.load_into(rater)
+    return rater
+
+
+@torch.inference_mode()
+def rate(weights: Weights, words: Words, block: Block) -> Floats:
+    """Words x dimensions: for each word of the block, the rating of its sentence."""
+    numbers = np.unique(words.sentences[block.words], return_inverse=True)[1]
+    ratings = load_rater(weights)(torch.from_numpy(block.states), torch.from_numpy(numbers))
+    return np.asarray(ratings.clamp(0, 1).numpy()[numbers])

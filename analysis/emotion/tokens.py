@@ -1,0 +1,55 @@
+"""A text as paper 001 counts it: lower-case words, and runs of punctuation."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.spans import Span
+
+_TOKEN = re.compile(r"[^\W_]+|(?:[^\w\s]|_)+")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    ids: NDArray[np.int64]
+    vocabulary: dict[str, int]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        return np.array([form.isalnum() for form in self.vocabulary], dtype=bool)[self.ids]
+
+    def among(self, forms: Iterable[str]) -> NDArray[np.bool_]:
+        return np.isin(self.ids, [self.vocabulary.get(form, -1) for form in forms])
+
+    def inside(self, spans: Iterable[Span]) -> NDArray[np.int64]:
+        """In order, the tokens that start in any of the sorted, disjoint spans."""
+        ranges = np.searchsorted(self.starts, np.array(list(spans)).reshape(-1, 2))
+        return np.concatenate([np.arange(0), *(np.arange(*one) for one in ranges)])
+
+
+def tokenize(text: str, body: Span) -> Tokens:
+    spans = [match.span() for match in _TOKEN.finditer(text, *body)]
+    printed: dict[str, int] = {}
+    ids = [printed.setdefault(text[start:end], len(printed)) for start, end in spans]
+    vocabulary: dict[str, int] = {}
+    folded = [vocabulary.setdefault(_folded(form), len(vocabulary)) for form in printed]
+    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+    return Tokens(starts, ends, np.array(folded, dtype=np.int64)[ids], vocabulary)
+
+
+def as_key(entry: str) -> str:
+    """A lexicon's word or phrase, as its tokens with spaces between them."""
+    return " ".join(map(_folded, _TOKEN.findall(entry)))
+
+
+def _folded(form: str) -> str:
+    return form.lower().replace("’", "'")

@@ -1,0 +1,40 @@
+"""Divide a book's tokens among its voices."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.emotion.tokens import Tokens
+from analysis.spans import Span
+
+NOVEL, NARRATION, DIALOGUE, CHARACTER = KINDS = ("novel", "narration", "dialogue", "character")
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    kind: str
+    tokens: NDArray[np.int64]
+    speaker: int | None = None
+
+
+def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> list[Voice]:
+    """The three that every book has, and then the speakers, from the most talkative.
+
+    `speech` is each quotation in order, with its speaker if that is known.
+    """
+    stretches, by_speaker = [], defaultdict(list)
+    for span, speaker in speech:
+        stretches.append(span)
+        if speaker is not None:
+            by_speaker[speaker].append(span)
+    everything, spoken = np.arange(len(tokens)), tokens.inside(stretches)
+    characters = (Voice(CHARACTER, tokens.inside(own), who) for who, own in by_speaker.items())
+    return [
+        Voice(NOVEL, everything),
+        Voice(NARRATION, np.delete(everything, spoken)),
+        Voice(DIALOGUE, spoken),
+        *sorted(characters, key=lambda voice: -len(voice.tokens)),
+    ]

@@ -1,0 +1,75 @@
+"""From high to low concept: a novel premise, quickly summed up, and more event than character."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from analysis.axes.spectra import Doubles
+from analysis.encoder.base import Floats, unit
+
+HIGH, LOW = CONCEPTS = ("high", "low")
+FEATURES = ("novelty", "compactness", "action")
+_OPENING = 0.25  # of the book, in which its premise is laid out
+_SUMMARY = 3  # passages
+# Before any label each feature counts alike, and the intercept is nothing.
+_PRIOR = np.array([1, 1, 1, 0]) / np.sqrt(3)
+
+
+@dataclass(frozen=True)
+class Gist:
+    premise: Floats
+    summary: list[int]  # chunks
+    compactness: float  # the cosine of their sum with the whole book
+
+
+def gist(vectors: Floats) -> Gist:
+    """The summary is chosen greedily, each passage bringing the sum nearest to the book's mean."""
+    whole, chosen = unit(vectors.mean(axis=0)), list[int]()
+    for _ in range(min(_SUMMARY, len(vectors))):
+        cosines = unit(vectors + vectors[chosen].sum(axis=0)) @ whole
+        cosines[chosen] = -1
+        chosen.append(int(cosines.argmax()))
+    return Gist(unit(opening(vectors).mean(axis=0)), sorted(chosen), float(cosines.max()))
+
+
+def opening(vectors: Floats) -> Floats:
+    return vectors[: max(1, round(_OPENING * len(vectors)))]
+
+
+def others(premises: Floats) -> Floats:
+    """For each book, the mean premise of the rest."""
+    return unit(premises.sum(axis=0) - premises)
+
+
+def standardised(features: Doubles) -> Doubles:
+    deviations = features.std(axis=0)
+    return np.asarray((features - features.mean(axis=0)) / np.where(deviations, deviations, 1))
+
+
+def weights(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
+    """Logistic regression on the labelled rows, under a unit normal prior about equal weights."""
+    rows = np.column_stack([features, np.ones(len(features))])[list(is_high)]
+    signs = np.where(list(is_high.values()), 1, -1)
+
+    def loss(tried: Doubles) -> float:
+        return float(((tried - _PRIOR) ** 2).sum() / 2 - log_expit(signs * (rows @ tried)).sum())
+
+    return np.asarray(minimize(loss, _PRIOR).x)
+
+
+def scores(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
+    """From 0, low, to 1, high. A labelled book is scored without its own label."""
+
+    def scored(known: Mapping[int, bool]) -> Doubles:
+        *own, intercept = weights(features, known)
+        return np.asarray(expit(features @ own + intercept))
+
+    found = scored(is_high)
+    for book in is_high:
+        found[book] = scored({other: side for other, side in is_high.items() if other != book})[
+            book
+        ]
+    return found

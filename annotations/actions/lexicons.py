@@ -1,0 +1,75 @@
+"""Add a lexicon, or remove one. Either brings every book up to date."""
+
+import json
+import re
+from hashlib import sha256
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from analysis.emotion.lexicons import BUILT_IN
+from analysis.errors import UserError
+from analysis.languages import ENGLISH, LANGUAGES
+from annotations.actions.books import retry_all
+from annotations.actions.changing import require
+from annotations.models import Lexicon
+from annotations.models.emotions import LEXICON_NAME_LENGTH
+from annotations.sheets.lexicons import read_lexicon
+
+MOST_LEXICONS = 20  # each is applied to every voice of every book
+
+
+def add_lexicon(
+    name: str,
+    data: bytes,
+    *,
+    language: str = ENGLISH,
+    scale: tuple[float, float] | None = None,
+    user: User | None = None,
+) -> Lexicon:
+    """It replaces one of the same name."""
+    require(user, "curate")
+    name, language = name.strip(), language.strip().lower()
+    if not re.fullmatch(rf"[A-Za-z0-9][-\w.]{{0,{LEXICON_NAME_LENGTH - 1}}}", name, re.ASCII):
+        raise UserError(
+            f"A lexicon's name is up to {LEXICON_NAME_LENGTH} letters, digits and hyphens, "
+            "such as nrc-vad."
+        )
+    if name.lower() in BUILT_IN:
+        raise UserError(f"{name} is built in; choose another name.")
+    if language not in LANGUAGES:
+        raise UserError(f"A lexicon's language is one of {', '.join(LANGUAGES)}.")
+    if Lexicon.objects.exclude(name__iexact=name).count() >= MOST_LEXICONS:
+        raise UserError(f"There can be {MOST_LEXICONS} lexicons; remove one first.")
+    read = read_lexicon(data, scale)
+    content = json.dumps([read.words.dimensions, read.words.scores], sort_keys=True)
+    with transaction.atomic():
+        lexicon, _ = Lexicon.objects.update_or_create(
+            name__iexact=name,
+            defaults={
+                "name": name,
+                "language": language,
+                "dimensions": list(read.words.dimensions),
+                "scale": list(read.scale),
+                "size": len(read.words.scores),
+                "entries": read.words.scores,
+                "digest": sha256(content.encode()).hexdigest()[:12],
+            },
+        )
+    retry_all()
+    return lexicon
+
+
+def remove_lexicon(name: str, *, user: User | None = None) -> None:
+    require(user, "curate")
+    if not Lexicon.objects.filter(name__iexact=name).only("pk").delete()[0]:
+        raise UserError(f"Nobody has added a lexicon {name[:LEXICON_NAME_LENGTH]!r}.")
+    retry_all()
+
+
+def described(lexicon: Lexicon) -> str:
+    low, high = lexicon.scale
+    return (
+        f"{lexicon} has {lexicon.size:,} entries for {', '.join(lexicon.dimensions)}, "
+        f"read on a scale from {low:g} to {high:g}."
+    )

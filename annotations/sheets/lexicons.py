@@ -1,0 +1,149 @@
+"""A word list with scores: NRC-VAD in either version or its zip file, or anybody's own."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from analysis.emotion.lexicons import DIMENSIONS, WordList
+from analysis.emotion.tokens import as_key
+from analysis.errors import UserError
+from analysis.reading.archives import Archive, is_zip
+from annotations.sheets.formulas import unguard
+from annotations.sheets.problems import Problems
+from annotations.sheets.reader import SEPARATORS, Row, as_text, heading_key
+from annotations.sheets.workbooks import Records, worksheets
+
+MAX_MEGABYTES = 100  # NRC-VAD's zip file holds a hundred translations
+_MAX_LIST_MEGABYTES = 16
+# The narrowest of these that holds every score is taken for the file's own.
+SCALES = ((0, 1), (-1, 1), (1, 5), (1, 9), (-4, 4), (-5, 5), (0, 10), (0, 100))
+_LINES_SEARCHED = 100
+_LONGEST_PHRASE = 12  # tokens
+_NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+_HEADINGS = {
+    "word": ("word", "term", "words", "token", "entry", "phrase", "mot"),
+    "valence": ("valence", "v", "vmeansum", "score", "happs", "havg", "happiness", "sentiment"),
+    "arousal": ("arousal", "a", "ameansum"),
+    "dominance": ("dominance", "d", "dmeansum"),
+}
+
+
+@dataclass(frozen=True)
+class Read:
+    words: WordList
+    scale: tuple[float, float]
+
+
+def read_lexicon(data: bytes, scale: tuple[float, float] | None = None) -> Read:
+    """With its scores put on 0 to 1. Of a word that is listed twice, the mean."""
+    if len(data) > MAX_MEGABYTES * 2**20:
+        raise UserError(f"The file is over the limit of {MAX_MEGABYTES} MB.")
+    dimensions, rows = _rows([row for row in _records(data) if any(row[1])])
+    found: dict[str, list[list[float]]] = {}
+    problems = Problems()
+    for row in rows:
+        with problems.of(row):
+            key, scores = as_key(row["word"]), [_number(row, name) for name in dimensions]
+            if 0 < len(key.split()) <= _LONGEST_PHRASE:
+                found.setdefault(key, []).append(scores)
+    problems.raise_if_any()
+    if not found:
+        raise UserError("The file has no words with scores.")
+    low, high = scale = _scale([n for own in found.values() for row in own for n in row], scale)
+    scores_of = {
+        key: [
+            round((sum(one) / len(one) - low) / (high - low), 6) for one in zip(*own, strict=True)
+        ]
+        for key, own in found.items()
+    }
+    return Read(WordList(dimensions, scores_of), scale)
+
+
+def _records(data: bytes) -> Records:
+    if is_zip(data):
+        if (archive := Archive(data)).is_book:
+            return max(worksheets(data), key=len, default=[])
+        data = _main_list(archive)
+    if len(data) > _MAX_LIST_MEGABYTES * 2**20:
+        raise UserError(f"The word list is over the limit of {_MAX_LIST_MEGABYTES} MB.")
+    lines = as_text(data).split("\n")
+    sample = [line for line in lines if line.strip()][: 2 * _LINES_SEARCHED]
+    # The comma comes last, since it may be a decimal point.
+    separator = max(
+        sorted(SEPARATORS, key=",".__eq__),
+        key=lambda mark: sum(_is_scored(cells) for _, cells in _split(sample, mark)),
+    )
+    return list(_split(lines, separator))
+
+
+def _split(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Line by line, so that an entry which is a quotation mark swallows no other."""
+    for number, line in enumerate(lines, start=1):
+        cells = line.split(separator)
+        if '"' in line and len(line) < csv.field_size_limit():
+            quoted = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            cells = quoted if len(quoted) > 1 else cells
+        yield number, [cell.strip() for cell in cells]
+
+
+def _main_list(archive: Archive) -> bytes:
+    """The list nearest the top with the shortest name: the others are parts and translations."""
+    paths = {PurePosixPath(member.filename.lower()): member for member in archive.visible()}
+    lists = [
+        path
+        for path in paths
+        if path.suffix in (".txt", ".tsv", ".csv")
+        and not re.search("read.?me|licen[cs]e|terms|list.?of|change", path.stem)
+    ]
+    if not lists:
+        raise UserError("The zip file holds no word list as .txt, .tsv or .csv.")
+    main = min(lists, key=lambda one: ("lexicon" not in one.name, len(one.parts), len(one.name)))
+    return archive.read(paths[main])
+
+
+def _is_scored(cells: list[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, cells[1:]))
+
+
+def _rows(records: Records) -> tuple[tuple[str, ...], list[Row]]:
+    start, places = _columns(records[:_LINES_SEARCHED])
+    rows = [
+        Row(line, {name: unguard(cells[i]) for name, i in places.items() if i < len(cells)})
+        for line, cells in records[start:]
+    ]
+    return tuple(name for name in DIMENSIONS if name in places), rows
+
+
+def _columns(records: Records) -> tuple[int, dict[str, int]]:
+    """The first row of entries, and the place of each column."""
+    for index, (line, cells) in enumerate(records):
+        if _is_scored(cells):
+            scores = len(list(filter(None, cells[1:])))
+            if scores not in (1, 3):
+                raise UserError(
+                    f"Line {line} has {scores} cells after its word. Add a header that names the "
+                    "columns word, and valence, arousal or dominance."
+                )
+            return index, {name: i for i, name in enumerate(["word", *DIMENSIONS[:scores]])}
+        keys = list(map(heading_key, cells))
+        named = {name: [key for key in own if key in keys] for name, own in _HEADINGS.items()}
+        places = {name: keys.index(found[0]) for name, found in named.items() if found}
+        if len(cells) > 1 and places.keys() - {"word"}:
+            return index + 1, {"word": 0} | places
+    raise UserError("No line has a word and then its scores, parted by tabs, commas or semicolons.")
+
+
+def _number(row: Row, name: str) -> float:
+    if not _NUMBER.fullmatch(row[name]):
+        raise UserError(f"The {name} of {row['word'][:40]!r} is {row[name][:20]!r}, not a number.")
+    return float(row[name].replace(",", ".").replace("−", "-"))
+
+
+def _scale(scores: list[float], given: tuple[float, float] | None) -> tuple[float, float]:
+    least, most = min(scores), max(scores)
+    for low, high in [given] if given else SCALES:
+        if low <= least and most <= high and 0 < high - low < float("inf"):
+            return low, high
+    raise UserError(f"The scores run from {least:g} to {most:g}; give a scale that holds them.")

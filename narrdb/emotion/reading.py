@@ -1,0 +1,89 @@
+"""One book's tokens, with the voices in force and the values that a lexicon gives them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+
+import numpy as np
+
+from analysis.axes.spectra import Doubles
+from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
+from analysis.emotion.shapes import without_neutral
+from analysis.emotion.tokens import as_key, tokenize
+from analysis.emotion.voices import Voice, find_voices
+from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.arrays import load_arrays
+from annotations.models import Answer, Book, BookText, Entity
+from narrdb.emotion.lexicons import Scorer
+
+
+@dataclass(frozen=True)
+class Spoken:
+    """One voice's arc on one dimension."""
+
+    name: str
+    voice: Voice
+    character: Entity | None
+    coverage: float  # the share of its words that count
+    arc: Doubles
+
+
+class Reading:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        # Not `book.text`, or a study would keep every text in memory.
+        self.tokens = tokenize(BookText.objects.get(book=book).text, book.body)
+        self._values: dict[Scorer, Doubles] = {}
+
+    @cached_property
+    def voices(self) -> list[Voice]:
+        speech = self.book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+        rows = speech.values_list("start_char", "end_char", "turn__speaker")
+        return find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
+
+    @cached_property
+    def cast(self) -> dict[int | None, Entity]:
+        entities = self.book.entities.filter(pk__in=[voice.speaker for voice in self.voices[3:]])
+        return {entity.pk: entity for entity in entities.only("book", "name", "gender", "rank")}
+
+    def name(self, voice: Voice) -> str:
+        return self.cast[voice.speaker].name if voice.speaker else voice.kind
+
+    def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[Spoken]:
+        """Paper 001's, of the voices that have enough words."""
+        values = self._scored(scorer)[:, scorer.place_of(dimension)]
+        values = polar(values) if scorer.words else values
+        for voice in self.voices:
+            if len(voice.tokens) >= window and len(
+                arc := rolling_arc(own := values[voice.tokens], window)
+            ):
+                coverage = float(
+                    (~np.isnan(own)).sum() / max(self.tokens.is_word[voice.tokens].sum(), 1)
+                )
+                yield Spoken(self.name(voice), voice, self.cast.get(voice.speaker), coverage, arc)
+
+    def for_shapes(self, scorer: Scorer, dimension: str) -> Doubles:
+        """Paper 002's value for each word, which is NaN for a stop word."""
+        values = self._scored(scorer)[:, scorer.place_of(dimension)]
+        values = np.where(self._are_stop_words, np.nan, values)[self.tokens.is_word]
+        return without_neutral(values) if scorer.words else values
+
+    @cached_property
+    def _are_stop_words(self) -> np.ndarray:
+        listed = import_module(f"spacy.lang.{self.book.language}.stop_words").STOP_WORDS
+        return self.tokens.among(part for word in listed for part in as_key(word).split())
+
+    def _scored(self, scorer: Scorer) -> Doubles:
+        if scorer not in self._values:
+            words = scorer.words
+            self._values[scorer] = words.values(self.tokens) if words else self._moods()
+        return self._values[scorer]
+
+    def _moods(self) -> Doubles:
+        if "moods" not in (arrays := load_arrays(self.book, "evidence")):
+            raise UserError(f"{self.book} has no contextual scores yet; run `narrdb rerun`.")
+        words = np.searchsorted(arrays["words.starts"], self.tokens.starts, side="right") - 1
+        values = arrays["moods"][words.clip(0)].astype(np.float64)
+        return np.where(self.tokens.is_word[:, None], values, np.nan)

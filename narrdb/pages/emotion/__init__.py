@@ -1,0 +1,1 @@
+"""A book's emotion and structure, and the lexicons and categories behind them."""

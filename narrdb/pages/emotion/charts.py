@@ -1,0 +1,139 @@
+"""A voice's arc with its home base, and a story's shape over its structure."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+from django.urls import reverse
+
+from analysis.emotion.dynamics import displacements
+from analysis.emotion.shapes import template
+from analysis.structure.examples import NONE
+from annotations.labelling.structure import categories
+from annotations.models import Book, StoryShape
+from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
+from narrdb.emotion.reading import Reading, Spoken
+from narrdb.pages.charts import cursor
+from narrdb.studies import figures
+from narrdb.studies.findings import Findings
+
+_WIDTH = 980
+_STEPS = 900  # drawn, beside the peaks of the longest displacements
+_PEAKS = 300
+_STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
+
+
+def voice_chart(
+    findings: Findings, reading: Reading, spoken: Spoken, dimension: str, *, on_books_time: bool
+) -> Any:
+    arc, book, tokens = spoken.arc, reading.book, spoken.voice.tokens
+    runs, window = displacements(arc), len(tokens) - len(arc) + 1
+    peaks = runs.peaks[np.argsort(-runs.distances)[:_PEAKS]]
+    steps = np.union1d(np.linspace(0, len(arc) - 1, _STEPS).astype(int), peaks)
+    middles = reading.tokens.starts[tokens[steps + window // 2]]
+    times = (middles - book.body_start) / (book.body_end - book.body_start)
+    low, high = arc.mean() - arc.std(), arc.mean() + arc.std()
+    reader = reverse("reader:read", args=[book.slug])
+    sheet = findings.table(
+        "arc",
+        "",
+        (
+            {"time": time, "value": value, "above": max(value, high), "below": min(value, low)}
+            | {"low": low, "high": high, "link": f"{reader}?at={middle}"}
+            for time, value, middle in zip(
+                times if on_books_time else steps / max(len(arc) - 1, 1),
+                arc[steps],
+                middles,
+                strict=True,
+            )
+        ),
+    )
+    axis = alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1])
+    title = "The book's time" if on_books_time else "The voice's own time"
+    base = alt.Chart().encode(
+        x=alt.X("time:Q", title=title, axis=axis, scale=alt.Scale(domain=[0, 1]))
+    )
+
+    def height(column: str) -> Any:
+        return figures.amount(alt.Y, column, dimension.capitalize())
+
+    tips = [alt.Tooltip("time:Q", title="Time", format=".0%"), alt.Tooltip("value:Q", format=".3f")]
+    layers = [
+        base.mark_area(color=GREY, opacity=0.18).encode(y=height("low"), y2="high:Q"),
+        base.mark_area(color=BLUE, opacity=0.7).encode(y=height("above"), y2="high:Q"),
+        base.mark_area(color=AMBER, opacity=0.7).encode(y=height("below"), y2="low:Q"),
+        base.mark_line(color=INK, strokeWidth=0.9).encode(y=height("value")),
+        cursor(base, tips),
+    ]
+    return alt.layer(*layers, data=alt.NamedData(sheet.name)).properties(width=_WIDTH, height=230)
+
+
+def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any:
+    strip = _strip(findings, book)
+    if shape is None:
+        return strip
+    smooth, ideal = np.array(shape.curve), template(shape.nearest)
+    fitted = smooth.mean() + ideal * (ideal @ smooth) / (ideal @ ideal)
+    # An accumulated value belongs in the middle of its ten segments.
+    times = np.linspace(0.05, 0.95, len(smooth))
+    curves = {"accumulated": shape.accumulated, "smoothed": smooth, shape.nearest: fitted}
+    sheet = findings.table(
+        "shape",
+        "",
+        (
+            {"curve": name, "time": time, "value": value}
+            for name, curve in curves.items()
+            for time, value in zip(times, curve, strict=True)
+        ),
+    )
+    names, legend = list(curves), alt.Legend(orient="top", title=None)
+    arcs = (
+        alt.Chart(alt.NamedData(sheet.name), width=_WIDTH, height=170)
+        .mark_line()
+        .encode(
+            x=alt.X("time:Q", axis=None, scale=alt.Scale(domain=[0, 1])),
+            y=figures.amount(alt.Y, "value", shape.dimension.capitalize()),
+            color=alt.Color(
+                "curve:N", scale=alt.Scale(domain=names, range=[GREY, BLUE, AMBER]), legend=legend
+            ),
+            strokeWidth=alt.StrokeWidth(
+                "curve:N", scale=alt.Scale(domain=names, range=[1, 2.5, 1.5]), legend=None
+            ),
+        )
+    )
+    return alt.vconcat(arcs, strip, spacing=8).resolve_scale(color="independent")
+
+
+def _strip(findings: Findings, book: Book) -> Any:
+    page, length = reverse("emotion:structure", args=[book.slug]), book.body_end - book.body_start
+    sheet = findings.table(
+        "strip",
+        "",
+        (
+            {
+                "time": (one.start_char - book.body_start) / length,
+                "end": (one.end_char - book.body_start) / length,
+                "category": one.category,
+                "source": one.source,
+                "link": f"{page}?at={one.start_char}#segment-{one.position}",
+            }
+            for one in book.segments.all()
+        ),
+    )
+    names = [
+        name for name in dict.fromkeys([*categories(), *sheet.distinct("category")]) if name != NONE
+    ]
+    shades = [_STRIP_COLOURS[i % len(_STRIP_COLOURS)] for i in range(len(names))]
+    scale = alt.Scale(domain=[*names, NONE], range=[*shades, f"{GREY}30"])
+    return (
+        alt.Chart(alt.NamedData(sheet.name), width=_WIDTH, height=26)
+        .mark_rect()
+        .encode(
+            x=figures.time(),
+            x2="end:Q",
+            color=alt.Color(
+                "category:N", scale=scale, legend=alt.Legend(orient="bottom", title=None)
+            ),
+            tooltip=["category:N", "source:N"],
+        )
+    )

@@ -1,0 +1,76 @@
+"""Each voice's emotion dynamics, and the story's shape, by every lexicon."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from analysis.emotion.alignment import thinned
+from analysis.emotion.dynamics import WINDOW, metrics
+from analysis.emotion.shapes import SEGMENTS, story_shape
+from annotations import rows
+from annotations.models import Book, Dynamics, StoryShape
+from narrdb.emotion.lexicons import Scorer, scorers
+from narrdb.emotion.reading import Reading
+from narrdb.pipeline.stage import Progress, Stage
+
+POINTS = 200  # of each stored arc
+_DECIMALS = 5
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Felt:
+    dynamics: list[Record] = field(default_factory=list)
+    shapes: list[Record] = field(default_factory=list)
+
+
+class EmotionStage(Stage[Felt]):
+    name = "emotion"
+    version = 1
+    after = ("speakers",)
+
+    def parameters(self, book: Book) -> dict[str, Any]:
+        lexicons = {name: one.digest or "built in" for name, one in scorers(book.language).items()}
+        return {"lexicons": lexicons, "window": WINDOW, "segments": SEGMENTS}
+
+    def compute(self, book: Book, progress: Progress) -> Felt:
+        reading, felt = Reading(book), Felt()
+        for scorer in scorers(book.language).values():
+            for dimension in scorer.dimensions:
+                about = {"book_id": book.pk, "lexicon": scorer.name, "dimension": dimension}
+                felt.dynamics.extend(about | one for one in _dynamics(reading, scorer, dimension))
+                felt.shapes.extend(about | one for one in _shape(reading, scorer, dimension))
+        return felt
+
+    def store(self, book: Book, result: Felt) -> None:
+        for model, records in ((Dynamics, result.dynamics), (StoryShape, result.shapes)):
+            model.objects.filter(book=book).delete()
+            rows.insert(model, records)
+
+
+def _dynamics(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]:
+    for spoken in reading.arcs(scorer, dimension):
+        yield {
+            "voice_kind": spoken.voice.kind,
+            "speaker_id": spoken.voice.speaker,
+            "tokens": len(spoken.voice.tokens),
+            "coverage": spoken.coverage,
+            "metrics": metrics(spoken.arc),
+            "curve": thinned(spoken.arc, POINTS).round(_DECIMALS).tolist(),
+        }
+
+
+def _shape(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]:
+    if shape := story_shape(values := reading.for_shapes(scorer, dimension)):
+        yield {
+            "coverage": float(np.mean(~np.isnan(values))),
+            "curve": shape.smoothed.round(_DECIMALS).tolist(),
+            "accumulated": shape.accumulated.round(_DECIMALS).tolist(),
+            "shape": shape.name,
+            "nearest": shape.nearest,
+            "fit": round(shape.fit, _DECIMALS),
+            "p": shape.p,
+        }

@@ -1,0 +1,99 @@
+"""Give each scene or segment a category, from the examples and every book's labels."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from analysis.encoder.base import Floats
+from analysis.spans import Span
+from analysis.structure.categories import classify, prototypes
+from analysis.structure.segments import cut_segments, segment_vectors
+from annotations import rows
+from annotations.labelling.structure import apply_structure, categories
+from annotations.labelling.verdicts import decide_each
+from annotations.models import Book, Chunk, Label, Segment, StageRun
+from narrdb.pipeline.models import encoder
+from narrdb.pipeline.stage import Progress, Stage, label_state
+from narrdb.pipeline.vectors import read_vectors
+
+Records = list[dict[str, Any]]
+
+
+class StructureStage(Stage[Records]):
+    name = "structure"
+    version = 1
+    after = ("encode",)
+
+    def parameters(self, book: Book) -> dict[str, Any]:
+        return {"examples": sha256(repr(categories()).encode()).hexdigest()[:12]}
+
+    def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
+        """A label queues only its own book. The others learn from it when they next run."""
+        labels = Label.objects.filter(kind=Label.Kind.STRUCTURE)
+        return super().inputs(book, runs) | {"labels": label_state(labels)}
+
+    def compute(self, book: Book, progress: Progress) -> Records:
+        sections = [Span(*span) for span in book.sections.values_list("start_char", "end_char")]
+        inside = [
+            Span(max(start, book.body_start), min(end, book.body_end)) for start, end in sections
+        ]
+        spans = cut_segments(
+            _chunks(book.pk),
+            [span for span in inside if span.start < span.end],
+            are_scenes=book.form != Book.Form.PROSE,
+        )
+        examples = example_vectors()
+        found = classify(
+            vectors_of(book.pk, spans), list(examples), prototypes(examples, list(_taught()))
+        )
+        return [
+            {
+                "book_id": book.pk,
+                "position": position,
+                "start_char": span.start,
+                "end_char": span.end,
+                "model_category": category,
+                "category": category,
+                "confidence": round(share, 3),
+            }
+            for position, (span, (category, share)) in enumerate(zip(spans, found, strict=True))
+        ]
+
+    def store(self, book: Book, result: Records) -> None:
+        book.segments.all().delete()
+        rows.insert(Segment, result)
+        apply_structure(book)
+
+
+def example_vectors() -> dict[str, Floats]:
+    return {name: _embedded(sentences) for name, sentences in categories().items()}
+
+
+def vectors_of(book_id: int, spans: Sequence[Span]) -> Floats:
+    return segment_vectors(
+        spans, _chunks(book_id), read_vectors(Chunk.objects.filter(book=book_id))
+    )
+
+
+def _chunks(book_id: int) -> list[Span]:
+    spans = Chunk.objects.filter(book=book_id).values_list("start_char", "end_char")
+    return [Span(*span) for span in spans]
+
+
+def _taught() -> Iterator[tuple[str, Floats]]:
+    encoded = StageRun.objects.filter(stage="encode", results__gt=0).values("book")
+    labels = Label.objects.counted().filter(kind=Label.Kind.STRUCTURE, book__in=encoded)
+    by_book = defaultdict(list)
+    for verdict in decide_each(labels, lambda label: (label.book_id, label.span)).values():
+        if verdict.label:
+            by_book[verdict.label.book_id].append(verdict.label)
+    for book_id, own in by_book.items():
+        vectors = vectors_of(book_id, [label.span for label in own])
+        yield from zip((label.value for label in own), vectors, strict=True)
+
+
+@lru_cache(maxsize=32)
+def _embedded(sentences: tuple[str, ...]) -> Floats:
+    return encoder().embed(sentences)
