@@ -9,12 +9,12 @@ from analysis.characters.titles import ABBREVIATIONS, KIN, PLURAL_TITLES, printe
 from analysis.characters.usage import Usage
 from analysis.mentions.mentions import NAME, PER, PRONOUN
 from analysis.names import fold
+from analysis.places.locating import is_located
 from analysis.syntax.words import TAG
 
 FIRST_PERSON = frozenset("i me my mine myself".split())
 POSSESSIVES = frozenset("my his her our their your".split())
 _INDEFINITE = frozenset("a an another one some any every no each such what all".split())
-_LOCATIVE = frozenset("in at near into".split())
 _DEFINITE = frozenset("the this that".split())
 # These point to somebody else each time, or are what is left of a mention that was cut short.
 _SHIFTING = frozenset(
@@ -47,7 +47,7 @@ class Appellation:
     ordinary: int = 0  # those of one word that may owe its capital to its place: "Hush!"
     with_article: int = 0
     plural: int = 0
-    located: int = 0  # those that follow "in" or "at"
+    located: int = 0  # those that somebody is at, or goes to
     # The weight of evidence for "she" and for "he".
     female: float = 0.0
     male: float = 0.0
@@ -135,7 +135,7 @@ def _record_wording(
     )
     appellation.with_article += before in _DEFINITE if kind is Kind.DESCRIPTION else before == "the"
     appellation.plural += words.tags[core[-1]] in _PLURAL
-    appellation.located += before in _LOCATIVE
+    appellation.located += is_located(words, core.start)
     return appellation
 
 

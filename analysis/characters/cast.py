@@ -19,6 +19,7 @@ class Character:
     is_narrator: bool = False
     in_cast: bool = False
     is_person: bool = True
+    type: str = "PER"  # the model's own
     is_in_reserve: bool = False  # a description that speaks nothing, but is a likely runner-up
     key: int | None = None  # of the known character that this is
 

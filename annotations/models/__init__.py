@@ -9,6 +9,7 @@ from annotations.models.fields import Answer, Gender, Source
 from annotations.models.jobs import Job
 from annotations.models.labels import Edit, Label
 from annotations.models.mentions import Event, Mention
+from annotations.models.networks import Edge, Graph, Node, Star
 from annotations.models.passages import Chunk, TurnVector
 from annotations.models.queries import SavedQuery
 from annotations.models.quotations import Quotation, Turn
@@ -35,14 +36,17 @@ __all__ = [
     "Comment",
     "Description",
     "Dynamics",
+    "Edge",
     "Edit",
     "Entity",
     "Event",
     "Gender",
+    "Graph",
     "Job",
     "Label",
     "Lexicon",
     "Mention",
+    "Node",
     "PairSet",
     "Quotation",
     "SavedQuery",
@@ -50,6 +54,7 @@ __all__ = [
     "Segment",
     "Source",
     "StageRun",
+    "Star",
     "StoryShape",
     "Study",
     "StudyChart",

@@ -3,7 +3,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
-from narrdb.api import axes, emotions, studies
+from narrdb.api import axes, emotions, networks, studies
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
 from narrdb.api.disputes import CommentView, DecisionView
@@ -52,6 +52,11 @@ urlpatterns = [
     path("books/<slug:slug>/", BookView.as_view(), name="api-book"),
     path("books/<slug:slug>/text/", TextView.as_view(), name="api-text"),
     path("books/<slug:slug>/rerun/", RerunView.as_view(), name="api-rerun"),
+    path(
+        "books/<slug:slug>/network.<slug:extension>",
+        networks.NetworkView.as_view(),
+        name="api-network",
+    ),
     path("edits/", EditsView.as_view(), name="api-edits"),
     path("edits/<int:edit_id>/undo/", UndoView.as_view(), name="api-undo"),
     path("assignments/<int:assignment_id>/close/", CloseView.as_view(), name="api-close"),

@@ -16,6 +16,7 @@ _PARTS = (
     "studies",
     "axes",
     "emotion",
+    "networks",
 )
 
 _book: list[URLPattern] = [

@@ -31,6 +31,7 @@ def store_characters(
             changes.set(
                 entity,
                 is_found=not character.is_in_reserve,
+                model_type=character.type,
                 anchor_names=names,
                 anchor_is_narrator=character.is_narrator,
             )

@@ -8,6 +8,7 @@ from narrdb.pipeline.stages.arcs import ArcsStage
 from narrdb.pipeline.stages.emotion import EmotionStage
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.pipeline.stages.mentions import MentionsStage
+from narrdb.pipeline.stages.networks import NetworksStage
 from narrdb.pipeline.stages.quotations import QuotationsStage
 from narrdb.pipeline.stages.speakers import SpeakersStage
 from narrdb.pipeline.stages.structure import StructureStage
@@ -19,6 +20,7 @@ STAGES: tuple[Stage[Any], ...] = (
     QuotationsStage(),
     SpeakersStage(),
     EmotionStage(),
+    NetworksStage(),
     StructureStage(),
 )
 

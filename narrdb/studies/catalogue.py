@@ -9,6 +9,7 @@ from narrdb.studies.kind import Kind
 SUBJECTS = {
     "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
     "Emotion and story": ("dynamics", "voices", "shapes", "concept"),
+    "Places and networks": ("places", "gcn"),
 }
 NAMES = tuple(name for names in SUBJECTS.values() for name in names)
 

@@ -6,14 +6,13 @@ from typing import Any
 from analysis.emotion.dynamics import WINDOW
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
-from annotations.models import Book, Label
+from annotations.models import Book
 from narrdb import fields
 from narrdb.emotion.lexicons import Scorer, scorers
 from narrdb.emotion.reading import Reading
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question, Values
 
-LABEL_KINDS = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, *Label.ON_THE_CAST)
 METHOD = """A voice's arc is the mean score, by {lexicon}, in a window of {window} tokens that moves
     by one. Of a word list, only entries of at most 0.33 or at least 0.67 count."""
 

@@ -203,11 +203,11 @@ def tree_rows(
     ]
 
 
-def dendrogram(sheet: Sheet) -> Any:
+def dendrogram(sheet: Sheet, title: str = "Distance") -> Any:
     leaves = Sheet(sheet.name, "", [row for row in sheet.rows if row["name"] is not None])
     scale = alt.Scale(domain=[len(leaves.rows) - 0.5, -0.5], nice=False, zero=False)
     base = alt.Chart().encode(
-        x=amount(alt.X, "height", "Distance", zero=True), y=alt.Y("place:Q", axis=None, scale=scale)
+        x=amount(alt.X, "height", title, zero=True), y=alt.Y("place:Q", axis=None, scale=scale)
     )
     named = base.transform_filter("datum.name !== null")
     groups = Sheet(

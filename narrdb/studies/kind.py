@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from annotations.models import Book
+from annotations.models import Book, Label
 from narrdb import fields
 from narrdb.pipeline.stage import Progress
 from narrdb.studies.findings import Findings
 
 Values = dict[str, Any]
+
+CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
 
 class Parameters(fields.Form):

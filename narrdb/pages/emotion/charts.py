@@ -96,9 +96,9 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
             color=alt.Color(
                 "curve:N", scale=alt.Scale(domain=names, range=[GREY, BLUE, AMBER]), legend=legend
             ),
-            strokeWidth=alt.StrokeWidth(
-                "curve:N", scale=alt.Scale(domain=names, range=[1, 2.5, 1.5]), legend=None
-            ),
+            strokeWidth=alt.when(alt.datum.curve == "smoothed")
+            .then(alt.value(2.5))
+            .otherwise(alt.value(1.2)),
         )
     )
     return alt.vconcat(arcs, strip, spacing=8).resolve_scale(color="independent")

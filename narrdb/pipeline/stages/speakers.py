@@ -1,10 +1,11 @@
-"""The cast, whom each mention means, and a speaker for each turn."""
+"""The cast and the places, whom each mention means, and a speaker for each turn."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from analysis.attribution import Attribution
 from analysis.characters.ranks import rank_all
+from analysis.places.finding import add_places
 from analysis.spans import Span
 from annotations import rows
 from annotations.arrays import load_evidence
@@ -44,6 +45,9 @@ class SpeakersStage(Stage[Attributed]):
         evidence = load_evidence(book)
         speeches = list(turns.values())
         attribution = attribute(evidence, speeches, constraints, models())
+        scenes = book.sections.exclude(place="").values_list("place", "title")
+        headings = [(place, "LOC" if "EXT" in title[:4] else "FAC") for place, title in scenes]
+        attribution = add_places(attribution, evidence, constraints, headings)
         speakers = [guess.speaker for guess in attribution.guesses]
         ranks = rank_all(len(attribution.characters), speakers, speeches, evidence.words)
         return Attributed(attribution, ranks, list(turns), evidence.mention_spans())

@@ -1,22 +1,20 @@
 """Give each scene or segment a category, from the examples and every book's labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
 from analysis.encoder.base import Floats
-from analysis.spans import Span
 from analysis.structure.categories import classify, prototypes
-from analysis.structure.segments import cut_segments, segment_vectors
 from annotations import rows
 from annotations.labelling.structure import apply_structure, categories
 from annotations.labelling.verdicts import decide_each
-from annotations.models import Book, Chunk, Label, Segment, StageRun
+from annotations.models import Book, Label, Segment, StageRun
 from narrdb.pipeline.models import encoder
+from narrdb.pipeline.segments import segments_of, vectors_of
 from narrdb.pipeline.stage import Progress, Stage, label_state
-from narrdb.pipeline.vectors import read_vectors
 
 Records = list[dict[str, Any]]
 
@@ -35,15 +33,7 @@ class StructureStage(Stage[Records]):
         return super().inputs(book, runs) | {"labels": label_state(labels)}
 
     def compute(self, book: Book, progress: Progress) -> Records:
-        sections = [Span(*span) for span in book.sections.values_list("start_char", "end_char")]
-        inside = [
-            Span(max(start, book.body_start), min(end, book.body_end)) for start, end in sections
-        ]
-        spans = cut_segments(
-            _chunks(book.pk),
-            [span for span in inside if span.start < span.end],
-            are_scenes=book.form != Book.Form.PROSE,
-        )
+        spans = segments_of(book)
         examples = example_vectors()
         found = classify(
             vectors_of(book.pk, spans), list(examples), prototypes(examples, list(_taught()))
@@ -69,17 +59,6 @@ class StructureStage(Stage[Records]):
 
 def example_vectors() -> dict[str, Floats]:
     return {name: _embedded(sentences) for name, sentences in categories().items()}
-
-
-def vectors_of(book_id: int, spans: Sequence[Span]) -> Floats:
-    return segment_vectors(
-        spans, _chunks(book_id), read_vectors(Chunk.objects.filter(book=book_id))
-    )
-
-
-def _chunks(book_id: int) -> list[Span]:
-    spans = Chunk.objects.filter(book=book_id).values_list("start_char", "end_char")
-    return [Span(*span) for span in spans]
 
 
 def _taught() -> Iterator[tuple[str, Floats]]:

@@ -9,13 +9,13 @@ from django.db.models import BinaryField, Func
 from analysis.axes.speaker_window import window_gender
 from analysis.encoder.base import Floats, unit
 from annotations.labelling.turns import grouped
-from annotations.models import Answer, Book, BookText, Gender, Label, TurnVector
+from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb import fields
 from narrdb.pipeline.vectors import as_array, from_binary
 from narrdb.studies import trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Groups, large_enough
-from narrdb.studies.kind import Kind, Question
+from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question
 from narrdb.studies.trajectories import OnAxes, Trajectories
 
 _GENDERS = (Gender.FEMALE, Gender.MALE, Gender.OTHER)
@@ -109,6 +109,6 @@ KIND = Kind(
     Form,
     answer,
     stages=("quotations", "speakers"),
-    label_kinds=(Label.Kind.SPEAKER, Label.Kind.QUOTATION, *Label.ON_THE_CAST),
+    label_kinds=CAST_AND_SPEECH,
     reads=trajectories.axes_read,
 )

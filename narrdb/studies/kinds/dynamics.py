@@ -13,7 +13,7 @@ from analysis.statistics import benjamini_hochberg
 from annotations.models import Entity, Gender
 from narrdb.studies import emotions, figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
 
 _GENDERS = (Gender.FEMALE, Gender.MALE)
 _EFFECTS = {"first": "character's gender", "second": "author's gender", "interaction": "both"}
@@ -160,6 +160,6 @@ KIND = Kind(
     emotions.OfVoices,
     answer,
     stages=("encode", "speakers"),
-    label_kinds=emotions.LABEL_KINDS,
+    label_kinds=CAST_AND_SPEECH,
     reads=emotions.lexicon_read,
 )

@@ -14,7 +14,7 @@ from narrdb import fields
 from narrdb.emotion.pairs import COMPARISONS, WITHIN, correlations, majors
 from narrdb.studies import emotions, figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
 
 _ACROSS = "characters of different books"
 _POINTS = 400  # at which all books' characters are aligned at once
@@ -151,6 +151,6 @@ KIND = Kind(
     Form,
     answer,
     stages=("encode", "speakers"),
-    label_kinds=emotions.LABEL_KINDS,
+    label_kinds=CAST_AND_SPEECH,
     reads=emotions.lexicon_read,
 )

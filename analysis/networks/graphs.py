@@ -1,0 +1,145 @@
+"""Paper 004's decoder: a weighted graph's communities, their trees, and its centralities."""
+
+import random
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import igraph
+import numpy as np
+
+from analysis.axes.spectra import Doubles
+
+LOUVAIN, LEIDEN = METHODS = ("louvain", "leiden")
+CENTRALITIES = ("degree", "strength", "betweenness", "closeness", "pagerank")
+
+Weights = Mapping[tuple[int, int], int]
+
+# igraph has one generator for the whole process.
+_GENERATOR = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Communities:
+    membership: dict[int, int]  # numbered from 1, the heaviest first
+    modularity: float | None
+
+    def __len__(self) -> int:
+        return max(self.membership.values(), default=0)
+
+    def members(self, number: int) -> list[int]:
+        return [node for node, own in self.membership.items() if own == number]
+
+
+class Network:
+    def __init__(self, weights: Weights) -> None:
+        self.weights = dict(sorted(weights.items()))
+        self.nodes = sorted({node for pair in weights for node in pair})
+        places = {node: place for place, node in enumerate(self.nodes)}
+        edges = [(places[source], places[target]) for source, target in self.weights]
+        self._graph = igraph.Graph(
+            len(places), edges, edge_attrs={"weight": list(self.weights.values())}
+        )
+
+    def among(self, nodes: set[int]) -> "Network":
+        return Network({pair: n for pair, n in self.weights.items() if nodes.issuperset(pair)})
+
+    @property
+    def strengths(self) -> dict[int, float]:
+        return dict(
+            zip(
+                self.nodes,
+                self._graph.strength(weights="weight") if self.nodes else (),
+                strict=True,
+            )
+        )
+
+    def communities(self, method: str = LOUVAIN, seed: int = 0) -> Communities:
+        if not self.nodes:
+            return Communities({}, None)
+        with _seeded(seed):
+            if method == LOUVAIN:
+                found = self._graph.community_multilevel(weights="weight").membership
+            else:
+                options = {"weights": "weight", "n_iterations": -1}
+                found = self._graph.community_leiden("modularity", **options).membership
+        totals = np.bincount(found, list(self.strengths.values()))
+        numbers = 1 + np.argsort(np.argsort(-totals, kind="stable"))
+        membership = dict(zip(self.nodes, numbers[found].tolist(), strict=True))
+        return Communities(membership, self._graph.modularity(found, weights="weight"))
+
+    def centralities(self) -> dict[int, dict[str, float]]:
+        """An edge's length is 1 / its weight. Closeness is harmonic, so parts may lie apart."""
+        if not self.nodes:
+            return {}
+        graph, size = self._graph, len(self.nodes)
+        lengths = [1 / weight for weight in self.weights.values()]
+        pairs = max(1, (size - 1) * (size - 2) / 2)
+        columns = (
+            graph.degree(),
+            self.strengths.values(),
+            [paths / pairs for paths in graph.betweenness(weights=lengths)],
+            graph.harmonic_centrality(weights=lengths),
+            graph.pagerank(weights="weight"),
+        )
+        rows = (dict(zip(CENTRALITIES, row, strict=True)) for row in zip(*columns, strict=True))
+        return dict(zip(self.nodes, rows, strict=True))
+
+    def tree(self) -> Doubles:
+        """The order in which greedy modularity joins the nodes, as SciPy's linkage."""
+        size = len(self.nodes)
+        merges = list(self._graph.community_fastgreedy(weights="weight").merges)
+        roots = sorted(set(range(size + len(merges))) - {node for pair in merges for node in pair})
+        while len(roots) > 1:
+            merges.append((roots.pop(), roots.pop()))
+            roots.append(size + len(merges) - 1)
+        sizes = [1] * size
+        for left, right in merges:
+            sizes.append(sizes[left] + sizes[right])
+        return np.array(
+            [(*pair, step + 1, sizes[size + step]) for step, pair in enumerate(merges)], float
+        )
+
+    def layout(self, communities: Communities, seed: int = 0) -> dict[int, tuple[float, float]]:
+        """From 0 to 1 each way. A community is drawn together, and weights are tempered."""
+        if not self.nodes:
+            return {}
+        own, size = communities.membership, len(self.nodes)
+        lengths = [(1 if own[a] == own[b] else 2.2) / n**0.2 for (a, b), n in self.weights.items()]
+        # A far hub keeps parts that no edge joins on the page.
+        joined = self._graph.copy()
+        joined.add_vertex()
+        joined.add_edges((size, node) for node in range(size))
+        with _seeded(seed):
+            points = np.array(joined.layout_kamada_kawai(weights=lengths + [2.2] * size).coords)[
+                :size
+            ]
+        points -= points.min(axis=0)
+        points /= np.where(points.max(axis=0) > 0, points.max(axis=0), 1)
+        return dict(zip(self.nodes, map(tuple, _spread(points).tolist()), strict=True))
+
+
+def _spread(points: Doubles) -> Doubles:
+    """Push apart the points whose names would overlap. A name is wider than it is high."""
+    room = np.array([0.11, 0.06])
+    points = points + np.random.default_rng(0).normal(0, 1e-3, points.shape)
+    for _ in range(200):
+        gaps = (points[:, None] - points) / room
+        distances = np.linalg.norm(gaps, axis=2, keepdims=True) + 1e-9
+        points = np.clip(
+            points + 0.2 * room * (gaps / distances * np.maximum(1 - distances, 0)).sum(axis=1),
+            0,
+            1,
+        )
+    return points
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    with _GENERATOR:
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            yield
+        finally:
+            igraph.set_random_number_generator(random)

@@ -1,0 +1,1 @@
+"""A book's named places, and where its narration sets the scene."""

@@ -1,0 +1,144 @@
+"""Decide over the whole book which names are places', and which of those mean the same."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from analysis.attribution import Attribution
+from analysis.characters.cast import Character
+from analysis.characters.constraints import Constraints
+from analysis.characters.name_parts import parse_name
+from analysis.characters.naming import LONGEST_NAME, unique_name
+from analysis.evidence import Evidence
+from analysis.mentions.mentions import NAME, TYPES
+from analysis.names import fold
+from analysis.places.locating import is_located
+
+PLACE_TYPES = ("GPE", "LOC", "FAC")
+# "Netherfield" is short for "Netherfield Park", as "Oxford" is not for "Oxford Street".
+_SEATS = frozenset("abbey castle court farm grange hall house lodge manor park priory inn".split())
+_LONGEST = 7  # words
+
+
+@dataclass(eq=False)
+class _Name:
+    mentions: list[int] = field(default_factory=list)
+    spellings: Counter[str] = field(default_factory=Counter)
+    types: Counter[str] = field(default_factory=Counter)
+    located: int = 0
+
+    @property
+    def is_place(self) -> bool:
+        """The tagger takes many a house for a person, but nobody is at or in a person."""
+        uses, votes = len(self.mentions), sum(self.types[kind] for kind in PLACE_TYPES)
+        is_other = 2 * (self.types["VEH"] + self.types["ORG"]) > uses
+        return 2 * votes > uses or (self.located > 1 and 4 * self.located > uses and not is_other)
+
+
+def key_of(name: str) -> str:
+    plain = " ".join(fold(name).replace("-", " ").split()).removeprefix("the ")
+    return re.sub(r"^saint ", "st ", plain).removesuffix("'s")
+
+
+def add_places(
+    found: Attribution,
+    evidence: Evidence,
+    constraints: Constraints,
+    headings: Iterable[tuple[str, str]] = (),
+) -> Attribution:
+    """With the places after the characters. `headings` are a script's, with their types."""
+    entities, referents = list(found.characters), found.referents.copy()
+    names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
+    places = {key: name for key, name in names.items() if name.is_place}
+    claims = _claims(entities, constraints)
+    people = {key_of(alias) for one in entities if one.key is None for alias in one.found_as}
+    for heading, kind in headings:
+        if key := key_of(heading):
+            place = places.setdefault(key, names.get(key) or _Name(types=Counter([kind])))
+            place.spellings[heading] += 1
+    for key in claims.keys() & names.keys():
+        if not entities[claims[key]].is_person or key in places:
+            places[key] = names[key]
+    taken = {fold(one.name) for one in entities}
+    for keys in _clusters(
+        {key: place for key, place in places.items() if key not in people}, claims
+    ):
+        group = [places[key] for key in keys]
+        index = next((claims[key] for key in keys if key in claims), len(entities))
+        spellings = tuple(_printed(name) for name in group)
+        if index == len(entities):
+            name = unique_name(spellings[0], taken)
+            entities.append(Character(name, is_person=False, type=_type(group)))
+        entities[index] = replace(entities[index], found_as=(*entities[index].found_as, *spellings))
+        referents[[mention for name in group for mention in name.mentions]] = index
+    return replace(found, characters=tuple(entities), referents=referents)
+
+
+def _names(evidence: Evidence, free: Sequence[int], constraints: Constraints) -> dict[str, _Name]:
+    words, mentions = evidence.words, evidence.mentions
+    names: dict[str, _Name] = defaultdict(_Name)
+    for mention in (one for one in free if mentions.forms[one] == NAME):
+        first, last = int(mentions.firsts[mention]), int(mentions.lasts[mention])
+        if last - first >= _LONGEST or words.span(first, last) in constraints.referents:
+            continue
+        has_article = first < last and words.lemma(first) == "the"
+        # In "dear old England" the name starts with its capital.
+        start = next(
+            (w for w in range(first + has_article, last + 1) if words.forms[w][0].isupper()), None
+        )
+        if start is None:
+            continue
+        spelling = " ".join(words.text[slice(*words.span(start, last))].replace("_", "").split())
+        if len(key := key_of(spelling)) > 1 and parse_name(key).title not in ("mr", "mrs", "miss"):
+            name = names[key]
+            name.mentions.append(mention)
+            name.spellings[
+                f"the {spelling}" if has_article and start == first + 1 else spelling
+            ] += 1
+            name.types[TYPES[mentions.types[mention]]] += 1
+            name.located += is_located(words, first)
+    return dict(names)
+
+
+def _claims(entities: Sequence[Character], constraints: Constraints) -> dict[str, int]:
+    """The entity to which labels give each name. What people typed outranks what was found."""
+    indices = {entity.key: index for index, entity in enumerate(entities)}
+    known = [(indices[one.key], one) for one in constraints.known]
+    found = {key_of(name): index for index, one in known for name in one.found_as}
+    return found | {
+        key_of(name): index for index, one in known for name in (one.name, *one.aliases)
+    }
+
+
+def _clusters(places: dict[str, _Name], claims: dict[str, int]) -> list[list[str]]:
+    """Each place's keys, the commonest first."""
+    seats = defaultdict(list)
+    for key in places:
+        short, _, last = key.rpartition(" ")
+        if last in _SEATS and short:
+            seats[short].append(key)
+            seats[last].append(key)
+    heads = {}
+    for short, (long, *others) in seats.items():
+        if short in places and not others and not (short in claims and long in claims):
+            is_town = 2 * places[short].types["GPE"] > len(places[short].mentions)
+            heads[short] = short if is_town else long
+    clusters = defaultdict(list)
+    for key in sorted(places, key=lambda key: -len(places[key].mentions)):
+        head = key if key in claims else heads.get(key, key)
+        head = next((s for s, long in heads.items() if long == head and s in claims), head)
+        clusters[claims.get(key, claims.get(head, head))].append(key)
+    return list(clusters.values())
+
+
+def _printed(name: _Name) -> str:
+    """The commonest spelling, but capitals throughout only if there is no other."""
+    spelling = max(name.spellings, key=lambda text: (not text.isupper(), name.spellings[text]))
+    return spelling[:LONGEST_NAME]
+
+
+def _type(group: Sequence[_Name]) -> str:
+    votes = sum((name.types for name in group), Counter[str]())
+    # One that the tagger only ever took for a person is most often a house.
+    return max(reversed(PLACE_TYPES), key=lambda kind: votes[kind])

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from analysis.errors import UserError
+from annotations.finding import find_book
+from narrdb.management.base import NarrdbCommand
+from narrdb.networks.choosing import Chosen, NetworkForm
+from narrdb.networks.files import MEDIA_TYPES, network_file
+from narrdb.tables.output import save
+
+
+class Command(NarrdbCommand):
+    help = "Write one of a book's networks as GraphML, GEXF or CSV."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument(
+            "--output", type=Path, required=True, metavar="FILE", help=".graphml, .gexf or .csv"
+        )
+        for name, field in NetworkForm.base_fields.items():
+            choices = ", ".join(key for key, _ in getattr(field, "choices", ()))
+            parser.add_argument(f"--{name}", help=choices or str(field.label or name).lower())
+
+    def handle(self, *, slug: str, output: Path, **options: Any) -> None:
+        if (extension := output.suffix.lower()[1:]) not in MEDIA_TYPES:
+            raise UserError(f"Give the file one of the endings {', '.join(MEDIA_TYPES)}.")
+        given = NetworkForm.of({name: options[name] for name in NetworkForm.base_fields})
+        chosen = Chosen(find_book(slug), given.checked())
+        save([network_file(chosen, extension)], output)
+        if chosen.why_empty:
+            self.stderr.write(chosen.why_empty, style_func=str)

@@ -1,0 +1,122 @@
+"""Who and what a book names where, by the values in force, and the graphs that follow."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from analysis.networks import contacts
+from analysis.networks.contacts import Appearance, Contact, Star
+from analysis.places.finding import PLACE_TYPES, key_of
+from analysis.places.locating import sets_scene
+from analysis.spans import Span, overlapping
+from analysis.syntax.words import Words
+from annotations.arrays import load_evidence
+from annotations.models import Answer, Book, Entity, Graph, Mention
+from narrdb.pipeline.segments import sections_of, segments_of
+
+OF_PLACES = (Graph.NARRATIVE, Graph.SETTINGS)
+
+
+class Atlas:
+    def __init__(self, book: Book, place_types: Sequence[str] = PLACE_TYPES) -> None:
+        self.book = book
+        listed = book.entities.filter(is_listed=True).only("book", "name", "aliases", "type")
+        self.entities = {one.pk: one for one in listed}
+        self.places = {pk for pk, one in self.entities.items() if one.type in place_types}
+        self.people = {pk for pk, one in self.entities.items() if one.type == Entity.Type.PER}
+
+    def contacts(self, graph: str) -> list[Contact]:
+        if graph in OF_PLACES:
+            return list(contacts.spokes(self.stars(graph)))
+        if graph == Graph.CONVERSATION:
+            return list(contacts.conversation(self._turns))
+        return list(contacts.co_presence(segments_of(self.book), self._on_stage))
+
+    def stars(self, graph: str) -> list[Star]:
+        """A script's scenes are its stars, wherever their headings give the place."""
+        if self._scenes and (graph == Graph.SETTINGS or self.book.form == Book.Form.SCREENPLAY):
+            people = self._on_stage if graph == Graph.SETTINGS else self.named_people
+            return [contacts.star(place, span, people) for place, span in self._scenes]
+        if graph == Graph.NARRATIVE:
+            return contacts.stars(self.named_places, self.named_people, self.book.body_end)
+        settings = [
+            one
+            for one in self.named_places
+            if self._is_narrated(one.offset) and sets_scene(self._words, self.token(one.offset))
+        ]
+        # A new chapter may be anywhere.
+        ends = np.array([*(span.start for _, span in sections_of(self.book)), self.book.body_end])
+        found = contacts.stars(settings, [], self.book.body_end)
+        limits = ends[np.searchsorted(ends, [one.span.start for one in found], side="right")]
+        return [
+            contacts.star(
+                one.place, Span(one.span.start, min(one.span.end, int(end))), self._on_stage
+            )
+            for one, end in zip(found, limits, strict=True)
+        ]
+
+    def token(self, offset: int) -> int:
+        """How many words and marks of the body come before."""
+        return int(np.searchsorted(self._words.starts, offset))
+
+    @cached_property
+    def named_places(self) -> list[Appearance]:
+        named = (one for one, form in self._mentions if form != Mention.Form.PRONOUN)
+        # Of two that start together, such as "Bath" in "Bath Abbey", the longer comes last.
+        return list({one.offset: one for one in named if one.entity in self.places}.values())
+
+    @cached_property
+    def named_people(self) -> list[Appearance]:
+        """A script's cue names its speaker."""
+        named = [one for one, form in self._mentions if form == Mention.Form.NAME]
+        cued = self._speaking if self.book.form != Book.Form.PROSE else []
+        return sorted(one for one in named + cued if one.entity in self.people)
+
+    @cached_property
+    def _on_stage(self) -> list[Appearance]:
+        """Those who speak, or whom the narration refers to."""
+        narrated = [one for one, _ in self._mentions if self._is_narrated(one.offset)]
+        return sorted(one for one in narrated + self._speaking if one.entity in self.people)
+
+    @cached_property
+    def _mentions(self) -> list[tuple[Appearance, str]]:
+        rows = self.book.mentions.filter(entity__isnull=False).values_list(
+            "start_char", "entity", "form"
+        )
+        return [(Appearance(offset, entity), form) for offset, entity, form in rows]
+
+    @cached_property
+    def _turns(self) -> list[tuple[Span, int | None, int | None]]:
+        turns = self.book.turns.exclude(answer=Answer.NOT_SPEECH)
+        return [
+            (Span(start, end), *(who if who in self.people else None for who in pair))  # type: ignore[misc]
+            for start, end, *pair in turns.values_list(
+                "start_char", "end_char", "speaker", "addressee"
+            )
+        ]
+
+    @property
+    def _speaking(self) -> list[Appearance]:
+        return [Appearance(span.start, who) for span, who, _ in self._turns if who]
+
+    @cached_property
+    def _speech(self) -> list[Span]:
+        spoken = self.book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+        return [Span(*row) for row in spoken.values_list("start_char", "end_char")]
+
+    def _is_narrated(self, offset: int) -> bool:
+        return next(overlapping(self._speech, Span(offset, offset + 1)), None) is None
+
+    @cached_property
+    def _scenes(self) -> list[tuple[int, Span]]:
+        places = [self.entities[pk] for pk in sorted(self.places)]
+        keys = {key_of(name): one.pk for one in places for name in (*one.aliases, one.name)}
+        scenes = ((keys.get(key_of(one.place)), span) for one, span in sections_of(self.book))
+        return [(place, span) for place, span in scenes if place]
+
+    @cached_property
+    def _words(self) -> Words:
+        # Of a copy, or a study would keep every book's text in memory.
+        return load_evidence(copy(self.book)).words

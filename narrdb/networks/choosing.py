@@ -1,0 +1,99 @@
+"""One of a book's networks, as a page, a route or a command asks for it."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+
+from analysis.errors import UserError
+from analysis.networks.contacts import Contact, Star, weights
+from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
+from analysis.places.finding import PLACE_TYPES
+from analysis.spans import Span
+from annotations.models import Book, Graph
+from narrdb import fields
+from narrdb.networks.atlas import OF_PLACES, Atlas
+from narrdb.pipeline.segments import sections_of
+
+_PLACES = {"all": PLACE_TYPES, "gpe": PLACE_TYPES[:1]}
+
+
+class Decoding(fields.Form):
+    """What a study of many books may choose too."""
+
+    graph = fields.Choice(
+        Graph.choices, initial=Graph.NARRATIVE.value, help_text="The first is the paper's."
+    )
+    places = fields.Choice(
+        [("all", "All"), ("gpe", "Towns and countries")],
+        initial="all",
+        help_text="The paper has GPE only.",
+    )
+    method = fields.Choice(
+        [(one, one.title()) for one in METHODS], initial=LOUVAIN, label="Communities"
+    )
+    seed = fields.seed()
+
+
+class NetworkForm(Decoding):
+    weight = fields.whole(1, 1, 10**6, "Lighter edges are left out.", label="Least weight")
+    first = forms.IntegerField(
+        min_value=1, required=False, label="From chapter", help_text="From 1."
+    )
+    last = forms.IntegerField(min_value=1, required=False, label="To chapter")
+
+
+class Chosen:
+    """`given` is the cleaned values of either form."""
+
+    def __init__(self, book: Book, given: dict[str, Any]) -> None:
+        if not book.runs.filter(stage="speakers", results__gt=0).exists():
+            raise UserError(f"{book} has no network yet: it is not analysed.")
+        self.book, self.given, self.graph = book, given, given["graph"]
+        self.atlas = Atlas(book, _PLACES[given["places"]])
+        chapters = [(one.title, span) for one, span in sections_of(book)] or [
+            (book.title, book.body)
+        ]
+        first, last = (
+            given.get("first") or 1,
+            min(given.get("last") or len(chapters), len(chapters)),
+        )
+        if first > last:
+            raise UserError(f"Choose chapters in order, from 1 to {len(chapters)}.")
+        self.first, self.chapters = first, chapters[first - 1 : last]
+        self.span = Span(
+            book.body_start if first == 1 else chapters[first - 1][1].start,
+            chapters[last - 1][1].end,
+        )
+
+    def name(self, entity: int) -> str:
+        return self.atlas.entities[entity].name
+
+    @cached_property
+    def stars(self) -> list[Star]:
+        """Those of its own graph, or for a graph of people, of the settings."""
+        graph = self.graph if self.graph in OF_PLACES else Graph.SETTINGS
+        return [one for one in self.atlas.stars(graph) if self.holds(one.span.start)]
+
+    @cached_property
+    def contacts(self) -> list[Contact]:
+        found = [one for one in self.atlas.contacts(self.graph) if self.holds(one.span.start)]
+        counts, least = weights(found), self.given.get("weight", 1)
+        return [one for one in found if counts[one.source, one.target] >= least]
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(weights(self.contacts))
+
+    @cached_property
+    def communities(self) -> Communities:
+        return self.network.communities(self.given["method"], self.given["seed"])
+
+    @property
+    def why_empty(self) -> str:
+        if self.graph in OF_PLACES and not self.atlas.places:
+            return "No named place was found, so this graph is empty."
+        return "" if self.network.nodes else "Nothing is joined in this graph, with these settings."
+
+    def holds(self, offset: int) -> bool:
+        return self.span.start <= offset < self.span.end

@@ -1,0 +1,110 @@
+"""Paper 004's tables for one book, and those of its nodes and edges."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from analysis.networks.change import Chapter, by_chapter
+from narrdb.networks.choosing import Chosen
+
+Row = dict[str, Any]
+
+
+def summary(chosen: Chosen) -> Row:
+    """Its Tables 2 to 5. A star is physical if it has a character, and otherwise virtual."""
+    sizes = np.array([1 + len(star.characters) for star in chosen.stars])
+    named = sum(chosen.holds(one.offset) for one in chosen.atlas.named_people)
+    physical, some = int((sizes > 1).sum()), len(sizes) > 0
+    return {
+        "character_mentions": named,
+        "stars": len(sizes),
+        "density": named / len(sizes) if some else None,
+        "places": len({star.place for star in chosen.stars}),
+        "star_nodes": int(sizes.sum()),
+        **{
+            name: getattr(sizes, name)() if some else None for name in ("min", "max", "mean", "std")
+        },
+        "physical": physical,
+        "virtual": len(sizes) - physical,
+        "physical_share": physical / len(sizes) if some else None,
+        "communities": len(chosen.communities),
+        "modularity": chosen.communities.modularity,
+    }
+
+
+def places(chosen: Chosen) -> Iterator[Row]:
+    """Its Figure 2, with each place's density of characters."""
+    stars = defaultdict(list)
+    for star in chosen.stars:
+        stars[star.place].append(star)
+    for place, own in sorted(stars.items(), key=lambda item: -len(item[1])):
+        yield {
+            "place": chosen.name(place),
+            "type": chosen.atlas.entities[place].type,
+            "stars": len(own),
+            "virtual": sum(not star.characters for star in own),
+            "characters": len({who for star in own for who in star.characters}),
+            "density": sum(len(star.characters) for star in own) / len(own),
+        }
+
+
+def intervals(chosen: Chosen) -> list[Row]:
+    """Its Figure 6. Importance is the interval's share of the story x how late it ends."""
+    atlas, offsets = chosen.atlas, defaultdict(list)
+    hubs = ((star.span.start, star.place) for star in chosen.stars)
+    for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *hubs}):
+        if chosen.holds(offset):
+            offsets[entity].append(offset)
+    start, length = chosen.book.body_start, chosen.book.body_end - chosen.book.body_start
+    rows = [
+        {
+            "name": chosen.name(entity),
+            "type": atlas.entities[entity].type,
+            "mentions": len(own),
+            "first_token": atlas.token(own[0]),
+            "last_token": atlas.token(own[-1]),
+            "time": (own[0] - start) / length,
+            "end": (own[-1] - start) / length,
+            "importance": (own[-1] - own[0]) * (own[-1] - start) / length**2,
+        }
+        for entity, own in offsets.items()
+    ]
+    return sorted(rows, key=lambda row: -row["importance"])
+
+
+def nodes(chosen: Chosen) -> list[Row]:
+    rows = [
+        {"id": node, "name": chosen.name(node), "type": chosen.atlas.entities[node].type}
+        | {"community": chosen.communities.membership[node], **own}
+        for node, own in chosen.network.centralities().items()
+    ]
+    return sorted(rows, key=lambda row: -row["strength"])
+
+
+def edges(chosen: Chosen) -> Iterator[Row]:
+    for (source, target), weight in Counter(chosen.network.weights).most_common():
+        names = {"source": chosen.name(source), "target": chosen.name(target)}
+        yield names | {"weight": weight, "source_id": source, "target_id": target}
+
+
+def chapters(chosen: Chosen) -> list[Chapter]:
+    spans = [span for _, span in chosen.chapters]
+    return list(
+        by_chapter(
+            chosen.contacts, spans, chosen.communities, chosen.given["method"], chosen.given["seed"]
+        )
+    )
+
+
+def change(chosen: Chosen) -> Iterator[Row]:
+    for one in chapters(chosen):
+        yield {
+            "chapter": chosen.first + one.position,
+            "heading": chosen.chapters[one.position][0],
+            "nodes": len(one.circles),
+            "communities": len(one.communities),
+            "modularity": one.communities.modularity,
+            "continuity": one.continuity,
+        }

@@ -1,0 +1,231 @@
+"""The pictures of one network."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import altair as alt
+from django.urls import reverse
+
+from analysis import trees
+from narrdb.charts import COLOURS, GREY, INK
+from narrdb.networks import tables
+from narrdb.networks.choosing import Chosen
+from narrdb.studies import figures
+from narrdb.studies.findings import Findings
+
+_WIDTH = 980
+_ROWS = 16  # characters in a timeline
+_LEAVES = 30
+_EDGES_A_NODE = 4  # drawn, on average: more would hide the nodes
+_HUES = COLOURS[:-1]
+_ELSEWHERE = "elsewhere"
+
+
+def network(findings: Findings, chosen: Chosen, query: str) -> Any:
+    strongest = Counter(chosen.network.strengths).most_common(chosen.given["nodes"])
+    shown = chosen.network.among({node for node, _ in strongest})
+    points, own, slug = (
+        shown.layout(chosen.communities),
+        chosen.communities.membership,
+        chosen.book.slug,
+    )
+    ranked = Counter(shown.weights).most_common()
+    # Each node keeps its heaviest edge.
+    best = {node: pair for pair, _ in reversed(ranked) for node in pair}
+    pairs = {*best.values(), *(pair for pair, _ in ranked[: _EDGES_A_NODE * len(points)])}
+    edges = findings.table(
+        "edges",
+        "",
+        (
+            dict(zip(("x", "y", "x2", "y2"), (*points[a], *points[b]), strict=True))
+            | {
+                "a": a,
+                "b": b,
+                "between": f"{chosen.name(a)} and {chosen.name(b)}",
+                "weight": weight,
+            }
+            | {"community": _community(own[a] if own[a] == own[b] else 0)}
+            | {"link": f"{reverse('networks:edge', args=[slug, a, b])}?{query}"}
+            for (a, b), weight in reversed(ranked)
+            if (a, b) in pairs
+        ),
+    )
+    nodes = findings.table(
+        "nodes",
+        "",
+        (
+            {"x": points[node][0], "y": points[node][1], "id": node, "name": chosen.name(node)}
+            | {
+                "kind": "place" if node in chosen.atlas.places else "character",
+                "strength": strength,
+            }
+            | {
+                "community": _community(own[node]),
+                "link": reverse("cast:character", args=[slug, node]),
+            }
+            for node, strength in strongest
+            if node in points
+        ),
+    )
+    place = {
+        name: channel(f"{name}:Q", axis=None, scale=alt.Scale(domain=[-0.06, 1.06], nice=False))
+        for name, channel in (("x", alt.X), ("y", alt.Y))
+    }
+    colour = _by_community(own[node] for node in points)
+    hover = alt.selection_point(name="hover", on="pointerover", clear="pointerout", fields=["id"])
+    touches = "!isValid(hover.id) || hover.id[0] === datum.a || hover.id[0] === datum.b"
+    lines = (
+        alt.Chart(alt.NamedData(edges.name))
+        .mark_rule(strokeCap="round")
+        .encode(
+            **place,
+            x2="x2:Q",
+            y2="y2:Q",
+            color=colour,
+            strokeWidth=alt.StrokeWidth(
+                "weight:Q", scale=alt.Scale(type="sqrt", range=[1, 9], zero=False), legend=None
+            ),
+            opacity=alt.when(touches).then(alt.value(0.38)).otherwise(alt.value(0.05)),
+            tooltip=["between:N", "weight:Q"],
+        )
+    )
+    base = alt.Chart(alt.NamedData(nodes.name)).encode(**place)
+    shapes = alt.Scale(domain=["character", "place"], range=["circle", "square"])
+    marks = base.mark_point(filled=True, opacity=1).encode(
+        color=colour,
+        shape=alt.Shape(
+            "kind:N",
+            scale=shapes,
+            legend=alt.Legend(orient="bottom", title=None, symbolFillColor=GREY),
+        ),
+        size=alt.Size("strength:Q", scale=alt.Scale(range=[50, 800]), legend=None),
+        tooltip=["name:N", "community:N", "strength:Q"],
+    )
+    heaviest = strongest[0][1]
+    above = alt.expr(f"-10 - 11 * sqrt(datum.strength / {heaviest})")
+    names = base.mark_text(dy=above, fontSize=11, fontWeight=500, color=INK, limit=130).encode(
+        text="name:N"
+    )
+    zoom = alt.selection_interval(name="zoom", bind="scales", zoom="wheel![event.ctrlKey]")
+    return alt.layer(lines, marks.add_params(hover, zoom), names).properties(
+        width=_WIDTH, height=600
+    )
+
+
+def timeline(findings: Findings, chosen: Chosen) -> Any:
+    book, stars = chosen.book, chosen.stars
+    people = [
+        who for who, _ in Counter(w for star in stars for w in star.characters).most_common(_ROWS)
+    ]
+    visits = Counter(star.place for star in stars for who in star.characters if who in people)
+    places = [chosen.name(place) for place, _ in visits.most_common(len(_HUES))]
+    reader, length = reverse("reader:read", args=[book.slug]), book.body_end - book.body_start
+    sheet = findings.table(
+        "timeline",
+        "",
+        (
+            {"character": chosen.name(who), "at": (name := chosen.name(star.place))}
+            | {
+                "place": name if name in places else _ELSEWHERE,
+                "link": f"{reader}?at={star.characters[who]}",
+            }
+            | {
+                "time": (star.span.start - book.body_start) / length,
+                "end": (star.span.end - book.body_start) / length,
+            }
+            for who in people
+            for star in stars
+            if who in star.characters
+        ),
+    )
+    scale = alt.Scale(domain=[*places, _ELSEWHERE], range=[*_HUES[: len(places)], f"{GREY}66"])
+    bars = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
+    return bars.mark_bar(height=14).encode(
+        x=figures.time(),
+        x2="end:Q",
+        y=figures.category(alt.Y, sheet, "character"),
+        color=alt.Color(
+            "place:N", scale=scale, legend=alt.Legend(orient="bottom", title=None, columns=5)
+        ),
+        tooltip=["character:N", "at:N"],
+    )
+
+
+def change(findings: Findings, chosen: Chosen) -> Any:
+    people = [
+        n for n, _ in Counter(chosen.network.strengths).most_common() if n in chosen.atlas.people
+    ]
+    chapters = tables.chapters(chosen)
+    sheet = findings.table(
+        "change",
+        "",
+        (
+            {"character": chosen.name(who), "chapter": chosen.first + one.position}
+            | {
+                "heading": chosen.chapters[one.position][0],
+                "community": _community(one.circles[who]),
+            }
+            for who in people[:_ROWS]
+            for one in chapters
+            if who in one.circles
+        ),
+    )
+    numbers = list(range(chosen.first, chosen.first + len(chosen.chapters)))
+    axis = alt.Axis(labelAngle=0, labelOverlap=True, ticks=False, labelPadding=4, labelSeparation=6)
+    cells = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
+    return cells.mark_rect(height=15, width={"band": 0.85}).encode(
+        x=alt.X("chapter:O", title="Chapter", scale=alt.Scale(domain=numbers), axis=axis),
+        y=figures.category(alt.Y, sheet, "character"),
+        color=_by_community(number for one in chapters for number in one.circles.values()),
+        tooltip=["character:N", "heading:N", "community:N"],
+    )
+
+
+def dendrogram(findings: Findings, chosen: Chosen, community: int) -> Any:
+    strengths = chosen.network.strengths
+    members = sorted(chosen.communities.members(community), key=lambda node: -strengths[node])
+    own = chosen.network.among(set(members[:_LEAVES]))
+    leaves, lines = trees.lay_out(own.tree(), _LEAVES) if own.nodes else ([], [])
+    nodes = [own.nodes[leaf] for leaf in leaves] or members[:_LEAVES]
+    kinds = ["place" if node in chosen.atlas.places else "character" for node in nodes]
+    rows = figures.tree_rows(list(map(chosen.name, nodes)), kinds, lines)
+    return figures.dendrogram(findings.table("tree", "", rows), "Order of joining").properties(
+        width=340
+    )
+
+
+def intervals(findings: Findings, chosen: Chosen) -> Any:
+    common = sorted(tables.intervals(chosen), key=lambda row: -row["mentions"])[:24]
+    sheet = findings.table("intervals", "", sorted(common, key=lambda row: -row["importance"]))
+    bars = alt.Chart(alt.NamedData(sheet.name), width=340, height=alt.Step(18))
+    return bars.mark_bar(height=9, cornerRadius=4).encode(
+        x=figures.time(),
+        x2="end:Q",
+        y=figures.category(alt.Y, sheet, "name"),
+        color=alt.Color("type:N", sort=["PER"], legend=alt.Legend(orient="bottom", title=None)),
+        tooltip=[
+            "name:N",
+            "mentions:Q",
+            "first_token:Q",
+            "last_token:Q",
+            alt.Tooltip("importance:Q", format=".2f"),
+        ],
+    )
+
+
+def _community(number: int) -> str:
+    return str(number) if 0 < number <= len(_HUES) else "other"
+
+
+def _by_community(numbers: Iterable[int]) -> Any:
+    """A community has the same colour in every picture."""
+    shown = sorted({number for number in numbers if number <= len(_HUES)})
+    scale = alt.Scale(
+        domain=[*map(str, shown), "other"], range=[*(_HUES[n - 1] for n in shown), GREY]
+    )
+    return alt.Color(
+        "community:N",
+        scale=scale,
+        legend=alt.Legend(orient="bottom", title="Community", titleOrient="left"),
+    )

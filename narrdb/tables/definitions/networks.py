@@ -1,0 +1,95 @@
+"""Who is where, and with whom."""
+
+from narrdb.tables.definitions.parts import BOOK, name_of, offsets, with_book
+from narrdb.tables.table import Column, Table, Type
+
+
+def _graph(alias: str, kinds: str = "narrative, settings, conversation or copresence.") -> Column:
+    return Column("graph", f"{alias}.graph", Type.TEXT, kinds)
+
+
+def _entity(name: str, key: str, description: str) -> tuple[Column, Column]:
+    return (
+        Column(name, name_of(f"the_{name}", key), Type.TEXT, description),
+        Column(f"{name}_id", key, Type.BIGINT, "Its stable id."),
+    )
+
+
+def _join(name: str, key: str) -> str:
+    return f"JOIN annotations_entity AS the_{name} ON the_{name}.id = {key}"
+
+
+def _centrality(name: str, description: str, kind: Type = Type.NUMBER) -> Column:
+    return Column(name, f"(node.centralities->>'{name}')::float8", kind, description)
+
+
+_STARS = f"{with_book('annotations_star', 'star')} {_join('place', 'star.place_id')}"
+_STAR = (
+    BOOK,
+    _graph("star", "narrative or settings."),
+    *_entity("place", "star.place_id", "Its hub."),
+)
+_MEMBER = "(member->>0)::bigint"
+
+STARS = Table(
+    name="stars",
+    description="Each stretch from a place's mention, or a scene's heading, to the next.",
+    source=_STARS,
+    key=("book", "graph", "start_char"),
+    columns=(
+        *_STAR,
+        *offsets("star"),
+        Column("token", "star.token", Type.INTEGER, "Its start, in the body's words and marks."),
+        Column("characters", "jsonb_array_length(star.characters)", Type.INTEGER, "0 if virtual."),
+    ),
+)
+
+STAR_CHARACTERS = Table(
+    name="star_characters",
+    description="The characters of each star.",
+    source=f"""{_STARS} CROSS JOIN jsonb_array_elements(star.characters) AS member
+        {_join("character", _MEMBER)}""",
+    key=("book", "graph", "star_char", "character_id"),
+    columns=(
+        *_STAR,
+        Column("star_char", "star.start_char", Type.INTEGER, "The star's `start_char`."),
+        *_entity("character", _MEMBER, "Who is there."),
+        Column("start_char", "member->>1", Type.INTEGER, "Where they first appear in it."),
+        Column("token", "member->>2", Type.INTEGER, "The same, in the body's words and marks."),
+    ),
+)
+
+EDGES = Table(
+    name="network_edges",
+    description="The undirected edges of each book's four graphs.",
+    source=f"""{with_book("annotations_edge", "edge")}
+        {_join("source", "edge.source_id")} {_join("target", "edge.target_id")}""",
+    key=("book", "graph", "source_id", "target_id"),
+    columns=(
+        *(BOOK, _graph("edge")),
+        *_entity("source", "edge.source_id", "The place, in a graph that has places."),
+        *_entity("target", "edge.target_id", "A character."),
+        Column("weight", "edge.weight", Type.INTEGER, "The stars, turns or scenes that join them."),
+    ),
+)
+
+NODES = Table(
+    name="network_nodes",
+    description="The nodes of those graphs, with their Louvain communities and centralities.",
+    source=f"{with_book('annotations_node', 'node')} {_join('entity', 'node.entity_id')}",
+    key=("book", "graph", "entity_id"),
+    columns=(
+        *(BOOK, _graph("node")),
+        *_entity("entity", "node.entity_id", "A character or a place."),
+        Column("type", "the_entity.type", Type.TEXT, "PER, GPE, LOC or FAC."),
+        Column("community", "node.community", Type.INTEGER, "From 1, the heaviest."),
+        Column("modularity", "node.modularity", Type.NUMBER, "Of the whole graph's communities."),
+        _centrality("degree", "Its edges.", Type.INTEGER),
+        _centrality("strength", "The sum of their weights.", Type.INTEGER),
+        _centrality(
+            "betweenness", "Its share of the shortest paths, an edge being 1 / weight long."
+        ),
+        _centrality("closeness", "The mean of 1 / its distance from each other node."),
+        _centrality("pagerank", "Weighted. A graph's sum to 1."),
+    ),
+)
