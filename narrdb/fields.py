@@ -18,7 +18,8 @@ _LONGEST_LIST = 100_000  # characters
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options | {"label_suffix": ""})
+        options["label_suffix"] = ""
+        super().__init__(*args, **options)
         for field in self.fields.values():
             if not isinstance(field.widget, forms.CheckboxSelectMultiple):
                 field.widget.attrs["class"] = "field"

@@ -8,7 +8,7 @@ from analysis.characters.given_names import is_given_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.titles import BEFORE_GIVEN_NAMES, KIN
 
-_OATHS = frozenset("god heaven heavens jove christ providence goodness gad nature".split())
+OATHS = frozenset("god heaven heavens jove christ providence goodness gad nature".split())
 
 
 def name_bearers(appellations: Sequence[Appellation]) -> list[Person]:
@@ -30,7 +30,7 @@ def _is_person(appellation: Appellation) -> bool:
         is_place = appellation.located > 1 and 4 * appellation.located > len(appellation)
         is_kind = appellation.takes_article and len(parts) == 1
         is_cry = not appellation.narrated and 2 * appellation.ordinary > len(appellation)
-        is_cry = appellation.key in _OATHS or (is_cry and not is_given_name(parts[0]))
+        is_cry = appellation.key in OATHS or (is_cry and not is_given_name(parts[0]))
         if is_family or is_place or is_kind or is_cry:
             return False
     # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.

@@ -25,6 +25,11 @@ def is_role(appellations: Sequence[Appellation]) -> bool:
     return bool(head) and not (_possessor(modifiers) or head in _GENERAL | _RELATIVE | KIN)
 
 
+def shifts(description: str) -> bool:
+    """Whether it means somebody else whenever its "her" does, as "her father" would."""
+    return description.split()[0] in ("his", "her", "their")
+
+
 def add_described(
     named: list[Person], appellations: Sequence[Appellation], ties: Ties
 ) -> list[Person]:

@@ -37,9 +37,7 @@ def by_chapter(
             continue
         votes: dict[int, Counter[int]] = {}
         for node, strength in network.strengths.items():
-            votes.setdefault(found.membership[node], Counter())[whole.membership[node]] += int(
-                strength
-            )
+            votes.setdefault(found.membership[node], Counter())[whole.membership[node]] += strength
         circles = {node: votes[own].most_common(1)[0][0] for node, own in found.membership.items()}
         shared, continuity = sorted(before.keys() & found.membership.keys()), None
         if len(shared) >= _FEWEST_SHARED:

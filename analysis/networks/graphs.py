@@ -46,11 +46,11 @@ class Network:
         return Network({pair: n for pair, n in self.weights.items() if nodes.issuperset(pair)})
 
     @property
-    def strengths(self) -> dict[int, float]:
+    def strengths(self) -> dict[int, int]:
         return dict(
             zip(
                 self.nodes,
-                self._graph.strength(weights="weight") if self.nodes else (),
+                map(round, self._graph.strength(weights="weight")) if self.nodes else (),
                 strict=True,
             )
         )

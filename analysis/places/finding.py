@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from analysis.attribution import Attribution
+from analysis.characters.bearers import OATHS
 from analysis.characters.cast import Character
 from analysis.characters.constraints import Constraints
 from analysis.characters.name_parts import parse_name
@@ -19,6 +20,8 @@ PLACE_TYPES = ("GPE", "LOC", "FAC")
 # "Netherfield" is short for "Netherfield Park", as "Oxford" is not for "Oxford Street".
 _SEATS = frozenset("abbey castle court farm grange hall house lodge manor park priory inn".split())
 _LONGEST = 7  # words
+# Where a namesake is mentioned so many times as often, the place is the tagger's slip.
+_STRAY = 30
 
 
 @dataclass(eq=False)
@@ -50,7 +53,12 @@ def add_places(
     """With the places after the characters. `headings` are a script's, with their types."""
     entities, referents = list(found.characters), found.referents.copy()
     names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
-    places = {key: name for key, name in names.items() if name.is_place}
+    borne = _words_of_names(found)
+    places = {
+        key: name
+        for key, name in names.items()
+        if name.is_place and key not in OATHS and borne[key] < _STRAY * len(name.mentions)
+    }
     claims = _claims(entities, constraints)
     people = {key_of(alias) for one in entities if one.key is None for alias in one.found_as}
     for heading, kind in headings:
@@ -101,6 +109,16 @@ def _names(evidence: Evidence, free: Sequence[int], constraints: Constraints) ->
     return dict(names)
 
 
+def _words_of_names(found: Attribution) -> Counter[str]:
+    """How often the bearers of each given name and surname are mentioned."""
+    uses, borne = Counter(found.referents.tolist()), Counter[str]()
+    for index, one in enumerate(found.characters):
+        if one.is_person and one.is_named:
+            words = {word for name in one.found_as for word in parse_name(key_of(name)).parts}
+            borne.update(dict.fromkeys(words, uses[index]))
+    return borne
+
+
 def _claims(entities: Sequence[Character], constraints: Constraints) -> dict[str, int]:
     """The entity to which labels give each name. What people typed outranks what was found."""
     indices = {entity.key: index for index, entity in enumerate(entities)}
@@ -118,16 +136,17 @@ def _clusters(places: dict[str, _Name], claims: dict[str, int]) -> list[list[str
         short, _, last = key.rpartition(" ")
         if last in _SEATS and short:
             seats[short].append(key)
-            seats[last].append(key)
-    heads = {}
+            # "The Court" is not short for a rarer "Holborn Court".
+            if last in places and len(places[last].mentions) <= len(places[key].mentions):
+                seats[last].append(key)
+    heads = {key: key for key in places}
     for short, (long, *others) in seats.items():
         if short in places and not others and not (short in claims and long in claims):
-            is_town = 2 * places[short].types["GPE"] > len(places[short].mentions)
-            heads[short] = short if is_town else long
+            joined, head = (long, short) if short in claims else (short, long)
+            heads[joined] = head
     clusters = defaultdict(list)
     for key in sorted(places, key=lambda key: -len(places[key].mentions)):
-        head = key if key in claims else heads.get(key, key)
-        head = next((s for s, long in heads.items() if long == head and s in claims), head)
+        head = heads[heads[key]]
         clusters[claims.get(key, claims.get(head, head))].append(key)
     return list(clusters.values())
 

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.attribution import Attribution, Guess
 from analysis.characters.cast import Cast, Character
 from analysis.characters.constraints import Constraints
+from analysis.characters.descriptions import shifts
 from analysis.coreference.entities import final_referents
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import NAME
@@ -17,7 +18,9 @@ from analysis.speakers.dialogue import Dialogue, read_dialogue
 from analysis.speakers.layout import Indices
 from analysis.speakers.predicting import Ranking, predict
 from analysis.speakers.review import review_order
+from analysis.syntax.words import Ints
 
+_SCENE = 2500  # characters
 _WORTH_SHOWING = 0.001  # the least chance of a runner-up
 _WORTH_KEEPING = 0.05  # and of one who would otherwise be no character
 _LIKELY_ADDRESSEE = 0.3  # below this the turn is more probably said to nobody, or to all
@@ -60,12 +63,24 @@ def attribute(
     ]
     said_by = [who if who >= 0 else None for who in chosen.tolist()]
     referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
+    for who, one in kept.items():
+        if not one.is_named and one.key is None and shifts(one.name):
+            starts = [turn.span.start for turn, by in zip(turns, said_by, strict=True) if by == who]
+            _confine(referents, who, evidence, starts)
     renumbered = np.array([listed.get(index, -1) for index in range(len(cast.characters) + 1)])
     return Attribution(
         characters=tuple(kept.values()),
         referents=renumbered[referents].astype(np.int32),
         guesses=tuple(guesses),
     )
+
+
+def _confine(referents: Ints, who: int, evidence: Evidence, speeches: list[int]) -> None:
+    """Leave them only the mentions in the scenes where they speak."""
+    own = np.flatnonzero(referents == who)
+    offsets = evidence.words.starts[evidence.mentions.firsts[own]]
+    near = np.searchsorted(speeches, offsets + _SCENE) > np.searchsorted(speeches, offsets - _SCENE)
+    referents[own[~near]] = -1
 
 
 def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character]:

@@ -21,6 +21,8 @@ from analysis.reading.files import read_path
 from analysis.spans import Span
 from analysis.speakers.attributing import attribute
 from analysis.workshop.corpus import Corpus
+from analysis.workshop.emotion_figures import pdnc_figures, rating_figures, recognised_shapes
+from analysis.workshop.network_figures import network_figures
 from analysis.workshop.speaker_figures import speaker_figures
 
 Figures = dict[str, Any]
@@ -72,4 +74,10 @@ EVALUATIONS: dict[str, Callable[[Corpus, str, Models], Figures]] = {
         corpus.excerpts(split), models
     ),
     "speakers": lambda corpus, split, models: speaker_figures(corpus.novels(split, models), models),
+    "networks": lambda corpus, split, models: network_figures(corpus.novels(split, models), models),
+    "emotion": lambda corpus, split, models: {
+        "emobank": rating_figures(corpus.sentences(split), models),
+        "shapes_recognised": {f"noise_{noise}": recognised_shapes(noise) for noise in (1, 1.5, 2)},
+        "pdnc": pdnc_figures(corpus.root / "pdnc"),
+    },
 }

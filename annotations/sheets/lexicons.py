@@ -73,7 +73,9 @@ def _records(data: bytes) -> Records:
     # The comma comes last, since it may be a decimal point.
     separator = max(
         sorted(SEPARATORS, key=",".__eq__),
-        key=lambda mark: sum(_is_scored(cells) for _, cells in _split(sample, mark)),
+        key=lambda mark: sum(
+            100 * _is_scored(cells) + (len(cells) > 1) for _, cells in _split(sample, mark)
+        ),
     )
     return list(_split(lines, separator))
 

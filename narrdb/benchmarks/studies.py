@@ -43,7 +43,18 @@ def measure(novels: Sequence[Path], books: int = BOOKS) -> dict[str, float]:
             analyse(add_book(document).book)
         novels_s = time.perf_counter() - began
     figures = {"books": books, "chunks": chunks, "study_s": study_s, "novels_s": novels_s}
-    return figures | {"study_share": study_s / novels_s, "peak_memory_mb": memory}
+    return figures | {"study_share": study_s / novels_s, "peak_memory_mb": memory} | _clustering()
+
+
+def _clustering() -> dict[str, float]:
+    from analysis.emotion.clusters import kohonen_map, svd_modes, ward
+
+    curves = np.random.default_rng(0).normal(size=(1000, 100)).cumsum(axis=1)
+    began = time.perf_counter()
+    ward(curves, 6)
+    svd_modes(curves, 6)
+    kohonen_map(curves, 4)
+    return {"clustering_1000_arcs_s": time.perf_counter() - began}
 
 
 def made_up_books(count: int) -> int:

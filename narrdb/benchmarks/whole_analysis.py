@@ -34,7 +34,8 @@ def measure(path: Path, baseline: Path | None) -> dict[str, float]:
         analyse(book)
         total = time.perf_counter() - began
         figures = {"words": book.words, "total_s": total}
-        figures |= {f"{run.stage}_s": run.seconds or 0 for run in book.runs.all()}
+        for stage, seconds in book.runs.values_list("stage", "seconds"):
+            figures |= {f"{stage}_s": seconds or 0, f"{stage}_share": (seconds or 0) / total}
         if turn := book.turns.filter(speaker__isnull=False).order_by("review_rank").first():
             began = time.perf_counter()
             label_speaker(book, turn.span, str(turn.speaker), user=user)

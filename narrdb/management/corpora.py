@@ -14,9 +14,9 @@ _DEFAULT_DATA = Path("../shared/data")
 
 
 def add_corpus_arguments(
-    parser: CommandParser, names: Sequence[str], readers: Sequence[str] = ()
+    parser: CommandParser, names: Sequence[str], others: Sequence[str] = ()
 ) -> None:
-    choices = ", ".join([*names, *readers])
+    choices = ", ".join([*names, *others])
     parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{choices}; default: all models")
     parser.add_argument(
         "--data",
@@ -27,9 +27,9 @@ def add_corpus_arguments(
     )
 
 
-def chosen(given: Sequence[str], names: Sequence[str], readers: Sequence[str] = ()) -> list[str]:
-    """In the order in which they build on each other. A reader is chosen only by its name."""
-    choices = [*names, *readers]
+def chosen(given: Sequence[str], names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """In the order in which they build up. One of the others is chosen only by its name."""
+    choices = [*names, *others]
     if unknown := sorted(set(given) - {*choices, "all"}):
         raise UserError(f"There is no model {unknown[0]!r}; choose from {', '.join(choices)}.")
     wanted = {*given, *names} if "all" in given or not given else set(given)

@@ -1,4 +1,5 @@
 import json
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +10,28 @@ from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
 
-_MODELS = ("quotations", "mentions", "coreference", "speakers")
+_MODELS = ("quotations", "mentions", "coreference", "speakers", "networks", "emotion")
 _PLAYS = "plays"
+# These need some of the public novels to be stored.
+_EXPLORATORY = ("structure", "concept")
+_OTHERS = (_PLAYS, *_EXPLORATORY)
 
 
 class Command(NarrdbCommand):
     help = "Score the models in use, or the readers of plays, on the public corpora, as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        add_corpus_arguments(parser, _MODELS, readers=[_PLAYS])
+        add_corpus_arguments(parser, _MODELS, _OTHERS)
         parser.add_argument("--split", choices=("test", "held-back", "training"), default="test")
 
     def handle(self, *, names: list[str], data: Path, split: str, **options: Any) -> None:
-        names = chosen(names, _MODELS, readers=[_PLAYS])
+        names = chosen(names, _MODELS, _OTHERS)
         of_models = [name for name in names if name in _MODELS]
         figures = _model_figures(of_models, data, split) if of_models else {}
         if _PLAYS in names:
             figures[_PLAYS] = score_plays(data)
+        for name in (name for name in names if name in _EXPLORATORY):
+            figures[name] = getattr(import_module("narrdb.emotion.evaluation"), f"{name}_figures")()
         rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
 

@@ -35,7 +35,7 @@ class Form(emotions.OfVoices):
 def answer(question: Question, findings: Findings) -> None:
     rows: list[Values] = []
     characters: dict[str, list[Character]] = defaultdict(list)
-    covered = defaultdict(list)
+    covered: dict[str, list[float]] = defaultdict(list)
     for reading, scorer in emotions.readings(question, findings):
         for dimension in question["dimensions"]:
             arcs, slug = (

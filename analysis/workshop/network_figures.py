@@ -1,0 +1,50 @@
+"""How well the conversation network's weights agree with those of PDNC's annotators."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from analysis.characters.constraints import Constraints
+from analysis.models import Models
+from analysis.speakers.attributing import attribute
+from analysis.speakers.scoring import mark
+from analysis.statistics import spearman
+from analysis.workshop.corpus import ReadNovel
+
+Pairs = Counter[frozenset[str]]
+
+
+def network_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+    """Spearman's rho over the true edges, and over all that either has. A missing one weighs 0."""
+    found = {}
+    for novel in novels:
+        true, guessed = weights_of(novel, models)
+        found[novel.gold.name] = {
+            name: spearman([true[pair] for pair in pairs], [guessed[pair] for pair in pairs]) or 0
+            for name, pairs in (("true_edges", list(true)), ("all_edges", list(true + guessed)))
+        }
+    means = {
+        name: fmean(one[name] for one in found.values()) for name in ("true_edges", "all_edges")
+    }
+    return means | {"novels": found}
+
+
+def weights_of(novel: ReadNovel, models: Models) -> tuple[Pairs, Pairs]:
+    """The true network and the model's, whose characters are matched as speakers are."""
+    attribution = attribute(novel.evidence, novel.turns, Constraints(), models)
+    mapping = mark(novel.gold, novel.turns, attribution.speaker_names()).mapping
+    true_names = {found: true for true, found in mapping.items()}
+    names = [true_names.get(one.name, f"?{one.name}") for one in attribution.characters]
+    true = Counter(
+        frozenset((one.speaker, addressee))
+        for one in novel.gold.quotations
+        for addressee in one.addressees
+        if addressee != one.speaker and "_" not in (one.speaker[:1], addressee[:1])
+    )
+    guessed = Counter(
+        frozenset((names[guess.speaker], names[guess.addressee]))
+        for guess in attribution.guesses
+        if guess.speaker is not None and guess.addressee is not None
+    )
+    return true, guessed

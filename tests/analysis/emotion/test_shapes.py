@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from analysis import trees
+from analysis.emotion import shapes
+from analysis.emotion.clusters import kohonen_map, svd_modes, ward
+from analysis.spans import Span
+from analysis.structure import concept
+from analysis.structure.categories import classify, prototypes
+from analysis.structure.segments import cut_segments
+
+
+def test_ten_segments_are_accumulated_by_their_words():
+    sums, hits = np.array([9.0, *[1] * 10]), np.array([9, *[2] * 10])
+    assert shapes.accumulate(sums, hits) == pytest.approx([18 / 27, 0.5])
+
+
+def test_smoothing_does_not_wrap_round():
+    smooth = shapes.low_pass(np.linspace(0, 1, 91))
+    assert len(smooth) == 100
+    assert (smooth[0], smooth[-1]) == pytest.approx((0, 1), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "turns"),
+    [
+        ("rags to riches", [0, 1]),
+        ("riches to rags", [1, 0]),
+        ("man in a hole", [1, 0, 1]),
+        ("Icarus", [0, 1, 0]),
+        ("Cinderella", [0, 1, 0, 1]),
+        ("Oedipus", [1, 0, 1, 0]),
+    ],
+)
+def test_a_noisy_zigzag_has_its_shape(name, turns):
+    line = np.interp(np.linspace(0, len(turns) - 1, 5000), range(len(turns)), turns)
+    assert shapes.story_shape(line + np.random.default_rng(0).normal(0, 1, 5000)).name == name
+
+
+def test_noise_a_flat_line_and_too_few_words_have_no_shape():
+    random = np.random.default_rng(0)
+    found = [shapes.story_shape(random.normal(size=300), seed=seed).name for seed in range(400)]
+    assert found.count(shapes.NO_SHAPE) / 400 == pytest.approx(0.95, abs=0.03)
+    assert shapes.story_shape(np.full(500, 0.7)).name == shapes.NO_SHAPE
+    assert shapes.story_shape(np.array([0.9, np.nan] * 150)) is None
+
+
+def test_all_three_methods_find_planted_shapes():
+    planted = ["Icarus"] * 8 + ["rags to riches"] * 4
+    curves = np.array(list(map(shapes.template, planted)))
+    curves += np.random.default_rng(0).normal(0, 0.1, curves.shape)
+    tree, clusters = ward(curves, 2)
+    assert clusters.tolist() == [1] * 8 + [2] * 4
+    leaves, lines = trees.lay_out(tree, 60)
+    assert (sorted(leaves), len(lines)) == (list(range(12)), 3 * 11)
+    modes = svd_modes(curves, 2)
+    assert modes.shares == pytest.approx([2 / 3, 1 / 3], abs=0.03)
+    assert modes.weights @ modes.curves == pytest.approx(curves, abs=0.5)
+    winners = list(map(tuple, kohonen_map(curves, 2)[1]))
+    assert set(winners[:8]).isdisjoint(winners[8:])
+
+
+def test_segments_keep_within_chapters():
+    chunks = [Span(start, start + 10) for start in range(0, 80, 10)]
+    chapters = [Span(0, 21), Span(21, 80)]
+    assert cut_segments(chunks, chapters, are_scenes=False) == [(0, 20), (20, 50), (50, 80)]
+    assert cut_segments(chunks, chapters, are_scenes=True) == chapters
+
+
+def test_a_labelled_segment_draws_its_like_along():
+    x, y, z, odd = np.eye(4, dtype=np.float32)
+    examples = {"fight": x[None], "feast": y[None], "none": z[None]}
+
+    def categories(*taught):
+        return [
+            name
+            for name, _ in classify(
+                np.array([x, odd]), list(examples), prototypes(examples, taught)
+            )
+        ]
+
+    assert categories() == ["fight", "none"]
+    assert categories(("feast", odd), ("gone", x)) == ["fight", "feast"]
+
+
+def test_concept_learns_from_other_books_labels_only():
+    features = np.array([[1.0, 0, 0], [-1, 0, 0]] * 10)
+    assert concept.scores(features, {})[0] == pytest.approx(1 / (1 + np.exp(-(3**-0.5))))
+    assert concept.scores(features, {0: False})[0] == concept.scores(features, {})[0]
+    contrary = concept.scores(features, {book: book % 2 == 1 for book in range(18)})
+    assert contrary[18] < 0.5 < contrary[19]

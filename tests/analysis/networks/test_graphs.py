@@ -1,0 +1,124 @@
+import networkx
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import is_valid_linkage
+
+from analysis.networks import contacts
+from analysis.networks.change import by_chapter
+from analysis.networks.contacts import Appearance, Contact
+from analysis.networks.gcn import classify_nodes, normalised
+from analysis.networks.graphs import METHODS, Network
+from analysis.places.locating import is_located, sets_scene
+from analysis.spans import Span
+from analysis.syntax.parsing import parse
+
+KARATE = networkx.karate_club_graph()
+CLUB = Network({(a, b): weight for a, b, weight in KARATE.edges(data="weight")})
+TRIANGLES = {(1, 2): 5, (1, 3): 5, (2, 3): 5, (3, 4): 1, (4, 5): 2, (4, 6): 2, (5, 6): 2}
+
+
+def test_each_place_opens_a_star():
+    places = [Appearance(10, 100), Appearance(30, 101), Appearance(35, 100)]
+    people = [Appearance(*pair) for pair in ((5, 1), (12, 1), (15, 2), (20, 1), (40, 1))]
+    stars = contacts.stars(places, people, 50)
+    assert [star.characters for star in stars] == [{1: 12, 2: 15}, {}, {1: 40}]
+    assert contacts.weights(contacts.spokes(stars)) == {(100, 1): 2, (100, 2): 1}
+    assert contacts.stars([], people, 50) == []
+
+
+@given(st.sets(st.integers(0, 50)), st.sets(st.integers(0, 50)))
+def test_everybody_after_the_first_place_is_in_one_star(places, people):
+    stars = contacts.stars(
+        *([Appearance(at, at) for at in sorted(one)] for one in (places, people)), 51
+    )
+    members = [who for star in stars for who in star.characters]
+    assert members == sorted(at for at in people if at >= min(places, default=51))
+
+
+def test_conversation_and_co_presence():
+    span = Span(0, 10)
+    turns = [(span, 2, 1), (span, 1, 2), (span, 1, None), (span, 3, 3)]
+    assert contacts.weights(contacts.conversation(turns)) == {(1, 2): 2}
+    people = [Appearance(*pair) for pair in ((1, 2), (2, 1), (3, 2), (11, 1), (12, 2), (13, 3))]
+    found = contacts.weights(contacts.co_presence([span, Span(10, 20)], people))
+    assert found == {(1, 2): 2, (1, 3): 1, (2, 3): 1}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_communities_are_seeded_and_their_modularity_is_networkxs(method):
+    assert Network(TRIANGLES).communities(method).membership == {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 6: 2}
+    found = CLUB.communities(method, seed=3)
+    assert found == CLUB.communities(method, seed=3)
+    parts = [found.members(number + 1) for number in range(len(found))]
+    assert found.modularity == pytest.approx(networkx.community.modularity(KARATE, parts))
+
+
+def test_centralities_are_networkxs():
+    graph = networkx.Graph()
+    graph.add_edges_from((a, b, {"weight": n, "length": 1 / n}) for (a, b), n in TRIANGLES.items())
+    harmonic = networkx.harmonic_centrality(graph, distance="length")
+    expected = {
+        "degree": dict(graph.degree()),
+        "strength": dict(graph.degree(weight="weight")),
+        "betweenness": networkx.betweenness_centrality(graph, weight="length"),
+        "closeness": {node: value / 5 for node, value in harmonic.items()},
+        "pagerank": networkx.pagerank(graph, tol=1e-9, max_iter=1000),
+    }
+    found = Network(TRIANGLES).centralities()
+    for name, values in expected.items():
+        assert {node: own[name] for node, own in found.items()} == pytest.approx(values, abs=1e-6)
+
+
+def test_a_graph_in_parts_has_one_tree_and_a_layout():
+    network = Network({(1, 2): 1, (3, 4): 1, (4, 5): 2})
+    assert is_valid_linkage(tree := network.tree())
+    assert tree[-1, 3] == 5
+    points = np.array(list(network.layout(network.communities()).values()))
+    assert len(np.unique(points.round(2), axis=0)) == 5
+    assert 0 <= points.min() < points.max() <= 1
+
+
+def test_an_empty_graph():
+    network = Network({})
+    assert (len(network.communities()), network.centralities(), network.strengths) == (0, {}, {})
+
+
+def test_continuity_falls_when_partners_change():
+    pairings = [[(1, 2), (3, 4)], [(1, 2), (3, 4)], [], [(1, 3), (2, 4)]]
+    found = [Contact(*pair, Span(at, at + 1)) for at, own in enumerate(pairings) for pair in own]
+    whole = Network(contacts.weights(found)).communities()
+    chapters = by_chapter(found, [Span(at, at + 1) for at in range(4)], whole, "louvain", 0)
+    assert [(one.position, one.continuity) for one in chapters] == [(0, None), (1, 1), (3, 0)]
+
+
+def test_the_gcn_learns_what_degrees_can_tell():
+    assert normalised(torch.tensor([[0.0, 3], [3, 0]])).tolist() == [[0.25, 0.75], [0.75, 0.25]]
+    parts = [networkx.complete_graph(size) for size in (10, 20, 30)]
+    network = Network(dict.fromkeys(networkx.disjoint_union_all(parts).edges, 1))
+    found = classify_nodes(network, network.communities(), epochs=150)
+    assert (found["GCN, test nodes"].nodes, found["GCN, training nodes"].nodes) == (12, 42)
+    assert found["GCN, test nodes"].accuracy == 1 > found["majority, test nodes"].accuracy
+
+
+@pytest.mark.parametrize(
+    ("sentence", "located", "is_set"),
+    [
+        ("They arrived at Bath in the evening.", True, True),
+        ("She drove to Bath.", True, True),
+        ("He reached Bath at noon.", True, True),
+        ("She spoke to Bath.", False, False),
+        ("She talked of Bath.", False, False),
+        ("He came from Bath.", True, False),
+        ("She did not go to Bath.", True, False),
+        ("She wished to go to Bath.", True, False),
+        ("He said that they lived in Bath.", True, False),
+        ("He had an aunt who lived in Bath.", True, False),
+    ],
+)
+def test_where_the_narration_sets_the_scene(sentence, located, is_set):
+    words = parse(sentence, Span(0, len(sentence)))
+    first = words.forms.index("Bath")
+    assert (is_located(words, first), sets_scene(words, first)) == (located, is_set)

@@ -1,0 +1,182 @@
+import csv
+
+import igraph
+import networkx
+import pytest
+from django.core.management import call_command
+from playwright.sync_api import expect
+
+from analysis.reading.files import read_path
+from annotations.actions.books import add_book
+from annotations.actions.cast import label_type, merge, rename
+from annotations.actions.speakers import label_speaker
+from annotations.actions.undo import undo
+from tests.books import rerun, who
+from tests.studying import rows, run
+
+STORY = """CHAPTER I
+
+Mrs. Ashby arrived at Bristol in the rain. Mr. Crane was waiting for her.
+
+“I wish that we were in Paris, Mr. Crane,” said Mrs. Ashby.
+
+“So does Miss Dunn,” said Mr. Crane.
+
+CHAPTER II
+
+Next day Mr. Crane drove to Fenwick Hall. Miss Dunn lived at Fenwick, and she had been happy at
+Fenwick for many years.
+
+“You have been in Bristol,” said Miss Dunn.
+
+“I have, Miss Dunn,” said Mr. Crane.
+"""
+SCREENPLAY = """INT. KITCHEN - DAY
+
+ADA
+We should go to Paris.
+
+BEN
+No.
+
+EXT. HARBOUR - NIGHT
+
+BEN
+Cold.
+
+INT. KITCHEN - NIGHT
+
+ADA
+Alone again.
+"""
+
+
+@pytest.fixture
+def story(db, tmp_path):
+    (tmp_path / "story.txt").write_text(STORY, encoding="utf-8")
+    return rerun(add_book(read_path(tmp_path / "story.txt")).book)
+
+
+def edges(book, graph):
+    found = (
+        rerun(book).edges.filter(graph=graph).values_list("source__name", "target__name", "weight")
+    )
+    return {" + ".join(sorted(pair)): weight for *pair, weight in found}
+
+
+def places(book):
+    listed = rerun(book).entities.filter(is_listed=True, type__in=("GPE", "LOC", "FAC"))
+    return {place.name: (place.aliases, place.mentions.count()) for place in listed}
+
+
+def test_places_and_the_four_graphs(story):
+    assert places(story) == {"Bristol": ([], 2), "Paris": ([], 1), "Fenwick": (["Fenwick Hall"], 3)}
+    assert edges(story, "narrative") == {
+        "Bristol + Mr. Crane": 2,
+        "Bristol + Miss Dunn": 1,
+        "Fenwick + Miss Dunn": 1,
+        "Mr. Crane + Paris": 1,
+        "Mrs. Ashby + Paris": 1,
+        "Miss Dunn + Paris": 1,
+    }
+    settings = edges(story, "settings")
+    assert {"Bristol + Mrs. Ashby", "Fenwick + Miss Dunn"} <= settings.keys()
+    assert not [pair for pair in settings if "Paris" in pair or pair == "Bristol + Miss Dunn"]
+    assert edges(story, "conversation") == {"Mr. Crane + Mrs. Ashby": 2, "Miss Dunn + Mr. Crane": 2}
+    star = story.stars.filter(graph="narrative").first()
+    assert (story.text[star.start_char :][:7], star.token) == ("Bristol", 6)
+
+
+def test_corrections_reach_the_graphs_and_can_be_undone(story, curator):
+    before, paris = edges(story, "narrative"), who(story, "Paris")
+    labels = [merge(paris, who(story, "Bristol"), user=curator)]
+    assert places(story)["Bristol"] == (["Paris"], 3)
+    assert edges(story, "narrative")["Bristol + Mr. Crane"] == 3
+    labels.append(label_type(who(story, "Fenwick"), "NONE", user=curator))
+    labels.append(rename(who(story, "Bristol"), "Port", user=curator))
+    assert list(places(story)) == ["Port"]
+    labels.append(label_speaker(story, story.turns.last().span, "Mrs. Ashby", user=curator))
+    assert "Miss Dunn + Mrs. Ashby" in edges(story, "conversation")
+
+    for label in reversed(labels):
+        undo(label.edit, user=curator)
+    assert edges(story, "narrative") == before
+    assert who(story, "Paris") == paris
+
+
+def test_a_scenes_heading_gives_its_place(db, tmp_path):
+    (tmp_path / "film.fountain").write_text(SCREENPLAY)
+    film = add_book(read_path(tmp_path / "film.fountain")).book
+    expected = {"ada + kitchen": 2, "ben + kitchen": 1, "ben + harbour": 1}
+    for graph in ("narrative", "settings"):
+        assert {pair.lower(): n for pair, n in edges(film, graph).items()} == expected
+
+
+def test_the_files_load_in_igraph_and_networkx(story, curator, tmp_path):
+    rename(who(story, "Paris"), "=<Île> & co", user=curator)
+    expected = edges(story, "narrative")
+    for name in ("n.graphml", "n.gexf", "n.csv"):
+        call_command("export_network", story.slug, f"--output={tmp_path / name}")
+
+    for graph in (
+        networkx.read_graphml(tmp_path / "n.graphml"),
+        networkx.read_gexf(tmp_path / "n.gexf"),
+    ):
+        named = networkx.relabel_nodes(graph, dict(graph.nodes(data="label")))
+        assert {" + ".join(sorted(pair)): n for *pair, n in named.edges(data="weight")} == expected
+    graph = igraph.Graph.Read_GraphML(str(tmp_path / "n.graphml"))
+    assert (sum(graph.es["weight"]), "=<Île> & co" in graph.vs["name"]) == (7, True)
+    with (tmp_path / "n.csv").open(encoding="utf-8-sig") as file:
+        assert "'=<Île> & co" in [row["source"] for row in csv.DictReader(file)]
+
+
+def test_thresholds_chapters_and_types(story, client, reader, curator):
+    client.force_login(reader)
+
+    def sources(**given):
+        response = client.get(f"/api/v1/books/{story.slug}/network.csv", given)
+        lines = response.getvalue().decode("utf-8-sig").splitlines()
+        return {row["source"] for row in csv.DictReader(lines)} if response.streaming else lines[0]
+
+    assert sources(weight=2) == {"Bristol"}
+    assert sources(first=2) == {"Bristol", "Fenwick"}
+    label_type(who(story, "Fenwick"), "FAC", user=curator)
+    assert sources(places="GPE", method="leiden") == {"Bristol", "Paris"}
+    assert "from 1 to 2" in sources(first=3)
+    assert "no parameter 'colour'" in sources(colour=1)
+
+
+def test_a_book_with_no_place(analysed, client, reader):
+    book = analysed("It rained. “Come in,” said Mrs. Ashby.")
+    client.force_login(reader)
+    assert "No named place was found" in client.get(f"/books/{book.slug}/network/").text
+    assert not book.edges.all()
+    assert rows(run("places"), "summary")[0]["modularity"] is None
+
+
+def test_the_studies(story, book):
+    [row] = rows(run("places", books=story.slug), "summary")
+    assert (row["stars"], row["physical"], row["virtual"], row["max"]) == (6, 4, 2, 4)
+    assert row["density"] == pytest.approx(row["character_mentions"] / 6, abs=1e-4)
+    study = run("gcn", books=[story.slug, book.slug], epochs=5)
+    assert [row["model"] for row in rows(study, "scores")][:2] == [
+        "GCN, test nodes",
+        "majority, test nodes",
+    ]
+    assert "fewer than 10 nodes" in study.notes[0]
+
+
+def test_an_edge_leads_to_its_passages(page, live_server, admin_client, story):
+    problems = []
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    session = admin_client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    page.goto(f"{live_server.url}/books/{story.slug}/network/")
+    expect(page.locator(".figure svg")).to_have_count(5, timeout=60_000)
+    page.locator("#chart-network .mark-rule line").last.dispatch_event("click")
+    expect(page.get_by_role("heading", name="Bristol and Mr. Crane 2 passages")).to_be_visible()
+
+    page.goto(f"{live_server.url}/books/{story.slug}/")
+    page.locator(".plot svg").first.click(position={"x": 120, "y": 60})
+    page.wait_for_url("**/read/?at=*")
+    assert problems == []
