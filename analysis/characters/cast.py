@@ -24,6 +24,12 @@ class Character:
     key: int | None = None  # of the known character that this is
 
     @property
+    def is_passing(self) -> bool:
+        """Whether their description fits somebody else in the next scene, as "the girl" may."""
+        is_fixed = self.is_named or self.is_role or self.is_narrator or self.key is not None
+        return not is_fixed and not self.name.startswith("my ")
+
+    @property
     def aliases(self) -> tuple[str, ...]:
         return tuple(alias for alias in self.found_as if fold(alias) != fold(self.name))
 

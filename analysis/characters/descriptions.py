@@ -25,11 +25,6 @@ def is_role(appellations: Sequence[Appellation]) -> bool:
     return bool(head) and not (_possessor(modifiers) or head in _GENERAL | _RELATIVE | KIN)
 
 
-def shifts(description: str) -> bool:
-    """Whether it means somebody else whenever its "her" does, as "her father" would."""
-    return description.split()[0] in ("his", "her", "their")
-
-
 def add_described(
     named: list[Person], appellations: Sequence[Appellation], ties: Ties
 ) -> list[Person]:
@@ -91,8 +86,10 @@ def _group(appellation: Appellation) -> tuple[str, ...]:
 
 def _holder(person: Person, holders: Sequence[Person], ties: Ties) -> Person | None:
     """The "Colonel Grey" who is there whenever "the Colonel" is."""
+    # A book's one countess is "the Countess", even in the sentence that introduces her.
+    is_only = len(holders) == 1 and person.has(Kind.NAME) and not person.differs_in_gender(*holders)
     possible = [
-        holder for holder in holders if holder.appellations and not clash(ties, person, holder)
+        one for one in holders if one.appellations and (is_only or not clash(ties, person, one))
     ]
     if not possible:
         return None

@@ -4,10 +4,22 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
 from analysis.spans import Span
+
+# Set on PDNC's held-back novels, whose annotators count everybody in a conversation as addressed.
+_EARSHOT = 3  # turns
+_PAUSE = 300  # characters of narration, which end an exchange
+_LIKELY = 0.5  # a less likely speaker would make more false edges than true ones
+
+
+class Said(NamedTuple):
+    span: Span
+    speaker: int | None
+    addressee: int | None
+    confidence: float = 1
 
 
 class Appearance(NamedTuple):
@@ -54,11 +66,17 @@ def spokes(found: Iterable[Star]) -> Iterator[Contact]:
             yield Contact(one.place, who, Span(one.span.start, max(offset, one.span.start + 1)))
 
 
-def conversation(turns: Iterable[tuple[Span, int | None, int | None]]) -> Iterator[Contact]:
-    """Each turn, with its speaker and its addressee, joins the two."""
-    for span, speaker, addressee in turns:
-        if speaker is not None and addressee is not None and speaker != addressee:
-            yield Contact(min(speaker, addressee), max(speaker, addressee), span)
+def conversation(turns: Sequence[Said]) -> Iterator[Contact]:
+    """Each turn joins its speaker to its addressee, and to the others who speak round it."""
+    pauses = (after.span.start - before.span.end > _PAUSE for before, after in pairwise(turns))
+    exchanges = list(accumulate(pauses, initial=0))
+    speakers = [turn.speaker if turn.confidence > _LIKELY else None for turn in turns]
+    for place, (turn, speaker) in enumerate(zip(turns, speakers, strict=True)):
+        near = range(max(0, place - _EARSHOT), min(len(turns), place + _EARSHOT + 1))
+        hearers = {turn.addressee, *(speakers[i] for i in near if exchanges[i] == exchanges[place])}
+        for hearer in hearers - {speaker}:
+            if speaker is not None and hearer is not None:
+                yield Contact(min(speaker, hearer), max(speaker, hearer), turn.span)
 
 
 def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Contact]:

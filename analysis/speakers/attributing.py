@@ -8,7 +8,6 @@ import numpy as np
 from analysis.attribution import Attribution, Guess
 from analysis.characters.cast import Cast, Character
 from analysis.characters.constraints import Constraints
-from analysis.characters.descriptions import shifts
 from analysis.coreference.entities import final_referents
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import NAME
@@ -64,7 +63,7 @@ def attribute(
     said_by = [who if who >= 0 else None for who in chosen.tolist()]
     referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
     for who, one in kept.items():
-        if not one.is_named and one.key is None and shifts(one.name):
+        if one.is_passing:
             starts = [turn.span.start for turn, by in zip(turns, said_by, strict=True) if by == who]
             _confine(referents, who, evidence, starts)
     renumbered = np.array([listed.get(index, -1) for index in range(len(cast.characters) + 1)])

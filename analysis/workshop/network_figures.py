@@ -7,6 +7,7 @@ from typing import Any
 
 from analysis.characters.constraints import Constraints
 from analysis.models import Models
+from analysis.networks.contacts import Said, conversation
 from analysis.speakers.attributing import attribute
 from analysis.speakers.scoring import mark
 from analysis.statistics import spearman
@@ -42,9 +43,8 @@ def weights_of(novel: ReadNovel, models: Models) -> tuple[Pairs, Pairs]:
         for addressee in one.addressees
         if addressee != one.speaker and "_" not in (one.speaker[:1], addressee[:1])
     )
-    guessed = Counter(
-        frozenset((names[guess.speaker], names[guess.addressee]))
-        for guess in attribution.guesses
-        if guess.speaker is not None and guess.addressee is not None
-    )
-    return true, guessed
+    turns = [
+        Said(turn.span, guess.speaker, guess.addressee, guess.confidence)
+        for turn, guess in zip(novel.turns, attribution.guesses, strict=True)
+    ]
+    return true, Counter(frozenset((names[a], names[b])) for a, b, _ in conversation(turns))

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from analysis.networks import contacts
-from analysis.networks.contacts import Appearance, Contact, Star
+from analysis.networks.contacts import Appearance, Contact, Said, Star
 from analysis.places.finding import PLACE_TYPES, key_of
 from analysis.places.locating import sets_scene
 from analysis.spans import Span, overlapping
 from analysis.syntax.words import Words
 from annotations.arrays import load_evidence
-from annotations.models import Answer, Book, Entity, Graph, Mention
+from annotations.models import Answer, Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import sections_of, segments_of
 
 OF_PLACES = (Graph.NARRATIVE, Graph.SETTINGS)
@@ -88,18 +88,22 @@ class Atlas:
         return [(Appearance(offset, entity), form) for offset, entity, form in rows]
 
     @cached_property
-    def _turns(self) -> list[tuple[Span, int | None, int | None]]:
+    def _turns(self) -> list[Said]:
         turns = self.book.turns.exclude(answer=Answer.NOT_SPEECH)
+        columns = ("start_char", "end_char", "speaker", "addressee", "source", "confidence")
         return [
-            (Span(start, end), *(who if who in self.people else None for who in pair))  # type: ignore[misc]
-            for start, end, *pair in turns.values_list(
-                "start_char", "end_char", "speaker", "addressee"
+            Said(
+                Span(start, end),
+                speaker if speaker in self.people else None,
+                addressee if addressee in self.people else None,
+                (confidence or 0) if source == Source.MODEL else 1,
             )
+            for start, end, speaker, addressee, source, confidence in turns.values_list(*columns)
         ]
 
     @property
     def _speaking(self) -> list[Appearance]:
-        return [Appearance(span.start, who) for span, who, _ in self._turns if who]
+        return [Appearance(turn.span.start, turn.speaker) for turn in self._turns if turn.speaker]
 
     @cached_property
     def _speech(self) -> list[Span]:

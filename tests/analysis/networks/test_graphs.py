@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import is_valid_linkage
 
 from analysis.networks import contacts
 from analysis.networks.change import by_chapter
-from analysis.networks.contacts import Appearance, Contact
+from analysis.networks.contacts import Appearance, Contact, Said
 from analysis.networks.gcn import classify_nodes, normalised
 from analysis.networks.graphs import METHODS, Network
 from analysis.places.locating import is_located, sets_scene
@@ -40,8 +40,9 @@ def test_everybody_after_the_first_place_is_in_one_star(places, people):
 
 def test_conversation_and_co_presence():
     span = Span(0, 10)
-    turns = [(span, 2, 1), (span, 1, 2), (span, 1, None), (span, 3, 3)]
-    assert contacts.weights(contacts.conversation(turns)) == {(1, 2): 2}
+    later = Span(1000, 1010)
+    turns = [Said(span, 2, 1), Said(span, 1, None), Said(span, 5, 1, 0.3), Said(later, 3, 4)]
+    assert contacts.weights(contacts.conversation(turns)) == {(1, 2): 2, (3, 4): 1}
     people = [Appearance(*pair) for pair in ((1, 2), (2, 1), (3, 2), (11, 1), (12, 2), (13, 3))]
     found = contacts.weights(contacts.co_presence([span, Span(10, 20)], people))
     assert found == {(1, 2): 2, (1, 3): 1, (2, 3): 1}
