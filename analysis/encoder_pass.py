@@ -37,11 +37,16 @@ def gather_evidence(
 ) -> Evidence:
     linker = Linker(models.coreference, words, turns)
     speaking = speaking_phrases(words, lay_out(words, turns))
+    starts = [turn.span.start for turn in turns]
+    cued = np.searchsorted(words.starts, [at for at in starts if words.text[at - 1].isspace()])
     events = [np.zeros(0, dtype=np.int32)]
     moods = np.zeros((len(words), 3), dtype=np.float16)
     for block in blocks:
         moods[block.words] = rate(models.emotion, words, block)
         tagged = tag(models.mentions, words, block)
-        linker.add(block, with_speaking(tagged.mentions, speaking, block.words))
+        # A cue and the first word under it look like a full name.
+        spanned = np.searchsorted(cued, [tagged.mentions.firsts, tagged.mentions.lasts], "right")
+        mentions = tagged.mentions[spanned[0] == spanned[1]]
+        linker.add(block, with_speaking(mentions, speaking, block.words))
         events.append(tagged.events)
     return Evidence(words, linker.mentions, np.concatenate(events), linker.links(), moods)

@@ -53,6 +53,11 @@ def pytest_configure():
     settings.NARRDB_API_RATE = 1_000_000
 
 
+def pytest_make_parametrize_id(val):
+    """An archive holds the time of its making, and every test process must find the same ids."""
+    return "bytes" if isinstance(val, bytes) else None
+
+
 def pytest_unconfigure():
     from narrdb.database.embedded import EmbeddedServer
 

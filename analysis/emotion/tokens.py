@@ -30,6 +30,11 @@ class Tokens:
     def among(self, forms: Iterable[str]) -> NDArray[np.bool_]:
         return np.isin(self.ids, [self.vocabulary.get(form, -1) for form in forms])
 
+    def without(self, spans: Iterable[Span]) -> "Tokens":
+        gone = self.inside(spans)
+        starts, ends, ids = (np.delete(one, gone) for one in (self.starts, self.ends, self.ids))
+        return Tokens(starts, ends, ids, self.vocabulary)
+
     def inside(self, spans: Iterable[Span]) -> NDArray[np.int64]:
         """In order, the tokens that start in any of the sorted, disjoint spans."""
         ranges = np.searchsorted(self.starts, np.array(list(spans)).reshape(-1, 2))

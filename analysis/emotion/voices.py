@@ -1,7 +1,7 @@
 """Divide a book's tokens among its voices."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from analysis.emotion.tokens import Tokens
 from analysis.spans import Span
 
 NOVEL, NARRATION, DIALOGUE, CHARACTER = KINDS = ("novel", "narration", "dialogue", "character")
+_LONGEST_CUE = 120  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,21 @@ class Voice:
     kind: str
     tokens: NDArray[np.int64]
     speaker: int | None = None
+
+
+def cues(text: str, turns: Iterable[Span]) -> Iterator[Span]:
+    """What stands before each speech of a script, from the start of the last line that has words.
+
+    A role called Hope would otherwise be scored whenever she speaks.
+    """
+    done = 0
+    for start, end in turns:
+        reach = max(done, start - _LONGEST_CUE)
+        lines = text[reach:start].rstrip().split("\n")
+        # A parenthetical has a line of its own under the cue.
+        kept = lines[: -2 if lines[-1].lstrip().startswith("(") else -1]
+        yield Span(reach + len("\n".join(kept)), start)
+        done = end
 
 
 def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> list[Voice]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from analysis.attribution import Attribution
@@ -44,13 +44,8 @@ def key_of(name: str) -> str:
     return re.sub(r"^saint ", "st ", plain).removesuffix("'s")
 
 
-def add_places(
-    found: Attribution,
-    evidence: Evidence,
-    constraints: Constraints,
-    headings: Iterable[tuple[str, str]] = (),
-) -> Attribution:
-    """With the places after the characters. `headings` are a script's, with their types."""
+def add_places(found: Attribution, evidence: Evidence, constraints: Constraints) -> Attribution:
+    """With the places after the characters."""
     entities, referents = list(found.characters), found.referents.copy()
     names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
     borne = _words_of_names(found)
@@ -61,10 +56,6 @@ def add_places(
     }
     claims = _claims(entities, constraints)
     people = {key_of(alias) for one in entities if one.key is None for alias in one.found_as}
-    for heading, kind in headings:
-        if key := key_of(heading):
-            place = places.setdefault(key, names.get(key) or _Name(types=Counter([kind])))
-            place.spellings[heading] += 1
     for key in claims.keys() & names.keys():
         if not entities[claims[key]].is_person or key in places:
             places[key] = names[key]

@@ -78,7 +78,9 @@ def _says(row: Label | None, member: Member) -> bool:
 
 def _revived(book: Book, name: str) -> Entity:
     unlisted = book.entities.filter(name=name, is_listed=False, merged_into__isnull=True)
-    return unlisted.first() or add_character(book, name)
+    mistaken = book.entities.filter(name=name, is_listed=True, labels=None, named_by=None)
+    place = mistaken.exclude(type=Entity.Type.PER).first()
+    return place or unlisted.first() or add_character(book, name)
 
 
 def _match(

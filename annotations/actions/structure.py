@@ -48,7 +48,8 @@ def store_language(book: Book, language: str) -> None:
     """What the models of the old language found goes, and every label stays."""
     book.language = language
     book.save(update_fields=("language",))
-    for rows in (book.chunks, book.arcs, book.events, book.mentions, book.runs):
+    derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
+    for rows in (book.chunks, book.arcs, book.events, book.mentions, *derived, book.runs):
         rows.all().delete()
     book.entities.update(is_found=False)
     book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])

@@ -28,6 +28,10 @@ class Signer:
         label.user = self._user(said.author) if said.author else recorder.user
         curates = label.user.has_perm("annotations.curate")
         label.role = said.role or (Source.CURATOR if curates else Source.ANNOTATOR)
+        if said.kind == Label.Kind.CONCEPT and label.role != Source.CURATOR:
+            raise UserError(
+                f"Only a curator's label of a concept counts, and {label.user} is none."
+            )
         if said.created:
             label.created = said.created
         if said.kind in Label.JUDGEMENTS or said.is_blind:

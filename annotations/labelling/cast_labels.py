@@ -5,7 +5,7 @@ from functools import cached_property
 
 from analysis.names import fold
 from annotations.labelling.verdicts import Verdict, decide_each, follow
-from annotations.models import Book, Label, Source
+from annotations.models import Book, Entity, Label, Source
 
 
 def _weight(label: Label) -> tuple[bool, int]:
@@ -49,8 +49,14 @@ class CastLabels:
 
     @cached_property
     def types(self) -> dict[int | None, str]:
-        """A name merged into a person is a person's, whatever was said of it before."""
-        return {label.entity_id: label.value for label in self._winners(Label.Kind.TYPE, {})}
+        """A name merged into a person is a person's, whatever was said of it before.
+
+        So is one that speaks or is in an imported cast, though the model took it for a place.
+        """
+        said = self._standing.filter(kind=Label.Kind.SPEAKER).order_by()
+        speakers = said.values_list("value_entity", flat=True).distinct()
+        people = dict.fromkeys([*speakers, *self.members], Entity.Type.PER.value)
+        return people | {one.entity_id: one.value for one in self._winners(Label.Kind.TYPE, {})}
 
     def gender(self, entity_id: int) -> tuple[str | None, Verdict]:
         """The gender that people give, if any. An imported cast's yields to any label."""

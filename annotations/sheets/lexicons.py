@@ -17,16 +17,28 @@ from annotations.sheets.workbooks import Records, worksheets
 
 MAX_MEGABYTES = 100  # NRC-VAD's zip file holds a hundred translations
 _MAX_LIST_MEGABYTES = 16
-# The narrowest of these that holds every score is taken for the file's own.
-SCALES = ((0, 1), (-1, 1), (1, 5), (1, 9), (-4, 4), (-5, 5), (0, 10), (0, 100))
+# The first of these that holds every score is taken for the file's own.
+SCALES = (
+    (0, 1),
+    (-1, 1),
+    (1, 5),
+    (1, 7),
+    (1, 9),
+    (-2, 2),
+    (-3, 3),
+    (-4, 4),
+    (-5, 5),
+    (0, 10),
+    (0, 100),
+)
 _LINES_SEARCHED = 100
 _LONGEST_PHRASE = 12  # tokens
 _NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 _HEADINGS = {
-    "word": ("word", "term", "words", "token", "entry", "phrase", "mot"),
-    "valence": ("valence", "v", "vmeansum", "score", "happs", "havg", "happiness", "sentiment"),
-    "arousal": ("arousal", "a", "ameansum"),
-    "dominance": ("dominance", "d", "dmeansum"),
+    "word": ("word", "term", "words", "token", "lemma", "entry", "phrase", "mot"),
+    "valence": ("valence", "v", "val", "vmeansum", "score", "happs", "h", "happiness", "sentiment"),
+    "arousal": ("arousal", "a", "aro", "ameansum"),
+    "dominance": ("dominance", "d", "dom", "dmeansum"),
 }
 
 
@@ -111,30 +123,45 @@ def _is_scored(cells: list[str]) -> bool:
 
 def _rows(records: Records) -> tuple[tuple[str, ...], list[Row]]:
     start, places = _columns(records[:_LINES_SEARCHED])
-    rows = [
-        Row(line, {name: unguard(cells[i]) for name, i in places.items() if i < len(cells)})
-        for line, cells in records[start:]
-    ]
+    width = len(records[max(start - 1, 0)][1])
+    rows = []
+    for line, cells in records[start:]:
+        if any(cells[max(width, len(places)) :]):
+            raise UserError(f"Line {line} has too many cells; write decimals with a point.")
+        rows.append(Row(line, {n: unguard(cells[i]) for n, i in places.items() if i < len(cells)}))
+    if 2 * sum(bool(_NUMBER.fullmatch(row["word"])) for row in rows) > len(rows):
+        raise UserError("The first column holds numbers; head the column of words with `word`.")
     return tuple(name for name in DIMENSIONS if name in places), rows
 
 
 def _columns(records: Records) -> tuple[int, dict[str, int]]:
     """The first row of entries, and the place of each column."""
     for index, (line, cells) in enumerate(records):
-        if _is_scored(cells):
+        if _is_scored(cells) and not any(map(_heading, cells[1:])):
             scores = len(list(filter(None, cells[1:])))
-            if scores not in (1, 3):
+            # An unknown header would leave it unclear what each column is.
+            is_headed = index and scores > 1 and all(records[index - 1][1][: scores + 1])
+            if scores not in (1, 3) or (is_headed and len(records[index - 1][1]) > scores):
                 raise UserError(
                     f"Line {line} has {scores} cells after its word. Add a header that names the "
                     "columns word, and valence, arousal or dominance."
                 )
             return index, {name: i for i, name in enumerate(["word", *DIMENSIONS[:scores]])}
-        keys = list(map(heading_key, cells))
-        named = {name: [key for key in own if key in keys] for name, own in _HEADINGS.items()}
-        places = {name: keys.index(found[0]) for name, found in named.items() if found}
+        names = list(map(_heading, cells))
+        places = {name: names.index(name) for name in names if name}
         if len(cells) > 1 and places.keys() - {"word"}:
+            if {"emotion", "affectdimension"} & set(map(heading_key, cells)):
+                raise UserError(
+                    "This list scores several emotions; keep the rows of one, without that column."
+                )
             return index + 1, {"word": 0} | places
     raise UserError("No line has a word and then its scores, parted by tabs, commas or semicolons.")
+
+
+def _heading(cell: str) -> str | None:
+    key = heading_key(cell)
+    key = re.sub("^(mean|avg|average)|(mean|avg|average|score)$", "", key) or key
+    return next((name for name, own in _HEADINGS.items() if key in own), None)
 
 
 def _number(row: Row, name: str) -> float:
@@ -146,6 +173,8 @@ def _number(row: Row, name: str) -> float:
 def _scale(scores: list[float], given: tuple[float, float] | None) -> tuple[float, float]:
     least, most = min(scores), max(scores)
     for low, high in [given] if given else SCALES:
-        if low <= least and most <= high and 0 < high - low < float("inf"):
+        # A few scores may lie anywhere on 0 to 1, but a wider scale must show in its use.
+        is_used = given or high - low <= 2 or 2 * (most - least) >= high - low
+        if low <= least and most <= high and 0 < high - low < float("inf") and is_used:
             return low, high
-    raise UserError(f"The scores run from {least:g} to {most:g}; give a scale that holds them.")
+    raise UserError(f"The scores run from {least:g} to {most:g}; give the scale that they are on.")

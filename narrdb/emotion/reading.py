@@ -11,7 +11,7 @@ from analysis.axes.spectra import Doubles
 from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
 from analysis.emotion.shapes import without_neutral
 from analysis.emotion.tokens import as_key, tokenize
-from analysis.emotion.voices import Voice, find_voices
+from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.arrays import load_arrays
@@ -34,7 +34,11 @@ class Reading:
     def __init__(self, book: Book) -> None:
         self.book = book
         # Not `book.text`, or a study would keep every text in memory.
-        self.tokens = tokenize(BookText.objects.get(book=book).text, book.body)
+        text = BookText.objects.get(book=book).text
+        self.tokens = tokenize(text, book.body)
+        if book.form != Book.Form.PROSE:
+            turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
+            self.tokens = self.tokens.without(cues(text, turns))
         self._values: dict[Scorer, Doubles] = {}
 
     @cached_property
@@ -73,7 +77,10 @@ class Reading:
     @cached_property
     def _are_stop_words(self) -> np.ndarray:
         listed = import_module(f"spacy.lang.{self.book.language}.stop_words").STOP_WORDS
-        return self.tokens.among(part for word in listed for part in as_key(word).split())
+        stops = self.tokens.among(part for word in listed for part in as_key(word).split())
+        # "Don't" is scored at its first token.
+        stops[:-2] |= self.tokens.among(["'"])[1:-1] & self.tokens.among(["t"])[2:]
+        return stops
 
     def _scored(self, scorer: Scorer) -> Doubles:
         if scorer not in self._values:

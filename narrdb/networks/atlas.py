@@ -5,6 +5,7 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
+from django.db.models import Q
 
 from analysis.networks import contacts
 from analysis.networks.contacts import Appearance, Contact, Said, Star
@@ -14,7 +15,7 @@ from analysis.spans import Span, overlapping
 from analysis.syntax.words import Words
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
-from narrdb.pipeline.segments import sections_of, segments_of
+from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
 
 OF_PLACES = (Graph.NARRATIVE, Graph.SETTINGS)
 
@@ -22,6 +23,8 @@ OF_PLACES = (Graph.NARRATIVE, Graph.SETTINGS)
 class Atlas:
     def __init__(self, book: Book, place_types: Sequence[str] = PLACE_TYPES) -> None:
         self.book = book
+        # Until a rerun, there may be rows beyond a body that has been shortened.
+        self._in_body = Q(start_char__gte=book.body_start, end_char__lte=book.body_end)
         listed = book.entities.filter(is_listed=True).only("book", "name", "aliases", "type")
         self.entities = {one.pk: one for one in listed}
         self.places = {pk for pk, one in self.entities.items() if one.type in place_types}
@@ -36,7 +39,7 @@ class Atlas:
 
     def stars(self, graph: str) -> list[Star]:
         """A script's scenes are its stars, wherever their headings give the place."""
-        if self._scenes and (graph == Graph.SETTINGS or self.book.form == Book.Form.SCREENPLAY):
+        if self._scenes:
             people = self._on_stage if graph == Graph.SETTINGS else self.named_people
             return [contacts.star(place, span, people) for place, span in self._scenes]
         if graph == Graph.NARRATIVE:
@@ -82,14 +85,14 @@ class Atlas:
 
     @cached_property
     def _mentions(self) -> list[tuple[Appearance, str]]:
-        rows = self.book.mentions.filter(entity__isnull=False).values_list(
+        rows = self.book.mentions.filter(self._in_body, entity__isnull=False).values_list(
             "start_char", "entity", "form"
         )
         return [(Appearance(offset, entity), form) for offset, entity, form in rows]
 
     @cached_property
     def _turns(self) -> list[Said]:
-        turns = self.book.turns.exclude(answer=Answer.NOT_SPEECH)
+        turns = self.book.turns.filter(self._in_body).exclude(answer=Answer.NOT_SPEECH)
         columns = ("start_char", "end_char", "speaker", "addressee", "source", "confidence")
         return [
             Said(
@@ -117,7 +120,7 @@ class Atlas:
     def _scenes(self) -> list[tuple[int, Span]]:
         places = [self.entities[pk] for pk in sorted(self.places)]
         keys = {key_of(name): one.pk for one in places for name in (*one.aliases, one.name)}
-        scenes = ((keys.get(key_of(one.place)), span) for one, span in sections_of(self.book))
+        scenes = ((keys.get(key_of(setting)), span) for _, span, setting in scenes_of(self.book))
         return [(place, span) for place, span in scenes if place]
 
     @cached_property

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from analysis.encoder.base import Floats
+from analysis.places.headings import settings
 from analysis.spans import Span
 from analysis.structure.segments import cut_segments, segment_vectors
 from annotations.models import Book, Chunk, Section
@@ -14,6 +15,14 @@ def sections_of(book: Book) -> list[tuple[Section, Span]]:
     start, end = book.body
     inside = book.sections.filter(start_char__lt=end, end_char__gt=start)
     return [(one, Span(max(one.start_char, start), min(one.end_char, end))) for one in inside]
+
+
+def scenes_of(book: Book) -> list[tuple[Section, Span, str]]:
+    """The same, with where a script's headings set each."""
+    sections = sections_of(book)
+    headings = ((one.title, one.place) for one, _ in sections)
+    found = settings(headings, is_screenplay=book.form == Book.Form.SCREENPLAY)
+    return [(*section, setting) for section, setting in zip(sections, found, strict=True)]
 
 
 def segments_of(book: Book) -> list[Span]:

@@ -71,7 +71,9 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
 
     reading, lexicons = Reading(book), scorers(book.language)
     voices = {str(voice.speaker or voice.kind): voice for voice in reading.voices}
-    form = Controls.of_address({"lexicon": next(iter(lexicons))} | request.GET.dict())
+    first = lexicons.get(request.GET.get("lexicon", ""), next(iter(lexicons.values())))
+    defaults = {"lexicon": first.name, "dimension": first.dimensions[0]}
+    form = Controls.of_address(defaults | request.GET.dict())
     form.choose("voice", {key: reading.name(voice) for key, voice in voices.items()})
     form.choose("lexicon", {name: name for name in lexicons})
     if not form.is_valid():

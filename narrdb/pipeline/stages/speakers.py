@@ -6,6 +6,7 @@ from typing import Any
 from analysis.attribution import Attribution
 from analysis.characters.ranks import rank_all
 from analysis.places.finding import add_places
+from analysis.places.headings import add_settings
 from analysis.spans import Span
 from annotations import rows
 from annotations.arrays import load_evidence
@@ -16,6 +17,7 @@ from annotations.models import Book, Label, Mention, Turn
 from narrdb.pipeline.dialogue import labelled_dialogue
 from narrdb.pipeline.identities import store_characters
 from narrdb.pipeline.models import digests, models
+from narrdb.pipeline.segments import scenes_of
 from narrdb.pipeline.stage import Progress, Stage
 
 _DECIMALS = 3  # finer changes would only make every rerun rewrite every row
@@ -45,9 +47,9 @@ class SpeakersStage(Stage[Attributed]):
         evidence = load_evidence(book)
         speeches = list(turns.values())
         attribution = attribute(evidence, speeches, constraints, models())
-        scenes = book.sections.exclude(place="").values_list("place", "title")
-        headings = [(place, "LOC" if "EXT" in title[:4] else "FAC") for place, title in scenes]
-        attribution = add_places(attribution, evidence, constraints, headings)
+        attribution = add_places(attribution, evidence, constraints)
+        scenes = [(section.title, setting) for section, _, setting in scenes_of(book)]
+        attribution = add_settings(attribution, constraints, scenes)
         speakers = [guess.speaker for guess in attribution.guesses]
         ranks = rank_all(len(attribution.characters), speakers, speeches, evidence.words)
         return Attributed(attribution, ranks, list(turns), evidence.mention_spans())

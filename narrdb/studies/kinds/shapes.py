@@ -29,7 +29,9 @@ _TIMES = np.linspace(0, 1, POINTS)
 
 class Form(emotions.ByLexicon):
     dimension = fields.Choice(
-        DIMENSIONS, initial=DIMENSIONS[0], help_text="The paper uses arousal."
+        [("", "The lexicon's first"), *DIMENSIONS],
+        required=False,
+        help_text="The paper uses arousal.",
     )
     segments = fields.whole(SEGMENTS, 20, 1000, "Into which each story is cut.")
     terms = fields.whole(TERMS, 3, 50, "Half-waves that the smoothing keeps.")
@@ -42,7 +44,9 @@ class Form(emotions.ByLexicon):
             scorers().get(self.cleaned_data.get("lexicon", "")),
             self.cleaned_data["dimension"],
         )
-        return emotions.checked_dimension(scorer, given) if scorer else given
+        return (
+            emotions.checked_dimension(scorer, given or scorer.dimensions[0]) if scorer else given
+        )
 
 
 def answer(question: Question, findings: Findings) -> None:

@@ -69,11 +69,14 @@ def test_every_way_of_saving_gives_the_same_scores(data):
 
 
 def test_columns_go_by_their_headings():
-    words = read_lexicon(b"Word,Ranking,Arousal,Valence\nzoo,20003,0.52,0.76\n").words
+    words = read_lexicon(b"Word,Ranking,Aro,Valence (mean)\nzoo,20003,0.52,0.76\n").words
     assert (words.dimensions, words.scores) == (("valence", "arousal"), {"zoo": [0.76, 0.52]})
 
 
-@given(st.sampled_from([(0, 1), (-1, 1), (1, 5), (1, 9), (-5, 5), (0, 100)]), st.integers(0, 8))
+@given(
+    st.sampled_from([(0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (-3, 3), (-5, 5), (0, 100)]),
+    st.integers(0, 8),
+)
 def test_the_scale_is_found_or_given(scale, eighths):
     low, high = scale
     data = f"a\t{low}\nb\t{high}\nc\t{low + (high - low) * eighths / 8}".encode()
@@ -89,7 +92,11 @@ def test_the_scale_is_found_or_given(scale, eighths):
         (b"word\tvalence\n", "no words with scores"),
         (b"good\t1\nbad\tnan\nugly\n", "Line 2: The valence of 'bad' is 'nan'.*Line 3"),
         (b"good\t1\t0\n", "Add a header"),
-        (b"good\t1000\n", "give a scale"),
+        (b"good\t1000\n", "give the scale"),
+        (b"id,spelling,valence\n1,good,0.9\n2,bad,0.1\n", "first column holds numbers"),
+        (b"word,mean,sd,n\nhappy,8.2,1.1,20\n", "Add a header"),
+        (b"word,valence\nhappy,0,9\n", "too many cells"),
+        (b"word\temotion\tscore\noutraged\tanger\t0.96\n", "several emotions"),
         (zipped({"paper.pdf": "x"}), "no word list"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],

@@ -7,10 +7,13 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from analysis.reading.files import read_path
-from annotations.actions.books import add_book
+from annotations.actions.books import add_book, set_language
 from annotations.actions.cast import label_type, merge, rename
+from annotations.actions.import_labels import import_labels
 from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
+from annotations.models import Book
+from narrdb.emotion.reading import Reading
 from tests.books import rerun, who
 from tests.studying import rows, run
 
@@ -111,6 +114,33 @@ def test_a_scenes_heading_gives_its_place(db, tmp_path):
     expected = {"ada + kitchen": 2, "ben + kitchen": 1, "ben + harbour": 1}
     for graph in ("narrative", "settings"):
         assert {pair.lower(): n for pair, n in edges(film, graph).items()} == expected
+
+
+def test_headings_that_are_people_shots_or_the_same(db, tmp_path):
+    scenes = ["INT. ADA'S - DAY", ".CLOSE ON BEN", "INT. SAME - NIGHT"]
+    (tmp_path / "film.fountain").write_text(
+        "".join(f"{one}\n\nADA\nPass the salt.\n\n" for one in scenes)
+    )
+    film = add_book(read_path(tmp_path / "film.fountain")).book
+    assert {pair.lower(): n for pair, n in edges(film, "narrative").items()} == {"ada + ada's": 3}
+    assert Reading(film).tokens.among(["ada"]).sum() == 1, "only the heading's, and no cue"
+
+
+def test_an_imported_speaker_is_a_person(story):
+    start, end = story.turns.first().span
+    import_labels(
+        story, f"kind,start_char,end_char,value\nspeaker,{start},{end},Paris".encode(), user="ada"
+    )
+    assert "Mr. Crane + Paris" in edges(story, "conversation")
+    assert "Paris" not in places(story)
+
+
+def test_a_shorter_body_or_another_language(story, client, reader):
+    client.force_login(reader)
+    Book.objects.update(body_end=STORY.index("CHAPTER II"))
+    assert client.get(f"/books/{story.slug}/network/?graph=settings").status_code == 200
+    set_language(story, "de")
+    assert not [*story.edges.all(), *story.stars.all(), *story.segments.all()]
 
 
 def test_the_files_load_in_igraph_and_networkx(story, curator, tmp_path):
