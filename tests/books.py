@@ -12,7 +12,7 @@ from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.labelling.names import find_character
-from annotations.models import Category, Description, Lexicon, StudyTable
+from annotations.models import AxisBuild, Category, Description, Lexicon, StudyTable
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.sample import add_sample
@@ -89,6 +89,7 @@ def full_tables(book, curator):
     add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
     shelve("Shelf", [book])
     Lexicon.objects.create(name="mine", dimensions=[], scale=[0, 1], size=0, entries={}, digest="0")
+    AxisBuild.objects.create(name="sea", positive_words=[], negative_words=[], contexts=1)
     Category.objects.create(name="feast", examples=["They ate."])
     StudyTable.objects.create(
         study=running.start("arcs", {}), name="levels", columns=[], size=1, rows=[{"mean": 0.5}]

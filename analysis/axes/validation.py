@@ -37,11 +37,12 @@ def placebo_cosines(positive: Floats, negative: Floats, *, seed: int = 0) -> Flo
     axis, words = semantic_axis(positive, negative), np.concatenate([positive, negative])
     random, size = np.random.default_rng(seed), len(positive)
     deals = (random.permutation(len(words)) for _ in range(TRIALS))
-    # The true deal is no placebo.
+    # Neither the true deal nor its mirror image is a placebo.
+    mixed = (d for d in deals if 0 < (d[:size] < size).sum() < size or size != len(negative))
     placebos = [
-        semantic_axis(words[d[:size]], words[d[size:]]) for d in deals if max(d[:size]) >= size
+        semantic_axis(words[d[:size]], words[d[size:]]) for d in mixed if max(d[:size]) >= size
     ]
-    return np.array(placebos) @ axis
+    return np.array(placebos, dtype=np.float32).reshape(-1, len(axis)) @ axis
 
 
 def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int = 0) -> PairScores:

@@ -39,8 +39,9 @@ class NewAxis(serializers.Serializer):
 
 
 class BuildSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="Follow it in `axis_builds`.")
     name = serializers.CharField()
-    status = serializers.CharField(help_text="The version appears in `axes` when it is built.")
+    status = serializers.CharField()
 
 
 class FiguresSerializer(serializers.Serializer):
@@ -51,8 +52,8 @@ class FiguresSerializer(serializers.Serializer):
         allow_null=True, help_text="The cosine between the two constructions."
     )
     words = serializers.ListField(child=serializers.DictField())
-    placebo_mean = serializers.FloatField()
-    placebo_max = serializers.FloatField()
+    placebo_mean = serializers.FloatField(allow_null=True)
+    placebo_max = serializers.FloatField(allow_null=True)
     pairs = serializers.ListField(child=serializers.DictField())
     notes = serializers.ListField(child=serializers.CharField())
 

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from analysis.axes.projection import semantic_axis
+from analysis.axes.seeds import DEFAULT_AXES
 from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
 from analysis.encoder.base import Floats, unit
 from annotations.models import Axis, PairSet
 from annotations.models.fields import DIMENSIONS
 from narrdb.axes.building import context_poles, context_vectors
+from narrdb.axes.versions import is_default
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
@@ -44,8 +46,8 @@ def figures(axis: Axis) -> dict[str, Any]:
             }
             for place, (word, count) in enumerate(zip(axis.words, counts, strict=True))
         ],
-        "placebo_mean": float(placebos.mean()),
-        "placebo_max": float(placebos.max()),
+        "placebo_mean": float(placebos.mean()) if len(placebos) else None,
+        "placebo_max": float(placebos.max()) if len(placebos) else None,
         "pairs": _pair_figures(axis, semantic_axis(*sampled) if sampled else None),
         "notes": _notes(axis, counts),
     }
@@ -84,4 +86,9 @@ def _shipped_vectors(name: str) -> Floats:
 
 def _notes(axis: Axis, counts: list[Any]) -> list[str]:
     absent = ", ".join(f"“{word}”" for word, n in zip(axis.words, counts, strict=True) if n == 0)
-    return [f"The sampled books never use {absent}, so the contexts do without."] if absent else []
+    notes = [f"The sampled books never use {absent}, so the contexts do without."] if absent else []
+    if is_default(axis.name) and axis.seeds not in DEFAULT_AXES:
+        notes.append(
+            "This replaces a default axis, for whose own words narrdb's pairs were written."
+        )
+    return notes

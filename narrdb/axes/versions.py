@@ -13,7 +13,7 @@ from analysis.encoder.base import ENGLISH, Floats
 from analysis.errors import UserError
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
-from annotations.models import Axis
+from annotations.models import Axis, AxisBuild
 from narrdb.pipeline.models import encoder
 
 # Each is scored for every book, and drawn on its page.
@@ -92,7 +92,7 @@ def use_version(axis: Axis, *, user: User | None = None) -> None:
         _one_at_a_time()
         if current_axes().exclude(name=axis.name).count() >= MOST_AXES:
             raise UserError(f"At most {MOST_AXES} axes can be in use; retire one first.")
-        current_axes().filter(name=axis.name).update(is_current=False)
+        _stand_down(axis.name)
         axis.is_current = True
         axis.save(update_fields=("is_current",))
         # Afterwards, so that no book stays locked while thousands of others are queued.
@@ -104,8 +104,15 @@ def retire(axis: Axis, *, user: User | None = None) -> None:
     require(user, "add_axis")
     if is_default(axis.name):
         raise UserError("Scripts rely on the seven default axes, so they cannot be retired.")
-    current_axes().filter(name=axis.name).update(is_current=False)
+    _stand_down(axis.name)
     retry_all()
+
+
+def _stand_down(name: str) -> None:
+    """A version that is still being built must not overrule a later decision."""
+    current_axes().filter(name=name).update(is_current=False)
+    builds = AxisBuild.objects.filter(name=name, encoder=ENGLISH, compared=None)
+    builds.exclude(status=AxisBuild.Status.DONE).delete()
 
 
 def _one_at_a_time() -> None:

@@ -59,13 +59,20 @@ class Filters:
     def _turns(self) -> QuerySet[TurnVector]:
         turns = TurnVector.objects.exclude(turn__answer=Answer.NOT_SPEECH)
         if self.speaker:
-            called = Q(name__iexact=self.speaker) | Q(aliases__contains=[self.speaker])
-            people = list(Character.objects.filter(called).values_list("pk", flat=True))
+            like = Character.objects.filter(
+                Q(name__iexact=self.speaker) | Q(aliases__icontains=self.speaker)
+            )
+            people = [
+                pk
+                for pk, name, aliases in like.values_list("pk", "name", "aliases")
+                if self.speaker.casefold() in map(str.casefold, (name, *aliases))
+            ]
             if not people:
                 raise UserError(f"No character is called {self.speaker!r}.")
             turns = turns.filter(turn__speaker__in=people)
         if self.speaker_gender:
-            turns = turns.filter(turn__speaker__gender=self.speaker_gender)
+            nobody = Q(turn__speaker=None) if self.speaker_gender == Gender.UNKNOWN else Q()
+            turns = turns.filter(Q(turn__speaker__gender=self.speaker_gender) | nobody)
         return turns
 
     def _check(self) -> None:

@@ -9,6 +9,7 @@ from analysis.trees import Line
 from narrdb.charts import COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet
 
+NARRATIVE_TIME = "Narrative time"
 _WIDTH = 960  # pixels, of a row of panels: a page's column, or a slide
 _MOST_ACROSS = 4
 _ROW = 20  # pixels for each category along a vertical axis
@@ -67,9 +68,9 @@ def category(channel: Any, sheet: Sheet, column: str, title: str | None = None) 
     return channel(f"{column}:N", sort=sheet.distinct(column), title=title, axis=axis)
 
 
-def time(column: str = "time") -> Any:
+def time(title: str = NARRATIVE_TIME) -> Any:
     axis = alt.Axis(format="%", values=[0, 0.5, 1])
-    return alt.X(f"{column}:Q", title="Narrative time", axis=axis)
+    return alt.X("time:Q", title=title, axis=axis)
 
 
 def tips(sheet: Sheet) -> list[Any]:
@@ -84,10 +85,11 @@ def lines(
     colour: str = "",
     band: tuple[str, str] | None = None,
     is_ordered: bool = False,
+    along: str = NARRATIVE_TIME,
     **layout: Any,
 ) -> Any:
     """Curves over the column `time`."""
-    base = alt.Chart().encode(x=time(), color=colours(sheet, colour, is_ordered=is_ordered))
+    base = alt.Chart().encode(x=time(along), color=colours(sheet, colour, is_ordered=is_ordered))
     layers = [base.mark_line(strokeWidth=1.8).encode(y=amount(alt.Y, value, title))]
     if band:
         many = bool(colour) and len(sheet.distinct(colour)) > 4

@@ -18,7 +18,8 @@ ACCOUNT = "study.json"
 
 
 def method(study: Study) -> str:
-    return " ".join(find_kind(study.kind).method.format_map(study.parameters).split())
+    """A finished study keeps the account that it was made with."""
+    return study.provenance.get("method") or find_kind(study.kind).account(study.parameters)
 
 
 def account(study: Study) -> dict[str, Any]:

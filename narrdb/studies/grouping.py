@@ -42,7 +42,7 @@ class Grouped(Parameters):
     )
     groups = fields.Items(required=False, help_text="Only these groups, in this order.")
     split_year = fields.whole(1850, -9999, 9999, "Where the second period starts.")
-    fewest_books = fields.whole(3, 2, 10_000, "A smaller group is left out.")
+    fewest_books = fields.whole(3, 1, 10_000, "A smaller group is left out.")
 
     def clean_group_by(self) -> str:
         default = "collection" if len(self.cleaned_data.get("collections", ())) > 1 else "none"
@@ -63,7 +63,7 @@ def group(books: Sequence[Book], question: Question, findings: Findings) -> Grou
     by, found = question["group_by"], _all_groups(books, question)
     placed = {place for places in found.values() for place in places}
     lacking = [book for place, book in enumerate(books) if place not in placed]
-    findings.left_out(f"of the groups, for want of a {by.replace('_', ' ')}", lacking)
+    findings.left_out(f"of the groups, as they have no {by.replace('_', ' ')}", lacking)
     if wanted := question["groups"]:
         spelled = {fold(name): name for name in found}
         if unknown := [name for name in wanted if fold(name) not in spelled]:
@@ -78,7 +78,7 @@ def large_enough(groups: Groups, fewest: int, findings: Findings) -> Groups:
     findings.left_out(f"with fewer than {fewest} books", [f"{n} ({len(groups[n])})" for n in small])
     by_size = sorted(groups.keys() - small, key=lambda name: (-len(groups[name]), name))
     if not by_size:
-        raise UserError(f"No group has {fewest} books; add books, or group them otherwise.")
+        raise UserError(f"No group has {fewest} books; add books, or lower `fewest_books`.")
     findings.left_out(f"beyond the {MOST_GROUPS} largest groups", by_size[MOST_GROUPS:])
     return {name: places for name, places in groups.items() if name in by_size[:MOST_GROUPS]}
 
@@ -110,6 +110,9 @@ def _natural(name: str) -> tuple[float, str]:
 
 def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Iterable[object]]:
     by, split = question["group_by"], question["split_year"]
+    if any(by in book.extra for book in books):
+        # The user's own column outranks a built-in one of the same name.
+        return lambda book: book.extra.get(by, "").split(";")
     if by == "none":
         return lambda book: [ALL]
     if by == "period":
@@ -123,7 +126,7 @@ def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Itera
         for book_id, name in rows.values_list("book", "collection__name"):
             shelves[book_id].append(name)
         return lambda book: shelves[book.pk]
-    return _COLUMNS.get(by) or (lambda book: book.extra.get(by, "").split(";"))
+    return _COLUMNS.get(by) or (lambda book: [])
 
 
 def _decade(year: int | None) -> list[str]:

@@ -62,3 +62,6 @@ class Kind:
     label_kinds: tuple[str, ...] = ()
     reads: Callable[[Sequence[Book], Values], Values] = field(default=lambda books, values: {})
     """Whatever else the result depends on, by a name that completes "... changed"."""
+
+    def account(self, values: Values) -> str:
+        return " ".join(self.method.format_map(values).split())

@@ -74,7 +74,11 @@ def compute(study: Study, progress: Progress) -> Store:
         kind.answer(Question(books, study.collections, study.parameters, progress), findings)
     except UserError as error:
         raise UserError(" ".join([str(error), *findings.notes])) from None
-    provenance = {"stages": _stage_versions(kind, books), "software": versions()}
+    provenance = {
+        "stages": _stage_versions(kind, books),
+        "software": versions(),
+        "method": kind.account(study.parameters),
+    }
 
     def store() -> None:
         Study.objects.filter(pk=study.pk).update(

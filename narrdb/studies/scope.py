@@ -20,10 +20,11 @@ _METADATA = (
 def books_of(study: Study) -> list[Book]:
     """With none chosen, all of them; but the sample story only if it is alone."""
     books = Book.objects.order_by("slug")
+    compared = study.parameters.get("book", "")
     if study.collections or study.chosen_books:
         shelved = Book.objects.filter(collections__name__in=study.collections).values("pk")
-        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=study.chosen_books)))
-    return list(books.filter(is_sample=False)) or list(books)
+        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*study.chosen_books, compared])))
+    return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
 
 
 def inputs(kind: Kind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:

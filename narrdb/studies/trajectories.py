@@ -7,35 +7,56 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from django.core.exceptions import ValidationError
 from django.db.models import BinaryField, Func
 
 from analysis.axes.arcs import POINTS, SMOOTHING
 from analysis.axes.groups import Band, Scores, band_of, bootstrap_means, mean_arc
 from analysis.axes.spectra import Doubles, Smoother
+from analysis.encoder.base import ENGLISH, unit
 from analysis.errors import UserError
 from annotations.models import Arc, Axis, Book
 from narrdb import fields
-from narrdb.axes.versions import current_axes
+from narrdb.pipeline.vectors import as_array, read_vectors
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Groups
 from narrdb.studies.kind import Parameters, Question, Values
 
-METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are resampled to
-    {points} points and smoothed by a Gaussian whose deviation is {smoothing:.0%} of the book."""
+METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are smoothed by a
+    Gaussian whose deviation is {smoothing:g} of its length, and read off at {points} points. A book
+    with fewer chunks than that is resampled first."""
 MOST_DRAWS = 10_000
+_SURE = 10  # books, with fewer of which a bootstrap band holds the mean under 90% of the time
+_LEAST_SMOOTHING = 0.001
 # Of draws x axes x points, which are held at once: 400 MB.
 _MOST_CELLS = 50_000_000
 # What `array_send` gives for each number, after a header of 20 bytes.
 _SENT = np.dtype([("length", ">i4"), ("value", ">f8")])
 
 
+def _axes() -> dict[str, Axis]:
+    """Those in use by their names, and every other version as NAME@VERSION."""
+    versions = Axis.objects.filter(encoder=ENGLISH).defer("context_vectors")
+    return {one.name + ("" if one.is_current else f"@{one.version}"): one for one in versions}
+
+
 def _axis_choices() -> list[tuple[str, str]]:
-    return [(name, name) for name in current_axes().values_list("name", flat=True)]
+    return [(name, name) for name in _axes()]
+
+
+def _chosen(names: Sequence[str]) -> list[Axis]:
+    axes = _axes()
+    axes |= {f"{one.name}@{one.version}": one for one in axes.values()}
+    return [axes[name] for name in names if name in axes]
 
 
 class OnAxes(Parameters):
-    axes = fields.Choices(choices=_axis_choices, required=False, help_text="With none, all.")
+    axes = fields.Choices(
+        choices=_axis_choices,
+        required=False,
+        help_text="With none, all in use. NAME@1 is an old version.",
+    )
     points = fields.whole(POINTS, 10, 1000, "To which each arc is resampled.")
     smoothing = fields.Number(
         initial=SMOOTHING,
@@ -45,7 +66,15 @@ class OnAxes(Parameters):
     )
 
     def clean_axes(self) -> list[str]:
-        return self.cleaned_data["axes"] or [name for name, _ in _axis_choices()]
+        names = self.cleaned_data["axes"] or [name for name in _axes() if "@" not in name]
+        if len({name.partition("@")[0] for name in names}) < len(names):
+            raise ValidationError("Choose one version of each axis.")
+        return list(names)
+
+    def clean_smoothing(self) -> float:
+        if 0 < (smoothing := float(self.cleaned_data["smoothing"])) < _LEAST_SMOOTHING:
+            raise ValidationError(f"Give 0, or at least {_LEAST_SMOOTHING}.")
+        return smoothing
 
 
 def z_score(initial: bool = False) -> fields.Switch:
@@ -58,9 +87,7 @@ def draws(what: str) -> Any:
 
 
 def axes_read(books: Sequence[Book], values: Values) -> Values:
-    axes = current_axes().filter(name__in=values["axes"])
-    scored = Arc.objects.filter(book__in=books, axis__in=axes).count()
-    return {"the axes": {"versions": dict(axes.values_list("name", "version")), "arcs": scored}}
+    return {"the axes": {axis.name: axis.version for axis in _chosen(values["axes"])}}
 
 
 def smoother_of(question: Question) -> Smoother:
@@ -68,14 +95,18 @@ def smoother_of(question: Question) -> Smoother:
     return Smoother(values["points"], values["smoothing"], values.get("z_score", False))
 
 
-def axes_of(question: Question) -> list[Axis]:
-    axes = {axis.name: axis for axis in current_axes()}
-    if gone := [name for name in question["axes"] if name not in axes]:
-        raise UserError(f"The axis {gone[0]} is no longer in use.")
+def axes_of(question: Question, findings: Findings) -> list[Axis]:
+    if len(axes := _chosen(question["axes"])) < len(question["axes"]):
+        raise UserError("One of these axes is no longer in use.")
+    findings.note(f"The axes' versions: {', '.join(f'{one} {one.version}' for one in axes)}.")
     most = max(question.values.get(name, 0) for name in ("bootstraps", "shuffles"))
     if most * len(question["axes"]) * question["points"] > _MOST_CELLS:
         raise UserError(f"Draws × axes × points may be at most {_MOST_CELLS:,}; lower one.")
-    return [axes[name] for name in question["axes"]]
+    return axes
+
+
+def directions_of(axes: Sequence[Axis]) -> Scores:
+    return unit(np.array([as_array(axis.vector) for axis in axes]))
 
 
 @dataclass(frozen=True)
@@ -112,7 +143,7 @@ def read_trajectories(
     question: Question, findings: Findings, books: Sequence[Book] | None = None
 ) -> Trajectories:
     books = question.books if books is None else books
-    axes, smoother = axes_of(question), smoother_of(question)
+    axes, smoother = axes_of(question, findings), smoother_of(question)
     binary = Func("scores", function="array_send", output_field=BinaryField())
     arcs = Arc.objects.filter(book__in=books, axis__in=axes).annotate(binary=binary)
     stored = {}
@@ -121,19 +152,26 @@ def read_trajectories(
         by_axis = {axis: np.frombuffer(data, _SENT, offset=20)["value"] for _, axis, data in own}
         if len(by_axis) == len(axes) and len(set(map(len, by_axis.values()))) == 1:
             stored[book_id] = np.array([by_axis[axis.pk] for axis in axes], dtype=np.float32)
-    findings.left_out("as not yet scored on every axis", [b for b in books if b.pk not in stored])
+    for book in (book for book in books if book.pk not in stored):
+        stored[book.pk] = directions_of(axes) @ unit(read_vectors(book.chunks.all())).T
     short = {pk for pk, scores in stored.items() if scores.shape[1] < smoother.shortest}
     findings.left_out(
         f"as too short for this smoothing, which needs {smoother.shortest} chunks",
         [book for book in books if book.pk in short],
     )
-    if not (kept := [book for book in books if book.pk in stored and book.pk not in short]):
-        raise UserError("No book is left to study.")
+    if not (kept := [book for book in books if book.pk not in short]):
+        raise UserError("No book is left to study; for short ones, raise `smoothing`.")
     return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
 
 
 def report_means(
-    found: Trajectories, groups: Groups, question: Question, findings: Findings, *, is_ordered: bool
+    found: Trajectories,
+    groups: Groups,
+    question: Question,
+    findings: Findings,
+    *,
+    is_ordered: bool,
+    along: str = figures.NARRATIVE_TIME,
 ) -> dict[str, Band]:
     """The tables and charts of each group's mean arc and mean level."""
     bands, arcs, levels = {}, list[Values](), list[Values]()
@@ -154,11 +192,26 @@ def report_means(
                 found.axes, level.middle, level.low, level.high, strict=True
             )
         ]
+    if few := [name for name, places in groups.items() if len(places) < _SURE]:
+        findings.note(f"With under {_SURE} books, a band is too narrow: {'; '.join(few)}.")
+    findings.table(
+        "members",
+        "Each group's books, with the length of their series and their mean scores.",
+        (
+            {"group": name, "book": found.books[i].slug, "length": found.scores[i].shape[1]}
+            | {
+                f"mean_{axis}": level
+                for axis, level in zip(found.axes, found.levels[i], strict=True)
+            }
+            for name, places in groups.items()
+            for i in places
+        ),
+    )
     sheet = findings.table("arcs", "Each group's mean arc, with its 95% bootstrap band.", arcs)
-    poles = "; ".join(f"{axis.name}, {axis.positive_label}" for axis in found.axes)
+    poles = ", ".join(axis.positive_label for axis in found.axes)
     findings.chart(
         "arcs",
-        f"Mean arcs, with 95% bands from resampling the books. Higher means: {poles}.",
+        f"Mean arcs, with 95% bands from resampling the books. Higher is, in turn: {poles}.",
         figures.lines(
             sheet,
             "mean",
@@ -166,6 +219,7 @@ def report_means(
             colour="group",
             band=("low", "high"),
             is_ordered=is_ordered,
+            along=along,
             panel="axis",
         ),
     )

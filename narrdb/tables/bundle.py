@@ -19,8 +19,8 @@ from narrdb.tables.streams import Spool
 from narrdb.versions import versions
 
 MANIFEST = "manifest.json"
-# The manifest has the one collection. The others, and studies, are not its business.
-_LEFT_OUT = {"collections", "studies", "study_rows"}
+# The manifest has the one collection. Jobs and older scores are not its business.
+_LEFT_OUT = {"collections", "studies", "study_rows", "axis_builds", "chunk_score_versions"}
 _CITED_DIGITS = 16  # of the checksum: enough to tell any two bundles apart
 
 

@@ -68,7 +68,10 @@ def _add(given: dict[str, Any]) -> Axis:
     if given.keys() & {"collection", "contexts"}:
         given["construction"] = Axis.Construction.CONTEXTS
     if not given.keys() >= {"positive", "negative"}:
-        given = as_given(find_axis(given.get("name", ""))) | given
+        old = as_given(find_axis(given.get("name", "")))
+        given = {
+            name: old[name] for name in old if name.removesuffix("_label") not in given
+        } | given
     made = define_axis(AxisForm.of(given).checked())
     if isinstance(made, AxisBuild):
         finish(made)

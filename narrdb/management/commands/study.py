@@ -1,3 +1,5 @@
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from narrdb.management.writing import pairs
 from narrdb.pipeline.waiting import finish
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, described
-from narrdb.studies.files import every_file
+from narrdb.studies.files import ACCOUNT, every_file
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.output import printable, save
 
@@ -47,9 +49,24 @@ class Command(NarrdbCommand):
         finish(study)
         for note in study.notes:
             self.stderr.write(printable(note), style_func=str)
+        _clear(output)
         for name, blocks in every_file(study, options["format"], options["figures"]):
             save(blocks, output / name)
             self.stdout.write(str(output / name))
+
+
+def _clear(folder: Path) -> None:
+    """Remove what an earlier study wrote there, which would pass for this one's."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        earlier = json.loads((folder / ACCOUNT).read_bytes())
+        names = {
+            f"{part['name']}.{extension}"
+            for parts, extensions in ((earlier["tables"], FORMATS), (earlier["charts"], IMAGES))
+            for part in parts
+            for extension in extensions
+        }
+        for path in (path for path in folder.iterdir() if path.name in names):
+            path.unlink()
 
 
 def _explained(parameter: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import slugify
 
 from analysis.errors import UserError
 from annotations.actions.changing import require
@@ -10,7 +11,7 @@ from annotations.admin.access import signed_in
 from annotations.models import Axis, AxisBuild
 from narrdb.axes.defining import AxisForm, as_given, define_axis
 from narrdb.axes.versions import build_default_axes, find_axis
-from narrdb.pages.rendering import is_fragment, render_page
+from narrdb.pages.rendering import is_fragment, render_page, whole_number
 
 
 def axes(request: HttpRequest) -> HttpResponse:
@@ -26,8 +27,11 @@ def axes(request: HttpRequest) -> HttpResponse:
 
 def new(request: HttpRequest) -> HttpResponse:
     require(user := signed_in(request), "add_axis")
-    like = request.GET.get("like")
-    form = AxisForm(initial=as_given(find_axis(like)) if like else {})
+    like, version = slugify(request.GET.get("like", "")), whole_number(request.GET.get("version"))
+    old = find_axis(like, version or None) if like else None
+    form = AxisForm(
+        initial=as_given(old) | {"construction": old.construction} | old.sample if old else {}
+    )
     if request.method == "POST" and (form := AxisForm(request.POST)).is_valid():
         try:
             made = define_axis(form.cleaned_data, user=user)

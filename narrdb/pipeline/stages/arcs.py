@@ -38,5 +38,4 @@ class ArcsStage(Stage[list[Arc]]):
     def store(self, book: Book, result: list[Arc]) -> None:
         # Older versions keep their scores, for as long as the chunks are the same.
         book.arcs.filter(axis__in=[one.axis for one in result]).delete()
-        book.arcs.exclude(scores__len=len(result[0].scores)).delete()
         Arc.objects.bulk_create(result)

@@ -89,6 +89,7 @@ class EncodeStage(Stage[Encoded]):
         if same_model and list(book.chunks.values_list("start_char", "end_char")) == result.spans:
             return
         book.chunks.all().delete()
+        book.arcs.all().delete()
         chunks = (
             Chunk(
                 book=book,

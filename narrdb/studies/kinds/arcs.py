@@ -36,13 +36,26 @@ def answer(question: Question, findings: Findings) -> None:
     trajectories.report_means(found, groups, question, findings, is_ordered=is_ordered(question))
     if len(groups) <= _MOST_COMPARED:
         caption = "The first group's mean score less the second's, with its 95% interval."
-        findings.table("differences", caption, _differences(found, groups, question))
+        findings.table("differences", caption, _differences(found, groups, question, findings))
+    else:
+        findings.note(f"For the differences between groups, choose at most {_MOST_COMPARED}.")
     _report_null(found, groups, question, findings)
 
 
-def _differences(found: Trajectories, groups: Groups, question: Question) -> Iterator[Values]:
+def _differences(
+    found: Trajectories, groups: Groups, question: Question, findings: Findings
+) -> Iterator[Values]:
     for first, second in combinations(groups, 2):
-        one, other = found.levels[groups[first]], found.levels[groups[second]]
+        shared = set(groups[first]) & set(groups[second])
+        findings.left_out(
+            f"of the difference, as in both {first} and {second}",
+            [found.books[i] for i in sorted(shared)],
+        )
+        one, other = (
+            found.levels[[i for i in groups[name] if i not in shared]] for name in (first, second)
+        )
+        if not (len(one) and len(other)):
+            continue
         draws = [
             bootstrap_means(each, question["bootstraps"], question.random) for each in (one, other)
         ]

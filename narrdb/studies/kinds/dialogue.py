@@ -11,7 +11,7 @@ from analysis.encoder.base import Floats, unit
 from annotations.labelling.turns import grouped
 from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb import fields
-from narrdb.pipeline.vectors import as_array, from_binary
+from narrdb.pipeline.vectors import from_binary
 from narrdb.studies import trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Groups, large_enough
@@ -28,19 +28,20 @@ class Form(OnAxes):
         initial="corrected",
         help_text="Where a speaker's gender comes from. The second is the paper's.",
     )
-    fewest_books = fields.whole(3, 2, 10_000, "A smaller group is left out.")
+    fewest_books = fields.whole(3, 1, 10_000, "A smaller group is left out.")
     z_score = trajectories.z_score()
     bootstraps = trajectories.draws("Resamplings of the books, for the bands.")
     seed = fields.seed()
 
 
 def answer(question: Question, findings: Findings) -> None:
-    axes, smoother = trajectories.axes_of(question), trajectories.smoother_of(question)
-    directions = unit(np.array([as_array(axis.vector) for axis in axes]))
+    axes, smoother = trajectories.axes_of(question, findings), trajectories.smoother_of(question)
+    directions = trajectories.directions_of(axes)
     found = Trajectories([], axes, [], smoother)
     groups: Groups = {_name(*pair): [] for pair in product(_GENDERS, _GENDERS)}
     unknown = [book for book in question.books if book.author_gender == Gender.UNKNOWN]
     findings.left_out("for want of an author's gender", unknown)
+    counts = Counter[bool]()
     agreement, quiet = Counter[tuple[str, str]](), []
     for number, book in enumerate(question.books):
         question.progress(number / len(question.books))
@@ -52,6 +53,7 @@ def answer(question: Question, findings: Findings) -> None:
             guesses = [by_window.get(turn, Gender.UNKNOWN) for turn in turn_ids]
             agreement.update(zip(genders, guesses, strict=True))
             genders = guesses
+        counts.update(gender == Gender.UNKNOWN for gender in genders)
         for gender in _GENDERS:
             own = vectors[np.array([one == gender for one in genders], dtype=bool)]
             if len(own) >= smoother.shortest:
@@ -63,9 +65,15 @@ def answer(question: Question, findings: Findings) -> None:
     findings.left_out(
         f"with fewer than the {smoother.shortest} turns that this smoothing needs", quiet
     )
+    if counts[True]:
+        findings.note(
+            f"Left out, as of no known gender: {counts[True] / counts.total():.0%} of the turns."
+        )
     groups = {name: places for name, places in groups.items() if places}
     groups = large_enough(groups, question["fewest_books"], findings)
-    trajectories.report_means(found, groups, question, findings, is_ordered=False)
+    trajectories.report_means(
+        found, groups, question, findings, is_ordered=False, along="Share of their turns"
+    )
     findings.table(
         "agreement",
         "Turns, by the gender in force and by the window's guess.",
@@ -104,8 +112,8 @@ KIND = Kind(
     "What women and men say, in books by women and by men.",
     """Each turn of three words or more is scored by the cosine of its own vector with each axis.
     In each book, the turns of one gender's speakers (here: {speakers}) make one series, which is
-    resampled to {points} points and smoothed by a Gaussian whose deviation is {smoothing:.0%} of
-    it. A band holds 95% of {bootstraps:,} resamplings of the books.""",
+    read at {points} points, and smoothed by a Gaussian whose deviation is {smoothing:g} of
+    its length. A band holds 95% of {bootstraps:,} resamplings of the books.""",
     Form,
     answer,
     stages=("quotations", "speakers"),

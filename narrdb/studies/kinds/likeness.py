@@ -3,6 +3,7 @@
 import numpy as np
 
 from analysis.axes.space import likeness
+from analysis.errors import UserError
 from narrdb.studies import figures, trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Grouped, group, names_by_book
@@ -17,6 +18,8 @@ class Form(OnAxes, Grouped):
 def answer(question: Question, findings: Findings) -> None:
     found = trajectories.read_trajectories(question, findings)
     groups = group(found.books, question, findings)
+    if len(groups) < 2:
+        raise UserError("This needs two groups of exemplars: choose collections, or `group_by`.")
     places, names = np.arange(len(found.books)), list(groups)
     cosines = np.array([likeness(found.terms, np.isin(places, own)) for own in groups.values()])
     nearest, own = cosines.argmax(axis=0), names_by_book(groups, len(places))

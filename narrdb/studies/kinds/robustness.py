@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.axes.arcs import resample
+from analysis.axes.contexts import occurrences
 from analysis.axes.groups import Scores, false_alarms
 from analysis.axes.keywords import seed_scores, vader_scores
 from analysis.axes.spectra import Doubles, Smoother
-from analysis.encoder.base import unit
 from analysis.statistics import median, pearson
 from narrdb import fields
 from narrdb.pipeline.models import encoder
-from narrdb.pipeline.vectors import as_array
 from narrdb.studies import figures, trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Question, Values
@@ -20,7 +20,7 @@ from narrdb.studies.trajectories import OnAxes, Trajectories
 
 # The paper's.
 _SMOOTHINGS = (0, 0.05, 0.1, 0.15)
-_POINTS = (100, 240, 500)
+_POINTS = (100, 240, 300, 500)
 _CHUNK_TOKENS = (64, 256)
 _TRIALS = 1000
 _CALIBRATED = 100  # books, beyond which shuffling takes long and shows nothing new
@@ -37,15 +37,19 @@ def answer(question: Question, findings: Findings) -> None:
     found = trajectories.read_trajectories(question, findings)
     own = found.smoother
     others = {f"smoothing {s:g}": replace(own, smoothing=s) for s in _SMOOTHINGS}
-    others |= {f"{points} points": replace(own, points=points) for points in _POINTS}
     sensitivity = [
         row
         for name, other in others.items()
         if other != own
         for row in _compared(found, name, found.scores, other)
     ]
+    for points in _POINTS:
+        thinned = [np.array([resample(row, points) for row in one]) for one in found.scores]
+        sensitivity += _compared(
+            found, f"first resampled to {points}", thinned, replace(own, points=points)
+        )
     sample = _sampled(found, question["sample"], question)
-    reread = _read_again(sample, question)
+    reread = _read_again(sample, question, findings)
     for tokens in _CHUNK_TOKENS:
         sensitivity += _compared(sample, f"chunks of {tokens}", reread[str(tokens)], own)
     baselines = [
@@ -89,12 +93,17 @@ def _sampled(found: Trajectories, size: int, question: Question) -> Trajectories
     )
 
 
-def _read_again(sample: Trajectories, question: Question) -> dict[str, list[Scores]]:
-    directions = unit(np.array([as_array(axis.vector) for axis in sample.axes]))
+def _read_again(
+    sample: Trajectories, question: Question, findings: Findings
+) -> dict[str, list[Scores]]:
+    directions = trajectories.directions_of(sample.axes)
     found: dict[str, list[Scores]] = {}
+    absent = [word for axis in sample.axes for word in axis.words]
     for number, book in enumerate(sample.books):
         question.part(0.05, 0.9)(number / len(sample.books))
         texts = list(book.chunks.values_list("text", flat=True))
+        used = occurrences(" ".join(texts), absent)
+        absent = [word for word in absent if word not in used]
         scores: dict[str, Scores] = {
             "VADER": np.tile(vader_scores(texts), (len(directions), 1)),
             "tf-idf": seed_scores(texts, [axis.seeds for axis in sample.axes]),
@@ -107,6 +116,7 @@ def _read_again(sample: Trajectories, question: Question) -> dict[str, list[Scor
             scores[str(tokens)] = directions @ np.array(vectors * (1 + (len(vectors) == 1))).T
         for name, one in scores.items():
             found.setdefault(name, []).append(one)
+    findings.left_out("of tf-idf, as in none of the sampled books", absent)
     return found
 
 
@@ -140,7 +150,8 @@ KIND = Kind(
     "Robustness",
     "Whether the arcs survive other settings, and what they add to sentiment and keywords.",
     trajectories.METHOD
-    + """ These arcs are correlated with those from other smoothings and numbers of points. Up to
+    + """ These arcs are correlated with those from other smoothings, and with those that are
+    resampled before they are smoothed, as the paper's are, which skips most of a long book. Up to
     {sample} books, drawn at random, are embedded again in chunks of 64 and 256 tokens instead of
     128, and scored by VADER and by the tf-idf of the positive seed words less the negative ones.
     An empty correlation means that a series is constant.""",

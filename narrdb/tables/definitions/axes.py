@@ -1,5 +1,7 @@
 """Scores along the semantic axes."""
 
+from dataclasses import replace
+
 from narrdb.tables.definitions.parts import BOOK, with_book
 from narrdb.tables.definitions.speech import SPEAKER, TURN, WITH_SPEAKER
 from narrdb.tables.table import Column, Table, Type
@@ -42,6 +44,29 @@ CHUNK_SCORES = Table(
         _AXIS,
         Column("score", "item.score", Type.NUMBER, "Cosine of the chunk with the axis."),
         _VERSION,
+    ),
+)
+
+CHUNK_SCORE_VERSIONS = replace(
+    CHUNK_SCORES,
+    name="chunk_score_versions",
+    description="The same on every version that a book has been scored on.",
+    source=CHUNK_SCORES.source.replace(" AND axis.is_current", ""),
+    key=(*CHUNK_SCORES.key, "axis_version"),
+)
+
+AXIS_BUILDS = Table(
+    name="axis_builds",
+    description="The sampling of contexts for an axis, which is done in the background.",
+    source="annotations_axisbuild AS build",
+    key=("id",),
+    book_column="",
+    columns=(
+        Column("id", "build.id", Type.BIGINT, "Its number."),
+        Column("name", "build.name", Type.TEXT, "The axis's."),
+        Column("status", "build.status", Type.TEXT, "queued, running, done or failed."),
+        Column("progress", "build.progress", Type.NUMBER, "From 0 to 1."),
+        Column("error", "build.error", Type.TEXT, "Why it failed."),
     ),
 )
 

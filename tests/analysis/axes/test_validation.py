@@ -43,7 +43,9 @@ def test_leaving_a_word_out_by_hand():
     # The axis is ((x + y) / sqrt 2 - z) / sqrt 2, and without x it is (y - z) / sqrt 2.
     expected = (1 / 2**0.5 + 1) / 2
     assert leave_one_out(np.array([x, y]), np.array([z])) == pytest.approx([expected] * 2 + [None])
-    assert placebo_cosines(np.array([x]), np.array([y])) == pytest.approx(-1)
+    assert len(placebo_cosines(np.array([x]), np.array([y]))) == 0
+    # With x and z against y, the axis is ((x + z) / sqrt 2 - y) / sqrt 2.
+    assert placebo_cosines(np.array([x, y]), np.array([z])) == pytest.approx((0.5 - 2**0.5) / 2)
 
 
 def test_pairs_are_scored_by_sign():

@@ -72,6 +72,14 @@ def test_a_pole_that_never_occurs_is_named(book, axis):
     assert not Axis.objects.filter(name="zoo")
 
 
+def test_a_later_version_cancels_a_waiting_build(book, editor):
+    editor.post("/axes/new/", SEA | DEFAULTS | {"construction": "contexts"})
+    build = AxisBuild.objects.get()
+    editor.post("/axes/new/", SEA | DEFAULTS)
+    jobs.run("axisbuild", build.pk)
+    assert find_axis("sea").construction == "words"
+
+
 def test_the_pages(book, editor):
     assert "both poles" in editor.post("/axes/new/", SEA | DEFAULTS | {"negative": "Boat"}).text
     page = editor.post("/axes/new/", SEA | DEFAULTS, follow=True)

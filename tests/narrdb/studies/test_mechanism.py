@@ -35,6 +35,16 @@ def test_the_command_writes_tables_figures_and_an_account(corpus, tmp_path):
     assert account["parameters"]["seed"] == 0
     assert "20 resamplings" in account["method"]
 
+    call_command(
+        "study", "similar", "--set=book=book-00", f"--output={tmp_path / 'out'}", "--figures"
+    )
+    assert {path.stem for path in (tmp_path / "out").iterdir()} == {
+        "study",
+        "ranking",
+        "nearest",
+        "arcs",
+    }
+
 
 def test_the_command_lists_parameters(db, capsys):
     call_command("study", "arcs", "--parameters")

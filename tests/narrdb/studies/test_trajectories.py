@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from analysis.axes.arcs import arc
+from analysis.axes.seeds import Pole, Seeds
 from analysis.errors import UserError
 from annotations.actions.cast import label_gender
 from annotations.models import Book
+from narrdb.axes.building import from_words
 from narrdb.charts import as_image
 from narrdb.studies.files import with_data
 from narrdb.studies.scope import changes
@@ -53,8 +55,10 @@ def test_the_seed_fixes_the_numbers(corpus):
 def test_what_is_left_out_is_named(corpus):
     corpus[0].arcs.update(scores=[0.1] * 5)
     assert run("arcs", group_by="decade", **QUICK).notes == [
+        "The axes' versions: gender 1, class 1.",
         "Left out, as too short for this smoothing, which needs 20 chunks: Book 00.",
         "Left out, with fewer than 3 books: 1870s (2).",
+        "With under 10 books, a band is too narrow: 1800s; 1860s.",
     ]
 
 
@@ -78,6 +82,24 @@ def test_a_bad_question_gets_a_plain_answer(corpus, given, message):
         run("arcs", **given)
 
 
+def test_a_users_own_period_and_overlapping_groups(corpus):
+    for book in corpus:
+        book.extra = {"period": "Romantic" if book.year < 1803 else "Romantic; Victorian"}
+        book.save()
+    study = run("arcs", group_by="period", **QUICK)
+    assert len(rows(study, "members", group="Victorian")) == 9
+    assert not study.tables.filter(name="differences")
+
+
+def test_any_version_is_scored_from_the_vectors(book):
+    given = {"smoothing": 0.1, "fewest_books": 1, "bootstraps": 20, "shuffles": 20}
+    first = run("arcs", axes="class", **given)
+    from_words(Seeds("class", Pole("school", ("school",)), Pole("play", ("holiday",))))
+    assert changes(first) == ["the axes"]
+    assert rows(run("arcs", axes="class", **given), "levels") != rows(first, "levels")
+    assert rows(run("arcs", axes="class@1", **given), "levels") == rows(first, "levels")
+
+
 def test_shape_space(corpus):
     study = run("space", group_by="genre", components=2)
     [raw] = rows(study, "accuracy", scaling="raw")
@@ -99,7 +121,7 @@ def test_likeness_and_like_books(corpus):
 def test_robustness_of_the_sample(book):
     study = run("robustness", smoothing=0.1, axes="gender")
     found = {row["against"]: row["median_book"] for row in rows(study, "sensitivity")}
-    assert found["500 points"] > 0.99 > found["smoothing 0"]
+    assert found["first resampled to 500"] > 0.99 > found["smoothing 0"]
     assert found["chunks of 64"] > 0.5
     assert [row["against"] for row in rows(study, "baselines")] == ["VADER", "tf-idf"]
     assert rows(study, "calibration")[0]["rejected"] == pytest.approx(0.05, abs=0.03)
