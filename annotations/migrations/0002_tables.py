@@ -3,6 +3,7 @@ import django.contrib.postgres.indexes
 import django.contrib.postgres.search
 import django.db.models.constraints
 import django.db.models.deletion
+import django.db.models.functions.text
 import django.utils.timezone
 import pgvector.django.halfvec
 import pgvector.django.indexes
@@ -193,6 +194,28 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Category",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=40, unique=True)),
+                (
+                    "examples",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("id",),
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Chunk",
             fields=[
                 (
@@ -288,6 +311,63 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "origin"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Dynamics",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lexicon", models.CharField(max_length=50)),
+                ("dimension", models.CharField(max_length=10)),
+                ("coverage", models.FloatField(help_text="The share of the words that count.")),
+                (
+                    "curve",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(), size=None
+                    ),
+                ),
+                ("voice_kind", models.CharField(max_length=10)),
+                ("tokens", models.PositiveIntegerField()),
+                ("metrics", models.JSONField()),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Edge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "graph",
+                    models.CharField(
+                        choices=[
+                            ("narrative", "Places named"),
+                            ("settings", "Places where the scene is set"),
+                            ("conversation", "Conversation"),
+                            ("copresence", "Co-presence"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("weight", models.PositiveIntegerField()),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -516,6 +596,8 @@ class Migration(migrations.Migration):
                             ("narrator", "Narrator"),
                             ("cast", "Cast"),
                             ("author_gender", "Author Gender"),
+                            ("structure", "Structure"),
+                            ("concept", "Concept"),
                         ],
                         max_length=20,
                     ),
@@ -553,6 +635,44 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("-id",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Lexicon",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("language", models.CharField(max_length=10)),
+                (
+                    "dimensions",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "scale",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(),
+                        help_text="The ends of the file's own.",
+                        size=None,
+                    ),
+                ),
+                ("size", models.PositiveIntegerField()),
+                (
+                    "entries",
+                    models.JSONField(help_text="For each word or phrase, its scores from 0 to 1."),
+                ),
+                ("digest", models.CharField(max_length=16)),
+                ("added", models.DateTimeField(auto_now=True)),
+            ],
+            options={
+                "ordering": ("id",),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -633,6 +753,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "start_char", "end_char"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Node",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "graph",
+                    models.CharField(
+                        choices=[
+                            ("narrative", "Places named"),
+                            ("settings", "Places where the scene is set"),
+                            ("conversation", "Conversation"),
+                            ("copresence", "Co-presence"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("community", models.PositiveIntegerField()),
+                ("modularity", models.FloatField(help_text="Of the whole graph.")),
+                ("centralities", models.JSONField()),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -732,6 +883,41 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Segment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField()),
+                ("model_category", models.CharField(max_length=40)),
+                ("confidence", models.FloatField()),
+                ("category", models.CharField(max_length=40)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("model", "Model"),
+                            ("script", "Script"),
+                            ("annotator", "Annotator"),
+                            ("curator", "Curator"),
+                        ],
+                        db_default="model",
+                        max_length=10,
+                    ),
+                ),
+                ("disputed", models.BooleanField(db_default=False)),
+            ],
+            options={
+                "ordering": ("book_id", "position"),
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="StageRun",
             fields=[
                 (
@@ -789,6 +975,80 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("book_id", "position"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Star",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_char", models.PositiveIntegerField()),
+                ("end_char", models.PositiveIntegerField()),
+                (
+                    "graph",
+                    models.CharField(
+                        choices=[
+                            ("narrative", "Places named"),
+                            ("settings", "Places where the scene is set"),
+                            ("conversation", "Conversation"),
+                            ("copresence", "Co-presence"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("token", models.PositiveIntegerField()),
+                (
+                    "characters",
+                    models.JSONField(
+                        help_text="For each, an id and the offset and token of the name."
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="StoryShape",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lexicon", models.CharField(max_length=50)),
+                ("dimension", models.CharField(max_length=10)),
+                ("coverage", models.FloatField(help_text="The share of the words that count.")),
+                (
+                    "curve",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(), size=None
+                    ),
+                ),
+                (
+                    "accumulated",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(),
+                        help_text="The curve before smoothing.",
+                        size=None,
+                    ),
+                ),
+                ("shape", models.CharField(max_length=20)),
+                ("nearest", models.CharField(max_length=20)),
+                ("fit", models.FloatField()),
+                ("p", models.FloatField()),
+            ],
+            options={
+                "ordering": ("id",),
+                "abstract": False,
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -1322,6 +1582,24 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="dynamics",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="dynamics",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="edge",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
             model_name="edit",
             name="book",
             field=models.ForeignKey(
@@ -1366,6 +1644,37 @@ class Migration(migrations.Migration):
                 null=True,
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="merged",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="edge",
+            name="source",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="edge",
+            name="target",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dynamics",
+            name="speaker",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
                 to="annotations.entity",
             ),
         ),
@@ -1457,6 +1766,12 @@ class Migration(migrations.Migration):
                 to="annotations.entity",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="lexicon",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"), name="one_lexicon"
+            ),
+        ),
         migrations.AddField(
             model_name="mention",
             name="book",
@@ -1483,6 +1798,25 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 db_index=False,
                 null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="node",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="node",
+            name="entity",
+            field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
                 to="annotations.entity",
@@ -1529,12 +1863,50 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="segment",
+            name="book",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="segments",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
             model_name="stagerun",
             name="book",
             field=models.ForeignKey(
                 db_index=False,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="runs",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="star",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="annotations.book",
+            ),
+        ),
+        migrations.AddField(
+            model_name="star",
+            name="place",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotations.entity",
+            ),
+        ),
+        migrations.AddField(
+            model_name="storyshape",
+            name="book",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="shapes",
                 to="annotations.book",
             ),
         ),
@@ -1744,6 +2116,10 @@ class Migration(migrations.Migration):
             model_name="label",
             index=models.Index(fields=["book", "kind", "start_char"], name="label_offset"),
         ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["kind"], name="label_kind"),
+        ),
         migrations.AddConstraint(
             model_name="label",
             constraint=models.CheckConstraint(
@@ -1764,6 +2140,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="section",
             constraint=models.UniqueConstraint(fields=("book", "position"), name="one_section"),
+        ),
+        migrations.AddConstraint(
+            model_name="segment",
+            constraint=models.UniqueConstraint(fields=("book", "start_char"), name="one_segment"),
         ),
         migrations.AddConstraint(
             model_name="stagerun",
