@@ -11,7 +11,7 @@ serve: install
 	@exec .venv/bin/narrdb serve $(ARGS)
 
 test: install
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("narrdb needs Python 3.11 or newer: name one with PYTHON=.")'

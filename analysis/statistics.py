@@ -1,8 +1,8 @@
 """Statistics that several subjects share. Where one is undefined it is None, never NaN."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import false_discovery_control, rankdata
 
 _CONSTANT = 1e-12
 
@@ -25,13 +25,13 @@ def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
 
 
 def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
-    return pearson(rankdata(first), rankdata(second))
+    return pearson(scipy.stats.rankdata(first), scipy.stats.rankdata(second))
 
 
 def benjamini_hochberg(p_values: list[float | None]) -> list[float | None]:
     """Each p-value adjusted for the false discovery rate among all that exist."""
     known = [p for p in p_values if p is not None]
-    adjusted = iter(false_discovery_control(known).tolist() if known else ())
+    adjusted = iter(scipy.stats.false_discovery_control(known).tolist() if known else ())
     return [None if p is None else next(adjusted) for p in p_values]
 
 

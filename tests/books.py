@@ -12,27 +12,29 @@ from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.labelling.names import find_character
-from annotations.models import AxisBuild, Category, Description, Lexicon, StudyTable
+from annotations.models import AxisBuild, Book, Category, Description, Lexicon, StudyTable
 from narrdb.pipeline.runner import bring_up_to_date
-from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.sample import add_sample
 from narrdb.studies import running
+from tests import snapshots
 
 
 @pytest.fixture(scope="session")
-def encoded():
+def snapshot():
     return {}
 
 
 @pytest.fixture
-def book(db, encoded, monkeypatch):
-    """The sample story, analysed by the real models. Its encoder pass is made once."""
-    sample = add_sample()
-    if not encoded:
-        encoded["sample"] = EncodeStage().compute(sample, lambda share: None)
-    with monkeypatch.context() as patch:
-        patch.setattr(EncodeStage, "compute", lambda *arguments: encoded["sample"])
-        return rerun(sample)
+def book(db, snapshot):
+    """The sample story, analysed by the real models, once for all tests that begin with it."""
+    if not snapshots.is_empty():
+        return rerun(add_sample())
+    if snapshot:
+        snapshots.restore(snapshot)
+    else:
+        rerun(add_sample())
+        snapshot.update(snapshots.take())
+    return Book.objects.get()
 
 
 @pytest.fixture

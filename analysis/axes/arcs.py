@@ -1,8 +1,8 @@
 """Turn a book's chunk scores into a curve over narrative time."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.ndimage import gaussian_filter1d
 
 POINTS = 300
 # The Gaussian's standard deviation as a share of the book: the lightest that the paper tests.
@@ -33,4 +33,6 @@ def smooth(values: NDArray[np.float64], smoothing: float) -> NDArray[np.float64]
     """A Gaussian filter with sigma = smoothing x length, mirrored at the ends."""
     if smoothing == 0:
         return values
-    return np.asarray(gaussian_filter1d(values, smoothing * len(values), mode="reflect"))
+    return np.asarray(
+        scipy.ndimage.gaussian_filter1d(values, smoothing * len(values), mode="reflect")
+    )

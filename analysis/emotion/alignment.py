@@ -1,8 +1,8 @@
 """Compare arcs of different lengths, each on its own time from 0 to 1: paper 001's Appendix E."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from analysis.axes.spectra import Doubles
 from analysis.statistics import spearman
@@ -40,7 +40,7 @@ def thinned(arc: Doubles, points: int, width: float | None = None) -> Doubles:
 
 def all_correlations(curves: Doubles) -> NDArray[np.float32]:
     """Spearman's between every two rows; NaN with a constant one."""
-    ranks = rankdata(curves, axis=1).astype(np.float32)
+    ranks = scipy.stats.rankdata(curves, axis=1).astype(np.float32)
     ranks -= ranks.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(ranks, axis=1, keepdims=True)
     ranks /= np.where(lengths > 0, lengths, np.nan)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import ttest_ind
+import scipy
 
 from analysis.statistics import cohens_d
 
@@ -21,7 +21,7 @@ def fences(values: Sequence[float]) -> tuple[float, float]:
 def t_test(first: Sequence[float], second: Sequence[float]) -> dict[str, float | None]:
     """Student's, two-sided, with Cohen's d."""
     effect = cohens_d(first, second) if min(len(first), len(second)) > 1 else None
-    t, p = map(float, ttest_ind(first, second)) if effect is not None else (None, None)
+    t, p = map(float, scipy.stats.ttest_ind(first, second)) if effect is not None else (None, None)
     return {"t": t, "p": p, "cohens_d": effect}
 
 

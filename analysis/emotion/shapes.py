@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import dct, idct
+import scipy
 
 from analysis.axes.spectra import Doubles
 from analysis.encoder.base import unit
@@ -86,5 +86,5 @@ def low_pass(arcs: Doubles, terms: int = TERMS, points: int = POINTS) -> Doubles
 
     Cosines mirror an arc at its ends, where sines and cosines would join its end to its start.
     """
-    kept = dct(arcs, norm="forward")[..., : terms + 1]
-    return np.asarray(idct(kept, n=points, norm="forward"))
+    kept = scipy.fft.dct(arcs, norm="forward")[..., : terms + 1]
+    return np.asarray(scipy.fft.idct(kept, n=points, norm="forward"))

@@ -59,7 +59,8 @@ def tag(weights: Weights, words: Words, block: Block) -> Tagged:
         forms=forms.argmax(dim=1).byte().numpy(),
         confidences=(1 - types.softmax(dim=1)[:, 0]).numpy(),
     )
-    found = found[found.confidences > _MENTION_THRESHOLD]
+    in_one_paragraph = words.paragraphs[found.firsts] == words.paragraphs[found.lasts]
+    found = found[in_one_paragraph & (found.confidences > _MENTION_THRESHOLD)]
     events = (chances[:, 2] > _EVENT_THRESHOLD).nonzero()[:, 0] + block.first
     return Tagged(found[nested(found)], events.int().numpy(), context.numpy())
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from analysis.encoder.base import Floats, unit
 from analysis.structure.examples import NONE
@@ -31,5 +31,5 @@ def classify(segments: Floats, names: Sequence[str], rows: Floats) -> list[tuple
     scores = segments @ rows.T
     none = names.index(NONE)
     scores[:, none] = np.maximum(scores[:, none], 0) + _MARGIN
-    shares = softmax(_SHARPNESS * scores, axis=1)
+    shares = scipy.special.softmax(_SHARPNESS * scores, axis=1)
     return [(names[row.argmax()], float(row.max())) for row in shares]

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+import scipy
 
 from analysis.axes.spectra import Doubles
 from analysis.encoder.base import Floats, unit
@@ -55,9 +54,12 @@ def weights(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
     signs = np.where(list(is_high.values()), 1, -1)
 
     def loss(tried: Doubles) -> float:
-        return float(((tried - _PRIOR) ** 2).sum() / 2 - log_expit(signs * (rows @ tried)).sum())
+        return float(
+            ((tried - _PRIOR) ** 2).sum() / 2
+            - scipy.special.log_expit(signs * (rows @ tried)).sum()
+        )
 
-    return np.asarray(minimize(loss, _PRIOR).x)
+    return np.asarray(scipy.optimize.minimize(loss, _PRIOR).x)
 
 
 def scores(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
@@ -65,7 +67,7 @@ def scores(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
 
     def scored(known: Mapping[int, bool]) -> Doubles:
         *own, intercept = weights(features, known)
-        return np.asarray(expit(features @ own + intercept))
+        return np.asarray(scipy.special.expit(features @ own + intercept))
 
     found = scored(is_high)
     for book in is_high:

@@ -146,7 +146,7 @@ def read_trajectories(
     axes, smoother = axes_of(question, findings), smoother_of(question)
     binary = Func("scores", function="array_send", output_field=BinaryField())
     arcs = Arc.objects.filter(book__in=books, axis__in=axes).annotate(binary=binary)
-    stored = {}
+    stored: dict[int, np.ndarray] = {}
     rows = arcs.values_list("book", "axis", "binary").iterator(chunk_size=200)
     for book_id, own in groupby(rows, key=lambda row: row[0]):
         by_axis = {axis: np.frombuffer(data, _SENT, offset=20)["value"] for _, axis, data in own}

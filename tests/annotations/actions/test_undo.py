@@ -37,7 +37,7 @@ CHANGES = {
     "speaker": lambda b, user: label_speaker(b, at(b, "crumbs"), "The Tide", user=user),
     "no speech": lambda b, user: label_speaker(b, at(b, "crumbs"), "_not_speech", user=user),
     "exchange": lambda b, user: label_speakers(
-        b, [(at(b, "crumbs"), Answer.GROUP), (at(b, "Flags hung"), "Tom")], user=user
+        b, [(at(b, "crumbs"), Answer.GROUP), (at(b, "little burnt"), "Tom")], user=user
     ),
     "gender": lambda b, user: cast.label_gender(who(b, "Tom"), "female", user=user),
     "author": lambda b, user: cast.label_author_gender(b, "other", user=user),

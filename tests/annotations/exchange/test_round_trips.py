@@ -13,6 +13,7 @@ from annotations.actions.carry_labels import carry_labels
 from annotations.actions.import_cast import import_cast
 from annotations.actions.import_labels import import_labels
 from annotations.actions.speakers import label_speaker
+from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.actions.team import assign
 from annotations.actions.undo import undo
 from annotations.models import Character, Label
@@ -47,6 +48,8 @@ def label_everything(book, annotator, curator):
     cast.label_type(who(book, "Skipper"), "VEH", user=annotator)
     cast.set_narrator(book, mother, user=annotator)
     cast.label_author_gender(book, "female", user=curator)
+    label_structure(book, book.segments.last().span, "victory", user=annotator)
+    label_concept(book, "low", user=curator)
     assert {label.kind for label in book.labels.standing()} == set(Label.Kind.values)
 
 

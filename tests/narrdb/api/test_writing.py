@@ -6,6 +6,7 @@ from django.test import Client
 from rest_framework.authtoken.models import Token
 
 from annotations.actions.team import assign
+from annotations.labelling.structure import concepts
 from annotations.models import Edit
 from narrdb.api.label_kinds import KINDS
 from tests.books import make_user, who
@@ -25,12 +26,12 @@ def at(row):
     return {"start_char": row.start_char, "end_char": row.end_char}
 
 
-def test_every_kind_of_label_comes_into_force(client, post, book, annotator):
+def test_every_kind_of_label_comes_into_force(client, post, book, annotator, curator):
     used = set()
 
-    def label(kind, **body):
+    def label(kind, user=annotator, **body):
         used.add(kind)
-        response = post(annotator, kind=kind, **body)
+        response = post(user, kind=kind, **body)
         assert response.status_code == 201, response.json()
         return response.json()
 
@@ -76,13 +77,19 @@ def test_every_kind_of_label_comes_into_force(client, post, book, annotator):
     start = book.text.index(" ", later.start_char) + 1
     label("quotation", **at(later), value="move", new_start_char=start, new_end_char=later.end_char)
     assert book.quotations.filter(start_char=start, end_char=later.end_char).exists()
+    label("structure", **at(book.segments.first()), value="Victory")
+    assert book.segments.first().category == "victory"
+    label("concept", curator, value="high")
+    assert concepts([book])[book.pk] == "high"
     assert used == set(KINDS)
 
     url, edits = f"/api/v1/edits/?book={book.slug}&user=annotator&limit=5", []
     while url:
         page = client.get(url).json()
         edits, url = edits + page["results"], page["next"]
-    assert [edit["id"] for edit in edits] == list(Edit.objects.values_list("pk", flat=True))
+    assert [edit["id"] for edit in edits] == [
+        edit.pk for edit in Edit.objects.filter(user=annotator)
+    ]
     assert [edit["undone_by"] for edit in edits if edit["undone_by"]] == [undoing["id"]]
 
 

@@ -7,6 +7,7 @@ from analysis.errors import UserError
 from annotations.actions.books import set_form, set_language
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
+from narrdb.pipeline.plan import STAGES
 from tests.books import rerun, turn_saying
 
 pytestmark = pytest.mark.django_db
@@ -48,7 +49,7 @@ def test_a_script_from_start_to_finish(tmp_path, annotator, name, text, form):
     scripted = [(speaker, "script") for speaker, _ in LINES]
     assert (book.form, book.status, speakers(book)) == (form, "queued", scripted)
     assert speakers(rerun(book)) == scripted
-    assert book.runs.filter(status="done").count() == 5
+    assert book.runs.filter(status="done").count() == len(STAGES)
     assert book.arcs.exists()
     assert not book.turns.filter(vector__isnull=True).exists()
     assert not book.turns.filter(review_rank__isnull=False).exists()

@@ -1,5 +1,6 @@
 """Training and evaluation on a sliver of the corpora, with short schedules."""
 
+import csv
 import json
 from functools import partial
 
@@ -9,6 +10,7 @@ from django.core.management import call_command
 from analysis.errors import UserError
 from analysis.learning.fitting import Schedule
 from analysis.learning.weights import Weights, shipped
+from analysis.models import MODEL_NAMES
 from analysis.workshop import recipes
 from annotations.actions.speakers import label_speaker
 from annotations.models import TrainedModel
@@ -17,12 +19,16 @@ from tests.books import rerun
 
 @pytest.fixture
 def run(db, shared, tmp_path, monkeypatch, capsys):
-    for folder in ("pdnc", "litbank/coref"):
+    for folder in ("pdnc", "litbank/coref", "emobank"):
         (tmp_path / folder).mkdir(parents=True)
     links = ["pdnc/DaisyMiller", "pdnc/WinnieThePooh", "litbank/events", "litbank/quotations"]
     excerpts = sorted((shared / "data/litbank/coref").iterdir())[:10]
     for link in [*links, *(f"litbank/coref/{file.name}" for file in excerpts)]:
         (tmp_path / link).symlink_to(shared / "data" / link)
+    with (shared / "data/emobank/emobank.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file))[::40]
+    with (tmp_path / "emobank/emobank.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
     short = {"schedule": Schedule(epochs=1, batch_size=4, rate=1e-3)}
     for name, options in [
         ("train_tagger", short),
@@ -40,7 +46,7 @@ def run(db, shared, tmp_path, monkeypatch, capsys):
 
 def test_worse_weights_are_not_adopted(run):
     trials = [json.loads(line) for line in run("train").splitlines()]
-    assert [trial["model"] for trial in trials] == ["mentions", "coreference", "speakers"]
+    assert [trial["model"] for trial in trials] == list(MODEL_NAMES)
     assert all(trial["score"] < trial["score_before"] for trial in trials)
     assert not TrainedModel.objects.exists()
 
@@ -74,7 +80,8 @@ def test_better_weights_are_adopted_and_can_be_dropped(run, book, annotator):
 
 def test_evaluation_prints_every_figure(run):
     figures = json.loads(run("evaluate", "--split", "held-back"))
-    assert list(figures) == ["quotations", "mentions", "coreference", "speakers"]
+    assert " ".join(figures) == "quotations mentions coreference speakers networks emotion"
+    assert figures["emotion"]["pdnc"]["novels"] == 2
     speakers = figures["speakers"]
     assert list(speakers["no_cast"]["novels"]) == ["DaisyMiller"]
     assert 0 < speakers["window_baseline"] < speakers["no_cast"]["accuracy"]

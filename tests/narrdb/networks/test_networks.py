@@ -122,7 +122,9 @@ def test_headings_that_are_people_shots_or_the_same(db, tmp_path):
         "".join(f"{one}\n\nADA\nPass the salt.\n\n" for one in scenes)
     )
     film = add_book(read_path(tmp_path / "film.fountain")).book
-    assert {pair.lower(): n for pair, n in edges(film, "narrative").items()} == {"ada + ada's": 3}
+    assert edges(film, "narrative")["ADA'S + Ada"] == 3
+    assert list(film.entities.exclude(type="PER").values_list("name", flat=True)) == ["ADA'S"]
+    assert not film.mentions.filter(text__contains="\n").exists(), "a heading ran into a cue"
     assert Reading(film).tokens.among(["ada"]).sum() == 1, "only the heading's, and no cue"
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from analysis.spans import Span
 from annotations.actions.cast import label_gender, merge_all, rename
+from annotations.actions.import_cast import import_cast
 from annotations.actions.recording import recording
 from annotations.actions.speakers import label_speaker, label_speakers
 from annotations.actions.team import assign
@@ -36,7 +37,8 @@ def undo_receipt(client, book, response):
 
 
 def test_each_change_to_a_character_is_in_force_and_can_be_undone(client, book, annotator):
-    ann, _ = add_speakers(book, annotator, "Mrs. O’Hara", "Zed")
+    import_cast(book, "name\nMrs. O’Hara\nZed".encode(), user=annotator)
+    ann = who(book, "Mrs. O’Hara")
     client.force_login(annotator)
     cast = f"/books/{book.slug}/characters/"
 

@@ -63,7 +63,7 @@ def test_a_burst_of_labels_is_one_rerun_of_the_speakers(book, annotator):
 
     analyse(book.pk)
     analyse(book.pk)
-    assert results(book) == before | {"speakers": 2}
+    assert results(book) == before | {"speakers": 2, "emotion": 2, "networks": 2}
     assert ids(book) == rows
     assert [turn.speaker.name for turn in book.turns.all()[:3]] == ["The Tide"] * 3
     assert book.runs.get(stage="speakers").inputs["labels"]["last"] == label.pk

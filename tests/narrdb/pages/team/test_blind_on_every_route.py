@@ -91,6 +91,8 @@ def shape(address):
     """Links that differ only in their numbers lead to the same kind of page."""
     parts = urlsplit(address)
     query = [(key, "" if "__" in key else value) for key, value in parse_qsl(parts.query)]
+    if figure := dict(query).get("figure"):
+        query = [("figure", figure)]
     return re.sub(r"\d+", "0", f"{parts.path} {sorted(query)}")
 
 
@@ -102,7 +104,8 @@ def showing_the_secret(client, starts):
         if SECRET.casefold() in text.casefold():
             yield address
         for link in re.findall(r'(?:href|hx-get)="((?:\?|/(?!/|static/))[^"#]*)', text):
-            target = urljoin(address, html.unescape(link))
+            # A figure is drawn from its data, which is quicker to fetch and can be searched.
+            target = urljoin(address, re.sub(r"[&?]image=\w+$", "", html.unescape(link)))
             if shape(target) not in seen:
                 seen.add(shape(target))
                 links.append(target)
