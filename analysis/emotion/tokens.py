@@ -1,6 +1,7 @@
 """A text as paper 001 counts it: lower-case words, and runs of punctuation."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from analysis.spans import Span
 
-_TOKEN = re.compile(r"[^\W_]+|(?:[^\w\s]|_)+")
+# An accent may be saved as a mark after its letter.
+_TOKEN = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|(?:[^\w\s]|_)+")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Tokens:
 
     @cached_property
     def is_word(self) -> NDArray[np.bool_]:
-        return np.array([form.isalnum() for form in self.vocabulary], dtype=bool)[self.ids]
+        return np.array([form[0].isalnum() for form in self.vocabulary], dtype=bool)[self.ids]
 
     def among(self, forms: Iterable[str]) -> NDArray[np.bool_]:
         return np.isin(self.ids, [self.vocabulary.get(form, -1) for form in forms])
@@ -57,4 +59,4 @@ def as_key(entry: str) -> str:
 
 
 def _folded(form: str) -> str:
-    return form.lower().replace("’", "'")
+    return unicodedata.normalize("NFC", form).lower().replace("’", "'")

@@ -11,7 +11,7 @@ from analysis.emotion.alignment import aligned, all_correlations, correlation
 from analysis.emotion.comparisons import fences, t_test, two_way_anova
 from analysis.emotion.dynamics import METRICS, metrics, polar, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, WordList, built_in
-from analysis.emotion.tokens import tokenize
+from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import find_voices
 from analysis.spans import Span
 
@@ -86,7 +86,13 @@ def test_tokens_are_words_and_runs_of_punctuation():
     assert [forms[i] for i in tokens.ids] == ["“_", "oh", "_", "😀—", "don", "'", "t", "!”", "été"]
 
 
-@given(st.text("ab É’.\r\n😀_"))
+def test_an_accent_counts_alike_however_it_is_saved():
+    assert (
+        tokens_of("Été E\u0301te\u0301").vocabulary == {as_key("e\u0301te\u0301"): 0} == {"été": 0}
+    )
+
+
+@given(st.text("ab É’.\r\n😀_\u0301"))
 def test_tokens_cover_all_but_white_space(text):
     tokens = tokens_of(text)
     pieces = [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
