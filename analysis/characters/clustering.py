@@ -44,7 +44,20 @@ def clash(ties: Ties, first: Person, second: Person) -> bool:
     allowed = _CHANCE_CLASHES + ties.answered.between(first, second) / 4
     if apart > allowed and (_is_short_for(first, second) or _is_short_for(second, first)):
         apart /= _SAME_WORDS
-    return apart > allowed and apart > allowed + _CLASH_RATE * ties.shared_scenes(first, second)
+    if apart <= allowed:
+        return False
+    if _is_junior_to(first, second) or _is_junior_to(second, first):
+        return True
+    return apart > allowed + _CLASH_RATE * ties.shared_scenes(first, second)
+
+
+def _is_junior_to(junior: Person, senior: Person) -> bool:
+    """Whether the narrator keeps saying "Mr. Tom Grey", as if to tell him from "Mr. Grey"."""
+    if senior.givens or not senior.surnames.keys() & junior.surnames.keys():
+        return False
+    titles = senior.titles
+    in_full = (e for e in junior.appellations if e.name.title in titles and len(e.name.parts) > 1)
+    return sum(each.narrated for each in in_full) >= _RARE
 
 
 def _is_short_for(short: Person, full: Person) -> bool:

@@ -27,6 +27,8 @@ def display_name(appellations: Sequence[Appellation]) -> str:
         if len(each) >= max(_COMMON_ENOUGH * total, 1 + (total > _FEW))
         and set(usual.name.parts) <= set(each.name.parts)
         and (usual.takes_article or not each.takes_article)
+        # Beside "Mrs. Grey", a rare "Ada Grey" may well be her daughter.
+        and (usual.name.title != "mrs" or each.name.title or _FEW * len(each) > total)
     ]
     parts = max(fuller or [usual], key=_fitness).name.parts
     alike = [each for each in names if each.name.parts == parts]

@@ -162,6 +162,17 @@ def test_a_name_that_was_first_taken_for_a_noun():
     assert find_cast(evidence, turns, Constraints()).owners.tolist() == [0, 0, 0]
 
 
+@pytest.mark.parametrize(("full", "people"), [("Mr. Tom Grey", 2), ("Tom Grey", 1)])
+def test_a_title_with_a_given_name_marks_the_younger_brother(full, people):
+    story = each_walked(*[full, "Mr. Grey"] * 40) + f"\n[Mr. Grey] saw [{full}]." * 3
+    assert len(groups(story)) == people
+
+
+def test_a_wife_is_not_shown_under_a_rare_given_name():
+    story = each_walked(*["Mrs. Grey"] * 60, "Ada Grey", "Ada Grey")
+    assert dict(owners(story))["Mrs. Grey"] == "Mrs. Grey"
+
+
 def test_a_stray_title_does_not_part_two_names():
     story = each_walked(*["Henry Grey", "Mr. Grey"] * 30, "Sir Henry")
     assert dict(owners(story))["Mr. Grey"] == "Henry Grey"
