@@ -1,14 +1,16 @@
 """How well the conversation network's weights agree with those of PDNC's annotators."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
 from analysis.characters.constraints import Constraints
+from analysis.corpora.pdnc import Novel
 from analysis.models import Models
 from analysis.networks.contacts import Said, conversation
 from analysis.speakers.attributing import attribute
+from analysis.speakers.lessons import imported_cast
 from analysis.speakers.scoring import mark
 from analysis.statistics import spearman
 from analysis.workshop.corpus import ReadNovel
@@ -17,10 +19,19 @@ Pairs = Counter[frozenset[str]]
 
 
 def network_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+    return {
+        "no_cast": _agreement(novels, models, lambda _: Constraints()),
+        "with_cast": _agreement(novels, models, imported_cast),
+    }
+
+
+def _agreement(
+    novels: Sequence[ReadNovel], models: Models, given: Callable[[Novel], Constraints]
+) -> dict[str, Any]:
     """Spearman's rho over the true edges, and over all that either has. A missing one weighs 0."""
     found = {}
     for novel in novels:
-        true, guessed = weights_of(novel, models)
+        true, guessed = weights_of(novel, given(novel.gold), models)
         found[novel.gold.name] = {
             name: spearman([true[pair] for pair in pairs], [guessed[pair] for pair in pairs]) or 0
             for name, pairs in (("true_edges", list(true)), ("all_edges", list(true + guessed)))
@@ -31,9 +42,9 @@ def network_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, An
     return means | {"novels": found}
 
 
-def weights_of(novel: ReadNovel, models: Models) -> tuple[Pairs, Pairs]:
+def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tuple[Pairs, Pairs]:
     """The true network and the model's, whose characters are matched as speakers are."""
-    attribution = attribute(novel.evidence, novel.turns, Constraints(), models)
+    attribution = attribute(novel.evidence, novel.turns, constraints, models)
     mapping = mark(novel.gold, novel.turns, attribution.speaker_names()).mapping
     true_names = {found: true for true, found in mapping.items()}
     names = [true_names.get(one.name, f"?{one.name}") for one in attribution.characters]
