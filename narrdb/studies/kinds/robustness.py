@@ -116,7 +116,7 @@ def _read_again(
             scores[str(tokens)] = directions @ np.array(vectors * (1 + (len(vectors) == 1))).T
         for name, one in scores.items():
             found.setdefault(name, []).append(one)
-    findings.left_out("of tf-idf, as in none of the sampled books", absent)
+    findings.left_out("of tf-idf, as in none of the sampled books", sorted(set(absent)))
     return found
 
 
