@@ -15,8 +15,8 @@ Ranking = list[tuple[int, float]]
 
 # The most that pgvector allows for `hnsw.ef_search`.
 MAX_RESULTS = 1000
-# pgvector's default of 40 misses many true neighbours in a large corpus.
-CANDIDATES = 200
+# Among a million chunks, 300 or fewer find under 95% of the ten true neighbours.
+CANDIDATES = 400
 # The index filters after choosing its candidates. So few rows are quicker to scan, and exact.
 _FEW_ROWS = 40_000
 _FUSION_OFFSET = 60  # as in Cormack, Clarke and Büttcher (2009)
