@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+from analysis.languages import DEFAULT, Language
 from analysis.learning.weights import Weights, shipped
 
 
@@ -13,8 +14,8 @@ class Models:
     emotion: Weights
 
     @classmethod
-    def shipped(cls) -> "Models":
-        return cls(*map(shipped, MODEL_NAMES))
+    def shipped(cls, language: Language = DEFAULT) -> "Models":
+        return cls(*(shipped(name, language) for name in MODEL_NAMES))
 
 
 MODEL_NAMES = tuple(field.name for field in fields(Models))

@@ -32,7 +32,7 @@ def key_states(words: Words, mentions: Mentions, block: Block) -> NDArray[np.flo
 class Ranker(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.project = nn.Linear(len(LAYERS) * _STATE_SIZE, _WORD_SIZE)
+        self.project = nn.Linear(LAYERS * _STATE_SIZE, _WORD_SIZE)
         self.combine = nn.Linear(_KEY_WORDS * _WORD_SIZE, _MENTION_SIZE)
         self.mention_features = Categories(
             MENTION_FEATURES, _MENTION_SIZE, dropout=_CATEGORY_DROPOUT

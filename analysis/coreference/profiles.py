@@ -10,7 +10,7 @@ from analysis.characters.genders import word_femaleness
 from analysis.characters.titles import standard_title
 from analysis.coreference.pronouns import FAMILIES, HE, ME, SHE, THEY, WE, YOU, pronoun_families
 from analysis.mentions.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
-from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.quotations.turns import Turn
 from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, TAG, TAGS, Words
 

@@ -11,7 +11,7 @@ from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
 from analysis.syntax.words import Words
 
-_INPUTS = (len(LAYERS), 384)
+_INPUTS = (LAYERS, 384)
 _WIDTH = 96
 _REACH = 5  # words seen at once, so that "not at all happy" is one pattern
 # EmoBank's ratings lie close to its neutral, so the network works in steps of this size.

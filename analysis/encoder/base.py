@@ -1,5 +1,6 @@
 """What the int8 and the reference encoder have in common."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,14 +12,13 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks
+from analysis.languages import DEFAULT
 from analysis.spans import Span
 
 Floats = NDArray[np.float32]
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-# The layers whose token states are given out: the embeddings, the middle and the last.
-LAYERS = (0, 3, 6)
-_LONGEST_TEXT = 256  # word pieces; where sentence-transformers cuts this model's input
+ENGLISH = DEFAULT.encoder
+LAYERS = 3  # whose token states are given out
 _CHUNKS_AT_ONCE = 32  # keeps every core busy, in 20 MB of token states
 
 
@@ -31,6 +31,11 @@ class EncodedChunk:
     @property
     def span(self) -> Span:
         return self.pieces.span
+
+
+def kept_layers(depth: int) -> tuple[int, ...]:
+    """The embeddings, the middle layer and the last."""
+    return 0, depth // 2, depth
 
 
 def unit(vectors: NDArray[np.floating]) -> Floats:
@@ -48,6 +53,8 @@ class Encoder(ABC):
         # A book that prints "[SEP]" means those five characters.
         self.tokenizer.encode_special_tokens = True
         self._start, self._end = self.tokenizer.encode("").ids
+        settings = json.loads((folder / "sentence_bert_config.json").read_text(encoding="utf-8"))
+        self._longest = settings["max_seq_length"]  # where sentence-transformers cuts its input
 
     @property
     @abstractmethod
@@ -72,7 +79,7 @@ class Encoder(ABC):
         for first in range(0, len(texts), _CHUNKS_AT_ONCE):
             batch = list(texts[first : first + _CHUNKS_AT_ONCE])
             encodings = self.tokenizer.encode_batch(batch, add_special_tokens=False)
-            inputs = [self._marked(encoding.ids[: _LONGEST_TEXT - 2]) for encoding in encodings]
+            inputs = [self._marked(encoding.ids[: self._longest - 2]) for encoding in encodings]
             vectors.extend(map(_pooled, self._forward(inputs)))
         return np.array(vectors, dtype=np.float32)
 

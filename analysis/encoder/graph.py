@@ -13,29 +13,32 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from analysis.encoder.base import LAYERS, Floats
+from analysis.encoder.base import LAYERS, Floats, kept_layers
 
 _FUSED = "com.microsoft"
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight would overflow.
 _LARGEST_WEIGHT = 63
+# A larger vocabulary is held in half precision, which saves a multilingual model 190 MB.
+_LARGE_VOCABULARY = 100_000
 
 
 def int8_graph(folder: Path) -> ModelProto:
-    """A graph from `ids` and `positions` to the states of LAYERS."""
+    """A graph from `ids` and `positions` to the states of the kept layers."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     bert = _Bert(config, load_file(folder / "model.safetensors"))
     states = [bert.embeddings()]
     for layer in range(config["num_hidden_layers"]):
         states.append(bert.layer(states[-1], layer))
     axis = bert.constant(np.array([2]))
-    columns = [bert.node("Unsqueeze", states[layer], axis) for layer in LAYERS]
+    kept = kept_layers(config["num_hidden_layers"])
+    columns = [bert.node("Unsqueeze", states[layer], axis) for layer in kept]
     output = bert.node("Concat", *columns, axis=2)
 
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
         for name in ("ids", "positions")
     ]
-    shape = [1, "tokens", len(LAYERS), config["hidden_size"]]
+    shape = [1, "tokens", LAYERS, config["hidden_size"]]
     outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)]
     return helper.make_model(
         helper.make_graph(bert.nodes, "encoder", inputs, outputs, bert.constants),
@@ -68,8 +71,10 @@ class _Bert:
             self.weights[f"embeddings.{kind}_embeddings.weight"]
             for kind in ("word", "position", "token_type")
         )
+        table = words.astype(np.float16) if len(words) > _LARGE_VOCABULARY else words
+        rows = self.node("Gather", self.constant(table), "ids")
         return self.add_and_normalise(
-            self.node("Gather", self.constant(words), "ids"),
+            self.node("Cast", rows, to=TensorProto.FLOAT),
             self.node("Gather", self.constant(positions + types[0]), "positions"),
             "embeddings",
         )

@@ -9,7 +9,7 @@ from sentence_transformers import SentenceTransformer
 from torch.nn.utils.rnn import pad_sequence
 from transformers.utils.logging import disable_progress_bar
 
-from analysis.encoder.base import LAYERS, Encoder, Floats
+from analysis.encoder.base import Encoder, Floats, kept_layers
 from analysis.encoder.hub import model_folder
 
 
@@ -35,5 +35,6 @@ class ReferenceEncoder(Encoder):
             attention_mask=mask.to(device),
             output_hidden_states=True,
         ).hidden_states
-        states = torch.stack([hidden[layer] for layer in LAYERS], dim=2).float().cpu().numpy()
+        kept = [hidden[layer] for layer in kept_layers(len(hidden) - 1)]
+        states = torch.stack(kept, dim=2).float().cpu().numpy()
         return [padded[: len(ids)] for padded, ids in zip(states, inputs, strict=True)]

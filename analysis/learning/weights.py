@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
+from analysis.languages import DEFAULT, Language
+
 if TYPE_CHECKING:
     from torch import nn
 
@@ -49,5 +51,5 @@ class Weights:
 
 
 @cache
-def shipped(model: str) -> Weights:
-    return Weights((SHIPPED / f"{model}.safetensors").read_bytes())
+def shipped(model: str, language: Language = DEFAULT) -> Weights:
+    return Weights((SHIPPED / language.code / f"{model}.safetensors").read_bytes())

@@ -50,7 +50,7 @@ class Batch:
 class Tagger(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.project = nn.Linear(len(LAYERS) * _STATE_SIZE, _INPUT_SIZE)
+        self.project = nn.Linear(LAYERS * _STATE_SIZE, _INPUT_SIZE)
         self.word_features = Categories(WORD_FEATURES, _INPUT_SIZE)
         self.lower = BiLSTM(_INPUT_SIZE, CONTEXT_SIZE)
         self.upper = BiLSTM(CONTEXT_SIZE, CONTEXT_SIZE)

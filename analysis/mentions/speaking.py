@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
-from analysis.quotations.speech_verbs import TAG_VERBS
+from analysis.languages.english.speech import TAG_VERBS
 from analysis.speakers.layout import Layout
 from analysis.syntax.words import DEPENDENCY, TAG, Words
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analysis.languages import DEFAULT, Language
 from analysis.quotations.handovers import hands_over
 from analysis.quotations.letters import written_passages
 from analysis.quotations.passages import Passage, find_passages
@@ -11,7 +12,7 @@ from analysis.quotations.turns import Turn
 from analysis.spans import Span
 
 
-def find_turns(text: str, body: Span) -> list[Turn]:
+def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn]:
     """The body's turns of speech, in order and disjoint."""
     return [
         Turn(tuple(stretch for passage in group for stretch in passage.stretches))

@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.quotations.speech_verbs import SPEECH_VERBS, TAG_VERBS
+from analysis.languages.english.speech import SPEECH_VERBS, TAG_VERBS
 from analysis.spans import Span
 
 # The stop after a title or an initial ends no sentence.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import FORMS, PER, PRONOUN
-from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.speakers.layout import Indices, Layout
 from analysis.speakers.tags import Tags
 from analysis.speakers.vocabulary import ENDINGS, NEIGHBOURS, PRONOUNS, VERBS

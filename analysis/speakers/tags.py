@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import NAME, PER
-from analysis.quotations.speech_verbs import SPEECH_VERBS
+from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.speakers.layout import Indices, Layout
 from analysis.syntax.words import DEPENDENCY, TAG
 

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from analysis.languages import ENGLISH, LANGUAGES, profile
 from analysis.learning.weights import Weights, shipped
 from analysis.models import MODEL_NAMES, Models
 from annotations.models import TrainedModel
@@ -11,37 +12,44 @@ if TYPE_CHECKING:
     from analysis.encoder.base import Encoder
 
 
-def encoder() -> "Encoder":
+def encoder(language: str = ENGLISH) -> "Encoder":
     from analysis.encoder.loading import load_encoder
 
-    return load_encoder()
+    return load_encoder(profile(language).encoder)
 
 
-def fetch_models() -> None:
+def fetch_models(language: str = ENGLISH) -> None:
     """Fill the download cache, so that analysis needs no network."""
     from analysis.downloads.spacy_models import spacy_model
-    from analysis.syntax.parsing import SPACY_MODEL
 
-    encoder()
-    spacy_model(SPACY_MODEL)
+    encoder(language)
+    spacy_model(profile(language).parser)
 
 
-def digests(*names: str) -> dict[str, str]:
+def stored_name(name: str, language: str) -> str:
+    return f"{language}/{name}"
+
+
+def digests(*names: str, language: str = ENGLISH) -> dict[str, str]:
     """Which weights these models have: the user's own, or else the shipped ones."""
     own = dict(TrainedModel.objects.values_list("name", "digest"))
-    return {name: own.get(name) or shipped(name).digest for name in names}
+    return {
+        name: own.get(stored_name(name, language)) or shipped(name, profile(language)).digest
+        for name in names
+    }
 
 
-def models() -> Models:
+def models(language: str = ENGLISH) -> Models:
     import torch
 
     from analysis.encoder.loading import usable_threads
 
     torch.set_num_threads(usable_threads())
-    return Models(**{name: _weights(name, one) for name, one in digests(*MODEL_NAMES).items()})
+    in_use = digests(*MODEL_NAMES, language=language)
+    return Models(**{name: _weights(name, language, one) for name, one in in_use.items()})
 
 
-@lru_cache(maxsize=len(MODEL_NAMES))
-def _weights(name: str, digest: str) -> Weights:
-    own = TrainedModel.objects.filter(name=name, digest=digest).first()
-    return Weights(bytes(own.data)) if own else shipped(name)
+@lru_cache(maxsize=len(MODEL_NAMES) * len(LANGUAGES))
+def _weights(name: str, language: str, digest: str) -> Weights:
+    own = TrainedModel.objects.filter(name=stored_name(name, language), digest=digest).first()
+    return Weights(bytes(own.data)) if own else shipped(name, profile(language))

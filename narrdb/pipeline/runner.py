@@ -79,7 +79,7 @@ def _run(
                 finished=timezone.now(),
                 seconds=time.perf_counter() - began,
                 inputs=inputs,
-                provenance=stage.provenance(),
+                provenance=stage.provenance(book),
             )
     except OutdatedError:
         _update(run, status=StageRun.Status.WAITING, attempts=0)

@@ -36,7 +36,7 @@ class Stage(ABC, Generic[Result]):
         """The models and settings that the result depends on, without loading any."""
         return {}
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self, book: Book) -> dict[str, Any]:
         """How this process computes, where another way would do as well."""
         return {}
 

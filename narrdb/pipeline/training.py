@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from analysis.languages import LANGUAGES
+from analysis.languages import ENGLISH
 from annotations.actions.books import retry_all
 from annotations.arrays import load_evidence
 from annotations.models import Book, Label, TrainedModel
 from narrdb.pipeline.dialogue import labelled_dialogue
+from narrdb.pipeline.models import stored_name
 
 if TYPE_CHECKING:
     from analysis.speakers.training import Lesson
     from analysis.workshop.recipes import Trial
 
 
-def own_lessons() -> Iterator["Lesson"]:
+def own_lessons(language: str = ENGLISH) -> Iterator["Lesson"]:
     """One for each analysed book in which people have labelled speakers."""
     from analysis.speakers.lessons import labelled_lesson
 
     books = Book.objects.filter(
         status=Book.Status.READY,
         form=Book.Form.PROSE,
-        language__in=LANGUAGES,
+        language=language,
         labels__kind=Label.Kind.SPEAKER,
     )
     for book in books.distinct().order_by("pk"):
@@ -30,10 +31,10 @@ def own_lessons() -> Iterator["Lesson"]:
             yield labelled_lesson(load_evidence(book), list(turns.values()), constraints)
 
 
-def adopt(name: str, trial: "Trial", seed: int) -> None:
+def adopt(name: str, trial: "Trial", seed: int, language: str = ENGLISH) -> None:
     weights = trial.weights
     TrainedModel.objects.update_or_create(
-        name=name,
+        name=stored_name(name, language),
         defaults={
             "digest": weights.digest,
             "data": weights.data,
@@ -44,6 +45,6 @@ def adopt(name: str, trial: "Trial", seed: int) -> None:
     retry_all()
 
 
-def go_back_to_shipped(names: Sequence[str]) -> None:
-    TrainedModel.objects.filter(name__in=names).delete()
+def go_back_to_shipped(names: Sequence[str], language: str = ENGLISH) -> None:
+    TrainedModel.objects.filter(name__in=[stored_name(name, language) for name in names]).delete()
     retry_all()

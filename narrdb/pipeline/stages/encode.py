@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.encoder.base import ENGLISH, EncodedChunk, Floats
+from analysis.encoder.base import EncodedChunk, Floats
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.encoder.pooling import SpanSums
 from analysis.errors import UserError
 from analysis.evidence import VERSION, Arrays
+from analysis.languages import profile
 from analysis.quotations.detect import find_turns
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
@@ -41,16 +42,16 @@ class EncodeStage(Stage[Encoded]):
 
     def parameters(self, book: Book) -> dict[str, Any]:
         return {
-            "model": ENGLISH,
+            "model": profile(book.language).encoder,
             "chunk_tokens": CHUNK_TOKENS,
             "body": list(book.body),
             "form": book.form,
             "evidence": VERSION,
-            "weights": digests("mentions", "coreference", "emotion"),
+            "weights": digests("mentions", "coreference", "emotion", language=book.language),
         }
 
-    def provenance(self) -> dict[str, Any]:
-        return {"backend": encoder().backend}
+    def provenance(self, book: Book) -> dict[str, Any]:
+        return {"backend": encoder(book.language).backend}
 
     def compute(self, book: Book, progress: Progress) -> Encoded:
         from analysis.encoder_pass import read_evidence
@@ -61,7 +62,7 @@ class EncodeStage(Stage[Encoded]):
         spans, vectors = [], []
 
         def chunks() -> Iterator[EncodedChunk]:
-            for chunk in encoder().read(book.text, body):
+            for chunk in encoder(book.language).read(book.text, body):
                 spans.append(chunk.span)
                 vectors.append(chunk.vector)
                 speech.add(chunk)
@@ -70,7 +71,12 @@ class EncodeStage(Stage[Encoded]):
                 yield chunk
 
         evidence = read_evidence(
-            book.text, body, turns, chunks(), models(), lambda share: progress(_PARSING * share)
+            book.text,
+            body,
+            turns,
+            chunks(),
+            models(book.language),
+            lambda share: progress(_PARSING * share),
         )
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")
@@ -85,7 +91,8 @@ class EncodeStage(Stage[Encoded]):
         save_arrays(book, "speech", result.speech)
         save_arrays(book, "evidence", result.evidence)
         # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
-        same_model = book.runs.filter(stage=self.name, inputs__model=ENGLISH).exists()
+        model = profile(book.language).encoder
+        same_model = book.runs.filter(stage=self.name, inputs__model=model).exists()
         if same_model and list(book.chunks.values_list("start_char", "end_char")) == result.spans:
             return
         book.chunks.all().delete()

@@ -70,5 +70,5 @@ def _vector(book: Book, turn: Speech, sums: dict[Span, Floats]) -> Floats:
         pooled = np.sum([sums[stretch] for stretch in turn.stretches], axis=0)
         if pooled.any():
             return unit(pooled)
-    vector: Floats = encoder().embed([_words(book, turn)])[0]
+    vector: Floats = encoder(book.language).embed([_words(book, turn)])[0]
     return vector

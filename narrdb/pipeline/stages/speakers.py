@@ -38,7 +38,7 @@ class SpeakersStage(Stage[Attributed]):
     label_kinds = (Label.Kind.SPEAKER, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
     def parameters(self, book: Book) -> dict[str, Any]:
-        return {"weights": digests("speakers")}
+        return {"weights": digests("speakers", language=book.language)}
 
     def compute(self, book: Book, progress: Progress) -> Attributed:
         from analysis.speakers.attributing import attribute
@@ -46,7 +46,7 @@ class SpeakersStage(Stage[Attributed]):
         turns, constraints = labelled_dialogue(book)
         evidence = load_evidence(book)
         speeches = list(turns.values())
-        attribution = attribute(evidence, speeches, constraints, models())
+        attribution = attribute(evidence, speeches, constraints, models(book.language))
         attribution = add_places(attribution, evidence, constraints)
         scenes = [(section.title, setting) for section, _, setting in scenes_of(book)]
         attribution = add_settings(attribution, constraints, scenes)

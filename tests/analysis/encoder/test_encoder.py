@@ -59,7 +59,7 @@ def test_reference_is_sentence_transformers(reference):
 
 def test_int8_follows_the_reference_in_vectors_and_token_states(int8, reference):
     for fast, exact in zip(int8.read(TEXT, WHOLE), reference.read(TEXT, WHOLE), strict=True):
-        assert fast.states.shape == (len(fast.pieces), len(LAYERS), 384)
+        assert fast.states.shape == (len(fast.pieces), LAYERS, 384)
         assert fast.vector @ exact.vector > 0.97
         assert (unit(fast.states) * unit(exact.states)).sum(axis=-1).mean(axis=0).min() > 0.97
 

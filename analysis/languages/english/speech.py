@@ -1,5 +1,7 @@
 """The verbs with which a narrator attributes speech."""
 
+from analysis.languages.speech import Speech
+
 _REGULAR = """
     acknowledge acquiesce add admonish advise affirm agree allow announce answer apologise apologize
     argue ask assent assert assure bawl bellow blurt boast breathe call caution chime chuckle coax
@@ -46,3 +48,5 @@ TAG_VERBS: frozenset[str] = frozenset(
     + ["said", "says", "quoth", "began"]
     + _FRENCH.split()
 )
+
+SPEECH = Speech(verbs=SPEECH_VERBS, tag_verbs=TAG_VERBS)

@@ -1,4 +1,0 @@
-"""The languages that have models."""
-
-ENGLISH = "en"
-LANGUAGES = (ENGLISH,)

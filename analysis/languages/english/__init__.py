@@ -1,0 +1,14 @@
+"""The English profile."""
+
+from analysis.languages.english.meaning import MEANING
+from analysis.languages.english.speech import SPEECH
+from analysis.languages.profile import Language
+
+PROFILE = Language(
+    code="en",
+    name="English",
+    encoder="sentence-transformers/all-MiniLM-L6-v2",
+    parser="en_core_web_sm",
+    speech=SPEECH,
+    meaning=MEANING,
+)

@@ -1,0 +1,5 @@
+"""What search, axes and the measures of emotion need of English."""
+
+from analysis.languages.meaning import Meaning
+
+MEANING = Meaning(text_search="english")
