@@ -2,19 +2,20 @@
 
 import re
 
+from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted, without_tag
 from analysis.spans import Span
 
 _OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")
 
 
-def dashed_in(text: str, paragraph: Span) -> list[Quoted]:
+def dashed_in(text: str, paragraph: Span, speech: TagsOutside) -> list[Quoted]:
     """The paragraph's speech, without its dash and its tag."""
     dash = _OPENING_DASH.match(text, *paragraph)
     if dash is None:
         return []
-    speech = text[dash.end() : paragraph.end]
-    if "«" not in speech:
+    words = text[dash.end() : paragraph.end]
+    if "«" not in words:
         # One pair of guillemets may enclose a whole conversation, with a dash for each reply.
-        speech = speech.removesuffix("»")
-    return without_tag(text, Quoted(Span(dash.end(), dash.end() + len(speech))))
+        words = words.removesuffix("»")
+    return without_tag(text, Quoted(Span(dash.end(), dash.end() + len(words))), speech)

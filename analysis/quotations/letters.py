@@ -3,28 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from analysis.languages.speech import Speech
 from analysis.quotations.passages import Passage
-from analysis.quotations.tags import SENTENCE_END, starts_with_tag
+from analysis.quotations.tags import starts_with_tag
 from analysis.spans import Span
 
-_WRITING = re.compile(
-    r"\b(?:letters?|notes?|epistle|telegram|postscript|envelope|advertisement|inscription|"
-    r"wrote|written|(?:hand)?writing|contents|lettre|billet|écrivit)\b"
-)
-_PRESENTS = re.compile(
-    r"\b(?:as\s+follows|the\s+following|(?:ran|read|wrote)\s+thus|these\s+(?:words|lines)|"
-    r"this\s+(?:effect|purpose))\b"
-)
-_READS = re.compile(r"\b(?:read|ran|wrote|written|thus|follows)\W*$")
-_SPEAKS = re.compile(
-    r"\b(?:said|say|saying|cried|exclaim\w+|asked|added|answered|spoke|began|dit)\b"
-)
-_WRITING_TAG = re.compile(r"(?:[\w.]+ ){1,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b")
-_SALUTATION = re.compile(r"\W{0,3}(?:my\s+)?(?:dear(?:est)?|ch[eè]re?)\s", re.IGNORECASE)
-_FAREWELL = re.compile(
-    r"(?:\bYours(?:,|\s+(?:ever|\w+ly|most|very|etc|&c))|\b[Ee]ver\s+yours|&c\b|\bI\s+remain,|"
-    r"\b[Yy]our\s+(?:\w+\s+){0,3}(?:affectionate|loving|obedient|humble\s+servant))"
-)
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
 
 # The sentence or two that introduce a letter.
@@ -39,7 +22,9 @@ _LETTER_PARAGRAPH = 250
 _MOST_PARAGRAPHS = 30
 
 
-def written_passages(text: str, body: Span, passages: Sequence[Passage]) -> set[int]:
+def written_passages(
+    text: str, body: Span, passages: Sequence[Passage], speech: Speech
+) -> set[int]:
     """The indices of the passages that are writing rather than speech."""
     written: set[int] = set()
     for index, passage in enumerate(passages):
@@ -48,45 +33,49 @@ def written_passages(text: str, body: Span, passages: Sequence[Passage]) -> set[
         previous_end = passages[index - 1].span.end if index else body.start
         start = passage.span.start
         introduction = text[max(previous_end, start - _INTRODUCTION) : start]
-        if _opens_letter(text, passage, introduction):
-            written.update(range(index, _last_of_letter(text, passages, index) + 1))
+        if _opens_letter(text, passage, introduction, speech):
+            written.update(range(index, _last_of_letter(text, passages, index, speech) + 1))
     return written
 
 
-def _opens_letter(text: str, passage: Passage, introduction: str) -> bool:
-    if _WRITING_TAG.match(passage.after):
+def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech) -> bool:
+    if speech.writing.tag.match(passage.after):
         return True
-    if starts_with_tag(passage.after):
+    if starts_with_tag(passage.after, speech):
         return False
     if _POSTSCRIPT.match(text, *passage.span):
         return True
     introduction = introduction.rstrip("\"“'‘`«_—–- \t\r\n")
-    last_sentence = SENTENCE_END.split(introduction.removesuffix("."))[-1]
-    if _SPEAKS.search(last_sentence):
+    last_sentence = speech.sentence_end.split(introduction.removesuffix("."))[-1]
+    if speech.writing.speaks.search(last_sentence):
         return False
     length = passage.span.end - passage.span.start
     stands_alone = not passage.before and not passage.after
-    about_writing = bool(_WRITING.search(introduction))
+    about_writing = bool(speech.writing.topic.search(introduction))
     points_forward = not introduction.endswith((".", "!", "?"))
     signs = (
         about_writing,
-        bool(_PRESENTS.search(last_sentence) or _READS.search(last_sentence)) and points_forward,
-        stands_alone and points_forward and bool(_WRITING.search(last_sentence)),
-        not passage.before and bool(_SALUTATION.match(text, *passage.span)),
-        stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage),
+        bool(
+            speech.writing.presents.search(last_sentence)
+            or speech.writing.reads.search(last_sentence)
+        )
+        and points_forward,
+        stands_alone and points_forward and bool(speech.writing.topic.search(last_sentence)),
+        not passage.before and bool(speech.writing.salutation.match(text, *passage.span)),
+        stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage, speech),
     )
     return sum(signs) >= 2
 
 
-def _is_signed(text: str, passage: Passage) -> bool:
+def _is_signed(text: str, passage: Passage, speech: Speech) -> bool:
     start, end = passage.span
-    return _FAREWELL.search(text, max(start, end - _ENDING), end) is not None
+    return speech.writing.farewell.search(text, max(start, end - _ENDING), end) is not None
 
 
-def _last_of_letter(text: str, passages: Sequence[Passage], first: int) -> int:
+def _last_of_letter(text: str, passages: Sequence[Passage], first: int, speech: Speech) -> int:
     """Some printers close the marks at every paragraph, so a letter may be many passages."""
     last = first
-    if _WRITING_TAG.match(passages[first].after):
+    if speech.writing.tag.match(passages[first].after):
         following = passages[first + 1 : first + 2]
         last += any(p.follows_quotation and len(p.before) <= _LINE for p in following)
     block = [passages[last]]
@@ -96,7 +85,7 @@ def _last_of_letter(text: str, passages: Sequence[Passage], first: int) -> int:
             break
         block.append(passage)
 
-    signed = next((i for i, passage in enumerate(block) if _is_signed(text, passage)), None)
+    signed = next((i for i, passage in enumerate(block) if _is_signed(text, passage, speech)), None)
     taken = signed or 0
     in_heading = signed is None and all(_is_heading(text, passage) for passage in block[:1])
     for passage in block[taken + 1 :]:

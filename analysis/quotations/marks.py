@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from analysis.languages.speech import TagsOutside
 from analysis.quotations.tags import end_of_speech, resumption_of_speech, tag_follows
 from analysis.spans import Span
 
@@ -28,11 +29,6 @@ _PATTERNS = {
     STRAIGHT_SINGLE: re.compile(r"['`](?:(?<![^\W_].)|(?![^\W_]))"),
     GUILLEMETS: re.compile("[«»]"),
 }
-_ELISION = re.compile(
-    r"(?:[Tt](?:is|was|were|will|would|ain|wasn|isn|won|wouldn)|em|un|im|er|e|ee|ere|ow|ave|ad|"
-    r"ouse|ead|ome|is|n|bout|cause|cept|fore|gainst|mid|neath|pon|til|tween|twixt|spose|\d\ds?)\b"
-)
-_CLIPPED_WORD = re.compile(r"(?:s|in|\b[oidt]|\ban|\bth|\bwi|\bha|\bol|\btho|\byo|\bfo|\bmo)$")
 _BEFORE_OPENER = "([{—–-_*:\"“‘'`"
 # Titles and scare quotes, which close without punctuation, run to a few words.
 _LONGEST_PHRASE = 40
@@ -54,13 +50,13 @@ class _Role(Enum):
     CLOSES_OR_ELIDES = auto()
 
 
-def quoted_in(text: str, paragraph: Span, marks: Marks) -> list[Quoted]:
+def quoted_in(text: str, paragraph: Span, marks: Marks, speech: TagsOutside) -> list[Quoted]:
     """The paragraph's outermost quotations, in order."""
     if not _PATTERNS[marks].search(text, *paragraph):
         return []
     pairs: list[Quoted] = []
     waiting: list[int] = []
-    for offset, opens in _openers_and_closers(text, paragraph, marks):
+    for offset, opens in _openers_and_closers(text, paragraph, marks, speech):
         if opens:
             waiting.append(offset + 1)
         elif waiting:
@@ -70,50 +66,54 @@ def quoted_in(text: str, paragraph: Span, marks: Marks) -> list[Quoted]:
             pairs.append(Quoted(Span(start, offset)))
         elif not pairs:
             pairs.append(Quoted(Span(paragraph.start, offset), opened=False))
-        elif not tag_follows(text, pairs[-1].span.end, paragraph):
+        elif not tag_follows(text, pairs[-1].span.end, paragraph, speech):
             # A closing mark to spare shows that the one before it closed only something nested.
             pairs[-1] = pairs[-1]._replace(span=Span(pairs[-1].span.start, offset))
     if waiting:
-        pairs = _with_unclosed(text, paragraph, pairs, waiting[0])
+        pairs = _with_unclosed(text, paragraph, pairs, waiting[0], speech)
     if marks is GUILLEMETS:
-        # French leaves a short tag inside the marks.
-        return [piece for pair in pairs for piece in without_tag(text, pair)]
+        # Printers who use guillemets leave a short tag inside them.
+        return [piece for pair in pairs for piece in without_tag(text, pair, speech)]
     return pairs
 
 
-def without_tag(text: str, quoted: Quoted) -> list[Quoted]:
+def without_tag(text: str, quoted: Quoted, speech: TagsOutside) -> list[Quoted]:
     """The speech on either side of a tag that no marks set apart."""
     start, end = quoted.span
-    tag_start = end_of_speech(text, quoted.span)
+    tag_start = end_of_speech(text, quoted.span, speech)
     if tag_start is None:
         return [quoted]
     first = Quoted(Span(start, tag_start), opened=quoted.opened)
-    resumes = resumption_of_speech(text, Span(tag_start, end))
+    resumes = resumption_of_speech(text, Span(tag_start, end), speech)
     if resumes is None:
         return [first]
     return [first, Quoted(Span(resumes, end), closed=quoted.closed)]
 
 
-def _with_unclosed(text: str, paragraph: Span, pairs: list[Quoted], start: int) -> list[Quoted]:
+def _with_unclosed(
+    text: str, paragraph: Span, pairs: list[Quoted], start: int, speech: TagsOutside
+) -> list[Quoted]:
     """A mark left open runs to the paragraph's end, unless a tag shows where its partner was."""
     before = [pair for pair in pairs if pair.span.start < start]
     after = pairs[len(before) :]
-    if after and (end := end_of_speech(text, Span(start, after[0].span.start - 1))):
+    if after and (end := end_of_speech(text, Span(start, after[0].span.start - 1), speech)):
         return [*before, Quoted(Span(start, end)), *after]
     return [*before, Quoted(Span(start, paragraph.end), closed=False)]
 
 
-def _openers_and_closers(text: str, paragraph: Span, marks: Marks) -> Iterator[tuple[int, bool]]:
+def _openers_and_closers(
+    text: str, paragraph: Span, marks: Marks, speech: TagsOutside
+) -> Iterator[tuple[int, bool]]:
     """Each mark's offset and whether it opens, with apostrophes left out."""
     offsets = [match.start() for match in _PATTERNS[marks].finditer(text, *paragraph)]
-    roles = [_role(text, paragraph, offset, marks) for offset in offsets]
+    roles = [_role(text, paragraph, offset, marks, speech) for offset in offsets]
     depth, opened_at = 0, paragraph.start
     for offset, role, next_sure in zip(offsets, roles, _next_sure_roles(roles), strict=True):
         if role is _Role.OPENS_OR_ELIDES and (depth or next_sure is not _Role.CLOSES):
             continue
         if role is _Role.CLOSES_OR_ELIDES:
             is_phrase = offset - opened_at <= _LONGEST_PHRASE
-            clipped = _CLIPPED_WORD.search(text, max(0, offset - len("tho")), offset)
+            clipped = speech.clipped_word.search(text, max(0, offset - len("tho")), offset)
             needed_later = depth == 1 and next_sure is _Role.CLOSES
             if not depth or needed_later or (clipped and not is_phrase):
                 continue
@@ -140,12 +140,12 @@ def _next_sure_roles(roles: list[_Role]) -> list[_Role | None]:
     return following[::-1]
 
 
-def _role(text: str, paragraph: Span, offset: int, marks: Marks) -> _Role:
+def _role(text: str, paragraph: Span, offset: int, marks: Marks, speech: TagsOutside) -> _Role:
     mark = text[offset]
     before = text[offset - 1] if offset > paragraph.start else " "
     after = text[offset + 1] if offset + 1 < paragraph.end else " "
     if mark == "»" and offset == paragraph.start:
-        # French typesetters carry speech into a new paragraph with the closing mark.
+        # The closing guillemet also carries speech into a new paragraph.
         return _Role.OPENS
     if mark not in marks.closers:
         role = _Role.OPENS
@@ -154,7 +154,7 @@ def _role(text: str, paragraph: Span, offset: int, marks: Marks) -> _Role:
     else:
         role = _Role.OPENS if offset == paragraph.start else _straight_role(before, after)
     if marks in (CURLY_SINGLE, STRAIGHT_SINGLE):
-        if role is _Role.OPENS and _ELISION.match(text, offset + 1):
+        if role is _Role.OPENS and speech.elision.match(text, offset + 1):
             return _Role.OPENS_OR_ELIDES
         if role is _Role.CLOSES and before.isalnum():
             return _Role.CLOSES_OR_ELIDES

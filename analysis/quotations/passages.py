@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted
 from analysis.quotations.styles import quoted_by_paragraph
 from analysis.quotations.tags import end_of_speech, tag_follows
 from analysis.spans import Span, paragraphs, trim
 
 # With no mark to re-open it, a quotation is looked for over about a page and no further.
-_MOST_UNMARKED_PARAGRAPHS = 8
-_HEADING = re.compile(r"(?:CHAPTER|Chapter|BOOK|PART|CHAPITRE|Chapitre)\b|[IVXLC\d]+\.?$")
+MOST_UNMARKED_PARAGRAPHS = 8
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _REOPENING = re.compile(r"[_(]?[\"“'‘`«»]")
 
@@ -32,12 +32,12 @@ class Passage(NamedTuple):
         return Span(self.stretches[0].start, self.stretches[-1].end)
 
 
-def find_passages(text: str, body: Span) -> list[Passage]:
+def find_passages(text: str, body: Span, speech: TagsOutside) -> list[Passage]:
     """Everything quoted, speech or not, in order."""
     spans = paragraphs(text, body)
     worded = (
         [(trim(text, span), home) for span, home in run if _LETTER_OR_DIGIT.search(text, *span)]
-        for run in _runs(text, spans, quoted_by_paragraph(text, spans))
+        for run in _runs(text, spans, quoted_by_paragraph(text, spans, speech), speech)
     )
     runs = [run for run in worded if run]
     ends = [body.start - 1, *(run[-1][0].end for run in runs)]
@@ -50,20 +50,21 @@ def find_passages(text: str, body: Span) -> list[Passage]:
         passages.append(
             Passage(
                 stretches=tuple(span for span, _ in run),
-                before=_narration(before),
-                after=_narration(after),
+                before=bare_narration(before),
+                after=bare_narration(after),
                 follows_quotation=last_end > first_paragraph.start,
             )
         )
     return passages
 
 
-def _narration(between: str) -> str:
+def bare_narration(between: str) -> str:
+    """The text between two quotations, on one line and without their marks."""
     return " ".join(between.split()).strip("\"“”'‘’`«»_—–―- ")
 
 
 def _runs(
-    text: str, spans: Sequence[Span], quoted: Sequence[list[Quoted]]
+    text: str, spans: Sequence[Span], quoted: Sequence[list[Quoted]], speech: TagsOutside
 ) -> Iterator[list[tuple[Span, Span]]]:
     """Each quotation as a list of its stretches, each with its paragraph."""
     run: list[tuple[Span, Span]] = []
@@ -72,25 +73,29 @@ def _runs(
             run.append((paragraph, paragraph))
         for piece in quoted[index]:
             # Printers leave out the opening mark before a chapter's large first letter.
-            if not (piece.opened or run or tag_follows(text, piece.span.end, paragraph)):
+            if not (piece.opened or run or tag_follows(text, piece.span.end, paragraph, speech)):
                 continue
-            if not piece.closed and _carries_on(text, spans, quoted, index):
+            if not piece.closed and _carries_on(text, spans, quoted, index, speech):
                 run.append((piece.span, paragraph))
                 continue
-            end = None if piece.closed or run else end_of_speech(text, piece.span)
+            end = None if piece.closed or run else end_of_speech(text, piece.span, speech)
             yield [*run, (Span(piece.span.start, end or piece.span.end), paragraph)]
             run = []
 
 
 def _carries_on(
-    text: str, spans: Sequence[Span], quoted: Sequence[list[Quoted]], index: int
+    text: str,
+    spans: Sequence[Span],
+    quoted: Sequence[list[Quoted]],
+    index: int,
+    speech: TagsOutside,
 ) -> bool:
     """Whether the quotation left open in this paragraph is re-opened or closed in a later one."""
-    for later in range(index + 1, min(len(spans), index + _MOST_UNMARKED_PARAGRAPHS + 2)):
+    for later in range(index + 1, min(len(spans), index + MOST_UNMARKED_PARAGRAPHS + 2)):
         if quoted[later]:
             first = quoted[later][0]
             reopened = _REOPENING.fullmatch(text, spans[later].start, first.span.start)
             return (later == index + 1 and reopened is not None) or not first.opened
-        if _HEADING.match(text, *spans[later]):
+        if speech.heading.match(text, *spans[later]):
             break
     return False

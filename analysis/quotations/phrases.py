@@ -1,40 +1,35 @@
 """Recognise quoted words that belong to the narrator's own sentence."""
 
-import re
-
+from analysis.languages.speech import TagsInside, TagsOutside
+from analysis.quotations.insets import sounds_spoken
 from analysis.quotations.passages import Passage
 from analysis.quotations.tags import ends_with_speech_verb, has_speech_verb, starts_with_tag
 
 _SPOKEN_ENDINGS = tuple(".,!?;:-—–…")
-_NAMING = re.compile(
-    r"\b(?:the|an?|of|called|named|entitled|word|words|as|that|his|their|its|le|la|les)$"
-)
-_PARTICIPANT = re.compile(r"\b(?:I|[Mm]e|[Mm]y|[Ww]e|us|[Oo]ur|[Yy]ou|[Yy]our|thou|thee|ye)\b")
-_BACKSHIFT = re.compile(r"\b(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]t)\s+(?:had|was|were|would|could|should)\b")
-_PRESENT = re.compile(r"\b(?:is|are|has|have|does|do|will|can)\b|['’](?:s|ll|re|t)\b")
 # A shorter quotation lacks "I" and "you" by chance too often for that to mean anything.
 _SHORTEST_REPORT = 100
 # Titles and scare quotes run to a few words.
 _LONGEST_PHRASE = 50
+_LONGEST_WORD = 20
 
 
-def is_narration(text: str, passage: Passage, resumes_speech: bool) -> bool:
+def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: TagsOutside) -> bool:
     """Whether the passage is a title, a scare quote or speech reported in the third person."""
     words = text[passage.span.start : passage.span.end].strip("_*\"“”'‘’ ")
     punctuated = words.endswith(_SPOKEN_ENDINGS) or passage.after.startswith(",")
-    tagged = starts_with_tag(passage.after)
-    is_phrase = len(words) <= _LONGEST_PHRASE and not _PARTICIPANT.search(words)
+    tagged = starts_with_tag(passage.after, speech)
+    is_phrase = len(words) <= _LONGEST_PHRASE and not speech.participant.search(words)
     if text[passage.span.end + 1 : passage.span.end + 3].startswith(("--", "—")):
         punctuated = punctuated or not passage.before[-1:].isalnum()
     if not passage.before:
         opens_narration = passage.after[:1].islower() and not passage.follows_quotation
         return opens_narration and is_phrase and not punctuated and not tagged
     if not passage.before[-1].isalnum():
-        introduced = has_speech_verb(passage.before) or tagged or resumes_speech
-        return not introduced and ((is_phrase and not punctuated) or _is_reported(words))
-    if _NAMING.search(passage.before[-len(" entitled") :]):
+        introduced = has_speech_verb(passage.before, speech) or tagged or resumes_speech
+        return not introduced and ((is_phrase and not punctuated) or _is_reported(words, speech))
+    if speech.naming.search(passage.before[-_LONGEST_WORD:]):
         return not words.endswith(("!", "?")) or words[:1].islower()
-    if ends_with_speech_verb(passage.before):
+    if ends_with_speech_verb(passage.before, speech):
         return False
     if resumes_speech:
         return is_phrase and not punctuated
@@ -46,7 +41,26 @@ def _is_title(words: str) -> bool:
     return words.endswith((",", ".", ";")) and all(word[0].isupper() for word in long_words)
 
 
-def _is_reported(words: str) -> bool:
-    if len(words) < _SHORTEST_REPORT or _PARTICIPANT.search(words):
+def _is_reported(words: str, speech: TagsOutside) -> bool:
+    if len(words) < _SHORTEST_REPORT or speech.participant.search(words):
         return False
-    return len(_BACKSHIFT.findall(words)) > len(_PRESENT.findall(words))
+    return len(speech.backshift.findall(words)) > len(speech.present.findall(words))
+
+
+def is_cited(text: str, passage: Passage, speech: TagsInside) -> bool:
+    """As `is_narration`, where a colon introduces speech and its stop may follow the mark."""
+    words = text[passage.span.start : passage.span.end].strip("_* ")
+    if speech.unmarked_tag.match(f", {passage.after.lstrip(', ')}"):
+        return False
+    punctuated = words.endswith(_SPOKEN_ENDINGS)
+    is_phrase = len(words) <= _LONGEST_PHRASE and not sounds_spoken(text, passage.span, speech)
+    *_, lead_in = speech.sentence_end.split(passage.before)
+    if not lead_in.strip():
+        return is_phrase and not punctuated
+    if lead_in.endswith(":"):
+        return is_phrase and not punctuated and not has_speech_verb(lead_in, speech)
+    if len(words) >= _SHORTEST_REPORT:
+        return not sounds_spoken(text, passage.span, speech)
+    if speech.naming.search(lead_in[-_LONGEST_WORD:]) or words[:1].islower():
+        return True
+    return not ends_with_speech_verb(lead_in, speech) and (is_phrase or not punctuated)

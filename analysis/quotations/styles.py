@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analysis.languages.speech import TagsOutside
 from analysis.quotations.dashes import dashed_in
 from analysis.quotations.marks import ALL_MARKS, GUILLEMETS, Quoted, quoted_in
 from analysis.quotations.tags import tag_follows
@@ -19,24 +20,35 @@ _PHRASE_EVIDENCE = 0.1
 _SPEECH_ENDINGS = tuple(".,!?;:-—–…")
 
 
-def quoted_by_paragraph(text: str, paragraphs: Sequence[Span]) -> list[list[Quoted]]:
+def quoted_by_paragraph(
+    text: str, paragraphs: Sequence[Span], speech: TagsOutside
+) -> list[list[Quoted]]:
     """Each paragraph's quotations, read in the style that prevails around it."""
+    used = [any(mark in marks.openers for mark in speech.marks) for marks in ALL_MARKS]
     readings = [
-        [*(quoted_in(text, paragraph, marks) for marks in ALL_MARKS), dashed_in(text, paragraph)]
+        [
+            *(
+                quoted_in(text, paragraph, marks, speech) if is_used else []
+                for marks, is_used in zip(ALL_MARKS, used, strict=True)
+            ),
+            dashed_in(text, paragraph, speech),
+        ]
         for paragraph in paragraphs
     ]
     evidence = [_evidence(text, by_style) for by_style in readings]
     return [
-        _reading(text, paragraph, by_style, style)
+        _reading(text, paragraph, by_style, style, speech)
         for paragraph, by_style, style in zip(
             paragraphs, readings, _best_styles(evidence), strict=True
         )
     ]
 
 
-def _reading(text: str, paragraph: Span, by_style: list[list[Quoted]], style: int) -> list[Quoted]:
+def _reading(
+    text: str, paragraph: Span, by_style: list[list[Quoted]], style: int, speech: TagsOutside
+) -> list[Quoted]:
     """The prevailing style's reading, unless the paragraph opens with speech in another."""
-    # French prose uses guillemets and dashes side by side, whichever is commoner.
+    # Guillemets and dashes are used side by side, whichever is commoner.
     if style in (_GUILLEMETS, _DASHES):
         prevailing = by_style[_DASHES] or by_style[_GUILLEMETS]
     else:
@@ -45,7 +57,7 @@ def _reading(text: str, paragraph: Span, by_style: list[list[Quoted]], style: in
     for other in filter(None, by_style):
         first = other[0]
         leads = first.opened and first.span.start < min(starts, paragraph.start + len("-- a"))
-        if leads and tag_follows(text, first.span.end, paragraph):
+        if leads and tag_follows(text, first.span.end, paragraph, speech):
             return other
     return prevailing
 

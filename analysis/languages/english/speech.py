@@ -1,6 +1,8 @@
-"""The verbs with which a narrator attributes speech."""
+"""How English prints and attributes speech."""
 
-from analysis.languages.speech import Speech
+import re
+
+from analysis.languages.speech import TagsOutside, Writing
 
 _REGULAR = """
     acknowledge acquiesce add admonish advise affirm agree allow announce answer apologise apologize
@@ -20,11 +22,6 @@ _IRREGULAR = """
     begin begins began beginning sing sings sang singing admit admits admitted admitting
     beg begs begged begging snap snaps snapped snapping sob sobs sobbed sobbing
 """
-_FRENCH = """
-    dit dis disait dirent ajouta ajoutai ajoute cria demanda demandai demande écria écriai écrie fit
-    interrompit murmura répéta répliqua répond répondis répondit reprend repris reprit
-    ajoutait continua criait demandait écriait murmurait répétait répondait reprenait
-"""
 
 
 def _inflections(verb: str) -> tuple[str, ...]:
@@ -36,17 +33,74 @@ def _inflections(verb: str) -> tuple[str, ...]:
 
 
 SPEECH_VERBS: frozenset[str] = frozenset(
-    [form for verb in _REGULAR.split() for form in _inflections(verb)]
-    + _IRREGULAR.split()
-    + _FRENCH.split()
+    [form for verb in _REGULAR.split() for form in _inflections(verb)] + _IRREGULAR.split()
 )
 
 # The forms that mark a tag even with no quotation mark before it: "Yes, said Ada", but not
 # "Yes, tell Ada".
 TAG_VERBS: frozenset[str] = frozenset(
-    [verb for verb in SPEECH_VERBS if verb.endswith("ed")]
-    + ["said", "says", "quoth", "began"]
-    + _FRENCH.split()
+    [verb for verb in SPEECH_VERBS if verb.endswith("ed")] + ["said", "says", "quoth", "began"]
 )
 
-SPEECH = Speech(verbs=SPEECH_VERBS, tag_verbs=TAG_VERBS)
+_PAST = "|".join(sorted(TAG_VERBS))
+_NAME = r"(?:(?:Mrs?|Dr|M)\.\s+)?[A-ZÀ-Þ][\w’'-]{0,30}(?:\s+[A-ZÀ-Þ][\w’'-]{0,30}){0,2}"
+_DESCRIPTION = r"(?:the|his|her|my|an?|old|uncle|aunt)(?:\s+[\w’'-]{1,30}){1,3}?"
+
+_WRITING = Writing(
+    topic=re.compile(
+        r"\b(?:letters?|notes?|epistle|telegram|postscript|envelope|advertisement|inscription|"
+        r"wrote|written|(?:hand)?writing|contents)\b"
+    ),
+    presents=re.compile(
+        r"\b(?:as\s+follows|the\s+following|(?:ran|read|wrote)\s+thus|these\s+(?:words|lines)|"
+        r"this\s+(?:effect|purpose))\b"
+    ),
+    reads=re.compile(r"\b(?:read|ran|wrote|written|thus|follows)\W*$"),
+    speaks=re.compile(r"\b(?:said|say|saying|cried|exclaim\w+|asked|added|answered|spoke|began)\b"),
+    tag=re.compile(r"(?:[\w.]+ ){1,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b"),
+    salutation=re.compile(r"\W{0,3}(?:my\s+)?dear(?:est)?\s", re.IGNORECASE),
+    farewell=re.compile(
+        r"(?:\bYours(?:,|\s+(?:ever|\w+ly|most|very|etc|&c))|\b[Ee]ver\s+yours|&c\b|\bI\s+remain,|"
+        r"\b[Yy]our\s+(?:\w+\s+){0,3}(?:affectionate|loving|obedient|humble\s+servant))"
+    ),
+)
+
+SPEECH = TagsOutside(
+    verbs=SPEECH_VERBS,
+    tag_verbs=TAG_VERBS,
+    marks=("“", "‘", "'", "«"),
+    # The stop after a title or an initial ends no sentence.
+    sentence_end=re.compile(
+        r"(?:[!?]|\.(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\bSt\.)(?<!\b[A-HJ-Z]\.))(?!\w)"
+    ),
+    heading=re.compile(r"(?:CHAPTER|Chapter|BOOK|PART)\b|[IVXLC\d]+\.?$"),
+    unmarked_tag=re.compile(
+        rf"(?P<stop>[,!?…]_?)\s+(?=(?:{_PAST})\b"
+        rf"|(?:he|she|they|I|{_NAME}|{_DESCRIPTION})\s+(?:{_PAST})\b(?!\s+(?:that|so|it)\b))"
+    ),
+    tag_goes_on=re.compile(r"\s*(?:\w+(?:ing|ly|ant)(?<!thing)|with|who|his|her)\b"),
+    same_speaker=re.compile(
+        r"\b(?:[Hh]e|[Ss]he|I|and|[Tt]hen)\s+(?:\w+\s+)?"
+        r"(?:added|continued|resumed|pursued|went on)\b"
+    ),
+    naming=re.compile(r"\b(?:the|an?|of|called|named|entitled|word|words|as|that|his|their|its)$"),
+    participant=re.compile(r"\b(?:I|[Mm]e|[Mm]y|[Ww]e|us|[Oo]ur|[Yy]ou|[Yy]our|thou|thee|ye)\b"),
+    present=re.compile(r"\b(?:is|are|has|have|does|do|will|can)\b|['’](?:s|ll|re|t)\b"),
+    backshift=re.compile(
+        r"\b(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]t)\s+(?:had|was|were|would|could|should)\b"
+    ),
+    writing=_WRITING,
+    elision=re.compile(
+        r"(?:[Tt](?:is|was|were|will|would|ain|wasn|isn|won|wouldn)|em|un|im|er|e|ee|ere|ow|ave|ad|"
+        r"ouse|ead|ome|is|n|bout|cause|cept|fore|gainst|mid|neath|pon|til|tween|twixt|spose|"
+        r"\d\ds?)\b"
+    ),
+    clipped_word=re.compile(r"(?:s|in|\b[oidt]|\ban|\bth|\bwi|\bha|\bol|\btho|\byo|\bfo|\bmo)$"),
+    action=re.compile(r"\s*(?:He|She)\s+(?:\w+ed|took|stood|sat|went|held|drew|shook|threw)\b"),
+    new_clause=re.compile(
+        r"(?:;|\b(?:and|but|while|when|whereupon|for|to which)),?\s+(?:then\s+)?"
+        r"(?:[A-Z][a-z]|(?:the|his|her|my|another)\s)"
+    ),
+    subject=re.compile(r"\b(?:[Hh]e|[Ss]he|I|[Tt]he \w+|(?:Mrs?\. )?[A-Z][a-z]+)\b"),
+    pronouns=("he", "she", "i"),
+)
