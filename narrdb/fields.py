@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 from django import forms
 
 from analysis.errors import UserError
+from analysis.languages import PROFILES
 from analysis.reading.document import one_line
 from annotations.finding import find_book
 from annotations.models import Collection
@@ -129,6 +130,14 @@ class CollectionName(Choice):
     def __init__(self, **options: Any) -> None:
         super().__init__((), **options)
         self.choices = lambda: [("", "All books"), *collection_choices()]
+
+
+class LanguageCode(Choice):
+    """One that has models."""
+
+    def __init__(self, *, blank: str = "", **options: Any) -> None:
+        named = [(code, language.name) for code, language in PROFILES.items()]
+        super().__init__([("", blank), *named] if blank else named, required=False, **options)
 
 
 def book_slug(given: str) -> str:

@@ -4,15 +4,15 @@ import re
 from itertools import chain, zip_longest
 
 from analysis.characters.given_names import usual_femaleness
+from analysis.languages import DEFAULT, Language
 from analysis.spans import Span
 
 WORDS_A_SIDE = 10
 _REACH = 200  # characters in which those words are sought
 _WORD = re.compile(r"[^\W_]+")
-_PRONOUNS = {"she": 1.0, "he": 0.0}
 
 
-def window_gender(text: str, first: Span, following: int) -> str:
+def window_gender(text: str, first: Span, following: int, language: Language = DEFAULT) -> str:
     """By the nearest "he", "she" or given name outside a turn's first stretch of speech.
 
     `following` is where the next speech starts. The words after the stretch win a tie.
@@ -21,6 +21,6 @@ def window_gender(text: str, first: Span, following: int) -> str:
     after = _WORD.findall(text[first.end : min(following, first.end + _REACH)])
     for word in chain(*zip_longest(after[:WORDS_A_SIDE], before[:WORDS_A_SIDE], fillvalue="")):
         name = usual_femaleness(word.lower()) if word.istitle() else None
-        if (femaleness := _PRONOUNS.get(word.lower(), name)) is not None:
+        if (femaleness := language.meaning.subjects.get(word.lower(), name)) is not None:
             return "female" if femaleness else "male"
     return "unknown"

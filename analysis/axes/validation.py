@@ -2,12 +2,12 @@
 
 import csv
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from analysis.axes.projection import project, semantic_axis
 from analysis.encoder.base import Floats, unit
+from analysis.languages import DEFAULT, Language
 
 TRIALS = 1000
 
@@ -58,8 +58,8 @@ def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int =
     )
 
 
-def shipped_pairs(axis: str) -> list[tuple[str, str]]:
+def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, str]]:
     """Model-labelled, for the default axes. No sentence holds a seed word of its axis."""
-    with Path(__file__).with_name("pairs.tsv").open(encoding="utf-8") as file:
+    with language.meaning.pairs.open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [(row["positive"], row["negative"]) for row in rows if row["axis"] == axis]

@@ -9,7 +9,8 @@ from importlib.resources import files
 import numpy as np
 
 from analysis.axes.spectra import Doubles
-from analysis.emotion.tokens import Tokens, as_key
+from analysis.emotion.tokens import Tokens, as_key, is_elided
+from analysis.languages import DEFAULT, Language
 
 DIMENSIONS = ("valence", "arousal", "dominance")
 LABMT, VADER = "labmt", "vader"
@@ -26,7 +27,8 @@ class WordList:
     def values(self, tokens: Tokens) -> Doubles:
         """Tokens x dimensions, NaN where it has no entry.
 
-        The longest phrase wins, and counts at its first token: "won't" is not "won".
+        The longest phrase wins, and counts at its first token: "won't" is not "won". An elided
+        word is passed over, so that "l'amour" does not count as a stop word.
         """
         nothing = [np.nan] * len(self.dimensions)
         by_form = [self.scores.get(form, nothing) for form in tokens.vocabulary]
@@ -39,7 +41,8 @@ class WordList:
                 phrase = " ".join(forms[i] for i in tokens.ids[first : first + length])
                 if phrase in self.scores:
                     values[first : first + length] = np.nan
-                    values[first], free = self.scores[phrase], first + length
+                    values[first + is_elided(forms[tokens.ids[first]])] = self.scores[phrase]
+                    free = first + length
                     break
         return values
 
@@ -58,16 +61,17 @@ class WordList:
 
 
 @cache
-def built_in(name: str, language: str = "english") -> WordList:
+def built_in(name: str, language: Language = DEFAULT) -> WordList:
     """From its author's own package. Both give valence only."""
+    file = language.meaning.lexicons[name]
     if name == LABMT:
-        path = files("labMTsimple") / "data" / "LabMT" / f"labMT2{language}.txt"
+        path = files("labMTsimple") / "data" / "LabMT" / file
         rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()[1:]]
         entries = [(row[0], (float(row[2]) - 1) / 8) for row in rows]
     else:
-        path = files("vaderSentiment") / "vader_lexicon.txt"
+        path = files("vaderSentiment") / file
         rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()]
         entries = [(row[0], (float(row[1]) + 4) / 8) for row in rows]
     # In a novel, "8)" and ":--" are no emoticons.
     words = (entry for entry in entries if entry[0][:1].isalpha() and entry[0][-1].isalpha())
-    return WordList(DIMENSIONS[:1], {as_key(word): (score,) for word, score in words})
+    return WordList(DIMENSIONS[:1], {as_key(word, language): (score,) for word, score in words})

@@ -4,15 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.languages import DEFAULT, Language
 from analysis.spans import Span
 
 # An accent may be saved as a mark after its letter.
-_TOKEN = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|(?:[^\w\s]|_)+")
+_TOKEN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|(?:[^\w\s]|_)+"
+_SPELLINGS = str.maketrans({"’": "'", "œ": "oe"})
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Tokens:
         return np.concatenate([np.arange(0), *(np.arange(*one) for one in ranges)])
 
 
-def tokenize(text: str, body: Span) -> Tokens:
-    spans = [match.span() for match in _TOKEN.finditer(text, *body)]
+def tokenize(text: str, body: Span, language: Language = DEFAULT) -> Tokens:
+    spans = [match.span() for match in _pattern(language).finditer(text, *body)]
     printed: dict[str, int] = {}
     ids = [printed.setdefault(text[start:end], len(printed)) for start, end in spans]
     vocabulary: dict[str, int] = {}
@@ -53,10 +55,22 @@ def tokenize(text: str, body: Span) -> Tokens:
     return Tokens(starts, ends, np.array(folded, dtype=np.int64)[ids], vocabulary)
 
 
-def as_key(entry: str) -> str:
+def as_key(entry: str, language: Language = DEFAULT) -> str:
     """A lexicon's word or phrase, as its tokens with spaces between them."""
-    return " ".join(map(_folded, _TOKEN.findall(entry)))
+    return " ".join(map(_folded, _pattern(language).findall(entry)))
+
+
+def is_elided(form: str) -> bool:
+    return form[0].isalpha() and form.endswith("'")
+
+
+@cache
+def _pattern(language: Language) -> re.Pattern[str]:
+    """An elided word keeps its apostrophe: "l'" is one token, and is not the letter."""
+    if elided := "|".join(sorted(language.meaning.elisions)):
+        return re.compile(rf"(?i:{elided})['’]|{_TOKEN}")
+    return re.compile(_TOKEN)
 
 
 def _folded(form: str) -> str:
-    return unicodedata.normalize("NFC", form).lower().replace("’", "'")
+    return unicodedata.normalize("NFC", form).lower().translate(_SPELLINGS)

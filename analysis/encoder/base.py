@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks
-from analysis.languages import DEFAULT
 from analysis.spans import Span
 
 Floats = NDArray[np.float32]
 
-ENGLISH = DEFAULT.encoder
 LAYERS = 3  # whose token states are given out
 _CHUNKS_AT_ONCE = 32  # keeps every core busy, in 20 MB of token states
 

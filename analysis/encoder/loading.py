@@ -4,8 +4,9 @@ import os
 import shutil
 from functools import cache
 
-from analysis.encoder.base import ENGLISH, Encoder
+from analysis.encoder.base import Encoder
 from analysis.errors import UserError
+from analysis.languages import DEFAULT
 
 
 def usable_threads() -> int:
@@ -19,7 +20,7 @@ def usable_threads() -> int:
     return os.cpu_count() or 1
 
 
-def load_encoder(model: str = ENGLISH, backend: str = "") -> Encoder:
+def load_encoder(model: str = DEFAULT.encoder, backend: str = "") -> Encoder:
     """The encoder, loaded once per process.
 
     `backend` is int8, reference, or auto for the reference on a CUDA GPU and int8 elsewhere.

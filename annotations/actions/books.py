@@ -8,10 +8,9 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.utils.text import slugify
 
 from analysis.errors import UserError
-from analysis.languages import ENGLISH
+from analysis.languages import DEFAULT
 from analysis.reading.document import FORMS, Author, Document
 from analysis.reading.forms import reread
 from analysis.spans import Span
@@ -26,6 +25,7 @@ from annotations.actions.structure import (
 from annotations.catalogue.descriptions import describe
 from annotations.catalogue.facts import facts_of
 from annotations.models import Book, BookText, Description, Label, StageRun
+from annotations.spelling import slug_of
 
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
 _SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
@@ -153,7 +153,7 @@ def _free_slug(wanted: str, document: Document) -> str:
         if Book.objects.filter(slug=wanted).exists():
             raise UserError(f"Another book has the slug {wanted}; choose a different one.")
         return wanted
-    stem = slugify(document.title)[:_SLUG_STEM].strip("-") or "book"
+    stem = slug_of(document.title)[:_SLUG_STEM].strip("-") or "book"
     taken = set(Book.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(slug for slug in slugs if slug not in taken)
@@ -163,7 +163,7 @@ def _create(document: Document, digest: str, file_name: str, slug: str, is_sampl
     book = Book.objects.create(
         slug=slug,
         title=_fitted(document.title, "title"),
-        language=_fitted(document.language or ENGLISH, "language"),
+        language=_fitted(document.language or DEFAULT.code, "language"),
         file_name=_fitted(file_name, "file_name"),
         body_start=document.body.start,
         body_end=document.body.end,

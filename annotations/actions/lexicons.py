@@ -9,9 +9,10 @@ from django.db import transaction
 
 from analysis.emotion.lexicons import BUILT_IN
 from analysis.errors import UserError
-from analysis.languages import ENGLISH, LANGUAGES
+from analysis.languages import DEFAULT, LANGUAGES, profile
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
+from annotations.languages import in_one_language, language_name
 from annotations.models import Lexicon
 from annotations.models.emotions import LEXICON_NAME_LENGTH
 from annotations.sheets.lexicons import read_lexicon
@@ -23,11 +24,11 @@ def add_lexicon(
     name: str,
     data: bytes,
     *,
-    language: str = ENGLISH,
+    language: str = DEFAULT.code,
     scale: tuple[float, float] | None = None,
     user: User | None = None,
 ) -> Lexicon:
-    """It replaces one of the same name."""
+    """It replaces one of the same name and language."""
     require(user, "curate")
     name, language = name.strip(), language.strip().lower()
     if not re.fullmatch(rf"[A-Za-z0-9][-\w.]{{0,{LEXICON_NAME_LENGTH - 1}}}", name, re.ASCII):
@@ -39,16 +40,16 @@ def add_lexicon(
         raise UserError(f"{name} is built in; choose another name.")
     if language not in LANGUAGES:
         raise UserError(f"A lexicon's language is one of {', '.join(LANGUAGES)}.")
-    if Lexicon.objects.exclude(name__iexact=name).count() >= MOST_LEXICONS:
+    if Lexicon.objects.exclude(name__iexact=name, language=language).count() >= MOST_LEXICONS:
         raise UserError(f"There can be {MOST_LEXICONS} lexicons; remove one first.")
-    read = read_lexicon(data, scale)
+    read = read_lexicon(data, scale, profile(language))
     content = json.dumps([read.words.dimensions, read.words.scores], sort_keys=True)
     with transaction.atomic():
         lexicon, _ = Lexicon.objects.update_or_create(
             name__iexact=name,
+            language=language,
             defaults={
                 "name": name,
-                "language": language,
                 "dimensions": list(read.words.dimensions),
                 "scale": list(read.scale),
                 "size": len(read.words.scores),
@@ -60,9 +61,10 @@ def add_lexicon(
     return lexicon
 
 
-def remove_lexicon(name: str, *, user: User | None = None) -> None:
+def remove_lexicon(name: str, *, language: str = "", user: User | None = None) -> None:
     require(user, "curate")
-    if not Lexicon.objects.filter(name__iexact=name).only("pk").delete()[0]:
+    named = in_one_language(Lexicon.objects.filter(name__iexact=name), language)
+    if not named.only("pk").delete()[0]:
         raise UserError(f"Nobody has added a lexicon {name[:LEXICON_NAME_LENGTH]!r}.")
     retry_all()
 
@@ -71,5 +73,6 @@ def described(lexicon: Lexicon) -> str:
     low, high = lexicon.scale
     return (
         f"{lexicon} has {lexicon.size:,} entries for {', '.join(lexicon.dimensions)}, "
-        f"read on a scale from {low:g} to {high:g}."
+        f"read on a scale from {low:g} to {high:g}. "
+        f"It scores {language_name(lexicon.language)} books."
     )

@@ -5,12 +5,12 @@ from itertools import chain, count
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.utils.text import slugify
 
 from analysis.errors import UserError
 from annotations.models import SavedQuery
 from annotations.models.fields import NAME_LENGTH
 from annotations.models.queries import LONGEST_DESCRIPTION
+from annotations.spelling import slug_of
 
 _SLUG_LENGTH = 60  # short enough to cite
 
@@ -32,7 +32,7 @@ def save_query(
         raise UserError(f"A description is text of at most {LONGEST_DESCRIPTION:,} characters.")
     fields: dict[str, object] = {"title": title, "description": description, "sql": sql}
     fields |= {"parameters": dict(parameters), "user_id": user.pk}
-    stem = slugify(title)[:_SLUG_LENGTH].strip("-") or "query"
+    stem = slug_of(title)[:_SLUG_LENGTH].strip("-") or "query"
     slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
     stored = (
         SavedQuery.objects.get_or_create(slug=slug, defaults=fields)[0]

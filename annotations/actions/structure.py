@@ -8,7 +8,7 @@ from annotations.labelling.cast import apply_cast
 from annotations.labelling.scripts import save_script
 from annotations.labelling.speakers import apply_speakers
 from annotations.labelling.turns import apply_turns, save_detected
-from annotations.models import Book, Section
+from annotations.models import ArrayStore, Book, Section, TurnVector
 
 _WORD = re.compile(r"\S+")
 
@@ -51,6 +51,9 @@ def store_language(book: Book, language: str) -> None:
     derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
     for rows in (book.chunks, book.arcs, book.events, book.mentions, *derived, book.runs):
         rows.all().delete()
+    # A labelled turn stays, and would keep its vector from the other encoder.
+    TurnVector.objects.filter(book=book).delete()
+    ArrayStore.objects.filter(book=book, name__in=("speech", "evidence")).delete()
     book.entities.update(is_found=False)
     book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])
     save_detected(book, [])

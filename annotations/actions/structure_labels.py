@@ -12,6 +12,7 @@ from annotations.actions.changing import require
 from annotations.actions.recording import recording
 from annotations.actions.spans import check_span, glimpse
 from annotations.labelling.structure import categories, category_name
+from annotations.languages import chosen_language, in_one_language
 from annotations.models import Book, Category, Label
 
 MOST_CATEGORIES = 11  # none, and as many as colours can tell apart
@@ -22,7 +23,7 @@ def label_structure(book: Book, span: Span, category: str, *, user: User) -> Lab
     """Of the segment that the span overlaps most."""
     with recording(book, user) as recorder:
         check_span(book, span)
-        if (name := category_name(category)) not in (known := categories()):
+        if (name := category_name(category)) not in (known := categories(book.language)):
             raise UserError(f"A category is one of {', '.join(known)}, not {name!r}.")
         near = book.segments.filter(start_char__lt=span.end, end_char__gt=span.start)
         if not (segment := max(near, key=lambda one: span.overlap(one.span), default=None)):
@@ -44,22 +45,27 @@ def read_concept(given: str) -> str:
     return concept
 
 
-def define_category(name: str, examples: Sequence[str], *, user: User | None = None) -> Category:
-    """A name that exists gets these examples instead of its own."""
+def define_category(
+    name: str, examples: Sequence[str], *, language: str = "", user: User | None = None
+) -> Category:
+    """A name that exists gets these examples instead of its own, for the books of one language."""
     require(user, "curate")
-    name = category_name(name)
+    name, language = category_name(name), chosen_language(language)
     if not 0 < len(examples) <= MOST_EXAMPLES:
         raise UserError(f"Give 1 to {MOST_EXAMPLES} example sentences, one on each line.")
-    if len({*categories(), name}) > MOST_CATEGORIES:
+    if len({*categories(language), name}) > MOST_CATEGORIES:
         raise UserError(f"There can be {MOST_CATEGORIES} categories; remove one first.")
-    category, _ = Category.objects.update_or_create(name=name, defaults={"examples": examples})
+    category, _ = Category.objects.update_or_create(
+        name=name, language=language, defaults={"examples": examples}
+    )
     retry_all()
     return category
 
 
-def remove_category(name: str, *, user: User | None = None) -> None:
+def remove_category(name: str, *, language: str = "", user: User | None = None) -> None:
     """Its labels stay. A built-in one goes back to its own examples."""
     require(user, "curate")
-    if not Category.objects.filter(name=category_name(name)).delete()[0]:
+    named = in_one_language(Category.objects.filter(name=category_name(name)), language)
+    if not named.delete()[0]:
         raise UserError(f"Nobody has defined a category {name!r}.")
     retry_all()

@@ -41,9 +41,9 @@ class DeletionForm(forms.Form):
 @admin.register(Book)
 class BookAdmin(CorpusAdmin):
     form = BookForm
-    list_display = ("title", "author", "year", "words", "status", "added", "page")
-    list_filter = ("status", "collections", "author_gender")
-    search_fields = ("title", "author", "slug")
+    list_display = ("title", "author", "year", "language", "words", "status", "added", "page")
+    list_filter = ("status", "language", "collections", "author_gender")
+    search_fields = ("title__unaccent", "author__unaccent", "slug")
     readonly_fields = ("slug", "author_gender_source", "file_name", "length", "opens", "closes")
 
     def get_fieldsets(self, request: HttpRequest, obj: Book | None = None) -> list[Any]:

@@ -11,14 +11,15 @@ from annotations.actions.cast import label_gender
 from annotations.admin.access import LabellingAdmin, signed_in
 from annotations.labelling.blind import with_blind_genders
 from annotations.models import Character
+from annotations.spelling import alphabetical
 
 
 @admin.register(Character)
 class CharacterAdmin(LabellingAdmin):
     list_display = ("name", "book", "rank", "gender", "gender_source", "also_called")
     list_filter = ("rank", "gender", "gender_source", "gender_disputed", "book")
-    search_fields = ("name", "aliases")
-    ordering = ("book_id", "name")
+    search_fields = ("name__unaccent", "aliases")
+    ordering = ("book_id", alphabetical("name"))
     fields = ("name", "book", "also_called", "gender", "gender_source", "model_gender")
     readonly_fields = ("name", "book", "also_called", "gender_source", "model_gender")
 

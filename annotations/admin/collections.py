@@ -21,6 +21,7 @@ from annotations.admin.access import CorpusAdmin, signed_in
 from annotations.admin.list_fields import LinesField, PairsField
 from annotations.catalogue.criteria import PRESETS, Criteria
 from annotations.models import Book, Collection, Gender
+from annotations.spelling import alphabetical
 
 _FILTER = (
     "preset",
@@ -90,7 +91,12 @@ class CollectionAdmin(CorpusAdmin):
     autocomplete_fields = ("books",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Collection]:
-        return super().get_queryset(request).annotate(size=Count("books")).order_by("name")
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(size=Count("books"))
+            .order_by(alphabetical("name"))
+        )
 
     def get_fieldsets(self, request: HttpRequest, obj: Collection | None = None) -> list[Any]:
         if obj and not self.has_change_permission(request, obj):

@@ -15,7 +15,7 @@ from annotations.models import Label
 class LabelAdmin(ReadOnlyAdmin):
     list_display = ("created", "user", "role", "book", "kind", "about", "value", "is_latest")
     list_filter = ("kind", "role", ("user", admin.RelatedOnlyFieldListFilter), "book")
-    search_fields = ("value", "entity__name", "user__username")
+    search_fields = ("value", "entity__name__unaccent", "user__username")
     fields = (*list_display, "passage", "supersedes")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:

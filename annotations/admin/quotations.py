@@ -23,7 +23,7 @@ class QuotationAdmin(LabellingAdmin):
     form = SpeakerForm
     list_display = ("opening", "spoken_by", "standing", "book")
     list_filter = ("turn__source", "turn__disputed", "book")
-    search_fields = ("text", "turn__speaker__name")
+    search_fields = ("text", "turn__speaker__name__unaccent")
     readonly_fields = ("book", "context", "spoken_by", "standing")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Quotation]:

@@ -34,7 +34,7 @@ class StageRunAdmin(ReadOnlyAdmin):
     list_display = ("stage", "book", "status", "took", "finished", "problem")
     list_filter = ("status", "stage", "book")
     list_select_related = ("book",)
-    search_fields = ("book__title", "error")
+    search_fields = ("book__title__unaccent", "error")
     fields = ("book", "stage", "status", "took", "finished", "attempts", "error", "came_from")
 
     @admin.display(description="Took", ordering="seconds")

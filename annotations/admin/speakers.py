@@ -14,6 +14,7 @@ from annotations.models import Character, Entity, Quotation, Turn
 from annotations.models.fields import NAME_LENGTH
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voices
+from annotations.spelling import alphabetical
 
 
 class SpeakerForm(forms.ModelForm):
@@ -51,7 +52,7 @@ class SpeakerForm(forms.ModelForm):
     def _offer(self, viewpoint: Viewpoint, turn: Turn) -> None:
         field = cast(forms.ModelChoiceField, self.fields["speaker"])
         known = known_entities(viewpoint.book, viewpoint.user)
-        field.queryset = known.filter(type=Entity.Type.PER).order_by("name")
+        field.queryset = known.filter(type=Entity.Type.PER).order_by(alphabetical("name"))
         voice = Voices(viewpoint, [turn]).for_reading(turn)
         field.initial = voice.character and voice.character.pk
         if voice.standing == "blind":

@@ -4,12 +4,13 @@ from analysis.errors import UserError
 from analysis.names import fold
 from annotations.models import Book, Entity
 from annotations.models.fields import NAME_LENGTH
+from annotations.spelling import plain
 
 
 def find_character(book: Book, name: str) -> Entity | None:
     """The character of that name, following merges; else the only one with that alias.
 
-    Letter case, spacing and the full stop in "Mr." do not matter.
+    Letter case, spacing and the full stop in "Mr." do not matter, and accents may be left out.
     """
     key = fold(name)
     rows = Entity.objects.filter(book=book).only("name", "aliases", "is_listed", "merged_into")
@@ -20,6 +21,8 @@ def find_character(book: Book, name: str) -> Entity | None:
         or [row.merged_into_id for row in namesakes if row.merged_into_id][-1:]
         or [pk for pk, row in listed.items() if key in map(fold, row.aliases)]
         or [row.pk for row in namesakes][-1:]
+        or [pk for pk, row in listed.items() if key == plain(row.name)]
+        or [pk for pk, row in listed.items() if key in map(plain, row.aliases)]
     )
     if len(matches) > 1:
         names = " or ".join(sorted(listed[pk].name for pk in matches))

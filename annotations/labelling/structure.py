@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from analysis.errors import UserError
+from analysis.languages import PROFILES
 from analysis.reading.document import one_line
 from analysis.spans import overlapping
-from analysis.structure.examples import EXAMPLES
 from annotations.labelling.verdicts import Verdict, decide, decide_each
 from annotations.models import Book, Category, Label, Segment, Source
 from annotations.models.structure import CATEGORY_LENGTH
 from annotations.rows import Changes
 
 
-def categories() -> dict[str, tuple[str, ...]]:
-    """Each one's example sentences."""
-    return EXAMPLES | {one.name: tuple(one.examples) for one in Category.objects.all()}
+def categories(language: str) -> dict[str, tuple[str, ...]]:
+    """Each one's example sentences. A language without models has none."""
+    built_in = PROFILES[language].meaning.examples if language in PROFILES else {}
+    own = Category.objects.filter(language=language)
+    return {**built_in, **{one.name: tuple(one.examples) for one in own}}
 
 
 def category_name(given: str) -> str:

@@ -1,16 +1,13 @@
+from django.contrib.postgres.operations import UnaccentExtension
 from django.db import migrations
 from pgvector.django import VectorExtension
 
-TEXT_SEARCH = """
-CREATE TEXT SEARCH DICTIONARY narrdb_english_stem (TEMPLATE = snowball, LANGUAGE = english);
-CREATE TEXT SEARCH CONFIGURATION narrdb_english (COPY = pg_catalog.english);
-ALTER TEXT SEARCH CONFIGURATION narrdb_english
-    ALTER MAPPING REPLACE english_stem WITH narrdb_english_stem;
-"""
+from annotations import text_search
 
 
 class Migration(migrations.Migration):
     operations = (
         VectorExtension(),
-        migrations.RunSQL([TEXT_SEARCH], "DROP TEXT SEARCH DICTIONARY narrdb_english_stem CASCADE"),
+        UnaccentExtension(),
+        migrations.RunPython(lambda *_: text_search.install(), migrations.RunPython.noop),
     )

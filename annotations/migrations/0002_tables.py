@@ -10,6 +10,8 @@ import pgvector.django.indexes
 from django.conf import settings
 from django.db import migrations, models
 
+import annotations.models.fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -189,7 +191,12 @@ class Migration(migrations.Migration):
                 ("added", models.DateTimeField(auto_now_add=True)),
             ],
             options={
-                "ordering": ("title", "id"),
+                "ordering": (
+                    django.db.models.functions.text.Lower(
+                        models.Func("title", function="unaccent", output_field=models.TextField())
+                    ),
+                    "id",
+                ),
                 "permissions": (("curate", "Can curate: their labels overrule annotators'"),),
             },
         ),
@@ -202,7 +209,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=40, unique=True)),
+                ("name", models.CharField(max_length=40)),
+                ("language", models.CharField(default="en", max_length=10)),
                 (
                     "examples",
                     django.contrib.postgres.fields.ArrayField(
@@ -226,6 +234,7 @@ class Migration(migrations.Migration):
                 ),
                 ("start_char", models.PositiveIntegerField()),
                 ("end_char", models.PositiveIntegerField()),
+                ("language", annotations.models.fields.LanguageOfBook(db_default="en")),
                 ("text", models.TextField()),
                 (
                     "progress",
@@ -238,16 +247,11 @@ class Migration(migrations.Migration):
                     "words",
                     models.GeneratedField(
                         db_persist=True,
-                        expression=django.contrib.postgres.search.SearchVector(
-                            models.Func(
-                                "text",
-                                models.Value("[\\u00a0-\\u00bf\\u2000-\\u206f]"),
-                                models.Value(" "),
-                                models.Value("g"),
-                                function="regexp_replace",
-                                output_field=models.TextField(),
-                            ),
-                            config="narrdb_english",
+                        expression=models.Func(
+                            "language",
+                            "text",
+                            function="narrdb_lexemes",
+                            output_field=django.contrib.postgres.search.SearchVectorField(),
                         ),
                         output_field=django.contrib.postgres.search.SearchVectorField(),
                     ),
@@ -271,7 +275,12 @@ class Migration(migrations.Migration):
                 ("criteria", models.JSONField(blank=True, default=dict, editable=False)),
             ],
             options={
-                "ordering": ("name",),
+                "ordering": (
+                    django.db.models.functions.text.Lower(
+                        models.Func("name", function="unaccent", output_field=models.TextField())
+                    ),
+                    "name",
+                ),
             },
         ),
         migrations.CreateModel(
@@ -796,6 +805,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("axis", models.SlugField()),
+                ("language", models.CharField(default="en", max_length=10)),
                 ("encoder", models.CharField(max_length=200)),
                 ("title", models.CharField(max_length=200)),
                 (
@@ -1298,6 +1308,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.SlugField()),
+                ("language", models.CharField(default="en", max_length=10)),
                 ("encoder", models.CharField(max_length=200)),
                 ("positive_label", models.CharField(max_length=50)),
                 ("negative_label", models.CharField(max_length=50)),
@@ -1339,10 +1350,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "axes",
                 "ordering": ("id",),
                 "constraints": [
-                    models.UniqueConstraint(fields=("name", "encoder", "version"), name="one_axis"),
+                    models.UniqueConstraint(
+                        fields=("name", "language", "encoder", "version"), name="one_axis"
+                    ),
                     models.UniqueConstraint(
                         condition=models.Q(("is_current", True)),
-                        fields=("name", "encoder"),
+                        fields=("name", "language", "encoder"),
                         name="one_current_axis",
                     ),
                 ],
@@ -1415,6 +1428,7 @@ class Migration(migrations.Migration):
                 ("finished", models.DateTimeField(null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("name", models.SlugField()),
+                ("language", models.CharField(default="en", max_length=10)),
                 ("encoder", models.CharField(max_length=200)),
                 ("positive_label", models.CharField(max_length=50)),
                 ("negative_label", models.CharField(max_length=50)),
@@ -1525,6 +1539,10 @@ class Migration(migrations.Migration):
                 related_name="arcs",
                 to="annotations.book",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="category",
+            constraint=models.UniqueConstraint(fields=("name", "language"), name="one_category"),
         ),
         migrations.AddField(
             model_name="chunk",
@@ -1769,7 +1787,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="lexicon",
             constraint=models.UniqueConstraint(
-                django.db.models.functions.text.Lower("name"), name="one_lexicon"
+                django.db.models.functions.text.Lower("name"),
+                models.F("language"),
+                name="one_lexicon",
             ),
         ),
         migrations.AddField(
@@ -1955,6 +1975,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("start_char", models.PositiveIntegerField()),
                 ("end_char", models.PositiveIntegerField()),
+                ("language", annotations.models.fields.LanguageOfBook(db_default="en")),
                 ("text", models.TextField()),
                 (
                     "progress",
@@ -1967,16 +1988,11 @@ class Migration(migrations.Migration):
                     "words",
                     models.GeneratedField(
                         db_persist=True,
-                        expression=django.contrib.postgres.search.SearchVector(
-                            models.Func(
-                                "text",
-                                models.Value("[\\u00a0-\\u00bf\\u2000-\\u206f]"),
-                                models.Value(" "),
-                                models.Value("g"),
-                                function="regexp_replace",
-                                output_field=models.TextField(),
-                            ),
-                            config="narrdb_english",
+                        expression=models.Func(
+                            "language",
+                            "text",
+                            function="narrdb_lexemes",
+                            output_field=django.contrib.postgres.search.SearchVectorField(),
                         ),
                         output_field=django.contrib.postgres.search.SearchVectorField(),
                     ),
@@ -2081,7 +2097,19 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="chunk",
             index=pgvector.django.indexes.HnswIndex(
-                fields=["embedding"], name="chunk_meaning", opclasses=["halfvec_cosine_ops"]
+                condition=models.Q(("language", "en")),
+                fields=["embedding"],
+                name="chunk_meaning_en",
+                opclasses=["halfvec_cosine_ops"],
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="chunk",
+            index=pgvector.django.indexes.HnswIndex(
+                condition=models.Q(("language", "fr")),
+                fields=["embedding"],
+                name="chunk_meaning_fr",
+                opclasses=["halfvec_cosine_ops"],
             ),
         ),
         migrations.AddIndex(
@@ -2183,7 +2211,19 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="turnvector",
             index=pgvector.django.indexes.HnswIndex(
-                fields=["embedding"], name="turn_meaning", opclasses=["halfvec_cosine_ops"]
+                condition=models.Q(("language", "en")),
+                fields=["embedding"],
+                name="turn_meaning_en",
+                opclasses=["halfvec_cosine_ops"],
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turnvector",
+            index=pgvector.django.indexes.HnswIndex(
+                condition=models.Q(("language", "fr")),
+                fields=["embedding"],
+                name="turn_meaning_fr",
+                opclasses=["halfvec_cosine_ops"],
             ),
         ),
         migrations.AddIndex(

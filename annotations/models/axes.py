@@ -6,6 +6,7 @@ from django.db import models
 from pgvector.django import HalfVectorField
 
 from analysis.axes.seeds import Pole, Seeds
+from analysis.languages import DEFAULT
 from annotations.models.books import Book
 from annotations.models.fields import DIMENSIONS, NAME_LENGTH
 from annotations.models.jobs import Job
@@ -13,6 +14,7 @@ from annotations.models.jobs import Job
 
 class Poles(models.Model):
     name = models.SlugField()
+    language = models.CharField(max_length=10, default=DEFAULT.code)
     encoder = models.CharField(max_length=200)
     positive_label = models.CharField(max_length=50)
     negative_label = models.CharField(max_length=50)
@@ -54,9 +56,11 @@ class Axis(Poles):
         ordering = ("id",)
         verbose_name_plural = "axes"
         constraints = (
-            models.UniqueConstraint(fields=("name", "encoder", "version"), name="one_axis"),
             models.UniqueConstraint(
-                fields=("name", "encoder"),
+                fields=("name", "language", "encoder", "version"), name="one_axis"
+            ),
+            models.UniqueConstraint(
+                fields=("name", "language", "encoder"),
                 condition=models.Q(is_current=True),
                 name="one_current_axis",
             ),
@@ -87,6 +91,7 @@ class PairSet(models.Model):
     """Sentence pairs that a user has given for every version of an axis to be tested on."""
 
     axis = models.SlugField()
+    language = models.CharField(max_length=10, default=DEFAULT.code)
     encoder = models.CharField(max_length=200)
     title = models.CharField(max_length=NAME_LENGTH)
     pairs = models.JSONField(help_text="Each is a positive and a negative sentence.")

@@ -5,9 +5,10 @@ from functools import cached_property
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from analysis.languages import LANGUAGES
+from analysis.languages import DEFAULT, LANGUAGES, PROFILES
 from analysis.spans import Span
 from annotations.models.fields import NAME_LENGTH, Gender, Spanned
+from annotations.spelling import alphabetical
 
 
 class Book(models.Model):
@@ -38,7 +39,7 @@ class Book(models.Model):
     genre = models.CharField(max_length=500, blank=True)
     subjects = ArrayField(models.TextField(), default=list, blank=True)
     extra = models.JSONField("further columns", default=dict, blank=True)
-    language = models.CharField(max_length=10, default="en")
+    language = models.CharField(max_length=10, default=DEFAULT.code)
     form = models.CharField(max_length=12, choices=Form, default=Form.PROSE)
     body_start = models.PositiveIntegerField(help_text="Offset where the front matter ends.")
     body_end = models.PositiveIntegerField(help_text="Offset where the back matter begins.")
@@ -54,7 +55,7 @@ class Book(models.Model):
     added = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ("title", "id")
+        ordering = (alphabetical("title"), "id")
         permissions = (("curate", "Can curate: their labels overrule annotators'"),)
         constraints = (
             models.CheckConstraint(
@@ -75,6 +76,10 @@ class Book(models.Model):
     @property
     def has_models(self) -> bool:
         return self.language in LANGUAGES
+
+    @property
+    def language_name(self) -> str:
+        return PROFILES[self.language].name if self.has_models else self.language
 
     @property
     def notices(self) -> list[str]:
@@ -126,7 +131,7 @@ class Collection(models.Model):
     criteria = models.JSONField(default=dict, blank=True, editable=False)
 
     class Meta:
-        ordering = ("name",)
+        ordering = (alphabetical("name"), "name")
 
     def __str__(self) -> str:
         return self.name

@@ -25,7 +25,7 @@ class Lexicon(models.Model):
     class Meta:
         ordering = ("id",)
         default_permissions = ()
-        constraints = (models.UniqueConstraint(Lower("name"), name="one_lexicon"),)
+        constraints = (models.UniqueConstraint(Lower("name"), "language", name="one_lexicon"),)
 
     def __str__(self) -> str:
         return self.name

@@ -1,5 +1,7 @@
 """Columns and values that several tables share."""
 
+from typing import Any
+
 from django.db import models
 
 from analysis.spans import Span
@@ -30,6 +32,15 @@ class Answer(models.TextChoices):
     NOT_SPEECH = "_not_speech", "Not speech"
     GROUP = "_group", "A group"
     UNKNOWABLE = "_unknowable", "Cannot be known"
+
+
+class LanguageOfBook(models.TextField):
+    """A copy, made as the row is saved, because an index's condition cannot join the book."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        language: str = model_instance.book.language
+        setattr(model_instance, self.attname, language)
+        return language
 
 
 class Spanned(models.Model):

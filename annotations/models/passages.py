@@ -1,44 +1,43 @@
 """What can be searched: the chunks that a body is cut into, and turns of speech."""
 
 from django.contrib.postgres.indexes import GinIndex
-from django.contrib.postgres.search import SearchVector, SearchVectorField
+from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from pgvector.django import HalfVectorField, HnswIndex
 
+from analysis.languages import DEFAULT, LANGUAGES
 from annotations.models.books import Book
-from annotations.models.fields import DIMENSIONS, Spanned
+from annotations.models.fields import DIMENSIONS, LanguageOfBook, Spanned
 from annotations.models.quotations import Turn
-
-# English stems with no stop list, or "to be or not to be" could not be found.
-TEXT_SEARCH = "narrdb_english"
-# Curly quotes, dashes and the like. Under the C locale, PostgreSQL takes them for letters.
-TYPOGRAPHY = r"[\u00a0-\u00bf\u2000-\u206f]"
 
 
 def _indexes(prefix: str) -> tuple[models.Index, ...]:
+    # A graph for each language, since a search never ranks two encoders' vectors together.
+    graphs = (
+        HnswIndex(
+            name=f"{prefix}_meaning_{code}",
+            fields=["embedding"],
+            opclasses=["halfvec_cosine_ops"],
+            condition=models.Q(language=code),
+        )
+        for code in LANGUAGES
+    )
     return (
-        HnswIndex(name=f"{prefix}_meaning", fields=["embedding"], opclasses=["halfvec_cosine_ops"]),
+        *graphs,
         GinIndex(name=f"{prefix}_words", fields=["words"]),
         models.Index(name=f"{prefix}_progress", fields=["progress"]),
     )
 
 
 class Searchable(Spanned):
+    language = LanguageOfBook(db_default=DEFAULT.code)
     text = models.TextField()
     progress = models.FloatField(default=0, help_text="Where its middle is in the body, 0 to 1.")
     # Unit length. Half precision halves the index and is far finer than the int8 encoder.
     embedding = HalfVectorField(dimensions=DIMENSIONS)
     words = models.GeneratedField(
-        expression=SearchVector(
-            models.Func(
-                "text",
-                models.Value(TYPOGRAPHY),
-                models.Value(" "),
-                models.Value("g"),
-                function="regexp_replace",
-                output_field=models.TextField(),
-            ),
-            config=TEXT_SEARCH,
+        expression=models.Func(
+            "language", "text", function="narrdb_lexemes", output_field=SearchVectorField()
         ),
         output_field=SearchVectorField(),
         db_persist=True,

@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from analysis.languages import DEFAULT
 from annotations.models.books import Book
 from annotations.models.fields import Source, Spanned
 
@@ -12,12 +13,14 @@ CATEGORY_LENGTH = 40
 class Category(models.Model):
     """One that users have defined, or their own examples for a built-in one."""
 
-    name = models.CharField(max_length=CATEGORY_LENGTH, unique=True)
+    name = models.CharField(max_length=CATEGORY_LENGTH)
+    language = models.CharField(max_length=10, default=DEFAULT.code)
     examples = ArrayField(models.TextField())
 
     class Meta:
         ordering = ("id",)
         default_permissions = ()
+        constraints = (models.UniqueConstraint(fields=("name", "language"), name="one_category"),)
 
     def __str__(self) -> str:
         return self.name

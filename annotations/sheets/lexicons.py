@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from analysis.emotion.lexicons import DIMENSIONS, WordList
 from analysis.emotion.tokens import as_key
 from analysis.errors import UserError
+from analysis.languages import DEFAULT, PROFILES, Language
 from analysis.reading.archives import Archive, is_zip
 from annotations.sheets.formulas import unguard
 from annotations.sheets.problems import Problems
@@ -48,16 +49,19 @@ class Read:
     scale: tuple[float, float]
 
 
-def read_lexicon(data: bytes, scale: tuple[float, float] | None = None) -> Read:
+def read_lexicon(
+    data: bytes, scale: tuple[float, float] | None = None, language: Language = DEFAULT
+) -> Read:
     """With its scores put on 0 to 1. Of a word that is listed twice, the mean."""
     if len(data) > MAX_MEGABYTES * 2**20:
         raise UserError(f"The file is over the limit of {MAX_MEGABYTES} MB.")
-    dimensions, rows = _rows([row for row in _records(data) if any(row[1])])
+    dimensions, rows = _rows([row for row in _records(data, language) if any(row[1])], language)
     found: dict[str, list[list[float]]] = {}
     problems = Problems()
     for row in rows:
         with problems.of(row):
-            key, scores = as_key(row["word"]), [_number(row, name) for name in dimensions]
+            key = as_key(row["word"], language)
+            scores = [_number(row, name) for name in dimensions]
             if 0 < len(key.split()) <= _LONGEST_PHRASE:
                 found.setdefault(key, []).append(scores)
     problems.raise_if_any()
@@ -73,11 +77,11 @@ def read_lexicon(data: bytes, scale: tuple[float, float] | None = None) -> Read:
     return Read(WordList(dimensions, scores_of), scale)
 
 
-def _records(data: bytes) -> Records:
+def _records(data: bytes, language: Language) -> Records:
     if is_zip(data):
         if (archive := Archive(data)).is_book:
             return max(worksheets(data), key=len, default=[])
-        data = _main_list(archive)
+        data = _main_list(archive, language)
     if len(data) > _MAX_LIST_MEGABYTES * 2**20:
         raise UserError(f"The word list is over the limit of {_MAX_LIST_MEGABYTES} MB.")
     lines = as_text(data).split("\n")
@@ -102,8 +106,11 @@ def _split(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
         yield number, [cell.strip() for cell in cells]
 
 
-def _main_list(archive: Archive) -> bytes:
-    """The list nearest the top with the shortest name: the others are parts and translations."""
+def _main_list(archive: Archive, language: Language) -> bytes:
+    """The list nearest the top with the shortest name: the others are parts and translations.
+
+    Where files are named for their languages, the main one is in the default language.
+    """
     paths = {PurePosixPath(member.filename.lower()): member for member in archive.visible()}
     lists = [
         path
@@ -113,6 +120,8 @@ def _main_list(archive: Archive) -> bytes:
     ]
     if not lists:
         raise UserError("The zip file holds no word list as .txt, .tsv or .csv.")
+    if language is not DEFAULT:
+        lists = [path for path in lists if language.name.lower() in path.stem] or lists
     main = min(lists, key=lambda one: ("lexicon" not in one.name, len(one.parts), len(one.name)))
     return archive.read(paths[main])
 
@@ -121,8 +130,10 @@ def _is_scored(cells: list[str]) -> bool:
     return any(map(_NUMBER.fullmatch, cells[1:]))
 
 
-def _rows(records: Records) -> tuple[tuple[str, ...], list[Row]]:
+def _rows(records: Records, language: Language) -> tuple[tuple[str, ...], list[Row]]:
     start, places = _columns(records[:_LINES_SEARCHED])
+    if start:
+        places["word"] = _translated(records[start - 1][1], language) or places["word"]
     width = len(records[max(start - 1, 0)][1])
     rows = []
     for line, cells in records[start:]:
@@ -132,6 +143,17 @@ def _rows(records: Records) -> tuple[tuple[str, ...], list[Row]]:
     if 2 * sum(bool(_NUMBER.fullmatch(row["word"])) for row in rows) > len(rows):
         raise UserError("The first column holds numbers; head the column of words with `word`.")
     return tuple(name for name in DIMENSIONS if name in places), rows
+
+
+def _translated(headings: list[str], language: Language) -> int:
+    """NRC-VAD's translations have the English word first, and "French Word" or the like last."""
+    keys = list(map(heading_key, headings))
+    if (own := heading_key(f"{language.name} word")) in keys:
+        return keys.index(own)
+    for other in PROFILES.values():
+        if heading_key(f"{other.name} word") in keys:
+            raise UserError(f"This list has {other.name} words, and no {language.name} ones.")
+    return 0
 
 
 def _columns(records: Records) -> tuple[int, dict[str, int]]:

@@ -14,7 +14,7 @@ from annotations.admin.access import signed_in
 from annotations.models import Axis, AxisBuild
 from annotations.sheets.reader import read_enough
 from narrdb.api.bodies import Offset, Text, validated
-from narrdb.api.parameters import Parameters
+from narrdb.api.parameters import InLanguage
 from narrdb.api.schemas import FINDING_ERRORS, WRITE_ERRORS
 from narrdb.api.tables import table_view
 from narrdb.axes.checking import figures
@@ -28,6 +28,7 @@ _TAGS = ["axes"]
 
 class NewAxis(serializers.Serializer):
     name = Text(help_text="An existing name adds a version.")
+    language = Text(required=False, help_text="Of the books that it scores, such as fr.")
     positive = serializers.ListField(child=Text(), help_text="Seed words for a high score.")
     negative = serializers.ListField(child=Text())
     positive_label = Text(required=False)
@@ -41,11 +42,13 @@ class NewAxis(serializers.Serializer):
 class BuildSerializer(serializers.Serializer):
     id = serializers.IntegerField(help_text="Follow it in `axis_builds`.")
     name = serializers.CharField()
+    language = serializers.CharField()
     status = serializers.CharField()
 
 
 class FiguresSerializer(serializers.Serializer):
     name = serializers.CharField()
+    language = serializers.CharField()
     version = serializers.IntegerField()
     construction = serializers.CharField()
     agreement = serializers.FloatField(
@@ -58,7 +61,7 @@ class FiguresSerializer(serializers.Serializer):
     notes = serializers.ListField(child=serializers.CharField())
 
 
-class Version(Parameters):
+class Version(InLanguage):
     version = Offset(required=False, help_text="By default, the one in use.")
 
 
@@ -96,17 +99,19 @@ class AxisView(APIView):
         responses={200: FiguresSerializer, **FINDING_ERRORS},
     )
     def get(self, request: Request, axis: str) -> Response:
-        return Response(figures(_axis(axis, Version.of(request).get("version"))))
+        return Response(figures(_axis(axis, **Version.of(request))))
 
     @extend_schema(
         operation_id="use_axis",
         summary="As a curator, score the books on this version.",
         tags=_TAGS,
+        parameters=[InLanguage],
         request=ChosenVersion,
         responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
     )
     def put(self, request: Request, axis: str) -> Response:
-        chosen = _axis(axis, validated(ChosenVersion(data=request.data), "A choice")["version"])
+        version = validated(ChosenVersion(data=request.data), "A choice")["version"]
+        chosen = _axis(axis, version, **InLanguage.of(request))
         use_version(chosen, user=signed_in(request))
         return Response(figures(chosen))
 
@@ -114,10 +119,11 @@ class AxisView(APIView):
         operation_id="retire_axis",
         summary="As a curator, stop scoring books on it. Its versions stay.",
         tags=_TAGS,
+        parameters=[InLanguage],
         responses={204: None, **WRITE_ERRORS, **FINDING_ERRORS},
     )
     def delete(self, request: Request, axis: str) -> Response:
-        retire(_axis(axis), user=signed_in(request))
+        retire(_axis(axis, **InLanguage.of(request)), user=signed_in(request))
         return Response(status=204)
 
 
@@ -128,18 +134,20 @@ class PairsView(APIView):
         operation_id="add_pairs",
         summary="As a curator, add sentence pairs to test an axis on.",
         tags=_TAGS,
+        parameters=[InLanguage],
         request=PairsUpload,
         responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
     )
     def post(self, request: Request, axis: str) -> Response:
         require(user := signed_in(request), "add_axis")
         file = validated(PairsUpload(data=request.data), "An upload")["file"]
-        add_pairs(chosen := _axis(axis), read_enough(file), file.name, user=user)
+        chosen = _axis(axis, **InLanguage.of(request))
+        add_pairs(chosen, read_enough(file), file.name, user=user)
         return Response(figures(chosen))
 
 
-def _axis(name: str, version: int | None = None) -> Axis:
+def _axis(name: str, version: int | None = None, language: str = "") -> Axis:
     try:
-        return find_axis(name, version)
+        return find_axis(name, version, language=language)
     except UserError as error:
         raise NotFound(str(error)) from None

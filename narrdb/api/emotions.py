@@ -13,6 +13,7 @@ from annotations.actions.lexicons import remove_lexicon
 from annotations.actions.structure_labels import define_category, remove_category
 from annotations.admin.access import signed_in
 from narrdb.api.bodies import Text, validated
+from narrdb.api.parameters import InLanguage
 from narrdb.api.schemas import WRITE_ERRORS
 from narrdb.api.tables import table_view
 from narrdb.emotion.forms import LexiconForm
@@ -31,6 +32,7 @@ class LexiconUpload(serializers.Serializer):
 
 class LexiconSerializer(serializers.Serializer):
     name = serializers.CharField()
+    language = serializers.CharField()
     dimensions = serializers.ListField(child=serializers.CharField())
     entries = serializers.IntegerField(source="size")
     scale = serializers.ListField(child=serializers.FloatField())
@@ -38,6 +40,7 @@ class LexiconSerializer(serializers.Serializer):
 
 class CategorySerializer(serializers.Serializer):
     name = Text()
+    language = Text(required=False, help_text="Of the examples, and of the books.")
     examples = serializers.ListField(child=Text(max_length=1000))
 
 
@@ -77,10 +80,11 @@ class LexiconView(APIView):
         operation_id="remove_lexicon",
         summary="As a curator, remove a lexicon that was added.",
         tags=_TAGS,
+        parameters=[InLanguage],
         responses={204: None, **WRITE_ERRORS},
     )
     def delete(self, request: Request, name: str) -> Response:
-        remove_lexicon(one_line(name), user=signed_in(request))
+        remove_lexicon(one_line(name), **InLanguage.of(request), user=signed_in(request))
         return Response(status=204)
 
 
@@ -89,8 +93,9 @@ class CategoryView(APIView):
         operation_id="remove_category",
         summary="As a curator, remove a category that was defined. Its labels stay.",
         tags=_TAGS,
+        parameters=[InLanguage],
         responses={204: None, **WRITE_ERRORS},
     )
     def delete(self, request: Request, name: str) -> Response:
-        remove_category(name, user=signed_in(request))
+        remove_category(name, **InLanguage.of(request), user=signed_in(request))
         return Response(status=204)

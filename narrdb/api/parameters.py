@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES
 from annotations.models.fields import NAME_LENGTH
 from narrdb.tables.filters import filters_of
 from narrdb.tables.rows import Selection, select
@@ -30,6 +31,12 @@ class Parameters(serializers.Serializer):
                 raise UserError(f"Give the parameter {name} only once.")
         parameters.is_valid(raise_exception=True)
         return dict(parameters.validated_data)
+
+
+class InLanguage(Parameters):
+    language = serializers.ChoiceField(
+        LANGUAGES, required=False, help_text="Which one, where several languages have the name."
+    )
 
 
 class BookParameters(Parameters):

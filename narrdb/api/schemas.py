@@ -39,6 +39,7 @@ class PassageSerializer(serializers.Serializer):
     title = serializers.CharField(help_text="The book's title.")
     author = serializers.CharField(allow_blank=True)
     year = serializers.IntegerField(allow_null=True, help_text="Of first publication.")
+    language = serializers.CharField(help_text="Scores compare only within one language.")
     section = serializers.CharField(allow_null=True, help_text="The chapter or scene it starts in.")
     progress = serializers.FloatField(help_text="Where it is in the story, from 0 to 1.")
     position = serializers.IntegerField(help_text="The chunk's or turn's place, from 0.")

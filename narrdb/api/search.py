@@ -17,7 +17,7 @@ class SearchParameters(Parameters, Question):
 class SearchView(APIView):
     @extend_schema(
         operation_id="search",
-        summary="The passages that best match a text or another passage, best first.",
+        summary="The passages that best match a text or a passage, ranked in each language.",
         tags=["search"],
         parameters=[SearchParameters],
         responses={200: PassagesSerializer, **ERRORS},

@@ -13,11 +13,12 @@ from analysis.axes.projection import semantic_axis
 from analysis.axes.seeds import Seeds
 from analysis.encoder.base import Floats
 from analysis.errors import UserError
+from analysis.languages import profile
 from annotations.actions.changing import require
 from annotations.finding import find_collection
 from annotations.models import Axis, AxisBuild, Book, BookText
 from annotations.models.fields import DIMENSIONS
-from narrdb.axes.versions import add_version, bare_vector, fields_of
+from narrdb.axes.versions import add_version, bare_vector, fields_of, space
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.stage import Progress
@@ -26,13 +27,14 @@ _SAMPLING = 0.15  # about its share of the time
 _CONTEXTS_AT_ONCE = 500
 
 
-def from_words(seeds: Seeds, *, user: User | None = None) -> Axis:
+def from_words(seeds: Seeds, language: str, *, user: User | None = None) -> Axis:
     require(user, "add_axis")
-    return add_version(seeds, bare_vector(seeds))
+    return add_version(seeds, language, bare_vector(seeds, language))
 
 
 def from_contexts(
     seeds: Seeds,
+    language: str,
     *,
     collection: str = "",
     contexts: int = MOST_CONTEXTS,
@@ -44,10 +46,10 @@ def from_contexts(
     require(user, "add_axis")
     if compared and compared.construction != Axis.Construction.WORDS:
         raise UserError("This version is built from its contexts, which therefore cannot change.")
-    _books(collection)
+    _books(collection, language)
     with transaction.atomic():
         build = AxisBuild.objects.create(
-            **fields_of(seeds),
+            **fields_of(seeds, language),
             collection=collection,
             contexts=contexts,
             seed=seed,
@@ -59,7 +61,7 @@ def from_contexts(
 
 
 def compute(build: AxisBuild, progress: Progress) -> Store:
-    books = _books(build.collection)
+    books = _books(build.collection, build.language)
     texts = repr([(book.digest, *book.body) for book in books])
     source = {
         "collection": build.collection,
@@ -77,7 +79,8 @@ def compute(build: AxisBuild, progress: Progress) -> Store:
             Axis.objects.filter(pk=build.compared_id).update(**sample)
         else:
             construction = Axis.Construction.CONTEXTS
-            add_version(build.seeds, semantic_axis(*poles), construction=construction, **sample)
+            vector = semantic_axis(*poles)
+            add_version(build.seeds, build.language, vector, construction=construction, **sample)
 
     return store
 
@@ -99,17 +102,17 @@ def context_poles(seeds: Seeds, vectors: Floats) -> list[Floats]:
     return poles
 
 
-def _books(collection: str) -> list[Book]:
+def _books(collection: str, language: str) -> list[Book]:
     chosen = find_collection(collection).books if collection else Book.objects
-    books = list(chosen.filter(language="en").order_by("digest"))
+    books = list(chosen.filter(language=language).order_by("digest"))
     if not books:
-        raise UserError("There are no books in this axis's language to sample contexts from.")
+        raise UserError(f"There are no {profile(language).name} books to sample contexts from.")
     return [book for book in books if not book.is_sample] or books
 
 
 def _sampled_before(build: AxisBuild, source: dict[str, Any]) -> tuple[list[int], Floats] | None:
     earlier = Axis.objects.filter(
-        encoder=build.encoder,
+        **space(build.language),
         positive_words=build.positive_words,
         negative_words=build.negative_words,
         sample__contains=source,
@@ -131,7 +134,7 @@ def _sampled(build: AxisBuild, books: list[Book], progress: Progress) -> tuple[l
     for place, word in enumerate(build.words):
         for first in range(0, counts[place], _CONTEXTS_AT_ONCE):
             part = found[word][first : first + _CONTEXTS_AT_ONCE]
-            sums[place] += encoder().embed(part).sum(axis=0)
+            sums[place] += encoder(build.language).embed(part).sum(axis=0)
             done += len(part)
             progress(_SAMPLING + (1 - _SAMPLING) * done / sum(counts))
     return counts, (sums / np.maximum(counts, 1)[:, None]).astype(np.float32)

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from analysis.axes.projection import semantic_axis
-from analysis.axes.seeds import DEFAULT_AXES
 from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
 from analysis.encoder.base import Floats, unit
+from analysis.languages import profile
 from annotations.models import Axis, PairSet
 from annotations.models.fields import DIMENSIONS
 from narrdb.axes.building import context_poles, context_vectors
-from narrdb.axes.versions import is_default
+from narrdb.axes.versions import is_default, space
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
@@ -26,7 +26,8 @@ _TOP = 5  # passages for each pole
 
 def figures(axis: Axis) -> dict[str, Any]:
     """As JSON. `agreement` is None until contexts have been sampled."""
-    bare = [encoder().embed(words) for words in (axis.positive_words, axis.negative_words)]
+    embed = encoder(axis.language).embed
+    bare = [embed(words) for words in (axis.positive_words, axis.negative_words)]
     sampled = context_poles(axis.seeds, context_vectors(axis)) if axis.sample else None
     poles = sampled if sampled and axis.construction == Axis.Construction.CONTEXTS else bare
     counts = axis.sample.get("counts") or [None] * len(axis.words)
@@ -34,6 +35,7 @@ def figures(axis: Axis) -> dict[str, Any]:
     placebos = placebo_cosines(*poles)
     return {
         "name": axis.name,
+        "language": axis.language,
         "version": axis.version,
         "construction": axis.construction,
         "agreement": float(semantic_axis(*bare) @ semantic_axis(*sampled)) if sampled else None,
@@ -55,7 +57,7 @@ def figures(axis: Axis) -> dict[str, Any]:
 
 def top_passages(axis: Axis) -> list[list[Passage]]:
     """Those that score highest, and those that score lowest."""
-    rows, vector = Filters().rows(), unit(as_array(axis.vector))
+    rows, vector = Filters(language=axis.language).rows(), unit(as_array(axis.vector))
     rankings = (
         [(key, sign * score) for key, score in nearest(rows, sign * vector, _TOP, is_filtered=True)]
         for sign in (1, -1)
@@ -64,8 +66,9 @@ def top_passages(axis: Axis) -> list[list[Passage]]:
 
 
 def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
-    sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, _shipped_vectors(axis.name))]
-    uploaded = PairSet.objects.filter(axis=axis.name, encoder=axis.encoder).defer("pairs")
+    shipped = _shipped_vectors(axis.name, axis.language)
+    sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
+    uploaded = PairSet.objects.filter(axis=axis.name, **space(axis.language)).defer("pairs")
     sets += [(own.pk, own.title, np.frombuffer(own.vectors, np.float32)) for own in uploaded]
     found = []
     for number, title, vectors in sets:
@@ -80,14 +83,15 @@ def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]
 
 
 @cache
-def _shipped_vectors(name: str) -> Floats:
-    return encoder().embed([sentence for pair in shipped_pairs(name) for sentence in pair])
+def _shipped_vectors(name: str, language: str) -> Floats:
+    pairs = shipped_pairs(name, profile(language))
+    return encoder(language).embed([sentence for pair in pairs for sentence in pair])
 
 
 def _notes(axis: Axis, counts: list[Any]) -> list[str]:
     absent = ", ".join(f"“{word}”" for word, n in zip(axis.words, counts, strict=True) if n == 0)
     notes = [f"The sampled books never use {absent}, so the contexts do without."] if absent else []
-    if is_default(axis.name) and axis.seeds not in DEFAULT_AXES:
+    if is_default(axis.name) and axis.seeds not in profile(axis.language).meaning.axes:
         notes.append(
             "This replaces a default axis, for whose own words narrdb's pairs were written."
         )

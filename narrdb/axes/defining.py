@@ -5,12 +5,13 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.utils.text import slugify
 
 from analysis.axes.contexts import MOST_CONTEXTS
 from analysis.axes.seeds import Pole, Seeds
 from analysis.names import distinct, fold
+from annotations.languages import chosen_language, usual_language
 from annotations.models import Axis, AxisBuild
+from annotations.spelling import slug_of
 from narrdb import fields
 from narrdb.axes.building import from_contexts, from_words
 
@@ -34,6 +35,9 @@ class Sampling(fields.Form):
 
 class AxisForm(Sampling):
     name = fields.Line(max_length=_LONGEST, help_text="An existing name adds a version.")
+    language = fields.LanguageCode(
+        initial=usual_language, help_text="Of the words, and of the books that are scored."
+    )
     positive = fields.Items(
         label="Words for a high score", help_text="Words or phrases, parted by commas."
     )
@@ -51,11 +55,12 @@ class AxisForm(Sampling):
         help_text="Contexts follow your books' usage, and take minutes.",
     )
     field_order = [
-        *("name", "construction", "positive", "negative", "positive_label", "negative_label")
+        *("name", "language", "positive", "negative", "positive_label", "negative_label"),
+        "construction",
     ]
 
     def clean_name(self) -> str:
-        name = slugify(self.cleaned_data["name"])[:_LONGEST]
+        name = slug_of(self.cleaned_data["name"])[:_LONGEST]
         if not name or name in _TAKEN:
             raise forms.ValidationError("Choose another name, with Latin letters or digits.")
         return name
@@ -80,16 +85,18 @@ def define_axis(given: dict[str, Any], *, user: User | None = None) -> Axis | Ax
         Pole(given[f"{side}_label"] or given[side][0], tuple(given[side]))
         for side in ("positive", "negative")
     )
-    seeds = Seeds(given["name"], *poles)
+    seeds, language = Seeds(given["name"], *poles), chosen_language(given["language"])
     if given["construction"] == Axis.Construction.WORDS:
-        return from_words(seeds, user=user)
-    return from_contexts(seeds, **{name: given[name] for name in Sampling.base_fields}, user=user)
+        return from_words(seeds, language, user=user)
+    sampling = {name: given[name] for name in Sampling.base_fields}
+    return from_contexts(seeds, language, **sampling, user=user)
 
 
 def as_given(axis: Axis) -> dict[str, Any]:
     """The form's values for another version of the same axis."""
     return {
         "name": axis.name,
+        "language": axis.language,
         "positive": axis.positive_words,
         "negative": axis.negative_words,
         "positive_label": axis.positive_label,

@@ -9,6 +9,7 @@ from annotations.models import Axis, PairSet
 from annotations.models.fields import NAME_LENGTH
 from annotations.sheets.problems import Problems
 from annotations.sheets.reader import read_sheet
+from narrdb.axes.versions import space
 from narrdb.pipeline.models import encoder
 
 MOST_PAIRS = 1000  # they are embedded while the user waits
@@ -19,11 +20,12 @@ def add_pairs(axis: Axis, data: bytes, title: str, *, user: User | None = None) 
     """From a sheet with the columns positive and negative. The same pairs are kept once."""
     require(user, "add_axis")
     pairs = read_pairs(data, axis.name)
-    about = {"axis": axis.name, "encoder": axis.encoder, "pairs": pairs}
+    about = {"axis": axis.name, "pairs": pairs, **space(axis.language)}
+    sentences = [sentence for pair in pairs for sentence in pair]
     return PairSet.objects.filter(**about).first() or PairSet.objects.create(
         **about,
         title=one_line(title)[:NAME_LENGTH] or "Your pairs",
-        vectors=encoder().embed([sentence for pair in pairs for sentence in pair]).tobytes(),
+        vectors=encoder(axis.language).embed(sentences).tobytes(),
         user=user,
     )
 

@@ -10,6 +10,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from analysis.errors import UserError
+from annotations import text_search
 from narrdb.database.claims import claim
 from narrdb.database.embedded import EmbeddedServer
 from narrdb.database.location import database_url
@@ -50,6 +51,8 @@ def prepare() -> None:
                 _enable_pgvector()
                 logger.info("Setting up the database.")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+                # A new language comes with a migration, for its indexes.
+                text_search.install()
     views.install()
     roles.install()
 

@@ -28,7 +28,7 @@ def structure_figures() -> dict[str, object]:
     vectors = np.concatenate(
         [vectors_of(book, [span]) for book, span in zip(books, spans, strict=True)]
     )
-    examples = example_vectors()
+    examples = example_vectors(rows[0][0].language)
 
     def guesses(*, is_taught: bool) -> list[str]:
         found = []

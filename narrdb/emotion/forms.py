@@ -6,8 +6,9 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from analysis.languages import ENGLISH, LANGUAGES
+from analysis.languages import DEFAULT
 from annotations.actions.lexicons import add_lexicon
+from annotations.languages import usual_language
 from annotations.models import Lexicon
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
@@ -15,8 +16,10 @@ from narrdb import fields
 
 
 class LexiconForm(fields.Form):
-    name = fields.Line(initial="nrc-vad", help_text="It replaces one of the same name.")
-    language = fields.Choice(LANGUAGES, initial=ENGLISH)
+    name = fields.Line(
+        initial="nrc-vad", help_text="It replaces one of the same name and language."
+    )
+    language = fields.LanguageCode(initial=DEFAULT.code, help_text="It scores only these books.")
     low = fields.Number(
         label="Scale from", required=False, help_text="By default, from the scores."
     )
@@ -32,9 +35,13 @@ class LexiconForm(fields.Form):
         given = self.checked()
         scale = None if given["low"] is None else (given["low"], given["high"])
         data = read_enough(file, MAX_MEGABYTES)
-        return add_lexicon(given["name"], data, language=given["language"], scale=scale, user=user)
+        language = given["language"] or DEFAULT.code
+        return add_lexicon(given["name"], data, language=language, scale=scale, user=user)
 
 
 class CategoryForm(fields.Form):
     category = fields.Line(label="Name", help_text="An existing name gets these examples instead.")
+    language = fields.LanguageCode(
+        initial=usual_language, help_text="Of the examples and the books."
+    )
     examples = fields.Lines(help_text="About ten sentences, one on each line.")

@@ -13,6 +13,7 @@ from analysis.emotion.shapes import without_neutral
 from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
+from analysis.languages import profile
 from analysis.spans import Span
 from annotations.arrays import load_arrays
 from annotations.models import Answer, Book, BookText, Entity
@@ -32,10 +33,10 @@ class Spoken:
 
 class Reading:
     def __init__(self, book: Book) -> None:
-        self.book = book
+        self.book, self.language = book, profile(book.language)
         # Not `book.text`, or a study would keep every text in memory.
         text = BookText.objects.get(book=book).text
-        self.tokens = tokenize(text, book.body)
+        self.tokens = tokenize(text, book.body, self.language)
         if book.form != Book.Form.PROSE:
             turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
             self.tokens = self.tokens.without(cues(text, turns))
@@ -76,10 +77,12 @@ class Reading:
 
     @cached_property
     def _are_stop_words(self) -> np.ndarray:
-        listed = import_module(f"spacy.lang.{self.book.language}.stop_words").STOP_WORDS
-        stops = self.tokens.among(part for word in listed for part in as_key(word).split())
+        meaning, among = self.language.meaning, self.tokens.among
+        listed = import_module(meaning.stop_words).STOP_WORDS
+        stops = among(part for word in listed for part in as_key(word, self.language).split())
+        stops |= among(f"{word}'" for word in meaning.elisions)
         # "Don't" is scored at its first token.
-        stops[:-2] |= self.tokens.among(["'"])[1:-1] & self.tokens.among(["t"])[2:]
+        stops[:-2] |= among(["'"])[1:-1] & among(meaning.negations)[2:]
         return stops
 
     def _scored(self, scorer: Scorer) -> Doubles:

@@ -1,12 +1,15 @@
 """Find passages, and lead into the reader."""
 
 import re
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import urlencode
 
 from analysis.errors import UserError
+from annotations.languages import language_name, library_languages
 from annotations.models import Book, Collection, Gender
 from narrdb.pages.rendering import render_page
 from narrdb.search.asking import answer, checked, source
@@ -16,7 +19,7 @@ from narrdb.search.rankings import MAX_RESULTS
 from narrdb.search.results import Passage
 
 _SHOWN = 20  # passages: about as many as anyone reads before rewording the search
-_ASKING = ("q", "like", "mode", "limit")
+_ASKING = ("q", "like", "mode", "limit", "language")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
@@ -38,6 +41,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         given=given,
         is_filtered=bool(given.keys() - set(_ASKING)),
         modes=MODES,
+        languages=[(code, language_name(code)) for code in library_languages()],
         genders=Gender,
         books=Book.objects.values_list("slug", "title"),
         collections=Collection.objects.all(),
@@ -47,18 +51,28 @@ def search_page(request: HttpRequest) -> HttpResponse:
 
 def _found(question: dict[str, Any]) -> dict[str, Any]:
     passages = answer(question)
-    texts = list(map(_shown, passages))
-    pieces = [[text] for text in texts]
-    if question["mode"] != MEANING and "q" in question:
-        pieces = highlighted(texts, question["q"], question["mode"])
     has_more = len(passages) == question["limit"] < MAX_RESULTS
     return {
-        "results": list(zip(passages, pieces, strict=True)),
+        "rankings": [
+            (language_name(code), _excerpts(list(own), code, question))
+            for code, own in groupby(passages, key=attrgetter("language"))
+        ],
+        "count": len(passages),
         "source": (like := source(question), [_shown(like)]) if "like" in question else None,
         "question": urlencode(question),
         "searched": True,
         "more": min(MAX_RESULTS, 2 * question["limit"]) if has_more else 0,
     }
+
+
+def _excerpts(
+    passages: list[Passage], language: str, question: dict[str, Any]
+) -> list[tuple[Passage, list[str]]]:
+    texts = list(map(_shown, passages))
+    pieces = [[text] for text in texts]
+    if question["mode"] != MEANING and "q" in question:
+        pieces = highlighted(texts, question["q"], question["mode"], language)
+    return list(zip(passages, pieces, strict=True))
 
 
 def _shown(passage: Passage) -> str:

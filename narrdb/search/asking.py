@@ -7,6 +7,7 @@ from typing import Any
 from rest_framework import serializers
 
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES
 from annotations.finding import find_book
 from annotations.models import Book, Gender
 from annotations.models.fields import NAME_LENGTH
@@ -39,9 +40,12 @@ class Question(serializers.Serializer):
     like = _name("Instead of a text, a passage to find more like, as SLUG:OFFSET.")
     mode = serializers.ChoiceField(MODES, default=MEANING, help_text="By meaning, words or both.")
     limit = serializers.IntegerField(
-        default=10, min_value=1, max_value=MAX_RESULTS, help_text="How many passages."
+        default=10, min_value=1, max_value=MAX_RESULTS, help_text="How many passages in all."
     )
     book = _name("Only the book with this slug.")
+    language = serializers.ChoiceField(
+        LANGUAGES, required=False, help_text="Only books in this language. Each is ranked apart."
+    )
     collection = _name("Only this collection's books.")
     author = _name("Only authors with this in their name.")
     author_gender = serializers.ChoiceField(

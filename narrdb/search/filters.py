@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES, profile
 from annotations.finding import find_book, find_collection
 from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
+from annotations.spelling import plain
 
 CHUNKS, TURNS = UNITS = ("chunks", "turns")
 
@@ -17,6 +20,7 @@ class Filters:
     """Every one that is given must hold. Ranges include their ends."""
 
     book: str = ""  # a slug
+    language: str = ""
     collection: str = ""
     author: str = ""  # any part of the name
     author_gender: str = ""
@@ -34,11 +38,23 @@ class Filters:
 
     @property
     def keeps_all(self) -> bool:
-        return replace(self, unit="") == Filters()
+        """Of the rows in one index: each unit and each language has its own."""
+        return replace(self, unit="", language="") == Filters()
+
+    def languages(self) -> list[str]:
+        """Those of the books that pass and can be searched."""
+        self._check()
+        books = Book.objects.filter(
+            self._books(), Exists(Chunk.objects.filter(book=OuterRef("pk")))
+        )
+        asked = (code for code in LANGUAGES if self.language in ("", code))
+        return [code for code in asked if books.filter(language=code).exists()]
 
     def rows(self) -> QuerySet[Any]:
         self._check()
         rows: QuerySet[Any] = self._turns() if self.in_turns else Chunk.objects.order_by()
+        if self.language:
+            rows = rows.filter(language=self.language)
         if books := self._books():
             # As a list of ids, which lets the planner judge how many rows are left.
             rows = rows.filter(
@@ -53,21 +69,13 @@ class Filters:
         if self.collection:
             books &= Q(collections=find_collection(self.collection))
         for word in self.author.replace(",", " ").split():
-            books &= Q(author__icontains=word)
+            books &= Q(author__unaccent__icontains=word)
         return books & (Q(author_gender=self.author_gender) if self.author_gender else Q())
 
     def _turns(self) -> QuerySet[TurnVector]:
         turns = TurnVector.objects.exclude(turn__answer=Answer.NOT_SPEECH)
         if self.speaker:
-            like = Character.objects.filter(
-                Q(name__iexact=self.speaker) | Q(aliases__icontains=self.speaker)
-            )
-            people = [
-                pk
-                for pk, name, aliases in like.values_list("pk", "name", "aliases")
-                if self.speaker.casefold() in map(str.casefold, (name, *aliases))
-            ]
-            if not people:
+            if not (people := _called(self.speaker)):
                 raise UserError(f"No character is called {self.speaker!r}.")
             turns = turns.filter(turn__speaker__in=people)
         if self.speaker_gender:
@@ -76,6 +84,8 @@ class Filters:
         return turns
 
     def _check(self) -> None:
+        if self.language:
+            profile(self.language)
         for gender in (self.author_gender, self.speaker_gender):
             if gender and gender not in Gender.values:
                 raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")
@@ -86,6 +96,18 @@ class Filters:
         positions = [one for one in (self.position_from, self.position_to) if one is not None]
         if not all(0 <= position <= 1 for position in positions):
             raise UserError("A position in the story is between 0 and 1.")
+
+
+def _called(name: str) -> list[int]:
+    """Accents may be left out."""
+    like = Character.objects.alias(others=Cast("aliases", TextField())).filter(
+        Q(name__unaccent__iexact=name) | Q(others__unaccent__icontains=name)
+    )
+    return [
+        pk
+        for pk, own, aliases in like.values_list("pk", "name", "aliases")
+        if plain(name) in map(plain, (own, *aliases))
+    ]
 
 
 def _between(field: str, least: float | None, most: float | None) -> Q:

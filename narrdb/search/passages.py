@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 
-from django.contrib.postgres.search import SearchQuery
-
 from analysis.errors import UserError
+from annotations.languages import language_name, usual_language
 from annotations.models import Book, Chunk, TurnVector
-from annotations.models.passages import TEXT_SEARCH
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.phrases import cut_matches, straightened
+from narrdb.search.phrases import cut_matches
 from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, fused, matching, nearest
 from narrdb.search.results import Passage, joined, passages
+from narrdb.search.words import Words, content_words
 
 MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
 # Far more than the encoder reads of one text.
@@ -30,7 +29,10 @@ def search(
     filters: Filters = _EVERYTHING,
     candidates: int = CANDIDATES,
 ) -> list[Passage]:
-    """The best passages first. By meaning, the score is the cosine with the text."""
+    """One ranking for each language, after one another, with `limit` passages between them.
+
+    By meaning, the score is the cosine with the text, in the space of that language's encoder.
+    """
     if not text.strip() or len(text) > MAX_QUERY_LENGTH or "\0" in text:
         raise UserError(f"Give 1 to {MAX_QUERY_LENGTH:,} characters of text to search for.")
     if mode not in MODES:
@@ -39,25 +41,33 @@ def search(
     # A command's argument may hold bytes that are not Unicode, which the tokenizer refuses.
     text = text.encode(errors="replace").decode()
     filters = replace(filters, book=book.slug) if book else filters
-    if mode == WORDS:
-        return _by_words(text, limit, filters)
-    rows = filters.rows()
-    depth = limit if mode == MEANING else max(limit, _FUSED_DEPTH)
-    [vector] = encoder().embed([text])
-    ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
-    if mode == BOTH:
-        ranking = fused([ranking, matching(rows, _word_query(text, mode), depth)], limit)
-    return passages(ranking, in_turns=filters.in_turns)
+    rankings = [
+        _ranked(text, limit, mode, replace(filters, language=language), candidates)
+        for language in _likeliest_first(filters.languages(), text)
+    ]
+    return _shared(rankings, limit)
 
 
 def more_like(
     book: Book, offset: int, *, limit: int = 10, filters: Filters = _EVERYTHING
 ) -> list[Passage]:
-    """Those nearest in meaning to the chunk or turn at this offset, which is left out."""
+    """Those nearest in meaning to the chunk or turn at this offset, which is left out.
+
+    They are in its language, since its vector means nothing to another encoder.
+    """
     _check_limit(limit)
     source = _at(book, offset, filters)
-    rows = filters.rows().exclude(
-        book=book, start_char__lt=source.end_char, end_char__gt=source.start_char
+    if filters.language not in ("", book.language) or (
+        (held := filters.languages()) and book.language not in held
+    ):
+        raise UserError(
+            f"A passage in {language_name(book.language)} can be compared only with others in "
+            "that language; search for its text instead."
+        )
+    rows = (
+        replace(filters, language=book.language)
+        .rows()
+        .exclude(book=book, start_char__lt=source.end_char, end_char__gt=source.start_char)
     )
     ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
     return passages(ranking, in_turns=filters.in_turns)
@@ -69,21 +79,42 @@ def passage_at(book: Book, offset: int, filters: Filters = _EVERYTHING) -> Passa
     return passages([(source.pk, 1.0)], in_turns=isinstance(source, TurnVector))[0]
 
 
-def word_config(mode: str) -> str:
-    """Beside a search by meaning, the text is a description whose small words need not match."""
-    return TEXT_SEARCH if mode == WORDS else "english"
+def _likeliest_first(languages: list[str], text: str) -> list[str]:
+    """The text's own language, as far as its stop words tell, and otherwise the library's."""
+    if len(languages) < 2:
+        return languages
+    usual = usual_language()
+    return sorted(languages, key=lambda code: (content_words(text, code), code != usual))
 
 
-def _word_query(text: str, mode: str) -> SearchQuery:
-    return SearchQuery(straightened(text), config=word_config(mode), search_type="websearch")
+def _shared(rankings: list[list[Passage]], limit: int) -> list[Passage]:
+    """Each gets an equal share, since their scores cannot say which deserves more."""
+    places = sorted(
+        (place, which) for which, own in enumerate(rankings) for place in range(len(own))
+    )
+    kept = sorted((which, place) for place, which in places[:limit])
+    return [rankings[which][place] for which, place in kept]
+
+
+def _ranked(text: str, limit: int, mode: str, filters: Filters, candidates: int) -> list[Passage]:
+    if mode == WORDS:
+        return _by_words(text, limit, filters)
+    rows = filters.rows()
+    depth = limit if mode == MEANING else max(limit, _FUSED_DEPTH)
+    [vector] = encoder(filters.language).embed([text])
+    ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
+    if mode == BOTH:
+        query = Words(filters.language, has_stop_list=True).query(text)
+        ranking = fused([ranking, matching(rows, query, depth)], limit)
+    return passages(ranking, in_turns=filters.in_turns)
 
 
 def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
-    rows, query = filters.rows(), _word_query(text, WORDS)
-    found = passages(matching(rows, query, limit), in_turns=filters.in_turns)
+    rows, words = filters.rows(), Words(filters.language)
+    found = passages(matching(rows, words.query(text), limit), in_turns=filters.in_turns)
     if filters.in_turns or len(found) == limit:
         return found
-    return found + joined(cut_matches(rows, text, query, limit - len(found)))
+    return found + joined(cut_matches(rows, text, words, limit - len(found)))
 
 
 def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:

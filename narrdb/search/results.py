@@ -18,6 +18,7 @@ class Passage:
     title: str
     author: str
     year: int | None
+    language: str
     section: str | None  # the title of the chapter or scene in which it starts
     progress: float
     position: int  # of the chunk or the turn
@@ -64,7 +65,7 @@ def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:
     )
     scores = dict(ranking)
     rows = rows.filter(pk__in=scores).annotate(section=Subquery(around.values("title")[:1]))
-    of_book = ("book__slug", "book__title", "book__author", "book__year")
+    of_book = ("book__slug", "book__title", "book__author", "book__year", "book__language")
     own = (field.name for field in fields(Passage)[len(of_book) : -1])
     found: dict[int, list[Any]] = {
         key: values for key, *values in rows.values_list("pk", *of_book, *own)

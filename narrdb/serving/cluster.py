@@ -40,7 +40,10 @@ def main(workers: int) -> None:
 
 
 def _fetch_models() -> None:
-    """A failure is reported but stops nothing: books already analysed can still be read."""
+    """A failure is reported but stops nothing: books already analysed can still be read.
+
+    Other languages' models wait for the first book that needs them.
+    """
     from narrdb.pipeline.models import fetch_models
 
     with plain_failures():

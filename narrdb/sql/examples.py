@@ -2,6 +2,7 @@
 
 from inspect import cleandoc
 
+from analysis.languages import DEFAULT
 from annotations.models import SavedQuery
 
 
@@ -17,13 +18,15 @@ _EXAMPLES = (
         "What women say about marrying for money",
         "Meaning joined with metadata: women's speech in early novels, nearest to an idea.",
         """SELECT t.book, t.start_char, t.end_char, t.speaker, t.text,
-               1 - (t.embedding <=> embed(:idea)) AS similarity
+               1 - (t.embedding <=> embed(:idea, :language)) AS similarity
         FROM turns t JOIN books b ON b.slug = t.book
         WHERE t.speaker_gender = 'female' AND b.form = 'prose' AND b.year < :before
-        ORDER BY t.embedding <=> embed(:idea)
+            AND t.language = :language
+        ORDER BY t.embedding <=> embed(:idea, :language)
         LIMIT 20""",
         idea="marrying for money",
         before="1850",
+        language=DEFAULT.code,
     ),
     _example(
         "who-speaks-most",
@@ -54,34 +57,39 @@ _EXAMPLES = (
         "Words in context",
         'Full-text search, with the matches marked. It takes "a phrase", or, and -without.',
         """SELECT book, start_char, end_char,
-               ts_headline('narrdb_english', text, query, 'StartSel=«, StopSel=»') AS context
-        FROM chunks, websearch_to_tsquery('narrdb_english', :words) AS query
-        WHERE lexemes @@ query
+               ts_headline(narrdb_config(language), text, query, 'StartSel=«, StopSel=»')
+                   AS context
+        FROM chunks, narrdb_query(:language, :words) AS query
+        WHERE language = :language AND lexemes @@ query
         ORDER BY ts_rank_cd(lexemes, query) DESC
         LIMIT 50""",
         words="storm or lamp",
+        language=DEFAULT.code,
     ),
     _example(
         "theme-through-the-story",
         "Where in a story a theme lies",
         "How near each tenth of the books comes to an idea, on average.",
         """SELECT width_bucket(progress, 0, 1, 10) AS tenth, count(*) AS passages,
-               avg(1 - (embedding <=> embed(:idea))) AS similarity
-        FROM chunks
+               avg(1 - (embedding <=> embed(:idea, :language))) AS similarity
+        FROM chunks WHERE language = :language
         GROUP BY tenth ORDER BY tenth""",
         idea="a wedding",
+        language=DEFAULT.code,
     ),
     _example(
         "own-axis",
         "An axis of your own",
         "The passages that lean furthest towards one idea and away from another.",
         """SELECT book, start_char, end_char, text,
-               1 - (embedding <=> (embed(:towards) - embed(:away_from))) AS lean
-        FROM chunks
-        ORDER BY embedding <=> (embed(:towards) - embed(:away_from))
+               1 - (embedding <=> (embed(:towards, :language) - embed(:away_from, :language)))
+                   AS lean
+        FROM chunks WHERE language = :language
+        ORDER BY embedding <=> (embed(:towards, :language) - embed(:away_from, :language))
         LIMIT 20""",
         towards="the open sea",
         away_from="the drawing room",
+        language=DEFAULT.code,
     ),
     _example(
         "ends-of-an-axis",

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from pgvector import HalfVector
 
 from analysis.errors import UserError
+from analysis.languages import DEFAULT
+from annotations.languages import chosen_language, language_name, library_languages
 from annotations.models.queries import LONGEST_SQL
 from narrdb.pipeline.models import encoder
 from narrdb.search.passages import MAX_QUERY_LENGTH
@@ -31,6 +33,14 @@ class Slot:
     name: str = ""
     literal: str = ""
     is_vector: bool = False
+    language: "Slot | None" = None
+    """Whose encoder makes the vector."""
+
+    def value(self, values: Values) -> str | None:
+        given = values[self.name] if self.name else self.literal
+        if not self.is_vector:
+            return given
+        return _embedded(given, self.language.value(values) if self.language else None)
 
 
 @dataclass(frozen=True)
@@ -40,7 +50,8 @@ class Statement:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(slot.name for slot in self.slots if slot.name))
+        parts = (part for slot in self.slots for part in (slot, slot.language))
+        return list(dict.fromkeys(part.name for part in parts if part and part.name))
 
     def check(self, values: Values) -> None:
         """A misspelt parameter that was ignored would answer another question."""
@@ -53,11 +64,7 @@ class Statement:
         self.check(values)
         if missing := [f":{name}" for name in self.names if name not in values]:
             raise UserError(f"Give a value for {', '.join(missing)}.")
-        given = [values[slot.name] if slot.name else slot.literal for slot in self.slots]
-        return [
-            _embedded(value) if slot.is_vector else value
-            for slot, value in zip(self.slots, given, strict=True)
-        ]
+        return [slot.value(values) for slot in self.slots]
 
 
 def parse(text: str) -> Statement:
@@ -66,7 +73,7 @@ def parse(text: str) -> Statement:
     slots: dict[Slot, int] = {}
     pieces, copied = [], 0
     for place, token in enumerate(found):
-        if token.start < copied or not (filled := _slot_at(found[place : place + 4])):
+        if token.start < copied or not (filled := _slot_at(found[place : place + 6])):
             continue
         slot, end = filled
         mark = f"${slots.setdefault(slot, len(slots) + 1)}"
@@ -102,16 +109,30 @@ def _slot_at(ahead: Sequence[Token]) -> tuple[Slot, int] | None:
             raise UserError(f"Give a parameter a name, such as :year, instead of {ahead[0].text}.")
         case [("parameter", _), *_]:
             return Slot(_name(ahead[0])), ahead[0].end
-        case [("word", "embed"), (_, "("), ("parameter", _), (_, ")")]:
-            return Slot(_name(ahead[2]), is_vector=True), ahead[3].end
-        case [("word", "embed"), (_, "("), ("string", _), (_, ")")]:
-            literal = ahead[2].text[1:-1].replace("''", "'")
-            return Slot(literal=literal, is_vector=True), ahead[3].end
+        case [("word", "embed"), (_, "("), ("parameter" | "string", _), (_, ")"), *_]:
+            return replace(_argument(ahead[2]), is_vector=True), ahead[3].end
+        case [
+            ("word", "embed"),
+            (_, "("),
+            ("parameter" | "string", _),
+            (_, ","),
+            ("parameter" | "string", _),
+            (_, ")"),
+        ]:
+            language = _argument(ahead[4])
+            return replace(_argument(ahead[2]), is_vector=True, language=language), ahead[5].end
         case [("word", "embed"), (_, "("), *_]:
             raise UserError(
-                "Give embed one parameter or one string: embed(:idea), embed('a duel')."
+                "Give embed one parameter or one string, and perhaps the books' language: "
+                "embed(:idea), embed('a duel', 'fr')."
             )
     return None
+
+
+def _argument(token: Token) -> Slot:
+    if token.kind == "parameter":
+        return Slot(_name(token))
+    return Slot(literal=token.text[1:-1].replace("''", "'"))
 
 
 def _name(parameter: Token) -> str:
@@ -127,8 +148,10 @@ def _check_text(what: str, text: str, longest: int) -> None:
         raise UserError(f"{what} holds a NUL, or something else that is not text.")
 
 
-def _embedded(text: str | None) -> str:
+def _embedded(text: str | None, language: str | None) -> str:
     if not text or not text.strip():
         raise UserError("Give embed some text to turn into a vector.")
+    if (code := chosen_language(language)) not in (*library_languages(), DEFAULT.code):
+        raise UserError(f"No book is in {language_name(code)}, so its encoder is not loaded.")
     # One at a time, so that a text has the same vector here as in a search.
-    return str(HalfVector(encoder().embed([text])[0]).to_list())
+    return str(HalfVector(encoder(code).embed([text])[0]).to_list())

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from analysis.emotion.dynamics import WINDOW
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
+from annotations.languages import language_name
 from annotations.models import Book
 from narrdb import fields
-from narrdb.emotion.lexicons import Scorer, scorers
+from narrdb.emotion.lexicons import Scorer, every_scorer, scorers
 from narrdb.emotion.reading import Reading
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question, Values
@@ -17,10 +20,9 @@ METHOD = """A voice's arc is the mean score, by {lexicon}, in a window of {windo
     by one. Of a word list, only entries of at most 0.33 or at least 0.67 count."""
 
 
-def lexicon_field(**options: Any) -> fields.Choice:
-    field = fields.Choice((), initial=lambda: next(iter(scorers())), **options)
-    field.choices = lambda: [(name, name) for name in scorers()]
-    return field
+def _lexicon_choices() -> list[tuple[str, str]]:
+    names = dict.fromkeys(scorer.name for scorer in every_scorer())
+    return [("", "Your own, or else labmt"), *((name, name) for name in names)]
 
 
 def window_field() -> Any:
@@ -28,7 +30,26 @@ def window_field() -> Any:
 
 
 class ByLexicon(Parameters):
-    lexicon = lexicon_field(help_text="Only contextual and your own have arousal and dominance.")
+    lexicon = fields.Choice(
+        (), required=False, help_text="Only contextual and your own have arousal and dominance."
+    )
+    lexicon.choices = _lexicon_choices
+
+    def clean_lexicon(self) -> str:
+        if not (language := self.cleaned_data.get("language")):
+            return ""
+        known = scorers(language)
+        if (name := self.cleaned_data["lexicon"] or next(iter(known))) not in known:
+            raise ValidationError(
+                f"{name} does not score {language_name(language)} books; "
+                f"choose from {', '.join(known)}."
+            )
+        return str(name)
+
+    @property
+    def scorer(self) -> Scorer | None:
+        """Once the lexicon has been cleaned, and is valid."""
+        return _scorer(self.cleaned_data) if self.cleaned_data.get("lexicon") else None
 
 
 class OfVoices(ByLexicon):
@@ -40,7 +61,7 @@ class OfVoices(ByLexicon):
     window = window_field()
 
     def clean_dimensions(self) -> list[str]:
-        if not (scorer := scorers().get(self.cleaned_data.get("lexicon", ""))):
+        if not (scorer := self.scorer):
             return []
         return [
             checked_dimension(scorer, one)
@@ -55,21 +76,20 @@ def checked_dimension(scorer: Scorer, dimension: str) -> str:
 
 
 def lexicon_read(books: Sequence[Book], values: Values) -> Values:
-    scorer = scorers().get(values["lexicon"])
+    scorer = _scorer(values)
     return {"the lexicon": scorer and scorer.digest}
 
 
-def readings(question: Question, findings: Findings) -> Iterator[tuple[Reading, Scorer]]:
-    name = question["lexicon"]
-    usable = {code: scorers(code).get(name) for code in {book.language for book in question.books}}
-    if not any(usable.values()):
-        raise UserError(f"There is no lexicon {name} for the language of these books.")
-    others = [book for book in question.books if not usable[book.language]]
-    findings.left_out(f"as not in the language of {name}", others)
+def readings(question: Question) -> Iterator[tuple[Reading, Scorer]]:
+    if not (scorer := _scorer(question.values)):
+        raise UserError(f"The lexicon {question['lexicon']} has been removed.")
     for number, book in enumerate(question.books):
         question.progress(0.9 * number / len(question.books))
-        if scorer := usable[book.language]:
-            yield Reading(book), scorer
+        yield Reading(book), scorer
+
+
+def _scorer(values: Values) -> Scorer | None:
+    return scorers(values["language"]).get(values["lexicon"])
 
 
 def note_coverage(findings: Findings, lexicon: str, shares: dict[str, list[float]]) -> None:

@@ -11,6 +11,7 @@ from analysis.errors import UserError
 from analysis.names import fold
 from annotations.catalogue.facts import column_name
 from annotations.models import Book, Collection, Gender
+from annotations.spelling import plain
 from narrdb import fields
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question
@@ -105,7 +106,7 @@ def _all_groups(books: Sequence[Book], question: Question) -> Groups:
 def _natural(name: str) -> tuple[float, str]:
     """A name that starts with a number sorts by that number."""
     number = re.match(r"-?[0-9]+(\.[0-9]+)?", name)
-    return float(number[0]) if number else math.inf, name.casefold()
+    return float(number[0]) if number else math.inf, plain(name)
 
 
 def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Iterable[object]]:

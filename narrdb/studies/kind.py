@@ -10,6 +10,7 @@ import numpy as np
 from annotations.models import Book, Label
 from narrdb import fields
 from narrdb.pipeline.stage import Progress
+from narrdb.studies.choosing import chosen_books, main_language
 from narrdb.studies.findings import Findings
 
 Values = dict[str, Any]
@@ -25,8 +26,32 @@ class Parameters(fields.Form):
     )
     books = fields.Items(required=False, help_text="Further books, by slug, parted by commas.")
 
+    language = fields.LanguageCode(
+        blank="That of most of them", help_text="Books in other languages are left out."
+    )
+
+    def clean_language(self) -> str:
+        """Each language has its own encoder, axes and lexicons, so their scores do not mix."""
+        given = self.cleaned_data
+        if given["language"]:
+            return str(given["language"])
+        compared = given.get("book", "")
+        books = chosen_books(
+            given.get("collections", ()), given.get("books", ()), compared=compared
+        )
+        return main_language(books, compared)
+
     def clean_books(self) -> list[str]:
         return list(map(fields.book_slug, self.cleaned_data["books"]))
+
+
+class InAnyLanguage(Parameters):
+    """For a kind that compares no words, vectors or scores between books."""
+
+    language = fields.LanguageCode(blank="Any", help_text="Books in other languages are left out.")
+
+    def clean_language(self) -> str:
+        return str(self.cleaned_data["language"])
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Count
 
 from analysis.errors import UserError
+from annotations.languages import language_name
 from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
 from annotations.models.jobs import UNFINISHED
 from narrdb.pipeline.jobs import Store, queue_job
@@ -36,7 +37,9 @@ def start(
         previous=previous,
     )
     if not books_of(study):
-        raise UserError("There are no books to study; add some, or choose another collection.")
+        raise UserError(
+            "There are no books to study; add some, or choose another collection or language."
+        )
     if user and Study.objects.filter(user=user, status__in=UNFINISHED).count() >= MOST_WAITING:
         raise UserError(f"You have {MOST_WAITING} studies waiting; let one finish, or delete it.")
     with transaction.atomic():
@@ -69,6 +72,7 @@ def compute(study: Study, progress: Progress) -> Store:
     kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
     # Before anything is read, so that a change made meanwhile leaves the study stale.
     depends_on = inputs(kind, chosen, study.parameters)
+    _note_other_languages(study, findings)
     books = _analysed(kind, chosen, findings)
     try:
         kind.answer(Question(books, study.collections, study.parameters, progress), findings)
@@ -102,6 +106,15 @@ def compute(study: Study, progress: Progress) -> Store:
         )
 
     return store
+
+
+def _note_other_languages(study: Study, findings: Findings) -> None:
+    if language := study.parameters.get("language"):
+        books = books_of(study, in_any_language=True)
+        findings.left_out(
+            f"as not in {language_name(language)} (to study them, set `language`)",
+            [book for book in books if book.has_models and book.language != language],
+        )
 
 
 def _analysed(kind: Kind, books: list[Book], findings: Findings) -> list[Book]:

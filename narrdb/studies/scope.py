@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import Q
-
 from annotations.models import Book, Collection, Label, StageRun, Study
 from narrdb.pipeline.stage import label_state
 from narrdb.studies.catalogue import find_kind
+from narrdb.studies.choosing import chosen_books
 from narrdb.studies.kind import Kind
 
 _METADATA = (
@@ -17,14 +16,13 @@ _METADATA = (
 )
 
 
-def books_of(study: Study) -> list[Book]:
-    """With none chosen, all of them; but the sample story only if it is alone."""
-    books = Book.objects.order_by("slug")
-    compared = study.parameters.get("book", "")
-    if study.collections or study.chosen_books:
-        shelved = Book.objects.filter(collections__name__in=study.collections).values("pk")
-        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*study.chosen_books, compared])))
-    return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
+def books_of(study: Study, *, in_any_language: bool = False) -> list[Book]:
+    return chosen_books(
+        study.collections,
+        study.chosen_books,
+        compared=study.parameters.get("book", ""),
+        language="" if in_any_language else study.parameters.get("language", ""),
+    )
 
 
 def inputs(kind: Kind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:

@@ -13,10 +13,13 @@ from django.db.models import BinaryField, Func
 from analysis.axes.arcs import POINTS, SMOOTHING
 from analysis.axes.groups import Band, Scores, band_of, bootstrap_means, mean_arc
 from analysis.axes.spectra import Doubles, Smoother
-from analysis.encoder.base import ENGLISH, unit
+from analysis.encoder.base import unit
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES
+from annotations.languages import language_name
 from annotations.models import Arc, Axis, Book
 from narrdb import fields
+from narrdb.axes.versions import all_versions
 from narrdb.pipeline.vectors import as_array, read_vectors
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
@@ -35,20 +38,20 @@ _MOST_CELLS = 50_000_000
 _SENT = np.dtype([("length", ">i4"), ("value", ">f8")])
 
 
-def _axes() -> dict[str, Axis]:
+def _axes(language: str) -> dict[str, Axis]:
     """Those in use by their names, and every other version as NAME@VERSION."""
-    versions = Axis.objects.filter(encoder=ENGLISH).defer("context_vectors")
+    versions = all_versions(language).defer("context_vectors")
     return {one.name + ("" if one.is_current else f"@{one.version}"): one for one in versions}
 
 
 def _axis_choices() -> list[tuple[str, str]]:
-    return [(name, name) for name in _axes()]
+    return list({(name, name): None for code in LANGUAGES for name in _axes(code)})
 
 
-def _chosen(names: Sequence[str]) -> list[Axis]:
-    axes = _axes()
+def _chosen(values: Values) -> list[Axis]:
+    axes = _axes(values["language"])
     axes |= {f"{one.name}@{one.version}": one for one in axes.values()}
-    return [axes[name] for name in names if name in axes]
+    return [axes[name] for name in values["axes"] if name in axes]
 
 
 class OnAxes(Parameters):
@@ -66,7 +69,14 @@ class OnAxes(Parameters):
     )
 
     def clean_axes(self) -> list[str]:
-        names = self.cleaned_data["axes"] or [name for name in _axes() if "@" not in name]
+        if not (language := self.cleaned_data.get("language")):
+            return []
+        known = _axes(language)
+        names = self.cleaned_data["axes"] or [name for name in known if "@" not in name]
+        if missing := [name for name in names if name not in known]:
+            raise ValidationError(
+                f"There is no axis {missing[0]} for {language_name(language)} books."
+            )
         if len({name.partition("@")[0] for name in names}) < len(names):
             raise ValidationError("Choose one version of each axis.")
         return list(names)
@@ -87,7 +97,7 @@ def draws(what: str) -> Any:
 
 
 def axes_read(books: Sequence[Book], values: Values) -> Values:
-    return {"the axes": {axis.name: axis.version for axis in _chosen(values["axes"])}}
+    return {"the axes": {axis.name: axis.version for axis in _chosen(values)}}
 
 
 def smoother_of(question: Question) -> Smoother:
@@ -96,7 +106,7 @@ def smoother_of(question: Question) -> Smoother:
 
 
 def axes_of(question: Question, findings: Findings) -> list[Axis]:
-    if len(axes := _chosen(question["axes"])) < len(question["axes"]):
+    if len(axes := _chosen(question.values)) < len(question["axes"]):
         raise UserError("One of these axes is no longer in use.")
     findings.note(f"The axes' versions: {', '.join(f'{one} {one.version}' for one in axes)}.")
     most = max(question.values.get(name, 0) for name in ("bootstraps", "shuffles"))

@@ -4,8 +4,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from analysis.languages import ENGLISH
+from analysis.languages import DEFAULT
 from annotations.actions.lexicons import add_lexicon, described, remove_lexicon
+from annotations.languages import chosen_language
 from annotations.models import Book
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import load
@@ -20,19 +21,26 @@ class Command(NarrdbCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         add = actions.add_parser("add", help="NRC-VAD or its zip file, or any words with scores")
-        for each in (add, actions.add_parser("remove", help="remove one that was added")):
+        remove = actions.add_parser("remove", help="remove one that was added")
+        for each in (add, remove):
             each.add_argument("name", metavar="NAME")
             each.add_argument("--background", action="store_true", help="leave it to the workers")
         add.add_argument("file", metavar="FILE", type=Path)
-        add.add_argument("--language", default=ENGLISH, metavar="CODE", help="default: en")
+        add.add_argument(
+            "--language", default=DEFAULT.code, metavar="CODE", help="default: %(default)s"
+        )
+        remove.add_argument(
+            "--language", default="", metavar="CODE", help="if several have the name"
+        )
         add.add_argument(
             "--scale", nargs=2, type=float, metavar=("LOW", "HIGH"), help="default: from the scores"
         )
-        actions.add_parser("list", help="each one's name and dimensions")
+        listing = actions.add_parser("list", help="each one's name and dimensions")
+        listing.add_argument("--language", metavar="CODE", help="default: the library's")
 
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "list":
-            for scorer in scorers().values():
+            for scorer in scorers(chosen_language(options["language"])).values():
                 self.stdout.write(f"{scorer.name}: {', '.join(scorer.dimensions)}")
             return
         if action == "add":
@@ -42,7 +50,7 @@ class Command(NarrdbCommand):
                 described(add_lexicon(options["name"], data, **given)), style_func=str
             )
         else:
-            remove_lexicon(options["name"])
+            remove_lexicon(options["name"], language=options["language"])
         stale = list(Book.objects.exclude(status=Book.Status.READY).order_by("pk"))
         if not options["background"] and (failures := wait_for(stale)):
             raise UserError("\n".join(failures))

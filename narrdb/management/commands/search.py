@@ -2,10 +2,13 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from annotations.languages import language_name
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import write_rows
 from narrdb.search.asking import Question, answer, checked
@@ -28,6 +31,7 @@ _COLUMNS = {
     "text": Type.TEXT,
     "score": Type.NUMBER,
     "speaker": Type.TEXT,
+    "language": Type.TEXT,
 }
 
 
@@ -52,9 +56,17 @@ class Command(NarrdbCommand):
             self.stderr.write("No passage matches. A book can be searched once it is analysed.")
         name = options["format"] or ("text" if self.stdout.isatty() else "jsonl")
         if name == "text":
-            print_lines(_readable(passages), self.stdout)
+            print_lines(_by_language(passages), self.stdout)
         else:
             write_rows(_COLUMNS, map(asdict, passages), self.stdout, name, None)
+
+
+def _by_language(passages: list[Passage]) -> Iterator[str]:
+    rankings = {code: list(own) for code, own in groupby(passages, key=attrgetter("language"))}
+    for code, own in rankings.items():
+        if len(rankings) > 1:
+            yield f"In {language_name(code)} books:\n\n"
+        yield from _readable(own)
 
 
 def _readable(passages: list[Passage]) -> Iterator[str]:

@@ -6,20 +6,21 @@ from django.shortcuts import get_object_or_404, redirect
 
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
+from annotations.languages import language_name
 from annotations.models import Axis, PairSet
 from annotations.sheets.reader import read_enough
 from narrdb.axes.building import from_contexts
 from narrdb.axes.checking import figures, top_passages
 from narrdb.axes.defining import Sampling
 from narrdb.axes.pairs import add_pairs, delete_pairs
-from narrdb.axes.versions import find_axis, is_default, retire, use_version
-from narrdb.pages.axes.defining import last_builds, shown, watched
+from narrdb.axes.versions import all_versions, is_default, retire, use_version
+from narrdb.pages.axes.defining import asked_for, last_builds, shown, watched
 from narrdb.pages.rendering import is_fragment, render_page, whole_number
 
 
 def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
     try:
-        found = find_axis(axis, whole_number(request.GET.get("version")) or None)
+        found = asked_for(request, axis)
     except UserError as error:
         raise Http404(str(error)) from None
     if request.method == "POST":
@@ -28,7 +29,7 @@ def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
         except UserError as error:
             messages.error(request, f"Nothing was saved. {error}")
         return redirect(request.get_full_path())
-    builds = last_builds(name=found.name)
+    builds = last_builds(name=found.name, language=found.language)
     if is_fragment(request):
         return watched(request, builds)
     checks = figures(found)
@@ -47,10 +48,11 @@ def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
         "pages/axes/axis.html",
         found.name.capitalize(),
         axis=found,
+        language=language_name(found.language),
         checks=checks,
         stability=min(without, default=None),
         poles=list(poles),
-        versions=Axis.objects.filter(name=found.name, encoder=found.encoder).only("version"),
+        versions=all_versions(found.language).filter(name=found.name).only("version"),
         is_default=is_default(found.name),
         form=Sampling(),
         **shown(builds),
@@ -64,7 +66,8 @@ def _change(request: HttpRequest, axis: Axis) -> None:
     elif "retire" in given:
         retire(axis, user=user)
     elif "compare" in given:
-        from_contexts(axis.seeds, **Sampling(given).checked(), compared=axis, user=user)
+        sampling = Sampling(given).checked()
+        from_contexts(axis.seeds, axis.language, **sampling, compared=axis, user=user)
     elif "remove" in given:
         pairs = get_object_or_404(PairSet, pk=whole_number(given["remove"]), axis=axis.name)
         delete_pairs(pairs, user=user)

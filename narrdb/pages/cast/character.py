@@ -11,6 +11,7 @@ from annotations.actions import cast
 from annotations.admin.access import signed_in
 from annotations.labelling.blind import with_blind_genders
 from annotations.models import Book, Edit, Entity, Gender
+from annotations.spelling import alphabetical
 from narrdb.pages.cast.evidence import pronouns_of, words_of
 from narrdb.pages.cast.members import listed, stranded_turns, with_counts
 from narrdb.pages.history.receipts import receipt, to_receipt
@@ -72,7 +73,7 @@ def _page(
 ) -> HttpResponse:
     [(_, blind_gender)] = with_blind_genders(book, [entity], signed_in(request))
     pronouns = pronouns_of(book, entity)
-    others = listed(book).exclude(pk=entity.pk).order_by("name")
+    others = listed(book).exclude(pk=entity.pk).order_by(alphabetical("name"))
     return render_page(
         request,
         "pages/cast/character.html",

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 
 from analysis.errors import UserError
-from analysis.names import fold
 from annotations.actions.cast import label_author_gender, set_narrator
 from annotations.admin.access import signed_in
 from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label
+from annotations.spelling import plain
 from narrdb.pages.cast.members import listed, with_counts
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page, whole_number
@@ -50,7 +50,7 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
         ],
         page=page,
         rows=with_blind_genders(book, list(page), user),
-        people=sorted(people, key=lambda one: fold(one.name)),
+        people=sorted(people, key=lambda one: plain(one.name)),
         narrator=next((one for one in people if one.is_narrator), None),
         genders=Gender,
         types=Entity.Type,
@@ -59,8 +59,8 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _matching(entities: list[Entity], query: str) -> list[Entity]:
     """Matched here, not in SQL, so that "mr o'hara" finds "Mr. O’Hara" as it does elsewhere."""
-    key = fold(query)
-    return [one for one in entities if any(key in fold(name) for name in (one.name, *one.aliases))]
+    key = plain(query)
+    return [one for one in entities if any(key in plain(name) for name in (one.name, *one.aliases))]
 
 
 def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:

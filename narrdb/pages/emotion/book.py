@@ -25,12 +25,12 @@ from narrdb.pages.drawings import Drawing, drawing_context, drawn
 from narrdb.pages.grid import grid_of
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page
-from narrdb.studies.emotions import lexicon_field, window_field
+from narrdb.studies.emotions import window_field
 
 
 class Controls(fields.Form):
     voice = fields.Choice((), initial=NOVEL)
-    lexicon = lexicon_field()
+    lexicon = fields.Choice(())
     dimension = fields.Choice(DIMENSIONS, initial=DIMENSIONS[0])
     window = window_field()
     time = fields.Choice([("own", "The voice's own"), ("book", "The book's")], initial="own")

@@ -120,9 +120,8 @@ def _strip(findings: Findings, book: Book) -> Any:
             for one in book.segments.all()
         ),
     )
-    names = [
-        name for name in dict.fromkeys([*categories(), *sheet.distinct("category")]) if name != NONE
-    ]
+    known = [*categories(book.language), *sheet.distinct("category")]
+    names = [name for name in dict.fromkeys(known) if name != NONE]
     shades = [_STRIP_COLOURS[i % len(_STRIP_COLOURS)] for i in range(len(names))]
     scale = alt.Scale(domain=[*names, NONE], range=[*shades, f"{GREY}30"])
     return (

@@ -24,7 +24,7 @@ def structure(request: HttpRequest, slug: str) -> HttpResponse:
             book, span, request.POST.get("category", ""), user=signed_in(request)
         )
         return to_receipt(request.get_full_path(), label.edit)
-    segments, names = book.segments.all(), list(categories())
+    segments, names = book.segments.all(), list(categories(book.language))
     if (only := request.GET.get("only")) in names:
         segments = segments.filter(category=only)
     elif only == "-":

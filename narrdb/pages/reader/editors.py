@@ -15,6 +15,7 @@ from annotations.labelling.known import known_entities
 from annotations.models import Answer, Book, Entity
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voices
+from annotations.spelling import alphabetical
 from narrdb.pages.reader.voices import references_in, turns_in
 from narrdb.pages.rendering import whole_number
 
@@ -40,7 +41,9 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
         "span": clicked.span,
         "stretches": [(one.span, glimpse(one.text)) for one in quotations],
         "candidates": voices.candidates(turn),
-        "cast": known_entities(book, user).filter(type=Entity.Type.PER).order_by("name"),
+        "cast": known_entities(book, user)
+        .filter(type=Entity.Type.PER)
+        .order_by(alphabetical("name")),
         "answers": Answer.choices,
     }
     return render(request, "pages/reader/turn_editor.html", context)
@@ -56,7 +59,7 @@ def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
     if reference is None:
         raise UserError("There is no mention at that place; reload the page.")
     known = known_entities(book, user).exclude(type=Entity.Type.NONE)
-    cast = {one.name: one for one in known.order_by("name")}
+    cast = {one.name: one for one in known.order_by(alphabetical("name"))}
     counts = Counter(one.name for one in nearby if one.type == reference.type)
     names = dict.fromkeys([reference.name, *(name for name, _ in counts.most_common())])
     touching = book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)

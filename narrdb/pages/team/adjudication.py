@@ -17,6 +17,7 @@ from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
 from annotations.admin.excerpts import Piece, in_context, read_spans
 from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
+from annotations.spelling import alphabetical
 from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
 from annotations.teamwork.disputes import Dispute, commented_on, disputes
 from narrdb.pages.rendering import render_page, whole_number
@@ -110,7 +111,11 @@ def _shared(book: Book, kind: str) -> dict[str, Any]:
 def _other_answers(book: Book, kind: str) -> list[str]:
     if kind == Label.Kind.GENDER:
         return list(Gender.values)
-    cast = Character.objects.filter(book=book).order_by("name").values_list("name", flat=True)
+    cast = (
+        Character.objects.filter(book=book)
+        .order_by(alphabetical("name"))
+        .values_list("name", flat=True)
+    )
     return [*cast, *map(str, Answer.labels)]
 
 

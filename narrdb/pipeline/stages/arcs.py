@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.axes.arcs import POINTS, SMOOTHING, arc
 from analysis.axes.projection import project
-from analysis.axes.seeds import DEFAULT_AXES
+from analysis.languages import profile
 from annotations.models import Arc, Book
 from narrdb.axes.versions import build_default_axes, current_axes
 from narrdb.pipeline.stage import Progress, Stage
@@ -20,15 +20,15 @@ class ArcsStage(Stage[list[Arc]]):
 
     def parameters(self, book: Book) -> dict[str, Any]:
         # The default axes count from before the first book builds them.
-        versions = {seeds.name: 1 for seeds in DEFAULT_AXES}
-        versions.update(current_axes().values_list("name", "version"))
+        versions = {seeds.name: 1 for seeds in profile(book.language).meaning.axes}
+        versions.update(current_axes(book.language).values_list("name", "version"))
         return {"axes": versions, "points": POINTS, "smoothing": SMOOTHING}
 
     def compute(self, book: Book, progress: Progress) -> list[Arc]:
-        build_default_axes()
+        build_default_axes(book.language)
         vectors = read_vectors(book.chunks.all())
         arcs = []
-        for axis in current_axes():
+        for axis in current_axes(book.language):
             # Six decimals are more than half-precision vectors hold.
             scores = project(vectors, as_array(axis.vector)).astype(np.float64).round(6)
             curve = arc(scores).round(6)

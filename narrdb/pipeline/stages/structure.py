@@ -1,4 +1,4 @@
-"""Give each scene or segment a category, from the examples and every book's labels."""
+"""Give each scene or segment a category, from the examples and the labels of its language."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -25,18 +25,20 @@ class StructureStage(Stage[Records]):
     after = ("encode",)
 
     def parameters(self, book: Book) -> dict[str, Any]:
-        return {"examples": sha256(repr(categories()).encode()).hexdigest()[:12]}
+        return {"examples": sha256(repr(categories(book.language)).encode()).hexdigest()[:12]}
 
     def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
         """A label queues only its own book. The others learn from it when they next run."""
-        labels = Label.objects.filter(kind=Label.Kind.STRUCTURE)
+        labels = Label.objects.filter(kind=Label.Kind.STRUCTURE, book__language=book.language)
         return super().inputs(book, runs) | {"labels": label_state(labels)}
 
     def compute(self, book: Book, progress: Progress) -> Records:
         spans = segments_of(book)
-        examples = example_vectors()
+        examples = example_vectors(book.language)
         found = classify(
-            vectors_of(book.pk, spans), list(examples), prototypes(examples, list(_taught()))
+            vectors_of(book.pk, spans),
+            list(examples),
+            prototypes(examples, list(_taught(book.language))),
         )
         return [
             {
@@ -57,12 +59,15 @@ class StructureStage(Stage[Records]):
         apply_structure(book)
 
 
-def example_vectors() -> dict[str, Floats]:
-    return {name: _embedded(sentences) for name, sentences in categories().items()}
+def example_vectors(language: str) -> dict[str, Floats]:
+    return {name: _embedded(own, language) for name, own in categories(language).items()}
 
 
-def _taught() -> Iterator[tuple[str, Floats]]:
-    encoded = StageRun.objects.filter(stage="encode", results__gt=0).values("book")
+def _taught(language: str) -> Iterator[tuple[str, Floats]]:
+    """Only books of the same language have vectors in the same space."""
+    encoded = StageRun.objects.filter(
+        stage="encode", results__gt=0, book__language=language
+    ).values("book")
     labels = Label.objects.counted().filter(kind=Label.Kind.STRUCTURE, book__in=encoded)
     by_book = defaultdict(list)
     for verdict in decide_each(labels, lambda label: (label.book_id, label.span)).values():
@@ -74,5 +79,5 @@ def _taught() -> Iterator[tuple[str, Floats]]:
 
 
 @lru_cache(maxsize=32)
-def _embedded(sentences: tuple[str, ...]) -> Floats:
-    return encoder().embed(sentences)
+def _embedded(sentences: tuple[str, ...], language: str) -> Floats:
+    return encoder(language).embed(sentences)

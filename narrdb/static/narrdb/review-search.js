@@ -5,7 +5,7 @@ import { byId, element, nameTag } from "./review-view.js";
 const MOST_MATCHES = 8; // more are quicker to narrow down than to read
 
 const fold = (name) =>
-  name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("’", "'").replace(/[\s.]+/g, " ").trim();
+  name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("’", "'").replaceAll("œ", "oe").replace(/[\s.]+/g, " ").trim();
 
 function matches(cast, typed) {
   const key = fold(typed);

@@ -8,6 +8,7 @@ from django.db.models import BinaryField, Func
 
 from analysis.axes.speaker_window import window_gender
 from analysis.encoder.base import Floats, unit
+from analysis.languages import profile
 from annotations.labelling.turns import grouped
 from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb import fields
@@ -104,7 +105,10 @@ def _by_window(book: Book) -> dict[int, str]:
     starts = [start for _, start, _ in stretches]
     following = dict(zip(starts, [*starts[1:], len(text)], strict=False))
     firsts = {pk: turn.stretches[0] for pk, turn in grouped(stretches).items()}
-    return {pk: window_gender(text, first, following[first.start]) for pk, first in firsts.items()}
+    return {
+        pk: window_gender(text, first, following[first.start], profile(book.language))
+        for pk, first in firsts.items()
+    }
 
 
 KIND = Kind(

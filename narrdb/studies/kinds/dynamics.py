@@ -44,7 +44,7 @@ def answer(question: Question, findings: Findings) -> None:
 
 def _voices(question: Question, findings: Findings) -> Iterator[Values]:
     quiet = 0
-    for reading, scorer in emotions.readings(question, findings):
+    for reading, scorer in emotions.readings(question):
         for dimension in question["dimensions"]:
             arcs = list(reading.arcs(scorer, dimension, question["window"]))
             for one in arcs:

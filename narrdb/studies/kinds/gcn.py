@@ -7,12 +7,12 @@ from narrdb import fields
 from narrdb.networks.choosing import Chosen, Decoding
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Parameters, Question
+from narrdb.studies.kind import CAST_AND_SPEECH, InAnyLanguage, Kind, Question
 
 _DRAWN = 30  # books
 
 
-class Form(Decoding, Parameters):
+class Form(Decoding, InAnyLanguage):
     epochs = fields.whole(500, 1, 5000, "The paper's 500.")
 
 

@@ -4,7 +4,7 @@ from narrdb.networks import tables
 from narrdb.networks.choosing import Chosen, Decoding
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Parameters, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, InAnyLanguage, Kind, Question, Values
 
 _DRAWN_BOOKS = 4  # whose places have a chart of their own
 _DRAWN_PLACES = 20
@@ -17,7 +17,7 @@ _CAPTIONS = {
 }
 
 
-class Form(Decoding, Parameters):
+class Form(Decoding, InAnyLanguage):
     pass
 
 

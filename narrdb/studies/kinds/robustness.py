@@ -10,6 +10,8 @@ from analysis.axes.contexts import occurrences
 from analysis.axes.groups import Scores, false_alarms
 from analysis.axes.keywords import seed_scores, vader_scores
 from analysis.axes.spectra import Doubles, Smoother
+from analysis.emotion.lexicons import VADER
+from analysis.languages import profile
 from analysis.statistics import median, pearson
 from narrdb import fields
 from narrdb.pipeline.models import encoder
@@ -53,7 +55,10 @@ def answer(question: Question, findings: Findings) -> None:
     for tokens in _CHUNK_TOKENS:
         sensitivity += _compared(sample, f"chunks of {tokens}", reread[str(tokens)], own)
     baselines = [
-        row for name in ("VADER", "tf-idf") for row in _compared(sample, name, reread[name], own)
+        row
+        for name in ("VADER", "tf-idf")
+        if name in reread
+        for row in _compared(sample, name, reread[name], own)
     ]
     for name, caption, rows in (
         ("sensitivity", "The arcs' correlation with those of other settings.", sensitivity),
@@ -98,6 +103,9 @@ def _read_again(
 ) -> dict[str, list[Scores]]:
     directions = trajectories.directions_of(sample.axes)
     found: dict[str, list[Scores]] = {}
+    language = profile(question["language"])
+    if not (has_vader := VADER in language.meaning.lexicons):
+        findings.note(f"VADER does not read {language.name}, so tf-idf is the only baseline.")
     absent = [word for axis in sample.axes for word in axis.words]
     for number, book in enumerate(sample.books):
         question.part(0.05, 0.9)(number / len(sample.books))
@@ -105,13 +113,13 @@ def _read_again(
         used = occurrences(" ".join(texts), absent)
         absent = [word for word in absent if word not in used]
         scores: dict[str, Scores] = {
-            "VADER": np.tile(vader_scores(texts), (len(directions), 1)),
             "tf-idf": seed_scores(texts, [axis.seeds for axis in sample.axes]),
         }
+        if has_vader:
+            scores["VADER"] = np.tile(vader_scores(texts), (len(directions), 1))
         for tokens in _CHUNK_TOKENS:
-            vectors = [
-                chunk.vector for chunk in encoder().read(book.text, book.body, tokens=tokens)
-            ]
+            chunks = encoder(language.code).read(book.text, book.body, tokens=tokens)
+            vectors = [chunk.vector for chunk in chunks]
             # One chunk alone is a flat arc.
             scores[str(tokens)] = directions @ np.array(vectors * (1 + (len(vectors) == 1))).T
         for name, one in scores.items():

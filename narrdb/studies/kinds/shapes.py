@@ -15,7 +15,6 @@ from analysis.emotion.shapes import NO_SHAPE, POINTS, SEGMENTS, SHAPES, TERMS, S
 from analysis.errors import UserError
 from annotations.models import Book
 from narrdb import fields
-from narrdb.emotion.lexicons import scorers
 from narrdb.studies import emotions, figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Question, Values
@@ -40,10 +39,7 @@ class Form(emotions.ByLexicon):
     seed = fields.seed()
 
     def clean_dimension(self) -> str:
-        scorer, given = (
-            scorers().get(self.cleaned_data.get("lexicon", "")),
-            self.cleaned_data["dimension"],
-        )
+        scorer, given = self.scorer, self.cleaned_data["dimension"]
         return (
             emotions.checked_dimension(scorer, given or scorer.dimensions[0]) if scorer else given
         )
@@ -90,7 +86,7 @@ def answer(question: Question, findings: Findings) -> None:
 def _shapes(question: Question, findings: Findings) -> tuple[dict[Book, Shape], list[float]]:
     shapes, covered, short = {}, [], []
     options = {name: question[name] for name in ("segments", "terms", "seed")}
-    for reading, scorer in emotions.readings(question, findings):
+    for reading, scorer in emotions.readings(question):
         values = reading.for_shapes(scorer, question["dimension"])
         if (shape := story_shape(values, **options)) and shape.fit:
             shapes[reading.book] = shape

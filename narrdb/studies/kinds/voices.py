@@ -36,7 +36,7 @@ def answer(question: Question, findings: Findings) -> None:
     rows: list[Values] = []
     characters: dict[str, list[Character]] = defaultdict(list)
     covered: dict[str, list[float]] = defaultdict(list)
-    for reading, scorer in emotions.readings(question, findings):
+    for reading, scorer in emotions.readings(question):
         for dimension in question["dimensions"]:
             arcs, slug = (
                 list(reading.arcs(scorer, dimension, question["window"])),

@@ -8,6 +8,7 @@ from narrdb.tables.table import Column, Table, Type
 
 _AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
 _VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")
+_LANGUAGE = Column("language", "axis.language", Type.TEXT, "Compare scores only within one.")
 _CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
     JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
 
@@ -15,12 +16,13 @@ AXES = Table(
     name="axes",
     description="Every version of every semantic axis.",
     source="annotations_axis AS axis",
-    key=("name", "encoder", "version"),
+    key=("name", "language", "encoder", "version"),
     book_column="",
     columns=(
         Column("name", "axis.name", Type.TEXT, "Other tables' `axis`."),
         Column("version", "axis.version", Type.INTEGER, "From 1. A version never changes."),
         Column("is_current", "axis.is_current", Type.BOOLEAN, "Whether the scores use it."),
+        Column("language", "axis.language", Type.TEXT, "Of the books that it scores."),
         Column("encoder", "axis.encoder", Type.TEXT, "The model in whose space it lies."),
         Column("positive_label", "axis.positive_label", Type.TEXT, "What a high score means."),
         Column("negative_label", "axis.negative_label", Type.TEXT, "What a low score means."),
@@ -44,6 +46,7 @@ CHUNK_SCORES = Table(
         _AXIS,
         Column("score", "item.score", Type.NUMBER, "Cosine of the chunk with the axis."),
         _VERSION,
+        _LANGUAGE,
     ),
 )
 
@@ -64,6 +67,7 @@ AXIS_BUILDS = Table(
     columns=(
         Column("id", "build.id", Type.BIGINT, "Its number."),
         Column("name", "build.name", Type.TEXT, "The axis's."),
+        Column("language", "build.language", Type.TEXT, "The axis's."),
         Column("status", "build.status", Type.TEXT, "queued, running, done or failed."),
         Column("progress", "build.progress", Type.NUMBER, "From 0 to 1."),
         Column("error", "build.error", Type.TEXT, "Why it failed."),
@@ -88,6 +92,7 @@ ARCS = Table(
         ),
         Column("value", "item.value", Type.NUMBER, "The smoothed score."),
         _VERSION,
+        _LANGUAGE,
     ),
 )
 
@@ -113,5 +118,6 @@ TURN_SCORES = Table(
         ),
         *SPEAKER,
         _VERSION,
+        _LANGUAGE,
     ),
 )

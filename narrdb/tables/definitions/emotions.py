@@ -57,7 +57,7 @@ LEXICONS = Table(
     name="lexicons",
     description="The lexicons that users have added, without their entries.",
     source="annotations_lexicon AS lexicon",
-    key=("name",),
+    key=("name", "language"),
     book_column="",
     columns=(
         Column("name", "lexicon.name", Type.TEXT, "Other tables' `lexicon`."),
@@ -127,10 +127,11 @@ CATEGORIES = Table(
     name="categories",
     description="The categories of segments that users have defined or given other examples.",
     source="annotations_category AS category",
-    key=("name",),
+    key=("name", "language"),
     book_column="",
     columns=(
         Column("name", "category.name", Type.TEXT, "A `category` of `segments`."),
+        Column("language", "category.language", Type.TEXT, "Of the books that it is used on."),
         Column("examples", "category.examples", Type.TEXTS, "The sentences that it starts from."),
     ),
 )

@@ -23,6 +23,7 @@ def searchable(alias: str) -> tuple[Column, ...]:
         Column("embedding", f"{alias}.embedding", Type.VECTOR, "Its vector, of unit length."),
         Column("progress", f"{alias}.progress", Type.NUMBER, "Its place in the body, 0 to 1."),
         Column("lexemes", f"{alias}.words", Type.LEXEMES, "For `@@`, indexed. Not exported."),
+        Column("language", f"{alias}.language", Type.TEXT, "Compare vectors only within one."),
     )
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from analysis.axes.arcs import arc, resample, smooth
 from analysis.axes.projection import project, semantic_axis
-from analysis.axes.seeds import DEFAULT_AXES
 from analysis.encoder.loading import load_encoder
+from analysis.languages import DEFAULT
 
 
 def test_axis_by_hand():
@@ -45,7 +45,7 @@ def test_every_chunk_of_a_long_book_counts():
 )
 def test_default_axes_point_the_way_their_labels_say(name, high, low):
     embed = load_encoder().embed
-    seeds = next(seeds for seeds in DEFAULT_AXES if seeds.name == name)
+    seeds = next(seeds for seeds in DEFAULT.meaning.axes if seeds.name == name)
     axis = semantic_axis(embed(seeds.positive.words), embed(seeds.negative.words))
     first, second = project(embed([high, low]), axis)
     assert first > 0 > second

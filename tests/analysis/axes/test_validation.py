@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from analysis.axes.contexts import occurrences, sample_contexts
 from analysis.axes.keywords import seed_scores, vader_scores
-from analysis.axes.seeds import DEFAULT_AXES
 from analysis.axes.speaker_window import window_gender
 from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
+from analysis.languages import DEFAULT
 from analysis.spans import Span
 
 
@@ -55,7 +55,7 @@ def test_pairs_are_scored_by_sign():
     assert scores.random_mean == pytest.approx(0.5, abs=0.04)
 
 
-@pytest.mark.parametrize("seeds", DEFAULT_AXES, ids=lambda seeds: seeds.name)
+@pytest.mark.parametrize("seeds", DEFAULT.meaning.axes, ids=lambda seeds: seeds.name)
 def test_each_axis_has_sixty_pairs_without_its_seeds(seeds):
     sentences = [sentence for pair in shipped_pairs(seeds.name) for sentence in pair]
     assert len(set(sentences)) == 120
@@ -64,7 +64,7 @@ def test_each_axis_has_sixty_pairs_without_its_seeds(seeds):
 
 def test_the_baselines_have_the_right_signs():
     chunks = ["He was a happy man.", "She hated it.", "Rain."]
-    assert np.sign(seed_scores(chunks, DEFAULT_AXES[:1])).tolist() == [[1, -1, 0]]
+    assert np.sign(seed_scores(chunks, DEFAULT.meaning.axes[:1])).tolist() == [[1, -1, 0]]
     assert np.sign(vader_scores(chunks)).tolist() == [1, -1, 0]
 
 

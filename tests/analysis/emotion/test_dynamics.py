@@ -13,6 +13,7 @@ from analysis.emotion.dynamics import METRICS, metrics, polar, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, WordList, built_in
 from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import find_voices
+from analysis.languages import profile
 from analysis.spans import Span
 
 NAN = np.nan
@@ -115,7 +116,7 @@ def test_the_longest_phrase_wins():
 
 def test_built_in_scales_are_put_on_0_to_1():
     assert built_in("labmt").scores["laughter"] == ((8.5 - 1) / 8,)
-    assert built_in("labmt", "french").scores["bonheur"] == pytest.approx([(8.38 - 1) / 8])
+    assert built_in("labmt", profile("fr")).scores["bonheur"] == pytest.approx([(8.38 - 1) / 8])
     assert built_in("vader").scores["good"] == pytest.approx([(1.9 + 4) / 8])
 
 

@@ -72,7 +72,7 @@ def test_a_correction_moves_words_between_voices(book, curator):
 def test_negation_counts_in_context(analysed):
     def valence(sentence):
         reading = Reading(analysed(sentence))
-        return next(reading.arcs(scorers()["contextual"], "valence", 3)).arc.mean()
+        return next(reading.arcs(scorers("en")["contextual"], "valence", 3)).arc.mean()
 
     assert valence("I am very happy.") > 0.55 > 0.5 > valence("I am not happy at all.")
 
