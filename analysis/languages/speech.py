@@ -13,6 +13,7 @@ class Writing:
     reads: Pattern[str]  # the last word before the writing: "read", "ran"
     speaks: Pattern[str]  # an introduction that makes it speech after all
     tag: Pattern[str]  # "he wrote"
+    dateline: Pattern[str]  # the date in the line above a letter or an entry in a diary
     salutation: Pattern[str]
     farewell: Pattern[str]
 
@@ -54,5 +55,5 @@ class TagsInside(Speech):
 
     address: Pattern[str]  # what only somebody talking says: "you", "yes"
     narrative: Pattern[str]  # the tense that only a story is told in
-    inverted_tag: Pattern[str]  # a tag whose word order leaves no doubt
+    sure_tag: Pattern[str]  # a tag that cannot be the next verb of a story
     clause: Pattern[str]  # a first word that begins a clause, and cannot describe the speaker

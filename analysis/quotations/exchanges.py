@@ -1,7 +1,7 @@
 """Follow dialogue whose tags stand inside the speech from paragraph to paragraph."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.languages.speech import TagsInside
@@ -9,8 +9,10 @@ from analysis.quotations.letters import written_passages
 from analysis.quotations.lines import whole_paragraphs
 from analysis.quotations.parts import Opening, parts_of
 from analysis.quotations.passages import MOST_UNMARKED_PARAGRAPHS, Passage, bare_narration
-from analysis.quotations.phrases import is_cited
+from analysis.quotations.phrases import is_cited, resumes_after_tag
 from analysis.quotations.replies import Reply, replies_in
+from analysis.quotations.tags import is_tag
+from analysis.quotations.tales import speech_in_tale
 from analysis.spans import Span
 
 _WORDED = re.compile(r"[^\W_]")
@@ -31,7 +33,8 @@ class _Run(NamedTuple):
 
 def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple[Passage, bool]]:
     """Each passage of speech, and whether it is sure to be the last speaker's."""
-    runs = list(_runs(text, whole_paragraphs(text, body, speech), speech))
+    found = _runs(text, whole_paragraphs(text, body, speech), speech)
+    runs = list(_within_tales(text, found, speech))
     passages = list(_passages(text, runs))
     marked = [i for i, run in enumerate(runs) if run.replies[0].opening is Opening.MARK]
     letters = written_passages(text, body, [passages[i] for i in marked], speech)
@@ -43,22 +46,16 @@ def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple
         if index in written or (not sure and is_cited(text, passage, speech)):
             continue
         adjoins = previous == index - 1 and passage.follows_quotation
-        yield passage, adjoins and _same_speaker(passage, speech)
+        yield passage, adjoins and _same_speaker(passage, reply.opening, speech)
         previous = index
 
 
-def _same_speaker(passage: Passage, speech: TagsInside) -> bool:
-    *sentences, lead_in = speech.sentence_end.split(passage.before)
+def _same_speaker(passage: Passage, opening: Opening, speech: TagsInside) -> bool:
+    *_, lead_in = speech.sentence_end.split(passage.before)
     if speech.same_speaker.search(lead_in) or speech.same_speaker.match(passage.after):
         return True
-    # Some printers close the marks for a tag, as in English.
-    tag = passage.before.lstrip(", ")
-    only_tag = len(sentences) + bool(lead_in) == 1 and ":" not in tag
-    return only_tag and _is_tag(tag, speech) and not _is_tag(passage.after, speech)
-
-
-def _is_tag(narration: str, speech: TagsInside) -> bool:
-    return speech.unmarked_tag.match(f", {narration.lstrip(', ')}") is not None
+    untagged = opening is Opening.MARK and not is_tag(passage.after, speech)
+    return untagged and resumes_after_tag(passage, speech)
 
 
 def _runs(text: str, spans: Sequence[Span], speech: TagsInside) -> Iterator[_Run]:
@@ -80,6 +77,18 @@ def _runs(text: str, spans: Sequence[Span], speech: TagsInside) -> Iterator[_Run
             carried_until = _closing_paragraph(text, spans, index, speech)
     if run:
         yield run
+
+
+def _within_tales(text: str, runs: Iterable[_Run], speech: TagsInside) -> Iterator[_Run]:
+    """The runs, with each that tells a story replaced by the speech of the people in it."""
+    last_tale = None
+    for run in runs:
+        inner = speech_in_tale(text, run.replies, last_tale, speech)
+        if inner is None:
+            yield run
+        else:
+            last_tale = run.last.end
+            yield from (_Run([reply], home, home) for reply, home in inner if _tidy(text, reply))
 
 
 def _tidy(text: str, reply: Reply) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.languages.speech import TagsInside
@@ -13,6 +12,8 @@ _PAUSE = re.compile(r"[,;:)]|\s(?:[—–―]|--)")
 _NEXT_LETTER = re.compile(r"[^\W_]|[«“\"]")
 # A tag and the narration after it give way to speech within a few sentences, or not at all.
 _REACH = 1000
+# A clause has its main verb within a few words; a later one may be in an aside.
+_OPENING = 30
 
 
 class Spoken(NamedTuple):
@@ -66,7 +67,7 @@ def _tags(text: str, part: Part, speech: TagsInside) -> Iterator[tuple[int, int]
 
 def _is_next_verb(text: str, before: Span, verb: int, speech: TagsInside) -> bool:
     """A speaker who tells a story lists actions: "Il entra, demanda le curé et sortit"."""
-    if text[before.end - 1] != "," or speech.inverted_tag.match(text, verb):
+    if text[before.end - 1] != "," or speech.sure_tag.match(text, verb):
         return False
     *_, sentence = _sentences(
         text, Span(max(before.start, before.end - _REACH), before.end), speech
@@ -78,13 +79,22 @@ def _resumption(text: str, rest: Span, closed: bool, speech: TagsInside) -> int 
     """Where speech starts again in `rest`, which begins with a tag. A closing mark says it does."""
     reach = Span(rest.start, min(rest.end, rest.start + _REACH))
     tag, *later = _sentences(text, reach, speech)
-    must = closed and not later
-    for pause, next_pause in pairwise([*_PAUSE.finditer(text, *tag), None]):
-        assert pause is not None
-        clause = Span(pause.end(), next_pause.start() if next_pause else tag.end)
-        if _is_quoted(text, Span(clause.start, rest.end)) and pause[0] == ":" and not closed:
+    pauses = list(_PAUSE.finditer(text, *tag))
+    # The closing mark needs some speech before it, and a semicolon is the likelier place.
+    must = closed and not later and not any(pause[0] == ";" for pause in pauses)
+    ends = [*(pause.start() for pause in pauses), tag.end]
+    for pause, end in zip(pauses, ends[1:], strict=True):
+        clause, sentence = Span(pause.end(), end), Span(pause.end(), tag.end)
+        if not _NEXT_LETTER.search(text, *clause):
+            continue
+        if pause[0] == ":" and not closed and _is_quoted(text, clause):
             return None
-        if _resumes(text, pause[0], clause, Span(clause.start, tag.end), must, speech):
+        if pause[0] in ";:":
+            if closed or not is_narrated(text, sentence, speech):
+                return clause.start
+        elif not _is_tags_own(text, clause, speech) and (
+            must or _resumes(text, clause, sentence, closed, speech)
+        ):
             return clause.start
     if not later:
         return None
@@ -94,32 +104,39 @@ def _resumption(text: str, rest: Span, closed: bool, speech: TagsInside) -> int 
     return _after_narration(text, later, speech)
 
 
-def _resumes(
-    text: str, pause: str, clause: Span, sentence: Span, must: bool, speech: TagsInside
-) -> bool:
+def _is_tags_own(text: str, clause: Span, speech: TagsInside) -> bool:
+    """Whether the words after a comma describe the speaker: "dit-il, en se levant"."""
+    if speech.address.search(text, *clause):
+        return False
+    if speech.tag_goes_on.match(text, *clause):
+        return True
+    return bool(speech.narrative.search(text, *clause)) and not speech.clause.match(text, *clause)
+
+
+def _resumes(text: str, clause: Span, sentence: Span, closed: bool, speech: TagsInside) -> bool:
     """Whether the speech takes up again with this clause of the tag's sentence."""
-    if not _NEXT_LETTER.search(text, *clause):
-        return False
-    if pause in ";:":
-        return must or not is_narrated(text, sentence, speech)
-    if speech.tag_goes_on.match(text, *clause) and not speech.address.search(text, *clause):
-        return False
-    if must:
-        return not is_narrated(text, clause, speech) or bool(speech.clause.match(text, *clause))
-    if is_narrated(text, clause, speech) or is_narrated(text, sentence, speech):
-        return bool(speech.address.search(text, *clause))
-    return sounds_spoken(text, sentence, speech) or bool(speech.clause.match(text, *clause))
+    opening = Span(clause.start, min(clause.end, clause.start + _OPENING))
+    if speech.address.search(text, *clause) or speech.present.search(text, *opening):
+        return True
+    if not closed and speech.narrative.search(text, *sentence):
+        return not is_narrated(text, sentence, speech)
+    if speech.clause.match(text, *clause) or sounds_spoken(text, sentence, speech):
+        return True
+    return closed and speech.backshift.search(text, *sentence) is not None
 
 
 def _opens_narration(text: str, sentence: Span, rest: Span, speech: TagsInside) -> bool:
-    """Speakers use the imperfect too, so without the story's tense all the rest must agree."""
+    """Speakers use the imperfect too, so without the story's tense the rest must agree."""
     colon = text.find(":", *sentence)
     lead_in = Span(sentence.start, colon if colon >= 0 else sentence.end)
     if speech.narrative.search(text, *lead_in):
         return is_narrated(text, lead_in, speech)
     if speech.address.search(text, *lead_in) or speech.present.search(text, *lead_in):
         return False
-    return is_narrated(text, rest, speech)
+    signs = (speech.address, speech.participant, speech.present)
+    talk = sum(len(sign.findall(text, *rest)) for sign in signs)
+    told = sum(len(tense.findall(text, *rest)) for tense in (speech.narrative, speech.backshift))
+    return told > 2 * talk
 
 
 def _after_narration(text: str, sentences: list[Span], speech: TagsInside) -> int | None:

@@ -45,7 +45,11 @@ def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech
         return False
     if _POSTSCRIPT.match(text, *passage.span):
         return True
-    introduction = introduction.rstrip("\"“'‘`«_—–- \t\r\n")
+    introduction = introduction.rstrip("\"“'‘`«_—–- \t\r\n\u00a0\u202f\u2009")
+    _, breaks, line_above = introduction.rpartition("\n")
+    is_line = bool(breaks) and len(line_above) <= _LINE and not line_above[:1].islower()
+    if not passage.before and is_line and speech.writing.dateline.search(line_above):
+        return True
     last_sentence = speech.sentence_end.split(introduction.removesuffix("."))[-1]
     if speech.writing.speaks.search(last_sentence):
         return False
@@ -53,13 +57,11 @@ def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech
     stands_alone = not passage.before and not passage.after
     about_writing = bool(speech.writing.topic.search(introduction))
     points_forward = not introduction.endswith((".", "!", "?"))
+    presents = speech.writing.presents.search(last_sentence)
+    reads = speech.writing.reads.search(last_sentence)
     signs = (
         about_writing,
-        bool(
-            speech.writing.presents.search(last_sentence)
-            or speech.writing.reads.search(last_sentence)
-        )
-        and points_forward,
+        bool(presents or reads) and points_forward,
         stands_alone and points_forward and bool(speech.writing.topic.search(last_sentence)),
         not passage.before and bool(speech.writing.salutation.match(text, *passage.span)),
         stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage, speech),

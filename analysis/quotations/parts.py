@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from analysis.languages.speech import Speech
 from analysis.quotations.marks import DOUBLE, GUILLEMETS
+from analysis.quotations.tags import is_tag
 from analysis.spans import Span
 
 # Single marks cannot be told from the apostrophes of elision.
@@ -60,12 +61,14 @@ def _outermost(text: str, span: Span, speech: Speech) -> list[_Sign]:
     """The signs that no pair of marks encloses, with each pair as one sign."""
     signs: list[_Sign] = []
     waiting: list[int] = []
-    for here in _without_margin_marks(text, span, speech):
+    found = list(_without_margin_marks(text, span, speech))
+    for here, following in zip(found, [*found[1:], None], strict=False):
         mark = text[here.start]
+        turned = not waiting and following is not None and _is_turned(text, here, following, speech)
         opener = text[signs[waiting[-1]].span.start] if waiting else ""
         if mark in "—–―-":
             signs.append(_Sign(here, Opening.DASH))
-        elif _opens(text, span, here.start, opener):
+        elif turned or _opens(text, span, here.start, opener):
             waiting.append(len(signs))
             signs.append(_Sign(here, Opening.MARK))
         elif waiting:
@@ -88,6 +91,16 @@ def _opens(text: str, span: Span, offset: int, opener: str) -> bool:
     if mark != '"' or opener in ('"', "“"):
         return False
     return not text[offset - 1].isalnum() and bool(_WORD_NEXT.match(text, offset + 1, span.end))
+
+
+def _is_turned(text: str, here: Span, following: Span, speech: Speech) -> bool:
+    """Whether the first of two closing guillemets stands for an opening one."""
+    return (
+        text[here.start] == text[following.start] == "»"
+        and text[here.start - 1].isspace()
+        and _WORD_NEXT.match(text, here.end) is not None
+        and not is_tag(text[here.end : following.start], speech)
+    )
 
 
 def _without_margin_marks(text: str, span: Span, speech: Speech) -> Iterator[Span]:

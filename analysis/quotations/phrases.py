@@ -3,7 +3,7 @@
 from analysis.languages.speech import TagsInside, TagsOutside
 from analysis.quotations.insets import sounds_spoken
 from analysis.quotations.passages import Passage
-from analysis.quotations.tags import ends_with_speech_verb, has_speech_verb, starts_with_tag
+from analysis.quotations.tags import ends_with_speech_verb, has_speech_verb, is_tag, starts_with_tag
 
 _SPOKEN_ENDINGS = tuple(".,!?;:-—–…")
 # A shorter quotation lacks "I" and "you" by chance too often for that to mean anything.
@@ -11,6 +11,7 @@ _SHORTEST_REPORT = 100
 # Titles and scare quotes run to a few words.
 _LONGEST_PHRASE = 50
 _LONGEST_WORD = 20
+_WORDS_IN_NAME = 3
 
 
 def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: TagsOutside) -> bool:
@@ -50,7 +51,7 @@ def _is_reported(words: str, speech: TagsOutside) -> bool:
 def is_cited(text: str, passage: Passage, speech: TagsInside) -> bool:
     """As `is_narration`, where a colon introduces speech and its stop may follow the mark."""
     words = text[passage.span.start : passage.span.end].strip("_* ")
-    if speech.unmarked_tag.match(f", {passage.after.lstrip(', ')}"):
+    if is_tag(passage.after, speech) or resumes_after_tag(passage, speech):
         return False
     punctuated = words.endswith(_SPOKEN_ENDINGS)
     is_phrase = len(words) <= _LONGEST_PHRASE and not sounds_spoken(text, passage.span, speech)
@@ -58,9 +59,18 @@ def is_cited(text: str, passage: Passage, speech: TagsInside) -> bool:
     if not lead_in.strip():
         return is_phrase and not punctuated
     if lead_in.endswith(":"):
-        return is_phrase and not punctuated and not has_speech_verb(lead_in, speech)
+        is_name = is_phrase and not punctuated and len(words.split()) <= _WORDS_IN_NAME
+        return is_name and not has_speech_verb(lead_in, speech)
+    named = speech.naming.search(lead_in[-_LONGEST_WORD:]) is not None
     if len(words) >= _SHORTEST_REPORT:
-        return not sounds_spoken(text, passage.span, speech)
-    if speech.naming.search(lead_in[-_LONGEST_WORD:]) or words[:1].islower():
+        return named and not sounds_spoken(text, passage.span, speech)
+    if named or words[:1].islower():
         return True
     return not ends_with_speech_verb(lead_in, speech) and (is_phrase or not punctuated)
+
+
+def resumes_after_tag(passage: Passage, speech: TagsInside) -> bool:
+    """Whether only a tag lies before the passage: some printers close the marks for one."""
+    *sentences, rest = speech.sentence_end.split(passage.before)
+    is_short = len(sentences) + bool(rest) == 1 and passage.before.endswith((",", ";", "."))
+    return passage.follows_quotation and is_short and is_tag(passage.before, speech)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from analysis.languages.speech import TagsInside
 from analysis.quotations.insets import Spoken, is_narrated, sounds_spoken, spoken_in
 from analysis.quotations.parts import Opening, Part, parts_of
-from analysis.quotations.tags import has_speech_verb
+from analysis.quotations.tags import has_speech_verb, is_tag
 from analysis.spans import Span, trim
 
 _WORDED = re.compile(r"[^\W_]")
@@ -15,9 +15,11 @@ _PUNCTUATING_DASH = re.compile(r"[\w,;]\s*(?:[—–―]|--)")
 _TAG_DASH = re.compile(r"(?:[—–―]|--)\s*$")
 _ENDINGS = tuple(".,!?;:…")
 # The replies that a printer runs together are short; in a longer speech a dash is a pause.
-_LONGEST_REPLY = 250
+_LONGEST_REPLY = 120
 # The end of the sentence that introduces a speech.
 _LEAD_IN = 80
+# A writer who pauses with dashes does so every few lines.
+_NEARBY = 400
 
 
 @dataclass
@@ -45,7 +47,6 @@ def _replies(
     text: str, whole: Span, parts: Sequence[Part], speech: TagsInside, *, enclosed: bool
 ) -> list[Reply]:
     replies: list[Reply] = []
-    dashes_punctuate = _has_punctuating_dash(text, whole, speech)
     last: Reply | None = None
     for part in parts:
         if not _WORDED.search(text, *part.span):
@@ -53,9 +54,9 @@ def _replies(
         spoken = None
         if part.opening is not Opening.NONE and (enclosed or not _only_points(text, part)):
             spoken = spoken_in(text, part, speech)
-        if spoken and last and _goes_on(text, last, part, spoken, dashes_punctuate):
+        if spoken and last and _goes_on(text, whole, last, part, spoken, speech):
             _extend(text, last, part, spoken)
-        elif spoken and (enclosed or _opens_speech(text, whole, part, spoken, speech)):
+        elif spoken and (enclosed or _opens_speech(text, whole, last, part, spoken, speech)):
             last = Reply(spoken.stretches, part.opening, spoken.tag, part.closed, runs_on=False)
             replies.append(last)
         else:
@@ -77,7 +78,7 @@ def _quoted_replies(text: str, part: Part, start: int, speech: TagsInside) -> It
         parts = [first._replace(opening=Opening.MARK), *others]
         parts[-1] = parts[-1]._replace(closed=True)
         replies = _replies(text, quote, parts, speech, enclosed=True)
-        if replies and len(replies) > 1:
+        if len(replies) > 1:
             # Quoted words that somebody answers are speech, as sure as those after a dash.
             replies[0].opening = Opening.DASH
         yield from replies
@@ -91,12 +92,17 @@ def _only_points(text: str, part: Part) -> bool:
     if _WORDED.search(text, part.span.start, quote.start):
         return False
     after = text[quote.end + 1 : part.span.end].lstrip()
-    return text[quote.start : quote.end].rstrip().endswith(_ENDINGS) or after[:1] in ",."
+    is_whole = text[quote.start : quote.end].rstrip().endswith(_ENDINGS) or after[:1] in ",."
+    return is_whole or ":" in text[max(0, part.span.start - len(": -- ")) : part.span.start]
 
 
-def _goes_on(text: str, last: Reply, part: Part, spoken: Spoken, dashes_punctuate: bool) -> bool:
+def _goes_on(
+    text: str, whole: Span, last: Reply, part: Part, spoken: Spoken, speech: TagsInside
+) -> bool:
     """Whether the part's dash or mark leaves the floor with the last speaker."""
     said = last.stretches[-1]
+    if spoken.tag and speech.same_speaker.match(text, *spoken.tag):
+        return True
     if not last.runs_on:
         # A dash that opened a tag is answered by one that closes it.
         return last.tag is not None and bool(_TAG_DASH.search(text, said.end, last.tag.start))
@@ -105,8 +111,9 @@ def _goes_on(text: str, last: Reply, part: Part, spoken: Spoken, dashes_punctuat
         return True
     if spoken.tag:
         return False
+    nearby = max(whole.start, said.end - _NEARBY), min(whole.end, said.end + _NEARBY)
     is_long = said.end - said.start > _LONGEST_REPLY
-    return dashes_punctuate or (is_long and not ending.endswith("?"))
+    return bool(_PUNCTUATING_DASH.search(text, *nearby)) or (is_long and not ending.endswith("?"))
 
 
 def _extend(text: str, last: Reply, part: Part, spoken: Spoken) -> None:
@@ -117,25 +124,25 @@ def _extend(text: str, last: Reply, part: Part, spoken: Spoken) -> None:
     last.tag, last.closed = last.tag or spoken.tag, part.closed
 
 
-def _opens_speech(text: str, whole: Span, part: Part, spoken: Spoken, speech: TagsInside) -> bool:
+def _opens_speech(
+    text: str, whole: Span, last: Reply | None, part: Part, spoken: Spoken, speech: TagsInside
+) -> bool:
     """Within narration a dash is as often the narrator's own, so the words must show speech."""
     before = text[max(whole.start, part.span.start - _LEAD_IN) : part.span.start]
     if part.opening is Opening.MARK or spoken.tag or part.closed or not _WORDED.search(before):
         return True
     words = spoken.stretches[0]
+    if last:
+        return last.runs_on or not is_narrated(text, words, speech)
     *_, lead_in = speech.sentence_end.split(before)
     if ":" in lead_in:
         return has_speech_verb(lead_in, speech) or sounds_spoken(text, words, speech)
-    opening = speech.sentence_end.search(text, *words)
-    first = Span(words.start, opening.end() if opening else words.end)
-    addressed = speech.address.search(text, first.start, max(first.start, first.end - 1))
+    # A narrator exclaims too, so the stop that ends the first sentence is no sign.
+    stop = speech.sentence_end.search(text, *words)
+    addressed = speech.address.search(text, words.start, stop.start() if stop else words.end)
     return addressed is not None and not is_narrated(text, words, speech)
 
 
 def _is_tagged(text: str, part: Part, paragraph: Span, speech: TagsInside) -> bool:
-    end = min(paragraph.end, part.span.end + _LEAD_IN)
-    return speech.unmarked_tag.search(text, part.span.start, end) is not None
-
-
-def _has_punctuating_dash(text: str, span: Span, speech: TagsInside) -> bool:
-    return _PUNCTUATING_DASH.search(text, *span) is not None
+    after = text[part.span.end + 1 : min(paragraph.end, part.span.end + _LEAD_IN)]
+    return is_tag(after, speech) or spoken_in(text, part, speech).tag is not None

@@ -41,3 +41,11 @@ def resumption_of_speech(text: str, rest: Span, speech: TagsOutside) -> int | No
 
 def ends_with_speech_verb(narration: str, speech: Speech) -> bool:
     return any(word in speech.verbs for word in _WORD.findall(narration[-_TAG_LENGTH:])[-1:])
+
+
+def is_tag(narration: str, speech: Speech) -> bool:
+    """Whether the narration after a closing mark is worded as a tag within speech would be."""
+    return (
+        speech.unmarked_tag.match(f", {narration[: 2 * _TAG_LENGTH].lstrip(', ').strip()}")
+        is not None
+    )

@@ -58,6 +58,10 @@ _WRITING = Writing(
     reads=re.compile(r"\b(?:read|ran|wrote|written|thus|follows)\W*$"),
     speaks=re.compile(r"\b(?:said|say|saying|cried|exclaim\w+|asked|added|answered|spoke|began)\b"),
     tag=re.compile(r"(?:[\w.]+ ){1,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b"),
+    dateline=re.compile(
+        r"\b(?:January|February|March|April|May|June|July|August|September|October|November|"
+        r"December)\s\d"
+    ),
     salutation=re.compile(r"\W{0,3}(?:my\s+)?dear(?:est)?\s", re.IGNORECASE),
     farewell=re.compile(
         r"(?:\bYours(?:,|\s+(?:ever|\w+ly|most|very|etc|&c))|\b[Ee]ver\s+yours|&c\b|\bI\s+remain,|"

@@ -148,7 +148,11 @@ _CAPITAL = "[A-ZÀ-ÞŒ]"
 _CLITICS = r"(?:(?:me|se|lui|leur|nous|en)\s+|[mslMSL][’']){0,2}"
 _PARTICIPLE = _any_of(f"{verb.participle}e?s?" for verb in _VERBS)
 _INFINITIVE = _any_of(verb.infinitive for verb in _VERBS)
-_PRONOUN = r"(?:-t)?-(?:ils?|elles?|je)\b"
+# "dit-on" is the speaker's own "they say"; a line may break at either hyphen.
+_PRONOUN = r"(?:-\s?t[-\s’']\s?|-\s?)(?:ils?|elles?|je|(?<!dit-)on)\b"
+_SIMPLE_PAST = _any_of(form for verb in _VERBS for form in verb.past.split() if form[-1] in "at")
+# "Fit un pas" is a gesture, and "fit la tante" a tag.
+_SURE_PAST = rf"(?:{_SIMPLE_PAST}|fit(?=\s+(?:\w+ment|de\s+[A-Z])))"
 _PAST_IN_A = (
     rf"(?!{_any_of(_NOT_VERBS.split())}\b){_LOWER}{{2,20}}"
     # The future ends in -ra too.
@@ -162,7 +166,8 @@ _PAST_IN_T = (
     r"sourit|rougit|pâlit|saisit|bondit|frémit|servit)"
 )
 _NARRATIVE = (
-    rf"\b(?:{_PAST_IN_A}|{_PAST_IN_T}|{_LOWER}{{1,20}}(?:èrent|[iu]rent|inrent|[âîû]mes)|"
+    rf"\b(?:{_PAST_IN_A}|{_PAST_IN_T}|{_LOWER}{{1,20}}(?:èrent|inrent|[âîû]mes)|"
+    rf"[ef]urent|{_LOWER}{{1,20}}(?<![aeoh])(?<!dés|ass|fig|adm|att)(?<!sp)(?<!ret)[iu]rent|"
     rf"(?:[Ii]l|[Ee]lle)\s+(?:ne\s+)?{_CLITICS}(?:l[ea]\s+)?(?:vit|rit|but)|"
     rf"[Jj](?:e\s+|[’'])(?:ne\s+)?{_CLITICS}(?:l[ea]s?\s+)?"
     rf"(?:{_LOWER}{{2,20}}(?<![eidr]r)(?<!aur)ai|fis|fus|eus|pus|vis|(?:re|com)?pris|mis|sentis|"
@@ -175,10 +180,11 @@ _ASIDE = (
     r"très|assez|fort|plus|presque|tard|vite|bientôt|aussi|ensuite|donc|toujours|souvent|parfois|"
     r"cependant|même|ensemble|[àa]\s+(?:coup|son\s+tour|la\s+fois|(?:demi-|mi-)?voix|haute\s+voix)|"
     rf"(?:en|avec|sans|de|à|au|d[’']une?)(?:\s+[\w’'-]{{1,20}}){{1,3}}?)){{0,4}}"
+    r"(?:,[^,.;:!?]{1,50},)?(?<!\b(?:de|en))(?<!\bà)"
 )
 _SUBJECT = (
     rf"\s+(?:_?{_CAPITAL}|[ld][’']|(?:l[ea]|les|[sm](?:on|a|es)|notre|leurs?|cet?|cette|ces|"
-    r"celui|celle|ceux|celles|quelqu|chacun|tous|toutes|plusieurs|deux|trois|monsieur|madame|"
+    r"il|elle|celui|celle|ceux|celles|quelqu|chacun|tous|toutes|plusieurs|deux|trois|monsieur|madame|"
     r"mademoiselle|ma[iî]tre|mi(?:ss|stress|lord|lady)|sir|lord|lady|do[nñ]a?|tante|oncle|maman|"
     r"papa|grand|père|mère|frère|sœur|dame)\b|une?\s+(?!pas\b|signe|geste|mouvement|peu\b))"
 )
@@ -197,8 +203,11 @@ _INVERTED = (
 )
 _BEFORE_NOUN = (
     rf"{_CLITICS}(?:{_any_of(_TAG_VERBS | set(_GESTURES.split()))}|écri(?:t|vait|vit|ra)|"
-    rf"{_AUXILIARY}\s+(?:\w+\s+)?{_PARTICIPLE}){_ASIDE}{_SUBJECT}"
+    rf"(?:av|ét)ai(?:t|ent)\s+(?:\w+\s+)?(?:{_PARTICIPLE}|écrit)){_ASIDE}{_SUBJECT}"
+    # Talk has no passé simple, so a verb of speech in it needs no subject in sight.
+    rf"|{_CLITICS}{_SURE_PAST}(?![\w-]|\s+qu[e’'])"
     rf"|(?:{_CLITICS}(?:{_PAST_IN_A}|demande|ajoute|crie|répète)){_ASIDE}\s+{_CAPITAL}"
+    rf"|(?<=[!?]\s){_CLITICS}{_PAST_IN_A}{_ASIDE}{_SUBJECT}"
     rf"|{_PERIPHRASIS}(?:{_ASIDE}{_SUBJECT}|(?<=r)(?=\s*[,.;]))"
 )
 
@@ -211,9 +220,15 @@ _WRITING = Writing(
     ),
     presents=re.compile(
         r"\b(?:ainsi\s+conçue?|ce\s+qui\s+suit|suivante?s?|ces\s+(?:quelques\s+)?(?:mots|lignes)|"
-        r"que\s+voici)\b"
+        r"voici)\b"
     ),
-    reads=re.compile(r"\b(?:(?:re)?lu[st]?|lire|lisait|écrivi[st]|écrit|contenait|portait)\W*$"),
+    reads=re.compile(
+        r"\b(?:(?:re)?lu[st]?|lire|[ld]isait|écrivi[st]|écrit|contenait|portait|ainsi)\W*$"
+    ),
+    dateline=re.compile(
+        r"\b\d\d?(?:er)?\s(?:janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|"
+        r"novembre|décembre)\b"
+    ),
     speaks=re.compile(
         r"\b(?:di[st]|dire|disant|écria\w*|cria|demanda\w*|ajouta\w*|répondi[st]|murmura\w*)\b"
     ),
@@ -225,7 +240,8 @@ _WRITING = Writing(
     ),
     farewell=re.compile(
         r"\b(?:[Aa]gré(?:ez|er)\b|Tout\s+à\s+(?:vous|toi)\b|"
-        r"(?:Votre|Ton|Ta)\s+(?:\w+\s+){0,3}(?:dévouée?|affectionnée?|serviteur|servante)\b)"
+        r"(?:Votre|Ton|Ta)\s+(?:\w+\s+){0,3}(?:dévouée?|affectionnée?|serviteur|servante)\b|"
+        rf"(?:Votre|Ton|Ta)\s+{_CAPITAL}\w+\W*$)"
     ),
 )
 
@@ -240,20 +256,23 @@ SPEECH = TagsInside(
     ),
     heading=re.compile(r"(?:CHAPITRE|Chapitre|LIVRE|\w+ (?:PARTIE|partie$))\b|[IVXLC\d]+\.?$"),
     unmarked_tag=re.compile(
-        rf"(?P<stop>[,!?…»”]_?|\.\.\.|(?=\s(?:[—–―]|--))|(?=\s+\())(?:\s|[—–―(]|--){{1,8}}+"
+        rf"(?P<stop>(?:[,!?…»”]|\.\.\.)[_)]?|(?=\s(?:[—–―]|--))|(?=\s\())(?:\s|[—–―(]|--){{1,8}}+"
         rf"(?={_LOWER})(?={_INVERTED}|{_BEFORE_NOUN})"
     ),
-    inverted_tag=re.compile(_INVERTED),
+    sure_tag=re.compile(
+        rf"{_INVERTED}|{_CLITICS}(?:dit|répondit|reprit|répliqua|fit)\s+{_CAPITAL}"
+    ),
     tag_goes_on=re.compile(
         r"\s*(?:(?:tout\s+)?en\s+(?:[\w’']+\s+){0,2}[\w’']+ant|avec|qui|dont|auquel|lequel|laquelle|"
-        r"d[’']une?|de\s+(?:sa|son|sa|ce|cette)|sans|après|tandis|pendant|comme\s+(?:s|pour)\w*|"
+        r"d[’']une?|de\s+(?:sa|son|ce|cette)|du\s+ton|à\s+(?:voix|demi|mi)|afin|non\s+sans|"
+        r"sans|après|tandis|pendant|comme\s+(?:s|pour)\w*|"
         r"(?:s[’']|se\s+|l[’']|lui\s+)?(?!(?:mainten|pourt|cepend|av|aut|t|qu|enf)ant\b)\w+ant|"
         r"(?:tout|toute|très|un\s+peu)\s+\w+(?:ée?|ie?|ue?|euse|eux|ante?)|"
         r"(?:les?|la)\s+(?:yeux|mains?|bras|voix|visage|larmes|dents|lèvres|front|regard|tête))\b"
     ),
     clause=re.compile(
         r"\s*(?:mais|car|que?|c|ce|cela|il|ils|elle|elles|on|si|s|quand|puisque?|parce|donc|tout|"
-        r"rien|pas|ne|n|l[ea]?|les|une?)\b"
+        r"rien|pas|ne|n)\b"
     ),
     same_speaker=re.compile(
         r"\b(?:ajout|continu|poursuiv|achev)(?:a|ai|ait|ant|e|it|is)\b|\b[Pp]uis\b[^.]{0,30}:"
@@ -273,11 +292,11 @@ SPEECH = TagsInside(
     present=re.compile(
         r"\b(?:est|sont|suis|sommes|ai|a|ont|avons|faut|veu[xt]|peu[xt](?!-être)|vais|va|vont|"
         r"sai[st]|doi[st]|crois|vois|vient|soit|demain|hier|aujourd|"
-        r"\w{1,20}(?:[eidr]r|aur)(?:ai|as?|ons|ont))\b"
+        r"(?:\w{1,20}[eidr]r|s?aur|\bir)(?:ai|as?|ons|ont)|\w{0,20}(?:er|dr|aur|urr|\bir)ai[st])\b"
     ),
     backshift=re.compile(
         r"\b(?!(?:par|satis)?fait|sait|lait|(?:por)?trait|souhait)\w{2,20}"
-        r"(?<![ed]r)(?<!aur)(?<!urr)ai(?:t|ent)\b"
+        r"(?<![ed]r)(?<!\bir)(?<!aur)(?<!urr)ai(?:t|ent)\b"
     ),
     narrative=re.compile(_NARRATIVE),
     writing=_WRITING,
