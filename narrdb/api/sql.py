@@ -80,6 +80,7 @@ class ResultSerializer(serializers.Serializer):
     results = serializers.ListField(child=serializers.DictField())
     truncated = serializers.BooleanField(help_text="Whether the query has more rows than these.")
     cut = serializers.CharField(allow_null=True, help_text="If so, at which limit.")
+    warning = serializers.CharField(required=False, help_text="If it may mix two encoders.")
 
 
 _IN_ADDRESS = [
@@ -216,6 +217,8 @@ def _from_body(request: Request) -> Result:
 
 def _as_json(result: Result) -> Response:
     body = {"columns": list(result.types), "truncated": bool(result.cut), "cut": result.cut}
+    if result.warning:
+        body["warning"] = result.warning
     return Response(body | {"results": list(result.rows())}, headers=_warning(result))
 
 

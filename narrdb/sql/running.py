@@ -40,6 +40,7 @@ class Result:
     cut: str | None
     """Why there are more rows than these, as a sentence."""
     seconds: float
+    warning: str | None = None
 
     def rows(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.types, record, strict=True)) for record in self.records)
@@ -67,7 +68,7 @@ def run(text: str, values: Values | None = None, limits: Limits | None = None) -
     ]
     types = {name: kind for name, (kind, _) in zip(kinds, read, strict=True)}
     records = list(zip(*(cells for _, cells in read), strict=True))
-    return Result(types, records, cut, time.monotonic() - started)
+    return Result(types, records, cut, time.monotonic() - started, statement.warning)
 
 
 def _describe(opened: Session, statement: Statement, bound: list[str | None]) -> dict[str, str]:

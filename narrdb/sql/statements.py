@@ -53,6 +53,19 @@ class Statement:
         parts = (part for slot in self.slots for part in (slot, slot.language))
         return list(dict.fromkeys(part.name for part in parts if part and part.name))
 
+    @property
+    def warning(self) -> str | None:
+        """SQL cannot be kept from comparing two encoders' vectors, but it can be told."""
+        words = {token.text.lower() for token in tokens(self.text) if token.kind == "word"}
+        if "language" in words or not any(slot.is_vector for slot in self.slots):
+            return None
+        if len(library_languages()) < 2:
+            return None
+        return (
+            "Each language's vectors come from its own encoder. Unless this query reads books of "
+            "one language only, add `language = 'xx'` to it, and write embed(text, 'xx')."
+        )
+
     def check(self, values: Values) -> None:
         """A misspelt parameter that was ignored would answer another question."""
         for name, value in values.items():

@@ -36,6 +36,8 @@ class Command(NarrdbCommand):
         given = {name: options[name] for name in vars(limits) if options[name] is not None}
         text, values = asked(query, options["saved"], pairs("--set", options["set"]))
         result = run(text, values, replace(limits, **given))
+        if result.warning:
+            self.stderr.write(result.warning)
         if result.cut:
             self.stderr.write(f"{result.cut} Raise --max-rows or --max-megabytes for more.")
         write_rows(result.types, result.rows(), self.stdout, options["format"], options["output"])
