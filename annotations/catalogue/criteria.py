@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from analysis.errors import UserError
-from analysis.names import fold
 from annotations.catalogue.facts import column_name
 from annotations.catalogue.names import name_key, plain_words
 from annotations.models import Book
+from annotations.spelling import plain
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Criteria:
         return {name: value for name, value in asdict(self).items() if value or value == 0}
 
     def admit(self, book: Book) -> bool:
-        topics = fold("; ".join([*book.subjects, book.extra.get("bookshelves", "")]))
+        topics = plain("; ".join([*book.subjects, book.extra.get("bookshelves", "")]))
         return (
             self.form in ("", book.form)
             and self.language in ("", book.language)
@@ -51,7 +51,7 @@ class Criteria:
             and _within(book.year, self.year_from, self.year_to)
             and _within(book.author_birth_year, self.born_from, self.born_to)
             and (not self.genres or any(_holds(book.genre, genre) for genre in self.genres))
-            and (not self.subjects or any(fold(word) in topics for word in self.subjects))
+            and (not self.subjects or any(plain(word) in topics for word in self.subjects))
             and all(_holds(book.extra.get(column_name(k), ""), v) for k, v in self.columns.items())
             and (not self.authors or any(_wrote(name, book) for name in self.authors))
         )
@@ -80,7 +80,7 @@ def _within(year: int | None, first: int | None, last: int | None) -> bool:
 
 def _holds(cell: str, wanted: str) -> bool:
     """A cell may list several values."""
-    return fold(wanted) in map(fold, (cell, *cell.split(";")))
+    return plain(wanted) in map(plain, (cell, *cell.split(";")))
 
 
 def _wrote(name: str, book: Book) -> bool:

@@ -13,7 +13,7 @@ from analysis.axes.projection import semantic_axis
 from analysis.axes.seeds import Seeds
 from analysis.encoder.base import Floats
 from analysis.errors import UserError
-from analysis.languages import profile
+from analysis.languages import DEFAULT, profile
 from annotations.actions.changing import require
 from annotations.finding import find_collection
 from annotations.models import Axis, AxisBuild, Book, BookText
@@ -27,7 +27,7 @@ _SAMPLING = 0.15  # about its share of the time
 _CONTEXTS_AT_ONCE = 500
 
 
-def from_words(seeds: Seeds, language: str, *, user: User | None = None) -> Axis:
+def from_words(seeds: Seeds, language: str = DEFAULT.code, *, user: User | None = None) -> Axis:
     require(user, "add_axis")
     return add_version(seeds, language, bare_vector(seeds, language))
 

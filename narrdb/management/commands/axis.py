@@ -70,7 +70,7 @@ class Command(NarrdbCommand):
         found = figures(axis)
         for note in found["notes"]:
             self.stderr.write(f"{axis.name}: {note}")
-        self.stdout.write(json.dumps(found))
+        self.stdout.write(json.dumps(found, ensure_ascii=False))
 
 
 def _in_use(language: str) -> Iterator[Axis]:

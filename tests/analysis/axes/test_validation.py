@@ -9,7 +9,7 @@ from analysis.axes.contexts import occurrences, sample_contexts
 from analysis.axes.keywords import seed_scores, vader_scores
 from analysis.axes.speaker_window import window_gender
 from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
-from analysis.languages import DEFAULT
+from analysis.languages import DEFAULT, PROFILES
 from analysis.spans import Span
 
 
@@ -79,3 +79,14 @@ def test_the_baselines_have_the_right_signs():
 def test_the_window_takes_the_nearest_clue(text, gender):
     start = text.index("No")
     assert window_gender(text, Span(start, start + 3), len(text)) == gender
+
+
+@pytest.mark.parametrize("language", PROFILES.values(), ids=PROFILES)
+def test_every_language_has_the_same_axes_and_categories(language):
+    own, usual = language.meaning, DEFAULT.meaning
+    assert [seeds.name for seeds in own.axes] == [seeds.name for seeds in usual.axes]
+    assert list(own.examples) == list(usual.examples)
+    for seeds in own.axes:
+        sentences = " ".join(map(" ".join, shipped_pairs(seeds.name, language)))
+        assert sentences
+        assert not occurrences(sentences, [*seeds.positive.words, *seeds.negative.words])

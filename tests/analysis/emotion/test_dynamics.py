@@ -151,3 +151,13 @@ def test_the_comparisons_by_hand():
     assert [one["f"] for one in found.values()] == pytest.approx([16, 4, 0], abs=1e-9)
     assert found["first"]["partial_eta_squared"] == pytest.approx(0.8)
     assert two_way_anova([1, 2, 3, 4], list("aabb"), list("xyxy")) == {}
+
+
+def test_french_elision_parts_words_and_a_phrase_counts_at_its_noun():
+    french, text = profile("fr"), "L’amour qu'elle a au cœur, aujourd'hui"
+    tokens = tokenize(text, Span(0, len(text)), french)
+    assert list(tokens.vocabulary)[:7] == ["l'", "amour", "qu'", "elle", "a", "au", "coeur"]
+    scores = {"l'amour": (0.9,), "coeur": (0.8,), "aujourd’hui": (0.6,), "l": (0.1,)}
+    words = WordList(("valence",), {as_key(word, french): own for word, own in scores.items()})
+    scored = np.flatnonzero(~np.isnan(words.values(tokens)[:, 0]))
+    assert [text[tokens.starts[i] : tokens.ends[i]] for i in scored] == ["amour", "cœur", "aujourd"]

@@ -109,7 +109,7 @@ def test_lexicons_and_categories_by_page_and_api(client, curator, annotator):
     )
     assert "&lt;feast&gt;" in page.text
     [row] = client.get("/api/v1/categories/").json()["results"]
-    assert row == {"name": "<feast>", "examples": ["They ate, and drank."]}
+    assert row == {"name": "<feast>", "language": "en", "examples": ["They ate, and drank."]}
 
     client.force_login(annotator)
     assert client.post("/lexicons/", {"remove_lexicon": "other"}).status_code == 403

@@ -24,9 +24,7 @@ PLAY = "THE FERRY\n\nACT I\n\nSCENE I. A quay.\n\nEnter Ada and Tom.\n\n" + "".j
 SCREENPLAY = "EXT. QUAY - DAY\n\nAda and Tom wait.\n\n" + "".join(
     f"{name}\n{words}\n\n" for name, words in LINES
 )
-FRENCH = (
-    "Il pleuvait depuis le matin, et elle ne voulait pas sortir de la maison avec lui.\n\n" * 20
-)
+GERMAN = "Es regnete seit dem Morgen, und sie wollte nicht mit ihm aus dem Haus gehen.\n\n" * 20
 
 
 def ingest(path, text, **options):
@@ -56,7 +54,7 @@ def test_a_script_from_start_to_finish(tmp_path, annotator, name, text, form):
 
     label_speaker(book, book.turns.first().span, "Tom", user=annotator)
     for change, value in (
-        (set_language, "fr"),
+        (set_language, "de"),
         (set_language, "en"),
         (set_form, "prose"),
         (set_form, form),
@@ -68,12 +66,12 @@ def test_a_script_from_start_to_finish(tmp_path, annotator, name, text, form):
     assert speakers(book)[1:] == scripted[1:]
 
 
-def test_french_is_stored_with_a_warning_and_no_models(tmp_path, capsys):
-    book = ingest(tmp_path / "pluie.txt", FRENCH, background=False)
-    assert (book.language, book.status) == ("fr", "ready")
+def test_german_is_stored_with_a_warning_and_no_models(tmp_path, capsys):
+    book = ingest(tmp_path / "regen.txt", GERMAN, background=False)
+    assert (book.language, book.status) == ("de", "ready")
     assert not book.runs.exists()
     assert not book.chunks.exists()
-    assert "no models for this book's language, fr" in capsys.readouterr().err
+    assert "no models for this book's language, de" in capsys.readouterr().err
 
 
 def test_options_change_a_stored_text(tmp_path):

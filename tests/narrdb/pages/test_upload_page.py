@@ -44,9 +44,9 @@ def test_an_annotator_cannot_upload(client, annotator):
 
 
 def test_the_language_is_chosen_and_a_sheet_is_no_book(admin_client):
-    shown = upload(admin_client, {"rain.txt": RAIN, "list.csv": b"a,b"}, language="fr").text
+    shown = upload(admin_client, {"rain.txt": RAIN, "list.csv": b"a,b"}, language="de").text
     assert "no models for this book" in shown
     assert "list.csv is not a book" in shown
     assert "Refused" not in shown
     assert upload(admin_client, {"rain.txt": RAIN}, form="opera").status_code == 400
-    assert Book.objects.get().language == "fr"
+    assert Book.objects.get().language == "de"
