@@ -1,0 +1,74 @@
+"""Fold and shuffle books by author, since one writer's books are not independent."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import DisjointSet
+
+Codes = NDArray[np.intp]
+
+_STRATUM = 4  # authors, at least, who exchange genres with each other
+
+
+def author_codes(authors: Sequence[Iterable[Hashable]]) -> Codes:
+    """A number for each book, from 0. Books that share an author, however indirectly, share it."""
+    joined = DisjointSet(range(len(authors)))
+    first_book: dict[Hashable, int] = {}
+    for book, own in enumerate(authors):
+        for author in own:
+            joined.merge(first_book.setdefault(author, book), book)
+    return np.unique([joined[book] for book in range(len(authors))], return_inverse=True)[1]
+
+
+def fold_by_author(authors: Codes, count: int, random: np.random.Generator) -> Codes:
+    """Each book's fold. The most prolific author goes first, each to the emptiest fold.
+
+    The genres play no part. Folds that were balanced for the true genres would favour them over
+    the shuffled ones.
+    """
+    books = np.bincount(authors)
+    sizes, folds = np.zeros(min(count, len(books)), dtype=int), np.zeros(len(books), dtype=np.intp)
+    for author in _by_output(books, random)[::-1]:
+        folds[author] = sizes.argmin()
+        sizes[folds[author]] += books[author]
+    return folds[authors]
+
+
+def shuffle_by_author(
+    genres: Codes, authors: Codes, count: int, random: np.random.Generator
+) -> Codes:
+    """Shuffles x books. Each author takes the genres of one with about as many books.
+
+    They are dealt out at random, and repeated or cut to fit. So a writer of one genre still has
+    one, and the genres keep about their sizes. Shuffling book by book would break up that likeness,
+    and make too narrow a null.
+    """
+    books = np.bincount(authors)
+    firsts = np.cumsum(books) - books
+    by_author = np.argsort(authors, kind="stable")
+    ranks = np.empty_like(by_author)
+    ranks[by_author] = np.arange(len(authors)) - firsts[authors[by_author]]
+    strata = _strata(books)
+    shuffled = np.empty((count, len(genres)), dtype=np.intp)
+    for row in shuffled:
+        donors = np.empty_like(books)
+        for stratum in strata:
+            donors[stratum] = random.permutation(stratum)
+        dealt, donor = genres[np.lexsort((random.random(len(genres)), authors))], donors[authors]
+        row[:] = dealt[firsts[donor] + ranks % books[donor]]
+    return shuffled
+
+
+def _by_output(books: Codes, random: np.random.Generator) -> Codes:
+    return np.lexsort((random.random(len(books)), books))
+
+
+def _strata(books: Codes) -> list[list[int]]:
+    """Authors with equal numbers of books are never parted."""
+    strata: list[list[int]] = [[]]
+    for size in np.unique(books):
+        if len(strata[-1]) >= _STRATUM and (books >= size).sum() >= _STRATUM:
+            strata.append([])
+        strata[-1] += np.flatnonzero(books == size).tolist()
+    return strata

@@ -1,0 +1,85 @@
+"""A linear SVM for each pair of genres, fitted to the books' dot products."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from sklearn.svm import _libsvm
+
+from analysis.genre.features import Matrix
+from analysis.genre.folds import Codes
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Pairs are in the order of `pairs`. A positive value speaks for a pair's first genre."""
+
+    duals: Matrix  # training books x pairs; a pair's weights are the books' vectors times these
+    intercepts: Matrix  # for each pair; infinite where a genre had no training book
+    genres: int
+
+    def margins(self, kernel: Matrix) -> Matrix:
+        """Books x genres: the decision value against the strongest rival. The highest wins."""
+        return against_rivals(kernel @ self.duals + self.intercepts, self.genres, np.inf).min(-1)
+
+
+@cache
+def pairs(genres: int) -> tuple[Codes, ...]:
+    """The first genre of each pair, and the second."""
+    return np.triu_indices(genres, 1)
+
+
+def against_rivals(values: Matrix, genres: int, own: float = 0) -> Matrix:
+    """... x pairs becomes ... x genres x rivals, where positive speaks for the genre."""
+    first, second = pairs(genres)
+    square = np.full((*values.shape[:-1], genres, genres), own, dtype=values.dtype)
+    square[..., first, second], square[..., second, first] = values, -values
+    return square
+
+
+class Trainer:
+    """Fits the same books to any genres, as a permutation test must."""
+
+    def __init__(self, kernel: Matrix, authors: Codes, genres: int, cost: float) -> None:
+        self._kernel = np.ascontiguousarray(kernel, dtype=np.float64)
+        self._of_others = np.where(authors[:, None] == authors, 0, kernel)
+        self._genres, self._cost = genres, cost
+
+    def fit(self, labels: Codes) -> Machine:
+        """The boundary lies midway between the two genres' means, scored by other authors' books.
+
+        With more words than books, an SVM's own intercept sends an unseen book to the larger
+        genre. Folding by author makes the held-out genre the smaller, so it would do worse than
+        chance on noise, and lose a weak signal.
+        """
+        first, second = pairs(self._genres)
+        is_of = labels == np.arange(self._genres)[:, None]
+        sizes = is_of.sum(axis=1)
+        duals = self._duals(labels, sizes)
+        means = (is_of / np.maximum(sizes, 1)[:, None]).astype(self._of_others.dtype)
+        scores = means @ self._of_others @ duals
+        each = np.arange(len(first))
+        intercepts = -(scores[first, each] + scores[second, each]) / 2
+        intercepts[sizes[first] == 0], intercepts[sizes[second] == 0] = -np.inf, np.inf
+        return Machine(duals, intercepts, self._genres)
+
+    def _duals(self, labels: Codes, sizes: Codes) -> Matrix:
+        present = np.flatnonzero(sizes)
+        towards = np.zeros((len(labels), self._genres))
+        if len(present) > 1:
+            classes = np.searchsorted(present, labels)
+            # What `SVC` calls. On a few dozen books its checks take ten times as long as the fit.
+            _libsvm.set_verbosity_wrap(0)
+            support, _, _, coefficients, *_ = _libsvm.fit(
+                self._kernel,
+                classes.astype(np.float64),
+                kernel="precomputed",
+                C=self._cost,
+                class_weight=len(labels) / len(present) / sizes[present],
+            )
+            # libsvm lists a support vector's coefficients by rival, skipping its own class.
+            rows = np.arange(len(present) - 1)[:, None]
+            towards[support, present[rows + (rows >= classes[support])]] = np.abs(coefficients)
+        first, second = pairs(self._genres)
+        own = labels[:, None]
+        return (own == first) * towards[:, second] - (own == second) * towards[:, first]

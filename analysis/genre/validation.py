@@ -1,0 +1,80 @@
+"""Classify each book with models that have seen nothing by its author."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
+from analysis.genre.facets import BASELINE, FACETS
+from analysis.genre.features import Matrix
+from analysis.genre.folds import Codes
+from analysis.genre.svm import Machine, Trainer, pairs
+
+
+@dataclass(frozen=True)
+class Validation:
+    margins: dict[str, Matrix]  # books x genres, by each model and by each facet alone
+    shuffled: dict[str, Codes]  # shuffles x books: what each model says after learning a shuffle
+    pulls: Matrix  # facets x books x pairs: each facet's part in the decision value
+
+    def predicted(self, model: str) -> Codes:
+        return self.margins[model].argmax(axis=1)
+
+
+def cross_validate(
+    corpus: Corpus,
+    folds: Codes,
+    shuffles: Codes,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Validation:
+    """No vector depends on the genres, so one kernel for each fold serves every shuffle."""
+    books, genres, count = len(folds), corpus.genre_count, int(folds.max()) + 1
+    found = Validation(
+        {name: np.zeros((books, genres)) for name in (*MODELS, *FACETS)},
+        {name: np.zeros_like(shuffles) for name in MODELS},
+        np.zeros((len(FACETS), books, len(pairs(genres)[0]))),
+    )
+    for number in range(count):
+        fold = _Fold(corpus, folds == number, found)
+        for step, (name, kernel) in enumerate(fold.test_all().items()):
+            trainer, held_out = fold.trainer(kernel), kernel[fold.tested].astype(float)
+            for row, labels in enumerate(shuffles):
+                margins = trainer.fit(labels[fold.training]).margins(held_out)
+                found.shuffled[name][row, fold.tested] = margins.argmax(axis=1)
+                progress((number + (step + row / len(shuffles)) / len(MODELS)) / count)
+        progress((number + 1) / count)
+    return found
+
+
+class _Fold:
+    def __init__(self, corpus: Corpus, is_tested: np.ndarray, found: Validation) -> None:
+        self.corpus, self.found = corpus, found
+        self.training, self.tested = np.flatnonzero(~is_tested), np.flatnonzero(is_tested)
+
+    def test_all(self) -> dict[str, Matrix]:
+        """Gives the two models' kernels, each of books x training books."""
+        whole = np.zeros((len(self.corpus.genres), len(self.training)), dtype=np.float32)
+        held_out = []
+        for facet in FACETS:
+            kernel = self._kernel(facet)
+            self._test(facet, kernel * len(FACETS))
+            held_out.append(kernel[self.tested])
+            whole += kernel
+        duals = self._test(ALL_FACETS, whole).duals
+        self.found.pulls[:, self.tested] = [kernel @ duals for kernel in held_out]
+        self._test(BASELINE, baseline := self._kernel(BASELINE))
+        return {ALL_FACETS: whole, BASELINE: baseline}
+
+    def trainer(self, kernel: Matrix) -> Trainer:
+        authors = self.corpus.authors[self.training]
+        return Trainer(kernel[self.training], authors, self.corpus.genre_count, self.corpus.cost)
+
+    def _kernel(self, name: str) -> Matrix:
+        vectors = self.corpus.block(name, self.training, len(self.corpus.genres)).vectors
+        return vectors @ vectors[self.training].T
+
+    def _test(self, name: str, kernel: Matrix) -> Machine:
+        machine = self.trainer(kernel).fit(self.corpus.genres[self.training])
+        self.found.margins[name][self.tested] = machine.margins(kernel[self.tested])
+        return machine

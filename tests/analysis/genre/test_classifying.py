@@ -1,0 +1,164 @@
+import numpy as np
+import pytest
+import scipy
+from sklearn import metrics
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
+from sklearn.svm import SVC
+
+from analysis.genre import scores
+from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
+from analysis.genre.facets import BASELINE, BLOCKS, FACETS
+from analysis.genre.features import vectorise
+from analysis.genre.final import fit_final
+from analysis.genre.folds import author_codes, fold_by_author, shuffle_by_author
+from analysis.genre.frequencies import Tally
+from analysis.genre.svm import Trainer
+from analysis.genre.validation import cross_validate
+from analysis.genre.weights import contrast, for_genres
+
+AUTHORS = np.repeat(np.arange(18), 3)
+GENRES = AUTHORS % 3
+WORDS = 60
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def tallied(books):
+    tally = Tally()
+    for counts in books:
+        tally.add(counts)
+    return tally.frequencies()
+
+
+def made_up(random, telling=(), unlabelled=0):
+    """Each author has a strong style. In the telling blocks, genre g favours the words w{g}x."""
+    blocks = {}
+    for name in BLOCKS:
+        rates = np.exp(2 + random.normal(0, 0.6, (18, WORDS)))[AUTHORS]
+        rates[GENRES[:, None] == np.arange(WORDS) // 10] *= 6 if name in telling else 1
+        counts = 1 + random.poisson(rates)
+        blocks[name] = tallied({f"w{w:02}": n for w, n in enumerate(row)} for row in counts)
+    known = len(AUTHORS) - unlabelled
+    return Corpus(blocks, GENRES[:known], AUTHORS[:known], WORDS, WORDS, 1)
+
+
+def outcome(corpus, folds, random, model):
+    shuffles = shuffle_by_author(GENRES, AUTHORS, 19, random)
+    found = cross_validate(corpus, folds, shuffles)
+    score = scores.balanced_accuracy(GENRES, found.predicted(model))
+    null = np.array(list(map(scores.balanced_accuracy, shuffles, found.shuffled[model])))
+    return found, score, scores.permutation_p(score, null)
+
+
+def test_frequencies_are_roots_of_shares():
+    found = tallied([{"sea": 9, "ant": 16}, {}, {"moor": 2}])
+    assert found.words == ["ant", "moor", "sea"]
+    assert found.roots.toarray() == pytest.approx(np.array([[0.8, 0, 0.6], [0, 0, 0], [0, 1, 0]]))
+
+
+def test_vectors_are_scikit_learns_fitted_to_the_training_books(random):
+    roots, training = made_up(random).blocks["LOC"].roots, np.arange(30)
+    block = vectorise(roots, training, AUTHORS[training], 20)
+    commonest = np.argsort(-roots.toarray()[training].mean(axis=0))[:20]
+    dense = roots.toarray()[:, commonest]
+    expected = make_pipeline(StandardScaler(), Normalizer()).fit(dense[training]).transform(dense)
+    assert block.vectors == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_word_needs_two_training_authors():
+    found = tallied([{"own": 9, "sea": 1}, {"own": 5}, {"sea": 1, "late": 3}, {"late": 1}])
+    block = vectorise(found.roots, np.arange(3), np.array([0, 0, 1]), 10)
+    assert [found.words[column] for column in block.columns] == ["sea"]
+    assert not block.vectors[3].any()
+
+
+@pytest.mark.parametrize("genres", [2, 4])
+def test_the_weights_are_those_of_a_linear_svc(genres, random):
+    vectors, labels = random.normal(size=(41, 12)) / 4, np.arange(41) % 5 % genres
+    machine = Trainer(vectors @ vectors.T, np.arange(41), genres, 1).fit(labels)
+    expected = SVC(kernel="linear", class_weight="balanced").fit(vectors, labels).coef_
+    # For two classes alone, scikit-learn's sign speaks for the second.
+    assert machine.duals.T @ vectors == pytest.approx(expected * (-1 if genres == 2 else 1))
+
+
+def test_noise_does_not_send_unseen_books_to_the_larger_genre(random):
+    vectors, labels = random.normal(size=(420, 2000)) / 45, np.repeat([0, 1], [6, 14])
+    kernel = vectors @ vectors[:20].T
+    margins = Trainer(kernel[:20], np.arange(20), 2, 1).fit(labels).margins(kernel[20:])
+    assert 0.35 < margins.argmax(axis=1).mean() < 0.65
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 2, 2], [2, 2, 2, 2]])
+def test_a_genre_that_was_not_learnt_is_never_predicted(labels):
+    vectors = np.array([[1, 0], [1, 0.1], [-1, 0], [-1, 0.1]])
+    machine = Trainer(kernel := vectors @ vectors.T, np.arange(4), 4, 1).fit(np.array(labels))
+    assert machine.margins(kernel).argmax(axis=1).tolist() == labels
+
+
+def test_an_authors_style_is_not_learnt_as_a_genre(random):
+    corpus = made_up(random)
+    _, by_book, _ = outcome(corpus, np.arange(len(AUTHORS)) % 3, random, ALL_FACETS)
+    assert by_book > 0.9
+    for model in MODELS:
+        _, score, p = outcome(corpus, fold_by_author(AUTHORS, 3, random), random, model)
+        assert score < 0.55
+        assert p > 0.05
+
+
+def test_a_genre_is_learnt_and_traced_to_its_facet(random):
+    corpus = made_up(random, telling=("VEH", "ADJ"))
+    found, score, p = outcome(corpus, fold_by_author(AUTHORS, 6, random), random, ALL_FACETS)
+    assert (score > 0.8, p) == (True, 0.05)
+    assert (found.predicted("VEH") == GENRES).mean() > 0.9
+    assert (found.predicted(BASELINE) == GENRES).mean() < 0.55
+    sides = np.flatnonzero(GENRES == 0), np.flatnonzero(GENRES == 1)
+    tests = [contrast(pulls[:, 0], AUTHORS, *sides, 6) for pulls in found.pulls]
+    assert [f for f, test in zip(FACETS, tests, strict=True) if test.p < 0.01] == ["VEH", "ADJ"]
+
+
+def test_the_final_model_names_words_and_suggests_genres(random):
+    corpus = made_up(random, telling=BLOCKS, unlabelled=9)
+    final = fit_final(corpus, ALL_FACETS)
+    assert final.margins.argmax(axis=1).tolist() == GENRES[-9:].tolist()
+    weights = final.weights["FAC"]
+    heaviest = weights.columns[for_genres(weights.by_pair, 3).argmax(axis=0)]
+    assert [corpus.blocks["FAC"].words[column][:2] for column in heaviest] == ["w0", "w1", "w2"]
+
+
+def test_joint_authors_share_a_fold(random):
+    codes = author_codes([["a"], ["b"], ["a", "c"], ["c"], [], []])
+    assert len({*codes[[0, 2, 3]]}) == 1
+    assert len({*codes}) == 4
+    folds = fold_by_author(codes, 2, random)
+    assert (folds == folds[0]).tolist() == [True, False, True, True, False, False]
+
+
+def test_a_shuffle_keeps_authors_of_one_genre_so(random):
+    authors = random.permutation(np.repeat(np.arange(9), np.arange(1, 10)))
+    shuffles = shuffle_by_author(authors % 3, authors, 50, random)
+    assert all(len({*zip(authors, row, strict=True)}) == 9 for row in shuffles)
+    assert {*shuffles[:, authors == 8].flat} == {0, 1, 2}
+
+
+def test_the_scores_are_scikit_learns(random):
+    true, said = random.integers(0, 4, 50), random.integers(0, 3, 50)
+    matrix = scores.confusion(true, said, 4)
+    assert (matrix == metrics.confusion_matrix(true, said)).all()
+    expected = metrics.precision_recall_fscore_support(true, said, zero_division=0)[:3]
+    assert np.array(scores.precision_recall_f1(matrix)) == pytest.approx(np.array(expected))
+    balanced = metrics.balanced_accuracy_score(true, said)
+    assert scores.balanced_accuracy(true, said) == pytest.approx(balanced)
+    assert scores.permutation_p(0.5, np.array([0.2, 0.5, 0.7])) == 3 / 4
+
+
+def test_the_contrast_is_welchs_on_authors_widened_for_the_folds():
+    pulls, authors = np.array([1.0, 3, 4, 6, 0, 1, -1]), np.array([0, 0, 1, 2, 3, 4, 5])
+    found = contrast(pulls, authors, np.arange(4), np.arange(4, 7), 2)
+    welch = scipy.stats.ttest_ind([2, 4, 6], [0, 1, -1], equal_var=False)
+    assert (found.weight, found.t) == pytest.approx((4, welch.statistic / 3**0.5))
+    assert found.p == pytest.approx(scipy.stats.t.sf(found.t, welch.df))
+    assert contrast(pulls * 0, authors, np.arange(4), np.arange(4, 7), 2).p is None
