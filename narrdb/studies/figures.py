@@ -1,19 +1,29 @@
 """The charts that studies share. Each reads one table, and takes the names of its columns."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import altair as alt
 
 from analysis.trees import Line
-from narrdb.charts import COLOURS, GREY, INK
+from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet
 
 NARRATIVE_TIME = "Narrative time"
 _WIDTH = 960  # pixels, of a row of panels: a page's column, or a slide
 _MOST_ACROSS = 4
 _ROW = 20  # pixels for each category along a vertical axis
+_CELL = 24  # pixels, for a row that has a figure written in it
+_NAME = 90  # pixels, for a word beside its bar
+_LETTERS_ACROSS = 60  # of labels that fit side by side under a panel
 _MOST_LABELS = 40  # beside points
+# Vega cannot parse an order that names a property of every JavaScript object, so these go last.
+_UNSORTABLE = re.compile(
+    r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    r"|__\w+__"
+)
 
 
 def heading(column: str) -> str:
@@ -37,8 +47,11 @@ def in_panels(
     whole = alt.layer(*layers, data=alt.NamedData(sheet.name))
     if not names:
         return whole.properties(width=width, height=height)
-    facet = alt.Facet(f"{panel}:N", sort=names, title=None)
+    facet = alt.Facet(f"{panel}:N", sort=_in_order(names), title=None)
     panels = whole.properties(width=width, height=height).facet(facet, columns=across, spacing=18)
+    if len(names) % across:
+        # A shared axis is drawn under every column, even where the last row has no panel.
+        panels = panels.resolve_axis(x="independent")
     return panels.resolve_scale(**dict.fromkeys(own_scales, "independent"))
 
 
@@ -65,7 +78,7 @@ def amount(channel: Any, column: str, title: str | None = "", *, zero: bool = Fa
 
 def category(channel: Any, sheet: Sheet, column: str, title: str | None = None) -> Any:
     axis = alt.Axis(labelLimit=220, ticks=False, labelPadding=6)
-    return channel(f"{column}:N", sort=sheet.distinct(column), title=title, axis=axis)
+    return channel(f"{column}:N", sort=_in_order(sheet.distinct(column)), title=title, axis=axis)
 
 
 def time(title: str = NARRATIVE_TIME) -> Any:
@@ -130,12 +143,95 @@ def dots(
 
 
 def bars(
-    sheet: Sheet, value: str, row: str, *, title: str = "", colour: str = "", **layout: Any
+    sheet: Sheet,
+    value: str,
+    row: str,
+    *,
+    title: str = "",
+    colour: str = "",
+    label: str = "",
+    **layout: Any,
 ) -> Any:
     bar = alt.Chart().mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
-    channels = {"x": amount(alt.X, value, title, zero=True), "y": category(alt.Y, sheet, row)}
+    channels = {"x": _length(value, title), "y": category(alt.Y, sheet, row)}
     bar = bar.encode(**channels, color=colours(sheet, colour), tooltip=tips(sheet))
-    return _by_row(sheet, [bar], row, layout)
+    text = alt.Chart().mark_text(align="left", dx=4, dy=2)
+    labels = [text.encode(**channels, text=f"{label}:N")] if label else []
+    return _by_row(sheet, [bar, *labels], row, layout)
+
+
+def shares(sheet: Sheet, value: str, row: str, *, mark: str, colour: str = "") -> Any:
+    """Bars from 0 to 100%, across a line that the first row's `mark` places."""
+    x = _share(value, heading(value))
+    base = alt.Chart().encode(x=x, y=category(alt.Y, sheet, row))
+    bar = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
+    line = alt.Chart().transform_aggregate(at=f"max({mark})").encode(x=_share("at", heading(value)))
+    layers = [
+        bar.encode(color=colours(sheet, colour), tooltip=tips(sheet)),
+        line.mark_rule(strokeDash=[4, 3]),
+        line.mark_text(baseline="bottom", dy=-3).encode(y=alt.value(0), text=alt.value(mark)),
+        base.mark_text(align="left", dx=4).encode(text=alt.Text(f"{value}:Q", format=".0%")),
+    ]
+    return _by_row(sheet, layers, row, {"height": alt.Step(_CELL)})
+
+
+def ranking(
+    sheet: Sheet, value: str, name: str, colour: str, order: Sequence[str], *, panel: str
+) -> Any:
+    """Each panel's own rows, by the column `rank`, since a name may come twice in two colours."""
+    base = alt.Chart().encode(y=alt.Y("rank:O", axis=None))
+    shades = colours(Sheet("", "", [{colour: one} for one in order]), colour)
+    bar = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
+    text = base.mark_text(align="right", dx=-5, limit=_NAME)
+    layers = [
+        bar.encode(x=_length(value), color=shades, tooltip=tips(sheet)),
+        text.encode(x=alt.value(0), text=f"{name}:N"),
+    ]
+    margin = _NAME * min(_MOST_ACROSS, len(sheet.distinct(panel))) // 2
+    return in_panels(sheet, layers, panel, height=alt.Step(_ROW - 3), margin=margin)
+
+
+def heatmap(
+    sheet: Sheet,
+    value: str,
+    row: str,
+    column: str,
+    *,
+    label: str,
+    titles: tuple[str | None, str | None] = (None, None),
+    most: float | None = None,
+    has_value: bool = False,
+    **layout: Any,
+) -> Any:
+    """Cells shaded by opacity, so that their labels can be read on a light page or a dark one."""
+    names = sheet.distinct(column)
+    is_crowded = len(names) * max(len(str(name)) for name in names) > _LETTERS_ACROSS
+    axis = alt.Axis(labelAngle=-40 if is_crowded else 0, labelLimit=140, ticks=False)
+    x = alt.X(f"{column}:N", sort=_in_order(names), title=titles[0], axis=axis)
+    base = alt.Chart().encode(x=x, y=category(alt.Y, sheet, row, titles[1]))
+    most = most or max(0, *sheet.distinct(value)) or 1
+    scale = alt.Scale(domain=[0, most], range=[0.04, 0.8], clamp=True)
+    shade = alt.Opacity(f"{value}:Q", scale=scale, legend=None)
+    text = f"format(datum.{value}, '.3f') + datum.{label}" if has_value else f"datum.{label}"
+    layers = [
+        base.mark_rect(color=BLUE).encode(opacity=shade, tooltip=tips(sheet)),
+        base.transform_calculate(text=text).mark_text(fontSize=12).encode(text="text:N"),
+    ]
+    step = min(2 * _CELL, max(_ROW, 240 // len(sheet.distinct(row))))
+    return _by_row(sheet, layers, row, {"height": alt.Step(step), **layout})
+
+
+def against_null(sheet: Sheet, draw: str, observed: str, title: str, **layout: Any) -> Any:
+    """A histogram of shares, and a line where the observed one lies."""
+    bins = alt.Bin(extent=[0, 1], step=0.025)
+    x = _share(draw, title, bin=bins)
+    y = alt.Y("count():Q", title="Shuffles", axis=alt.Axis(tickMinStep=1, tickCount=4))
+    line = alt.Chart().transform_aggregate(at=f"max({observed})")
+    layers = [
+        alt.Chart().mark_bar(color=GREY).encode(x=x, y=y),
+        line.mark_rule(color=AMBER, strokeWidth=3).encode(x=_share("at", title)),
+    ]
+    return in_panels(sheet, layers, **layout)
 
 
 def boxes(sheet: Sheet, value: str, row: str, *, title: str = "", **layout: Any) -> Any:
@@ -221,6 +317,20 @@ def dendrogram(sheet: Sheet, title: str = "Distance") -> Any:
         named.mark_text(align="right", dx=-8, limit=240).encode(text="name:N"),
     ]
     return in_panels(sheet, layers, height=15 * len(leaves.rows))
+
+
+def _in_order(names: Sequence[Any]) -> list[Any]:
+    return [name for name in names if not _UNSORTABLE.fullmatch(str(name))]
+
+
+def _length(column: str, title: str = "") -> Any:
+    """Of bars. They are not stacked, which Vega cannot do for a row named "constructor"."""
+    return amount(partial(alt.X, stack=None), column, title, zero=True)
+
+
+def _share(column: str, title: str, **options: Any) -> Any:
+    axis = alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1])
+    return alt.X(f"{column}:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=axis, **options)
 
 
 def _by_row(sheet: Sheet, layers: list[Any], row: str, layout: dict[str, Any]) -> Any:
