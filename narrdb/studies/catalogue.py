@@ -10,6 +10,7 @@ SUBJECTS = {
     "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
     "Emotion and story": ("dynamics", "voices", "shapes", "concept"),
     "Places and networks": ("places", "gcn"),
+    "Classification": ("genre",),
 }
 NAMES = tuple(name for names in SUBJECTS.values() for name in names)
 

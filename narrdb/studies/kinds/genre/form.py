@@ -1,0 +1,57 @@
+"""The genre study's parameters, and the values that depend on how many books there are."""
+
+from analysis.genre.frequencies import MOST_WORDS
+from narrdb import fields
+from narrdb.studies.findings import Findings
+from narrdb.studies.grouping import Grouped
+from narrdb.studies.kind import Question
+from narrdb.studies.kinds.genre.sample import Sample
+
+_MOST_FOLDS = 30
+_USUAL_FOLDS = 5
+# Permutations x folds x books², to which the time of the test is about proportional.
+_MOST_WORK = 2 * 10**9
+_FEWEST_PERMUTATIONS = 99  # for a p of 0.01
+
+
+class Form(Grouped):
+    group_by = fields.Line(
+        initial="genre",
+        max_length=200,
+        help_text="The class to learn: genre, collection, decade, period, author_gender, "
+        "or a column of your metadata.",
+    )
+    fewest_books = fields.whole(3, 2, 10_000, "A smaller class is left out.")
+    anonymous = fields.Switch(
+        initial=False, help_text="Learn from books with no author too, each as its own author."
+    )
+    folds = fields.whole(
+        0,
+        0,
+        _MOST_FOLDS,
+        f"With 0, one for each author, or {_USUAL_FOLDS} beyond {_MOST_FOLDS} authors.",
+    )
+    facet_words = fields.whole(1000, 10, MOST_WORDS // 2, "The commonest lemmas of each facet.")
+    baseline_words = fields.whole(2000, 10, MOST_WORDS, "Those of the bag of words.")
+    cost = fields.Number(
+        initial=1, min_value=0.001, max_value=100, help_text="The SVM's C. Lower is smoother."
+    )
+    permutations = fields.whole(999, 0, 9999, "Shuffles of the classes, for the test.")
+    seed = fields.seed()
+
+    def clean_folds(self) -> int:
+        if self.cleaned_data["folds"] == 1:
+            self.add_error("folds", "One fold leaves nothing to learn from; give 0, or 2 or more.")
+        return self.cleaned_data.get("folds", 0)
+
+
+def fold_count(question: Question, sample: Sample) -> int:
+    authors = int(sample.authors.max()) + 1
+    return question["folds"] or (authors if authors <= _MOST_FOLDS else _USUAL_FOLDS)
+
+
+def permutation_count(question: Question, books: int, folds: int, findings: Findings) -> int:
+    most = max(_FEWEST_PERMUTATIONS, _MOST_WORK // (folds * books**2))
+    if question["permutations"] > most:
+        findings.note(f"With {books:,} books in {folds} folds, the test stops at {most} shuffles.")
+    return min(question["permutations"], most)

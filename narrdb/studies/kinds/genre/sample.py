@@ -1,0 +1,110 @@
+"""Which books can teach a classifier, with their classes and authors, and which await a class."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.errors import UserError
+from analysis.genre.folds import Codes, author_codes
+from annotations.catalogue.names import is_somebody
+from annotations.models import Authorship, Book
+from narrdb.studies.findings import Findings
+from narrdb.studies.grouping import MOST_GROUPS, Groups, _all_groups, group
+from narrdb.studies.kind import Question
+
+_FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Sample:
+    names: list[str]  # of the classes
+    books: list[Book]
+    genres: Codes  # each book's place in `names`
+    authors: Codes
+    unlabelled: list[Book]
+    has_known_author: list[bool]  # of each of those: whether the models learn from their author
+
+
+def choose_sample(question: Question, findings: Findings) -> Sample:
+    books = question.books
+    every_class = _all_groups(books, question)
+    _check_column(every_class, question)
+    keys = _author_keys(books)
+    authors = author_codes(keys)
+    classes = group(books, question, findings)
+    counts = Counter(place for places in classes.values() for place in places)
+    several = [place for place in sorted(counts) if counts[place] > 1]
+    findings.left_out("as in several classes", [books[place] for place in several])
+    nameless = [] if question["anonymous"] else [p for p in sorted(counts) if not keys[p]]
+    findings.left_out(
+        "for want of an author to fold by (`anonymous=yes` keeps them)",
+        [books[place] for place in nameless],
+    )
+    classes = _learnable(classes, {*several, *nameless}, authors, question, findings)
+    places = [place for own in classes.values() for place in own]
+    labelled = {place for own in every_class.values() for place in own}
+    unlabelled = [place for place in range(len(books)) if place not in labelled]
+    return Sample(
+        list(classes),
+        [books[place] for place in places],
+        np.repeat(np.arange(len(classes)), list(map(len, classes.values()))),
+        np.unique(authors[places], return_inverse=True)[1],
+        [books[place] for place in unlabelled],
+        np.isin(authors[unlabelled], authors[places]).tolist(),
+    )
+
+
+def _check_column(classes: Groups, question: Question) -> None:
+    column = question["group_by"]
+    if column == "author":
+        raise UserError("An author is never both learnt and tested; choose another `group_by`.")
+    if not classes:
+        raise UserError(
+            f"None of these books has a {column}; import it with `narrdb import_metadata`, "
+            "or choose another column with `group_by`."
+        )
+    is_measure = len(classes) > MOST_GROUPS and all(map(_NUMBER.fullmatch, classes))
+    if is_measure and not question["groups"]:
+        raise UserError(
+            f"The column {column} holds {len(classes):,} different numbers, which are no "
+            "classes; use decade or period, or import a column of ranges."
+        )
+
+
+def _author_keys(books: Sequence[Book]) -> list[list[str]]:
+    """A bare surname may be anybody who bears it, so "Verne" is folded with "Jules Verne"."""
+    keys: dict[int, list[str]] = defaultdict(list)
+    for book, key in Authorship.objects.filter(book__in=books).values_list("book", "key"):
+        if is_somebody(key):
+            keys[book].append(key)
+    known = {key for own in keys.values() for key in own}
+    return [
+        [surname if (surname := key.split()[-1]) in known else key for key in keys[book.pk]]
+        for book in books
+    ]
+
+
+def _learnable(
+    classes: Groups, unfit: set[int], authors: Codes, question: Question, findings: Findings
+) -> Groups:
+    fewest = question["fewest_books"]
+    classes = {name: [p for p in places if p not in unfit] for name, places in classes.items()}
+    small = [name for name, places in classes.items() if len(places) < fewest]
+    findings.left_out(f"with fewer than {fewest} books that remain", small)
+    lone = [
+        name
+        for name, places in classes.items()
+        if name not in small and len(set(authors[places])) < _FEWEST_AUTHORS
+    ]
+    findings.left_out("as a single author's, whom a model would only recognise", lone)
+    classes = {name: places for name, places in classes.items() if name not in small + lone}
+    if len(classes) < 2:
+        raise UserError(
+            f"It takes two classes of {question['group_by']}, each with {fewest} books by at "
+            f"least {_FEWEST_AUTHORS} authors, and there is {'only one' if classes else 'none'}."
+        )
+    return classes
