@@ -9,6 +9,8 @@ from analysis.emotion.network import rate
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.word_states import Block, word_blocks
 from analysis.evidence import Evidence
+from analysis.languages import DEFAULT, Language
+from analysis.mentions.mentions import Mentions
 from analysis.mentions.speaking import speaking_phrases, with_speaking
 from analysis.mentions.tagging import tag
 from analysis.models import Models
@@ -26,15 +28,21 @@ def read_evidence(
     chunks: Iterable[EncodedChunk],
     models: Models,
     progress: Callable[[float], None] | None = None,
+    language: Language = DEFAULT,
 ) -> Evidence:
     """`progress` hears how much is parsed. Only then is `chunks` consumed, to its end."""
-    words = parse(text, body, progress)
+    words = parse(text, body, progress, language)
     return gather_evidence(words, turns, word_blocks(words, chunks), models)
 
 
 def gather_evidence(
-    words: Words, turns: Sequence[Turn], blocks: Iterable[Block], models: Models
+    words: Words,
+    turns: Sequence[Turn],
+    blocks: Iterable[Block],
+    models: Models,
+    given: Mentions | None = None,
 ) -> Evidence:
+    """`given` stands in for the tagger's mentions, so that coreference can be scored alone."""
     linker = Linker(models.coreference, words, turns)
     speaking = speaking_phrases(words, lay_out(words, turns))
     starts = [turn.span.start for turn in turns]
@@ -47,6 +55,9 @@ def gather_evidence(
         # A cue and the first word under it look like a full name.
         spanned = np.searchsorted(cued, [tagged.mentions.firsts, tagged.mentions.lasts], "right")
         mentions = tagged.mentions[spanned[0] == spanned[1]]
-        linker.add(block, with_speaking(mentions, speaking, block.words))
+        if given is None:
+            linker.add(block, with_speaking(mentions, speaking, block.words))
+        else:
+            linker.add(block, given[np.isin(given.firsts, block.words)])
         events.append(tagged.events)
     return Evidence(words, linker.mentions, np.concatenate(events), linker.links(), moods)

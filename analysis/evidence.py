@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.coreference.links import Links
+from analysis.languages import profile
 from analysis.mentions.mentions import Mentions
 from analysis.spans import Span
 from analysis.syntax.words import Ints, Words
@@ -15,7 +16,7 @@ from analysis.syntax.words import Ints, Words
 Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,11 @@ class Evidence:
             f"{part}.{field.name}": getattr(getattr(self, part), field.name)
             for part in ("words", "mentions", "links")
             for field in fields(getattr(self, part))
-            if field.name not in ("text", "lemmas")
+            if field.name not in ("text", "lemmas", "language")
         }
         lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
-        arrays |= {"lemmas": lemmas, "events": self.events, "moods": self.moods}
+        code = np.frombuffer(self.words.language.code.encode(), dtype=np.uint8)
+        arrays |= {"lemmas": lemmas, "language": code, "events": self.events, "moods": self.moods}
         return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
     @classmethod
@@ -48,6 +50,7 @@ class Evidence:
             return {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
 
         lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
-        words = Words(text=text, lemmas=lemmas, **part("words"))
+        language = profile(arrays["language"].tobytes().decode())
+        words = Words(text=text, lemmas=lemmas, language=language, **part("words"))
         mentions, links = Mentions(**part("mentions")), Links(**part("links"))
         return cls(words, mentions, arrays["events"], links, arrays["moods"])

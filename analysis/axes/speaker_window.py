@@ -20,7 +20,7 @@ def window_gender(text: str, first: Span, following: int, language: Language = D
     before = _WORD.findall(text[max(0, first.start - _REACH) : first.start])[::-1]
     after = _WORD.findall(text[first.end : min(following, first.end + _REACH)])
     for word in chain(*zip_longest(after[:WORDS_A_SIDE], before[:WORDS_A_SIDE], fillvalue="")):
-        name = usual_femaleness(word.lower()) if word.istitle() else None
+        name = usual_femaleness(word.lower(), language.grammar) if word.istitle() else None
         if (femaleness := language.meaning.subjects.get(word.lower(), name)) is not None:
             return "female" if femaleness else "male"
     return "unknown"

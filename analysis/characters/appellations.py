@@ -4,16 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from analysis.characters.name_parts import PARTICLES, Name, name_words, parse_name
+from analysis.characters.name_parts import ELDERS, PARTICLES, Name, name_words, parse_name
 from analysis.characters.titles import ABBREVIATIONS, KIN, PLURAL_TITLES, printed_title
 from analysis.characters.usage import Usage
-from analysis.mentions.mentions import NAME, PER, PRONOUN
-from analysis.names import fold
+from analysis.languages import DEFAULT
+from analysis.languages.grammar import Grammar
+from analysis.mentions.mentions import NAME, PER, PRONOUN, TIME
+from analysis.names import fold, spelled
 from analysis.places.locating import is_located
 from analysis.syntax.words import TAG
 
 FIRST_PERSON = frozenset("i me my mine myself".split())
-POSSESSIVES = frozenset("my his her our their your".split())
+POSSESSIVES = frozenset("my his her his/her our their your".split())
 _INDEFINITE = frozenset("a an another one some any every no each such what all".split())
 _DEFINITE = frozenset("the this that".split())
 # These point to somebody else each time, or are what is left of a mention that was cut short.
@@ -22,6 +24,7 @@ _SHIFTING = frozenset(
     the a an""".split()
 )
 _PLURAL = (TAG["NNS"], TAG["NNPS"])
+_ALWAYS = 0.8
 _LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
 
 
@@ -45,37 +48,55 @@ class Appellation:
     personal: int = 0  # those that the tagger took for a person
     proper: int = 0  # those that read as a name rather than a description
     ordinary: int = 0  # those of one word that may owe its capital to its place: "Hush!"
-    with_article: int = 0
+    articles: Counter[str] = field(default_factory=Counter)  # as they would be printed
+    particles: Counter[str] = field(default_factory=Counter)  # the same, of those left outside
     plural: int = 0
     located: int = 0  # those that somebody is at, or goes to
     # The weight of evidence for "she" and for "he".
     female: float = 0.0
     male: float = 0.0
     presumed_male: float = 0.0  # from an office such as "Dr.", which keeps no two names apart
+    is_elder: bool = False  # set apart from a namesake: "madame Durand mère"
+    grammar: Grammar = DEFAULT.grammar
 
     def __len__(self) -> int:
         return len(self.mentions)
 
     @property
     def takes_article(self) -> bool:
-        return 2 * self.with_article > len(self)
+        return 2 * self.articles.total() > len(self)
+
+    @property
+    def glosses(self) -> list[str]:
+        return [self.grammar.gloss(word) for word in self.key.split()]
 
     @property
     def is_epithet(self) -> bool:
         """Whether it describes, as "the cook" does and "the Frenchman" too."""
-        return self.kind is Kind.DESCRIPTION or self.takes_article
+        is_name = self.grammar.has_small_titles and self.kind is Kind.NAME and self.name.parts
+        return self.kind is Kind.DESCRIPTION or (self.takes_article and not is_name)
 
     @property
     def printed(self) -> str:
         """The commonest spelling, but capitals throughout only if there is no other."""
         spelling = max(self.spellings, key=lambda text: (not text.isupper(), self.spellings[text]))
         spelling = spelling.title() if spelling.isupper() else spelling
-        return f"the {spelling}" if self.takes_article else spelling
+        # Nobody is so often "of" somebody, unless it is part of the name: "d'Artagnan".
+        is_noble = self.tagged and self.particles.total() > _ALWAYS * len(self)
+        before = self.articles if self.takes_article else self.particles if is_noble else None
+        return before.most_common(1)[0][0] + spelling if before else spelling
 
 
-def key_of(name: str) -> str:
+def key_of(name: str, grammar: Grammar = DEFAULT.grammar) -> str:
     """What a name that somebody typed shares with the mentions that use it."""
-    return fold(name).removeprefix("the ")
+    key = grammar.without_article(fold(name))
+    for particle in grammar.particles:
+        key = key.removeprefix(_spaced(particle))
+    return key
+
+
+def _spaced(word: str) -> str:
+    return word if word.endswith("'") else f"{word} "
 
 
 def gather_appellations(usage: Usage) -> list[Appellation]:
@@ -92,7 +113,7 @@ def gather_appellations(usage: Usage) -> list[Appellation]:
             if is_narrated and usage.lower[usage.heads[mention]] in FIRST_PERSON:
                 appellation = found.setdefault("", narrator)
         # "A man" is a particular one only when he speaks.
-        elif mention in subjects or not _is_indefinite(usage, mention):
+        elif types[mention] != TIME and (mention in subjects or not _is_indefinite(usage, mention)):
             appellation = _record_wording(usage, mention, found, is_name=form == NAME)
         if appellation is not None:
             appellation.mentions.append(mention)
@@ -102,13 +123,23 @@ def gather_appellations(usage: Usage) -> list[Appellation]:
     for appellation in found.values():
         if appellation is not narrator:
             _settle_kind(appellation)
+    elders = {
+        each.name
+        for each in found.values()
+        if each.name.parts and each.glosses[-1] == each.name.title in ELDERS
+    }
+    for appellation in found.values():
+        appellation.is_elder = appellation.name in elders
     return list(found.values())
 
 
 def _settle_kind(appellation: Appellation) -> None:
     """The tagger takes a name for a noun now and then, so all of the mentions vote."""
     if 2 * appellation.proper >= len(appellation):
-        appellation.kind, appellation.name = Kind.NAME, parse_name(appellation.key)
+        appellation.kind, appellation.name = (
+            Kind.NAME,
+            parse_name(appellation.key, appellation.grammar),
+        )
 
 
 def _record_wording(
@@ -116,24 +147,30 @@ def _record_wording(
 ) -> Appellation | None:
     """The mention's appellation, which is added to those found if it is new."""
     words = usage.evidence.words
+    grammar = words.language.grammar
     kind, core = _core(usage, mention, is_name=is_name)
     if not core or usage.lower[core.start].rstrip(".") in PLURAL_TITLES:
         return None
     printed = words.text[words.starts[core[0]] : words.ends[core[-1]]]
-    spelling = " ".join(printed.replace("_", "").split())
-    spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling)
-    if not (key := key_of(spelling)) or key in _SHIFTING:
+    spelling = spelled(printed)
+    spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling, grammar)
+    if not (key := key_of(spelling, grammar)) or grammar.gloss(key) in _SHIFTING:
         return None
     if key not in found:
-        found[key] = Appellation(key, Kind.DESCRIPTION, Name("", tuple(key.split())))
+        found[key] = Appellation(
+            key, Kind.DESCRIPTION, Name("", tuple(key.split())), grammar=grammar
+        )
     appellation = found[key]
-    before = usage.lower[core.start - 1] if core.start else ""
+    before = fold(words.forms[core.start - 1]) if core.start else ""
     appellation.spellings[spelling] += 1
     appellation.proper += kind is Kind.NAME
     appellation.ordinary += len(core) == 1 and (
-        usage.lower[core.start] in usage.printed or words.tags[core.start] == TAG["UH"]
+        spelling.lower() in usage.printed or words.tags[core.start] == TAG["UH"]
     )
-    appellation.with_article += before in _DEFINITE if kind is Kind.DESCRIPTION else before == "the"
+    if before in grammar.articles and (kind is Kind.DESCRIPTION or grammar.gloss(before) == "the"):
+        appellation.articles[grammar.articles[before]] += 1
+    elif before in grammar.particles:
+        appellation.particles[_spaced(before)] += 1
     appellation.plural += words.tags[core[-1]] in _PLURAL
     appellation.located += is_located(words, core.start)
     return appellation
@@ -156,7 +193,7 @@ def _reads_as_name(usage: Usage, first: int, head: int) -> bool:
     if not form[0].isupper():
         return False
     if head == first:
-        return usage.printed[lower[head]] < usage.printed[form]
+        return usage.printed[form.lower()] < usage.printed[form]
     return lower[first] == "the" or printed_title(lower[first]) is not None
 
 
@@ -165,17 +202,17 @@ def _past_abbreviation(usage: Usage, last: int) -> int:
     forms = usage.evidence.words.forms
     if usage.lower[last] not in ABBREVIATIONS or forms[last + 1 : last + 2] != ["."]:
         return last
-    return last + name_words(tuple(forms[last : last + _LONGEST_NAME])).stop - 1
+    return last + name_words(tuple(forms[last : last + _LONGEST_NAME]), usage.grammar).stop - 1
 
 
 def _name(usage: Usage, first: int, last: int) -> range:
     forms, lower = usage.evidence.words.forms, usage.lower
-    inside = name_words(tuple(forms[first : last + 1]))
+    inside = name_words(tuple(forms[first : last + 1]), usage.grammar)
     start, stop = first + inside.start, first + inside.stop
     if not inside or (stop < last and lower[stop] == "and"):
         return range(0)
     opens_sentence = start == 0 or not lower[start - 1][-1].isalnum()
-    is_ordinary = usage.printed[lower[start]] >= usage.printed[forms[start]]
+    is_ordinary = usage.printed[forms[start].lower()] >= usage.printed[forms[start]]
     # In "Naughty Tom!" the first word has a capital only because it comes first.
     if opens_sentence and is_ordinary and stop - start > 1 and forms[start + 1][0].isupper():
         belongs = printed_title(lower[start]) or lower[start] in PARTICLES
@@ -191,16 +228,15 @@ def _with_title(usage: Usage, start: int) -> int:
     if start > 1 and lower[start - 1] == "." and lower[start - 2] in ABBREVIATIONS - {"st", "m"}:
         return start - 2
     title = printed_title(lower[start - 1])
-    is_title = title in ("aunt", "uncle") or (
-        title and title not in KIN and forms[start - 1][0].isupper()
-    )
+    is_marked = forms[start - 1][0].isupper() or usage.grammar.has_small_titles
+    is_title = title in ("aunt", "uncle") or (title and title not in KIN and is_marked)
     return start - 1 if is_title else start
 
 
-def _uncapitalised(description: str) -> str:
+def _uncapitalised(description: str, grammar: Grammar) -> str:
     """A determiner is capitalised only because it opens a sentence."""
     opener, _, rest = description.partition(" ")
-    is_determiner = opener.lower() in POSSESSIVES or opener.lower() in _INDEFINITE
+    is_determiner = grammar.gloss(opener) in POSSESSIVES | _INDEFINITE
     return f"{opener.lower()} {rest}" if rest and is_determiner else description
 
 

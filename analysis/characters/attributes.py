@@ -56,6 +56,8 @@ class _Tree:
             yield Attribute("possession", governor)
         elif relation == "pobj" and self.relation(governor) == "agent":
             yield Attribute("agent", self.heads[governor])
+        elif relation == "agent" and self.is_a(governor, "VB"):
+            yield Attribute("agent", governor)
         elif relation in ("dobj", "dative", "nsubjpass") and self.is_a(governor, "VB"):
             yield Attribute("patient", governor)
         elif relation == "nsubj":
@@ -64,11 +66,11 @@ class _Tree:
     def predicates(self, verb: int) -> Iterator[Attribute]:
         """The verb and those that share its subject: "she rose and was angry"."""
         for one in self.coordinated(verb):
-            if self.words.lemma(one) in _LINKING and self.below(one, "acomp"):
+            if self.words.sense(one) in _LINKING and self.below(one, "acomp"):
                 # Somebody who "was not happy" should not be counted as happy.
                 if not self.below(one, "neg"):
                     yield from self.adjectives(one, "acomp")
-            elif self.is_a(one, "VB") and self.words.lemma(one) != "be":
+            elif self.is_a(one, "VB") and self.words.sense(one) != "be":
                 yield Attribute("agent", one)
 
     def adjectives(self, word: int, relation: str) -> Iterator[Attribute]:

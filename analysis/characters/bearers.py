@@ -21,6 +21,7 @@ def name_bearers(appellations: Sequence[Appellation]) -> list[Person]:
 def _is_person(appellation: Appellation) -> bool:
     """A name's type is decided over the whole book, and whatever speaks is a person."""
     title, parts = appellation.name.title, appellation.name.parts
+    grammar = appellation.grammar
     if not parts:
         return False
     if parts[-1].endswith("s") and appellation.takes_article and appellation.plural:
@@ -28,10 +29,10 @@ def _is_person(appellation: Appellation) -> bool:
     if not title and not appellation.tagged:
         is_family = parts[-1].endswith("s") and 2 * appellation.plural > len(appellation)
         is_place = appellation.located > 1 and 4 * appellation.located > len(appellation)
-        is_kind = appellation.takes_article and len(parts) == 1
+        is_kind = appellation.takes_article and len(parts) == 1 and not grammar.has_small_titles
         is_cry = not appellation.narrated and 2 * appellation.ordinary > len(appellation)
-        is_cry = appellation.key in OATHS or (is_cry and not is_given_name(parts[0]))
-        if is_family or is_place or is_kind or is_cry:
+        is_cry = is_cry and not is_given_name(parts[0], grammar)
+        if is_family or is_place or is_kind or is_cry or grammar.gloss(appellation.key) in OATHS:
             return False
     # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.
     return 2 * (appellation.personal + 3 * appellation.tagged) > len(appellation)
@@ -54,7 +55,8 @@ def _surnames(names: Sequence[Appellation]) -> set[str]:
         elif title in BEFORE_GIVEN_NAMES or (title, parts[0]) in shortened:
             votes[parts[0]] -= weight
         elif title and title not in KIN:
-            is_familiar = title in ("miss", "master", "lady", "lord") and is_given_name(parts[0])
+            is_given = is_given_name(parts[0], appellation.grammar)
+            is_familiar = title in ("miss", "master", "lady", "lord") and is_given
             votes[parts[0]] += 0 if is_familiar else weight
     return {word for word, vote in votes.items() if vote > 0}
 

@@ -21,13 +21,14 @@ class Character:
     is_person: bool = True
     type: str = "PER"  # the model's own
     is_in_reserve: bool = False  # a description that speaks nothing, but is a likely runner-up
+    is_narrators_own: bool = False  # known as "my" somebody, which means one person throughout
     key: int | None = None  # of the known character that this is
 
     @property
     def is_passing(self) -> bool:
         """Whether their description fits somebody else in the next scene, as "the girl" may."""
         is_fixed = self.is_named or self.is_role or self.is_narrator or self.key is not None
-        return not is_fixed and not self.name.startswith("my ")
+        return not is_fixed and not self.is_narrators_own
 
     @property
     def aliases(self) -> tuple[str, ...]:

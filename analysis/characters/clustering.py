@@ -13,6 +13,7 @@ from analysis.characters.given_names import is_pet_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import OFFICES, titles_differ
+from analysis.languages import DEFAULT
 
 # Two names of one person seldom stand in one sentence or speak to each other: in the training
 # novels, about once in 50 shared scenes. Those of two people do so about once in 8.
@@ -38,7 +39,7 @@ def cluster_names(appellations: Sequence[Appellation], ties: Ties) -> list[Perso
 
 def clash(ties: Ties, first: Person, second: Person) -> bool:
     """Whether the book treats the two as different people."""
-    if first.differs_in_gender(second):
+    if first.differs_in_gender(second) or first.is_elder != second.is_elder:
         return True
     apart = ties.apart.between(first, second)
     allowed = _CHANCE_CLASHES + ties.answered.between(first, second) / 4
@@ -220,8 +221,9 @@ class _Clusters:
 def _share_given_name(first: Person, second: Person) -> bool:
     if first.givens.keys() & second.givens.keys():
         return True
+    grammar = next((each.grammar for each in first.appellations), DEFAULT.grammar)
     is_pet = any(
-        is_pet_name(one, other) or is_pet_name(other, one)
+        is_pet_name(one, other, grammar) or is_pet_name(other, one, grammar)
         for one in first.givens
         for other in second.givens
     )

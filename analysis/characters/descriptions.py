@@ -21,7 +21,7 @@ _LEAST_SUPPORT, _SUPPORT_PER_TAG, _STEADY = 2.5, 0.1, 0.7
 
 def is_role(appellations: Sequence[Appellation]) -> bool:
     """Whether they say what somebody is, as "the landlady" does and "her friend" does not."""
-    *modifiers, head = max(appellations, key=len).key.split() or [""]
+    *modifiers, head = max(appellations, key=len).glosses or [""]
     return bool(head) and not (_possessor(modifiers) or head in _GENERAL | _RELATIVE | KIN)
 
 
@@ -62,7 +62,7 @@ def _is_description(appellation: Appellation) -> bool:
         return not appellation.name.parts
     if appellation.kind is Kind.NARRATOR or 2 * appellation.plural > len(appellation):
         return False
-    is_definite = appellation.takes_article or _possessor(appellation.key.split()[:-1])
+    is_definite = appellation.takes_article or _possessor(appellation.glosses[:-1])
     is_person = 2 * appellation.personal > len(appellation)
     return bool(appellation.tagged or (is_definite and is_person))
 
@@ -74,8 +74,9 @@ def _possessor(modifiers: Sequence[str]) -> str | None:
 
 def _group(appellation: Appellation) -> tuple[str, ...]:
     """What descriptions of one person share. It ends with the head noun."""
-    *modifiers, head = appellation.key.split()
-    head = standard_title(head) or head
+    *modifiers, head = appellation.glosses
+    # "Friend" glosses both "ami" and "amie".
+    head = standard_title(head) or (head if head in _GENERAL else appellation.key.split()[-1])
     if possessor := _possessor(modifiers):
         return possessor, head
     if head in _GENERAL:

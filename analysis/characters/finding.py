@@ -73,6 +73,7 @@ def _character(person: Person, taken: set[str]) -> Character:
         is_named=is_named or not person.appellations,
         is_role=not is_named and bool(person.appellations) and is_role(person.appellations),
         is_narrator=person.has(Kind.NARRATOR) or bool(known and known.is_narrator),
+        is_narrators_own=bool(by_use) and by_use[0].grammar.gloss(name.partition(" ")[0]) == "my",
         in_cast=bool(known and known.in_cast),
         is_person=not known or known.is_person,
         key=known.key if known else None,

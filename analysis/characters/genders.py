@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.characters.agreement import personal_genders
 from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME
+from analysis.mentions.mentions import NAME, PRONOUN
+from analysis.syntax.words import MASCULINE
 
 FEMALE_PRONOUNS = frozenset("she her hers herself".split())
 MALE_PRONOUNS = frozenset("he him his himself".split())
@@ -47,9 +49,10 @@ def word_femaleness(word: str) -> float | None:
 
 def mention_femaleness(evidence: Evidence) -> NDArray[np.float32]:
     """What each mention's own pronoun, title or head noun says, or NaN where they say nothing."""
-    forms, mentions = evidence.words.forms, evidence.mentions
+    forms, mentions = evidence.words.lower, evidence.mentions
     said = {form: word_femaleness(form) for form in set(forms)}
-    femaleness = np.full(len(mentions), np.nan, dtype=np.float32)
+    genders = personal_genders(evidence.words, mentions) * (mentions.forms != PRONOUN)
+    femaleness = np.where(genders > 0, genders != MASCULINE, np.nan).astype(np.float32)
     columns = (mentions.firsts.tolist(), mentions.heads.tolist(), mentions.forms.tolist())
     for mention, (first, head, form) in enumerate(zip(*columns, strict=True)):
         word = _title(forms, said, first, head) if form == NAME else head
@@ -61,11 +64,11 @@ def mention_femaleness(evidence: Evidence) -> NDArray[np.float32]:
 def _title(forms: list[str], said: dict[str, float | None], first: int, head: int) -> int | None:
     """The word of a name that may give a gender. A surname, such as Newman or King, gives none."""
     for word in range(first, min(head, first + _LONGEST_LEAD + 1)):
-        form = forms[word].lower()
+        form = forms[word]
         if form in ("'s", "’s"):
             return None
         is_pronoun = form in FEMALE_PRONOUNS or form in MALE_PRONOUNS
         if said[forms[word]] is not None and not is_pronoun and not form.endswith("man"):
             return word
-    is_alone = first == head or forms[head - 1].lower() == "the"
-    return head if is_alone and forms[head].lower().rstrip(".") in _FEMALENESS else None
+    is_alone = first == head or forms[head - 1] == "the"
+    return head if is_alone and forms[head].rstrip(".") in _FEMALENESS else None

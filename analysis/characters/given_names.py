@@ -4,49 +4,30 @@ from functools import cache, lru_cache
 
 from nicknames import NickNamer
 
-_WOMENS = """
-    abigail ada adela adelaide adele agatha agnes alice amelia amy angela ann anna anne annie
-    arabella augusta barbara beatrice becky bella bertha bess bessie beth betsy betty blanche
-    bridget caroline carrie catherine cathy cecilia celia charlotte clara clarissa constance cora
-    cynthia daisy deborah diana dolly dora dorothea dorothy edith edna eleanor elinor eliza
-    elizabeth ella ellen elsie emily emma esther ethel eva eve fanny flora florence frances
-    georgiana gertrude grace gwendolen hannah harriet helen helena henrietta hester hetty ida irene
-    isabel isabella jane janet jemima jennie jenny jessie joan josephine judith julia juliet kate
-    katharine katherine kitty laura lily lizzie lizzy louisa louise lucy lydia mabel madeline maggie
-    margaret maria marian marianne marie marion martha mary matilda maud meg mildred millie minnie
-    miriam molly nancy nell nellie nelly nora olive olivia patty peggy phoebe polly priscilla rachel
-    rebecca rosa rosamond rose ruth sally sara sarah sophia sophie sophy stella susan susanna sybil
-    sylvia theresa ursula victoria violet virginia winifred
-"""
-_MENS = """
-    abel abraham adam albert alexander alfred andrew anthony archibald arthur augustus basil ben
-    benjamin bernard bill billy bob cecil charles charley charlie christopher cyril dan daniel david
-    dick donald edgar edmund edward edwin ernest eugene felix francis frank fred frederick gabriel
-    geoffrey george gerald gilbert giles godfrey gregory guy harold harry henry herbert horace
-    howard hugh humphrey isaac ivan jack jacob jake james jasper jeremy jim jimmy joe john johnny
-    jonathan joseph joshua laurence lawrence leonard lewis louis luke mark martin matthew maurice
-    michael mike nathan nathaniel ned nicholas nick noah oliver oscar owen patrick paul percy peter
-    philip pierre ralph raymond reginald richard robert roger rupert samuel sebastian silas simon
-    stephen ted theodore thomas timothy toby tom tommy tony victor vincent walter wilfred will
-    william willie
-"""
-_FEMALENESS = dict.fromkeys(_WOMENS.split(), 1.0) | dict.fromkeys(_MENS.split(), 0.0)
+from analysis.languages import DEFAULT
+from analysis.languages.grammar import Grammar
+
 _SHORTEST_STEM = 3  # letters that a pet name keeps of the name, as "Gil" does of "Gilbert"
 
 
-def usual_femaleness(word: str) -> float | None:
+def usual_femaleness(word: str, grammar: Grammar = DEFAULT.grammar) -> float | None:
     """1 for a patronymic or common given name of women, 0 for one of men, and otherwise None."""
     if word.endswith(("ovna", "evna")):
         return 1.0
-    return 0.0 if word.endswith(("ovitch", "evitch", "ovich", "evich")) else _FEMALENESS.get(word)
+    first = word.partition("-")[0]  # Jean-Marie is a man
+    if first in grammar.men or word.endswith(("ovitch", "evitch", "ovich", "evich")):
+        return 0.0
+    return 1.0 if first in grammar.women else None
 
 
-def is_given_name(word: str) -> bool:
-    return word in _FEMALENESS or bool(_nicknamer().canonicals_of(word))
+def is_given_name(word: str, grammar: Grammar = DEFAULT.grammar) -> bool:
+    return word in grammar.women or word in grammar.men or bool(_nicknamer().canonicals_of(word))
 
 
-def is_pet_name(short: str, full: str) -> bool:
+def is_pet_name(short: str, full: str, grammar: Grammar = DEFAULT.grammar) -> bool:
     """Whether `short` can stand for `full`: "lizzy" for "elizabeth", "tommy" for "tom"."""
+    if not grammar.clips_names:
+        return short in full.split("-")[1:]
     return full in _full_names(short) or (
         short != full and " " not in full and full.startswith(_stems(short))
     )
@@ -65,6 +46,7 @@ def _full_names(short: str) -> set[str]:
 @lru_cache(maxsize=4096)
 def _stems(short: str) -> tuple[str, ...]:
     """The ways in which the full name may begin. "Mary" is no pet name, though it ends as one."""
-    stem = short if short in _FEMALENESS else short.removesuffix("ie").removesuffix("y")
+    is_whole = short in DEFAULT.grammar.women or short in DEFAULT.grammar.men
+    stem = short if is_whole else short.removesuffix("ie").removesuffix("y")
     stems = {short, stem, stem[:-1] if stem != short and stem[-2:] == stem[-1:] * 2 else stem}
     return tuple(each for each in stems if len(each) >= _SHORTEST_STEM)

@@ -13,6 +13,7 @@ from analysis.characters.name_parts import parse_name
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
+from analysis.languages.grammar import Grammar
 
 _NARRATORS_NAMES = ("narrator", "narr")  # keys; the second is PDNC's
 
@@ -24,7 +25,7 @@ def apply_known(
     if not constraints.known:
         return people
     known = [Person(known=character) for character in constraints.known]
-    claims = _claims(known)
+    claims = _claims(known, ties.usage.grammar)
     claims[""] = _narrator_claim(known, claims, constraints, appellations, ties)
     placed = {each for person in people for each in person.appellations}
     loose = [Person([each]) for each in appellations if each not in placed and claims.get(each.key)]
@@ -47,13 +48,14 @@ def _typed_names(person: Person) -> tuple[str, ...]:
     return (person.known.name, *person.known.aliases) if person.known else ()
 
 
-def _claims(known: Sequence[Person]) -> dict[str, list[Person]]:
+def _claims(known: Sequence[Person], grammar: Grammar) -> dict[str, list[Person]]:
     """Who claims each key: by a name or an alias, or failing that by what was found before."""
     typed, found = defaultdict(list), defaultdict(list)
     for person in known:
-        for key in dict.fromkeys(map(key_of, _typed_names(person))):
+        for key in dict.fromkeys(key_of(name, grammar) for name in _typed_names(person)):
             typed[key].append(person)
-        for key in dict.fromkeys(map(key_of, person.known.found_as if person.known else ())):
+        found_as = person.known.found_as if person.known else ()
+        for key in dict.fromkeys(key_of(name, grammar) for name in found_as):
             found[key].append(person)
     return found | typed
 
@@ -127,11 +129,12 @@ def _contradicts(known: KnownCharacter | None, appellation: Appellation) -> bool
 def _fit(person: Person, appellation: Appellation) -> int:
     """How many words of an appellation agree with the best of a known character's names."""
     best = 0
-    for name in map(parse_name, _typed_names(person)):
+    grammar = appellation.grammar
+    for name in (parse_name(typed, grammar) for typed in _typed_names(person)):
         if titles_differ(name.title, appellation.name.title):
             continue
         shared = sum(
-            any(part == other or is_pet_name(part, other) for other in name.parts)
+            any(part == other or is_pet_name(part, other, grammar) for other in name.parts)
             for part in appellation.name.parts
         )
         if shared and shared >= min(len(name.parts), len(appellation.name.parts)):

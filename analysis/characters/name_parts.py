@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from analysis.characters.titles import KIN, printed_title, standard_title
+from analysis.languages import DEFAULT
+from analysis.languages.grammar import Grammar
 from analysis.names import fold
 
 PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(
-    """the a an my our your his her their this that dear dearest darling poor old young
+    """the a an my our your his her his/her their this that dear dearest darling poor old young
     little good sweet oh o ah honourable hon and but then well yes no""".split()
 )
 _ENDINGS = frozenset("'s ' i i'm i'll i've esq dear darling".split())
 _NUMERALS = frozenset("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split())
+ELDERS = ("mother", "father")
 _FORMAL = ("mr", "mrs", "miss")
 
 
@@ -26,34 +29,37 @@ class Name:
 
 
 @lru_cache(maxsize=4096)
-def name_words(forms: tuple[str, ...]) -> range:
+def name_words(forms: tuple[str, ...], grammar: Grammar = DEFAULT.grammar) -> range:
     """The words of a mention that make up the name itself, without epithets or what follows."""
     start = 0
-    while start < len(forms) and not _opens_name(forms, start):
-        if forms[start].lower() in ("of", "who", "with", "in", "and", "'s", "’s") and start:
+    while start < len(forms) and not _opens_name(forms, start, grammar):
+        if grammar.gloss(forms[start]) in ("of", "who", "with", "in", "and", "'s", "’s") and start:
             return range(0)
         start += 1
     end = start
-    while end < len(forms) and _continues_name(forms, start, end):
+    while end < len(forms) and _continues_name(forms, start, end, grammar):
         # Whatever stands before "Miss" is no part of the name, even with a capital.
-        if fold(forms[end]) in _FORMAL:
+        if grammar.gloss(fold(forms[end])) in _FORMAL and len(forms[end]) > 2:
             start = end
         end += 1
-    while end > start and not forms[end - 1][0].isupper():
+    while end > start and not _is_capital_or_title(forms[end - 1], grammar):
         end -= 1
     return range(start, end)
 
 
-def parse_name(printed: str) -> Name:
+def parse_name(printed: str, grammar: Grammar = DEFAULT.grammar) -> Name:
     folded = fold(printed).removesuffix("'s").replace("-the-", " ")
-    words = [word for word in folded.split() if word != "the"]
+    words = [word for word in _split(folded, grammar) if grammar.gloss(word) != "the"]
     title = ""
-    while words and (found := standard_title(words[0])):
+    while words and (found := printed_title(words[0], grammar)):
         # In "Mr. King" the second title is the surname.
-        if title and len(words) == 1:
+        if title and len(words) == 1 and not grammar.has_small_titles:
             break
         title = title if title and title not in ("reverend", "mr") else found
         words.pop(0)
+    # "Madame Durand mère" is "la mère Durand".
+    if grammar.has_small_titles and len(words) > 1 and grammar.gloss(words[-1]) in ELDERS:
+        title = grammar.gloss(words.pop())
     parts: list[str] = []
     for word in words:
         if parts and (word in _NUMERALS or parts[-1].split()[-1] in PARTICLES | {"of"}):
@@ -63,23 +69,47 @@ def parse_name(printed: str) -> Name:
     return Name(title, tuple(parts))
 
 
-def _opens_name(forms: Sequence[str], word: int) -> bool:
-    folded = fold(forms[word])
+def _split(folded: str, grammar: Grammar) -> list[str]:
+    """A name's words, without the particles that it can do without."""
+    words = []
+    for word in folded.split():
+        elided, apostrophe, rest = word.partition("'")
+        is_small = elided + apostrophe in (*grammar.particles, *grammar.articles)
+        words.append(rest if is_small else word)
+    return [word for word in words if word]
+
+
+def _is_capital_or_title(form: str, grammar: Grammar) -> bool:
+    return form[0].isupper() or bool(grammar.has_small_titles and printed_title(form, grammar))
+
+
+def _opens_name(forms: Sequence[str], word: int, grammar: Grammar) -> bool:
+    folded = grammar.gloss(fold(forms[word]))
     if forms[word][0].isupper():
         # "Young" alone is a surname.
         return folded not in _EPITHETS or (word == len(forms) - 1 and folded in ("young", "little"))
     precedes_name = word + 1 < len(forms) and forms[word + 1][0].isupper()
-    return precedes_name and (folded in KIN or folded in PARTICLES)
-
-
-def _continues_name(forms: Sequence[str], start: int, word: int) -> bool:
-    folded = fold(forms[word])
-    if word == start:
+    if grammar.has_small_titles and folded not in KIN and standard_title(folded):
         return True
+    is_particle = folded in PARTICLES or (folded == "of" and fold(forms[word]) in grammar.particles)
+    return precedes_name and (folded in KIN or (is_particle and not word) or folded in PARTICLES)
+
+
+def _continues_name(forms: Sequence[str], start: int, word: int, grammar: Grammar) -> bool:
+    folded = grammar.gloss(fold(forms[word]))
+    if word == start or fold(forms[word]) in grammar.particles:
+        return True
+    if grammar.has_small_titles and forms[word].islower():
+        # "M. le comte de la Roche", and the "mère" of "Mme Durand mère".
+        after_title = all(
+            not form.istitle() or printed_title(form, grammar) for form in forms[:word]
+        )
+        is_title = folded == "the" or standard_title(folded) is not None
+        return folded in ELDERS or (is_title and after_title) or folded in PARTICLES
     if folded == "of":
         return word == start + 1 and printed_title(forms[start]) is not None
     if forms[word] == ".":
-        return printed_title(forms[word - 1]) is not None or len(forms[word - 1]) == 1
+        return printed_title(forms[word - 1], grammar) is not None or len(forms[word - 1]) == 1
     if forms[word][0].isupper():
         return folded not in _ENDINGS
     is_hyphenated = forms[word - 1] == "-" and "-" in forms[word + 1 : word + 2]

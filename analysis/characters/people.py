@@ -81,6 +81,10 @@ class Person:
     def is_male(self) -> bool:
         return self.femaleness < 1 - _SURE
 
+    @property
+    def is_elder(self) -> bool:
+        return any(each.is_elder for each in self.appellations)
+
     def has(self, kind: Kind) -> bool:
         return any(each.kind is kind for each in self.appellations)
 

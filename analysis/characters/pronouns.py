@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analysis.characters.agreement import personal_genders
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS, word_femaleness
 from analysis.characters.given_names import is_given_name, usual_femaleness
 from analysis.characters.titles import is_mostly_male
 from analysis.characters.usage import Usage
 from analysis.mentions.mentions import PER, PRONOUN
-from analysis.syntax.words import DEPENDENCY
+from analysis.syntax.words import DEPENDENCY, FEMININE
 
 # Weights, in pronouns. A title or a noun such as "aunt" is all but certain, each time it is used.
 _TITLE, _OFFICE, _GIVEN_NAME = 5.0, 2.0, 2.0
+_AGREEMENT = 2.0  # an article, adjective or participle, as far as the parse can be trusted
 # A pronoun mostly looks back to a subject. "His" or "himself" in the same sentence counts twice.
 _AFTER_SUBJECT, _AFTER_OTHER = 0.8, 0.2
 _REACH = 30  # words from a name to a pronoun that it explains
@@ -37,6 +39,11 @@ def weigh_genders(usage: Usage, appellations: Sequence[Appellation]) -> None:
                 named.female += weight
             else:
                 named.male += weight
+    genders = personal_genders(usage.evidence.words, usage.evidence.mentions)
+    for mention in np.flatnonzero(genders).tolist():
+        if (named := used.get(mention)) is not None:
+            named.female += _AGREEMENT * (genders[mention] == FEMININE)
+            named.male += _AGREEMENT * (genders[mention] != FEMININE)
 
 
 def femaleness(female: float, male: float) -> float:
@@ -48,22 +55,25 @@ def femaleness(female: float, male: float) -> float:
 def _weigh_own_words(appellation: Appellation) -> None:
     name = appellation.name
     is_noun = appellation.kind is Kind.DESCRIPTION or appellation.takes_article
-    word = name.title or (name.parts[-1] if is_noun and name.parts else "")
+    word = name.title or (
+        appellation.grammar.gloss(name.parts[-1]) if is_noun and name.parts else ""
+    )
     said = word_femaleness(word)
     if said is not None:
         appellation.female += said * _TITLE * len(appellation)
         appellation.male += (1 - said) * _TITLE * len(appellation)
     elif is_mostly_male(word):
         appellation.presumed_male += _OFFICE * math.sqrt(len(appellation))
-    elif not is_noun and (usual := _usual_femaleness(name.parts)) is not None:
+    elif not is_noun and (usual := _usual_femaleness(appellation)) is not None:
         appellation.female += usual * _GIVEN_NAME * math.sqrt(len(appellation))
         appellation.male += (1 - usual) * _GIVEN_NAME * math.sqrt(len(appellation))
 
 
-def _usual_femaleness(parts: Sequence[str]) -> float | None:
+def _usual_femaleness(appellation: Appellation) -> float | None:
     """That of the first part, or of a patronymic after it. "Ada James" is no man."""
-    patronymics = [part for part in parts[1:2] if not is_given_name(part)]
-    said = map(usual_femaleness, [*parts[:1], *patronymics])
+    parts, grammar = appellation.name.parts, appellation.grammar
+    patronymics = [part for part in parts[1:2] if not is_given_name(part, grammar)]
+    said = (usual_femaleness(part, grammar) for part in (*parts[:1], *patronymics))
     return next((each for each in said if each is not None), None)
 
 

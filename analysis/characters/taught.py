@@ -58,7 +58,8 @@ def _may_take(speaker: Person, moved: Person, holder: Person, ties: Ties) -> boo
     if not is_listed and not _are_epithets(moved.appellations):
         return False
     if holder.known:
-        pinned = set(map(key_of, (holder.known.name, *holder.known.aliases)))
+        typed = (holder.known.name, *holder.known.aliases)
+        pinned = {key_of(name, ties.usage.grammar) for name in typed}
         if any(each.key in pinned for each in moved.appellations):
             return False
     labelled = speaker.known.gender if speaker.known else None

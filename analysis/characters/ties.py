@@ -73,8 +73,10 @@ class Ties:
         usage = self.usage
         roles = usage.evidence.words.dependencies
         sentences = defaultdict(list)
+        clauses = np.cumsum([usage.grammar.varies_names and word == ";" for word in usage.lower])
         for mention in sorted(self.used):
-            sentences[usage.sentences[mention], usage.turns[mention]].append(mention)
+            clause = clauses[usage.firsts[mention]]
+            sentences[usage.sentences[mention], clause, usage.turns[mention]].append(mention)
         for members in sentences.values():
             for first, second in combinations(members[:_LONGEST_LIST], 2):
                 is_nested = usage.firsts[second] <= usage.lasts[first]
@@ -98,7 +100,10 @@ class Ties:
                     self.alternating.add(earlier, speaker)
                     self.alternating.add(speaker, earlier)
                     # A narrator varies a name with epithets, but seldom with another name.
-                    if not (before or earlier.is_epithet or speaker.is_epithet):
+                    is_varied = (
+                        earlier.is_epithet or speaker.is_epithet or usage.grammar.varies_names
+                    )
+                    if not (before or is_varied):
                         self.apart.add(earlier, speaker, 0.3)
 
     def _read_spoken_names(self, names: dict[int, tuple[Appellation, float]]) -> None:

@@ -3,6 +3,8 @@
 from functools import lru_cache
 
 from analysis.characters.genders import word_femaleness
+from analysis.languages import DEFAULT
+from analysis.languages.grammar import Grammar
 from analysis.names import fold
 
 _SPELLINGS = {
@@ -60,9 +62,9 @@ def standard_title(word: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def printed_title(form: str) -> str | None:
+def printed_title(form: str, grammar: Grammar = DEFAULT.grammar) -> str | None:
     """The same for a word as it is printed."""
-    return standard_title(fold(form))
+    return standard_title(grammar.gloss(fold(form)))
 
 
 def title_femaleness(title: str) -> float | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.evidence import Evidence
+from analysis.languages.grammar import Grammar
 from analysis.quotations.turns import Turn
 from analysis.speakers.clues import vocatives
 from analysis.speakers.layout import lay_out
@@ -35,6 +36,10 @@ class Usage:
     subjects: list[int]  # the mention that is its tag's subject, or -1
     openings: list[int]  # the paragraph in which it starts
     is_reply: list[bool]
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.evidence.words.language.grammar
 
     def neighbours(self, turn: int) -> list[int]:
         """The turn that this one answers and the one that answers it, where there are such."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.coreference.profiles import Column, Profiles
-from analysis.coreference.pronouns import NO_PRONOUN
+from analysis.coreference.pronouns import HE, HE_OR_SHE, IT, NO_PRONOUN, RELATIVE, SHE
 from analysis.mentions.mentions import NAME, PER, PRONOUN
 from analysis.syntax.words import DEPENDENCY, Words
 
@@ -98,6 +98,10 @@ def make_pairs(words: Words, profiles: Profiles, candidates: Column, first: int 
         return np.digitize(table.cumsum(axis=1)[filled] - chosen, _FEW)
 
     gender, number, family = map(agreement, (profiles.genders, profiles.numbers, profiles.families))
+    for one, other in ((this, that), (that, this)):
+        is_third = np.isin(profiles.families[other], (HE, SHE, IT))
+        family[(profiles.families[one] == HE_OR_SHE) & is_third] = 1
+        family[profiles.families[one] == RELATIVE] = 0
     agrees = (gender != 2) & (number != 2) & (family != 2) & same(mentions.types)
     is_subject = words.dependencies[mentions.heads[that]] == DEPENDENCY["nsubj"]
     first_names, head_words = profiles.first_names, profiles.head_words

@@ -6,17 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.characters.agreement import grammatical_genders
 from analysis.characters.genders import word_femaleness
 from analysis.characters.titles import standard_title
-from analysis.coreference.pronouns import FAMILIES, HE, ME, SHE, THEY, WE, YOU, pronoun_families
-from analysis.mentions.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
+from analysis.coreference.pronouns import (
+    FAMILIES,
+    HE,
+    HE_OR_SHE,
+    ME,
+    SHE,
+    THEY,
+    WE,
+    YOU,
+    pronoun_families,
+)
 from analysis.languages.english.speech import SPEECH_VERBS
+from analysis.mentions.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
 from analysis.quotations.turns import Turn
-from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, TAG, TAGS, Words
+from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, FEMININE, MASCULINE, TAG, TAGS, Words
 
 Column = NDArray[np.int64]
 
-UNKNOWN, MALE, FEMALE = range(3)
+UNKNOWN, MALE, FEMALE = 0, MASCULINE, FEMININE
 SINGULAR, PLURAL = 1, 2
 _GENDERS = {None: UNKNOWN, 0.0: MALE, 1.0: FEMALE}
 
@@ -27,7 +38,7 @@ _OPENERS = (
     "that those",
     "my our",
     "your thy",
-    "his her their its",
+    "his her his/her their its",
     "no any every each some all many such other",
 )
 _OPENER = {word: code for code, group in enumerate(_OPENERS, 1) for word in group.split()}
@@ -78,11 +89,13 @@ def profile(words: Words, turns: Sequence[Turn], mentions: Mentions) -> Profiles
     spans = zip(mentions.firsts.tolist(), mentions.lasts.tolist(), strict=True)
     phrases = [tuple(map(_plain, words.forms[first : last + 1])) for first, last in spans]
     head_forms = [_plain(words.forms[head]) for head in heads.tolist()]
+    head_glosses = [_plain(words.lower[head]) for head in heads.tolist()]
+    openers = np.array([_OPENER.get(words.lower[first], 0) for first in mentions.firsts.tolist()])
     first_names, titles = _name_parts(words, mentions)
     head_words, first_words = _numbered([*head_forms, *first_names]).reshape(2, -1)
     strings = _numbered(phrases)
     families = pronoun_families(words, mentions).astype(np.int64)
-    genders = _genders(mentions, families, strings, head_forms, titles)
+    genders = _genders(words, mentions, families, strings, head_glosses, titles)
     numbers = _numbers(words, mentions, families)
 
     spoken, begun = _speech(words, turns)
@@ -96,14 +109,14 @@ def profile(words: Words, turns: Sequence[Turn], mentions: Mentions) -> Profiles
             words.tags[heads],
             words.dependencies[heads],
             words.dependencies[words.heads[heads]],
-            [_OPENER.get(phrase[0], 0) if len(phrase) > 1 else 0 for phrase in phrases],
+            openers * (mentions.lasts > mentions.firsts),
             np.digitize(mentions.lasts - mentions.firsts + 1, _WIDTHS),
             np.digitize(_recent_repeats(strings, mentions), _REPEATS),
             np.digitize(_recent_repeats(head_words, mentions), _REPEATS),
             genders,
             numbers,
             spoken[heads] * 2 + (is_vocative | (tagged >= 0)),
-            [form.endswith(("self", "selves")) for form in head_forms],
+            [form.endswith(("self", "selves")) for form in head_glosses],
             np.maximum.accumulate(np.r_[-1, mentions.lasts[:-1]]) >= mentions.lasts,
             np.diff(words.sentences[heads], prepend=-1) != 0,
             np.diff(begun[heads] * 2 + spoken[heads], prepend=-1) != 0,
@@ -142,22 +155,35 @@ def _name_parts(words: Words, mentions: Mentions) -> tuple[list[str], list[str]]
     first_names, titles = [], []
     for first, head in zip(mentions.firsts.tolist(), mentions.heads.tolist(), strict=True):
         start = head
-        while start > first and words.forms[start - 1][0].isupper():
+        while start > first and _is_of_name(words, start - 1):
             start -= 1
-        *leading, last = map(_plain, words.forms[start : head + 1])
+        leading = [_plain(word) for word in words.lower[start:head] if word != "of"]
+        last = _plain(words.forms[head])
         names = (word for word in leading if not standard_title(word) and word not in _OPENER)
         first_names.append(next(names, last))
         titles.append(next(filter(None, map(standard_title, leading)), ""))
     return first_names, titles
 
 
+def _is_of_name(words: Words, word: int) -> bool:
+    grammar = words.language.grammar
+    is_small = words.forms[word] in grammar.particles or standard_title(words.lower[word])
+    return words.forms[word][0].isupper() or bool(grammar.has_small_titles and is_small)
+
+
 def _genders(
-    mentions: Mentions, families: Column, strings: Column, heads: list[str], titles: list[str]
+    words: Words,
+    mentions: Mentions,
+    families: Column,
+    strings: Column,
+    heads: list[str],
+    titles: list[str],
 ) -> Column:
-    """From a pronoun, title or noun, or else from the pronouns that tend to follow the string."""
+    """From a pronoun, title, noun or agreement, or else from the pronouns that tend to follow."""
     telling = [title or head for title, head in zip(titles, heads, strict=True)]
     stated = {word: _GENDERS[word_femaleness(word)] for word in set(telling)}
     genders = np.array([stated[word] for word in telling])
+    genders = np.where(genders == UNKNOWN, grammatical_genders(words, mentions), genders)
     near = np.diff(mentions.firsts) < _PRONOUN_REACH
     he, she = (np.bincount(strings, np.r_[near & (families[1:] == f), 0]) for f in (HE, SHE))
     hinted = np.select([he > 2 * she, she > 2 * he], [MALE, FEMALE], UNKNOWN)[strings]
@@ -172,7 +198,7 @@ def _numbers(words: Words, mentions: Mentions, families: Column) -> Column:
     joined = first_conjuncts[mentions.heads] <= mentions.lasts
     tags = words.tags[mentions.heads]
     plural = np.isin(families, (WE, THEY)) | np.isin(tags, (TAG["NNS"], TAG["NNPS"])) | joined
-    singular = np.isin(families, (ME, HE, SHE)) | np.isin(tags, (TAG["NN"], TAG["NNP"]))
+    singular = np.isin(families, (ME, HE, SHE, HE_OR_SHE)) | np.isin(tags, (TAG["NN"], TAG["NNP"]))
     return np.select([families == YOU, plural, singular], [UNKNOWN, PLURAL, SINGULAR], UNKNOWN)
 
 
@@ -189,7 +215,7 @@ def _tagged_turns(
 ) -> Column:
     """The turn beside each mention of the narration that goes with a verb of speech, or -1."""
     index = np.arange(len(words))
-    speaks = np.array([form.lower() in SPEECH_VERBS for form in words.forms])
+    speaks = np.array([word in SPEECH_VERBS for word in words.lower])
     last = len(words) - 1
     heads = mentions.heads
     subject = words.dependencies[heads] == DEPENDENCY["nsubj"]

@@ -1,4 +1,4 @@
-"""English personal pronouns, grouped by whom they can stand for."""
+"""Personal pronouns, grouped by whom they can stand for."""
 
 import numpy as np
 
@@ -15,14 +15,20 @@ _FAMILIES = (
     "we us our ours ourselves",
     "they them their theirs themselves 'em em",
     "it its itself",
+    "him/her his/her him/herself",
+    "who whose that where",
 )
 FAMILIES = len(_FAMILIES)
-NO_PRONOUN, ME, YOU, HE, SHE, WE, THEY, IT = range(FAMILIES)
+NO_PRONOUN, ME, YOU, HE, SHE, WE, THEY, IT, HE_OR_SHE, RELATIVE = range(FAMILIES)
 _FAMILY = {word: code for code, family in enumerate(_FAMILIES) for word in family.split()}
+PERSONAL_PRONOUNS = frozenset(_FAMILY)
 
 
 def pronoun_families(words: Words, mentions: Mentions) -> Codes:
-    by_lemma = np.array([_FAMILY.get(lemma, NO_PRONOUN) for lemma in words.lemmas], dtype=np.uint8)
-    families = by_lemma[words.lemma_ids[mentions.heads]]
+    glossed = bool(words.language.grammar.glosses)
+    heads = (
+        words.lower[head] if glossed else words.lemma(head) for head in mentions.heads.tolist()
+    )
+    families = np.array([_FAMILY.get(head, NO_PRONOUN) for head in heads], dtype=np.uint8)
     is_pronoun = (mentions.forms == PRONOUN) | (mentions.firsts == mentions.lasts)
     return np.where(is_pronoun, families, NO_PRONOUN).astype(np.uint8)

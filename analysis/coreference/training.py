@@ -1,5 +1,6 @@
-"""Train the ranker on LitBank, with the mentions that the tagger really finds."""
+"""Train the ranker on annotated excerpts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,10 +16,9 @@ from analysis.learning.fitting import Schedule, fit
 from analysis.learning.weights import Weights
 from analysis.mentions.mentions import Mentions
 from analysis.mentions.tagging import tag
-from analysis.quotations.detect import find_turns
-from analysis.spans import Span
 
 SCHEDULE = Schedule(epochs=24, batch_size=1, rate=2e-3, decay=0.2)
+_MENTIONS_AT_ONCE = 600
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,28 @@ class Example:
 
 def train_coreference(
     excerpts: Sequence[EncodedExcerpt],
-    tagger: Weights,
+    tagger: Weights | None,
     *,
     seed: int = 0,
     schedule: Schedule = SCHEDULE,
 ) -> Weights:
-    found = [(excerpt, tag(tagger, excerpt.words, excerpt.block).mentions) for excerpt in excerpts]
-    examples = [make_example(excerpt, mentions) for excerpt, mentions in found if len(mentions)]
+    """On the mentions that the tagger really finds, or with none on the annotated ones."""
+    found = [
+        (one, tag(tagger, one.words, one.block).mentions if tagger else one.true_mentions)
+        for one in excerpts
+    ]
+    examples = [make_example(excerpt, part) for excerpt, each in found for part in _parts(each)]
     return train_ranker(examples, seed=seed, schedule=schedule)
+
+
+def _parts(mentions: Mentions) -> list[Mentions]:
+    """A long excerpt is cut up, so that an epoch takes more steps."""
+    count = math.ceil(len(mentions) / _MENTIONS_AT_ONCE)
+    return (
+        [mentions[part] for part in np.array_split(np.arange(len(mentions)), count)]
+        if count
+        else []
+    )
 
 
 def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) -> Weights:
@@ -54,7 +68,7 @@ def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) 
 
 def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
     words = excerpt.words
-    profiles = profile(words, find_turns(words.text, Span(0, len(words.text))), mentions)
+    profiles = profile(words, excerpt.turns, mentions)
     pairs = make_pairs(words, profiles, find_candidates(profiles))
     entities = _gold_entities(excerpt, mentions)
     corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
@@ -67,7 +81,7 @@ def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
 
 
 def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
-    """A mention that LitBank lacks is an entity of its own."""
+    """A mention that the corpus lacks is an entity of its own."""
     gold = {mention.span: mention.entity for mention in excerpt.gold.mentions}
     spans = map(excerpt.words.span, mentions.firsts, mentions.lasts)
     return np.unique([gold.get(span, str(span)) for span in spans], return_inverse=True)[1]

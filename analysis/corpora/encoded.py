@@ -1,12 +1,17 @@
-"""LitBank excerpts as the pipeline sees them, held in memory for training."""
+"""Annotated excerpts as the pipeline sees them, held in memory for training."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from analysis.corpora.litbank import Excerpt
 from analysis.encoder.base import Encoder
 from analysis.encoder.word_states import Block, word_blocks
+from analysis.languages import DEFAULT, Language
+from analysis.mentions.mentions import FORMS, TYPES, Mentions
+from analysis.quotations.detect import find_turns
+from analysis.quotations.turns import Turn
 from analysis.spans import Span
 from analysis.syntax.parsing import parse
 from analysis.syntax.words import Words
@@ -18,9 +23,36 @@ class EncodedExcerpt:
     words: Words
     block: Block  # all of its words
 
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return find_turns(self.gold.text, Span(0, len(self.gold.text)), self.words.language)
 
-def encode_excerpt(excerpt: Excerpt, encoder: Encoder) -> EncodedExcerpt:
+    @cached_property
+    def true_mentions(self) -> Mentions:
+        """Those that were annotated, as the words that they cover."""
+        rows = {}
+        for mention in self.gold.mentions:
+            if inside := self.words.within(mention.span):
+                kinds = TYPES.index(mention.type), FORMS.index(mention.form)
+                rows[inside[0], -inside[-1]] = (inside[0], inside[-1], self._head(inside), *kinds)
+        firsts, lasts, heads, types, forms = np.array(
+            [rows[key] for key in sorted(rows)], np.int32
+        ).T
+        sure = np.ones(len(rows), dtype=np.float32)
+        return Mentions(firsts, lasts, heads, types.astype(np.uint8), forms.astype(np.uint8), sure)
+
+    def _head(self, span: range) -> int:
+        def depth(word: int) -> int:
+            above = int(self.words.heads[word])
+            return 0 if above == word else 1 + depth(above)
+
+        return min(span, key=depth)
+
+
+def encode_excerpt(
+    excerpt: Excerpt, encoder: Encoder, language: Language = DEFAULT
+) -> EncodedExcerpt:
     body = Span(0, len(excerpt.text))
-    words = parse(excerpt.text, body)
+    words = parse(excerpt.text, body, language=language)
     blocks = word_blocks(words, encoder.read(excerpt.text, body))
     return EncodedExcerpt(excerpt, words, Block(0, np.concatenate([b.states for b in blocks])))

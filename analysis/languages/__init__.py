@@ -17,3 +17,8 @@ def profile(code: str) -> Language:
             f"choose from {', '.join(LANGUAGES)}."
         )
     return PROFILES[code]
+
+
+def profile_or_default(code: str) -> Language:
+    """For what can be done to a book in any language, such as labelling it."""
+    return PROFILES.get(code, DEFAULT)

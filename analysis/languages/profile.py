@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass
 
+from analysis.languages.grammar import Grammar
 from analysis.languages.meaning import Meaning
 from analysis.languages.speech import Speech
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """A corpus in the form that `analysis.corpora.brat` reads, and its texts for each split."""
+
+    folder: str
+    test: tuple[str, ...]
+    held_back: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,5 +22,7 @@ class Language:
     name: str
     encoder: str  # a BERT of 384 dimensions on the Hugging Face hub, for sentence-transformers
     parser: str  # a spaCy pipeline
+    grammar: Grammar
     speech: Speech
     meaning: Meaning
+    corpus: Annotated | None = None  # English learns from LitBank and PDNC instead

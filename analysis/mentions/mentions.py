@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from analysis.syntax.words import Codes, Ints
 
-TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG")
+TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG", "TIME")
 FORMS = ("name", "noun", "pronoun")
-PER = TYPES.index("PER")
+PER, TIME = TYPES.index("PER"), TYPES.index("TIME")
 NAME, NOUN, PRONOUN = range(len(FORMS))
 
 

@@ -1,4 +1,6 @@
-"""Mention and event scores against LitBank."""
+"""Mention and event scores against annotated excerpts."""
+
+from collections.abc import Collection
 
 from analysis.corpora.litbank import Excerpt
 from analysis.learning.counts import Counts
@@ -6,11 +8,14 @@ from analysis.mentions.mentions import TYPES, Mentions
 from analysis.syntax.words import Ints, Words
 
 
-def mention_counts(gold: Excerpt, words: Words, mentions: Mentions) -> Counts:
+def mention_counts(
+    gold: Excerpt, words: Words, mentions: Mentions, types: Collection[str] = TYPES
+) -> Counts:
     """A mention is right if its two ends and its type are."""
     rows = zip(mentions.firsts, mentions.lasts, mentions.types, strict=True)
     found = {(words.span(first, last), TYPES[kind]) for first, last, kind in rows}
-    return Counts.of(found, {(mention.span, mention.type) for mention in gold.mentions})
+    true = {(mention.span, mention.type) for mention in gold.mentions}
+    return Counts.of(*({one for one in side if one[1] in types} for side in (found, true)))
 
 
 def event_counts(gold: Excerpt, words: Words, events: Ints) -> Counts:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
 from analysis.languages.english.speech import TAG_VERBS
+from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
 from analysis.speakers.layout import Layout
 from analysis.syntax.words import DEPENDENCY, TAG, Words
 
-_DETERMINERS = frozenset("the a an his her my our their".split())
+_DETERMINERS = frozenset("the a an his her his/her my our their".split())
 _NOUNS = frozenset(TAG[name] for name in ("NN", "NNP", "NNS", "NNPS"))
 _MODIFIERS = _NOUNS | {TAG[name] for name in ("JJ", "JJR", "JJS", "HYPH")}
 _MODIFYING = (DEPENDENCY["amod"], DEPENDENCY["compound"])
@@ -86,7 +86,7 @@ def _noun_phrase(words: Words, lower: list[str], start: int) -> range:
         if lower[word] in TAG_VERBS or not (words.tags[word] in _MODIFIERS or is_capital):
             break
         # "The Queen" is complete, whatever the parser makes of the next word.
-        if stop > first and words.forms[stop - 1][0].isupper() and lower[word] == words.forms[word]:
+        if stop > first and words.forms[stop - 1][0].isupper() and words.forms[word].islower():
             break
         is_noun = words.tags[word] in _NOUNS or lower[word] in ("other", "latter")
         if is_noun or (is_capital and lower[word] not in ("i", "it")):

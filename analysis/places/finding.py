@@ -12,8 +12,10 @@ from analysis.characters.constraints import Constraints
 from analysis.characters.name_parts import parse_name
 from analysis.characters.naming import LONGEST_NAME, unique_name
 from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME, TYPES
-from analysis.names import fold
+from analysis.languages import DEFAULT
+from analysis.languages.grammar import Grammar
+from analysis.mentions.mentions import NAME, TIME, TYPES
+from analysis.names import fold, spelled
 from analysis.places.locating import is_located
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")
@@ -39,8 +41,8 @@ class _Name:
         return 2 * votes > uses or (self.located > 1 and 4 * self.located > uses and not is_other)
 
 
-def key_of(name: str) -> str:
-    plain = " ".join(fold(name).replace("-", " ").split()).removeprefix("the ")
+def key_of(name: str, grammar: Grammar = DEFAULT.grammar) -> str:
+    plain = grammar.without_article(" ".join(fold(name).replace("-", " ").split()))
     return re.sub(r"^saint ", "st ", plain).removesuffix("'s")
 
 
@@ -48,14 +50,19 @@ def add_places(found: Attribution, evidence: Evidence, constraints: Constraints)
     """With the places after the characters."""
     entities, referents = list(found.characters), found.referents.copy()
     names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
-    borne = _words_of_names(found)
+    grammar = evidence.words.language.grammar
+    borne = _words_of_names(found, grammar)
     places = {
         key: name
         for key, name in names.items()
-        if name.is_place and key not in OATHS and borne[key] < _STRAY * len(name.mentions)
+        if name.is_place
+        and grammar.gloss(key) not in OATHS
+        and borne[key] < _STRAY * len(name.mentions)
     }
-    claims = _claims(entities, constraints)
-    people = {key_of(alias) for one in entities if one.key is None for alias in one.found_as}
+    claims = _claims(entities, constraints, grammar)
+    people = {
+        key_of(alias, grammar) for one in entities if one.key is None for alias in one.found_as
+    }
     for key in claims.keys() & names.keys():
         if not entities[claims[key]].is_person or key in places:
             places[key] = names[key]
@@ -77,46 +84,51 @@ def add_places(found: Attribution, evidence: Evidence, constraints: Constraints)
 def _names(evidence: Evidence, free: Sequence[int], constraints: Constraints) -> dict[str, _Name]:
     words, mentions = evidence.words, evidence.mentions
     names: dict[str, _Name] = defaultdict(_Name)
-    for mention in (one for one in free if mentions.forms[one] == NAME):
+    grammar = words.language.grammar
+    is_name = (mentions.forms == NAME) & (mentions.types != TIME)
+    for mention in (one for one in free if is_name[one]):
         first, last = int(mentions.firsts[mention]), int(mentions.lasts[mention])
         if last - first >= _LONGEST or words.span(first, last) in constraints.referents:
             continue
-        has_article = first < last and words.lemma(first) == "the"
+        has_article = first < last and words.lower[first] == "the"
         # In "dear old England" the name starts with its capital.
-        start = next(
-            (w for w in range(first + has_article, last + 1) if words.forms[w][0].isupper()), None
-        )
-        if start is None:
+        capitals = [w for w in range(first + has_article, last + 1) if words.forms[w][0].isupper()]
+        if not capitals:
             continue
-        spelling = " ".join(words.text[slice(*words.span(start, last))].replace("_", "").split())
-        if len(key := key_of(spelling)) > 1 and parse_name(key).title not in ("mr", "mrs", "miss"):
+        nouns = (w for w in range(first, capitals[0]) if words.forms[w] in grammar.place_nouns)
+        start = next(nouns, capitals[0])
+        spelling = spelled(words.text[slice(*words.span(start, last))])
+        key = key_of(spelling, grammar)
+        if len(key) > 1 and parse_name(key, grammar).title not in ("mr", "mrs", "miss"):
             name = names[key]
             name.mentions.append(mention)
-            name.spellings[
-                f"the {spelling}" if has_article and start == first + 1 else spelling
-            ] += 1
+            article = grammar.articles.get(fold(words.forms[first]), "")
+            name.spellings[article * (has_article and start == first + 1) + spelling] += 1
             name.types[TYPES[mentions.types[mention]]] += 1
             name.located += is_located(words, first)
     return dict(names)
 
 
-def _words_of_names(found: Attribution) -> Counter[str]:
+def _words_of_names(found: Attribution, grammar: Grammar) -> Counter[str]:
     """How often the bearers of each given name and surname are mentioned."""
     uses, borne = Counter(found.referents.tolist()), Counter[str]()
     for index, one in enumerate(found.characters):
         if one.is_person and one.is_named:
-            words = {word for name in one.found_as for word in parse_name(key_of(name)).parts}
+            names = [parse_name(key_of(name, grammar), grammar) for name in one.found_as]
+            words = {word for name in names for word in name.parts}
             borne.update(dict.fromkeys(words, uses[index]))
     return borne
 
 
-def _claims(entities: Sequence[Character], constraints: Constraints) -> dict[str, int]:
+def _claims(
+    entities: Sequence[Character], constraints: Constraints, grammar: Grammar
+) -> dict[str, int]:
     """The entity to which labels give each name. What people typed outranks what was found."""
     indices = {entity.key: index for index, entity in enumerate(entities)}
     known = [(indices[one.key], one) for one in constraints.known]
-    found = {key_of(name): index for index, one in known for name in one.found_as}
+    found = {key_of(name, grammar): index for index, one in known for name in one.found_as}
     return found | {
-        key_of(name): index for index, one in known for name in (one.name, *one.aliases)
+        key_of(name, grammar): index for index, one in known for name in (one.name, *one.aliases)
     }
 
 

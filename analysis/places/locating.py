@@ -14,6 +14,7 @@ _IMAGINING = frozenset(
     """say tell talk speak think wish hope suppose imagine remember hear write ask mean intend
     propose want know believe dream expect plan""".split()
 )
+_ADDRESSING = _IMAGINING | frozenset("reply cry repeat whisper address give show make take".split())
 _UNREAL = (DEPENDENCY["neg"], DEPENDENCY["aux"], DEPENDENCY["mark"])
 _UNREAL_WORDS = frozenset("not never would should could might may will shall must to if".split())
 _CLAUSES_UP = 4  # words that are climbed, in search of the verb
@@ -21,17 +22,26 @@ _CLAUSES_UP = 4  # words that are climbed, in search of the verb
 
 def is_located(words: Words, first: int) -> bool:
     """Whether somebody is at the name that starts with this word, or moves to or from it."""
-    before = first - 1 - (first > 1 and words.lemma(first - 1) == "the")
+    before = first - 1 - (first > 1 and words.sense(first - 1) == "the")
     if before < 0:
         return False
-    word = words.lemma(before)
-    moves = word in _TOWARDS and words.lemma(words.heads[before]) in _MOVING
+    word, governor = words.sense(before), int(words.heads[before])
+    if words.language.grammar.is_universal:  # the preposition hangs on its noun
+        governor = int(words.heads[governor])
+    if word in _AT and words.lower[before] in (
+        "to",
+        "the",
+    ):  # one word for "at" and for "to"
+        return words.sense(governor) not in _ADDRESSING
+    moves = word in _TOWARDS and words.sense(governor) in _MOVING
     return word in _AT or word in _REACHING or moves
 
 
 def sets_scene(words: Words, first: int) -> bool:
     """Whether the narration, if these are its words, puts somebody or something there."""
-    if not is_located(words, first) or words.lemma(first - 1) == "from":
+    # The preposition may be fused with the name's article: "au Havre".
+    is_at = any(words.sense(word) in _AT for word in range(max(0, first - 1), first + 1))
+    if not (is_at or is_located(words, first)) or words.sense(first - 1) == "from":
         return False
     verb = _verb_over(words, first)
     if verb is None:
@@ -42,11 +52,11 @@ def sets_scene(words: Words, first: int) -> bool:
     is_unreal = any(
         words.heads[word] == verb
         and words.dependencies[word] in _UNREAL
-        and words.lemma(word) in _UNREAL_WORDS
+        and words.sense(word) in _UNREAL_WORDS
         for word in range(max(0, verb - 8), min(len(words), verb + 2))
     )
-    is_imagined = words.lemma(verb) in _IMAGINING or (
-        is_reported and words.lemma(above) in _IMAGINING
+    is_imagined = words.sense(verb) in _IMAGINING or (
+        is_reported and words.sense(above) in _IMAGINING
     )
     return not (is_aside or is_unreal or is_imagined)
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.evidence import Evidence
-from analysis.mentions.mentions import FORMS, PER, PRONOUN
 from analysis.languages.english.speech import SPEECH_VERBS
+from analysis.mentions.mentions import FORMS, PER, PRONOUN
 from analysis.speakers.layout import Indices, Layout
 from analysis.speakers.tags import Tags
 from analysis.speakers.vocabulary import ENDINGS, NEIGHBOURS, PRONOUNS, VERBS
@@ -132,7 +132,7 @@ def find_clues(
             PRONOUNS.number(lower(head)) * 2 + spoken,
             NEIGHBOURS.number(lower(first - 1)) * 2 + spoken,
             NEIGHBOURS.number(lower(last + 1)) * 2 + spoken,
-            VERBS.number(words.lemmas)[words.lemma_ids[governor]] * 2 + spoken,
+            VERBS.number(words.senses)[words.lemma_ids[governor]] * 2 + spoken,
             zone * 4 + governs_speech * 2 + follows_speech,
             zone * ENDINGS.size + ENDINGS.number(lower(ending)),
             zone * 2 + ((tags.subjects[neighbour] == mention) & (neighbour != turn)),

@@ -19,7 +19,7 @@ _STOPS = frozenset((".", "!", "?", "...", "…"))
 class Layout:
     """Positions are word indices, and ends are exclusive."""
 
-    lower: list[str]  # each word in lower case
+    lower: list[str]  # `Words.lower`
     turn_of: Indices  # for each word, the turn that speaks it, or -1 in narration
     stops: Indices  # for each position, how many sentences have ended before it
     stretches: Indices  # rows of turn, start, end
@@ -48,7 +48,7 @@ def lay_out(words: Words, turns: Sequence[Turn]) -> Layout:
     paragraphs = words.paragraphs
     opening = np.searchsorted(paragraphs, paragraphs[starts])
     closing = np.searchsorted(paragraphs, paragraphs[ends - 1], side="right")
-    lower = [form.lower() for form in words.forms]
+    lower = words.lower
     # spaCy's sentences are unreliable around quotation marks, and full stops are not.
     stops = np.cumsum([False, *(word in _STOPS for word in lower)])
     return Layout(

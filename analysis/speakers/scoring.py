@@ -41,9 +41,11 @@ def mark(novel: Novel, turns: Sequence[Turn], speakers: Sequence[str | None]) ->
     ]
     mapping = match_speakers(pairs)
     return Marks(
-        turns=np.array(covering),
-        kinds=np.array([quotation.kind for quotation in scored]),
-        right=np.array([found is not None and mapping.get(true) == found for true, found in pairs]),
+        turns=np.array(covering, dtype=np.int64),
+        kinds=np.array([quotation.kind for quotation in scored], dtype=np.str_),
+        right=np.array(
+            [found is not None and mapping.get(true) == found for true, found in pairs], dtype=bool
+        ),
         mapping=mapping,
     )
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME, PER
 from analysis.languages.english.speech import SPEECH_VERBS
+from analysis.mentions.mentions import NAME, PER
 from analysis.speakers.layout import Indices, Layout
 from analysis.syntax.words import DEPENDENCY, TAG
 
 _SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])
-_NOT_SUBJECTS = frozenset("me him her them us my his their our your you".split())
+_OBJECTS = frozenset("me him them us him/her him/herself".split())
+_NOT_SUBJECTS = _OBJECTS | frozenset("her my his his/her their our your you".split())
 _TAGGING = SPEECH_VERBS | {"thought", "reflected", "wondered"}
 _PHRASAL = {("went", "on"), ("put", "in"), ("broke", "in"), ("broke", "out"), ("burst", "out")}
 _LONGEST_TAG = 40  # words between a tag's subject and its speech
@@ -105,7 +106,7 @@ class _Finder:
     def _subject(self, verb: int, first: int, end: int) -> int | None:
         if verb > first and (subject := self._parsed_subject(verb, first, verb)) is not None:
             return subject
-        if verb > first and first in self.starting:
+        if verb > first and first in self.starting and self.layout.lower[first] not in _OBJECTS:
             return self.starting[first]
         # Inverted: "said Ada", "went on the old man".
         for word in range(verb + 1, min(end, verb + 4)):
@@ -119,5 +120,5 @@ class _Finder:
     def _parsed_subject(self, verb: int, start: int, end: int) -> int | None:
         for word in range(min(verb, end) - 1, max(start, verb - _LONGEST_TAG) - 1, -1):
             if self.words.heads[word] == verb and self.words.dependencies[word] in _SUBJECTS:
-                return self.headed.get(word)
+                return None if self.layout.lower[word] in _OBJECTS else self.headed.get(word)
         return None

@@ -22,6 +22,7 @@ MEMBERS = 4
 # Each pass cuts every book into new scenes and reveals new labels, so one epoch covers them all.
 PASSES = 30
 SCHEDULE = Schedule(epochs=1, batch_size=6, rate=5e-3, decay=0.4)
+TUNING = Schedule(epochs=1, batch_size=6, rate=5e-4, decay=0)
 # Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
 _REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
 _TAGGED_ODDS = 0.2
@@ -56,10 +57,17 @@ def train_speakers(
     seed: int = 0,
     members: int = MEMBERS,
     passes: int = PASSES,
+    start: Weights | None = None,
 ) -> Weights:
-    """Each book comes as one or more lessons, such as with and without its cast, used in turn."""
+    """Each book comes as one or more lessons, such as with and without its cast, used in turn.
+
+    With `start`, those weights are tuned gently instead.
+    """
     torch.manual_seed(seed)
     committee = Committee(members)
+    if start:
+        start.load_into(committee)
+    schedule = TUNING if start else SCHEDULE
     random = np.random.default_rng(seed)
     books = [
         [_with_hidden_names(lesson, share, random) for share in _VEILED for lesson in lessons]
@@ -72,7 +80,7 @@ def train_speakers(
             for lessons in books
             for example in _examples(lessons[(turn + number) % len(lessons)], random)
         ]
-        fit(member, examples, partial(_loss, member), SCHEDULE, seed=seed + number)
+        fit(member, examples, partial(_loss, member), schedule, seed=seed + number)
         del examples  # 2 GB
     return Weights.of(committee)
 

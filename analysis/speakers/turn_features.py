@@ -57,7 +57,7 @@ def describe_turns(
     last_words = ENDINGS.number(lower[word] for word in ends - 1)
     questions = np.cumsum([False, *(word == "?" for word in lower)])
     has_tag = tags.subjects >= 0
-    verbs = VERBS.number(words.lemmas)[words.lemma_ids[tags.verbs]]
+    verbs = VERBS.number(words.senses)[words.lemma_ids[tags.verbs]]
     return np.column_stack(
         [
             *(np.digitize(length, _LENGTHS) for length in lengths),

@@ -23,8 +23,9 @@ class Vocabulary:
 
 
 PRONOUNS = Vocabulary(
-    "i me|myself my|mine you|ye|thou|thee|yourself your|yours|thy he|she him|himself|herself her "
-    "his|hers we|us|our|ourselves they|them|their|themselves it|its who|whom|whose"
+    "i me|myself my|mine you|ye|thou|thee|yourself your|yours|thy he|she "
+    "him|himself|herself|him/her|him/herself her his|hers|his/her "
+    "we|us|our|ourselves they|them|their|themselves it|its who|whom|whose"
 )
 NEIGHBOURS = Vocabulary(
     ", .|… ! ? ; : --|—|–|- \"|“|”|'|‘|’|«|» 's|’s to at with of and but oh|ah|o dear|dearest|poor "

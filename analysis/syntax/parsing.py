@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analysis.downloads.spacy_models import spacy_model
+from analysis.languages import DEFAULT, Language
 from analysis.spans import Span, paragraphs
+from analysis.syntax.universal import Analysis, restate
 from analysis.syntax.words import DEPENDENCY, TAG, Ints, Words
 
 if TYPE_CHECKING:
-    from spacy.language import Language
-
-SPACY_MODEL = "en_core_web_sm"
+    from spacy.language import Language as Pipeline
+    from spacy.tokens import Doc
 
 # spaCy needs about 10 kB a character, so these two bound a batch to a few hundred MB.
 _LONGEST_PASSAGE = 3000
@@ -29,33 +30,47 @@ _STRAIGHT = str.maketrans("“”«»‘’`", '""""\'\'\'')
 
 
 @cache
-def load_parser() -> "Language":
+def load_parser(language: Language = DEFAULT) -> "Pipeline":
     import spacy
 
-    return spacy.load(spacy_model(SPACY_MODEL), exclude=["ner", "senter"])
+    unused = ["ner", "senter", *["attribute_ruler"] * language.grammar.is_universal]
+    parser = spacy.load(spacy_model(language.parser), exclude=unused)
+    # The lemmatizer searches these lists for every new word.
+    index = parser.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
+    index.update({part: frozenset(lemmas) for part, lemmas in index.items()})
+    return parser
 
 
-def parse(text: str, body: Span, progress: Callable[[float], None] | None = None) -> Words:
+def parse(
+    text: str,
+    body: Span,
+    progress: Callable[[float], None] | None = None,
+    language: Language = DEFAULT,
+) -> Words:
     lemmas: dict[str, int] = {}
-    tables = [np.zeros((0, 8), dtype=np.int32)]
+    tables = [np.zeros((0, 9), dtype=np.int32)]
     words = sentences = 0
-    passages = _tidy_passages(text, body)
-    for doc, (paragraph, offsets) in load_parser().pipe(
+    passages = _tidy_passages(text, body, language.grammar.silent)
+    for doc, (paragraph, offsets) in load_parser(language).pipe(
         passages, as_tuples=True, batch_size=_PASSAGES_AT_ONCE
     ):
         rows = []
-        for token in doc:
+        found = restate(doc, language.grammar) if language.grammar.is_universal else _as_given(doc)
+        for word, token in enumerate(doc):
             sentences += bool(token.is_sent_start)
+            # The hyphen of "dit-il" is no part of the pronoun.
+            is_clitic = found.tags[word] == "PRP" and token.text[0] == "-" and len(token) > 1
             rows.append(
                 (
-                    offsets[token.idx],
+                    offsets[token.idx + is_clitic],
                     offsets[token.idx + len(token) - 1] + 1,
-                    TAG.get(token.tag_, 0),
-                    DEPENDENCY.get(token.dep_, 0),
-                    words + token.head.i,
+                    TAG.get(found.tags[word], 0),
+                    DEPENDENCY.get(found.relations[word], 0),
+                    words + found.heads[word],
                     sentences - 1,
                     paragraph,
                     lemmas.setdefault(token.lemma_.lower(), len(lemmas)),
+                    found.genders[word],
                 )
             )
         words += len(rows)
@@ -63,7 +78,7 @@ def parse(text: str, body: Span, progress: Callable[[float], None] | None = None
         if progress:
             progress((int(offsets[-1]) - body.start) / (body.end - body.start))
     starts, ends, tags, dependencies, *rest = np.concatenate(tables).T.copy()
-    heads, sentence_numbers, paragraph_numbers, lemma_ids = rest
+    heads, sentence_numbers, paragraph_numbers, lemma_ids, genders = rest
     return Words(
         text=text,
         starts=starts,
@@ -75,16 +90,28 @@ def parse(text: str, body: Span, progress: Callable[[float], None] | None = None
         paragraphs=paragraph_numbers,
         lemma_ids=lemma_ids,
         lemmas=tuple(lemmas),
+        genders=genders.astype(np.uint8),
+        language=language,
     )
 
 
-def _tidy_passages(text: str, body: Span) -> Iterator[tuple[str, tuple[int, Ints]]]:
+def _as_given(doc: "Doc") -> Analysis:
+    tags, relations = [token.tag_ for token in doc], [token.dep_ for token in doc]
+    return Analysis(tags, relations, [token.head.i for token in doc], [0] * len(doc))
+
+
+def _tidy_passages(
+    text: str, body: Span, silent: re.Pattern[str] | None
+) -> Iterator[tuple[str, tuple[int, Ints]]]:
     """Each passage on one line, with its paragraph and each character's offset in the book."""
     for number, paragraph in enumerate(paragraphs(text, body)):
         for passage in _passages(text, paragraph):
             if pieces := list(_PIECE.finditer(text, *passage)):
                 offsets = [at for piece in pieces for at in range(piece.start(), piece.end() + 1)]
                 tidy = " ".join(piece[0] for piece in pieces).translate(_STRAIGHT)
+                for match in reversed(list(silent.finditer(tidy))) if silent else ():
+                    tidy = tidy[: match.start()] + tidy[match.end() :]
+                    del offsets[match.start() : match.end()]
                 yield tidy, (number, np.array(offsets, dtype=np.int32))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.languages import DEFAULT, Language
 from analysis.spans import Span
 
 Ints = NDArray[np.int32]
@@ -24,6 +25,8 @@ DEPENDENCIES = tuple(
 )
 TAG = {name: code for code, name in enumerate(TAGS)}
 DEPENDENCY = {name: code for code, name in enumerate(DEPENDENCIES)}
+MASCULINE, FEMININE = 1, 2
+_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Words:
     paragraphs: Ints
     lemma_ids: Ints
     lemmas: tuple[str, ...]  # lower-case
+    genders: Codes  # grammatical; 0 for none
+    language: Language = DEFAULT
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -49,6 +54,33 @@ class Words:
         """Each word as it is printed."""
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
+
+    @cached_property
+    def lower(self) -> list[str]:
+        """Each word in lower case, and glossed in English if any rule knows it."""
+        grammar, speech = self.language.grammar, self.language.speech
+        glosses = {form: grammar.gloss(form) for form in set(self.forms)}
+        if not grammar.glosses:
+            return [glosses[form] for form in self.forms]
+        glosses |= {form: "said" for form, word in glosses.items() if word in speech.tag_verbs}
+        lower = [glosses[form] for form in self.forms]
+        verbs = (self.tags >= TAG["VB"]) & (self.tags <= TAG["VBZ"])
+        for word in np.flatnonzero(verbs).tolist():
+            lower[word] = "saying" if lower[word] in speech.verbs else lower[word]
+        objects = (self.tags == TAG["PRP"]) & ~np.isin(self.dependencies, _SUBJECTS)
+        for word in np.flatnonzero(objects).tolist():
+            form = self.forms[word].lower().replace("’", "'")
+            lower[word] = grammar.object_glosses.get(form, lower[word])
+        return lower
+
+    @cached_property
+    def senses(self) -> list[str]:
+        """Each of `lemmas`, glossed likewise."""
+        glosses = self.language.grammar.lemma_glosses
+        return [glosses.get(lemma, lemma) for lemma in self.lemmas]
+
+    def sense(self, word: int) -> str:
+        return self.senses[self.lemma_ids[word]]
 
     def lemma(self, word: int) -> str:
         return self.lemmas[self.lemma_ids[word]]

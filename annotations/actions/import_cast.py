@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.characters.appellations import key_of
+from analysis.languages import profile_or_default
 from analysis.names import fold
 from annotations.actions.cast import record_merge
 from annotations.actions.importers import find_or_add_annotator
@@ -88,10 +89,10 @@ def _match(
 ) -> list[tuple[list[Entity], list[Entity]]]:
     """For each member, the stored characters whom it names, and those who share an alias."""
     by_name = {fold(member.name): index for index, member in enumerate(members)}
-    by_key = defaultdict(set)
+    by_key, grammar = defaultdict(set), profile_or_default(book.language).grammar
     for index, member in enumerate(members):
         for name in (member.name, *member.aliases):
-            by_key[key_of(name)].add(index)
+            by_key[key_of(name, grammar)].add(index)
     splits = Label.objects.counted().filter(book=book, kind=Label.Kind.ALIAS, entity__isnull=False)
     split_off = set(splits.values_list("value_entity", flat=True))
 
@@ -101,8 +102,8 @@ def _match(
             continue
         # "The captain" may be any captain.
         proper = [alias for alias in character.aliases if alias[0].isupper()]
-        likely = {index for alias in proper for index in by_key[key_of(alias)]}
-        named = by_key[key_of(character.name)]
+        likely = {index for alias in proper for index in by_key[key_of(alias, grammar)]}
+        named = by_key[key_of(character.name, grammar)]
         if fold(character.name) in by_name:
             matches[by_name[fold(character.name)]][0].insert(0, character)
         elif len(named or likely) == 1 and character.pk not in split_off:

@@ -61,7 +61,7 @@ def is_ordered(question: Question) -> bool:
 
 def group(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
     """A book may be in several groups, or in none."""
-    by, found = question["group_by"], _all_groups(books, question)
+    by, found = question["group_by"], all_groups(books, question)
     placed = {place for places in found.values() for place in places}
     lacking = [book for place, book in enumerate(books) if place not in placed]
     findings.left_out(f"of the groups, as they have no {by.replace('_', ' ')}", lacking)
@@ -92,7 +92,7 @@ def names_by_book(groups: Groups, books: int) -> list[str | None]:
     return ["; ".join(own) or None for own in names]
 
 
-def _all_groups(books: Sequence[Book], question: Question) -> Groups:
+def all_groups(books: Sequence[Book], question: Question) -> Groups:
     values_of = _reader(books, question)
     found: Groups = defaultdict(list)
     spelled: dict[str, str] = {}

@@ -3,6 +3,7 @@ import pytest
 from analysis.characters.constraints import Constraints
 from analysis.encoder.loading import load_encoder
 from analysis.encoder_pass import read_evidence
+from analysis.languages import profile
 from analysis.models import Models
 from analysis.quotations.detect import find_turns
 from analysis.spans import Span
@@ -12,11 +13,12 @@ from analysis.speakers.attributing import attribute
 class Reading:
     """A text put through the real models."""
 
-    def __init__(self, text):
-        body = Span(0, len(text))
-        self.text, self.turns = text, find_turns(text, body)
-        chunks = load_encoder().read(text, body)
-        self.evidence = read_evidence(text, body, self.turns, chunks, Models.shipped())
+    def __init__(self, text, code="en"):
+        body, language = Span(0, len(text)), profile(code)
+        self.text, self.turns = text, find_turns(text, body, language)
+        self.models = Models.shipped(language)
+        chunks = load_encoder(language.encoder).read(text, body)
+        self.evidence = read_evidence(text, body, self.turns, chunks, self.models, None, language)
 
     @property
     def mentions(self):
@@ -24,7 +26,7 @@ class Reading:
 
     def attribute(self, *known, speakers=None):
         constraints = Constraints(known, speakers or {})
-        return attribute(self.evidence, self.turns, constraints, Models.shipped())
+        return attribute(self.evidence, self.turns, constraints, self.models)
 
 
 @pytest.fixture(scope="session")

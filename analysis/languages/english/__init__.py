@@ -1,5 +1,6 @@
 """The English profile."""
 
+from analysis.languages.english.grammar import GRAMMAR
 from analysis.languages.english.meaning import MEANING
 from analysis.languages.english.speech import SPEECH
 from analysis.languages.profile import Language
@@ -9,6 +10,7 @@ PROFILE = Language(
     name="English",
     encoder="sentence-transformers/all-MiniLM-L6-v2",
     parser="en_core_web_sm",
+    grammar=GRAMMAR,
     speech=SPEECH,
     meaning=MEANING,
 )

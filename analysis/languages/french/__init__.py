@@ -1,14 +1,21 @@
 """The French profile."""
 
+from analysis.languages.french.grammar import GRAMMAR
 from analysis.languages.french.meaning import MEANING
 from analysis.languages.french.speech import SPEECH
-from analysis.languages.profile import Language
+from analysis.languages.profile import Annotated, Language
 
 PROFILE = Language(
     code="fr",
     name="French",
     encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     parser="fr_core_news_md",
+    grammar=GRAMMAR,
     speech=SPEECH,
     meaning=MEANING,
+    corpus=Annotated(
+        "fr-litbank",
+        test=("Douce_Lumiere", "Nemoville", "Sarrasine"),
+        held_back=("Bouvard_et_Pecuchet", "Mademoiselle_Fifi_nouveaux_contes-3"),
+    ),
 )

@@ -6,16 +6,11 @@ from dataclasses import dataclass
 from django.db import connection
 from django.db.models.functions import Lower
 
-from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS
+from analysis.languages import profile_or_default
 from analysis.spans import Span
 from annotations.admin.excerpts import read_spans
 from annotations.models import Book, Entity
 
-_PRONOUNS = {
-    "she": FEMALE_PRONOUNS,
-    "he": MALE_PRONOUNS,
-    "they": frozenset("they them their theirs themself themselves".split()),
-}
 _PASSAGES = 3  # for each pronoun: from the start, the middle and the end
 _REACH = 110  # characters on either side: enough, mostly, to see who is meant
 _WORDS = 14  # for each role: three or four lines
@@ -50,12 +45,13 @@ class Pronoun:
 
 
 def pronouns_of(book: Book, character: Entity) -> list[Pronoun]:
+    pronouns = profile_or_default(book.language).grammar.pronouns
     mentions = character.mentions.annotate(word=Lower("text"))
-    wanted = mentions.filter(word__in=frozenset().union(*_PRONOUNS.values()))
+    wanted = mentions.filter(word__in=frozenset().union(*pronouns.values()))
     rows = list(wanted.values_list("word", "start_char", "end_char"))
     spans = {
         name: [Span(start, end) for word, start, end in rows if word in words]
-        for name, words in _PRONOUNS.items()
+        for name, words in pronouns.items()
     }
     passages = _passages(book, sorted(span for some in spans.values() for span in spread(some)))
     return [

@@ -57,7 +57,8 @@ class EncodeStage(Stage[Encoded]):
         from analysis.encoder_pass import read_evidence
 
         body = book.body
-        turns = list(scripted_turns(book)) or find_turns(book.text, body)
+        language = profile(book.language)
+        turns = list(scripted_turns(book)) or find_turns(book.text, body, language)
         speech = SpanSums([stretch for turn in turns for stretch in turn.stretches], DIMENSIONS)
         spans, vectors = [], []
 
@@ -77,6 +78,7 @@ class EncodeStage(Stage[Encoded]):
             chunks(),
             models(book.language),
             lambda share: progress(_PARSING * share),
+            language,
         )
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")

@@ -1,11 +1,12 @@
 """Store the mentions and events that the encoder pass found, with the words attached to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.characters.attributes import attributes
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import FORMS, TYPES
+from analysis.mentions.times import with_times
 from annotations import rows
 from annotations.arrays import load_evidence
 from annotations.labelling.mentions import apply_mentions
@@ -55,6 +56,7 @@ def _place(book: Book, start: int, end: int) -> dict[str, Any]:
 
 
 def _mention_records(book: Book, evidence: Evidence) -> list[dict[str, Any]]:
+    evidence = replace(evidence, mentions=with_times(evidence.words, evidence.mentions))
     words, mentions = evidence.words, evidence.mentions
     attached = {
         mention: [[role, words.lemma(word), *words.span(word, word)] for role, word in found]

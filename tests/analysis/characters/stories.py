@@ -54,6 +54,7 @@ def read(story):
         paragraphs=lines,
         lemma_ids=np.zeros(len(forms), np.int32),
         lemmas=("",),
+        genders=np.zeros(len(forms), np.uint8),
     )
     links = Links(np.full((count, 1), -1, np.int32), np.zeros((count, 1), np.float32))
     turns = [Turn((Span(*found.span(1)),)) for found in re.finditer('"([^"]+)"', text)]

@@ -12,7 +12,7 @@ from analysis.genre.folds import Codes, author_codes
 from annotations.catalogue.names import is_somebody
 from annotations.models import Authorship, Book
 from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import MOST_GROUPS, Groups, _all_groups, group
+from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group
 from narrdb.studies.kind import Question
 
 _FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
@@ -31,7 +31,7 @@ class Sample:
 
 def choose_sample(question: Question, findings: Findings) -> Sample:
     books = question.books
-    every_class = _all_groups(books, question)
+    every_class = all_groups(books, question)
     _check_column(every_class, question)
     keys = _author_keys(books)
     authors = author_codes(keys)

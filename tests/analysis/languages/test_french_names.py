@@ -1,0 +1,48 @@
+import pytest
+
+from analysis.characters.appellations import key_of
+from analysis.characters.name_parts import Name, name_words, parse_name
+from analysis.languages import profile
+
+FRENCH = profile("fr").grammar
+
+
+@pytest.mark.parametrize(
+    ("mention", "name"),
+    [
+        ("la pauvre madame Aubry", "madame Aubry"),
+        ("M. le comte de la Roche", "M. le comte de la Roche"),
+        ("du père Aubry", "père Aubry"),
+        ("la Rousse", "Rousse"),
+        ("Élise , sa voisine", "Élise"),
+        ("madame Aubry mère", "madame Aubry mère"),
+        ("la mère de Paul", ""),  # she is not Paul
+    ],
+)
+def test_the_words_of_a_name(mention, name):
+    forms = tuple(mention.split())
+    assert [forms[word] for word in name_words(forms, FRENCH)] == name.split()
+
+
+@pytest.mark.parametrize(
+    ("printed", "title", "parts"),
+    [
+        ("Mme Aubry", "mrs", "aubry"),
+        ("madame Aubry", "mrs", "aubry"),
+        ("madame Aubry mère", "mother", "aubry"),
+        ("M. le comte de la Roche", "count", "roche"),
+        ("l’abbé Gérard", "parson", "gérard"),
+        ("Émile d’Orval", "", "émile orval"),
+        ("M. le curé", "parson", ""),
+    ],
+)
+def test_the_parts_of_a_name(printed, title, parts):
+    assert parse_name(printed, FRENCH) == Name(title, tuple(parts.split()))
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [("La Rousse", "rousse"), ("l’Abbé", "abbé"), ("d'Orval", "orval"), ("Léon", "léon")],
+)
+def test_a_typed_name_is_found_without_its_article(typed, key):
+    assert key_of(typed, FRENCH) == key
