@@ -8,13 +8,16 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from analysis.corpora import emobank, litbank, pdnc
+from analysis.corpora import brat, emobank, litbank, pdnc
 from analysis.corpora.encoded import EncodedExcerpt, encode_excerpt
 from analysis.downloads.cache import cached
 from analysis.encoder.loading import load_encoder
-from analysis.encoder_pass import read_evidence
+from analysis.encoder_pass import gather_evidence, read_evidence
 from analysis.errors import UserError
 from analysis.evidence import VERSION, Evidence
+from analysis.languages import DEFAULT, Language
+from analysis.languages.profile import Annotated
+from analysis.mentions.mentions import Mentions
 from analysis.models import Models
 from analysis.quotations.detect import find_turns
 from analysis.quotations.turns import Turn
@@ -38,8 +41,8 @@ class ReadNovel:
 class Corpus:
     """A folder that holds the corpora. The splits are training, held-back and test."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, language: Language = DEFAULT) -> None:
+        self.root, self.language = root, language
 
     def excerpts(self, split: str) -> list[EncodedExcerpt]:
         if split == "test":
@@ -51,7 +54,8 @@ class Corpus:
 
     def sentences(self, split: str) -> list[emobank.RatedSentence]:
         logger.info("Encoding EmoBank's %s sentences.", split)
-        return emobank.read_split(self.root / "emobank", split, load_encoder())
+        # They are English, so another language's head relies on its encoder being multilingual.
+        return emobank.read_split(self.root / "emobank", split, load_encoder(self.language.encoder))
 
     def novel_folders(self, split: str) -> list[Path]:
         others = pdnc.training_folders(self.root / "pdnc")
@@ -74,6 +78,58 @@ class Corpus:
     def _encode(self, excerpts: list[litbank.Excerpt]) -> list[EncodedExcerpt]:
         logger.info("Encoding %d excerpts of LitBank.", len(excerpts))
         return [encode_excerpt(excerpt, load_encoder()) for excerpt in excerpts]
+
+
+class BratCorpus(Corpus):
+    """Long excerpts, which serve for speakers too."""
+
+    def __init__(self, root: Path, language: Language, annotated: Annotated) -> None:
+        super().__init__(root, language)
+        self._folder, self._annotated = root / annotated.folder, annotated
+        self._encoded: dict[str, EncodedExcerpt] = {}
+
+    def excerpts(self, split: str) -> list[EncodedExcerpt]:
+        return [self._excerpt(name) for name in self._names(split, "coref")]
+
+    def quoted(self, split: str) -> list[pdnc.Novel]:
+        names = self._names(split, "citations")
+        return [brat.read_quotations(self._folder, self._gold(name)) for name in names]
+
+    def novels(self, split: str, models: Models) -> list[ReadNovel]:
+        return [
+            ReadNovel(gold, *read_excerpt(self._excerpt(gold.name), models))
+            for gold in self.quoted(split)
+        ]
+
+    def _names(self, split: str, layer: str) -> list[str]:
+        kept = {"test": self._annotated.test, "held-back": self._annotated.held_back}
+        splits = {name: its for its, names in kept.items() for name in names}
+        names = sorted(file.stem for file in (self._folder / layer).glob("*.ann"))
+        if not (names := [name for name in names if splits.get(name, "training") == split]):
+            raise UserError(f"There are no {split} texts in {self._folder / layer}.")
+        return names
+
+    def _gold(self, name: str) -> litbank.Excerpt:
+        return brat.read_excerpt(self._folder, name, self.language.grammar)
+
+    def _excerpt(self, name: str) -> EncodedExcerpt:
+        if name not in self._encoded:
+            logger.info("Encoding %s.", name)
+            encoder = load_encoder(self.language.encoder)
+            self._encoded[name] = encode_excerpt(self._gold(name), encoder, self.language)
+        return self._encoded[name]
+
+
+def open_corpus(root: Path, language: Language) -> Corpus:
+    return BratCorpus(root, language, language.corpus) if language.corpus else Corpus(root)
+
+
+def read_excerpt(
+    excerpt: EncodedExcerpt, models: Models, given: Mentions | None = None
+) -> tuple[list[Turn], Evidence]:
+    return excerpt.turns, gather_evidence(
+        excerpt.words, excerpt.turns, [excerpt.block], models, given
+    )
 
 
 def read_novel(folder: Path, models: Models) -> ReadNovel:

@@ -8,24 +8,26 @@ from analysis.coreference.entities import clusters
 from analysis.coreference.scoring import coreference_counts
 from analysis.corpora import pdnc
 from analysis.corpora.encoded import EncodedExcerpt
-from analysis.encoder_pass import gather_evidence
-from analysis.evidence import Evidence
+from analysis.emotion.lexicons import DIMENSIONS
+from analysis.emotion.training import correlations
+from analysis.languages import DEFAULT, Language
 from analysis.learning.counts import Counts
+from analysis.mentions.mentions import TYPES
 from analysis.mentions.scoring import event_counts, mention_counts
 from analysis.models import Models
 from analysis.quotations.detect import find_turns
 from analysis.quotations.scoring import detection_counts
-from analysis.quotations.turns import Turn
 from analysis.quotations.typesetting import with_curly_single_marks
 from analysis.reading.files import read_path
 from analysis.spans import Span
 from analysis.speakers.attributing import attribute
-from analysis.workshop.corpus import Corpus
+from analysis.workshop.corpus import BratCorpus, Corpus, read_excerpt
 from analysis.workshop.emotion_figures import pdnc_figures, rating_figures, recognised_shapes
 from analysis.workshop.network_figures import network_figures
-from analysis.workshop.speaker_figures import speaker_figures
+from analysis.workshop.speaker_figures import excerpt_speaker_figures, speaker_figures
 
 Figures = dict[str, Any]
+Evaluation = Callable[[Any, str, Models], Figures]  # of a corpus and a split
 
 
 def quotation_figures(corpus: Corpus, split: str) -> Figures:
@@ -38,36 +40,62 @@ def quotation_figures(corpus: Corpus, split: str) -> Figures:
     return {"detection_f1": printed.f1, "curly_single_f1": retypeset.f1}
 
 
-def _detection(text: str, body: Span, spoken: Sequence[Span]) -> Counts:
-    found = [span for turn in find_turns(text, body) for span in turn.stretches]
+def excerpt_quotation_figures(corpus: BratCorpus, split: str) -> Figures:
+    counts = {
+        one.name: _detection(
+            one.text,
+            Span(0, len(one.text)),
+            [span for quotation in one.quotations for span in quotation.stretches],
+            corpus.language,
+        )
+        for one in corpus.quoted(split)
+    }
+    texts = {name: one.f1 for name, one in counts.items()}
+    return {"detection_f1": sum(counts.values(), Counts()).f1, "texts": texts}
+
+
+def _detection(
+    text: str, body: Span, spoken: Sequence[Span], language: Language = DEFAULT
+) -> Counts:
+    found = [span for turn in find_turns(text, body, language) for span in turn.stretches]
     return detection_counts(text, found, spoken)
 
 
-def _read(excerpt: EncodedExcerpt, models: Models) -> tuple[list[Turn], Evidence]:
-    turns = find_turns(excerpt.gold.text, Span(0, len(excerpt.gold.text)))
-    return turns, gather_evidence(excerpt.words, turns, [excerpt.block], models)
-
-
 def mention_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
-    mentions = events = Counts()
+    by_type = dict.fromkeys(TYPES, Counts())
+    events = Counts()
     for excerpt in excerpts:
-        _, tagged = _read(excerpt, models)
-        mentions += mention_counts(excerpt.gold, excerpt.words, tagged.mentions)
+        _, tagged = read_excerpt(excerpt, models)
+        # Some of fr-litbank's texts were annotated without times.
+        has_times = any(mention.type == "TIME" for mention in excerpt.gold.mentions)
+        for kind in (kind for kind in TYPES if has_times or kind != "TIME"):
+            by_type[kind] += mention_counts(excerpt.gold, excerpt.words, tagged.mentions, [kind])
         events += event_counts(excerpt.gold, excerpt.words, tagged.events)
-    return {"mention_f1": mentions.f1, "event_f1": events.f1}
+    marked = {mention.type for excerpt in excerpts for mention in excerpt.gold.mentions}
+    figures = {
+        "mention_f1": sum(by_type.values(), Counts()).f1,
+        "types": {kind: counts.f1 for kind, counts in by_type.items() if kind in marked},
+    }
+    return figures | {"event_f1": events.f1} if any(e.gold.events for e in excerpts) else figures
 
 
 def coreference_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
+    return {
+        "conll_f1": _conll(excerpts, models, is_given=False),
+        "conll_f1_on_true_mentions": _conll(excerpts, models, is_given=True),
+    }
+
+
+def _conll(excerpts: Sequence[EncodedExcerpt], models: Models, *, is_given: bool) -> float:
     counts = []
     for excerpt in excerpts:
-        turns, evidence = _read(excerpt, models)
+        turns, evidence = read_excerpt(excerpt, models, excerpt.true_mentions if is_given else None)
         entities = clusters(evidence, attribute(evidence, turns, Constraints(), models).referents)
         counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
-    pooled = sum(counts[1:], counts[0])
-    return {"conll_f1": pooled.f1}
+    return sum(counts[1:], counts[0]).f1
 
 
-EVALUATIONS: dict[str, Callable[[Corpus, str, Models], Figures]] = {
+_ON_ENGLISH: dict[str, Evaluation] = {
     "quotations": lambda corpus, split, _: quotation_figures(corpus, split),
     "mentions": lambda corpus, split, models: mention_figures(corpus.excerpts(split), models),
     "coreference": lambda corpus, split, models: coreference_figures(
@@ -81,3 +109,20 @@ EVALUATIONS: dict[str, Callable[[Corpus, str, Models], Figures]] = {
         "pdnc": pdnc_figures(corpus.root / "pdnc"),
     },
 }
+_ON_BRAT: dict[str, Evaluation] = {
+    "quotations": lambda corpus, split, _: excerpt_quotation_figures(corpus, split),
+    "mentions": _ON_ENGLISH["mentions"],
+    "coreference": _ON_ENGLISH["coreference"],
+    "speakers": lambda corpus, split, models: excerpt_speaker_figures(
+        corpus.novels(split, models), models
+    ),
+    "emotion": lambda corpus, split, models: {
+        "emobank": dict(
+            zip(DIMENSIONS, correlations(models.emotion, corpus.sentences(split)), strict=True)
+        )
+    },
+}
+
+
+def evaluations(corpus: Corpus) -> dict[str, Evaluation]:
+    return _ON_BRAT if isinstance(corpus, BratCorpus) else _ON_ENGLISH

@@ -6,12 +6,12 @@ from statistics import fmean
 
 from analysis.coreference.training import train_coreference
 from analysis.emotion.training import correlations, train_rater
-from analysis.learning.weights import Weights
+from analysis.learning.weights import Weights, shipped
 from analysis.mentions.training import train_tagger
 from analysis.models import Models
 from analysis.speakers.lessons import lesson_accuracy, novel_lessons
 from analysis.speakers.training import Lesson, train_speakers
-from analysis.workshop.corpus import Corpus
+from analysis.workshop.corpus import BratCorpus, Corpus
 from analysis.workshop.figures import coreference_figures, mention_figures
 
 _HOLD_BACK_EVERY = 4  # of the user's labelled books, from the second on
@@ -38,10 +38,13 @@ def retrain(
         weights = train_tagger(corpus.excerpts("training"), seed=seed)
 
         def score(tried: Models) -> float:
-            return fmean(mention_figures(corpus.excerpts("held-back"), tried).values())
+            figures = mention_figures(corpus.excerpts("held-back"), tried)
+            return fmean(figures[name] for name in ("mention_f1", "event_f1") if name in figures)
 
     elif model == "coreference":
-        weights = train_coreference(corpus.excerpts("training"), models.mentions, seed=seed)
+        # The tagger does not learn omitted subjects, which are links in fr-litbank's chains.
+        tagger = None if isinstance(corpus, BratCorpus) else models.mentions
+        weights = train_coreference(corpus.excerpts("training"), tagger, seed=seed)
 
         def score(tried: Models) -> float:
             return float(coreference_figures(corpus.excerpts("held-back"), tried)["conll_f1"])
@@ -60,7 +63,9 @@ def retrain(
         )
         for number, lesson in enumerate(own):
             (held_back if number % _HOLD_BACK_EVERY == 1 else training).append([lesson])
-        weights = train_speakers(training, seed=seed)
+        # A few hundred quotations can only adjust what the English novels have taught.
+        start = shipped("speakers") if isinstance(corpus, BratCorpus) else None
+        weights = train_speakers(training, seed=seed, start=start)
 
         def score(tried: Models) -> float:
             return lesson_accuracy(tried.speakers, [one for book in held_back for one in book])

@@ -53,6 +53,21 @@ def speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, An
     }
 
 
+def excerpt_speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+    """For a corpus that gives neither casts nor genders."""
+    alone = [_run(novel, Constraints(), models) for novel in novels]
+    reviews = [review(run.novel, run.attribution, models) for run in alone]
+    return {
+        "quotations": sum(len(run.marks.right) for run in alone),
+        "no_cast": _summary(alone),
+        "after_review": {
+            "labels_alone": _accuracy([one.pasted for one in reviews]),
+            "with_reruns": _accuracy([one.rerun for one in reviews]),
+        },
+        "window_baseline": _accuracy([_baseline(novel) for novel in novels]),
+    }
+
+
 def _run(novel: ReadNovel, constraints: Constraints, models: Models) -> _Run:
     attribution = attribute(novel.evidence, novel.turns, constraints, models)
     return _Run(novel, attribution, mark(novel.gold, novel.turns, attribution.speaker_names()))
@@ -76,9 +91,13 @@ def _summary(runs: Sequence[_Run]) -> dict[str, Any]:
     )
     return {
         "accuracy": float(right.mean()),
-        **{kind: float(right[kinds == kind].mean()) for kind in _KINDS},
+        **{kind: float(right[kinds == kind].mean()) for kind in _KINDS if kind in kinds},
         "calibration_error": calibration_error(confidences, right[detected]),
-        "novels": {run.novel.gold.name: float(run.marks.right.mean()) for run in runs},
+        "novels": {
+            run.novel.gold.name: float(run.marks.right.mean())
+            for run in runs
+            if len(run.marks.right)
+        },
     }
 
 

@@ -14,6 +14,7 @@ from django.db import transaction
 
 from analysis.errors import UserError
 from analysis.reading.files import read_path
+from analysis.spans import Span
 from annotations.actions.books import add_book, delete_book
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
@@ -48,10 +49,16 @@ def measure(path: Path, baseline: Path | None) -> dict[str, float]:
 
 
 @contextmanager
-def scratch_copy(path: Path) -> Iterator[tuple[Book, User]]:
-    """A stored copy of the book that no worker takes, and a user to label it; both then go."""
+def scratch_copy(path: Path, characters: int | None = None) -> Iterator[tuple[Book, User]]:
+    """A stored copy of the book that no worker takes, and a user to label it; both then go.
+
+    With `characters`, its body is cut short after so many.
+    """
     name = f"benchmark-{secrets.token_hex(4)}"
     document = read_path(path)
+    if characters:
+        start, end = document.body
+        document = replace(document, body=Span(start, min(end, start + characters)))
     # A line after the body tells this copy from one that the user may have stored.
     document = replace(document, text=f"{document.text}\n{name}")
     with ExitStack() as stack:

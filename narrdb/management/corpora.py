@@ -8,6 +8,7 @@ from pathlib import Path
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
+from analysis.languages import DEFAULT, LANGUAGES
 
 # Beside a checkout, where the tests look too.
 _DEFAULT_DATA = Path("../shared/data")
@@ -18,6 +19,9 @@ def add_corpus_arguments(
 ) -> None:
     choices = ", ".join([*names, *others])
     parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{choices}; default: all models")
+    parser.add_argument(
+        "--language", choices=LANGUAGES, default=DEFAULT.code, help="default: %(default)s"
+    )
     parser.add_argument(
         "--data",
         type=Path,

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from narrdb.benchmarks import embedding, search, studies, whole_analysis, workbench
+from narrdb.benchmarks import embedding, languages, search, studies, whole_analysis, workbench
 from narrdb.management.base import NarrdbCommand
 
 Argument = dict[str, Any]  # as `add_argument` takes it
@@ -36,6 +36,11 @@ KINDS = {
         "a book's whole analysis, and a rerun after one label",
         whole_analysis.measure,
         {"book": _file("a book"), "--baseline": _BASELINE},
+    ),
+    "languages": Kind(
+        "a book's analysis, token for token, against that of a book in another language",
+        languages.measure,
+        {"book": _file("a book"), "baseline": _file("the book to compare it with")},
     ),
     "workbench": Kind(
         "labelling and reading, alone and in a team",

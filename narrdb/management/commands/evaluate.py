@@ -5,6 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from analysis.errors import UserError
+from analysis.languages import Language, profile
 from analysis.workshop.play_figures import score_plays
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
@@ -25,9 +27,12 @@ class Command(NarrdbCommand):
         parser.add_argument("--split", choices=("test", "held-back", "training"), default="test")
 
     def handle(self, *, names: list[str], data: Path, split: str, **options: Any) -> None:
-        names = chosen(names, _MODELS, _OTHERS)
+        asked, names = names, chosen(names, _MODELS, _OTHERS)
         of_models = [name for name in names if name in _MODELS]
-        figures = _model_figures(of_models, data, split) if of_models else {}
+        language = profile(options["language"])
+        figures = _model_figures(of_models, data, split, language) if of_models else {}
+        if missing := [name for name in of_models if name in asked and name not in figures]:
+            raise UserError(f"No corpus scores {missing[0]} in {language.name}.")
         if _PLAYS in names:
             figures[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
@@ -36,10 +41,13 @@ class Command(NarrdbCommand):
         self.stdout.write(json.dumps(rounded, indent=2))
 
 
-def _model_figures(names: list[str], data: Path, split: str) -> dict[str, Any]:
-    from analysis.workshop.corpus import Corpus
-    from analysis.workshop.figures import EVALUATIONS
+def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
+    from analysis.workshop.corpus import open_corpus
+    from analysis.workshop.figures import evaluations
 
     show_progress()
-    corpus = Corpus(data)
-    return {name: EVALUATIONS[name](corpus, split, models()) for name in names}
+    corpus = open_corpus(data, language)
+    known = evaluations(corpus)
+    return {
+        name: known[name](corpus, split, models(language.code)) for name in names if name in known
+    }

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from analysis.languages import profile
 from analysis.models import MODEL_NAMES
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
@@ -28,25 +29,25 @@ class Command(NarrdbCommand):
         outcome.add_argument("--reset", action="store_true", help="go back to the shipped weights")
 
     def handle(self, *, names: list[str], output: Path | None, seed: int, **options: Any) -> None:
-        names = chosen(names, MODEL_NAMES)
+        names, language = chosen(names, MODEL_NAMES), options["language"]
         if options["reset"]:
-            go_back_to_shipped(names)
+            go_back_to_shipped(names, language)
             return
-        from analysis.workshop.corpus import Corpus
+        from analysis.workshop.corpus import open_corpus
         from analysis.workshop.recipes import retrain
 
         show_progress()
         if output:
             output.mkdir(parents=True, exist_ok=True)
-        corpus, current = Corpus(options["data"]), models()
-        own = list(own_lessons()) if options["with_labels"] else []
+        corpus, current = open_corpus(options["data"], profile(language)), models(language)
+        own = list(own_lessons(language)) if options["with_labels"] else []
         for name in names:
             trial = retrain(name, corpus, current, seed=seed, own=own)
             is_adopted = trial.is_better and not output
             if output:
                 (output / f"{name}.safetensors").write_bytes(trial.weights.data)
             elif is_adopted:
-                adopt(name, trial, seed)
+                adopt(name, trial, seed, language)
             if output or is_adopted:
                 current = replace(current, **{name: trial.weights})
             scores = {"score": round(trial.score, 4), "score_before": round(trial.score_before, 4)}

@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 from functools import partial
+from itertools import product
 
 import pytest
 from django.core.management import call_command
@@ -15,6 +17,8 @@ from analysis.workshop import recipes
 from annotations.actions.speakers import label_speaker
 from annotations.models import TrainedModel
 from tests.books import rerun
+
+HELD_BACK = "Bouvard_et_Pecuchet"
 
 
 @pytest.fixture
@@ -63,7 +67,7 @@ def test_a_seed_gives_the_same_weights(run, tmp_path):
 def test_better_weights_are_adopted_and_can_be_dropped(run, book, annotator):
     blank = Weights.from_arrays({k: v * 0 for k, v in shipped("speakers").arrays().items()})
     TrainedModel.objects.create(
-        name="speakers", digest=blank.digest, data=blank.data, score=0, seed=0
+        name="en/speakers", digest=blank.digest, data=blank.data, score=0, seed=0
     )
     label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
     rerun(book)
@@ -86,6 +90,42 @@ def test_evaluation_prints_every_figure(run):
     assert list(speakers["no_cast"]["novels"]) == ["DaisyMiller"]
     assert 0 < speakers["window_baseline"] < speakers["no_cast"]["accuracy"]
     assert speakers["no_cast"]["accuracy"] < speakers["after_review"]["labels_alone"]
+
+
+@pytest.fixture
+def french_sliver(run, shared, tmp_path):
+    """The first paragraphs of a training text and of a held-back one."""
+    for layer, name in product(("coref", "citations"), ("De_la_ville_au_moulin", HELD_BACK)):
+        source, folder = shared / "data/fr-litbank" / layer, tmp_path / "fr-litbank" / layer
+        folder.mkdir(parents=True, exist_ok=True)
+        text = (source / f"{name}.txt").read_text("utf-8")[:7000]
+        rows = [
+            line.split("\t") for line in (source / f"{name}.ann").read_text("utf-8").split("\n")
+        ]
+        kept = {r[0] for r in rows if r[0][:1] == "T" and int(r[1].split()[-1]) <= len(text)}
+        kept |= {r[0] for r in rows if r[0][:1] == "R" and set(re.findall(r"T\d+", r[1])) <= kept}
+        (folder / f"{name}.txt").write_text(text, "utf-8")
+        (folder / f"{name}.ann").write_text(
+            "\n".join("\t".join(r) for r in rows if r[0] in kept), "utf-8"
+        )
+
+
+def test_french_is_trained_and_scored_on_its_own_corpus(run, french_sliver, tmp_path):
+    names = ("mentions", "coreference", "speakers")
+    printed = run("train", *names, "--language", "fr", "--output", str(tmp_path / "out"))
+    mentions, *_ = map(json.loads, printed.splitlines())
+    assert mentions["score"] < mentions["score_before"]
+    assert {file.stem for file in (tmp_path / "out").iterdir()} == set(names)
+
+    figures = json.loads(
+        run("evaluate", "quotations", *names, "--language=fr", "--split=held-back")
+    )
+    assert list(figures["quotations"]["texts"]) == [HELD_BACK]
+    assert figures["mentions"]["mention_f1"] == mentions["score_before"]
+    assert "TIME" in figures["mentions"]["types"]
+    assert figures["coreference"]["conll_f1"] < figures["coreference"]["conll_f1_on_true_mentions"]
+    with pytest.raises(UserError, match="No corpus scores networks in French"):
+        run("evaluate", "networks", "--language", "fr")
 
 
 def test_a_missing_corpus_or_model_is_named(db, tmp_path):
