@@ -13,6 +13,7 @@ from analysis.languages import DEFAULT, Language
 from analysis.mentions.mentions import Mentions
 from analysis.mentions.speaking import speaking_phrases, with_speaking
 from analysis.mentions.tagging import tag
+from analysis.mentions.things import with_things
 from analysis.models import Models
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
@@ -56,7 +57,7 @@ def gather_evidence(
         spanned = np.searchsorted(cued, [tagged.mentions.firsts, tagged.mentions.lasts], "right")
         mentions = tagged.mentions[spanned[0] == spanned[1]]
         if given is None:
-            linker.add(block, with_speaking(mentions, speaking, block.words))
+            linker.add(block, with_speaking(with_things(words, mentions), speaking, block.words))
         else:
             linker.add(block, given[np.isin(given.firsts, block.words)])
         events.append(tagged.events)

@@ -44,7 +44,7 @@ def token_rows(words: Words, events: frozenset[int]) -> Iterator[tuple[object, .
         form, lemma = words.forms[word], words.lemma(word)
         yield (
             *(paragraph, sentence, word - first, word, form, _cased(lemma, form, tag), start, end),
-            *(part_of_speech(tag, relation, lemma), tag, relation, head),
+            *(part_of_speech(tag, relation, words.sense(word)), tag, relation, head),
             "EVENT" if word in events else "O",
         )
 

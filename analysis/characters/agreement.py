@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.mentions.mentions import NAME, NOUN, Mentions
-from analysis.syntax.words import DEPENDENCY, FEMININE, MASCULINE, TAG, Codes, Words
+from analysis.syntax.words import DEPENDENCY, FEMININE, MASCULINE, Codes, Words
 
 _SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _AUXILIARIES = (DEPENDENCY["aux"], DEPENDENCY["auxpass"])
@@ -16,7 +16,10 @@ def grammatical_genders(words: Words, mentions: Mentions) -> Codes:
     heads, firsts = mentions.heads, mentions.firsts
     # The parser only guesses at a name's gender, but the article of "la Goualeuse" shows it.
     has_article = (words.dependencies[firsts] == DEPENDENCY["det"]) & (firsts < heads)
-    has_article &= np.array([words.forms[first][-1].isalpha() for first in firsts], dtype=bool)
+    showing = {
+        article for article in words.language.grammar.articles.values() if article[-1] == " "
+    }
+    has_article &= np.array([words.article(first) in showing for first in firsts], dtype=bool)
     own = np.select(
         [mentions.forms == NOUN, (mentions.forms == NAME) & has_article],
         [words.genders[heads], words.genders[firsts]],
@@ -36,7 +39,6 @@ def _agreed(words: Words) -> Codes:
     relations, heads = words.dependencies, words.heads
     is_being = np.array([sense == "be" for sense in words.senses], dtype=bool)[words.lemma_ids]
     participles = heads[np.isin(relations, _AUXILIARIES) & is_being]
-    participles = participles[words.tags[participles] == TAG["VBN"]]
     adjectives = np.flatnonzero(relations == DEPENDENCY["acomp"])
     adjectives = adjectives[is_being[heads[adjectives]]]
     by_verb = np.zeros(len(words), dtype=np.uint8)

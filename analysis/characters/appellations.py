@@ -11,8 +11,8 @@ from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
 from analysis.mentions.mentions import NAME, PER, PRONOUN, TIME
 from analysis.names import fold, spelled
-from analysis.places.locating import is_located
-from analysis.syntax.words import TAG
+from analysis.places.locating import is_located, may_be_located
+from analysis.syntax.words import DEPENDENCY, TAG
 
 FIRST_PERSON = frozenset("i me my mine myself".split())
 POSSESSIVES = frozenset("my his her his/her our their your".split())
@@ -52,6 +52,8 @@ class Appellation:
     particles: Counter[str] = field(default_factory=Counter)  # the same, of those left outside
     plural: int = 0
     located: int = 0  # those that somebody is at, or goes to
+    perhaps_located: int = 0
+    acting: int = 0  # those that are the subject of a verb
     # The weight of evidence for "she" and for "he".
     female: float = 0.0
     male: float = 0.0
@@ -84,7 +86,10 @@ class Appellation:
         # Nobody is so often "of" somebody, unless it is part of the name: "d'Artagnan".
         is_noble = self.tagged and self.particles.total() > _ALWAYS * len(self)
         before = self.articles if self.takes_article else self.particles if is_noble else None
-        return before.most_common(1)[0][0] + spelling if before else spelling
+        if not before:
+            return spelling
+        # The start of a sentence hides whether the article has a capital of its own.
+        return max(before, key=lambda word: before[word] * (3 if word.istitle() else 1)) + spelling
 
 
 def key_of(name: str, grammar: Grammar = DEFAULT.grammar) -> str:
@@ -151,6 +156,7 @@ def _record_wording(
     kind, core = _core(usage, mention, is_name=is_name)
     if not core or usage.lower[core.start].rstrip(".") in PLURAL_TITLES:
         return None
+    core = core[len(core) > 1 and fold(words.forms[core.start]) in grammar.particles :]
     printed = words.text[words.starts[core[0]] : words.ends[core[-1]]]
     spelling = spelled(printed)
     spelling = spelling if kind is Kind.NAME else _uncapitalised(spelling, grammar)
@@ -168,11 +174,13 @@ def _record_wording(
         spelling.lower() in usage.printed or words.tags[core.start] == TAG["UH"]
     )
     if before in grammar.articles and (kind is Kind.DESCRIPTION or grammar.gloss(before) == "the"):
-        appellation.articles[grammar.articles[before]] += 1
+        appellation.articles[words.article(core.start - 1)] += 1
     elif before in grammar.particles:
         appellation.particles[_spaced(before)] += 1
     appellation.plural += words.tags[core[-1]] in _PLURAL
     appellation.located += is_located(words, core.start)
+    appellation.perhaps_located += may_be_located(words, core.start)
+    appellation.acting += words.dependencies[usage.heads[mention]] == DEPENDENCY["nsubj"]
     return appellation
 
 

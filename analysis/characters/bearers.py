@@ -28,7 +28,9 @@ def _is_person(appellation: Appellation) -> bool:
         return False
     if not title and not appellation.tagged:
         is_family = parts[-1].endswith("s") and 2 * appellation.plural > len(appellation)
-        is_place = appellation.located > 1 and 4 * appellation.located > len(appellation)
+        is_lively = 10 * appellation.acting > len(appellation) or is_given_name(parts[0], grammar)
+        located = appellation.located if is_lively else appellation.perhaps_located
+        is_place = located > 1 and 4 * located > len(appellation)
         is_kind = appellation.takes_article and len(parts) == 1 and not grammar.has_small_titles
         is_cry = not appellation.narrated and 2 * appellation.ordinary > len(appellation)
         is_cry = is_cry and not is_given_name(parts[0], grammar)

@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 
 from nicknames import NickNamer
 
+from analysis.accents import unaccented
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
 
@@ -14,13 +15,14 @@ def usual_femaleness(word: str, grammar: Grammar = DEFAULT.grammar) -> float | N
     """1 for a patronymic or common given name of women, 0 for one of men, and otherwise None."""
     if word.endswith(("ovna", "evna")):
         return 1.0
-    first = word.partition("-")[0]  # Jean-Marie is a man
+    first = unaccented(word).partition("-")[0]  # Jean-Marie is a man
     if first in grammar.men or word.endswith(("ovitch", "evitch", "ovich", "evich")):
         return 0.0
     return 1.0 if first in grammar.women else None
 
 
 def is_given_name(word: str, grammar: Grammar = DEFAULT.grammar) -> bool:
+    word = unaccented(word)
     return word in grammar.women or word in grammar.men or bool(_nicknamer().canonicals_of(word))
 
 

@@ -9,7 +9,7 @@ from analysis.characters.appellations import Appellation, Kind, key_of
 from analysis.characters.clustering import clash
 from analysis.characters.constraints import Constraints, KnownCharacter
 from analysis.characters.given_names import is_pet_name
-from analysis.characters.name_parts import parse_name
+from analysis.characters.name_parts import parse_name, same_wording
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
@@ -25,7 +25,7 @@ def apply_known(
     if not constraints.known:
         return people
     known = [Person(known=character) for character in constraints.known]
-    claims = _claims(known, ties.usage.grammar)
+    claims = _claims(known, appellations, ties.usage.grammar)
     claims[""] = _narrator_claim(known, claims, constraints, appellations, ties)
     placed = {each for person in people for each in person.appellations}
     loose = [Person([each]) for each in appellations if each not in placed and claims.get(each.key)]
@@ -48,16 +48,25 @@ def _typed_names(person: Person) -> tuple[str, ...]:
     return (person.known.name, *person.known.aliases) if person.known else ()
 
 
-def _claims(known: Sequence[Person], grammar: Grammar) -> dict[str, list[Person]]:
-    """Who claims each key: by a name or an alias, or failing that by what was found before."""
-    typed, found = defaultdict(list), defaultdict(list)
+def _claims(
+    known: Sequence[Person], appellations: Sequence[Appellation], grammar: Grammar
+) -> dict[str, list[Person]]:
+    """Who claims each key: by a name or an alias, or failing that by what was found before.
+
+    Last comes a name that is typed with another form of its title, or without its accents.
+    """
+    typed, found, worded = defaultdict(list), defaultdict(list), defaultdict(list)
     for person in known:
+        for wording in {same_wording(name, grammar) for name in _typed_names(person)}:
+            worded[wording].append(person)
         for key in dict.fromkeys(key_of(name, grammar) for name in _typed_names(person)):
             typed[key].append(person)
         found_as = person.known.found_as if person.known else ()
         for key in dict.fromkeys(key_of(name, grammar) for name in found_as):
             found[key].append(person)
-    return found | typed
+    names = (each.key for each in appellations if each.kind is Kind.NAME)
+    alike = {key: people for key in names if (people := worded.get(same_wording(key, grammar)))}
+    return alike | found | typed
 
 
 def _narrator_claim(
@@ -79,8 +88,10 @@ def _narrator_claim(
     ]
     named = [
         person
-        for key in _NARRATORS_NAMES
-        for person in claims.get(key, [])
+        for name in _NARRATORS_NAMES
+        for key, claimants in claims.items()
+        if ties.usage.grammar.gloss(key) == name
+        for person in claimants
         if person.known and key not in map(key_of, person.known.found_as)
     ]
     found = [person for person in known if person.known and person.known.found_narrating]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from analysis.accents import unaccented
 from analysis.characters.titles import KIN, printed_title, standard_title
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
@@ -22,7 +23,7 @@ _FORMAL = ("mr", "mrs", "miss")
 
 @dataclass(frozen=True)
 class Name:
-    """Folded. A particle is part of the word that follows it: "de griers"."""
+    """Folded, without accents. A particle is part of the word that follows it: "de griers"."""
 
     title: str
     parts: tuple[str, ...]
@@ -50,10 +51,12 @@ def name_words(forms: tuple[str, ...], grammar: Grammar = DEFAULT.grammar) -> ra
 def parse_name(printed: str, grammar: Grammar = DEFAULT.grammar) -> Name:
     folded = fold(printed).removesuffix("'s").replace("-the-", " ")
     words = [word for word in _split(folded, grammar) if grammar.gloss(word) != "the"]
+    before_last = folded.replace("'", "' ").split()[-2:-1]
+    is_office = grammar.has_small_titles and list(map(grammar.gloss, before_last)) == ["the"]
     title = ""
     while words and (found := printed_title(words[0], grammar)):
-        # In "Mr. King" the second title is the surname.
-        if title and len(words) == 1 and not grammar.has_small_titles:
+        # In "Mr. King" the second title is the surname, as it is not in "M. le comte".
+        if title and len(words) == 1 and not is_office:
             break
         title = title if title and title not in ("reverend", "mr") else found
         words.pop(0)
@@ -61,12 +64,22 @@ def parse_name(printed: str, grammar: Grammar = DEFAULT.grammar) -> Name:
     if grammar.has_small_titles and len(words) > 1 and grammar.gloss(words[-1]) in ELDERS:
         title = grammar.gloss(words.pop())
     parts: list[str] = []
-    for word in words:
+    for word in map(unaccented, words):
         if parts and (word in _NUMERALS or parts[-1].split()[-1] in PARTICLES | {"of"}):
             parts[-1] += f" {word}"
         else:
             parts.append(word)
     return Name(title, tuple(parts))
+
+
+def same_wording(name: str, grammar: Grammar) -> tuple[str, ...]:
+    """What "Mme Hélène de Préval" shares with "madame Helene Preval"."""
+    words = (word for word in _split(fold(name), grammar) if word not in grammar.articles)
+    return tuple(
+        (word in grammar.glosses and printed_title(word, grammar)) or unaccented(word)
+        for word in words
+        if word not in grammar.particles
+    )
 
 
 def _split(folded: str, grammar: Grammar) -> list[str]:

@@ -5,6 +5,7 @@ small words and commonest verbs as the English words that do the same job.
 """
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -25,7 +26,7 @@ class Grammar:
 
     # Each definite determiner, with the article that is printed before a name or description.
     articles: Mapping[str, str]
-    women: frozenset[str]  # given names
+    women: frozenset[str]  # given names, without accents
     men: frozenset[str]
     # What the page of a character counts as "she", "he" and "they", under its own headings.
     pronouns: Mapping[str, frozenset[str]]
@@ -52,7 +53,7 @@ class Grammar:
     time_names: frozenset[str] = frozenset()  # those that count only with a capital
 
     def gloss(self, form: str) -> str:
-        word = form.lower()
+        word = unicodedata.normalize("NFC", form.lower())
         return self.glosses.get(word.replace("’", "'"), word)
 
     def without_article(self, folded: str) -> str:

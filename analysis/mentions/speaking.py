@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.languages.english.speech import TAG_VERBS
 from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
+from analysis.names import fold
 from analysis.speakers.layout import Layout
 from analysis.syntax.words import DEPENDENCY, TAG, Words
 
@@ -69,7 +70,10 @@ def _subjects(words: Words, layout: Layout) -> list[range]:
         if start < 0 or words.paragraphs[start] != words.paragraphs[end - 1]:
             continue
         is_inverted = lower[start] in TAG_VERBS
-        phrase = _noun_phrase(words, lower, start + is_inverted)
+        subject = start + is_inverted
+        following = [*words.forms[subject : subject + 2], "", ""]
+        subject += fold(following[0]) in words.language.grammar.particles and following[1].istitle()
+        phrase = _noun_phrase(words, lower, subject)
         if (
             phrase
             and layout.turn_of[start] < 0

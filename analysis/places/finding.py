@@ -16,7 +16,7 @@ from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
 from analysis.mentions.mentions import NAME, TIME, TYPES
 from analysis.names import fold, spelled
-from analysis.places.locating import is_located
+from analysis.places.locating import may_be_located
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")
 # "Netherfield" is short for "Netherfield Park", as "Oxford" is not for "Oxford Street".
@@ -102,10 +102,10 @@ def _names(evidence: Evidence, free: Sequence[int], constraints: Constraints) ->
         if len(key) > 1 and parse_name(key, grammar).title not in ("mr", "mrs", "miss"):
             name = names[key]
             name.mentions.append(mention)
-            article = grammar.articles.get(fold(words.forms[first]), "")
+            article = words.article(first)
             name.spellings[article * (has_article and start == first + 1) + spelling] += 1
             name.types[TYPES[mentions.types[mention]]] += 1
-            name.located += is_located(words, first)
+            name.located += may_be_located(words, first)
     return dict(names)
 
 

@@ -1,5 +1,7 @@
 """Whether the words round a name treat it as somewhere to be."""
 
+from collections.abc import Callable
+
 from analysis.syntax.words import DEPENDENCY, TAG, Words
 
 _AT = frozenset("in at near into inside within".split())
@@ -22,6 +24,15 @@ _CLAUSES_UP = 4  # words that are climbed, in search of the verb
 
 def is_located(words: Words, first: int) -> bool:
     """Whether somebody is at the name that starts with this word, or moves to or from it."""
+    return _is_located(words, first, _MOVING.__contains__)
+
+
+def may_be_located(words: Words, first: int) -> bool:
+    """The same, with the benefit of the doubt where one word means "at" and "to": "à Rouen"."""
+    return _is_located(words, first, lambda verb: verb not in _ADDRESSING)
+
+
+def _is_located(words: Words, first: int, means_at: Callable[[str], bool]) -> bool:
     before = first - 1 - (first > 1 and words.sense(first - 1) == "the")
     if before < 0:
         return False
@@ -31,8 +42,8 @@ def is_located(words: Words, first: int) -> bool:
     if word in _AT and words.lower[before] in (
         "to",
         "the",
-    ):  # one word for "at" and for "to"
-        return words.sense(governor) not in _ADDRESSING
+    ):
+        return means_at(words.sense(governor))
     moves = word in _TOWARDS and words.sense(governor) in _MOVING
     return word in _AT or word in _REACHING or moves
 

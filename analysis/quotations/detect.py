@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
+from analysis.accents import composed
 from analysis.languages import DEFAULT, Language
 from analysis.languages.speech import Speech, TagsInside, TagsOutside
 from analysis.quotations.exchanges import spoken_passages
@@ -16,6 +17,12 @@ from analysis.spans import Span
 
 def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn]:
     """The body's turns of speech, in order and disjoint."""
+    if joined := composed(text):
+        whole, origins = joined
+        return [
+            Turn(tuple(Span(*origins[list(span)].tolist()) for span in turn.stretches))
+            for turn in find_turns(whole, Span(*origins.searchsorted(body).tolist()), language)
+        ]
     return [
         Turn(tuple(stretch for passage in group for stretch in passage.stretches))
         for group in _spoken_groups(language.speech, text, body)

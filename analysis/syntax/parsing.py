@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from analysis.accents import composed
 from analysis.downloads.spacy_models import spacy_model
 from analysis.languages import DEFAULT, Language
 from analysis.spans import Span, paragraphs
@@ -47,6 +49,10 @@ def parse(
     progress: Callable[[float], None] | None = None,
     language: Language = DEFAULT,
 ) -> Words:
+    if joined := composed(text):
+        whole, origins = joined
+        own = parse(whole, Span(*origins.searchsorted(body).tolist()), progress, language)
+        return replace(own, text=text, starts=origins[own.starts], ends=origins[own.ends])
     lemmas: dict[str, int] = {}
     tables = [np.zeros((0, 9), dtype=np.int32)]
     words = sentences = 0

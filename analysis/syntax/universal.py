@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from analysis.characters.given_names import is_given_name
 from analysis.characters.titles import KIN, printed_title
 from analysis.languages.grammar import Grammar, table
 from analysis.syntax.words import FEMININE, MASCULINE
@@ -104,7 +105,7 @@ def _continues_name(doc: "Doc", found: Analysis, word: int, grammar: Grammar) ->
     if not between:
         return bool(title) or doc[head].text[0].isupper()
     is_noble = between[0] in grammar.particles and title not in KIN
-    return is_noble and (bool(title) or doc[head].lower_ in grammar.women | grammar.men)
+    return is_noble and (bool(title) or is_given_name(doc[head].lower_, grammar))
 
 
 def _promote(found: Analysis, word: int, relation: str, moved: frozenset[str] | None) -> None:

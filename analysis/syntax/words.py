@@ -82,6 +82,19 @@ class Words:
     def sense(self, word: int) -> str:
         return self.senses[self.lemma_ids[word]]
 
+    def article(self, word: int) -> str:
+        """The word as it is printed before a name, if it is an article: "le " for "du".
+
+        One with a capital in mid-sentence is part of the name, and keeps it: "La Rochelle".
+        """
+        form, grammar = self.forms[word], self.language.grammar
+        article = grammar.articles.get(form.lower().replace("’", "'"), "")
+        is_inside = word > 0 and (self.lower[word - 1][-1].isalpha() or self.lower[word - 1] == ",")
+        is_inside = is_inside and self.paragraphs[word - 1] == self.paragraphs[word]
+        if article and grammar.has_small_titles and is_inside and form.istitle():
+            return form + " " * article.endswith(" ")
+        return article
+
     def lemma(self, word: int) -> str:
         return self.lemmas[self.lemma_ids[word]]
 

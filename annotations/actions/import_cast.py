@@ -101,7 +101,11 @@ def _match(
         if character.pk in taken:
             continue
         # "The captain" may be any captain.
-        proper = [alias for alias in character.aliases if alias[0].isupper()]
+        proper = [
+            alias
+            for alias in character.aliases
+            if alias[0].isupper() or (grammar.has_small_titles and not alias.islower())
+        ]
         likely = {index for alias in proper for index in by_key[key_of(alias, grammar)]}
         named = by_key[key_of(character.name, grammar)]
         if fold(character.name) in by_name:

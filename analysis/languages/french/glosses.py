@@ -27,7 +27,7 @@ SMALL_WORDS = table(
     but=mais then=puis,alors,ensuite so=donc,ainsi as=comme when=quand,lorsque,lorsqu'
     while=tandis,pendant if=si because=parce,puisque,puisqu' why=pourquoi how=comment,combien
     where=où there=y,là,ici
-    not=ne,n',pas never=jamais yes=oui oh=ô,hé,ho well=eh,bien,ben now=maintenant,or
+    not=ne,n',pas never=jamais yes=oui oh=ô,hé,ho well=eh,bien now=maintenant
     come=allons,voyons,tiens,tenez listen=écoute,écoutez here=voici,voilà thanks=merci
     certainly=certainement,certes,assurément,parbleu very=très besides=ailleurs
     was=était,étais,fut were=étaient is=est am=suis had=avait,avais,eut has=a have=as
@@ -58,12 +58,13 @@ PEOPLE = table(
     man=homme,bonhomme woman=femme gentleman=gentilhomme girl=fille,demoiselle,fillette
     boy=garçon son=fils husband=mari,époux wife=épouse child=enfant friend=ami,amie
     companion=compagnon,compagne stranger=inconnu,inconnue,étranger,étrangère person=personne
-    creature=créature voice=voix fellow=individu,gaillard nephew=neveu niece=nièce
+    creature=créature voice=voix fellow=individu,gaillard
+    narrator=narrateur,narratrice nephew=neveu niece=nièce
     """
 )
 
 # Left alone, these would be read as the English words that they look like.
-FALSE_FRIENDS = table("gift=don collar=col novel=roman look=mine aim=but")
+FALSE_FRIENDS = table("collar=col novel=roman look=mine aim=but")
 
 LEMMAS = table(
     """

@@ -2,6 +2,7 @@
 
 import re
 
+from analysis.accents import unaccented
 from analysis.languages.french import glosses
 from analysis.languages.grammar import Grammar, word_set
 
@@ -45,8 +46,8 @@ GRAMMAR = Grammar(
         "la": "la ",
         "cette": "cette ",
     },
-    women=word_set(_WOMENS),
-    men=word_set(_MENS),
+    women=word_set(unaccented(_WOMENS)),
+    men=word_set(unaccented(_MENS)),
     pronouns={
         "elle": word_set("elle elle-même la"),
         "il": word_set("il lui-même le"),

@@ -31,8 +31,9 @@ def test_the_words_of_a_name(mention, name):
         ("madame Aubry", "mrs", "aubry"),
         ("madame Aubry mère", "mother", "aubry"),
         ("M. le comte de la Roche", "count", "roche"),
-        ("l’abbé Gérard", "parson", "gérard"),
-        ("Émile d’Orval", "", "émile orval"),
+        ("l’abbé Gérard", "parson", "gerard"),
+        ("Émile d’Orval", "", "emile orval"),
+        ("Mme Chevalier", "mrs", "chevalier"),  # a surname, since no article precedes it
         ("M. le curé", "parson", ""),
     ],
 )

@@ -57,7 +57,7 @@ def test_attached_words(sentence, expected):
     ("sentence", "form", "kind", "gender"),
     [
         ("Je suis partie hier.", "Je", PRONOUN, FEMININE),
-        ("Je suis parti hier.", "Je", PRONOUN, MASCULINE),
+        ("Je suis arrivé hier.", "Je", PRONOUN, MASCULINE),
         ("Camille était très heureuse.", "Camille", NAME, FEMININE),
         ("Camille était très heureux.", "Camille", NAME, MASCULINE),
         ("Camille était triste.", "Camille", NAME, 0),  # the same in both genders
