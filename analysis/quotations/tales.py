@@ -10,11 +10,11 @@ from analysis.spans import Span
 
 # An anecdote of under a page is still part of the conversation.
 _SHORTEST_TALE = 1500
-# Stories have a verb in the storyteller's tense every sentence or two, and talk next to none.
-_CHARACTERS_PER_VERB = 300
+# Stories have a verb in the storyteller's tense every few sentences, and talk next to none.
+_CHARACTERS_PER_VERB = 500
 _FEWEST_SPEECHES = 3
-# A listener breaks in for a few lines.
-_LONGEST_INTERRUPTION = 500
+# A listener breaks in for up to a page.
+_LONGEST_INTERRUPTION = 1500
 
 
 def speech_in_tale(
