@@ -55,10 +55,11 @@ def _examples(excerpt: EncodedExcerpt) -> list[_Example]:
                 forms[inside[0], len(inside) - 1] = FORMS.index(mention.form)
     for event in excerpt.gold.events:
         marks[words.within(event)[:1], 2] = 1
-    columns = marks, types, forms, ~doubtful_words(words, marks[:, 0] > 0)
+    trusted = ~doubtful_words(words, marks[:, 0] > 0)
     return [
-        _Example(window, *(column[window.words] for column in columns))
+        _Example(window, marks[part], types[part], forms[part], trusted[part])
         for window in windows_of(words, excerpt.block)
+        for part in [window.words]
     ]
 
 
