@@ -182,7 +182,8 @@ class _Clusters:
             # An officer or a doctor is now and then called plain "Mr.".
             titles = titled.titles | other.titles
             rarer, commoner = sorted((len(titled), len(other)))
-            is_slip = titles <= OFFICES | {"mr"} and 4 * rarer < commoner
+            is_slip = 4 * rarer < commoner or self.ties.usage.grammar.varies_names
+            is_slip &= titles <= OFFICES | {"mr"}
             return is_slip and self._keep_company(titled, other)
         if titled.titles & {"mrs", "lady"} and not titled.titles & other.titles and other.givens:
             # A woman known by her given name is more often the daughter than the wife.
