@@ -1,6 +1,7 @@
 """Train the speaker networks, with some true speakers revealed as if people had labelled them."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,7 +15,7 @@ from analysis.learning.weights import Weights
 from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.network import SpeakerNetwork
-from analysis.speakers.predicting import Committee
+from analysis.speakers.predicting import Committee, load_committee
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
 from analysis.speakers.veiling import veiled
 
@@ -64,9 +65,7 @@ def train_speakers(
     With `start`, those weights are tuned gently instead.
     """
     torch.manual_seed(seed)
-    committee = Committee(members)
-    if start:
-        start.load_into(committee)
+    committee = deepcopy(load_committee(start)) if start else Committee(members)
     schedule = TUNING if start else SCHEDULE
     random = np.random.default_rng(seed)
     books = [

@@ -22,7 +22,7 @@ def words_of(text, tags):
         tags=np.array([TAG[tag] for tag in tags.split()]),
         lemma_ids=np.array(list(map(distinct.index, lemmas))),
         lemmas=distinct,
-        **dict.fromkeys(("dependencies", "heads", "sentences", "paragraphs"), blank),
+        **dict.fromkeys(("dependencies", "heads", "sentences", "paragraphs", "genders"), blank),
     )
 
 

@@ -93,7 +93,7 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     speaker = turn.speaker
     label_speaker(book, turn.span, speaker, user=annotator)
     label_gender(speaker, "other", user=annotator)
-    monkeypatch.setattr(encode, "find_turns", lambda text, body: [])
+    monkeypatch.setattr(encode, "find_turns", lambda text, body, language: [])
     monkeypatch.setattr(encode.EncodeStage, "version", -1)
     retry(book)
     analyse(book.pk)
