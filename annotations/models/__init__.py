@@ -8,6 +8,7 @@ from annotations.models.entities import Character, Entity
 from annotations.models.fields import Answer, Gender, Source
 from annotations.models.jobs import Job
 from annotations.models.labels import Edit, Label
+from annotations.models.logins import LoginAttempt
 from annotations.models.mentions import Event, Mention
 from annotations.models.networks import Edge, Graph, Node, Star
 from annotations.models.passages import Chunk, TurnVector
@@ -45,6 +46,7 @@ __all__ = [
     "Job",
     "Label",
     "Lexicon",
+    "LoginAttempt",
     "Mention",
     "Node",
     "PairSet",
