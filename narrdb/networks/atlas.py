@@ -62,7 +62,8 @@ class Atlas:
 
     def token(self, offset: int) -> int:
         """How many words and marks of the body come before."""
-        return int(np.searchsorted(self._words.starts, offset))
+        # With a wider type, NumPy would copy the whole array for each look-up.
+        return int(self._words.starts.searchsorted(np.int32(offset)))
 
     @cached_property
     def named_places(self) -> list[Appearance]:
