@@ -8,22 +8,29 @@ from narrdb.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from narrdb.database.location import database_settings
 from narrdb.home import home_dir, stored_secret
 from narrdb.pages.shell import UNFOLD  # noqa: F401
+from narrdb.serving import environment
 
 NARRDB_HOME = home_dir()
 SECRET_KEY = os.environ.get("NARRDB_SECRET_KEY") or stored_secret(NARRDB_HOME / "secret-key")
 DEBUG = False
 
-_hosts = os.environ.get("NARRDB_ALLOWED_HOSTS", "").replace(",", " ").split()
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_hosts]
+NARRDB_PUBLIC_URL = environment.public_url()
+NARRDB_PROXIES = environment.proxies()
+NARRDB_API_RATE = environment.api_rate()
 
-NARRDB_PUBLIC_URL = os.environ.get("NARRDB_PUBLIC_URL", "").rstrip("/")
-if (_public := urlsplit(NARRDB_PUBLIC_URL)).hostname:
-    ALLOWED_HOSTS.append(_public.hostname)
-    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
-
-# Requests a minute for each user: more than a script that waits for each answer usually makes.
-NARRDB_API_RATE = int(os.environ.get("NARRDB_API_RATE") or 3000)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("NARRDB_ALLOWED_HOSTS")]
+_public = urlsplit(NARRDB_PUBLIC_URL)
+if NARRDB_PUBLIC_URL:
+    ALLOWED_HOSTS.append(_public.netloc.removesuffix(f":{_public.port}"))
+    CSRF_TRUSTED_ORIGINS = [NARRDB_PUBLIC_URL]
+if _public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # `narrdb.serving.proxy` lets in only the proxy, so nobody else can send this.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^health$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "unfold",
@@ -48,12 +55,16 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "narrdb.serving.proxy.through_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    # Before the CSRF check, which parses the body.
+    "narrdb.serving.gates.LoginRequired",
+    "narrdb.serving.gates.SizeLimit",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -98,6 +109,8 @@ AUTH_PASSWORD_VALIDATORS = [
 TIME_ZONE = "UTC"
 USE_TZ = True
 
+# Of a request, files apart.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 2**20
 # A folder of a whole corpus can be uploaded at once.
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 # An admin action posts one field for each selected row.
@@ -136,6 +149,8 @@ LOGGING = {
         "narrdb": {"handlers": ["stderr"], "level": "INFO"},
         # With DEBUG off, Django would otherwise report a failed request to nobody.
         "django": {"handlers": ["stderr"], "level": "ERROR"},
+        # The answer says what was wrong, and a stranger's probing should not fill the log.
+        "django.security": {"level": "CRITICAL"},
         # A browser that asks for a page's files together is no cause for a warning.
         "waitress.queue": {"level": "ERROR"},
     },

@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+handler400 = "narrdb.serving.refusals.bad_request"
+
 urlpatterns = [
     path("", include("narrdb.serving.urls")),
     path("api/v1/", include("narrdb.api.urls")),

@@ -23,13 +23,17 @@ def for_staff(view: View) -> View:
     @wraps(guarded)
     def respond(request: HttpRequest, **arguments: Any) -> HttpResponse:
         if is_fragment(request) and not admin.site.has_permission(request):
-            return _refusal("You are signed out. Reload the page to sign in.", status=403)
+            return signed_out()
         try:
             return guarded(request, **arguments)
         except UserError as error:
             return _refusal(str(error), status=400)
 
     return respond
+
+
+def signed_out() -> HttpResponse:
+    return _refusal("You are signed out. Reload the page to sign in.", status=403)
 
 
 def is_fragment(request: HttpRequest) -> bool:

@@ -12,15 +12,18 @@ import waitress
 from django.conf import settings
 
 from analysis.errors import UserError
+from narrdb.serving.environment import HIGHEST_PORT
+from narrdb.serving.gates import MAX_REQUEST_BYTES
 
 # A browser opens six connections to a host, and a long download should not hold up a page.
 _THREADS = 8
-_HIGHEST_PORT = 65535
+# An address may hold the longest query, with every character escaped.
+MAX_HEADER_BYTES = 256 * 2**10
 
 
 def port_number(text: str) -> int:
-    if not text.isdecimal() or int(text) > _HIGHEST_PORT:
-        raise ArgumentTypeError(f"give a whole number up to {_HIGHEST_PORT}")
+    if not text.isdecimal() or int(text) > HIGHEST_PORT:
+        raise ArgumentTypeError(f"give a whole number up to {HIGHEST_PORT}")
     return int(text)
 
 
@@ -55,7 +58,11 @@ def start(listener: socket.socket, host: str) -> None:
         sockets=[listener.dup()],
         threads=_THREADS,
         ident="narrdb",
-        url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+        # `narrdb.serving.proxy` judges them, so that the same holds under any WSGI server.
+        clear_untrusted_proxy_headers=False,
+        # Refused by its header, before waitress has stored any of it.
+        max_request_body_size=MAX_REQUEST_BYTES,
+        max_request_header_size=MAX_HEADER_BYTES,
         # select() fails on descriptors past 1023, which an upload of many files reaches.
         asyncore_use_poll=True,
     )
@@ -73,7 +80,8 @@ def _own_names(listener: socket.socket, host: str) -> list[str]:
         for entry in interface
         if entry.family == listener.family
     ]
-    return [socket.gethostname(), _in_url(bound), *addresses]
+    name = socket.gethostname()
+    return [name, f"{name}.local", _in_url(bound), *addresses]
 
 
 def _in_url(ip_address: str) -> str:

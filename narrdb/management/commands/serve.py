@@ -5,6 +5,7 @@ from django.db import connection
 
 from narrdb.management.base import NarrdbCommand
 from narrdb.serving import web
+from narrdb.serving.exposure import check_exposure
 from narrdb.serving.lifetime import running_database, until_stopped
 from narrdb.serving.login import ensure_administrator, login_path
 from narrdb.serving.workers import running_workers, watch, worker_count
@@ -32,14 +33,16 @@ class Command(NarrdbCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         from narrdb.sample import add_sample_if_empty
 
-        with until_stopped(), web.listen(host, port) as listener, running_database():
-            add_sample_if_empty()
-            with running_workers(workers) as cluster:
-                address = web.address(listener)
-                web.start(listener, host)
-                self._welcome(address)
-                connection.close()
-                watch(cluster)
+        with until_stopped(), web.listen(host, port) as listener:
+            check_exposure(listener)
+            with running_database():
+                add_sample_if_empty()
+                with running_workers(workers) as cluster:
+                    address = web.address(listener)
+                    web.start(listener, host)
+                    self._welcome(address)
+                    connection.close()
+                    watch(cluster)
 
     def _welcome(self, address: str) -> None:
         user, password = ensure_administrator()
