@@ -13,6 +13,7 @@ class Writing:
     reads: Pattern[str]  # the last word before the writing: "read", "ran"
     speaks: Pattern[str]  # an introduction that makes it speech after all
     tag: Pattern[str]  # "he wrote"
+    looks_back: Pattern[str]  # "this letter", in the narration that follows it
     dateline: Pattern[str]  # the date in the line above a letter or an entry in a diary
     salutation: Pattern[str]
     farewell: Pattern[str]

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from analysis.languages.speech import Speech
 from analysis.quotations.passages import Passage
-from analysis.quotations.tags import starts_with_tag
+from analysis.quotations.tags import ends_with_speech_verb, starts_with_tag
 from analysis.spans import Span
 
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
+_NARRATION = re.compile(r"[^\"“‘«]+")
 
 # The sentence or two that introduce a letter.
 _INTRODUCTION = 250
@@ -33,12 +35,24 @@ def written_passages(
         previous_end = passages[index - 1].span.end if index else body.start
         start = passage.span.start
         introduction = text[max(previous_end, start - _INTRODUCTION) : start]
-        if _opens_letter(text, passage, introduction, speech):
+        if _opens_letter(text, _block(text, passages, index), introduction, speech):
             written.update(range(index, _last_of_letter(text, passages, index, speech) + 1))
     return written
 
 
-def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech) -> bool:
+def _block(text: str, passages: Sequence[Passage], first: int) -> list[Passage]:
+    """The passage, and those after it that no narration parts from it."""
+    block = [passages[first]]
+    for passage in passages[first + 1 : first + _MOST_PARAGRAPHS]:
+        gap = text[block[-1].span.end : passage.span.start]
+        if passage.after or any(character.isalpha() for character in gap):
+            break
+        block.append(passage)
+    return block
+
+
+def _opens_letter(text: str, block: Sequence[Passage], introduction: str, speech: Speech) -> bool:
+    passage = block[0]
     if speech.writing.tag.match(passage.after):
         return True
     if starts_with_tag(passage.after, speech):
@@ -51,7 +65,7 @@ def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech
     if not passage.before and is_line and speech.writing.dateline.search(line_above):
         return True
     last_sentence = speech.sentence_end.split(introduction.removesuffix("."))[-1]
-    if speech.writing.speaks.search(last_sentence):
+    if speech.writing.speaks.search(last_sentence) or ends_with_speech_verb(last_sentence, speech):
         return False
     length = passage.span.end - passage.span.start
     stands_alone = not passage.before and not passage.after
@@ -62,11 +76,29 @@ def _opens_letter(text: str, passage: Passage, introduction: str, speech: Speech
     signs = (
         about_writing,
         bool(presents or reads) and points_forward,
-        stands_alone and points_forward and bool(speech.writing.topic.search(last_sentence)),
+        (stands_alone or introduction.endswith(":"))
+        and points_forward
+        and bool(speech.writing.topic.search(last_sentence)),
         not passage.before and bool(speech.writing.salutation.match(text, *passage.span)),
         stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage, speech),
+        len(block) <= 2 and _is_looked_back_on(text, block[-1], speech),
     )
-    return sum(signs) >= 2
+    return sum(signs) >= 2 or (stands_alone and _has_letterhead(text, block, speech))
+
+
+def _has_letterhead(text: str, block: Sequence[Passage], speech: Speech) -> bool:
+    """Whether a salutation has a line to itself, under nothing but an address and a date."""
+    headings = takewhile(lambda passage: _is_heading(text, passage), block[:-1])
+    return any(
+        speech.writing.salutation.match(text, *passage.span) and text[passage.span.end - 1] == ","
+        for passage in headings
+    )
+
+
+def _is_looked_back_on(text: str, passage: Passage, speech: Speech) -> bool:
+    sequel = text[passage.span.end + 1 : passage.span.end + _ENDING]
+    narration = _NARRATION.match(speech.sentence_end.split(sequel, maxsplit=1)[0])
+    return bool(narration and speech.writing.looks_back.search(narration[0]))
 
 
 def _is_signed(text: str, passage: Passage, speech: Speech) -> bool:
@@ -80,13 +112,7 @@ def _last_of_letter(text: str, passages: Sequence[Passage], first: int, speech: 
     if speech.writing.tag.match(passages[first].after):
         following = passages[first + 1 : first + 2]
         last += any(p.follows_quotation and len(p.before) <= _LINE for p in following)
-    block = [passages[last]]
-    for passage in passages[last + 1 : last + _MOST_PARAGRAPHS]:
-        gap = text[block[-1].span.end : passage.span.start]
-        if passage.after or any(character.isalpha() for character in gap):
-            break
-        block.append(passage)
-
+    block = _block(text, passages, last)
     signed = next((i for i, passage in enumerate(block) if _is_signed(text, passage, speech)), None)
     taken = signed or 0
     in_heading = signed is None and all(_is_heading(text, passage) for passage in block[:1])

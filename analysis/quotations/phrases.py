@@ -26,8 +26,11 @@ def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: Tags
         opens_narration = passage.after[:1].islower() and not passage.follows_quotation
         return opens_narration and is_phrase and not punctuated and not tagged
     if not passage.before[-1].isalnum():
-        introduced = has_speech_verb(passage.before, speech) or tagged or resumes_speech
-        return not introduced and ((is_phrase and not punctuated) or _is_reported(words, speech))
+        if tagged or resumes_speech:
+            return False
+        if is_phrase and not punctuated:
+            return not has_speech_verb(passage.before, speech)
+        return not _is_introduced(passage, speech) and _is_reported(words, speech)
     if speech.naming.search(passage.before[-_LONGEST_WORD:]):
         return not words.endswith(("!", "?")) or words[:1].islower()
     if ends_with_speech_verb(passage.before, speech):
@@ -35,6 +38,12 @@ def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: Tags
     if resumes_speech:
         return is_phrase and not punctuated
     return words[:1].islower() or not punctuated or _is_title(words)
+
+
+def _is_introduced(passage: Passage, speech: TagsOutside) -> bool:
+    """Whether it has a verb of speech in its own sentence, or goes on from a tagged quotation."""
+    goes_on = passage.follows_quotation and starts_with_tag(passage.before, speech)
+    return goes_on or has_speech_verb(speech.sentence_end.split(passage.before)[-1], speech)
 
 
 def _is_title(words: str) -> bool:

@@ -49,7 +49,7 @@ _DESCRIPTION = r"(?:the|his|her|my|an?|old|uncle|aunt)(?:\s+[\w’'-]{1,30}){1,3
 _WRITING = Writing(
     topic=re.compile(
         r"\b(?:letters?|notes?|epistle|telegram|postscript|envelope|advertisement|inscription|"
-        r"wrote|written|(?:hand)?writing|contents)\b"
+        r"wrote|write|written|(?:hand)?writing|contents|indited|inscribed|scribbled)\b"
     ),
     presents=re.compile(
         r"\b(?:as\s+follows|the\s+following|(?:ran|read|wrote)\s+thus|these\s+(?:words|lines)|"
@@ -57,7 +57,13 @@ _WRITING = Writing(
     ),
     reads=re.compile(r"\b(?:read|ran|wrote|written|thus|follows)\W*$"),
     speaks=re.compile(r"\b(?:said|say|saying|cried|exclaim\w+|asked|added|answered|spoke|began)\b"),
-    tag=re.compile(r"(?:[\w.]+ ){1,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b"),
+    tag=re.compile(
+        r"(?:[\w.]+ ){0,3}(?:wrote|writes|had written)\b|(?:it|the \w+) ran\b|(?:so )?ran the\b"
+    ),
+    looks_back=re.compile(
+        r"\b(?:[Tt]his|[Ss]uch\s+an?|(?:sealed|signed|folded)\s+the)\s+"
+        r"(?:letter|note|epistle|telegram|paragraph)\b"
+    ),
     dateline=re.compile(
         r"\b(?:January|February|March|April|May|June|July|August|September|October|November|"
         r"December)\s\d"
@@ -65,7 +71,8 @@ _WRITING = Writing(
     salutation=re.compile(r"\W{0,3}(?:my\s+)?dear(?:est)?\s", re.IGNORECASE),
     farewell=re.compile(
         r"(?:\bYours(?:,|\s+(?:ever|\w+ly|most|very|etc|&c))|\b[Ee]ver\s+yours|&c\b|\bI\s+remain,|"
-        r"\b[Yy]our\s+(?:\w+\s+){0,3}(?:affectionate|loving|obedient|humble\s+servant))"
+        r"\b[Yy]our\s+(?:\w+\s+){0,3}(?:affectionate|loving|obedient|humble\s+servant)|"
+        r"[.,\"“]\s*[A-Z](?:\.\s?[A-Z]|[A-Z]{2})[A-Z. ]*\.\W*$)"
     ),
 )
 

@@ -233,6 +233,7 @@ _WRITING = Writing(
         r"\b(?:di[st]|dire|disant|écria\w*|cria|demanda\w*|ajouta\w*|répondi[st]|murmura\w*)\b"
     ),
     tag=re.compile(rf"{_CLITICS}(?:écrivi[st]|lisait-on)\b"),
+    looks_back=re.compile(r"\b(?:[Cc]ette\s+(?:lettre|missive|épître|dépêche)|[Cc]e\s+billet)\b"),
     salutation=re.compile(
         r"\W{0,3}(?:(?:mon|ma|mes)\s+)?(?:ch[eè]re?s?|monsieur|madame|mademoiselle)"
         r"(?:\s+[\w’'-]+){0,3},[^\S\n]*\r?\n",

@@ -132,9 +132,31 @@ def test_a_letter_closed_at_every_paragraph_ends_at_its_signature():
     assert speech(story) == ["He never could spell."]
 
 
-def test_speech_reported_in_the_third_person_is_narration():
+@pytest.mark.parametrize(
+    "story",
+    [
+        '"The roof is mended," wrote Ada, "and we are dry."',
+        'He sent her a note in pencil: "I sail today."',
+        'The post came.\n\n"Leith,"\n\n"Dear Ada,"\n\n"I sail today."\n\n"Yours ever, Tom."',
+        'She found a letter.\n\n"I sail today."\n\nThis letter was burnt.',
+    ],
+)
+def test_writing_is_not_speech(story):
+    assert speech(f'{story}\n\n"Oh!" said she.') == ["Oh!"]
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_speech"),
+    [
+        ("The colonel was delighted.", False),
+        ("The colonel said little. He was delighted.", False),
+        ("The colonel said:", True),
+        ('"Poor Tom!" said the colonel.', True),
+    ],
+)
+def test_speech_reported_in_the_third_person_is_narration(lead, is_speech):
     report = "He had never seen such a garden, and he was sure that it would be the envy of the "
-    assert speech(f'The colonel was delighted. "{report}whole county by June."') == []
+    assert (report in "".join(speech(f'{lead} "{report}whole county by June."'))) == is_speech
 
 
 def test_only_the_body_is_read():
