@@ -58,7 +58,7 @@ def add_book(
         is_new = book is None
         if book is None:
             book = _create(document, digest, file_name, _free_slug(slug, document), is_sample)
-            book_changed.send(sender=Book, book=book)
+            book_changed.send(sender=Book, book=book, in_bulk=True)
         if collection.strip():
             shelve(collection, [book])
     return Added(book, is_new)
@@ -110,10 +110,10 @@ def set_form(
             store_structure(book, document or reread(book.text, form=form))
 
 
-def retry(book: Book, *, user: User | None = None) -> None:
+def retry(book: Book, *, user: User | None = None, in_bulk: bool = False) -> None:
     """Queue whatever is stale, and give a stage that kept failing a fresh set of tries."""
     require(user, "change_book")
-    with changing(book):
+    with changing(book, in_bulk=in_bulk):
         book.runs.filter(status=StageRun.Status.FAILED).update(
             status=StageRun.Status.WAITING, attempts=0, error=""
         )
@@ -124,7 +124,7 @@ def retry_all() -> None:
     for book in Book.objects.order_by("pk"):
         # It may be deleted meanwhile.
         with suppress(UserError):
-            retry(book)
+            retry(book, in_bulk=True)
 
 
 def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> None:

@@ -33,8 +33,11 @@ def locked(book: Book) -> Iterator[None]:
 
 
 @contextmanager
-def changing(book: Book) -> Iterator[None]:
-    """Lock the book for a change that may leave its analysis stale."""
+def changing(book: Book, *, in_bulk: bool = False) -> Iterator[None]:
+    """Lock the book for a change that may leave its analysis stale.
+
+    The rerun of a change that is made `in_bulk`, to many books, lets other reruns go first.
+    """
     with locked(book):
         yield
-        book_changed.send(sender=Book, book=book)
+        book_changed.send(sender=Book, book=book, in_bulk=in_bulk)

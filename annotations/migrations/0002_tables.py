@@ -187,7 +187,6 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("task_waiting", models.BooleanField(default=False, editable=False)),
                 ("added", models.DateTimeField(auto_now_add=True)),
             ],
             options={

@@ -1,4 +1,4 @@
-"""Have the database itself refuse to change or lose a label, and keep vectors in their rows."""
+"""What Django's models cannot say: labels never change, vectors stay in their rows, and so on."""
 
 from django.db import migrations
 
@@ -25,11 +25,18 @@ ALTER TABLE annotations_chunk SET (toast_tuple_target = 4000), ALTER embedding S
 ALTER TABLE annotations_turnvector SET (toast_tuple_target = 4000), ALTER embedding SET STORAGE PLAIN;
 """
 
+# django-q2 gives its queue no index, and an import may put thousands of tasks in it.
+QUEUE_INDEXES = """
+CREATE INDEX task_by_lane ON django_q_ormq (key, id);
+CREATE INDEX task_by_subject ON django_q_ormq USING hash (payload);
+"""
+
 
 class Migration(migrations.Migration):
-    dependencies = (("annotations", "0002_tables"),)
+    dependencies = (("annotations", "0002_tables"), ("django_q", "0018_task_success_index"))
 
     operations = (
         migrations.RunSQL([CREATE], "DROP FUNCTION annotations_keep_label CASCADE"),
         migrations.RunSQL([WHOLE_ROWS], migrations.RunSQL.noop),
+        migrations.RunSQL([QUEUE_INDEXES], "DROP INDEX task_by_lane, task_by_subject"),
     )

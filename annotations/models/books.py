@@ -50,8 +50,6 @@ class Book(models.Model):
     warnings = models.JSONField(default=list, blank=True, editable=False)
     is_sample = models.BooleanField(default=False, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
-    # A task for this book waits in the queue, so further changes need not add another.
-    task_waiting = models.BooleanField(default=False, editable=False)
     added = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -32,6 +32,8 @@ _FIT_FOR_SOCKET = re.compile(rb"[^,]{1,85}")
 # Recovery after a crash replays up to a gigabyte of log.
 _PATIENCE_SECONDS = 300
 _POLL_SECONDS = 0.05
+# What a new database takes, and more than a file of its log.
+_LEAST_FREE_BYTES = 50 * 2**20
 
 
 class EmbeddedServer:
@@ -43,6 +45,8 @@ class EmbeddedServer:
         self.log = home / "postgres.log"
         self._password_file = home / "database-password"
         self._pid_file = self.data / "postmaster.pid"
+        # There from a start until a stop, so that a death can be told from a stop.
+        self._wanted = home / "postgres.wanted"
 
     @property
     def socket_dir(self) -> Path:
@@ -82,12 +86,24 @@ class EmbeddedServer:
                 self._shut_down()
             if not self.data.exists():
                 self._create()
+            self._wanted.touch()
             self._launch()
             return True
+
+    def revive(self) -> bool:
+        """Start the server if it has died since it was last started; true if it had."""
+        if not self._wanted.exists() or self.process():
+            return False
+        with self._locked():
+            has_died = self._wanted.exists() and not self.process()
+            if has_died:
+                self._launch()
+            return has_died
 
     def stop(self) -> bool:
         """Stop the server cleanly; false if it was not running."""
         with self._locked():
+            self._wanted.unlink(missing_ok=True)
             return self._shut_down()
 
     @contextmanager
@@ -97,9 +113,12 @@ class EmbeddedServer:
             yield
 
     def _identity(self) -> str:
-        """A setting that marks the server's command line: a moved folder keeps it, a copy not."""
+        return f"--cluster-name={self._name()}"
+
+    def _name(self) -> str:
+        """It marks the server's command lines: a moved folder keeps it, and a copy does not."""
         folder = self.data.stat()
-        return f"--cluster-name=narrdb-{folder.st_dev}-{folder.st_ino}"
+        return f"narrdb-{folder.st_dev}-{folder.st_ino}"
 
     def _ready(self) -> bool:
         with suppress(FileNotFoundError):
@@ -134,6 +153,7 @@ class EmbeddedServer:
 
     def _launch(self) -> None:
         binaries = programs.installed((self.data / "PG_VERSION").read_text().strip())
+        self._end_orphans()
         self._adopt_data()
         self._make_socket_dir()
         for stale in (self._pid_file, self.socket_dir / f"{_SOCKET}.lock"):
@@ -150,6 +170,22 @@ class EmbeddedServer:
             f"--options={options}",
             data=self.data,
         )
+
+    def _end_orphans(self) -> None:
+        """A killed server leaves its busy children running, and none can start beside them."""
+        title = f"postgres: {self._name()}: "
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if " ".join(process.cmdline()).startswith(title):
+                    process.kill()
+                    self._wait_for(process)
+
+    def _wait_for(self, process: psutil.Process) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                raise UserError(f"The embedded PostgreSQL did not stop: see {self.log}.")
+            time.sleep(_POLL_SECONDS)
 
     def _adopt_data(self) -> None:
         """A copied home has lost the owner and mode that PostgreSQL insists on."""
@@ -178,14 +214,10 @@ class EmbeddedServer:
         process = self.process()
         if process is None:
             return False
-        deadline = time.monotonic() + _PATIENCE_SECONDS
         with suppress(psutil.NoSuchProcess):
             # PostgreSQL's "fast" shutdown: roll back open transactions, write everything out.
             process.send_signal(signal.SIGINT)
-            while process.status() != psutil.STATUS_ZOMBIE:
-                if time.monotonic() > deadline:
-                    raise UserError(f"The embedded PostgreSQL did not stop: see {self.log}.")
-                time.sleep(_POLL_SECONDS)
+            self._wait_for(process)
         self._remove_socket_dir()
         return True
 
@@ -193,4 +225,6 @@ class EmbeddedServer:
         self.log.touch(mode=0o600)
         with self.log.open("ab") as log:
             if not programs.run(program, *arguments, data=data, log=log, secret=secret):
-                raise UserError(f"The embedded PostgreSQL did not start: see {self.log}.")
+                is_full = shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES
+                advice = f"the disk of {self.home} is full" if is_full else f"see {self.log}"
+                raise UserError(f"The embedded PostgreSQL did not start: {advice}.")

@@ -9,10 +9,11 @@ from typing import NoReturn
 
 from django.core.exceptions import PermissionDenied
 from django.core.management import CommandError
-from django.db import InterfaceError, OperationalError, ProgrammingError
+from django.db import ProgrammingError
 from psycopg.errors import InsufficientPrivilege
 
 from analysis.errors import UserError
+from narrdb.database.outages import DATABASE_ERRORS, explained
 
 # Shells report death by a signal as this plus the signal's number.
 _SIGNALLED = 128
@@ -28,8 +29,8 @@ def plain_failures() -> Iterator[None]:
         _fail(str(error))
     except CommandError as error:
         _fail(str(error), error.returncode)
-    except (OperationalError, InterfaceError) as error:
-        _fail(f"The database is not available: {_first_line(error)}.")
+    except DATABASE_ERRORS as error:
+        _fail(explained(error))
     except ProgrammingError as error:
         if not isinstance(error.__cause__, InsufficientPrivilege):
             raise

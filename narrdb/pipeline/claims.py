@@ -2,44 +2,55 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from django.db import Error, connection
-from django.utils import timezone
-from django_q.models import OrmQ
 
-_KEY = "hashtext(%s), %s::integer"
+BOOK = "book"  # the other kinds of work are the jobs
+# How PostgreSQL lists the connection of a worker that takes books.
+WORKER = "narrdb worker"
+
+_KEY = "hashtext('narrdb ' || %s), %s::integer"
+# By default the server would keep the claim of a machine that lost its power for two hours.
+_NOTICE_SILENCE = (
+    "set_config('tcp_keepalives_idle', '30', false),"
+    " set_config('tcp_keepalives_interval', '10', false),"
+    " set_config('tcp_keepalives_count', '3', false)"
+)
 
 
 @contextmanager
-def claim(number: int, work: str = "analyse book") -> Iterator[bool]:
-    """Try to become the one process that does this work on the row of this number."""
-    key = (f"narrdb {work}", number)
+def claim(number: int, kind: str = BOOK) -> Iterator[bool]:
+    """Try to become the one process that works on the row of this kind and number."""
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT pg_try_advisory_lock({_KEY})", key)
-        (claimed,) = cursor.fetchone()
+        cursor.execute(f"SELECT pg_try_advisory_lock({_KEY}), {_NOTICE_SILENCE}", (kind, number))
+        claimed = cursor.fetchone()[0]
     try:
         yield claimed
     finally:
         if claimed:
             # A connection that has broken took the lock with it.
             with suppress(Error), connection.cursor() as cursor:
-                cursor.execute(f"SELECT pg_advisory_unlock({_KEY})", key)
+                cursor.execute(f"SELECT pg_advisory_unlock({_KEY})", (kind, number))
 
 
-def waiting_tasks(function: str) -> set[tuple[Any, ...]]:
-    """The arguments of the function's queued tasks.
-
-    A task that a dead worker had fetched stays leased for hours, so only unfetched ones count.
-    """
-    unfetched = OrmQ.objects.filter(lock__lte=timezone.now())
-    return {tuple(task.args()) for task in unfetched if task.func() == function}
-
-
-def workers_are_running() -> bool:
+def claimed(kind: str) -> list[int]:
+    """The numbers of the rows that some process is working on."""
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT EXISTS (SELECT FROM pg_stat_activity"
-            " WHERE datname = current_database() AND application_name = 'narrdb worker')"
+            "SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+            " WHERE locktype = 'advisory' AND datname = current_database()"
+            " AND classid = hashtext('narrdb ' || %s)::oid AND objsubid = 2",
+            (kind,),
         )
-        return bool(cursor.fetchone()[0])
+        return [number for (number,) in cursor]
+
+
+def count_workers() -> int:
+    """On all machines, and without those that are kept for reruns."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND application_name = %s",
+            (WORKER,),
+        )
+        return int(cursor.fetchone()[0])

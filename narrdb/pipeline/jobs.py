@@ -6,53 +6,50 @@ from collections.abc import Callable
 from typing import Any
 
 from django.apps import apps
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from django_q.tasks import async_task
 
-from analysis.errors import UserError
 from annotations.models import Job
 from annotations.models.jobs import UNFINISHED
-from narrdb.pipeline.claims import claim, waiting_tasks
-from narrdb.pipeline.runner import MAX_ATTEMPTS, described, throttled
+from narrdb.database.outages import is_outage
+from narrdb.pipeline import tasks
+from narrdb.pipeline.claims import claim, claimed
+from narrdb.pipeline.runner import MAX_ATTEMPTS, Stopped, cut_short, described, throttled
 from narrdb.pipeline.stage import Progress
 
 logger = logging.getLogger(__name__)
 
 # Each takes the job and a `Progress`, computes, and gives back a function that stores the result.
 _WORK = {"study": "narrdb.studies.running.compute", "axisbuild": "narrdb.axes.building.compute"}
-_TASK = f"{__name__}.run"
 
 Store = Callable[[], None]
 
 
 def queue_job(job: Job) -> None:
-    async_task(_TASK, job._meta.model_name, job.pk, task_name=str(job)[:100])
+    tasks.put(str(job._meta.model_name), job.pk, tasks.Lane.SOON)
 
 
 def run(kind: str, number: int, watcher: Progress | None = None) -> bool:
     """The task. False if another process has the job. Delivering it twice does no harm."""
     unfinished = _model(kind).objects.filter(pk=number, status__in=UNFINISHED)
-    with claim(number, kind) as claimed:
-        if claimed and (job := unfinished.first()):
+    with claim(number, kind) as is_mine:
+        if is_mine and (job := unfinished.first()):
+            tasks.drop(kind, number)
             if job.attempts >= MAX_ATTEMPTS:
-                stops = f"Its worker was stopped {job.attempts} times, perhaps short of memory."
-                unfinished.update(status=Job.Status.FAILED, error=stops)
+                unfinished.update(status=Job.Status.FAILED, error=cut_short(job.attempts))
             else:
                 unfinished.update(status=Job.Status.RUNNING, progress=0, attempts=job.attempts + 1)
                 _attempt(import_string(_WORK[kind]), job, unfinished, watcher)
-    return claimed
+    return is_mine
 
 
 def recover_jobs() -> None:
-    """Queue again the unfinished jobs that no process has and no task is about to reach."""
-    expected = waiting_tasks(_TASK)
+    """Queue again the unfinished jobs that no process has and no task waits for."""
     for kind in _WORK:
-        for job in _model(kind).objects.filter(status__in=UNFINISHED).order_by("pk"):
-            with claim(job.pk, kind) as abandoned:
-                pass
-            if abandoned and (kind, job.pk) not in expected:
+        without_task = _model(kind).objects.filter(~tasks.has_task(kind), status__in=UNFINISHED)
+        for job in without_task.order_by("pk"):
+            if job.pk not in claimed(kind):
                 queue_job(job)
 
 
@@ -73,6 +70,9 @@ def _attempt(
                 status=Job.Status.DONE, progress=1, finished=timezone.now(), seconds=seconds
             ):
                 store()
+    except Stopped:
+        row.update(status=Job.Status.QUEUED, attempts=job.attempts)
+        raise
     except KeyboardInterrupt:
         row.update(status=Job.Status.FAILED, error="It was interrupted.")
         raise
@@ -81,8 +81,7 @@ def _attempt(
         row.update(status=Job.Status.FAILED, error="It ran out of time.")
         raise
     except Exception as error:
-        if not isinstance(error, UserError):
-            if connection.connection is None or not connection.is_usable():
-                raise
-            logger.debug("%s failed.", job, exc_info=True)
+        if is_outage(error):
+            raise
+        logger.debug("%s failed.", job, exc_info=True)
         row.update(status=Job.Status.FAILED, error=described(error))

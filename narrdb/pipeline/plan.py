@@ -23,6 +23,12 @@ STAGES: tuple[Stage[Any], ...] = (
     NetworksStage(),
     StructureStage(),
 )
+UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
+
+
+def is_slow(stage: Stage[Any]) -> bool:
+    """Whether it takes minutes on a long book. The others take seconds."""
+    return isinstance(stage, EncodeStage)
 
 
 def mark_stale(book: Book) -> list[Stage[Any]]:

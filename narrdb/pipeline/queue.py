@@ -1,71 +1,69 @@
-"""Hand stale books to the django-q2 workers."""
+"""Hand stale books to the django-q2 workers, and again if their worker dies."""
 
+import logging
 from contextlib import suppress
 from typing import Any
 
-from django.db import connection, transaction
-from django_q.models import Schedule
-from django_q.tasks import async_task
-
 from analysis.errors import UserError
 from annotations.actions.changing import locked
-from annotations.models import Book
-from narrdb.pipeline.claims import claim, waiting_tasks
-from narrdb.pipeline.jobs import recover_jobs
-from narrdb.pipeline.plan import mark_stale, set_status
-from narrdb.pipeline.runner import bring_up_to_date
+from annotations.models import Book, StageRun
+from narrdb.database.outages import DATABASE_ERRORS, explained
+from narrdb.pipeline import jobs, tasks
+from narrdb.pipeline.claims import BOOK, claimed
+from narrdb.pipeline.plan import UNFINISHED, is_slow, mark_stale, set_status
+from narrdb.pipeline.runner import take_turn
+from narrdb.pipeline.tasks import Lane
 
-_TASK = f"{__name__}.analyse"
-_UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
+logger = logging.getLogger(__name__)
 
 
-def queue_stale_work(book: Book, **signal: Any) -> None:
+def queue_stale_work(book: Book, in_bulk: bool = False, **signal: Any) -> None:
     """Queue one task if anything is stale. The caller holds the book's lock.
 
     The queue is a table, so the task is committed with the change or not at all.
     """
     # Whoever has the book, or is about to get it, looks again at what is stale.
-    if book.status == Book.Status.RUNNING or (
-        book.status == Book.Status.QUEUED and book.task_waiting
-    ):
+    if book.status == Book.Status.RUNNING:
         return
-    if mark_stale(book) and not book.task_waiting:
-        book.task_waiting = True
-        book.save(update_fields=("task_waiting",))
-        async_task(_TASK, book.pk, task_name=f"analyse {book.slug}"[:100])
+    if book.status == Book.Status.QUEUED:
+        lane = tasks.lane_of(BOOK, book.pk)
+        if lane and (in_bulk or lane != Lane.BULK):
+            return
+    if stale := mark_stale(book):
+        lane = Lane.SOON if any(map(is_slow, stale)) else Lane.RERUN
+        tasks.put(BOOK, book.pk, Lane.BULK if in_bulk else lane)
 
 
-def analyse(book_id: int) -> None:
+def perform(kind: str, number: int, *, reruns_only: bool = False) -> None:
     """The task. Delivering it twice does no harm."""
-    Book.objects.filter(pk=book_id).update(task_waiting=False)
-    bring_up_to_date(book_id)
+    try:
+        if kind == BOOK:
+            analyse(number, reruns_only=reruns_only)
+        else:
+            jobs.run(kind, number)
+    except DATABASE_ERRORS as error:
+        logger.warning("%s The work on %s %s will start again.", explained(error), kind, number)
+
+
+def analyse(book_id: int, *, reruns_only: bool = False) -> None:
+    """Give the book a turn, and queue it again if that leaves anything stale."""
+    if take_turn(book_id, quick_only=reruns_only):
+        # Only now that the claim has ended can the next worker get the book.
+        for book in Book.objects.filter(pk=book_id, status=Book.Status.QUEUED):
+            with suppress(UserError), locked(book):
+                queue_stale_work(book)
 
 
 def recover() -> None:
-    """Queue again the unfinished books that no process has and no task is about to reach."""
-    recover_jobs()
-    expected = {book_id for (book_id,) in waiting_tasks(_TASK)}
-    for book in Book.objects.filter(status__in=_UNFINISHED).exclude(pk__in=expected).order_by("pk"):
-        with claim(book.pk) as abandoned:
-            pass
-        if abandoned:
-            with suppress(UserError), locked(book):
-                if book.status in _UNFINISHED:
-                    set_status(book, Book.Status.QUEUED)
-                    book.task_waiting = False
-                    queue_stale_work(book)
-
-
-def start_recovery() -> None:
-    """For a cluster that is starting: pick up interrupted work now, and every minute."""
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb schedule'), 0)")
-        Schedule.objects.get_or_create(
-            name="recover",
-            defaults={
-                "func": f"{__name__}.recover",
-                "schedule_type": Schedule.MINUTES,
-                "minutes": 1,
-            },
-        )
-    recover()
+    """Queue again the unfinished books and jobs that no process has and no task waits for."""
+    jobs.recover_jobs()
+    without_task = Book.objects.filter(~tasks.has_task(BOOK), status__in=UNFINISHED)
+    for book in without_task.exclude(pk__in=claimed(BOOK)).order_by("pk"):
+        with suppress(UserError), locked(book):
+            if book.status in UNFINISHED and book.pk not in claimed(BOOK):
+                was_in_hand = book.status == Book.Status.RUNNING
+                book.runs.filter(status=StageRun.Status.RUNNING).update(
+                    status=StageRun.Status.WAITING, progress=0
+                )
+                set_status(book, Book.Status.QUEUED)
+                queue_stale_work(book, in_bulk=not was_in_hand)

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 
 from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
-from narrdb.pipeline.claims import claim
-from narrdb.pipeline.plan import mark_stale, set_status
+from narrdb.database.outages import full_disk, is_outage
+from narrdb.pipeline import tasks
+from narrdb.pipeline.claims import BOOK, claim
+from narrdb.pipeline.plan import STAGES, is_slow, mark_stale, set_status
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
 
 logger = logging.getLogger(__name__)
@@ -25,31 +26,50 @@ _PROGRESS_SECONDS = 0.5  # as often as a person would look
 Watcher = Callable[[str, float], None]
 
 
+class Stopped(KeyboardInterrupt):
+    """The worker has been told to stop, which is no fault of the work in hand."""
+
+
 def bring_up_to_date(book_id: int, watcher: Watcher | None = None) -> bool:
     """Run what is stale. False if another process has the book, and will do so instead."""
-    while book := Book.objects.filter(pk=book_id).first():
-        with claim(book_id) as claimed:
-            if not claimed:
-                return False
+    while take_turn(book_id, watcher):
+        # The task for a change made just now may have met this claim, and left the work to it.
+        if not Book.objects.filter(pk=book_id, status=Book.Status.QUEUED).exists():
+            return True
+    return False
+
+
+def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool = False) -> bool:
+    """Run each stale stage at most once, so that no book keeps a worker from the others.
+
+    A book that needs more is left queued, without a task. False if another process has it.
+    """
+    with claim(book_id) as claimed:
+        if claimed and (book := Book.objects.filter(pk=book_id).first()):
+            barred = set(filter(is_slow, STAGES)) if quick_only else set()
             try:
-                while started := _start_next(book):
+                while started := _start_next(book, barred):
+                    barred.add(started[0])
                     _run(book, *started, watcher)
             except UserError:
                 if Book.objects.filter(pk=book_id).exists():
                     raise
-        # The task for a change made just now may have met this claim, and left the work to it.
-        if not Book.objects.filter(pk=book_id, status=Book.Status.QUEUED).exists():
-            break
-    return True
+    return claimed
 
 
-def _start_next(book: Book) -> tuple[Stage[Any], StageRun, dict[str, Any]] | None:
+def _start_next(
+    book: Book, barred: set[Stage[Any]]
+) -> tuple[Stage[Any], StageRun, dict[str, Any]] | None:
     with locked(book):
+        tasks.drop(BOOK, book.pk)
         while stale := mark_stale(book):
             stage = stale[0]
+            if stage in barred:
+                set_status(book, Book.Status.QUEUED)
+                break
             run = book.runs.get(stage=stage.name)
             if run.attempts >= MAX_ATTEMPTS:
-                _fail(run, f"Its worker was stopped {run.attempts} times, perhaps short of memory.")
+                _fail(run, cut_short(run.attempts))
                 continue
             run.status, run.progress, run.error = StageRun.Status.RUNNING, 0, ""
             run.attempts += 1
@@ -93,7 +113,7 @@ def _run(
     except UserError as error:
         _fail(run, described(error))
     except Exception as error:
-        if connection.connection is None or not connection.is_usable():
+        if is_outage(error):
             # The claim went with the connection, and recovery will queue the book again.
             raise
         logger.debug("The stage %s of %s failed.", stage.name, book.slug, exc_info=True)
@@ -105,11 +125,18 @@ def described(error: Exception) -> str:
     reason = str(error).replace("\0", "").strip()
     if isinstance(error, UserError):
         return reason
-    return f"{type(error).__name__}: " + reason.partition("\n")[0]
+    return full_disk(error) or f"{type(error).__name__}: " + reason.partition("\n")[0]
 
 
-def throttled(save: Callable[[float], object], watcher: Progress | None) -> Progress:
-    """The watcher hears of every step, and the database of a few."""
+def cut_short(attempts: int) -> str:
+    return f"Its worker was stopped {attempts} times: it may lack memory, or lose the database."
+
+
+def throttled(save: Callable[[float], int], watcher: Progress | None) -> Progress:
+    """The watcher hears of every step, and the database of a few.
+
+    `save` counts the rows that it changed. If the row has been deleted, the work stops.
+    """
     last = time.monotonic()
 
     def report(share: float) -> None:
@@ -118,7 +145,8 @@ def throttled(save: Callable[[float], object], watcher: Progress | None) -> Prog
             watcher(share)
         if time.monotonic() - last > _PROGRESS_SECONDS:
             last = time.monotonic()
-            save(share)
+            if not save(share):
+                raise OutdatedError
 
     report(0)
     return report
@@ -128,6 +156,6 @@ def _fail(run: StageRun, error: str) -> None:
     _update(run, status=StageRun.Status.FAILED, error=error)
 
 
-def _update(run: StageRun, **values: Any) -> None:
+def _update(run: StageRun, **values: Any) -> int:
     """Unlike `save`, this does nothing if the book has been deleted."""
-    StageRun.objects.filter(pk=run.pk).update(**values)
+    return StageRun.objects.filter(pk=run.pk).update(**values)

@@ -5,38 +5,26 @@ It is apart from the web server because django-q2 forks, which is unsafe in a pr
 
 import multiprocessing
 import os
-import select
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from multiprocessing.connection import wait
 
 import django
-from django.conf import settings
-from django.db import Error, connection
 
 from narrdb.management.failures import plain_failures
 
-# How other commands recognise live workers in pg_stat_activity.
-APPLICATION_NAME = "narrdb worker"
-_HEARTBEAT_SECONDS = 1
-
 
 def main(workers: int) -> None:
-    multiprocessing.set_start_method("fork")
-    settings.Q_CLUSTER["workers"] = workers
-    if workers:
-        settings.DATABASES["default"]["OPTIONS"]["application_name"] = APPLICATION_NAME
     django.setup()
+    from narrdb.serving.pool import Pool
 
     # A process of its own keeps torch and its threads out of this one, which forks.
-    fetching = multiprocessing.Process(target=_fetch_models)
-    fetching.start()
-    while fetching.is_alive():
-        _heartbeat()
+    _run(_fetch_models)
     if workers:
-        _run_cluster()
-    while not workers:
-        _heartbeat()
+        _run(lambda: Pool(workers))
+    else:
+        _run(signal.pause)
 
 
 def _fetch_models() -> None:
@@ -50,31 +38,14 @@ def _fetch_models() -> None:
         fetch_models()
 
 
-def _run_cluster() -> None:
-    from django_q.cluster import Cluster
-
-    from narrdb.pipeline.queue import start_recovery
-
-    start_recovery()
-    connection.close()
-    cluster = Cluster()
-    cluster.start()
-    while cluster.sentinel and cluster.sentinel.is_alive():
-        _heartbeat()
-
-
-def _heartbeat() -> None:
-    """Keep a connection open, and end the whole cluster if the command that owns it has died."""
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except Error:
-        with suppress(Error):
-            connection.close()
-    # The owner never writes to this pipe, so it turns readable only by being closed.
-    closed, _, _ = select.select([sys.stdin], [], [], _HEARTBEAT_SECONDS)
-    if closed:
-        os.killpg(0, signal.SIGKILL)
+def _run(work: Callable[[], object]) -> None:
+    """In a child. The whole cluster ends if the command that owns it dies meanwhile."""
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    while child.is_alive():
+        # The owner never writes to this pipe, so it turns readable only by being closed.
+        if sys.stdin.fileno() in wait([sys.stdin.fileno(), child.sentinel], timeout=1):
+            os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":

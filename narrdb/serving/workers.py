@@ -1,19 +1,28 @@
 """Starting and stopping a cluster of workers, from the command that owns it."""
 
+import logging
 import os
 import signal
 import subprocess
 import sys
+import time
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from analysis.errors import UserError
+from narrdb.database.outages import revive_server
 
 # Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
 MOST_WORKERS = 64
 _ROOT = Path(__file__).resolve().parents[2]
+_WATCH_SECONDS = 2
+_GRACE_SECONDS = 3
+
+logger = logging.getLogger(__name__)
 
 
 def worker_count(text: str) -> int:
@@ -49,13 +58,39 @@ def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
         try:
             yield cluster
         finally:
-            # django-q2's own stop waits for the book in hand. A stage stores its rows in one
-            # transaction and is queued again at the next start, so nothing is lost this way.
-            with suppress(ProcessLookupError):
-                os.killpg(cluster.pid, signal.SIGKILL)
+            _stop(cluster.pid)
 
 
 def watch(cluster: subprocess.Popen[bytes]) -> None:
-    """Wait for ever, unless the cluster dies."""
-    cluster.wait()
+    """Keep the embedded database running for ever, unless the cluster dies."""
+    said = ""
+    while cluster.poll() is None:
+        try:
+            revive_server()
+            said = ""
+        except (UserError, OSError) as error:
+            if said != str(error):
+                logger.warning(said := str(error))
+        time.sleep(_WATCH_SECONDS)
     raise UserError("The workers stopped unexpectedly: see the messages above.")
+
+
+def _stop(group: int) -> None:
+    """django-q2's own stop would wait for the book in hand.
+
+    A stage stores its rows in one transaction and is queued again at the next start, so nothing
+    is lost this way. The workers get a moment to note that it was not their book that killed them.
+    """
+    deadline = time.monotonic() + _GRACE_SECONDS
+    try:
+        with suppress(psutil.Error, ProcessLookupError):
+            members = psutil.Process(group).children(recursive=True)
+            os.killpg(group, signal.SIGTERM)
+            for member in members:
+                with suppress(psutil.Error):
+                    while member.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                        time.sleep(0.02)
+    finally:
+        # macOS refuses to signal a group of zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)

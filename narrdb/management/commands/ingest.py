@@ -106,7 +106,7 @@ class Command(NarrdbCommand):
         book = added.book
         if not added.is_new:
             self._note(f"This text is already stored, as {book.slug}.")
-            retry(book)
+            retry(book, in_bulk=True)
         for notice in book.notices:
             self._note(f"{book.slug}: {notice}")
         self.stdout.write(book.slug)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -19,7 +20,9 @@ class Command(NarrdbCommand):
     def handle(self, *, slugs: list[str], **options: Any) -> None:
         books = [find_book(slug) for slug in slugs] or list(Book.objects.order_by("pk"))
         for book in books:
-            retry(book)
+            # It may be deleted meanwhile.
+            with suppress(UserError):
+                retry(book, in_bulk=not slugs)
         stale = [book for book in books if book.status != Book.Status.READY]
         if not stale:
             self.stderr.write("Everything is up to date.")

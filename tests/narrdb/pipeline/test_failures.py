@@ -77,7 +77,7 @@ def test_a_timeout_is_recorded(add_text, monkeypatch):
 def test_a_result_for_an_old_body_is_not_stored(add_text, curator, monkeypatch):
     book = add_text(TEXT)
     meanwhile(monkeypatch, lambda: move_body(book, Span(15, len(TEXT)), user=curator))
-    analyse(book.pk)
+    bring_up_to_date(book.pk)
     assert (book.chunks.get().start_char, book.runs.get(stage="encode").results) == (15, 1)
 
 
@@ -91,16 +91,18 @@ def test_a_book_deleted_while_running(add_text, monkeypatch):
 def test_recovery_queues_only_abandoned_books(add_text):
     waiting, abandoned = add_text("One."), add_text("Two.")
     OrmQ.objects.latest("pk").delete()
-    Book.objects.filter(pk=abandoned.pk).update(status="running", task_waiting=False)
+    Book.objects.filter(pk=abandoned.pk).update(status="running")
     recover()
-    assert [task.args()[0] for task in OrmQ.objects.order_by("pk")] == [waiting.pk, abandoned.pk]
+    assert [task.payload for task in OrmQ.objects.order_by("pk")] == [
+        f"book {book.pk}" for book in (waiting, abandoned)
+    ]
 
 
 def test_a_book_that_another_process_has_is_left_to_it(add_text):
     book = add_text(TEXT)
     OrmQ.objects.all().delete()
     with psycopg.connect(**connection.get_connection_params()) as other:
-        other.execute("SELECT pg_advisory_lock(hashtext('narrdb analyse book'), %s)", [book.pk])
+        other.execute("SELECT pg_advisory_lock(hashtext('narrdb book'), %s)", [book.pk])
         assert not bring_up_to_date(book.pk)
         recover()
     assert not book.chunks.exists()

@@ -84,6 +84,8 @@ def test_a_label_saved_during_a_run_gets_another(book, annotator, monkeypatch):
     label_speaker(book, first.span, "The Tide", user=annotator)
     monkeypatch.setattr(SpeakersStage, "compute", interrupted)
     analyse(book.pk)
+    assert OrmQ.objects.get().key == "rerun"
+    analyse(book.pk)
     assert results(book)["speakers"] == 3
     assert [turn.speaker.name for turn in book.turns.all()[:2]] == ["The Tide", "Latecomer"]
 

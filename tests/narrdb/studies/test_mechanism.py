@@ -11,7 +11,7 @@ from analysis.errors import UserError
 from annotations.actions.collections import shelve
 from annotations.models import Book, Study
 from narrdb.pipeline import jobs
-from narrdb.pipeline.claims import waiting_tasks
+from narrdb.pipeline.tasks import lane_of
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES
 from narrdb.studies.scope import changes
@@ -102,7 +102,7 @@ def test_a_task_delivered_twice_runs_once(corpus):
 def test_a_dead_workers_study_is_queued_again_but_not_for_ever(corpus):
     study = Study.objects.create(kind="arcs", status="running", attempts=3)
     jobs.recover_jobs()
-    assert ("study", study.pk) in waiting_tasks("narrdb.pipeline.jobs.run")
+    assert lane_of("study", study.pk) == "soon"
     jobs.run("study", study.pk)
     study.refresh_from_db()
     assert (study.status, "stopped 3 times" in study.error) == ("failed", True)
