@@ -122,21 +122,18 @@ Q_CLUSTER = {
     "name": "narrdb",
     "label": "Background tasks",
     "orm": "default",
+    "broker_class": "narrdb.pipeline.tasks.Broker",
     "workers": 1,
     # A correction should start its rerun at once.
     "poll": 0.2,
-    # A task's lease starts when it is fetched, so fetch as few ahead as possible.
-    "queue_limit": 1,
     "timeout": _TASK_SECONDS,
-    # A fetched task may wait for two others before its own run, and must not be delivered twice.
-    "retry": 4 * _TASK_SECONDS,
-    # Stages record their own failures, and running one again unchanged would only fail again.
-    "ack_failures": True,
-    "scheduler": True,
-    "catch_up": False,
-    "save_limit": 50,
-    # A new worker has to load the models again.
-    "recycle": 100_000,
+    # The broker leases nothing, but django-q2 warns unless this is the longer of the two.
+    "retry": 2 * _TASK_SECONDS,
+    "scheduler": False,
+    # Stages and jobs record their own results.
+    "save_limit": -1,
+    # A new worker gives back whatever memory the libraries have kept, but must load the models.
+    "recycle": 500,
     "log_level": "WARNING",
 }
 
