@@ -16,6 +16,7 @@ from narrdb.management.failures import plain_failures
 
 
 def main(workers: int) -> None:
+    multiprocessing.set_start_method("fork")
     django.setup()
     from narrdb.serving.pool import Pool
 
@@ -40,7 +41,7 @@ def _fetch_models() -> None:
 
 def _run(work: Callable[[], object]) -> None:
     """In a child. The whole cluster ends if the command that owns it dies meanwhile."""
-    child = multiprocessing.get_context("fork").Process(target=work)
+    child = multiprocessing.Process(target=work)
     child.start()
     while child.is_alive():
         # The owner never writes to this pipe, so it turns readable only by being closed.

@@ -37,18 +37,23 @@ def threads_each(workers: int) -> int:
     return max(1, (cores or 1) // max(1, workers))
 
 
+def own_environment() -> dict[str, str]:
+    """`python manage.py` runs its own checkout, whichever narrdb is installed; so must a child."""
+    environment = os.environ.copy()
+    if (_ROOT / "manage.py").exists():
+        paths = [str(_ROOT), environment.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    return environment
+
+
 @contextmanager
 def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
     """A cluster in a process group of its own, which ends with the block or with this process."""
-    environment = os.environ.copy()
+    environment = own_environment()
     if not environment.get("NARRDB_THREADS"):
         environment["NARRDB_THREADS"] = str(threads_each(count))
     # Without this, macOS kills a forked worker as soon as it looks up the system's proxies.
     environment["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"
-    # `python manage.py` runs its own checkout, whichever narrdb is installed; so must the workers.
-    if (_ROOT / "manage.py").exists():
-        paths = [str(_ROOT), environment.get("PYTHONPATH")]
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "narrdb.serving.cluster", str(count)],
         env=environment,
@@ -58,7 +63,7 @@ def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
         try:
             yield cluster
         finally:
-            _stop(cluster.pid)
+            stop_cluster(cluster.pid)
 
 
 def watch(cluster: subprocess.Popen[bytes]) -> None:
@@ -75,7 +80,7 @@ def watch(cluster: subprocess.Popen[bytes]) -> None:
     raise UserError("The workers stopped unexpectedly: see the messages above.")
 
 
-def _stop(group: int) -> None:
+def stop_cluster(group: int) -> None:
     """django-q2's own stop would wait for the book in hand.
 
     A stage stores its rows in one transaction and is queued again at the next start, so nothing

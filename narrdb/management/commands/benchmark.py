@@ -6,7 +6,15 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from narrdb.benchmarks import embedding, languages, search, studies, whole_analysis, workbench
+from narrdb.benchmarks import (
+    embedding,
+    languages,
+    search,
+    studies,
+    whole_analysis,
+    workbench,
+    workers,
+)
 from narrdb.management.base import NarrdbCommand
 
 Argument = dict[str, Any]  # as `add_argument` takes it
@@ -54,6 +62,11 @@ KINDS = {
             "book": _file("a book that is not stored, to take the queries from"),
             "--chunks": {"type": int, "default": search.CHUNKS, "help": "default: a million"},
         },
+    ),
+    "workers": Kind(
+        "a batch on two clusters with a core each, against one such cluster",
+        workers.measure,
+        {"books": _file("books, or folders of them") | {"nargs": "+"}},
     ),
     "studies": Kind(
         "a grouped study of thousands of made-up books, against analysing some real ones",
