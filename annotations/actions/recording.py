@@ -7,14 +7,17 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import changing, require
+from annotations.compiled import compiled
 from annotations.labelling.in_force import put_in_force
 from annotations.labelling.names import find_or_add_character
 from annotations.models import Assignment, Book, Edit, Entity, Label, Source
 from annotations.models.labels import LabelQuerySet
+from annotations.nearby import present_entities
 
 
 class AlreadySavedError(UserError):
@@ -27,8 +30,7 @@ class AlreadySavedError(UserError):
 
 def open_assignments(book: Book, user: User) -> list[Assignment]:
     """The blind ones first, as they decide where two overlap."""
-    assignments = book.assignments.filter(annotators=user, closed__isnull=True)
-    return list(assignments.order_by("-is_blind", "pk"))
+    return _open_assignments(book.pk, user.pk)
 
 
 def covering(assignments: list[Assignment], span: Span | None) -> Assignment | None:
@@ -66,10 +68,10 @@ class Recorder:
         """The character as they are now, following merges. A new name adds one."""
         if isinstance(meant, str):
             return find_or_add_character(self.book, meant)
-        found = Entity.objects.filter(book=self.book, pk=meant.pk).first()
+        found = present_entities(self.book, [meant.pk]).get(meant.pk)
         if found is None:
             raise UserError(f"{meant} is not in the cast of {self.book}; choose again.")
-        return found.merged_into or found
+        return found
 
     def on_span(self, kind: str, span: Span, **fields: Any) -> Label:
         """It supersedes this person's last label of the kind on just that span."""
@@ -108,10 +110,13 @@ class Recorder:
         fields: dict[str, Any],
     ) -> Label:
         assignment = assignment if kind in Label.JUDGEMENTS else None
-        rivals = self.standing.filter(kind=kind, **about)
+        rivals = _rivals(self.book.pk, self.user.pk, kind, *about.values(), about=tuple(about))
         # A blind label must not take a public one out of force.
-        is_blind = assignment is not None and assignment.hides
-        earlier = (rivals.filter(assignment=assignment) if is_blind else rivals.public()).last()
+        if assignment and assignment.hides:
+            rivals = [label for label in rivals if label.assignment_id == assignment.pk]
+        else:
+            rivals = [label for label in rivals if not label.is_hidden]
+        earlier = rivals[-1] if rivals else None
         return self.add(kind, supersedes=earlier, assignment=assignment, **about, **fields)
 
 
@@ -122,10 +127,27 @@ def recording(
     """All the labels added inside are stored and in force afterwards, or none is."""
     require(user, "add_label")
     with changing(book):
-        if token and (saved := Edit.objects.filter(token=token).first()):
+        for saved in _with_token(token) if token else ():
             if (saved.user_id, saved.book_id) != (user.pk, book.pk):
                 raise UserError("That token has been used for another change; choose a new one.")
             raise AlreadySavedError(saved)
         recorder = Recorder(book, user, summary, token)
         yield recorder
         recorder.put_in_force()
+
+
+@compiled
+def _open_assignments(book: Any, user: Any) -> QuerySet[Assignment]:
+    assignments = Assignment.objects.filter(book=book, annotators=user, closed__isnull=True)
+    return assignments.order_by("-is_blind", "pk")
+
+
+@compiled
+def _rivals(book: Any, user: Any, kind: Any, *values: Any, about: tuple[str, ...]) -> LabelQuerySet:
+    own = Label.objects.standing().filter(book=book, user=user, kind=kind)
+    return own.filter(**dict(zip(about, values, strict=True))).noting_blindness()
+
+
+@compiled
+def _with_token(token: Any) -> QuerySet[Edit]:
+    return Edit.objects.filter(token=token)

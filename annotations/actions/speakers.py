@@ -10,7 +10,8 @@ from analysis.errors import UserError
 from analysis.spans import Span, trim
 from annotations.actions.recording import Recorder, covering, recording
 from annotations.actions.spans import check_span, glimpse, record_speech
-from annotations.models import Answer, Book, Entity, Label, Turn
+from annotations.models import Answer, Book, Entity, Label, Quotation, Turn
+from annotations.nearby import quotations_of, turns_in
 
 Speaker = Entity | Answer | str
 
@@ -73,10 +74,9 @@ def record_speaker(
             f"Only people speak, and {character} is marked as: {character.get_type_display()}; "
             "choose somebody else, or change that in the cast."
         )
-    turn = turn_at(book, span)
+    turn, quotations = speech_at(book, span)
     if must_exist and turn is None:
         raise UserError("There is no quotation at that place any more; reload the page.")
-    quotations = list(turn.quotations.all()) if turn else []
     words = quotations[0].text if turn else book.text[span.start : span.end]
     recorder.describe(f"{glimpse(words)}: {answer.label if answer else character}")
     speech = [quotation.span for quotation in quotations] or _add_quotation(recorder, span)
@@ -93,14 +93,14 @@ def record_speaker(
     )
 
 
-def turn_at(book: Book, span: Span) -> Turn | None:
-    """The turn whose speech the span overlaps most."""
-    turns = Turn.objects.filter(book=book, start_char__lt=span.end, end_char__gt=span.start)
-    return max(
-        turns.prefetch_related("quotations"),
-        key=lambda turn: sum(span.overlap(one.span) for one in turn.quotations.all()),
-        default=None,
+def speech_at(book: Book, span: Span) -> tuple[Turn | None, list[Quotation]]:
+    """The turn whose speech the span overlaps most, and its quotations."""
+    turns = turns_in(book, span)
+    speech = quotations_of(turns)
+    turn = max(
+        turns, key=lambda turn: sum(span.overlap(one.span) for one in speech[turn.pk]), default=None
     )
+    return turn, speech[turn.pk] if turn else []
 
 
 def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:

@@ -7,6 +7,7 @@ from analysis.errors import UserError
 from annotations.labelling.names import clean_name, find_character
 from annotations.models import Book, Entity
 from annotations.models.team import IS_BLIND
+from annotations.nearby import present_entities
 
 
 def known_entities(book: Book, user: User) -> QuerySet[Entity]:
@@ -19,9 +20,9 @@ def known_character(book: Book, meant: int | str, user: User) -> Entity:
     """By id, name or alias, following merges."""
     if isinstance(meant, str):
         found = find_character(book, clean_name(meant))
+        found = found and (found.merged_into or found)
     else:
-        found = book.entities.filter(pk=meant).first()
-    found = found and (found.merged_into or found)
+        found = present_entities(book, [meant]).get(meant) if 0 < meant < 2**63 else None
     # A rerun may drop one of the model's own finds, who is no secret, while a page offers their id.
     was_found = found and isinstance(meant, int) and found.anchor_names
     if found and (found.is_listed or was_found or known_entities(book, user).contains(found)):

@@ -1,12 +1,17 @@
 """Derive the speakers in force."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
 
 from analysis.spans import Span, overlapping
+from annotations.compiled import compiled, compiled_values
 from annotations.labelling.verdicts import Merges, Verdict, decide, follow
 from annotations.models import Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
+from annotations.nearby import turns_in
 from annotations.rows import Changes
 
 
@@ -29,13 +34,13 @@ def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[La
 
 
 def by_turn_in_run(
-    book: Book, labels: LabelQuerySet, spans: Sequence[Span]
+    book: Book, labels_in: Callable[[Span], list[Label]], spans: Sequence[Span]
 ) -> dict[int, list[Label]]:
     """The same for some consecutive turns, less the labels that an earlier turn holds."""
     if not spans:
         return {}
     start = spans[0].start
-    near = list(labels.overlapping(Span(start, spans[-1].end)))
+    near = labels_in(Span(start, spans[-1].end))
     earlier: list[Span] = []
     if (reach := min((label.span.start for label in near), default=start)) < start:
         rows = book.turns.filter(end_char__gt=reach, end_char__lte=start)
@@ -46,19 +51,14 @@ def by_turn_in_run(
 
 def speaker_verdicts(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Verdict]:
     """The verdict on each labelled one of these consecutive turns, by its index."""
-    labels = Label.objects.counted().filter(book=book, kind=Label.Kind.SPEAKER)
-    found = by_turn_in_run(book, labels, spans)
+    found = by_turn_in_run(book, lambda span: _counted_in(book.pk, *span), spans)
     return {index: decide(votes, merges) for index, votes in found.items()}
 
 
 def apply_speakers(book: Book, within: Span | None = None) -> None:
     """Bring the speakers in force up to date, in the whole book or in one part of it."""
-    rows = Turn.objects.filter(book=book).defer("runners_up")
-    if within:
-        rows = rows.filter(start_char__lt=within.end, end_char__gt=within.start)
-    turns = list(rows)
-    unusual = book.entities.exclude(type=Entity.Type.PER, merged_into__isnull=True)
-    entities = list(unusual.values_list("pk", "merged_into", "type"))
+    turns = turns_in(book, within) if within else list(book.turns.defer("runners_up"))
+    entities = _merged_or_things(book.pk)
     merges = {pk: into for pk, into, _ in entities if into}
     things = {pk for pk, _, kind in entities if kind != Entity.Type.PER}
     verdicts = speaker_verdicts(book, [turn.span for turn in turns], merges)
@@ -84,3 +84,15 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
             is_labelled=index in verdicts,
         )
     changes.save()
+
+
+@compiled
+def _counted_in(book: Any, start: Any, end: Any) -> LabelQuerySet:
+    labels = Label.objects.counted().filter(book=book, kind=Label.Kind.SPEAKER)
+    return labels.overlapping(Span(start, end))
+
+
+@compiled_values
+def _merged_or_things(book: Any) -> QuerySet[Entity, Any]:
+    unusual = Entity.objects.filter(book=book).exclude(type=Entity.Type.PER, merged_into=None)
+    return unusual.values_list("pk", "merged_into", "type")

@@ -58,6 +58,10 @@ class LabelQuerySet(MaybeBlindQuerySet["Label"]):
         """Those that decide the values in force."""
         return self.public().standing()
 
+    def noting_blindness(self) -> Self:
+        """Each with `is_hidden`, which is true until its blind assignment is closed."""
+        return self.annotate(is_hidden=models.Case(models.When(IS_BLIND, then=True), default=False))
+
     def overlapping(self, span: Span) -> Self:
         return self.filter(start_char__lt=span.end, end_char__gt=span.start)
 
@@ -122,6 +126,7 @@ class Label(models.Model):
     )
 
     objects = LabelQuerySet.as_manager()
+    is_hidden: bool  # only after `noting_blindness`
 
     class Meta:
         ordering = ("-id",)

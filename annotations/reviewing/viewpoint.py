@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import User
 
 from analysis.spans import Span
 from annotations.actions.recording import open_assignments
+from annotations.compiled import compiled
 from annotations.models import Assignment, Book, Label
 from annotations.models.labels import LabelQuerySet
 
@@ -25,8 +27,18 @@ class Viewpoint:
         return any(one.span.overlap(span) for one in self.blind)
 
     def own(self, kind: str) -> LabelQuerySet:
-        return Label.objects.standing().filter(book=self.book, user=self.user, kind=kind)
+        return own_labels(self.book, self.user, kind)
 
-    @cached_property
-    def own_speakers(self) -> LabelQuerySet:
-        return self.own(Label.Kind.SPEAKER)
+    def own_speakers_in(self, span: Span) -> list[Label]:
+        """Each says whether it `is_hidden`."""
+        return _own_speakers_in(self.book.pk, self.user.pk, *span)
+
+
+def own_labels(book: Any, user: Any, kind: str) -> LabelQuerySet:
+    return Label.objects.standing().filter(book=book, user=user, kind=kind)
+
+
+@compiled
+def _own_speakers_in(book: Any, user: Any, start: Any, end: Any) -> LabelQuerySet:
+    own = own_labels(book, user, Label.Kind.SPEAKER)
+    return own.overlapping(Span(start, end)).noting_blindness()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotations.labelling.speakers import by_turn_in_run
 from annotations.models import Answer, Entity, Source, Turn
+from annotations.nearby import present_entities
 from annotations.reviewing.viewpoint import Viewpoint
 
 # As many as can be taken in at a glance. The other number keys are for those whom a rerun brings.
@@ -32,17 +33,14 @@ class Voices:
 
     def __init__(self, viewpoint: Viewpoint, turns: Sequence[Turn]) -> None:
         self._viewpoint, self._turns = viewpoint, turns
-        book, own = viewpoint.book, viewpoint.own_speakers.select_related("assignment")
-        found = by_turn_in_run(book, own, [turn.span for turn in turns])
+        book = viewpoint.book
+        found = by_turn_in_run(book, viewpoint.own_speakers_in, [turn.span for turn in turns])
         self._own = {turns[index]: labels[-1] for index, labels in found.items()}
         named = {label.value_entity_id for label in self._own.values()}
         for turn in turns:
             named |= {turn.speaker_id, turn.script_speaker_id, turn.model_speaker_id}
             named |= dict(turn.runners_up).keys()
-        entities = book.entities.filter(pk__in=[pk for pk in named if pk]).select_related(
-            "merged_into"
-        )
-        self._entities = {entity.pk: entity.merged_into or entity for entity in entities}
+        self._entities = present_entities(book, [pk for pk in named if pk])
 
     def of(self, turn: Turn) -> Voice:
         """For the one who labels: their own answer comes first."""
@@ -59,7 +57,7 @@ class Voices:
             return None
         character = self._entity(label.value_entity_id)
         answer = "" if character else label.value
-        return Voice("blind" if label.hidden_by else "yours", character, answer)
+        return Voice("blind" if label.is_hidden else "yours", character, answer)
 
     def _without_own(self, turn: Turn) -> Voice:
         if self._viewpoint.is_blind_at(turn.span):

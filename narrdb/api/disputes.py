@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import require
-from annotations.actions.speakers import turn_at
+from annotations.actions.speakers import speech_at
 from annotations.actions.team import LONGEST_COMMENT, adjudicate, discuss
 from annotations.admin.access import signed_in
 from annotations.finding import find_book
@@ -90,6 +90,6 @@ def _about(given: dict[str, Any], user: User) -> Turn | Entity:
         raise UserError("Give either start_char and end_char, or a character.")
     if not ends:
         return known_character(book, given["character"], user)
-    if turn := turn_at(book, Span(*ends)):
+    if turn := speech_at(book, Span(*ends))[0]:
         return turn
     raise UserError(f"There is no quotation from {ends[0]} to {ends[1]}.")

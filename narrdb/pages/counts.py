@@ -1,6 +1,8 @@
 """Count related rows inside the query that lists their owners."""
 
-from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from annotations.compiled import counted
 
 
 def count_of(rows: QuerySet, owner: str) -> Subquery:
@@ -8,5 +10,4 @@ def count_of(rows: QuerySet, owner: str) -> Subquery:
 
     Several `Count`s in one query would multiply each other's joins.
     """
-    owned = rows.filter(**{owner: OuterRef("pk")}).order_by()
-    return Subquery(owned.values(count=Func("pk", function="COUNT", output_field=IntegerField())))
+    return Subquery(counted(rows.filter(**{owner: OuterRef("pk")})))

@@ -9,14 +9,15 @@ from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions.changing import require
 from annotations.actions.spans import check_span, glimpse
-from annotations.actions.speakers import turn_at
+from annotations.actions.speakers import speech_at
 from annotations.admin.access import signed_in
 from annotations.labelling.known import known_entities
 from annotations.models import Answer, Book, Entity
+from annotations.nearby import turns_in
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voices
 from annotations.spelling import alphabetical
-from narrdb.pages.reader.voices import references_in, turns_in
+from narrdb.pages.reader.voices import references_in
 from narrdb.pages.rendering import whole_number
 
 _CANDIDATES = 6  # as many as can be taken in at a glance
@@ -28,8 +29,7 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
     span = span_in(book, request.GET)
-    turn = turn_at(book, span)
-    quotations = list(turn.quotations.all()) if turn else []
+    turn, quotations = speech_at(book, span)
     clicked = next((one for one in quotations if span.overlap(one.span)), None)
     if turn is None or clicked is None:
         raise UserError("There is no quotation at that place; reload the page.")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models.functions import Coalesce
 
 from analysis.spans import Span
-from annotations.models import Book, Entity, Label, Source, Turn
+from annotations.models import Entity, Label, Source, Turn
+from annotations.nearby import turns_in
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voice, Voices
 
@@ -36,10 +37,6 @@ class Reference:
     def description(self) -> str:
         standing = {"model": "guess", "blind": "your blind label"}.get(self.source, "confirmed")
         return " · ".join(filter(None, (self.name, _TYPES[self.type], standing)))
-
-
-def turns_in(book: Book, span: Span) -> list[Turn]:
-    return list(book.turns.filter(start_char__lt=span.end, end_char__gt=span.start))
 
 
 def spoken_in(viewpoint: Viewpoint, span: Span) -> list[Spoken]:

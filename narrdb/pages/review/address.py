@@ -1,11 +1,15 @@
 """The queue that an address asks for."""
 
+from typing import Any
+
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from analysis.errors import UserError
 from annotations.actions.changing import require
 from annotations.admin.access import signed_in
+from annotations.compiled import compiled
 from annotations.labelling.known import known_character
 from annotations.models import Book
 from annotations.reviewing.queues import Order, Queue
@@ -15,7 +19,9 @@ from narrdb.pages.rendering import whole_number
 def queue_of(request: HttpRequest, slug: str) -> Queue:
     user = signed_in(request)
     require(user, "add_label")
-    book = get_object_or_404(Book, slug=slug)
+    if not (found := _with_slug(slug)):
+        raise Http404("There is no such book.")
+    book = found[0]
     query = request.GET
     order = query.get("queue") or (Order.CHARACTER if query.get("character") else Order.USEFUL)
     if order not in Order.values:
@@ -29,3 +35,8 @@ def queue_of(request: HttpRequest, slug: str) -> Queue:
     if query.get("assignment"):
         assignment = get_object_or_404(book.assignments, pk=whole_number(query.get("assignment")))
     return Queue(book, user, Order(order), character, assignment)
+
+
+@compiled
+def _with_slug(slug: Any) -> QuerySet[Book]:
+    return Book.objects.filter(slug=slug).order_by()

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet
 
 from analysis.spans import Span
-from annotations.models import Turn
+from annotations.compiled import compiled, compiled_values
+from annotations.models import Section, Turn
 from annotations.reviewing.queues import Queue
 from annotations.reviewing.voices import Voices
 from narrdb.pages.review.passage import Row, passage
@@ -18,9 +19,8 @@ _SAME_EXCHANGE = 600  # characters of narration, a paragraph, that an exchange g
 
 
 def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
-    positions = (turn.position - _NEARBY, turn.position + _NEARBY)
-    others = queue.book.turns.filter(position__range=positions).exclude(pk=turn.pk)
-    nearby = sorted([turn, *others], key=lambda one: one.start_char)
+    others = _between(queue.book.pk, turn.position - _NEARBY, turn.position + _NEARBY)
+    nearby = sorted({turn, *others}, key=lambda one: one.start_char)
     voices = Voices(queue, nearby)
     place = nearby.index(turn)
     shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
@@ -29,13 +29,11 @@ def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
         for one in _unbroken(shown, turn, _SAME_EXCHANGE)
         if not queue.assignment or queue.assignment.span.overlap(one.span)
     ]
-    prefetch_related_objects(shown, "quotations")
     rows = passage(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
     chances = voices.chances(turn)
-    chapter = queue.book.sections.filter(start_char__lte=turn.start_char).last()
     return {
         "start": turn.start_char,
-        "chapter": chapter.title if chapter else "",
+        "chapter": next((title for (title,) in _chapter(queue.book.pk, turn.start_char)), ""),
         "rows": [_row(row, voices, exchange) for row in rows],
         "candidates": [
             {"speaker": one.pk, "name": one.name, "chance": chances.get(one)}
@@ -80,3 +78,14 @@ def _row(row: Row, voices: Voices, exchange: Sequence[Turn]) -> dict[str, Any]:
             "chance": voices.chances(turn).get(voice.character) if voice.character else None,
         },
     }
+
+
+@compiled
+def _between(book: Any, first: Any, last: Any) -> QuerySet[Turn]:
+    return Turn.objects.filter(book=book, position__gte=first, position__lte=last)
+
+
+@compiled_values
+def _chapter(book: Any, offset: Any) -> QuerySet[Section, Any]:
+    begun = Section.objects.filter(book=book, start_char__lte=offset)
+    return begun.order_by("-position").values_list("title")[:1]

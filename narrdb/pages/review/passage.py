@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from analysis.spans import Span, paragraphs
-from annotations.models import Book, BookText, Turn
+from annotations.models import Book, BookText, Quotation, Turn
+from annotations.nearby import quotations_of
 
 _REACH = 400  # characters before the first turn and after the last: enough to set the scene
 # Of a longer stretch only the ends are shown, where the tags and the forms of address are.
@@ -23,8 +24,8 @@ class Row:
 
 
 def passage(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> list[Row]:
-    """The turns are consecutive, with their quotations fetched. `whole` is never abridged."""
-    text = _text(book.pk, book.digest)
+    """The turns are consecutive. `whole` is never abridged."""
+    text, speech = _text(book.pk, book.digest), quotations_of(turns)
     start = max(within.start, turns[0].start_char - _REACH)
     end = min(within.end, turns[-1].end_char + _REACH)
     window = Span(min(start, turns[0].start_char), max(end, turns[-1].end_char))
@@ -47,7 +48,8 @@ def passage(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> 
         if narration.strip("…"):
             rows.append(Row(None, [(_abridged(narration), False)]))
         if turn:
-            rows.append(Row(turn, [(_abridged(lead), False), *_spoken(text, turn, turn == whole)]))
+            spoken = _spoken(text, speech[turn.pk], turn == whole)
+            rows.append(Row(turn, [(_abridged(lead), False), *spoken]))
     return rows
 
 
@@ -57,8 +59,8 @@ def _divided(gap: str) -> list[str]:
     return [gap[:cut], gap[cut:]]
 
 
-def _spoken(text: str, turn: Turn, is_whole: bool) -> list[tuple[str, bool]]:
-    edges = [edge for quotation in turn.quotations.all() for edge in quotation.span]
+def _spoken(text: str, quotations: list[Quotation], is_whole: bool) -> list[tuple[str, bool]]:
+    edges = [edge for quotation in quotations for edge in quotation.span]
     parts = [text[start:end] for start, end in pairwise(edges)]
     return [(part if is_whole else _abridged(part), n % 2 == 0) for n, part in enumerate(parts)]
 

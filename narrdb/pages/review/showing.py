@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 
 from annotations.actions.recording import open_assignments
+from annotations.compiled import compiled_values, counted
 from annotations.labelling.known import known_entities
-from annotations.models import Book, Entity
+from annotations.models import Book, Entity, Label, StageRun, Turn
 from annotations.reviewing.estimate import SMALLEST_SAMPLE, sampled_labels
 from annotations.reviewing.queues import Order, Queue
 from narrdb.pages.rendering import render_page, whole_number
@@ -69,19 +70,32 @@ def _people(queue: Queue) -> list[Entity]:
     return list(people.alias(spoken=Count("turns")).order_by("-spoken", "name"))
 
 
-def _results(book: Book) -> int:
-    return book.runs.filter(stage=SpeakersStage.name).values_list("results", flat=True).first() or 0
-
-
 def _progress(queue: Queue, without: list[int], *, since: int) -> dict[str, Any]:
     book = queue.book
     results = _results(book)
-    revised = book.turns.filter(revised__gt=since, is_labelled=False)
-    drawn = sampled_labels(book).order_by().values("start_char") if queue.is_sample else None
     return {
         "status": book.status,
         "results": results,
-        "left": queue.waiting(without).count(),
-        "changed": revised.count() if results > since else 0,
-        "sampled": None if drawn is None else drawn.distinct().count(),
+        "left": queue.left(without),
+        "changed": _revised(book.pk, since)[0][0] if results > since else 0,
+        "sampled": _drawn(book.pk)[0][0] if queue.is_sample else None,
     }
+
+
+def _results(book: Book) -> int:
+    return next((results for (results,) in _speakers_results(book.pk)), 0)
+
+
+@compiled_values
+def _speakers_results(book: Any) -> QuerySet[StageRun, Any]:
+    return StageRun.objects.filter(book=book, stage=SpeakersStage.name).values_list("results")
+
+
+@compiled_values
+def _revised(book: Any, since: Any) -> QuerySet[Turn, Any]:
+    return counted(Turn.objects.filter(book=book, revised__gt=since, is_labelled=False))
+
+
+@compiled_values
+def _drawn(book: Any) -> QuerySet[Label, Any]:
+    return counted(sampled_labels(book), distinct="start_char")

@@ -1,0 +1,55 @@
+"""The few rows of a book that one label, or one screen of turns, is about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from analysis.spans import Span
+from annotations.compiled import compiled, each
+from annotations.models import Book, Entity, Quotation, Turn
+
+
+def turns_in(book: Book, span: Span) -> list[Turn]:
+    """Those that share text with the span, in reading order."""
+    return _turns_in(book.pk, *span)
+
+
+def quotations_of(turns: Iterable[Turn]) -> dict[int, list[Quotation]]:
+    """By the turn's id, in reading order."""
+    found = defaultdict(list)
+    for quotation in _quotations([turn.pk for turn in turns]):
+        found[quotation.turn_id].append(quotation)
+    return found
+
+
+def present_entities(book: Book, ids: Sequence[int]) -> dict[int, Entity]:
+    """For each of the book's own ids among these, the entity, or the one it is merged into."""
+    found = {entity.pk: entity for entity in _entities(book.pk, ids)}
+    for entity in found.values():
+        entity.book = book
+    heirs = [entity.merged_into_id for entity in found.values() if entity.merged_into_id]
+    merged = present_entities(book, heirs) if heirs else {}
+    return {pk: merged.get(entity.merged_into_id or 0, entity) for pk, entity in found.items()}
+
+
+@compiled
+def _turns_in(book: Any, start: Any, end: Any) -> QuerySet[Turn]:
+    turns = Turn.objects.filter(book=book)
+    # Turns never overlap, so the index need not be read from the book's first.
+    before = turns.filter(start_char__lte=start).order_by("-start_char").values("start_char")
+    first = Coalesce(Subquery(before[:1]), 0, output_field=Turn._meta.get_field("start_char"))
+    found = turns.filter(start_char__gte=first, start_char__lt=end, end_char__gt=start)
+    return found.order_by("start_char")
+
+
+@compiled
+def _quotations(turns: Any) -> QuerySet[Quotation]:
+    return Quotation.objects.filter(turn__in=each(turns)).order_by("start_char")
+
+
+@compiled
+def _entities(book: Any, ids: Any) -> QuerySet[Entity]:
+    return Entity.objects.filter(book=book, pk__in=each(ids))
