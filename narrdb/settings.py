@@ -97,6 +97,7 @@ WHITENOISE_USE_FINDERS = True
 DATABASES = {"default": database_settings(NARRDB_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+AUTHENTICATION_BACKENDS = ["annotations.permissions.Backend"]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 # Also the life of the login link that `serve` prints, which may linger in a log.
