@@ -1,6 +1,7 @@
 """Everything that needs the encoder's token states, done as they stream past."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from analysis.models import Models
 from analysis.quotations.turns import Turn
 from analysis.spans import Span
 from analysis.speakers.layout import lay_out
-from analysis.syntax.parsing import parse
+from analysis.syntax.parsing import parse_parts
 from analysis.syntax.words import Words
 
 
@@ -28,37 +29,47 @@ def read_evidence(
     turns: Sequence[Turn],
     chunks: Iterable[EncodedChunk],
     models: Models,
-    progress: Callable[[float], None] | None = None,
     language: Language = DEFAULT,
 ) -> Evidence:
-    """`progress` hears how much is parsed. Only then is `chunks` consumed, to its end."""
-    words = parse(text, body, progress, language)
-    return gather_evidence(words, turns, word_blocks(words, chunks), models)
+    """The parser and the heads run on this thread, while the encoder reads ahead on others."""
+    blocks = word_blocks(parse_parts(text, body, language), chunks)
+    return gather_evidence(text, turns, blocks, models, language)
 
 
 def gather_evidence(
-    words: Words,
+    text: str,
     turns: Sequence[Turn],
     blocks: Iterable[Block],
     models: Models,
+    language: Language,
     given: Mentions | None = None,
 ) -> Evidence:
     """`given` stands in for the tagger's mentions, so that coreference can be scored alone."""
-    linker = Linker(models.coreference, words, turns)
-    speaking = speaking_phrases(words, lay_out(words, turns))
+    linker = Linker(models.coreference)
+    parts: list[Words] = []
+    found: list[Mentions] = []
+    events, moods = [np.zeros(0, dtype=np.int32)], [np.zeros((0, 3), dtype=np.float16)]
+    first = 0
+    for block in blocks:
+        tagged = tag(models.mentions, block)
+        found.append(tagged.mentions.moved(first))
+        events.append(tagged.events + first)
+        moods.append(rate(models.emotion, block).astype(np.float16))
+        linker.add(block)
+        # A copy, without the strings that the tagger has cached on it.
+        parts.append(replace(block.words))
+        first += len(block.words)
+    words = Words.joined(text, parts, language)
+    mentions = _amended(words, turns, Mentions.joined(found)) if given is None else given
+    links = linker.links(words, turns, mentions)
+    return Evidence(words, mentions, np.concatenate(events), links, np.concatenate(moods))
+
+
+def _amended(words: Words, turns: Sequence[Turn], found: Mentions) -> Mentions:
+    """The tagger's mentions, by the rules that need the whole book."""
     starts = [turn.span.start for turn in turns]
     cued = np.searchsorted(words.starts, [at for at in starts if words.text[at - 1].isspace()])
-    events = [np.zeros(0, dtype=np.int32)]
-    moods = np.zeros((len(words), 3), dtype=np.float16)
-    for block in blocks:
-        moods[block.words] = rate(models.emotion, words, block)
-        tagged = tag(models.mentions, words, block)
-        # A cue and the first word under it look like a full name.
-        spanned = np.searchsorted(cued, [tagged.mentions.firsts, tagged.mentions.lasts], "right")
-        mentions = tagged.mentions[spanned[0] == spanned[1]]
-        if given is None:
-            linker.add(block, with_speaking(with_things(words, mentions), speaking, block.words))
-        else:
-            linker.add(block, given[np.isin(given.firsts, block.words)])
-        events.append(tagged.events)
-    return Evidence(words, linker.mentions, np.concatenate(events), linker.links(), moods)
+    # A cue and the first word under it look like a full name.
+    spanned = np.searchsorted(cued, [found.firsts, found.lasts], "right")
+    found = with_things(words, found[spanned[0] == spanned[1]])
+    return with_speaking(found, speaking_phrases(words, lay_out(words, turns)))

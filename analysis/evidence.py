@@ -16,7 +16,7 @@ from analysis.syntax.words import Ints, Words
 Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
-VERSION = 3
+VERSION = 4
 
 
 @dataclass(frozen=True)

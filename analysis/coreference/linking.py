@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from analysis.coreference.links import Links
-from analysis.coreference.network import Ranker, key_states
+from analysis.coreference.network import Ranker, key_words
 from analysis.coreference.pairs import find_candidates, make_pairs
 from analysis.coreference.profiles import profile
 from analysis.encoder.word_states import Block
@@ -29,38 +29,30 @@ def load_ranker(weights: Weights) -> Ranker:
 
 
 class Linker:
-    """Keeps a short vector for each mention as the blocks pass, and links them all at the end."""
+    """Keeps a short vector for each word as the blocks pass, and links the mentions at the end."""
 
-    def __init__(self, weights: Weights, words: Words, turns: Sequence[Turn]) -> None:
-        self._ranker, self._words, self._turns = load_ranker(weights), words, turns
-        self._mentions: list[Mentions] = []
-        self._vectors: list[Tensor] = []
-
-    @property
-    def mentions(self) -> Mentions:
-        return Mentions.joined(self._mentions)
+    def __init__(self, weights: Weights) -> None:
+        self._ranker = load_ranker(weights)
+        self._compressed: list[Tensor] = []
 
     @torch.inference_mode()
-    def add(self, block: Block, mentions: Mentions) -> None:
-        if len(mentions):
-            states = torch.from_numpy(key_states(self._words, mentions, block))
-            self._mentions.append(mentions)
-            self._vectors.append(self._ranker.compress(states))
+    def add(self, block: Block) -> None:
+        self._compressed.append(self._ranker.compress(torch.from_numpy(block.states)).half())
 
     @torch.inference_mode()
-    def links(self) -> Links:
-        mentions = self.mentions
+    def links(self, words: Words, turns: Sequence[Turn], mentions: Mentions) -> Links:
         shape = (len(mentions), KEPT_LINKS)
         links = Links(np.full(shape, -1, dtype=np.int32), np.zeros(shape, dtype=np.float32))
         if not len(mentions):
             return links
-        profiles = profile(self._words, self._turns, mentions)
+        profiles = profile(words, turns, mentions)
         candidates = find_candidates(profiles)
-        vectors = self._ranker.read(torch.cat(self._vectors), torch.from_numpy(profiles.features))
+        keys = torch.cat(self._compressed)[torch.from_numpy(key_words(words, mentions))]
+        vectors = self._ranker.read(self._ranker.join(keys), torch.from_numpy(profiles.features))
         antecedents = self._ranker.as_antecedent(vectors)
         for first in range(0, len(mentions), _MENTIONS_AT_ONCE):
             part = slice(first, first + _MENTIONS_AT_ONCE)
-            pairs = make_pairs(self._words, profiles, candidates[part], first)
+            pairs = make_pairs(words, profiles, candidates[part], first)
             chances = self._ranker.score(vectors[part], antecedents, pairs).softmax(dim=1)[:, 1:]
             best, slots = chances.topk(KEPT_LINKS, dim=1)
             # The kept links share the chance of those dropped, which is no chance of a new entity.

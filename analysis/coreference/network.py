@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from analysis.coreference.pairs import PAIR_FEATURES, Pairs
 from analysis.coreference.profiles import MENTION_FEATURES
 from analysis.encoder.base import LAYERS
-from analysis.encoder.word_states import Block
 from analysis.learning.layers import BiLSTM, Categories
 from analysis.mentions.mentions import Mentions
 from analysis.syntax.words import Words
@@ -22,11 +21,10 @@ _DROPOUT, _CATEGORY_DROPOUT = 0.4, 0.15
 _OFFSETS = torch.tensor(np.cumsum([0, *PAIR_FEATURES[:-1]]))
 
 
-def key_states(words: Words, mentions: Mentions, block: Block) -> NDArray[np.floating]:
-    """The states of each mention's head, first word, last word and governor."""
+def key_words(words: Words, mentions: Mentions) -> NDArray[np.integer]:
+    """Each mention's head, first word, last word and governor."""
     keys = [mentions.heads, mentions.firsts, mentions.lasts, words.heads[mentions.heads]]
-    # A sentence longer than a block may leave a governor outside it.
-    return block.states[np.clip(np.column_stack(keys) - block.first, 0, len(block.states) - 1)]
+    return np.column_stack(keys)
 
 
 class Ranker(nn.Module):
@@ -51,12 +49,16 @@ class Ranker(nn.Module):
         )
 
     def compress(self, states: Tensor) -> Tensor:
-        """All that is kept of a mention's key states."""
-        states = states.float().flatten(2)
+        """All that is kept of each word's states."""
+        states = states.float().flatten(-2)
         if self.training:
             # One mask for the excerpt: drawing one for each word takes as long as the rest.
-            states = states * self.dropout(torch.ones(states.shape[2]))
-        return self.dropout(self.combine(self.dropout(self.project(states).flatten(1))))
+            states = states * self.dropout(torch.ones(states.shape[-1]))
+        return self.project(states)
+
+    def join(self, keys: Tensor) -> Tensor:
+        """One vector for each mention, from its compressed key words."""
+        return self.dropout(self.combine(self.dropout(keys.float().flatten(1))))
 
     def read(self, compressed: Tensor, features: Tensor) -> Tensor:
         """Each mention among its neighbours."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from analysis.coreference.network import Ranker, key_states
+from analysis.coreference.network import Ranker, key_words
 from analysis.coreference.pairs import Pairs, find_candidates, make_pairs
 from analysis.coreference.profiles import Column, profile
 from analysis.corpora.encoded import EncodedExcerpt
@@ -38,8 +38,7 @@ def train_coreference(
 ) -> Weights:
     """On the mentions that the tagger really finds, or with none on the annotated ones."""
     found = [
-        (one, tag(tagger, one.words, one.block).mentions if tagger else one.true_mentions)
-        for one in excerpts
+        (one, tag(tagger, one.block).mentions if tagger else one.true_mentions) for one in excerpts
     ]
     examples = [make_example(excerpt, part) for excerpt, each in found for part in _parts(each)]
     return train_ranker(examples, seed=seed, schedule=schedule)
@@ -73,7 +72,7 @@ def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
     entities = _gold_entities(excerpt, mentions)
     corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
     return Example(
-        states=torch.from_numpy(key_states(words, mentions, excerpt.block)),
+        states=torch.from_numpy(excerpt.block.states[key_words(words, mentions)]),
         features=torch.from_numpy(profiles.features),
         pairs=pairs,
         right=torch.from_numpy(np.column_stack([~corefer.any(axis=1), corefer])),
@@ -89,6 +88,6 @@ def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
 
 def _losses(ranker: Ranker, example: Example) -> Tensor:
     """Marginal likelihood (Lee and colleagues, 2017): -log of the summed chance of right links."""
-    vectors = ranker.read(ranker.compress(example.states), example.features)
+    vectors = ranker.read(ranker.join(ranker.compress(example.states)), example.features)
     scores = ranker.score(vectors, ranker.as_antecedent(vectors), example.pairs)
     return scores.logsumexp(dim=1) - scores.masked_fill(~example.right, -torch.inf).logsumexp(dim=1)

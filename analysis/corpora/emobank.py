@@ -31,9 +31,8 @@ def read_split(root: Path, split: str, encoder: Encoder) -> list[RatedSentence]:
     texts = [f"{row['text']}\n\n" for row in rows]
     text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
     words = parse(text, whole := Span(0, len(text)))
-    blocks = word_blocks(words, encoder.read(text, whole))
-    states = np.concatenate([block.states for block in blocks])
-    parts = np.split(states, np.searchsorted(words.starts, starts[1:-1]))
+    (block,) = word_blocks([words], encoder.read(text, whole))
+    parts = np.split(block.states, np.searchsorted(words.starts, starts[1:-1]))
     return [
         RatedSentence(row["text"], tuple((float(row[key]) - 1) / 4 for key in "VAD"), own)
         for row, own in zip(rows, parts, strict=True)

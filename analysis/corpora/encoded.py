@@ -20,8 +20,11 @@ from analysis.syntax.words import Words
 @dataclass(frozen=True)
 class EncodedExcerpt:
     gold: Excerpt
-    words: Words
     block: Block  # all of its words
+
+    @property
+    def words(self) -> Words:
+        return self.block.words
 
     @cached_property
     def turns(self) -> list[Turn]:
@@ -53,6 +56,5 @@ def encode_excerpt(
     excerpt: Excerpt, encoder: Encoder, language: Language = DEFAULT
 ) -> EncodedExcerpt:
     body = Span(0, len(excerpt.text))
-    words = parse(excerpt.text, body, language=language)
-    blocks = word_blocks(words, encoder.read(excerpt.text, body))
-    return EncodedExcerpt(excerpt, words, Block(0, np.concatenate([b.states for b in blocks])))
+    (block,) = word_blocks([parse(excerpt.text, body, language)], encoder.read(excerpt.text, body))
+    return EncodedExcerpt(excerpt, block)

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from analysis.encoder.base import LAYERS, Floats
 from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
-from analysis.syntax.words import Words
 
 _INPUTS = (LAYERS, 384)
 _WIDTH = 96
@@ -50,8 +49,8 @@ def load_rater(weights: Weights) -> Rater:
 
 
 @torch.inference_mode()
-def rate(weights: Weights, words: Words, block: Block) -> Floats:
+def rate(weights: Weights, block: Block) -> Floats:
     """Words x dimensions: for each word of the block, the rating of its sentence."""
-    numbers = np.unique(words.sentences[block.words], return_inverse=True)[1]
+    numbers = np.unique(block.words.sentences, return_inverse=True)[1]
     ratings = load_rater(weights)(torch.from_numpy(block.states), torch.from_numpy(numbers))
     return np.asarray(ratings.clamp(0, 1).numpy()[numbers])

@@ -2,9 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import tee
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from analysis.spans import Span
 Floats = NDArray[np.float32]
 
 LAYERS = 3  # whose token states are given out
-_CHUNKS_AT_ONCE = 32  # keeps every core busy, in 20 MB of token states
+CHUNKS_AT_ONCE = 64  # keeps every core busy while a block is parsed, in 40 MB of token states
 
 
 @dataclass(frozen=True)
@@ -60,26 +60,21 @@ class Encoder(ABC):
         """How the model is run, for the provenance of results."""
 
     @abstractmethod
-    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
+    def _forward(self, inputs: Iterable[NDArray[np.int64]]) -> Iterator[Floats]:
         """For each sequence of ids, its states: tokens x LAYERS x dimensions."""
 
     def read(self, text: str, body: Span, *, tokens: int = CHUNK_TOKENS) -> Iterator[EncodedChunk]:
         """Stream the body's chunks. A novel's token states are 500 MB, so do not keep them."""
-        chunks = cut_chunks(self.tokenizer, text, body, tokens=tokens)
-        while batch := list(islice(chunks, _CHUNKS_AT_ONCE)):
-            outputs = self._forward([self._marked(pieces.ids) for pieces in batch])
-            for pieces, states in zip(batch, outputs, strict=True):
-                yield EncodedChunk(pieces, _pooled(states), states[1:-1])
+        chunks, ahead = tee(cut_chunks(self.tokenizer, text, body, tokens=tokens))
+        outputs = self._forward(self._marked(pieces.ids) for pieces in ahead)
+        for pieces, states in zip(chunks, outputs, strict=True):
+            yield EncodedChunk(pieces, _pooled(states), states[1:-1])
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each short text, as sentence-transformers defines it."""
-        vectors: list[Floats] = []
-        for first in range(0, len(texts), _CHUNKS_AT_ONCE):
-            batch = list(texts[first : first + _CHUNKS_AT_ONCE])
-            encodings = self.tokenizer.encode_batch(batch, add_special_tokens=False)
-            inputs = [self._marked(encoding.ids[: self._longest - 2]) for encoding in encodings]
-            vectors.extend(map(_pooled, self._forward(inputs)))
-        return np.array(vectors, dtype=np.float32)
+        encodings = (self.tokenizer.encode(text, add_special_tokens=False) for text in texts)
+        inputs = (self._marked(encoding.ids[: self._longest - 2]) for encoding in encodings)
+        return np.array(list(map(_pooled, self._forward(inputs))), dtype=np.float32)
 
     def _marked(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
         return np.concatenate([[self._start], np.asarray(ids, dtype=np.int64), [self._end]])

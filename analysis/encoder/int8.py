@@ -1,7 +1,6 @@
 """The default encoder on a CPU: ONNX Runtime with int8 weights."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,9 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from analysis.downloads.cache import cached
-from analysis.encoder.base import Encoder, Floats
+from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, Floats
 from analysis.encoder.hub import model_folder
+from analysis.parallel import parallel_map
 
 _RECIPE = 1  # raise it when `analysis.encoder.graph` changes, so that caches are rebuilt
 
@@ -36,14 +36,14 @@ class Int8Encoder(Encoder):
             # That fused kernel takes five times as long as the two which it replaces.
             disabled_optimizers=["SkipLayerNormFusion"],
         )
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
+        self._threads = threads
 
     @property
     def backend(self) -> str:
         return "onnxruntime int8"
 
-    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
-        return list(self._pool.map(self._states, inputs))
+    def _forward(self, inputs: Iterable[NDArray[np.int64]]) -> Iterator[Floats]:
+        return parallel_map(self._states, inputs, threads=self._threads, spare=CHUNKS_AT_ONCE)
 
     def _states(self, ids: NDArray[np.int64]) -> Floats:
         feed = {"ids": ids[None], "positions": np.arange(len(ids))[None]}

@@ -7,17 +7,7 @@ from functools import cache
 from analysis.encoder.base import Encoder
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-
-
-def usable_threads() -> int:
-    """NARRDB_THREADS, or every core that this process may run on."""
-    if chosen := os.environ.get("NARRDB_THREADS"):
-        if not chosen.isdecimal() or int(chosen) < 1:
-            raise UserError(f"NARRDB_THREADS must be a whole number from 1 up, not {chosen!r}.")
-        return int(chosen)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from analysis.parallel import usable_threads
 
 
 def load_encoder(model: str = DEFAULT.encoder, backend: str = "") -> Encoder:

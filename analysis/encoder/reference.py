@@ -1,6 +1,7 @@
 """The exact encoder: sentence-transformers, on a GPU where there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from sentence_transformers import SentenceTransformer
 from torch.nn.utils.rnn import pad_sequence
 from transformers.utils.logging import disable_progress_bar
 
-from analysis.encoder.base import Encoder, Floats, kept_layers
+from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, Floats, kept_layers
 from analysis.encoder.hub import model_folder
 
 
@@ -17,7 +18,7 @@ class ReferenceEncoder(Encoder):
     def __init__(self, model: str, *, threads: int) -> None:
         folder = model_folder(model)
         super().__init__(model, folder)
-        torch.set_num_threads(threads)
+        self._threads = threads
         disable_progress_bar()
         self.transformer = SentenceTransformer(str(folder)).eval()
 
@@ -25,8 +26,15 @@ class ReferenceEncoder(Encoder):
     def backend(self) -> str:
         return f"sentence-transformers on {self.transformer.device.type}"
 
+    def _forward(self, inputs: Iterable[NDArray[np.int64]]) -> Iterator[Floats]:
+        if self.transformer.device.type == "cpu":
+            torch.set_num_threads(self._threads)
+        waiting = iter(inputs)
+        while batch := list(islice(waiting, CHUNKS_AT_ONCE)):
+            yield from self._states(batch)
+
     @torch.inference_mode()
-    def _forward(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
+    def _states(self, inputs: Sequence[NDArray[np.int64]]) -> list[Floats]:
         device = self.transformer.device
         rows = [torch.from_numpy(ids) for ids in inputs]
         mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)

@@ -6,57 +6,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.encoder.base import EncodedChunk, Floats
-from analysis.syntax.words import Words
-
-_BLOCK_WORDS = 4096  # 19 MB of states
+from analysis.syntax.words import Ints, Words
 
 
 @dataclass(frozen=True)
 class Block:
-    first: int  # the index of its first word
+    words: Words
     states: Floats  # words x LAYERS x dimensions, from the first piece of each word
 
-    @property
-    def words(self) -> range:
-        return range(self.first, self.first + len(self.states))
 
-
-def sentence_windows(words: Words, part: range, size: int) -> Iterator[range]:
-    """`part` cut into runs of at most `size` words, between sentences where possible."""
-    start = part.start
-    while start < part.stop:
-        end = min(start + size, part.stop)
-        if end < part.stop:
-            sentence_start = int(np.searchsorted(words.sentences, words.sentences[end]))
-            end = sentence_start if sentence_start > start else end
-        yield range(start, end)
-        start = end
-
-
-def word_blocks(words: Words, chunks: Iterable[EncodedChunk]) -> Iterator[Block]:
-    """Every word's states, in order. All of `chunks` is consumed."""
-    windows = sentence_windows(words, range(len(words)), _BLOCK_WORDS)
-    window = next(windows, None)
-    pending: list[Floats] = []
-    done = 0
-    for states in _by_chunk(words, chunks):
-        pending.append(states)
-        done += len(states)
-        while window and done >= window.stop:
-            joined = np.concatenate(pending)
-            yield Block(window.start, joined[: len(window)])
-            pending = [joined[len(window) :]]
-            window = next(windows, None)
-
-
-def _by_chunk(words: Words, chunks: Iterable[EncodedChunk]) -> Iterator[Floats]:
-    done = 0
-    chunk = None
-    for chunk in chunks:
-        end = int(np.searchsorted(words.starts, chunk.span.end))
-        pieces = np.searchsorted(chunk.pieces.offsets[:, 1], words.starts[done:end], side="right")
-        yield chunk.states[pieces]
-        done = end
-    if chunk and done < len(words):
+def word_blocks(parts: Iterable[Words], chunks: Iterable[EncodedChunk]) -> Iterator[Block]:
+    """All of `chunks` is consumed. There are no blocks if it is empty."""
+    chunks = iter(chunks)
+    # Asking for the first sets the encoder going, before the first part is parsed.
+    if not (chunk := next(chunks, None)):
+        return
+    for words in parts:
         # The tokenizer drops control characters, which spaCy counts as words.
-        yield np.zeros((len(words) - done, *chunk.states.shape[1:]), dtype=np.float32)
+        states = np.zeros((len(words), *chunk.states.shape[1:]), dtype=np.float32)
+        done = _fill(states, words.starts, chunk, 0)
+        while done < len(words) and (following := next(chunks, None)):
+            chunk = following
+            done = _fill(states, words.starts, chunk, done)
+        yield Block(words, states)
+    for _ in chunks:
+        pass
+
+
+def _fill(states: Floats, starts: Ints, chunk: EncodedChunk, done: int) -> int:
+    """Copy the states of those words, from `done` on, that begin before the chunk ends."""
+    end = int(np.searchsorted(starts, chunk.span.end))
+    pieces = np.searchsorted(chunk.pieces.offsets[:, 1], starts[done:end], side="right")
+    states[done:end] = chunk.states[pieces]
+    return end

@@ -1,7 +1,7 @@
 """A book's mentions, one array for each thing known about them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,12 @@ class Mentions:
 
     def __getitem__(self, chosen: NDArray[Any] | slice) -> "Mentions":
         return Mentions(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def moved(self, words: int) -> "Mentions":
+        """The same, when so many words come before theirs."""
+        return replace(
+            self, firsts=self.firsts + words, lasts=self.lasts + words, heads=self.heads + words
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Mentions"]) -> "Mentions":

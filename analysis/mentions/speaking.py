@@ -1,6 +1,7 @@
 """Whatever speaks is a person: "said the Dormouse". LitBank marks no animals or things."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _MODIFIERS = _NOUNS | {TAG[name] for name in ("JJ", "JJR", "JJS", "HYPH")}
 _MODIFYING = (DEPENDENCY["amod"], DEPENDENCY["compound"])
 _LONGEST = 5  # words
 _CONFIDENCE = 0.5
+_MENTIONS_AT_ONCE = 500
 
 Phrase = tuple[str, ...]
 
@@ -46,9 +48,25 @@ def speaking_phrases(words: Words, layout: Layout) -> Mentions:
     )
 
 
-def with_speaking(found: Mentions, speaking: Mentions, part: range) -> Mentions:
-    """The tagger's mentions in `part`, and the speaking phrases that it passed over."""
-    speaking = speaking[(speaking.firsts >= part.start) & (speaking.lasts < part.stop)]
+def with_speaking(found: Mentions, speaking: Mentions) -> Mentions:
+    """The tagger's mentions, and the speaking phrases that it passed over."""
+    if not len(speaking):
+        return found
+    # Each is compared with each, so the book is cut into runs, at words where no mention is open.
+    both = Mentions.joined([found, speaking])
+    both = both[np.argsort(both.firsts, kind="stable")]
+    free = both.firsts[1:][np.maximum.accumulate(both.lasts)[:-1] < both.firsts[1:]]
+    cuts = [0, *free[_MENTIONS_AT_ONCE::_MENTIONS_AT_ONCE].tolist(), int(both.firsts[-1]) + 1]
+    return Mentions.joined(
+        [_together(_within(found, *run), _within(speaking, *run)) for run in pairwise(cuts)]
+    )
+
+
+def _within(mentions: Mentions, start: int, stop: int) -> Mentions:
+    return mentions[(mentions.firsts >= start) & (mentions.firsts < stop)]
+
+
+def _together(found: Mentions, speaking: Mentions) -> Mentions:
     firsts, lasts = speaking.firsts[:, None], speaking.lasts[:, None]
     # In "her dog" only the head counts, since "her" is a mention of its own.
     is_head = (found.heads == lasts) | (found.lasts == lasts)

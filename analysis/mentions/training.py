@@ -16,8 +16,7 @@ from analysis.learning.weights import Weights
 from analysis.mentions.gaps import doubtful_words
 from analysis.mentions.mentions import FORMS, TYPES
 from analysis.mentions.network import Batch, Tagger
-from analysis.mentions.tagging import windows_of
-from analysis.mentions.windows import WIDEST, Window
+from analysis.mentions.windows import WIDEST, Window, windows_of
 from analysis.syntax.words import TAG, Words
 
 SCHEDULE = Schedule(epochs=18, batch_size=4, rate=2.5e-3, decay=0.1)
@@ -58,7 +57,7 @@ def _examples(excerpt: EncodedExcerpt) -> list[_Example]:
     trusted = ~doubtful_words(words, marks[:, 0] > 0)
     return [
         _Example(window, marks[part], types[part], forms[part], trusted[part])
-        for window in windows_of(words, excerpt.block)
+        for window in windows_of(excerpt.block)
         for part in [window.words]
     ]
 

@@ -1,13 +1,15 @@
 """What the tagger sees of a few consecutive sentences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.encoder.word_states import Block
 from analysis.syntax.words import DEPENDENCIES, TAGS, Words
 
-WINDOW_WORDS = 256
+_WINDOW_WORDS = 256
 WIDEST = 32  # words; 99.7% of LitBank's mentions fit
 _HEAD_REACH = 8  # words, beyond which the distance to a word's head is just "far"
 _SHAPES = 5
@@ -27,7 +29,26 @@ class Window:
     span_features: NDArray[np.int64]  # words x WIDEST x SPAN_FEATURES
 
 
-def make_window(words: Words, part: range, states: NDArray[np.floating]) -> Window:
+def windows_of(block: Block) -> list[Window]:
+    return [
+        _window(block.words, part, block.states[part.start : part.stop])
+        for part in _sentence_runs(block.words)
+    ]
+
+
+def _sentence_runs(words: Words) -> Iterator[range]:
+    """Each as long as a window may be, and cut between sentences where possible."""
+    start = 0
+    while start < len(words):
+        end = min(start + _WINDOW_WORDS, len(words))
+        if end < len(words):
+            sentence_start = int(np.searchsorted(words.sentences, words.sentences[end]))
+            end = sentence_start if sentence_start > start else end
+        yield range(start, end)
+        start = end
+
+
+def _window(words: Words, part: range, states: NDArray[np.floating]) -> Window:
     here = slice(part.start, part.stop)
     index = np.arange(len(part))
     governors = words.heads[here].astype(np.int64) - part.start

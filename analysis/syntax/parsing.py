@@ -1,27 +1,23 @@
 """Parse a book with spaCy, a paragraph at a time."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from analysis.accents import composed
-from analysis.downloads.spacy_models import spacy_model
 from analysis.languages import DEFAULT, Language
 from analysis.spans import Span, paragraphs
+from analysis.syntax.pipeline import parsed
 from analysis.syntax.universal import Analysis, restate
-from analysis.syntax.words import DEPENDENCY, TAG, Ints, Words
+from analysis.syntax.words import DEPENDENCY, TAG, Words
 
 if TYPE_CHECKING:
-    from spacy.language import Language as Pipeline
     from spacy.tokens import Doc
 
-# spaCy needs about 10 kB a character, so these two bound a batch to a few hundred MB.
-_LONGEST_PASSAGE = 3000
-_PASSAGES_AT_ONCE = 48
+_LONGEST_PASSAGE = 3000  # characters
 _SENTENCE_END = re.compile(r"(?s).*[.!?][\"'”’]?\s")
 _LAST_SPACE = re.compile(r"(?s).*\s")
 
@@ -30,60 +26,50 @@ _PIECE = re.compile(r"-{2,}|[—―–]|[\"“”«»]|(?:(?!--)[^\s_—―–\"
 # The model was trained on straight marks.
 _STRAIGHT = str.maketrans("“”«»‘’`", '""""\'\'\'')
 
-
-@cache
-def load_parser(language: Language = DEFAULT) -> "Pipeline":
-    import spacy
-
-    unused = ["ner", "senter", *["attribute_ruler"] * language.grammar.is_universal]
-    parser = spacy.load(spacy_model(language.parser), exclude=unused)
-    # The lemmatizer searches these lists for every new word.
-    index = parser.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
-    index.update({part: frozenset(lemmas) for part, lemmas in index.items()})
-    return parser
+_Origin = tuple[int, list[int]]  # a passage's paragraph, and each character's offset in the book
 
 
-def parse(
-    text: str,
-    body: Span,
-    progress: Callable[[float], None] | None = None,
-    language: Language = DEFAULT,
-) -> Words:
+def parse(text: str, body: Span, language: Language = DEFAULT) -> Words:
+    return Words.joined(text, list(parse_parts(text, body, language)), language)
+
+
+def parse_parts(text: str, body: Span, language: Language = DEFAULT) -> Iterator[Words]:
+    """A few thousand words at a time, in whole sentences."""
     if joined := composed(text):
         whole, origins = joined
-        own = parse(whole, Span(*origins.searchsorted(body).tolist()), progress, language)
-        return replace(own, text=text, starts=origins[own.starts], ends=origins[own.ends])
+        for own in parse_parts(whole, Span(*origins.searchsorted(body).tolist()), language):
+            yield replace(own, text=text, starts=origins[own.starts], ends=origins[own.ends])
+        return
+    for part in parsed(_tidy_passages(text, body, language.grammar.silent), language):
+        yield _words(text, part, language)
+
+
+def _words(text: str, part: list[tuple["Doc", list[str], _Origin]], language: Language) -> Words:
     lemmas: dict[str, int] = {}
-    tables = [np.zeros((0, 9), dtype=np.int32)]
-    words = sentences = 0
-    passages = _tidy_passages(text, body, language.grammar.silent)
-    for doc, (paragraph, offsets) in load_parser(language).pipe(
-        passages, as_tuples=True, batch_size=_PASSAGES_AT_ONCE
-    ):
-        rows = []
+    rows: list[tuple[int, ...]] = []
+    sentences = 0
+    for doc, own_lemmas, (paragraph, offsets) in part:
+        first = len(rows)
         found = restate(doc, language.grammar) if language.grammar.is_universal else _as_given(doc)
-        for word, token in enumerate(doc):
-            sentences += bool(token.is_sent_start)
+        places = doc.to_array(["IDX", "LENGTH", "SENT_START"]).tolist()
+        for word, (start, length, opens) in enumerate(places):
+            sentences += opens == 1
             # The hyphen of "dit-il" is no part of the pronoun.
-            is_clitic = found.tags[word] == "PRP" and token.text[0] == "-" and len(token) > 1
+            is_clitic = found.tags[word] == "PRP" and length > 1 and doc[word].text[0] == "-"
             rows.append(
                 (
-                    offsets[token.idx + is_clitic],
-                    offsets[token.idx + len(token) - 1] + 1,
+                    offsets[start + is_clitic],
+                    offsets[start + length - 1] + 1,
                     TAG.get(found.tags[word], 0),
                     DEPENDENCY.get(found.relations[word], 0),
-                    words + found.heads[word],
+                    first + found.heads[word],
                     sentences - 1,
                     paragraph,
-                    lemmas.setdefault(token.lemma_.lower(), len(lemmas)),
+                    lemmas.setdefault(own_lemmas[word], len(lemmas)),
                     found.genders[word],
                 )
             )
-        words += len(rows)
-        tables.append(np.array(rows, dtype=np.int32))
-        if progress:
-            progress((int(offsets[-1]) - body.start) / (body.end - body.start))
-    starts, ends, tags, dependencies, *rest = np.concatenate(tables).T.copy()
+    starts, ends, tags, dependencies, *rest = np.array(rows, dtype=np.int32).T.copy()
     heads, sentence_numbers, paragraph_numbers, lemma_ids, genders = rest
     return Words(
         text=text,
@@ -102,14 +88,16 @@ def parse(
 
 
 def _as_given(doc: "Doc") -> Analysis:
-    tags, relations = [token.tag_ for token in doc], [token.dep_ for token in doc]
-    return Analysis(tags, relations, [token.head.i for token in doc], [0] * len(doc))
+    table, names = doc.to_array(["TAG", "DEP", "HEAD"]), doc.vocab.strings
+    tags, relations = ([names[code] for code in codes] for codes in table.T[:2].tolist())
+    heads = table[:, 2].astype(np.int64) + np.arange(len(doc))
+    return Analysis(tags, relations, heads.tolist(), [0] * len(doc))
 
 
 def _tidy_passages(
     text: str, body: Span, silent: re.Pattern[str] | None
-) -> Iterator[tuple[str, tuple[int, Ints]]]:
-    """Each passage on one line, with its paragraph and each character's offset in the book."""
+) -> Iterator[tuple[str, _Origin]]:
+    """Each passage on one line."""
     for number, paragraph in enumerate(paragraphs(text, body)):
         for passage in _passages(text, paragraph):
             if pieces := list(_PIECE.finditer(text, *passage)):
@@ -118,7 +106,7 @@ def _tidy_passages(
                 for match in reversed(list(silent.finditer(tidy))) if silent else ():
                     tidy = tidy[: match.start()] + tidy[match.end() :]
                     del offsets[match.start() : match.end()]
-                yield tidy, (number, np.array(offsets, dtype=np.int32))
+                yield tidy, (number, offsets)
 
 
 def _passages(text: str, paragraph: Span) -> Iterator[Span]:

@@ -1,7 +1,9 @@
 """A book's words, one array for each thing known about them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +50,37 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @classmethod
+    def joined(cls, text: str, parts: Sequence["Words"], language: Language) -> "Words":
+        """Each part numbers its own words, sentences and lemmas."""
+        lemmas: dict[str, int] = {}
+        heads, sentences, lemma_ids = [], [], []
+        words = ended = 0
+        for part in parts:
+            ids = np.array([lemmas.setdefault(lemma, len(lemmas)) for lemma in part.lemmas])
+            lemma_ids.append(ids[part.lemma_ids])
+            heads.append(part.heads + words)
+            sentences.append(part.sentences + ended)
+            words, ended = words + len(part), int(sentences[-1][-1]) + 1
+
+        def column(arrays: Sequence[NDArray[Any]], kind: type = np.int32) -> NDArray[Any]:
+            return np.concatenate([np.zeros(0, kind), *arrays]).astype(kind)
+
+        return cls(
+            text=text,
+            starts=column([part.starts for part in parts]),
+            ends=column([part.ends for part in parts]),
+            tags=column([part.tags for part in parts], np.uint8),
+            dependencies=column([part.dependencies for part in parts], np.uint8),
+            heads=column(heads),
+            sentences=column(sentences),
+            paragraphs=column([part.paragraphs for part in parts]),
+            lemma_ids=column(lemma_ids),
+            lemmas=tuple(lemmas),
+            genders=column([part.genders for part in parts], np.uint8),
+            language=language,
+        )
 
     @cached_property
     def forms(self) -> list[str]:

@@ -127,9 +127,8 @@ def open_corpus(root: Path, language: Language) -> Corpus:
 def read_excerpt(
     excerpt: EncodedExcerpt, models: Models, given: Mentions | None = None
 ) -> tuple[list[Turn], Evidence]:
-    return excerpt.turns, gather_evidence(
-        excerpt.words, excerpt.turns, [excerpt.block], models, given
-    )
+    text, turns, language = excerpt.gold.text, excerpt.turns, excerpt.words.language
+    return turns, gather_evidence(text, turns, [excerpt.block], models, language, given)
 
 
 def read_novel(folder: Path, models: Models) -> ReadNovel:

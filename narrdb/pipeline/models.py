@@ -1,6 +1,7 @@
 """The models in use, which each process loads when it first needs them."""
 
-from functools import lru_cache
+import gc
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from analysis.languages import ENGLISH, LANGUAGES, profile
@@ -26,6 +27,16 @@ def fetch_models(language: str = ENGLISH) -> None:
     spacy_model(profile(language).parser)
 
 
+@cache
+def load_readers(language: str) -> None:
+    """Load what the encoder pass needs."""
+    from analysis.syntax.pipeline import load_parser
+
+    encoder(language)
+    load_parser(profile(language))
+    _set_aside()
+
+
 def stored_name(name: str, language: str) -> str:
     return f"{language}/{name}"
 
@@ -40,13 +51,24 @@ def digests(*names: str, language: str = ENGLISH) -> dict[str, str]:
 
 
 def models(language: str = ENGLISH) -> Models:
-    import torch
-
-    from analysis.encoder.loading import usable_threads
-
-    torch.set_num_threads(usable_threads())
+    _load_torch()
     in_use = digests(*MODEL_NAMES, language=language)
     return Models(**{name: _weights(name, language, one) for name, one in in_use.items()})
+
+
+@cache
+def _load_torch() -> None:
+    import torch
+
+    # The heads are too small to gain from more, and would spin on cores that others need.
+    torch.set_num_threads(1)
+    _set_aside()
+
+
+def _set_aside() -> None:
+    """Keep the collector off the libraries' objects: each sweep of them takes a quarter second."""
+    gc.collect()
+    gc.freeze()
 
 
 @lru_cache(maxsize=len(MODEL_NAMES) * len(LANGUAGES))

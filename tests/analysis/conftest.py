@@ -18,7 +18,7 @@ class Reading:
         self.text, self.turns = text, find_turns(text, body, language)
         self.models = Models.shipped(language)
         chunks = load_encoder(language.encoder).read(text, body)
-        self.evidence = read_evidence(text, body, self.turns, chunks, self.models, None, language)
+        self.evidence = read_evidence(text, body, self.turns, chunks, self.models, language)
 
     @property
     def mentions(self):

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from safetensors.numpy import load, save
 
 from analysis.evidence import Evidence
+from analysis.mentions import speaking
 from analysis.mentions.mentions import FORMS, TYPES
+from analysis.syntax import pipeline
 
 STORY = (
     "Mrs. Grey drove to London. Her sister opened the door of the house.\n\n"
@@ -73,3 +75,15 @@ def test_any_text_gives_nested_mentions_and_a_guess_for_each_turn(read, text):
     assert len(attribution.referents) == len(spans)
     ranks = sorted(guess.review_rank for guess in attribution.guesses)
     assert ranks == list(range(1, len(reading.turns) + 1))
+
+
+def test_evidence_does_not_depend_on_how_the_book_is_cut_up(read, monkeypatch):
+    text = "\n\n".join([STORY] * 4)
+    whole = read(text)
+    monkeypatch.setattr(pipeline, "_WORDS_AT_ONCE", 20)
+    monkeypatch.setattr(speaking, "_MENTIONS_AT_ONCE", 2)
+    cut = read(text)
+    assert cut.mentions.count("The Hedgehog") == 4
+    assert cut.evidence.mention_spans() == whole.evidence.mention_spans()
+    assert cut.evidence.moods == pytest.approx(whole.evidence.moods, abs=0.05)
+    assert {cut.evidence.words.forms[word] for word in cut.evidence.events} >= {"drove", "opened"}

@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 
 from analysis.languages import profile
 from analysis.models import MODEL_NAMES
+from analysis.parallel import usable_threads
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
@@ -33,6 +34,8 @@ class Command(NarrdbCommand):
         if options["reset"]:
             go_back_to_shipped(names, language)
             return
+        import torch
+
         from analysis.workshop.corpus import open_corpus
         from analysis.workshop.recipes import retrain
 
@@ -40,6 +43,7 @@ class Command(NarrdbCommand):
         if output:
             output.mkdir(parents=True, exist_ok=True)
         corpus, current = open_corpus(options["data"], profile(language)), models(language)
+        torch.set_num_threads(usable_threads())
         own = list(own_lessons(language)) if options["with_labels"] else []
         for name in names:
             trial = retrain(name, corpus, current, seed=seed, own=own)
