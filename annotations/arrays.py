@@ -3,13 +3,15 @@
 from safetensors.numpy import load, save
 
 from analysis.evidence import Arrays, Evidence
+from annotations import rows
 from annotations.models import ArrayStore, Book
 
 
 def save_arrays(book: Book, name: str, arrays: Arrays) -> None:
     contiguous = {key: array.copy(order="C") for key, array in arrays.items()}
     ArrayStore.objects.filter(book=book, name=name).delete()
-    ArrayStore.objects.create(book=book, name=name, data=save(contiguous))
+    columns = {"book_id": "bigint", "name": "text", "data": "bytea"}
+    rows.copy(ArrayStore, columns, [(book.pk, name, save(contiguous))])
 
 
 def load_arrays(book: Book, name: str) -> Arrays:

@@ -5,7 +5,7 @@ novel's turns and mentions either takes longer than predicting them.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
@@ -21,6 +21,26 @@ _RECORDS_AT_ONCE = 20_000  # a few MB of JSON
 
 def insert(model: type[models.Model], records: Records) -> None:
     _run(f"INSERT INTO {{table}} ({{columns}}) SELECT {{values}} FROM {_FRESH}", model, records)
+
+
+def copy(
+    model: type[models.Model], types: Mapping[str, str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Insert in binary, for vectors and arrays, which take long to spell out and to read back.
+
+    `types` has each column's type. Any column takes its own binary form as a `bytea`.
+    """
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(
+        sql.Identifier(model._meta.db_table), sql.SQL(", ").join(map(sql.Identifier, types))
+    )
+    with (
+        connection.wrap_database_errors,
+        connection.cursor() as cursor,
+        cursor.copy(statement) as stream,
+    ):
+        stream.set_types(list(types.values()))
+        for row in rows:
+            stream.write_row(row)
 
 
 def update(model: type[models.Model], records: Records) -> None:

@@ -20,11 +20,9 @@ from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk
 from annotations.models.fields import DIMENSIONS
-from narrdb.pipeline.models import digests, encoder, models
+from narrdb.pipeline.models import digests, encoder, load_readers, models
 from narrdb.pipeline.stage import Progress, Stage
-
-_ROWS_AT_ONCE = 500  # about 3 MB of SQL
-_PARSING = 0.6  # about its share of the stage's time
+from narrdb.pipeline.vectors import add_passages
 
 
 @dataclass(frozen=True)
@@ -56,6 +54,7 @@ class EncodeStage(Stage[Encoded]):
     def compute(self, book: Book, progress: Progress) -> Encoded:
         from analysis.encoder_pass import read_evidence
 
+        load_readers(book.language)
         body = book.body
         language = profile(book.language)
         turns = list(scripted_turns(book)) or find_turns(book.text, body, language)
@@ -67,19 +66,10 @@ class EncodeStage(Stage[Encoded]):
                 spans.append(chunk.span)
                 vectors.append(chunk.vector)
                 speech.add(chunk)
-                share = (chunk.span.end - body.start) / (body.end - body.start)
-                progress(_PARSING + (1 - _PARSING) * share)
+                progress((chunk.span.end - body.start) / (body.end - body.start))
                 yield chunk
 
-        evidence = read_evidence(
-            book.text,
-            body,
-            turns,
-            chunks(),
-            models(book.language),
-            lambda share: progress(_PARSING * share),
-            language,
-        )
+        evidence = read_evidence(book.text, body, turns, chunks(), models(book.language), language)
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")
         spoken: Arrays = {
@@ -100,17 +90,7 @@ class EncodeStage(Stage[Encoded]):
         book.chunks.all().delete()
         book.arcs.all().delete()
         chunks = (
-            Chunk(
-                book=book,
-                position=position,
-                start_char=span.start,
-                end_char=span.end,
-                text=book.text[span.start : span.end],
-                progress=book.body.share_at(span),
-                embedding=vector,
-            )
-            for position, (span, vector) in enumerate(
-                zip(result.spans, result.vectors, strict=True)
-            )
+            (position, span, book.text[span.start : span.end], result.vectors[position])
+            for position, span in enumerate(result.spans)
         )
-        Chunk.objects.bulk_create(chunks, batch_size=_ROWS_AT_ONCE)
+        add_passages(Chunk, book, chunks)

@@ -11,8 +11,8 @@ from annotations.labelling.turns import apply_turns, turns_in_force
 from annotations.models import Book, Label, TurnVector
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage
+from narrdb.pipeline.vectors import add_passages
 
-_ROWS_AT_ONCE = 500  # about 3 MB of SQL
 _LONGEST_TEXT = 100_000  # characters of a turn that are searched: a tsvector holds 1 MB
 
 Vectors = dict[Speech, Floats]
@@ -36,15 +36,7 @@ class QuotationsStage(Stage[Vectors]):
         if not result.keys() >= set(turns.values()):
             raise OutdatedError
         fresh = {
-            pk: TurnVector(
-                book=book,
-                turn_id=pk,
-                start_char=speech.span.start,
-                end_char=speech.span.end,
-                text=_words(book, speech),
-                progress=book.body.share_at(speech.span),
-                embedding=result[speech],
-            )
+            pk: (_words(book, speech), book.body.share_at(speech.span))
             for pk, speech in turns.items()
         }
         # Deleting vectors wears the HNSW index, so an unchanged turn keeps its own.
@@ -52,11 +44,15 @@ class QuotationsStage(Stage[Vectors]):
         kept = {
             pk
             for pk, text, progress in stored.values_list("turn", "text", "progress")
-            if pk in fresh and (fresh[pk].text, fresh[pk].progress) == (text, progress)
+            if fresh.get(pk) == (text, progress)
         }
         stored.exclude(turn__in=kept).delete()
-        added = (row for pk, row in fresh.items() if pk not in kept)
-        TurnVector.objects.bulk_create(added, batch_size=_ROWS_AT_ONCE)
+        added = (
+            (pk, speech.span, fresh[pk][0], result[speech])
+            for pk, speech in turns.items()
+            if pk not in kept
+        )
+        add_passages(TurnVector, book, added)
         apply_speakers(book)
 
 
