@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 class NarrdbConfig(AppConfig):
@@ -6,6 +7,11 @@ class NarrdbConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.actions.changing import book_changed
+        from narrdb.database.upgrading import after_migrating, before_migrating
         from narrdb.pipeline.queue import queue_stale_work
 
         book_changed.connect(queue_stale_work)
+        # These are sent once for each app that has models.
+        corpus = self.apps.get_app_config("annotations")
+        pre_migrate.connect(before_migrating, sender=corpus)
+        post_migrate.connect(after_migrating, sender=corpus)

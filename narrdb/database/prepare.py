@@ -1,24 +1,20 @@
 """Bringing the database to the state that every command expects."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from analysis.errors import UserError
-from annotations import text_search
 from narrdb.database.claims import claim
 from narrdb.database.embedded import EmbeddedServer
 from narrdb.database.location import database_url
+from narrdb.database.schema import History, schema_lock
+from narrdb.database.upgrading import refuse_newer
 from narrdb.sql import roles
 from narrdb.tables import views
 
-# Advisory locks are named by numbers: this one spells "narrdb".
-_SCHEMA_LOCK = int.from_bytes(b"narrdb")
 # The first with iterative index scans, which a filtered search needs.
 _OLDEST_PGVECTOR = (0, 8)
 
@@ -44,36 +40,20 @@ def start_server() -> bool:
 def prepare() -> None:
     """Start, check and migrate the database; quick and silent when there is nothing to do."""
     start_server()
-    if _needs_migrating():
-        with _schema_lock():
+    history = History()
+    refuse_newer(history)
+    if history.is_behind:
+        with schema_lock():
             # Another command may have done it while this one waited.
-            if _needs_migrating():
-                _enable_pgvector()
-                logger.info("Setting up the database.")
+            if History().is_behind:
+                enable_pgvector()
+                logger.info("%s the database.", "Upgrading" if history.applied else "Setting up")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-                # A new language comes with a migration, for its indexes.
-                text_search.install()
     views.install()
     roles.install()
 
 
-def _needs_migrating() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
-
-
-@contextmanager
-def _schema_lock() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_SCHEMA_LOCK])
-    try:
-        yield
-    finally:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_SCHEMA_LOCK])
-
-
-def _enable_pgvector() -> None:
+def enable_pgvector() -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT coalesce(installed_version, default_version), getdatabaseencoding()"

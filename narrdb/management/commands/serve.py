@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import connection
 
 from narrdb.management.base import NarrdbCommand
 from narrdb.serving import web
@@ -41,7 +40,7 @@ class Command(NarrdbCommand):
                     address = web.address(listener)
                     web.start(listener, host)
                     self._welcome(address)
-                    connection.close()
+                    # This thread's connection stays open, which tells a restore to keep off.
                     watch(cluster)
 
     def _welcome(self, address: str) -> None:

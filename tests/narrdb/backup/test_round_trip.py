@@ -1,0 +1,86 @@
+import re
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import IntegrityError
+from django_q.models import OrmQ
+
+from annotations.actions.queries import save_query
+from annotations.actions.speakers import label_speaker
+from annotations.actions.tokens import issue_token
+from annotations.models import Book, Collection, Label, TrainedModel
+from narrdb.backup import contents
+from narrdb.backup.restoring import restore
+from narrdb.backup.saving import back_up
+from narrdb.backup.tables import run
+from narrdb.database.prepare import prepare
+from narrdb.pipeline.queue import recover
+from narrdb.sample import add_sample
+from narrdb.serving.login import ensure_administrator
+from narrdb.sql import roles
+from narrdb.sql.sessions import session
+from tests.databases import everything, new_database
+
+AWKWARD = "tab\tline\n\\.\nback\\slash\r\\N 🕯"
+
+
+def command(*arguments):
+    said = StringIO()
+    call_command(*arguments, stderr=said)
+    return said.getvalue()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_everything_goes_to_an_outside_server_and_back(
+    full_tables, curator, add_text, tmp_path, settings, monkeypatch
+):
+    TrainedModel.objects.create(name="xx/own", data=bytes(range(256)), score=1 / 3, seed=1)
+    save_query("Mine", "SELECT 1", {}, description="", user=curator)
+    issue_token(curator)
+    waiting = add_text(f"Nobody has read this yet. {AWKWARD}")
+    Collection.objects.create(name="Deleted, and its id with it").delete()
+    before = everything()
+    assert command("backup", tmp_path / "out.zip").startswith("Saved 2 books, 2 labels and 1 user")
+
+    with monkeypatch.context() as patch, new_database(as_superuser=False):
+        patch.setenv("DATABASE_URL", "postgresql://outside")
+        settings.SECRET_KEY = "another"
+        run("CREATE TABLE annotations_of_my_own AS SELECT 1")
+
+        assert restore(tmp_path / "out.zip").safety_copy is None
+
+        back_up(tmp_path / "back.zip")
+        run("DROP TABLE annotations_of_my_own")
+        assert everything() == before
+        with session(roles.CONSOLE, {}) as console:
+            assert console.execute("SELECT count(*) FROM corpus.labels").fetchone() == (2,)
+        recover()
+        assert any(waiting.pk in task.args() for task in OrmQ.objects.all())
+
+    with new_database():
+        prepare()
+        add_sample()
+        ensure_administrator()
+
+        said = command("restore", tmp_path / "back.zip")
+
+        assert Path(re.search(r"Nobody's work .* kept in (.+)\.", said)[1]).exists()
+        assert everything() == before
+        book = Book.objects.get(slug="sample")
+        label_speaker(book, book.turns.last().span, "Ann", user=User.objects.get())
+        with pytest.raises(IntegrityError, match="append-only"):
+            Label.objects.update(value="Somebody else")
+        with session(roles.READER, {}) as reader:
+            assert reader.execute("SELECT count(*) FROM corpus.labels").fetchone() == (3,)
+
+
+def test_the_sample_is_nobodys_work_until_it_is_labelled(book):
+    admin, _ = ensure_administrator()
+    assert contents.is_untouched()
+
+    label_speaker(book, book.turns.first().span, "Ann", user=admin)
+
+    assert not contents.is_untouched()
