@@ -17,6 +17,7 @@ from annotations.models import Book, Category, Label
 
 MOST_CATEGORIES = 11  # none, and as many as colours can tell apart
 MOST_EXAMPLES = 100
+LONGEST_EXAMPLE = 1000  # characters: more than the encoder reads
 
 
 def label_structure(book: Book, span: Span, category: str, *, user: User) -> Label:
@@ -53,6 +54,8 @@ def define_category(
     name, language = category_name(name), chosen_language(language)
     if not 0 < len(examples) <= MOST_EXAMPLES:
         raise UserError(f"Give 1 to {MOST_EXAMPLES} example sentences, one on each line.")
+    if max(map(len, examples)) > LONGEST_EXAMPLE:
+        raise UserError(f"An example may have at most {LONGEST_EXAMPLE:,} characters.")
     if len({*categories(language), name}) > MOST_CATEGORIES:
         raise UserError(f"There can be {MOST_CATEGORIES} categories; remove one first.")
     category, _ = Category.objects.update_or_create(

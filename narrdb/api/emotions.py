@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from analysis.reading.document import one_line
 from annotations.actions.changing import require
 from annotations.actions.lexicons import remove_lexicon
-from annotations.actions.structure_labels import define_category, remove_category
+from annotations.actions.structure_labels import LONGEST_EXAMPLE, define_category, remove_category
 from annotations.admin.access import signed_in
 from narrdb.api.bodies import Text, validated
 from narrdb.api.parameters import InLanguage
@@ -41,7 +41,7 @@ class LexiconSerializer(serializers.Serializer):
 class CategorySerializer(serializers.Serializer):
     name = Text()
     language = Text(required=False, help_text="Of the examples, and of the books.")
-    examples = serializers.ListField(child=Text(max_length=1000))
+    examples = serializers.ListField(child=Text(max_length=LONGEST_EXAMPLE))
 
 
 class LexiconsView(table_view(TABLES["lexicons"])):  # type: ignore[misc]

@@ -11,10 +11,12 @@ from django.utils.deprecation import MiddlewareMixin
 
 from analysis.reading.archives import MAX_ARCHIVE_BYTES, MEGABYTE
 from narrdb.pages.rendering import is_fragment, signed_out
-from narrdb.serving.refusals import is_for_api, too_large
+from narrdb.serving.refusals import is_for_api, refusal, too_large
 
 # The largest file that any route takes, and the form around it.
 MAX_REQUEST_BYTES = MAX_ARCHIVE_BYTES + MEGABYTE
+# The admin adds a condition to its query for each word.
+LONGEST_LIST_SEARCH = 200
 
 
 class LoginRequired(LoginRequiredMiddleware):
@@ -33,6 +35,9 @@ class SizeLimit(MiddlewareMixin):
     """Django limits a form's fields, but would store any amount of files, even for a login."""
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        searched = (request.GET.get(name, "") for name in ("q", "term"))
+        if request.path.startswith("/admin/") and max(map(len, searched)) > LONGEST_LIST_SEARCH:
+            return refusal(request, f"Search for at most {LONGEST_LIST_SEARCH} characters.")
         # The API reads no body until it has seen a token.
         is_upload = request.content_type == "multipart/form-data" and (
             is_for_api(request) or request.user.is_authenticated

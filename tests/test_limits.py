@@ -1,0 +1,138 @@
+"""docs/limits.md against the code."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from django import forms
+from django.conf import settings
+
+from analysis.axes.contexts import MOST_CONTEXTS
+from analysis.errors import UserError
+from analysis.reading import archives
+from annotations.actions import lexicons, structure_labels, team
+from annotations.catalogue import sources
+from annotations.models.fields import NAME_LENGTH
+from annotations.models.queries import LONGEST_SQL
+from annotations.sheets import cast, reader, workbooks
+from annotations.sheets import lexicons as word_lists
+from narrdb import fields
+from narrdb.api import bodies, parameters
+from narrdb.axes import defining, pairs, versions
+from narrdb.pages.cast import bulk
+from narrdb.search import passages, rankings
+from narrdb.serving import attempts, environment, gates, web
+from narrdb.sql import roles, statements
+from narrdb.sql.limits import Limits
+from narrdb.studies import catalogue, grouping, running, trajectories
+
+PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
+MB = 2**20
+IN_THE_CODE = {
+    "A book, or": [archives.MAX_BOOK_BYTES / MB],
+    "A zip file": [archives.MAX_ARCHIVE_BYTES / MB, archives.MAX_MEMBERS],
+    "Zip files inside": [archives.MAX_DEPTH],
+    "A sheet of labels": [reader.MAX_MEGABYTES],
+    "A sheet or catalogue": [sources.MAX_MEGABYTES],
+    "A lexicon": [word_lists._MAX_LIST_MEGABYTES, word_lists.MAX_MEGABYTES],
+    "Any sheet": [reader._MOST_COLUMNS],
+    "An xlsx": [workbooks._MAX_UNPACKED_MEGABYTES, workbooks._MAX_CELLS],
+    "A cast": [cast.MOST_CHARACTERS],
+    "Sentence pairs": [pairs.MOST_PAIRS],
+    "A request with": [gates.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
+    "Any other request": [
+        settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,
+        settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
+    ],
+    "A JSON body": [bodies.MAX_BODY],
+    "An address": [web.MAX_HEADER_BYTES / 2**10],
+    "API requests": [environment.API_RATE],
+    "A page of": [parameters.MAX_PAGE],
+    "A name": [NAME_LENGTH],
+    "A comment": [team.LONGEST_COMMENT],
+    "Characters changed": [bulk.MOST_AT_ONCE],
+    "A search": [passages.MAX_QUERY_LENGTH, rankings.MAX_RESULTS],
+    "A search in": [gates.LONGEST_LIST_SEARCH],
+    "An SQL statement": [LONGEST_SQL, statements._MOST_VECTORS],
+    "Its time": [Limits.seconds],
+    "Its rows": [Limits.rows],
+    "Its result": [Limits.megabytes],
+    "SQL statements running": [roles.CONSOLE.connections],
+    "Connections": [roles.READER.connections],
+    "Axes in use": [versions.MOST_AXES],
+    "A pole": [defining._MOST_WORDS, defining._LONGEST],
+    "Contexts": [MOST_CONTEXTS],
+    "Lexicons": [lexicons.MOST_LEXICONS],
+    "Categories": [structure_labels.MOST_CATEGORIES],
+    "Examples": [structure_labels.MOST_EXAMPLES, structure_labels.LONGEST_EXAMPLE],
+    "Studies waiting": [running.MOST_WAITING],
+    "Groups": [grouping.MOST_GROUPS],
+    "A list of": [fields._LONGEST_LIST],
+    "Draws": [trajectories._MOST_CELLS],
+    "A worker's time": [settings.Q_CLUSTER["timeout"] / 3600],
+    "A failure counts": [attempts.WINDOW.seconds / 60],
+    "Failures on one account from": [attempts.MOST_FAILURES],
+    "Failures from": [attempts.MOST_FROM_ADDRESS],
+    "Failures on one account": [attempts.MOST_ON_ACCOUNT],
+}
+
+
+def rows(width):
+    lines = (line.strip("| ").split(" | ") for line in PAGE.splitlines() if line.startswith("|"))
+    return [
+        row for row in lines if len(row) == width and row[0] not in ("What", "Parameter", "---")
+    ]
+
+
+def numbers(text):
+    return [float(one.replace(",", "")) for one in re.findall(r"-?\d[\d,.]*", text)]
+
+
+def study_numbers():
+    for kind in catalogue.NAMES:
+        for name, field in catalogue.find_kind(kind).form.base_fields.items():
+            # Django's FloatField is one too.
+            if isinstance(field, forms.IntegerField):
+                yield kind, name, field
+
+
+def test_the_page_gives_the_codes_limits():
+    stated = {
+        max((key for key in IN_THE_CODE if what.startswith(key)), key=len): numbers(most)
+        for what, most in rows(2)
+    }
+
+    assert stated == IN_THE_CODE
+    assert len(rows(2)) == len(IN_THE_CODE)
+
+
+def test_the_page_gives_both_bounds_of_every_number_in_a_study():
+    bounds = defaultdict(list)
+    for kind, name, field in study_numbers():
+        bounds[f"`{name}`", field.min_value, field.max_value].append(f"`{kind}`")
+
+    assert bounds == {
+        (name, *numbers(f"{least} {most}")): kinds.split(", ")
+        for name, least, most, kinds in rows(4)
+    }
+
+
+@pytest.mark.django_db
+def test_a_study_past_a_bound_is_not_started():
+    for kind, name, field in study_numbers():
+        for value in (field.min_value - 1, field.max_value + 1, "nan"):
+            with pytest.raises(UserError, match=f"^{name}: "):
+                running.start(kind, {name: value})
+
+
+@pytest.mark.parametrize("address", ["/admin/auth/user/?q=", "/admin/autocomplete/?term="])
+def test_a_list_is_not_searched_for_any_number_of_words(admin_client, address):
+    response = admin_client.get(address + "a+" * gates.LONGEST_LIST_SEARCH)
+
+    assert (response.status_code, "at most 200 characters" in response.text) == (400, True)
+
+
+def test_an_example_is_a_sentence_and_not_a_book(db):
+    with pytest.raises(UserError, match="at most 1,000 characters"):
+        structure_labels.define_category("feast", ["a" * 1001])
