@@ -11,9 +11,13 @@ x-narrdb: &narrdb
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as docs/deployment.md shows}
     NARRDB_SECRET_KEY: ${NARRDB_SECRET_KEY:?set it in .env, as docs/deployment.md shows}
     NARRDB_PUBLIC_URL: ${NARRDB_PUBLIC_URL:-http://localhost:8000}
+    # A proxy on the host arrives from Docker's gateway. The port is open to the host only.
+    NARRDB_PROXIES: ${NARRDB_PROXIES:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     NARRDB_THREADS:
   volumes:
     - cache:/cache
+    # The copy that a restore keeps must outlast its container.
+    - home:/data
   depends_on:
     db:
       condition: service_healthy
@@ -57,3 +61,4 @@ services:
 volumes:
   cache:
   database:
+  home:
