@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 handler400 = "narrdb.serving.refusals.bad_request"
+handler500 = "narrdb.serving.refusals.server_error"
 
 urlpatterns = [
     path("", include("narrdb.serving.urls")),

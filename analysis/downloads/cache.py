@@ -1,5 +1,6 @@
 """The download cache, in which an entry is either whole or absent."""
 
+import errno
 import os
 import shutil
 from collections.abc import Callable
@@ -36,6 +37,16 @@ def build_once(target: Path, build: Callable[[Path], None]) -> Path:
     return target
 
 
+def download_failure(what: str, source: str, reason: str) -> UserError:
+    """Libraries report a full disk in many ways, but all quote the system's words for it."""
+    if any(os.strerror(code) in reason for code in (errno.ENOSPC, errno.EDQUOT)):
+        reason, advice = "the disk is full", "free some space, or set NARRDB_CACHE,"
+    else:
+        reason = reason.strip().partition("\n")[0].rstrip(".:") or "interrupted"
+        advice = "check the network connection"
+    return UserError(f"Could not download {what} from {source} ({reason}): {advice} and try again.")
+
+
 def _build_atomically(target: Path, build: Callable[[Path], None]) -> None:
     partial = target.with_name(f".{target.name}.partial")
     # A process that was killed outright had no chance to tidy up.
@@ -43,6 +54,15 @@ def _build_atomically(target: Path, build: Callable[[Path], None]) -> None:
     partial.mkdir()
     try:
         build(partial)
+        _write_out(partial)
         partial.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _write_out(folder: Path) -> None:
+    """Otherwise a power cut could leave the finished name over empty files."""
+    for path in folder.rglob("*"):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())

@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.errors import UserError
+from analysis.downloads.cache import download_failure
 
 CHANNEL = "conda-forge"
 
@@ -35,7 +35,8 @@ def _fetch(specs: Sequence[str], folder: Path, *, prefix: str | None) -> None:
     wanted = " and ".join(specs)
     logger.info("Downloading %s from %s (first use only).", wanted, CHANNEL)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".download") as scratch:
-        job = {"specs": list(specs), "folder": str(folder), "prefix": prefix, "scratch": scratch}
+        job = {"channel": CHANNEL, "specs": list(specs), "prefix": prefix}
+        job |= {"folder": str(folder), "scratch": scratch}
         child = subprocess.run(
             [sys.executable, "-P", "-m", __name__, json.dumps(job)],
             capture_output=True,
@@ -45,20 +46,18 @@ def _fetch(specs: Sequence[str], folder: Path, *, prefix: str | None) -> None:
             umask=0o022,
         )
     if child.returncode:
-        reason = child.stderr.strip().partition("\n")[0].rstrip(".:") or "interrupted"
-        raise UserError(
-            f"Could not download {wanted} from {CHANNEL} ({reason}): "
-            "check the network connection and try again."
-        )
+        raise download_failure(wanted, CHANNEL, child.stderr)
 
 
-async def _download(specs: list[str], folder: str, prefix: str | None, scratch: str) -> None:
+async def _download(
+    channel: str, specs: list[str], folder: str, prefix: str | None, scratch: str
+) -> None:
     import rattler
     from rattler.package_streaming import download_and_extract
 
     gateway = rattler.Gateway(cache_dir=Path(scratch, "index"))
     if prefix is None:
-        found = await gateway.query([CHANNEL], ["noarch"], specs, recursive=False)
+        found = await gateway.query([channel], ["noarch"], specs, recursive=False)
         records = [record for source in found for record in source]
         if not records:
             raise LookupError("there is no such package")
@@ -66,7 +65,7 @@ async def _download(specs: list[str], folder: str, prefix: str | None, scratch: 
         await download_and_extract(rattler.Client(), newest.url, Path(folder), newest.sha256)
         return
     records = await rattler.solve(
-        [CHANNEL], specs, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+        [channel], specs, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
     )
     await rattler.install(
         records,

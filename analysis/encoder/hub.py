@@ -3,8 +3,7 @@
 import shutil
 from pathlib import Path
 
-from analysis.downloads.cache import cached
-from analysis.errors import UserError
+from analysis.downloads.cache import cached, download_failure
 
 _FILES = (
     "1_Pooling/config.json",
@@ -32,8 +31,7 @@ def _download(model: str, folder: Path) -> None:
         for name in _FILES:
             hf_hub_download(model, name, local_dir=folder)
     except Exception as error:
-        raise UserError(
-            f"Could not download {model} from huggingface.co ({type(error).__name__}); "
-            "check the network and try again."
-        ) from error
+        # The first line of the client's own words can be a long, signed address.
+        reason = f"{type(error).__name__}\n{error}"
+        raise download_failure(model, "huggingface.co", reason) from error
     shutil.rmtree(folder / ".cache", ignore_errors=True)

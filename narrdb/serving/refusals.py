@@ -1,4 +1,6 @@
-"""One sentence for a request that is turned away before it reaches a view."""
+"""One sentence for a request that is turned away, or that the machine cannot serve."""
+
+import sys
 
 from django.conf import settings
 from django.core.exceptions import (
@@ -8,15 +10,25 @@ from django.core.exceptions import (
     TooManyFilesSent,
 )
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
+
+from narrdb.database.outages import full_disk, is_outage
+
+INSUFFICIENT_STORAGE = 507
+_API = "/api/"
 
 
 def is_for_api(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/")
+    return request.path.startswith(_API)
 
 
 def refusal(request: HttpRequest, sentence: str, status: int = 400) -> HttpResponse:
+    return worded(sentence, status, request.path)
+
+
+def worded(sentence: str, status: int, path: str) -> HttpResponse:
     """In the shapes that the API's clients and the pages' scripts expect."""
-    if is_for_api(request):
+    if path.startswith(_API):
         return JsonResponse({"detail": sentence}, status=status)
     return HttpResponse(sentence, status=status, content_type="text/plain; charset=utf-8")
 
@@ -42,3 +54,13 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         case _:
             sentence = "The request could not be read."
     return refusal(request, sentence)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the error. A bug gets its usual page."""
+    error = sys.exception()
+    if sentence := full_disk(error):
+        return refusal(request, sentence, INSUFFICIENT_STORAGE)
+    if is_outage(error):
+        return refusal(request, "The database is not available: try again in a moment.", 503)
+    return defaults.server_error(request)

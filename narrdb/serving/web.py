@@ -14,6 +14,7 @@ from django.conf import settings
 from analysis.errors import UserError
 from narrdb.serving.environment import HIGHEST_PORT
 from narrdb.serving.gates import MAX_REQUEST_BYTES
+from narrdb.serving.spooling import Channel
 
 # A browser opens six connections to a host, and a long download should not hold up a page.
 _THREADS = 8
@@ -66,6 +67,7 @@ def start(listener: socket.socket, host: str) -> None:
         # select() fails on descriptors past 1023, which an upload of many files reaches.
         asyncore_use_poll=True,
     )
+    server.channel_class = Channel
     threading.Thread(target=server.run, daemon=True).start()
 
 
