@@ -78,6 +78,8 @@ def _dispatch(name: str, arguments: list[str]) -> None:
         close = get_close_matches(name, own_commands(), n=1)
         advice = f"try `narrdb {close[0]}`" if close else "`narrdb --help` lists them"
         raise CommandError(f"There is no command {name!r}: {advice}.", returncode=2)
+    if name == "flush":
+        raise CommandError("That would delete every label: delete a book on its own page instead.")
     if app != "narrdb" and name not in _NO_DATABASE and not {"-h", "--help"} & set(arguments):
         if name in _NO_MIGRATING:
             start_server()

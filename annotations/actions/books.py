@@ -8,6 +8,7 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.template.defaultfilters import pluralize
 
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
@@ -133,7 +134,8 @@ def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> Non
     with locked(book):
         stored = book.labels.count()
         if stored != labels:
-            raise UserError(f"{book} has {stored} labels; confirm that number to delete it.")
+            counted = f"{stored} label{pluralize(stored)}"
+            raise UserError(f"{book} has {counted}; confirm that number to delete it.")
         with connection.cursor() as cursor:
             # The trigger that guards the labels lets those of this one book go.
             cursor.execute("SELECT set_config('narrdb.deleting_book', %s, true)", [str(book.pk)])

@@ -43,6 +43,7 @@ class BookAdmin(CorpusAdmin):
     form = BookForm
     list_display = ("title", "author", "year", "language", "words", "status", "added", "page")
     list_filter = ("status", "language", "collections", "author_gender")
+    when_empty = "Books come from files: novels, plays and screenplays."
     search_fields = ("title__unaccent", "author__unaccent", "slug")
     readonly_fields = ("slug", "author_gender_source", "file_name", "length", "opens", "closes")
 
@@ -119,5 +120,6 @@ class BookAdmin(CorpusAdmin):
             "title": f"Delete {book}",
             "book": book,
             "labels": book.labels.count(),
+            "comments": book.comments.count(),
         }
         return TemplateResponse(request, "admin/annotations/book/delete.html", context)

@@ -1,6 +1,10 @@
 """What Django's models cannot say: labels never change, vectors stay in their rows, and so on."""
 
+from typing import Any
+
 from django.db import migrations
+
+from analysis.errors import UserError
 
 CREATE = """
 CREATE FUNCTION annotations_keep_label() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -32,6 +36,11 @@ CREATE INDEX task_by_subject ON django_q_ormq USING hash (payload);
 """
 
 
+def keep_labels(apps: Any, schema_editor: Any) -> None:
+    if count := apps.get_model("annotations", "Label").objects.count():
+        raise UserError(f"Going back this far would delete every label, and there are {count}.")
+
+
 class Migration(migrations.Migration):
     dependencies = (("annotations", "0002_tables"), ("django_q", "0018_task_success_index"))
 
@@ -39,4 +48,5 @@ class Migration(migrations.Migration):
         migrations.RunSQL([CREATE], "DROP FUNCTION annotations_keep_label CASCADE"),
         migrations.RunSQL([WHOLE_ROWS], migrations.RunSQL.noop),
         migrations.RunSQL([QUEUE_INDEXES], "DROP INDEX task_by_lane, task_by_subject"),
+        migrations.RunPython(migrations.RunPython.noop, keep_labels),
     )
