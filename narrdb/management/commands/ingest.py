@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from annotations.actions.metadata import add_description
 from annotations.catalogue.facts import facts_of
 from annotations.catalogue.sources import is_metadata_file
 from annotations.models import Book, Description
+from narrdb.database.outages import patiently
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.metadata import add_column_option, read_files
 from narrdb.pipeline.waiting import wait_for
@@ -57,21 +59,24 @@ class Command(NarrdbCommand):
         files, numbers = _sources(list(map(str, paths)), slug)
         sheets = read_files(list(map(Path, options["metadata"])), options["column"])
 
-        books: dict[int, Book] = {}
+        # Not the books themselves, each of which may have its text in memory.
+        stored = set()
         problems = []
         for outcome in self._outcomes(intake, files, numbers):
             if outcome.added:
-                books[outcome.added.book.pk] = self._announced(outcome.added)
+                self._announce(outcome.added)
+                stored.add(outcome.added.book.pk)
             elif outcome.refusal:
                 problems.append(outcome.refusal)
             elif not sheets:
                 self._note(f"{outcome.name} is not a book. To use it, give it with --metadata.")
-        if not books and not problems:
+        if not stored and not problems:
             raise UserError("There are no books here; `narrdb import_metadata` takes a sheet.")
+        books = Book.objects.filter(pk__in=stored).order_by("pk")
         for sheet in sheets:
-            self._note(sheet.apply(Book.objects.filter(pk__in=books)))
+            self._note(patiently(partial(sheet.apply, books)))
         if not options["background"]:
-            problems += wait_for(list(books.values()))
+            problems += wait_for(patiently(lambda: list(books)))
         if problems:
             raise UserError("\n".join(problems))
 
@@ -79,7 +84,7 @@ class Command(NarrdbCommand):
         for file in files:
             try:
                 is_sheet = is_metadata_file(file.name) and file.exists()
-                yield from intake.add_file(file.name, b"" if is_sheet else file_bytes(file))
+                yield from _added(intake, file.name, b"" if is_sheet else file_bytes(file))
             except ReadError as error:
                 yield Outcome(file.name, refusal=str(error))
         mirror = Mirror()
@@ -97,23 +102,28 @@ class Command(NarrdbCommand):
             facts |= facts_of(record.title, record.metadata)
         except UserError as error:
             self._note(f"{_GUTENBERG}{number} has only the metadata in its text. {error}")
-        for outcome in intake.add_file(text_name(number), text):
+        for outcome in _added(intake, text_name(number), text):
             if outcome.added:
-                add_description(outcome.added.book, Description.Origin.CATALOGUE, facts)
+                origin = Description.Origin.CATALOGUE
+                patiently(partial(add_description, outcome.added.book, origin, facts))
             yield outcome
 
-    def _announced(self, added: Added) -> Book:
+    def _announce(self, added: Added) -> None:
         book = added.book
         if not added.is_new:
             self._note(f"This text is already stored, as {book.slug}.")
-            retry(book, in_bulk=True)
+            patiently(partial(retry, book, in_bulk=True))
         for notice in book.notices:
             self._note(f"{book.slug}: {notice}")
         self.stdout.write(book.slug)
-        return book
 
     def _note(self, text: str) -> None:
         self.stderr.write(printable(text), style_func=str)
+
+
+def _added(intake: Intake, name: str, data: bytes) -> list[Outcome]:
+    """Adding a file again, after a restart of the database, stores no text twice."""
+    return patiently(lambda: list(intake.add_file(name, data)))
 
 
 def _sources(paths: list[str], slug: str) -> tuple[list[Path], list[int]]:
