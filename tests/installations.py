@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from urllib.parse import quote
 
 import psutil
@@ -59,6 +60,17 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def kill_with_children(process):
+    """All at once, as a power cut would, so that none of them tidies up after another."""
+    process.suspend()
+    family = [process, *process.children(recursive=True)]
+    for act in (psutil.Process.suspend, psutil.Process.kill):
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                act(member)
+    wait_until(lambda: not any(map(is_alive, family)))
 
 
 def wait_until(condition):

@@ -3,10 +3,11 @@ import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import psycopg
 import pytest
 
-from tests.installations import Installation, is_alive, wait_until
+from tests.installations import Installation, is_alive, kill_with_children, wait_until
 
 
 @pytest.mark.parametrize("name", ["home", "Zoë's novels, 2nd try", "long" * 50])
@@ -41,17 +42,23 @@ def test_data_survives_a_crash_whose_pid_another_program_has_taken(installation)
     server = installation.server
     server.start()
     installation.sql("CREATE TABLE kept AS SELECT 'a label' AS value")
-    processes = [server.process(), *server.process().children()]
-    for process in processes:
-        process.suspend()
-    for process in processes:
-        process.kill()
-    wait_until(lambda: not any(map(is_alive, processes)))
+    kill_with_children(server.process())
     pid_file = server.data / "postmaster.pid"
     pid_file.write_text(f"{os.getpid()}\n" + pid_file.read_text().partition("\n")[2])
 
     assert not server.stop()
+    assert not server.revive()
     assert server.start()
+    assert installation.sql("SELECT value FROM kept") == [("a label",)]
+
+    # Killed alone, the server leaves any child that is too busy to notice.
+    with psycopg.connect(installation.url()) as busy:
+        orphan = psutil.Process(busy.info.backend_pid)
+        orphan.suspend()
+        server.process().kill()
+        wait_until(lambda: not server.process())
+        assert server.revive()
+        assert not is_alive(orphan)
     assert installation.sql("SELECT value FROM kept") == [("a label",)]
 
 

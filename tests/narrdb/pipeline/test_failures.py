@@ -8,10 +8,12 @@ from django_q.models import OrmQ
 from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body, retry
 from annotations.models import Book
+from narrdb.pipeline import runner
 from narrdb.pipeline.queue import analyse, recover
 from narrdb.pipeline.runner import MAX_ATTEMPTS, bring_up_to_date
 from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.pipeline.stages.quotations import QuotationsStage
+from narrdb.sample import STORY
 
 TEXT = "Front matter.\n\n“Good morning,” said Ada."
 
@@ -86,6 +88,18 @@ def test_a_book_deleted_while_running(add_text, monkeypatch):
     meanwhile(monkeypatch, lambda: delete_book(Book.objects.get()))
     assert bring_up_to_date(book.pk)
     assert not Book.objects.exists()
+
+
+def test_the_work_on_a_deleted_book_stops_at_its_next_report(add_text, monkeypatch):
+    def delete(stage, share):
+        shares.append(share)
+        if share and Book.objects.exists():
+            delete_book(Book.objects.get())
+
+    book, shares = add_text(STORY.read_text()), []
+    monkeypatch.setattr(runner, "_PROGRESS_SECONDS", 0)
+    assert bring_up_to_date(book.pk, delete)
+    assert len([share for share in shares if share]) == 1
 
 
 def test_recovery_queues_only_abandoned_books(add_text):
