@@ -12,7 +12,7 @@ from narrdb.database.outages import full_disk
 from narrdb.serving.refusals import INSUFFICIENT_STORAGE, worded
 
 
-class _NoRoom(Error):
+class _NoRoomError(Error):
     def __init__(self, sentence: str, path: str) -> None:
         self.answer = worded(sentence, INSUFFICIENT_STORAGE, path)
 
@@ -36,7 +36,7 @@ class _Spool(OverflowableBuffer):
         except OSError as error:
             if not full_disk(error):
                 raise
-            self.request.error = _NoRoom(full_disk(error), self.request.path)
+            self.request.error = _NoRoomError(full_disk(error), self.request.path)
             with suppress(OSError):
                 self.close()
 

@@ -100,8 +100,10 @@ def test_a_download_that_is_cut_off_leaves_nothing(server, download):
     "download",
     [
         "from analysis.encoder import hub; hub.model_folder('some/model')",
-        "from analysis.downloads import cache, conda; import sys; conda.CHANNEL = sys.argv[1];"
-        " cache.cached('model', lambda folder: conda.unpack('model', folder))",
+        (
+            "from analysis.downloads import cache, conda; import sys; conda.CHANNEL = sys.argv[1];"
+            " cache.cached('model', lambda folder: conda.unpack('model', folder))"
+        ),
     ],
     ids=["hub", "conda"],
 )

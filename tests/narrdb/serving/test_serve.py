@@ -1,26 +1,51 @@
 import re
+import select
 import signal
 import socket
 from http.cookiejar import CookieJar
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import psutil
+import pytest
 
-from tests.installations import PATIENCE_SECONDS, is_alive, wait_until
+from narrdb.pipeline.models import fetch_models
+from tests.installations import PATIENCE_SECONDS, is_alive, kill_with_children, wait_until
 
 WORKER_CONNECTIONS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'narrdb worker'"
 
 
-def serve(installation, *options):
-    process = installation.start("serve", "--port=0", *options)
+def serve(installation, *options, **environment):
+    process = installation.start("serve", "--port=0", *options, **environment)
     welcome = "".join(process.stdout.readline() for _ in range(4))
     assert welcome, process.stderr.read()
     address, link = re.findall(r"http://\S+", welcome)
     return process, address, link
 
 
-def test_serve_analyses_the_sample_and_ctrl_c_stops_everything(installation):
-    process, address, link = serve(installation)
+@pytest.fixture
+def no_network():
+    """Settings that send every download to a proxy on loopback, which must hear nothing."""
+    fetch_models()
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        names = [f"{scheme}_proxy" for scheme in ("http", "https", "all")]
+        settings = dict.fromkeys(names, address) | {"no_proxy": ""}
+        yield settings | {name.upper(): value for name, value in settings.items()}
+        assert not select.select([proxy], [], [], 0)[0]
+
+
+def test_serve_starts_offline_after_a_power_cut_and_ctrl_c_stops_everything(
+    installation, no_network
+):
+    server = installation.server
+    killed, _, _ = serve(installation, "--workers=0", **no_network)
+    kill_with_children(psutil.Process(killed.pid))
+    if postgres := server.process():
+        kill_with_children(postgres)
+    left = [*server.home.glob("*.lock"), *server.socket_dir.glob(".s.PGSQL.*")]
+    assert (len(left) >= 3, (server.data / "postmaster.pid").exists()) == (True, True)
+
+    process, address, link = serve(installation, **no_network)
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
 
     assert browser.open(address + "health").status == 200
@@ -29,7 +54,13 @@ def test_serve_analyses_the_sample_and_ctrl_c_stops_everything(installation):
     wait_until(lambda: installation.sql("SELECT 1 FROM corpus.quotations WHERE speaker <> ''"))
     assert installation.sql(WORKER_CONNECTIONS)
 
-    started = [*psutil.Process(process.pid).children(recursive=True), installation.server.process()]
+    # Should the database alone die, it is started again, and the analysis goes on.
+    kill_with_children(server.process())
+    wait_until(lambda: server.process() and not server.start())
+    wait_until(lambda: installation.sql("SELECT status FROM corpus.books") == [("ready",)])
+    assert browser.open(address + "health").status == 200
+
+    started = [*psutil.Process(process.pid).children(recursive=True), server.process()]
     process.send_signal(signal.SIGINT)
     _, errors = process.communicate(timeout=PATIENCE_SECONDS)
 
