@@ -37,7 +37,7 @@ def start_server() -> bool:
     return started
 
 
-def prepare() -> None:
+def prepare(*, with_roles: bool = True) -> None:
     """Start, check and migrate the database; quick and silent when there is nothing to do."""
     start_server()
     history = History()
@@ -50,7 +50,8 @@ def prepare() -> None:
                 logger.info("%s the database.", "Upgrading" if history.applied else "Setting up")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     views.install()
-    roles.install()
+    if with_roles:
+        roles.install()
 
 
 def enable_pgvector() -> None:

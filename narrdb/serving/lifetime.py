@@ -33,13 +33,13 @@ def _interrupt(received: int, frame: FrameType | None) -> None:
 
 
 @contextmanager
-def running_database() -> Iterator[None]:
+def running_database(*, with_roles: bool = True) -> Iterator[None]:
     """A prepared database. An embedded server that had to be started is stopped afterwards."""
     server = embedded_server()
     if server and server.process():
         server = None
     try:
-        prepare()
+        prepare(with_roles=with_roles)
         yield
     finally:
         if server and claim_alone(server.home):

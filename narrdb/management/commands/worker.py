@@ -25,7 +25,9 @@ class Command(NarrdbCommand):
     def handle(self, *args: Any, workers: int, **options: Any) -> None:
         if workers == 0:
             raise UserError("--workers must be at least 1.")
-        with until_stopped(), running_database(), running_workers(workers) as cluster:
+        # The SQL roles' passwords are made from the secret key, and a worker may have another.
+        database = running_database(with_roles=False)
+        with until_stopped(), database, running_workers(workers) as cluster:
             connection.close()
             self.stderr.write("Waiting for books to analyse (Ctrl-C stops).", style_func=str)
             watch(cluster)
