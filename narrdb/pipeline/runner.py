@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
-from narrdb.database.outages import full_disk, is_outage
+from narrdb.database.outages import DATABASE_ERRORS, full_disk, is_outage
 from narrdb.pipeline import tasks
 from narrdb.pipeline.claims import BOOK, claim
 from narrdb.pipeline.plan import STAGES, is_slow, mark_stale, set_status
@@ -51,10 +52,20 @@ def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool 
                 while started := _start_next(book, barred):
                     barred.add(started[0])
                     _run(book, *started, watcher)
-            except UserError:
-                if Book.objects.filter(pk=book_id).exists():
-                    raise
+            except DATABASE_ERRORS:
+                raise
+            except Exception as error:
+                logger.debug("No stage of %s could start.", book.slug, exc_info=True)
+                _give_up(book, described(error))
     return claimed
+
+
+def _give_up(book: Book, error: str) -> None:
+    """Otherwise recovery would queue it again for ever. It may just have been deleted."""
+    with suppress(UserError), locked(book):
+        if run := book.runs.exclude(status=StageRun.Status.DONE).first():
+            _fail(run, error)
+        set_status(book, Book.Status.FAILED)
 
 
 def _start_next(

@@ -65,6 +65,19 @@ def test_a_stage_that_keeps_killing_its_worker_stops(add_text):
     assert "stopped 3 times" in book.runs.get(stage="encode").error
 
 
+def test_a_book_that_a_worker_cannot_even_plan_is_not_queued_for_ever(add_text, monkeypatch):
+    def missing(stage, book):
+        raise FileNotFoundError("no weights")
+
+    book = add_text(TEXT)
+    OrmQ.objects.all().delete()
+    monkeypatch.setattr(EncodeStage, "parameters", missing)
+    analyse(book.pk)
+    recover()
+    assert (statuses(book)[0], OrmQ.objects.count()) == ("failed", 0)
+    assert book.runs.get(status="failed").error == "FileNotFoundError: no weights"
+
+
 def test_a_timeout_is_recorded(add_text, monkeypatch):
     def time_out():
         raise SystemExit
