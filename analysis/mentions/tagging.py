@@ -57,12 +57,16 @@ def tag(weights: Weights, block: Block) -> Tagged:
 
 def nested(found: Mentions) -> NDArray[np.int64]:
     """The surest mentions that cross no surer one, in reading order."""
-    firsts, lasts = found.firsts.astype(np.int64), found.lasts.astype(np.int64)
-    crosses = (firsts[:, None] < firsts) & (firsts <= lasts[:, None]) & (lasts[:, None] < lasts)
-    crosses |= crosses.T
-    kept = np.asarray(~crosses.any(axis=1))
-    contested = np.flatnonzero(~kept)
-    for index in contested[np.argsort(-found.confidences[contested], kind="stable")]:
-        kept[index] = not (crosses[index] & kept).any()
-    order = np.lexsort((-lasts, firsts))
-    return np.asarray(order[kept[order]])
+    firsts, lasts = found.firsts.tolist(), found.lasts.tolist()
+    # For each word, the furthest that a kept mention reaches from it, forwards and back.
+    forwards = list(range(max(lasts, default=0) + 1))
+    backwards = forwards.copy()
+    kept = []
+    for index in np.argsort(-found.confidences, kind="stable").tolist():
+        first, last = firsts[index], lasts[index]
+        runs_on = max(forwards[first + 1 : last + 1], default=last) > last
+        if not runs_on and min(backwards[first:last], default=first) >= first:
+            forwards[first] = max(forwards[first], last)
+            backwards[last] = min(backwards[last], first)
+            kept.append(index)
+    return np.array(sorted(kept, key=lambda one: (firsts[one], -lasts[one])), dtype=np.int64)
