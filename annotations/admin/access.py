@@ -22,8 +22,6 @@ class CorpusAdmin(ModelAdmin):
     # Bulk deletion would go round the actions.
     actions = None
     list_per_page = 50
-    # Counting every row of a large corpus is slower than the page itself.
-    show_full_result_count = False
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.admin_site.has_permission(request)

@@ -15,6 +15,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from annotations import roles
+from annotations.models import Assignment, Comment, Edit
 
 admin.site.unregister([User, Group, TokenProxy])
 
@@ -56,6 +57,14 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
         *(auth_admin.UserAdmin.fieldsets or ())[1:],
     )
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """Django's own would list every label that stands in the way."""
+        work = (("user", Edit), ("user", Comment), ("curator", Assignment))
+        if any(model.objects.filter(**{f"{by}__in": objs}).exists() for by, model in work):
+            advice = "Their labels, comments or assignments. To shut them out, untick Active."
+            return [], {}, set(), [advice]
+        return super().get_deleted_objects(objs, request)
+
     def role(self, user: User) -> str:
         return roles.role_of(user)
 
@@ -77,4 +86,4 @@ class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
 
 @admin.register(TokenProxy)
 class TokenAdmin(token_admin.TokenAdmin, ModelAdmin):
-    pass
+    when_empty = "People make their own on the page REST API."

@@ -9,16 +9,19 @@ from django.http import HttpRequest
 
 from annotations.actions.cast import label_gender
 from annotations.admin.access import LabellingAdmin, signed_in
+from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.labelling.blind import with_blind_genders
 from annotations.models import Character
 from annotations.spelling import alphabetical
 
 
 @admin.register(Character)
-class CharacterAdmin(LabellingAdmin):
+class CharacterAdmin(LabellingAdmin, LargeListAdmin):
     list_display = ("name", "book", "rank", "gender", "gender_source", "also_called")
-    list_filter = ("rank", "gender", "gender_source", "gender_disputed", "book")
+    list_filter = (BOOK_FILTER, "rank", "gender", "gender_source", "gender_disputed")
+    when_empty = "They appear here once a book is analysed."
     search_fields = ("name__unaccent", "aliases")
+    search_help_text = "Name or alias"
     ordering = ("book_id", alphabetical("name"))
     fields = ("name", "book", "also_called", "gender", "gender_source", "model_gender")
     readonly_fields = ("name", "book", "also_called", "gender_source", "model_gender")

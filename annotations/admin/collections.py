@@ -23,6 +23,7 @@ from annotations.catalogue.criteria import PRESETS, Criteria
 from annotations.models import Book, Collection, Gender
 from annotations.spelling import alphabetical
 
+_MOST_IN_THE_FORM = 200  # books, each of which is a chip to scroll past
 _FILTER = (
     "preset",
     ("form", "language", "gender"),
@@ -87,6 +88,7 @@ class CollectionForm(forms.ModelForm):
 class CollectionAdmin(CorpusAdmin):
     form = CollectionForm
     list_display = ("name", "chosen_by", "contents")
+    when_empty = "A collection is a group of books to search, export or study together."
     search_fields = ("name",)
     autocomplete_fields = ("books",)
 
@@ -101,17 +103,23 @@ class CollectionAdmin(CorpusAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Collection | None = None) -> list[Any]:
         if obj and not self.has_change_permission(request, obj):
             return [(None, {"fields": ("name", "chosen_by", "contents")})]
-        books = "contents" if obj and obj.criteria else "books"
+        is_large = obj is not None and not obj.criteria and obj.books.count() > _MOST_IN_THE_FORM
+        books = "contents" if obj and (obj.criteria or is_large) else "books"
+        advice = "Add or remove its books with the command narrdb collection."
         about = (
             "A book must meet every part that you fill in. The collection keeps up with changes."
         )
         return [
-            (None, {"fields": ("name", books)}),
+            (None, {"fields": ("name", books), "description": advice if is_large else ""}),
             ("Filter", {"fields": _FILTER, "description": about}),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return ("chosen_by", "contents")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """Django's own would list a line for each book, as if the books went too."""
+        return [f"{collection} (its books stay)" for collection in objs], {}, set(), []
 
     def save_related(
         self, request: HttpRequest, form: CollectionForm, formsets: Any, change: bool

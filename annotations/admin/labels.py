@@ -3,24 +3,28 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from annotations.admin.access import ReadOnlyAdmin, signed_in
 from annotations.admin.excerpts import read_spans
+from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.models import Label
 
 
 @admin.register(Label)
-class LabelAdmin(ReadOnlyAdmin):
+class LabelAdmin(ReadOnlyAdmin, LargeListAdmin):
     list_display = ("created", "user", "role", "book", "kind", "about", "value", "is_latest")
-    list_filter = ("kind", "role", ("user", admin.RelatedOnlyFieldListFilter), "book")
+    list_filter = (BOOK_FILTER, "kind", "role", "user")
+    when_empty = "Correct or confirm a speaker on a book's Review tab, and it is listed here."
     search_fields = ("value", "entity__name__unaccent", "user__username")
+    search_help_text = "Value, character or user"
     fields = (*list_display, "passage", "supersedes")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
-        standing = Label.objects.standing().filter(pk=OuterRef("pk"))
-        labels = Label.objects.visible_to(signed_in(request)).annotate(stands=Exists(standing))
+        # For an EXISTS, PostgreSQL would gather every standing label in the library first.
+        standing = Label.objects.standing().filter(pk=OuterRef("pk")).values("pk")[:1]
+        labels = Label.objects.visible_to(signed_in(request)).annotate(stands=Subquery(standing))
         return labels.select_related("book", "user", "entity")
 
     @admin.display(description="About")

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
 from annotations.admin.access import ReadOnlyAdmin
+from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.models import StageRun
 
 _LISTED = 80  # characters of an error that fit one row of the list
@@ -29,12 +32,27 @@ def _flattened(facts: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, s
             yield name, "none" if value is None else str(value)
 
 
+class StageFilter(admin.SimpleListFilter):
+    """Every book has the same stages, so they need not be gathered from all."""
+
+    title = parameter_name = "stage"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        runs = StageRun.objects.filter(book=StageRun.objects.order_by("-pk").values("book")[:1])
+        return [(stage, stage.capitalize()) for stage in runs.values_list("stage", flat=True)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[StageRun]) -> QuerySet[StageRun]:
+        return queryset.filter(stage=self.value()) if self.value() else queryset
+
+
 @admin.register(StageRun)
-class StageRunAdmin(ReadOnlyAdmin):
+class StageRunAdmin(ReadOnlyAdmin, LargeListAdmin):
     list_display = ("stage", "book", "status", "took", "finished", "problem")
-    list_filter = ("status", "stage", "book")
+    list_filter = (BOOK_FILTER, "status", StageFilter)
     list_select_related = ("book",)
+    when_empty = "Each step of a book's analysis appears here once the book is added."
     search_fields = ("book__title__unaccent", "error")
+    search_help_text = "Title or error"
     fields = ("book", "stage", "status", "took", "finished", "attempts", "error", "came_from")
 
     @admin.display(description="Took", ordering="seconds")

@@ -22,8 +22,9 @@ class EditQuerySet(models.QuerySet["Edit"]):
         """A summary may give away a blind label, and so may that of its undoing."""
         if user.has_perm("annotations.curate"):
             return self.all()
-        blind = Label.objects.filter(IS_BLIND).exclude(user=user).values("edit")
-        return self.exclude(pk__in=blind).exclude(undoes__in=blind)
+        blind = Label.objects.filter(IS_BLIND).exclude(user=user)
+        own, undone = (blind.filter(edit=models.OuterRef(key)) for key in ("pk", "undoes"))
+        return self.filter(~models.Exists(own), ~models.Exists(undone))
 
 
 class Edit(models.Model):
