@@ -45,18 +45,25 @@ class BookParameters(Parameters):
     )
 
 
-class FilterParameters(BookParameters):
-    collection = serializers.CharField(
-        required=False, max_length=NAME_LENGTH, help_text="Only this collection's books."
-    )
+class ColumnParameters(Parameters):
     columns = serializers.CharField(default="", help_text="Only these, parted by commas.")
 
 
-class PageParameters(FilterParameters):
+class FilterParameters(ColumnParameters, BookParameters):
+    collection = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only this collection's books."
+    )
+
+
+class PageParameters(ColumnParameters):
     limit = serializers.IntegerField(
         default=100, min_value=1, max_value=MAX_PAGE, help_text="Rows on a page."
     )
     cursor = serializers.CharField(required=False, help_text="Comes with the link in `next`.")
+
+
+class BooksPageParameters(PageParameters, FilterParameters):
+    """For a table whose rows belong to books."""
 
 
 class EditParameters(BookParameters):
@@ -72,7 +79,7 @@ class EditParameters(BookParameters):
 
 
 def selected(
-    table: Table, request: Request, kind: type[FilterParameters]
+    table: Table, request: Request, kind: type[ColumnParameters]
 ) -> tuple[Selection, dict[str, Any]]:
     """The rows that a request asks for, and its parameters other than the columns' filters."""
     filters = [name for name in filters_of(table) if name != "book"]

@@ -9,7 +9,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from narrdb.api.cursors import cursor_at, key_in
-from narrdb.api.parameters import PageParameters, selected
+from narrdb.api.parameters import BooksPageParameters, PageParameters, selected
 from narrdb.api.schemas import ERRORS, filter_parameters, page_of
 from narrdb.tables.table import Table
 
@@ -20,7 +20,7 @@ def table_view(table: Table) -> type[APIView]:
             operation_id=f"list_{table.name}",
             summary=table.description,
             tags=["tables"],
-            parameters=[PageParameters, *filter_parameters(table)],
+            parameters=[_parameters(table), *filter_parameters(table)],
             responses={200: page_of(table), **ERRORS},
         )
         def get(self, request: Request) -> Response:
@@ -29,8 +29,12 @@ def table_view(table: Table) -> type[APIView]:
     return TableView
 
 
+def _parameters(table: Table) -> type[PageParameters]:
+    return BooksPageParameters if table.book_column else PageParameters
+
+
 def _page(table: Table, request: Request) -> dict[str, Any]:
-    selection, given = selected(table, request, PageParameters)
+    selection, given = selected(table, request, _parameters(table))
     after = key_in(table, given["cursor"]) if "cursor" in given else []
     rows, key = selection.page(given["limit"], after)
     following = None

@@ -37,7 +37,8 @@ def _blocks(collection: Collection, chosen: Format) -> Generator[bytes, None, No
     with _snapshot(), zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for table in (table for name, table in TABLES.items() if name not in _LEFT_OUT):
             entry: dict[str, Any] = {"name": f"{table.name}.{chosen.name}", "rows": 0}
-            selection, digest = select(table, collection=collection.name), hashlib.sha256()
+            selection = select(table, collection=collection.name if table.book_column else None)
+            digest = hashlib.sha256()
             with (
                 closing(_counted(selection, entry)) as rows,
                 archive.open(entry["name"], "w", force_zip64=True) as member,

@@ -63,8 +63,9 @@ class Selection:
         columns = ", ".join(
             _READ_AS.get(kind, "{}").format(_quoted(name)) for name, kind in self.types.items()
         )
+        source = _book_by_book(table) if table.hides_rows else _quoted(SCHEMA, table.name)
         query = (
-            f"SELECT {columns}, {key} FROM {_quoted(SCHEMA, table.name)} "
+            f"SELECT {columns}, {key} FROM {source} "
             f"WHERE {' AND '.join(conditions)} ORDER BY {key} LIMIT %s"
         )
         return query, [*values, limit]
@@ -79,13 +80,16 @@ def select(
     columns: str = "",
 ) -> Selection:
     """`book` is a slug; `where` has the text for each filter; `columns` are parted by commas."""
-    conditions = []
-    slugs = None if book is None else [find_book(book).slug]
+    conditions: list[tuple[str, Any]] = []
+    if not table.book_column and (book, collection) != (None, None):
+        raise UserError(
+            f"The rows of {table.name} belong to no book; leave out the book and the collection."
+        )
+    if book is not None:
+        conditions.append((f"{_quoted(table.book_column)} = %s", find_book(book).slug))
     if collection is not None:
-        members = find_collection(collection).books.values_list("slug", flat=True)
-        slugs = [slug for slug in members if slugs is None or slug in slugs]
-    if slugs is not None and table.book_column:
-        conditions.append((f"{_quoted(table.book_column)} = ANY(%s)", slugs))
+        members = find_collection(collection).books.order_by().values_list("slug", flat=True)
+        conditions.append((f"{_quoted(table.book_column)} = ANY(%s)", list(members)))
     filters = filters_of(table) if where else {}
     for name, text in (where or {}).items():
         if name not in filters:
@@ -95,6 +99,16 @@ def select(
             )
         conditions.append((filters[name].condition, filters[name].value(text)))
     return Selection(table, _chosen(table, columns), conditions)
+
+
+def _book_by_book(table: Table) -> str:
+    """No limit passes a view's security barrier, so a page would read all its rows. A slug does."""
+    others = (_quoted("own", name) for name in table.column_names if name != "book")
+    return f"""(
+        SELECT books.slug AS book, {", ".join(others)} FROM {_quoted(SCHEMA, "books")}, LATERAL (
+            SELECT * FROM {_quoted(SCHEMA, table.name)} WHERE book = books.slug OFFSET 0
+        ) AS own
+    ) AS {_quoted(table.name)}"""
 
 
 def _chosen(table: Table, columns: str) -> dict[str, Type]:

@@ -85,6 +85,8 @@ def test_filters(add_text):
     [
         (["auth_user"], "no table 'auth_user'"),
         (["books", "--book", "absent"], "absent"),
+        (["axes", "--book", "any"], "belong to no book"),
+        (["studies", "--collection", "any"], "belong to no book"),
         (["books", "--where", "year"], "NAME=VALUE"),
         (["books", "--where", "title__gte=A"], "no filter"),
         (["books", "--collection", "absent"], "absent"),
