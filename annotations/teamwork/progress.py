@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from analysis.spans import Span, overlapping
 from annotations.labelling.speakers import by_turn
-from annotations.models import Assignment, Book, Label
+from annotations.models import Assignment, Label, Turn
 
 
 @dataclass(frozen=True)
@@ -20,27 +20,36 @@ class Progress:
 
 
 def progress(assignments: QuerySet[Assignment], viewer: User) -> list[Progress]:
-    by_book = defaultdict(list)
-    for assignment in assignments.select_related("book").prefetch_related("annotators"):
-        by_book[assignment.book].append(assignment)
-    return [row for book, theirs in by_book.items() for row in _in_book(book, theirs, viewer)]
+    """In the order given, in as many queries for many books as for one."""
+    listed = list(assignments.select_related("book").prefetch_related("annotators"))
+    books = {assignment.book_id for assignment in listed}
+    spans, labels = defaultdict(list), defaultdict(list)
+    turns = Turn.objects.filter(book__in=books).values_list("book", "start_char", "end_char")
+    for book, start, end in turns:
+        spans[book].append(Span(start, end))
+    standing = Label.objects.visible_to(viewer).standing().filter(kind=Label.Kind.SPEAKER)
+    for label in standing.filter(book__in=books).only("book", "user", "stretches"):
+        labels[label.book_id].append(label)
+    labelled = {book: _by_person(labels[book], spans[book]) for book in books}
+    return [_of(one, spans[one.book_id], labelled[one.book_id], viewer) for one in listed]
 
 
-def _in_book(book: Book, assignments: list[Assignment], viewer: User) -> list[Progress]:
-    spans = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
-    labels = Label.objects.visible_to(viewer).standing().filter(book=book, kind=Label.Kind.SPEAKER)
+def _by_person(labels: list[Label], spans: list[Span]) -> dict[int, set[int]]:
+    """The indices of the turns that each has labelled."""
     labelled = defaultdict(set)
-    for index, votes in by_turn(labels.only("user", "stretches"), spans).items():
+    for index, votes in by_turn(labels, spans).items():
         for vote in votes:
             labelled[vote.user_id].add(index)
+    return labelled
 
-    rows = []
-    for assignment in assignments:
-        turns = set(overlapping(spans, assignment.span))
-        sees_all = not assignment.hides or viewer.has_perm("annotations.curate")
-        done = {
-            one: len(turns & labelled[one.pk]) if sees_all or one == viewer else None
-            for one in sorted(assignment.annotators.all(), key=str)
-        }
-        rows.append(Progress(assignment, len(turns), done))
-    return rows
+
+def _of(
+    assignment: Assignment, spans: list[Span], labelled: dict[int, set[int]], viewer: User
+) -> Progress:
+    turns = set(overlapping(spans, assignment.span))
+    sees_all = not assignment.hides or viewer.has_perm("annotations.curate")
+    done = {
+        one: len(turns & labelled[one.pk]) if sees_all or one == viewer else None
+        for one in sorted(assignment.annotators.all(), key=str)
+    }
+    return Progress(assignment, len(turns), done)

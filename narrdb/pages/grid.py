@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import floor, isfinite, log10
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,6 +15,7 @@ from narrdb.tables.table import Type
 
 _NUMBERS = {Type.INTEGER, Type.BIGINT, Type.NUMBER}
 _LONGEST_CELL = 600  # characters: about a chunk
+_MOST_DECIMALS = 6
 _PROSE = 60  # characters, beyond which a column is set as running text
 
 
@@ -26,14 +28,13 @@ class Grid:
 
 def grid(types: Mapping[str, Type], records: Sequence[Mapping[str, Any]]) -> Grid:
     styles = {name: _style(kind, [row[name] for row in records]) for name, kind in types.items()}
-    slugs = set(Book.objects.values_list("slug", flat=True))
-    rows = [
-        (
-            _link(row, slugs),
-            [(_shown(kind, row[name]), styles[name]) for name, kind in types.items()],
-        )
-        for row in records
+    named = {row["book"] for row in records if isinstance(row.get("book"), str)}
+    slugs = set(Book.objects.filter(slug__in=named).order_by().values_list("slug", flat=True))
+    columns = [
+        [(text, styles[name]) for text in _column(kind, [row[name] for row in records])]
+        for name, kind in types.items()
     ]
+    rows = [(_link(row, slugs), [one[at] for one in columns]) for at, row in enumerate(records)]
     return Grid(list(styles.items()), rows, any(link for link, _ in rows))
 
 
@@ -41,6 +42,21 @@ def grid_of(rows: Iterable[Mapping[str, Any]]) -> Grid | None:
     """With the types that the values have. None if there are no rows."""
     sheet = Findings().table("", "", rows)
     return grid(sheet.types, sheet.rows) if sheet.rows else None
+
+
+def _column(kind: Type, values: list[Any]) -> list[str | None]:
+    """A column's numbers have the same decimals, so that they line up and can be compared."""
+    if kind is not Type.NUMBER:
+        return [_shown(kind, one) for one in values]
+    sizes = [abs(float(one)) for one in values if one and isfinite(one)]
+    decimals = min(_MOST_DECIMALS, max(2, 3 - floor(log10(max(sizes, default=1)))))
+    decimals = 0 if all(size.is_integer() for size in sizes) else decimals
+    return [
+        None
+        if one is None
+        else format(one, ".2g" if 0 < abs(one) < 10**-decimals else f".{decimals}f")
+        for one in values
+    ]
 
 
 def _style(kind: Type, values: list[Any]) -> str:
@@ -62,8 +78,6 @@ def _shown(kind: Type, value: Any) -> str | None:
     if value is None:
         return None
     match kind:
-        case Type.NUMBER:
-            text = f"{value:.4g}" if abs(value) < 1 else str(round(value, 4))
         case Type.VECTOR:
             text = f"{len(value)} numbers"
         case Type.TIME:

@@ -27,6 +27,8 @@ def for_staff(view: View) -> View:
         try:
             return guarded(request, **arguments)
         except UserError as error:
+            if "text/html" in request.headers.get("Accept", "") and not is_fragment(request):
+                return render(request, "pages/error.html", {"reason": str(error)}, status=400)
             return _refusal(str(error), status=400)
 
     return respond

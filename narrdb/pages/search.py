@@ -1,6 +1,5 @@
 """Find passages, and lead into the reader."""
 
-import re
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -10,7 +9,9 @@ from django.utils.http import urlencode
 
 from analysis.errors import UserError
 from annotations.languages import language_name, library_languages
-from annotations.models import Book, Collection, Gender
+from annotations.models import Collection, Gender
+from narrdb.pages.picking import picked
+from narrdb.pages.reader.typography import reflowed
 from narrdb.pages.rendering import render_page
 from narrdb.search.asking import answer, checked, source
 from narrdb.search.highlights import highlighted
@@ -20,7 +21,6 @@ from narrdb.search.results import Passage
 
 _SHOWN = 20  # passages: about as many as anyone reads before rewording the search
 _ASKING = ("q", "like", "mode", "limit", "language")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 def search_page(request: HttpRequest) -> HttpResponse:
@@ -31,6 +31,8 @@ def search_page(request: HttpRequest) -> HttpResponse:
     found: dict[str, Any] = {}
     if given.get("q") or given.get("like"):
         try:
+            if "book" in given:
+                given["book"] = picked(given["book"]).slug
             found = _found(checked({"limit": _SHOWN, **given}))
         except UserError as error:
             found = {"problem": str(error)}
@@ -43,7 +45,6 @@ def search_page(request: HttpRequest) -> HttpResponse:
         modes=MODES,
         languages=[(code, language_name(code)) for code in library_languages()],
         genders=Gender,
-        books=Book.objects.values_list("slug", "title"),
         collections=Collection.objects.all(),
         **found,
     )
@@ -58,7 +59,7 @@ def _found(question: dict[str, Any]) -> dict[str, Any]:
             for code, own in groupby(passages, key=attrgetter("language"))
         ],
         "count": len(passages),
-        "source": (like := source(question), [_shown(like)]) if "like" in question else None,
+        "source": (like := source(question), [reflowed(like.text)]) if "like" in question else None,
         "question": urlencode(question),
         "searched": True,
         "more": min(MAX_RESULTS, 2 * question["limit"]) if has_more else 0,
@@ -68,13 +69,8 @@ def _found(question: dict[str, Any]) -> dict[str, Any]:
 def _excerpts(
     passages: list[Passage], language: str, question: dict[str, Any]
 ) -> list[tuple[Passage, list[str]]]:
-    texts = list(map(_shown, passages))
+    texts = [reflowed(passage.text) for passage in passages]
     pieces = [[text] for text in texts]
     if question["mode"] != MEANING and "q" in question:
         pieces = highlighted(texts, question["q"], question["mode"], language)
     return list(zip(passages, pieces, strict=True))
-
-
-def _shown(passage: Passage) -> str:
-    """A line for each paragraph or speech, however the file wraps them."""
-    return "\n".join(" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(passage.text))

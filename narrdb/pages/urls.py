@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from narrdb.pages import charts, library, metadata, search, token, upload
+from narrdb.pages import charts, library, metadata, picking, search, token, upload
 from narrdb.pages.book import arcs, cast, dialogue, overview, stages
 from narrdb.pages.rendering import for_staff
 
@@ -35,6 +35,7 @@ _book: list[URLPattern] = [
 _pages: list[URLPattern | URLResolver] = [
     path("", for_staff(library.library), name="library"),
     path("progress/", for_staff(library.progress), name="progress"),
+    path("suggestions/", for_staff(picking.suggestions), name="suggestions"),
     path("upload/", for_staff(upload.upload), name="upload"),
     path("metadata/", for_staff(metadata.metadata), name="metadata"),
     path("search/", for_staff(search.search_page), name="search"),

@@ -7,9 +7,11 @@ from django.shortcuts import get_object_or_404
 from analysis.spans import Span
 from annotations.actions.structure_labels import label_structure
 from annotations.admin.access import signed_in
+from annotations.admin.excerpts import read_spans
 from annotations.labelling.structure import categories
 from annotations.models import Book, Source
 from narrdb.pages.history.receipts import receipt, to_receipt
+from narrdb.pages.reader.typography import reflowed
 from narrdb.pages.rendering import render_page, whole_number
 
 _PAGE = 10
@@ -31,6 +33,8 @@ def structure(request: HttpRequest, slug: str) -> HttpResponse:
         segments = segments.filter(source=Source.MODEL).order_by("confidence", "position")
     before = segments.filter(end_char__lte=whole_number(request.GET.get("at"))).count()
     page = Paginator(segments, _PAGE).get_page(request.GET.get("page") or 1 + before // _PAGE)
+    spans = sorted(one.span for one in page)
+    texts = dict(zip(spans, read_spans(book, spans), strict=True))
     return render_page(
         request,
         "pages/emotion/structure.html",
@@ -39,7 +43,7 @@ def structure(request: HttpRequest, slug: str) -> HttpResponse:
         tab="emotion:emotion",
         receipt=receipt(request, book),
         page=page,
-        segments=[(one, book.text[slice(*one.span)]) for one in page],
+        segments=[(one, reflowed(texts[one.span])) for one in page],
         longest=_LONGEST,
         names=names,
         only=only,

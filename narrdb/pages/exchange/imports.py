@@ -6,7 +6,6 @@ from typing import Any
 from typing import cast as as_type
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -17,10 +16,11 @@ from annotations.actions.changing import require
 from annotations.actions.import_cast import import_cast
 from annotations.actions.import_labels import import_labels
 from annotations.exchange.reports import carried_report, cast_report, labels_report
-from annotations.models import Book, Label
+from annotations.models import Book
 from annotations.sheets.reader import MAX_MEGABYTES, read_enough
 from narrdb.pages.exchange.pdnc import import_uploaded
-from narrdb.pages.rendering import render_page, whole_number
+from narrdb.pages.picking import picked
+from narrdb.pages.rendering import render_page
 
 _MOST_LISTED = 50  # a few screens; the download has them all
 _BEFORE_A_ROW = re.compile(r" (?=Line \d+: )")
@@ -53,9 +53,9 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def carry(request: HttpRequest, slug: str) -> HttpResponse:
     def run(book: Book, user: User) -> Outcome:
-        old = Book.objects.filter(pk=whole_number(request.POST.get("old"))).first()
-        if old is None:
+        if not (typed := request.POST.get("book", "").strip()):
             raise UserError("Choose the edition that has the labels.")
+        old = picked(typed)
         result = carry_labels(old, book, user=user)
         notes = carried_report(result.imported, len(result.unplaced))
         return {"notes": notes, "old": old, "unplaced": result.unplaced[:_MOST_LISTED]}
@@ -94,7 +94,6 @@ def _upload(request: HttpRequest) -> bytes:
 
 
 def _page(request: HttpRequest, book: Book, **outcome: Any) -> HttpResponse:
-    labelled = Book.objects.filter(Exists(Label.objects.filter(book=OuterRef("pk"))))
     return render_page(
         request,
         "pages/exchange/exchange.html",
@@ -102,7 +101,6 @@ def _page(request: HttpRequest, book: Book, **outcome: Any) -> HttpResponse:
         book=book,
         tab="exchange:exchange",
         label_count=book.labels.visible_to(as_type(User, request.user)).standing().count(),
-        editions=labelled.exclude(pk=book.pk).only("title", "slug"),
         megabytes=MAX_MEGABYTES,
         **outcome,
     )

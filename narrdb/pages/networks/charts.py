@@ -1,20 +1,24 @@
 """The pictures of one network."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import altair as alt
 from django.urls import reverse
 
 from analysis import trees
+from annotations.models import Entity
 from narrdb.charts import COLOURS, GREY, INK
 from narrdb.networks import tables
 from narrdb.networks.choosing import Chosen
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 
-_WIDTH = 980
+_WIDTH, _HEIGHT = 980, 600
+_NAME, _LETTER, _LINE = 130, 6.5, 14  # pixels, of a node's label
+# Margins, as shares of the layout: room for half the longest label, and for one line.
+_SIDE, _TOP = 0.09, 0.07
 _ROWS = 16  # characters in a timeline
 _LEAVES = 30
 _EDGES_A_NODE = 4  # drawn, on average: more would hide the nodes
@@ -51,6 +55,9 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
             if (a, b) in pairs
         ),
     )
+    sides = _sides(
+        {node: (*points[node], chosen.name(node)) for node, _ in strongest if node in points}
+    )
     nodes = findings.table(
         "nodes",
         "",
@@ -59,6 +66,7 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
             | {
                 "kind": "place" if node in chosen.atlas.places else "character",
                 "strength": strength,
+                "side": sides[node],
             }
             | {
                 "community": _community(own[node]),
@@ -69,8 +77,8 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
         ),
     )
     place = {
-        name: channel(f"{name}:Q", axis=None, scale=alt.Scale(domain=[-0.06, 1.06], nice=False))
-        for name, channel in (("x", alt.X), ("y", alt.Y))
+        name: channel(f"{name}:Q", axis=None, scale=alt.Scale(domain=[-rim, 1 + rim], nice=False))
+        for name, channel, rim in (("x", alt.X, _SIDE), ("y", alt.Y, _TOP))
     }
     colour = _by_community(own[node] for node in points)
     hover = alt.selection_point(name="hover", on="pointerover", clear="pointerout", fields=["id"])
@@ -103,14 +111,28 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
         tooltip=["name:N", "community:N", "strength:Q"],
     )
     heaviest = strongest[0][1]
-    above = alt.expr(f"-10 - 11 * sqrt(datum.strength / {heaviest})")
-    names = base.mark_text(dy=above, fontSize=11, fontWeight=500, color=INK, limit=130).encode(
+    beside = alt.expr(f"datum.side * (10 + 11 * sqrt(datum.strength / {heaviest}))")
+    names = base.mark_text(dy=beside, fontSize=11, fontWeight=500, color=INK, limit=_NAME).encode(
         text="name:N"
     )
     zoom = alt.selection_interval(name="zoom", bind="scales", zoom="wheel![event.ctrlKey]")
     return alt.layer(lines, marks.add_params(hover, zoom), names).properties(
-        width=_WIDTH, height=600
+        width=_WIDTH, height=_HEIGHT
     )
+
+
+def _sides(nodes: Mapping[int, tuple[float, float, str]]) -> dict[int, int]:
+    """-1 for a label above its node, or 1 below it where an earlier label is in the way."""
+    sides: dict[int, int] = {}
+    taken: list[tuple[float, float, float]] = []
+    for node, (x, y, name) in nodes.items():
+        across, down = x * _WIDTH / (1 + 2 * _SIDE), -y * _HEIGHT / (1 + 2 * _TOP)
+        half = min(_NAME, _LETTER * len(name)) / 2
+        near = [top for left, top, reach in taken if abs(left - across) < reach + half]
+        free = (s for s in (-1, 1) if all(abs(down + s * _LINE - top) > _LINE for top in near))
+        sides[node] = next(free, -1)
+        taken.append((across, down + sides[node] * _LINE, half))
+    return sides
 
 
 def timeline(findings: Findings, chosen: Chosen) -> Any:
@@ -197,13 +219,14 @@ def dendrogram(findings: Findings, chosen: Chosen, community: int) -> Any:
 
 def intervals(findings: Findings, chosen: Chosen) -> Any:
     common = sorted(tables.intervals(chosen), key=lambda row: -row["mentions"])[:24]
-    sheet = findings.table("intervals", "", sorted(common, key=lambda row: -row["importance"]))
+    rows = (row | {"type": Entity.Type(row["type"]).label} for row in common)
+    sheet = findings.table("intervals", "", sorted(rows, key=lambda row: -row["importance"]))
     bars = alt.Chart(alt.NamedData(sheet.name), width=340, height=alt.Step(18))
-    return bars.mark_bar(height=9, cornerRadius=4).encode(
+    return bars.mark_rule(strokeWidth=9, strokeCap="round").encode(
         x=figures.time(),
         x2="end:Q",
         y=figures.category(alt.Y, sheet, "name"),
-        color=alt.Color("type:N", sort=["PER"], legend=alt.Legend(orient="bottom", title=None)),
+        color=alt.Color("type:N", sort=["person"], legend=alt.Legend(orient="bottom", title=None)),
         tooltip=[
             "name:N",
             "mentions:Q",

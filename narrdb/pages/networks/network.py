@@ -9,6 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import urlencode
 
 from analysis.errors import UserError
+from analysis.spans import Span
+from annotations.admin.excerpts import read_spans
 from annotations.models import Book
 from narrdb import fields
 from narrdb.networks import tables
@@ -57,6 +59,8 @@ def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpRespo
         raise Http404("One of the two has been merged, or has left the cast.")
     spans = [one.span for one in chosen.contacts if {one.source, one.target} == {source, target}]
     page = Paginator(spans, _PASSAGES).get_page(request.GET.get("page"))
+    windows = sorted(map(_around, page))
+    texts = dict(zip(windows, read_spans(book, windows), strict=True))
     title = f"{chosen.name(source)} and {chosen.name(target)}"
     return render_page(
         request,
@@ -66,11 +70,12 @@ def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpRespo
         tab="networks:network",
         graph=chosen.graph,
         page=page,
-        passages=[
-            (span, _excerpt(book.text[max(0, span.start - _AROUND) : span.end + _AROUND]))
-            for span in page
-        ],
+        passages=[(span, _excerpt(texts[_around(span)])) for span in page],
     )
+
+
+def _around(span: Span) -> Span:
+    return Span(max(0, span.start - _AROUND), span.end + _AROUND)
 
 
 def _excerpt(text: str) -> str:

@@ -13,7 +13,7 @@ from annotations.models import Book, Section
 
 LONGEST = 60_000  # characters: nearly every chapter of a Victorian novel fits
 REACH = 4000  # characters that a cut may move on, to fall between paragraphs
-_SLIVER = 16  # characters: less than this beside a chapter is only the space round it
+SLIVER = 16  # characters: less than this beside a chapter is only the space round it
 # In order of preference: a blank line, an indent, a line's end, a word's end.
 _PLACES_TO_CUT = tuple(map(re.compile, (r"\n[^\S\n]*\n", r"\n(?=[ \t])", r"\n", r"\s")))
 
@@ -83,7 +83,7 @@ def _divisions(book: Book, chapters: Sequence[Section]) -> list[tuple[str, Span]
             title = "Opening" if span.start < spans[0].start else "Outside the chapters"
         else:
             title = book.title
-        if span in spans or span == book.body or span.end - span.start >= _SLIVER:
+        if span in spans or span == book.body or span.end - span.start >= SLIVER:
             starts.append((title, span.start))
     starts = starts or [(book.title, 0)]
     cuts = [0, *(start for _, start in starts[1:]), book.length]

@@ -10,7 +10,7 @@ from analysis.spans import Span
 from annotations.admin.access import signed_in
 from annotations.models import Book
 from annotations.reviewing.viewpoint import Viewpoint
-from narrdb.pages.reader.paging import OpenPage, Page, open_at, open_page, pages_of
+from narrdb.pages.reader.paging import SLIVER, OpenPage, Page, open_at, open_page, pages_of
 from narrdb.pages.reader.setting import set_page
 from narrdb.pages.reader.voices import references_in, spoken_in
 from narrdb.pages.rendering import is_fragment, render_page, whole_number
@@ -64,4 +64,7 @@ def _offset(book: Book, query: QueryDict) -> int | None:
 def _open(book: Book, pages: Sequence[Page], at: int | None, number: int) -> OpenPage:
     if at is None and 1 <= number <= len(pages):
         return open_page(book, pages[number - 1])
-    return open_at(book, pages, book.body_start if at is None else at)
+    if at is None:
+        # The space before the first chapter may be on the front matter's page.
+        at = min(book.body_start + SLIVER, book.body_end) - 1
+    return open_at(book, pages, at)

@@ -10,7 +10,13 @@ from analysis.spans import Span, overlapping, paragraphs
 from annotations.models import Answer, Source
 from narrdb.pages.reader.markup import Layer, Mark, marked_up
 from narrdb.pages.reader.paging import OpenPage
-from narrdb.pages.reader.typography import is_heading, italics, line_breaks, wrapping_width
+from narrdb.pages.reader.typography import (
+    bound_spaces,
+    is_heading,
+    italics,
+    line_breaks,
+    wrapping_width,
+)
 from narrdb.pages.reader.voices import Reference, Spoken
 
 
@@ -47,6 +53,7 @@ def set_page(
         words = text[span.start - origin : span.end - origin]
         in_heading = in_heading and is_heading(words, opened.page.title)
         setting = [*italics(words, span.start), *line_breaks(words, span.start, width)]
+        setting += bound_spaces(words, span.start)
         html = marked_up(words, span.start, [*_speech(speaking[index]), *marks[index], *setting])
         result.append(Paragraph(span, html, speaking[index], in_heading))
     return result

@@ -8,10 +8,18 @@ from analysis.spans import Span
 from narrdb.pages.reader.markup import Layer, Mark
 
 _ITALICS = re.compile(r"(?<![\w_])_(?=[^\s_])[^_]+(?<=\S)_(?![\w_])")
+# French sets a space before these marks and after an opening guillemet.
+_BOUND_SPACE = re.compile(r"(?<=\S)[ \n](?=[;:!?»](?!\w))|(?<=«)[ \n](?=\S)")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _WORD = re.compile(r"[^\W_]+")
 _USUAL_WIDTH = 72  # characters, at which plain texts are commonly wrapped
 _FULL = 0.8  # of the width: wrapping by hand leaves lines up to a fifth short
 _LONG_LINES = 0.9  # the quantile taken for the width, which a few overlong lines do not move
+
+
+def reflowed(text: str) -> str:
+    """A line for each paragraph or speech, however the file wraps them."""
+    return "\n".join(" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(text))
 
 
 def wrapping_width(text: str, *, is_script: bool) -> int:
@@ -29,6 +37,12 @@ def line_breaks(paragraph: str, start: int, width: int) -> Iterator[Mark]:
         word = next(iter(following.split()), "")
         if len(line.rstrip()) + len(word) < width * _FULL:
             yield Mark(Span(end, end + 1), Layer.SIGN, {"class": "line-end"})
+
+
+def bound_spaces(paragraph: str, start: int) -> Iterator[Mark]:
+    """Spaces at which no line may wrap, or it would begin with a stray mark."""
+    for match in _BOUND_SPACE.finditer(paragraph):
+        yield Mark(Span(start + match.start(), start + match.end()), Layer.SIGN, {"class": "bound"})
 
 
 def italics(paragraph: str, start: int) -> Iterator[Mark]:

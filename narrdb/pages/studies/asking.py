@@ -8,14 +8,15 @@ from analysis.errors import UserError
 from annotations.admin.access import signed_in
 from annotations.models import Study
 from narrdb.pages.rendering import render_page, whole_number
+from narrdb.pages.studies.result import with_size
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, SUBJECTS, find_kind
 
-_LISTED = 25
+_LISTED = 8  # above the kinds, which must stay in sight
 
 
 def studies(request: HttpRequest) -> HttpResponse:
-    rows = Study.objects.select_related("user").defer("inputs", "provenance", "notes")
+    rows = with_size(Study.objects.select_related("user")).defer("inputs", "provenance", "notes")
     page = Paginator(rows, _LISTED).get_page(request.GET.get("page"))
     return render_page(
         request,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Func, JSONField, Value
+from django.db.models import Func, IntegerField, JSONField, QuerySet, Value
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.gzip import gzip_page
@@ -24,8 +24,14 @@ from narrdb.tables.formats import FORMATS
 _SHOWN = 100  # rows of a table
 
 
+def with_size(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """With `books_read` in place of their slugs, of which there may be thousands."""
+    size = Func("books", function="cardinality", output_field=IntegerField())
+    return studies.defer("books").annotate(books_read=size)
+
+
 def study(request: HttpRequest, study_id: int) -> HttpResponse:
-    found = get_object_or_404(Study, pk=study_id)
+    found = get_object_or_404(with_size(Study.objects.all()), pk=study_id)
     if is_fragment(request):
         response = render(request, "parts/job.html", {"job": found})
         response["HX-Refresh"] = str(not found.is_unfinished).lower()
@@ -39,7 +45,6 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         kind=kind,
         method=files.method(found),
         parameters={name: _spelled(value) for name, value in found.parameters.items()},
-        changed=changes(found),
         later=found.reruns.first(),
         may_delete=running.may_delete(found, signed_in(request)),
         charts=found.charts.defer("specification"),
@@ -48,6 +53,13 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         formats=FORMATS,
         script_version=script_version(),
     )
+
+
+def staleness(request: HttpRequest, study_id: int) -> HttpResponse:
+    """Apart from the page, which need not wait while every book of the study is checked."""
+    found = get_object_or_404(Study, pk=study_id)
+    context = {"study": found, "changed": changes(found), "later": found.reruns.first()}
+    return render(request, "pages/studies/again.html", context)
 
 
 @gzip_page

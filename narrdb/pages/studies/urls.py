@@ -9,6 +9,7 @@ urlpatterns = [
     path("studies/new/<slug:name>/", for_staff(asking.new), name="new"),
     path("studies/<int:study_id>/", for_staff(result.study), name="study"),
     path("studies/<int:study_id>/<slug:name>.json", for_staff(result.chart), name="chart"),
+    path("studies/<int:study_id>/staleness/", for_staff(result.staleness), name="staleness"),
     path("studies/<int:study_id>/rerun/", for_staff(result.rerun), name="rerun"),
     path("studies/<int:study_id>/delete/", for_staff(result.delete), name="delete"),
 ]

@@ -3,6 +3,8 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -15,6 +17,7 @@ from annotations.teamwork.closing import preview_closing
 from annotations.teamwork.progress import progress
 from narrdb.pages.rendering import render_page
 
+_PAGE = 12  # assignments: a screen or two
 _USUAL_OVERLAP = 20  # per cent: a few hundred turns of a novel, enough for a steady alpha
 
 
@@ -66,14 +69,18 @@ class AssignmentForm(forms.Form):
 
 def work(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    assignments = Assignment.objects.filter(closed=None).order_by("book__title", "start_char", "pk")
+    assignments = Assignment.objects.filter(closed=None)
     if not user.has_perm("annotations.curate"):
         assignments = assignments.filter(annotators=user)
-    rows = progress(assignments, user)
+    own = Exists(Assignment.annotators.through.objects.filter(assignment=OuterRef("pk"), user=user))
+    ordered = assignments.order_by(own.desc(), "book_id", "start_char", "pk")
+    page = Paginator(ordered, _PAGE).get_page(request.GET.get("page"))
+    rows = progress(page.object_list, user)
     return render_page(
         request,
         "pages/team/work.html",
         "My work",
+        page=page,
         mine=[row for row in rows if user in row.done],
         others=[row for row in rows if user not in row.done],
     )

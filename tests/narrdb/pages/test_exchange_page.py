@@ -71,7 +71,7 @@ def test_a_curator_carries_labels_over_and_adds_a_pdnc_novel(client, book, analy
     new = analysed(book.text[: turn.start_char] + book.text[turn.end_char :])
     client.force_login(curator)
     page = f"/books/{new.slug}/exchange/"
-    shown = client.post(page + "carry/", {"old": book.pk}).text
+    shown = client.post(page + "carry/", {"book": book.title}).text
     assert "Found no place: 1." in shown
     assert "&lt;b&gt;Gone" in shown
     assert "still Saturday" in client.get(f"{page}unplaced/{book.slug}.csv").text

@@ -109,3 +109,10 @@ def test_headings_and_italics():
     assert [paragraph.is_heading for paragraph in paragraphs] == [True, True, False, False]
     letters = Letters(paragraphs[2].html).found
     assert "".join(letter for letter, round_it in letters if "em" in dict(round_it)) == "_was_"
+
+
+def test_no_line_wraps_beside_a_french_mark():
+    (paragraph,) = set_page(opened("« Oui ; non ! Et vous ? » dit-il :voilà."), [])
+    letters = Letters(paragraph.html).found
+    shown = "".join("~" if round_it else letter for letter, round_it in letters)
+    assert shown == "«~Oui~; non~! Et vous~?~» dit-il :voilà."

@@ -8,12 +8,13 @@ from itertools import product
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from django.contrib import admin
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.actions.undo import undo
 from annotations.models import Character, Entity, Label
+from narrdb.benchmarks.addresses import routes
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS
 from tests.books import rerun, who
@@ -23,17 +24,6 @@ SECRET = "Zyxomander"
 SEARCH = SECRET[:5]
 # Megabytes of a library's script, and descriptions of the API: none reads the database.
 STATIC = {"pages:chart_script", "api-schema", "api-docs"}
-
-
-def routes(patterns, prefix="", arguments=()):
-    """Each route's full name, and the names of its arguments."""
-    for entry in patterns:
-        names = (*arguments, *entry.pattern.regex.groupindex)
-        if isinstance(entry, URLResolver):
-            namespace = f"{entry.namespace}:" if entry.namespace else ""
-            yield from routes(entry.url_patterns, prefix + namespace, names)
-        elif entry.name and prefix + entry.name not in STATIC:
-            yield prefix + entry.name, names
 
 
 def addresses(label, turn):
@@ -60,7 +50,9 @@ def addresses(label, turn):
         {"queue": "character", "character": secret, "id": secret},
         {"person": label.user_id, "saved": label.edit_id, "queue": "disputed"},
     ]
-    for name, arguments in routes(get_resolver().url_patterns):
+    for name, arguments in routes():
+        if name in STATIC:
+            continue
         values = [words.get(argument, ids) for argument in arguments]
         if name.startswith("admin:") and arguments == ("object_id",):
             values = [[pk for model, pk in rows.items() if f"_{model._meta.model_name}_" in name]]
