@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate, pre_migrate
 
 
@@ -12,6 +12,6 @@ class NarrdbConfig(AppConfig):
 
         book_changed.connect(queue_stale_work)
         # These are sent once for each app that has models.
-        corpus = self.apps.get_app_config("annotations")
+        corpus = apps.get_app_config("annotations")
         pre_migrate.connect(before_migrating, sender=corpus)
         post_migrate.connect(after_migrating, sender=corpus)

@@ -119,11 +119,10 @@ def test_the_page_gives_both_bounds_of_every_number_in_a_study():
 
 
 @pytest.mark.django_db
-def test_a_study_past_a_bound_is_not_started():
+def test_a_study_past_a_bound_is_refused():
     for kind, name, field in study_numbers():
         for value in (field.min_value - 1, field.max_value + 1, "nan"):
-            with pytest.raises(UserError, match=f"^{name}: "):
-                running.start(kind, {name: value})
+            assert name in catalogue.find_kind(kind).form.of({name: value}).errors
 
 
 @pytest.mark.parametrize("address", ["/admin/auth/user/?q=", "/admin/autocomplete/?term="])

@@ -16,7 +16,7 @@ _TRANSIENT_TABLES = ("django_q_", "django_session", "django_migrations", "annota
 
 # Whatever the server's defaults: exact numbers, one spelling of each value, and time enough.
 _SETTINGS = """
-SET LOCAL extra_float_digits = 3; SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex;
+SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;
 SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"""
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.migrations import Migration
+from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import UserError
 from annotations import text_search
@@ -33,7 +34,7 @@ def before_migrating(plan: Plan, **signal: Any) -> None:
     refuse_newer(history)
     # A restore migrates inside its own transaction, and has made its own copy.
     if plan and history.applied and not database_url() and not connection.in_atomic_block:
-        _back_up(history)
+        _back_up()
 
 
 def after_migrating(plan: Plan = (), **signal: Any) -> None:
@@ -42,10 +43,10 @@ def after_migrating(plan: Plan = (), **signal: Any) -> None:
         text_search.install()
 
 
-def _back_up(history: History) -> None:
+def _back_up() -> None:
     # A migration that keeps failing is tried by every command, and must not fill the disk. The
     # times make this differ for a database that has been restored since.
-    times = [history.loader.applied_migrations[key].applied for key in history.applied]
+    times = list(MigrationRecorder(connection).migration_qs.order_by("pk").values_list("applied"))
     state = hashlib.sha256(repr(times).encode()).hexdigest()[:8]
     try:
         path = safety_path(f"before-migration-{state}")

@@ -17,6 +17,8 @@ from narrdb.backup.restoring import restore
 from narrdb.backup.saving import back_up
 from narrdb.backup.tables import run
 from narrdb.database.prepare import prepare
+from narrdb.pipeline import tasks
+from narrdb.pipeline.claims import BOOK
 from narrdb.pipeline.queue import recover
 from narrdb.sample import add_sample
 from narrdb.serving.login import ensure_administrator
@@ -57,8 +59,9 @@ def test_everything_goes_to_an_outside_server_and_back(
         assert everything() == before
         with session(roles.CONSOLE, {}) as console:
             assert console.execute("SELECT count(*) FROM corpus.labels").fetchone() == (2,)
+        assert not OrmQ.objects.exists()
         recover()
-        assert any(waiting.pk in task.args() for task in OrmQ.objects.all())
+        assert tasks.lane_of(BOOK, waiting.pk)
 
     with new_database():
         prepare()
