@@ -1,6 +1,7 @@
 """One sentence for a request that is turned away, or that the machine cannot serve."""
 
 import sys
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.exceptions import (
@@ -60,6 +61,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Django calls this while it handles the error. A bug gets its usual page."""
     error = sys.exception()
     if sentence := full_disk(error):
+        # Django would leave half an upload on the disk until its next garbage collection.
+        for handler in request.upload_handlers:
+            with suppress(OSError):
+                handler.upload_interrupted()
         return refusal(request, sentence, INSUFFICIENT_STORAGE)
     if is_outage(error):
         return refusal(request, "The database is not available: try again in a moment.", 503)

@@ -98,6 +98,7 @@ def test_django_has_no_room_for_an_upload(small_disk, settings, admin_client):
     assert (page.status_code, api.status_code) == (507, 507)
     assert page.text == api.json()["detail"] == "The disk is full: free some space, then try again."
     assert not Book.objects.exists()
+    assert [path.name for path in small_disk.path.iterdir()] == ["ballast"]
 
 
 def test_the_web_server_has_no_room_for_an_upload(small_disk, monkeypatch):
