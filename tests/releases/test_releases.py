@@ -42,7 +42,9 @@ def check_in_force(book):
 
 
 @each_release
-def test_its_database_opens_and_a_rerun_loses_nothing(release, django_db_setup, django_db_blocker):
+def test_its_database_opens_and_a_rerun_loses_nothing(
+    release, django_db_modify_db_settings, django_db_blocker
+):
     expected = json.loads((release / "contents.json").read_text("utf-8"))
     with django_db_blocker.unblock(), new_database():
         manifest = restore(release / "backup.zip").manifest
