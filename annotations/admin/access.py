@@ -2,10 +2,11 @@
 
 from typing import Any, cast
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.defaultfilters import date
 from unfold.admin import ModelAdmin
 
 from analysis.errors import UserError
@@ -14,6 +15,16 @@ from analysis.errors import UserError
 def signed_in(request: HttpRequest) -> User:
     """The user of a request that the admin has already let in."""
     return cast(User, request.user)
+
+
+def moment(field: str) -> Any:
+    """A column that writes a time as the other pages do."""
+
+    @admin.display(description=field.capitalize(), ordering=field)
+    def column(self: ModelAdmin, row: Model) -> str | None:
+        return date(getattr(row, field), "j\u00a0M\u00a0Y, H:i") or None
+
+    return column
 
 
 class CorpusAdmin(ModelAdmin):

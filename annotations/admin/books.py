@@ -16,15 +16,17 @@ from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body, set_form, set_language
 from annotations.actions.cast import label_author_gender
 from annotations.actions.metadata import add_description, forget_edits
-from annotations.admin.access import CorpusAdmin, signed_in
+from annotations.admin.access import CorpusAdmin, moment, signed_in
 from annotations.admin.book_form import BODY, BookForm
 from annotations.admin.excerpts import read_spans
 from annotations.models import Book, Description
+from annotations.spelling import alphabetical
 
 _METADATA = (
     "title",
     "author",
-    ("author_gender", "author_gender_source", "author_birth_year"),
+    ("author_gender", "author_gender_source"),
+    "author_birth_year",
     ("year", "genre"),
     ("subjects", "extra"),
     ("gutenberg_id", "released"),
@@ -41,7 +43,9 @@ class DeletionForm(forms.Form):
 @admin.register(Book)
 class BookAdmin(CorpusAdmin):
     form = BookForm
-    list_display = ("title", "author", "year", "language", "words", "status", "added", "page")
+    list_display = ("page", "author", "year", "language", "size", "state", "when", "details")
+    list_display_links = ("details",)
+    when = moment("added")
     list_filter = ("status", "language", "collections", "author_gender")
     when_empty = "Books come from files: novels, plays and screenplays."
     search_fields = ("title__unaccent", "author__unaccent", "slug")
@@ -60,9 +64,22 @@ class BookAdmin(CorpusAdmin):
     def view_on_site(self, book: Book) -> str:
         return reverse("pages:book", args=[book.slug])
 
-    @admin.display(description="Analysis")
+    @admin.display(description="Title", ordering=alphabetical("title"))
     def page(self, book: Book) -> str:
-        return format_html('<a class="link" href="{}">Open</a>', self.view_on_site(book))
+        return format_html('<a class="link" href="{}">{}</a>', self.view_on_site(book), book)
+
+    @admin.display(description="Words", ordering="words")
+    def size(self, book: Book) -> str:
+        return f"{book.words:,}"
+
+    @admin.display(description="Status", ordering="status")
+    def state(self, book: Book) -> str:
+        badge = '<span class="badge badge-{}">{}</span>'
+        return format_html(badge, book.status, book.get_status_display())
+
+    @admin.display(description="")
+    def details(self, book: Book) -> str:
+        return "Details"
 
     @admin.display(description="Opens with")
     def opens(self, book: Book) -> str:

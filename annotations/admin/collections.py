@@ -26,7 +26,8 @@ from annotations.spelling import alphabetical
 _MOST_IN_THE_FORM = 200  # books, each of which is a chip to scroll past
 _FILTER = (
     "preset",
-    ("form", "language", "gender"),
+    ("form", "language"),
+    "gender",
     ("year_from", "year_to"),
     ("born_from", "born_to"),
     ("authors", "genres"),

@@ -14,12 +14,18 @@ from annotations.models import Book, BookText, Turn
 _NEAR = 5000
 # A blank line, an indent, or a new line of speech after a finished sentence.
 _PARAGRAPH_BREAK = re.compile(r"""\n\s|(?<=[.!?:”"’'])\n(?=[“"‘'])""")
+# Within a paragraph, a line break is only where the file was wrapped.
+_WRAP = re.compile(r"(?<=\S)[^\S\n]*\n(?=\S)")
 
 
 @dataclass(frozen=True)
 class Piece:
     text: str
     is_speech: bool = False
+
+
+def unwrapped(pieces: Sequence[Piece]) -> list[Piece]:
+    return [Piece(_WRAP.sub(" ", one.text), one.is_speech) for one in pieces]
 
 
 def read_spans(book: Book, spans: Sequence[Span]) -> list[str]:

@@ -5,8 +5,10 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
-from annotations.admin.access import ReadOnlyAdmin, signed_in
+from annotations.admin.access import ReadOnlyAdmin, moment, signed_in
 from annotations.admin.excerpts import read_spans
 from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.models import Label
@@ -14,7 +16,8 @@ from annotations.models import Label
 
 @admin.register(Label)
 class LabelAdmin(ReadOnlyAdmin, LargeListAdmin):
-    list_display = ("created", "user", "role", "book", "kind", "about", "value", "is_latest")
+    list_display = ("when", "user", "role", "book", "kind", "about", "value", "is_latest")
+    when = moment("created")
     list_filter = (BOOK_FILTER, "kind", "role", "user")
     when_empty = "Correct or confirm a speaker on a book's Review tab, and it is listed here."
     search_fields = ("value", "entity__name__unaccent", "user__username")
@@ -29,7 +32,11 @@ class LabelAdmin(ReadOnlyAdmin, LargeListAdmin):
 
     @admin.display(description="About")
     def about(self, label: Label) -> str:
-        return str(label.entity or label.subject or f"Offsets {label.start_char}–{label.end_char}")
+        if subject := label.entity or label.subject:
+            return str(subject)
+        place = {"at": label.span.start, "to": label.span.end}
+        address = reverse("reader:read", args=[label.book.slug], query=place)
+        return format_html('<a class="link" href="{}">A passage</a>', address)
 
     @admin.display(description="Their last word", boolean=True)
     def is_latest(self, label: Any) -> bool:

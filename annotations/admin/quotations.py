@@ -15,7 +15,7 @@ from analysis.languages import LANGUAGES, profile
 from analysis.reading.document import one_line
 from annotations.actions.speakers import label_speaker
 from annotations.admin.access import LabellingAdmin, signed_in
-from annotations.admin.excerpts import in_context
+from annotations.admin.excerpts import in_context, unwrapped
 from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin, is_of_one_book
 from annotations.admin.speakers import SpeakerForm
 from annotations.models import Quotation, TurnVector
@@ -82,7 +82,7 @@ class QuotationAdmin(LabellingAdmin, LargeListAdmin):
     def context(self, quotation: Quotation) -> str:
         (pieces,) = in_context(quotation.book, [quotation.turn], reach=_CONTEXT)
         return render_to_string(
-            "admin/annotations/context.html", {"pieces": pieces, "quotation": quotation}
+            "admin/annotations/context.html", {"pieces": unwrapped(pieces), "quotation": quotation}
         )
 
     def save_model(

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
-from annotations.admin.access import ReadOnlyAdmin
+from annotations.admin.access import ReadOnlyAdmin, moment
 from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.models import StageRun
 
@@ -47,13 +47,14 @@ class StageFilter(admin.SimpleListFilter):
 
 @admin.register(StageRun)
 class StageRunAdmin(ReadOnlyAdmin, LargeListAdmin):
-    list_display = ("stage", "book", "status", "took", "finished", "problem")
+    list_display = ("stage", "book", "status", "took", "when", "problem")
+    when = moment("finished")
     list_filter = (BOOK_FILTER, "status", StageFilter)
     list_select_related = ("book",)
     when_empty = "Each step of a book's analysis appears here once the book is added."
     search_fields = ("book__title__unaccent", "error")
     search_help_text = "Title or error"
-    fields = ("book", "stage", "status", "took", "finished", "attempts", "error", "came_from")
+    fields = ("book", "stage", "status", "took", "when", "attempts", "error", "came_from")
 
     @admin.display(description="Took", ordering="seconds")
     def took(self, run: StageRun) -> str | None:

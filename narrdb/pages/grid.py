@@ -62,6 +62,8 @@ def _column(kind: Type, values: list[Any]) -> list[str | None]:
 def _style(kind: Type, values: list[Any]) -> str:
     if kind in _NUMBERS:
         return "number"
+    if kind is Type.JSON:
+        return "code"
     return "prose" if any(len(_shown(kind, one) or "") > _PROSE for one in values) else ""
 
 

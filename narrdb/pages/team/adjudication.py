@@ -15,7 +15,7 @@ from annotations.actions.changing import require
 from annotations.actions.team import LONGEST_COMMENT, adjudicate, discuss
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
-from annotations.admin.excerpts import Piece, in_context, read_spans
+from annotations.admin.excerpts import Piece, in_context, read_spans, unwrapped
 from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
 from annotations.spelling import alphabetical
 from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
@@ -25,8 +25,6 @@ from narrdb.pages.rendering import render_page, whole_number
 _PAGE = 20  # disputes: a few minutes' work
 _REACH = 350  # characters on either side: two or three turns of a conversation
 _SPECIAL = {label.casefold(): value for value, label in Answer.choices}
-# Within a paragraph, a line break is only where the file was wrapped.
-_WRAP = re.compile(r"(?<=\S)[^\S\n]*\n(?=\S)")
 
 
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
@@ -125,7 +123,7 @@ def _excerpts(book: Book, kind: str, shown: Sequence[Dispute]) -> list[list[Piec
         excerpts = in_context(book, turns, reach=_REACH)
     else:
         excerpts = [_around(book, one.span) if one.span else [] for one in shown]
-    return [[Piece(_WRAP.sub(" ", one.text), one.is_speech) for one in each] for each in excerpts]
+    return list(map(unwrapped, excerpts))
 
 
 def _around(book: Book, span: Span) -> list[Piece]:
