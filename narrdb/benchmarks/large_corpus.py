@@ -95,7 +95,7 @@ def load(books: Iterable[Embedded]) -> None:
     )
     # Its work would fall among the timed searches.
     execute(f"ALTER TABLE {_TABLE} SET (autovacuum_enabled = off)")
-    with _indexed_afterwards():
+    with indexed_afterwards():
         for number, book in enumerate(books, start=Book.objects.count()):
             _copy_in(book, f"book-{number}")
         execute(f"VACUUM ANALYZE {_TABLE}, {Book._meta.db_table}")
@@ -109,7 +109,7 @@ def sizes() -> dict[str, float]:
 
 
 @contextmanager
-def _indexed_afterwards() -> Iterator[None]:
+def indexed_afterwards() -> Iterator[None]:
     with connection.schema_editor() as editor:
         for index in Chunk._meta.indexes:
             editor.remove_index(Chunk, index)
