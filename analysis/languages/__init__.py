@@ -7,7 +7,6 @@ from analysis.languages.profile import Language
 PROFILES = {language.code: language for language in (english.PROFILE, french.PROFILE)}
 LANGUAGES = tuple(PROFILES)
 DEFAULT = english.PROFILE
-ENGLISH = DEFAULT.code
 
 
 def profile(code: str) -> Language:

@@ -4,7 +4,7 @@ import gc
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from analysis.languages import ENGLISH, LANGUAGES, profile
+from analysis.languages import DEFAULT, LANGUAGES, profile
 from analysis.learning.weights import Weights, shipped
 from analysis.models import MODEL_NAMES, Models
 from annotations.models import TrainedModel
@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from analysis.encoder.base import Encoder
 
 
-def encoder(language: str = ENGLISH) -> "Encoder":
+def encoder(language: str = DEFAULT.code) -> "Encoder":
     from analysis.encoder.loading import load_encoder
 
     return load_encoder(profile(language).encoder)
 
 
-def fetch_models(language: str = ENGLISH) -> None:
+def fetch_models(language: str = DEFAULT.code) -> None:
     """Fill the download cache, so that analysis needs no network."""
     from analysis.downloads.spacy_models import spacy_model
 
@@ -41,7 +41,7 @@ def stored_name(name: str, language: str) -> str:
     return f"{language}/{name}"
 
 
-def digests(*names: str, language: str = ENGLISH) -> dict[str, str]:
+def digests(*names: str, language: str) -> dict[str, str]:
     """Which weights these models have: the user's own, or else the shipped ones."""
     own = dict(TrainedModel.objects.values_list("name", "digest"))
     return {
@@ -50,7 +50,7 @@ def digests(*names: str, language: str = ENGLISH) -> dict[str, str]:
     }
 
 
-def models(language: str = ENGLISH) -> Models:
+def models(language: str) -> Models:
     _load_torch()
     in_use = digests(*MODEL_NAMES, language=language)
     return Models(**{name: _weights(name, language, one) for name, one in in_use.items()})

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from analysis.languages import ENGLISH
 from annotations.actions.books import retry_all
 from annotations.arrays import load_evidence
 from annotations.models import Book, Label, TrainedModel
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
     from analysis.workshop.recipes import Trial
 
 
-def own_lessons(language: str = ENGLISH) -> Iterator["Lesson"]:
+def own_lessons(language: str) -> Iterator["Lesson"]:
     """One for each analysed book in which people have labelled speakers."""
     from analysis.speakers.lessons import labelled_lesson
 
@@ -31,7 +30,7 @@ def own_lessons(language: str = ENGLISH) -> Iterator["Lesson"]:
             yield labelled_lesson(load_evidence(book), list(turns.values()), constraints)
 
 
-def adopt(name: str, trial: "Trial", seed: int, language: str = ENGLISH) -> None:
+def adopt(name: str, trial: "Trial", seed: int, language: str) -> None:
     weights = trial.weights
     TrainedModel.objects.update_or_create(
         name=stored_name(name, language),
@@ -45,6 +44,6 @@ def adopt(name: str, trial: "Trial", seed: int, language: str = ENGLISH) -> None
     retry_all()
 
 
-def go_back_to_shipped(names: Sequence[str], language: str = ENGLISH) -> None:
+def go_back_to_shipped(names: Sequence[str], language: str) -> None:
     TrainedModel.objects.filter(name__in=[stored_name(name, language) for name in names]).delete()
     retry_all()
