@@ -25,6 +25,7 @@ from annotations.actions.structure import (
 )
 from annotations.catalogue.descriptions import describe
 from annotations.catalogue.facts import facts_of
+from annotations.locks import lock_until_commit
 from annotations.models import Book, BookText, Description, Label, StageRun
 from annotations.spelling import slug_of
 
@@ -54,7 +55,8 @@ def add_book(
         raise UserError(f"The slug {slug!r} may hold only 1 to 80 letters, digits, - and _.")
     digest = hashlib.sha256(document.text.encode()).hexdigest()
     with transaction.atomic():
-        _take_turns_adding()
+        # Another book that is being added may have the same text or slug.
+        lock_until_commit("add book")
         book = Book.objects.filter(digest=digest).first()
         is_new = book is None
         if book is None:
@@ -142,12 +144,6 @@ def delete_book(book: Book, *, user: User | None = None, labels: int = 0) -> Non
         Label.objects.filter(book=book).delete()
         book.edits.all().delete()
         book.delete()
-
-
-def _take_turns_adding() -> None:
-    """Wait for others who are adding a book: theirs may have the same text or slug."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb add book'), 0)")
 
 
 def _free_slug(wanted: str, document: Document) -> str:

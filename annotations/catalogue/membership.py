@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from annotations.catalogue.criteria import Criteria
+from annotations.locks import lock_until_commit
 from annotations.models import Book, Collection
 
 _FILTERED_ON = frozenset(
@@ -16,9 +17,8 @@ _FILTERED_ON = frozenset(
 
 def refill(collection: Collection) -> None:
     """For new criteria, inside the transaction that saves them."""
-    with connection.cursor() as cursor:
-        # A book that is being changed meanwhile would be judged by its old values.
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb filters'), 0)")
+    # A book that is being changed meanwhile would be judged by its old values.
+    lock_until_commit("filters")
     criteria = Criteria(**collection.criteria)
     books = Book.objects.prefetch_related("authorships")
     collection.books.set([book.pk for book in books if criteria.admit(book)])
@@ -29,8 +29,8 @@ def reshelve(instance: Book, update_fields: frozenset[str] | None, **signal: Any
     """A signal, since labels, undoing, imports and edits all change what filters read."""
     if update_fields is not None and update_fields.isdisjoint(_FILTERED_ON):
         return
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(hashtext('narrdb filters'), 0)")
+    with transaction.atomic():
+        lock_until_commit("filters", shared=True)
         if filtered := list(Collection.objects.exclude(criteria={})):
             book = Book.objects.prefetch_related("authorships").get(pk=instance.pk)
             admitted = [each for each in filtered if Criteria(**each.criteria).admit(book)]

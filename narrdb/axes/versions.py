@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from analysis.axes.projection import semantic_axis
@@ -15,6 +15,7 @@ from analysis.languages import DEFAULT, profile
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
 from annotations.languages import chosen_language, library_languages
+from annotations.locks import lock_until_commit
 from annotations.models import Axis, AxisBuild
 from narrdb.pipeline.models import encoder
 
@@ -93,7 +94,7 @@ def add_version(seeds: Seeds, language: str, vector: Floats, **more: Any) -> Axi
     build_default_axes(language)
     fields = fields_of(seeds, language) | {"construction": Axis.Construction.WORDS} | more
     with transaction.atomic():
-        _one_at_a_time()
+        lock_until_commit("axes")
         named = all_versions(language).filter(name=seeds.name)
         last = named.aggregate(last=Max("version"))["last"] or 0
         same = {name: value for name, value in fields.items() if name != "context_vectors"}
@@ -108,7 +109,7 @@ def use_version(axis: Axis, *, user: User | None = None) -> None:
     """Score every book of its language on it, from the stored vectors."""
     require(user, "add_axis")
     with transaction.atomic():
-        _one_at_a_time()
+        lock_until_commit("axes")
         if current_axes(axis.language).exclude(name=axis.name).count() >= MOST_AXES:
             raise UserError(f"At most {MOST_AXES} axes can be in use; retire one first.")
         _stand_down(axis)
@@ -137,8 +138,3 @@ def _stand_down(axis: Axis) -> None:
 def _is_used(language: str) -> bool:
     """Merely asking for an axis must not download the encoder of a language that no book has."""
     return language in library_languages()
-
-
-def _one_at_a_time() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb axes'), 0)")

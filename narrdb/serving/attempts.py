@@ -9,13 +9,14 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from analysis.errors import UserError
+from annotations.locks import lock_until_commit
 from annotations.models import LoginAttempt
 from narrdb.serving.proxy import client_address
 
@@ -44,8 +45,8 @@ class Attempt:
         """Each means of logging in is counted apart, so a link works while passwords are barred."""
         self._request, self._means, self._account = request, means, account
         self._limits = self._applicable_limits()
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb logins'), 0)")
+        with transaction.atomic():
+            lock_until_commit("logins")
             now = timezone.now()
             LoginAttempt.objects.filter(created__lte=now - WINDOW).delete()
             if until := self._barred_until():

@@ -5,8 +5,10 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.db import connection, transaction
+from django.db import transaction
 from django.urls import reverse
+
+from annotations.locks import lock_until_commit
 
 
 class _LoginTokens(PasswordResetTokenGenerator):
@@ -23,8 +25,7 @@ class _LoginTokens(PasswordResetTokenGenerator):
 @transaction.atomic
 def ensure_administrator() -> tuple[User, str | None]:
     """The first superuser, with its random password if it had to be created."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb administrator'), 0)")
+    lock_until_commit("administrator")
     if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return user, None
     # An import of labels may have made an "admin" already, who must not gain rights by that.

@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 from psycopg import sql
 from psycopg.errors import InsufficientPrivilege
 
+from annotations.locks import lock_until_commit
 from narrdb.database.location import database_url
 from narrdb.sql.limits import Limits
 from narrdb.tables.table import SCHEMA
@@ -96,10 +97,9 @@ def install(*, again: bool = False) -> None:
     if not creates and (state.may_read or not state.exist):
         return
     with transaction.atomic(), connection.cursor() as cursor:
+        lock_until_commit("install roles")
         # Loading pgvector makes its settings known, and only known ones are open to all.
-        cursor.execute(
-            "SELECT pg_advisory_xact_lock(hashtext('narrdb install roles'), 0), '[1]'::vector"
-        )
+        cursor.execute("SELECT '[1]'::vector")
         if creates:
             comment = _composed("COMMENT ON ROLE {console} IS {stamp}", stamp=wanted)
             _attempt([*_logins(), *(_hardening() if state.is_superuser else []), comment])

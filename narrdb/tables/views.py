@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.db import connection, transaction
 from psycopg import sql
 
+from annotations.locks import lock_until_commit
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.table import SCHEMA, Table
 
@@ -15,7 +16,7 @@ def install() -> None:
     if _is_installed():
         return
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('narrdb install views'), 0)")
+        lock_until_commit("install views")
         if _is_installed():
             return
         schema = sql.Identifier(SCHEMA)
