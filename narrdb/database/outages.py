@@ -39,8 +39,12 @@ def full_disk(error: BaseException | None) -> str:
 
 
 def explained(error: Exception) -> str:
-    reason = " ".join(str(error).strip().partition("\n")[0].split()).rstrip(".")
-    return full_disk(error) or f"The database is not available: {reason}."
+    return full_disk(error) or f"The database is not available: {first_line(error)}."
+
+
+def first_line(error: Exception) -> str:
+    """Without a full stop, so that it can end another sentence."""
+    return " ".join(str(error).strip().partition("\n")[0].split()).rstrip(".")
 
 
 def is_outage(error: BaseException | None) -> bool:

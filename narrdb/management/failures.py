@@ -13,7 +13,7 @@ from django.db import ProgrammingError
 from psycopg.errors import InsufficientPrivilege
 
 from analysis.errors import UserError
-from narrdb.database.outages import DATABASE_ERRORS, explained
+from narrdb.database.outages import DATABASE_ERRORS, explained, first_line
 
 # Shells report death by a signal as this plus the signal's number.
 _SIGNALLED = 128
@@ -34,20 +34,16 @@ def plain_failures() -> Iterator[None]:
     except ProgrammingError as error:
         if not isinstance(error.__cause__, InsufficientPrivilege):
             raise
-        _fail(f"The role in DATABASE_URL lacks a right that narrdb needs: {_first_line(error)}.")
+        _fail(f"The role in DATABASE_URL lacks a right that narrdb needs: {first_line(error)}.")
     except BrokenPipeError:
         # Python flushes standard output once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         _fail("The output was closed before it was all written.", _SIGNALLED + signal.SIGPIPE)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or _first_line(error)}.")
+        _fail(f"{place}{error.strerror or first_line(error)}.")
     except KeyboardInterrupt:
         _fail("Interrupted.", _SIGNALLED + signal.SIGINT)
-
-
-def _first_line(error: Exception) -> str:
-    return " ".join(str(error).strip().partition("\n")[0].split()).rstrip(".")
 
 
 def _fail(sentence: str, status: int = 1) -> NoReturn:

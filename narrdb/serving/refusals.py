@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 
 from narrdb.database.outages import full_disk, is_outage
+from narrdb.pages.rendering import plain_refusal
 
 INSUFFICIENT_STORAGE = 507
 _API = "/api/"
@@ -31,7 +32,7 @@ def worded(sentence: str, status: int, path: str) -> HttpResponse:
     """In the shapes that the API's clients and the pages' scripts expect."""
     if path.startswith(_API):
         return JsonResponse({"detail": sentence}, status=status)
-    return HttpResponse(sentence, status=status, content_type="text/plain; charset=utf-8")
+    return plain_refusal(sentence, status=status)
 
 
 def too_large(request: HttpRequest, limit: int) -> HttpResponse:

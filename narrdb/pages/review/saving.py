@@ -17,6 +17,7 @@ from annotations.actions.speakers import Speaker, label_speaker, label_speakers
 from annotations.actions.undo import undo
 from annotations.labelling.known import known_character
 from annotations.reviewing.queues import Queue
+from narrdb.pages.rendering import plain_refusal
 from narrdb.pages.review.address import queue_of
 
 _MOST_ANSWERS = 50  # far more turns than one screen shows
@@ -44,7 +45,7 @@ def save(request: HttpRequest, slug: str) -> HttpResponse:
     entry = _read(request)
     if entry["user"] != queue.user.pk:
         message = "Somebody else is signed in now. Sign in again as yourself."
-        return HttpResponse(message, status=403, content_type="text/plain; charset=utf-8")
+        return plain_refusal(message, status=403)
     if entry["undoes"]:
         # An entry that was refused left nothing to undo.
         if edit := queue.book.edits.filter(token=entry["undoes"], user=queue.user).first():
