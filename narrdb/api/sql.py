@@ -1,4 +1,4 @@
-"""Run SQL, download its result, and keep queries."""
+"""Run SQL, and download its result."""
 
 import json
 from typing import Any
@@ -14,15 +14,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.errors import UserError
-from annotations.actions.queries import delete_query
-from annotations.admin.access import signed_in
-from annotations.models import SavedQuery
-from annotations.models.queries import LONGEST_DESCRIPTION, LONGEST_SQL
+from annotations.models.queries import LONGEST_SQL
 from narrdb.api.bodies import Text, validated
 from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
-from narrdb.sql.examples import EXAMPLES
 from narrdb.sql.running import Result, run
-from narrdb.sql.saved import asked, find_query, save
+from narrdb.sql.saved import asked
 from narrdb.sql.statements import RESERVED
 from narrdb.tables.formats import FORMATS
 
@@ -52,27 +48,6 @@ class FileOptions(serializers.Serializer):
     allow_cut = serializers.BooleanField(
         default=False, help_text="Send the first rows of a result that is over a limit."
     )
-
-
-class NewQuery(serializers.Serializer):
-    title = Text()
-    description = Text(default="", allow_blank=True, max_length=LONGEST_DESCRIPTION)
-    sql = Text(max_length=LONGEST_SQL)
-    parameters = ValuesField(default=dict, help_text="Used unless others are given.")
-
-
-class SavedQuerySerializer(serializers.Serializer):
-    slug = serializers.CharField()
-    title = serializers.CharField()
-    description = serializers.CharField(allow_blank=True)
-    sql = serializers.CharField()
-    parameters = serializers.DictField()
-    user = serializers.CharField(source="user.username", allow_null=True)
-    created = serializers.DateTimeField(allow_null=True, help_text="Null for an example.")
-
-
-class SavedQueriesSerializer(serializers.Serializer):
-    results = SavedQuerySerializer(many=True)
 
 
 class ResultSerializer(serializers.Serializer):
@@ -146,59 +121,6 @@ class SqlFileView(APIView):
     )
     def post(self, request: Request, extension: str) -> StreamingHttpResponse:
         return _as_file(request, _from_body(request), extension)
-
-
-class QueriesView(APIView):
-    @extend_schema(
-        operation_id="list_queries",
-        summary="Everybody's saved queries, then the examples.",
-        tags=["sql"],
-        responses={200: SavedQueriesSerializer, **ERRORS},
-    )
-    def get(self, request: Request) -> Response:
-        queries = [*SavedQuery.objects.select_related("user"), *EXAMPLES.values()]
-        return Response(SavedQueriesSerializer({"results": queries}).data)
-
-    @extend_schema(
-        operation_id="save_query",
-        summary="Save a query, for everybody to see. Safe to repeat.",
-        tags=["sql"],
-        request=NewQuery,
-        responses={201: SavedQuerySerializer, **WRITE_ERRORS},
-    )
-    def post(self, request: Request) -> Response:
-        given = validated(NewQuery(data=request.data), "A saved query")
-        values = given.pop("parameters")
-        query = save(**given, values=values, user=signed_in(request))
-        return Response(SavedQuerySerializer(query).data, 201)
-
-
-class QueryView(APIView):
-    @extend_schema(
-        operation_id="get_query",
-        summary="A saved query or an example.",
-        tags=["sql"],
-        responses={200: SavedQuerySerializer, **ERRORS, 404: ErrorSerializer},
-    )
-    def get(self, request: Request, slug: str) -> Response:
-        return Response(SavedQuerySerializer(_found(slug)).data)
-
-    @extend_schema(
-        operation_id="delete_query",
-        summary="Delete a saved query: your own, or as a curator anybody's.",
-        tags=["sql"],
-        responses={204: None, **WRITE_ERRORS, 404: ErrorSerializer},
-    )
-    def delete(self, request: Request, slug: str) -> Response:
-        delete_query(_found(slug), user=signed_in(request))
-        return Response(status=204)
-
-
-def _found(slug: str) -> SavedQuery:
-    try:
-        return find_query(slug)
-    except UserError as error:
-        raise NotFound(str(error)) from None
 
 
 def _from_address(request: Request) -> Result:

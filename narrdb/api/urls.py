@@ -11,8 +11,9 @@ from narrdb.api.edits import EditsView, UndoView
 from narrdb.api.exports import BundleView, ExportView
 from narrdb.api.index import IndexView, UnknownView
 from narrdb.api.labels import LabelsView
+from narrdb.api.queries import QueriesView, QueryView
 from narrdb.api.search import SearchView
-from narrdb.api.sql import QueriesView, QueryView, SqlFileView, SqlView
+from narrdb.api.sql import SqlFileView, SqlView
 from narrdb.api.tables import table_view
 from narrdb.tables.catalogue import TABLES
 

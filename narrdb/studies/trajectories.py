@@ -1,4 +1,4 @@
-"""What the studies of semantic arcs share: their parameters, their scores and their mean arcs."""
+"""What the studies of semantic arcs share: their parameters and their scores."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import BinaryField, Func
 
 from analysis.axes.arcs import POINTS, SMOOTHING
-from analysis.axes.groups import Band, Scores, band_of, bootstrap_means, mean_arc
+from analysis.axes.groups import Scores
 from analysis.axes.spectra import Doubles, Smoother
 from analysis.encoder.base import unit
 from analysis.errors import UserError
@@ -21,16 +21,13 @@ from annotations.models import Arc, Axis, Book
 from narrdb import fields
 from narrdb.axes.versions import all_versions
 from narrdb.pipeline.vectors import as_array, read_vectors
-from narrdb.studies import figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Groups
 from narrdb.studies.kind import Parameters, Question, Values
 
 METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are smoothed by a
     Gaussian whose deviation is {smoothing:g} of its length, and read off at {points} points. A book
     with fewer chunks than that is resampled first."""
 MOST_DRAWS = 10_000
-_SURE = 10  # books, with fewer of which a bootstrap band holds the mean under 90% of the time
 _LEAST_SMOOTHING = 0.001
 # Of draws x axes x points, which are held at once: 400 MB.
 _MOST_CELLS = 50_000_000
@@ -172,75 +169,6 @@ def read_trajectories(
     if not (kept := [book for book in books if book.pk not in short]):
         raise UserError("No book is left to study; for short ones, raise `smoothing`.")
     return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
-
-
-def report_means(
-    found: Trajectories,
-    groups: Groups,
-    question: Question,
-    findings: Findings,
-    *,
-    is_ordered: bool,
-    along: str = figures.NARRATIVE_TIME,
-) -> dict[str, Band]:
-    """The tables and charts of each group's mean arc and mean level."""
-    bands, arcs, levels = {}, list[Values](), list[Values]()
-    for name, places in groups.items():
-        band = mean_arc(
-            found.terms[places], found.smoother, question["bootstraps"], question.random
-        )
-        bands[name] = band
-        about = {"group": name, "books": len(places)}
-        arcs += found.rows(about, mean=band.middle, low=band.low, high=band.high)
-        own = found.levels[places]
-        level = band_of(
-            own.mean(axis=0), bootstrap_means(own, question["bootstraps"], question.random)
-        )
-        levels += [
-            about | {"axis": axis.name, "mean": mean, "low": low, "high": high}
-            for axis, mean, low, high in zip(
-                found.axes, level.middle, level.low, level.high, strict=True
-            )
-        ]
-    if few := [name for name, places in groups.items() if len(places) < _SURE]:
-        findings.note(f"With under {_SURE} books, a band is too narrow: {'; '.join(few)}.")
-    findings.table(
-        "members",
-        "Each group's books, with the length of their series and their mean scores.",
-        (
-            {"group": name, "book": found.books[i].slug, "length": found.scores[i].shape[1]}
-            | {
-                f"mean_{axis}": level
-                for axis, level in zip(found.axes, found.levels[i], strict=True)
-            }
-            for name, places in groups.items()
-            for i in places
-        ),
-    )
-    sheet = findings.table("arcs", "Each group's mean arc, with its 95% bootstrap band.", arcs)
-    poles = ", ".join(axis.positive_label for axis in found.axes)
-    findings.chart(
-        "arcs",
-        f"Mean arcs, with 95% bands from resampling the books. Higher is, in turn: {poles}.",
-        figures.lines(
-            sheet,
-            "mean",
-            title=score_title(found.smoother),
-            colour="group",
-            band=("low", "high"),
-            is_ordered=is_ordered,
-            along=along,
-            panel="axis",
-        ),
-    )
-    caption = "Each group's mean score over whole books, with its 95% bootstrap interval."
-    sheet = findings.table("levels", caption, levels)
-    if len(groups) > 1:
-        chart = figures.dots(
-            sheet, "mean", "group", title="Cosine", interval=("low", "high"), panel="axis"
-        )
-        findings.chart("levels", caption, chart)
-    return bands
 
 
 def score_title(smoother: Smoother) -> str:

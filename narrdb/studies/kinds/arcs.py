@@ -13,6 +13,7 @@ from narrdb.studies import figures, trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import ALL, Grouped, Groups, group, is_ordered
 from narrdb.studies.kind import Kind, Question, Values
+from narrdb.studies.mean_arcs import report_means
 from narrdb.studies.trajectories import OnAxes, Trajectories
 
 _MOST_COMPARED = 5  # groups, of which every pair is compared
@@ -33,7 +34,7 @@ def answer(question: Question, findings: Findings) -> None:
     if (len(groups) + 1) * question["shuffles"] * found.terms[0].size > _MOST_CELLS:
         raise UserError("That would not fit in memory; smooth more, or shuffle less.")
     question.progress(0.1)
-    trajectories.report_means(found, groups, question, findings, is_ordered=is_ordered(question))
+    report_means(found, groups, question, findings, is_ordered=is_ordered(question))
     if len(groups) <= _MOST_COMPARED:
         caption = "The first group's mean score less the second's, with its 95% interval."
         findings.table("differences", caption, _differences(found, groups, question, findings))

@@ -17,6 +17,7 @@ from narrdb.studies import trajectories
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Groups, large_enough
 from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question
+from narrdb.studies.mean_arcs import report_means
 from narrdb.studies.trajectories import OnAxes, Trajectories
 
 _GENDERS = (Gender.FEMALE, Gender.MALE, Gender.OTHER)
@@ -72,9 +73,7 @@ def answer(question: Question, findings: Findings) -> None:
         )
     groups = {name: places for name, places in groups.items() if places}
     groups = large_enough(groups, question["fewest_books"], findings)
-    trajectories.report_means(
-        found, groups, question, findings, is_ordered=False, along="Share of their turns"
-    )
+    report_means(found, groups, question, findings, is_ordered=False, along="Share of their turns")
     findings.table(
         "agreement",
         "Turns, by the gender in force and by the window's guess.",
