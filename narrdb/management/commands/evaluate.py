@@ -1,5 +1,4 @@
 import json
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +35,15 @@ class Command(NarrdbCommand):
         if _PLAYS in names:
             figures[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
-            figures[name] = getattr(import_module("narrdb.emotion.evaluation"), f"{name}_figures")()
+            figures[name] = _exploratory_figures(name)
         rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
+
+
+def _exploratory_figures(name: str) -> dict[str, object]:
+    from narrdb.emotion.evaluation import concept_figures, structure_figures
+
+    return {"structure": structure_figures, "concept": concept_figures}[name]()
 
 
 def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
