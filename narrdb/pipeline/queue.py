@@ -1,17 +1,15 @@
 """Hand stale books to the django-q2 workers, and again if their worker dies."""
 
 import logging
-from contextlib import suppress
 from typing import Any
 
-from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
 from narrdb.database.outages import DATABASE_ERRORS, explained
 from narrdb.pipeline import jobs, tasks
 from narrdb.pipeline.claims import BOOK, claimed
 from narrdb.pipeline.plan import UNFINISHED, is_slow, mark_stale, set_status
-from narrdb.pipeline.runner import take_turn
+from narrdb.pipeline.runner import giving_up_on_error, take_turn
 from narrdb.pipeline.tasks import Lane
 
 logger = logging.getLogger(__name__)
@@ -50,7 +48,7 @@ def analyse(book_id: int, *, reruns_only: bool = False) -> None:
     if take_turn(book_id, quick_only=reruns_only):
         # Only now that the claim has ended can the next worker get the book.
         for book in Book.objects.filter(pk=book_id, status=Book.Status.QUEUED):
-            with suppress(UserError), locked(book):
+            with giving_up_on_error(book), locked(book):
                 queue_stale_work(book)
 
 
@@ -59,7 +57,7 @@ def recover() -> None:
     jobs.recover_jobs()
     without_task = Book.objects.filter(~tasks.has_task(BOOK), status__in=UNFINISHED)
     for book in without_task.exclude(pk__in=claimed(BOOK)).order_by("pk"):
-        with suppress(UserError), locked(book):
+        with giving_up_on_error(book), locked(book):
             if book.status in UNFINISHED and book.pk not in claimed(BOOK):
                 was_in_hand = book.status == Book.Status.RUNNING
                 book.runs.filter(status=StageRun.Status.RUNNING).update(

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -48,24 +48,28 @@ def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool 
     with claim(book_id) as claimed:
         if claimed and (book := Book.objects.filter(pk=book_id).first()):
             barred = set(filter(is_slow, STAGES)) if quick_only else set()
-            try:
+            with giving_up_on_error(book):
                 while started := _start_next(book, barred):
                     barred.add(started[0])
                     _run(book, *started, watcher)
-            except DATABASE_ERRORS:
-                raise
-            except Exception as error:
-                logger.debug("No stage of %s could start.", book.slug, exc_info=True)
-                _give_up(book, described(error))
     return claimed
 
 
-def _give_up(book: Book, error: str) -> None:
-    """Otherwise recovery would queue it again for ever. It may just have been deleted."""
-    with suppress(UserError), locked(book):
-        if run := book.runs.exclude(status=StageRun.Status.DONE).first():
-            _fail(run, error)
-        set_status(book, Book.Status.FAILED)
+@contextmanager
+def giving_up_on_error(book: Book) -> Iterator[None]:
+    """Fail a book whose stages cannot be planned, or recovery would come back to it for ever."""
+    try:
+        yield
+    except DATABASE_ERRORS:
+        raise
+    except Exception as error:
+        logger.debug("No stage of %s could start.", book.slug, exc_info=True)
+        # It may just have been deleted.
+        with suppress(UserError), locked(book):
+            # Even if every stage is done, the page needs one to show the cause.
+            if run := book.runs.exclude(status=StageRun.Status.DONE).first() or book.runs.first():
+                _fail(run, described(error))
+            set_status(book, Book.Status.FAILED)
 
 
 def _start_next(

@@ -78,6 +78,26 @@ def test_a_book_that_a_worker_cannot_even_plan_is_not_queued_for_ever(add_text, 
     assert book.runs.get(status="failed").error == "FileNotFoundError: no weights"
 
 
+@pytest.mark.parametrize("stages", ["waiting", "done"])
+def test_nor_does_it_keep_other_books_from_being_recovered(add_text, monkeypatch, stages):
+    parameters = EncodeStage.parameters
+
+    def missing(stage, book):
+        if book == broken:
+            raise FileNotFoundError("no weights")
+        return parameters(stage, book)
+
+    broken, other = add_text("One."), add_text("Two.")
+    OrmQ.objects.all().delete()
+    Book.objects.update(status="running")
+    broken.runs.update(status=stages)
+    monkeypatch.setattr(EncodeStage, "parameters", missing)
+    recover()
+    assert [task.payload for task in OrmQ.objects.all()] == [f"book {other.pk}"]
+    assert statuses(broken)[0] == "failed"
+    assert broken.runs.get(status="failed").error == "FileNotFoundError: no weights"
+
+
 def test_a_timeout_is_recorded(add_text, monkeypatch):
     def time_out():
         raise SystemExit
