@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from functools import partial
 from http.client import HTTPConnection
 
 import psycopg
@@ -63,6 +64,21 @@ def test_the_tables_have_no_room(database_disk, add_text, curator, admin_client)
     press_retry(admin_client, book)
     analyse(book.pk)
     assert (status(book), book.labels.count(), Book.objects.count()) == ("ready", 1, 1)
+
+
+def test_a_label_has_no_room(database_disk, add_text, admin_client):
+    book = add_text("It rained.")
+    label = {"book": book.slug, "kind": "author_gender", "value": "female"}
+    send = partial(admin_client.post, "/api/v1/labels/", label, "application/json")
+    admin_client.raise_request_exception = False
+    database_disk.fill()
+
+    refused = send()
+
+    assert (refused.status_code, "disk is full" in refused.json()["detail"]) == (507, True)
+    assert not book.edits.exists()
+    database_disk.free()
+    assert (send().status_code, book.labels.count()) == (201, 1)
 
 
 def test_the_servers_log_has_no_room(small_disk):
