@@ -60,7 +60,9 @@ def colours(sheet: Sheet, column: str, *, is_ordered: bool = False) -> Any:
         return alt.Undefined
     names = sheet.distinct(column)
     scale = alt.Scale(domain=names)
-    if is_ordered and len(names) > 2:
+    # Two shades of one colour are hard to tell apart where their bands overlap.
+    is_ordered = is_ordered and len(names) > 2
+    if is_ordered:
         scale = alt.Scale(domain=names, scheme=alt.SchemeParams("viridis", extent=[0.15, 0.95]))
     elif len(names) > len(COLOURS):
         scale = alt.Scale(domain=names, scheme="tableau20")

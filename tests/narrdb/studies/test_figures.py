@@ -1,6 +1,6 @@
 import pytest
 
-from narrdb.charts import as_image
+from narrdb.charts import AMBER, BLUE, as_image
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 
@@ -20,3 +20,11 @@ def test_a_group_may_have_any_name(name):
 
 def test_an_empty_place_in_the_last_row_has_no_axis():
     assert drawn("abcde").count('aria-label="X-axis') == 5
+
+
+def test_two_periods_get_two_colours():
+    rows = [{"group": group, "time": time, "value": time} for group in "ab" for time in (0, 1)]
+    chart = figures.lines(Findings().table("t", "", rows), "value", colour="group", is_ordered=True)
+    picture = as_image({**chart.to_dict(), "datasets": {"t": rows}}, "svg").decode()
+    assert BLUE in picture
+    assert AMBER in picture
