@@ -19,7 +19,7 @@ class Slot(models.Expression):
         super().__init__(output_field=models.Field())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
 

@@ -219,7 +219,7 @@ def dendrogram(findings: Findings, chosen: Chosen, community: int) -> Any:
 
 def intervals(findings: Findings, chosen: Chosen) -> Any:
     common = sorted(tables.intervals(chosen), key=lambda row: -row["mentions"])[:24]
-    rows = (row | {"type": Entity.Type(row["type"]).label} for row in common)
+    rows: list[tables.Row] = [row | {"type": Entity.Type(row["type"]).label} for row in common]
     sheet = findings.table("intervals", "", sorted(rows, key=lambda row: -row["importance"]))
     bars = alt.Chart(alt.NamedData(sheet.name), width=340, height=alt.Step(18))
     return bars.mark_rule(strokeWidth=9, strokeCap="round").encode(

@@ -75,7 +75,8 @@ def work(request: HttpRequest) -> HttpResponse:
     own = Exists(Assignment.annotators.through.objects.filter(assignment=OuterRef("pk"), user=user))
     ordered = assignments.order_by(own.desc(), "book_id", "start_char", "pk")
     page = Paginator(ordered, _PAGE).get_page(request.GET.get("page"))
-    rows = progress(page.object_list, user)
+    # The stubs do not know that a page of a queryset is a queryset.
+    rows = progress(page.object_list, user)  # type: ignore[arg-type]
     return render_page(
         request,
         "pages/team/work.html",
