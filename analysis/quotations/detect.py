@@ -47,7 +47,7 @@ def _with_tags_outside(speech: TagsOutside, text: str, body: Span) -> Iterator[l
         interrupted = interrupted and not speech.sentence_end.search(passage.before)
         if index in written or is_narration(text, passage, interrupted, speech):
             continue
-        if group and hands_over(group, passage, speech):
+        if group and hands_over(text, group, passage, speech):
             yield group
             group = []
         group.append(passage)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from analysis.languages.speech import TagsOutside
 from analysis.quotations.passages import Passage
-from analysis.quotations.tags import has_speech_verb, starts_with_tag
+from analysis.quotations.tags import has_speech_verb, is_tag, starts_with_tag
 
 # After two or three sentences of narration, nothing ties the next speech to the last.
 _LONGEST_ASIDE = 250
 
 
-def hands_over(turn: Sequence[Passage], passage: Passage, speech: TagsOutside) -> bool:
+def hands_over(text: str, turn: Sequence[Passage], passage: Passage, speech: TagsOutside) -> bool:
     """Whether `passage`, in the paragraph where `turn` ends, may be somebody else's."""
     narration = passage.before
     if not narration:
@@ -22,12 +22,12 @@ def hands_over(turn: Sequence[Passage], passage: Passage, speech: TagsOutside) -
         return True
     if lead_in and sentences:
         return has_speech_verb(lead_in, speech)
+    if lead_in and text[passage.span.start].islower():
+        return False
     if lead_in:
         clause = speech.new_clause.search(lead_in)
         return clause is not None and has_speech_verb(lead_in[clause.start() :], speech)
-    return starts_with_tag(passage.after, speech) and _tags_disagree(
-        turn[0].after, passage.after, speech
-    )
+    return is_tag(passage.after, speech) and _tags_disagree(turn[0].after, passage.after, speech)
 
 
 def _tags_disagree(first: str, second: str, speech: TagsOutside) -> bool:

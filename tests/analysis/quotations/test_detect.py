@@ -58,6 +58,18 @@ def test_every_style_of_marks_reads_alike(story, expected, marks):
     assert speech(typeset(story, marks)) == expected
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        '"I hope," said Tom, when Ada returned, "that all is well."',
+        '"They are in the ditch!" said Tom. "Follow!" So saying, he ran.',
+        '"Where?" sobbed Ada. "Oh, where?" Before Tom could answer, it fell.',
+    ],
+)
+def test_a_verb_of_speech_that_is_no_tag_does_not_end_the_turn(story):
+    assert len(speech(story)) == 1
+
+
 @pytest.mark.parametrize(("opener", "apostrophe"), ["''", "‘’", "`'"])
 @pytest.mark.parametrize(
     "words",
