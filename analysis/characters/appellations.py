@@ -23,6 +23,11 @@ _SHIFTING = frozenset(
     """other latter former everybody everyone somebody someone anybody anyone nobody
     the a an""".split()
 )
+# These fit anybody, so only their modifiers tell one bearer from another.
+GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
+_BEFORE_ADVERB = GENERAL | {"other"}
+# "The man in the red cap" is not every "man".
+_MARKED_BY, _LONGEST_MARK = (["in", "the"], ["with", "the"]), 5  # words
 _PLURAL = (TAG["NNS"], TAG["NNPS"])
 _ALWAYS = 0.8
 _LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
@@ -71,6 +76,13 @@ class Appellation:
     @property
     def glosses(self) -> list[str]:
         return [self.grammar.gloss(word) for word in self.key.split()]
+
+    @property
+    def noun(self) -> str:
+        """The word that says what a description's bearer is."""
+        words = self.glosses
+        marks = (at for at in range(1, len(words)) if words[at : at + 2] in _MARKED_BY)
+        return words[next(marks, 0) - 1] if words else ""
 
     @property
     def is_epithet(self) -> bool:
@@ -193,7 +205,12 @@ def _core(usage: Usage, mention: int, *, is_name: bool) -> tuple[Kind, range]:
         return Kind.NAME, range(0)
     if is_name or _reads_as_name(usage, first, head):
         return Kind.NAME, _name(usage, first, _past_abbreviation(usage, last))
-    return Kind.DESCRIPTION, range(first + (first < head and lower[first] in _DEFINITE), head + 1)
+    # The tagger may run on into the adverb of "said the old man coldly".
+    if head > first + 1 and lower[head].endswith("ly"):
+        head -= usage.evidence.words.tags[head] == TAG["RB"] or lower[head - 1] in _BEFORE_ADVERB
+    is_marked = lower[head] in GENERAL and lower[head + 1 : head + 3] in _MARKED_BY
+    end = last if is_marked and head + 2 < last <= head + _LONGEST_MARK else head
+    return Kind.DESCRIPTION, range(first + (first < head and lower[first] in _DEFINITE), end + 1)
 
 
 def _reads_as_name(usage: Usage, first: int, head: int) -> bool:

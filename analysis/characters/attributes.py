@@ -9,7 +9,6 @@ import numpy as np
 from analysis.mentions.mentions import PER, Mentions
 from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, TAGS, Words
 
-ROLES = ("agent", "patient", "adjective", "possession")
 _LINKING = frozenset(("be", "seem", "become", "look", "feel", "grow", "appear", "remain"))
 _DEPENDENTS = [DEPENDENCY[name] for name in ("amod", "acomp", "conj", "nsubj", "nsubjpass", "neg")]
 

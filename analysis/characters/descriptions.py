@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from analysis.characters.appellations import POSSESSIVES, Appellation, Kind
+from analysis.characters.appellations import GENERAL, POSSESSIVES, Appellation, Kind
 from analysis.characters.clustering import clash
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import KIN, OFFICES, standard_title
 
-# These fit anybody, so only their modifiers tell one bearer from another.
-_GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
-_RELATIVE = frozenset("stranger child lad youth son daughter wife husband friend companion".split())
+_RELATIVE = frozenset(
+    """stranger child lad youth son daughter wife husband friend companion visitor guest host
+    hostess newcomer""".split()
+)
 _TELLING = frozenset("old young little".split())
 _SYNONYMS = {"elder": "old", "older": "old", "elderly": "old", "younger": "young"}
 # What an epithet needs to be given to a name: so many signs, so many for each turn that it tags,
@@ -22,17 +23,13 @@ _LEAST_SUPPORT, _SUPPORT_PER_TAG, _STEADY = 2.5, 0.1, 0.7
 def is_role(appellations: Sequence[Appellation]) -> bool:
     """Whether they say what somebody is, as "the landlady" does and "her friend" does not."""
     *modifiers, head = max(appellations, key=len).glosses or [""]
-    return bool(head) and not (_possessor(modifiers) or head in _GENERAL | _RELATIVE | KIN)
+    return bool(head) and not (_possessor(modifiers) or head in GENERAL | _RELATIVE | KIN)
 
 
 def add_described(
     named: list[Person], appellations: Sequence[Appellation], ties: Ties
 ) -> list[Person]:
     """The named people, some with epithets added, and those known by a description alone."""
-    groups: dict[tuple[str, ...], Person] = defaultdict(Person)
-    for appellation in appellations:
-        if _is_description(appellation):
-            groups[_group(appellation)].appellations.append(appellation)
     # A narrator does not speak of themselves as "the cook".
     seen = [person for person in named if not person.has(Kind.NARRATOR)]
     bearer = {each: person for person in seen for each in person.appellations}
@@ -48,13 +45,24 @@ def add_described(
             owner.absorb(person)
 
     described = []
-    for (*_, head), person in groups.items():
+    for (*_, head), person in _groups(appellations):
         owner = _holder(person, holders.get(head, []), ties) or _epithet_of(person, bearer, ties)
         if owner:
             owner.absorb(person)
         elif person.tagged:
             described.append(person)
+            if person.is_named:
+                bearer |= dict.fromkeys(person.appellations, person)
     return remaining(named + described)
+
+
+def _groups(appellations: Sequence[Appellation]) -> list[tuple[tuple[str, ...], Person]]:
+    """Titles that serve as names come first, as the other descriptions may be their epithets."""
+    groups: dict[tuple[str, ...], Person] = defaultdict(Person)
+    for appellation in appellations:
+        if _is_description(appellation):
+            groups[_group(appellation)].appellations.append(appellation)
+    return sorted(groups.items(), key=lambda group: not group[1].is_named)
 
 
 def _is_description(appellation: Appellation) -> bool:
@@ -76,10 +84,10 @@ def _group(appellation: Appellation) -> tuple[str, ...]:
     """What descriptions of one person share. It ends with the head noun."""
     *modifiers, head = appellation.glosses
     # "Friend" glosses both "ami" and "amie".
-    head = standard_title(head) or (head if head in _GENERAL else appellation.key.split()[-1])
+    head = standard_title(head) or (head if head in GENERAL else appellation.key.split()[-1])
     if possessor := _possessor(modifiers):
         return possessor, head
-    if head in _GENERAL:
+    if head in GENERAL:
         plain = [_SYNONYMS.get(word, word) for word in modifiers if word not in ("a", "an")]
         return *([word for word in plain if word in _TELLING] or plain)[-1:], head
     return (head,)

@@ -1,9 +1,8 @@
 """Find a book's characters, and the mentions that name them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from analysis.characters.answering import join_answering
 from analysis.characters.appellations import Kind, gather_appellations
 from analysis.characters.cast import Cast, Character
 from analysis.characters.clustering import cluster_names
@@ -16,18 +15,16 @@ from analysis.characters.people import Person, remaining
 from analysis.characters.pronouns import weigh_genders
 from analysis.characters.taught import apply_speakers
 from analysis.characters.ties import Ties
-from analysis.characters.usage import read_usage
-from analysis.evidence import Evidence
+from analysis.characters.usage import Usage
 from analysis.names import fold
-from analysis.quotations.turns import Turn
 
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
 _LEAST_CONFIDENCE = 0.6  # below which a gender is a guess, and is given as unknown
 
 
-def find_cast(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Cast:
+def find_cast(usage: Usage, constraints: Constraints) -> Cast:
     """The known characters in their order, and then the others, the most mentioned first."""
-    usage = read_usage(evidence, turns)
+    evidence = usage.evidence
     appellations = gather_appellations(usage)
     weigh_genders(usage, appellations)
     ties = Ties(usage, appellations)
@@ -37,7 +34,7 @@ def find_cast(evidence: Evidence, turns: Sequence[Turn], constraints: Constraint
         for person in narrators_names(narrator, people, ties):
             narrator.absorb(person)
         people = remaining([narrator, *people])
-    people = add_described(people, appellations, ties)
+    people = join_answering(add_described(people, appellations, ties), ties)
     people = apply_known(people, appellations, constraints, ties)
     people = apply_speakers(people, constraints.speakers, ties)
 
@@ -63,7 +60,7 @@ def _character(person: Person, taken: set[str]) -> Character:
     confidence = max(femaleness, 1 - femaleness)
     gender = "female" if femaleness > 0.5 else "male"
     is_sure = confidence >= _LEAST_CONFIDENCE
-    is_named = any(each.kind is Kind.NAME and each.name.parts for each in person.appellations)
+    is_named = person.is_named
     return Character(
         name=name,
         found_as=tuple(alias for alias in printed if len(alias) <= LONGEST_NAME),

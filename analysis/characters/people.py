@@ -11,6 +11,7 @@ from analysis.characters.pronouns import femaleness
 _SURE = 0.85
 # A word that is in fewer than one in so many of a person's names may be a namesake's or a slip.
 _STRAY = 25
+_TAGS_OF_A_NAME = 5
 
 
 @dataclass(eq=False)
@@ -84,6 +85,12 @@ class Person:
     @property
     def is_elder(self) -> bool:
         return any(each.is_elder for each in self.appellations)
+
+    @property
+    def is_named(self) -> bool:
+        """A title serves as a name for one who often speaks under it: "said Mother"."""
+        names = [each for each in self.appellations if each.kind is Kind.NAME]
+        return any(each.name.parts or each.tagged >= _TAGS_OF_A_NAME for each in names)
 
     def has(self, kind: Kind) -> bool:
         return any(each.kind is kind for each in self.appellations)

@@ -55,9 +55,7 @@ def femaleness(female: float, male: float) -> float:
 def _weigh_own_words(appellation: Appellation) -> None:
     name = appellation.name
     is_noun = appellation.kind is Kind.DESCRIPTION or appellation.takes_article
-    word = name.title or (
-        appellation.grammar.gloss(name.parts[-1]) if is_noun and name.parts else ""
-    )
+    word = name.title or (appellation.noun if is_noun and name.parts else "")
     said = word_femaleness(word)
     if said is not None:
         appellation.female += said * _TITLE * len(appellation)

@@ -1,5 +1,6 @@
 """What the book shows about whether two appellations mean the same person."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
@@ -73,9 +74,10 @@ class Ties:
         usage = self.usage
         roles = usage.evidence.words.dependencies
         sentences = defaultdict(list)
-        clauses = np.cumsum([usage.grammar.varies_names and word == ";" for word in usage.lower])
+        parted = usage.lower if usage.grammar.varies_names else ()
+        semicolons = [at for at, word in enumerate(parted) if word == ";"]
         for mention in sorted(self.used):
-            clause = clauses[usage.firsts[mention]]
+            clause = bisect_right(semicolons, usage.firsts[mention])
             sentences[usage.sentences[mention], clause, usage.turns[mention]].append(mention)
         for members in sentences.values():
             for first, second in combinations(members[:_LONGEST_LIST], 2):

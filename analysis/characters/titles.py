@@ -20,6 +20,8 @@ _SPELLINGS = {
     "professor": "prof",
     "reverend": "rev",
     "aunt": "auntie aunty",
+    "grandmother": "grandmamma grandmama grandma granny grannie",
+    "grandfather": "grandpapa grandpa",
     "marquis": "marquess",
     "count": "comte",
     "countess": "comtesse",

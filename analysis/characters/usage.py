@@ -10,8 +10,8 @@ from analysis.evidence import Evidence
 from analysis.languages.grammar import Grammar
 from analysis.quotations.turns import Turn
 from analysis.speakers.clues import vocatives
-from analysis.speakers.layout import lay_out
-from analysis.speakers.tags import find_tags
+from analysis.speakers.layout import Layout, lay_out
+from analysis.speakers.tags import Tags, find_tags
 
 # Words of narration between two turns, beyond which the second is no longer a reply.
 _LONGEST_PAUSE = 40
@@ -22,6 +22,8 @@ class Usage:
     """Plain lists, as they are read one item at a time."""
 
     evidence: Evidence
+    layout: Layout
+    tags: Tags
     lower: list[str]  # each word
     printed: Counter[str]  # how often each form occurs, in its own letter case
     # For each mention:
@@ -51,11 +53,14 @@ class Usage:
 def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> Usage:
     words, mentions = evidence.words, evidence.mentions
     layout = lay_out(words, turns)
+    tags = find_tags(evidence, layout)
     pauses = layout.starts[1:] - layout.ends[:-1]
     is_new_paragraph = words.paragraphs[layout.starts[1:]] > words.paragraphs[layout.ends[:-1] - 1]
     is_reply = np.append(False, (pauses <= _LONGEST_PAUSE) & is_new_paragraph)[: len(turns)]
     return Usage(
         evidence=evidence,
+        layout=layout,
+        tags=tags,
         lower=layout.lower,
         printed=Counter(words.forms),
         firsts=mentions.firsts.tolist(),
@@ -65,7 +70,7 @@ def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> Usage:
         paragraphs=words.paragraphs[mentions.firsts].tolist(),
         turns=layout.turn_of[mentions.heads].tolist(),
         is_called=vocatives(evidence, layout).tolist(),
-        subjects=find_tags(evidence, layout).subjects.tolist(),
+        subjects=tags.subjects.tolist(),
         openings=words.paragraphs[layout.starts].tolist(),
         is_reply=is_reply.tolist(),
     )

@@ -17,6 +17,7 @@ from analysis.speakers.dialogue import Dialogue, read_dialogue
 from analysis.speakers.layout import Indices
 from analysis.speakers.predicting import Ranking, predict
 from analysis.speakers.review import review_order
+from analysis.speakers.standing import reweighed
 from analysis.syntax.words import Ints
 
 _SCENE = 2500  # characters
@@ -36,6 +37,7 @@ def attribute(
         labelled[turn] = by_key[key]
 
     speakers, addressed = predict(models.speakers, dialogue, labelled)
+    speakers = reweighed(speakers, dialogue, labelled)
     chosen = np.where(labelled >= 0, labelled, speakers.characters[:, 0])
     ranks = np.zeros(len(turns), dtype=np.int64)
     order = review_order(speakers, labelled >= 0)

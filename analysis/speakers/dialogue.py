@@ -11,12 +11,13 @@ from analysis.characters.cast import Cast
 from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
 from analysis.characters.genders import mention_femaleness
+from analysis.characters.usage import read_usage
 from analysis.coreference.resolving import Referents, resolve
 from analysis.evidence import Evidence
 from analysis.quotations.turns import Turn
-from analysis.speakers.clues import Clues, find_clues, vocatives
-from analysis.speakers.layout import Indices, Layout, lay_out
-from analysis.speakers.tags import Tags, find_tags
+from analysis.speakers.clues import Clues, find_clues
+from analysis.speakers.layout import Indices, Layout
+from analysis.speakers.tags import Tags
 from analysis.speakers.turn_features import describe_turns
 from analysis.speakers.voices import speech_counts, speech_vectors
 
@@ -37,10 +38,9 @@ class Dialogue:
 
 
 def read_dialogue(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Dialogue:
-    cast = find_cast(evidence, turns, constraints)
-    layout = lay_out(evidence.words, turns)
-    tags = find_tags(evidence, layout)
-    called = vocatives(evidence, layout)
+    usage = read_usage(evidence, turns)
+    cast = find_cast(usage, constraints)
+    layout, tags, called = usage.layout, usage.tags, np.array(usage.is_called, dtype=bool)
     speech = speech_counts(evidence, layout)
     owners = cast.owners.astype(np.int64)
     return Dialogue(

@@ -11,7 +11,6 @@ from analysis.syntax.words import Words
 
 Indices = NDArray[np.int64]
 
-MARKS = frozenset("\"'“”‘’«»`")
 _STOPS = frozenset((".", "!", "?", "...", "…"))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.evidence import Evidence
 from analysis.languages.english.speech import SPEECH_VERBS
-from analysis.mentions.mentions import NAME, PER
+from analysis.mentions.mentions import NAME, PER, PRONOUN
 from analysis.speakers.layout import Indices, Layout
 from analysis.syntax.words import DEPENDENCY, TAG
 
@@ -15,7 +15,11 @@ _FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])
 _OBJECTS = frozenset("me him them us him/her him/herself".split())
 _NOT_SUBJECTS = _OBJECTS | frozenset("her my his his/her their our your you".split())
 _TAGGING = SPEECH_VERBS | {"thought", "reflected", "wondered"}
-_PHRASAL = {("went", "on"), ("put", "in"), ("broke", "in"), ("broke", "out"), ("burst", "out")}
+_PHRASAL = {("went", "on"), ("broke", "out"), ("burst", "out")}
+_PHRASAL |= {(verb, "in") for verb in ("put", "broke", "cut", "struck")}
+_JOINING = frozenset("and but before although though while when whereupon till until".split())
+_PREPOSITIONS = frozenset("in with of to at".split())
+_LONGEST_VOICE = 6  # words before the last of "the thin, biting voice"
 _LONGEST_TAG = 40  # words between a tag's subject and its speech
 
 
@@ -36,10 +40,19 @@ def find_tags(evidence: Evidence, layout: Layout) -> Tags:
         limit = stretches[index + 1][1] if resumes else layout.tail_ends[turn]
         if found[turn, 0] < 0 and (tag := finder.after(end, limit)):
             found[turn] = tag
-    for turn in np.flatnonzero(found[:, 0] < 0):
-        # "She said:" may end the paragraph before.
-        tag = finder.before(layout.ends[turn - 1] if turn else 0, layout.starts[turn])
-        if tag and (tag[1] >= layout.lead_starts[turn] or tag[1] != found[turn - 1, 1]):
+    for turn, start in enumerate(layout.starts.tolist()):
+        is_announced = start > 1 and layout.lower[start - 2] in (",", ":")
+        if found[turn, 0] >= 0 and not is_announced:
+            continue
+        if not (tag := finder.before(layout.ends[turn - 1] if turn else 0, start)):
+            continue
+        is_own = tag[1] != found[turn - 1, 1]
+        if found[turn, 0] < 0:
+            # "She said:" may end the paragraph before.
+            is_better = is_own or tag[1] >= layout.lead_starts[turn]
+        else:
+            is_better = is_own and not finder.is_plain(*found[turn].tolist())
+        if is_better:
             found[turn] = tag
     return Tags(found[:, 0], found[:, 1])
 
@@ -70,8 +83,21 @@ class _Finder:
             is_verb = lower[word] in _TAGGING or self._is_going_on(word)
             if is_verb or (runs_on and self.words.tags[word] in _FINITE):
                 subject = self._subject(word, first, end)
-                return None if subject is None else (subject, word)
+                if subject is None or lower[word : word + 2] == ["began", "to"]:
+                    return None
+                # "…, and he left" is about the speaker, but "…, and Tom left" seldom is.
+                is_other = lower[first] in _JOINING and self.mentions.forms[subject] != PRONOUN
+                return None if is_other else (subject, word)
         return None
+
+    def is_plain(self, subject: int, verb: int) -> bool:
+        """Whether a tag after speech is a bare "said Ada" or "she said", in the same sentence."""
+        first = min(verb, int(self.mentions.firsts[subject]))
+        lower, last_spoken = self.layout.lower, max(0, first - 2)
+        if self.layout.turn_of[last_spoken] < 0:
+            return False
+        runs_on = lower[last_spoken] == "," or self.words.forms[first][0].islower()
+        return first == verb or (runs_on and lower[verb] in _TAGGING)
 
     def before(self, limit: int, end: int) -> tuple[int, int] | None:
         """The tag in the unfinished sentence that leads into a turn."""
@@ -91,6 +117,8 @@ class _Finder:
             return subject
         if self.layout.lower[verb - 1] not in _NOT_SUBJECTS and verb - 1 in self.headed:
             return self.headed[verb - 1]
+        if (subject := self._before_aside(verb, limit)) is not None:
+            return subject
         # In "she turned, saying" the subject belongs to the verb above.
         above = verb
         while limit <= self.words.heads[above] < above:
@@ -103,7 +131,40 @@ class _Finder:
         subjects = [word for word in people if self.words.dependencies[word] in _SUBJECTS]
         return self.headed[subjects[0]] if subjects else self._subject(verb, verb, end)
 
+    def _before_aside(self, verb: int, limit: int) -> int | None:
+        """The subject in "Ada, turning away, said" and in "Ada, who, turning away, said"."""
+        lower = self.layout.lower
+        if lower[verb - 1] != "," or lower[verb].endswith("ing"):
+            return None
+        for word in range(verb - 2, max(limit, verb - _LONGEST_TAG), -1):
+            if self.layout.stops[word] < self.layout.stops[verb]:
+                break
+            if lower[word] == ",":
+                return None if lower[word - 1] in _NOT_SUBJECTS else self._meant(word - 1)
+        return None
+
+    def _meant(self, word: int) -> int | None:
+        """The mention that the word heads, or that a "who" follows."""
+        if self.layout.lower[word] in ("who", "whose"):
+            word -= 1 + (self.layout.lower[word - 1] == ",")
+        return self.headed.get(word)
+
+    def _owner_of_voice(self, start: int, end: int) -> int | None:
+        """Who it is in "the voice of Ada" or "Ada's voice", if the words begin so."""
+        phrase = self.layout.lower[start : min(end, start + _LONGEST_VOICE + 1)]
+        if "voice" not in phrase or not _PREPOSITIONS.isdisjoint(phrase[: phrase.index("voice")]):
+            return None
+        voice = start + phrase.index("voice")
+        if self.layout.lower[voice + 1 : voice + 2] == ["of"]:
+            return self.starting.get(voice + 2)
+        return next(
+            (self.headed[word] for word in range(start, voice) if word in self.headed), None
+        )
+
     def _subject(self, verb: int, first: int, end: int) -> int | None:
+        phrase = (first, verb) if verb > first else (verb + 1 + self._is_going_on(verb), end)
+        if (owner := self._owner_of_voice(*phrase)) is not None:
+            return owner
         if verb > first and (subject := self._parsed_subject(verb, first, verb)) is not None:
             return subject
         if verb > first and first in self.starting and self.layout.lower[first] not in _OBJECTS:
@@ -120,5 +181,5 @@ class _Finder:
     def _parsed_subject(self, verb: int, start: int, end: int) -> int | None:
         for word in range(min(verb, end) - 1, max(start, verb - _LONGEST_TAG) - 1, -1):
             if self.words.heads[word] == verb and self.words.dependencies[word] in _SUBJECTS:
-                return None if self.layout.lower[word] in _OBJECTS else self.headed.get(word)
+                return None if self.layout.lower[word] in _OBJECTS else self._meant(word)
         return None

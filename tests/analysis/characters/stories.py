@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
+from analysis.characters.usage import read_usage
 from analysis.coreference.links import Links
 from analysis.evidence import Evidence
 from analysis.mentions.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Mentions
@@ -62,7 +63,7 @@ def read(story):
 
 
 def cast_of(story, *known, speakers=None):
-    return find_cast(*read(story), Constraints(known, speakers or {}))
+    return find_cast(read_usage(*read(story)), Constraints(known, speakers or {}))
 
 
 def owners(story, *known, speakers=None):

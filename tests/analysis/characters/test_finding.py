@@ -2,6 +2,7 @@ import pytest
 
 from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
+from analysis.characters.usage import read_usage
 from analysis.mentions.mentions import NOUN
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 
@@ -52,6 +53,21 @@ def test_miss_goes_with_the_daughter_who_answers_to_it():
 def test_a_given_name_and_a_surname_are_joined_by_who_answers():
     story = '"Come, [Ada]."\n"Yes," said [Mrs. Hale].\n' * 4
     assert groups(story) == [["Ada", "Mrs. Hale"]]
+
+
+@pytest.mark.parametrize(("meeting", "people"), [("", 1), ("[Tom] met [Mr. Hale].", 2)])
+def test_a_few_answers_join_two_halves_of_a_name_that_are_never_seen_apart(meeting, people):
+    call = '"Come, [Mr. Hale]."\n"Yes," said [Tom].'
+    story = each_walked(*["Tom", "Mr. Hale"] * 20) + f" {meeting}\n" + call + LATER + call
+    assert len(groups(story)) == people
+
+
+@pytest.mark.parametrize(("tags", "is_named"), [(1, False), (5, True)])
+def test_a_title_that_often_speaks_is_a_name(tags, is_named):
+    story = '"Go," said [the Grandmother].\n' * tags + "[Grandmamma] walked."
+    (character,) = cast_of(story).characters
+    assert (character.name, character.is_named) == ("the Grandmother", is_named)
+    assert character.aliases == ("Grandmamma",)
 
 
 def test_namesakes_who_never_share_a_scene_stay_apart():
@@ -159,7 +175,7 @@ def test_what_names_no_one_person(story):
 def test_a_name_that_was_first_taken_for_a_noun():
     evidence, turns = read(each_walked("Hale", "Hale", "Mr. Hale"))
     evidence.mentions.forms[0] = NOUN
-    assert find_cast(evidence, turns, Constraints()).owners.tolist() == [0, 0, 0]
+    assert find_cast(read_usage(evidence, turns), Constraints()).owners.tolist() == [0, 0, 0]
 
 
 @pytest.mark.parametrize(("full", "people"), [("Mr. Tom Grey", 2), ("Tom Grey", 1)])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from analysis.characters.constraints import Constraints
 from analysis.characters.constraints import KnownCharacter as Known
 from analysis.characters.finding import find_cast
+from analysis.characters.usage import read_usage
 from analysis.mentions.mentions import PRONOUN
 from analysis.names import fold
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
@@ -133,7 +134,7 @@ def test_pinning_what_was_found_changes_nothing(story, random):
 def test_a_book_that_is_said_to_have_no_narrator():
     known = (Known(1, "Ned", found_as=("Ned",), found_narrating=True),)
     evidence, turns = read(FIRST_PERSON)
-    cast = find_cast(evidence, turns, Constraints(known, {1: 1}, has_no_narrator=True))
+    cast = find_cast(read_usage(evidence, turns), Constraints(known, {1: 1}, has_no_narrator=True))
     assert not any(each.is_narrator for each in cast.characters)
     assert set(cast.owners[evidence.mentions.forms == PRONOUN]) == {-1}
 

@@ -60,3 +60,9 @@ def test_one_label_settles_a_whole_exchange(read, first, second):
     attribution = read(UNTAGGED).attribute(Known(9, second), speakers={3: 9})
     assert attribution.speaker_names() == [first, second] * 3
     assert attribution.guesses[3].review_rank is None
+
+
+def test_a_description_keeps_what_marks_its_bearer_out(read):
+    text = '"Pooh!" said the man in the red cap.\n\n"Bah!" said the man with the beard.'
+    speakers = read(text).attribute().speaker_names()
+    assert speakers == ["the man in the red cap", "the man with the beard"]

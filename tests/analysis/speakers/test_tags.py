@@ -14,6 +14,14 @@ from analysis.speakers.tags import find_tags
         ('Ada turned to Tom and said, "Come in."', "Ada"),
         ('At length Ada exclaimed with a sigh:\n\n"Come in."', "Ada"),  # a paragraph before
         ('"Not I," rejoined the other, getting up.', "the other"),
+        ('Ada opened the door and said, "Come in," and Tom ran off.', "Ada"),
+        ('Ada looked at the path and cried, "A snake!" The children agreed.', "Ada"),
+        ('He gazed on until Tom, turning to see why, said, "Come in."', "Tom"),
+        ('They were joined by Tom, who, coming up the path, said, "Come in."', "Tom"),
+        ('"Come in," called the thin voice of Ada.', "Ada"),
+        ('"Come in," Ada said in a low voice.', "Ada"),
+        ('"Come in," and Tom ran off.', None),
+        ('"Come in!" Tom began to feel cold.', None),
         ('"Come in." Tom said nothing.', None),  # a new sentence
         ('"Come in, Tom."', None),  # a name in the speech is no tag
     ],
