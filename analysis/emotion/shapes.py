@@ -61,14 +61,22 @@ def story_shape(
     sums, hits = (np.add.reduceat(one, cuts) for one in (np.nan_to_num(values), is_hit * 1))
     orders = np.tile(np.arange(segments), (1 + _SHUFFLES, 1))
     orders[1:] = np.random.default_rng(seed).permuted(orders[1:], axis=1)
-    arcs = accumulate(sums[orders], hits[orders])
-    smoothed = low_pass(arcs, terms)
-    centred = (smoothed - smoothed.mean(axis=1, keepdims=True)).round(12)
-    fits = unit(centred) @ unit(np.array(list(map(template, SHAPES)))).T
-    best = fits.max(axis=1)
-    nearest, p = list(SHAPES)[fits[0].argmax()], float((best >= best[0]).mean())
-    rough = np.interp(np.linspace(0, 1, POINTS), np.linspace(0, 1, arcs.shape[1]), arcs[0])
-    return Shape(rough, smoothed[0], nearest, float(best[0]), p)
+    arc = accumulate(sums, hits)
+    smoothed = low_pass(arc, terms)
+    fits = _fits(smoothed)
+    nearest = int(fits.argmax())
+    # Accumulating counts the first and last segments less, so the test has more power without it.
+    excess = sums - hits * sums.sum() / hits.sum()
+    tested = _fits(low_pass(excess[orders], terms))
+    p = float((tested.max(axis=1) >= tested[0, nearest]).mean())
+    rough = np.interp(np.linspace(0, 1, POINTS), np.linspace(0, 1, len(arc)), arc)
+    return Shape(rough, smoothed, list(SHAPES)[nearest], float(fits[nearest]), p)
+
+
+def _fits(arcs: Doubles) -> Doubles:
+    """Pearson's r of each arc with each shape."""
+    centred = (arcs - arcs.mean(axis=-1, keepdims=True)).round(9)
+    return np.asarray(unit(centred) @ unit(np.array(list(map(template, SHAPES)))).T)
 
 
 def accumulate(sums: Doubles, hits: Doubles) -> Doubles:
