@@ -16,7 +16,7 @@ from narrdb.benchmarks.scratch import execute
 _STRIDE = 100_000
 # About as far as the nearest passages of real books lie from each other.
 _NOISE = f"ARRAY(SELECT (random() - 0.5) / 8 FROM generate_series(1, {DIMENSIONS}) WHERE n > 0)"
-_OWN_VALUES = {
+_OWN_VALUES: dict[tuple[type, str], str] = {
     (Book, "slug"): "'copy-' || n",
     (Book, "title"): "'Copy ' || n",
     (Book, "digest"): "md5(n::text)",

@@ -6,22 +6,34 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from analysis.errors import UserError
 from analysis.reading.files import read_path
 from analysis.spans import Span
 from annotations.actions.books import add_book, delete_book
 from annotations.actions.speakers import label_speaker
+from annotations.arrays import load_evidence
 from annotations.models import Book
 from narrdb.benchmarks.baseline import run_baseline
 from narrdb.pipeline.claims import claim
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import STORY
+
+_WARM_UP = 5000  # characters
+
+
+@dataclass(frozen=True)
+class Timed:
+    words: int
+    tokens: int  # words and punctuation marks
+    seconds: float  # from the file to the last stage stored
+    stages: dict[str, float]
 
 
 def measure(path: Path, baseline: Path | None) -> dict[str, float]:
@@ -38,14 +50,32 @@ def measure(path: Path, baseline: Path | None) -> dict[str, float]:
         for stage, seconds in book.runs.values_list("stage", "seconds"):
             figures |= {f"{stage}_s": seconds or 0, f"{stage}_share": (seconds or 0) / total}
         if turn := book.turns.filter(speaker__isnull=False).order_by("review_rank").first():
-            began = time.perf_counter()
+            began, labelled_at = time.perf_counter(), timezone.now()
             label_speaker(book, turn.span, str(turn.speaker), user=user)
             analyse(book)
             figures["rerun_s"] = time.perf_counter() - began
             figures["rerun_share"] = figures["rerun_s"] / total
+            # Annotators see the new speakers before the stages that follow have run.
+            later = book.runs.filter(position__gt=book.runs.get(stage="speakers").position)
+            waited = sum(run.seconds or 0 for run in later.filter(finished__gte=labelled_at))
+            figures["speakers_rerun_share"] = (figures["rerun_s"] - waited) / total
     if notebook:
         figures |= {"baseline_total_s": notebook["total_s"], "speedup": notebook["total_s"] / total}
     return figures | {"peak_memory_mb": peak_megabytes()}
+
+
+def warm_up(path: Path) -> None:
+    """Load the models of the book's language."""
+    timed_analysis(path, _WARM_UP)
+
+
+def timed_analysis(path: Path, characters: int | None = None) -> Timed:
+    began = time.perf_counter()
+    with scratch_copy(path, characters) as (book, _):
+        analyse(book)
+        seconds = time.perf_counter() - began
+        stages = {run.stage: run.seconds or 0 for run in book.runs.all()}
+        return Timed(book.words, len(load_evidence(book).words), seconds, stages)
 
 
 @contextmanager

@@ -7,8 +7,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from narrdb.benchmarks import (
+    corpus,
     embedding,
     languages,
+    pages,
+    scaling,
     search,
     studies,
     whole_analysis,
@@ -45,6 +48,15 @@ KINDS = {
         whole_analysis.measure,
         {"book": _file("a book"), "--baseline": _BASELINE},
     ),
+    "scaling": Kind(
+        "a long book's time and memory, against its first tenth's",
+        scaling.measure,
+        {"book": _file("a long book")},
+    ),
+    "corpus": Kind(
+        "the time and disk that the stored books took, and that larger corpora would",
+        corpus.measure,
+    ),
     "languages": Kind(
         "a book's analysis, token for token, against that of a book in another language",
         languages.measure,
@@ -67,6 +79,14 @@ KINDS = {
         "a batch on two clusters with a core each, against one such cluster",
         workers.measure,
         {"books": _file("books, or folders of them") | {"nargs": "+"}},
+    ),
+    "pages": Kind(
+        "every page and list in a library of thousands of books, against the same in a small one",
+        pages.measure,
+        {
+            "book": _file("a short story with dialogue, to make the library of"),
+            "--books": {"type": int, "default": pages.BOOKS, "help": "default: 3000"},
+        },
     ),
     "studies": Kind(
         "a grouped study of thousands of made-up books, against analysing some real ones",

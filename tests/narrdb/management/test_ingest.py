@@ -51,4 +51,5 @@ def test_the_benchmark_leaves_the_library_as_it_was(book):
     figures = whole_analysis.measure(STORY, None)
     assert figures["words"] == book.words
     assert figures.keys() >= {"encode_s", "rerun_s", "peak_memory_mb"}
+    assert 0 < figures["speakers_rerun_share"] < figures["rerun_share"]
     assert list(Book.objects.all()) == [book]
