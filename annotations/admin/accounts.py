@@ -41,6 +41,8 @@ class MemberForm(UserChangeForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["role"] = roles.role_of(self.instance)
+        if staff := self.fields.get("is_staff"):
+            staff.help_text = "Opens the pages. To close the API to them too, untick Active."
 
 
 @admin.register(User)

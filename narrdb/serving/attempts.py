@@ -9,6 +9,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -63,7 +64,7 @@ class Attempt:
             response.set_signed_cookie(
                 _COOKIE,
                 secrets.token_hex(16),
-                salt=self._key(self._account),
+                salt=self._salt(),
                 max_age=_COOKIE_LIFE,
                 secure=settings.SESSION_COOKIE_SECURE,
                 httponly=True,
@@ -74,7 +75,7 @@ class Attempt:
         """The narrowest comes first."""
         account = self._account
         browser = self._request.get_signed_cookie(
-            _COOKIE, default=None, salt=self._key(account), max_age=_COOKIE_LIFE
+            _COOKIE, default=None, salt=self._salt(), max_age=_COOKIE_LIFE
         )
         if browser:
             return {self._key("browser", browser): MOST_FAILURES}
@@ -85,6 +86,11 @@ class Attempt:
         }
         # Behind a proxy that names no client, everybody would share one address.
         return limits | ({self._key("address", address): MOST_FROM_ADDRESS} if address else {})
+
+    def _salt(self) -> str:
+        """With the password's hash, so that a new password makes every browser a stranger."""
+        owner = User.objects.filter(username=self._account.replace("\0", ""))
+        return self._key(self._account, *owner.values_list("password", flat=True))
 
     def _barred_until(self) -> datetime | None:
         newest = LoginAttempt.objects.order_by("-created").values_list("created", flat=True)

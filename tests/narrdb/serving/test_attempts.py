@@ -70,6 +70,17 @@ def test_a_known_browser_has_tries_for_its_own_account_only():
     assert log_in(name="bo", browser=known) == BARRED
 
 
+def test_a_new_password_makes_a_known_browser_a_stranger():
+    owner = User.objects.create_user("bo", password="right", is_staff=True)
+    known = Client()
+    log_in(name="bo", browser=known)
+    owner.set_password("right")
+    owner.save()
+    guess(name="bo")
+
+    assert log_in(name="bo", browser=known) == BARRED
+
+
 def test_a_sweep_of_names_is_barred_though_it_logs_in_between(monkeypatch):
     monkeypatch.setattr(attempts, "MOST_FROM_ADDRESS", 2)
 
