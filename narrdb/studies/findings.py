@@ -36,6 +36,7 @@ class Findings:
     tables: list[Sheet] = field(default_factory=list)
     charts: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)  # the notes that may explain a failure
 
     def table(self, name: str, caption: str, rows: Iterable[Mapping[str, Any]]) -> Sheet:
         """All rows have the same columns. A table with none is not kept."""
@@ -55,7 +56,9 @@ class Findings:
         """`reason` completes "Left out, ..."."""
         if names:
             more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-            self.note(f"Left out, {reason}: {'; '.join(map(str, names[:_NAMED]))}{more}.")
+            sentence = f"Left out, {reason}: {'; '.join(map(str, names[:_NAMED]))}{more}."
+            self.note(sentence)
+            self.omissions.append(sentence)
 
 
 def _plain(value: Any) -> Any:

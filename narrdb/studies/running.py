@@ -77,7 +77,7 @@ def compute(study: Study, progress: Progress) -> Store:
     try:
         kind.answer(Question(books, study.collections, study.parameters, progress), findings)
     except UserError as error:
-        raise UserError(" ".join([str(error), *findings.notes])) from None
+        raise UserError(" ".join([str(error), *dict.fromkeys(findings.omissions)])) from None
     provenance = {
         "stages": _stage_versions(kind, books),
         "software": versions(),

@@ -78,8 +78,9 @@ def test_what_is_left_out_is_named(corpus):
     ],
 )
 def test_a_bad_question_gets_a_plain_answer(corpus, given, message):
-    with pytest.raises(UserError, match=message):
+    with pytest.raises(UserError, match=message) as raised:
         run("arcs", **given)
+    assert "versions" not in str(raised.value)
 
 
 def test_a_users_own_period_and_overlapping_groups(corpus):
