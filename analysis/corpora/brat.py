@@ -74,7 +74,7 @@ def read_quotations(root: Path, excerpt: Excerpt) -> Novel:
         if label == "Citation":
             speaker, kind = _speaker(excerpt, sources[key]) if key in sources else ("_none", "")
             speaker = cast[speaker].name if speaker in cast else speaker
-            quotations.append(GoldQuotation(stretches, speaker, (), kind, ""))
+            quotations.append(GoldQuotation(stretches, speaker, (), kind))
     quotations.sort(key=lambda quotation: quotation.stretches)
     return Novel(excerpt.name, marked.text, tuple(quotations), tuple(cast.values()))
 

@@ -26,7 +26,6 @@ class GoldQuotation:
     speaker: str
     addressees: tuple[str, ...]
     kind: str
-    referring_expression: str
 
 
 @dataclass(frozen=True)
@@ -88,12 +87,9 @@ def _quotation(row: Mapping[str, str], main_names: Mapping[str, str]) -> GoldQuo
     def resolve(name: str) -> str:
         return main_names.get(name.strip(), name.strip())
 
-    # The corpus was written by pandas, which spells an empty cell "nan".
-    expression = "" if row["referringExpression"] == "nan" else row["referringExpression"].strip()
     return GoldQuotation(
         stretches=tuple(sorted(Span(*pair) for pair in ast.literal_eval(row["quoteByteSpans"]))),
         speaker=resolve(row["speaker"]),
         addressees=tuple(resolve(name) for name in ast.literal_eval(row["addressees"])),
         kind=row["quoteType"].lower() or "implicit",
-        referring_expression=expression,
     )

@@ -4,7 +4,7 @@ Over running text those rules take a third of the parse, mostly for words that t
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,20 +37,22 @@ class Lemmatizer:
         from spacy.tokens import Doc
 
         strings = self._vocabulary.strings
-        words, rows, places = [], [], []
+        words: list[str] = []
+        rows, places = [], []
         for before, word, after, *read in keys:
             places.append(len(words) + bool(before))
             spelt = [strings[one] for one in (before, word, after) if one]
             words += spelt
             rows += [read] * len(spelt)
-        doc = Doc(self._vocabulary, words=words).from_array(_READ, np.array(rows, dtype=np.uint64))
+        table: Any = np.array(rows, dtype=np.uint64)
+        doc = Doc(self._vocabulary, words=words).from_array([*_READ], table)
         for rule in self._rules:
             doc = rule(doc)
         self._known.update(zip(keys, (doc[place].lemma_.lower() for place in places), strict=True))
 
 
 def _keys(doc: "Doc") -> list[_Key]:
-    table = doc.to_array(["ORTH", "ORTH", "ORTH", *_READ, "SPACY", "IS_PUNCT"])
+    table: Any = doc.to_array(["ORTH", "ORTH", "ORTH", *_READ, "SPACY", "IS_PUNCT"])
     words, spaced, is_mark = table[:, 1], table[:, -2], table[:, -1]
     clings = (spaced[:-1] | is_mark[:-1] | is_mark[1:]) == 0
     table[0, 0] = table[-1, 2] = 0

@@ -23,10 +23,8 @@ def test_quotations_come_in_order_under_main_names(tmp_path):
     novel = pdnc.read_novel(write_novel(tmp_path / "Gate"))
     assert novel.name == "Gate"
     assert novel.quotations == (
-        pdnc.GoldQuotation(
-            (Span(1, 4), Span(17, 20)), "Ada Quill", ("The Porter",), "explicit", "said Ada"
-        ),
-        pdnc.GoldQuotation((Span(24, 27),), "_group", (), "implicit", ""),
+        pdnc.GoldQuotation((Span(1, 4), Span(17, 20)), "Ada Quill", ("The Porter",), "explicit"),
+        pdnc.GoldQuotation((Span(24, 27),), "_group", (), "implicit"),
     )
     assert novel.cast == (
         pdnc.GoldCharacter("Ada Quill", ("Ada", "Miss Quill"), "female", "major"),
