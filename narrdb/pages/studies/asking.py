@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
-from annotations.models import Study
+from annotations.models import Book, Study
 from narrdb.pages.rendering import render_page, whole_number
 from narrdb.pages.studies.result import with_size
 from narrdb.studies import running
@@ -26,6 +26,7 @@ def studies(request: HttpRequest) -> HttpResponse:
             subject: [(name, find_kind(name)) for name in names]
             for subject, names in SUBJECTS.items()
         },
+        has_books=Book.objects.exists(),
         page=page,
         studies=[(study, find_kind(study.kind)) for study in page],
     )
