@@ -36,7 +36,10 @@ _NAVIGATION = [
                 **_item("My work", "assignment", "team:work"),
                 "active": lambda request: request.path == "/team/",
             },
-            _item("Add books", "upload", "pages:upload", "annotations.add_book"),
+            {
+                **_item("Add books", "upload", "pages:upload", "annotations.add_book"),
+                "active": lambda request: request.path in {"/upload/", "/metadata/"},
+            },
         ]
     },
     {
