@@ -9,15 +9,16 @@ from analysis.speakers.predicting import Ranking
 # The odds of one whom no tag names, of one whom the narration never mentions either, and of a
 # description that mostly stands for somebody with a name. Set on PDNC's training novels.
 _UNTAGGED, _UNSEEN, _BORROWED = 0.4, 0.1, 0.05
-# In a short text even a main speaker may have no tag, so with fewer tags the odds count for less.
+# In a short text even a main speaker may have no tag, and fr-litbank's excerpts lose by this.
 _ENOUGH_TAGS = 200
 
 
 def reweighed(speakers: Ranking, dialogue: Dialogue, labelled: Indices) -> Ranking:
     """The same candidates, who share the same total chance at each turn."""
+    if (dialogue.tagged >= 0).sum() < _ENOUGH_TAGS:
+        return speakers
     who = speakers.characters
-    trust = min(1, int((dialogue.tagged >= 0).sum()) / _ENOUGH_TAGS)
-    odds = np.append(_odds(speakers, dialogue, labelled) ** trust, 1)[who]
+    odds = np.append(_odds(speakers, dialogue, labelled), 1)[who]
     chances = (speakers.chances * odds).astype(np.float32)
     before, after = (each.sum(axis=1, keepdims=True) for each in (speakers.chances, chances))
     chances *= before / np.maximum(after, np.finfo(np.float32).tiny)
