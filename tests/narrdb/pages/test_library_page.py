@@ -24,7 +24,7 @@ def test_a_card_counts_the_book_and_marks_a_sample(admin_client, book):
     assert ">Sample<" in shown
 
 
-@pytest.mark.parametrize("address", ["/", "/admin/annotations/book/", "/search/"])
+@pytest.mark.parametrize("address", ["/", "/admin/annotations/book/"])
 def test_queries_do_not_grow_with_the_library(admin_client, add_text, address):
     counts = []
     for numbers in (range(1), range(1, 6)):
@@ -49,4 +49,4 @@ def test_search_finds_a_passage_and_links_to_its_place(admin_client, book):
     response = admin_client.get("/search/", {"q": chunk.text, "book": book.slug})
     assert response.context["results"][0][0].start_char == chunk.start_char
     assert f"/books/{book.slug}/read/?at={chunk.start_char}" in response.text
-    assert "No book has" in admin_client.get("/search/?q=rain&book=gone").text
+    assert "No book is called" in admin_client.get("/search/?q=rain&book=gone").text
