@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.characters.addresses import weigh_addresses
 from analysis.characters.answering import join_answering
 from analysis.characters.appellations import Kind, gather_appellations
 from analysis.characters.cast import Cast, Character
@@ -37,6 +38,7 @@ def find_cast(usage: Usage, constraints: Constraints) -> Cast:
     people = join_answering(add_described(people, appellations, ties), ties)
     people = apply_known(people, appellations, constraints, ties)
     people = apply_speakers(people, constraints.speakers, ties)
+    weigh_addresses(people, constraints.speakers, usage)
 
     owners = np.full(len(evidence.mentions), -1, dtype=np.int32)
     for index, person in enumerate(people):

@@ -21,6 +21,9 @@ class Person:
     givens: Counter[str] = field(default_factory=Counter)
     surnames: Counter[str] = field(default_factory=Counter)
     known: KnownCharacter | None = None
+    # The weight of "madam", "sir" and the like, said to them.
+    called_female: float = 0
+    called_male: float = 0
 
     def __len__(self) -> int:
         return sum(map(len, self.appellations))
@@ -72,7 +75,7 @@ class Person:
     def _femaleness(self, *, presuming: bool) -> float:
         female = sum(each.female for each in self.appellations)
         male = sum(each.male + presuming * each.presumed_male for each in self.appellations)
-        return femaleness(female, male)
+        return femaleness(female + self.called_female, male + self.called_male)
 
     @property
     def is_female(self) -> bool:
