@@ -15,6 +15,7 @@ from annotations.models import Book, StageRun
 from narrdb.database.outages import DATABASE_ERRORS, full_disk, is_outage
 from narrdb.pipeline import tasks
 from narrdb.pipeline.claims import BOOK, claim
+from narrdb.pipeline.memory import return_freed_memory
 from narrdb.pipeline.plan import STAGES, is_slow, mark_stale, set_status
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
 
@@ -52,6 +53,7 @@ def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool 
                 while started := _start_next(book, barred):
                     barred.add(started[0])
                     _run(book, *started, watcher)
+                    return_freed_memory()
     return claimed
 
 
