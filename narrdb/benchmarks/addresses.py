@@ -75,7 +75,8 @@ class Addresses:
 
     def all(self) -> dict[str, str]:
         """By a name that is the same for any size of library."""
-        shelve(_SHELF, [self.book])
+        # A copy of the book is on the same shelves.
+        shelve(_SHELF).books.set([self.book])
         arguments, queries, found = self._arguments(), self._queries(), {}
         for route, names in routes():
             if route in _LEFT_OUT:
