@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 handler400 = "narrdb.serving.refusals.bad_request"
+handler404 = "narrdb.serving.refusals.not_found"
 handler500 = "narrdb.serving.refusals.server_error"
 
 urlpatterns = [

@@ -58,6 +58,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refusal(request, sentence)
 
 
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if is_for_api(request):
+        return refusal(request, "There is no such route.", 404)
+    return defaults.page_not_found(request, exception)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django calls this while it handles the error. A bug gets its usual page."""
     error = sys.exception()
