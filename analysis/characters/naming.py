@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from analysis.characters.appellations import Appellation, Kind
+from analysis.characters.given_names import is_given_name
 from analysis.names import fold
 
 LONGEST_NAME = 200  # characters, as in the database
@@ -27,6 +28,7 @@ def display_name(appellations: Sequence[Appellation]) -> str:
         if len(each) >= max(_COMMON_ENOUGH * total, 1 + (total > _FEW))
         and set(usual.name.parts) <= set(each.name.parts)
         and (usual.takes_article or not each.takes_article)
+        and not _has_spoken_title(each, usual)
         # Beside "Mrs. Grey", a rare "Ada Grey" may well be her daughter.
         and (usual.name.title != "mrs" or each.name.title or _FEW * len(each) > total)
     ]
@@ -36,6 +38,13 @@ def display_name(appellations: Sequence[Appellation]) -> str:
         each for each in alike if each in fuller or not (each.name.title or each.takes_article)
     ]
     return max(plain or alike, key=_fitness).printed
+
+
+def _has_spoken_title(appellation: Appellation, usual: Appellation) -> bool:
+    """A strange word that only speakers put before a name is mostly a title in dialect."""
+    first = appellation.name.parts[0]
+    is_known = first in usual.name.parts or is_given_name(first, appellation.grammar)
+    return not (is_known or appellation.narrated)
 
 
 def _fitness(appellation: Appellation) -> tuple[bool, bool, int]:

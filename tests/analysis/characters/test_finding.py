@@ -217,3 +217,9 @@ def test_a_narrators_gender_is_what_others_call_them(called, gender):
 )
 def test_the_plainest_form_is_shown(names, shown):
     assert [each.name for each in cast_of(each_walked(*names)).characters] == [shown]
+
+
+@pytest.mark.parametrize(("spoken", "name"), [("Misther Hale", "Hale"), ("John Hale", "John Hale")])
+def test_a_title_in_dialect_is_no_part_of_the_name(spoken, name):
+    story = "[Hale] walked.\n" * 4 + f'"Ask [{spoken}] now."\n' * 3
+    assert [one.name for one in cast_of(story).characters] == [name]
