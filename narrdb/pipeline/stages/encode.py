@@ -20,6 +20,7 @@ from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk
 from annotations.models.fields import DIMENSIONS
+from narrdb.pipeline.memory import returning_memory
 from narrdb.pipeline.models import digests, encoder, load_readers, models
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.pipeline.vectors import add_passages
@@ -62,7 +63,7 @@ class EncodeStage(Stage[Encoded]):
         spans, vectors = [], []
 
         def chunks() -> Iterator[EncodedChunk]:
-            for chunk in encoder(book.language).read(book.text, body):
+            for chunk in returning_memory(encoder(book.language).read(book.text, body)):
                 spans.append(chunk.span)
                 vectors.append(chunk.vector)
                 speech.add(chunk)
