@@ -25,6 +25,19 @@ _TEXT_SUFFIXES = {
     ".jsonl": "a JSON file", ".ipynb": "a JSON file", ".css": "a style sheet",
 }  # fmt: skip
 
+# These endings promise a structure, so a little text under one is a failed download.
+_ZIP_SUFFIXES = {
+    ".epub": "an EPUB", ".docx": "a Word document", ".zip": "a zip archive",
+    ".odt": "an OpenDocument file", ".xlsx": "a spreadsheet",
+}  # fmt: skip
+_PROMISED = _ZIP_SUFFIXES | {
+    ".xml": "XML", ".tei": "TEI", ".fdx": "a Final Draft script", ".pdf": "a PDF",
+    ".mobi": "a Kindle book", ".azw3": "a Kindle book", ".rtf": "an RTF document",
+    ".doc": "a Word document",
+}  # fmt: skip
+# More than a server's error or login page has, and less than a misnamed story.
+_FEWEST_WORDS = 1_000
+
 # Room for a long comment or document type before the root element.
 _OPENING = 8_192
 _FIRST_TAG = re.compile(
@@ -75,6 +88,17 @@ def _read_text(suffix: str, data: bytes, title: str) -> Document:
     if kind := _TEXT_SUFFIXES.get(suffix):
         raise FormatError(f"this is {kind}, not a book.")
     text = _decoded(suffix, data)
+    document = _read_decoded(suffix, text, opening, root, title)
+    is_xhtml = suffix == ".xml" and root == "html"
+    if suffix in _PROMISED and not is_xhtml and not _is_clearly_a_book(text, document):
+        raise FormatError(
+            f"this is named as {_PROMISED[suffix]}, but holds only a short text or web page; "
+            "fetch it again, or end its name in .txt or .html if that is the book."
+        )
+    return document
+
+
+def _read_decoded(suffix: str, text: str, opening: str, root: str, title: str) -> Document:
     if root in _HTML_ROOTS:
         return read_html(text, fallback_title=title)
     if suffix in (".md", ".markdown", ".mdown"):
@@ -98,7 +122,7 @@ def _decoded(suffix: str, data: bytes) -> str:
     try:
         text = decode(data)
     except DecodeError:
-        if suffix in (".epub", ".docx", ".zip"):
+        if suffix in _ZIP_SUFFIXES:
             raise FormatError(
                 f"this {suffix} file is damaged or encrypted; fetch it again."
             ) from None
@@ -106,6 +130,10 @@ def _decoded(suffix: str, data: bytes) -> str:
     if not text.strip():
         raise FormatError("the file is empty" + (" but for white space." if text else "."))
     return text
+
+
+def _is_clearly_a_book(text: str, document: Document) -> bool:
+    return _has_fountain_title_page(text) or len(document.text.split()) >= _FEWEST_WORDS
 
 
 def _has_fountain_title_page(text: str) -> bool:

@@ -30,11 +30,32 @@ from analysis.reading.folders import book_files
         ("a.xml", b"<TEI><text><p>It rained.</text></TEI>", "XML is broken.*line 1"),
         ("a.CSV", b"title,year\n", "spreadsheet"),
         ("a.docx", b"PK\x03\x04", "damaged"),
+        ("x.epub", b"word", "named as an EPUB"),
+        ("x.EPUB", b"<!DOCTYPE html><html><h1>404 Not Found</h1></html>", "named as an EPUB"),
+        ("x.docx", b"word", "named as a Word document"),
+        ("x.zip", b"word", "named as a zip archive"),
+        ("x.xml", b"word", "named as XML"),
+        ("x.tei", b"word", "named as TEI"),
+        ("x.fdx", b"word", "named as a Final Draft script"),
+        ("x.pdf", b"word", "named as a PDF"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(name, data, cause):
     with pytest.raises(ReadError, match=f"^{name}: .*{cause}"):
         read_book(name, data)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.epub", b"It rained. " * 500),
+        ("a.docx", b"<html><body><p>" + b"It rained. " * 500),
+        ("a.epub", b"<TEI><text><body><p>It rained.</p></body></text></TEI>"),
+        ("a.xml", b"<html><body><p>It rained.</p></body></html>"),
+    ],
+)
+def test_what_is_clearly_a_book_is_read_under_any_ending(name, data):
+    assert read_book(name, data, language="en").text.startswith("It rained.")
 
 
 def test_oversized_files_are_refused(tmp_path):
