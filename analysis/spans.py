@@ -33,6 +33,10 @@ class Span(NamedTuple):
     def covers(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
 
+    def clipped(self, to: "Span") -> "Span":
+        """The part of this span that lies inside another, which it overlaps."""
+        return Span(max(self.start, to.start), min(self.end, to.end))
+
 
 def trim(text: str, span: Span) -> Span:
     """The span without white space at either end."""

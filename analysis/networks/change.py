@@ -1,14 +1,12 @@
 """How the communities change from chapter to chapter."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import igraph
 
-from analysis.networks.contacts import Contact, weights
-from analysis.networks.graphs import Communities, Network
-from analysis.spans import Span
+from analysis.networks.graphs import Communities, Network, Weights
 
 _FEWEST_SHARED = 3  # nodes, on which two chapters are compared
 
@@ -24,15 +22,12 @@ class Chapter:
 
 
 def by_chapter(
-    contacts: Sequence[Contact],
-    chapters: Sequence[Span],
-    whole: Communities,
-    method: str,
-    seed: int,
+    chapters: Iterable[Weights], whole: Communities, method: str, seed: int
 ) -> Iterator[Chapter]:
+    """The communities of each chapter that has edges, given the weights of each one's own."""
     before: dict[int, int] = {}
-    for position, (start, end) in enumerate(chapters):
-        network = Network(weights(one for one in contacts if start <= one.span.start < end))
+    for position, edges in enumerate(chapters):
+        network = Network(edges)
         if not len(found := network.communities(method, seed)):
             continue
         votes: dict[int, Counter[int]] = {}

@@ -52,6 +52,16 @@ def star(place: int, span: Span, people: Sequence[Appearance]) -> Star:
     return Star(place, span, present(span, people))
 
 
+def stars_within(found: Iterable[Star], part: Span, people: Sequence[Appearance]) -> list[Star]:
+    """The stars that overlap a part of the book, each with only its characters in that part.
+
+    A star that began earlier still gives its place, but only if somebody appears there.
+    """
+    inside = (one for one in found if one.span.overlap(part))
+    clipped = ((one, star(one.place, one.span.clipped(part), people)) for one in inside)
+    return [new for old, new in clipped if new.characters or new.span.start == old.span.start]
+
+
 def present(span: Span, people: Sequence[Appearance]) -> dict[int, int]:
     first, end = (bisect_left(people, (offset,)) for offset in span)
     found: dict[int, int] = {}
@@ -77,6 +87,19 @@ def conversation(turns: Sequence[Said]) -> Iterator[Contact]:
         for hearer in hearers - {speaker}:
             if speaker is not None and hearer is not None:
                 yield Contact(min(speaker, hearer), max(speaker, hearer), turn.span)
+
+
+def turns_within(turns: Iterable[Said], part: Span, people: Sequence[Appearance]) -> list[Said]:
+    """The turns that overlap a part of the book, less any addressee who is absent from it."""
+    inside = [turn for turn in turns if turn.span.overlap(part)]
+    here = {*present(part, people), *(turn.speaker for turn in inside)}
+    return [
+        turn._replace(
+            span=turn.span.clipped(part),
+            addressee=turn.addressee if turn.addressee in here else None,
+        )
+        for turn in inside
+    ]
 
 
 def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Contact]:

@@ -35,5 +35,5 @@ class NetworkView(DownloadView):
             raise NotFound(f"Choose one of {', '.join(MEDIA_TYPES)}.")
         book = get_object_or_404(Book, slug=slug)
         chosen = Chosen(book, NetworkForm.of(request.query_params.dict()).checked())
-        name = f"{slug}-{chosen.graph}.{extension}"
+        name = f"{chosen.stem}-{chosen.graph}.{extension}"
         return download([network_file(chosen, extension)], name, MEDIA_TYPES[extension])

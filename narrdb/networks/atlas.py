@@ -29,18 +29,35 @@ class Atlas:
         self.entities = {one.pk: one for one in listed}
         self.places = {pk for pk, one in self.entities.items() if one.type in place_types}
         self.people = {pk for pk, one in self.entities.items() if one.type == Entity.Type.PER}
+        self._stars: dict[str, list[Star]] = {}
 
-    def contacts(self, graph: str) -> list[Contact]:
+    def contacts(self, graph: str, part: Span | None = None) -> list[Contact]:
+        """The passages that make the graph of the body, or of the text in one `part` alone."""
+        part = part or self.book.body
         if graph in OF_PLACES:
-            return list(contacts.spokes(self.stars(graph)))
+            return list(contacts.spokes(self.stars(graph, part)))
         if graph == Graph.CONVERSATION:
-            return list(contacts.conversation(self._turns))
-        return list(contacts.co_presence(segments_of(self.book), self._on_stage))
+            turns = self._turns
+            if part != self.book.body:
+                turns = contacts.turns_within(turns, part, self._referred_to)
+            return list(contacts.conversation(turns))
+        scenes = (one.clipped(part) for one in self._segments if one.overlap(part))
+        return list(contacts.co_presence(scenes, self._on_stage))
 
-    def stars(self, graph: str) -> list[Star]:
+    def stars(self, graph: str, part: Span | None = None) -> list[Star]:
+        """The stars of the body, or those of one `part`, clipped to it."""
+        if graph not in self._stars:
+            self._stars[graph] = self._find_stars(graph)
+        found = self._stars[graph]
+        return contacts.stars_within(found, part, self._people_of(graph)) if part else found
+
+    def _people_of(self, graph: str) -> list[Appearance]:
+        return self._on_stage if graph == Graph.SETTINGS else self.named_people
+
+    def _find_stars(self, graph: str) -> list[Star]:
         """A script's scenes are its stars, wherever their headings give the place."""
         if self._scenes:
-            people = self._on_stage if graph == Graph.SETTINGS else self.named_people
+            people = self._people_of(graph)
             return [contacts.star(place, span, people) for place, span in self._scenes]
         if graph == Graph.NARRATIVE:
             return contacts.stars(self.named_places, self.named_people, self.book.body_end)
@@ -83,6 +100,14 @@ class Atlas:
         """Those who speak, or whom the narration refers to."""
         narrated = [one for one, _ in self._mentions if self._is_narrated(one.offset)]
         return sorted(one for one in narrated + self._speaking if one.entity in self.people)
+
+    @cached_property
+    def _referred_to(self) -> list[Appearance]:
+        return sorted(one for one, _ in self._mentions if one.entity in self.people)
+
+    @cached_property
+    def _segments(self) -> list[Span]:
+        return segments_of(self.book)
 
     @cached_property
     def _mentions(self) -> list[tuple[Appearance, str]]:

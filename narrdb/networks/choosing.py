@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from analysis.errors import UserError
-from analysis.networks.contacts import Contact, Star, weights
+from analysis.networks.contacts import Appearance, Contact, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
 from analysis.places.finding import PLACE_TYPES
 from analysis.spans import Span
@@ -63,8 +63,17 @@ class Chosen:
         self.first, self.chapters = first, chapters[first - 1 : last]
         self.span = Span(
             book.body_start if first == 1 else chapters[first - 1][1].start,
-            chapters[last - 1][1].end,
+            book.body_end if last == len(chapters) else chapters[last - 1][1].end,
         )
+
+    @property
+    def stem(self) -> str:
+        """What its files' names start with: the book's slug, and the chapters unless it has all."""
+        if self.span == self.book.body:
+            return self.book.slug
+        last = self.first + len(self.chapters) - 1
+        chapters = f"chapter-{last}" if last == self.first else f"chapters-{self.first}-to-{last}"
+        return f"{self.book.slug}-{chapters}"
 
     def name(self, entity: int) -> str:
         return self.atlas.entities[entity].name
@@ -72,12 +81,28 @@ class Chosen:
     @cached_property
     def stars(self) -> list[Star]:
         """Those of its own graph, or for a graph of people, of the settings."""
-        graph = self.graph if self.graph in OF_PLACES else Graph.SETTINGS
-        return [one for one in self.atlas.stars(graph) if self.holds(one.span.start)]
+        return self.atlas.stars(self._star_graph, self.span)
+
+    @cached_property
+    def hubs(self) -> list[Appearance]:
+        """Where each star that begins in these chapters names its place."""
+        whole = self.atlas.stars(self._star_graph)
+        return [
+            Appearance(one.span.start, one.place) for one in whole if self.holds(one.span.start)
+        ]
+
+    @property
+    def opening_place(self) -> str:
+        """The place of a star that runs on into these chapters from an earlier one, if any."""
+        return self.name(self.stars[0].place) if len(self.stars) > len(self.hubs) else ""
+
+    @property
+    def _star_graph(self) -> str:
+        return self.graph if self.graph in OF_PLACES else Graph.SETTINGS
 
     @cached_property
     def contacts(self) -> list[Contact]:
-        found = [one for one in self.atlas.contacts(self.graph) if self.holds(one.span.start)]
+        found = self.atlas.contacts(self.graph, self.span)
         counts, least = weights(found), self.given.get("weight", 1)
         return [one for one in found if counts[one.source, one.target] >= least]
 

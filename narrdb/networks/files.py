@@ -21,7 +21,7 @@ def network_file(chosen: Chosen, extension: str) -> bytes:
         return b"".join(CSV.as_file(_EDGE_COLUMNS, tables.edges(chosen)))
     import networkx
 
-    graph, file = networkx.Graph(name=f"{chosen.book.slug} {chosen.graph}"), BytesIO()
+    graph, file = networkx.Graph(name=f"{chosen.stem} {chosen.graph}"), BytesIO()
     for node in tables.nodes(chosen):
         # XML cannot hold control codes. Gephi shows `label`, and igraph `name`.
         name = printable(node.pop("name"))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.networks.change import Chapter, by_chapter
+from analysis.networks.contacts import weights
 from narrdb.networks.choosing import Chosen
 
 Row = dict[str, Any]
@@ -53,8 +54,7 @@ def places(chosen: Chosen) -> Iterator[Row]:
 def intervals(chosen: Chosen) -> list[Row]:
     """Its Figure 6. Importance is the interval's share of the story x how late it ends."""
     atlas, offsets = chosen.atlas, defaultdict(list)
-    hubs = ((star.span.start, star.place) for star in chosen.stars)
-    for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *hubs}):
+    for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *chosen.hubs}):
         if chosen.holds(offset):
             offsets[entity].append(offset)
     start, length = chosen.book.body_start, chosen.book.body_end - chosen.book.body_start
@@ -90,12 +90,11 @@ def edges(chosen: Chosen) -> Iterator[Row]:
 
 
 def chapters(chosen: Chosen) -> list[Chapter]:
-    spans = [span for _, span in chosen.chapters]
-    return list(
-        by_chapter(
-            chosen.contacts, spans, chosen.communities, chosen.given["method"], chosen.given["seed"]
-        )
-    )
+    """Each is measured on its own text, and has only edges that the whole graph keeps."""
+    kept, given = chosen.network.weights, chosen.given
+    found = (weights(chosen.atlas.contacts(chosen.graph, span)) for _, span in chosen.chapters)
+    own = ({pair: weight for pair, weight in one.items() if pair in kept} for one in found)
+    return list(by_chapter(own, chosen.communities, given["method"], given["seed"]))
 
 
 def change(chosen: Chosen) -> Iterator[Row]:

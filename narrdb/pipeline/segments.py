@@ -14,7 +14,7 @@ def sections_of(book: Book) -> list[tuple[Section, Span]]:
     """Those in the body, each with its part of it."""
     start, end = book.body
     inside = book.sections.filter(start_char__lt=end, end_char__gt=start)
-    return [(one, Span(max(one.start_char, start), min(one.end_char, end))) for one in inside]
+    return [(one, Span(one.start_char, one.end_char).clipped(book.body)) for one in inside]
 
 
 def scenes_of(book: Book) -> list[tuple[Section, Span, str]]:

@@ -39,7 +39,9 @@ def network(request: HttpRequest, slug: str) -> HttpResponse:
         chosen, shown = None, {"problem": str(error)}
     community = whole_number(request.GET.get("community")) or 1
     if "figure" in request.GET:
-        return drawn(request, slug, _drawings(chosen, community) if chosen else {})
+        if chosen is None:
+            raise Http404("With these settings there is no network to draw.")
+        return drawn(request, chosen.stem, _drawings(chosen, community))
     return render_page(
         request,
         "pages/networks/network.html",

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import networkx
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from scipy.cluster.hierarchy import is_valid_linkage
 
 from analysis.networks import contacts
 from analysis.networks.change import by_chapter
-from analysis.networks.contacts import Appearance, Contact, Said
+from analysis.networks.contacts import Appearance, Said
 from analysis.networks.gcn import classify_nodes, normalised
 from analysis.networks.graphs import METHODS, Network
 from analysis.places.locating import is_located, sets_scene
@@ -89,9 +91,8 @@ def test_an_empty_graph():
 
 def test_continuity_falls_when_partners_change():
     pairings = [[(1, 2), (3, 4)], [(1, 2), (3, 4)], [], [(1, 3), (2, 4)]]
-    found = [Contact(*pair, Span(at, at + 1)) for at, own in enumerate(pairings) for pair in own]
-    whole = Network(contacts.weights(found)).communities()
-    chapters = by_chapter(found, [Span(at, at + 1) for at in range(4)], whole, "louvain", 0)
+    whole = Network(Counter(pair for own in pairings for pair in own)).communities()
+    chapters = by_chapter(map(Counter, pairings), whole, "louvain", 0)
     assert [(one.position, one.continuity) for one in chapters] == [(0, None), (1, 1), (3, 0)]
 
 

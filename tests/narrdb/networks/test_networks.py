@@ -14,6 +14,7 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.models import Book
 from narrdb.emotion.reading import Reading
+from narrdb.networks import tables
 from tests.books import rerun, who
 from tests.studying import rows, run
 
@@ -172,7 +173,8 @@ def test_thresholds_chapters_and_types(story, client, reader, curator):
         return {row["source"] for row in csv.DictReader(lines)} if response.streaming else lines[0]
 
     assert sources(weight=2) == {"Bristol"}
-    assert sources(first=2) == {"Bristol", "Fenwick"}
+    # The star of Paris runs on into the second chapter, where Mr. Crane is named before Fenwick.
+    assert sources(first=2) == {"Paris", "Bristol", "Fenwick"}
     label_type(who(story, "Fenwick"), "FAC", user=curator)
     assert sources(places="GPE", method="leiden") == {"Bristol", "Paris"}
     assert "from 1 to 2" in sources(first=3)
@@ -213,3 +215,52 @@ def test_an_edge_leads_to_its_passages(page, live_server, admin_client, story):
     page.locator(".plot svg").first.click(position={"x": 120, "y": 60})
     page.wait_for_url("**/read/?at=*")
     assert problems == []
+
+
+JOURNEY = """CHAPTER I
+
+Mrs. Ashby arrived at Bristol in the rain. She had always liked Bristol. Mrs. Ashby sat down.
+
+“It is wet,” said Mrs. Ashby.
+
+CHAPTER II
+
+“Come in, Miss Dunn,” said Mr. Crane.
+
+“Thank you, Mr. Crane,” said Miss Dunn.
+
+CHAPTER III
+
+“Good night,” said Captain Rudge. Then Captain Rudge sailed to Paris.
+"""
+
+
+def test_a_range_of_chapters_has_only_its_own_text(db, tmp_path, client, reader):
+    (tmp_path / "journey.txt").write_text(JOURNEY, encoding="utf-8")
+    book = rerun(add_book(read_path(tmp_path / "journey.txt")).book)
+    client.force_login(reader)
+    address, second = f"/books/{book.slug}/network", {"first": 2, "last": 2}
+
+    def download(**given):
+        response = client.get(f"/api/v1{address}.csv", given)
+        found = csv.DictReader(response.getvalue().decode("utf-8-sig").splitlines())
+        name = response["Content-Disposition"].split('"')[1].removeprefix(book.slug)
+        return name, {row[end] for row in found for end in ("source", "target")}
+
+    pair = {"Mr. Crane", "Miss Dunn"}
+    assert download(last=1) == ("-chapter-1-narrative.csv", {"Bristol", "Mrs. Ashby"})
+    assert download(**second) == ("-chapter-2-narrative.csv", {"Bristol", *pair})
+    assert download(first=2)[0] == "-chapters-2-to-3-narrative.csv"
+    assert download(first=1, last=3)[0] == "-narrative.csv"
+    for graph in ("conversation", "copresence"):
+        assert "Captain Rudge" in download(graph=graph)[1]
+        assert download(graph=graph, **second)[1] == pair
+
+    shown = client.get(f"{address}/", second)
+    assert "These chapters open at Bristol" in shown.text
+    assert not [name for name in ("Ashby", "Rudge", "Paris") if name in shown.text]
+    assert {row["name"] for row in tables.intervals(shown.context["chosen"])} == pair
+    figure = client.get(f"{address}/", second | {"figure": "timeline", "image": "svg"})
+    assert f"{book.slug}-chapter-2-timeline.svg" in figure["Content-Disposition"]
+    whole = client.get(f"{address}/").context["chosen"]
+    assert [row["nodes"] for row in tables.change(whole)] == [2, 3, 2]
