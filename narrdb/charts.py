@@ -1,11 +1,16 @@
 """How every chart looks, on a page and as a file.
 
-Altair and vl-convert are slow to import, so each function imports what it needs.
+Altair is slow to import, so each function that needs it imports it.
 Give Altair's channels their options as arguments: chained setters, as in `alt.Y(...).axis(...)`,
 share state between threads, and mix up the charts of concurrent requests.
 """
 
+from collections.abc import Callable
 from typing import Any
+
+from analysis.errors import UserError
+from narrdb.renderer import Renderer, RenderingError
+from narrdb.tables.output import printable
 
 Specification = dict[str, Any]  # Vega-Lite
 
@@ -18,7 +23,7 @@ COLOURS = [
 # Follows the page's text into dark mode. In a file it is black.
 INK = "currentColor"
 IMAGES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
-_PRINT_SCALE = 3  # about 300 dots an inch at a page's width
+_RENDERER = Renderer()
 
 
 def for_page(specification: Specification) -> Specification:
@@ -26,15 +31,15 @@ def for_page(specification: Specification) -> Specification:
 
 
 def as_image(specification: Specification, extension: str) -> bytes:
-    import vl_convert
-
+    """Return the chart as a file of one of the `IMAGES` types, or raise `UserError`."""
     themed = _themed(specification, background="white", font="sans-serif", padding=12)
-    svg = vl_convert.vegalite_to_svg(themed, vl_version=vega_lite_version(), allowed_base_urls=[])
-    if extension == "svg":
-        return svg.encode()
-    if extension == "pdf":
-        return vl_convert.svg_to_pdf(svg)
-    return vl_convert.svg_to_png(svg, scale=_PRINT_SCALE)
+    try:
+        return _RENDERER.render(_without_control_codes(themed), extension, vega_lite_version())
+    except RenderingError as error:
+        raise UserError(
+            f"The figure could not be drawn, because {error}. "
+            "Choose less to show, or download its table."
+        ) from None
 
 
 def vega_lite_version() -> str:
@@ -59,3 +64,34 @@ def _themed(specification: Specification, **page: Any) -> Specification:
         "range": {"category": COLOURS},
     }
     return {**specification, "config": config}
+
+
+def _without_control_codes(specification: Specification) -> Any:
+    """XML cannot hold them. Names that differ only by such codes stay distinct values."""
+    shown: dict[str, str] = {}
+    taken: set[str] = set()
+
+    def distinct(text: str) -> str:
+        if text not in shown:
+            candidate = printable(text)
+            while candidate in taken:
+                # Vega trims a label before it draws it.
+                candidate += " "
+            shown[text] = candidate
+            taken.add(candidate)
+        return shown[text]
+
+    # First the texts that need no change, which an expression may refer to.
+    _map_texts(specification, lambda text: distinct(text) if printable(text) == text else text)
+    return _map_texts(specification, distinct)
+
+
+def _map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    match value:
+        case str():
+            return change(value)
+        case dict():
+            return {_map_texts(key, change): _map_texts(one, change) for key, one in value.items()}
+        case list() | tuple():
+            return [_map_texts(one, change) for one in value]
+    return value

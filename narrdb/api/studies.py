@@ -164,7 +164,8 @@ class StudyZipView(DownloadView):
         responses=file_responses(["application/zip"]),
     )
     def get(self, request: Request, study_id: int) -> StreamingHttpResponse:
-        blocks = files.as_zip(_finished(study_id))
+        # Made whole first, so that a figure that cannot be drawn is refused with its reason.
+        blocks = list(files.as_zip(_finished(study_id)))
         return download(blocks, f"study-{study_id}.zip", "application/zip")
 
 

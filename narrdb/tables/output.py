@@ -11,12 +11,13 @@ from django.core.management.base import OutputWrapper
 
 from analysis.errors import UserError
 
-# Control codes but for tab and line end, and the marks that reorder text on the screen.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control codes but for tab and line end, the marks that reorder text on the screen, and the two
+# noncharacters that XML forbids.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """The text without what a terminal would obey."""
+    """The text without what a terminal would obey or an XML parser refuse."""
     return _CONTROL.sub("", text)
 
 

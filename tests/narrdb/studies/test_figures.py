@@ -1,14 +1,18 @@
+from xml.etree import ElementTree
+
 import pytest
 
+from analysis.errors import UserError
+from narrdb import charts, renderer
 from narrdb.charts import AMBER, BLUE, as_image
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 
 
-def drawn(groups):
+def drawn(groups, extension="svg"):
     rows = [{"group": group, "row": group, "value": 1} for group in groups]
     chart = figures.bars(Findings().table("t", "", rows), "value", "row", panel="group")
-    return as_image({**chart.to_dict(), "datasets": {"t": rows}}, "svg").decode()
+    return as_image({**chart.to_dict(), "datasets": {"t": rows}}, extension).decode("latin-1")
 
 
 @pytest.mark.parametrize("name", ["constructor", "toString"])
@@ -28,3 +32,28 @@ def test_two_periods_get_two_colours():
     picture = as_image({**chart.to_dict(), "datasets": {"t": rows}}, "svg").decode()
     assert BLUE in picture
     assert AMBER in picture
+
+
+def test_names_with_control_codes_are_drawn_without_them_and_stay_apart():
+    names = ["Ada", "A\x02da", "Ad\x1ba", "Be\uffffn"]
+    picture = drawn(names)
+    texts = [one.text for one in ElementTree.fromstring(picture).iterfind(".//{*}text")]
+
+    assert {"Ada", "Ben"} <= set(texts)
+    assert picture.count('aria-roledescription="bar"') == 4
+    assert picture.count('aria-label="X-axis') == 4
+    assert drawn(names, "png").startswith("\x89PNG")
+    assert drawn(names, "pdf").startswith("%PDF")
+
+
+def test_a_drawing_that_aborts_or_runs_late_is_refused_and_the_next_is_drawn(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(charts, "printable", str)
+        with pytest.raises(UserError, match="the renderer failed"):
+            drawn(["A\x02da"])
+    with monkeypatch.context() as patch:
+        patch.setattr(renderer, "DRAWING_SECONDS", 0.001)
+        with pytest.raises(UserError, match=r"took more than 0\.001 s"):
+            drawn(["Ada"])
+
+    assert ">Ada<" in drawn(["Ada"])
