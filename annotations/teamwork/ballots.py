@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
 
 from analysis.spans import Span
 from annotations.labelling.speakers import by_turn, stored_merges
@@ -59,9 +60,24 @@ def comparable(user: User) -> LabelQuerySet:
 
 def ballots(book: Book, kind: str, labels: LabelQuerySet) -> list[Ballot]:
     """One for each turn, or each character, that has any of these labels standing."""
-    standing = labels.standing().filter(book=book, kind=kind).prefetch_related("user", "assignment")
+    return _gathered(book, kind, labels.standing())
+
+
+def blind_ballots(book: Book, kind: str, labels: LabelQuerySet) -> list[Ballot]:
+    """Ballots of the annotators' last blind answers, and the curators' standing ones.
+
+    A blind answer stays even if its author has replaced it since seeing the others'.
+    """
+    blind = labels.filter(assignment__is_blind=True, edit__undone_by__isnull=True)
+    last = blind.filter(~Exists(blind.filter(supersedes=OuterRef("pk"))), withdraws=False)
+    decisions = labels.standing().filter(role=Source.CURATOR)
+    return _gathered(book, kind, (last.exclude(role=Source.CURATOR) | decisions).order_by("id"))
+
+
+def _gathered(book: Book, kind: str, labels: LabelQuerySet) -> list[Ballot]:
+    own = labels.filter(book=book, kind=kind).prefetch_related("user", "assignment")
     gather = _on_turns if kind == Label.Kind.SPEAKER else _on_characters
-    return sorted(gather(book, standing, stored_merges(book)), key=lambda ballot: ballot.place)
+    return sorted(gather(book, own, stored_merges(book)), key=lambda ballot: ballot.place)
 
 
 def ballot_on(about: Turn | Entity, user: User) -> Ballot | None:

@@ -3,15 +3,15 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import F, Q
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotations.admin.access import signed_in
-from annotations.models import Book, Label, Source
+from annotations.models import Book, Label
 from annotations.models.labels import LabelQuerySet
 from annotations.teamwork.agreement import agreement
-from annotations.teamwork.ballots import KINDS, ballots, comparable
+from annotations.teamwork.ballots import KINDS, ballots, blind_ballots, comparable
 from annotations.teamwork.progress import progress
 from annotations.teamwork.ties import ties
 from narrdb.pages.rendering import render_page
@@ -24,7 +24,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST" and form.save(user):
         messages.success(request, "Assigned. Each annotator finds it under My work.")
         return redirect("team:book", slug)
-    only_blind = request.GET.get("labels") == "blind"
+    chosen = request.GET.get("labels", "")
     assignments = book.assignments.order_by(F("closed").desc(nulls_first=True), "start_char", "pk")
     return render_page(
         request,
@@ -34,21 +34,22 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         tab="team:book",
         form=form,
         rows=progress(assignments, user),
-        tables=[_table(book, kind, comparable(user), only_blind) for kind in KINDS],
+        tables=[_table(book, kind, comparable(user), chosen) for kind in KINDS],
         ties=ties(book),
-        only_blind=only_blind,
         has_hidden=any(one.hides for one in assignments),
     )
 
 
-def _table(book: Book, kind: str, labels: LabelQuerySet, only_blind: bool) -> dict[str, Any]:
-    compared = every = ballots(book, kind, labels)
-    if only_blind:
-        blind = labels.filter(Q(assignment__is_blind=True) | Q(role=Source.CURATOR))
-        compared = ballots(book, kind, blind)
+def _table(book: Book, kind: str, labels: LabelQuerySet, chosen: str) -> dict[str, Any]:
+    """Of blind labels alone wherever there are any, unless `chosen` is "all" or "blind"."""
+    every, blind = ballots(book, kind, labels), blind_ballots(book, kind, labels)
+    has_blind = any(one.votes for one in blind)
+    only_blind = chosen == "blind" or (has_blind and chosen != "all")
     return {
         "kind": kind,
         "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
-        "agreement": agreement(compared),
+        "agreement": agreement(blind if only_blind else every),
+        "only_blind": only_blind,
+        "has_blind": has_blind,
         "undecided": sum(one.is_open for one in every),
     }

@@ -91,6 +91,22 @@ def test_agreement_counts_only_what_annotators_stand_by(book, annotator, second,
     assert speakers(client, "?labels=blind")["agreement"].alpha.units == 0
 
 
+def test_agreement_is_of_blind_labels_as_they_were_made(book, annotator, second, curator, as_user):
+    assignment = assign(book, [annotator, second], user=curator, is_blind=True)
+    say(book, annotator, "One", "One")
+    say(book, second, "Slip", "Two")
+    say(book, second, "One")
+    close_assignment(assignment, user=curator)
+    say(book, annotator, None, None, "Two")
+    say(book, second, None, "One", "Two")
+
+    peer = as_user(annotator)
+    blind, every = (speakers(peer, query)["agreement"].alpha for query in ("", "?labels=all"))
+    assert (blind.units, blind.unanimous) == (2, 1)
+    assert (every.units, every.unanimous) == (3, 3)
+    assert "Of blind labels only" in peer.get(TAB).text
+
+
 def test_a_blind_assignment_shows_nothing_until_closed(book, annotator, second, curator, as_user):
     assignment = assign(book, [annotator, second], user=curator, is_blind=True)
     say(book, annotator, "One", "One", "One")
