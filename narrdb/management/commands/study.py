@@ -1,5 +1,5 @@
 import json
-from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -49,24 +49,41 @@ class Command(NarrdbCommand):
         finish(study)
         for note in study.notes:
             self.stderr.write(printable(note), style_func=str)
-        _clear(output)
-        for name, blocks in every_file(study, options["format"], options["figures"]):
+        files = list(every_file(study, options["format"], options["figures"]))
+        if kept := _set_aside(output, {name for name, _ in files} | _earlier_files(output)):
+            self.stderr.write(f"The earlier files are now in {kept}.", style_func=str)
+        for name, blocks in files:
             save(blocks, output / name)
             self.stdout.write(str(output / name))
 
 
-def _clear(folder: Path) -> None:
-    """Remove what an earlier study wrote there, which would pass for this one's."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+def _earlier_files(folder: Path) -> set[str]:
+    """The names that an earlier study may have written there, which would pass for this one's."""
+    try:
         earlier = json.loads((folder / ACCOUNT).read_bytes())
-        names = {
+        return {
             f"{part['name']}.{extension}"
             for parts, extensions in ((earlier["tables"], FORMATS), (earlier["charts"], IMAGES))
             for part in parts
             for extension in extensions
         }
-        for path in (path for path in folder.iterdir() if path.name in names):
-            path.unlink()
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+
+
+def _set_aside(folder: Path, names: set[str]) -> Path | None:
+    """Move the files of these names into a new subfolder, and return it if there were any."""
+    try:
+        if not (present := [path for path in folder.iterdir() if path.name in names]):
+            return None
+        candidates = (folder / f"earlier-{number}" for number in count(1))
+        kept = next(path for path in candidates if not path.exists())
+        kept.mkdir()
+        for path in present:
+            path.rename(kept / path.name)
+    except OSError as error:
+        raise UserError(f"Cannot move the earlier files in {folder}: {error.strerror}.") from None
+    return kept
 
 
 def _explained(parameter: dict[str, Any]) -> str:

@@ -35,6 +35,8 @@ def test_the_command_writes_tables_figures_and_an_account(corpus, tmp_path):
     assert account["parameters"]["seed"] == 0
     assert "20 resamplings" in account["method"]
 
+    earlier = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    (tmp_path / "out/ranking.csv").write_bytes(earlier.setdefault("ranking.csv", b"My own."))
     call_command(
         "study", "similar", "--set=book=book-00", f"--output={tmp_path / 'out'}", "--figures"
     )
@@ -43,7 +45,10 @@ def test_the_command_writes_tables_figures_and_an_account(corpus, tmp_path):
         "ranking",
         "nearest",
         "arcs",
+        "earlier-1",
     }
+    kept = {path.name: path.read_bytes() for path in (tmp_path / "out/earlier-1").iterdir()}
+    assert kept == earlier
 
 
 def test_the_command_lists_parameters(db, capsys):
