@@ -30,6 +30,8 @@ class Imported:
     """Those that say what their author has said already, in this file or before."""
     past: int = 0
     """Those that were undone, or that their author has replaced since."""
+    left_to_curators: int = 0
+    """Those that the importer may not store, since they are other people's or a curator's."""
     overruled: list[int] = field(default_factory=list)
     """Lines that a later line of the file contradicts."""
     new_characters: list[str] = field(default_factory=list)
@@ -113,7 +115,9 @@ class _Replay:
             self.result.past += 1
             return False
         else:
-            is_repeated = self.stored.rival(label) in twins or any(
+            # A blind label that awaits its assignment is no repeat of a public one.
+            rival = self.stored.rival(label) if bool(label.hidden_by) == said.is_blind else None
+            is_repeated = rival in twins or any(
                 one.created == said.created and one.pk in self.stored.standing for one in twins
             )
         self.result.repeated += is_repeated

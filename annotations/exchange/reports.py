@@ -8,6 +8,10 @@ def labels_report(result: Imported) -> list[str]:
     notes = [f"Labels added: {result.added}. Rows that were already said: {result.repeated}."]
     if result.past:
         notes.append(f"Rows left out because they were undone or replaced: {result.past}.")
+    if result.left_to_curators:
+        notes.append(
+            f"Other people's rows, which only a curator can import: {result.left_to_curators}."
+        )
     if result.overruled:
         lines = ", ".join(map(str, sorted(result.overruled)))
         notes.append(f"Lines overruled by a later line on the same turn or character: {lines}.")

@@ -32,7 +32,6 @@ _ROLES = (Source.ANNOTATOR, Source.CURATOR)
 class LabelSheet:
     statements: list[Statement]
     """Those that still stand, oldest first."""
-    authors: set[str]
     past: int
     problems: Problems
 
@@ -64,7 +63,7 @@ def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> La
         else one
         for one in statements
     ]
-    return LabelSheet(statements, {row["username"] for row in rows} - {""}, past, problems)
+    return LabelSheet(statements, past, problems)
 
 
 def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:

@@ -22,23 +22,21 @@ class Command(NarrdbCommand):
             "file", metavar="FILE", type=Path, help="CSV with kind, start_char, end_char, value"
         )
         parser.add_argument(
-            "--user", metavar="NAME", required=True, help="whose labels they are; created if new"
+            "--user",
+            metavar="NAME",
+            required=True,
+            help="owns rows with no username; created if new",
         )
         parser.add_argument(
             "--keep-authors",
             action="store_true",
-            help="keep the file's username even if it has only one",
+            help="changes nothing: a row always keeps its username",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
         book = find_book(options["slug"])
         try:
-            result = import_labels(
-                book,
-                load(options["file"]),
-                user=options["user"],
-                keep_authors=options["keep_authors"],
-            )
+            result = import_labels(book, load(options["file"]), user=options["user"])
         except PermissionDenied:
             raise UserError(
                 f"{options['user']} may not add labels; give them that permission in the admin."

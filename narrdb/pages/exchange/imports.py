@@ -35,8 +35,7 @@ def exchange(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def labels(request: HttpRequest, slug: str) -> HttpResponse:
     def run(book: Book, user: User) -> Outcome:
-        keep_authors = user.has_perm("annotations.curate")
-        result = import_labels(book, _upload(request), user=user, keep_authors=keep_authors)
+        result = import_labels(book, _upload(request), user=user)
         return {"notes": labels_report(result)}
 
     return _attempt(request, slug, "add_label", run)

@@ -116,3 +116,15 @@ def test_the_command_reports_and_refuses_a_reader(book, reader, tmp_path):
     notes = io.StringIO()
     call_command("import_labels", book.slug, path, user="ada", stderr=notes)
     assert "Labels added: 1." in notes.getvalue()
+
+
+def test_one_persons_file_keeps_its_author(book):
+    row = f"speaker,{at(book, 'little burnt')},Ann,bea"
+    import_labels(book, f"kind,start_char,end_char,value,username\n{row}".encode(), user="ada")
+    assert (book.labels.get().user.username, book.edits.get().user.username) == ("bea", "ada")
+
+
+def test_a_blind_row_is_no_repeat_of_a_public_label(book):
+    row = f"kind,start_char,end_char,value,blind\nspeaker,{at(book, 'little burnt')},Ann,"
+    added = [import_labels(book, f"{row}{blind}".encode(), user="ada").added for blind in (0, 1, 1)]
+    assert (added, book.labels.public().count()) == ([1, 1, 0], 1)

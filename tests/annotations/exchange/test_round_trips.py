@@ -2,7 +2,6 @@ import csv
 import io
 
 import pytest
-from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from analysis.errors import UserError
@@ -90,11 +89,12 @@ def test_every_kind_survives_another_database(book, annotator, curator, tmp_path
     people = exported("characters", book, tmp_path / "cast.csv")
     names = set(Character.objects.values_list("name", "gender"))
     assert import_labels(book, data, user="ada").added == 0
+    own = import_labels(book, data, user=annotator)
+    others = book.labels.standing().exclude(user=annotator).count()
+    assert (own.added, own.left_to_curators) == (0, others)
     delete_book(book, labels=book.labels.count())
 
     copy = rerun(add_sample())
-    with pytest.raises(UserError, match="several people"):
-        import_labels(copy, data, user=annotator)
     assert import_labels(copy, as_excel_saves(data), user="ada").past == 2
     assert in_force(copy) == expected
     assert import_labels(copy, data, user="ada").added == 0
@@ -113,7 +113,11 @@ def test_every_kind_survives_another_database(book, annotator, curator, tmp_path
 def test_rows_written_by_hand_take_a_few_queries(book, annotator, django_assert_max_num_queries):
     rows = [f"speaker,{turn.start_char},{turn.end_char},Tom,,,," for turn in book.turns.all()]
     rows[0] = rows[0].replace("Tom", "_Group")
-    rows += ["name,,,Tommy,Tom,,ada,curator", "alias,,,Tommy,,the lad,,", "narrator,,,Tommy,,,,"]
+    rows += [
+        "name,,,Tommy,Tom,,annotator,curator",
+        "alias,,,Tommy,,the lad,,",
+        "narrator,,,Tommy,,,,",
+    ]
     rows += ["merge,,,Tommy,Mrs. Penhallow,,,", "Author Gender,,,F,,,,"]
     data = "\n".join(["kind,start_char,end_char,value,character,alias,username,role", *rows])
     with django_assert_max_num_queries(90):
@@ -121,7 +125,6 @@ def test_rows_written_by_hand_take_a_few_queries(book, annotator, django_assert_
     assert (who(book, "the lad").name, who(book, "Mrs. Penhallow").is_narrator) == ("Tommy", True)
     assert book.turns.first().answer == "_group"
     assert set(book.labels.values_list("user", "role")) == {(annotator.pk, "annotator")}
-    assert not User.objects.filter(username="ada").exists()
     assert import_labels(book, data.encode(), user=annotator).added == 0
 
     bad = [

@@ -50,9 +50,9 @@ def test_files_go_in_and_out_and_blind_labels_stay_hidden(client, book, annotato
 
     theirs = header + f"speaker,{turn.start_char},{turn.end_char},Plain,curator,curator,false"
     client.force_login(other)
-    assert "labels by curator" in client.post(page + "labels/", {"file": upload(theirs)}).text
+    assert "can import: 1." in client.post(page + "labels/", {"file": upload(theirs)}).text
     import_labels(book, theirs.encode(), user="student")
-    assert book.labels.get(user__username="student").role == "annotator"
+    assert not book.labels.filter(user__username__in=("other", "student")).exists()
 
     client.force_login(reader)
     assert "Import labels" not in client.get(page).text
@@ -63,6 +63,25 @@ def test_files_go_in_and_out_and_blind_labels_stay_hidden(client, book, annotato
     archive = zipfile.ZipFile(io.BytesIO(client.get(page + "booknlp.zip").content))
     assert b"Secret" not in archive.read(f"{book.slug}.book")
     assert len(archive.namelist()) == 4
+
+
+def test_an_annotator_imports_what_she_downloaded(client, book, annotator, curator):
+    page = f"/books/{book.slug}/exchange/"
+    first, second, third = (turn.span for turn in book.turns.all()[:3])
+    label_speaker(book, first, "Theirs", user=curator)
+    label_speaker(book, second, "Mine", user=annotator)
+    assign(book, [annotator], user=curator, is_blind=True)
+    label_speaker(book, third, "Secret", user=annotator)
+    client.force_login(annotator)
+    saved = client.get(page + "labels.csv").text
+
+    shown = client.post(page + "labels/", {"file": upload(saved)}).text
+    assert "Labels added: 0. Rows that were already said: 2." in shown
+
+    edited = saved.replace(",Secret,", ",Edited,").replace(",Theirs,", ",Forged,")
+    assert "Labels added: 1." in client.post(page + "labels/", {"file": upload(edited)}).text
+    assert {label.value for label in book.labels.standing()} == {"Theirs", "Mine", "Edited"}
+    assert {label.value for label in book.labels.public()} == {"Theirs", "Mine"}
 
 
 def test_a_curator_carries_labels_over_and_adds_a_pdnc_novel(client, book, analysed, curator):
