@@ -1,5 +1,6 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
+from django.conf import settings
+from django.db.models.signals import post_migrate, pre_save
 
 
 class AnnotationsConfig(AppConfig):
@@ -7,6 +8,8 @@ class AnnotationsConfig(AppConfig):
     verbose_name = "Corpus"
 
     def ready(self) -> None:
+        from annotations.actions.tokens import revoke_on_account_change
         from annotations.roles import install_roles
 
         post_migrate.connect(install_roles, sender=self)
+        pre_save.connect(revoke_on_account_change, sender=settings.AUTH_USER_MODEL)

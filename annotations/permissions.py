@@ -9,7 +9,15 @@ from django.db.models import Q, QuerySet
 from annotations.compiled import compiled, compiled_values
 
 
+def has_access(user: User) -> bool:
+    """Whether the user may come in at all, by a password, a session or an API token."""
+    return user.is_active and user.is_staff
+
+
 class Backend(ModelBackend):
+    def user_can_authenticate(self, user: Any) -> bool:
+        return has_access(user)
+
     def get_user(self, user_id: Any) -> User | None:
         return next(filter(self.user_can_authenticate, _user(user_id)), None)
 

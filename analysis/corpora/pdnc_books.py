@@ -9,13 +9,14 @@ from pathlib import Path
 from analysis.corpora.pdnc import GoldCharacter, Novel, read_novel, read_rows
 from analysis.errors import UserError
 from analysis.quotations.turns import Turn
-from analysis.reading.document import Document, one_line
+from analysis.reading.document import Author, Document, Metadata, one_line
 from analysis.reading.files import read_book
 from analysis.spans import Span
 
 CREDIT = "the Project Dialogism Novel Corpus (Vishnubhotla, Hammond and Hirst)"
 FILES = ("novel_text.txt", "quotation_info.csv", "character_info.csv")
 _INNER_CAPITAL = re.compile(r"(?<=\w)(?=[A-Z])")
+_GENDERS = {"F": "female", "M": "male"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def read_folder(folder: Path) -> AnnotatedBook:
     document = read_book(FILES[0], (folder / FILES[0]).read_bytes())
     try:
         novel = read_novel(folder)
-        title, author = _title_and_author(folder.resolve())
+        title, metadata = _indexed(folder.resolve())
         turns = _turns(novel)
     except KeyError as error:
         raise UserError(f"{folder.name}: a table lacks the column {error}.") from None
@@ -47,7 +48,7 @@ def read_folder(folder: Path) -> AnnotatedBook:
     # Labels outside the body would be inactive.
     spans = [document.body, *stretches]
     body = Span(min(span.start for span in spans), max(span.end for span in spans))
-    document = replace(document, body=body, title=title, author=author or document.author)
+    document = replace(document, body=body, title=title, metadata=metadata or document.metadata)
     return AnnotatedBook(document, turns, novel.cast)
 
 
@@ -65,15 +66,26 @@ def _turns(novel: Novel) -> list[tuple[Turn, str]]:
     ]
 
 
-def _title_and_author(folder: Path) -> tuple[str, str]:
-    """From the corpus's two indexes, where they lie beside the folder."""
+def _indexed(folder: Path) -> tuple[str, Metadata | None]:
+    """The title, and the author and year from the corpus's two indexes beside the folder."""
     novel = _entry(folder.parent / "PDNC-Novel-Index.csv", "Folder Name", folder.name)
     writer = _entry(
         folder.parent / "PDNC-Author-Index.csv", "Author Code", novel.get("Author Code")
     )
     title = novel.get("Novel Title") or _INNER_CAPITAL.sub(" ", folder.name)
-    author = f"{writer.get('Given Name(s)', '')} {writer.get('Surname(s)', '')}"
-    return one_line(title), one_line(author)
+    author = Author(
+        one_line(f"{writer.get('Given Name(s)', '')} {writer.get('Surname(s)', '')}"),
+        _year(writer.get("Date of Birth (YYYY-MM-DD)")),
+        _GENDERS.get(writer.get("Sex", ""), ""),
+    )
+    year = _year(novel.get("Year of First Publication"))
+    metadata = Metadata(authors=(author,) if author.name else (), year=year)
+    return one_line(title), metadata if novel else None
+
+
+def _year(cell: str | None) -> int | None:
+    """The indexes write 1878.0 and 1843-04-15."""
+    return int(match[0]) if (match := re.match(r"\d{4}\b", cell or "")) else None
 
 
 def _entry(index: Path, column: str, key: str | None) -> dict[str, str]:

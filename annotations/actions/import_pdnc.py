@@ -15,10 +15,12 @@ from annotations.actions.books import add_book
 from annotations.actions.import_cast import record_cast
 from annotations.actions.importers import find_or_add_annotator
 from annotations.actions.recording import recording
+from annotations.catalogue.descriptions import describe
+from annotations.catalogue.facts import facts_of
 from annotations.exchange.replaying import replay
 from annotations.exchange.statements import Statement
 from annotations.labelling.names import clean_name
-from annotations.models import Answer, Book, Gender, Label
+from annotations.models import Answer, Book, Description, Gender, Label
 from annotations.sheets.cast import Member
 
 USERNAME = "Project-Dialogism-Novel-Corpus"
@@ -40,6 +42,8 @@ def import_pdnc(
             raise UserError(f"{book.slug} has quotations outside its body; move the body's ends.")
         summary = f"Imported the quotations, speakers and cast from {CREDIT}"
         with recording(book, find_or_add_annotator(USERNAME), summary) as recorder:
+            # A text that was stored already has not been described by the corpus's indexes.
+            describe(book, Description.Origin.FILE, facts_of("", novel.document.metadata))
             members = [_member(one) for one in novel.cast if one.name not in Answer.values]
             cast = record_cast(recorder, list({fold(one.name): one for one in members}.values()))
             recorder.put_in_force()

@@ -1,4 +1,4 @@
-"""Add a lexicon, or remove one. Either brings every book up to date."""
+"""Add or remove a lexicon, which brings every book up to date, or choose the default."""
 
 import json
 import re
@@ -7,12 +7,13 @@ from hashlib import sha256
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from analysis.emotion.lexicons import BUILT_IN
+from analysis.emotion.lexicons import BUILT_IN, CONTEXTUAL
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, LANGUAGES, profile
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
-from annotations.languages import in_one_language, language_name
+from annotations.languages import chosen_language, in_one_language, language_name
+from annotations.locks import lock_until_commit
 from annotations.models import Lexicon
 from annotations.models.emotions import LEXICON_NAME_LENGTH
 from annotations.sheets.lexicons import read_lexicon
@@ -67,6 +68,25 @@ def remove_lexicon(name: str, *, language: str = "", user: User | None = None) -
     if not named.only("pk").delete()[0]:
         raise UserError(f"Nobody has added a lexicon {name[:LEXICON_NAME_LENGTH]!r}.")
     retry_all()
+
+
+def standard_lexicon(language: str) -> str:
+    """The name of the built-in lexicon that is the default until a curator chooses another."""
+    return next(iter(profile(language).meaning.lexicons), CONTEXTUAL)
+
+
+@transaction.atomic
+def choose_default_lexicon(name: str, *, language: str = "", user: User | None = None) -> str:
+    """Make it the one that pages and studies use when none is named, and return a report."""
+    require(user, "curate")
+    language = chosen_language(language)
+    lock_until_commit("default lexicon")
+    added, standard = Lexicon.objects.filter(language=language), standard_lexicon(language)
+    added.update(is_default=False)
+    if name.lower() != standard and not added.filter(name__iexact=name).update(is_default=True):
+        names = ", ".join([standard, *added.values_list("name", flat=True)])
+        raise UserError(f"The default for {language_name(language)} books is one of {names}.")
+    return f"{name} is now the default for {language_name(language)} books."
 
 
 def described(lexicon: Lexicon) -> str:

@@ -42,7 +42,7 @@ class MemberForm(UserChangeForm):
         super().__init__(*args, **kwargs)
         self.initial["role"] = roles.role_of(self.instance)
         if staff := self.fields.get("is_staff"):
-            staff.help_text = "Opens the pages. To close the API to them too, untick Active."
+            staff.help_text = "Opens the pages and the API. Unticking it revokes their token."
 
 
 @admin.register(User)
@@ -89,3 +89,11 @@ class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
 @admin.register(TokenProxy)
 class TokenAdmin(token_admin.TokenAdmin, ModelAdmin):
     when_empty = "People make their own on the page REST API."
+    list_display = ("user", "created")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Given to another user, a token would let its holder act as them."""
+        return False

@@ -8,7 +8,7 @@ from annotations.catalogue.names import display_name, guess_gender, name_key
 from annotations.labelling.authors import apply_author_gender
 from annotations.models import Authorship, Book, Description, Gender
 
-STATED, GUESS = "metadata", "guess"
+STATED = "metadata"
 
 
 def describe(book: Book, origin: int, facts: Facts) -> None:
@@ -47,14 +47,27 @@ def apply_descriptions(book: Book) -> None:
         apply_author_gender(book)
 
 
+def suggest_author_gender(book: Book) -> str:
+    """Return the gender that the authors' names suggest, if nobody has stated one, or else "".
+
+    Pen names mislead, so it is only for a person to confirm, and is never stored.
+    """
+    if book.author_gender_source:
+        return ""
+    genders = {
+        author.gender if author.gender_source else guess_gender(author.name)
+        for author in book.authorships.all()
+    }
+    return genders.pop() if len(genders) == 1 and Gender.UNKNOWN not in genders else ""
+
+
 def _authorships(book: Book, facts: Facts) -> list[Authorship]:
     by_key: dict[str, Facts] = {}
     for author in facts.get("authors", []):
         by_key.setdefault(name_key(author["name"]), author | said(gender=facts.get("gender")))
     rows = []
     for position, (key, author) in enumerate(by_key.items()):
-        gender = author.get("gender") or guess_gender(author["name"])
-        source = STATED if "gender" in author else GUESS
+        gender = author.get("gender") or Gender.UNKNOWN
         born = author.get("birth_year")
         rows.append(
             Authorship(
@@ -64,7 +77,7 @@ def _authorships(book: Book, facts: Facts) -> list[Authorship]:
                 key=key,
                 birth_year=born if position else facts.get("birth_year", born),
                 gender=gender,
-                gender_source="" if gender == Gender.UNKNOWN else source,
+                gender_source="" if gender == Gender.UNKNOWN else STATED,
             )
         )
     return rows
@@ -76,5 +89,4 @@ def _common_gender(authors: list[Authorship], facts: Facts) -> tuple[str, str]:
         return facts["gender"], STATED
     if len({author.gender for author in authors}) != 1:
         return Gender.UNKNOWN, ""
-    is_guess = any(author.gender_source == GUESS for author in authors)
-    return authors[0].gender, GUESS if is_guess else authors[0].gender_source
+    return authors[0].gender, authors[0].gender_source

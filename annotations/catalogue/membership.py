@@ -24,6 +24,13 @@ def refill(collection: Collection) -> None:
     collection.books.set([book.pk for book in books if criteria.admit(book)])
 
 
+@transaction.atomic
+def refill_all() -> None:
+    """For books that have changed without a signal, as in a migration."""
+    for collection in Collection.objects.exclude(criteria={}):
+        refill(collection)
+
+
 @receiver(post_save, sender=Book)
 def reshelve(instance: Book, update_fields: frozenset[str] | None, **signal: Any) -> None:
     """A signal, since labels, undoing, imports and edits all change what filters read."""

@@ -20,12 +20,20 @@ class Lexicon(models.Model):
     size = models.PositiveIntegerField()
     entries = models.JSONField(help_text="For each word or phrase, its scores from 0 to 1.")
     digest = models.CharField(max_length=16)
+    is_default = models.BooleanField(default=False)
     added = models.DateTimeField(auto_now=True)
 
     class Meta:
         ordering = ("id",)
         default_permissions = ()
-        constraints = (models.UniqueConstraint(Lower("name"), "language", name="one_lexicon"),)
+        constraints = (
+            models.UniqueConstraint(Lower("name"), "language", name="one_lexicon"),
+            models.UniqueConstraint(
+                fields=("language",),
+                condition=models.Q(is_default=True),
+                name="one_default_lexicon",
+            ),
+        )
 
     def __str__(self) -> str:
         return self.name

@@ -23,6 +23,14 @@ from narrdb.database.schema import History, schema_lock
 # The default level takes several times as long, for a file that is hardly smaller.
 _COMPRESSION = 1
 _BUFFER_BYTES = 2**20
+# Release 0.1.0 stored API tokens themselves, and its database is saved before the migration that
+# hashes them. These do what that migration does.
+_WITHOUT_TOKENS = {
+    ("authtoken_token", "key"): """CASE WHEN starts_with(key, 'sha256 ') THEN key
+        ELSE left('sha256 ' || encode(sha256(convert_to(key, 'UTF8')), 'hex'), 40) END""",
+    ("django_admin_log", "object_repr"): """CASE WHEN object_repr ~ '^[0-9a-f]{40}$'
+        THEN 'API token' ELSE object_repr END""",
+}
 
 
 def back_up(path: Path, *, force: bool = False) -> Manifest:
@@ -58,8 +66,12 @@ def write(path: Path, history: History, own: list[str], *, force: bool = False) 
 
 def _copy_out(table: str, archive: ZipFile) -> Stored:
     columns = tables.columns(table)
-    statement = sql.SQL("COPY {} ({}) TO STDOUT").format(
-        sql.Identifier(table), tables.listed(columns)
+    selected = sql.SQL(", ").join(
+        sql.SQL(safe) if (safe := _WITHOUT_TOKENS.get((table, name))) else sql.Identifier(name)
+        for name in columns
+    )
+    statement = sql.SQL("COPY (SELECT {} FROM {}) TO STDOUT").format(
+        selected, sql.Identifier(table)
     )
     entry = cast(Any, archive.open(member(table), "w", force_zip64=True))
     with connection.wrap_database_errors, connection.cursor() as cursor:
@@ -80,7 +92,7 @@ def _copy_out(table: str, archive: ZipFile) -> Stored:
 def _whole_or_absent(path: Path, force: bool) -> Iterator[IO[bytes]]:
     _check_free(path, force)
     target = path.resolve()
-    # It is made for its owner's eyes only: a backup holds tokens and password hashes.
+    # It is made for its owner's eyes only: a backup holds password hashes and blind labels.
     descriptor, name = tempfile.mkstemp(prefix=".narrdb-", suffix=".part", dir=target.parent)
     draft = Path(name)
     try:

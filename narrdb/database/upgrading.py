@@ -11,8 +11,8 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import UserError
 from annotations import text_search
+from annotations.catalogue.membership import refill_all
 from narrdb.backup.saving import back_up, safety_path
-from narrdb.database.location import database_url
 from narrdb.database.schema import History
 
 # Each migration, and whether it is to be undone.
@@ -33,14 +33,16 @@ def before_migrating(plan: Plan, **signal: Any) -> None:
     history = History()
     refuse_newer(history)
     # A restore migrates inside its own transaction, and has made its own copy.
-    if plan and history.applied and not database_url() and not connection.in_atomic_block:
+    if plan and history.applied and not connection.in_atomic_block:
         _back_up()
 
 
 def after_migrating(plan: Plan = (), **signal: Any) -> None:
-    """A new language comes with a migration, for its indexes."""
+    """A new language comes with a migration, for its indexes. Metadata may have changed too."""
     if any(one.app_label == "annotations" and not backwards for one, backwards in plan):
         text_search.install()
+        if not History().is_behind:
+            refill_all()
 
 
 def _back_up() -> None:

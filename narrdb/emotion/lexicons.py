@@ -31,11 +31,16 @@ class Scorer:
 
 
 def scorers(language: str) -> dict[str, Scorer]:
-    """The first is the default: the user's own, if there is one."""
-    own = Lexicon.objects.filter(language=language).values_list("name", "dimensions", "digest")
-    found = [Scorer(name, language, tuple(dimensions), digest) for name, dimensions, digest in own]
-    found += [Scorer(name, language, DIMENSIONS[:1]) for name in profile(language).meaning.lexicons]
-    return {scorer.name: scorer for scorer in (*found, Scorer(CONTEXTUAL, language, DIMENSIONS))}
+    """The first is the default: the one that a curator has chosen, or else the standard one."""
+    added = Lexicon.objects.filter(language=language).defer("entries")
+    own = {one: Scorer(one.name, language, tuple(one.dimensions), one.digest) for one in added}
+    found = [
+        *(scorer for lexicon, scorer in own.items() if lexicon.is_default),
+        *(Scorer(name, language, DIMENSIONS[:1]) for name in profile(language).meaning.lexicons),
+        Scorer(CONTEXTUAL, language, DIMENSIONS),
+        *own.values(),
+    ]
+    return {scorer.name: scorer for scorer in found}
 
 
 def every_scorer() -> list[Scorer]:

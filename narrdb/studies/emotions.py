@@ -22,7 +22,7 @@ METHOD = """A voice's arc is the mean score, by {lexicon}, in a window of {windo
 
 def _lexicon_choices() -> list[tuple[str, str]]:
     names = dict.fromkeys(scorer.name for scorer in every_scorer())
-    return [("", "Your own, or else labmt"), *((name, name) for name in names)]
+    return [("", "The library’s default"), *((name, name) for name in names)]
 
 
 def window_field() -> Any:

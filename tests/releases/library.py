@@ -14,6 +14,7 @@ from annotations.actions.lexicons import add_lexicon
 from annotations.actions.metadata import add_description
 from annotations.actions.queries import save_query
 from annotations.actions.speakers import label_speaker
+from annotations.actions.tokens import hash_token
 from annotations.actions.undo import undo
 from annotations.models import Book, Description, Label, TrainedModel
 from narrdb.axes.defining import AxisForm, define_axis
@@ -36,7 +37,7 @@ def fill():
             ("second", roles.ANNOTATOR),
         )
     )
-    Token.objects.create(user=first, key=TOKEN)
+    Token.objects.create(user=first, key=hash_token(TOKEN))
     _configure(curator)
     story, french = rerun(add_sample()), rerun(add_french())
     label_speaker(french, french.turns.first().span, "Le gardien", user=first)

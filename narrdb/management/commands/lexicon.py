@@ -5,7 +5,13 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-from annotations.actions.lexicons import add_lexicon, described, remove_lexicon
+from analysis.reading.document import one_line
+from annotations.actions.lexicons import (
+    add_lexicon,
+    choose_default_lexicon,
+    described,
+    remove_lexicon,
+)
 from annotations.languages import chosen_language
 from annotations.models import Book
 from annotations.sheets.lexicons import MAX_MEGABYTES
@@ -16,7 +22,7 @@ from narrdb.pipeline.waiting import wait_for
 
 
 class Command(NarrdbCommand):
-    help = "Add, list or remove emotion lexicons, and bring every book up to date."
+    help = "Add, list or remove emotion lexicons, or choose the default."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -35,13 +41,20 @@ class Command(NarrdbCommand):
         add.add_argument(
             "--scale", nargs=2, type=float, metavar=("LOW", "HIGH"), help="default: from the scores"
         )
-        listing = actions.add_parser("list", help="each one's name and dimensions")
-        listing.add_argument("--language", metavar="CODE", help="default: the library's")
+        listing = actions.add_parser("list", help="names and dimensions, the default first")
+        default = actions.add_parser("default", help="choose the one used when none is named")
+        default.add_argument("name", metavar="NAME")
+        for each in (listing, default):
+            each.add_argument("--language", metavar="CODE", help="default: the library's")
 
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "list":
             for scorer in scorers(chosen_language(options["language"])).values():
                 self.stdout.write(f"{scorer.name}: {', '.join(scorer.dimensions)}")
+            return
+        if action == "default":
+            report = choose_default_lexicon(one_line(options["name"]), language=options["language"])
+            self.stderr.write(report, style_func=str)
             return
         if action == "add":
             data = load(options["file"], MAX_MEGABYTES)

@@ -9,16 +9,16 @@ from narrdb.management.base import NarrdbCommand
 
 
 class Command(NarrdbCommand):
-    help = "Print a user's token for the REST API, making one if they have none."
+    help = "Make a user's token for the REST API, and print it this once."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("user", metavar="USER", help="the name that they log in with")
-        parser.add_argument("--new", action="store_true", help="revoke the old token first")
+        parser.add_argument("--new", action="store_true", help="replace the token that they have")
 
     def handle(self, *args: Any, **options: Any) -> None:
         name = options["user"]
-        users = User.objects.filter(is_active=True)
+        users = User.objects.filter(is_active=True, is_staff=True)
         user = users.filter(username=name).first() if name.isprintable() else None
         if user is None:
-            raise UserError(f"There is no active user {name!r}; add them in the admin.")
+            raise UserError(f"There is no active user {name!r} with Staff ticked; see the admin.")
         self.stdout.write(issue_token(user, replace=options["new"]))

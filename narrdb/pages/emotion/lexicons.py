@@ -9,13 +9,19 @@ from analysis.errors import UserError
 from analysis.languages import PROFILES, profile
 from analysis.reading.document import one_line
 from annotations.actions.changing import require
-from annotations.actions.lexicons import described, remove_lexicon
+from annotations.actions.lexicons import (
+    choose_default_lexicon,
+    described,
+    remove_lexicon,
+    standard_lexicon,
+)
 from annotations.actions.structure_labels import define_category, remove_category
 from annotations.admin.access import signed_in
 from annotations.labelling.structure import categories
 from annotations.languages import chosen_language
 from annotations.models import Lexicon
 from narrdb.emotion.forms import CategoryForm, LexiconForm
+from narrdb.emotion.lexicons import scorers
 from narrdb.pages.rendering import render_page
 
 
@@ -24,7 +30,7 @@ def lexicons(request: HttpRequest) -> HttpResponse:
     known, built_in = categories(language.code), language.meaning.examples
     if request.method == "POST":
         try:
-            messages.success(request, f"{_change(request)} The books are being brought up to date.")
+            messages.success(request, _change(request))
             saved = {"language": given.get("language") or language.code}
             return redirect(reverse("emotion:lexicons", query=saved))
         except UserError as error:
@@ -38,6 +44,8 @@ def lexicons(request: HttpRequest) -> HttpResponse:
         language=language,
         languages=PROFILES.values(),
         lexicons=[(one, described(one)) for one in added],
+        default=next(iter(scorers(language.code))),
+        defaults=[standard_lexicon(language.code), *(one.name for one in added)],
         categories=[
             (name, own, own != built_in.get(name), name in built_in) for name, own in known.items()
         ],
@@ -52,6 +60,10 @@ def lexicons(request: HttpRequest) -> HttpResponse:
 def _change(request: HttpRequest) -> str:
     require(user := signed_in(request), "curate")
     given, language = request.POST, request.POST.get("language", "")
+    if "default" in given:
+        name = one_line(given.get("default", ""))
+        return choose_default_lexicon(name, language=language, user=user)
+    done = "Saved."
     if "remove_lexicon" in given:
         remove_lexicon(one_line(given.get("remove_lexicon", "")), language=language, user=user)
     elif "remove_category" in given:
@@ -60,7 +72,7 @@ def _change(request: HttpRequest) -> str:
         form = CategoryForm(given).checked()
         define_category(form["category"], form["examples"], language=language, user=user)
     elif file := request.FILES.get("file"):
-        return described(LexiconForm(given).add(file, user))
+        done = described(LexiconForm(given).add(file, user))
     else:
         raise UserError("Choose a file.")
-    return "Saved."
+    return f"{done} The books are being brought up to date."

@@ -87,7 +87,7 @@ def test_a_reader_can_open_every_list_and_row(client, reader, book, label):
     assert client.get("/admin/auth/user/").status_code == 403
 
 
-@pytest.mark.parametrize("model", ["auth/user", "auth/group", "authtoken/tokenproxy"])
+@pytest.mark.parametrize("model", ["auth/user", "auth/group"])
 def test_account_pages_open(admin_client, model):
     assert admin_client.get(f"/admin/{model}/").status_code == 200
     assert admin_client.get(f"/admin/{model}/add/").status_code == 200

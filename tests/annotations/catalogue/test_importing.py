@@ -9,6 +9,7 @@ from analysis.errors import UserError
 from annotations.actions.cast import label_author_gender
 from annotations.actions.metadata import add_description, find_books, forget_edits, import_metadata
 from annotations.actions.undo import undo
+from annotations.catalogue.descriptions import suggest_author_gender
 from annotations.catalogue.sources import open_source
 from annotations.models import Book, Collection, Description
 from annotations.sheets.reader import read_sheet
@@ -39,7 +40,7 @@ def test_edit_over_sheet_over_catalogue_over_file(add_text, shared):
     assert (book.title, book.author) == ("Alice's Adventures in Wonderland", "Lewis Carroll")
     assert (book.year, book.released, book.author_birth_year) == (1866, date(2008, 6, 27), 1832)
     assert (book.genre, book.extra["shelf"], book.extra["copy"]) == ("", "A", "2")
-    assert (book.author_gender, book.author_gender_source) == ("male", "guess")
+    assert (book.author_gender, book.author_gender_source) == ("unknown", "")
     forget_edits(book)
     assert (book.year, book.genre) == (1865, "fantasy")
 
@@ -105,8 +106,8 @@ def test_a_workbook_with_notes_and_several_authors(add_text):
     assert [
         (a["name"], a["birth_year"], a["gender"]) for a in select(TABLES["authors"]).stream()
     ] == [
-        ("Mary Lamb", 1764, "female"),
-        ("Charles Lamb", 1775, "male"),
+        ("Mary Lamb", 1764, "unknown"),
+        ("Charles Lamb", 1775, "unknown"),
     ]
     assert [(row.line, row["year"]) for row in read_sheet(data.getvalue(), ["year"])] == [
         (4, "1807")
@@ -133,6 +134,19 @@ def test_filters_keep_up(add_text, curator):
     undo(label.edit, user=curator)
     load("title,subjects,bookshelves\nOne,Towns,\nTwo,,Poetry\n")
     assert list(map(members, ("Women", "Fiction", "Food"))) == [[], ["two"], []]
+
+
+def test_a_name_only_suggests_a_gender(add_text):
+    book = add_text("One.", title="One")
+    call_command("collection", "Men", "--gender=male")
+    load("title,author\nOne,George Eliot\n")
+    book.refresh_from_db()
+    assert (book.author_gender, suggest_author_gender(book)) == ("unknown", "male")
+    assert (members("Men"), book.authorships.get().gender) == ([], "unknown")
+
+    load("title,author,gender\nOne,George Eliot,female\n")
+    book.refresh_from_db()
+    assert (book.author_gender, suggest_author_gender(book)) == ("female", "")
 
 
 def test_hand_and_filter_never_overwrite_each_other(add_text):

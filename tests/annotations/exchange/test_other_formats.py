@@ -6,8 +6,10 @@ import pytest
 from django.core.management import call_command
 
 from analysis.booknlp.tokens import part_of_speech
+from analysis.corpora.pdnc_books import read_folder
 from analysis.errors import UserError
 from annotations.actions.cast import label_gender, set_narrator
+from annotations.actions.import_pdnc import import_pdnc
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
 from tests.books import who
@@ -48,6 +50,21 @@ def test_a_pdnc_novel_has_just_its_own_quotations(db, folder):
     assert {label.user.username for label in edit.labels.all()} == {
         "Project-Dialogism-Novel-Corpus"
     }
+
+
+def test_pdncs_indexes_give_the_authors_gender_and_the_years(db, folder):
+    import_pdnc(read_folder(folder))
+    (folder.parent / "PDNC-Novel-Index.csv").write_text(
+        "Novel Title,Author Code,Year of First Publication,Folder Name\n"
+        "The Gate,ELIO,1861.0,TheGate"
+    )
+    (folder.parent / "PDNC-Author-Index.csv").write_text(
+        "Author Code,Surname(s),Given Name(s),Sex,Date of Birth (YYYY-MM-DD)\n"
+        "ELIO,Eliot,George,F,1819-11-22"
+    )
+    import_pdnc(read_folder(folder))
+    facts = Book.objects.values_list("author", "author_gender", "author_birth_year", "year")
+    assert facts.get() == ("George Eliot", "female", 1819, 1861)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,8 @@ def test_users_manage_their_own_token(api, curator):
         )
 
     others = issue_token(curator)
-    first, second = (api.post("/token/", follow=True).context["token"].key for _ in range(2))
+    first, second = (api.post("/token/", follow=True).context["new_token"] for _ in range(2))
+    assert second not in api.get("/token/").text
     assert (works(first), works(second)) == (False, True)
     assert others not in api.post("/token/", {"revoke": ""}, follow=True).text
     assert (works(second), works(others)) == (False, True)

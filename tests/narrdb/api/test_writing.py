@@ -3,9 +3,9 @@ from uuid import uuid4
 
 import pytest
 from django.test import Client
-from rest_framework.authtoken.models import Token
 
 from annotations.actions.team import assign
+from annotations.actions.tokens import issue_token
 from annotations.labelling.structure import concepts
 from annotations.models import Edit
 from narrdb.api.label_kinds import KINDS
@@ -142,7 +142,7 @@ def test_roles_and_blind_labels(client, post, book, reader, annotator, curator):
 
     strict, undo = Client(enforce_csrf_checks=True), f"/api/v1/edits/{public}/undo/"
     assert strict.post(undo).status_code == 401
-    key = {"Authorization": f"Token {Token.objects.create(user=curator).key}"}
+    key = {"Authorization": f"Token {issue_token(curator)}"}
     undoing = strict.post(undo, headers=key).json()
     assert undoing["undoes"] == public
     assert strict.post(undo, headers=key).json() == undoing

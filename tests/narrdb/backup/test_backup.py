@@ -171,6 +171,9 @@ def test_a_restore_waits_for_nobody_and_drops_nothing_of_theirs(library, backup,
 
 
 def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch):
+    # An outside server gets its backup too.
+    monkeypatch.setenv("DATABASE_URL", "postgresql:///novels")
+    monkeypatch.setattr("narrdb.database.prepare.start_server", lambda: False)
     before = everything()
     call_command("migrate", "annotations", "0002", verbosity=0)
     assert len(copies()) == 1

@@ -58,6 +58,25 @@ def test_a_lexicon_brings_the_book_up_to_date(book, tmp_path, monkeypatch):
         add_lexicon("VADER", LEXICON)
 
 
+def test_the_default_lexicon_changes_only_by_choice(client, curator, annotator):
+    def default(language="en"):
+        return next(iter(scorers(language)))
+
+    add_lexicon("mine", LEXICON)
+    assert default() == "labmt"
+    client.force_login(annotator)
+    assert client.post("/lexicons/", {"default": "mine", "language": "en"}).status_code == 403
+    client.force_login(curator)
+    client.post("/lexicons/", {"default": "mine", "language": "en"})
+    add_lexicon("other", LEXICON)
+    add_lexicon("mine", LEXICON)
+    with pytest.raises(UserError, match="one of labmt, mine, other"):
+        call_command("lexicon", "default", "nothing")
+    assert (default(), default("fr")) == ("mine", "labmt")
+    call_command("lexicon", "default", "labmt")
+    assert default() == "labmt"
+
+
 def test_a_correction_moves_words_between_voices(book, curator):
     for turn in book.turns.all():
         label_speaker(book, turn.span, "Tom", user=curator)

@@ -39,7 +39,7 @@ def test_an_edit_in_the_admin_outlasts_an_import(admin_client, add_text):
     book.refresh_from_db()
     assert (book.title, book.author, book.year, book.language) == ("Mine", "Ann Other", 1850, "fr")
     assert (book.subjects, book.extra) == (["<b>Rain -- Fiction"], {"shelf": "4"})
-    assert (book.author_gender, book.author_gender_source) == ("female", "guess")
+    assert (book.author_gender, book.author_gender_source) == ("unknown", "")
 
 
 def test_a_filter_in_the_admin(admin_client, add_text):

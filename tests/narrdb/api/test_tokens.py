@@ -1,0 +1,88 @@
+import io
+
+import pytest
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import Client
+from rest_framework.authtoken.models import Token
+
+from analysis.errors import UserError
+from annotations.actions.tokens import issue_token
+
+OLD, NEW = "an old passphrase", "a new passphrase"
+
+
+def works(token):
+    return Client().get("/api/v1/", headers={"Authorization": f"Token {token}"}).status_code == 200
+
+
+@pytest.fixture
+def ada(db):
+    return User.objects.create_user("ada", password=OLD, is_staff=True)
+
+
+def test_only_a_hash_is_stored_and_the_hash_opens_nothing(ada, admin_client):
+    token = issue_token(ada)
+    stored = Token.objects.get().key
+
+    assert works(token)
+    assert not any(map(works, (stored, stored.split()[1])))
+    assert token[:12] not in stored
+    assert "ada" in admin_client.get("/admin/authtoken/tokenproxy/").text
+    assert admin_client.get("/admin/authtoken/tokenproxy/add/").status_code == 403
+    admin_client.post(f"/admin/authtoken/tokenproxy/{ada.pk}/delete/", {"post": "yes"})
+    assert not works(token)
+
+
+def test_the_command_replaces_a_token_only_when_told(ada):
+    token, out = issue_token(ada), io.StringIO()
+    with pytest.raises(UserError, match="--new"):
+        call_command("token", "ada")
+    assert works(token)
+    call_command("token", "ada", "--new", stdout=out)
+    assert (works(token), works(out.getvalue().strip())) == (False, True)
+
+
+@pytest.mark.parametrize("box", ["is_staff", "is_active"])
+def test_unticking_a_box_ends_the_token_for_good_and_the_session(ada, client, box):
+    token = issue_token(ada)
+    client.force_login(ada)
+    User.objects.update(**{box: False})
+    assert (works(token), client.get("/api/v1/").status_code) == (False, 401)
+
+    User.objects.update(**{box: True})
+    for ticked in (False, True):
+        setattr(ada, box, ticked)
+        ada.save()
+    assert not works(token)
+
+
+@pytest.mark.parametrize("route", ["own", "admin", "disabled", "command"])
+def test_a_new_password_ends_the_token_and_other_sessions(ada, admin_client, monkeypatch, route):
+    token, own, other = issue_token(ada), Client(), Client()
+    own.force_login(ada)
+    other.force_login(ada)
+    if route == "own":
+        form = {"old_password": OLD, "new_password1": NEW, "new_password2": NEW}
+        own.post("/admin/password_change/", form)
+    elif route == "command":
+        monkeypatch.setattr("getpass.getpass", lambda prompt: NEW)
+        call_command("changepassword", "ada", stdout=io.StringIO())
+    else:
+        form = {"password1": NEW, "password2": NEW, "usable_password": "true"}
+        if route == "disabled":
+            form = {"usable_password": "false", "unset-password": "1"}
+        admin_client.post(f"/admin/auth/user/{ada.pk}/password/", form)
+
+    assert (works(token), other.get("/api/v1/").status_code) == (False, 401)
+
+
+def test_a_first_password_and_a_rehashed_one_keep_the_token(reader, settings):
+    token = issue_token(reader)
+    reader.password = first = make_password(OLD, salt="short")
+    reader.save()
+
+    assert Client().login(username=reader.username, password=OLD)
+    assert User.objects.get().password != first
+    assert works(token)

@@ -1,0 +1,66 @@
+"""What the first release stored and today's must not: tokens themselves, and guessed genders."""
+
+from pathlib import Path
+from types import SimpleNamespace
+from zipfile import ZipFile
+
+from django.db import transaction
+from django.test import Client
+
+from annotations.models import Book, Collection
+from narrdb.backup import loading, saving
+from narrdb.backup.archive import open_archive
+from narrdb.backup.restoring import restore
+from narrdb.backup.tables import run
+from narrdb.database.prepare import prepare
+from narrdb.emotion.lexicons import scorers
+from tests.databases import new_database
+from tests.releases.library import TOKEN
+
+AS_IT_WAS = f"""
+UPDATE annotations_book SET stated_author_gender = 'male', stated_author_gender_source = 'guess';
+UPDATE annotations_book SET author_gender = 'male', author_gender_source = 'guess'
+    WHERE slug = 'phare';
+INSERT INTO annotations_authorship (book_id, position, name, key, gender, gender_source)
+    SELECT id, 9, 'George Eliot', 'george eliot', 'male', 'guess' FROM annotations_book;
+UPDATE annotations_collection SET criteria = '{{"gender": "male"}}';
+INSERT INTO django_admin_log (action_time, object_repr, action_flag, change_message, user_id)
+    SELECT now(), '{TOKEN}', 1, '', min(id) FROM auth_user;
+"""
+
+
+def check_upgraded():
+    assert Client().get("/api/v1/", headers={"Authorization": f"Token {TOKEN}"}).status_code == 200
+    assert not run("SELECT 1 FROM django_admin_log WHERE object_repr = %s", TOKEN)
+    genders = dict(Book.objects.values_list("slug", "author_gender"))
+    assert genders == {"phare": "unknown", "sample": "female"}
+    assert run("SELECT DISTINCT gender FROM corpus.authors WHERE position = 9") == [("unknown",)]
+    assert not Collection.objects.get().books.exists()
+    assert next(iter(scorers("en"))) == "mine"
+
+
+def test_in_place_and_from_the_backup_made_first(
+    django_db_modify_db_settings, django_db_blocker, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(saving, "settings", SimpleNamespace(NARRDB_HOME=tmp_path))
+    with django_db_blocker.unblock(), new_database():
+        with (
+            open_archive(Path(__file__).parent / "0.1.0" / "backup.zip") as archive,
+            monkeypatch.context() as patch,
+            transaction.atomic(),
+        ):
+            patch.setattr(loading, "call_command", lambda *command, **options: None)
+            loading.load(archive)
+            run(AS_IT_WAS)
+        assert run("SELECT key FROM authtoken_token") == [(TOKEN,)]
+
+        prepare()
+
+        check_upgraded()
+        [backup] = (tmp_path / "backups").iterdir()
+        with ZipFile(backup) as file:
+            for table in ("authtoken_token", "django_admin_log"):
+                rows = file.read(f"tables/{table}.tsv").decode()
+                assert (rows.count("\n"), TOKEN in rows) == (1, False)
+        restore(backup, force=True)
+        check_upgraded()
