@@ -16,7 +16,7 @@ UNION ALL SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
     WHERE connamespace = 'public'::regnamespace
 UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
 UNION ALL SELECT viewname FROM pg_views WHERE schemaname = 'corpus' ORDER BY 1"""
-LEFT_OUT = ("django_q_", "django_migrations", "annotations_loginattempt")
+LEFT_OUT = ("django_q_", "django_migrations", "annotations_loginattempt", "annotations_submission")
 _SPENT_BY_MIGRATING = "auth_group_permissions"
 
 _superuser = {}

@@ -17,6 +17,7 @@ from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
 from annotations.models.structure import Category, Segment
 from annotations.models.studies import Study, StudyChart, StudyTable
+from annotations.models.submissions import Submission
 from annotations.models.team import Assignment, Comment
 from annotations.models.trained import TrainedModel
 
@@ -61,6 +62,7 @@ __all__ = [
     "Study",
     "StudyChart",
     "StudyTable",
+    "Submission",
     "TrainedModel",
     "Turn",
     "TurnVector",

@@ -12,7 +12,10 @@ from narrdb.database.schema import History
 # Nobody's work is in these. Tasks and sessions are signed with a key that the next installation
 # may not have, and tasks are pickles, which must not come from a file. Workers queue afresh.
 TRANSIENT_APPS = ("django_q", "sessions")
-_TRANSIENT_TABLES = ("django_q_", "django_session", "django_migrations", "annotations_loginattempt")
+_TRANSIENT_TABLES = (
+    *("django_q_", "django_session", "django_migrations"),
+    *("annotations_loginattempt", "annotations_submission"),
+)
 
 # Whatever the server's defaults: exact numbers, one spelling of each value, and time enough.
 _SETTINGS = """
