@@ -13,6 +13,7 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.labelling.names import find_character
 from annotations.models import AxisBuild, Book, Category, Description, Lexicon, StudyTable
+from narrdb.pipeline.plan import STAGES, set_status
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import add_sample
 from narrdb.studies import running
@@ -104,6 +105,15 @@ def rerun(book):
     bring_up_to_date(book.pk)
     book.refresh_from_db()
     assert book.status == "ready", list(book.runs.values_list("stage", "error"))
+    return book
+
+
+def pretend_analysed(book):
+    """For a book whose rows a test makes up."""
+    book.runs.update(results=1, status="done")
+    for stage in STAGES:
+        book.runs.filter(stage=stage.name).update(inputs=stage.inputs(book))
+    set_status(book, Book.Status.READY)
     return book
 
 

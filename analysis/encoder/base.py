@@ -1,10 +1,11 @@
 """What the int8 and the reference encoder have in common."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 
 import numpy as np
@@ -71,10 +72,20 @@ class Encoder(ABC):
             yield EncodedChunk(pieces, _pooled(states), states[1:-1])
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A unit vector for each short text, as sentence-transformers defines it."""
-        encodings = (self.tokenizer.encode(text, add_special_tokens=False) for text in texts)
-        inputs = (self._marked(encoding.ids[: self._longest - 2]) for encoding in encodings)
-        return np.array(list(map(_pooled, self._forward(inputs))), dtype=np.float32)
+        """A unit vector for each text: the mean of its tokens' last states.
+
+        For a text that fits the model's window, that is sentence-transformers' vector. A longer
+        one is not cut as it is there, but read in equal windows.
+        """
+        windows = list(map(self._windows, texts))
+        outputs = self._forward(chain.from_iterable(windows))
+        vectors = [_pooled(np.concatenate(list(islice(outputs, len(own))))) for own in windows]
+        return np.array(vectors, dtype=np.float32)
+
+    def _windows(self, text: str) -> list[NDArray[np.int64]]:
+        ids = self.tokenizer.encode(text, add_special_tokens=False).ids
+        count = math.ceil(len(ids) / (self._longest - 2)) or 1
+        return list(map(self._marked, np.array_split(ids, count)))
 
     def _marked(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
         return np.concatenate([[self._start], np.asarray(ids, dtype=np.int64), [self._end]])

@@ -9,19 +9,26 @@ from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from analysis.parallel import usable_threads
 
+BACKENDS = ("int8", "reference")
+
 
 def load_encoder(model: str = DEFAULT.encoder, backend: str = "") -> Encoder:
-    """The encoder, loaded once per process.
+    """The encoder, loaded once per process. `backend` is as for `choose_backend`."""
+    return _load(model, choose_backend(backend), usable_threads())
+
+
+def choose_backend(backend: str = "") -> str:
+    """One of `BACKENDS`.
 
     `backend` is int8, reference, or auto for the reference on a CUDA GPU and int8 elsewhere.
     It defaults to NARRDB_ENCODER, and then to auto.
     """
     backend = backend or os.environ.get("NARRDB_ENCODER") or "auto"
-    if backend not in ("auto", "int8", "reference"):
-        raise UserError(f"NARRDB_ENCODER must be auto, int8 or reference, not {backend!r}.")
     if backend == "auto":
-        backend = "reference" if _has_gpu() else "int8"
-    return _load(model, backend, usable_threads())
+        return "reference" if _has_gpu() else "int8"
+    if backend not in BACKENDS:
+        raise UserError(f"NARRDB_ENCODER must be auto, int8 or reference, not {backend!r}.")
+    return backend
 
 
 @cache

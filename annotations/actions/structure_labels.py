@@ -17,7 +17,7 @@ from annotations.models import Book, Category, Label
 
 MOST_CATEGORIES = 11  # none, and as many as colours can tell apart
 MOST_EXAMPLES = 100
-LONGEST_EXAMPLE = 1000  # characters: more than the encoder reads
+LONGEST_EXAMPLE = 1000  # characters
 
 
 def label_structure(book: Book, span: Span, category: str, *, user: User) -> Label:

@@ -19,7 +19,7 @@ from annotations.models.structure import Category, Segment
 from annotations.models.studies import Study, StudyChart, StudyTable
 from annotations.models.submissions import Submission
 from annotations.models.team import Assignment, Comment
-from annotations.models.trained import TrainedModel
+from annotations.models.trained import LibraryEncoder, TrainedModel
 
 __all__ = [
     "Answer",
@@ -47,6 +47,7 @@ __all__ = [
     "Job",
     "Label",
     "Lexicon",
+    "LibraryEncoder",
     "LoginAttempt",
     "Mention",
     "Node",

@@ -48,6 +48,7 @@ class Axis(Poles):
     is_current = models.BooleanField(default=True)
     construction = models.CharField(max_length=10, choices=Construction, default=Construction.WORDS)
     vector = HalfVectorField(dimensions=DIMENSIONS)
+    backend = models.CharField(max_length=10, blank=True, help_text="Of its encoder, if known.")
     # An axis of bare words may have these too, for comparison.
     sample = models.JSONField(default=dict, help_text="Where and how contexts were sampled.")
     context_vectors = models.BinaryField(default=b"", help_text="Each word's mean, as float32.")

@@ -1,4 +1,4 @@
-"""Weights that a user has trained."""
+"""Which models this library uses: its encoder, and weights that a user has trained."""
 
 from django.db import models
 
@@ -15,3 +15,16 @@ class TrainedModel(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} {self.digest}"
+
+
+class LibraryEncoder(models.Model):
+    """The one row that says how every process on this database embeds text."""
+
+    backend = models.CharField(max_length=10, help_text="int8 or reference.")
+
+    class Meta:
+        default_permissions = ()
+        constraints = (models.CheckConstraint(name="one_encoder", condition=models.Q(id=1)),)
+
+    def __str__(self) -> str:
+        return self.backend

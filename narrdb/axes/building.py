@@ -16,11 +16,11 @@ from analysis.errors import UserError
 from analysis.languages import DEFAULT, profile
 from annotations.actions.changing import require
 from annotations.finding import find_collection
-from annotations.models import Axis, AxisBuild, Book, BookText
+from annotations.models import Axis, AxisBuild, Book, BookText, PairSet
 from annotations.models.fields import DIMENSIONS
 from narrdb.axes.versions import add_version, bare_vector, fields_of, space
 from narrdb.pipeline.jobs import Store, queue_job
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import encoder, library_backend
 from narrdb.pipeline.stage import Progress
 
 _SAMPLING = 0.15  # about its share of the time
@@ -60,6 +60,28 @@ def from_contexts(
     return build
 
 
+def embed_again() -> list[AxisBuild]:
+    """Give each axis in use a version from the library's encoder, if it is from another.
+
+    Returns the queued builds of those that are made from contexts.
+    """
+    for pairs in PairSet.objects.all():
+        sentences = [sentence for pair in pairs.pairs for sentence in pair]
+        pairs.vectors = encoder(pairs.language).embed(sentences).tobytes()
+        pairs.save(update_fields=("vectors",))
+    others = Axis.objects.filter(is_current=True).exclude(backend=library_backend())
+    for axis in others.filter(construction=Axis.Construction.WORDS):
+        from_words(axis.seeds, axis.language)
+    return [
+        from_contexts(
+            axis.seeds,
+            axis.language,
+            **{name: axis.sample[name] for name in ("collection", "contexts", "seed")},
+        )
+        for axis in others.filter(construction=Axis.Construction.CONTEXTS)
+    ]
+
+
 def compute(build: AxisBuild, progress: Progress) -> Store:
     books = _books(build.collection, build.language)
     texts = repr([(book.digest, *book.body) for book in books])
@@ -69,6 +91,7 @@ def compute(build: AxisBuild, progress: Progress) -> Store:
         "digest": sha256(texts.encode()).hexdigest()[:16],
         "contexts": build.contexts,
         "seed": build.seed,
+        "backend": library_backend(),
     }
     counts, vectors = _sampled_before(build, source) or _sampled(build, books, progress)
     sample = {"sample": source | {"counts": counts}, "context_vectors": vectors.tobytes()}
@@ -78,9 +101,8 @@ def compute(build: AxisBuild, progress: Progress) -> Store:
         if build.compared_id:
             Axis.objects.filter(pk=build.compared_id).update(**sample)
         else:
-            construction = Axis.Construction.CONTEXTS
-            vector = semantic_axis(*poles)
-            add_version(build.seeds, build.language, vector, construction=construction, **sample)
+            made = {"construction": Axis.Construction.CONTEXTS, "backend": source["backend"]}
+            add_version(build.seeds, build.language, semantic_axis(*poles), **made, **sample)
 
     return store
 

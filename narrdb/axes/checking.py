@@ -8,13 +8,13 @@ import numpy as np
 
 from analysis.axes.projection import semantic_axis
 from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
-from analysis.encoder.base import Floats, unit
+from analysis.encoder.base import Encoder, Floats, unit
 from analysis.languages import profile
 from annotations.models import Axis, PairSet
 from annotations.models.fields import DIMENSIONS
 from narrdb.axes.building import context_poles, context_vectors
 from narrdb.axes.versions import is_default, space
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
 from narrdb.search.rankings import nearest
@@ -57,7 +57,9 @@ def figures(axis: Axis) -> dict[str, Any]:
 
 def top_passages(axis: Axis) -> list[list[Passage]]:
     """Those that score highest, and those that score lowest."""
-    rows, vector = Filters(language=axis.language).rows(), unit(as_array(axis.vector))
+    others = list(embedded_otherwise(axis.language).values_list("pk", flat=True))
+    rows = Filters(language=axis.language).rows().exclude(book__in=others)
+    vector = unit(as_array(axis.vector))
     rankings = (
         [(key, sign * score) for key, score in nearest(rows, sign * vector, _TOP, is_filtered=True)]
         for sign in (1, -1)
@@ -66,7 +68,7 @@ def top_passages(axis: Axis) -> list[list[Passage]]:
 
 
 def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
-    shipped = _shipped_vectors(axis.name, axis.language)
+    shipped = _shipped_vectors(axis.name, axis.language, encoder(axis.language))
     sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
     uploaded = PairSet.objects.filter(axis=axis.name, **space(axis.language)).defer("pairs")
     sets += [(own.pk, own.title, np.frombuffer(own.vectors, np.float32)) for own in uploaded]
@@ -83,9 +85,9 @@ def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]
 
 
 @cache
-def _shipped_vectors(name: str, language: str) -> Floats:
+def _shipped_vectors(name: str, language: str, in_use: Encoder) -> Floats:
     pairs = shipped_pairs(name, profile(language))
-    return encoder(language).embed([sentence for pair in pairs for sentence in pair])
+    return in_use.embed([sentence for pair in pairs for sentence in pair])
 
 
 def _notes(axis: Axis, counts: list[Any]) -> list[str]:

@@ -17,7 +17,7 @@ from annotations.actions.changing import require
 from annotations.languages import chosen_language, library_languages
 from annotations.locks import lock_until_commit
 from annotations.models import Axis, AxisBuild
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import encoder, library_backend
 
 # Each is scored for every book, and drawn on its page.
 MOST_AXES = 50
@@ -63,7 +63,11 @@ def is_default(name: str) -> bool:
 def build_default_axes(language: str = DEFAULT.code) -> None:
     built = set(all_versions(language).values_list("name", flat=True))
     missing = [
-        Axis(**fields_of(seeds, language), vector=bare_vector(seeds, language))
+        Axis(
+            **fields_of(seeds, language),
+            backend=library_backend(),
+            vector=bare_vector(seeds, language),
+        )
         for seeds in profile(language).meaning.axes
         if seeds.name not in built
     ]
@@ -92,7 +96,8 @@ def add_version(seeds: Seeds, language: str, vector: Floats, **more: Any) -> Axi
     if not np.any(vector):
         raise UserError("The encoder cannot tell the two poles apart; choose other words.")
     build_default_axes(language)
-    fields = fields_of(seeds, language) | {"construction": Axis.Construction.WORDS} | more
+    made = {"construction": Axis.Construction.WORDS, "backend": library_backend()}
+    fields = fields_of(seeds, language) | made | more
     with transaction.atomic():
         lock_until_commit("axes")
         named = all_versions(language).filter(name=seeds.name)
@@ -108,6 +113,11 @@ def add_version(seeds: Seeds, language: str, vector: Floats, **more: Any) -> Axi
 def use_version(axis: Axis, *, user: User | None = None) -> None:
     """Score every book of its language on it, from the stored vectors."""
     require(user, "add_axis")
+    if axis.backend not in ("", library_backend()):
+        raise UserError(
+            f"This version of {axis} was embedded by the {axis.backend} encoder, which the library "
+            "no longer uses; add a version with the same words instead."
+        )
     with transaction.atomic():
         lock_until_commit("axes")
         if current_axes(axis.language).exclude(name=axis.name).count() >= MOST_AXES:

@@ -14,6 +14,7 @@ from annotations.models import Arc, Book, StageRun
 from narrdb.axes.versions import build_default_axes, current_axes
 from narrdb.benchmarks.scratch import scratch_database
 from narrdb.benchmarks.whole_analysis import analyse, peak_megabytes
+from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.pipeline.waiting import finish
 from narrdb.sample import add_sample
 from narrdb.studies import running
@@ -74,7 +75,8 @@ def made_up_books(count: int) -> int:
             status=Book.Status.READY,
             **empty,
         )
-        book.runs.create(stage="encode", position=0, results=1, status=StageRun.Status.DONE)
+        done = {"results": 1, "status": StageRun.Status.DONE, "inputs": EncodeStage().inputs(book)}
+        book.runs.create(stage="encode", position=0, **done)
         Arc.objects.bulk_create(
             Arc(book=book, axis=axis, scores=scores.tolist(), curve=[])
             for axis, scores in zip(axes, random.normal(0, 0.05, (len(axes), length)), strict=True)

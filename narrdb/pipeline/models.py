@@ -1,29 +1,71 @@
 """The models in use, which each process loads when it first needs them."""
 
 import gc
+import logging
+import os
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
+from django.db.models import QuerySet
+
+from analysis.encoder import loading
+from analysis.encoder.base import Encoder
+from analysis.encoder.hub import PINS
 from analysis.languages import DEFAULT, LANGUAGES, profile
 from analysis.learning.weights import Weights, shipped
 from analysis.models import MODEL_NAMES, Models
-from annotations.models import TrainedModel
+from annotations.models import Book, LibraryEncoder, StageRun, TrainedModel
 
-if TYPE_CHECKING:
-    from analysis.encoder.base import Encoder
+logger = logging.getLogger(__name__)
 
 
-def encoder(language: str = DEFAULT.code) -> "Encoder":
-    from analysis.encoder.loading import load_encoder
+def library_backend() -> str:
+    """How this library embeds text. The first process that needs to know decides for all."""
+    chosen, _ = LibraryEncoder.objects.get_or_create(
+        pk=1, defaults={"backend": loading.choose_backend}
+    )
+    return chosen.backend
 
-    return load_encoder(profile(language).encoder)
+
+def set_library_backend(backend: str) -> None:
+    LibraryEncoder.objects.update_or_create(pk=1, defaults={"backend": backend})
+
+
+def warn_of_ignored_backend() -> None:
+    """NARRDB_ENCODER chooses only for a new library, since two backends' vectors differ."""
+    asked = os.environ.get("NARRDB_ENCODER")
+    if asked in loading.BACKENDS and (
+        other := LibraryEncoder.objects.exclude(backend=asked).first()
+    ):
+        logger.warning(
+            "NARRDB_ENCODER is ignored: this library is embedded by the %s encoder. "
+            "`narrdb encoder %s` changes that, and embeds every book again.",
+            other,
+            asked,
+        )
+
+
+def encoder(language: str = DEFAULT.code) -> Encoder:
+    return loading.load_encoder(profile(language).encoder, library_backend())
+
+
+def encoder_identity(language: str) -> dict[str, str]:
+    """What must be equal for two vectors to be compared."""
+    model = profile(language).encoder
+    return {"model": model, "revision": PINS[model].revision, "backend": library_backend()}
+
+
+def embedded_otherwise(language: str) -> QuerySet[Book]:
+    """The books whose stored vectors are not known to be from the library's encoder."""
+    runs = StageRun.objects.filter(stage="encode", results__gt=0)
+    others = runs.exclude(inputs__contains=encoder_identity(language))
+    return Book.objects.filter(language=language, pk__in=others.values("book"))
 
 
 def fetch_models(language: str = DEFAULT.code) -> None:
     """Fill the download cache, so that analysis needs no network."""
     from analysis.downloads.spacy_models import spacy_model
 
-    encoder(language)
+    loading.load_encoder(profile(language).encoder)
     spacy_model(profile(language).parser)
 
 

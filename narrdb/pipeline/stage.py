@@ -32,9 +32,13 @@ class Stage(ABC, Generic[Result]):
     after: ClassVar[tuple[str, ...]] = ()
     label_kinds: ClassVar[tuple[str, ...]] = ()
 
-    def parameters(self, book: Book) -> dict[str, Any]:
+    def parameters(self, language: str) -> dict[str, Any]:
         """The models and settings that the result depends on, without loading any."""
         return {}
+
+    def shared_inputs(self, language: str) -> dict[str, Any]:
+        """The inputs that are the same for all books of the language."""
+        return {"version": self.version, **self.parameters(language)}
 
     def provenance(self, book: Book) -> dict[str, Any]:
         """How this process computes, where another way would do as well."""
@@ -48,7 +52,7 @@ class Stage(ABC, Generic[Result]):
 
     def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
         """Everything that the result depends on, as JSON. Passing `runs` saves a query."""
-        inputs: dict[str, Any] = {"version": self.version, **self.parameters(book)}
+        inputs = self.shared_inputs(book.language)
         if self.after:
             runs = book.runs.all() if runs is None else runs
             inputs["after"] = {run.stage: run.results for run in runs if run.stage in self.after}

@@ -1,11 +1,14 @@
 """Find passages by meaning, by words, by both, or by likeness to another."""
 
 from dataclasses import replace
+from typing import Any
+
+from django.db.models import QuerySet
 
 from analysis.errors import UserError
 from annotations.languages import language_name, usual_language
 from annotations.models import Book, Chunk, TurnVector
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
 from narrdb.search.phrases import cut_matches
@@ -14,7 +17,7 @@ from narrdb.search.results import Passage, joined, passages
 from narrdb.search.words import Words, content_words
 
 MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
-# Far more than the encoder reads of one text.
+# All of it is embedded while the user waits.
 MAX_QUERY_LENGTH = 10_000
 _FUSED_DEPTH = 100  # of each ranking: further down, a place adds next to nothing
 _EVERYTHING = Filters()
@@ -69,6 +72,8 @@ def more_like(
         .rows()
         .exclude(book=book, start_char__lt=source.end_char, end_char__gt=source.start_char)
     )
+    _check_comparable(rows, book.language)
+    _check_comparable(book.chunks.all(), book.language)
     ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
     return passages(ranking, in_turns=filters.in_turns)
 
@@ -100,6 +105,7 @@ def _ranked(text: str, limit: int, mode: str, filters: Filters, candidates: int)
     if mode == WORDS:
         return _by_words(text, limit, filters)
     rows = filters.rows()
+    _check_comparable(rows, filters.language)
     depth = limit if mode == MEANING else max(limit, _FUSED_DEPTH)
     [vector] = encoder(filters.language).embed([text])
     ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
@@ -125,6 +131,15 @@ def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:
     if source is None or offset < book.body_start:
         raise UserError(f"{book} has no analysed passage at the offset {offset}.")
     return source
+
+
+def _check_comparable(rows: QuerySet[Any], language: str) -> None:
+    others = list(embedded_otherwise(language).values_list("pk", flat=True))
+    if others and rows.filter(book__in=others).exists():
+        raise UserError(
+            "Some of these books have vectors from another encoder than the library's. Wait until "
+            "they are embedded again, by a worker or `narrdb rerun`, or search by words."
+        )
 
 
 def _check_limit(limit: int) -> None:

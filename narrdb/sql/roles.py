@@ -16,6 +16,7 @@ from psycopg.errors import InsufficientPrivilege
 
 from annotations.locks import lock_until_commit
 from narrdb.database.location import database_url
+from narrdb.search.rankings import CANDIDATES
 from narrdb.sql.limits import Limits
 from narrdb.tables.table import SCHEMA
 
@@ -23,7 +24,7 @@ SESSION = {
     "search_path": f"{SCHEMA}, public",
     "default_transaction_read_only": "on",
     # The index filters after choosing its candidates, so it must go on until it has enough.
-    "hnsw.ef_search": "200",
+    "hnsw.ef_search": str(CANDIDATES),
     "hnsw.iterative_scan": "strict_order",
     "hnsw.max_scan_tuples": "2000000",
     "hnsw.scan_mem_multiplier": "64",

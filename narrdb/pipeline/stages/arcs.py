@@ -18,10 +18,10 @@ class ArcsStage(Stage[list[Arc]]):
     version = 1
     after = ("encode",)
 
-    def parameters(self, book: Book) -> dict[str, Any]:
+    def parameters(self, language: str) -> dict[str, Any]:
         # The default axes count from before the first book builds them.
-        versions = {seeds.name: 1 for seeds in profile(book.language).meaning.axes}
-        versions.update(current_axes(book.language).values_list("name", "version"))
+        versions = {seeds.name: 1 for seeds in profile(language).meaning.axes}
+        versions.update(current_axes(language).values_list("name", "version"))
         return {"axes": versions, "points": POINTS, "smoothing": SMOOTHING}
 
     def compute(self, book: Book, progress: Progress) -> list[Arc]:

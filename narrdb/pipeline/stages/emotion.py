@@ -32,8 +32,8 @@ class EmotionStage(Stage[Felt]):
     version = 1
     after = ("speakers",)
 
-    def parameters(self, book: Book) -> dict[str, Any]:
-        lexicons = {name: one.digest or "built in" for name, one in scorers(book.language).items()}
+    def parameters(self, language: str) -> dict[str, Any]:
+        lexicons = {name: one.digest or "built in" for name, one in scorers(language).items()}
         return {"lexicons": lexicons, "window": WINDOW, "segments": SEGMENTS}
 
     def compute(self, book: Book, progress: Progress) -> Felt:

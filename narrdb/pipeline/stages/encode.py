@@ -1,11 +1,12 @@
 """The one encoder pass: chunks, their vectors, and the evidence that later stages read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from analysis.downloads.spacy_models import PIPELINE_VERSION
 from analysis.encoder.base import EncodedChunk, Floats
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.encoder.pooling import SpanSums
@@ -18,10 +19,17 @@ from analysis.spans import Span
 from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
-from annotations.models import Book, Chunk
+from annotations.models import Book, Chunk, StageRun, TurnVector
 from annotations.models.fields import DIMENSIONS
 from narrdb.pipeline.memory import returning_memory
-from narrdb.pipeline.models import digests, encoder, load_readers, models
+from narrdb.pipeline.models import (
+    digests,
+    embedded_otherwise,
+    encoder,
+    encoder_identity,
+    load_readers,
+    models,
+)
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.pipeline.vectors import add_passages
 
@@ -39,15 +47,17 @@ class EncodeStage(Stage[Encoded]):
     name = "encode"
     version = 1
 
-    def parameters(self, book: Book) -> dict[str, Any]:
+    def parameters(self, language: str) -> dict[str, Any]:
         return {
-            "model": profile(book.language).encoder,
+            **encoder_identity(language),
+            "parser": f"{profile(language).parser}-{PIPELINE_VERSION}",
             "chunk_tokens": CHUNK_TOKENS,
-            "body": list(book.body),
-            "form": book.form,
             "evidence": VERSION,
-            "weights": digests("mentions", "coreference", "emotion", language=book.language),
+            "weights": digests("mentions", "coreference", "emotion", language=language),
         }
+
+    def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
+        return super().inputs(book, runs) | {"body": list(book.body), "form": book.form}
 
     def provenance(self, book: Book) -> dict[str, Any]:
         return {"backend": encoder(book.language).backend}
@@ -83,10 +93,10 @@ class EncodeStage(Stage[Encoded]):
         save_detected(book, result.turns)
         save_arrays(book, "speech", result.speech)
         save_arrays(book, "evidence", result.evidence)
-        # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
-        model = profile(book.language).encoder
-        same_model = book.runs.filter(stage=self.name, inputs__model=model).exists()
-        if same_model and list(book.chunks.values_list("start_char", "end_char")) == result.spans:
+        if embedded_otherwise(book.language).filter(pk=book.pk).exists():
+            TurnVector.objects.filter(book=book).delete()
+        elif list(book.chunks.values_list("start_char", "end_char")) == result.spans:
+            # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
             return
         book.chunks.all().delete()
         book.arcs.all().delete()

@@ -21,7 +21,7 @@ class NetworksStage(Stage[Records]):
     version = 1
     after = ("speakers",)
 
-    def parameters(self, book: Book) -> dict[str, Any]:
+    def parameters(self, language: str) -> dict[str, Any]:
         return {"communities": LOUVAIN, "seed": _SEED}
 
     def compute(self, book: Book, progress: Progress) -> Records:

@@ -37,8 +37,8 @@ class SpeakersStage(Stage[Attributed]):
     after = ("mentions", "quotations")
     label_kinds = (Label.Kind.SPEAKER, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
-    def parameters(self, book: Book) -> dict[str, Any]:
-        return {"weights": digests("speakers", language=book.language)}
+    def parameters(self, language: str) -> dict[str, Any]:
+        return {"weights": digests("speakers", language=language)}
 
     def compute(self, book: Book, progress: Progress) -> Attributed:
         from analysis.speakers.attributing import attribute

@@ -1,18 +1,19 @@
 """Give each scene or segment a category, from the examples and the labels of its language."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from analysis.encoder.base import Floats
+from analysis.encoder.base import Encoder, Floats
 from analysis.structure.categories import classify, prototypes
 from annotations import rows
 from annotations.labelling.structure import apply_structure, categories
 from annotations.labelling.verdicts import decide_each
 from annotations.models import Book, Label, Segment, StageRun
-from narrdb.pipeline.models import encoder
+from annotations.models.labels import LabelQuerySet
+from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.segments import segments_of, vectors_of
 from narrdb.pipeline.stage import Progress, Stage, label_state
 
@@ -24,13 +25,12 @@ class StructureStage(Stage[Records]):
     version = 1
     after = ("encode",)
 
-    def parameters(self, book: Book) -> dict[str, Any]:
-        return {"examples": sha256(repr(categories(book.language)).encode()).hexdigest()[:12]}
-
-    def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
+    def parameters(self, language: str) -> dict[str, Any]:
         """A label queues only its own book. The others learn from it when they next run."""
-        labels = Label.objects.filter(kind=Label.Kind.STRUCTURE, book__language=book.language)
-        return super().inputs(book, runs) | {"labels": label_state(labels)}
+        return {
+            "examples": sha256(repr(categories(language)).encode()).hexdigest()[:12],
+            "labels": label_state(_usable_labels(language)),
+        }
 
     def compute(self, book: Book, progress: Progress) -> Records:
         spans = segments_of(book)
@@ -60,15 +60,19 @@ class StructureStage(Stage[Records]):
 
 
 def example_vectors(language: str) -> dict[str, Floats]:
-    return {name: _embedded(own, language) for name, own in categories(language).items()}
+    in_use = encoder(language)
+    return {name: _embedded(own, in_use) for name, own in categories(language).items()}
+
+
+def _usable_labels(language: str) -> LabelQuerySet:
+    """Only books of the same language and encoder have vectors in the same space."""
+    labels = Label.objects.filter(kind=Label.Kind.STRUCTURE, book__language=language)
+    return labels.exclude(book__in=embedded_otherwise(language))
 
 
 def _taught(language: str) -> Iterator[tuple[str, Floats]]:
-    """Only books of the same language have vectors in the same space."""
-    encoded = StageRun.objects.filter(
-        stage="encode", results__gt=0, book__language=language
-    ).values("book")
-    labels = Label.objects.counted().filter(kind=Label.Kind.STRUCTURE, book__in=encoded)
+    encoded = StageRun.objects.filter(stage="encode", results__gt=0).values("book")
+    labels = _usable_labels(language).counted().filter(book__in=encoded)
     by_book = defaultdict(list)
     for verdict in decide_each(labels, lambda label: (label.book_id, label.span)).values():
         if verdict.label:
@@ -79,5 +83,5 @@ def _taught(language: str) -> Iterator[tuple[str, Floats]]:
 
 
 @lru_cache(maxsize=32)
-def _embedded(sentences: tuple[str, ...], language: str) -> Floats:
-    return encoder(language).embed(sentences)
+def _embedded(sentences: tuple[str, ...], in_use: Encoder) -> Floats:
+    return in_use.embed(sentences)

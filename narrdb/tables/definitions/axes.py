@@ -31,6 +31,13 @@ AXES = Table(
         Column("construction", "axis.construction", Type.TEXT, "words or contexts."),
         Column("sample", "axis.sample", Type.JSON, "Where its contexts were sampled, if any."),
         Column("vector", "axis.vector", Type.VECTOR, "Its direction, of unit length."),
+        Column(
+            "backend",
+            "nullif(axis.backend, '')",
+            Type.TEXT,
+            "How its words were embedded: int8 or reference.",
+            nullable=True,
+        ),
     ),
 )
 

@@ -68,6 +68,15 @@ def test_a_vector_does_not_depend_on_its_batch(int8):
     assert np.array_equal(int8.embed(["a boat"])[0], int8.embed([TEXT, "a boat"])[1])
 
 
+def test_all_of_a_text_longer_than_the_window_counts(int8):
+    tax, storm = "The clerk added up the tax. " * 40, "A storm sank the ship at sea. " * 40
+    first, second, both, empty = int8.embed([tax, storm, tax + storm, ""])
+
+    assert both @ first == pytest.approx(both @ second, abs=0.1)
+    assert both @ second > first @ second + 0.2
+    assert np.linalg.norm(empty) == pytest.approx(1)
+
+
 def test_span_sums_cross_chunks(int8):
     read = list(int8.read(TEXT, WHOLE))
     span = Span(read[0].pieces.offsets[-3, 0], read[1].pieces.offsets[1, 1])

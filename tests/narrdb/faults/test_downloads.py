@@ -38,12 +38,13 @@ def conda_channel():
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     """Stands for both conda-forge and Hugging Face. While `is_cut`, a large file stops halfway."""
-    state = SimpleNamespace(is_cut=False)
+    state = SimpleNamespace(is_cut=False, asked=[])
     files = dict.fromkeys((name.rpartition("/")[2] for name in hub._FILES), b"{}")
     files |= {"model.safetensors": WEIGHTS, **conda_channel()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            state.asked.append(self.path)
             body = files.get(self.path.rpartition("/")[2], b"")
             self.send_response(200 if body else 404)
             self.send_header("Content-Length", str(len(body)))
@@ -78,7 +79,7 @@ def from_conda():
 
 
 def from_hub():
-    return hub.model_folder("some/model")
+    return hub.model_folder(DEFAULT.encoder)
 
 
 def entries(folder):
@@ -96,10 +97,25 @@ def test_a_download_that_is_cut_off_leaves_nothing(server, download):
     assert (download() / "model.safetensors").read_bytes() == WEIGHTS
 
 
+@pytest.mark.parametrize("held", [WEIGHTS, b"another revision"], ids=["same", "other"])
+def test_only_the_pinned_revision_is_fetched_or_taken_from_an_older_cache(
+    server, monkeypatch, held
+):
+    pin = hub.Pin("0" * 40, hashlib.sha256(WEIGHTS).hexdigest())
+    monkeypatch.setitem(hub.PINS, DEFAULT.encoder, pin)
+    unpinned = cache.cache_dir() / DEFAULT.encoder.replace("/", "--")
+    unpinned.mkdir(parents=True)
+    (unpinned / "model.safetensors").write_bytes(held)
+
+    assert (from_hub() / "model.safetensors").read_bytes() == WEIGHTS
+    revisions = {path.split("/")[4] for path in server.asked}
+    assert revisions == (set() if held == WEIGHTS else {pin.revision})
+
+
 @pytest.mark.parametrize(
     "download",
     [
-        "from analysis.encoder import hub; hub.model_folder('some/model')",
+        f"from analysis.encoder import hub; hub.model_folder({DEFAULT.encoder!r})",
         (
             "from analysis.downloads import cache, conda; import sys; conda.CHANNEL = sys.argv[1];"
             " cache.cached('model', lambda folder: conda.unpack('model', folder))"

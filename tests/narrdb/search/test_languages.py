@@ -92,7 +92,9 @@ def test_an_english_library_never_loads_the_french_encoder(book, client, curator
     from analysis.encoder import loading
 
     asked, load = set(), loading.load_encoder
-    monkeypatch.setattr(loading, "load_encoder", lambda model: asked.add(model) or load(model))
+    monkeypatch.setattr(
+        loading, "load_encoder", lambda model, *rest: asked.add(model) or load(model, *rest)
+    )
     client.force_login(curator)
     for address in ("/search/?q=la+mer&language=fr", "/search/?q=sea", "/axes/", "/lexicons/"):
         assert client.get(address).status_code == 200

@@ -4,6 +4,7 @@ import pytest
 from annotations.actions.collections import shelve
 from annotations.models import Arc
 from narrdb.axes.versions import build_default_axes, current_axes
+from tests.books import pretend_analysed
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def corpus(add_text):
         book.year, book.genre = 1800 + 60 * is_late + number, ("Comedy", "tragedy")[is_late]
         book.extra = {"press": "=Old <b>" if number % 2 else "New"}
         book.save()
-        book.runs.update(results=1, status="done")
+        pretend_analysed(book)
         for axis in current_axes():
             scores = random.normal(0, 0.02, 60 + number)
             scores += np.linspace(0, 0.2, len(scores)) * (is_late and axis.name == "gender")

@@ -13,6 +13,7 @@ from narrdb.studies.kind import Question
 from narrdb.studies.kinds.genre.form import permutation_count
 from narrdb.studies.kinds.genre.sample import choose_sample
 from narrdb.studies.scope import changes
+from tests.books import pretend_analysed
 from tests.studying import rows
 
 SEA, CRIME = "<b>sea</b>", "constructor"
@@ -57,7 +58,7 @@ def shelves(analysed, add_text):
         save_arrays(book, "evidence", load_arrays(model, "evidence"))
         for row in model.mentions.values(*COPIED):
             book.mentions.create(**row)
-        book.runs.update(results=1, status="done")
+        pretend_analysed(book)
         describe(book, f"Copyist {'ABCDE'[number]}", shelf=shelf)
     return [describe(book, f"Writer {book.slug}", shelf=shelf) for shelf, book in models.items()]
 
