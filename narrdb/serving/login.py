@@ -23,15 +23,15 @@ class _LoginTokens(PasswordResetTokenGenerator):
 
 
 @transaction.atomic
-def ensure_administrator() -> tuple[User, str | None]:
-    """The first superuser, with its random password if it had to be created."""
+def ensure_administrator(*, with_password: bool = True) -> tuple[User, str | None]:
+    """The first superuser, and its random password if it had to be created with one."""
     lock_until_commit("administrator")
     if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return user, None
     # An import of labels may have made an "admin" already, who must not gain rights by that.
     names = ("admin" if number == 1 else f"admin{number}" for number in count(1))
     name = next(name for name in names if not User.objects.filter(username=name).exists())
-    password = secrets.token_urlsafe(15)
+    password = secrets.token_urlsafe(15) if with_password else None
     return User.objects.create_superuser(name, password=password), password
 
 

@@ -44,14 +44,20 @@ class Command(NarrdbCommand):
                     watch(cluster)
 
     def _welcome(self, address: str) -> None:
-        user, password = ensure_administrator()
+        # Output that is not a terminal may be kept, as Docker's logs are.
+        user, password = ensure_administrator(with_password=self.stdout.isatty())
         name = user.get_username()
-        secret = f"{password} (shown only now)" if password else None
+        if password:
+            advice = f"{password} (shown only now)"
+        elif user.has_usable_password():
+            advice = f"unchanged (`narrdb changepassword {name}` sets another)"
+        else:
+            advice = f"none yet (choose one after logging in, or by `narrdb changepassword {name}`)"
         lines = [
             f"narrdb is running at {address}/ (Ctrl-C stops it)",
             f"  Log in with this link, which works once: {address}{login_path(user)}",
             f"  User: {name}",
-            f"  Password: {secret or f'unchanged (`narrdb changepassword {name}` sets another)'}",
+            f"  Password: {advice}",
         ]
         self.stdout.write("\n".join(lines))
         self.stdout.flush()

@@ -1,7 +1,10 @@
+import io
+
 import pytest
 from django.contrib.auth import get_user
 from django.test import Client
 
+from narrdb.management.commands import serve
 from narrdb.serving.login import ensure_administrator, login_path
 
 pytestmark = pytest.mark.django_db
@@ -43,3 +46,14 @@ def test_a_link_is_for_one_user_only(client, django_user_model):
     client.get(login_path(user).replace(f"/{user.pk}/", f"/{other.pk}/"))
 
     assert not get_user(client).is_authenticated
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_only_a_terminal_is_shown_a_password(db, django_user_model, is_terminal):
+    out = io.StringIO()
+    out.isatty = lambda: is_terminal
+    serve.Command(stdout=out)._welcome("http://localhost")
+
+    admin = django_user_model.objects.get()
+    shown = out.getvalue().partition("Password: ")[2].split()[0]
+    assert admin.check_password(shown) == admin.has_usable_password() == is_terminal
