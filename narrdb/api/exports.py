@@ -50,6 +50,9 @@ class BundleParameters(Parameters):
     tables = serializers.ChoiceField(
         list(FORMATS), default=PARQUET.name, help_text="The format of the tables inside."
     )
+    texts = serializers.BooleanField(
+        default=False, help_text="With the books' words, if you may pass them on."
+    )
 
 
 class BundleView(DownloadView):
@@ -63,5 +66,5 @@ class BundleView(DownloadView):
     def get(self, request: Request) -> StreamingHttpResponse:
         given = BundleParameters.of(request)
         collection = find_collection(given["collection"])
-        blocks = bundle(collection, FORMATS[given["tables"]])
+        blocks = bundle(collection, FORMATS[given["tables"]], texts=given["texts"])
         return download(blocks, f"{collection.name}.zip", "application/zip")

@@ -16,6 +16,7 @@ from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import Format
 from narrdb.tables.rows import Row, Selection, select
 from narrdb.tables.streams import Spool
+from narrdb.tables.table import Table
 from narrdb.versions import versions
 
 MANIFEST = "manifest.json"
@@ -24,20 +25,28 @@ _LEFT_OUT = {"collections", "studies", "study_rows", "axis_builds", "chunk_score
 _CITED_DIGITS = 16  # of the checksum: enough to tell any two bundles apart
 
 
-def bundle(collection: Collection, chosen: Format) -> Generator[bytes, None, None]:
-    """The zip file, in blocks, from one snapshot. Close it if you stop early."""
+def bundle(
+    collection: Collection, chosen: Format, *, texts: bool = False
+) -> Generator[bytes, None, None]:
+    """The zip file, in blocks, from one snapshot. Close it if you stop early.
+
+    The books' own words may be under copyright, and are left out unless `texts` is set.
+    """
     if not collection.books.exists():
         raise UserError(f"The collection {collection} has no books.")
-    return _blocks(collection, chosen)
+    return _blocks(collection, chosen, texts)
 
 
-def _blocks(collection: Collection, chosen: Format) -> Generator[bytes, None, None]:
+def _blocks(collection: Collection, chosen: Format, texts: bool) -> Generator[bytes, None, None]:
     spool = Spool()
     files = []
+    left_out = _LEFT_OUT if texts else {*_LEFT_OUT, "texts"}
     with _snapshot(), zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for table in (table for name, table in TABLES.items() if name not in _LEFT_OUT):
+        for table in (table for name, table in TABLES.items() if name not in left_out):
             entry: dict[str, Any] = {"name": f"{table.name}.{chosen.name}", "rows": 0}
-            selection = select(table, collection=collection.name if table.book_column else None)
+            names = [name for name in table.column_names if texts or not _is_excerpt(table, name)]
+            scope = collection.name if table.book_column else None
+            selection = select(table, collection=scope, columns=",".join(names))
             digest = hashlib.sha256()
             with (
                 closing(_counted(selection, entry)) as rows,
@@ -47,13 +56,19 @@ def _blocks(collection: Collection, chosen: Format) -> Generator[bytes, None, No
                     digest.update(block)
                     member.write(block)
                     yield spool.drain()
-            columns = {column.name: column.description for column in table.exported}
+            columns = {name: table.column(name).description for name in names}
             files.append({**entry, "sha256": digest.hexdigest(), "columns": columns})
         checksums = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
         archive.writestr("SHA256SUMS", checksums)
         manifest = _manifest(collection, hashlib.sha256(checksums.encode()).hexdigest(), files)
+        manifest["holds_texts"] = texts
         archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1))
     yield spool.drain()
+
+
+def _is_excerpt(table: Table, column: str) -> bool:
+    """Whether the column copies the book's text, as `text` does in every table but `comments`."""
+    return column == "text" and table.name != "comments"
 
 
 @contextmanager

@@ -20,7 +20,11 @@ class Command(NarrdbCommand):
         parser.add_argument(
             "--format", choices=FORMATS, default=PARQUET.name, help="of the tables (parquet)"
         )
+        parser.add_argument(
+            "--texts", action="store_true", help="with the books' words, if you may pass them on"
+        )
 
     def handle(self, *, collection: str, output: Path, **options: Any) -> None:
-        with closing(bundle(find_collection(collection), FORMATS[options["format"]])) as blocks:
+        chosen, texts = FORMATS[options["format"]], options["texts"]
+        with closing(bundle(find_collection(collection), chosen, texts=texts)) as blocks:
             save(blocks, output)

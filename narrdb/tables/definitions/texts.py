@@ -18,7 +18,7 @@ BOOKS = Table(
             "author_gender_source",
             "nullif(book.author_gender_source, '')",
             Type.TEXT,
-            "metadata, guess (from the name), annotator or curator.",
+            "metadata, annotator or curator.",
             nullable=True,
         ),
         Column("year", "book.year", Type.INTEGER, "Year of first publication.", nullable=True),
@@ -97,7 +97,7 @@ AUTHORS = Table(
             f"""CASE WHEN {_LABELLED} THEN book.author_gender_source
             ELSE nullif(author.gender_source, '') END""",
             Type.TEXT,
-            "metadata, guess (from the name), annotator or curator.",
+            "metadata, annotator or curator.",
             nullable=True,
         ),
     ),

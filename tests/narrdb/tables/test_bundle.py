@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import re
 import zipfile
 
 import pandas as pd
@@ -62,3 +63,21 @@ def test_an_empty_collection_leaves_no_file(db, tmp_path):
     with pytest.raises(UserError, match="no books"):
         call_command("bundle", "Empty", "--output", tmp_path / "bundle.zip")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_books_words_are_in_it_only_by_choice(shelf, book, client, reader):
+    def quoting(**choice):
+        given = {"collection": shelf.name, "tables": "jsonl", **choice}
+        archive, manifest = opened(client.get("/api/v1/bundle.zip", given).getvalue())
+        assert manifest["holds_texts"] == bool(choice)
+        assert b"start_char" in archive.read("quotations.jsonl")
+        return {name for name in archive.namelist() if runs(archive.read(name).decode()) & story}
+
+    def runs(text):
+        words = re.findall(r"\w+", text)
+        return {tuple(words[at : at + 7]) for at in range(len(words) - 6)}
+
+    story = runs(book.text[book.body_start : book.body_end])
+    client.force_login(reader)
+    assert quoting() == set()
+    assert quoting(texts="true") >= {f"{name}.jsonl" for name in ("texts", "chunks", "turns")}
