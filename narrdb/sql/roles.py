@@ -17,6 +17,7 @@ from psycopg.errors import InsufficientPrivilege
 from annotations.locks import lock_until_commit
 from narrdb.database.location import database_url
 from narrdb.search.rankings import CANDIDATES
+from narrdb.sql import guard
 from narrdb.sql.limits import Limits
 from narrdb.tables.table import SCHEMA
 
@@ -43,9 +44,10 @@ _FIXED = {
     "log_min_messages": "log",
 }
 # Open to all by default, even when read-only: they write, block workers or stop other sessions.
+# `set_config` would let a query raise its memory, or start parallel workers that have no limit.
 _FUNCTIONS = (
     "^(pg_(try_)?advisory_|lo_(creat|from_bytea|put|open|unlink)|pg_logical_emit_message"
-    "|pg_notify|pg_(cancel|terminate)_backend)"
+    "|pg_notify|pg_(cancel|terminate)_backend|set_config$)"
 )
 _WITHDRAWAL = """DO $$ DECLARE f regprocedure; BEGIN
   FOR f IN SELECT oid FROM pg_proc
@@ -55,6 +57,16 @@ _WITHDRAWAL = """DO $$ DECLARE f regprocedure; BEGIN
     EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %I', f, {owner_name});
   END LOOP;
 END $$"""
+# pg_dump and other clients call it, and a direct connection has SET in any case.
+_SET_CONFIG = "GRANT EXECUTE ON FUNCTION pg_catalog.set_config TO {reader}, pg_read_all_data"
+# Asked as the role itself, so that the answer is what is in force and not what was meant.
+IS_HARDENED = f"""SELECT current_setting('temp_file_limit') <> '-1'
+    AND current_setting('track_activities') = 'off'
+    AND NOT has_database_privilege(current_database(), 'TEMPORARY')
+    AND NOT EXISTS (SELECT FROM pg_proc
+        WHERE pronamespace = 'pg_catalog'::regnamespace AND proname ~ '{_FUNCTIONS}'
+            AND has_function_privilege('public', oid, 'EXECUTE'))
+    AND EXISTS (SELECT FROM pg_namespace WHERE nspname = '{guard.SCHEMA}')"""
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,11 @@ def administrators_statements() -> str:
     return "\n".join(f"{one};" for one in (*_logins(), *_grants(), *_hardening()))
 
 
+def assignment(name: str, value: str) -> str:
+    """Return a setting as SQL, to follow `SET`. A value with commas is a list."""
+    return f"{name} = " + ", ".join(map(sql.quote, value.split(", ")))
+
+
 def _state() -> _State:
     with connection.cursor() as cursor:
         cursor.execute(
@@ -132,7 +149,7 @@ def _state() -> _State:
 
 def _stamp(database: int, is_superuser: bool) -> str:
     """A database that is dropped and made again has lost its grants, but not the roles."""
-    made_of = (_ROLES, SESSION, _READERS_SESSION, _FIXED, _FUNCTIONS, database, is_superuser)
+    made_of = (_ROLES, SESSION, _READERS_SESSION, _FIXED, _hardening(), database, is_superuser)
     digest = salted_hmac("narrdb roles", repr(made_of), algorithm="sha256").hexdigest()
     return f"Runs users' SQL for narrdb (settings {digest})."
 
@@ -186,6 +203,8 @@ def _hardening() -> list[str]:
         "REVOKE CREATE ON SCHEMA public FROM PUBLIC",
         "GRANT CREATE ON SCHEMA public TO {owner}",
         _WITHDRAWAL,
+        _SET_CONFIG,
+        *guard.definitions(),
     ]
     if not database_url():
         templates.append("REVOKE CONNECT ON DATABASE template1 FROM PUBLIC")
@@ -193,10 +212,7 @@ def _hardening() -> list[str]:
 
 
 def _settings(role: Role, settings: dict[str, str]) -> list[str]:
-    return [
-        f"ALTER ROLE {role.name} SET {name} = " + ", ".join(map(sql.quote, value.split(", ")))
-        for name, value in settings.items()
-    ]
+    return [f"ALTER ROLE {role.name} SET {assignment(*one)}" for one in settings.items()]
 
 
 def _composed(template: str, **literals: str) -> str:
@@ -207,6 +223,7 @@ def _composed(template: str, **literals: str) -> str:
         owner=sql.Identifier(info.user),
         owner_name=info.user,
         console=sql.SQL(CONSOLE.name),
+        reader=sql.SQL(READER.name),
         both=sql.SQL(", ".join(role.name for role in _ROLES)),
         functions=_FUNCTIONS,
         **literals,

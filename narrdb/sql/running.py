@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import psycopg
-from psycopg.errors import IndeterminateDatatype, InsufficientPrivilege
+from psycopg.errors import IndeterminateDatatype, InsufficientPrivilege, OutOfMemory
 
 from analysis.errors import UserError
-from narrdb.sql import columns, roles
+from narrdb.sql import columns, guard, roles
 from narrdb.sql.lexer import line_at
 from narrdb.sql.limits import Limits, configured
 from narrdb.sql.sessions import Session, deadline, session
@@ -52,6 +52,7 @@ def run(text: str, values: Values | None = None, limits: Limits | None = None) -
     bound = statement.bound(values or {})
     # The server's own timeout is for when this process dies first.
     backstop = {"statement_timeout": f"{math.ceil(limits.seconds) + 1}s"}
+    guard.stop_queries()
     with session(roles.CONSOLE, _SETTINGS | backstop) as opened:
         started = time.monotonic()
         try:
@@ -144,4 +145,6 @@ def _explained(error: psycopg.Error, place: str = "") -> str:
     advice = error.diag.message_hint or ""
     if isinstance(error, InsufficientPrivilege):
         advice = f"A query can only read the schema {SCHEMA}."
+    if isinstance(error, OutOfMemory):
+        advice = f"A query may use {guard.MEMORY_BYTES // 2**20} MB."
     return f"The query failed{place}: {said.rstrip('.')}. {advice[:_LONGEST_ERROR]}".strip()

@@ -11,7 +11,7 @@ import psycopg
 from django.db import connection
 
 from analysis.errors import UserError
-from narrdb.sql import roles
+from narrdb.sql import guard, roles
 from narrdb.tables.table import SCHEMA
 
 Session = psycopg.Connection[Any]
@@ -33,10 +33,17 @@ LIMIT 1"""
 
 
 class NoRoleError(UserError):
-    def __init__(self, role: roles.Role) -> None:
+    """SQL is off until a superuser has run `statements`."""
+
+    def __init__(self, role: roles.Role, *, can_log_in: bool = False) -> None:
+        fault, remedy = (
+            ("lacks the restrictions that only a superuser can set", "")
+            if can_log_in
+            else ("cannot log in", "let it in (pg_hba.conf) and ")
+        )
         self.reason = (
-            f"SQL is off, because the role {role.name} cannot log in. A superuser of the database "
-            "server must let it in (pg_hba.conf) and run these statements in narrdb's database:"
+            f"SQL is off, because the role {role.name} {fault}. A superuser of the database "
+            f"server must {remedy}run these statements in narrdb's database:"
         )
         self.statements = roles.administrators_statements()
         super().__init__(f"{self.reason}\n\n{self.statements}")
@@ -62,16 +69,13 @@ def session(role: roles.Role, settings: dict[str, str]) -> Iterator[Session]:
     opened = _connect(role)
     try:
         opened.read_only = True
-        opened.execute(
-            "SELECT set_config(name, value, false)"
-            " FROM unnest($1::text[], $2::text[]) AS _(name, value)",
-            [list(settings), list(settings.values())],
-        )
+        opened.execute(";".join(f"SET {roles.assignment(*one)}" for one in settings.items()))
         if excess := opened.execute(_BEYOND_THE_CORPUS).fetchone():
             raise UserError(
                 f"SQL is off, because the role {role.name} {excess[0]}: "
                 "have the database's administrator revoke them."
             )
+        guard.limit_memory(opened)
         yield opened
     finally:
         opened.close()
@@ -79,7 +83,8 @@ def session(role: roles.Role, settings: dict[str, str]) -> Iterator[Session]:
 
 @contextmanager
 def deadline(opened: Session, seconds: float) -> Iterator[None]:
-    """Kept by this process, since a statement can change any timeout of its own session."""
+    """End the block's query after `seconds`, even if it ignores a cancellation."""
+    pid = guard.announce_deadline(opened, seconds)
     expired = threading.Event()
     line = socket.socket(fileno=os.dup(opened.fileno()))
 
@@ -103,19 +108,28 @@ def deadline(opened: Session, seconds: float) -> Iterator[None]:
         timer.cancel()
         timer.join()
         line.close()
+        if expired.is_set():
+            guard.stop_queries(pid)
 
 
 def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
-    parameters: dict[str, Any] = login(role) | {"application_name": "narrdb sql"}
+    parameters: dict[str, Any] = login(role) | {"application_name": guard.APPLICATION}
     try:
         # A raw cursor leaves a % alone.
-        return psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
+        opened = psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
     except psycopg.OperationalError as error:
         # libpq gives no error code for a failed login.
         if "too many" in str(error):
             raise UserError("Too many queries are running; try again in a moment.") from None
         if not may_repair:
             raise NoRoleError(role) from error
-    # The password may have been changed: by a reader, or by a process with another secret key.
+    else:
+        if opened.execute(roles.IS_HARDENED).fetchone() == (True,):
+            opened.rollback()
+            return opened
+        opened.close()
+        if not may_repair:
+            raise NoRoleError(role, can_log_in=True)
+    # A reader or another secret key may have changed the password, or an administrator the rights.
     roles.install(again=True)
     return _connect(role, may_repair=False)

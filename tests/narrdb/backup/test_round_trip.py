@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 from django_q.models import OrmQ
 
 from annotations.actions.queries import save_query
@@ -23,8 +23,8 @@ from narrdb.pipeline.queue import recover
 from narrdb.sample import add_sample
 from narrdb.serving.login import ensure_administrator
 from narrdb.sql import roles
-from narrdb.sql.sessions import session
-from tests.databases import everything, new_database
+from narrdb.sql.sessions import NoRoleError, session
+from tests.databases import connect, everything, new_database
 
 AWKWARD = "tab\tline\n\\.\nback\\slash\r\\N 🕯"
 
@@ -57,6 +57,14 @@ def test_everything_goes_to_an_outside_server_and_back(
         back_up(tmp_path / "back.zip")
         run("DROP TABLE annotations_of_my_own")
         assert everything() == before
+        # CREATEROLE makes the roles, but cannot restrict them.
+        with (
+            pytest.raises(NoRoleError, match="only a superuser") as off,
+            session(roles.CONSOLE, {}),
+        ):
+            pass
+        with connect(connection.settings_dict["NAME"]) as superuser:
+            superuser.execute(off.value.statements)
         with session(roles.CONSOLE, {}) as console:
             assert console.execute("SELECT count(*) FROM corpus.labels").fetchone() == (2,)
         assert not OrmQ.objects.exists()

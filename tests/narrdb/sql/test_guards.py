@@ -1,5 +1,7 @@
 """What a query cannot do, tried on the test database."""
 
+import sys
+
 import psycopg
 import pytest
 from django.db import connection
@@ -7,9 +9,10 @@ from django.db import connection
 from analysis.errors import UserError
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
-from narrdb.sql import reader, roles, running
+from narrdb.sql import guard, reader, roles, running
 from narrdb.sql.limits import Limits
 from narrdb.sql.running import run
+from narrdb.sql.sessions import session
 from narrdb.sql.statements import Statement
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.table import Type
@@ -18,6 +21,8 @@ from tests.installations import wait_until
 
 pytestmark = pytest.mark.django_db
 SECRET = "Zyxomander"
+# It takes minutes, and never looks for a cancellation.
+DEAF = "SELECT length(translate(repeat('a', 3000000), repeat('b', 3000000), ''))"
 FORBIDDEN = [
     "SELECT password FROM auth_user",
     "SELECT * FROM django_session",
@@ -37,6 +42,7 @@ FORBIDDEN = [
     "SELECT pg_advisory_lock(1)",
     "SELECT pg_notify('a', 'b')",
     "SELECT pg_terminate_backend(pg_backend_pid())",
+    "SELECT narrdb_guard.stop_queries(pg_backend_pid())",
 ]
 
 
@@ -71,7 +77,7 @@ def test_nothing_but_the_corpus_is_within_reach(text, outside):
         ("SELECT 1 INTO copied", "INTO is not allowed"),
         ("SELECT slug FROM books FOR UPDATE", "permission denied"),
         ("SELECT nextval('auth_user_id_seq')", "permission denied"),
-        ("SELECT set_config('transaction_read_only', 'off', false)", "before any query"),
+        ("SELECT set_config('transaction_read_only', 'off', false)", "permission denied"),
     ],
 )
 def test_a_query_cannot_write(text, reason):
@@ -103,20 +109,53 @@ def test_the_server_refuses_a_second_statement_that_the_lexer_missed(monkeypatch
 
 
 def test_a_query_leaves_nothing_for_the_next_and_sees_no_others():
-    run("SELECT set_config('search_path', 'pg_catalog', false)")
-    assert run("SELECT count(*) FROM books").records == [(0,)]
+    assert run("SELECT pg_backend_pid()").records != run("SELECT pg_backend_pid()").records
     seen = run("SELECT DISTINCT query FROM pg_stat_activity").records
     assert {text for (text,) in seen} <= {"", "<insufficient privilege>"}
 
 
-def test_a_query_cannot_lift_its_time_limit_or_linger():
+def console_backends():
+    own("SELECT pg_stat_clear_snapshot()")
+    return own(f"SELECT pid FROM pg_stat_activity WHERE usename = '{roles.CONSOLE.name}'")
+
+
+@pytest.mark.parametrize("text", ["SELECT pg_sleep(600)", DEAF])
+def test_a_query_ends_at_its_time_limit_and_disturbs_no_other(text, django_user_model):
+    django_user_model.objects.create(username="not yet committed")
+
     with pytest.raises(UserError, match=r"stopped at its time limit of 0\.2 s"):
-        run(
-            "SELECT set_config('statement_timeout', '0', false), pg_sleep(600)",
-            limits=Limits(seconds=0.2),
-        )
-    sessions = f"SELECT FROM pg_stat_activity WHERE usename = '{roles.CONSOLE.name}'"
-    wait_until(lambda: own("SELECT pg_stat_clear_snapshot()") and not own(sessions))
+        run(text, limits=Limits(seconds=0.2))
+
+    wait_until(lambda: not console_backends())
+    assert django_user_model.objects.get().username == "not yet committed"
+
+
+def test_a_query_whose_process_died_is_ended_by_the_next():
+    # Rolled back with the test. It spares the ten seconds of grace.
+    ((source,),) = own("SELECT pg_get_functiondef('narrdb_guard.stop_queries'::regproc)")
+    own(source.replace(f"+ {guard._ABANDONED_SECONDS}", ""))
+    with session(roles.CONSOLE, {}) as abandoned, session(roles.CONSOLE, {}) as punctual:
+        guard.announce_deadline(punctual, 600)
+        pid = guard.announce_deadline(abandoned, 0)
+        wait_until(lambda: run("SELECT 1") and (pid,) not in console_backends())
+
+        assert punctual.execute("SELECT 1").fetchone() == (1,)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has prlimit")
+def test_a_query_cannot_take_all_the_memory(outside):
+    gigabyte = "SELECT cardinality(array_fill(0::bigint, ARRAY[130000000]))"
+    with pytest.raises(UserError, match=r"out of memory\. A query may use 512 MB"):
+        run(gigabyte)
+    with pytest.raises(UserError, match="permission denied for function set_config"):
+        run("SELECT set_config('work_mem', '100GB', false)")
+
+    outside.execute("SET work_mem = '100GB'")
+    sorting = "SELECT repeat('x', 1000000) || n FROM generate_series(1, 900) AS n ORDER BY 1"
+    for text in (gigabyte, f"{sorting} OFFSET 900"):
+        with pytest.raises(psycopg.errors.OutOfMemory):
+            outside.execute(text)
+    assert outside.execute("SELECT count(*) FROM books").fetchone() == (0,)
 
 
 def test_a_result_is_cut_only_past_its_limits():
@@ -165,13 +204,13 @@ def failing_cast(table, column):
     return f"SELECT 1 FROM {table.name} WHERE {cast} = 0"
 
 
-def showing_the_secret(session):
+def showing_the_secret(opened):
     found = set()
     for table in TABLES.values():
         for column in table.columns:
             if column.type in {Type.TEXT, Type.TEXTS, Type.JSON}:
                 try:
-                    session.execute(failing_cast(table, column))
+                    opened.execute(failing_cast(table, column))
                 except psycopg.errors.InvalidTextRepresentation as error:
                     assert SECRET in str(error)  # noqa: PT017
                     found.add(f"{table.name}.{column.name}")
