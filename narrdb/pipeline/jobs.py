@@ -15,7 +15,14 @@ from annotations.models.jobs import UNFINISHED
 from narrdb.database.outages import is_outage
 from narrdb.pipeline import tasks
 from narrdb.pipeline.claims import claim, claimed
-from narrdb.pipeline.runner import MAX_ATTEMPTS, Stopped, cut_short, described, throttled
+from narrdb.pipeline.runner import (
+    MAX_ATTEMPTS,
+    OUT_OF_TIME,
+    Stopped,
+    cut_short,
+    described,
+    throttled,
+)
 from narrdb.pipeline.stage import Progress
 
 logger = logging.getLogger(__name__)
@@ -27,7 +34,8 @@ Store = Callable[[], None]
 
 
 def queue_job(job: Job) -> None:
-    tasks.put(str(job._meta.model_name), job.pk, tasks.Lane.SOON)
+    kind = str(job._meta.model_name)
+    tasks.put(kind, job.pk, tasks.Lane.STUDY if kind == "study" else tasks.Lane.SOON)
 
 
 def run(kind: str, number: int, watcher: Progress | None = None) -> bool:
@@ -51,6 +59,11 @@ def recover_jobs() -> None:
         for job in without_task.order_by("pk"):
             if job.pk not in claimed(kind):
                 queue_job(job)
+
+
+def fail_running(kind: str, number: int, error: str) -> None:
+    running = _model(kind).objects.filter(pk=number, status=Job.Status.RUNNING)
+    running.update(status=Job.Status.FAILED, error=error)
 
 
 def _model(kind: str) -> Any:
@@ -78,7 +91,7 @@ def _attempt(
         raise
     except SystemExit:
         # This is how django-q2 ends a task that has run past its limit.
-        row.update(status=Job.Status.FAILED, error="It ran out of time.")
+        row.update(status=Job.Status.FAILED, error=OUT_OF_TIME)
         raise
     except Exception as error:
         if is_outage(error):

@@ -9,7 +9,7 @@ from narrdb.database.outages import DATABASE_ERRORS, explained
 from narrdb.pipeline import jobs, tasks
 from narrdb.pipeline.claims import BOOK, claimed
 from narrdb.pipeline.plan import UNFINISHED, is_slow, mark_stale, set_status
-from narrdb.pipeline.runner import giving_up_on_error, take_turn
+from narrdb.pipeline.runner import OUT_OF_TIME, giving_up_on_error, take_turn
 from narrdb.pipeline.tasks import Lane
 
 logger = logging.getLogger(__name__)
@@ -50,6 +50,15 @@ def analyse(book_id: int, *, reruns_only: bool = False) -> None:
         for book in Book.objects.filter(pk=book_id, status=Book.Status.QUEUED):
             with giving_up_on_error(book), locked(book):
                 queue_stale_work(book)
+
+
+def fail_out_of_time(kind: str, number: int) -> None:
+    """Record the end of a task whose worker had to be killed, so that it is not tried again."""
+    if kind == BOOK:
+        running = StageRun.objects.filter(book=number, status=StageRun.Status.RUNNING)
+        running.update(status=StageRun.Status.FAILED, error=OUT_OF_TIME)
+    else:
+        jobs.fail_running(kind, number, OUT_OF_TIME)
 
 
 def recover() -> None:

@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 # A stage that kills its worker, as by using up the memory, must not do so for ever.
 MAX_ATTEMPTS = 3
+OUT_OF_TIME = "It ran out of time."
 _PROGRESS_SECONDS = 0.5  # as often as a person would look
 
 Watcher = Callable[[str, float], None]
@@ -125,7 +126,7 @@ def _run(
         raise
     except SystemExit:
         # This is how django-q2 ends a task that has run past its limit.
-        _fail(run, "It ran out of time.")
+        _fail(run, OUT_OF_TIME)
         raise
     except UserError as error:
         _fail(run, described(error))

@@ -5,6 +5,8 @@ pickle. So SQL can find and move it, and machines that share the database need s
 """
 
 import time
+from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 
 from django.db import transaction
@@ -16,7 +18,7 @@ from django_q.conf import Conf
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
-from annotations.models import Book
+from annotations.models import Book, Study
 from narrdb.pipeline.claims import BOOK, count_workers
 
 # For each worker: enough short books to fill the time until the last long one ends.
@@ -25,8 +27,14 @@ _TAIL_BOOKS = 6
 
 class Lane(StrEnum):
     RERUN = "rerun"  # seconds of work on a book that somebody has just labelled
-    SOON = "soon"  # minutes of work that somebody waits for, such as a study
+    SOON = "soon"  # minutes of work that somebody waits for, such as an axis
     BULK = "bulk"  # new books, and changes to every book
+    STUDY = "study"  # up to hours each, so they never get the last worker that takes books
+
+
+BOOK_LANES = ((Lane.SOON,), (Lane.RERUN, Lane.BULK))
+RERUN_LANES = ((Lane.RERUN,),)
+STUDY_LANES = ((Lane.STUDY,),)
 
 
 def put(kind: str, number: int, lane: Lane) -> None:
@@ -60,7 +68,13 @@ class Broker(ORM):
     A lease would keep a dead worker's task for hours, whereas `recover` notices in seconds.
     """
 
-    reruns_only = False
+    # A lane is served only while those before it are empty. Reruns have a worker of their own.
+    # Ahead of the books here too, they could stop an import for as long as a team keeps labelling.
+    lanes: Sequence[Sequence[Lane]] = BOOK_LANES
+
+    @property
+    def reruns_only(self) -> bool:
+        return self.lanes == RERUN_LANES
 
     @staticmethod
     def get_connection(list_key: str | None = None) -> QuerySet[OrmQ]:
@@ -88,23 +102,29 @@ class Broker(ORM):
 
     def _take(self) -> OrmQ | None:
         waiting = OrmQ.objects.order_by("pk")
-        if self.reruns_only:
-            choices = [waiting.filter(key=Lane.RERUN)]
-        else:
-            # Reruns have a worker of their own. Ahead of the books here too, they could stop
-            # an import for as long as a team keeps labelling.
-            choices = [waiting.filter(key=Lane.SOON), waiting]
-        if not choices[-1].exists():
+        if not waiting.filter(key__in=[lane for group in self.lanes for lane in group]).exists():
             return None
         with transaction.atomic():
-            for choice in choices:
-                free = choice.select_for_update(skip_locked=True)
+            for group in self.lanes:
+                free = waiting.filter(key__in=group).select_for_update(skip_locked=True)
                 if task := free.first():
                     if task.key == Lane.BULK:
                         task = _longest_of_the_last(free) or task
+                    elif task.key == Lane.STUDY:
+                        task = _study_of_the_least_demanding_user(free) or task
                     OrmQ.objects.filter(pk=task.pk).delete()
                     return task
         return None
+
+
+def _study_of_the_least_demanding_user(free: QuerySet[OrmQ]) -> OrmQ | None:
+    """The oldest study of whoever has the fewest waiting, so that one user's batch stops nobody."""
+    waiting = list(Study.objects.filter(has_task("study")).order_by("pk").values_list("pk", "user"))
+    counts = Counter(user for _, user in waiting)
+    for number, _ in sorted(waiting, key=lambda study: counts[study[1]]):
+        if task := free.filter(payload=f"study {number}").first():
+            return task
+    return None
 
 
 def _longest_of_the_last(free: QuerySet[OrmQ]) -> OrmQ | None:

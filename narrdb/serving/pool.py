@@ -9,7 +9,9 @@ import logging
 import os
 import signal
 import time
-from multiprocessing import Event, Process, Value
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing import Event, RawArray, Value
 from types import FrameType
 from typing import Any
 from uuid import uuid4
@@ -22,54 +24,76 @@ from django_q.worker import worker
 
 from narrdb.database.outages import DATABASE_ERRORS, explained
 from narrdb.pipeline.claims import WORKER
-from narrdb.pipeline.queue import recover
+from narrdb.pipeline.queue import fail_out_of_time, recover
 from narrdb.pipeline.runner import Stopped
-from narrdb.pipeline.tasks import Broker
+from narrdb.pipeline.tasks import BOOK_LANES, RERUN_LANES, STUDY_LANES, Broker, Lane
+from narrdb.sql import guard
 
-# How long a dead worker's book lies untouched. It costs three short queries.
+# How long a dead worker's book lies untouched. It costs a few short queries.
 RECOVERY_SECONDS = 2.0
+# A worker that heeded its time limit is on its way out, and may hold the result queue's lock.
+_EXIT_SECONDS = 1
+_LONGEST_TASK_NAME = 64
 
 logger = logging.getLogger(__name__)
 
 
 class Pool(Sentinel):
-    """Runs `size` workers, and one more in reserve for reruns, until it is killed."""
+    """Runs `size` workers for books, one for studies and one for reruns, until it is killed."""
 
     def __init__(self, size: int) -> None:
         super().__init__(Event(), Event(), uuid4(), Broker(), start=False)
-        self.pool_size = size + 1
-        self._reserve: Process | None = None
+        # The first takes no study, so that studies can never hold back every book.
+        others = [_Inbox((*BOOK_LANES, *STUDY_LANES)) for _ in range(size - 1)]
+        self._inboxes = [_Inbox(BOOK_LANES), *others, _Inbox(STUDY_LANES), _Reserve(RERUN_LANES)]
+        self.pool_size = len(self._inboxes)
         self.start()
 
     def spawn_worker(self) -> None:
-        is_reserve = self._reserve not in self.pool
+        served = [process.inbox for process in self.pool]
+        inbox = next(inbox for inbox in self._inboxes if inbox not in served)
         timer = Value("f", -1)
-        arguments = (_Reserve() if is_reserve else _Inbox(), self.result_queue, timer, self.timeout)
-        process = self.spawn_process(_work, *arguments)
-        process.timer = timer
+        process = self.spawn_process(_work, inbox, self.result_queue, timer, self.timeout)
+        process.timer, process.inbox = timer, inbox
         self.pool.append(process)
-        if is_reserve:
-            self._reserve = process
 
     def spawn_pusher(self) -> Any:
         """With nothing to push, this process looks for abandoned work."""
         return self.spawn_process(_keep_recovering)
 
+    def reincarnate(self, process: Any) -> None:
+        """Kill a worker that is past its time. django-q2 only asks, which native code ignores."""
+        if process in self.pool and process.is_alive():
+            process.join(_EXIT_SECONDS)
+            process.kill()
+            if task := process.inbox.in_hand.value.decode():
+                kind, number = task.split()
+                # Failing that, the task is tried again, as after any other death.
+                with suppress(*DATABASE_ERRORS):
+                    fail_out_of_time(kind, int(number))
+        super().reincarnate(process)
+
 
 class _Inbox:
     """Stands where django-q2's worker expects its queue."""
 
-    def __init__(self) -> None:
+    def __init__(self, lanes: Sequence[Sequence[Lane]]) -> None:
         self.broker = Broker()
+        self.broker.lanes = lanes
+        # The last task's name, in memory that the pool shares.
+        self.in_hand: Any = RawArray("c", _LONGEST_TASK_NAME)
 
     def open(self) -> None:
-        connection.settings_dict["OPTIONS"]["application_name"] = WORKER
+        if self.broker.lanes != STUDY_LANES:
+            connection.settings_dict["OPTIONS"]["application_name"] = WORKER
 
     def get(self) -> Any:
         while True:
             try:
                 for _, package in self.fetch():
-                    return SignedPackage.loads(package)
+                    task = SignedPackage.loads(package)
+                    self.in_hand.value = task["name"].encode()
+                    return task
             except DATABASE_ERRORS:
                 connection.close()
                 time.sleep(Conf.POLL)
@@ -84,7 +108,6 @@ class _Reserve(_Inbox):
     is_needed = False
 
     def open(self) -> None:
-        self.broker.reruns_only = True
         # The other workers have shared out the cores.
         os.environ["NARRDB_THREADS"] = "1"
 
@@ -104,6 +127,7 @@ def _work(inbox: _Inbox, *arguments: Any) -> None:
         worker(inbox, *arguments)
     except Stopped:
         os._exit(0)
+    inbox.in_hand.value = b""
 
 
 def _stop(received: int, frame: FrameType | None) -> None:
@@ -115,6 +139,7 @@ def _keep_recovering() -> None:
     while True:
         try:
             recover()
+            guard.stop_queries()
             said = ""
         except DATABASE_ERRORS as error:
             connection.close()

@@ -3,10 +3,12 @@
 Its stages are the real ones, but wait at any gate that a test has closed: see `Gate`.
 """
 
+import ctypes
 import json
 import os
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -20,6 +22,11 @@ FOLDER = Path(sys.argv[1])
 def pass_gate(name):
     with (FOLDER / "arrivals").open("a") as arrivals:
         print(os.getpid(), name, file=arrivals)
+    if (FOLDER / f"{name} stuck").exists():
+        # Native code that never returns to Python, whatever signal comes.
+        mutex = ctypes.create_string_buffer(64)
+        for _ in range(2):
+            ctypes.CDLL(None).pthread_mutex_lock(mutex)
     while (FOLDER / name).exists():
         time.sleep(0.02)
 
@@ -49,6 +56,25 @@ def warm_up():
     connection.close()
 
 
+def gated_study(compute):
+    def call(study, progress):
+        pass_gate("study begun")
+        return compute(study, progress)
+
+    return call
+
+
+def end_time_of_stuck_workers(pool):
+    """Stands for two hours passing, for a worker that has come to a gate marked as stuck."""
+    while True:
+        time.sleep(0.1)
+        for line in (FOLDER / "arrivals").read_text().splitlines():
+            pid, _, name = line.partition(" ")
+            for worker in pool.pool:
+                if str(worker.pid) == pid and (FOLDER / f"{name} stuck").exists():
+                    worker.timer.value = 0
+
+
 def be(name, *arguments):
     from narrdb.management.failures import plain_failures
     from narrdb.serving.pool import Pool
@@ -59,7 +85,13 @@ def be(name, *arguments):
     for stream in (sys.stdout, sys.stderr):
         os.dup2(log, stream.fileno())
     if name == "cluster":
-        Pool(*arguments)
+
+        class Hurried(Pool):
+            def guard(self):
+                threading.Thread(target=end_time_of_stuck_workers, args=[self], daemon=True).start()
+                super().guard()
+
+        Hurried(*arguments)
     with plain_failures():
         call_command(name, *arguments)
     print(f"{name} succeeded", flush=True)
@@ -72,11 +104,13 @@ def main():
     from annotations.actions.changing import book_changed
     from narrdb.pipeline.plan import STAGES
     from narrdb.serving import pool
+    from narrdb.studies import running
 
     warm_up()
     pool.RECOVERY_SECONDS = Conf.GUARD_CYCLE = 0.2
     for stage in STAGES:
         add_gates(stage)
+    running.compute = gated_study(running.compute)
     book_changed.connect(lambda book, **signal: pass_gate(f"{book.slug} added"), weak=False)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     for line in sys.stdin:

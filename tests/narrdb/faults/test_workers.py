@@ -11,7 +11,7 @@ from django_q.models import OrmQ
 from analysis.axes.seeds import Pole, Seeds
 from annotations.actions.books import delete_book
 from annotations.actions.speakers import label_speaker
-from annotations.models import Book, Chunk, StageRun
+from annotations.models import Book, Chunk, StageRun, Study
 from narrdb.axes.building import from_contexts
 from narrdb.database.prepare import embedded_server
 from narrdb.pipeline.claims import count_workers
@@ -19,6 +19,7 @@ from narrdb.pipeline.plan import STAGES
 from narrdb.pipeline.runner import MAX_ATTEMPTS
 from narrdb.sample import STORY
 from narrdb.serving.workers import stop_cluster
+from narrdb.studies import running
 from tests.installations import is_alive, kill_with_children, wait_until
 from tests.narrdb.faults.visible import (
     failure_shown,
@@ -161,6 +162,40 @@ def test_a_rerun_passes_an_import_and_a_label_saved_meanwhile_gets_another(
     following.arrival()
     build.refresh_from_db()
     assert build.status == "done", build.error
+
+
+def test_studies_and_books_never_wait_for_each_other(processes, add):
+    studying = processes.gate("study", "begun")
+    processes.cluster()
+    wait_until_ready(*add("Ada"))
+    studies = [running.start("arcs", {"seed": seed}) for seed in range(10)]
+    studying.arrival()
+
+    wait_until_ready(*add("Eve"))
+
+    encoding = processes.gate("ivy", "encode", "computed")
+    add("Ivy")
+    encoding.arrival()
+    Study.objects.exclude(pk__in=[study.pk for study in studies[:2]]).delete()
+    studying.open()
+    studying.arrival()
+
+
+def test_a_worker_stuck_in_native_code_is_killed_and_its_task_fails(processes, add, admin_client):
+    stuck, other = add("Ada", "Eve")
+    study = running.start("arcs", {})
+    gates = [processes.gate(stuck, "encode", "written"), processes.gate("study", "begun")]
+    for gate in gates:
+        (processes.folder / f"{gate.name} stuck").touch()
+    processes.cluster()
+    workers = [gate.arrival() for gate in gates]
+
+    wait_until_ready(other)
+
+    wait_until(lambda: not any(map(is_alive, workers)))
+    wait_until(lambda: Study.objects.get(pk=study.pk).error == "It ran out of time.")
+    assert "ran out of time" in failure_shown(admin_client, stuck)
+    assert [len(processes.arrivals(gate.name)) for gate in gates] == [1, 1]
 
 
 def test_books_deleted_while_running_and_while_queued(processes, add):

@@ -20,9 +20,9 @@ def no_pause(monkeypatch):
     monkeypatch.setattr(Conf, "POLL", 0)
 
 
-def take_all(*, reruns_only=False):
+def take_all(lanes=tasks.BOOK_LANES):
     broker, taken = tasks.Broker(), []
-    broker.reruns_only = reruns_only
+    broker.lanes = lanes
     while found := broker.dequeue():
         taken.append(SignedPackage.loads(found[0][1])["args"])
     return taken
@@ -32,13 +32,22 @@ def named(*books):
     return [("book", book.pk) for book in books]
 
 
-def test_a_study_passes_an_import_and_the_reserve_takes_reruns_only(book, add_text, annotator):
+def test_books_studies_and_reruns_each_have_their_lanes(book, add_text, annotator):
     imported = [add_text("One."), add_text("Two, which is longer.")]
     label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
     study = running.start("arcs", {})
 
-    assert take_all(reruns_only=True) == named(book)
-    assert take_all() == [("study", study.pk), *named(*imported)]
+    assert take_all(tasks.RERUN_LANES) == named(book)
+    assert take_all() == named(*imported)
+    add_text("Three.")
+    assert take_all(tasks.STUDY_LANES) == [("study", study.pk)]
+
+
+def test_one_users_studies_do_not_hold_back_anothers(book, annotator, curator):
+    batch = [running.start("arcs", {"seed": seed}, user=curator) for seed in range(3)]
+    single = running.start("arcs", {}, user=annotator)
+
+    assert take_all(tasks.STUDY_LANES) == [("study", study.pk) for study in (single, *batch)]
 
 
 def test_a_label_lifts_its_book_out_of_a_rerun_of_all(book, annotator, monkeypatch):

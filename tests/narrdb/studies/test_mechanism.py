@@ -107,7 +107,7 @@ def test_a_task_delivered_twice_runs_once(corpus):
 def test_a_dead_workers_study_is_queued_again_but_not_for_ever(corpus):
     study = Study.objects.create(kind="arcs", status="running", attempts=3)
     jobs.recover_jobs()
-    assert lane_of("study", study.pk) == "soon"
+    assert lane_of("study", study.pk) == "study"
     jobs.run("study", study.pk)
     study.refresh_from_db()
     assert (study.status, "stopped 3 times" in study.error) == ("failed", True)
