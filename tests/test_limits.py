@@ -17,13 +17,13 @@ from annotations.models.fields import NAME_LENGTH
 from annotations.models.queries import LONGEST_SQL
 from annotations.sheets import cast, reader, workbooks
 from annotations.sheets import lexicons as word_lists
-from narrdb import fields
+from narrdb import fields, renderer
 from narrdb.api import bodies, parameters
 from narrdb.axes import defining, pairs, versions
 from narrdb.pages.cast import bulk
 from narrdb.search import passages, rankings
-from narrdb.serving import attempts, environment, gates, web
-from narrdb.sql import roles, statements
+from narrdb.serving import attempts, environment, gates, spooling, web
+from narrdb.sql import guard, roles, statements
 from narrdb.sql.limits import Limits
 from narrdb.studies import catalogue, grouping, running, trajectories
 
@@ -52,6 +52,14 @@ IN_THE_CODE = {
     "A name": [NAME_LENGTH],
     "A comment": [team.LONGEST_COMMENT],
     "Characters changed": [bulk.MOST_AT_ONCE],
+    "Open connections": [spooling.MOST_CONNECTIONS],
+    "Silence": [web.IDLE_SECONDS],
+    "Downloads being": [web.DOWNLOAD_THREADS],
+    "Temporary files for slow": [spooling.DOWNLOAD_SPOOL_BYTES / MB],
+    "A download's pause": [spooling.STALL_SECONDS],
+    "Temporary files for uploads": [spooling.UPLOAD_SPOOL_BYTES / MB],
+    "Drawing": [renderer.DRAWING_SECONDS],
+    "Its memory": [guard.MEMORY_BYTES / MB],
     "A search": [passages.MAX_QUERY_LENGTH, rankings.MAX_RESULTS],
     "A search in": [gates.LONGEST_LIST_SEARCH],
     "An SQL statement": [LONGEST_SQL, statements._MOST_VECTORS],

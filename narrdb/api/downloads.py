@@ -1,6 +1,6 @@
 """What every route that answers with a file shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -14,17 +14,21 @@ from narrdb.tables.output import printable
 
 
 class DownloadView(APIView):
+    """`narrdb serve` runs these views on threads apart from those of the pages."""
+
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """The address decides the format, whatever the client says that it accepts."""
         return super().perform_content_negotiation(request, force=True)
 
 
-def download(blocks: Iterable[bytes], name: str, content_type: str) -> StreamingHttpResponse:
+def download(
+    blocks: Iterable[bytes], name: str, content_type: str, headers: Mapping[str, str] | None = None
+) -> StreamingHttpResponse:
     name = " ".join(printable(name).replace("/", "-").split())
     return StreamingHttpResponse(
         blocks,
         content_type=content_type,
-        headers={"Content-Disposition": content_disposition_header(True, name)},
+        headers={"Content-Disposition": content_disposition_header(True, name), **(headers or {})},
     )
 
 

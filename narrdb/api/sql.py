@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -16,6 +15,7 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from annotations.models.queries import LONGEST_SQL
 from narrdb.api.bodies import Text, validated
+from narrdb.api.downloads import DownloadView, download
 from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
 from narrdb.sql.running import Result, run
 from narrdb.sql.saved import asked
@@ -91,11 +91,7 @@ class SqlView(APIView):
         return _as_json(_from_body(request))
 
 
-class SqlFileView(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The extension decides the format, whatever the client says that it accepts."""
-        return super().perform_content_negotiation(request, force=True)
-
+class SqlFileView(DownloadView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if kwargs["extension"] not in FORMATS:
@@ -151,12 +147,8 @@ def _as_file(request: Request, result: Result, extension: str) -> StreamingHttpR
         raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
     chosen = FORMATS[extension]
     name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
-    disposition = content_disposition_header(True, f"{name}.{extension}")
-    return StreamingHttpResponse(
-        chosen.as_file(result.types, result.rows()),
-        content_type=chosen.content_type,
-        headers={"Content-Disposition": disposition, **_warning(result)},
-    )
+    blocks = chosen.as_file(result.types, result.rows())
+    return download(blocks, f"{name}.{extension}", chosen.content_type, _warning(result))
 
 
 def _warning(result: Result) -> dict[str, str]:

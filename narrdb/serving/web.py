@@ -4,20 +4,31 @@ import errno
 import gc
 import ipaddress
 import socket
+import sys
 import threading
 from argparse import ArgumentTypeError
+from typing import Any
+from urllib.parse import parse_qs
 
 import psutil
 import waitress
 from django.conf import settings
+from django.urls import Resolver404, resolve
+from waitress.parser import HTTPRequestParser
+from waitress.task import ThreadedTaskDispatcher
 
 from analysis.errors import UserError
+from narrdb.api.downloads import DownloadView
 from narrdb.serving.environment import HIGHEST_PORT
 from narrdb.serving.gates import MAX_REQUEST_BYTES
-from narrdb.serving.spooling import Channel
+from narrdb.serving.spooling import MOST_CONNECTIONS, Channel
 
-# A browser opens six connections to a host, and a long download should not hold up a page.
+# A browser opens six connections to a host.
 _THREADS = 8
+# Downloads have threads of their own, so that any number of them leave pages and /health alone.
+DOWNLOAD_THREADS = 4
+# A connection that has been silent for this long is closed, and what it had spooled is freed.
+IDLE_SECONDS = 300
 # An address may hold the longest query, with every character escaped.
 MAX_HEADER_BYTES = 256 * 2**10
 
@@ -53,11 +64,21 @@ def start(listener: socket.socket, host: str) -> None:
     # Otherwise each full collection walks all of Django, and one request in twenty waits for it.
     gc.freeze()
     settings.ALLOWED_HOSTS += _own_names(listener, host)
+    threading.Thread(target=create_server(application, listener).run, daemon=True).start()
+
+
+def create_server(application: Any, listener: socket.socket) -> Any:
+    """Return a waitress server for the WSGI application, ready for its `run`."""
     server = waitress.create_server(
         application,
         # A copy, so that the caller may close its own while these threads still poll.
         sockets=[listener.dup()],
-        threads=_THREADS,
+        # `_Dispatcher` has the threads.
+        threads=0,
+        # `Channel` keeps both of these limits in its own way.
+        outbuf_high_watermark=sys.maxsize,
+        connection_limit=2 * MOST_CONNECTIONS,
+        channel_timeout=IDLE_SECONDS,
         ident="narrdb",
         # `narrdb.serving.proxy` judges them, so that the same holds under any WSGI server.
         clear_untrusted_proxy_headers=False,
@@ -68,7 +89,37 @@ def start(listener: socket.socket, host: str) -> None:
         asyncore_use_poll=True,
     )
     server.channel_class = Channel
-    threading.Thread(target=server.run, daemon=True).start()
+    server.task_dispatcher = _Dispatcher()
+    return server
+
+
+class _Dispatcher:
+    """Queues each request for the threads of its kind. A request that waits holds no thread."""
+
+    def __init__(self) -> None:
+        self._pages, self._downloads = ThreadedTaskDispatcher(), ThreadedTaskDispatcher()
+        self._pages.set_thread_count(_THREADS)
+        self._downloads.set_thread_count(DOWNLOAD_THREADS)
+
+    def add_task(self, channel: Channel) -> None:
+        threads = self._downloads if _is_download(channel.requests[0]) else self._pages
+        threads.add_task(channel)
+
+    def shutdown(self) -> None:
+        self._pages.shutdown()
+        self._downloads.shutdown()
+
+
+def _is_download(request: HTTPRequestParser) -> bool:
+    """Whether it asks for one of the API's files, or for a page's figure as an image."""
+    if request.error:
+        return False
+    try:
+        view = resolve(request.path).func
+    except Resolver404:
+        return False
+    is_file = issubclass(getattr(view, "view_class", object), DownloadView)
+    return is_file or "image" in parse_qs(request.query)
 
 
 def _own_names(listener: socket.socket, host: str) -> list[str]:

@@ -7,6 +7,7 @@ from narrdb import charts, renderer
 from narrdb.charts import AMBER, BLUE, as_image
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
+from narrdb.tables.output import printable
 
 
 def drawn(groups, extension="svg"):
@@ -44,6 +45,12 @@ def test_names_with_control_codes_are_drawn_without_them_and_stay_apart():
     assert picture.count('aria-label="X-axis') == 4
     assert drawn(names, "png").startswith("\x89PNG")
     assert drawn(names, "pdf").startswith("%PDF")
+
+
+def test_figures_and_network_files_keep_no_character_that_xml_forbids():
+    every = "".join(map(chr, [*range(0xD800), *range(0xE000, 0x10100)]))
+
+    assert ElementTree.fromstring(f"<a><![CDATA[{printable(every)}]]></a>").text == printable(every)
 
 
 def test_a_drawing_that_aborts_or_runs_late_is_refused_and_the_next_is_drawn(monkeypatch):
