@@ -13,6 +13,7 @@ from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
 from annotations.finding import find_book
 from annotations.models import Edit
+from annotations.reviewing.undoing import outcome_of
 from narrdb.api.parameters import EditParameters
 from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
 
@@ -29,6 +30,16 @@ class EditSerializer(serializers.Serializer):
     undone_by = serializers.IntegerField(
         source="undone_by.pk", allow_null=True, help_text="The edit that took this one back."
     )
+
+
+class UndoSerializer(EditSerializer):
+    in_force = serializers.SerializerMethodField(
+        help_text="Sentences that say what stands now, which may be a later change."
+    )
+
+    def get_in_force(self, edit: Edit) -> list[str]:
+        outcome = outcome_of(edit, self.context["user"])
+        return outcome.sentences if outcome else []
 
 
 class EditsPageSerializer(serializers.Serializer):
@@ -68,7 +79,7 @@ class UndoView(APIView):
         summary="Take back an edit: your own, or as a curator anybody's. Safe to repeat.",
         tags=["labelling"],
         request=None,
-        responses={200: EditSerializer, **WRITE_ERRORS, 404: ErrorSerializer},
+        responses={200: UndoSerializer, **WRITE_ERRORS, 404: ErrorSerializer},
     )
     def post(self, request: Request, edit_id: int) -> Response:
         user = signed_in(request)
@@ -76,4 +87,4 @@ class UndoView(APIView):
         edit = Edit.objects.visible_to(user).filter(pk=edit_id).first()
         if edit is None:
             raise NotFound("There is no such edit.")
-        return Response(EditSerializer(undo(edit, user=user)).data)
+        return Response(UndoSerializer(undo(edit, user=user), context={"user": user}).data)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from rest_framework.utils.urls import replace_query_param
 
@@ -10,6 +11,7 @@ from annotations.labelling.cast_labels import CastLabels
 from annotations.labelling.verdicts import follow
 from annotations.models import Book, Edit, Label
 from annotations.models.team import IS_BLIND
+from annotations.reviewing.undoing import Outcome, outcome_of
 from narrdb.pages.rendering import whole_number
 
 
@@ -18,6 +20,7 @@ class Receipt:
     edit: Edit
     is_blind: bool
     is_overruled: bool
+    outcome: Outcome | None  # of an undo
 
 
 def to_receipt(address: str, edit: Edit) -> HttpResponse:
@@ -26,7 +29,9 @@ def to_receipt(address: str, edit: Edit) -> HttpResponse:
 
 
 def receipt(request: HttpRequest, book: Book) -> Receipt | None:
-    own = book.edits.filter(user=signed_in(request), undone_by__isnull=True)
+    user = signed_in(request)
+    # Pressing Undo on an old page leads to the undo that somebody else has made since.
+    own = book.edits.visible_to(user).filter(Q(user=user) | Q(undoes__isnull=False), undone_by=None)
     edit = own.filter(pk=whole_number(request.GET.get("saved"))).first()
     if edit is None:
         return None
@@ -36,6 +41,7 @@ def receipt(request: HttpRequest, book: Book) -> Receipt | None:
         edit,
         is_blind=edit.labels.filter(IS_BLIND).exists(),
         is_overruled=not all(_holds(label, book, cast) for label in counted),
+        outcome=outcome_of(edit, user),
     )
 
 

@@ -1,3 +1,5 @@
+from fnmatch import fnmatch
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -6,10 +8,15 @@ from django.core.exceptions import PermissionDenied
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.actions import cast, spans
+from annotations.actions.import_cast import import_cast
 from annotations.actions.recording import AlreadySavedError
 from annotations.actions.speakers import label_speaker, label_speakers
+from annotations.actions.structure_labels import label_concept, label_structure
+from annotations.actions.team import assign
 from annotations.actions.undo import undo
+from annotations.labelling.structure import categories
 from annotations.models import Answer
+from annotations.reviewing.undoing import outcome_of
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.rows import select
 from tests.books import make_user, rerun, turn_saying, who
@@ -54,6 +61,25 @@ CHANGES = {
     "new turn": lambda b, user: spans.split_turn(b, at(b, "kindness to let"), user=user),
     "mention": lambda b, user: spans.label_mention(b, at(b, "London"), kind="ORG", user=user),
 }
+AFTER_UNDO = {
+    "speaker": "The speaker of “*” is: * (a guess*).",
+    "no speech": "The speaker of “*” is: * (a guess*).",
+    "exchange": "The speaker of “*). The speaker of “*).",
+    "gender": "The gender of Tom* is male (a guess*).",
+    "author": "The author's gender is *.",
+    "rename": "The name is Tom*.",
+    "merge": "Tom* is separate again.",
+    "split": "The model decides whom “Dr. Voss” means.",
+    "alias": "The model decides whom “the stranger” means.",
+    "narrator": "The narrator is * (a guess, which the rerun may change).",
+    "place": "Tom* is marked as: person.",
+    "nobody": "Tom* is marked as: person.",
+    "add": "“Flags hung” is not marked as speech.",
+    "move": "The speech there is “*”, in 1 turn.",
+    "remove": "The speech there is “*” and “*”, in 1 turn.",
+    "new turn": "The speech there is “*”, in 1 turn.",
+    "mention": "“London” means * (a guess*).",
+}
 
 
 def test_every_change_shows_at_once_outlasts_a_rerun_and_can_be_undone(book, annotator):
@@ -64,7 +90,9 @@ def test_every_change_shows_at_once_outlasts_a_rerun_and_can_be_undone(book, ann
         rerun(book)
         assert state() != before, name
         labels = book.labels.count()
-        undo(book.edits.first(), user=annotator)
+        outcome = outcome_of(undo(book.edits.first(), user=annotator), annotator)
+        assert outcome.is_restored, name
+        assert fnmatch(" ".join(outcome.sentences), AFTER_UNDO[name]), outcome
         rerun(book)
         assert state() == before, name
         assert book.labels.count() == labels
@@ -113,3 +141,60 @@ def test_a_boundary_moves_back_though_the_speaker_was_labelled_since(book, annot
     undo(moved.edit, user=annotator)
     turn = turn_saying(book, "crumbs")
     assert (turn.span, turn.speaker.name) == (whole, "One")
+
+
+def after_undo(edit, user):
+    return outcome_of(undo(edit, user=user), user).sentences
+
+
+def test_an_undo_says_when_a_later_change_stands(book, curator):
+    tom, crumbs, london = who(book, "Tom"), at(book, "crumbs"), at(book, "London")
+    for change, first, second, ending in [
+        (partial(cast.rename, tom), "Thomas", "Tommy", "The name is Tommy."),
+        (partial(cast.label_gender, tom), "female", "other", "The gender of Tommy is other."),
+        (partial(cast.label_author_gender, book), "male", "other", "author's gender is other."),
+        (partial(cast.set_narrator, book), None, tom, "The narrator is Tommy."),
+        (partial(label_speaker, book, crumbs), "One", "Two", "” is: Two."),
+        (partial(label_concept, book), "low", "high", "The story's concept is high."),
+        (partial(label_structure, book, crumbs), *list(categories("en"))[:2], ""),
+        (
+            lambda kind, user: spans.label_mention(book, london, kind=kind, user=user),
+            "ORG",
+            "VEH",
+            "“London” means a vehicle.",
+        ),
+        (partial(cast.label_type, tom), "GPE", "VEH", "Tommy is marked as: vehicle."),
+    ]:
+        edit = change(first, user=curator).edit
+        change(second, user=curator)
+        warning, value = after_undo(edit, curator)
+        assert warning == "A later change by curator still stands."
+        assert value.endswith(ending or f"is marked as: {second}.")
+
+
+def test_an_undo_says_when_a_name_comes_back_numbered(book, annotator, client):
+    import_cast(book, b"name\nMiss Featherstone\nMary\nRosamond\nFred", user=annotator)
+    imported, mary = book.edits.first(), who(book, "Mary")
+    merged = cast.merge(who(book, "Miss Featherstone"), mary, user=annotator).edit
+    cast.rename(who(book, "Tom"), "Miss Featherstone", user=annotator)
+    said = "so one is now called Miss Featherstone (2)."
+    client.force_login(annotator)
+    answer = client.post(f"/api/v1/edits/{merged.pk}/undo/").json()
+    assert answer["in_force"][0] == f"Two characters have the name Miss Featherstone, {said}"
+    shown = client.post(f"/books/{book.slug}/history/{merged.pk}/undo/", follow=True).text
+    assert said in shown
+    assert "receipt-overruled" in shown
+    assert after_undo(imported, annotator)[1:] == [
+        "Mary is no longer in the cast.",
+        "Rosamond is no longer in the cast.",
+        "Other labels taken back: 1.",
+    ]
+
+
+def test_an_undo_in_a_blind_assignment_gives_no_other_answer_away(book, annotator, curator):
+    assign(book, [annotator], user=curator, is_blind=True)
+    span = book.turns.first().span
+    first, second = (label_speaker(book, span, name, user=annotator).edit for name in ("A", "B"))
+    label_speaker(book, span, "Secret", user=curator)
+    assert after_undo(second, annotator) == ["The label of annotator there is: A."]
+    assert after_undo(first, annotator) == ["No label of annotator stands there."]
