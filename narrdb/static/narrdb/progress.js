@@ -17,6 +17,7 @@
         stale.replaceWith(part.cloneNode(true));
       }
     }
+    if (!document.querySelector("[data-busy]")) document.dispatchEvent(new Event("books-finished"));
   }
 
   const watch = () => setTimeout(() => refresh().finally(watch), PAUSE_MS);
