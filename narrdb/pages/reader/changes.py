@@ -8,12 +8,14 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from annotations.actions import spans
+from annotations.actions.cast import label_gender
 from annotations.actions.changing import require
 from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
 from annotations.labelling.known import known_character
 from annotations.models import Book, Edit, Entity, Label
+from annotations.reviewing.undoing import outcome_of
 from narrdb.pages.reader.editors import span_in
 from narrdb.pages.rendering import View, whole_number
 
@@ -39,6 +41,11 @@ def speaker(book: Book, fields: QueryDict, user: User) -> Label:
 def mention(book: Book, fields: QueryDict, user: User) -> Label:
     entity, kind = _chosen(book, fields, user), fields.get("type", "")
     return spans.label_mention(book, span_in(book, fields), user=user, kind=kind, entity=entity)
+
+
+def gender(book: Book, fields: QueryDict, user: User) -> Label:
+    character = known_character(book, whole_number(fields.get("entity")), user)
+    return label_gender(character, fields.get("gender", ""), user=user)
 
 
 def add(book: Book, fields: QueryDict, user: User) -> Label:
@@ -73,6 +80,7 @@ def _chosen(book: Book, fields: QueryDict, user: User) -> Entity | str:
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:
-    response = render(request, "pages/reader/saved.html", {"book": book, "edit": edit})
+    context = {"book": book, "edit": edit, "outcome": outcome_of(edit, signed_in(request))}
+    response = render(request, "pages/reader/saved.html", context)
     response["HX-Trigger-After-Swap"] = "reader-saved"
     return response

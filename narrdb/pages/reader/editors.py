@@ -1,7 +1,9 @@
 """The forms that open beside a turn or a mention."""
 
 from collections import Counter
+from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
@@ -11,8 +13,9 @@ from annotations.actions.changing import require
 from annotations.actions.spans import check_span, glimpse
 from annotations.actions.speakers import speech_at
 from annotations.admin.access import signed_in
+from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_entities
-from annotations.models import Answer, Book, Entity
+from annotations.models import Answer, Book, Entity, Gender
 from annotations.nearby import turns_in
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voices
@@ -34,10 +37,12 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
     if turn is None or clicked is None:
         raise UserError("There is no quotation at that place; reload the page.")
     voices = Voices(Viewpoint(book, user), turns_in(book, _round(span)))
+    voice = voices.for_reading(turn)
     context = {
         "book": book,
         "turn": turn,
-        "voice": voices.for_reading(turn),
+        "voice": voice,
+        **_gender_choice(book, voice.character, user),
         "span": clicked.span,
         "stretches": [(one.span, glimpse(one.text)) for one in quotations],
         "candidates": voices.candidates(turn),
@@ -68,6 +73,7 @@ def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
         "book": book,
         "span": span,
         "reference": reference,
+        **_gender_choice(book, cast.get(reference.name or ""), user),
         "words": words.pop(span, ""),
         "nested": list(words.items()),
         "candidates": [cast[name] for name in names if name in cast][:_CANDIDATES],
@@ -84,6 +90,13 @@ def span_in(book: Book, fields: QueryDict, prefix: str = "") -> Span:
     span = Span(*map(whole_number, edges))
     check_span(book, span)
     return span
+
+
+def _gender_choice(book: Book, character: Entity | None, user: User) -> dict[str, Any]:
+    """Only for a person in the cast: a label would make public a name that was given blind."""
+    if character and character.is_listed and character.type == Entity.Type.PER:
+        return {"gendered": with_blind_genders(book, [character], user), "genders": Gender}
+    return {}
 
 
 def _round(span: Span) -> Span:

@@ -8,6 +8,7 @@ _VIEWS = {
     "mention-editor": editors.mention_editor,
     "speaker": changes.saving(changes.speaker),
     "mention": changes.saving(changes.mention),
+    "gender": changes.saving(changes.gender),
     "add": changes.saving(changes.add),
     "move": changes.saving(changes.move),
     "remove": changes.saving(changes.remove),

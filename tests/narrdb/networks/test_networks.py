@@ -257,7 +257,7 @@ def test_a_range_of_chapters_has_only_its_own_text(db, tmp_path, client, reader)
         assert download(graph=graph, **second)[1] == pair
 
     shown = client.get(f"{address}/", second)
-    assert "These chapters open at Bristol" in shown.text
+    assert "Bristol is the last place named before these chapters" in shown.text
     assert not [name for name in ("Ashby", "Rudge", "Paris") if name in shown.text]
     assert {row["name"] for row in tables.intervals(shown.context["chosen"])} == pair
     figure = client.get(f"{address}/", second | {"figure": "timeline", "image": "svg"})
