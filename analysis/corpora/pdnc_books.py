@@ -85,9 +85,9 @@ def _indexed(folder: Path) -> tuple[str, Metadata | None]:
 
 def _year(cell: str | None) -> int | None:
     """The indexes write 1878.0 and 1843-04-15."""
-    return int(match[0]) if (match := re.match(r"\d{4}\b", cell or "")) else None
+    return int(match[0]) if (match := re.search(r"\b\d{4}\b", cell or "")) else None
 
 
 def _entry(index: Path, column: str, key: str | None) -> dict[str, str]:
     rows = read_rows(index) if key and index.is_file() else []
-    return next((row for row in rows if row.get(column) == key), {})
+    return next((row for row in rows if row[column] == key), {})
