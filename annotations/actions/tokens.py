@@ -54,7 +54,7 @@ def revoke_on_account_change(
         return
     is_shut_out = stored.is_active > instance.is_active or stored.is_staff > instance.is_staff
     is_changed = stored.has_usable_password() and stored.password != instance.password
-    is_rehashed = is_changed and update_fields == {"password"} and _is_outdated(stored.password)
+    is_rehashed = update_fields == frozenset({"password"}) and _is_outdated(stored.password)
     if is_shut_out or (is_changed and not is_rehashed):
         revoke_token(instance)
 
