@@ -75,6 +75,7 @@ class Channel(HTTPChannel):
     """One client's connection. Its server needs an `outbuf_high_watermark` that is never met."""
 
     parser_class = _Parser
+    current_outbuf_count: int
 
     def add_channel(self, map: Any = None) -> None:  # noqa: A002
         """Close the longest silent connection, rather than keep a new one waiting."""
