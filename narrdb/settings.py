@@ -64,6 +64,8 @@ MIDDLEWARE = [
     "narrdb.serving.gates.LoginRequired",
     "narrdb.serving.gates.SizeLimit",
     "django.middleware.csrf.CsrfViewMiddleware",
+    # Outside the messages, so that the answer that it keeps has their cookie.
+    "narrdb.serving.idempotency.Idempotency",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]

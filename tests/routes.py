@@ -1,6 +1,7 @@
 """Every entry of the URL table, named or not, with an address that it matches."""
 
 import re
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _VALUES = ("1", "x", "auth", "annotations", "authtoken")
 class Route(NamedTuple):
     template: str
     example: str
+    view: Callable
 
 
 def routes(resolver=None, prefix=""):
@@ -22,9 +24,8 @@ def routes(resolver=None, prefix=""):
             yield from routes(entry, pattern)
         else:
             template, names = normalize(pattern)[0]
-            yield Route(
-                "/" + template % dict.fromkeys(names, "*"), _example(pattern, template, names)
-            )
+            starred = "/" + template % dict.fromkeys(names, "*")
+            yield Route(starred, _example(pattern, template, names), entry.callback)
 
 
 def _example(pattern, template, names):

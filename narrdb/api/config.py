@@ -18,7 +18,8 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "narrdb API",
     "DESCRIPTION": (
         "Books, passages, speakers and arcs, and people's labels. Log in, or send the header "
-        "`Authorization: Token KEY` with the key from the page REST API."
+        "`Authorization: Token KEY` with the key from the page REST API. "
+        "Send an `Idempotency-Key` of your choosing to make a retry safe."
     ),
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
