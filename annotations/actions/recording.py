@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.errors import UserError
 from analysis.spans import Span
@@ -28,6 +29,10 @@ class AlreadySavedError(UserError):
         self.edit = edit
 
 
+class _RepetitionError(Exception):
+    """Rolls back an edit that would change nothing."""
+
+
 def open_assignments(book: Book, user: User) -> list[Assignment]:
     """The blind ones first, as they decide where two overlap."""
     return _open_assignments(book.pk, user.pk)
@@ -44,6 +49,7 @@ class Recorder:
     def __init__(self, book: Book, user: User, summary: str, token: UUID | None) -> None:
         self.book, self.user, self.summary, self._token = book, user, summary, token
         self.role = Source.CURATOR if user.has_perm("annotations.curate") else Source.ANNOTATOR
+        self._added: list[Label] = []
         self._pending: list[Label] = []
 
     @cached_property
@@ -94,6 +100,7 @@ class Recorder:
         """The label as given, with no rule applied. `fields` may also set `role` and `created`."""
         own = {"book": self.book, "edit": self.edit, "user": self.user, "role": self.role}
         label = Label.objects.create(kind=kind, **(own | fields))
+        self._added.append(label)
         self._pending.append(label)
         return label
 
@@ -101,6 +108,22 @@ class Recorder:
         if self._pending:
             put_in_force(self.book, self._pending, are_new=True)
         self._pending = []
+
+    def repeats(self) -> bool:
+        """Whether the labels are just those of one earlier edit, and would change nothing."""
+        earlier = [one.supersedes for one in self._added if one.supersedes and _repeats(one)]
+        if len(earlier) < len(self._added) or len({one.edit_id for one in earlier}) != 1:
+            return False
+        # Undo must never take back more than was just saved, such as a whole import.
+        return Label.objects.filter(edit=earlier[0].edit_id).count() == len(earlier)
+
+    def become_earlier(self) -> None:
+        """After the rollback of a repetition, make the caller's objects the rows that stand."""
+        for label in self._added:
+            label.pk = label.supersedes_id
+            label.refresh_from_db()
+        self.edit.pk = self._added[0].edit_id
+        self.edit.refresh_from_db()
 
     def _superseding(
         self,
@@ -124,16 +147,45 @@ class Recorder:
 def recording(
     book: Book, user: User, summary: str = "", *, token: UUID | None = None
 ) -> Iterator[Recorder]:
-    """All the labels added inside are stored and in force afterwards, or none is."""
+    """All the labels added inside are stored and in force afterwards, or none is.
+
+    Saying the same again stores nothing, and the labels are then those of the earlier edit, so
+    that undoing it has an effect. An edit with a `token` is always stored: its client names it so.
+    """
     require(user, "add_label")
-    with changing(book):
-        for saved in _with_token(token) if token else ():
-            if (saved.user_id, saved.book_id) != (user.pk, book.pk):
-                raise UserError("That token has been used for another change; choose a new one.")
-            raise AlreadySavedError(saved)
-        recorder = Recorder(book, user, summary, token)
-        yield recorder
-        recorder.put_in_force()
+    recorder = Recorder(book, user, summary, token)
+    try:
+        with changing(book):
+            for saved in _with_token(token) if token else ():
+                if (saved.user_id, saved.book_id) != (user.pk, book.pk):
+                    raise UserError(
+                        "That token has been used for another change; choose a new one."
+                    )
+                raise AlreadySavedError(saved)
+            yield recorder
+            if not token and recorder.repeats():
+                raise _RepetitionError
+            recorder.put_in_force()
+    except _RepetitionError:
+        recorder.become_earlier()
+
+
+def _repeats(label: Label) -> bool:
+    """Whether it says what the label that it supersedes says, and nobody has contradicted that."""
+    earlier = label.supersedes
+    said = attrgetter("statement", "role", "assignment_id", "withdraws")
+    if earlier is None or said(earlier) != said(label):
+        return False
+    if label.subject:
+        about = Q(subject=label.subject) | Q(kind=Label.Kind.CAST)
+        if label.entity_id:
+            about |= Q(entity__merged_into=label.entity_id)
+    else:
+        about = Q(start_char__lt=label.end_char, end_char__gt=label.start_char)
+    kinds = (label.kind, Label.Kind.CAST, Label.Kind.QUOTATION)
+    since = Label.objects.counted().filter(about, book=label.book_id, pk__gt=earlier.pk)
+    rivals = since.filter(kind__in=kinds).exclude(edit__in=(label.edit_id, earlier.edit_id))
+    return all(rival.statement == label.statement for rival in rivals)
 
 
 @compiled

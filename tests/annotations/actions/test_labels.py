@@ -4,11 +4,11 @@ from django.db import IntegrityError, transaction
 
 from analysis.errors import UserError
 from analysis.spans import Span
-from annotations.actions.cast import label_gender
+from annotations.actions.cast import label_gender, label_genders, rename
 from annotations.actions.import_cast import import_cast
 from annotations.actions.speakers import label_speaker
 from annotations.models import Label
-from tests.books import make_user
+from tests.books import make_user, who
 
 
 def interrupted_turn(book):
@@ -101,3 +101,28 @@ def test_the_database_refuses_to_change_or_lose_a_label(book, annotator, change)
     label_speaker(book, book.turns.first().span, "One", user=annotator)
     with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
         change(Label.objects.all())
+
+
+def test_saying_the_same_again_adds_no_edit(book, curator):
+    mrs, mr, turn = who(book, "Mrs. Penhallow"), who(book, "Mr. Penhallow"), book.turns.first()
+    for say in (
+        lambda: rename(mrs, "Martha", user=curator).edit,
+        lambda: label_gender(mrs, "male", user=curator).edit,
+        lambda: label_genders(book, [mrs, mr], "unknown", user=curator),
+        lambda: label_speaker(book, turn.span, mrs, user=curator).edit,
+    ):
+        first, again = say(), say()
+        assert (again.pk, again.summary) == (first.pk, first.summary)
+    assert (book.edits.count(), book.labels.count()) == (4, 5)
+
+
+def test_the_same_again_is_stored_where_it_matters(book, curator):
+    mrs, mr = who(book, "Mrs. Penhallow"), who(book, "Mr. Penhallow")
+    both = label_genders(book, [mrs, mr], "male", user=curator)
+    # Undoing the earlier edit would take back another character's gender too.
+    assert label_gender(mrs, "male", user=curator).edit != both
+
+    label_gender(mrs, "female", user=make_user("other", "add_label", "curate"))
+    label_gender(mrs, "male", user=curator)
+
+    assert who(book, "Mrs. Penhallow").gender == "male"
