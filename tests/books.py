@@ -50,7 +50,7 @@ def add_text(db):
 
 
 def make_user(name, *permissions):
-    user = User.objects.create_user(name, is_staff=True)
+    user = User.objects.create_user(name, password=name, is_staff=True)
     user.user_permissions.set(
         Permission.objects.filter(content_type__app_label="annotations", codename__in=permissions)
     )

@@ -16,7 +16,7 @@ def manages_members(user: User) -> bool:
 
 @transaction.atomic
 def add_member(name: str, role: str, *, user: User, password: str = "") -> User:
-    """Without a password they get in by a login link only."""
+    """Without a password they get in by a login link, and are then asked to choose one."""
     _require_manager(user)
     _check_role(role)
     member = User(username=User.normalize_username(name.strip()), is_staff=True)

@@ -26,6 +26,11 @@ def _in_library(request: HttpRequest) -> bool:
     return request.path == "/" or request.path.startswith("/books/")
 
 
+def _password_title(request: Any) -> str:
+    has_none = request.user.is_authenticated and not request.user.has_usable_password()
+    return "Choose a password" if has_none else "Change password"
+
+
 _NAVIGATION = [
     {
         "items": [
@@ -104,5 +109,8 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": _PRIMARY},
     "STYLES": [lambda request: static("narrdb/pages.css")],
+    "ACCOUNT": {
+        "navigation": [{"title": _password_title, "link": reverse_lazy("admin:password_change")}]
+    },
     "SIDEBAR": {"navigation": _NAVIGATION},
 }

@@ -6,16 +6,18 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
-from django.contrib.auth import login
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.forms import SetPasswordForm, UsernameField
 from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
+from annotations.admin.access import signed_in
 from annotations.models.fields import NAME_LENGTH
+from narrdb import fields
 from narrdb.pages.rendering import View, render_page
 from narrdb.serving.attempts import Attempt, TooManyError
 from narrdb.serving.login import user_for
@@ -54,8 +56,23 @@ def log_in(request: HttpRequest) -> HttpResponse:
 
 def change_password(request: HttpRequest) -> HttpResponse:
     """It asks for the old one, which whoever found a browser logged in could guess at."""
+    if not signed_in(request).has_usable_password():
+        return _choose_password(request)
     name = request.user.get_username()
     return _with_password(request, form=admin.site.password_change, name=name)
+
+
+class _FirstPasswordForm(SetPasswordForm, fields.Form):
+    pass
+
+
+def _choose_password(request: HttpRequest) -> HttpResponse:
+    form = _FirstPasswordForm(signed_in(request), request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is saved. You can change it in your menu.")
+        return redirect(settings.LOGIN_REDIRECT_URL)
+    return render_page(request, "pages/choose_password.html", "Choose a password", form=form)
 
 
 @login_not_required
@@ -70,6 +87,8 @@ def login_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
             login(request, user)
     if user:
         attempt.succeeded(response)
+        if not user.has_usable_password():
+            return redirect("admin:password_change")
     elif not request.user.is_authenticated:
         messages.error(
             request,

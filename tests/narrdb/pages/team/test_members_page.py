@@ -66,3 +66,19 @@ def test_the_admins_user_form_has_the_role(admin_client):
         },
     )
     assert role("one") == "annotator"
+
+
+def test_a_member_without_a_password_is_asked_to_choose_one(admin_client, client):
+    link = admin_client.post(PAGE, {"name": "ada", "role": "reader"}).context["link"]
+    address = client.get(link).url
+    assert "You have no password" in client.get("/").text
+
+    weak = client.post(address, {"new_password1": "ada", "new_password2": "ada"})
+    assert "too short" in weak.text
+    chosen = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    library = client.post(address, chosen, follow=True).text
+
+    assert Client().login(username="ada", password=PASSWORD)
+    assert "You have no password" not in library
+    assert "Change password" in library
+    assert "old_password" in client.post(address, chosen).context["form"].errors
