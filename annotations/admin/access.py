@@ -4,12 +4,15 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.defaultfilters import date
 from unfold.admin import ModelAdmin
 
 from analysis.errors import UserError
+from annotations.admin.concurrency import MergingForm
+from annotations.locks import lock_until_commit
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -27,7 +30,27 @@ def moment(field: str) -> Any:
     return column
 
 
-class CorpusAdmin(ModelAdmin):
+class MergingAdmin(ModelAdmin):
+    """Its change form saves only what the user changed: see `MergingForm`."""
+
+    change_form_before_template = "admin/annotations/shown_values.html"
+    confirms = False
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, *args, **kwargs)
+        if obj is None:
+            return form
+        return type(form)(form.__name__, (MergingForm, form), {"confirms": self.confirms})
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with transaction.atomic():
+            if request.method == "POST":
+                # Two saves at once would each be compared with the row as it was before both.
+                lock_until_commit(f"change {request.path!a}")
+            return super().changeform_view(request, *args, **kwargs)
+
+
+class CorpusAdmin(MergingAdmin):
     """Open for any member of staff to read. An action's refusal is shown as a message."""
 
     # Bulk deletion would go round the actions.
@@ -63,6 +86,8 @@ class ReadOnlyAdmin(CorpusAdmin):
 
 class LabellingAdmin(ReadOnlyAdmin):
     """Predictions: saving the form adds a label, and never writes to the row itself."""
+
+    confirms = True
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return signed_in(request).has_perm("annotations.add_label")

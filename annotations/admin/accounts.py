@@ -15,6 +15,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from annotations import roles
+from annotations.admin.access import MergingAdmin
 from annotations.models import Assignment, Comment, Edit
 
 admin.site.unregister([User, Group, TokenProxy])
@@ -46,7 +47,7 @@ class MemberForm(UserChangeForm):
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
+class UserAdmin(auth_admin.UserAdmin, MergingAdmin):
     form = MemberForm
     add_form = NewMemberForm
     change_password_form = AdminPasswordChangeForm
@@ -82,7 +83,7 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
 
 
 @admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
+class GroupAdmin(auth_admin.GroupAdmin, MergingAdmin):
     pass
 
 

@@ -1,5 +1,7 @@
 """The lexicons and the categories of segments, which curators add to."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -17,12 +19,17 @@ from annotations.actions.lexicons import (
 )
 from annotations.actions.structure_labels import define_category, remove_category
 from annotations.admin.access import signed_in
+from annotations.admin.concurrency import MergingForm
 from annotations.labelling.structure import categories
 from annotations.languages import chosen_language
 from annotations.models import Lexicon
 from narrdb.emotion.forms import CategoryForm, LexiconForm
 from narrdb.emotion.lexicons import scorers
 from narrdb.pages.rendering import render_page
+
+
+class _CategoryEditor(MergingForm, CategoryForm):
+    pass
 
 
 def lexicons(request: HttpRequest) -> HttpResponse:
@@ -36,7 +43,7 @@ def lexicons(request: HttpRequest) -> HttpResponse:
         except UserError as error:
             messages.error(request, f"Nothing was saved. {error}")
     added = Lexicon.objects.filter(language=language.code).defer("entries")
-    edited = request.GET.get("category", "")
+    stored = _stored_category(request)
     return render_page(
         request,
         "pages/emotion/lexicons.html",
@@ -50,11 +57,24 @@ def lexicons(request: HttpRequest) -> HttpResponse:
             (name, own, own != built_in.get(name), name in built_in) for name, own in known.items()
         ],
         lexicon_form=LexiconForm(initial={"language": language.code} | given.dict()),
-        category_form=CategoryForm(
-            initial={"category": edited, "language": language.code, "examples": known.get(edited)}
-            | given.dict()
-        ),
+        category_form=CategoryForm(initial=stored | given.dict()),
+        stored_category=_CategoryEditor(initial=stored),
     )
+
+
+def _stored_category(request: HttpRequest) -> dict[str, Any]:
+    """The one that the address opens for editing, as the form's values."""
+    name, language = request.GET.get("category", ""), chosen_language(request.GET.get("language"))
+    return {"category": name, "language": language, "examples": categories(language).get(name)}
+
+
+def _posted_category(request: HttpRequest) -> dict[str, Any]:
+    stored, given = _stored_category(request), request.POST
+    if any(given.get(name) != stored[name] for name in ("category", "language")):
+        return CategoryForm(given).checked()
+    editor = _CategoryEditor(given, initial=stored)
+    editor.check()
+    return editor.cleaned_data
 
 
 def _change(request: HttpRequest) -> str:
@@ -69,7 +89,7 @@ def _change(request: HttpRequest) -> str:
     elif "remove_category" in given:
         remove_category(given.get("remove_category", ""), language=language, user=user)
     elif "category" in given:
-        form = CategoryForm(given).checked()
+        form = _posted_category(request)
         define_category(form["category"], form["examples"], language=language, user=user)
     elif file := request.FILES.get("file"):
         done = described(LexiconForm(given).add(file, user))

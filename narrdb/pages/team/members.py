@@ -12,6 +12,7 @@ from analysis.errors import UserError
 from annotations import roles
 from annotations.actions.members import add_member, admit, change_role, manages_members
 from annotations.admin.access import signed_in
+from annotations.admin.concurrency import OneValueForm
 from narrdb.pages.rendering import render_page
 from narrdb.serving.login import login_path
 
@@ -32,9 +33,10 @@ def members(request: HttpRequest) -> HttpResponse:
 def role(request: HttpRequest, member_id: int) -> HttpResponse:
     member, chosen = get_object_or_404(User, pk=member_id), request.POST.get("role", "")
     try:
+        OneValueForm("role", roles.role_of(member), request.POST).check()
         change_role(member, chosen, user=signed_in(request))
     except UserError as error:
-        messages.error(request, str(error))
+        messages.error(request, f"Nothing was saved for {member}. {error}")
     else:
         messages.success(request, f"The role of {member} is now {chosen}.")
     return redirect("team:members")
@@ -48,17 +50,18 @@ def link(request: HttpRequest, member_id: int) -> HttpResponse:
 
 
 def _with_link(request: HttpRequest, member: User) -> HttpResponse:
-    """In this response only, so that the link is kept in no cookie or session."""
+    """In the response itself, so that the link is kept in no cookie or session."""
     return _page(request, invited=member, link=request.build_absolute_uri(login_path(member)))
 
 
 def _page(request: HttpRequest, role: str = roles.ANNOTATOR, **context: Any) -> HttpResponse:
     people = User.objects.filter(is_active=True).order_by("username")
+    with_roles = ((one, roles.role_of(one)) for one in people)
     return render_page(
         request,
         "pages/team/members.html",
         "Members",
-        members=[(one, roles.role_of(one)) for one in people],
+        members=[(one, own, OneValueForm("role", own)) for one, own in with_roles],
         roles=roles.CHOICES,
         chosen_role=role,
         manages=manages_members(signed_in(request)),
