@@ -4,8 +4,11 @@ from collections import defaultdict
 from functools import cached_property
 
 from analysis.names import fold
-from annotations.labelling.verdicts import Verdict, decide_each, follow
+from analysis.spans import Span
+from annotations.labelling.speakers import by_turn
+from annotations.labelling.verdicts import Verdict, decide_each, follow, overruled
 from annotations.models import Book, Entity, Label, Source
+from annotations.models.labels import LabelQuerySet
 
 
 def _weight(label: Label) -> tuple[bool, int]:
@@ -13,10 +16,12 @@ def _weight(label: Label) -> tuple[bool, int]:
 
 
 class CastLabels:
-    """Keys are entity ids, with merges followed."""
+    """Keys are entity ids, with merges followed. `among` replaces the public labels."""
 
-    def __init__(self, book: Book) -> None:
-        self._standing = Label.objects.counted().filter(book=book)
+    def __init__(self, book: Book, among: LabelQuerySet | None = None) -> None:
+        self._book = book
+        labels = Label.objects.public() if among is None else among
+        self._standing = labels.standing().filter(book=book)
         self._by_kind: dict[str, list[Label]] = defaultdict(list)
         for label in self._standing.filter(kind__in=Label.ON_THE_CAST):
             self._by_kind[label.kind].append(label)
@@ -95,13 +100,26 @@ class CastLabels:
 
     @cached_property
     def named(self) -> set[int]:
-        """Everybody whom a standing label names."""
-        pairs = self._standing.order_by().values_list("entity", "value_entity").distinct()
+        """Everybody whom a standing label names, unless that label is overruled."""
+        labels = self._standing.exclude(pk__in=[label.pk for label in self._overruled()])
+        pairs = labels.order_by().values_list("entity", "value_entity").distinct()
         return {self.merges.get(one, one) for pair in pairs for one in pair if one}
 
     @cached_property
     def _alias_labels(self) -> list[Label]:
         return self._winners(Label.Kind.ALIAS, self.merges)
+
+    def _overruled(self) -> list[Label]:
+        """The labels on speakers and mentions that lose to a curator or a majority."""
+        labels = self._standing.filter(kind__in=Label.NAMING)
+        if labels.order_by().values("user").distinct().count() < 2:
+            return []
+        speakers, mentions = [], defaultdict(list)
+        for label in labels.defer("details", "created"):
+            (speakers if label.kind == Label.Kind.SPEAKER else mentions[label.span]).append(label)
+        turns = [Span(*row) for row in self._book.turns.values_list("start_char", "end_char")]
+        ballots = [*by_turn(speakers, turns).values(), *mentions.values()]
+        return [label for votes in ballots for label in overruled(votes, self.merges)]
 
     def _winners(self, kind: str, merges: dict[int, int]) -> list[Label]:
         verdicts = decide_each(self._by_kind[kind], lambda label: label.subject, merges)

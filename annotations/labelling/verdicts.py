@@ -52,6 +52,13 @@ def decide(labels: Sequence[Label], merges: Merges | None = None) -> Verdict:
     return Verdict(next(vote for vote in reversed(votes) if answers[vote] == leader))
 
 
+def overruled(labels: Sequence[Label], merges: Merges) -> list[Label]:
+    """Those that differ from the one in force. In a tie, none is overruled yet."""
+    if (winner := decide(labels, merges).label) is None:
+        return []
+    return [label for label in labels if answer(label, merges) != answer(winner, merges)]
+
+
 def decide_each(
     labels: Iterable[Label], key: Callable[[Label], Key], merges: Merges | None = None
 ) -> dict[Key, Verdict]:

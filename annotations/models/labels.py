@@ -94,6 +94,8 @@ class Label(models.Model):
     )
     # An assignment is to make these. The others are groundwork that the whole team shares.
     JUDGEMENTS = (Kind.SPEAKER, Kind.MENTION, Kind.GENDER)
+    # These name somebody at a span, who may be new to the cast.
+    NAMING = (Kind.SPEAKER, Kind.MENTION)
     THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from annotations.labelling.cast_labels import CastLabels
 from annotations.labelling.verdicts import decide, follow
 from annotations.models import Assignment, Comment, Entity, Label
+from annotations.models.labels import LabelQuerySet
 from annotations.models.team import IS_BLIND
 from annotations.teamwork.ballots import ballots
 
@@ -33,9 +35,8 @@ def preview_closing(assignment: Assignment) -> Closing:
     speakers = book.turns.values_list("pk", "model_speaker")
     genders = book.entities.values_list("pk", "model_gender")
     own = Label.objects.standing().filter(assignment=assignment)
-    newcomers = Entity.objects.filter(
-        pk__in=own.values("value_entity"), is_listed=False, merged_into=None
-    )
+    named = CastLabels(book, _after_closing(assignment)).named
+    newcomers = Entity.objects.filter(pk__in=named, is_listed=False, merged_into=None)
     return Closing(
         _effect(assignment, Label.Kind.SPEAKER, dict(speakers)),
         _effect(assignment, Label.Kind.GENDER, dict(genders)),
@@ -45,8 +46,12 @@ def preview_closing(assignment: Assignment) -> Closing:
     )
 
 
+def _after_closing(assignment: Assignment) -> LabelQuerySet:
+    return Label.objects.filter(~IS_BLIND | Q(assignment=assignment))
+
+
 def _effect(assignment: Assignment, kind: str, guesses: dict[int, int | str | None]) -> Effect:
-    afterwards = Label.objects.filter(~IS_BLIND | Q(assignment=assignment))
+    afterwards = _after_closing(assignment)
     touched = [one for one in ballots(assignment.book, kind, afterwards) if one.hidden_by]
     changed = 0
     for ballot in touched:
