@@ -11,6 +11,7 @@ from annotations.actions.cast import label_gender
 from annotations.admin.access import LabellingAdmin, signed_in
 from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
 from annotations.labelling.blind import with_blind_genders
+from annotations.labelling.names import search_books
 from annotations.models import Character
 from annotations.spelling import alphabetical
 
@@ -28,6 +29,14 @@ class CharacterAdmin(LabellingAdmin, LargeListAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Character]:
         return super().get_queryset(request).select_related("book")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Character], search_term: str
+    ) -> tuple[QuerySet[Character], bool]:
+        if not search_term.strip():
+            return queryset, False
+        found = search_books(search_term, queryset)
+        return queryset.filter(pk__in=[one.pk for one in found]), False
 
     def get_form(
         self, request: HttpRequest, obj: Character | None = None, *args: Any, **kwargs: Any

@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterable
 from analysis.errors import UserError
 from analysis.names import fold
 from annotations.exchange.statements import Identity
-from annotations.labelling.names import add_character, clean_name, find_character
+from annotations.labelling.names import add_character, clean_name, find_character, spellings
 from annotations.models import Book, Entity
+from annotations.spelling import plain
 
 
 class Characters:
@@ -69,8 +70,9 @@ def _match(wanted: list[Identity], stored: list[Entity]) -> dict[Identity, Entit
         (lambda one: fold(one.name), lambda entity: [fold(entity.name)]),
         (lambda one: fold(one.first_name), lambda entity: set(map(fold, entity.model_aliases))),
         (lambda one: fold(one.name), lambda entity: set(map(fold, entity.aliases))),
+        (lambda one: plain(one.name), lambda entity: spellings(entity.name)),
     ]
-    by_names_alone = 3  # the later likenesses are aliases, which count only if one bears them
+    by_names_alone = 3  # the later likenesses are looser, and count only if one bears them
     free = {entity.pk: entity for entity in stored}
     matches: dict[Identity, Entity] = {}
     for rank, (key_of, keys_of) in enumerate(likenesses):

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
 from annotations.finding import find_book, find_collection
+from annotations.labelling.names import called_in_books
 from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
-from annotations.spelling import plain
 
 CHUNKS, TURNS = UNITS = ("chunks", "turns")
 
@@ -75,9 +74,10 @@ class Filters:
     def _turns(self) -> QuerySet[TurnVector]:
         turns = TurnVector.objects.exclude(turn__answer=Answer.NOT_SPEECH)
         if self.speaker:
-            if not (people := _called(self.speaker)):
-                raise UserError(f"No character is called {self.speaker!r}.")
-            turns = turns.filter(turn__speaker__in=people)
+            people = Character.objects.all()
+            if self.book:
+                people = people.filter(book=find_book(self.book))
+            turns = turns.filter(turn__speaker__in=called_in_books(self.speaker, people))
         if self.speaker_gender:
             nobody = Q(turn__speaker=None) if self.speaker_gender == Gender.UNKNOWN else Q()
             turns = turns.filter(Q(turn__speaker__gender=self.speaker_gender) | nobody)
@@ -96,18 +96,6 @@ class Filters:
         positions = [one for one in (self.position_from, self.position_to) if one is not None]
         if not all(0 <= position <= 1 for position in positions):
             raise UserError("A position in the story is between 0 and 1.")
-
-
-def _called(name: str) -> list[int]:
-    """Accents may be left out."""
-    like = Character.objects.alias(others=Cast("aliases", TextField())).filter(
-        Q(name__unaccent__iexact=name) | Q(others__unaccent__icontains=name)
-    )
-    return [
-        pk
-        for pk, own, aliases in like.values_list("pk", "name", "aliases")
-        if plain(name) in map(plain, (own, *aliases))
-    ]
 
 
 def _between(field: str, least: float | None, most: float | None) -> Q:

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.dateparse import parse_datetime
 from psycopg import sql
 
+from analysis.emotion import voices
 from analysis.errors import UserError
+from annotations.labelling.names import UnclearNameError, called_in_books
+from annotations.models import Entity
 from narrdb.tables.table import Column, Table, Type
 
 _RANGE = {
@@ -35,6 +39,8 @@ _EXPECTED = {
     Type.BOOLEAN: "true or false",
     Type.TIME: "a date or time such as 2001-01-31",
 }
+# These hold the name of a character or a place, if the table has its id beside them.
+_NAME_COLUMNS = "speaker model_speaker addressee voice character entity source target".split()
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -54,6 +60,30 @@ class Filter:
 
 def filters_of(table: Table) -> dict[str, Filter]:
     return {one.name: one for column in table.exported for one in _filters(column)}
+
+
+def name_condition(
+    table: Table, column: str, typed: Any, entities: QuerySet[Entity]
+) -> tuple[str, list[int]] | None:
+    """The condition for a character who is given by an alias or in another spelling.
+
+    None where plain equality is right: for other columns, for an exact name, and for a name that
+    resembles nobody's. A name that only resembles somebody's is refused, with suggestions.
+    """
+    ids = {name: f"{name}_id" for name in _NAME_COLUMNS}
+    if "aliases" in table.column_names:
+        ids["name"] = "id"
+    if ids.get(column) not in table.column_names or entities.filter(name=typed).exists():
+        return None
+    if column == "voice" and typed in voices.KINDS:
+        return None
+    try:
+        found = called_in_books(typed, entities)
+    except UnclearNameError as unclear:
+        if unclear.suggestions:
+            raise
+        return None
+    return f"{sql.Identifier(ids[column]).as_string()} = ANY(%s)", [one.pk for one in found]
 
 
 def _filters(column: Column) -> Iterator[Filter]:

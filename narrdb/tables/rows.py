@@ -9,8 +9,9 @@ from psycopg import sql
 
 from analysis.errors import UserError
 from annotations.finding import find_book, find_collection
+from annotations.models import Entity
 from narrdb.pipeline.vectors import from_binary
-from narrdb.tables.filters import filters_of
+from narrdb.tables.filters import filters_of, name_condition
 from narrdb.tables.table import SCHEMA, Table, Type
 
 Row = dict[str, Any]
@@ -85,9 +86,12 @@ def select(
         raise UserError(
             f"The rows of {table.name} belong to no book; leave out the book and the collection."
         )
+    entities = Entity.objects.filter(is_listed=True)
     if book is not None:
+        entities = entities.filter(book=find_book(book))
         conditions.append((f"{_quoted(table.book_column)} = %s", find_book(book).slug))
     if collection is not None:
+        entities = entities.filter(book__collections=find_collection(collection))
         members = find_collection(collection).books.order_by().values_list("slug", flat=True)
         conditions.append((f"{_quoted(table.book_column)} = ANY(%s)", list(members)))
     filters = filters_of(table) if where else {}
@@ -97,7 +101,10 @@ def select(
                 f"There is no filter {name!r}. Name one of {', '.join(table.column_names)}, "
                 "alone or with __gte, __lte, __contains or __isnull as its type allows."
             )
-        conditions.append((filters[name].condition, filters[name].value(text)))
+        value = filters[name].value(text)
+        conditions.append(
+            name_condition(table, name, value, entities) or (filters[name].condition, value)
+        )
     return Selection(table, _chosen(table, columns), conditions)
 
 

@@ -11,6 +11,7 @@ from annotations.actions.cast import label_author_gender, set_narrator
 from annotations.admin.access import signed_in
 from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
+from annotations.labelling.names import search_names
 from annotations.models import Book, Entity, Gender, Label
 from annotations.spelling import plain
 from narrdb.pages.cast.members import listed, with_counts
@@ -31,7 +32,8 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
     everybody = list(listed(book).only("book", "name", "aliases", "type", "is_narrator"))
-    found = _matching(everybody, request.GET.get("q", ""))
+    query = request.GET.get("q", "").strip()
+    found = search_names(query, everybody) if query else everybody
     section = request.GET.get("section", "")
     section = section if section in _SECTIONS else "characters"
     page = Paginator(_rows(found, section), _PAGE).get_page(request.GET.get("page"))
@@ -55,12 +57,6 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
         genders=Gender,
         types=Entity.Type,
     )
-
-
-def _matching(entities: list[Entity], query: str) -> list[Entity]:
-    """Matched here, not in SQL, so that "mr o'hara" finds "Mr. O’Hara" as it does elsewhere."""
-    key = plain(query)
-    return [one for one in entities if any(key in plain(name) for name in (one.name, *one.aliases))]
 
 
 def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
