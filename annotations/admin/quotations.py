@@ -59,7 +59,7 @@ class QuotationAdmin(LabellingAdmin, LargeListAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Quotation | None = None) -> tuple[str, ...]:
         if self.has_change_permission(request, obj):
-            return ("book", "context", "standing", "speaker", "new_name")
+            return ("book", "context", "standing", "speaker", "new_name", "is_new")
         return self.readonly_fields
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:

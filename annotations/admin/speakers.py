@@ -5,11 +5,13 @@ from typing import Any, cast
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.html import format_html
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from analysis.errors import UserError
+from annotations.actions.speakers import Speaker
+from annotations.admin.naming import chosen_speaker
 from annotations.labelling.known import known_entities
-from annotations.labelling.names import clean_name, find_character
+from annotations.labelling.names import UnclearNameError, find_character
 from annotations.models import Character, Entity, Quotation, Turn
 from annotations.models.fields import NAME_LENGTH
 from annotations.reviewing.viewpoint import Viewpoint
@@ -29,11 +31,14 @@ class SpeakerForm(forms.ModelForm):
         error_messages={"invalid_choice": "That character is not in this book's cast."},
     )
     new_name = forms.CharField(
-        label="Or a new name",
+        label="Or type a name",
         required=False,
         max_length=NAME_LENGTH,
         widget=UnfoldAdminTextInputWidget,
-        help_text="Adds a character, unless one already has this name or alias.",
+        help_text="A character's name or alias.",
+    )
+    is_new = forms.BooleanField(
+        label="Add this name to the cast", required=False, widget=UnfoldBooleanWidget
     )
 
     class Meta:
@@ -42,12 +47,15 @@ class SpeakerForm(forms.ModelForm):
 
     # The admin builds its forms itself, so it sets this on the class that it makes for a request.
     user: User
+    # Set if the typed name is nobody's or several characters', with whom to offer instead.
+    unclear: UnclearNameError | None = None
 
     def __init__(self, *args: Any, user: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.user = user or self.user
         # The admin leaves the fields out for someone who may only read.
         if "speaker" in self.fields:
-            self._offer(Viewpoint(self.instance.book, user or self.user), self.instance.turn)
+            self._offer(Viewpoint(self.instance.book, self.user), self.instance.turn)
 
     def _offer(self, viewpoint: Viewpoint, turn: Turn) -> None:
         field = cast(forms.ModelChoiceField, self.fields["speaker"])
@@ -59,17 +67,22 @@ class SpeakerForm(forms.ModelForm):
             field.help_text = format_html("Your blind label: {}. {}", voice.name, field.help_text)
 
     @property
-    def chosen(self) -> Entity | str:
+    def chosen(self) -> Speaker:
         return self.cleaned_data["new_name"] or self.cleaned_data["speaker"]
 
-    def clean_new_name(self) -> Entity | str:
-        name = self.cleaned_data["new_name"]
-        try:
-            return name and (find_character(self.instance.book, clean_name(name)) or name)
-        except UserError as error:
-            raise forms.ValidationError(str(error)) from error
-
     def clean(self) -> dict[str, Any] | None:
+        typed = self.cleaned_data.get("new_name", "")
+        if typed or "entity" in self.data or "add" in self.data:
+            pressed = {"add": typed} if self.cleaned_data["is_new"] else self.data
+            try:
+                speaker = chosen_speaker(self.instance.book, self.user, typed, pressed)
+                if isinstance(speaker, str):
+                    # A ticked box must not let an ambiguous name through.
+                    speaker = find_character(self.instance.book, speaker) or speaker
+                self.cleaned_data["new_name"] = speaker
+            except UserError as error:
+                self.unclear = error if isinstance(error, UnclearNameError) else None
+                self.add_error("new_name", str(error))
         if not self.errors and not self.chosen:
-            raise forms.ValidationError("Choose a character or type a new name.")
+            raise forms.ValidationError("Choose a character or type a name.")
         return super().clean()

@@ -1,4 +1,4 @@
-"""Choose one of thousands of books by typing, where a menu would have to list them all."""
+"""Choose a book or a character by typing, where a menu would have to list them all."""
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -6,6 +6,7 @@ from django.shortcuts import render
 
 from analysis.errors import UserError
 from analysis.reading.document import one_line
+from annotations.labelling.names import UnclearNameError
 from annotations.models import Book
 
 _OFFERED = 20
@@ -31,6 +32,13 @@ def picked(typed: str) -> Book:
         if found:
             return found[0]
     raise UserError(f"No book is called “{typed}”.")
+
+
+def offer_names(request: HttpRequest, unclear: UnclearNameError, target: str) -> HttpResponse:
+    """Answer an htmx form with suggestions, in its element whose id is `target`."""
+    response = render(request, "parts/name_choices.html", {"unclear": unclear})
+    response["HX-Retarget"], response["HX-Reswap"] = f"#{target}", "innerHTML"
+    return response
 
 
 def _matching(typed: str) -> QuerySet[Book]:

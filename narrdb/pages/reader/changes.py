@@ -13,9 +13,12 @@ from annotations.actions.changing import require
 from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
+from annotations.admin.naming import chosen_entity, chosen_speaker
 from annotations.labelling.known import known_character
-from annotations.models import Book, Edit, Entity, Label
+from annotations.labelling.names import UnclearNameError
+from annotations.models import Book, Edit, Label
 from annotations.reviewing.undoing import outcome_of
+from narrdb.pages.picking import offer_names
 from narrdb.pages.reader.editors import span_in
 from narrdb.pages.rendering import View, whole_number
 
@@ -28,18 +31,24 @@ def saving(change: Change) -> View:
         user = signed_in(request)
         require(user, "add_label")
         book = get_object_or_404(Book, slug=slug)
-        return _saved(request, book, change(book, request.POST, user).edit)
+        try:
+            label = change(book, request.POST, user)
+        except UnclearNameError as unclear:
+            return offer_names(request, unclear, "name-choices")
+        return _saved(request, book, label.edit)
 
     return save
 
 
 def speaker(book: Book, fields: QueryDict, user: User) -> Label:
-    span, chosen = span_in(book, fields), _chosen(book, fields, user)
+    span, chosen = span_in(book, fields), chosen_speaker(book, user, fields.get("name", ""), fields)
     return label_speaker(book, span, chosen, user=user, must_exist=True)
 
 
 def mention(book: Book, fields: QueryDict, user: User) -> Label:
-    entity, kind = _chosen(book, fields, user), fields.get("type", "")
+    is_named = not fields.keys().isdisjoint(("name", "entity", "add"))
+    entity = chosen_entity(book, user, fields.get("name", ""), fields) if is_named else None
+    kind = fields.get("type", "")
     return spans.label_mention(book, span_in(book, fields), user=user, kind=kind, entity=entity)
 
 
@@ -70,13 +79,6 @@ def take_back(request: HttpRequest, slug: str, edit_id: int) -> HttpResponse:
     user = signed_in(request)
     edit = get_object_or_404(Edit.objects.visible_to(user), book__slug=slug, pk=edit_id)
     return _saved(request, edit.book, undo(edit, user=user))
-
-
-def _chosen(book: Book, fields: QueryDict, user: User) -> Entity | str:
-    """The entity whose button was pressed, or else the name or the special answer."""
-    if "entity" not in fields:
-        return fields.get("name", "")
-    return known_character(book, whole_number(fields.get("entity")), user)
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:

@@ -6,10 +6,13 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 
+from analysis.names import fold
 from annotations.actions.recording import open_assignments
 from annotations.compiled import compiled_values, counted
 from annotations.labelling.known import known_entities
+from annotations.labelling.names import MOST_SUGGESTIONS, Fit, called, ranked
 from annotations.models import Book, Entity, Label, StageRun, Turn
+from annotations.models.fields import NAME_LENGTH
 from annotations.reviewing.estimate import SMALLEST_SAMPLE, sampled_labels
 from annotations.reviewing.queues import Order, Queue
 from narrdb.pages.rendering import render_page, whole_number
@@ -58,9 +61,26 @@ def card(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    """The people who fit the typed name `q`, best first.
+
+    The first is `certain` if the name is theirs alone, and `likely` if no other name has the
+    typed words or begins with them.
+    """
     people = _people(queue_of(request, slug))
+    typed = request.GET.get("q", "")[:NAME_LENGTH]
+    is_name = bool(fold(typed))
+    fits = ranked(typed, people) if is_name else dict.fromkeys(people, Fit.PREFIXES)
+    namesakes = called(typed, people)
     return JsonResponse(
-        {"cast": [{"speaker": one.pk, "name": one.name, "aliases": one.aliases} for one in people]}
+        {
+            "cast": [
+                {"speaker": one.pk, "name": one.name, "aliases": one.aliases}
+                for one in list(fits)[:MOST_SUGGESTIONS]
+            ],
+            "certain": len(namesakes) == 1,
+            "likely": is_name and sum(fit <= Fit.PREFIXES for fit in fits.values()) == 1,
+            "canAdd": is_name and not namesakes,
+        }
     )
 
 

@@ -16,15 +16,17 @@ from annotations.actions.team import LONGEST_COMMENT, adjudicate, discuss
 from annotations.actions.undo import undo
 from annotations.admin.access import signed_in
 from annotations.admin.excerpts import Piece, in_context, read_spans, unwrapped
+from annotations.admin.naming import chosen_speaker
+from annotations.labelling.names import UnclearNameError
 from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
 from annotations.spelling import alphabetical
 from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
 from annotations.teamwork.disputes import Dispute, commented_on, disputes
+from narrdb.pages.picking import offer_names
 from narrdb.pages.rendering import render_page, whole_number
 
 _PAGE = 20  # disputes: a few minutes' work
 _REACH = 350  # characters on either side: two or three turns of a conversation
-_SPECIAL = {label.casefold(): value for value, label in Answer.choices}
 
 
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
@@ -68,12 +70,15 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
         vote = next((one for one in dispute.ballot.labels if one.pk == label_id), None)
         if vote is None:
             raise UserError("That answer has been changed since; reload the page.")
-        answer = vote.value_entity or vote.value
-        adjudicate(dispute.about, answer, user=user)
+        adjudicate(dispute.about, vote.value_entity or vote.value, user=user)
+    elif kind == Label.Kind.GENDER:
+        adjudicate(dispute.about, request.POST.get("answer", "").strip().casefold(), user=user)
     else:
-        typed = request.POST.get("answer", "").strip()
-        answer = _SPECIAL.get(typed.casefold(), typed)
-        adjudicate(dispute.about, answer, user=user)
+        try:
+            speaker = chosen_speaker(book, user, request.POST.get("answer", ""), request.POST)
+        except UnclearNameError as unclear:
+            return offer_names(request, unclear, f"name-choices-{subject}")
+        adjudicate(dispute.about, speaker, user=user)
     return _part(request, "decision", book, kind, subject)
 
 

@@ -1,10 +1,13 @@
 // The reader: its editors, the bar for a selection, and refreshing the text in place.
+import { isText } from "./keys.js";
 import { quotationsIn, spanOf } from "./reader-offsets.js";
 
 const [leaf, text, editor, bar, saved, mentions] = ["leaf", "text", "editor", "selection", "saved", "mentions"]
   .map((id) => document.getElementById(id));
 const GAP = 6; // pixels between a popup and its words
 let opener = null;
+// What has been typed since an editor was asked for, until it arrives.
+let typedAhead = null;
 
 // Below the words if the window has room, so that opening a popup never scrolls the page.
 function show(popup, words) {
@@ -26,8 +29,10 @@ function openEditor(element) {
   if (!address) return;
   opener = element;
   bar.hidden = true;
+  typedAhead = "";
   const { start, end } = element.dataset;
-  htmx.ajax("GET", `${address}?${new URLSearchParams({ start, end })}`, { source: opener, target: editor });
+  htmx.ajax("GET", `${address}?${new URLSearchParams({ start, end })}`, { source: opener, target: editor })
+    .finally(() => (typedAhead = null));
 }
 
 function offerForSelection() {
@@ -88,11 +93,27 @@ text.addEventListener("htmx:beforeSwap", ({ detail }) => {
   patch(detail.serverResponse);
 });
 
-editor.addEventListener("htmx:afterSwap", () => {
+editor.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target !== editor) return target.scrollIntoView({ block: "nearest" });
   // The first click of a double click asks for an editor, and the second selects a word instead.
   if (!bar.hidden) return;
   if (editor.hidden) show(editor, opener.getBoundingClientRect());
-  (editor.querySelector(".action-main") ?? editor.querySelector(".field")).focus({ preventScroll: true });
+  const field = editor.querySelector(".field");
+  if (typedAhead) field.value = typedAhead;
+  const first = field.value ? field : (editor.querySelector(".action-main") ?? field);
+  first.focus({ preventScroll: true });
+  typedAhead = null;
+});
+
+// A name goes into the field, or its spaces and Enter would press the button that has the focus.
+document.addEventListener("keydown", (event) => {
+  if (event.target.matches("input, select, textarea")) return;
+  if (typedAhead !== null && (isText(event) || (typedAhead && [" ", "Enter"].includes(event.key)))) {
+    event.preventDefault();
+    if (event.key !== "Enter") typedAhead += event.key;
+  } else if (isText(event) && editor.contains(event.target)) {
+    editor.querySelector(".field").focus({ preventScroll: true });
+  }
 });
 
 document.addEventListener("reader-saved", () => {

@@ -1,9 +1,8 @@
 // Which turn is on screen, how it got there, and what has been said about it.
+import { GLANCE_MS } from "./keys.js";
 import { Outbox, request } from "./review-outbox.js";
 import { byId, drawCard, drawOutbox, drawProgress, isOnScreen, say } from "./review-view.js";
 
-// Nobody reacts to something new in less, so an earlier key was meant for what came before.
-const GLANCE_MS = 200;
 // A rerun takes seconds. When none is due, only other people's labels can bring news.
 const BUSY_POLL_MS = 1500;
 const IDLE_POLL_MS = 10_000;
@@ -26,8 +25,6 @@ export class Desk {
   drawn = new Set();
   #trail = [];
   #setup;
-  #onCastChange;
-  #results;
   // The place asked for, until its card arrives.
   #wanted = null;
   // Only the answer to the latest request is used.
@@ -38,10 +35,8 @@ export class Desk {
   #speakers = "";
   #speakersChangedAt = 0;
 
-  constructor(setup, onCastChange) {
+  constructor(setup) {
     this.#setup = setup;
-    this.#results = setup.since;
-    this.#onCastChange = onCastChange;
     this.outbox = new Outbox(setup, (entry) => this.#settled(entry));
     document.addEventListener("visibilitychange", () => document.hidden || this.#load());
   }
@@ -145,7 +140,6 @@ export class Desk {
     this.drawOutbox();
     if (!this.#wanted) this.draw();
     if (!entry?.savedAt || this.outbox.waiting.length) return;
-    if (entry.addsName) this.#onCastChange();
     // The card that is on its way may have been read before the save.
     if (!this.#wanted) this.#load();
   }
@@ -178,8 +172,6 @@ export class Desk {
 
   #receive({ card, progress }, place, askedAt) {
     drawProgress(progress, this.#setup.since);
-    if (progress.results !== this.#results) this.#onCastChange();
-    this.#results = progress.results;
     if (this.#wanted || !this.card) {
       if (card && this.#setup.isSample && !("at" in place)) this.drawn.add(card.start);
       if (byId("said").textContent.endsWith("Trying again…")) say("");

@@ -10,6 +10,8 @@ const STANDINGS = {
   saving: ["disputed", "… Not saved yet"],
 };
 
+const GLIMPSE = 40; // characters: enough to know a quotation again
+
 export const byId = (id) => document.getElementById(id);
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (chance) => (chance == null ? "" : `${Math.round(chance * 100)}%`);
@@ -24,6 +26,11 @@ export function nameTag({ speaker, name }) {
   const tag = element("span", "voice", name);
   if (typeof speaker === "number") tag.style.setProperty("--voice", speaker);
   return tag;
+}
+
+export function glimpse(row) {
+  const letters = [...row.pieces.find(([, isSpeech]) => isSpeech)[0]];
+  return `“${letters.slice(0, GLIMPSE).join("")}${letters.length > GLIMPSE ? "…" : ""}”`;
 }
 
 function drawRow(row, card, since) {
@@ -64,6 +71,8 @@ export function drawCard(card, rows, { since, skipped, recentre }) {
   byId("chapter").textContent = card?.chapter ?? "";
   byId("candidates").replaceChildren(...(card?.candidates ?? []).map(drawCandidate));
   box.replaceChildren(...rows.map((row) => drawRow(row, card, since)));
+  const own = rows.find((row) => row.start === card.start);
+  byId("asked").textContent = own ? `Who says ${glimpse(own)}?` : "Search the cast";
   if (!card) return;
   byId("in-reader").href = `${byId("in-reader").dataset.address}?at=${card.start}`;
   const line = box.querySelector("[aria-current]");

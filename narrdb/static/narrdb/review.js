@@ -1,27 +1,22 @@
 // Review by keyboard: what each key and button does.
+import { isText } from "./keys.js";
 import { Desk } from "./review-desk.js";
 import { CastSearch } from "./review-search.js";
-import { byId, counted, say } from "./review-view.js";
+import { byId, counted, glimpse, say } from "./review-view.js";
 
 const KEYS = {
-  enter: "confirm", e: "exchange", "/": "search", g: "group", n: "notSpeech", x: "unknowable",
+  enter: "confirm", e: "exchange", g: "group", n: "notSpeech", x: "unknowable",
   arrowright: "skip", s: "skip", arrowleft: "back", b: "back", arrowup: "above", arrowdown: "below",
   u: "undo", "?": "help",
 };
-const GLIMPSE = 40; // characters: enough to know a quotation again
 
 const setup = JSON.parse(byId("review-setup").textContent);
-const search = new CastSearch(setup.cast, (one) => answer(one));
-const desk = new Desk(setup, () => search.load());
+const desk = new Desk(setup);
+const search = new CastSearch(setup.cast, { obstacle, onChoice: answer });
 // What can be undone, oldest first: each with its card, and its rows as they were.
 const steps = [];
 
 const refuse = (text) => say(text, { isRefusal: true });
-
-function glimpse(row) {
-  const letters = [...row.pieces.find(([, isSpeech]) => isSpeech)[0]];
-  return `“${letters.slice(0, GLIMPSE).join("")}${letters.length > GLIMPSE ? "…" : ""}”`;
-}
 
 function send(fields, report) {
   const entry = desk.outbox.add(fields);
@@ -53,8 +48,7 @@ function record(said, summary, details = {}) {
 
 function answer(voice) {
   const { row } = desk;
-  const details = { sampled: desk.drawn.has(row.start), addsName: voice.isNew };
-  record([[row, voice]], `${glimpse(row)}: ${voice.name}`, details);
+  record([[row, voice]], `${glimpse(row)}: ${voice.name}`, { sampled: desk.drawn.has(row.start) });
 }
 
 function choose(number) {
@@ -99,7 +93,6 @@ function move(step) {
 const ON_THE_TURN = {
   confirm,
   exchange,
-  search: () => search.open(),
   group: () => answer({ speaker: "_group", name: "A group" }),
   notSpeech: () => answer({ speaker: "_not_speech", name: "Not speech" }),
   unknowable: () => answer({ speaker: "_unknowable", name: "Cannot be known" }),
@@ -110,6 +103,8 @@ const ON_THE_TURN = {
   },
 };
 const AT_ANY_TIME = {
+  // Even between turns: the letters that follow must go into its field, and not run as commands.
+  search: () => search.open(),
   undo,
   back: () => desk.back() || refuse("This is the first turn that you saw."),
   above: () => desk.card && move(-1),
@@ -121,17 +116,25 @@ const AT_ANY_TIME = {
   },
 };
 
+// Why no answer can be given just now, if that is so.
+function obstacle() {
+  if (!desk.isSeen) return "That came before the turn was on screen, and did nothing.";
+  return desk.card ? "" : "No turn is waiting in this queue.";
+}
+
 function run(command) {
   if (AT_ANY_TIME[command]) AT_ANY_TIME[command]();
-  else if (!desk.isSeen) refuse("That key came before the turn was on screen, and did nothing.");
-  else if (!desk.card) refuse("No turn is waiting in this queue.");
+  else if (obstacle()) refuse(obstacle());
   else if (ON_THE_TURN[command]) ON_THE_TURN[command]();
   else choose(Number(command));
 }
 
 function commandOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
+  // Some keyboards type it with AltGr.
+  if (key === "/" && !metaKey) return "search";
   if (ctrlKey || metaKey) return key === "z" && !shiftKey ? "undo" : null;
-  if (altKey) return null;
+  // A capital begins a name.
+  if (altKey || (shiftKey && /^[a-z]$/i.test(key))) return null;
   // By its place, since on a French keyboard a digit needs Shift.
   return KEYS[key.toLowerCase()] ?? (key.match(/^([1-9])$/) ?? code.match(/^Digit([1-9])$/))?.[1];
 }
@@ -140,10 +143,18 @@ document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (target.closest("input, select, textarea") || byId("search").open) return;
   const command = commandOf(event);
+  const isHelping = byId("help").open;
+  if (command === "search" || (!command && isText(event))) {
+    byId("help").close();
+    search.open();
+    // A letter that is no command goes on into the search's field.
+    if (command) event.preventDefault();
+    return;
+  }
   if (!command || (command === "confirm" && target.closest("a, button"))) return;
   event.preventDefault();
   if (event.repeat) refuse("A key that is held down counts once.");
-  else if (byId("help").open) byId("help").close();
+  else if (isHelping) byId("help").close();
   else run(command);
 });
 
@@ -152,14 +163,18 @@ byId("review").addEventListener("click", ({ target, detail: clicks }) => {
   const line = target.closest("[data-start]:not([aria-current])");
   // After a click with the mouse, Enter must confirm and not press that button again.
   if (clicks) button?.blur();
-  if (button) run(button.dataset.command);
+  if (button && clicks > 1 && button.closest("#candidates, #answers")) refuse("A double click counts once.");
+  else if (button) run(button.dataset.command);
   else if (line && getSelection().isCollapsed) desk.go({ at: line.dataset.start });
 });
 byId("help").addEventListener("click", () => byId("help").close());
 byId("queue").addEventListener("change", ({ currentTarget }) => currentTarget.submit());
 
+// Where the answers are below the conversation, the two fill the screen.
+const [passage, answers] = [".review-passage", ".review-answers"].map((one) => document.querySelector(one));
+if (answers.offsetTop > passage.offsetTop) byId("review").scrollIntoView();
+
 const at = new URLSearchParams(location.search).get("at");
 desk.go(at === null ? {} : { at });
 desk.drawOutbox();
 desk.outbox.send();
-search.load();

@@ -41,7 +41,7 @@ def test_saving_unchanged_confirms(client, curator, quotation):
 
 def test_a_new_name_wins_over_the_list_and_stays_text(client, annotator, quotation):
     client.force_login(annotator)
-    answer = {"speaker": quotation.turn.speaker_id, "new_name": "<i>Ada</i>"}
+    answer = {"speaker": quotation.turn.speaker_id, "new_name": "<i>Ada</i>", "is_new": "on"}
 
     listing = client.post(form_of(quotation), answer, follow=True).text
 
@@ -57,9 +57,11 @@ def test_bad_answers_are_explained(client, annotator, quotation, add_text):
     client.force_login(annotator)
 
     for answer, cause in [
-        ({}, "Choose a character or type a new name"),
+        ({}, "Choose a character or type a name"),
         ({"speaker": stranger.pk}, "is not in this book"),
         ({"new_name": "ray"}, "could be Ann Ray or Eve Ray"),
+        ({"new_name": "ray", "is_new": "on"}, "could be Ann Ray or Eve Ray"),
+        ({"new_name": "Ann Rya"}, "Did you mean Ann Ray"),
     ]:
         assert cause in client.post(form_of(quotation), answer).text
     assert not Label.objects.exists()

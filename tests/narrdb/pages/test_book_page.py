@@ -68,7 +68,7 @@ def test_a_speaker_is_corrected_in_place(client, annotator, book):
     client.force_login(annotator)
 
     assert "Choose a character or type" in client.post(speaker_address(turn)).text
-    response = client.post(speaker_address(turn), {"new_name": "Ada"})
+    response = client.post(speaker_address(turn), {"new_name": "Ada", "add": "Ada"})
 
     assert ">Ada<" in response.text
     assert "Confirmed · annotator" in response.text
@@ -154,7 +154,8 @@ def test_its_author_sees_a_blind_label_and_the_admin_logs_none(client, book, ann
     client.force_login(annotator)
     speaker = reverse("pages:speaker", args=[book.slug, turn.pk])
     gender = reverse("pages:gender", args=[book.slug, tom.pk])
-    assert "Your blind label" in client.post(speaker, {"new_name": "Secret Sam"}).text
+    newcomer = {"new_name": "Secret Sam", "is_new": "on"}
+    assert "Your blind label" in client.post(speaker, newcomer).text
     assert "Yours, blind: other" in client.post(gender, {"gender": "other"}).text
     assert "selected>Secret Sam" in client.get(speaker).text
     marks, page = ("Secret Sam", "Your blind label", "Yours, blind"), f"/books/{book.slug}/"

@@ -43,21 +43,22 @@ def test_upload_charts_and_corrections(page, live_server, admin_client, tmp_path
 
     first, last = page.locator(".turn").first, page.locator(".turn").last
     last.locator(".editable").click()
-    last.get_by_label("Or a new name").fill(NAME)
+    last.get_by_label("Or type a name").fill(NAME)
     last.get_by_role("button", name="Save").click()
+    last.get_by_role("button", name=f"Add “{NAME}” to the cast").click()
     expect(last).to_contain_text(NAME)
     expect(last).to_contain_text("Confirmed")
     expect(page.locator("#cast")).to_contain_text(NAME)
 
     # An editor that is open while a rerun refreshes the panels keeps what was typed.
     first.locator(".editable").click()
-    first.get_by_label("Or a new name").fill("Half typed")
+    first.get_by_label("Or type a name").fill("Half typed")
     expect(page.locator(".heading .status")).to_have_text("Queued")
     page.locator("#dialogue").evaluate("panel => panel.querySelector('h3').id = 'stale'")
     bring_up_to_date(book.pk)
     expect(page.locator(".heading .status")).to_have_text("Ready")
     expect(page.locator("#stale")).to_have_count(0)
-    expect(first.get_by_label("Or a new name")).to_have_value("Half typed")
+    expect(first.get_by_label("Or type a name")).to_have_value("Half typed")
 
     row = page.locator("#cast tbody", has_text=NAME)
     row.locator(".editable").click()
@@ -69,4 +70,4 @@ def test_upload_charts_and_corrections(page, live_server, admin_client, tmp_path
     page.context.clear_cookies(name="sessionid")
     first.get_by_role("button", name="Save").click()
     expect(page.locator("#failure")).to_contain_text("Not saved. You are signed out.")
-    expect(first.get_by_label("Or a new name")).to_have_value("Half typed")
+    expect(first.get_by_label("Or type a name")).to_have_value("Half typed")

@@ -57,8 +57,13 @@ def test_correcting_a_text_with_emoji_and_crlf(page, live_server, client, analys
     expect(review).to_have_attribute(
         "href", f"/books/{book.slug}/review/?queue=order&at={STORY.index('Is the')}"
     )
+    # The focus is on Confirm, which the space and Enter must not press.
+    page.keyboard.type("Mrs Orirn\n")
+    expect(editor.locator("#name-choices button").first).to_have_text("Mrs. Orrin")
+    assert not Label.objects.exists()
     editor.get_by_label("Name").fill(NAME)
     page.keyboard.press("Enter")
+    press(f"Add “{NAME}” to the cast")
     expect(tide.locator(".speaker")).to_contain_text(f"{NAME} ✓ Confirmed")
     press("Undo")
     expect(tide.locator(".speaker")).not_to_contain_text("Confirmed")
@@ -109,6 +114,7 @@ def test_correcting_a_text_with_emoji_and_crlf(page, live_server, client, analys
     expect(page.locator("#failure")).to_contain_text("Not saved. The server did not answer.")
     assert Label.objects.count() == labels
     press("Save")
+    press("Add “Half typed” to the cast")
     expect(tide.locator(".speaker")).to_contain_text("Half typed")
     expect(page.locator("#failure")).to_be_hidden()
     assert problems == []

@@ -80,8 +80,8 @@ def test_standings_are_in_words_and_blind_labels_stay_with_their_author(
     assign(book, [blind], user=curator, is_blind=True)
     client.force_login(blind)
     burnt, london = place(book, "little burnt"), place(book, "London")
-    assert SHOWN in client.post(address(book, "speaker/"), burnt | {"name": NAME}).text
-    client.post(address(book, "mention/"), london | {"name": "<b>Ada</b>ville", "type": "GPE"})
+    assert SHOWN in client.post(address(book, "speaker/"), burnt | {"add": NAME}).text
+    client.post(address(book, "mention/"), london | {"add": "<b>Ada</b>ville", "type": "GPE"})
 
     def seen():
         asked = {"": {"mentions": 1}, "turn-editor/": burnt, "mention-editor/": london}
@@ -125,7 +125,7 @@ def test_refusals(client, book, reader, annotator, curator):
         ("add/", {"start": "x", "end": 400}, "whole numbers"),
         ("move/", crumbs, "whole numbers"),
         ("speaker/", crumbs | {"name": " "}, "name must be"),
-        ("speaker/", place(book, "Flags") | {"name": "One"}, "no quotation"),
+        ("speaker/", place(book, "Flags") | {"add": "One"}, "no quotation"),
         ("mention/", place(book, "London") | {"type": "X"}, "A type is"),
     ]:
         response = client.post(address(book, route), fields)

@@ -3,8 +3,9 @@ from django.db.models import F
 from playwright.sync_api import expect
 
 from annotations.actions.speakers import label_speaker
-from annotations.models import Label
+from annotations.models import Character, Label
 from tests.books import rerun, who
+from tests.slow_network import delayed
 
 STORY = """The ferry left at dawn, and the fog went with it.
 
@@ -64,6 +65,7 @@ def test_keyboard_flow_and_undo(page, ferry, curator):
     press(page, "/", on="<i>hour</i>")
     page.keyboard.type(NAME)
     expect(page.locator("#matches")).to_contain_text("Add to the cast")
+    page.keyboard.press("ArrowUp")
     page.keyboard.press("Enter")
     press(page, "n", on="Then row")
     assert saved(page) == [second, NAME, "_not_speech"]
@@ -118,11 +120,68 @@ def test_a_failed_save_is_shown_kept_and_retried(page, ferry):
     assert Label.objects.count() == 2
 
     ferry.entities.update(aliases=["the rower"])
-    page.route("**/cast/", lambda route: route.fulfill(json={"cast": []}))
+    page.route("**/cast/?*", lambda route: route.fulfill(json={"cast": [], "canAdd": True}))
     press(page, "/", on="Then row")
     page.keyboard.type("the rower")
-    page.keyboard.press("Enter")
+    page.get_by_role("option", name="the rower").click()
     expect(page.locator("#unsaved")).to_contain_text("give the full name")
     page.get_by_role("button", name="Answer again").click()
     press(page, "g", on="Then row")
     assert saved(page) == ["_group", "_unknowable", "_group"]
+
+
+def test_typed_names_never_become_commands_or_other_characters(page, ferry):
+    for name in ("the Caterpillar", "the Cat", "the Hatter", "the Queen", "Alice"):
+        Character.objects.create(book=ferry, name=name, original_name=name, is_found=True)
+    field, advice = page.get_by_label("Name"), page.locator("#search-advice")
+
+    # The next turn is late, so the name is typed with no turn to give it to.
+    expect(page.locator("#candidates .voice").first).to_be_visible()
+    first = page.locator("#candidates .voice").first.inner_text()
+    with delayed(page, "**/card/?*after=*"):
+        press(page, "1", on="tide")
+        page.wait_for_timeout(150)
+        page.keyboard.type("/Hatter\n")
+        expect(field).to_have_value("Hatter")
+        expect(advice).to_contain_text("before the turn was on screen")
+        assert saved(page) == [first]
+    press(page, "Enter", on="hour")
+    expect(field).to_be_hidden()
+
+    # The list is late, so Enter waits for it.
+    with delayed(page, "**/cast/?*"):
+        press(page, "/", on="Then row")
+        page.keyboard.type("Cat\n")
+    expect(field).to_be_hidden()
+
+    press(page, "/", on="I am rowing")
+    page.keyboard.type("Alcie\n")
+    expect(advice).to_contain_text("Did you mean Alice?")
+    field.fill("Zebedee")
+    page.keyboard.type("\n\n")
+    expect(advice).to_contain_text("Nobody is called “Zebedee”")
+    page.keyboard.press("Escape")
+
+    # Neither the list of keys nor a forgotten slash lets "u" undo or "e" confirm.
+    for typed, on in (("?/Queen\n", "I am rowing"), ("Queen\n", "Row harder")):
+        press(page, "Shift", on=on)
+        page.keyboard.type(typed)
+        expect(field).to_be_hidden()
+    assert saved(page) == [first, "the Hatter", "the Cat", "the Queen", "the Queen"]
+    assert not ferry.entities.filter(name__in=("Alcie", "Zebedee", "Cat", "Queen")).exists()
+
+
+def test_a_phone_shows_the_quotation_with_its_answers(page, ferry):
+    page.set_viewport_size({"width": 390, "height": 664})
+    page.goto(f"{page.url}&at=0")
+    for words in ("tide", "hour"):
+        turn = page.locator('#review[aria-busy="false"] [aria-current]')
+        expect(turn).to_contain_text(words)
+        expect(turn).to_be_in_viewport(ratio=1)
+        for button in page.locator(".review-keys button:visible").all():
+            box = button.bounding_box()
+            assert box["height"] >= 44
+            assert 0 <= box["x"] < box["x"] + box["width"] <= 390
+            assert box["y"] + box["height"] <= 664
+        page.get_by_role("button", name="A group").dblclick()
+    assert saved(page) == ["_group", "_group"]

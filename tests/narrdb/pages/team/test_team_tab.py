@@ -136,7 +136,7 @@ def test_a_blind_assignment_shows_nothing_until_closed(book, annotator, second, 
     apart = [assign(book, [one], user=curator, is_blind=True) for one in (annotator, second)]
     say(book, annotator, None, "Three")
     say(book, second, None, "Four")
-    posts = {"decide/": {"answer": "Four"}, "comment/": {"text": "Second says Four."}}
+    posts = {"decide/": {"add": "Four"}, "comment/": {"text": "Second says Four."}}
     for route, sent in posts.items():
         assert "several open blind" in boss.post(dispute + route, sent).text
     close_assignment(apart[0], user=curator)
