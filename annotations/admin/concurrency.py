@@ -83,16 +83,23 @@ class OneValueForm(MergingForm, forms.Form):
 
     confirms = True
 
-    def __init__(self, name: str, stored: str, data: Any = None, *, label: str = "") -> None:
+    def __init__(
+        self, name: str, stored: object, data: Any = None, *, label: str = "", in_words: str = ""
+    ) -> None:
+        """`in_words` is how a conflict's message gives the stored value, if that is a code."""
         super().__init__(data, initial={name: stored})
         self.fields[name] = forms.CharField(label=label or None, required=False)
+        self._words = in_words
+
+    def _in_words(self, name: str) -> str:
+        return f"“{self._words}”" if self._words else super()._in_words(name)
 
 
 def _as_posted(bound: forms.BoundField) -> str | list[str]:
     """The field's initial value, as a browser would send it."""
     value, widget = bound.field.prepare_value(bound.initial), bound.field.widget
     if isinstance(widget, forms.MultiWidget):
-        parts = zip(widget.widgets, widget.decompress(value), strict=True)
+        parts = zip(widget.widgets, widget.decompress(value) or (), strict=True)
         return [part.format_value(one) or "" for part, one in parts]
     if isinstance(bound.field, forms.ModelMultipleChoiceField):
         return sorted(map(str, value or ()))
@@ -105,9 +112,8 @@ def _differs(field: forms.Field, before: str | list[str], sent: Any) -> bool:
 
 
 def _put(data: QueryDict, bound: forms.BoundField, value: str | list[str]) -> None:
-    widget = bound.field.widget
-    if isinstance(widget, forms.MultiWidget):
-        for suffix, part in zip(widget.widgets_names, value, strict=True):
-            data[bound.html_name + suffix] = part
+    if isinstance(bound.field.widget, forms.MultiWidget):
+        for index, part in enumerate(value):
+            data[f"{bound.html_name}_{index}"] = part
     else:
         data.setlist(bound.html_name, value if isinstance(value, list) else [value])

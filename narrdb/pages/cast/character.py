@@ -2,13 +2,14 @@
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from analysis.errors import UserError
 from annotations.actions import cast
 from annotations.admin.access import signed_in
+from annotations.admin.concurrency import OneValueForm
 from annotations.labelling.blind import with_blind_genders
 from annotations.models import Book, Edit, Entity, Gender
 from annotations.spelling import alphabetical
@@ -37,12 +38,23 @@ def character(request: HttpRequest, slug: str, character_id: int) -> HttpRespons
         query = {"change": change, "id": entity.pk, "type": value}
         return redirect(reverse("cast:change", args=(slug,), query=query))
     try:
+        if editor := _editors(entity, request.POST).get(change):
+            editor.check()
         return to_receipt(request.path, _change(entity, change, value, signed_in(request)))
     except UserError as error:
         messages.error(request, f"Nothing was saved. {error}")
         response = _page(request, book, entity, typed={change: value})
         response.status_code = 400
         return response
+
+
+def _editors(entity: Entity, data: QueryDict | None = None) -> dict[str, OneValueForm]:
+    """The controls that are filled in with the value in force."""
+    kind = entity.get_type_display()
+    return {
+        "name": OneValueForm("value", entity.name, data, label="Name"),
+        "type": OneValueForm("value", entity.type, data, label="Type", in_words=kind),
+    }
 
 
 def _change(entity: Entity, change: str, value: str, user: User) -> Edit:
@@ -88,6 +100,7 @@ def _page(
         words=words_of(entity),
         others=others.values_list("name", flat=True),
         typed=typed or {},
+        editors=_editors(entity),
         genders=Gender,
         types=Entity.Type,
     )

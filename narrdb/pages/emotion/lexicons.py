@@ -19,7 +19,7 @@ from annotations.actions.lexicons import (
 )
 from annotations.actions.structure_labels import define_category, remove_category
 from annotations.admin.access import signed_in
-from annotations.admin.concurrency import MergingForm
+from annotations.admin.concurrency import MergingForm, OneValueForm
 from annotations.labelling.structure import categories
 from annotations.languages import chosen_language
 from annotations.models import Lexicon
@@ -51,7 +51,8 @@ def lexicons(request: HttpRequest) -> HttpResponse:
         language=language,
         languages=PROFILES.values(),
         lexicons=[(one, described(one)) for one in added],
-        default=next(iter(scorers(language.code))),
+        default=_default(language.code),
+        stored_default=OneValueForm("default", _default(language.code)),
         defaults=[standard_lexicon(language.code), *(one.name for one in added)],
         categories=[
             (name, own, own != built_in.get(name), name in built_in) for name, own in known.items()
@@ -60,6 +61,10 @@ def lexicons(request: HttpRequest) -> HttpResponse:
         category_form=CategoryForm(initial=stored | given.dict()),
         stored_category=_CategoryEditor(initial=stored),
     )
+
+
+def _default(language: str) -> str:
+    return next(iter(scorers(language)))
 
 
 def _stored_category(request: HttpRequest) -> dict[str, Any]:
@@ -81,6 +86,7 @@ def _change(request: HttpRequest) -> str:
     require(user := signed_in(request), "curate")
     given, language = request.POST, request.POST.get("language", "")
     if "default" in given:
+        OneValueForm("default", _default(chosen_language(language)), given).check()
         name = one_line(given.get("default", ""))
         return choose_default_lexicon(name, language=language, user=user)
     done = "Saved."

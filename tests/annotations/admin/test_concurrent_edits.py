@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import Permission, User
 
-from annotations.actions.cast import label_gender
+from annotations.actions.cast import label_gender, rename
 from annotations.actions.collections import shelve
 from annotations.labelling.structure import categories
 from annotations.models import Book
@@ -109,3 +109,17 @@ def test_an_old_page_does_not_confirm_a_replaced_gender(admin_client, book, cura
 
     assert f"changed to “Male” {CONFLICT}" in admin_client.post(address, old).text
     assert book.labels.count() == 1
+
+
+def test_a_character_who_was_renamed_meanwhile(admin_client, book, curator):
+    mrs = who(book, "Mrs. Penhallow")
+    address = f"/books/sample/characters/{mrs.pk}/"
+    old = fields_of(admin_client.get(address), "shown_values")
+    rename(mrs, "Martha", user=curator)
+
+    refused = admin_client.post(address, old | {"value": "Molly"})
+
+    assert f"changed to “Martha” {CONFLICT}" in refused.text
+    assert who(book, "Martha").name == "Martha"
+    admin_client.post(address, fields_of(refused, "shown_values"))
+    assert who(book, "Molly") == mrs
