@@ -32,7 +32,7 @@ SESSION_FORMS = {"/admin/login/", "/admin/logout/"}
 # Each shares its module with a view that takes a POST, but itself only reads.
 ONLY_READ = {
     *("/health", "/login/*/*/", "/team/", "/sql/", "/sql/parameters/", "/axes/", "/studies/"),
-    *("/studies/*/", "/studies/*/*.json", "/studies/*/staleness/"),
+    *("/admin/", "/studies/*/", "/studies/*/*.json", "/studies/*/staleness/"),
     *(f"/books/*/{page}/" for page in ("arcs", "cast", "dialogue", "stages", "history")),
     *("/books/*/arcs/*.json", "/books/*/team/disputes/", "/books/*/exchange/", "/books/*/emotion/"),
 }
