@@ -114,7 +114,8 @@ class CastLabels:
         labels = self._standing.filter(kind__in=Label.NAMING)
         if labels.order_by().values("user").distinct().count() < 2:
             return []
-        speakers, mentions = [], defaultdict(list)
+        speakers: list[Label] = []
+        mentions: dict[Span, list[Label]] = defaultdict(list)
         for label in labels.defer("details", "created"):
             (speakers if label.kind == Label.Kind.SPEAKER else mentions[label.span]).append(label)
         turns = [Span(*row) for row in self._book.turns.values_list("start_char", "end_char")]

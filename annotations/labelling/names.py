@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import reduce
 from operator import or_
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
@@ -202,5 +202,5 @@ def _longest_word(name: str) -> str:
 def _containing(entities: QuerySet[Named], parts: list[str]) -> QuerySet[Named]:
     """Those with one of the parts in their name or aliases, which SQL finds quickly."""
     tests = (Q(name__unaccent__icontains=one) | Q(others__unaccent__icontains=one) for one in parts)
-    found = entities.alias(others=Cast("aliases", TextField())).filter(reduce(or_, tests))
-    return found.select_related(None).only("book", "name", "aliases")
+    rows: QuerySet[Any] = entities.alias(others=Cast("aliases", TextField()))
+    return rows.filter(reduce(or_, tests)).select_related(None).only("book", "name", "aliases")
