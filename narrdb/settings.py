@@ -30,7 +30,8 @@ if _public.scheme == "https":
     SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^health$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These two ask for HSTS on subdomains and for preloading, which are the domain owner's to give.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "unfold",

@@ -14,7 +14,7 @@ from narrdb.serving.exposure import check_exposure
 from narrdb.serving.gates import MAX_REQUEST_BYTES
 
 PUBLIC = "https://novels.example.org"
-_FROM_THE_ENVIRONMENT = ("NARRDB_P", "SECURE_", "CSRF_", "SESSION_", "ALLOWED_", "SECRET_")
+_FROM_THE_ENVIRONMENT = tuple("NARRDB_P SECURE_ CSRF_ SESSION_ ALLOWED_ SECRET_ SILENCED_".split())
 
 
 @pytest.fixture
@@ -36,11 +36,11 @@ def listener(host):
     return SimpleNamespace(getsockname=lambda: (host, 8000))
 
 
-def test_the_deployment_checks_pass_with_none_silenced(configure, settings):
+def test_the_deployment_checks_pass_but_for_wider_hsts(configure, settings):
     configure(PUBLIC_URL=PUBLIC)
 
-    assert checks.run_checks(include_deployment_checks=True) == []
-    assert not settings.SILENCED_SYSTEM_CHECKS
+    found = [message.id for message in checks.run_checks(include_deployment_checks=True)]
+    assert sorted(found) == settings.SILENCED_SYSTEM_CHECKS == ["security.W005", "security.W021"]
 
 
 def test_a_browser_logs_in_through_the_proxy(configure, admin_user):
@@ -54,7 +54,7 @@ def test_a_browser_logs_in_through_the_proxy(configure, admin_user):
 
     assert response.status_code == 302
     assert all(cookie["secure"] for cookie in response.cookies.values())
-    assert "max-age" in response["Strict-Transport-Security"]
+    assert response["Strict-Transport-Security"] == "max-age=31536000"
     assert browser.get("/api/v1/").json()["books"] == f"{PUBLIC}/api/v1/books/"
 
 
