@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from analysis.errors import UserError
 from annotations.actions.cast import label_author_gender, set_narrator
 from annotations.admin.access import signed_in
+from annotations.catalogue.descriptions import suggest_author_gender
 from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
 from annotations.labelling.names import search_names
@@ -55,6 +56,7 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
         people=sorted(people, key=lambda one: plain(one.name)),
         narrator=next((one for one in people if one.is_narrator), None),
         genders=Gender,
+        suggested_gender=suggest_author_gender(book),
         types=Entity.Type,
     )
 

@@ -1,6 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.models import Book, Collection
+from annotations.actions.metadata import add_description
+from annotations.models import Book, Collection, Description
 
 SHEET = b"title,<i>when,subjects\nA Test,1901,<b>Rain -- Fiction\n<b>Lost,,\n"
 
@@ -53,3 +54,11 @@ def test_a_filter_in_the_admin(admin_client, add_text):
     assert "fiction\nnovel" in admin_client.get(change).text
     admin_client.post(change, {"name": "G", "language": "en"})
     assert Collection.objects.get(name="G").books.count() == 2
+
+
+def test_the_cast_page_suggests_a_gender_until_one_is_saved(admin_client, add_text):
+    book = add_text("Once.")
+    add_description(book, Description.Origin.EDIT, {"authors": [{"name": "George Eliot"}]})
+    page = f"/books/{book.slug}/cast/"
+    assert "The name suggests male" in admin_client.get(page).text
+    assert "suggests" not in admin_client.post(page, {"author_gender": "female"}, follow=True).text
