@@ -78,7 +78,8 @@ def test_a_new_password_ends_the_token_and_other_sessions(ada, admin_client, mon
     assert (works(token), other.get("/api/v1/").status_code) == (False, 401)
 
 
-def test_a_first_password_and_a_rehashed_one_keep_the_token(reader, settings):
+def test_a_first_password_and_a_rehashed_one_keep_the_token(db):
+    reader = User.objects.create_user("bo", is_staff=True)
     token = issue_token(reader)
     reader.password = first = make_password(OLD, salt="short")
     reader.save()
