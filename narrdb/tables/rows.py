@@ -64,9 +64,8 @@ class Selection:
         columns = ", ".join(
             _READ_AS.get(kind, "{}").format(_quoted(name)) for name, kind in self.types.items()
         )
-        source = _book_by_book(table) if table.hides_rows else _quoted(SCHEMA, table.name)
         query = (
-            f"SELECT {columns}, {key} FROM {source} "
+            f"SELECT {columns}, {key} FROM {_source(table)} "
             f"WHERE {' AND '.join(conditions)} ORDER BY {key} LIMIT %s"
         )
         return query, [*values, limit]
@@ -106,6 +105,15 @@ def select(
             name_condition(table, name, value, entities) or (filters[name].condition, value)
         )
     return Selection(table, _chosen(table, columns), conditions)
+
+
+def _source(table: Table) -> str:
+    if table.has_view:
+        return _book_by_book(table) if table.hides_rows else _quoted(SCHEMA, table.name)
+    columns = (
+        f"({one.expression})::{one.type.value} AS {_quoted(one.name)}" for one in table.exported
+    )
+    return f"(SELECT {', '.join(columns)} FROM {table.source}) AS {_quoted(table.name)}"
 
 
 def _book_by_book(table: Table) -> str:

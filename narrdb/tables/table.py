@@ -45,6 +45,8 @@ class Table:
     """Empty if its rows belong to no book."""
     hides_rows: bool = False
     """Whether `source` leaves out blind rows, on which a user's condition must never be tried."""
+    has_view: bool = True
+    """Without one it is read from `source`, which users' SQL cannot do."""
     batch: int = 1000
     """Rows read at once. A thousand chunks with their vectors take a few MB."""
 

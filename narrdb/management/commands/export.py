@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -6,7 +7,8 @@ from django.core.management.base import CommandParser
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import add_output_options, pairs, write_rows
 from narrdb.tables.catalogue import TABLES, find_table
-from narrdb.tables.rows import select
+from narrdb.tables.definitions.history import LABELS, LABELS_WITH_BLIND
+from narrdb.tables.rows import Selection, select
 
 
 class Command(NarrdbCommand):
@@ -27,8 +29,10 @@ class Command(NarrdbCommand):
         add_output_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        table = find_table(options["table"])
         selection = select(
-            find_table(options["table"]),
+            # Whoever can run a command can read a backup, and so the blind labels.
+            LABELS_WITH_BLIND if table is LABELS else table,
             book=options["book"],
             collection=options["collection"],
             where=pairs("--where", options["where"]),
@@ -36,3 +40,14 @@ class Command(NarrdbCommand):
         )
         with closing(selection.stream()) as rows:
             write_rows(selection.types, rows, self.stdout, options["format"], options["output"])
+        if table is LABELS and _has_blind_rows(selection):
+            self.stderr.write(
+                "This includes blind labels: keep it from the annotators, "
+                "or leave them out with --where blind=false.",
+                style_func=str,
+            )
+
+
+def _has_blind_rows(labels: Selection) -> bool:
+    rows, _ = replace(labels, conditions=[*labels.conditions, ("blind = %s", True)]).page(1)
+    return bool(rows)

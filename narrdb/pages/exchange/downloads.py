@@ -16,15 +16,18 @@ from annotations.actions.changing import require
 from annotations.exchange.booknlp import export_booknlp
 from annotations.exchange.editions import UNPLACED_COLUMNS, transpose
 from annotations.models import Book
-from narrdb.pages.exchange.label_rows import COLUMNS, label_rows
 from narrdb.tables.catalogue import TABLES
+from narrdb.tables.definitions.history import LABELS_WITH_BLIND
 from narrdb.tables.formats import CSV, Rows
 from narrdb.tables.rows import select
 
 
 def labels(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
-    return _sheet(f"{slug}-labels", COLUMNS, label_rows(book, cast(User, request.user)))
+    visible = set(book.labels.visible_to(cast(User, request.user)).values_list("pk", flat=True))
+    with closing(select(LABELS_WITH_BLIND, book=book.slug).stream()) as rows:
+        shown = (row for row in rows if row["id"] in visible)
+        return _sheet(f"{slug}-labels", LABELS_WITH_BLIND.column_names, shown)
 
 
 def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:

@@ -1,5 +1,7 @@
 """Where the values came from: people's labels and the pipeline's runs."""
 
+from dataclasses import replace
+
 from annotations.models import Label
 from narrdb.tables.definitions.parts import BOOK, IS_PUBLIC, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
@@ -81,6 +83,18 @@ LABELS = Table(
             "For an import: each character's id, first name, present name and name in this row.",
         ),
         Column("digest", "book.digest", Type.TEXT, "The SHA-256 of the text that it is about."),
+    ),
+)
+
+# For saving people's work, so it must reach only those who may see blind labels.
+LABELS_WITH_BLIND = replace(
+    LABELS,
+    source=EVERY_LABEL,
+    hides_rows=False,
+    has_view=False,
+    columns=(
+        *LABELS.columns,
+        Column("blind", f"NOT {IS_PUBLIC}", Type.BOOLEAN, "Whether it is still hidden."),
     ),
 )
 

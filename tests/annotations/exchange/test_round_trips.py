@@ -13,7 +13,7 @@ from annotations.actions.import_cast import import_cast
 from annotations.actions.import_labels import import_labels
 from annotations.actions.speakers import label_speaker
 from annotations.actions.structure_labels import label_concept, label_structure
-from annotations.actions.team import assign
+from annotations.actions.team import assign, close_assignment
 from annotations.actions.undo import undo
 from annotations.models import Character, Label
 from narrdb.sample import add_sample
@@ -108,6 +108,28 @@ def test_every_kind_survives_another_database(book, annotator, curator, tmp_path
     import_cast(copy, people, user="ada")
     assert {name for name, _ in names} <= set(Character.objects.values_list("name", flat=True))
     assert import_cast(copy, people, user="ada").changed == 0
+
+
+def test_the_command_saves_blind_labels_which_stay_blind(
+    book, annotator, curator, tmp_path, capsys
+):
+    span = book.turns.first().span
+    label_speaker(book, span, "Open", user=annotator)
+    assign(book, [annotator], user=curator, is_blind=True)
+    label_speaker(book, span, "Secret", user=annotator)
+    call_command("export", "labels", "--where=blind=false")
+    public = capsys.readouterr()
+    assert ("Open" in public.out, "Secret" in public.out, public.err) == (True, False, "")
+    data = exported("labels", book, tmp_path / "labels.csv")
+    assert "includes blind labels" in capsys.readouterr().err
+    delete_book(book, labels=2)
+
+    copy = rerun(add_sample())
+    assert [import_labels(copy, data, user="ada").added for _ in range(2)] == [2, 0]
+    assert copy.turns.first().speaker.name == "Open"
+    assert copy.labels.standing().get(value="Secret").user == annotator
+    close_assignment(copy.assignments.get(), user=curator)
+    assert copy.turns.first().speaker.name == "Secret"
 
 
 def test_rows_written_by_hand_take_a_few_queries(book, annotator, django_assert_max_num_queries):

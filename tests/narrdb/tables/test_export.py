@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from analysis.errors import UserError
 from annotations.models import Collection
 from narrdb.tables.catalogue import TABLES
+from narrdb.tables.definitions.history import LABELS_WITH_BLIND
 from narrdb.tables.formats import CSV, JSONL
 from narrdb.tables.output import save
 from narrdb.tables.table import Type
@@ -35,7 +36,7 @@ def test_jsonl_is_the_default_and_is_exact(book):
 
 
 def test_parquet_holds_what_jsonl_does(full_tables, tmp_path):
-    for name, table in TABLES.items():
+    for name, table in (TABLES | {"labels": LABELS_WITH_BLIND}).items():
         export(name, "--output", tmp_path / "rows.parquet")
         rows = pq.read_table(tmp_path / "rows.parquet").to_pylist()
         for column in (column.name for column in table.exported if column.type is Type.JSON):
