@@ -1,4 +1,5 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from annotations.actions.metadata import add_description
 from annotations.models import Book, Collection, Description
@@ -59,6 +60,6 @@ def test_a_filter_in_the_admin(admin_client, add_text):
 def test_the_cast_page_suggests_a_gender_until_one_is_saved(admin_client, add_text):
     book = add_text("Once.")
     add_description(book, Description.Origin.EDIT, {"authors": [{"name": "George Eliot"}]})
-    page = f"/books/{book.slug}/cast/"
+    page = reverse("cast:cast", args=[book.slug])
     assert "The name suggests male" in admin_client.get(page).text
     assert "suggests" not in admin_client.post(page, {"author_gender": "female"}, follow=True).text
