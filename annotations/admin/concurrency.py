@@ -26,7 +26,7 @@ class MergingForm(forms.BaseForm):
 
     def shown_values(self) -> str:
         """A hidden input that brings back the values which the page showed."""
-        signed = signing.dumps(self._stored(), salt=__name__, compress=True)
+        signed = signing.Signer(salt=__name__).sign_object(self._stored(), compress=True)
         return format_html('<input type="hidden" name="{}" value="{}">', SHOWN, signed)
 
     def full_clean(self) -> None:
@@ -51,7 +51,7 @@ class MergingForm(forms.BaseForm):
 
     def _merge(self) -> list[str]:
         """Put others' changes into `data`, and return the fields that both sides changed."""
-        shown = signing.loads(self.data[SHOWN], salt=__name__)
+        shown = signing.Signer(salt=__name__).unsign_object(self.data[SHOWN])
         data, conflicts = QueryDict(mutable=True), []
         data.update(self.data)
         for name, stored in self._stored().items():
