@@ -9,7 +9,7 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from narrdb.api.schemas import FINDING_ERRORS
+from narrdb.api.schemas import FINDING_ERRORS, STALE
 from narrdb.tables.output import printable
 
 
@@ -36,5 +36,8 @@ def file_responses(media_types: Iterable[str]) -> dict[tuple[int, str], Any]:
     """For the OpenAPI schema."""
     return {
         **{(200, media_type): OpenApiTypes.BINARY for media_type in media_types},
-        **{(status, "application/json"): shape for status, shape in FINDING_ERRORS.items()},
+        **{
+            (status, "application/json"): shape
+            for status, shape in (FINDING_ERRORS | STALE).items()
+        },
     }

@@ -4,12 +4,16 @@ from typing import Any
 
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
+from rest_framework.status import HTTP_409_CONFLICT
 from rest_framework.views import exception_handler
 
 from analysis.errors import UserError
+from narrdb.pipeline.freshness import StaleError
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, StaleError):
+        return Response({"detail": str(error)}, status=HTTP_409_CONFLICT)
     if isinstance(error, UserError):
         error = ParseError(str(error))
     elif isinstance(error, ValidationError) and isinstance(error.detail, dict):

@@ -13,7 +13,8 @@ from annotations.finding import find_collection
 from annotations.models.fields import NAME_LENGTH
 from narrdb.api.downloads import DownloadView, download, file_responses
 from narrdb.api.parameters import FilterParameters, Parameters, selected
-from narrdb.tables.bundle import bundle
+from narrdb.pipeline.freshness import require_fresh
+from narrdb.tables.bundle import bundle, scope_of
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS, PARQUET, Format
 from narrdb.tables.rows import Selection
@@ -66,5 +67,6 @@ class BundleView(DownloadView):
     def get(self, request: Request) -> StreamingHttpResponse:
         given = BundleParameters.of(request)
         collection = find_collection(given["collection"])
+        require_fresh(scope_of(collection))
         blocks = bundle(collection, FORMATS[given["tables"]], texts=given["texts"])
         return download(blocks, f"{collection.name}.zip", "application/zip")

@@ -10,6 +10,7 @@ from annotations.models import Book
 from narrdb.api.downloads import DownloadView, download, file_responses
 from narrdb.networks.choosing import Chosen, NetworkForm
 from narrdb.networks.files import MEDIA_TYPES, network_file
+from narrdb.pipeline.freshness import Scope, require_fresh
 
 _PARAMETERS = [
     OpenApiParameter(name, enum=[key for key, _ in choices], default=field.initial)
@@ -34,6 +35,8 @@ class NetworkView(DownloadView):
         if extension not in MEDIA_TYPES:
             raise NotFound(f"Choose one of {', '.join(MEDIA_TYPES)}.")
         book = get_object_or_404(Book, slug=slug)
-        chosen = Chosen(book, NetworkForm.of(request.query_params.dict()).checked())
+        given = NetworkForm.of(request.query_params.dict()).checked()
+        require_fresh(Scope.of_book(book, "speakers"))
+        chosen = Chosen(book, given)
         name = f"{chosen.stem}-{chosen.graph}.{extension}"
         return download([network_file(chosen, extension)], name, MEDIA_TYPES[extension])

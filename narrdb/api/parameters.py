@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES
 from annotations.models.fields import NAME_LENGTH
+from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.filters import filters_of
 from narrdb.tables.rows import Selection, select
 from narrdb.tables.table import Table
@@ -29,6 +30,9 @@ class Parameters(serializers.Serializer):
                 raise UserError(f"There is no parameter {name!r} here; choose from {known}.")
             if len(values) > 1:
                 raise UserError(f"Give the parameter {name} only once.")
+            # The serializer would take an empty value for none, and so for every book.
+            if name in ("book", "collection") and not values[0].strip():
+                raise UserError(f"Give the parameter {name} a value, or leave it out.")
         parameters.is_valid(raise_exception=True)
         return dict(parameters.validated_data)
 
@@ -52,6 +56,9 @@ class ColumnParameters(Parameters):
 class FilterParameters(ColumnParameters, BookParameters):
     collection = serializers.CharField(
         required=False, max_length=NAME_LENGTH, help_text="Only this collection's books."
+    )
+    allow_stale = serializers.BooleanField(
+        default=False, help_text="Give the rows as they are, even if they wait for a rerun."
     )
 
 
@@ -93,4 +100,6 @@ def selected(
         },
         columns=given["columns"],
     )
+    if not given.get("allow_stale"):
+        require_fresh(selection.scope)
     return selection, given

@@ -13,6 +13,7 @@ from annotations.admin.access import signed_in
 from annotations.models import SavedQuery
 from annotations.models.queries import LONGEST_DESCRIPTION, LONGEST_SQL
 from narrdb.api.bodies import Text, validated
+from narrdb.api.parameters import Parameters
 from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
 from narrdb.api.sql import ValuesField
 from narrdb.sql.examples import EXAMPLES
@@ -48,6 +49,7 @@ class QueriesView(APIView):
         responses={200: SavedQueriesSerializer, **ERRORS},
     )
     def get(self, request: Request) -> Response:
+        Parameters.of(request)
         queries = [*SavedQuery.objects.select_related("user"), *EXAMPLES.values()]
         return Response(SavedQueriesSerializer({"results": queries}).data)
 

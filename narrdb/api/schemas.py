@@ -56,6 +56,7 @@ class PassagesSerializer(serializers.Serializer):
 
 ERRORS = {400: ErrorSerializer, 401: ErrorSerializer, 429: ErrorSerializer}
 FINDING_ERRORS = {**ERRORS, 404: ErrorSerializer}
+STALE = {409: ErrorSerializer}
 WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
 
 

@@ -16,10 +16,11 @@ from analysis.errors import UserError
 from annotations.models.queries import LONGEST_SQL
 from narrdb.api.bodies import Text, validated
 from narrdb.api.downloads import DownloadView, download
-from narrdb.api.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
+from narrdb.api.schemas import ERRORS, STALE, WRITE_ERRORS, ErrorSerializer
+from narrdb.pipeline.freshness import require_fresh
 from narrdb.sql.running import Result, run
 from narrdb.sql.saved import asked
-from narrdb.sql.statements import RESERVED
+from narrdb.sql.statements import RESERVED, Values, parse
 from narrdb.tables.formats import FORMATS
 
 CUT_HEADER = "Narrdb-Cut"
@@ -48,6 +49,9 @@ class FileOptions(serializers.Serializer):
     allow_cut = serializers.BooleanField(
         default=False, help_text="Send the first rows of a result that is over a limit."
     )
+    allow_stale = serializers.BooleanField(
+        default=False, help_text="Read the tables as they are, even if they wait for a rerun."
+    )
 
 
 class ResultSerializer(serializers.Serializer):
@@ -55,7 +59,9 @@ class ResultSerializer(serializers.Serializer):
     results = serializers.ListField(child=serializers.DictField())
     truncated = serializers.BooleanField(help_text="Whether the query has more rows than these.")
     cut = serializers.CharField(allow_null=True, help_text="If so, at which limit.")
-    warning = serializers.CharField(required=False, help_text="If it may mix two encoders.")
+    warning = serializers.CharField(
+        required=False, help_text="If it may mix two encoders, or reads stale rows."
+    )
 
 
 _IN_ADDRESS = [
@@ -65,7 +71,7 @@ _IN_ADDRESS = [
 _EXTENSION = OpenApiParameter("extension", location="path", enum=list(FORMATS))
 _FILES = {
     **{(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
-    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, 404)},
+    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, *STALE, 404)},
 }
 
 
@@ -78,7 +84,7 @@ class SqlView(APIView):
         responses={200: ResultSerializer, **ERRORS},
     )
     def get(self, request: Request) -> Response:
-        return _as_json(_from_address(request))
+        return _as_json(run(*_from_address(request)))
 
     @extend_schema(
         operation_id="post_sql",
@@ -88,7 +94,7 @@ class SqlView(APIView):
         responses={200: ResultSerializer, **WRITE_ERRORS},
     )
     def post(self, request: Request) -> Response:
-        return _as_json(_from_body(request))
+        return _as_json(run(*_from_body(request)))
 
 
 class SqlFileView(DownloadView):
@@ -105,7 +111,7 @@ class SqlFileView(DownloadView):
         responses=_FILES,
     )
     def get(self, request: Request, extension: str) -> StreamingHttpResponse:
-        return _as_file(request, _from_address(request), extension)
+        return _as_file(request, *_from_address(request), extension)
 
     @extend_schema(
         operation_id="post_download_sql",
@@ -116,21 +122,21 @@ class SqlFileView(DownloadView):
         responses=_FILES,
     )
     def post(self, request: Request, extension: str) -> StreamingHttpResponse:
-        return _as_file(request, _from_body(request), extension)
+        return _as_file(request, *_from_body(request), extension)
 
 
-def _from_address(request: Request) -> Result:
+def _from_address(request: Request) -> tuple[str, Values]:
     given = request.query_params
     for name, repeated in given.lists():
         if len(repeated) > 1:
             raise UserError(f"Give the parameter {name!r} only once.")
     values = {name: value for name, (value,) in given.lists() if name not in RESERVED}
-    return run(*asked(given.get("sql"), given.get("saved"), values))
+    return asked(given.get("sql"), given.get("saved"), values)
 
 
-def _from_body(request: Request) -> Result:
+def _from_body(request: Request) -> tuple[str, Values]:
     given = validated(Query(data=request.data), "A query")
-    return run(*asked(given.get("sql"), given.get("saved"), given["parameters"]))
+    return asked(given.get("sql"), given.get("saved"), given["parameters"])
 
 
 def _as_json(result: Result) -> Response:
@@ -140,10 +146,14 @@ def _as_json(result: Result) -> Response:
     return Response(body | {"results": list(result.rows())}, headers=_warning(result))
 
 
-def _as_file(request: Request, result: Result, extension: str) -> StreamingHttpResponse:
-    options = FileOptions(data={"allow_cut": request.query_params.get("allow_cut", False)})
+def _as_file(request: Request, text: str, values: Values, extension: str) -> StreamingHttpResponse:
+    given = {name: request.query_params.get(name, False) for name in ("allow_cut", "allow_stale")}
+    options = validated(FileOptions(data=given), "A download")
+    if not options["allow_stale"]:
+        require_fresh(parse(text).scope)
+    result = run(text, values)
     # pandas and R show neither headers nor a file's name, so they would take a part for the whole.
-    if not validated(options, "A download")["allow_cut"] and result.cut:
+    if not options["allow_cut"] and result.cut:
         raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
     chosen = FORMATS[extension]
     name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"

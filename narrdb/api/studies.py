@@ -15,6 +15,7 @@ from annotations.admin.access import signed_in
 from annotations.models import Study
 from narrdb.api.bodies import validated
 from narrdb.api.downloads import DownloadView, download, file_responses
+from narrdb.api.parameters import Parameters
 from narrdb.api.schemas import ERRORS, FINDING_ERRORS, WRITE_ERRORS
 from narrdb.api.tables import table_view
 from narrdb.charts import IMAGES, as_image
@@ -129,6 +130,7 @@ class StudyTableView(DownloadView):
     def get(
         self, request: Request, study_id: int, name: str, extension: str
     ) -> StreamingHttpResponse:
+        Parameters.of(request)
         table = _finished(study_id).tables.filter(name=name).first()
         if table is None or extension not in FORMATS:
             raise NotFound(f"Choose one of the study's tables, as {' or '.join(FORMATS)}.")

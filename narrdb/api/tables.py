@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from narrdb.api.cursors import cursor_at, key_in
 from narrdb.api.parameters import BooksPageParameters, PageParameters, selected
-from narrdb.api.schemas import ERRORS, filter_parameters, page_of
+from narrdb.api.schemas import ERRORS, STALE, filter_parameters, page_of
 from narrdb.tables.table import Table
 
 
@@ -21,7 +21,7 @@ def table_view(table: Table) -> type[APIView]:
             summary=table.description,
             tags=["tables"],
             parameters=[_parameters(table), *filter_parameters(table)],
-            responses={200: page_of(table), **ERRORS},
+            responses={200: page_of(table), **ERRORS, **(STALE if table.stages else {})},
         )
         def get(self, request: Request) -> Response:
             return Response(_page(table, request))

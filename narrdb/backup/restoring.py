@@ -11,6 +11,7 @@ from narrdb.backup.archive import Archive, Manifest, open_archive
 from narrdb.backup.loading import load
 from narrdb.database.prepare import enable_pgvector
 from narrdb.database.schema import History, schema_lock
+from narrdb.pipeline.freshness import queue_outdated
 from narrdb.sql import roles
 from narrdb.tables import views
 
@@ -53,6 +54,7 @@ def _replace(archive: Archive, force: bool) -> Path | None:
             clearing.drop(history, own)
         load(archive)
         views.install()
+        queue_outdated()
         roles.install()
     except BaseException:
         # The transaction will not be committed, so the database stays as the copy has it.

@@ -12,6 +12,7 @@ from narrdb.database.embedded import EmbeddedServer
 from narrdb.database.location import database_url
 from narrdb.database.schema import History, schema_lock
 from narrdb.database.upgrading import refuse_newer
+from narrdb.pipeline.freshness import queue_outdated
 from narrdb.pipeline.models import warn_of_ignored_backend
 from narrdb.sql import roles
 from narrdb.tables import views
@@ -52,6 +53,7 @@ def prepare(*, with_roles: bool = True) -> None:
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     views.install()
     warn_of_ignored_backend()
+    queue_outdated()
     if with_roles:
         roles.install()
 

@@ -20,6 +20,9 @@ def add_output_options(parser: CommandParser) -> None:
         "--format", choices=FORMATS, help="default: the extension of --output, else jsonl"
     )
     parser.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
+    parser.add_argument(
+        "--allow-stale", action="store_true", help="write the rows as they are, without a rerun"
+    )
 
 
 def write_rows(

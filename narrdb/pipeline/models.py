@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 
 def library_backend() -> str:
     """How this library embeds text. The first process that needs to know decides for all."""
-    chosen, _ = LibraryEncoder.objects.get_or_create(
-        pk=1, defaults={"backend": loading.choose_backend}
-    )
+    if not (chosen := LibraryEncoder.objects.first()):
+        default = {"backend": loading.choose_backend()}
+        chosen, _ = LibraryEncoder.objects.get_or_create(pk=1, defaults=default)
     return chosen.backend
 
 

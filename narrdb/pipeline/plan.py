@@ -1,5 +1,6 @@
 """The stages in order, and which of them a book still needs."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from annotations.models import Book, StageRun
@@ -23,12 +24,34 @@ STAGES: tuple[Stage[Any], ...] = (
     NetworksStage(),
     StructureStage(),
 )
+STAGE_NAMES = tuple(stage.name for stage in STAGES)
 UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
 
 
 def is_slow(stage: Stage[Any]) -> bool:
     """Whether it takes minutes on a long book. The others take seconds."""
     return isinstance(stage, EncodeStage)
+
+
+def with_earlier(names: Iterable[str]) -> set[str]:
+    """These stages, and all that they follow."""
+    found = set(names)
+    for stage in reversed(STAGES):
+        if stage.name in found:
+            found.update(stage.after)
+    return found
+
+
+def stale_stages(
+    book: Book, runs: Collection[StageRun], among: Collection[str] = STAGE_NAMES
+) -> list[Stage[Any]]:
+    """Those whose inputs have changed since their result, and those that follow them."""
+    stored = {run.stage: run.inputs for run in runs}
+    stale: dict[str, Stage[Any]] = {}
+    for stage in (stage for stage in STAGES if book.has_models and stage.name in among):
+        if stale.keys() & stage.after or stored.get(stage.name) != stage.inputs(book, runs):
+            stale[stage.name] = stage
+    return list(stale.values())
 
 
 def mark_stale(book: Book) -> list[Stage[Any]]:
@@ -38,12 +61,11 @@ def mark_stale(book: Book) -> list[Stage[Any]]:
     holds the book's lock.
     """
     runs = {run.stage: run for run in book.runs.all()}
-    stale: set[str] = set()
+    stale = {stage.name for stage in stale_stages(book, runs.values())}
     blocked: set[str] = set()
     for position, stage in enumerate(STAGES if book.has_models else ()):
         run = runs.get(stage.name) or book.runs.create(stage=stage.name, position=position)
-        if stale.intersection(stage.after) or run.inputs != stage.inputs(book, runs.values()):
-            stale.add(stage.name)
+        if stage.name in stale:
             if run.status == StageRun.Status.FAILED or blocked.intersection(stage.after):
                 blocked.add(stage.name)
             if run.status == StageRun.Status.DONE:

@@ -20,14 +20,12 @@ def queue_stale_work(book: Book, in_bulk: bool = False, **signal: Any) -> None:
 
     The queue is a table, so the task is committed with the change or not at all.
     """
-    # Whoever has the book, or is about to get it, looks again at what is stale.
+    # Whoever has the book looks again at what is stale.
     if book.status == Book.Status.RUNNING:
         return
-    if book.status == Book.Status.QUEUED:
-        lane = tasks.lane_of(BOOK, book.pk)
-        if lane and (in_bulk or lane != Lane.BULK):
-            return
-    if stale := mark_stale(book):
+    waiting_in = tasks.lane_of(BOOK, book.pk) if book.status == Book.Status.QUEUED else None
+    stale = mark_stale(book)
+    if stale and not (waiting_in and (in_bulk or waiting_in != Lane.BULK)):
         lane = Lane.SOON if any(map(is_slow, stale)) else Lane.RERUN
         tasks.put(BOOK, book.pk, Lane.BULK if in_bulk else lane)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from annotations.actions.books import retry_all
 from annotations.arrays import load_evidence
-from annotations.models import Book, Label, TrainedModel
+from annotations.models import Book, Label, StageRun, TrainedModel
 from narrdb.pipeline.dialogue import labelled_dialogue
 from narrdb.pipeline.models import stored_name
 
@@ -19,7 +19,8 @@ def own_lessons(language: str) -> Iterator["Lesson"]:
     from analysis.speakers.lessons import labelled_lesson
 
     books = Book.objects.filter(
-        status=Book.Status.READY,
+        runs__stage="speakers",
+        runs__status=StageRun.Status.DONE,
         form=Book.Form.PROSE,
         language=language,
         labels__kind=Label.Kind.SPEAKER,

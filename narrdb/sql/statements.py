@@ -3,24 +3,35 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pgvector import HalfVector
 
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-from annotations.languages import chosen_language, language_name, library_languages
+from annotations.languages import (
+    chosen_language,
+    language_name,
+    languages_of,
+    library_languages,
+    usual_language,
+)
+from annotations.models import Book
 from annotations.models.queries import LONGEST_SQL
+from narrdb.pipeline.freshness import Scope, explained
 from narrdb.pipeline.models import encoder
 from narrdb.search.passages import MAX_QUERY_LENGTH
 from narrdb.sql.lexer import Token, tokens
+from narrdb.tables.catalogue import TABLES
 from narrdb.tables.table import Type
 
 Values = Mapping[str, str | None]
 
 # In an address, these stand beside the parameters.
-RESERVED = ("sql", "saved", "format", "allow_cut")
+RESERVED = ("sql", "saved", "format", "allow_cut", "allow_stale")
 _OPENINGS = {"select", "with", "values", "table", "("}
+# With any of these, a condition on `language` may not hold for every row.
+_ALTERNATIVES = {"or", "union", "except", "case", "filter"}
 # Texts are embedded before the deadline starts, so this bounds that time.
 _MOST_VECTORS = 20
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
@@ -36,17 +47,18 @@ class Slot:
     language: "Slot | None" = None
     """Whose encoder makes the vector."""
 
-    def value(self, values: Values) -> str | None:
-        given = values[self.name] if self.name else self.literal
-        if not self.is_vector:
-            return given
-        return _embedded(given, self.language.value(values) if self.language else None)
+    def given(self, values: Values) -> str | None:
+        return values[self.name] if self.name else self.literal
 
 
 @dataclass(frozen=True)
 class Statement:
     text: str
     slots: tuple[Slot, ...]
+    words: frozenset[str]
+    """Its keywords and identifiers, in lower case."""
+    language: Slot | None
+    """The one language that its conditions keep, if that is plain."""
 
     @property
     def names(self) -> list[str]:
@@ -54,10 +66,21 @@ class Statement:
         return list(dict.fromkeys(part.name for part in parts if part and part.name))
 
     @property
+    def scope(self) -> Scope:
+        """The results that it may read."""
+        return Scope(
+            {stage for name in self.words & TABLES.keys() for stage in TABLES[name].stages}
+        )
+
+    @property
     def warning(self) -> str | None:
+        stale = self.scope.stale_books()
+        warnings = (self._mixing(), explained(stale, self.scope) if stale else None)
+        return " ".join(filter(None, warnings)) or None
+
+    def _mixing(self) -> str | None:
         """SQL cannot be kept from comparing two encoders' vectors, but it can be told."""
-        words = {token.text.lower() for token in tokens(self.text) if token.kind == "word"}
-        if "language" in words or not any(slot.is_vector for slot in self.slots):
+        if "language" in self.words or not any(slot.is_vector for slot in self.slots):
             return None
         if len(library_languages()) < 2:
             return None
@@ -77,7 +100,28 @@ class Statement:
         self.check(values)
         if missing := [f":{name}" for name in self.names if name not in values]:
             raise UserError(f"Give a value for {', '.join(missing)}.")
-        return [slot.value(values) for slot in self.slots]
+        return [
+            _embedded(slot.given(values), self._language_of(slot, values))
+            if slot.is_vector
+            else slot.given(values)
+            for slot in self.slots
+        ]
+
+    def _language_of(self, vector: Slot, values: Values) -> str:
+        """The language of the books that this vector is to be compared with."""
+        if vector.language and (code := vector.language.given(values)):
+            return chosen_language(code)
+        if len(held := library_languages()) < 2:
+            return usual_language()
+        if self.language and (code := self.language.given(values)):
+            return chosen_language(code)
+        # The sample story's language is meant only by a query that speaks of languages.
+        if "language" in self.words or len(languages_of(Book.objects.filter(is_sample=False))) > 1:
+            raise UserError(
+                "Each language has its own encoder, so say which one embeds the text: "
+                f"write embed(text, '{held[-1]}') and keep the rows with language = '{held[-1]}'."
+            )
+        return usual_language()
 
 
 def parse(text: str) -> Statement:
@@ -96,7 +140,26 @@ def parse(text: str) -> Statement:
         copied = end
     if sum(slot.is_vector for slot in slots) > _MOST_VECTORS:
         raise UserError(f"A query may embed at most {_MOST_VECTORS} texts.")
-    return Statement("".join([*pieces, text[copied : found[-1].end]]), tuple(slots))
+    words = frozenset(
+        one.text.lower().strip('"') for one in found if one.kind in ("word", "quoted")
+    )
+    filled_in = "".join([*pieces, text[copied : found[-1].end]])
+    return Statement(filled_in, tuple(slots), words, _language_kept(found))
+
+
+def _language_kept(found: list[Token]) -> Slot | None:
+    """The value in `language = value`, if there is one such value and nothing can overrule it."""
+    words = [token.text.lower() for token in found]
+    if _ALTERNATIVES.intersection(words) or any(
+        word == "not" and before != "is" for before, word in pairwise(words)
+    ):
+        return None
+    kept = {
+        _argument(value)
+        for column, sign, value in zip(words, words[1:], found[2:], strict=False)
+        if (column, sign) == ("language", "=") and value.kind in ("parameter", "string")
+    }
+    return kept.pop() if len(kept) == 1 else None
 
 
 def _one_query(found: list[Token]) -> list[Token]:
@@ -161,10 +224,10 @@ def _check_text(what: str, text: str, longest: int) -> None:
         raise UserError(f"{what} holds a NUL, or something else that is not text.")
 
 
-def _embedded(text: str | None, language: str | None) -> str:
+def _embedded(text: str | None, language: str) -> str:
     if not text or not text.strip():
         raise UserError("Give embed some text to turn into a vector.")
-    if (code := chosen_language(language)) not in (*library_languages(), DEFAULT.code):
-        raise UserError(f"No book is in {language_name(code)}, so its encoder is not loaded.")
+    if language not in (*library_languages(), DEFAULT.code):
+        raise UserError(f"No book is in {language_name(language)}, so its encoder is not loaded.")
     # One at a time, so that a text has the same vector here as in a search.
-    return str(HalfVector(encoder(code).embed([text])[0]).to_list())
+    return str(HalfVector(encoder(language).embed([text])[0]).to_list())

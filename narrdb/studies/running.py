@@ -12,7 +12,10 @@ from analysis.errors import UserError
 from annotations.languages import language_name
 from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
 from annotations.models.jobs import UNFINISHED
+from narrdb.pipeline.claims import count_workers
+from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
+from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stage import Progress
 from narrdb.studies.catalogue import find_kind
 from narrdb.studies.findings import Findings
@@ -21,6 +24,7 @@ from narrdb.studies.scope import books_of, inputs
 from narrdb.versions import versions
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
+_VERSIONS = ("version", "model", "revision", "backend", "parser")
 
 
 def start(
@@ -70,10 +74,11 @@ def delete(study: Study, *, user: User) -> None:
 
 def compute(study: Study, progress: Progress) -> Store:
     kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
+    stale = _bring_up_to_date(kind, chosen)
     # Before anything is read, so that a change made meanwhile leaves the study stale.
     depends_on = inputs(kind, chosen, study.parameters)
     _note_other_languages(study, findings)
-    books = _analysed(kind, chosen, findings)
+    books = _analysed(kind, chosen, stale, findings)
     try:
         kind.answer(Question(books, study.collections, study.parameters, progress), findings)
     except UserError as error:
@@ -117,16 +122,32 @@ def _note_other_languages(study: Study, findings: Findings) -> None:
         )
 
 
-def _analysed(kind: Kind, books: list[Book], findings: Findings) -> list[Book]:
+def _bring_up_to_date(kind: Kind, books: list[Book]) -> list[Book]:
+    """Rerun the books' stale stages; return the books for which that is not possible now."""
+    chosen = encoded_books().filter(pk__in=[book.pk for book in books])
+    scope = Scope(kind.stages, chosen)
+    if not count_workers():
+        # Nobody else would encode them again.
+        for book in scope.stale_books():
+            bring_up_to_date(book.pk)
+    return catch_up(scope.stale_books(), scope, here=True)
+
+
+def _analysed(kind: Kind, books: list[Book], stale: list[Book], findings: Findings) -> list[Book]:
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
     counts = runs.order_by().values("book").annotate(stages=Count("pk"))
     ready = set(counts.filter(stages=len(kind.stages)).values_list("book", flat=True))
-    if not ready:
-        raise UserError("None of these books is analysed yet; wait, or run `narrdb rerun`.")
+    outdated = {book.pk for book in stale} & ready
+    if not ready - outdated:
+        raise UserError(
+            "None of these books is analysed yet, or up to date; wait, or run `narrdb rerun`."
+        )
     findings.left_out("as not analysed", [book for book in books if book.pk not in ready])
-    if behind := runs.exclude(status=StageRun.Status.DONE).values("book").distinct().count():
-        findings.note(f"Books that were waiting for a rerun, and were read as they were: {behind}.")
-    return [book for book in books if book.pk in ready]
+    findings.left_out(
+        "as waiting to be encoded again, or with a failed stage",
+        [book for book in books if book.pk in outdated],
+    )
+    return [book for book in books if book.pk in ready and book.pk not in outdated]
 
 
 def _stage_versions(kind: Kind, books: list[Book]) -> dict[str, Any]:
@@ -134,7 +155,7 @@ def _stage_versions(kind: Kind, books: list[Book]) -> dict[str, Any]:
     found: dict[str, dict[str, list[Any]]] = {}
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages)
     for stage, made_of in runs.values_list("stage", "inputs"):
-        flat = {key: made_of.get(key) for key in ("version", "model")} | made_of.get("weights", {})
+        flat = {key: made_of.get(key) for key in _VERSIONS} | made_of.get("weights", {})
         for name, value in flat.items():
             if value and value not in (seen := found.setdefault(stage, {}).setdefault(name, [])):
                 seen.append(value)

@@ -12,6 +12,8 @@ from django.utils import timezone
 
 from analysis.errors import UserError
 from annotations.models import Collection, Label, StageRun
+from narrdb.pipeline.freshness import Scope
+from narrdb.pipeline.plan import STAGE_NAMES
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import Format
 from narrdb.tables.rows import Row, Selection, select
@@ -23,6 +25,11 @@ MANIFEST = "manifest.json"
 # The manifest has the one collection. Jobs and older scores are not its business.
 _LEFT_OUT = {"collections", "studies", "study_rows", "axis_builds", "chunk_score_versions"}
 _CITED_DIGITS = 16  # of the checksum: enough to tell any two bundles apart
+
+
+def scope_of(collection: Collection) -> Scope:
+    """What must be up to date for its bundle to be."""
+    return Scope(STAGE_NAMES, collection.books.all())
 
 
 def bundle(

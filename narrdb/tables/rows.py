@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from psycopg import sql
 
 from analysis.errors import UserError
 from annotations.finding import find_book, find_collection
-from annotations.models import Entity
+from annotations.models import Book, Entity
+from narrdb.pipeline.freshness import Scope
 from narrdb.pipeline.vectors import from_binary
 from narrdb.tables.filters import filters_of, name_condition
 from narrdb.tables.table import SCHEMA, Table, Type
@@ -27,6 +29,7 @@ class Selection:
     table: Table
     types: Mapping[str, Type]  # of the chosen columns, in order
     conditions: Sequence[tuple[str, Any]]  # each is SQL with one placeholder, and its value
+    scope: Scope  # what must be up to date for these rows to be
 
     def stream(self) -> Generator[Row, None, None]:
         """Every row, from one snapshot, without holding them all. Close it if you stop early."""
@@ -104,7 +107,16 @@ def select(
         conditions.append(
             name_condition(table, name, value, entities) or (filters[name].condition, value)
         )
-    return Selection(table, _chosen(table, columns), conditions)
+    scope = Scope(table.stages, _books(book or (where or {}).get("book"), collection))
+    return Selection(table, _chosen(table, columns), conditions, scope)
+
+
+def _books(slug: str | None, collection: str | None) -> QuerySet[Book] | None:
+    """None stands for the whole library."""
+    if slug is None and collection is None:
+        return None
+    books = Book.objects.all() if collection is None else find_collection(collection).books.all()
+    return books if slug is None else books.filter(slug=slug)
 
 
 def _source(table: Table) -> str:

@@ -41,6 +41,8 @@ class Table:
     columns: tuple[Column, ...]
     key: tuple[str, ...]
     """Columns that are never null, identify a row, and sort the table into reading order."""
+    stages: tuple[str, ...] = ()
+    """The last stages that its rows come from. It is not served while they are stale."""
     book_column: str = "book"
     """Empty if its rows belong to no book."""
     hides_rows: bool = False

@@ -103,6 +103,23 @@ def test_a_study_reads_one_language(french, book):
     assert json.loads(vector) @ encoder("fr").embed(["la mer"])[0] > 0.999
 
 
+def test_sql_embeds_in_the_language_that_it_keeps_or_refuses(add_text):
+    add_text("The sea.")
+    set_language(add_text("La mer."), "fr")
+    query = "SELECT embedding <=> embed('la mer') FROM chunks "
+    for code in ("fr", "en"):
+        [vector] = parse(f"{query} WHERE language='{code}'").bound({})
+        assert json.loads(vector) @ encoder(code).embed(["la mer"])[0] > 0.999
+    for unclear in (
+        "",
+        "WHERE language <> 'en'",
+        "WHERE NOT language = 'en'",
+        "WHERE language = 'fr' OR book = 'emma'",
+    ):
+        with pytest.raises(UserError, match=r"embed\(text, 'fr'\)"):
+            parse(query + unclear).bound({})
+
+
 def test_correcting_the_language_replaces_every_vector_and_keeps_labels(french, curator):
     label_speaker(french, (turn := french.turns.first()).span, "Éléonore", user=curator)
     before = as_array(TurnVector.objects.get(turn=turn).embedding)

@@ -6,7 +6,8 @@ from django.core.management.base import CommandParser
 
 from annotations.finding import find_collection
 from narrdb.management.base import NarrdbCommand
-from narrdb.tables.bundle import bundle
+from narrdb.pipeline.freshness import update
+from narrdb.tables.bundle import bundle, scope_of
 from narrdb.tables.formats import FORMATS, PARQUET
 from narrdb.tables.output import save
 
@@ -26,5 +27,6 @@ class Command(NarrdbCommand):
 
     def handle(self, *, collection: str, output: Path, **options: Any) -> None:
         chosen, texts = FORMATS[options["format"]], options["texts"]
-        with closing(bundle(find_collection(collection), chosen, texts=texts)) as blocks:
+        update(scope_of(found := find_collection(collection)))
+        with closing(bundle(found, chosen, texts=texts)) as blocks:
             save(blocks, output)

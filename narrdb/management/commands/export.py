@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import add_output_options, pairs, write_rows
+from narrdb.pipeline.freshness import update
 from narrdb.tables.catalogue import TABLES, find_table
 from narrdb.tables.definitions.history import LABELS, LABELS_WITH_BLIND
 from narrdb.tables.rows import Selection, select
@@ -38,6 +39,8 @@ class Command(NarrdbCommand):
             where=pairs("--where", options["where"]),
             columns=options["columns"],
         )
+        if not options["allow_stale"]:
+            update(selection.scope)
         with closing(selection.stream()) as rows:
             write_rows(selection.types, rows, self.stdout, options["format"], options["output"])
         if table is LABELS and _has_blind_rows(selection):

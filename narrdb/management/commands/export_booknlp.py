@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from annotations.exchange.booknlp import export_booknlp
 from annotations.finding import find_book
 from narrdb.management.base import NarrdbCommand
+from narrdb.pipeline.freshness import Scope, update
 from narrdb.tables.output import printable, save
 
 
@@ -19,7 +20,8 @@ class Command(NarrdbCommand):
         )
 
     def handle(self, *, slug: str, output: Path, **options: Any) -> None:
-        files = export_booknlp(find_book(slug))
+        update(Scope.of_book(book := find_book(slug), "speakers"))
+        files = export_booknlp(book)
         Path(output).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             save([content], Path(output, name))

@@ -8,6 +8,7 @@ from annotations.finding import find_book
 from narrdb.management.base import NarrdbCommand
 from narrdb.networks.choosing import Chosen, NetworkForm
 from narrdb.networks.files import MEDIA_TYPES, network_file
+from narrdb.pipeline.freshness import Scope, update
 from narrdb.tables.output import save
 
 
@@ -26,8 +27,9 @@ class Command(NarrdbCommand):
     def handle(self, *, slug: str, output: Path, **options: Any) -> None:
         if (extension := output.suffix.lower()[1:]) not in MEDIA_TYPES:
             raise UserError(f"Give the file one of the endings {', '.join(MEDIA_TYPES)}.")
-        given = NetworkForm.of({name: options[name] for name in NetworkForm.base_fields})
-        chosen = Chosen(find_book(slug), given.checked())
+        given = NetworkForm.of({name: options[name] for name in NetworkForm.base_fields}).checked()
+        update(Scope.of_book(book := find_book(slug), "speakers"))
+        chosen = Chosen(book, given)
         save([network_file(chosen, extension)], output)
         if chosen.why_empty:
             self.stderr.write(chosen.why_empty, style_func=str)

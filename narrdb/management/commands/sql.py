@@ -4,11 +4,14 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from analysis.errors import UserError
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import add_output_options, pairs, write_rows
+from narrdb.pipeline.freshness import update
 from narrdb.sql.limits import Limits, configured
 from narrdb.sql.running import run
 from narrdb.sql.saved import asked
+from narrdb.sql.statements import parse
 
 
 class Command(NarrdbCommand):
@@ -27,6 +30,9 @@ class Command(NarrdbCommand):
         parser.add_argument(
             "--max-megabytes", dest="megabytes", type=float, help=f"default: {Limits.megabytes}"
         )
+        parser.add_argument(
+            "--allow-cut", action="store_true", help="write the first rows of a larger result"
+        )
         add_output_options(parser)
 
     def handle(self, *args: Any, query: str | None, **options: Any) -> None:
@@ -35,9 +41,16 @@ class Command(NarrdbCommand):
         limits = configured()
         given = {name: options[name] for name in vars(limits) if options[name] is not None}
         text, values = asked(query, options["saved"], pairs("--set", options["set"]))
+        if not options["allow_stale"]:
+            update(parse(text).scope)
         result = run(text, values, replace(limits, **given))
         if result.warning:
             self.stderr.write(result.warning)
         if result.cut:
-            self.stderr.write(f"{result.cut} Raise --max-rows or --max-megabytes for more.")
+            advice = f"{result.cut} Raise --max-rows or --max-megabytes for more"
+            # Printing a few rows on purpose is a preview, but a file would pass for the whole.
+            is_preview = not options["output"] and given.keys() & {"rows", "megabytes"}
+            if not (options["allow_cut"] or is_preview):
+                raise UserError(f"{advice}, or add --allow-cut. Nothing was written.")
+            self.stderr.write(f"{advice}.")
         write_rows(result.types, result.rows(), self.stdout, options["format"], options["output"])

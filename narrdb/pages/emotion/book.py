@@ -25,6 +25,7 @@ from narrdb.pages.drawings import Drawing, drawing_context, drawn
 from narrdb.pages.grid import grid_of
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page
+from narrdb.pipeline.freshness import Scope, require_fresh
 from narrdb.studies.emotions import window_field
 
 
@@ -38,6 +39,8 @@ class Controls(fields.Form):
 
 def emotion(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
+    if "image" in request.GET:
+        require_fresh(Scope.of_book(book, "emotion", "structure"))
     shown: dict[str, Any] = {}
     drawings: dict[str, Drawing] = {}
     if book.runs.filter(stage="emotion", results__gt=0).exists():

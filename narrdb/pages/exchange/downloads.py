@@ -16,6 +16,7 @@ from annotations.actions.changing import require
 from annotations.exchange.booknlp import export_booknlp
 from annotations.exchange.editions import UNPLACED_COLUMNS, transpose
 from annotations.models import Book
+from narrdb.pipeline.freshness import Scope, require_fresh
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.definitions.history import LABELS_WITH_BLIND
 from narrdb.tables.formats import CSV, Rows
@@ -32,14 +33,18 @@ def labels(request: HttpRequest, slug: str) -> HttpResponse:
 
 def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
-    with closing(select(TABLES[name], book=book.slug).stream()) as rows:
+    selection = select(TABLES[name], book=book.slug)
+    require_fresh(selection.scope)
+    with closing(selection.stream()) as rows:
         return _sheet(f"{slug}-{name}", TABLES[name].column_names, rows)
 
 
 def booknlp(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    require_fresh(Scope.of_book(book, "speakers"))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in export_booknlp(get_object_or_404(Book, slug=slug)).items():
+        for name, content in export_booknlp(book).items():
             archive.writestr(name, content)
     return _attachment(f"{slug}-booknlp.zip", "application/zip", buffer.getvalue())
 

@@ -19,6 +19,7 @@ from narrdb.networks.files import MEDIA_TYPES
 from narrdb.pages.drawings import drawing_context, drawn
 from narrdb.pages.grid import grid_of
 from narrdb.pages.rendering import render_page, whole_number
+from narrdb.pipeline.freshness import Scope, require_fresh
 
 _LISTED = 100  # rows of a table
 _PASSAGES = 20
@@ -32,6 +33,8 @@ class Controls(NetworkForm):
 
 def network(request: HttpRequest, slug: str) -> HttpResponse:
     book, form = get_object_or_404(Book, slug=slug), Controls.of_address(request.GET)
+    if "image" in request.GET:
+        require_fresh(Scope.of_book(book, "speakers"))
     shown: dict[str, Any] = {}
     try:
         chosen = Chosen(book, form.cleaned_data) if form.is_valid() else None

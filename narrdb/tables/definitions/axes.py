@@ -47,6 +47,7 @@ CHUNK_SCORES = Table(
     source=f"""{_CURRENT_ARCS}
         CROSS JOIN unnest(arc.scores) WITH ORDINALITY AS item (score, ordinal)""",
     key=("book", "position", "axis"),
+    stages=("arcs",),
     columns=(
         BOOK,
         Column("position", "item.ordinal - 1", Type.INTEGER, "The chunk's `position`."),
@@ -87,6 +88,7 @@ ARCS = Table(
     source=f"""{_CURRENT_ARCS}
         CROSS JOIN unnest(arc.curve) WITH ORDINALITY AS item (value, ordinal)""",
     key=("book", "axis", "point"),
+    stages=("arcs",),
     columns=(
         BOOK,
         _AXIS,
@@ -112,6 +114,7 @@ TURN_SCORES = Table(
         JOIN annotations_turnvector AS pooled ON pooled.turn_id = turn.id
         {WITH_SPEAKER}""",
     key=("book", "turn", "axis"),
+    stages=("arcs", "speakers"),
     columns=(
         BOOK,
         TURN,

@@ -20,6 +20,7 @@ CHARACTERS = Table(
     source=f"""{with_book("annotations_entity", "entity")}
         WHERE entity.type = 'PER' AND entity.is_listed""",
     key=("book", "id"),
+    stages=("speakers",),
     columns=(
         BOOK,
         *_NAMES,
@@ -70,6 +71,7 @@ PLACES = Table(
     source=f"""{with_book("annotations_entity", "entity")}
         WHERE entity.type IN ('GPE', 'LOC', 'FAC') AND entity.is_listed""",
     key=("book", "id"),
+    stages=("speakers",),
     columns=(
         BOOK,
         *_NAMES,

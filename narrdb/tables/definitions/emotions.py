@@ -74,6 +74,7 @@ EMOTION_DYNAMICS = Table(
     description="The fourteen metrics of each voice that has at least 500 tokens.",
     source=_VOICES,
     key=_VOICE_KEY,
+    stages=("emotion",),
     columns=(
         *(BOOK, *_VOICE, *_SCORED),
         Column("tokens", "felt.tokens", Type.INTEGER, "Its words and runs of punctuation."),
@@ -87,6 +88,7 @@ EMOTION_ARCS = Table(
     description="Each of those voices' arcs on its own time, averaged to 200 points.",
     source=f"{_VOICES} {_POINTS}",
     key=(*_VOICE_KEY, "point"),
+    stages=("emotion",),
     columns=(BOOK, *_VOICE, *_SCORED, *_ALONG),
 )
 
@@ -95,6 +97,7 @@ STORY_SHAPES = Table(
     description="Each story's shape, if it has enough scored words.",
     source=with_book("annotations_storyshape", "felt"),
     key=("book", "lexicon", "dimension"),
+    stages=("emotion",),
     columns=(
         *(BOOK, *_SCORED),
         Column("shape", "felt.shape", Type.TEXT, "One of the six, or `no clear shape`."),
@@ -111,6 +114,7 @@ SEGMENTS = Table(
     description="The part that each scene or page plays in its story. This is exploratory.",
     source=with_book("annotations_segment", "segment"),
     key=("book", "position"),
+    stages=("structure",),
     columns=(
         BOOK,
         Column("position", "segment.position", Type.INTEGER, "Its place in the book, from 0."),

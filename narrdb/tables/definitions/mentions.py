@@ -9,6 +9,7 @@ MENTIONS = Table(
     source=f"""{with_book("annotations_mention", "mention")}
         LEFT JOIN annotations_entity AS entity ON entity.id = mention.entity_id""",
     key=("book", "start_char", "end_char"),
+    stages=("speakers",),
     columns=(
         BOOK,
         *offsets("mention"),
@@ -50,6 +51,7 @@ CHARACTER_WORDS = Table(
         JOIN annotations_entity AS entity ON entity.id = mention.entity_id AND entity.type = 'PER'
         CROSS JOIN jsonb_array_elements(mention.attributes) AS word""",
     key=("book", "start_char", "mention_id", "role"),
+    stages=("speakers",),
     columns=(
         BOOK,
         Column("start_char", "word->>2", Type.INTEGER, "Offset where the word starts."),
@@ -72,6 +74,7 @@ EVENTS = Table(
     description="Words that tell of something which really happens in the story.",
     source=with_book("annotations_event", "event"),
     key=("book", "start_char"),
+    stages=("mentions",),
     columns=(
         BOOK,
         *offsets("event"),

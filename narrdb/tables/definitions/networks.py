@@ -36,6 +36,7 @@ STARS = Table(
     description="Each stretch from a place's mention, or a scene's heading, to the next.",
     source=_STARS,
     key=("book", "graph", "start_char"),
+    stages=("networks",),
     columns=(
         *_STAR,
         *offsets("star"),
@@ -50,6 +51,7 @@ STAR_CHARACTERS = Table(
     source=f"""{_STARS} CROSS JOIN jsonb_array_elements(star.characters) AS member
         {_join("character", _MEMBER)}""",
     key=("book", "graph", "star_char", "character_id"),
+    stages=("networks",),
     columns=(
         *_STAR,
         Column("star_char", "star.start_char", Type.INTEGER, "The star's `start_char`."),
@@ -65,6 +67,7 @@ EDGES = Table(
     source=f"""{with_book("annotations_edge", "edge")}
         {_join("source", "edge.source_id")} {_join("target", "edge.target_id")}""",
     key=("book", "graph", "source_id", "target_id"),
+    stages=("networks",),
     columns=(
         *(BOOK, _graph("edge")),
         *_entity("source", "edge.source_id", "The place, in a graph that has places."),
@@ -78,6 +81,7 @@ NODES = Table(
     description="The nodes of those graphs, with their Louvain communities and centralities.",
     source=f"{with_book('annotations_node', 'node')} {_join('entity', 'node.entity_id')}",
     key=("book", "graph", "entity_id"),
+    stages=("networks",),
     columns=(
         *(BOOK, _graph("node")),
         *_entity("entity", "node.entity_id", "A character or a place."),

@@ -63,6 +63,7 @@ QUOTATIONS = Table(
             ON turn.id = quotation.turn_id AND turn.answer <> '_not_speech'
         {_WITH_PEOPLE}""",
     key=("book", "start_char"),
+    stages=("speakers",),
     columns=(
         BOOK,
         *offsets("quotation"),
@@ -118,6 +119,7 @@ TURNS = Table(
         JOIN annotations_turn AS turn ON turn.id = pooled.turn_id AND turn.answer <> '_not_speech'
         {_WITH_PEOPLE}""",
     key=("book", "turn"),
+    stages=("speakers",),
     columns=(
         BOOK,
         TURN,

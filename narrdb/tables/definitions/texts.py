@@ -153,6 +153,7 @@ CHUNKS = Table(
     description="The passages that the body is cut into, with their vectors.",
     source=with_book("annotations_chunk", "chunk"),
     key=("book", "position"),
+    stages=("encode",),
     columns=(
         BOOK,
         Column("position", "chunk.position", Type.INTEGER, "Place in the book, from 0."),

@@ -66,7 +66,7 @@ def test_a_stage_that_keeps_killing_its_worker_stops(add_text):
 
 
 def test_a_book_that_a_worker_cannot_even_plan_is_not_queued_for_ever(add_text, monkeypatch):
-    def missing(stage, book):
+    def missing(stage, language):
         raise FileNotFoundError("no weights")
 
     book = add_text(TEXT)
@@ -80,18 +80,18 @@ def test_a_book_that_a_worker_cannot_even_plan_is_not_queued_for_ever(add_text, 
 
 @pytest.mark.parametrize("stages", ["waiting", "done"])
 def test_nor_does_it_keep_other_books_from_being_recovered(add_text, monkeypatch, stages):
-    parameters = EncodeStage.parameters
+    inputs = EncodeStage.inputs
 
-    def missing(stage, book):
+    def missing(stage, book, runs=None):
         if book == broken:
             raise FileNotFoundError("no weights")
-        return parameters(stage, book)
+        return inputs(stage, book, runs)
 
     broken, other = add_text("One."), add_text("Two.")
     OrmQ.objects.all().delete()
     Book.objects.update(status="running")
     broken.runs.update(status=stages)
-    monkeypatch.setattr(EncodeStage, "parameters", missing)
+    monkeypatch.setattr(EncodeStage, "inputs", missing)
     recover()
     assert [task.payload for task in OrmQ.objects.all()] == [f"book {other.pk}"]
     assert statuses(broken)[0] == "failed"

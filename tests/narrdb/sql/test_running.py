@@ -79,13 +79,21 @@ def test_a_mistake_is_explained(text, values, reason):
         run(text, values)
 
 
-def test_the_command_writes_rows_and_warns_of_a_cut(tmp_path):
+def test_it_searches_as_many_candidates_as_the_search_page():
+    assert run("SELECT current_setting('hnsw.ef_search')::int").records == [(400,)]
+
+
+def test_the_command_writes_rows_and_refuses_to_save_a_cut(tmp_path):
     query = "SELECT n, '=1%' AS cell FROM generate_series(1, :last::int) AS n"
     assert command(query, "--set", "last=1") == ('{"n": 1, "cell": "=1%"}\n', "")
     assert command(query, "--set=last=1", "--format=csv")[0] == "n,cell\r\n1,'=1%\r\n"
     for name in FORMATS:
         path = tmp_path / f"rows.{name}"
-        _, warning = command(query, "--set=last=3", "--max-rows=2", "--output", path)
+        cut = (query, "--set=last=3", "--max-rows=2", "--output", path)
+        with pytest.raises(UserError, match=r"cut at its limit of 2 rows.*--allow-cut"):
+            command(*cut)
+        assert not path.exists()
+        _, warning = command(*cut, "--allow-cut")
         assert "cut at its limit of 2 rows" in warning
     assert pq.read_table(tmp_path / "rows.parquet")["n"].to_pylist() == [1, 2]
     with pytest.raises(UserError, match=r"time limit of 0\.1 s"):

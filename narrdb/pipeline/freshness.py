@@ -1,0 +1,204 @@
+"""Keep stale results from being served: bring them up to date first, or refuse and say why.
+
+Whatever gives out results names the stages that they come from, and calls `update` in a command,
+`require_fresh` in a request or `catch_up` in a job.
+"""
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from analysis.errors import UserError
+from analysis.languages import LANGUAGES
+from annotations.actions.books import retry
+from annotations.actions.changing import locked
+from annotations.languages import languages_of
+from annotations.models import Book, StageRun
+from narrdb.pipeline.claims import count_workers
+from narrdb.pipeline.plan import STAGE_NAMES, STAGES, is_slow, stale_stages, with_earlier
+from narrdb.pipeline.queue import analyse, queue_stale_work
+from narrdb.pipeline.waiting import wait_for
+
+# Two reruns of a long novel, and less than a proxy or a client usually waits.
+WAIT_SECONDS = 25
+# More books than this would not be done in that time, and would hold up the reruns after labels.
+_FEW_BOOKS = 20
+_POLL_SECONDS = 0.2
+_NAMED = 3
+# Requests that wait must leave most of the server's threads to the others.
+_waiting_requests = threading.BoundedSemaphore(3)
+
+
+class StaleError(UserError):
+    """The rows that were asked for are not up to date."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The results of some stages for some books."""
+
+    stages: Collection[str]
+    books: QuerySet[Book] | None = None
+    """None for the whole library, in which a book has no rows until it is first encoded."""
+
+    @classmethod
+    def of_book(cls, book: Book, *stages: str) -> "Scope":
+        return cls(stages, Book.objects.filter(pk=book.pk))
+
+    def stale_books(self) -> list[Book]:
+        """Those with one of these stages, or an earlier one, waiting, failed or outdated."""
+        if not (stages := with_earlier(self.stages)):
+            return []
+        books = encoded_books() if self.books is None else self.books
+        books = books.filter(language__in=LANGUAGES)
+        behind = _without_current_runs(books, stages)
+        # A change to a book that a worker has in hand is not marked until its stage ends.
+        in_hand = books.filter(status=Book.Status.RUNNING)
+        unmarked = [
+            book.pk for book in in_hand if stale_stages(book, list(book.runs.all()), stages)
+        ]
+        return list(Book.objects.filter(pk__in={*behind, *unmarked}).order_by("pk"))
+
+
+def encoded_books() -> QuerySet[Book]:
+    """Those whose analysis has stored its first result."""
+    encoded = StageRun.objects.filter(stage=STAGES[0].name, results__gt=0)
+    return Book.objects.filter(pk__in=encoded.values("book"))
+
+
+def queue_outdated() -> None:
+    """Queue the books that are ready only by an earlier release's stages, models or settings.
+
+    It takes a few queries however many books there are. The workers' recovery adds the tasks.
+    """
+    ready = Book.objects.filter(status=Book.Status.READY, language__in=LANGUAGES)
+    if not (behind := _without_current_runs(ready, STAGE_NAMES)):
+        return
+    with transaction.atomic():
+        # Whoever holds a book's lock marks its stages afterwards.
+        free = ready.filter(pk__in=behind).select_for_update(no_key=True, skip_locked=True)
+        books = Book.objects.filter(pk__in=list(free.values_list("pk", flat=True)))
+        runs = StageRun.objects.filter(book__in=books)
+        current = list(_current_runs(books, STAGE_NAMES).values_list("pk", flat=True))
+        runs.exclude(pk__in=current).update(status=StageRun.Status.WAITING, progress=0)
+        books.update(status=Book.Status.QUEUED)
+
+
+def update(scope: Scope) -> None:
+    """For a command: rerun what is stale, however long that takes, or raise `StaleError`."""
+    stale = scope.stale_books()
+    for book in stale:
+        # It may be deleted meanwhile.
+        with suppress(UserError):
+            retry(book, in_bulk=len(stale) > _FEW_BOOKS)
+    wait_for(stale)
+    if failed := [book for book in stale if _has_failed(book, scope)]:
+        raise StaleError(explained(failed, scope))
+    if scope.stages and scope.books is None:
+        new = Book.objects.filter(language__in=LANGUAGES).exclude(pk__in=encoded_books())
+        if slugs := list(new.values_list("slug", flat=True)):
+            print(f"Left out, as not analysed yet: {_some(slugs)}.", file=sys.stderr)
+
+
+def require_fresh(scope: Scope) -> None:
+    """For a request: wait briefly for a few books' reruns, or raise `StaleError`."""
+    stale = scope.stale_books()
+    if 0 < len(stale) <= _FEW_BOOKS and _waiting_requests.acquire(blocking=False):
+        try:
+            stale = catch_up(stale, scope, here=not count_workers(), seconds=WAIT_SECONDS)
+        finally:
+            _waiting_requests.release()
+    elif stale:
+        queue_outdated()
+    if stale:
+        raise StaleError(explained(stale, scope))
+
+
+def catch_up(
+    books: Sequence[Book], scope: Scope, *, here: bool, seconds: float = math.inf
+) -> list[Book]:
+    """Have the books' quick stages rerun, by this process if `here`; return those still stale.
+
+    A book that must be encoded, or whose stage has failed, is not waited for.
+    """
+    deadline = time.monotonic() + seconds
+    return [book for book in books if not _catch_up(book, scope, here, deadline)]
+
+
+def explained(stale: Sequence[Book], scope: Scope) -> str:
+    """Why these books' rows are not up to date, and what to do."""
+    failed = StageRun.objects.filter(
+        book__in=stale, stage__in=with_earlier(scope.stages), status=StageRun.Status.FAILED
+    )
+    if run := failed.select_related("book").first():
+        return (
+            f"The rows of {run.book.slug} are not up to date, because its stage {run.stage} "
+            f"failed: {run.error} Retry it on the book's page, or choose other books."
+        )
+    return (
+        f"The rows of {_some([book.slug for book in stale])} are not up to date. Try again once "
+        "a worker or `narrdb rerun` has analysed them, or choose other books."
+    )
+
+
+def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
+    stages = with_earlier(scope.stages)
+    try:
+        # This also moves the book ahead of any import.
+        with locked(book):
+            queue_stale_work(book)
+    except UserError:
+        return True  # a book that has been deleted has no stale rows
+    before = dict(book.runs.values_list("stage", "results"))
+    while runs := {run.stage: run for run in book.runs.all()}:
+        stale = stale_stages(book, runs.values(), stages)
+        # While a team keeps labelling a stage is always stale, but its second result from now
+        # on has seen every change that was made before now.
+        if all(runs[stage.name].results >= before.get(stage.name, 0) + 2 for stage in stale):
+            break
+        if any(map(is_slow, stale)) or _has_failed(book, scope) or time.monotonic() > deadline:
+            return False
+        if here:
+            analyse(book.pk, reruns_only=True)
+        if not here or book.runs.filter(status=StageRun.Status.RUNNING).exists():
+            time.sleep(_POLL_SECONDS)
+    return True
+
+
+def _has_failed(book: Book, scope: Scope) -> bool:
+    return book.runs.filter(
+        stage__in=with_earlier(scope.stages), status=StageRun.Status.FAILED
+    ).exists()
+
+
+def _without_current_runs(books: QuerySet[Book], stages: Collection[str]) -> set[int]:
+    """The ids of the books that lack a current run of one of the stages."""
+    counted = _current_runs(books, stages).values("book").annotate(stages=Count("pk"))
+    complete = counted.filter(stages=len(stages)).values_list("book", flat=True)
+    return set(books.order_by().values_list("pk", flat=True)) - set(complete)
+
+
+def _current_runs(books: QuerySet[Book], stages: Collection[str]) -> QuerySet[StageRun]:
+    """The books' runs that are done, with today's version, models and settings."""
+    current = Q(pk__in=[])
+    for language in languages_of(books):
+        same = Q()
+        for stage in (stage for stage in STAGES if stage.name in stages):
+            shared = stage.shared_inputs(language)
+            same |= Q(stage=stage.name, **{f"inputs__{key}": shared[key] for key in shared})
+        # Not a join: the planner expects conditions on JSON to leave one row, and would loop.
+        numbers = list(books.filter(language=language).order_by().values_list("pk", flat=True))
+        current |= same & Q(book__in=numbers)
+    return StageRun.objects.filter(current, status=StageRun.Status.DONE).order_by()
+
+
+def _some(slugs: Sequence[str]) -> str:
+    more = f" and {len(slugs) - _NAMED:,} more" if len(slugs) > _NAMED else ""
+    return ", ".join(slugs[:_NAMED]) + more
