@@ -1,14 +1,16 @@
 """The whole cast, with the book's narrator and its author's gender."""
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
 from analysis.errors import UserError
 from annotations.actions.cast import label_author_gender, set_narrator
 from annotations.admin.access import signed_in
+from annotations.admin.concurrency import OneValueForm
 from annotations.catalogue.descriptions import suggest_author_gender
 from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
@@ -31,6 +33,12 @@ _SECTIONS = {
 def cast(request: HttpRequest, slug: str) -> HttpResponse:
     book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     if request.method == "POST":
+        changed = "author_gender" if "author_gender" in request.POST else "narrator"
+        try:
+            _editors(book, request.POST)[changed].check()
+        except UserError as error:
+            messages.error(request, f"Nothing was saved. {error}")
+            return redirect(request.get_full_path())
         return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
     everybody = list(listed(book).only("book", "name", "aliases", "type", "is_narrator"))
     query = request.GET.get("q", "").strip()
@@ -55,6 +63,7 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
         rows=with_blind_genders(book, list(page), user),
         people=sorted(people, key=lambda one: plain(one.name)),
         narrator=next((one for one in people if one.is_narrator), None),
+        editors=_editors(book),
         genders=Gender,
         suggested_gender=suggest_author_gender(book),
         types=Entity.Type,
@@ -64,6 +73,15 @@ def cast(request: HttpRequest, slug: str) -> HttpResponse:
 def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
     _, types = _SECTIONS[section]
     return with_counts(Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types))
+
+
+def _editors(book: Book, data: QueryDict | None = None) -> dict[str, OneValueForm]:
+    narrator = listed(book).filter(is_narrator=True, type=Entity.Type.PER).first()
+    chosen, name = (str(narrator.pk), narrator.name) if narrator else ("nobody", "")
+    return {
+        "narrator": OneValueForm("narrator", chosen, data, in_words=name),
+        "author_gender": OneValueForm("author_gender", book.author_gender, data),
+    }
 
 
 def _label_book(book: Book, form: QueryDict, user: User) -> Label:

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import Permission, User
 
-from annotations.actions.cast import label_gender, rename
+from annotations.actions.cast import label_gender, rename, set_narrator
 from annotations.actions.collections import shelve
 from annotations.labelling.structure import categories
 from annotations.models import Book
@@ -123,3 +123,16 @@ def test_a_character_who_was_renamed_meanwhile(admin_client, book, curator):
     assert who(book, "Martha").name == "Martha"
     admin_client.post(address, fields_of(refused, "shown_values"))
     assert who(book, "Molly") == mrs
+
+
+def test_a_narrator_who_was_chosen_meanwhile(admin_client, book, curator):
+    address, mrs = "/books/sample/characters/", who(book, "Mrs. Penhallow")
+    old = fields_of(admin_client.get(address), "narrator")
+    set_narrator(book, mrs, user=curator)
+
+    refused = admin_client.post(address, old, follow=True)
+
+    assert f"changed to “{mrs}” {CONFLICT}" in refused.text
+    assert book.edits.count() == 1
+    admin_client.post(address, fields_of(refused, "narrator") | {"narrator": "nobody"})
+    assert not book.entities.filter(is_narrator=True).exists()
