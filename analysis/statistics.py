@@ -28,13 +28,6 @@ def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
     return pearson(scipy.stats.rankdata(first), scipy.stats.rankdata(second))
 
 
-def benjamini_hochberg(p_values: list[float | None]) -> list[float | None]:
-    """Each p-value adjusted for the false discovery rate among all that exist."""
-    known = [p for p in p_values if p is not None]
-    adjusted = iter(scipy.stats.false_discovery_control(known).tolist() if known else ())
-    return [None if p is None else next(adjusted) for p in p_values]
-
-
 def median(values: list[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return float(np.median(known)) if known else None

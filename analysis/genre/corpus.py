@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.genre.facets import BASELINE, FACETS
 from analysis.genre.features import Block, vectorise
-from analysis.genre.folds import Codes
 from analysis.genre.frequencies import Frequencies
+from analysis.inference.authors import Codes
 
 ALL_FACETS = "all facets"
 MODELS = (ALL_FACETS, BASELINE)

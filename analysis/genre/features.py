@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analysis.genre.folds import Codes
+from analysis.inference.authors import Codes
 
 Matrix = NDArray[np.floating]
 

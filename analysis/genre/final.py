@@ -7,8 +7,8 @@ import numpy as np
 from analysis.genre.corpus import ALL_FACETS, Corpus
 from analysis.genre.facets import FACETS
 from analysis.genre.features import Matrix
-from analysis.genre.folds import Codes
 from analysis.genre.svm import Trainer
+from analysis.inference.authors import Codes
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.genre.features import Matrix
-from analysis.genre.folds import Codes
+from analysis.inference.authors import Codes
 
 _TIE = 1e-9
 

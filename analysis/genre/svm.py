@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import _libsvm
 
 from analysis.genre.features import Matrix
-from analysis.genre.folds import Codes
+from analysis.inference.authors import Codes
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
 from analysis.genre.facets import BASELINE, FACETS
 from analysis.genre.features import Matrix
-from analysis.genre.folds import Codes
 from analysis.genre.svm import Machine, Trainer, pairs
+from analysis.inference.authors import Codes
 
 
 @dataclass(frozen=True)

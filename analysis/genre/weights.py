@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 
 from analysis.genre.features import Matrix
-from analysis.genre.folds import Codes
 from analysis.genre.svm import against_rivals
+from analysis.inference.authors import Codes
 
 _LEVEL = 0.95
 _CONSTANT = 1e-6  # the kernels have single precision

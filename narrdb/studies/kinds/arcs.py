@@ -7,7 +7,8 @@ import numpy as np
 
 from analysis.axes.groups import band_of, bootstrap_means, shuffle_tests, shuffles_per_book
 from analysis.errors import UserError
-from analysis.statistics import benjamini_hochberg, cohens_d
+from analysis.inference.estimates import benjamini_hochberg
+from analysis.statistics import cohens_d
 from narrdb import fields
 from narrdb.studies import figures, trajectories
 from narrdb.studies.findings import Findings

@@ -9,7 +9,7 @@ from analysis.emotion.comparisons import fences, t_test, two_way_anova
 from analysis.emotion.dynamics import METRICS, metrics
 from analysis.emotion.voices import KINDS, NOVEL
 from analysis.errors import UserError
-from analysis.statistics import benjamini_hochberg
+from analysis.inference.estimates import benjamini_hochberg
 from annotations.models import Entity, Gender
 from narrdb.studies import emotions, figures
 from narrdb.studies.findings import Findings

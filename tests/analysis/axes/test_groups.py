@@ -8,7 +8,8 @@ from analysis.axes import groups
 from analysis.axes.arcs import arc
 from analysis.axes.space import discriminant, likeness, principal_components, regions
 from analysis.axes.spectra import Smoother
-from analysis.statistics import benjamini_hochberg, cohens_d, pearson, spearman
+from analysis.inference.estimates import benjamini_hochberg
+from analysis.statistics import cohens_d, pearson, spearman
 
 
 @pytest.fixture

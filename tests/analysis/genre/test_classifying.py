@@ -11,11 +11,11 @@ from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
 from analysis.genre.facets import BASELINE, BLOCKS, FACETS
 from analysis.genre.features import vectorise
 from analysis.genre.final import fit_final
-from analysis.genre.folds import author_codes, fold_by_author, shuffle_by_author
 from analysis.genre.frequencies import Tally
 from analysis.genre.svm import Trainer
 from analysis.genre.validation import cross_validate
 from analysis.genre.weights import contrast, for_genres
+from analysis.inference.authors import author_codes, fold_by_author, shuffle_by_author
 
 AUTHORS = np.repeat(np.arange(18), 3)
 GENRES = AUTHORS % 3

@@ -4,8 +4,8 @@ import numpy as np
 
 from analysis.genre.corpus import MODELS, Corpus
 from analysis.genre.final import fit_final
-from analysis.genre.folds import fold_by_author, shuffle_by_author
 from analysis.genre.validation import cross_validate
+from analysis.inference.authors import fold_by_author, shuffle_by_author
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question
 from narrdb.studies.kinds.genre import performance, reading, weights, words

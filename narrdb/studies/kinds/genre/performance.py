@@ -8,9 +8,9 @@ from analysis.genre.corpus import ALL_FACETS, MODELS
 from analysis.genre.facets import BASELINE, FACETS
 from analysis.genre.features import Matrix
 from analysis.genre.final import Final
-from analysis.genre.folds import Codes
 from analysis.genre.scores import balanced_accuracy, confusion, permutation_p, precision_recall_f1
 from analysis.genre.validation import Validation
+from analysis.inference.authors import Codes
 from annotations.models import Book
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings

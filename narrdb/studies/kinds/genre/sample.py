@@ -1,19 +1,18 @@
 """Which books can teach a classifier, with their classes and authors, and which await a class."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.errors import UserError
-from analysis.genre.folds import Codes, author_codes
-from annotations.catalogue.names import is_somebody
-from annotations.models import Authorship, Book
+from analysis.inference.authors import Codes, author_codes
+from annotations.models import Book
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group
 from narrdb.studies.kind import Question
+from narrdb.studies.units import author_keys
 
 _FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
@@ -33,7 +32,7 @@ def choose_sample(question: Question, findings: Findings) -> Sample:
     books = question.books
     every_class = all_groups(books, question)
     _check_column(every_class, question)
-    keys = _author_keys(books)
+    keys = author_keys(books)
     authors = author_codes(keys)
     classes = group(books, question, findings)
     counts = Counter(place for places in classes.values() for place in places)
@@ -73,19 +72,6 @@ def _check_column(classes: Groups, question: Question) -> None:
             f"The column {column} holds {len(classes):,} different numbers, which are no "
             "classes; use decade or period, or import a column of ranges."
         )
-
-
-def _author_keys(books: Sequence[Book]) -> list[list[str]]:
-    """A bare surname may be anybody who bears it, so "Verne" is folded with "Jules Verne"."""
-    keys: dict[int, list[str]] = defaultdict(list)
-    for book, key in Authorship.objects.filter(book__in=books).values_list("book", "key"):
-        if is_somebody(key):
-            keys[book].append(key)
-    known = {key for own in keys.values() for key in own}
-    return [
-        [surname if (surname := key.split()[-1]) in known else key for key in keys[book.pk]]
-        for book in books
-    ]
 
 
 def _learnable(

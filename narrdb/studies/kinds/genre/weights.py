@@ -9,7 +9,7 @@ from analysis.genre.final import Weights
 from analysis.genre.svm import pairs
 from analysis.genre.validation import Validation
 from analysis.genre.weights import author_means, contrast, for_genres
-from analysis.statistics import benjamini_hochberg
+from analysis.inference.estimates import benjamini_hochberg
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Values

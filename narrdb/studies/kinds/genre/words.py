@@ -10,9 +10,9 @@ from analysis.genre.corpus import Corpus
 from analysis.genre.facets import BASELINE, BLOCKS, FACETS, Occurrences
 from analysis.genre.features import Matrix
 from analysis.genre.final import Weights
-from analysis.genre.folds import Codes
 from analysis.genre.svm import pairs
 from analysis.genre.weights import for_genres
+from analysis.inference.authors import Codes
 from analysis.reading.document import one_line
 from analysis.syntax.words import Words
 from narrdb.pipeline.stage import Progress

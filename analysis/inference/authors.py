@@ -1,14 +1,14 @@
-"""Fold and shuffle books by author, since one writer's books are not independent."""
+"""Average, fold and shuffle books by author, since one writer's books are not independent."""
 
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
 Codes = NDArray[np.intp]
 
-_STRATUM = 4  # authors, at least, who exchange genres with each other
+_STRATUM = 4  # authors, at least, who exchange classes with each other
 
 
 def author_codes(authors: Sequence[Iterable[Hashable]]) -> Codes:
@@ -21,10 +21,19 @@ def author_codes(authors: Sequence[Iterable[Hashable]]) -> Codes:
     return np.unique([joined[book] for book in range(len(authors))], return_inverse=True)[1]
 
 
+def author_means(values: ArrayLike, authors: ArrayLike) -> tuple[Codes, NDArray[np.float64]]:
+    """Return the authors in order, and the mean of each one's rows of `values`."""
+    values = np.asarray(values, dtype=np.float64)
+    codes, rows, counts = np.unique(authors, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(codes), *values.shape[1:]))
+    np.add.at(sums, rows, values)
+    return codes, sums / counts.reshape(-1, *[1] * (values.ndim - 1))
+
+
 def fold_by_author(authors: Codes, count: int, random: np.random.Generator) -> Codes:
     """Each book's fold. The most prolific author goes first, each to the emptiest fold.
 
-    The genres play no part. Folds that were balanced for the true genres would favour them over
+    The classes play no part. Folds that were balanced for the true classes would favour them over
     the shuffled ones.
     """
     books = np.bincount(authors)
@@ -36,13 +45,13 @@ def fold_by_author(authors: Codes, count: int, random: np.random.Generator) -> C
 
 
 def shuffle_by_author(
-    genres: Codes, authors: Codes, count: int, random: np.random.Generator
+    classes: Codes, authors: Codes, count: int, random: np.random.Generator
 ) -> Codes:
-    """Shuffles x books. Each author takes the genres of one with about as many books.
+    """Shuffles x books. Each author takes the classes of one with about as many books.
 
-    They are dealt out at random, and repeated or cut to fit. So a writer of one genre still has
-    one, and the genres keep about their sizes. Shuffling book by book would break up that likeness,
-    and make too narrow a null.
+    They are dealt out at random, and repeated or cut to fit. So a writer of one class still has
+    one, and the classes keep about their sizes. Shuffling book by book would break up that
+    likeness, and make too narrow a null.
     """
     books = np.bincount(authors)
     firsts = np.cumsum(books) - books
@@ -50,12 +59,12 @@ def shuffle_by_author(
     ranks = np.empty_like(by_author)
     ranks[by_author] = np.arange(len(authors)) - firsts[authors[by_author]]
     strata = _strata(books)
-    shuffled = np.empty((count, len(genres)), dtype=np.intp)
+    shuffled = np.empty((count, len(classes)), dtype=np.intp)
     for row in shuffled:
         donors = np.empty_like(books)
         for stratum in strata:
             donors[stratum] = random.permutation(stratum)
-        dealt, donor = genres[np.lexsort((random.random(len(genres)), authors))], donors[authors]
+        dealt, donor = classes[np.lexsort((random.random(len(classes)), authors))], donors[authors]
         row[:] = dealt[firsts[donor] + ranks % books[donor]]
     return shuffled
 

@@ -1,0 +1,1 @@
+"""Tests, intervals and folds whose unit is the author. Every study's inference goes through it."""

@@ -1,0 +1,80 @@
+"""The independent units of a study's tests, intervals and folds: as a rule, the authors."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.inference.authors import Codes, author_codes
+from annotations.catalogue.names import is_somebody
+from annotations.models import Authorship, Book
+from narrdb.studies.wording import counted
+
+
+@dataclass(frozen=True)
+class Units:
+    """Each book's unit, for the functions of `analysis.inference`, and how to speak of them."""
+
+    by_book: dict[int, int]  # by primary key
+    named: tuple[str, ...] = ()
+    """The authors for whom alone the result holds, if their books are the units."""
+
+    @classmethod
+    def of(cls, books: Sequence[Book], *, compares_authors: bool = False) -> "Units":
+        """A book with no author is its own unit, and so is each if one author wrote them all.
+
+        So too where named authors are compared, since that asks nothing about other authors.
+        """
+        keys = author_keys(books)
+        authors = author_codes(keys)
+        if compares_authors or (all(keys) and len(set(authors)) == 1):
+            names = {name.strip() for book in books for name in book.author.split(";")}
+            by_book = {book.pk: place for place, book in enumerate(books)}
+            return cls(by_book, tuple(sorted(names - {""})))
+        return cls({book.pk: int(code) for book, code in zip(books, authors, strict=True)})
+
+    @property
+    def noun(self) -> str:
+        return "book" if self.named else "author"
+
+    def codes(self, books: Sequence[Book]) -> Codes:
+        """The unit of each of these. A book may come several times, as it does for its voices."""
+        return np.array([self.by_book[book.pk] for book in books], dtype=np.intp)
+
+    def count(self, books: Sequence[Book]) -> int:
+        return len(set(self.codes(books)))
+
+    def describe(self, books: Sequence[Book]) -> str:
+        """Such as "24 books by 6 authors"."""
+        said = counted(len({book.pk for book in books}), "book")
+        return said if self.named else f"{said} by {counted(self.count(books), 'author')}"
+
+    @property
+    def scope(self) -> str:
+        """A sentence on whom the result holds for, or nothing if it holds for authors at large."""
+        if not self.named:
+            return ""
+        whom = self.named[0] if len(self.named) == 1 else "these authors"
+        return f"The book is the unit here, so the result holds for {whom} only."
+
+    @property
+    def method(self) -> str:
+        """A sentence for the methods paragraph."""
+        return self.scope or (
+            "The author is the unit of inference: an author's books are averaged or kept together, "
+            "and a book with no author counts as its own."
+        )
+
+
+def author_keys(books: Sequence[Book]) -> list[list[str]]:
+    """A bare surname may be anybody who bears it, so "Verne" is folded with "Jules Verne"."""
+    keys: dict[int, list[str]] = defaultdict(list)
+    for book, key in Authorship.objects.filter(book__in=books).values_list("book", "key"):
+        if is_somebody(key):
+            keys[book].append(key)
+    known = {key for own in keys.values() for key in own}
+    return [
+        [surname if (surname := key.split()[-1]) in known else key for key in keys[book.pk]]
+        for book in books
+    ]

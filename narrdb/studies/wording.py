@@ -1,0 +1,47 @@
+"""The phrases with which every study says what it found."""
+
+from collections.abc import Sequence
+
+from analysis.inference.estimates import ALPHA, Estimate
+
+_SMALLEST_P = 0.001
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object]) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def number(value: float) -> str:
+    """To two significant digits, without an exponent."""
+    return f"{float(f'{value:.2g}'):,f}".rstrip("0").rstrip(".")
+
+
+def probability(value: float, name: str = "p") -> str:
+    """Such as "p = 0.064". One just over the level is not rounded down to it."""
+    if value < _SMALLEST_P:
+        return f"{name} < {_SMALLEST_P}"
+    return f"{name} = {value:.4f}" if 0 < value - ALPHA < 0.001 else f"{name} = {number(value)}"
+
+
+def interval(estimate: Estimate) -> str:
+    """Such as "interval 0.01 to 0.03, q = 0.004", with p where there is no q."""
+    low, high, p, q = estimate.low, estimate.high, estimate.p, estimate.q
+    if low is None or high is None or p is None:
+        return "no interval"
+    test = probability(p) if q is None else probability(q, "q")
+    return f"interval {number(low)} to {number(high)}, {test}"
+
+
+def verdict(p: float) -> str:
+    """Completes "This is ...". A test that does not reject has not shown that there is nothing."""
+    return "more than chance" if p <= ALPHA else "not shown to be more than chance"
+
+
+def too_few(noun: str, needed: int, where: str = "") -> str:
+    """What stands in place of a p-value, in a sentence or in a table's column `note`."""
+    return f"too few {noun}s for a test, which needs {needed}{where and ' '}{where}"
