@@ -15,15 +15,24 @@ _MODELS = ("quotations", "mentions", "coreference", "speakers", "networks", "emo
 _PLAYS = "plays"
 # These need some of the public novels to be stored.
 _EXPLORATORY = ("structure", "concept")
-_OTHERS = (_PLAYS, *_EXPLORATORY)
+_STUDIES = "studies"
+_OTHERS = (_PLAYS, *_EXPLORATORY, _STUDIES)
 
 
 class Command(NarrdbCommand):
-    help = "Score the models in use, or the readers of plays, on the public corpora, as JSON."
+    help = "Score the models in use, the readers of plays or the studies' tests, as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_corpus_arguments(parser, _MODELS, _OTHERS)
         parser.add_argument("--split", choices=("test", "held-back", "training"), default="test")
+        studies = parser.add_argument_group("for studies")
+        studies.add_argument(
+            "--trials", type=int, default=400, help="corpora for each figure (default: %(default)s)"
+        )
+        studies.add_argument(
+            "--collection", metavar="NAME", help="build corpora of axis scores from these books"
+        )
+        studies.add_argument("--study", metavar="KIND", help="only the tests of this study")
 
     def handle(self, *, names: list[str], data: Path, split: str, **options: Any) -> None:
         asked, names = names, chosen(names, _MODELS, _OTHERS)
@@ -36,6 +45,10 @@ class Command(NarrdbCommand):
             figures[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
             figures[name] = _exploratory_figures(name)
+        if _STUDIES in names:
+            figures[_STUDIES] = _study_figures(
+                options["trials"], options["collection"], options["study"]
+            )
         rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
 
@@ -44,6 +57,13 @@ def _exploratory_figures(name: str) -> dict[str, object]:
     from narrdb.emotion.evaluation import concept_figures, structure_figures
 
     return {"structure": structure_figures, "concept": concept_figures}[name]()
+
+
+def _study_figures(trials: int, collection: str | None, study: str | None) -> list[Any]:
+    from narrdb.studies.evaluation import evaluate_studies
+
+    show_progress()
+    return evaluate_studies(trials, collection, study)
 
 
 def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
