@@ -16,6 +16,7 @@ class Study(Job):
     books = ArrayField(
         models.TextField(), default=list, help_text="The slugs of those that it read."
     )
+    summary = models.TextField(blank=True, help_text="What it found, in a few sentences.")
     notes = models.JSONField(default=list, help_text="What was left out, and why.")
     inputs = models.JSONField(default=dict, help_text="Digests of what the result depends on.")
     provenance = models.JSONField(default=dict)

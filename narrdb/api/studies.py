@@ -47,7 +47,12 @@ class StudySerializer(serializers.Serializer):
     collections = serializers.ListField(child=serializers.CharField())
     books = serializers.ListField(child=serializers.CharField())
     parameters = serializers.DictField()
-    method = serializers.CharField()
+    summary = serializers.CharField(allow_blank=True, help_text="What it found.")
+    correction = serializers.CharField(
+        allow_blank=True, help_text="What was wrong with its method, if that has been corrected."
+    )
+    method = serializers.CharField(help_text="A paragraph to paste into a paper.")
+    references = serializers.ListField(child=serializers.CharField())
     notes = serializers.ListField(child=serializers.CharField())
     tables = serializers.ListField(child=serializers.DictField())
     charts = serializers.ListField(child=serializers.DictField())

@@ -15,11 +15,39 @@ from narrdb.tables.streams import Spool
 from narrdb.tables.table import Type
 
 ACCOUNT = "study.json"
+REPORT = "study.txt"
 
 
 def method(study: Study) -> str:
     """A finished study keeps the account that it was made with."""
-    return study.provenance.get("method") or find_kind(study.kind).account(study.parameters)
+    kind = find_kind(study.kind)
+    return study.provenance.get("method") or kind.account(kind.with_defaults(study.parameters))
+
+
+def correction(study: Study) -> str:
+    """What to tell the reader of a study whose method has since been found wrong, if it has."""
+    if (version := study.inputs.get("the method")) is None:
+        return ""
+    faults = [
+        fault for since, fault in find_kind(study.kind).corrections.items() if version < since
+    ]
+    if not faults:
+        return ""
+    opening = "This study’s method has been corrected since it ran: run it again before citing it."
+    return " ".join(" ".join([opening, *faults]).split())
+
+
+def report(study: Study) -> str:
+    """What was found, what was left out and how it was done, as plain text."""
+    parts = [
+        f"{find_kind(study.kind).title} ({str(study).lower()})",
+        correction(study),
+        study.summary,
+        "\n".join(study.notes),
+        f"Methods\n\n{method(study)}",
+        "\n".join(study.provenance.get("references", ())),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def account(study: Study) -> dict[str, Any]:
@@ -34,7 +62,10 @@ def account(study: Study) -> dict[str, Any]:
         "collections": study.collections,
         "books": study.books or study.chosen_books,
         "parameters": study.parameters,
+        "summary": study.summary,
+        "correction": correction(study),
         "method": method(study),
+        "references": study.provenance.get("references", []),
         "notes": study.notes,
         "tables": [{"name": t.name, "caption": t.caption, "rows": t.size} for t in tables],
         "charts": list(study.charts.values("name", "caption")),
@@ -64,6 +95,7 @@ def every_file(
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each one's name and its blocks."""
     yield ACCOUNT, [json.dumps(account(study), ensure_ascii=False, indent=1).encode()]
+    yield REPORT, [report(study).encode()]
     for table in study.tables.all():
         yield f"{table.name}.{tables}", table_file(table, tables)
     for chart in study.charts.all():

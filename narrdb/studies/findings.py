@@ -1,4 +1,4 @@
-"""What a study yields: named tables, charts that are drawn from them, and notes."""
+"""What a study yields: a summary, named tables, charts that are drawn from them, and notes."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,6 +33,7 @@ class Sheet:
 
 @dataclass
 class Findings:
+    summary: list[str] = field(default_factory=list)
     tables: list[Sheet] = field(default_factory=list)
     charts: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -47,6 +48,11 @@ class Findings:
 
     def chart(self, name: str, caption: str, chart: "alt.TopLevelMixin") -> None:
         self.charts.append((name, caption, chart.to_dict()))
+
+    def say(self, sentence: str) -> None:
+        """Add to the few plain sentences that open the study."""
+        if sentence:
+            self.summary.append(sentence)
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

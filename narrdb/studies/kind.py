@@ -1,6 +1,6 @@
 """What a kind of study consists of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from narrdb import fields
 from narrdb.pipeline.stage import Progress
 from narrdb.studies.choosing import chosen_books, main_language
 from narrdb.studies.findings import Findings
+from narrdb.studies.units import Units
 
 Values = dict[str, Any]
 
@@ -68,6 +69,10 @@ class Question:
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self["seed"])
 
+    @cached_property
+    def units(self) -> Units:
+        return Units.of(self.books, compares_authors=self.values.get("group_by") == "author")
+
     def part(self, start: float, end: float) -> Progress:
         """For a step that takes this part of the whole time."""
         return lambda share: self.progress(start + (end - start) * share)
@@ -77,16 +82,26 @@ class Question:
 class Kind:
     title: str
     summary: str
-    method: str
-    """For the result's page. It is formatted with the values."""
+    method: str | Callable[[Values], str]
+    """The kind's own part of the methods paragraph. It is formatted with the values."""
     form: type[Parameters]
     answer: Callable[[Question, Findings], None]
     # Raise it when the kind gives other results for the same inputs.
     version: int = 1
+    corrections: Mapping[int, str] = field(default_factory=dict)
+    """By the version that corrected it, what was wrong with the studies before, as sentences."""
+    tests_authors: bool = True
+    """False if it draws no inference across books, so that its method need name no unit."""
     stages: tuple[str, ...] = ("encode",)
     label_kinds: tuple[str, ...] = ()
     reads: Callable[[Sequence[Book], Values], Values] = field(default=lambda books, values: {})
     """Whatever else the result depends on, by a name that completes "... changed"."""
 
+    def with_defaults(self, values: Values) -> Values:
+        """A study that was queued before an upgrade lacks the parameters that came with it."""
+        known = self.form.base_fields
+        return {n: one.initial for n, one in known.items() if one.initial is not None} | values
+
     def account(self, values: Values) -> str:
-        return " ".join(self.method.format_map(values).split())
+        method = self.method if isinstance(self.method, str) else self.method(values)
+        return " ".join(method.format_map(values).split())

@@ -17,6 +17,7 @@ from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stage import Progress
+from narrdb.studies import methods
 from narrdb.studies.catalogue import find_kind
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Question
@@ -79,19 +80,26 @@ def compute(study: Study, progress: Progress) -> Store:
     depends_on = inputs(kind, chosen, study.parameters)
     _note_other_languages(study, findings)
     books = _analysed(kind, chosen, stale, findings)
+    question = Question(books, study.collections, kind.with_defaults(study.parameters), progress)
     try:
-        kind.answer(Question(books, study.collections, study.parameters, progress), findings)
+        kind.answer(question, findings)
     except UserError as error:
         raise UserError(" ".join([str(error), *dict.fromkeys(findings.omissions)])) from None
+    if kind.tests_authors:
+        findings.say(question.units.scope)
+    stages, software = _stage_versions(kind, books), versions()
+    method = methods.paragraph(kind, question, software, stages)
     provenance = {
-        "stages": _stage_versions(kind, books),
-        "software": versions(),
-        "method": kind.account(study.parameters),
+        "stages": stages,
+        "software": software,
+        "method": method,
+        "references": methods.references(method),
     }
 
     def store() -> None:
         Study.objects.filter(pk=study.pk).update(
             books=[book.slug for book in books],
+            summary=" ".join(findings.summary),
             notes=findings.notes,
             inputs=depends_on,
             provenance=provenance,

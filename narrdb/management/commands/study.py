@@ -47,7 +47,7 @@ class Command(NarrdbCommand):
             raise UserError(f"Cannot make the folder {output}: {error.strerror}.") from None
         study = running.start(kind, given)
         finish(study)
-        for note in study.notes:
+        for note in filter(None, [study.summary, *study.notes]):
             self.stderr.write(printable(note), style_func=str)
         files = list(every_file(study, options["format"], options["figures"]))
         if kept := _set_aside(output, {name for name, _ in files} | _earlier_files(output)):

@@ -44,6 +44,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         study=found,
         kind=kind,
         method=files.method(found),
+        correction=files.correction(found),
         parameters={name: _spelled(value) for name, value in found.parameters.items()},
         later=found.reruns.first(),
         may_delete=running.may_delete(found, signed_in(request)),

@@ -16,6 +16,7 @@ STUDIES = Table(
         Column("collections", "study.collections", Type.TEXTS, "Those that were chosen."),
         Column("books", "study.books", Type.TEXTS, "The slugs of the books that it read."),
         Column("parameters", "study.parameters", Type.JSON, "With the defaults filled in."),
+        Column("summary", "study.summary", Type.TEXT, "What it found, in a few sentences."),
         Column("notes", "study.notes", Type.JSON, "What was left out, and why."),
         Column("provenance", "study.provenance", Type.JSON, "Versions, models and weights."),
         Column("created", "study.created", Type.TIME, "When it was asked for."),

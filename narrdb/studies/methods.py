@@ -1,0 +1,62 @@
+"""A study's methods paragraph, to paste into a paper, and the works that it cites."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from narrdb.studies.kind import Kind, Question
+from narrdb.studies.wording import listed
+
+# By the words with which a method cites each one.
+REFERENCES = {
+    "Benjamini and Hochberg (1995)": "Benjamini, Y. and Hochberg, Y. (1995). Controlling the "
+    "false discovery rate: a practical and powerful approach to multiple testing. Journal of the "
+    "Royal Statistical Society, Series B, 57(1), 289–300.",
+    "Benjamini and Yekutieli (2005)": "Benjamini, Y. and Yekutieli, D. (2005). False discovery "
+    "rate-adjusted multiple confidence intervals for selected parameters. Journal of the American "
+    "Statistical Association, 100(469), 71–81.",
+    "Bleiweiss (2023)": "Bleiweiss, A. (2023). Multi-graph encoder-decoder model for "
+    "location-based character networks in literary narrative. Proceedings of ICAART 2023, "
+    "volume 3, 790–797. doi:10.5220/0011776400003393",
+    "Computational Humanities Research (2026)": "Computational Humanities Research (2026), the "
+    "article on narrative trajectories of sentence embeddings. doi:10.1017/chr.2026.10035",
+    "Khan, Ahsan and Hameed": "Khan, Ahsan and Hameed. Three stage narrative analysis; "
+    "plot-sentiment breakdown, structure learning and concept detection.",
+    "Reimers and Gurevych (2019)": "Reimers, N. and Gurevych, I. (2019). Sentence-BERT: sentence "
+    "embeddings using Siamese BERT-networks. Proceedings of EMNLP-IJCNLP 2019, 3982–3992.",
+    "Vishnubhotla et al. (2024)": "Vishnubhotla, K., Hammond, A., Hirst, G. and Mohammad, S. M. "
+    "(2024). The emotion dynamics of literary novels. Findings of ACL 2024.",
+    "Welch (1947)": "Welch, B. L. (1947). The generalization of 'Student's' problem when several "
+    "different population variances are involved. Biometrika, 34(1–2), 28–35.",
+}
+CORRECTION = """Tests are corrected for their number by the method of Benjamini and Hochberg (1995),
+    and their intervals by that of Benjamini and Yekutieli (2005), so that an interval excludes zero
+    just where q is at most 0.05."""
+_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
+
+
+def paragraph(
+    kind: Kind, question: Question, software: Mapping[str, str], stages: Mapping[str, Any]
+) -> str:
+    """Say what was read, with which software and models, and how it was tested."""
+    units = question.units
+    books = units.describe(question.books)
+    libraries = listed([f"{name} {software[key]}" for key, name in _LIBRARIES.items()])
+    encoder = stages.get("encode", {})
+    models = [
+        f"{model} (revision {revision[:7]}, {backend})"
+        for model, revision, backend in zip(
+            *(encoder.get(name, ()) for name in ("model", "revision", "backend")), strict=False
+        )
+    ]
+    sentences = [
+        f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
+        f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
+        kind.account(question.values),
+        units.method if kind.tests_authors else "",
+        f"The random seed was {question['seed']}." if "seed" in question.values else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def references(method: str) -> Sequence[str]:
+    return sorted(entry for citation, entry in REFERENCES.items() if citation in method)
