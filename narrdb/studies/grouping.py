@@ -30,8 +30,11 @@ _COLUMNS: dict[str, Callable[[Book], Iterable[object]]] = {
     "subject": lambda book: book.subjects,
     "form": lambda book: [book.form],
 }
-_IN_TIME = ("decade", "birth_decade", "year", "period")
-_KNOWN = ("none", "collection", "period", *_COLUMNS)
+_IN_TIME = {
+    **dict.fromkeys(("decade", "year", "period"), "their year of publication"),
+    **dict.fromkeys(("birth_decade", "birth_period"), "their author's year of birth"),
+}
+_KNOWN = ("none", "collection", "period", "birth_period", *_COLUMNS)
 
 
 class Grouped(Parameters):
@@ -42,7 +45,13 @@ class Grouped(Parameters):
         "By default collection, if you choose several.",
     )
     groups = fields.Items(required=False, help_text="Only these groups, in this order.")
-    split_year = fields.whole(1850, -9999, 9999, "Where the second period starts.")
+    split_year = fields.whole(
+        1850,
+        -9999,
+        9999,
+        "Where the second period starts: a year of publication for period, "
+        "and of the author's birth for birth_period.",
+    )
     fewest_books = fields.whole(3, 1, 10_000, "A smaller group is left out.")
 
     def clean_group_by(self) -> str:
@@ -59,9 +68,19 @@ def is_ordered(question: Question) -> bool:
     return question["group_by"] in _IN_TIME
 
 
+def dating(question: Question) -> str:
+    """A sentence that says by which year the books are grouped, or nothing if they are not."""
+    by = question.values.get("group_by", "")
+    if by not in _IN_TIME or any(by in book.extra for book in question.books):
+        return ""
+    return f"Books are dated by {_IN_TIME[by]}."
+
+
 def group(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
     """A book may be in several groups, or in none."""
     by, found = question["group_by"], all_groups(books, question)
+    if sentence := dating(question):
+        findings.note(sentence)
     placed = {place for places in found.values() for place in places}
     lacking = [book for place, book in enumerate(books) if place not in placed]
     findings.left_out(f"of the groups, as they have no {by.replace('_', ' ')}", lacking)
@@ -117,8 +136,9 @@ def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Itera
     if by == "none":
         return lambda book: [ALL]
     if by == "period":
-        early, late = f"before {split}", f"from {split}"
-        return lambda book: [] if book.year is None else [early if book.year < split else late]
+        return lambda book: _period(book.year, split)
+    if by == "birth_period":
+        return lambda book: [f"born {name}" for name in _period(book.author_birth_year, split)]
     if by == "collection":
         rows = Collection.books.through.objects.filter(book__in=books)
         if len(question.collections) > 1:
@@ -128,6 +148,10 @@ def _reader(books: Sequence[Book], question: Question) -> Callable[[Book], Itera
             shelves[book_id].append(name)
         return lambda book: shelves[book.pk]
     return _COLUMNS.get(by) or (lambda book: [])
+
+
+def _period(year: int | None, split: int) -> list[str]:
+    return [] if year is None else [f"{'before' if year < split else 'from'} {split}"]
 
 
 def _decade(year: int | None) -> list[str]:

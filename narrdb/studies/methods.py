@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from narrdb.studies.grouping import dating
 from narrdb.studies.kind import Kind, Question
 from narrdb.studies.wording import listed
 
@@ -51,6 +52,7 @@ def paragraph(
     sentences = [
         f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
+        dating(question),
         kind.account(question.values),
         units.method if kind.tests_authors else "",
         f"The random seed was {question['seed']}." if "seed" in question.values else "",

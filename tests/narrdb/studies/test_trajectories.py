@@ -57,6 +57,7 @@ def test_what_is_left_out_is_named(corpus):
     assert run("arcs", group_by="decade", **QUICK).notes == [
         "The axes' versions: gender 1, class 1.",
         "Left out, as too short for this smoothing, which needs 20 chunks: Book 00.",
+        "Books are dated by their year of publication.",
         "Left out, with fewer than 3 books: 1870s (2).",
         "With under 10 books, a band is too narrow: 1800s; 1860s.",
     ]
