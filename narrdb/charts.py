@@ -56,7 +56,9 @@ def _themed(specification: Specification, **page: Any) -> Specification:
         **page,
         "view": {"stroke": None},
         "axis": {**text, **faint, "grid": False, "titleOpacity": 0.75, "titleFontSize": 10},
-        "legend": {**text, "labelFontSize": 11, "labelLimit": 260, "symbolOpacity": 1},
+        "legend": {**text, "labelFontSize": 11, "labelLimit": 360, "titleLimit": 360}
+        | {"symbolOpacity": 1}
+        | {"layout": {"bottom": {"direction": "vertical", "margin": 4, "offset": 10}}},
         "header": {**text, "labelFontSize": 12, "labelFontWeight": 600, "labelPadding": 4},
         "text": {"color": INK},
         "rule": {"color": INK},

@@ -1,17 +1,46 @@
-"""The charts that studies share. Each reads one table, and takes the names of its columns."""
+"""The charts that studies share. Each reads one table, and takes the names of its columns.
 
+These arguments mean the same in every function that takes them:
+
+- `poles` names the ends of the scale: a (low, high) pair, or a mapping from each panel's name to
+  its pair, which `poles_of(axes)` makes.
+- `n` adds each group's size to its label: a column's name, or a mapping from the group's name to
+  a number (shown as "n = 12") or a phrase (such as "12 books, 5 authors").
+- `band` and `interval` are the columns of a low and a high end, which may be empty. `band_label`
+  and `interval_label` name them in the legend, where any is drawn.
+- `reference` is a value at which to draw a line, such as 0.
+- `chance` is the column of each row's chance level, or the two columns of its range.
+- `panel`, `across`, `height` and `own_scales` go to `in_panels`. Panels share their scales unless
+  `own_scales` says otherwise, and then the figure says that they differ.
+
+For example:
+
+    lines(sheet, "mean", colour="group", n="books", band=("low", "high"),
+          band_label="95% simultaneous band", panel="axis", poles=poles_of(axes))
+    dots(sheet, "difference", "pair", interval=("low", "high"), reference=0, panel="axis")
+    bars(sheet, "accuracy", "model", interval=("low", "high"), chance="chance")
+"""
+
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import altair as alt
 
 from analysis.trees import Line
+from annotations.models import Axis
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet
 
+Poles = tuple[str, str] | Mapping[str, tuple[str, str]] | None
+Sizes = str | Mapping[Any, int | str]
+Ends = tuple[str, str] | None
+
 NARRATIVE_TIME = "Narrative time"
+INTERVAL = "95% interval"
 _WIDTH = 960  # pixels, of a row of panels: a page's column, or a slide
 _MOST_ACROSS = 4
 _ROW = 20  # pixels for each category along a vertical axis
@@ -19,6 +48,21 @@ _CELL = 24  # pixels, for a row that has a figure written in it
 _NAME = 90  # pixels, for a word beside its bar
 _LETTERS_ACROSS = 60  # of labels that fit side by side under a panel
 _MOST_LABELS = 40  # beside points
+_POLE = 16  # pixels that keep a curve clear of a pole's name
+_DASH = [4, 3]
+# How `key` draws each kind of entry: a shape, its fill, its stroke, the stroke's width and dashes.
+_LINE, _TICK, _PATCH = "M-1,0H1", "M0,-.8V.8", "M-1,-.6H1V.6H-1Z"
+_SYMBOLS = {
+    "band": (_PATCH, "#8a93a055", "transparent", 0, []),
+    "box": (_PATCH, BLUE, "transparent", 0, []),
+    "bar": (_PATCH, GREY, "transparent", 0, []),
+    "line": (_LINE, "transparent", BLUE, 2, []),
+    "faint": (_LINE, "transparent", GREY, 0.7, []),
+    "dashed": (_LINE, "transparent", GREY, 1.5, _DASH),
+    "interval": (_LINE, "transparent", INK, 1, []),
+    "tick": (_TICK, "transparent", INK, 1.5, []),
+    "marker": (_TICK, "transparent", AMBER, 3, []),
+}
 # Vega cannot parse an order that names a property of every JavaScript object, so these go last.
 _UNSORTABLE = re.compile(
     r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
@@ -55,10 +99,38 @@ def in_panels(
     return panels.resolve_scale(**dict.fromkeys(own_scales, "independent"))
 
 
+def poles_of(axes: Iterable[Axis]) -> dict[str, tuple[str, str]]:
+    """Each axis's low and high pole, by its name, for the argument `poles`."""
+    return {axis.name: (axis.negative_label, axis.positive_label) for axis in axes}
+
+
+def key(**labels: str) -> list[Any]:
+    """Layers that add a legend for what is not a group, as in `key(band="95% band")`.
+
+    The keywords are those of `_SYMBOLS`, and one with an empty label is left out.
+    """
+    entries = {label: _SYMBOLS[kind] for kind, label in labels.items() if label}
+    if not entries:
+        return []
+    shapes, fills, strokes, widths, dashes = zip(*entries.values(), strict=True)
+    parts = {"Type": shapes, "FillColor": fills, "StrokeColor": strokes, "Dash": dashes}
+    symbols: dict[str, Any] = {
+        f"symbol{part}": alt.ExprRef(f"{json.dumps(values)}[datum.index]")
+        for part, values in parts.items()
+    }
+    # A chart has one legend for each channel, so this takes a channel that no mark uses.
+    channel = alt.StrokeWidth(
+        "key:N",
+        scale=alt.Scale(domain=list(entries), range=list(widths)),
+        legend=alt.Legend(orient="bottom", title=None, labelLimit=600, symbolSize=220, **symbols),
+    )
+    return [alt.Chart().transform_filter("false").mark_point().encode(strokeWidth=channel)]
+
+
 def colours(sheet: Sheet, column: str, *, is_ordered: bool = False) -> Any:
     if not column:
         return alt.Undefined
-    names = sheet.distinct(column)
+    names = [name for name in sheet.distinct(column) if name is not None]
     scale = alt.Scale(domain=names)
     # Two shades of one colour are hard to tell apart where their bands overlap.
     is_ordered = is_ordered and len(names) > 2
@@ -66,20 +138,21 @@ def colours(sheet: Sheet, column: str, *, is_ordered: bool = False) -> Any:
         scale = alt.Scale(domain=names, scheme=alt.SchemeParams("viridis", extent=[0.15, 0.95]))
     elif len(names) > len(COLOURS):
         scale = alt.Scale(domain=names, scheme="tableau20")
-    across = max(2, 100 // max(8, *(len(str(name)) + 4 for name in names)))
+    across = max(2, 100 // max([8, *(len(str(name)) + 4 for name in names)]))
     legend = alt.Legend(orient="bottom", title=None, columns=across)
     return alt.Color(f"{column}:{'O' if is_ordered else 'N'}", scale=scale, legend=legend)
 
 
-def amount(channel: Any, column: str, title: str | None = "", *, zero: bool = False) -> Any:
+def amount(
+    channel: Any, column: str, title: str | None = "", *, zero: bool = False, padding: int = 0
+) -> Any:
     title = heading(column) if title == "" else title
-    return channel(
-        f"{column}:Q", title=title, scale=alt.Scale(zero=zero), axis=alt.Axis(tickCount=4)
-    )
+    scale = alt.Scale(zero=zero, nice=False, padding=padding) if padding else alt.Scale(zero=zero)
+    return channel(f"{column}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4))
 
 
 def category(channel: Any, sheet: Sheet, column: str, title: str | None = None) -> Any:
-    axis = alt.Axis(labelLimit=220, ticks=False, labelPadding=6)
+    axis = alt.Axis(labelLimit=260, ticks=False, labelPadding=6)
     return channel(f"{column}:N", sort=_in_order(sheet.distinct(column)), title=title, axis=axis)
 
 
@@ -92,88 +165,206 @@ def tips(sheet: Sheet) -> list[Any]:
     return [alt.Tooltip(f"{name}:N", title=heading(name)) for name in sheet.types]
 
 
+def pole_names(poles: Poles, channel: str, panel: str = "") -> list[Any]:
+    """Layers that name the ends of the x or the y scale, in each panel."""
+    if not poles:
+        return []
+    pairs = {"": poles} if isinstance(poles, tuple) else poles
+    by = "" if isinstance(poles, tuple) else panel
+    if not by and len(pairs) > 1:
+        raise ValueError("The poles of several axes need a panel each.")
+    places: dict[str, tuple[str, dict[str, Any]]] = {
+        "high_pole": ("↑ {1}", {"align": "left", "x": 4, "y": 1, "baseline": "top"}),
+        "low_pole": ("↓ {0}", {"align": "left", "x": 4, "y": "height", "baseline": "bottom"}),
+    }
+    if channel == "x":
+        places = {"poles": ("← {0} · {1} →", {"y": -3, "baseline": "bottom"})}
+    once = alt.Chart().transform_aggregate(rows="count()", groupby=[by] if by else [])
+    return [
+        _look_up(once, by, name, {one: pattern.format(*pair) for one, pair in pairs.items()})
+        .mark_text(fontSize=10, fontStyle="italic", **place)
+        .encode(text=f"{name}:N")
+        for name, (pattern, place) in places.items()
+    ]
+
+
 def lines(
     sheet: Sheet,
     value: str,
     *,
     title: str = "",
     colour: str = "",
-    band: tuple[str, str] | None = None,
+    n: Sizes = "",
+    band: Ends = None,
+    band_label: str = "95% band",
+    member: str = "",
+    member_label: str = "Single books",
+    poles: Poles = None,
+    reference: float | None = None,
     is_ordered: bool = False,
     along: str = NARRATIVE_TIME,
     **layout: Any,
 ) -> Any:
-    """Curves over the column `time`."""
-    base = alt.Chart().encode(x=time(along), color=colours(sheet, colour, is_ordered=is_ordered))
-    layers = [base.mark_line(strokeWidth=1.8).encode(y=amount(alt.Y, value, title))]
+    """Curves over the column `time`.
+
+    Rows whose `member` column is filled are single curves, drawn faintly over their group's band;
+    the group's own rows leave that column empty.
+    """
+    sized, colour, base = _with_sizes(sheet, colour, n)
+    height = partial(amount, alt.Y, title=title or heading(value), padding=_POLE if poles else 0)
+    base = base.encode(x=time(along), color=colours(sized, colour, is_ordered=is_ordered))
+    groups = base.transform_filter(f"!datum.{member}") if member else base
+    band, layers = _if_any(sheet, band), _reference(reference, "y")
     if band:
-        many = bool(colour) and len(sheet.distinct(colour)) > 4
-        area = base.mark_area(opacity=0.06 if many else 0.2)
-        layers.insert(0, area.encode(y=amount(alt.Y, band[0], title), y2=f"{band[1]}:Q"))
-    return in_panels(sheet, layers, **{"own_scales": "y", **layout})
-
-
-def against_band(sheet: Sheet, value: str, band: Sequence[str], title: str, **layout: Any) -> Any:
-    """A curve over a grey band, which is a low, a middle and a high."""
-    low, middle, high = band
-    base = alt.Chart().encode(x=time())
-    layers = [
-        base.mark_area(color=GREY, opacity=0.3).encode(y=amount(alt.Y, low, title), y2=f"{high}:Q"),
-        base.mark_line(color=GREY, strokeDash=[4, 3]).encode(y=amount(alt.Y, middle, title)),
-        base.mark_line(strokeWidth=2).encode(y=amount(alt.Y, value, title)),
+        many = bool(colour) and len(sized.distinct(colour)) > 4
+        area = groups.mark_area(opacity=0.06 if many else 0.2)
+        layers.append(area.encode(y=height(band[0]), y2=f"{band[1]}:Q"))
+    if member:
+        faint = base.transform_filter(f"datum.{member}").mark_line(strokeWidth=0.7, opacity=0.5)
+        layers.append(faint.encode(y=height(value), detail=f"{member}:N"))
+    layers += [
+        groups.mark_line(strokeWidth=2.4 if member else 1.8).encode(y=height(value)),
+        *pole_names(poles, "y", layout.get("panel", "")),
+        *key(band=band_label if band else "", faint=member and member_label),
     ]
-    return in_panels(sheet, layers, own_scales="y", **layout)
+    return in_panels(sheet, layers, **layout)
 
 
-def dots(
+def against_band(
     sheet: Sheet,
     value: str,
-    row: str,
+    band: Sequence[str],
+    title: str,
     *,
-    title: str = "",
-    colour: str = "",
-    interval: tuple[str, str] | None = None,
+    labels: tuple[str, str, str] = ("Observed", "95% of the null's curves", "The null's median"),
+    poles: Poles = None,
     **layout: Any,
 ) -> Any:
-    base = alt.Chart().encode(y=category(alt.Y, sheet, row), color=colours(sheet, colour))
-    points = base.mark_point(filled=True, size=55, opacity=0.9)
-    layers = [points.encode(x=amount(alt.X, value, title), tooltip=tips(sheet))]
-    if interval:
-        ends = {"x": amount(alt.X, interval[0], title), "x2": f"{interval[1]}:Q"}
-        layers.insert(0, base.mark_rule(opacity=0.5).encode(**ends))
-    return _by_row(sheet, layers, row, {"own_scales": "x", **layout})
+    """A curve over a grey band, which is a low, a middle and a high.
+
+    `labels` name the curve, the band and its middle in the legend.
+    """
+    low, middle, high = band
+    base = alt.Chart().encode(x=time())
+    height = partial(amount, alt.Y, title=title, padding=_POLE if poles else 0)
+    layers = []
+    if has_band := _if_any(sheet, (low, high)):
+        layers = [
+            base.mark_area(color=GREY, opacity=0.3).encode(y=height(low), y2=f"{high}:Q"),
+            base.mark_line(color=GREY, strokeDash=_DASH).encode(y=height(middle)),
+        ]
+    layers += [
+        base.mark_line(strokeWidth=2).encode(y=height(value)),
+        *pole_names(poles, "y", layout.get("panel", "")),
+        *(key(line=labels[0], band=labels[1], dashed=labels[2]) if has_band else ()),
+    ]
+    return in_panels(sheet, layers, **layout)
 
 
-def bars(
+def dots(sheet: Sheet, value: str, row: str, **options: Any) -> Any:
+    """A point for each row's value. It takes the options of `_estimates`."""
+    return _estimates(sheet, value, row, is_bar=False, **options)
+
+
+def bars(sheet: Sheet, value: str, row: str, **options: Any) -> Any:
+    """A bar from zero to each row's value. It takes the options of `_estimates`."""
+    return _estimates(sheet, value, row, is_bar=True, **options)
+
+
+def _estimates(
     sheet: Sheet,
     value: str,
     row: str,
     *,
+    is_bar: bool,
     title: str = "",
     colour: str = "",
     label: str = "",
+    n: Sizes = "",
+    interval: Ends = None,
+    interval_label: str = INTERVAL,
+    chance: str | Ends = None,
+    chance_label: str = "Chance",
+    reference: float | None = None,
+    poles: Poles = None,
     **layout: Any,
 ) -> Any:
-    bar = alt.Chart().mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
-    channels = {"x": _length(value, title), "y": category(alt.Y, sheet, row)}
-    bar = bar.encode(**channels, color=colours(sheet, colour), tooltip=tips(sheet))
-    text = alt.Chart().mark_text(align="left", dx=4, dy=2)
-    labels = [text.encode(**channels, text=f"{label}:N")] if label else []
-    return _by_row(sheet, [bar, *labels], row, layout)
+    """`label` is a column of text to write after each, and `n` goes in the rows' names.
+
+    Where a row has several colours, they are set one under the other.
+    """
+    panel = layout.get("panel", "")
+    is_dodged = bool(colour) and len({(one[row], one.get(panel)) for one in sheet.rows}) < len(
+        sheet.rows
+    )
+    sized, row, base = _with_sizes(sheet, row, n)
+    base = base.encode(y=category(alt.Y, sized, row))
+    if is_dodged:
+        names = sheet.distinct(colour)
+        base = base.encode(yOffset=alt.YOffset(f"{colour}:N", scale=alt.Scale(domain=names)))
+        layout = {"height": {"step": 6 + 11 * len(names), "for": "position"}, **layout}
+    title = title or heading(value)
+    x = partial(_length, title=title) if is_bar else partial(amount, alt.X, title=title, padding=8)
+    interval = _if_any(sheet, interval)
+    span = _if_any(sheet, chance) if isinstance(chance, tuple) else None
+    level = chance if isinstance(chance, str) and _if_any(sheet, (chance, chance)) else ""
+    shade = colours(sheet, colour)
+
+    layers = _reference(reference, "x")
+    if span:
+        grey = base.mark_rule(color=GREY, opacity=0.33, strokeWidth=9 if is_dodged else 17)
+        layers.append(grey.encode(x=x(span[0]), x2=f"{span[1]}:Q"))
+    if is_bar:
+        mark = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
+    else:
+        mark = base.mark_point(filled=True, size=55, opacity=1)
+    layers.append(mark.encode(x=x(value), color=shade, tooltip=tips(sheet)))
+    if interval:
+        whisker = base.mark_rule().encode(x=x(interval[0]), x2=f"{interval[1]}:Q")
+        layers.insert(len(layers) if is_bar else -1, whisker)
+    if level:
+        tick = base.mark_tick(color=INK, thickness=1.5, size=10 if is_dodged else 18, opacity=1)
+        layers.append(tick.encode(x=x(level)))
+    if label:
+        end = f"max(datum.{value}, datum.{interval[1]} || datum.{value})" if interval else ""
+        text = base.transform_calculate(end=end or f"datum.{value}")
+        text = text.mark_text(align="left", dx=4 if is_bar or interval else 8, dy=2)
+        layers.append(text.encode(x=x("end"), text=f"{label}:N"))
+    layers += pole_names(poles, "x", panel)
+    layers += key(
+        interval=interval_label if interval else "",
+        tick=level and chance_label,
+        band=chance_label if span else "",
+    )
+    return _by_row(sized, layers, row, layout)
 
 
-def shares(sheet: Sheet, value: str, row: str, *, mark: str, colour: str = "") -> Any:
+def shares(
+    sheet: Sheet,
+    value: str,
+    row: str,
+    *,
+    mark: str,
+    colour: str = "",
+    interval: Ends = None,
+    interval_label: str = INTERVAL,
+) -> Any:
     """Bars from 0 to 100%, across a line that the first row's `mark` places."""
-    x = _share(value, heading(value))
-    base = alt.Chart().encode(x=x, y=category(alt.Y, sheet, row))
+    x = partial(_share, title=heading(value))
+    base = alt.Chart().encode(x=x(value), y=category(alt.Y, sheet, row))
     bar = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
-    line = alt.Chart().transform_aggregate(at=f"max({mark})").encode(x=_share("at", heading(value)))
+    line = alt.Chart().transform_aggregate(at=f"max({mark})").encode(x=x("at"))
     layers = [
         bar.encode(color=colours(sheet, colour), tooltip=tips(sheet)),
-        line.mark_rule(strokeDash=[4, 3]),
+        line.mark_rule(strokeDash=_DASH),
         line.mark_text(baseline="bottom", dy=-3).encode(y=alt.value(0), text=alt.value(mark)),
-        base.mark_text(align="left", dx=4).encode(text=alt.Text(f"{value}:Q", format=".0%")),
     ]
+    if interval := _if_any(sheet, interval):
+        layers.append(base.mark_rule().encode(x=x(interval[0]), x2=f"{interval[1]}:Q"))
+        layers += key(interval=interval_label)
+    end = f"max(datum.{value}, datum.{interval[1] if interval else value})"
+    text = base.transform_calculate(end=end).mark_text(align="left", dx=4)
+    layers.append(text.encode(x=x("end"), text=alt.Text(f"{value}:Q", format=".0%")))
     return _by_row(sheet, layers, row, {"height": alt.Step(_CELL)})
 
 
@@ -203,9 +394,13 @@ def heatmap(
     titles: tuple[str | None, str | None] = (None, None),
     most: float | None = None,
     has_value: bool = False,
+    shading: str = "",
     **layout: Any,
 ) -> Any:
-    """Cells shaded by opacity, so that their labels can be read on a light page or a dark one."""
+    """Cells shaded by opacity, so that their labels can be read on a light page or a dark one.
+
+    `shading` titles the legend of the shades.
+    """
     names = sheet.distinct(column)
     is_crowded = len(names) * max(len(str(name)) for name in names) > _LETTERS_ACROSS
     axis = alt.Axis(labelAngle=-40 if is_crowded else 0, labelLimit=140, ticks=False)
@@ -213,7 +408,15 @@ def heatmap(
     base = alt.Chart().encode(x=x, y=category(alt.Y, sheet, row, titles[1]))
     most = most or max(0, *sheet.distinct(value)) or 1
     scale = alt.Scale(domain=[0, most], range=[0.04, 0.8], clamp=True)
-    shade = alt.Opacity(f"{value}:Q", scale=scale, legend=None)
+    legend = alt.Legend(
+        orient="bottom",
+        title=shading or heading(value),
+        tickCount=4,
+        symbolType="square",
+        symbolFillColor=BLUE,
+        symbolStrokeWidth=0,
+    )
+    shade = alt.Opacity(f"{value}:Q", scale=scale, legend=legend)
     text = f"format(datum.{value}, '.3f') + datum.{label}" if has_value else f"datum.{label}"
     layers = [
         base.mark_rect(color=BLUE).encode(opacity=shade, tooltip=tips(sheet)),
@@ -223,32 +426,85 @@ def heatmap(
     return _by_row(sheet, layers, row, {"height": alt.Step(step), **layout})
 
 
-def against_null(sheet: Sheet, draw: str, observed: str, title: str, **layout: Any) -> Any:
-    """A histogram of shares, and a line where the observed one lies."""
-    bins = alt.Bin(extent=[0, 1], step=0.025)
-    x = _share(draw, title, bin=bins)
-    y = alt.Y("count():Q", title="Shuffles", axis=alt.Axis(tickMinStep=1, tickCount=4))
+def against_null(
+    sheet: Sheet,
+    draw: str,
+    observed: str,
+    title: str,
+    *,
+    is_share: bool = True,
+    draws: str = "Shuffles",
+    **layout: Any,
+) -> Any:
+    """A histogram of a null's `draws`, and a line where the observed value lies."""
+    if is_share:
+        x, at = _share(draw, title, bin=alt.Bin(extent=[0, 1], step=0.025)), _share("at", title)
+    else:
+        x = alt.X(f"{draw}:Q", title=title, bin=alt.Bin(maxbins=30), axis=alt.Axis(tickCount=4))
+        at = alt.X("at:Q", title=title)
+    y = alt.Y("count():Q", title=draws, axis=alt.Axis(tickMinStep=1, tickCount=4))
     line = alt.Chart().transform_aggregate(at=f"max({observed})")
     layers = [
-        alt.Chart().mark_bar(color=GREY).encode(x=x, y=y),
-        line.mark_rule(color=AMBER, strokeWidth=3).encode(x=_share("at", title)),
+        alt.Chart().mark_bar(color=GREY, binSpacing=0).encode(x=x, y=y),
+        line.mark_rule(color=AMBER, strokeWidth=3).encode(x=at),
+        *key(bar=draws, marker="Observed"),
     ]
     return in_panels(sheet, layers, **layout)
 
 
-def boxes(sheet: Sheet, value: str, row: str, *, title: str = "", **layout: Any) -> Any:
-    box = alt.Chart().mark_boxplot(size=13, median={"color": INK}, outliers={"size": 12})
-    box = box.encode(x=amount(alt.X, value, title), y=category(alt.Y, sheet, row))
-    return _by_row(sheet, [box], row, {"own_scales": "x", **layout})
+def boxes(
+    sheet: Sheet,
+    value: str,
+    row: str,
+    *,
+    title: str = "",
+    n: Sizes = "",
+    poles: Poles = None,
+    reference: float | None = None,
+    **layout: Any,
+) -> Any:
+    """A box plot for each row. Without `n`, a row's name says how many values its box has."""
+    panel = layout.get("panel", "")
+    if not n:
+        counts = Counter((one[row], one.get(panel)) for one in sheet.rows if one[value] is not None)
+        n = {
+            name: _spread([count for (own, _), count in counts.items() if own == name] or [0])
+            for name in sheet.distinct(row)
+        }
+    sized, row, base = _with_sizes(sheet, row, n)
+    box = base.mark_boxplot(size=13, median={"color": INK}, outliers={"size": 12})
+    layers = [
+        *_reference(reference, "x"),
+        box.encode(x=amount(alt.X, value, title), y=category(alt.Y, sized, row)),
+        *pole_names(poles, "x", panel),
+        *key(tick="Median", box="Middle half", interval="Within 1.5 interquartile ranges"),
+    ]
+    return _by_row(sized, layers, row, layout)
 
 
-def histogram(sheet: Sheet, value: str, *, title: str = "", colour: str = "", **layout: Any) -> Any:
-    bar = alt.Chart().mark_bar(opacity=0.6 if colour else 0.9)
+def histogram(
+    sheet: Sheet,
+    value: str,
+    *,
+    title: str = "",
+    colour: str = "",
+    n: Sizes = "",
+    poles: Poles = None,
+    reference: float | None = None,
+    **layout: Any,
+) -> Any:
+    sized, colour, base = _with_sizes(sheet, colour, n)
     channels = {
         "x": alt.X(f"{value}:Q", bin=alt.Bin(maxbins=20), title=title or heading(value)),
         "y": alt.Y("count():Q", stack=None, title="Count", axis=alt.Axis(tickMinStep=1)),
     }
-    return in_panels(sheet, [bar.encode(**channels, color=colours(sheet, colour))], **layout)
+    bar = base.mark_bar(opacity=0.6 if colour else 0.9)
+    layers = [
+        bar.encode(**channels, color=colours(sized, colour)),
+        *_reference(reference, "x"),
+        *pole_names(poles, "x", layout.get("panel", "")),
+    ]
+    return in_panels(sheet, layers, **layout)
 
 
 def scatter(
@@ -258,33 +514,70 @@ def scatter(
     *,
     titles: tuple[str, str] = ("", ""),
     colour: str = "",
+    n: Sizes = "",
     label: str = "",
+    size: str = "",
+    size_label: str = "",
     is_ordered: bool = False,
     **layout: Any,
 ) -> Any:
-    base = alt.Chart().encode(x=amount(alt.X, x, titles[0]), y=amount(alt.Y, y, titles[1]))
+    """`size` is a column for the points' areas. Put a component's variance share in `titles`."""
+    sized, colour, base = _with_sizes(sheet, colour, n)
+    base = base.encode(
+        x=amount(alt.X, x, titles[0], padding=8), y=amount(alt.Y, y, titles[1], padding=8)
+    )
     points = base.mark_point(filled=True, size=50 if len(sheet.rows) < 500 else 14, opacity=0.8)
-    shade = colours(sheet, colour, is_ordered=is_ordered)
+    if size:
+        legend = alt.Legend(orient="bottom", title=size_label or heading(size), tickCount=3)
+        points = points.encode(size=alt.Size(f"{size}:Q", legend=legend))
+    shade = colours(sized, colour, is_ordered=is_ordered)
     layers = [points.encode(color=shade, tooltip=tips(sheet))]
     if label and len(sheet.distinct(label)) <= _MOST_LABELS:
         text = base.mark_text(align="left", dx=6, fontSize=9, limit=100, opacity=0.75)
         layers.append(text.encode(text=f"{label}:N"))
-    return in_panels(sheet, layers, **{"height": 340, "own_scales": "xy", **layout})
+    return in_panels(sheet, layers, **{"height": 340, **layout})
 
 
-def steps(sheet: Sheet, x: str, y: str, *, colour: str = "", **layout: Any) -> Any:
+def steps(
+    sheet: Sheet,
+    x: str,
+    y: str,
+    *,
+    titles: tuple[str, str] = ("", ""),
+    colour: str = "",
+    n: Sizes = "",
+    reference: float | None = None,
+    **layout: Any,
+) -> Any:
     """A distribution that is binned already."""
-    line = alt.Chart().mark_line(interpolate="step", strokeWidth=1.8)
-    channels = {"x": amount(alt.X, x), "y": amount(alt.Y, y, zero=True)}
-    return in_panels(sheet, [line.encode(**channels, color=colours(sheet, colour))], **layout)
+    sized, colour, base = _with_sizes(sheet, colour, n)
+    line = base.mark_line(interpolate="step", strokeWidth=1.8).encode(
+        x=amount(alt.X, x, titles[0]),
+        y=amount(alt.Y, y, titles[1], zero=True),
+        color=colours(sized, colour),
+    )
+    return in_panels(sheet, [*_reference(reference, "x"), line], **layout)
 
 
-def sheaves(sheet: Sheet, member: str, title: str, **layout: Any) -> Any:
+def sheaves(
+    sheet: Sheet,
+    member: str,
+    title: str,
+    *,
+    labels: tuple[str, str] = ("Mean", "Single books"),
+    poles: Poles = None,
+    **layout: Any,
+) -> Any:
     """Faint curves of `value`, under the bold one whose `member` is empty."""
-    base = alt.Chart().encode(x=time(), y=amount(alt.Y, "value", title))
+    y = amount(alt.Y, "value", title, padding=_POLE if poles else 0)
+    base = alt.Chart().encode(x=time(), y=y)
     faint = base.mark_line(color=GREY, opacity=0.35, strokeWidth=1).encode(detail=f"{member}:N")
-    bold = base.mark_line(strokeWidth=2.5)
-    layers = [faint.transform_filter(f"datum.{member}"), bold.transform_filter(f"!datum.{member}")]
+    layers = [
+        faint.transform_filter(f"datum.{member}"),
+        base.mark_line(strokeWidth=2.5).transform_filter(f"!datum.{member}"),
+        *pole_names(poles, "y", layout.get("panel", "")),
+        *key(line=labels[0], faint=labels[1]),
+    ]
     return in_panels(sheet, layers, **layout)
 
 
@@ -323,6 +616,52 @@ def dendrogram(sheet: Sheet, title: str = "Distance") -> Any:
 
 def _in_order(names: Sequence[Any]) -> list[Any]:
     return [name for name in names if not _UNSORTABLE.fullmatch(str(name))]
+
+
+def _with_sizes(sheet: Sheet, column: str, n: Sizes) -> tuple[Sheet, str, Any]:
+    """The sheet with a column of names and sizes, that column, and a chart that looks it up."""
+    if not (column and n):
+        return sheet, column, alt.Chart()
+    labels = {}
+    for name in sheet.distinct(column):
+        if isinstance(n, str):
+            own = [row[n] for row in sheet.rows if row[column] == name and row[n] is not None]
+            size: int | str = _spread(own) if own else ""
+        else:
+            size = n.get(name, "")
+        phrase = size if isinstance(size, str) else _spread([size])
+        labels[name] = f"{name} ({phrase})" if phrase else name
+    sized = f"{column}_and_n"
+    rows = [row | {sized: labels[row[column]]} for row in sheet.rows]
+    return Sheet(sheet.name, "", rows), sized, _look_up(alt.Chart(), column, sized, labels)
+
+
+def _look_up(chart: Any, column: str, new: str, texts: Mapping[Any, str]) -> Any:
+    """The chart with a `new` column: the text for each value of `column`, or else the first.
+
+    Vega-Lite's own lookup fails inside panels, and users' text must stay out of expressions.
+    """
+    table = alt.param(name=f"{new}_texts", value=[list(texts), list(texts.values())])
+    place = f"indexof({table.name}[0], datum.{column})" if column else "0"
+    return chart.add_params(table).transform_calculate(**{new: f"{table.name}[1][{place}] || ''"})
+
+
+def _spread(counts: Sequence[int]) -> str:
+    low, high = min(counts), max(counts)
+    return f"n = {low:,}" if low == high else f"n = {low:,}–{high:,}"
+
+
+def _if_any(sheet: Sheet, ends: Ends) -> Ends:
+    """The columns, unless no row has both."""
+    has_any = ends and any(all(row[end] is not None for end in ends) for row in sheet.rows)
+    return ends if has_any else None
+
+
+def _reference(value: float | None, channel: str) -> list[Any]:
+    if value is None:
+        return []
+    line = alt.Chart().transform_aggregate(rows="count()").mark_rule(color=GREY)
+    return [line.encode(**{channel: alt.datum(value)})]
 
 
 def _length(column: str, title: str = "") -> Any:
