@@ -69,7 +69,7 @@ class Encoder(ABC):
         chunks, ahead = tee(cut_chunks(self.tokenizer, text, body, tokens=tokens))
         outputs = self._forward(self._marked(pieces.ids) for pieces in ahead)
         for pieces, states in zip(chunks, outputs, strict=True):
-            yield EncodedChunk(pieces, _pooled(states), states[1:-1])
+            yield EncodedChunk(pieces, _pooled([states]), states[1:-1])
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text: the mean of its tokens' last states.
@@ -79,7 +79,7 @@ class Encoder(ABC):
         """
         windows = list(map(self._windows, texts))
         outputs = self._forward(chain.from_iterable(windows))
-        vectors = [_pooled(np.concatenate(list(islice(outputs, len(own))))) for own in windows]
+        vectors = [_pooled(islice(outputs, len(own))) for own in windows]
         return np.array(vectors, dtype=np.float32)
 
     def _windows(self, text: str) -> list[NDArray[np.int64]]:
@@ -91,5 +91,5 @@ class Encoder(ABC):
         return np.concatenate([[self._start], np.asarray(ids, dtype=np.int64), [self._end]])
 
 
-def _pooled(states: Floats) -> Floats:
-    return unit(states[:, -1].mean(axis=0))
+def _pooled(windows: Iterable[Floats]) -> Floats:
+    return unit(np.sum([states[:, -1].sum(axis=0) for states in windows], axis=0))

@@ -53,7 +53,7 @@ def store_language(book: Book, language: str) -> None:
         rows.all().delete()
     # A labelled turn stays, and would keep its vector from the other encoder.
     TurnVector.objects.filter(book=book).delete()
-    ArrayStore.objects.filter(book=book, name__in=("speech", "evidence")).delete()
+    ArrayStore.objects.filter(book=book, name="evidence").delete()
     book.entities.update(is_found=False)
     book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])
     save_detected(book, [])

@@ -22,7 +22,7 @@ from annotations.actions.changing import locked
 from annotations.languages import languages_of
 from annotations.models import Book, StageRun
 from narrdb.pipeline.claims import count_workers
-from narrdb.pipeline.plan import STAGE_NAMES, STAGES, is_slow, stale_stages, with_earlier
+from narrdb.pipeline.plan import STAGE_NAMES, STAGES, stale_stages, with_earlier
 from narrdb.pipeline.queue import analyse, queue_stale_work
 from narrdb.pipeline.waiting import wait_for
 
@@ -124,9 +124,10 @@ def require_fresh(scope: Scope) -> None:
 def catch_up(
     books: Sequence[Book], scope: Scope, *, here: bool, seconds: float = math.inf
 ) -> list[Book]:
-    """Have the books' quick stages rerun, by this process if `here`; return those still stale.
+    """Have the books' stages rerun, by this process if `here`; return those still stale.
 
-    A book that must be encoded, or whose stage has failed, is not waited for.
+    A book that must be encoded, or whose stage has failed, is not waited for. With a limit in
+    `seconds`, nor is one that needs any other slow work.
     """
     deadline = time.monotonic() + seconds
     return [book for book in books if not _catch_up(book, scope, here, deadline)]
@@ -149,7 +150,7 @@ def explained(stale: Sequence[Book], scope: Scope) -> str:
 
 
 def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
-    stages = with_earlier(scope.stages)
+    stages, quick_only = with_earlier(scope.stages), math.isfinite(deadline)
     try:
         # This also moves the book ahead of any import.
         with locked(book):
@@ -163,10 +164,11 @@ def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
         # on has seen every change that was made before now.
         if all(runs[stage.name].results >= before.get(stage.name, 0) + 2 for stage in stale):
             break
-        if any(map(is_slow, stale)) or _has_failed(book, scope) or time.monotonic() > deadline:
+        too_slow = STAGES[0] in stale or (quick_only and any(one.is_slow(book) for one in stale))
+        if too_slow or _has_failed(book, scope) or time.monotonic() > deadline:
             return False
         if here:
-            analyse(book.pk, reruns_only=True)
+            analyse(book.pk, reruns_only=quick_only)
         if not here or book.runs.filter(status=StageRun.Status.RUNNING).exists():
             time.sleep(_POLL_SECONDS)
     return True

@@ -28,11 +28,6 @@ STAGE_NAMES = tuple(stage.name for stage in STAGES)
 UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
 
 
-def is_slow(stage: Stage[Any]) -> bool:
-    """Whether it takes minutes on a long book. The others take seconds."""
-    return isinstance(stage, EncodeStage)
-
-
 def with_earlier(names: Iterable[str]) -> set[str]:
     """These stages, and all that they follow."""
     found = set(names)

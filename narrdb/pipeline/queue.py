@@ -8,7 +8,7 @@ from annotations.models import Book, StageRun
 from narrdb.database.outages import DATABASE_ERRORS, explained
 from narrdb.pipeline import jobs, tasks
 from narrdb.pipeline.claims import BOOK, claimed
-from narrdb.pipeline.plan import UNFINISHED, is_slow, mark_stale, set_status
+from narrdb.pipeline.plan import UNFINISHED, mark_stale, set_status
 from narrdb.pipeline.runner import OUT_OF_TIME, giving_up_on_error, take_turn
 from narrdb.pipeline.tasks import Lane
 
@@ -26,7 +26,7 @@ def queue_stale_work(book: Book, in_bulk: bool = False, **signal: Any) -> None:
     waiting_in = tasks.lane_of(BOOK, book.pk) if book.status == Book.Status.QUEUED else None
     stale = mark_stale(book)
     if stale and not (waiting_in and (in_bulk or waiting_in != Lane.BULK)):
-        lane = Lane.SOON if any(map(is_slow, stale)) else Lane.RERUN
+        lane = Lane.SOON if any(stage.is_slow(book) for stage in stale) else Lane.RERUN
         tasks.put(BOOK, book.pk, Lane.BULK if in_bulk else lane)
 
 

@@ -16,7 +16,7 @@ from narrdb.database.outages import DATABASE_ERRORS, full_disk, is_outage
 from narrdb.pipeline import tasks
 from narrdb.pipeline.claims import BOOK, claim
 from narrdb.pipeline.memory import return_freed_memory
-from narrdb.pipeline.plan import STAGES, is_slow, mark_stale, set_status
+from narrdb.pipeline.plan import mark_stale, set_status, with_earlier
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
 
 logger = logging.getLogger(__name__)
@@ -45,13 +45,14 @@ def bring_up_to_date(book_id: int, watcher: Watcher | None = None) -> bool:
 def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool = False) -> bool:
     """Run each stale stage at most once, so that no book keeps a worker from the others.
 
+    With `quick_only`, a stage that would be slow is left out, with those that follow it.
     A book that needs more is left queued, without a task. False if another process has it.
     """
     with claim(book_id) as claimed:
         if claimed and (book := Book.objects.filter(pk=book_id).first()):
-            barred = set(filter(is_slow, STAGES)) if quick_only else set()
+            barred: set[Stage[Any]] = set()
             with giving_up_on_error(book):
-                while started := _start_next(book, barred):
+                while started := _start_next(book, barred, quick_only):
                     barred.add(started[0])
                     _run(book, *started, watcher)
                     return_freed_memory()
@@ -76,13 +77,14 @@ def giving_up_on_error(book: Book) -> Iterator[None]:
 
 
 def _start_next(
-    book: Book, barred: set[Stage[Any]]
+    book: Book, barred: set[Stage[Any]], quick_only: bool
 ) -> tuple[Stage[Any], StageRun, dict[str, Any]] | None:
     with locked(book):
         tasks.drop(BOOK, book.pk)
         while stale := mark_stale(book):
-            stage = stale[0]
-            if stage in barred:
+            slow = {stage.name for stage in stale if quick_only and stage.is_slow(book)}
+            stage = next((one for one in stale if not slow & with_earlier([one.name])), None)
+            if stage is None or stage in barred:
                 set_status(book, Book.Status.QUEUED)
                 break
             run = book.runs.get(stage=stage.name)

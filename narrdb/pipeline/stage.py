@@ -44,6 +44,10 @@ class Stage(ABC, Generic[Result]):
         """How this process computes, where another way would do as well."""
         return {}
 
+    def is_slow(self, book: Book) -> bool:
+        """Whether its next run on this book is too long to hold up corrections or a request."""
+        return False
+
     @abstractmethod
     def compute(self, book: Book, progress: Progress) -> Result: ...
 

@@ -4,12 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from analysis.downloads.spacy_models import PIPELINE_VERSION
 from analysis.encoder.base import EncodedChunk, Floats
 from analysis.encoder.chunks import CHUNK_TOKENS
-from analysis.encoder.pooling import SpanSums
 from analysis.errors import UserError
 from analysis.evidence import VERSION, Arrays
 from analysis.languages import profile
@@ -20,7 +17,6 @@ from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk, StageRun, TurnVector
-from annotations.models.fields import DIMENSIONS
 from narrdb.pipeline.memory import returning_memory
 from narrdb.pipeline.models import (
     digests,
@@ -39,7 +35,6 @@ class Encoded:
     spans: list[Span]
     vectors: list[Floats]
     turns: list[Turn]
-    speech: Arrays
     evidence: Arrays
 
 
@@ -62,6 +57,9 @@ class EncodeStage(Stage[Encoded]):
     def provenance(self, book: Book) -> dict[str, Any]:
         return {"backend": encoder(book.language).backend}
 
+    def is_slow(self, book: Book) -> bool:
+        return True
+
     def compute(self, book: Book, progress: Progress) -> Encoded:
         from analysis.encoder_pass import read_evidence
 
@@ -69,29 +67,22 @@ class EncodeStage(Stage[Encoded]):
         body = book.body
         language = profile(book.language)
         turns = list(scripted_turns(book)) or find_turns(book.text, body, language)
-        speech = SpanSums([stretch for turn in turns for stretch in turn.stretches], DIMENSIONS)
         spans, vectors = [], []
 
         def chunks() -> Iterator[EncodedChunk]:
             for chunk in returning_memory(encoder(book.language).read(book.text, body)):
                 spans.append(chunk.span)
                 vectors.append(chunk.vector)
-                speech.add(chunk)
                 progress((chunk.span.end - body.start) / (body.end - body.start))
                 yield chunk
 
         evidence = read_evidence(book.text, body, turns, chunks(), models(book.language), language)
         if not spans:
             raise UserError("The body holds no words that the encoder can read.")
-        spoken: Arrays = {
-            "spans": np.array(speech.spans, dtype=np.int32).reshape(-1, 2),
-            "sums": speech.sums.astype(np.float16),
-        }
-        return Encoded(spans, vectors, turns, spoken, evidence.to_arrays())
+        return Encoded(spans, vectors, turns, evidence.to_arrays())
 
     def store(self, book: Book, result: Encoded) -> None:
         save_detected(book, result.turns)
-        save_arrays(book, "speech", result.speech)
         save_arrays(book, "evidence", result.evidence)
         if embedded_otherwise(book.language).filter(pk=book.pk).exists():
             TurnVector.objects.filter(book=book).delete()

@@ -7,7 +7,6 @@ from analysis.encoder import chunks
 from analysis.encoder.base import LAYERS, unit
 from analysis.encoder.chunks import cut_chunks
 from analysis.encoder.loading import load_encoder
-from analysis.encoder.pooling import SpanSums
 from analysis.errors import UserError
 from analysis.spans import Span
 from narrdb.sample import STORY
@@ -75,16 +74,6 @@ def test_all_of_a_text_longer_than_the_window_counts(int8):
     assert both @ first == pytest.approx(both @ second, abs=0.1)
     assert both @ second > first @ second + 0.2
     assert np.linalg.norm(empty) == pytest.approx(1)
-
-
-def test_span_sums_cross_chunks(int8):
-    read = list(int8.read(TEXT, WHOLE))
-    span = Span(read[0].pieces.offsets[-3, 0], read[1].pieces.offsets[1, 1])
-    pool = SpanSums([span], 384)
-    for chunk in read:
-        pool.add(chunk)
-    expected = read[0].states[-3:, -1].sum(axis=0) + read[1].states[:2, -1].sum(axis=0)
-    np.testing.assert_allclose(pool.sums[0], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("variable", ["NARRDB_ENCODER", "NARRDB_THREADS"])

@@ -7,8 +7,6 @@ from analysis.spans import Span
 from annotations.actions.books import move_body, retry
 from annotations.actions.cast import label_gender
 from annotations.actions.speakers import label_speaker
-from annotations.models import TurnVector
-from narrdb.pipeline.models import encoder
 from narrdb.pipeline.queue import analyse
 from narrdb.pipeline.stages import encode
 from narrdb.pipeline.stages.speakers import SpeakersStage
@@ -37,13 +35,6 @@ def test_scores_are_cosines_of_the_stored_vectors(book):
     for arc in book.arcs.all():
         np.testing.assert_allclose(arc.scores, vectors @ as_array(arc.axis.vector), atol=1e-3)
         assert len(arc.curve) == 300
-
-
-def test_a_turns_vector_is_nearest_to_its_own_words(book):
-    turn = max(book.turns.all(), key=lambda turn: turn.end_char - turn.start_char)
-    words = " ".join(turn.quotations.values_list("text", flat=True))
-    vectors = read_vectors(TurnVector.objects.order_by("turn__position"))
-    assert (vectors @ encoder().embed([words])[0]).argmax() == turn.position
 
 
 def test_a_book_without_dialogue(add_text):
