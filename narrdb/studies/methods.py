@@ -22,8 +22,18 @@ REFERENCES = {
     "article on narrative trajectories of sentence embeddings. doi:10.1017/chr.2026.10035",
     "Khan, Ahsan and Hameed": "Khan, Ahsan and Hameed. Three stage narrative analysis; "
     "plot-sentiment breakdown, structure learning and concept detection.",
+    "Le and Mikolov (2014)": "Le, Q. and Mikolov, T. (2014). Distributed representations of "
+    "sentences and documents. Proceedings of ICML 2014, 1188–1196.",
+    "Mélanie-Becquet et al. (2024)": "Mélanie-Becquet, F. et al. (2024). BookNLP-fr, the French "
+    "versant of BookNLP. A tailored pipeline for 19th and 20th century French literature. Journal "
+    "of Computational Literary Studies, 3(1).",
+    "Nadeau and Bengio (2003)": "Nadeau, C. and Bengio, Y. (2003). Inference for the "
+    "generalization error. Machine Learning, 52(3), 239–281.",
     "Reimers and Gurevych (2019)": "Reimers, N. and Gurevych, I. (2019). Sentence-BERT: sentence "
     "embeddings using Siamese BERT-networks. Proceedings of EMNLP-IJCNLP 2019, 3982–3992.",
+    "Theiler et al. (1992)": "Theiler, J., Eubank, S., Longtin, A., Galdrikian, B. and Farmer, "
+    "J. D. (1992). Testing for nonlinearity in time series: the method of surrogate data. Physica "
+    "D, 58(1–4), 77–94.",
     "Vishnubhotla et al. (2024)": "Vishnubhotla, K., Hammond, A., Hirst, G. and Mohammad, S. M. "
     "(2024). The emotion dynamics of literary novels. Findings of ACL 2024.",
     "Welch (1947)": "Welch, B. L. (1947). The generalization of 'Student's' problem when several "
