@@ -10,7 +10,9 @@ from annotations.models.fields import NAME_LENGTH, Gender
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # The catalogue lists translators and illustrators among the authors, with the role in brackets.
-_ROLE = re.compile(r"\[(?!author\]|pseud|dubious)[^\[\]\d]*\]$", re.IGNORECASE)
+_ROLE = re.compile(
+    r"\[(?!author\]|pseud|dubious|.*(?:edition|version))[^\[\]\d]*\]$", re.IGNORECASE
+)
 _BORN = re.compile(r"[,(] ?(?:ca?\. ?)?(\d{1,4})\??( BCE?)? ?[-–]")
 _SUFFIX = re.compile(r"(?:jr|sr|jun|ii|iii|iv|fils|père|esq|pseud)\.?", re.IGNORECASE)
 _AND = re.compile(r" (?:and|&) ")
@@ -56,6 +58,16 @@ def may_be_one(first: str, second: str) -> bool:
     """Whether two sources on one book mean the same person, as "Verne" and "Jules Verne" do."""
     shorter, longer = sorted((set(name_key(name).split()) for name in (first, second)), key=len)
     return shorter <= longer
+
+
+def may_be_same_author(first_key: str, second_key: str) -> bool:
+    """Whether two books' bylines may name one person, as E. M. Forster and Edward Forster do."""
+    (*first, surname), (*second, other_surname) = first_key.split(), second_key.split()
+    given = (names[bool(names and printed_title(names[0])) :] for names in (first, second))
+    return surname == other_surname and all(
+        one == other or (one[0] == other[0] and min(len(one), len(other)) == 1)
+        for one, other in zip(*given, strict=False)
+    )
 
 
 def is_somebody(written: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.inference.authors import Codes, author_codes
-from annotations.catalogue.names import is_somebody
+from annotations.catalogue.names import is_somebody, may_be_same_author
 from annotations.models import Authorship, Book
 from narrdb.studies.wording import counted
 
@@ -30,6 +30,7 @@ class Units:
         authors = author_codes(keys)
         if compares_authors or (all(keys) and len(set(authors)) == 1):
             names = {name.strip() for book in books for name in book.author.split(";")}
+            names = names if compares_authors else {max(sorted(names), key=len)}
             by_book = {book.pk: place for place, book in enumerate(books)}
             return cls(by_book, tuple(sorted(names - {""})))
         return cls({book.pk: int(code) for book, code in zip(books, authors, strict=True)})
@@ -68,13 +69,22 @@ class Units:
 
 
 def author_keys(books: Sequence[Book]) -> list[list[str]]:
-    """A bare surname may be anybody who bears it, so "Verne" is folded with "Jules Verne"."""
+    """Each book's authors, with every other name among these books that may be one of theirs.
+
+    Taking two people for one only costs a test some power; the reverse would make it invalid.
+    """
     keys: dict[int, list[str]] = defaultdict(list)
+    by_surname: dict[str, set[str]] = defaultdict(set)
     for book, key in Authorship.objects.filter(book__in=books).values_list("book", "key"):
         if is_somebody(key):
             keys[book].append(key)
-    known = {key for own in keys.values() for key in own}
+            by_surname[key.split()[-1]].add(key)
     return [
-        [surname if (surname := key.split()[-1]) in known else key for key in keys[book.pk]]
+        [
+            other
+            for key in keys[book.pk]
+            for other in sorted(by_surname[key.split()[-1]])
+            if may_be_same_author(key, other)
+        ]
         for book in books
     ]
