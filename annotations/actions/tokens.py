@@ -1,20 +1,26 @@
-"""Each user's one token for the REST API, of which only a hash is stored."""
+"""Each user's one token for the REST API, which cannot be read from the database or a backup.
 
+A token is derived from the secret key, so it can be shown again. Only its hash is stored, by which
+it is still known if it was made with another secret key, as after a restore on a new machine.
+"""
+
+import re
+from datetime import UTC
 from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth.hashers import get_hasher
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.authtoken.models import Token
 
-from analysis.errors import UserError
-
-_KEY_LENGTH = 40  # of the column, which leaves 132 bits of the hash
+_KEY_LENGTH = 40  # of a token and of the column, which leaves 132 bits of the hash
+_DERIVED = re.compile(r"(?P<user_id>[0-9a-f]{8})[0-9a-f]{32}")
 
 
 def hash_token(token: str) -> str:
-    """Return "sha256 " and the start of the token's hash. A token is random, so needs no salt.
+    """Return "sha256 " and the start of the token's hash. No token can be guessed, so no salt.
 
     The space tells a hash from a token, and keeps it from being accepted in a header even by a
     release that stored the tokens themselves.
@@ -22,19 +28,34 @@ def hash_token(token: str) -> str:
     return f"sha256 {sha256(token.encode()).hexdigest()}"[:_KEY_LENGTH]
 
 
+def derive_token(row: Token) -> str:
+    """Return the user's id, and an HMAC of that and of the microsecond when the row was made."""
+    message = f"{row.user_id} {row.created.astimezone(UTC).isoformat()}"
+    digest = salted_hmac("narrdb API token", message, algorithm="sha256").hexdigest()
+    return f"{row.user_id:08x}{digest}"[:_KEY_LENGTH]
+
+
 @transaction.atomic
 def issue_token(user: User, *, replace: bool = False) -> str:
-    """Return a new token, which cannot be read again afterwards."""
+    """Return the user's token, after making one if they have none or it is to be replaced."""
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
     if replace:
         revoke_token(user)
-    elif Token.objects.filter(user=user).exists():
-        raise UserError(
-            f"{user} has a token, which cannot be shown again; add --new to replace it."
-        )
-    token: str = Token.generate_key()
-    Token.objects.create(user=user, key=hash_token(token))
+    row, is_new = Token.objects.get_or_create(user=user)
+    token = derive_token(row)
+    if is_new:
+        Token.objects.filter(user=user).update(key=hash_token(token))
     return token
+
+
+def find_token(token: str) -> Token | None:
+    """Return the row that holds this token's hash, or from which it is derived."""
+    rows = Token.objects.select_related("user")
+    if row := rows.filter(key=hash_token(token)).first():
+        return row
+    parts = _DERIVED.fullmatch(token)
+    row = rows.filter(user=int(parts["user_id"], 16)).first() if parts else None
+    return row if row and constant_time_compare(token, derive_token(row)) else None
 
 
 def revoke_token(user: User) -> None:

@@ -5,12 +5,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from rest_framework.authtoken.models import Token
 
-from annotations.actions.tokens import issue_token, revoke_token
+from annotations.actions.tokens import derive_token, issue_token, revoke_token
 from annotations.admin.access import signed_in
 from narrdb.pages.rendering import render_page
-
-# Holds it from the form to the one page that shows it.
-_NEW_TOKEN = "new_api_token"
 
 
 def token(request: HttpRequest) -> HttpResponse:
@@ -19,13 +16,14 @@ def token(request: HttpRequest) -> HttpResponse:
         if "revoke" in request.POST:
             revoke_token(user)
         else:
-            request.session[_NEW_TOKEN] = issue_token(user, replace=True)
+            issue_token(user, replace=True)
         return redirect("pages:token")
+    row = Token.objects.filter(user=user).first()
     return render_page(
         request,
         "pages/token.html",
         "REST API",
-        token=Token.objects.filter(user=user).first(),
-        new_token=request.session.pop(_NEW_TOKEN, None),
+        token=row,
+        key=row and derive_token(row),
         api=request.build_absolute_uri(reverse("api-index")),
     )

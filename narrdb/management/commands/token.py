@@ -9,7 +9,7 @@ from narrdb.management.base import NarrdbCommand
 
 
 class Command(NarrdbCommand):
-    help = "Make a user's token for the REST API, and print it this once."
+    help = "Print a user's token for the REST API, making one if they have none."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("user", metavar="USER", help="the name that they log in with")

@@ -82,8 +82,9 @@ def test_users_manage_their_own_token(api, curator):
         )
 
     others = issue_token(curator)
-    first, second = (api.post("/token/", follow=True).context["new_token"] for _ in range(2))
-    assert second not in api.get("/token/").text
+    first, second = (api.post("/token/", follow=True).context["key"] for _ in range(2))
+    assert second in api.get("/token/").text
+    assert second not in str(dict(api.session))
     assert (works(first), works(second)) == (False, True)
     assert others not in api.post("/token/", {"revoke": ""}, follow=True).text
     assert (works(second), works(others)) == (False, True)

@@ -7,8 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 from rest_framework.authtoken.models import Token
 
-from analysis.errors import UserError
-from annotations.actions.tokens import issue_token
+from annotations.actions.tokens import hash_token, issue_token
 
 OLD, NEW = "an old passphrase", "a new passphrase"
 
@@ -35,13 +34,31 @@ def test_only_a_hash_is_stored_and_the_hash_opens_nothing(ada, admin_client):
     assert not works(token)
 
 
-def test_the_command_replaces_a_token_only_when_told(ada):
-    token, out = issue_token(ada), io.StringIO()
-    with pytest.raises(UserError, match="--new"):
-        call_command("token", "ada")
-    assert works(token)
-    call_command("token", "ada", "--new", stdout=out)
-    assert (works(token), works(out.getvalue().strip())) == (False, True)
+def printed(*options):
+    out = io.StringIO()
+    call_command("token", "ada", *options, stdout=out)
+    return out.getvalue().strip()
+
+
+def test_the_command_prints_one_token_and_keeps_an_earlier_random_one_working(ada):
+    random = Token.generate_key()
+    Token.objects.create(user=ada, key=hash_token(random))
+
+    derived = printed()
+
+    assert printed() == derived != random
+    assert (works(random), works(derived)) == (True, True)
+    assert not any(map(works, (derived[:8] + random[8:], "f" * 40, derived + "0")))
+    new = printed("--new")
+    assert list(map(works, (random, derived, new))) == [False, False, True]
+
+
+def test_a_token_outlives_its_secret_key_without_which_it_cannot_be_derived(ada, settings):
+    token = printed()
+    settings.SECRET_KEY = "another"
+
+    assert printed() != token
+    assert (works(token), works(printed())) == (True, True)
 
 
 @pytest.mark.parametrize("box", ["is_staff", "is_active"])
