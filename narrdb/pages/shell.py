@@ -109,6 +109,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": _PRIMARY},
     "STYLES": [lambda request: static("narrdb/pages.css")],
+    "SCRIPTS": [lambda request: static("narrdb/passwords.js")],
     "ACCOUNT": {
         "navigation": [{"title": _password_title, "link": reverse_lazy("admin:password_change")}]
     },

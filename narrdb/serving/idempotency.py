@@ -15,23 +15,21 @@ from datetime import timedelta
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
-from django.contrib.auth import update_session_auth_hash
 from django.db import Error
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from rest_framework.exceptions import APIException
 from rest_framework.views import APIView
 
-from annotations.admin.access import signed_in
 from annotations.locks import holding
-from annotations.models import Submission
+from annotations.models import Edit, Submission
 from narrdb.pages.rendering import is_fragment
 from narrdb.serving.refusals import is_for_api, refusal
 
 logger = logging.getLogger(__name__)
 
-DOUBLE_CLICK = timedelta(seconds=10)  # allows for a slow network and a busy server
 RETRY = timedelta(minutes=1)  # of a script's request, whose page stays open and may mean it anew
 KEPT = timedelta(days=1)  # as long as the login link that an answer may show
 _LARGEST_ANSWER = 2**20  # bytes, compressed; only the result of a query is larger
@@ -72,7 +70,6 @@ class Idempotency:
 class _Submission:
     def __init__(self, request: HttpRequest, user_id: int, key: str) -> None:
         self._request, self._user_id = request, user_id
-        self._session_key = request.session.session_key
         self.key = _digest("row", user_id, key).hex()
         # An answer may hold a login link or a token, which the database alone must not give away.
         secret = _digest("answer", user_id, key, request.headers.get("Authorization"))
@@ -97,7 +94,6 @@ class _Submission:
             "headers": dict(response.items()),
             "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
             "content": response.content.decode("latin-1"),
-            "renews_session": self._request.session.session_key not in (None, self._session_key),
         }
         packed = zlib.compress(json.dumps(answer).encode())
         if len(packed) > _LARGEST_ANSWER:
@@ -112,29 +108,25 @@ class _Submission:
 
     def _is_repeat(self, row: Submission, status: int) -> bool:
         """Whether the same content with the same key is an accident, and not meant again."""
-        age = timezone.now() - row.answered
-        if age < DOUBLE_CLICK or is_for_api(self._request):
+        if is_for_api(self._request):
             return True
         if is_fragment(self._request):
-            if age > RETRY:
+            if timezone.now() - row.answered > RETRY:
                 return False
         elif status < 300:
             # The answer was a whole page, which the browser reloads by posting again.
             return True
         # After another change, such as an undo, the same values say something new.
         later = Submission.objects.filter(user_id=row.user_id, answered__gt=row.answered)
-        return not later.exists()
+        edits = Edit.objects.filter(Q(user=row.user_id) | Q(undoes__user=row.user_id))
+        return not (later.exists() or edits.filter(created__gt=row.answered).exists())
 
     def _replay(self, answer: dict[str, Any]) -> HttpResponse:
         content = answer["content"].encode("latin-1")
         response = HttpResponse(content, status=answer["status"], headers=answer["headers"])
-        # A second click makes the browser drop the first answer, with its messages and session.
+        # A second click makes the browser drop the first answer, with its messages.
         for cookie in answer["cookies"]:
             response.cookies.load(cookie)
-        if answer["renews_session"]:
-            user = signed_in(self._request)
-            user.refresh_from_db()
-            update_session_auth_hash(self._request, user)
         return response
 
 

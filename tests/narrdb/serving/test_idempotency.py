@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from annotations.actions.cast import give_alias
 from annotations.actions.speakers import label_speaker
 from annotations.actions.tokens import issue_token, revoke_token
+from annotations.actions.undo import undo
 from annotations.models import Axis, Study, Submission
 from narrdb.serving import idempotency
 from tests.books import who
@@ -19,6 +20,13 @@ from tests.forms import fields_of
 
 MEMBERS = "/team/members/"
 PASSWORD = "a long way round"
+SUBMIT_TWICE = """({form}) => {
+    const sent = [];
+    addEventListener("submit", event => sent.push(!event.defaultPrevented));
+    form.requestSubmit();
+    form.requestSubmit();
+    return sent;
+}"""
 PATIENCE = 30  # seconds; generous, because CI shares its cores
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -48,7 +56,7 @@ def test_a_reload_shows_the_login_link_which_the_database_cannot(admin_client):
     assert Submission.objects.count() == 1
 
 
-def test_a_page_may_say_the_same_again_on_purpose(admin_client, book):
+def test_a_page_may_say_the_same_again_on_purpose(admin_client, admin_user, book, curator):
     mrs, key = who(book, "Mrs. Penhallow"), page_key(admin_client)
     address = f"/books/sample/cast/{mrs.pk}/gender/"
 
@@ -59,8 +67,11 @@ def test_a_page_may_say_the_same_again_on_purpose(admin_client, book):
 
     assert [say("male"), say("female"), say("male")] == ["male", "female", "male"]
     assert say("female", page_key(admin_client)) == "female"
-    wait(seconds=20)
     assert say("male") == "male"
+    # Review and the API send no form, and a curator may undo it too.
+    for user in (admin_user, curator):
+        undo(book.edits.first(), user=user)
+        assert say("male") == "male"
 
 
 def test_a_refusal_is_not_kept(client, book, reader):
@@ -176,9 +187,13 @@ def test_double_clicks_in_a_browser(page, live_server, double_click, book, admin
 
     page.context.clear_cookies()
     page.goto(link)
-    for name in ("new_password1", "new_password2"):
-        page.fill(f"[name={name}]", PASSWORD)
-    double_click("Save the password")
-    expect(body).to_contain_text("Your password is saved")
-    assert page.url == f"{site}/"
+    first = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    for fields in (first, {**first, "old_password": PASSWORD}):
+        page.goto(f"{site}/admin/password_change/")
+        for name, value in fields.items():
+            page.fill(f"[name={name}]", value)
+        with page.expect_event("load"):
+            sent = page.locator("[name=new_password1]").evaluate(SUBMIT_TWICE)
+        assert sent == [True, False]
+        assert "password_change/done" in page.url or page.url == f"{site}/"
     assert Client().login(username="cleo", password=PASSWORD)
