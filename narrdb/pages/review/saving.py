@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 from rest_framework import serializers
 from rest_framework.exceptions import APIException
@@ -17,6 +17,7 @@ from annotations.actions.speakers import Speaker, label_speaker, label_speakers
 from annotations.actions.undo import undo
 from annotations.labelling.known import known_character
 from annotations.reviewing.queues import Queue
+from annotations.reviewing.undoing import outcome_of
 from narrdb.pages.rendering import plain_refusal
 from narrdb.pages.review.address import queue_of
 
@@ -40,7 +41,7 @@ class _Entry(serializers.Serializer):
 
 @require_POST
 def save(request: HttpRequest, slug: str) -> HttpResponse:
-    """Sending an entry twice stores it once."""
+    """Sending an entry twice stores it once. An undo is answered with what is in force now."""
     queue = queue_of(request, slug)
     entry = _read(request)
     if entry["user"] != queue.user.pk:
@@ -48,8 +49,9 @@ def save(request: HttpRequest, slug: str) -> HttpResponse:
         return plain_refusal(message, status=403)
     if entry["undoes"]:
         # An entry that was refused left nothing to undo.
-        if edit := queue.book.edits.filter(token=entry["undoes"], user=queue.user).first():
-            undo(edit, user=queue.user)
+        edit = queue.book.edits.filter(token=entry["undoes"], user=queue.user).first()
+        if edit and (outcome := outcome_of(undo(edit, user=queue.user), queue.user)):
+            return JsonResponse({"sentences": outcome.sentences, "isRestored": outcome.is_restored})
     else:
         with suppress(AlreadySavedError):
             _label(queue, entry["answers"], token=entry["token"], sampled=entry["sampled"])

@@ -19,6 +19,7 @@ from annotations.admin.excerpts import Piece, in_context, read_spans, unwrapped
 from annotations.admin.naming import chosen_speaker
 from annotations.labelling.names import UnclearNameError
 from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
+from annotations.reviewing.undoing import outcome_of
 from annotations.spelling import alphabetical
 from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
 from annotations.teamwork.disputes import Dispute, commented_on, disputes
@@ -65,8 +66,9 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
     require(user, "curate")
     dispute = _dispute(book, kind, subject, user)
     if edit_id := whole_number(request.POST.get("undo")):
-        undo(get_object_or_404(Edit, book=book, pk=edit_id), user=user)
-    elif label_id := whole_number(request.POST.get("label")):
+        undone = undo(get_object_or_404(Edit, book=book, pk=edit_id), user=user)
+        return _part(request, "decision", book, kind, subject, outcome=outcome_of(undone, user))
+    if label_id := whole_number(request.POST.get("label")):
         vote = next((one for one in dispute.ballot.labels if one.pk == label_id), None)
         if vote is None:
             raise UserError("That answer has been changed since; reload the page.")
@@ -102,9 +104,12 @@ def _dispute(book: Book, kind: str, subject: int, user: User) -> Dispute:
     return shown[0]
 
 
-def _part(request: HttpRequest, part: str, book: Book, kind: str, subject: int) -> HttpResponse:
+def _part(
+    request: HttpRequest, part: str, book: Book, kind: str, subject: int, **more: Any
+) -> HttpResponse:
     dispute = _dispute(book, kind, subject, signed_in(request))
-    return render(request, f"pages/team/{part}.html", {"dispute": dispute, **_shared(book, kind)})
+    context = {"dispute": dispute, **_shared(book, kind), **more}
+    return render(request, f"pages/team/{part}.html", context)
 
 
 def _shared(book: Book, kind: str) -> dict[str, Any]:

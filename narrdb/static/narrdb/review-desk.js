@@ -137,6 +137,10 @@ export class Desk {
   }
 
   #settled(entry) {
+    // A surprise is told even if the user has gone on.
+    if (entry?.outcome && (!entry.outcome.isRestored || byId("said").textContent === entry.summary)) {
+      say(`Undone. ${entry.outcome.sentences.join(" ")}`, { isRefusal: !entry.outcome.isRestored });
+    }
     this.drawOutbox();
     if (!this.#wanted) this.draw();
     if (!entry?.savedAt || this.outbox.waiting.length) return;

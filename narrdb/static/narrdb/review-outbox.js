@@ -25,7 +25,7 @@ export async function request(address, body) {
   }).catch(() => {
     throw new Failure("The server did not answer.");
   });
-  if (response.status === (body ? 204 : 200)) return body ? null : response.json();
+  if (response.ok) return response.status === 204 ? null : response.json();
   throw new Failure(await cause(response), response.status);
 }
 
@@ -43,7 +43,8 @@ function newToken() {
 }
 
 export class Outbox {
-  // Everything since the page opened, oldest first. An entry gains `savedAt` or `refusal`.
+  // Everything since the page opened, oldest first. An entry gains `savedAt` or `refusal`, and a
+  // saved undo its `outcome`.
   entries;
   // Why the oldest waiting entry did not get through, the last time that it was sent.
   trouble = "";
@@ -109,7 +110,7 @@ export class Outbox {
   async #deliver(entry) {
     const { token, undoes, answers, sampled } = entry;
     try {
-      await request(this.#setup.save, { user: this.#setup.user, token, undoes, answers, sampled });
+      entry.outcome = await request(this.#setup.save, { user: this.#setup.user, token, undoes, answers, sampled });
       entry.savedAt = performance.now();
       localStorage.removeItem(this.#prefix + token);
     } catch (failure) {

@@ -76,7 +76,7 @@ function undo() {
   if (!steps.length) return refuse("Nothing to undo here. Earlier changes are under History.");
   const { entry, card, rows } = steps.pop();
   const voices = Object.fromEntries(rows.map((row) => [row.start, row.voice]));
-  const summary = `Undid: ${entry.summary}`;
+  const summary = `Undo: ${entry.summary}`;
   if (entry.refusal) desk.outbox.discard(entry);
   send({ undoes: entry.token, voices, summary, start: card.start }, summary);
   drawCount();

@@ -71,6 +71,7 @@ def test_keyboard_flow_and_undo(page, ferry, curator):
     assert saved(page) == [second, NAME, "_not_speech"]
     expect(page.locator("#conversation")).to_contain_text(NAME)
     press(page, "u", on="I am rowing")
+    expect(page.locator("#said")).to_contain_text("Undone. The speaker of “Then row,” is: ")
     press(page, "ArrowRight", on="Then row")
     assert saved(page) == [second, NAME]
     press(page, "ArrowLeft", on="I am rowing")

@@ -126,7 +126,7 @@ def test_saving_and_refusals(book, annotator, reader):
     Desk(book, make_user("other", "add_label")).post(undoes=token)
     assert Label.objects.standing().count() == 3
     for _ in range(2):
-        assert desk.post(undoes=token).status_code == 204
+        assert desk.post(undoes=token).json()["isRestored"]
     assert Label.objects.standing().count() == 2
 
     for speaker in ("", "x" * 201, "a\0b", 10**30, None, True, ["Ann"]):

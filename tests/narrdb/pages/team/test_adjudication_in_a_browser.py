@@ -39,6 +39,7 @@ def test_deciding_and_commenting_by_keyboard(
     page.keyboard.press("u")
     expect(first.get_by_role("status")).to_have_count(0)
     expect(first).to_be_focused()
+    expect(first).to_contain_text("Undone. The speaker of")
     assert book.turns.first().disputed
 
     page.wait_for_timeout(READING_MS)
