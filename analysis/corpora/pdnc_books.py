@@ -33,7 +33,7 @@ def read_folder(folder: Path) -> AnnotatedBook:
     document = read_book(FILES[0], (folder / FILES[0]).read_bytes())
     try:
         novel = read_novel(folder)
-        title, metadata = _indexed(folder.resolve())
+        title, metadata = _indexed(folder.resolve(), document.metadata)
         turns = _turns(novel)
     except KeyError as error:
         raise UserError(f"{folder.name}: a table lacks the column {error}.") from None
@@ -48,7 +48,7 @@ def read_folder(folder: Path) -> AnnotatedBook:
     # Labels outside the body would be inactive.
     spans = [document.body, *stretches]
     body = Span(min(span.start for span in spans), max(span.end for span in spans))
-    document = replace(document, body=body, title=title, metadata=metadata or document.metadata)
+    document = replace(document, body=body, title=title, metadata=metadata)
     return AnnotatedBook(document, turns, novel.cast)
 
 
@@ -66,28 +66,27 @@ def _turns(novel: Novel) -> list[tuple[Turn, str]]:
     ]
 
 
-def _indexed(folder: Path) -> tuple[str, Metadata | None]:
-    """The title, and the author and year from the corpus's two indexes beside the folder."""
+def _indexed(folder: Path, known: Metadata) -> tuple[str, Metadata]:
+    """The title, and `known` with the author and year from the indexes beside the folder."""
     novel = _entry(folder.parent / "PDNC-Novel-Index.csv", "Folder Name", folder.name)
-    writer = _entry(
-        folder.parent / "PDNC-Author-Index.csv", "Author Code", novel.get("Author Code")
-    )
-    title = novel.get("Novel Title") or _INNER_CAPITAL.sub(" ", folder.name)
-    author = Author(
-        one_line(f"{writer.get('Given Name(s)', '')} {writer.get('Surname(s)', '')}"),
-        _year(writer.get("Date of Birth (YYYY-MM-DD)")),
-        _GENDERS.get(writer.get("Sex", ""), ""),
-    )
-    year = _year(novel.get("Year of First Publication"))
-    metadata = Metadata(authors=(author,) if author.name else (), year=year)
-    return one_line(title), metadata if novel else None
+    if not novel:
+        return one_line(_INNER_CAPITAL.sub(" ", folder.name)), known
+    writer = _entry(folder.parent / "PDNC-Author-Index.csv", "Author Code", novel["Author Code"])
+    authors = (_author(writer),) if writer else known.authors
+    year = _year(novel["Year of First Publication"]) or known.year
+    return one_line(novel["Novel Title"] or folder.name), replace(known, authors=authors, year=year)
 
 
-def _year(cell: str | None) -> int | None:
+def _author(row: dict[str, str]) -> Author:
+    name = one_line(f"{row['Given Name(s)']} {row['Surname(s)']}")
+    return Author(name, _year(row["Date of Birth (YYYY-MM-DD)"]), _GENDERS.get(row["Sex"], ""))
+
+
+def _year(cell: str) -> int | None:
     """The indexes write 1878.0 and 1843-04-15."""
-    return int(match[0]) if (match := re.search(r"\b\d{4}\b", cell or "")) else None
+    return int(match[0]) if (match := re.search(r"\b\d{4}\b", cell.replace(",", ""))) else None
 
 
-def _entry(index: Path, column: str, key: str | None) -> dict[str, str]:
+def _entry(index: Path, column: str, key: str) -> dict[str, str]:
     rows = read_rows(index) if key and index.is_file() else []
     return next((row for row in rows if row[column] == key), {})

@@ -66,6 +66,10 @@ def test_pdncs_indexes_give_the_authors_gender_and_the_years(db, folder):
     facts = Book.objects.values_list("author", "author_gender", "author_birth_year", "year")
     assert facts.get() == ("George Eliot", "female", 1819, 1861)
 
+    (folder.parent / "PDNC-Author-Index.csv").write_text("Author Code, Surname(s)\nELIO, Eliot")
+    with pytest.raises(UserError, match="lacks the column 'Given Name"):
+        read_folder(folder)
+
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
