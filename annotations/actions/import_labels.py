@@ -48,8 +48,13 @@ def _own_statements(book: Book, user: User, statements: list[Statement]) -> list
     for said in statements:
         role = roles.get(said.created) if said.created else None
         if said.author in ("", user.username) and role != Source.CURATOR:
-            # An annotator cannot add to the random sample, on which the book's accuracy rests.
+            # An annotator cannot add to the random sample, on which the book's accuracy rests, or
+            # to the blind answers, on which agreement does.
             details = said.details | {"sampled": False}
             created = said.created if role else None
-            own.append(replace(said, author="", role="", created=created, details=details))
+            own.append(
+                replace(
+                    said, author="", role="", created=created, details=details, made_blind=False
+                )
+            )
     return own

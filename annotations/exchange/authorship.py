@@ -1,6 +1,9 @@
 """Give imported labels their author, role, time and assignment."""
 
+from datetime import datetime
 from functools import cache
+
+from django.utils import timezone
 
 from analysis.errors import UserError
 from annotations.actions.importers import find_or_add_annotator
@@ -21,6 +24,7 @@ class Signer:
         self._assignments = cache(lambda user: open_assignments(recorder.book, user))
         held = recorder.book.assignments.filter(title=_HOLDING, annotators=None)
         self._holding = next((one for one in held if one.hides), None)
+        self._closed = next((one for one in held if one.is_blind and one.closed), None)
 
     def sign(self, label: Label, said: Statement) -> None:
         recorder = self._recorder
@@ -46,9 +50,14 @@ class Signer:
     def keep_blind(self, label: Label) -> None:
         """Hide a label that was blind where it came from, if no assignment here does yet."""
         if label.assignment is None:
-            label.assignment = self._holding = self._holding or self._open_holding()
+            label.assignment = self._holding = self._holding or self._new_holding(None)
 
-    def _open_holding(self) -> Assignment:
+    def mark_made_blind(self, label: Label) -> None:
+        """Put a label of a closed blind assignment in one here too, for agreement to count it."""
+        if label.assignment is None:
+            label.assignment = self._closed = self._closed or self._new_holding(timezone.now())
+
+    def _new_holding(self, closed: datetime | None) -> Assignment:
         if not self._is_trusted:
             raise UserError("This label is blind; ask a curator to import it.")
         book = self._recorder.book
@@ -58,4 +67,5 @@ class Signer:
             end_char=book.body_end,
             is_blind=True,
             curator=self._recorder.user,
+            closed=closed,
         )

@@ -6,7 +6,7 @@ from analysis.alignment.editions import Alignment
 from analysis.errors import UserError
 from analysis.spans import Span
 from annotations.exchange.places import Turns
-from annotations.exchange.statements import Identity, Statement
+from annotations.exchange.statements import Identity, Statement, replaced_blind_answers
 from annotations.models import Book, Label
 
 # Below this share of words in common, the cast's labels would land on strangers.
@@ -37,21 +37,23 @@ def transpose(old: Book, new: Book) -> tuple[list[Statement], list[Unplaced]]:
     if alignment.shared < _LEAST_SHARED:
         raise UserError(f"{old} and {new} have too little in common to be editions of one text.")
     turns = Turns(new)
-    public = set(old.labels.public().values_list("pk", flat=True))
+    kept = old.labels.filter(edit__undone_by__isnull=True, withdraws=False).order_by("pk")
+    kept = kept.select_related("user", "entity", "value_entity", "assignment")
+    standing = list(map(_statement, kept.standing()))
+    replaced = kept.filter(assignment__is_blind=True).exclude(pk__in=kept.standing())
     statements, unplaced = [], []
-    for label in old.labels.standing().select_related("user", "entity", "value_entity"):
-        said = _statement(label, is_blind=label.pk not in public)
+    for said in (*replaced_blind_answers(list(map(_statement, replaced)), standing), *standing):
         if moved := _moved(said, alignment, turns):
             statements.append(moved)
-        else:
-            start, end = label.span
+        elif said.span and not said.is_replaced:
+            start, end = said.span
             text = " ".join(old.text[start:end][:_LONGEST_EXCERPT].split())
             who = (said.author, said.role)
-            unplaced.append(Unplaced(label.kind, start, end, label.value, *who, old.slug, text))
+            unplaced.append(Unplaced(said.kind, start, end, said.value, *who, old.slug, text))
     return statements, unplaced
 
 
-def _statement(label: Label, *, is_blind: bool) -> Statement:
+def _statement(label: Label) -> Statement:
     named = {"value": label.value_entity, "character": label.entity}
     return Statement(
         line=label.pk,
@@ -66,7 +68,8 @@ def _statement(label: Label, *, is_blind: bool) -> Statement:
         author=label.user.username,
         role=label.role,
         created=label.created,
-        is_blind=is_blind,
+        is_blind=bool(label.hidden_by),
+        made_blind=bool(label.assignment and label.assignment.is_blind),
     )
 
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from annotations.actions.recording import Recorder
 from annotations.exchange.authorship import Signer
@@ -48,8 +49,9 @@ def replay(
     identities = (one for said in statements for one in said.identities.values())
     characters = Characters(recorder.book, identities)
     run = _Replay(recorder, Signer(recorder, is_trusted=is_trusted), problems or Problems())
-    for kinds in _ROUNDS:
-        if chosen := [said for said in statements if said.kind in kinds]:
+    for kinds, is_replaced in product(_ROUNDS, (True, False)):
+        chosen = [one for one in statements if one.kind in kinds and one.is_replaced == is_replaced]
+        if chosen:
             run.store(chosen, Drafter(recorder.book, characters))
             characters.forget_names()
     run.problems.raise_if_any()
@@ -70,6 +72,8 @@ class _Replay:
                 if self._is_news(said, label):
                     if said.is_blind:
                         self.signer.keep_blind(label)
+                    elif said.made_blind:
+                        self.signer.mark_made_blind(label)
                     label.supersedes = self.stored.rival(label)
                     labels.append(label)
                     self.result.added += 1
@@ -78,6 +82,9 @@ class _Replay:
                 label.edit = self.recorder.edit
             Label.objects.bulk_create(labels, batch_size=_ROWS_AT_ONCE)
             put_in_force(self.recorder.book, labels)
+            if statements[0].is_replaced:
+                # The statements that come next supersede these.
+                self.stored = _Stored(self.recorder.book)
 
     def _last_words(
         self, statements: list[Statement], drafter: Drafter, marks: list[Label]

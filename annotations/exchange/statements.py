@@ -1,6 +1,7 @@
 """A label in terms that hold in any database: characters and people go by name."""
 
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -38,3 +39,22 @@ class Statement:
     role: str = ""
     created: datetime | None = None
     is_blind: bool = False
+    """Whether it is still hidden; `made_blind` stays true after its assignment is closed."""
+    made_blind: bool = False
+    is_replaced: bool = False
+
+
+def replaced_blind_answers(
+    past: Sequence[Statement], standing: Sequence[Statement]
+) -> list[Statement]:
+    """Return each author's last blind answer wherever they gave another after the closing.
+
+    Agreement counts these. Without them it would lose just the turns on which people disagreed.
+    """
+
+    def about(said: Statement) -> Hashable:
+        return said.author, said.kind, said.span, said.character
+
+    answered_again = {about(said) for said in standing if not said.made_blind}
+    last = {about(said): said for said in past if said.made_blind and not said.is_blind}
+    return [replace(said, is_replaced=True) for key, said in last.items() if key in answered_again]

@@ -9,7 +9,7 @@ from typing import Any
 
 from analysis.errors import UserError
 from analysis.spans import Span
-from annotations.exchange.statements import Identity, Statement
+from annotations.exchange.statements import Identity, Statement, replaced_blind_answers
 from annotations.labelling.names import clean_name
 from annotations.models import Label, Source
 from annotations.sheets.numbers import whole_number
@@ -20,6 +20,7 @@ _REQUIRED = ("kind", "start_char", "end_char", "value")
 _OPTIONAL = (
     *("character", "alias", "book", "digest", "details", "stretches", "identities"),
     *("username", "role", "created", "standing", "undone", "withdraws", "blind", "id"),
+    "made_blind",
 )
 # Excel saves these in its own language.
 _TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
@@ -31,7 +32,7 @@ _ROLES = (Source.ANNOTATOR, Source.CURATOR)
 @dataclass(frozen=True)
 class LabelSheet:
     statements: list[Statement]
-    """Those that still stand, oldest first."""
+    """The blind answers that were replaced, and then those that still stand, oldest first."""
     past: int
     problems: Problems
 
@@ -43,27 +44,29 @@ def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> La
     if all(row["username"] and row["id"].isdecimal() for row in rows):
         rows.sort(key=lambda row: (len(row["id"]), row["id"]))
     problems = Problems()
-    statements, taken_back, past = [], set(), 0
+    statements, replaced, taken_back, past = [], [], set(), 0
     for row in rows:
         with problems.of(row):
             _check_book(row, digest, other_books)
             said, is_undone = _statement(row), _truth(row, "undone")
-            if _truth(row, "standing", default=True) and not (
-                is_undone or _truth(row, "withdraws")
-            ):
+            is_void = is_undone or _truth(row, "withdraws")
+            if _truth(row, "standing", default=True) and not is_void:
                 statements.append(said)
                 continue
             past += 1
+            if not is_void:
+                replaced.append(said)
             if is_undone and said.kind == Label.Kind.QUOTATION:
                 taken_back.add(said.stretches)
+    blind_answers = replaced_blind_answers(replaced, statements)
     # Naming the speaker of a turn must not bring back a boundary that was undone.
     statements = [
         replace(one, stretches=())
         if one.kind == Label.Kind.SPEAKER and one.stretches in taken_back
         else one
-        for one in statements
+        for one in (*blind_answers, *statements)
     ]
-    return LabelSheet(statements, past, problems)
+    return LabelSheet(statements, past - len(blind_answers), problems)
 
 
 def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
@@ -140,7 +143,8 @@ def _authorship(row: Row) -> dict[str, Any]:
     role = row["role"].casefold()
     if role and role not in _ROLES:
         raise UserError(f"role must be annotator or curator, not {row['role'][:40]!r}.")
-    return {"author": row["username"], "role": role, "created": _time(row["created"])}
+    made = {"created": _time(row["created"]), "made_blind": _truth(row, "made_blind")}
+    return {"author": row["username"], "role": role, **made}
 
 
 def _time(cell: str) -> datetime | None:

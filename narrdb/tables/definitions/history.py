@@ -83,6 +83,12 @@ LABELS = Table(
             "For an import: each character's id, first name, present name and name in this row.",
         ),
         Column("digest", "book.digest", Type.TEXT, "The SHA-256 of the text that it is about."),
+        Column(
+            "made_blind",
+            "assignment.is_blind IS TRUE",
+            Type.BOOLEAN,
+            "Whether it was made in a blind assignment.",
+        ),
     ),
 )
 

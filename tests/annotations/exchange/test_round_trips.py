@@ -16,6 +16,7 @@ from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.actions.team import assign, close_assignment
 from annotations.actions.undo import undo
 from annotations.models import Character, Label
+from annotations.teamwork.ballots import ballots, blind_ballots
 from narrdb.sample import add_sample
 from tests.books import make_user, rerun, turn_saying, who
 
@@ -130,6 +131,36 @@ def test_the_command_saves_blind_labels_which_stay_blind(
     assert copy.labels.standing().get(value="Secret").user == annotator
     close_assignment(copy.assignments.get(), user=curator)
     assert copy.turns.first().speaker.name == "Secret"
+
+
+@pytest.mark.parametrize("way", ["file", "edition"])
+def test_blind_agreement_is_as_it_was(book, annotator, curator, analysed, tmp_path, way):
+    def answers(book, gather):
+        found = gather(book, Label.Kind.SPEAKER, book.labels.all())
+        return [sorted(label.value for label in ballot.labels) for ballot in found]
+
+    other, (first, second) = make_user("other", "add_label"), book.turns.all()[:2]
+    assignment = assign(book, [annotator, other], user=curator, is_blind=True)
+    for name, user in (("Slip", annotator), ("Ada", annotator), ("Bea", other)):
+        label_speaker(book, first.span, name, user=user)
+    close_assignment(assignment, user=curator)
+    for turn in (first, second):
+        label_speaker(book, turn.span, "Bea", user=annotator)
+    data = exported("labels", book, tmp_path / "labels.csv")
+    assert import_labels(book, data, user=annotator).added == 0
+
+    if way == "file":
+        delete_book(book, labels=5)
+        copy = rerun(add_sample())
+        assert [import_labels(copy, data, user="ada").added for _ in range(2)] == [4, 0]
+    else:
+        copy = analysed(book.text[: second.end_char + 500])
+        carry_labels(book, copy, user=curator)
+
+    assert answers(copy, blind_ballots) == [["Ada", "Bea"]]
+    assert answers(copy, ballots) == [["Bea", "Bea"], ["Bea"]]
+    assert [turn.speaker.name for turn in copy.turns.all()[:2]] == ["Bea", "Bea"]
+    assert copy.labels.standing().count() == 3
 
 
 def test_rows_written_by_hand_take_a_few_queries(book, annotator, django_assert_max_num_queries):
