@@ -6,7 +6,7 @@
   let sentAt = -Infinity;
 
   document.addEventListener("submit", (event) => {
-    if (!event.target.querySelector("[type=password]")) return;
+    if (![...event.target.querySelectorAll("[type=password]")].some((field) => field.value)) return;
     if (performance.now() - sentAt < PATIENCE_MS) event.preventDefault();
     else sentAt = performance.now();
   });
