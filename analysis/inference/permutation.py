@@ -30,8 +30,8 @@ class PermutationTest:
 
     @property
     def chance_high(self) -> float:
-        """The score that 95% of the draws stay within."""
-        return float(np.quantile(self.null, 1 - ALPHA))
+        """The score that one more draw would stay within 95% of the time, however few these are."""
+        return float(np.quantile(self.null, 1 - ALPHA, method="weibull"))
 
 
 def p_value(observed: ArrayLike, null: ArrayLike) -> NDArray[np.float64]:
