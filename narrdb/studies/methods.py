@@ -18,6 +18,8 @@ REFERENCES = {
     "Bleiweiss (2023)": "Bleiweiss, A. (2023). Multi-graph encoder-decoder model for "
     "location-based character networks in literary narrative. Proceedings of ICAART 2023, "
     "volume 3, 790–797. doi:10.5220/0011776400003393",
+    "Clopper and Pearson (1934)": "Clopper, C. J. and Pearson, E. S. (1934). The use of confidence "
+    "or fiducial limits illustrated in the case of the binomial. Biometrika, 26(4), 404–413.",
     "Computational Humanities Research (2026)": "Computational Humanities Research (2026), the "
     "article on narrative trajectories of sentence embeddings. doi:10.1017/chr.2026.10035",
     "Khan, Ahsan and Hameed": "Khan, Ahsan and Hameed. Three stage narrative analysis; "
@@ -31,6 +33,9 @@ REFERENCES = {
     "generalization error. Machine Learning, 52(3), 239–281.",
     "Reimers and Gurevych (2019)": "Reimers, N. and Gurevych, I. (2019). Sentence-BERT: sentence "
     "embeddings using Siamese BERT-networks. Proceedings of EMNLP-IJCNLP 2019, 3982–3992.",
+    "Strona et al. (2014)": "Strona, G., Nappo, D., Boccacci, F., Fattorini, S. and "
+    "San-Miguel-Ayanz, J. (2014). A fast and unbiased procedure to randomize ecological binary "
+    "matrices with fixed row and column totals. Nature Communications, 5, 4114.",
     "Theiler et al. (1992)": "Theiler, J., Eubank, S., Longtin, A., Galdrikian, B. and Farmer, "
     "J. D. (1992). Testing for nonlinearity in time series: the method of surrogate data. Physica "
     "D, 58(1–4), 77–94.",
@@ -38,6 +43,9 @@ REFERENCES = {
     "(2024). The emotion dynamics of literary novels. Findings of ACL 2024.",
     "Welch (1947)": "Welch, B. L. (1947). The generalization of 'Student's' problem when several "
     "different population variances are involved. Biometrika, 34(1–2), 28–35.",
+    "Zhou et al. (2004)": "Zhou, D., Bousquet, O., Lal, T. N., Weston, J. and Schölkopf, B. "
+    "(2004). Learning with local and global consistency. Advances in Neural Information "
+    "Processing Systems, 16, 321–328.",
 }
 CORRECTION = """Tests are corrected for their number by the method of Benjamini and Hochberg (1995),
     and their intervals by that of Benjamini and Yekutieli (2005), so that an interval excludes zero
