@@ -9,12 +9,13 @@ from annotations.roles import install_roles
 from narrdb.benchmarks.addresses import Addresses, furnish, routes
 from narrdb.benchmarks.copied_books import copy_book
 from narrdb.benchmarks.pages import study_of_all
+from tests.books import rerun
 
 
 def test_no_page_of_the_library_makes_more_queries_for_more_books(client, book):
     install_roles()
     furnish(book, user := User.objects.create_superuser("root"))
-    copy_book(book, 3)
+    copy_book(rerun(book), 3)
     addresses = Addresses(book, study_of_all()).all()
     # The pages of one book are the benchmark's to time. These show many books at once.
     wide = {name for name, arguments in routes() if set(arguments) <= {"study_id"}}
