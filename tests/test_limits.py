@@ -17,9 +17,10 @@ from annotations.models.fields import NAME_LENGTH
 from annotations.models.queries import LONGEST_SQL
 from annotations.sheets import cast, reader, workbooks
 from annotations.sheets import lexicons as word_lists
-from narrdb import fields, renderer
+from narrdb import fields
 from narrdb.api import bodies, parameters
 from narrdb.axes import defining, pairs, versions
+from narrdb.charts import renderer
 from narrdb.pages.cast import bulk
 from narrdb.search import passages, rankings
 from narrdb.serving import attempts, environment, gates, spooling, web

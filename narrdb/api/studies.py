@@ -15,16 +15,17 @@ from annotations.admin.access import signed_in
 from annotations.models import Study
 from narrdb.api.bodies import validated
 from narrdb.api.downloads import DownloadView, download, file_responses
+from narrdb.api.figures import PrintParameters
 from narrdb.api.parameters import Parameters
 from narrdb.api.schemas import ERRORS, FINDING_ERRORS, WRITE_ERRORS
 from narrdb.api.tables import table_view
-from narrdb.charts import IMAGES, as_image
+from narrdb.charts import MEDIA_TYPES, Format, as_image
 from narrdb.studies import files, running
 from narrdb.studies.catalogue import NAMES, described
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS
 
-_FIGURES = IMAGES | {"json": "application/json"}
+_FIGURES = MEDIA_TYPES | {"json": "application/json"}
 _TAGS = ["studies"]
 
 
@@ -147,9 +148,12 @@ class StudyTableView(DownloadView):
 class StudyChartView(DownloadView):
     @extend_schema(
         operation_id="study_chart",
-        summary="One of a study's charts, as a figure or as Vega-Lite.",
+        summary="One of a study's charts, as a figure, its caption, or Vega-Lite.",
         tags=_TAGS,
-        parameters=[OpenApiParameter("extension", location="path", enum=list(_FIGURES))],
+        parameters=[
+            OpenApiParameter("extension", location="path", enum=list(_FIGURES)),
+            PrintParameters,
+        ],
         responses=file_responses(_FIGURES.values()),
     )
     def get(
@@ -158,8 +162,12 @@ class StudyChartView(DownloadView):
         chart = _finished(study_id).charts.filter(name=name).first()
         if chart is None or extension not in _FIGURES:
             raise NotFound(f"Choose one of the study's charts, as {' or '.join(_FIGURES)}.")
-        whole = files.with_data(chart)
-        data = as_image(whole, extension) if extension in IMAGES else json.dumps(whole).encode()
+        whole, chosen = files.with_data(chart), Format.of(PrintParameters.of(request))
+        data = (
+            as_image(whole, extension, chosen)
+            if extension in MEDIA_TYPES
+            else json.dumps(whole).encode()
+        )
         return download([data], f"study-{study_id}-{name}.{extension}", _FIGURES[extension])
 
 
@@ -168,11 +176,12 @@ class StudyZipView(DownloadView):
         operation_id="study_zip",
         summary="All that `narrdb study` would write, in one file.",
         tags=_TAGS,
+        parameters=[PrintParameters],
         responses=file_responses(["application/zip"]),
     )
     def get(self, request: Request, study_id: int) -> StreamingHttpResponse:
         # Made whole first, so that a figure that cannot be drawn is refused with its reason.
-        blocks = list(files.as_zip(_finished(study_id)))
+        blocks = list(files.as_zip(_finished(study_id), Format.of(PrintParameters.of(request))))
         return download(blocks, f"study-{study_id}.zip", "application/zip")
 
 

@@ -3,7 +3,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
-from narrdb.api import axes, emotions, networks, studies
+from narrdb.api import axes, emotions, figures, networks, studies
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
 from narrdb.api.disputes import CommentView, DecisionView
@@ -57,6 +57,11 @@ urlpatterns = [
         "books/<slug:slug>/network.<slug:extension>",
         networks.NetworkView.as_view(),
         name="api-network",
+    ),
+    path(
+        "books/<slug:slug>/figures/<slug:name>.<slug:extension>",
+        figures.BookFigureView.as_view(),
+        name="api-book-figure",
     ),
     path("edits/", EditsView.as_view(), name="api-edits"),
     path("edits/<int:edit_id>/undo/", UndoView.as_view(), name="api-undo"),

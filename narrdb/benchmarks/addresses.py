@@ -114,6 +114,7 @@ class Addresses:
             "api-study-chart": chart,
             "api-study-table": {"name": self.study.tables.order_by("size")[0].name},
             "api-query": {"slug": "titles"},
+            "api-book-figure": {"extension": "svg"},
             "api-network": {"extension": "graphml"},
         }
         for model in admin.site._registry:

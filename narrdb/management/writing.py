@@ -7,6 +7,7 @@ from pathlib import Path
 from django.core.management.base import CommandParser, OutputWrapper
 
 from analysis.errors import UserError
+from narrdb import charts
 from narrdb.tables.formats import FORMATS, JSONL, Format, Rows, TextFormat
 from narrdb.tables.output import print_lines, save
 from narrdb.tables.table import Type
@@ -22,6 +23,19 @@ def add_output_options(parser: CommandParser) -> None:
     parser.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
     parser.add_argument(
         "--allow-stale", action="store_true", help="write the rows as they are, without a rerun"
+    )
+
+
+def add_print_options(parser: CommandParser) -> None:
+    widths = " or ".join(f"{mm} mm" for mm in charts.WIDTHS.values())
+    parser.add_argument(
+        "--width",
+        choices=charts.WIDTHS,
+        default=charts.Format.width,
+        help=f"{widths} (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--style", choices=charts.STYLES, default=charts.Format.style, help="default: %(default)s"
     )
 
 

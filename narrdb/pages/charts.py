@@ -25,6 +25,8 @@ def arc_chart(
     """A book's course along an axis, shaded about its mean; each point has a chapter and a link."""
     import altair as alt
 
+    from narrdb.studies.figures import cursor
+
     mean = fmean(curve)
     last = max(len(curve) - 1, 1)
     points = [
@@ -68,17 +70,6 @@ def arc_chart(
         cursor(course, tips),
         data={"values": points},
     ).properties(width="container", height=120, description=f"The {axis.name} arc")
-
-
-def cursor(course: "alt.Chart", tips: Sequence["alt.Tooltip"]) -> "alt.Chart":
-    """A line that follows the pointer along `time`."""
-    import altair as alt
-
-    hover = alt.selection_point(
-        name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
-    )
-    opacity = alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0))
-    return course.mark_rule(color=INK).encode(opacity=opacity, tooltip=tips).add_params(hover)
 
 
 @cache

@@ -1,33 +1,32 @@
 """Charts that a page draws on request, for itself or as a figure to download."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
-from narrdb.charts import IMAGES, as_image, for_page
+from narrdb.book_figures import Drawing, specification
+from narrdb.charts import CAPTION, MEDIA_TYPES, STYLES, WIDTHS, Format, as_image, for_page
 from narrdb.pages.charts import script_version
-from narrdb.studies.findings import Findings
-
-# It adds the tables that it needs, and gives an Altair chart of them.
-Drawing = Callable[[Findings], Any]
 
 
 def drawn(request: HttpRequest, stem: str, drawings: Mapping[str, Drawing]) -> HttpResponse:
-    """The answer to `?figure=NAME&image=EXTENSION`."""
+    """The answer to `?figure=NAME&image=EXTENSION&width=WIDTH&style=STYLE`."""
     name, extension = request.GET.get("figure", ""), request.GET.get("image")
-    if name not in drawings or extension not in (None, *IMAGES):
+    if name not in drawings or extension not in (None, *MEDIA_TYPES):
         raise Http404("This page has no such figure.")
-    chart = drawings[name](findings := Findings())
-    # The tests validate the charts; doing so on each request would be most of its time.
-    whole = chart.to_dict(validate=False) | {"datasets": {t.name: t.rows for t in findings.tables}}
+    whole = specification(drawings[name])
     if extension is None:
         return JsonResponse(for_page(whole))
     disposition = content_disposition_header(True, f"{stem}-{name}.{extension}") or ""
-    headers = {"Content-Disposition": disposition, "Content-Type": IMAGES[extension]}
-    return HttpResponse(as_image(whole, extension), headers=headers)
+    headers = {"Content-Disposition": disposition, "Content-Type": MEDIA_TYPES[extension]}
+    return HttpResponse(as_image(whole, extension, Format.of(request.GET)), headers=headers)
 
 
 def drawing_context() -> dict[str, Any]:
-    return {"images": IMAGES, "script_version": script_version()}
+    return {
+        "images": {one: "Caption" if one == CAPTION else one.upper() for one in MEDIA_TYPES},
+        "print_formats": [Format(width, style) for style in STYLES for width in WIDTHS],
+        "script_version": script_version(),
+    }

@@ -51,11 +51,11 @@ _MOST_LABELS = 40  # beside points
 _POLE = 16  # pixels that keep a curve clear of a pole's name
 _DASH = [4, 3]
 # How `key` draws each kind of entry: a shape, its fill, its stroke, the stroke's width and dashes.
-_LINE, _TICK, _PATCH = "M-1,0H1", "M0,-.8V.8", "M-1,-.6H1V.6H-1Z"
+_LINE, _TICK, _PATCH = "M-1,0H1", "M0,-.6V.6", "M-1,-.6H1V.6H-1Z"
 _SYMBOLS = {
-    "band": (_PATCH, "#8a93a055", "transparent", 0, []),
-    "box": (_PATCH, BLUE, "transparent", 0, []),
-    "bar": (_PATCH, GREY, "transparent", 0, []),
+    "band": (_PATCH, "#8a93a055", "transparent", 1, []),
+    "box": (_PATCH, BLUE, "transparent", 1, []),
+    "bar": (_PATCH, GREY, "transparent", 1, []),
     "line": (_LINE, "transparent", BLUE, 2, []),
     "faint": (_LINE, "transparent", GREY, 0.7, []),
     "dashed": (_LINE, "transparent", GREY, 1.5, _DASH),
@@ -113,18 +113,18 @@ def key(**labels: str) -> list[Any]:
     if not entries:
         return []
     shapes, fills, strokes, widths, dashes = zip(*entries.values(), strict=True)
-    parts = {"Type": shapes, "FillColor": fills, "StrokeColor": strokes, "Dash": dashes}
-    symbols: dict[str, Any] = {
-        f"symbol{part}": alt.ExprRef(f"{json.dumps(values)}[datum.index]")
-        for part, values in parts.items()
-    }
+    shape, fill, stroke, dash = (
+        alt.ExprRef(f"{json.dumps(each)}[datum.index]") for each in (shapes, fills, strokes, dashes)
+    )
+    symbols: dict[str, Any] = {"symbolType": shape, "symbolDash": dash, "symbolSize": 220}
     # A chart has one legend for each channel, so this takes a channel that no mark uses.
     channel = alt.StrokeWidth(
         "key:N",
-        scale=alt.Scale(domain=list(entries), range=list(widths)),
-        legend=alt.Legend(orient="bottom", title=None, labelLimit=600, symbolSize=220, **symbols),
+        scale=alt.Scale(type="ordinal", domain=list(entries), range=list(widths)),
+        legend=alt.Legend(orient="bottom", title=None, labelLimit=600, **symbols),
     )
-    return [alt.Chart().transform_filter("false").mark_point().encode(strokeWidth=channel)]
+    nothing = alt.Chart().transform_filter("false").mark_point(fill=fill, stroke=stroke, opacity=1)
+    return [nothing.encode(strokeWidth=channel)]
 
 
 def colours(sheet: Sheet, column: str, *, is_ordered: bool = False) -> Any:
@@ -163,6 +163,15 @@ def time(title: str = NARRATIVE_TIME) -> Any:
 
 def tips(sheet: Sheet) -> list[Any]:
     return [alt.Tooltip(f"{name}:N", title=heading(name)) for name in sheet.types]
+
+
+def cursor(course: alt.Chart, tips: Sequence[alt.Tooltip]) -> alt.Chart:
+    """A line that follows the pointer along `time`."""
+    hover = alt.selection_point(
+        name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
+    )
+    opacity = alt.when(hover, empty=False).then(alt.value(0.5)).otherwise(alt.value(0))
+    return course.mark_rule(color=INK).encode(opacity=opacity, tooltip=tips).add_params(hover)
 
 
 def pole_names(poles: Poles, channel: str, panel: str = "") -> list[Any]:
@@ -257,6 +266,27 @@ def against_band(
         base.mark_line(strokeWidth=2).encode(y=height(value)),
         *pole_names(poles, "y", layout.get("panel", "")),
         *(key(line=labels[0], band=labels[1], dashed=labels[2]) if has_band else ()),
+    ]
+    return in_panels(sheet, layers, **layout)
+
+
+def about_mean(
+    sheet: Sheet, value: str, mean: str, *, title: str, poles: Poles = None, **layout: Any
+) -> Any:
+    """A curve, shaded above and below the column `mean`."""
+    height = partial(amount, alt.Y, title=title, padding=_POLE if poles else 0)
+    base = alt.Chart().encode(x=time())
+    layers = [
+        *(
+            base.transform_calculate(**{side: f"{side}(datum.{value}, datum.{mean})"})
+            .mark_area(color=colour, opacity=1 / 3)
+            .encode(y=height(side), y2=f"{mean}:Q")
+            for side, colour in (("max", BLUE), ("min", AMBER))
+        ),
+        base.mark_line(color=GREY, strokeDash=_DASH, strokeWidth=1).encode(y=height(mean)),
+        base.mark_line(color=INK, strokeWidth=1.5).encode(y=height(value)),
+        *pole_names(poles, "y", layout.get("panel", "")),
+        *key(dashed="The book's mean"),
     ]
     return in_panels(sheet, layers, **layout)
 

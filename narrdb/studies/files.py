@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from annotations.models import Study, StudyChart, StudyTable
-from narrdb.charts import IMAGES, as_image
+from narrdb.charts import CAPTION, IMAGES, Figure, Format
 from narrdb.studies.catalogue import find_kind
 from narrdb.studies.scope import changes
 from narrdb.tables.formats import FORMATS
@@ -84,14 +84,18 @@ def table_file(table: StudyTable, extension: str) -> Iterator[bytes]:
 
 
 def with_data(chart: StudyChart) -> dict[str, Any]:
-    """Its Vega-Lite, with the tables that it names."""
+    """Its Vega-Lite, with its caption and the tables that it names."""
     names = re.findall(r'"data": \{"name": "([-\w]+)"\}', json.dumps(chart.specification))
     tables = StudyTable.objects.filter(study=chart.study_id, name__in=names)
-    return {**chart.specification, "datasets": dict(tables.values_list("name", "rows"))}
+    datasets = dict(tables.values_list("name", "rows"))
+    return {**chart.specification, "description": chart.caption, "datasets": datasets}
 
 
 def every_file(
-    study: Study, tables: str = "csv", images: Sequence[str] = tuple(IMAGES)
+    study: Study,
+    tables: str = "csv",
+    images: Sequence[str] = tuple(IMAGES),
+    chosen: Format | None = None,
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each one's name and its blocks."""
     yield ACCOUNT, [json.dumps(account(study), ensure_ascii=False, indent=1).encode()]
@@ -99,15 +103,15 @@ def every_file(
     for table in study.tables.all():
         yield f"{table.name}.{tables}", table_file(table, tables)
     for chart in study.charts.all():
-        specification = with_data(chart)
-        for extension in images:
-            yield f"{chart.name}.{extension}", [as_image(specification, extension)]
+        figure = Figure(with_data(chart), chosen or Format())
+        for extension in (*images, CAPTION) if images else ():
+            yield f"{chart.name}.{extension}", [figure.file(extension)]
 
 
-def as_zip(study: Study) -> Iterator[bytes]:
+def as_zip(study: Study, chosen: Format) -> Iterator[bytes]:
     spool = Spool()
     with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, blocks in every_file(study):
+        for name, blocks in every_file(study, chosen=chosen):
             archive.writestr(name, b"".join(blocks))
             yield spool.drain()
     yield spool.drain()

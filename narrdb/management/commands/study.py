@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from narrdb.charts import IMAGES
+from narrdb.charts import IMAGES, MEDIA_TYPES, Format
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.writing import pairs
+from narrdb.management.writing import add_print_options, pairs
 from narrdb.pipeline.waiting import finish
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, described
@@ -33,6 +33,7 @@ class Command(NarrdbCommand):
         parser.add_argument(
             "--figures", nargs="*", choices=IMAGES, default=list(IMAGES), help="default: all three"
         )
+        add_print_options(parser)
 
     def handle(self, *, kind: str, output: Path | None, **options: Any) -> None:
         if output is None:
@@ -49,7 +50,7 @@ class Command(NarrdbCommand):
         finish(study)
         for note in filter(None, [study.summary, *study.notes]):
             self.stderr.write(printable(note), style_func=str)
-        files = list(every_file(study, options["format"], options["figures"]))
+        files = list(every_file(study, options["format"], options["figures"], Format.of(options)))
         if kept := _set_aside(output, {name for name, _ in files} | _earlier_files(output)):
             self.stderr.write(f"The earlier files are now in {kept}.", style_func=str)
         for name, blocks in files:
@@ -63,7 +64,10 @@ def _earlier_files(folder: Path) -> set[str]:
         earlier = json.loads((folder / ACCOUNT).read_bytes())
         return {
             f"{part['name']}.{extension}"
-            for parts, extensions in ((earlier["tables"], FORMATS), (earlier["charts"], IMAGES))
+            for parts, extensions in (
+                (earlier["tables"], FORMATS),
+                (earlier["charts"], MEDIA_TYPES),
+            )
             for part in parts
             for extension in extensions
         }

@@ -3,22 +3,24 @@
 from bisect import bisect_right
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.admin.access import signed_in
-from annotations.models import Arc, Book
+from annotations.models import Book
+from narrdb.book_figures import current_arcs
 from narrdb.charts import for_page
 from narrdb.pages.charts import arc_chart
+from narrdb.pages.drawings import drawing_context
 from narrdb.studies import running
 
 
 def arcs_panel(book: Book) -> dict[str, Any]:
     # The fingerprint lets the browser keep a chart that a rerun left as it was.
-    return {"arcs": [(arc.axis, hash(tuple(arc.curve))) for arc in _current_arcs(book)]}
+    arcs = [(arc.axis, hash(tuple(arc.curve))) for arc in current_arcs(book)]
+    return {"arcs": arcs, **drawing_context()}
 
 
 def arcs(request: HttpRequest, slug: str) -> HttpResponse:
@@ -29,7 +31,7 @@ def arcs(request: HttpRequest, slug: str) -> HttpResponse:
 def specification(request: HttpRequest, slug: str, axis: str) -> HttpResponse:
     """One arc as Vega-Lite."""
     book = get_object_or_404(Book, slug=slug)
-    arc = _current_arcs(book).filter(axis__name=axis).last()
+    arc = current_arcs(book).filter(axis__name=axis).last()
     if arc is None:
         raise Http404("This book has no such arc.")
     chart = arc_chart(arc.axis, arc.curve, _places_along(book, len(arc.curve)))
@@ -42,11 +44,6 @@ def similar(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
     study = running.start("similar", {"book": book.slug}, user=signed_in(request))
     return redirect("studies:study", study.pk)
-
-
-def _current_arcs(book: Book) -> QuerySet[Arc]:
-    current = book.arcs.filter(axis__is_current=True).exclude(curve=[])
-    return current.select_related("axis").defer("scores", "axis__vector", "axis__context_vectors")
 
 
 def _places_along(book: Book, points: int) -> list[dict[str, str]]:

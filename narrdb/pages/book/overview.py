@@ -10,7 +10,6 @@ from narrdb.pages.book.arcs import arcs_panel
 from narrdb.pages.book.cast import cast_panel
 from narrdb.pages.book.dialogue import dialogue_panel
 from narrdb.pages.book.stages import stages_panel
-from narrdb.pages.charts import script_version
 from narrdb.pages.library import with_figures
 from narrdb.pages.rendering import render_page
 
@@ -33,7 +32,6 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         book=book,
         downloads=_DOWNLOADS,
         estimate=estimate(book),
-        script_version=script_version(),
         # First, so that a result stored while the others are read still triggers a refresh.
         **stages_panel(book),
         **arcs_panel(book),

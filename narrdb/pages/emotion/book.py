@@ -9,32 +9,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analysis.emotion.dynamics import metrics
-from analysis.emotion.lexicons import DIMENSIONS
-from analysis.emotion.voices import NOVEL
 from analysis.errors import UserError
 from analysis.structure.concept import CONCEPTS
 from annotations.actions.structure_labels import label_concept
 from annotations.admin.access import signed_in
 from annotations.labelling.structure import concepts
 from annotations.models import Book, Study
-from narrdb import fields
-from narrdb.emotion.lexicons import scorers
+from narrdb.book_figures import Drawing, Emotion, EmotionForm
 from narrdb.emotion.pairs import correlations
-from narrdb.emotion.reading import Reading, Spoken
-from narrdb.pages.drawings import Drawing, drawing_context, drawn
+from narrdb.emotion.reading import Spoken
+from narrdb.pages.drawings import drawing_context, drawn
 from narrdb.pages.grid import grid_of
 from narrdb.pages.history.receipts import receipt, to_receipt
 from narrdb.pages.rendering import render_page
 from narrdb.pipeline.freshness import Scope, require_fresh
-from narrdb.studies.emotions import window_field
-
-
-class Controls(fields.Form):
-    voice = fields.Choice((), initial=NOVEL)
-    lexicon = fields.Choice(())
-    dimension = fields.Choice(DIMENSIONS, initial=DIMENSIONS[0])
-    window = window_field()
-    time = fields.Choice([("own", "The voice's own"), ("book", "The book's")], initial="own")
 
 
 def emotion(request: HttpRequest, slug: str) -> HttpResponse:
@@ -70,41 +58,31 @@ def concept(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[str, Drawing]]:
-    from narrdb.pages.emotion.charts import shape_chart, voice_chart
-
-    reading, lexicons = Reading(book), scorers(book.language)
-    voices = {str(voice.speaker or voice.kind): voice for voice in reading.voices}
-    first = lexicons.get(request.GET.get("lexicon", ""), next(iter(lexicons.values())))
-    defaults = {"lexicon": first.name, "dimension": first.dimensions[0]}
-    form = Controls.of_address(defaults | request.GET.dict())
-    form.choose("voice", {key: reading.name(voice) for key, voice in voices.items()})
-    form.choose("lexicon", {name: name for name in lexicons})
-    if not form.is_valid():
+    chosen = Emotion(
+        book, {name: request.GET[name] for name in EmotionForm.base_fields if request.GET.get(name)}
+    )
+    if not (form := chosen.form).is_valid():
         return {"form": form}, {}
-    given = form.cleaned_data
-    voice, dimension = voices[given["voice"]], given["dimension"]
     try:
-        arcs = list(reading.arcs(lexicons[given["lexicon"]], dimension, given["window"]))
+        arcs = chosen.arcs
     except UserError as error:
         form.add_error(None, str(error))
         return {"form": form}, {}
-    shape = book.shapes.filter(lexicon=given["lexicon"], dimension=dimension).first()
-    drawings: dict[str, Drawing] = {"shape": lambda found: shape_chart(found, book, shape)}
-    if spoken := next((one for one in arcs if one.voice is voice), None):
-        drawings["arc"] = lambda found: voice_chart(
-            found, reading, spoken, dimension, on_books_time=given["time"] == "book"
-        )
+    drawings: dict[str, Drawing] = {"shape": chosen.draw_shape}
+    if chosen.spoken:
+        drawings["arc"] = chosen.draw_arc
     if "figure" in request.GET:
         return {}, drawings
+    voice = chosen.voices[form.cleaned_data["voice"]]
     shown = {
         "form": form,
-        "given": given,
-        "name": reading.name(voice),
+        "given": form.cleaned_data,
+        "name": chosen.reading.name(voice),
         "tokens": len(voice.tokens),
-        "spoken": spoken,
-        "shape": shape,
+        "spoken": chosen.spoken,
+        "shape": chosen.shape,
         "metrics": grid_of(map(_metrics, arcs)),
-        "quiet": len(voices) - len(arcs),
+        "quiet": len(chosen.voices) - len(arcs),
         "correlations": grid_of(correlations(arcs)),
     }
     return shown, drawings

@@ -92,7 +92,9 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
             y2="y2:Q",
             color=colour,
             strokeWidth=alt.StrokeWidth(
-                "weight:Q", scale=alt.Scale(type="sqrt", range=[1, 9], zero=False), legend=None
+                "weight:Q",
+                scale=alt.Scale(type="sqrt", range=[1, 9], zero=False),
+                legend=_amounts("Weight of an edge", symbolType="stroke", symbolStrokeColor=GREY),
             ),
             opacity=alt.when(touches).then(alt.value(0.38)).otherwise(alt.value(0.05)),
             tooltip=["between:N", "weight:Q"],
@@ -107,18 +109,32 @@ def network(findings: Findings, chosen: Chosen, query: str) -> Any:
             scale=shapes,
             legend=alt.Legend(orient="bottom", title=None, symbolFillColor=GREY),
         ),
-        size=alt.Size("strength:Q", scale=alt.Scale(range=[50, 800]), legend=None),
+        size=alt.Size(
+            "strength:Q",
+            scale=alt.Scale(range=[130, 800]),
+            legend=_amounts("Strength of a node", symbolFillColor=GREY),
+        ),
         tooltip=["name:N", "community:N", "strength:Q"],
     )
     heaviest = strongest[0][1]
-    beside = alt.expr(f"datum.side * (10 + 11 * sqrt(datum.strength / {heaviest}))")
+    beside = alt.expr(f"datum.side * (12 + 9 * sqrt(datum.strength / {heaviest}))")
     names = base.mark_text(dy=beside, fontSize=11, fontWeight=500, color=INK, limit=_NAME).encode(
         text="name:N"
     )
+    numbers = base.transform_filter("datum.community != 'other'")
+    numbers = numbers.mark_text(color="white", fontSize=10, fontWeight=600)
     zoom = alt.selection_interval(name="zoom", bind="scales", zoom="wheel![event.ctrlKey]")
-    return alt.layer(lines, marks.add_params(hover, zoom), names).properties(
-        width=_WIDTH, height=_HEIGHT
+    caption = (
+        f"The {chosen.graph} network of {chosen.book}: {len(nodes.rows)} of its "
+        f"{len(chosen.network.nodes):,} nodes, the strongest, with their {len(edges.rows)} "
+        "heaviest edges. The number in a node is its community's."
     )
+    layers = [lines, marks.add_params(hover, zoom), numbers.encode(text="community:N"), names]
+    return alt.layer(*layers).properties(width=_WIDTH, height=_HEIGHT, description=caption)
+
+
+def _amounts(title: str, **symbols: Any) -> Any:
+    return alt.Legend(orient="bottom", title=title, titleOrient="left", tickCount=3, **symbols)
 
 
 def _sides(nodes: Mapping[int, tuple[float, float, str]]) -> dict[int, int]:
@@ -163,14 +179,19 @@ def timeline(findings: Findings, chosen: Chosen) -> Any:
     )
     scale = alt.Scale(domain=[*places, _ELSEWHERE], range=[*_HUES[: len(places)], f"{GREY}66"])
     bars = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
-    return bars.mark_bar(height=14).encode(
-        x=figures.time(),
-        x2="end:Q",
-        y=figures.category(alt.Y, sheet, "character"),
-        color=alt.Color(
-            "place:N", scale=scale, legend=alt.Legend(orient="bottom", title=None, columns=5)
-        ),
-        tooltip=["character:N", "at:N"],
+    caption = f"The place that was last named or set, wherever a character of {book} appears."
+    return (
+        bars.properties(description=caption)
+        .mark_bar(height=14)
+        .encode(
+            x=figures.time(),
+            x2="end:Q",
+            y=figures.category(alt.Y, sheet, "character"),
+            color=alt.Color(
+                "place:N", scale=scale, legend=alt.Legend(orient="bottom", title=None, columns=5)
+            ),
+            tooltip=["character:N", "at:N"],
+        )
     )
 
 
@@ -196,11 +217,19 @@ def change(findings: Findings, chosen: Chosen) -> Any:
     numbers = list(range(chosen.first, chosen.first + len(chosen.chapters)))
     axis = alt.Axis(labelAngle=0, labelOverlap=True, ticks=False, labelPadding=4, labelSeparation=6)
     cells = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
-    return cells.mark_rect(height=15, width={"band": 0.85}).encode(
-        x=alt.X("chapter:O", title="Chapter", scale=alt.Scale(domain=numbers), axis=axis),
-        y=figures.category(alt.Y, sheet, "character"),
-        color=_by_community(number for one in chapters for number in one.circles.values()),
-        tooltip=["character:N", "heading:N", "community:N"],
+    caption = (
+        f"The communities of each chapter of {chosen.book}. Each chapter is divided on its own, "
+        "and each part is marked as the book's community that weighs most in it."
+    )
+    return (
+        cells.properties(description=caption)
+        .mark_rect(height=15, width={"band": 0.85})
+        .encode(
+            x=alt.X("chapter:O", title="Chapter", scale=alt.Scale(domain=numbers), axis=axis),
+            y=figures.category(alt.Y, sheet, "character"),
+            color=_by_community(number for one in chapters for number in one.circles.values()),
+            tooltip=["character:N", "heading:N", "community:N"],
+        )
     )
 
 
@@ -213,7 +242,9 @@ def dendrogram(findings: Findings, chosen: Chosen, community: int) -> Any:
     kinds = ["place" if node in chosen.atlas.places else "character" for node in nodes]
     rows = figures.tree_rows(list(map(chosen.name, nodes)), kinds, lines)
     return figures.dendrogram(findings.table("tree", "", rows), "Order of joining").properties(
-        width=340
+        width=340,
+        description=f"The {len(nodes)} strongest members of community {community} of "
+        f"{chosen.book}, joined by greedy modularity.",
     )
 
 
@@ -222,18 +253,32 @@ def intervals(findings: Findings, chosen: Chosen) -> Any:
     rows: list[tables.Row] = [row | {"type": Entity.Type(row["type"]).label} for row in common]
     sheet = findings.table("intervals", "", sorted(rows, key=lambda row: -row["importance"]))
     bars = alt.Chart(alt.NamedData(sheet.name), width=340, height=alt.Step(18))
-    return bars.mark_rule(strokeWidth=9, strokeCap="round").encode(
-        x=figures.time(),
-        x2="end:Q",
-        y=figures.category(alt.Y, sheet, "name"),
-        color=alt.Color("type:N", sort=["person"], legend=alt.Legend(orient="bottom", title=None)),
-        tooltip=[
-            "name:N",
-            "mentions:Q",
-            "first_token:Q",
-            "last_token:Q",
-            alt.Tooltip("importance:Q", format=".2f"),
-        ],
+    caption = (
+        f"The first and last mention of the {len(rows)} most named people and places of "
+        f"{chosen.book}, in order of importance."
+    )
+    outline: dict[str, Any] = {
+        "stroke": GREY,
+        "strokeWidth": 0.5,
+    }  # or a single mention would have no width
+    return (
+        bars.properties(description=caption)
+        .mark_bar(height=10, **outline)
+        .encode(
+            x=figures.time(),
+            x2="end:Q",
+            y=figures.category(alt.Y, sheet, "name"),
+            color=alt.Color(
+                "type:N", sort=["person"], legend=alt.Legend(orient="bottom", title=None)
+            ),
+            tooltip=[
+                "name:N",
+                "mentions:Q",
+                "first_token:Q",
+                "last_token:Q",
+                alt.Tooltip("importance:Q", format=".2f"),
+            ],
+        )
     )
 
 

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
 from annotations.models import Study, StudyChart
-from narrdb.charts import IMAGES, for_page
-from narrdb.pages.charts import script_version
+from narrdb.charts import for_page
+from narrdb.pages.drawings import drawing_context
 from narrdb.pages.grid import grid
 from narrdb.pages.rendering import is_fragment, render_page
 from narrdb.studies import files, running
@@ -50,9 +50,8 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         may_delete=running.may_delete(found, signed_in(request)),
         charts=found.charts.defer("specification"),
         tables=_tables(found),
-        images=IMAGES,
         formats=FORMATS,
-        script_version=script_version(),
+        **drawing_context(),
     )
 
 

@@ -24,7 +24,30 @@
     }
   }
 
-  const drawAll = () => document.querySelectorAll("[data-chart]").forEach(draw);
+  // One choice of width and style holds for every figure of the page, and for later pages.
+  const FORMAT = "narrdb-print-format";
+
+  function aimDownloads() {
+    const formats = document.querySelectorAll(".print-format");
+    for (const select of formats) select.value = localStorage.getItem(FORMAT) ?? select.value;
+    for (const link of document.querySelectorAll("a[data-print]")) {
+      const address = new URL(link.href);
+      for (const select of [formats[0], link.parentElement.querySelector(".print-axis")]) {
+        new URLSearchParams(select?.value).forEach((value, name) => address.searchParams.set(name, value));
+      }
+      link.href = address;
+    }
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(".print-format")) localStorage.setItem(FORMAT, target.value);
+    if (target.matches(".print-format, .print-axis")) aimDownloads();
+  });
+
+  function drawAll() {
+    aimDownloads();
+    document.querySelectorAll("[data-chart]").forEach(draw);
+  }
   document.addEventListener("htmx:afterSettle", drawAll);
   drawAll();
 })();

@@ -3,8 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from analysis.errors import UserError
-from narrdb import charts, renderer
-from narrdb.charts import AMBER, BLUE, as_image
+from narrdb.charts import AMBER, BLUE, as_image, files, renderer
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 from narrdb.tables.output import printable
@@ -55,7 +54,7 @@ def test_figures_and_network_files_keep_no_character_that_xml_forbids():
 
 def test_a_drawing_that_aborts_or_runs_late_is_refused_and_the_next_is_drawn(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(charts, "printable", str)
+        patch.setattr(files, "printable", str)
         with pytest.raises(UserError, match="the renderer failed"):
             drawn(["A\x02da"])
     with monkeypatch.context() as patch:

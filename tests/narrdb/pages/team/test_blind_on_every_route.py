@@ -98,6 +98,7 @@ def showing_the_secret(client, starts):
         for link in re.findall(r'(?:href|hx-get)="((?:\?|/(?!/|static/))[^"#]*)', text):
             # A figure is drawn from its data, which is quicker to fetch and can be searched.
             target = urljoin(address, re.sub(r"[&?]image=\w+$", "", html.unescape(link)))
+            target = re.sub(r"\.(png|pdf)$", ".svg", target)
             if shape(target) not in seen:
                 seen.add(shape(target))
                 links.append(target)

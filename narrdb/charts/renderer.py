@@ -15,7 +15,7 @@ from typing import Any
 
 # The largest figures of a study take a few seconds.
 DRAWING_SECONDS = 60
-_PRINT_SCALE = 3  # about 300 dots an inch at a page's width
+DOTS_PER_INCH = 400  # publishers ask for 300 or more
 
 
 class RenderingError(Exception):
@@ -31,9 +31,16 @@ class Renderer:
         self._pipe: Connection
         atexit.register(self.stop)
 
-    def render(self, specification: dict[str, Any], extension: str, version: str) -> bytes:
-        """Return the Vega-Lite specification as an SVG, PNG or PDF file."""
-        request = json.dumps([specification, extension, version, DRAWING_SECONDS], default=float)
+    def draw(self, specification: dict[str, Any], version: str) -> str:
+        """Return the Vega-Lite specification as SVG."""
+        return self._ask(specification, "svg", version).decode()
+
+    def convert(self, svg: str, extension: str) -> bytes:
+        """Return the SVG, whose size must be plain numbers of points, as a PNG or PDF file."""
+        return self._ask(svg, extension, "")
+
+    def _ask(self, source: Any, extension: str, version: str) -> bytes:
+        request = json.dumps([source, extension, version, DRAWING_SECONDS], default=float)
         with self._lock:
             child = self._running_child()
             try:
@@ -75,24 +82,23 @@ class Renderer:
 def _serve(pipe: Connection) -> None:
     while True:
         try:
-            specification, extension, version, seconds = json.loads(pipe.recv_bytes())
+            source, extension, version, seconds = json.loads(pipe.recv_bytes())
         except (EOFError, OSError):
             return
         # With no handler, the alarm ends this process even in the midst of native code.
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        pipe.send_bytes(_convert(specification, extension, version))
+        pipe.send_bytes(_convert(source, extension, version))
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _convert(specification: dict[str, Any], extension: str, version: str) -> bytes:
+def _convert(source: Any, extension: str, version: str) -> bytes:
     import vl_convert
 
-    svg = vl_convert.vegalite_to_svg(specification, vl_version=version, allowed_base_urls=[])
     if extension == "svg":
-        return svg.encode()
+        return vl_convert.vegalite_to_svg(source, vl_version=version, allowed_base_urls=[]).encode()
     if extension == "pdf":
-        return vl_convert.svg_to_pdf(svg)
-    return vl_convert.svg_to_png(svg, scale=_PRINT_SCALE)
+        return vl_convert.svg_to_pdf(source)
+    return vl_convert.svg_to_png(source, ppi=DOTS_PER_INCH)
 
 
 if __name__ == "__main__":

@@ -13,18 +13,28 @@ from annotations.labelling.structure import categories
 from annotations.models import Book, StoryShape
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.emotion.reading import Reading, Spoken
-from narrdb.pages.charts import cursor
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 
 _WIDTH = 980
 _STEPS = 900  # drawn, beside the peaks of the longest displacements
 _PEAKS = 300
+_POLES = {
+    "valence": ("negative", "positive"),
+    "arousal": ("calm", "excited"),
+    "dominance": ("weak", "powerful"),
+}
 _STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
 
 
 def voice_chart(
-    findings: Findings, reading: Reading, spoken: Spoken, dimension: str, *, on_books_time: bool
+    findings: Findings,
+    reading: Reading,
+    spoken: Spoken,
+    dimension: str,
+    *,
+    lexicon: str,
+    on_books_time: bool,
 ) -> Any:
     arc, book, tokens = spoken.arc, reading.book, spoken.voice.tokens
     runs, window = displacements(arc), len(tokens) - len(arc) + 1
@@ -55,7 +65,7 @@ def voice_chart(
     )
 
     def height(column: str) -> Any:
-        return figures.amount(alt.Y, column, dimension.capitalize())
+        return figures.amount(alt.Y, column, dimension.capitalize(), padding=16)
 
     tips = [alt.Tooltip("time:Q", title="Time", format=".0%"), alt.Tooltip("value:Q", format=".3f")]
     layers = [
@@ -63,15 +73,24 @@ def voice_chart(
         base.mark_area(color=BLUE, opacity=0.7).encode(y=height("above"), y2="high:Q"),
         base.mark_area(color=AMBER, opacity=0.7).encode(y=height("below"), y2="low:Q"),
         base.mark_line(color=INK, strokeWidth=0.9).encode(y=height("value")),
-        cursor(base, tips),
+        *figures.pole_names(_POLES.get(dimension), "y"),
+        *figures.key(band="Home base: the mean ± one standard deviation"),
+        figures.cursor(base, tips),
     ]
-    return alt.layer(*layers, data=alt.NamedData(sheet.name)).properties(width=_WIDTH, height=230)
+    caption = (
+        f"The {dimension} of {book} (voice: {spoken.name}; {len(tokens):,} tokens), as the rolling "
+        f"mean of {window:,} tokens. The lexicon {lexicon} scores {spoken.coverage:.0%} of the "
+        "words. Displacements from the home base are filled."
+    )
+    chart = alt.layer(*layers, data=alt.NamedData(sheet.name))
+    return chart.properties(width=_WIDTH, height=230, description=caption)
 
 
 def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any:
     strip = _strip(findings, book)
+    structure = "a strip of the categories of its segments, which are exploratory."
     if shape is None:
-        return strip
+        return strip.properties(description=f"The structure of {book}, as {structure}")
     smooth, ideal = np.array(shape.curve), template(shape.nearest)
     fitted = smooth.mean() + ideal * (ideal @ smooth) / (ideal @ ideal)
     # An accumulated value belongs in the middle of its ten segments.
@@ -88,11 +107,11 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
     )
     names, legend = list(curves), alt.Legend(orient="top", title=None)
     arcs = (
-        alt.Chart(alt.NamedData(sheet.name), width=_WIDTH, height=170)
+        alt.Chart()
         .mark_line()
         .encode(
             x=alt.X("time:Q", axis=None, scale=alt.Scale(domain=[0, 1])),
-            y=figures.amount(alt.Y, "value", shape.dimension.capitalize()),
+            y=figures.amount(alt.Y, "value", shape.dimension.capitalize(), padding=16),
             color=alt.Color(
                 "curve:N", scale=alt.Scale(domain=names, range=[GREY, BLUE, AMBER]), legend=legend
             ),
@@ -101,7 +120,14 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
             .otherwise(alt.value(1.2)),
         )
     )
-    return alt.vconcat(arcs, strip, spacing=8).resolve_scale(color="independent")
+    poles = figures.pole_names(_POLES.get(shape.dimension), "y")
+    upper = alt.layer(arcs, *poles, data=alt.NamedData(sheet.name), width=_WIDTH, height=170)
+    caption = (
+        f"The {shape.dimension} arc of {book} by the lexicon {shape.lexicon}, with the nearest of "
+        f"the six shapes ({shape.nearest}, r = {shape.fit:.2f}), over {structure}"
+    )
+    chart = alt.vconcat(upper, strip, spacing=8, description=caption)
+    return chart.resolve_scale(color="independent", strokeDash="independent")
 
 
 def _strip(findings: Findings, book: Book) -> Any:
