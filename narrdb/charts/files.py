@@ -11,6 +11,7 @@ from narrdb.charts.layout import fitted
 from narrdb.charts.renderer import Renderer, RenderingError
 from narrdb.charts.style import (
     COLOURS,
+    GREY,
     Specification,
     groups,
     scale_note,
@@ -75,6 +76,8 @@ class Figure:
         is_grey, room = self.format.style == "greyscale", WIDTHS[self.format.width] * PIXELS_PER_MM
         chart = _without_control_codes(self.specification)
         chart = styled(chart, faintness=1, background=None, font=_FONTS, padding=2)
+        # A chart that can be zoomed clips the labels at its edges.
+        chart["params"] = [one for one in chart.get("params", ()) if one.get("bind") != "scales"]
         _paint_groups(chart, is_grey=is_grey)
         svg = fitted(chart, room, lambda one: _RENDERER.draw(one, vega_lite_version()))
         picture = Picture(svg, room)
@@ -110,7 +113,7 @@ def _paint_groups(chart: Specification, *, is_grey: bool) -> None:
         shades = _GREY_FILLS if is_filled else _GREY_STROKES
         paints = []
         for place, own in enumerate(scale.get("range", COLOURS * 7)):
-            paint = shades[place % len(shades)] if is_grey else own
+            paint = shades[place % len(shades)] if is_grey and own != GREY else own
             # A translucent colour is for the rest, which should stay in the background.
             is_faint = len(own) > len("#rrggbb")
             paints.append(own if is_faint else hatched(place, paint) if is_filled else paint)

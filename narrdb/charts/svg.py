@@ -19,6 +19,13 @@ _HATCHES = [
 _HATCHED = re.compile(r"url\(#(hatch-(\d+)-([0-9a-f]{6}))\)")
 _NUMBER = r"-?[\d.]+(?:e-?\d+)?"
 _LETTER, _LINE = 5.3, 9.5  # pixels, of a point's label
+# Keeps a label readable over lines and points.
+_HALO = {
+    "stroke": "white",
+    "stroke-width": "2",
+    "stroke-linejoin": "round",
+    "paint-order": "stroke",
+}
 _SHIFTS = (0, -5, 5, -10, 10)
 
 ElementTree.register_namespace("", _SVG)
@@ -96,6 +103,7 @@ def _separate_labels(group: Element) -> int:
             group.remove(label)
         else:
             label.set("transform", f"translate({x:g},{level:g})")
+            label.attrib |= _HALO
             placed.append((left, left + width, level))
     return len(labels) - len(placed)
 

@@ -11,10 +11,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from annotations.actions.team import close_assignment
-from annotations.models import Book, Label, StageRun, Study
+from annotations.models import Book, Label, StageRun, Study, StudyChart
 from narrdb.backup.restoring import restore
 from tests.books import rerun, turn_saying, who
 from tests.databases import new_database
+from tests.printed import png_is_grey, png_width_and_dpi
 from tests.releases import observing
 from tests.releases.library import TOKEN
 
@@ -55,6 +56,10 @@ def test_its_database_opens_and_a_rerun_loses_nothing(
         client = Client(headers={"Authorization": f"Token {TOKEN}"})
         assert len(client.get("/api/v1/sql/?saved=lengths").json()["results"]) == 2
         assert client.get(f"/api/v1/studies/{Study.objects.get().pk}/").json()["tables"]
+        chart = StudyChart.objects.earliest("pk")
+        figure = f"/api/v1/studies/{chart.study_id}/charts/{chart.name}.png"
+        printed = client.get(f"{figure}?width=column&style=greyscale").getvalue()
+        assert (png_width_and_dpi(printed), png_is_grey(printed)) == ((85, 400), True)
         assert client.get("/api/v1/search/?q=a+storm&book=sample").json()["results"]
 
         StageRun.objects.update(inputs={})
