@@ -64,7 +64,7 @@ CHARTS = {
         CURVES, "time", "value", colour="group", size="books", label="axis", is_ordered=True
     ),
     "histogram": lambda: figures.histogram(CURVES, "value", colour="group", reference=0),
-    "boxes": lambda: figures.boxes(CURVES, "value", "group", **BY_AXIS),
+    "boxes": lambda: figures.boxes(CURVES, "value", "axis", panel="group", poles=ENDS),
     "dots": lambda: figures.dots(ROWS, "share", "name", reference=0, **BY_ROW),
     "bars": lambda: figures.bars(ROWS, "share", "name", label="stars", **BY_ROW),
     "shares": lambda: figures.shares(ROWS, "share", "name", mark="chance", colour="model"),
