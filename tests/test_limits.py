@@ -40,7 +40,7 @@ IN_THE_CODE = {
     "Any sheet": [reader._MOST_COLUMNS],
     "An xlsx": [workbooks._MAX_UNPACKED_MEGABYTES, workbooks._MAX_CELLS],
     "A cast": [cast.MOST_CHARACTERS],
-    "Sentence pairs": [pairs.MOST_PAIRS],
+    "Sentence pairs": [pairs.MOST_PAIRS, pairs.LONGEST_SENTENCE],
     "A request with": [gates.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
     "Any other request": [
         settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,

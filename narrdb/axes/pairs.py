@@ -13,7 +13,7 @@ from narrdb.axes.versions import space
 from narrdb.pipeline.models import encoder
 
 MOST_PAIRS = 1000  # they are embedded while the user waits
-_LONGEST_SENTENCE = 1000
+LONGEST_SENTENCE = 1000
 _SIDES = ("positive", "negative")
 
 
@@ -42,8 +42,8 @@ def read_pairs(data: bytes, axis: str) -> list[list[str]]:
         with problems.of(row):
             if not all(pair):
                 raise UserError("A pair needs both its sentences.")
-            if max(map(len, pair)) > _LONGEST_SENTENCE:
-                raise UserError(f"A sentence may have at most {_LONGEST_SENTENCE:,} characters.")
+            if max(map(len, pair)) > LONGEST_SENTENCE:
+                raise UserError(f"A sentence may have at most {LONGEST_SENTENCE:,} characters.")
     problems.raise_if_any()
     return pairs
 

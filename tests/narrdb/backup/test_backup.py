@@ -174,6 +174,8 @@ def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch
     # An outside server gets its backup too.
     monkeypatch.setenv("DATABASE_URL", "postgresql:///novels")
     monkeypatch.setattr("narrdb.database.prepare.start_server", lambda: False)
+    # Going back drops this table, and a library with no vectors gets no row in it again.
+    run("DELETE FROM annotations_libraryencoder")
     before = everything()
     call_command("migrate", "annotations", "0002", verbosity=0)
     assert len(copies()) == 1

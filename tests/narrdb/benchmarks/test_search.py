@@ -38,7 +38,9 @@ def test_a_copy_lies_as_far_from_its_source_as_the_nearest_real_vector(monkeypat
     )
 
 
-def test_the_benchmark_leaves_the_server_as_it_was(transactional_db, book, tmp_path):
+def test_the_benchmark_leaves_the_server_as_it_was(transactional_db, book, tmp_path, monkeypatch):
+    # As the command line sets it, for the process that exports.
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "narrdb.settings")
     path = tmp_path / "queries.txt"
     path.write_text("The ship sailed at dawn. Nobody waved from the quay.\n\n" * 60)
     before, stored, out = databases(), Chunk.objects.count(), io.StringIO()

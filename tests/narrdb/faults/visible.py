@@ -14,7 +14,7 @@ def visible(client):
         for table in TABLES.keys() - {"books", "runs"}:
             cursor.execute(f"SELECT count(*), sum(hashtext(row::text)) FROM corpus.{table} AS row")
             found[table] = cursor.fetchone()
-    for route in ("quotations/", "search/?q=the lamp"):
+    for route in ("quotations/?allow_stale=true", "search/?q=the lamp"):
         found[route] = client.get(f"/api/v1/{route}").json()["results"]
     return found
 

@@ -103,7 +103,7 @@ def test_the_reader_cannot_write_even_in_a_writing_transaction(text, outside):
 
 
 def test_the_server_refuses_a_second_statement_that_the_lexer_missed(monkeypatch):
-    monkeypatch.setattr(running, "parse", lambda text: Statement(text, ()))
+    monkeypatch.setattr(running, "parse", lambda text: Statement(text, (), frozenset(), None))
     with pytest.raises(UserError, match="multiple commands"):
         run("SELECT 1) AS a; COMMIT; SELECT * FROM (SELECT 1")
 
