@@ -1,15 +1,19 @@
-"""How far an axis can be trusted: the checks of paper 000's Tables 3 and 5."""
+"""How far an axis can be trusted: Tables 2, 3 and 5 of Computational Humanities Research (2026)."""
 
 import csv
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
+from numpy.typing import NDArray
 
 from analysis.axes.projection import project, semantic_axis
 from analysis.encoder.base import Floats, unit
+from analysis.inference.estimates import ALPHA
 from analysis.languages import DEFAULT, Language
 
 TRIALS = 1000
+_CHANCE_DEALS = 100  # enough for a mean
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,11 @@ class PairScores:
     ordered: float  # the share of pairs whose positive sentence scores higher
     random_mean: float  # the accuracy of random axes
     random_best: float
+    random_high: float  # which 95% of them stay within
+    random_ordered: float  # the mean of their `ordered`
+    random_ordered_high: float
+    accuracy_interval: tuple[float, float]
+    ordered_interval: tuple[float, float]
 
 
 def leave_one_out(positive: Floats, negative: Floats) -> list[float | None]:
@@ -35,14 +44,34 @@ def leave_one_out(positive: Floats, negative: Floats) -> list[float | None]:
 def placebo_cosines(positive: Floats, negative: Floats, *, seed: int = 0) -> Floats:
     """The axis's cosine with axes whose poles are its own words, dealt out again at random."""
     axis, words = semantic_axis(positive, negative), np.concatenate([positive, negative])
-    random, size = np.random.default_rng(seed), len(positive)
-    deals = (random.permutation(len(words)) for _ in range(TRIALS))
-    # Neither the true deal nor its mirror image is a placebo.
-    mixed = (d for d in deals if 0 < (d[:size] < size).sum() < size or size != len(negative))
-    placebos = [
-        semantic_axis(words[d[:size]], words[d[size:]]) for d in mixed if max(d[:size]) >= size
-    ]
+    deals = _deals(len(positive), len(negative), TRIALS, seed)
+    placebos = [semantic_axis(words[first], words[second]) for first, second in deals]
     return np.array(placebos, dtype=np.float32).reshape(-1, len(axis)) @ axis
+
+
+def chance_stability(positive: Floats, negative: Floats, *, seed: int = 0) -> float | None:
+    """The placebos' mean of the lowest cosine in `leave_one_out`.
+
+    Any mean of several words moves little without one of them, so this is far above 0.
+    """
+    words = np.concatenate([positive, negative])
+    lowest = [
+        min(one for one in leave_one_out(words[first], words[second]) if one is not None)
+        for first, second in _deals(len(positive), len(negative), _CHANCE_DEALS, seed)
+    ]
+    return float(np.mean(lowest)) if lowest else None
+
+
+def chance_agreement(one: Floats, other: Floats, positive: int, *, seed: int = 0) -> float | None:
+    """The mean cosine between two constructions of a placebo, from two vectors for each word.
+
+    The first `positive` words are those of the positive pole.
+    """
+    cosines = [
+        semantic_axis(one[first], one[second]) @ semantic_axis(other[first], other[second])
+        for first, second in _deals(positive, len(one) - positive, _CHANCE_DEALS, seed)
+    ]
+    return float(np.mean(cosines)) if cosines else None
 
 
 def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int = 0) -> PairScores:
@@ -50,11 +79,19 @@ def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int =
     sentences = np.concatenate([positive, -negative])
     random = unit(np.random.default_rng(seed).standard_normal((TRIALS, len(axis))))
     by_chance = (sentences @ random.T > 0).mean(axis=0)
+    ordered_by_chance = ((unit(positive) - unit(negative)) @ random.T > 0).mean(axis=0)
+    accuracy = float((project(sentences, axis) > 0).mean())
+    ordered = float((project(positive, axis) > project(negative, axis)).mean())
     return PairScores(
-        float((project(sentences, axis) > 0).mean()),
-        float((project(positive, axis) > project(negative, axis)).mean()),
+        accuracy,
+        ordered,
         float(by_chance.mean()),
         float(by_chance.max()),
+        float(np.quantile(by_chance, 1 - ALPHA)),
+        float(ordered_by_chance.mean()),
+        float(np.quantile(ordered_by_chance, 1 - ALPHA)),
+        _interval(accuracy, len(positive)),
+        _interval(ordered, len(positive)),
     )
 
 
@@ -63,3 +100,25 @@ def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, st
     with language.meaning.pairs.open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [(row["positive"], row["negative"]) for row in rows if row["axis"] == axis]
+
+
+def _deals(
+    positive: int, negative: int, count: int, seed: int
+) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """The places of each placebo's two poles. Neither the true deal nor its mirror image is one."""
+    random = np.random.default_rng(seed)
+    orders = (random.permutation(positive + negative) for _ in range(count))
+    return [
+        (order[:positive], order[positive:])
+        for order in orders
+        if (kept := (order[:positive] < positive).sum()) < positive
+        and (kept or positive != negative)
+    ]
+
+
+def _interval(share: float, pairs: int) -> tuple[float, float]:
+    """Clopper and Pearson's, at 95%. A pair's two sentences are alike, so they count as one."""
+    right, wrong = share * pairs, (1 - share) * pairs
+    low = scipy.special.betaincinv(right, wrong + 1, ALPHA / 2) if right else 0
+    high = scipy.special.betaincinv(right + 1, wrong, 1 - ALPHA / 2) if wrong else 1
+    return float(low), float(high)

@@ -54,6 +54,11 @@ class FiguresSerializer(serializers.Serializer):
     agreement = serializers.FloatField(
         allow_null=True, help_text="The cosine between the two constructions."
     )
+    agreement_chance = serializers.FloatField(allow_null=True, help_text="The placebos' mean.")
+    stability = serializers.FloatField(
+        allow_null=True, help_text="The lowest cosine with one seed word left out."
+    )
+    stability_chance = serializers.FloatField(allow_null=True, help_text="The placebos' mean.")
     words = serializers.ListField(child=serializers.DictField())
     placebo_mean = serializers.FloatField(allow_null=True)
     placebo_max = serializers.FloatField(allow_null=True)

@@ -1,5 +1,6 @@
 """Everything by which a reader can judge one version of an axis."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Any
@@ -7,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from analysis.axes.projection import semantic_axis
-from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
+from analysis.axes.validation import (
+    chance_agreement,
+    chance_stability,
+    leave_one_out,
+    placebo_cosines,
+    score_pairs,
+    shipped_pairs,
+)
 from analysis.encoder.base import Encoder, Floats, unit
 from analysis.languages import profile
 from annotations.models import Axis, PairSet
@@ -31,7 +39,8 @@ def figures(axis: Axis) -> dict[str, Any]:
     sampled = context_poles(axis.seeds, context_vectors(axis)) if axis.sample else None
     poles = sampled if sampled and axis.construction == Axis.Construction.CONTEXTS else bare
     counts = axis.sample.get("counts") or [None] * len(axis.words)
-    cosines = iter(leave_one_out(*poles))
+    without = leave_one_out(*poles)
+    cosines = iter(without)
     placebos = placebo_cosines(*poles)
     return {
         "name": axis.name,
@@ -39,6 +48,9 @@ def figures(axis: Axis) -> dict[str, Any]:
         "version": axis.version,
         "construction": axis.construction,
         "agreement": float(semantic_axis(*bare) @ semantic_axis(*sampled)) if sampled else None,
+        "agreement_chance": _chance_agreement(bare, sampled, counts) if sampled else None,
+        "stability": min((one for one in without if one is not None), default=None),
+        "stability_chance": chance_stability(*poles),
         "words": [
             {
                 "word": word,
@@ -67,6 +79,14 @@ def top_passages(axis: Axis) -> list[list[Passage]]:
     return [passages(ranking, in_turns=False) for ranking in rankings]
 
 
+def _chance_agreement(
+    bare: Sequence[Floats], sampled: Sequence[Floats], counts: list[Any]
+) -> float | None:
+    """Of the words that have contexts."""
+    used = np.concatenate(bare)[np.array(counts, dtype=bool)]
+    return chance_agreement(used, np.concatenate(sampled), len(sampled[0]))
+
+
 def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
     shipped = _shipped_vectors(axis.name, axis.language, encoder(axis.language))
     sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
@@ -77,10 +97,10 @@ def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]
         sides = vectors.reshape(-1, 2, DIMENSIONS).swapaxes(0, 1)
         if size := sides.shape[1]:
             scores = asdict(score_pairs(as_array(axis.vector), *sides))
-            other = None if of_contexts is None else score_pairs(of_contexts, *sides).accuracy
-            found.append(
-                {"id": number, "title": title, "pairs": size, **scores, "by_contexts": other}
-            )
+            other = None if of_contexts is None else score_pairs(of_contexts, *sides)
+            scores["by_contexts"] = other.accuracy if other else None
+            scores["by_contexts_interval"] = other.accuracy_interval if other else None
+            found.append({"id": number, "title": title, "pairs": size, **scores})
     return found
 
 

@@ -42,7 +42,6 @@ def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
         top_passages(found),
         strict=True,
     )
-    without = [word["cosine_without"] for word in checks["words"] if word["cosine_without"]]
     return render_page(
         request,
         "pages/axes/axis.html",
@@ -50,7 +49,6 @@ def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
         axis=found,
         language=language_name(found.language),
         checks=checks,
-        stability=min(without, default=None),
         poles=list(poles),
         versions=all_versions(found.language).filter(name=found.name).only("version"),
         is_default=is_default(found.name),

@@ -4,11 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 from analysis.axes.contexts import occurrences, sample_contexts
 from analysis.axes.keywords import seed_scores, vader_scores
 from analysis.axes.speaker_window import window_gender
-from analysis.axes.validation import leave_one_out, placebo_cosines, score_pairs, shipped_pairs
+from analysis.axes.validation import (
+    chance_agreement,
+    chance_stability,
+    leave_one_out,
+    placebo_cosines,
+    score_pairs,
+    shipped_pairs,
+)
 from analysis.languages import DEFAULT, PROFILES
 from analysis.spans import Span
 
@@ -53,6 +61,23 @@ def test_pairs_are_scored_by_sign():
     scores = score_pairs(np.array([1.0, 0]), positive, negative)
     assert (scores.accuracy, scores.ordered) == (0.75, 1)
     assert scores.random_mean == pytest.approx(0.5, abs=0.04)
+    assert scores.random_ordered == pytest.approx(0.5, abs=0.04)
+    assert scores.ordered_interval == pytest.approx(binomtest(2, 2).proportion_ci())
+
+
+def test_an_accuracys_interval_counts_pairs_not_sentences():
+    positive = np.array([[1.0, 1]] * 9 + [[-1, 1]] * 3)
+    scores = score_pairs(np.array([1.0, 0]), positive, -positive)
+    assert scores.accuracy_interval == pytest.approx(binomtest(9, 12).proportion_ci())
+
+
+def test_unrelated_words_are_stable_and_agree_by_chance():
+    words = np.eye(10)
+    # One pole of five unrelated words loses one, and the other pole stays.
+    assert chance_stability(words[:5], words[5:]) == pytest.approx((0.8**0.5 + 1) / 2)
+    assert chance_agreement(words, words, 5) == pytest.approx(1)
+    assert chance_agreement(np.eye(20)[:10], np.eye(20)[10:], 5) == 0
+    assert chance_stability(words[:1], words[1:2]) is None
 
 
 @pytest.mark.parametrize("seeds", DEFAULT.meaning.axes, ids=lambda seeds: seeds.name)

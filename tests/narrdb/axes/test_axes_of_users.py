@@ -59,6 +59,8 @@ def test_contexts_agree_with_bare_words_and_more_books_move_nothing(book, axis, 
     [found] = axis("add", "gender", "--contexts=10")
     assert (found["version"], found["construction"]) == (2, "contexts")
     assert 0.2 < found["agreement"] < 0.95
+    assert 0.1 < found["agreement_chance"] < 0.95
+    assert 0.7 < found["stability_chance"] < found["stability"] < 1
     assert max(word["contexts"] for word in found["words"]) == 10
     assert "“gal”" in found["notes"][0]
     before = scores(book, "gender")
