@@ -26,6 +26,7 @@ class Smoother:
     points: int = POINTS
     smoothing: float = SMOOTHING
     z_score: bool = False
+    resamples_first: bool = False  # even a book with more chunks than points, as the paper does
 
     @property
     def size(self) -> int:
@@ -47,14 +48,16 @@ class Smoother:
         """The arcs of scores whose last dimension runs through the book."""
         return self.scaled(scores @ self.operator(scores.shape[-1]))
 
-    def curves(self, terms: NDArray[np.floating]) -> Doubles:
-        """What `analysis.axes.arcs.arc` gives for the same scores."""
-        return terms @ self._basis
+    def curves(self, terms: NDArray[np.floating], points: int | None = None) -> Doubles:
+        """What `analysis.axes.arcs.arc` gives for the same scores, resampled to any `points`."""
+        if points is None or points == self.points:
+            return terms @ self._basis
+        return np.asarray(terms @ (_resampling(self.points, points) @ self._basis.T).T)
 
     def operator(self, length: int) -> Doubles:
         """The matrix that takes `length` scores to their terms, before any z-scoring."""
         gains = np.exp(-0.5 * (np.pi * np.arange(self.size) * self.smoothing) ** 2)
-        if length > self.points and self.smoothing:
+        if length > self.points and self.smoothing and not self.resamples_first:
             return _cosines(self.size, length).T * gains * math.sqrt(self.points / length)
         return np.asarray(_resampling(length, self.points).T @ self._basis.T) * gains
 

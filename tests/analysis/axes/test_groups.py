@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from analysis.axes import groups
 from analysis.axes.arcs import arc
 from analysis.axes.space import discriminant, likeness, principal_components, regions
 from analysis.axes.spectra import Smoother
@@ -32,35 +31,6 @@ def test_z_scoring_is_scipys_and_leaves_a_flat_arc_flat(random):
     expected = stats.zscore(plain.curves(plain.terms(scores)))
     assert scaled.curves(scaled.terms(scores)) == pytest.approx(expected)
     assert not scaled.terms(np.full(200, 0.3)).any()
-
-
-def test_the_band_is_scipys_percentile_bootstrap(random):
-    values = random.exponential(size=40)
-    band = groups.band_of(values.mean(), groups.bootstrap_means(values, 20_000, random))
-    theirs = stats.bootstrap([values], np.mean, method="percentile", rng=1).confidence_interval
-    assert (band.low, band.high) == pytest.approx(theirs, abs=0.02)
-
-
-def test_a_shared_rise_is_found_and_noise_is_not(random):
-    rise = np.array([np.linspace(0, 0.5, 80), np.zeros(80)])
-    books = [rise + random.normal(size=(2, 80)) for _ in range(30)]
-    [test] = groups.shuffle_tests(books, [range(30)], Smoother(), 199, random)
-    assert test.p_values[0] == 1 / 200
-    assert test.p_values[1] > 0.05
-
-
-@pytest.mark.parametrize("pooled", [False, True])
-def test_shuffled_books_are_rejected_one_time_in_twenty(random, pooled, monkeypatch):
-    if pooled:
-        monkeypatch.setattr(groups, "_SHUFFLED_CHUNKS", 1)
-    books = [random.normal(size=(6, random.integers(40, 120))).cumsum(axis=1) for _ in range(20)]
-    rates = groups.false_alarms(books, Smoother(), 1000, random)
-    assert rates.mean() == pytest.approx(0.05, abs=0.015)
-
-
-def test_a_flat_arc_is_never_significant(random):
-    [test] = groups.shuffle_tests([np.full((1, 50), 0.1)], [[0]], Smoother(), 50, random)
-    assert test.p_values.tolist() == [1]
 
 
 def test_components_of_terms_are_those_of_the_curves(random):

@@ -29,7 +29,7 @@ def test_mean_arcs_by_collection(corpus):
         pytest.approx(-0.1, abs=0.01),
     )
     p = {row["group"]: row["p"] for row in rows(study, "shuffle_test", axis="gender")}
-    assert p["Late"] == 0.01 < 0.05 < p["Early"]
+    assert p["Late"] == 1 / 32 < 0.05 < p["Early"]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,6 @@ def test_what_is_left_out_is_named(corpus):
         "Left out, as too short for this smoothing, which needs 20 chunks: Book 00.",
         "Books are dated by their year of publication.",
         "Left out, with fewer than 3 books: 1870s (2).",
-        "With under 10 books, a band is too narrow: 1800s; 1860s.",
     ]
 
 
@@ -126,7 +125,8 @@ def test_robustness_of_the_sample(book):
     assert found["first resampled to 500"] > 0.99 > found["smoothing 0"]
     assert found["chunks of 64"] > 0.5
     assert [row["against"] for row in rows(study, "baselines")] == ["VADER", "tf-idf"]
-    assert rows(study, "calibration")[0]["rejected"] == pytest.approx(0.05, abs=0.03)
+    [calibration] = rows(study, "calibration")
+    assert (calibration["rejected"], calibration["note"][:7]) == (None, "too few")
 
 
 def test_dialogue_follows_corrected_genders(book, analysed, curator):

@@ -1,0 +1,122 @@
+"""Compare the speech of women and men, in books by women and by men.
+
+A voice is the turns of one gender's speakers in one book, as axes x turns of scores.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.axes.groups import Scores
+from analysis.axes.spectra import Doubles, Smoother
+from analysis.inference.authors import Codes, author_means
+from analysis.inference.estimates import Estimate, difference, mean
+from analysis.inference.permutation import PermutationTest
+
+Mask = NDArray[np.bool_]
+
+SPEAKERS, AUTHORS, INTERACTION = "speakers", "authors", "interaction"
+RUN = 40  # turns that are dealt out together: a long conversation
+DEALS = 39
+# With fewer, a group's mean arc depends so much on each author that their deviations are not
+# independent enough for a t-test.
+FEWEST_FOR_DEVIATIONS = 6
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Female less male, on each axis."""
+
+    of: str  # SPEAKERS, AUTHORS or INTERACTION
+    among: str  # the other factor's gender, or "" for both
+    books: Codes  # the rows behind it
+    estimates: list[Estimate]
+
+
+def gender_contrasts(
+    women: Doubles, men: Doubles, authors: Codes, by_women: Mask, by_men: Mask
+) -> list[Contrast]:
+    """Return the effects of the speaker's and the author's gender, and their interaction.
+
+    `women` and `men` are books x axes of their speakers' mean scores, NaN where a book lacks that
+    voice. Speakers are compared within each book that has both voices, and then by author. Authors
+    are compared by Welch's test, and the interaction is that test of the gaps between speakers.
+    """
+    gaps, found = women - men, []
+    has_both = ~np.isnan(gaps[:, 0])
+    sides = {"female": by_women & has_both, "male": by_men & has_both}
+    for among, rows in {"": has_both, **sides}.items():
+        # Where all the authors have one gender, that would be the same test again.
+        if rows.any() and not (among and (rows == has_both).all()):
+            estimates = [mean(axis, authors[rows]) for axis in gaps[rows].T]
+            found.append(Contrast(SPEAKERS, among, np.flatnonzero(rows), estimates))
+    for of, among, values in (
+        (AUTHORS, "", (women + men) / 2),
+        (AUTHORS, "female", women),
+        (AUTHORS, "male", men),
+        (INTERACTION, "", gaps),
+    ):
+        first, second = (side & ~np.isnan(values[:, 0]) for side in (by_women, by_men))
+        if first.any() and second.any():
+            estimates = [
+                difference(axis[first], authors[first], axis[second], authors[second])
+                for axis in values.T
+            ]
+            found.append(Contrast(of, among, np.flatnonzero(first | second), estimates))
+    return found
+
+
+def mean_absolute_deviations(
+    voices: Sequence[Scores], authors: Codes, smoother: Smoother, random: np.random.Generator
+) -> list[PermutationTest]:
+    """For each axis, the mean over authors and time of |a voice's arc - the group's mean arc|.
+
+    Few turns make a rough arc, which lies far from any mean. So the null gives each voice as many
+    turns as it has, dealt from those of all the voices in runs of neighbouring turns.
+    """
+    pool = np.concatenate(voices, axis=1)
+    starts = np.arange(0, pool.shape[1], RUN)
+    deals = random.permuted(np.tile(starts, (DEALS, 1)), axis=1)
+    terms, first = [], 0
+    for voice in voices:
+        places = first + np.arange(voice.shape[1])
+        dealt = pool.take(deals[:, places // RUN] + places % RUN, axis=1, mode="wrap")
+        terms.append(smoother.terms(np.concatenate([voice[None], dealt.swapaxes(0, 1)])))
+        first += voice.shape[1]
+    observed, *null = (
+        author_means(_deviations(np.array(draw), authors, smoother), authors)[1].mean(axis=0)
+        for draw in zip(*terms, strict=True)
+    )
+    return list(map(PermutationTest, observed.tolist(), np.array(null).T))
+
+
+def matched_deviations(
+    women: Sequence[Scores],
+    men: Sequence[Scores],
+    authors: Codes,
+    smoother: Smoother,
+    random: np.random.Generator,
+) -> tuple[Doubles, list[Estimate]]:
+    """Compare the mean absolute deviations of each book's two voices, at the same length.
+
+    The longer voice keeps as many turns as the shorter has, drawn at random and left in order.
+    Returns 2 x axes of the women's and the men's deviation, and the first less the second.
+    """
+    terms = []
+    for pair in zip(women, men, strict=True):
+        length = min(voice.shape[1] for voice in pair)
+        kept = [np.sort(random.permutation(voice.shape[1])[:length]) for voice in pair]
+        terms.append(smoother.terms(np.array([v[:, k] for v, k in zip(pair, kept, strict=True)])))
+    sides = [_deviations(side, authors, smoother) for side in np.swapaxes(terms, 0, 1)]
+    estimates = [mean(axis, authors) for axis in (sides[0] - sides[1]).T]
+    if estimates[0].authors[0] < FEWEST_FOR_DEVIATIONS:
+        estimates = [replace(one, error=None) for one in estimates]
+    return np.array([author_means(side, authors)[1].mean(axis=0) for side in sides]), estimates
+
+
+def _deviations(terms: Doubles, authors: Codes, smoother: Smoother) -> Doubles:
+    """Voices x axes."""
+    away = smoother.curves(terms - author_means(terms, authors)[1].mean(axis=0))
+    return np.asarray(np.abs(away, out=away).mean(axis=-1))
