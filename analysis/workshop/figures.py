@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.characters.constraints import Constraints
 from analysis.coreference.entities import clusters
-from analysis.coreference.scoring import coreference_counts
+from analysis.coreference.scoring import CoreferenceCounts, coreference_counts
 from analysis.corpora import pdnc
 from analysis.corpora.encoded import EncodedExcerpt
 from analysis.emotion.lexicons import DIMENSIONS
@@ -72,27 +72,54 @@ def mention_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figur
             by_type[kind] += mention_counts(excerpt.gold, excerpt.words, tagged.mentions, [kind])
         events += event_counts(excerpt.gold, excerpt.words, tagged.events)
     marked = {mention.type for excerpt in excerpts for mention in excerpt.gold.mentions}
+    overall = sum(by_type.values(), Counts())
+    scored = {kind: counts for kind, counts in by_type.items() if kind in marked}
     figures = {
-        "mention_f1": sum(by_type.values(), Counts()).f1,
-        "types": {kind: counts.f1 for kind, counts in by_type.items() if kind in marked},
+        "mention_f1": overall.f1,
+        "types": {kind: counts.f1 for kind, counts in scored.items()},
+        "overall": _mention_scores(overall),
+        "by_type": {kind: _mention_scores(counts) for kind, counts in scored.items()},
     }
     return figures | {"event_f1": events.f1} if any(e.gold.events for e in excerpts) else figures
 
 
-def coreference_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
+def _mention_scores(counts: Counts) -> Figures:
+    """`support` counts the true mentions. Where none was predicted, there is no precision."""
     return {
-        "conll_f1": _conll(excerpts, models, is_given=False),
-        "conll_f1_on_true_mentions": _conll(excerpts, models, is_given=True),
+        "precision": counts.precision if counts.found else None,
+        "recall": counts.recall if counts.true else None,
+        "f1": counts.f1,
+        "support": counts.true,
     }
 
 
-def _conll(excerpts: Sequence[EncodedExcerpt], models: Models, *, is_given: bool) -> float:
+def coreference_figures(excerpts: Sequence[EncodedExcerpt], models: Models) -> Figures:
+    predicted, given = (_coreference(excerpts, models, is_given=one) for one in (False, True))
+    return {
+        "conll_f1": predicted.f1,
+        "conll_f1_on_true_mentions": given.f1,
+        "metrics": _coreference_scores(predicted),
+        "metrics_on_true_mentions": _coreference_scores(given),
+    }
+
+
+def _coreference_scores(counts: CoreferenceCounts) -> Figures:
+    metrics = {"muc": counts.muc, "b_cubed": counts.b_cubed, "ceaf_e": counts.ceaf}
+    return {
+        name: {"precision": metric.precision, "recall": metric.recall, "f1": metric.f1}
+        for name, metric in metrics.items()
+    }
+
+
+def _coreference(
+    excerpts: Sequence[EncodedExcerpt], models: Models, *, is_given: bool
+) -> CoreferenceCounts:
     counts = []
     for excerpt in excerpts:
         turns, evidence = read_excerpt(excerpt, models, excerpt.true_mentions if is_given else None)
         entities = clusters(evidence, attribute(evidence, turns, Constraints(), models).referents)
         counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
-    return sum(counts[1:], counts[0]).f1
+    return sum(counts, CoreferenceCounts())
 
 
 _ON_ENGLISH: dict[str, Evaluation] = {
