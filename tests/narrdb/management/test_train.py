@@ -123,6 +123,15 @@ def test_french_is_trained_and_scored_on_its_own_corpus(run, french_sliver, tmp_
     assert list(figures["quotations"]["texts"]) == [HELD_BACK]
     assert figures["mentions"]["mention_f1"] == mentions["score_before"]
     assert "TIME" in figures["mentions"]["types"]
+    people = figures["mentions"]["by_type"]["PER"]
+    assert people["f1"] == figures["mentions"]["types"]["PER"]
+    assert people["f1"] == pytest.approx(
+        2 / (1 / people["precision"] + 1 / people["recall"]), abs=1e-3
+    )
+    for on in ("", "_on_true_mentions"):
+        metrics = figures["coreference"][f"metrics{on}"]
+        mean = sum(metrics[name]["f1"] for name in ("muc", "b_cubed", "ceaf_e")) / 3
+        assert figures["coreference"][f"conll_f1{on}"] == pytest.approx(mean, abs=1e-3)
     assert figures["coreference"]["conll_f1"] < figures["coreference"]["conll_f1_on_true_mentions"]
     with pytest.raises(UserError, match="No corpus scores networks in French"):
         run("evaluate", "networks", "--language", "fr")
