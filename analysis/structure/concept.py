@@ -8,6 +8,9 @@ import scipy
 
 from analysis.axes.spectra import Doubles
 from analysis.encoder.base import Floats, unit
+from analysis.inference.authors import Codes
+from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
+from analysis.inference.held_out import Accuracy, accuracy, separation
 
 HIGH, LOW = CONCEPTS = ("high", "low")
 FEATURES = ("novelty", "compactness", "action")
@@ -22,6 +25,12 @@ class Gist:
     premise: Floats
     summary: list[int]  # chunks
     compactness: float  # the cosine of their sum with the whole book
+
+
+@dataclass(frozen=True)
+class Agreement:
+    accuracy: Accuracy  # of calling a score over a half "high"
+    gap: Estimate  # the mean score of the books labelled high, less that of the low
 
 
 def gist(vectors: Floats) -> Gist:
@@ -62,16 +71,27 @@ def weights(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
     return np.asarray(scipy.optimize.minimize(loss, _PRIOR).x)
 
 
-def scores(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
-    """From 0, low, to 1, high. A labelled book is scored without its own label."""
+def scores(features: Doubles, is_high: Mapping[int, bool], authors: Codes | None = None) -> Doubles:
+    """From 0, low, to 1, high. No book is scored with its own label, or with its author's."""
 
     def scored(known: Mapping[int, bool]) -> Doubles:
         *own, intercept = weights(features, known)
         return np.asarray(scipy.special.expit(features @ own + intercept))
 
+    authors = np.arange(len(features)) if authors is None else authors
     found = scored(is_high)
-    for book in is_high:
-        found[book] = scored({other: side for other, side in is_high.items() if other != book})[
-            book
-        ]
+    for author in set(authors[list(is_high)]):
+        known = {book: side for book, side in is_high.items() if authors[book] != author}
+        found[authors == author] = scored(known)[authors == author]
     return found
+
+
+def agreement(found: Doubles, is_high: Mapping[int, bool], authors: Codes) -> Agreement | None:
+    """Compare held-out scores with the labels, unless either label has too few authors."""
+    books, true = list(is_high), np.array(list(is_high.values()), dtype=np.intp)
+    found, authors = found[books], authors[books]
+    high, low = ((found[true == side], authors[true == side]) for side in (1, 0))
+    if min(len(set(high[1])), len(set(low[1]))) < FEWEST_AUTHORS:
+        return None
+    said, folds = (found > 0.5).astype(np.intp), len(set(authors))
+    return Agreement(accuracy(true, said, authors, folds), separation(*high, *low, folds))
