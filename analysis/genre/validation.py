@@ -1,6 +1,6 @@
 """Classify each book with models that have seen nothing by its author."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,8 @@ from analysis.genre.facets import BASELINE, FACETS
 from analysis.genre.features import Matrix
 from analysis.genre.svm import Machine, Trainer, pairs
 from analysis.inference.authors import Codes
+from analysis.inference.held_out import balanced_accuracy
+from analysis.inference.permutation import PermutationTest
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class Validation:
 
     def predicted(self, model: str) -> Codes:
         return self.margins[model].argmax(axis=1)
+
+    def test(self, model: str, corpus: Corpus, shuffles: Codes) -> PermutationTest:
+        """Return a model's balanced accuracy, against its own after each shuffle."""
+        observed = balanced_accuracy(corpus.genres, self.predicted(model), corpus.authors)
+        null = balanced_accuracy(shuffles, self.shuffled[model], corpus.authors)
+        return PermutationTest(float(observed), null)
 
 
 def cross_validate(
@@ -45,6 +53,17 @@ def cross_validate(
                 progress((number + (step + row / len(shuffles)) / len(MODELS)) / count)
         progress((number + 1) / count)
     return found
+
+
+def held_out_margins(corpus: Corpus, folds: Codes, kernels: Sequence[Matrix]) -> Matrix:
+    """Return books x genres, by the same SVM on other vectors: each fold's books x books."""
+    margins = np.zeros((len(folds), corpus.genre_count))
+    for number, kernel in enumerate(kernels):
+        tested, known = folds == number, folds != number
+        among = kernel[known][:, known]
+        trainer = Trainer(among, corpus.authors[known], corpus.genre_count, corpus.cost)
+        margins[tested] = trainer.fit(corpus.genres[known]).margins(kernel[tested][:, known])
+    return margins
 
 
 class _Fold:

@@ -1,20 +1,19 @@
 import numpy as np
 import pytest
-import scipy
 from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import SVC
 
-from analysis.genre import scores
+from analysis.genre import doc2vec, scores
 from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
 from analysis.genre.facets import BASELINE, BLOCKS, FACETS
 from analysis.genre.features import vectorise
 from analysis.genre.final import fit_final
 from analysis.genre.frequencies import Tally
 from analysis.genre.svm import Trainer
-from analysis.genre.validation import cross_validate
-from analysis.genre.weights import contrast, for_genres
+from analysis.genre.validation import cross_validate, held_out_margins
+from analysis.genre.weights import for_genres, genre_weights, pair_weights
 from analysis.inference.authors import author_codes, fold_by_author, shuffle_by_author
 
 AUTHORS = np.repeat(np.arange(18), 3)
@@ -49,9 +48,8 @@ def made_up(random, telling=(), unlabelled=0):
 def outcome(corpus, folds, random, model):
     shuffles = shuffle_by_author(GENRES, AUTHORS, 19, random)
     found = cross_validate(corpus, folds, shuffles)
-    score = scores.balanced_accuracy(GENRES, found.predicted(model))
-    null = np.array(list(map(scores.balanced_accuracy, shuffles, found.shuffled[model])))
-    return found, score, scores.permutation_p(score, null)
+    test = found.test(model, corpus, shuffles)
+    return found, test.observed, test.p
 
 
 def test_frequencies_are_roots_of_shares():
@@ -115,9 +113,11 @@ def test_a_genre_is_learnt_and_traced_to_its_facet(random):
     assert (score > 0.8, p) == (True, 0.05)
     assert (found.predicted("VEH") == GENRES).mean() > 0.9
     assert (found.predicted(BASELINE) == GENRES).mean() < 0.55
-    sides = np.flatnonzero(GENRES == 0), np.flatnonzero(GENRES == 1)
-    tests = [contrast(pulls[:, 0], AUTHORS, *sides, 6) for pulls in found.pulls]
-    assert [f for f, test in zip(FACETS, tests, strict=True) if test.p < 0.01] == ["VEH", "ADJ"]
+    for weigh in (genre_weights, pair_weights):
+        shown = np.reshape(
+            [one.is_shown for one in weigh(found.pulls, GENRES, AUTHORS, 6)], (3, -1)
+        )
+        assert np.array(FACETS)[shown.any(axis=0)].tolist() == ["VEH", "ADJ"]
 
 
 def test_the_final_model_names_words_and_suggests_genres(random):
@@ -150,15 +150,31 @@ def test_the_scores_are_scikit_learns(random):
     assert (matrix == metrics.confusion_matrix(true, said)).all()
     expected = metrics.precision_recall_fscore_support(true, said, zero_division=0)[:3]
     assert np.array(scores.precision_recall_f1(matrix)) == pytest.approx(np.array(expected))
-    balanced = metrics.balanced_accuracy_score(true, said)
-    assert scores.balanced_accuracy(true, said) == pytest.approx(balanced)
-    assert scores.permutation_p(0.5, np.array([0.2, 0.5, 0.7])) == 3 / 4
 
 
-def test_the_contrast_is_welchs_on_authors_widened_for_the_folds():
-    pulls, authors = np.array([1.0, 3, 4, 6, 0, 1, -1]), np.array([0, 0, 1, 2, 3, 4, 5])
-    found = contrast(pulls, authors, np.arange(4), np.arange(4, 7), 2)
-    welch = scipy.stats.ttest_ind([2, 4, 6], [0, 1, -1], equal_var=False)
-    assert (found.weight, found.t) == pytest.approx((4, welch.statistic / 3**0.5))
-    assert found.p == pytest.approx(scipy.stats.t.sf(found.t, welch.df))
-    assert contrast(pulls * 0, authors, np.arange(4), np.arange(4, 7), 2).p is None
+needs_gensim = pytest.mark.skipif(not doc2vec.is_available(), reason="No gensim for this Python.")
+
+
+def test_a_sample_has_each_lemma_in_proportion(random):
+    sea, nothing = doc2vec.samples(tallied([{"sea": 3, "ant": 1}, {}, {"late": 1}]), 2, 20, random)
+    assert (sorted(sea), nothing) == (["ant"] * 5 + ["sea"] * 15, [])
+
+
+@needs_gensim
+def test_doc2vec_learns_a_genre(random, monkeypatch):
+    monkeypatch.setattr(doc2vec, "FACETS", ["VEH"])
+    corpus, folds = made_up(random, telling=["VEH"]), AUTHORS // 9
+    margins = held_out_margins(corpus, folds, doc2vec.fold_kernels(corpus.blocks, folds, 100, 0))
+    assert (margins.argmax(axis=1) == GENRES).mean() > 0.8
+
+
+@needs_gensim
+def test_doc2vec_learns_nothing_from_held_out_books(random, monkeypatch):
+    monkeypatch.setattr(doc2vec, "FACETS", ["VEH"])
+    books = [{"sea": 1 + n, "ant": 3, f"w{n % 2}": 2} for n in range(6)]
+    before, after = (
+        doc2vec.fold_kernels({"VEH": tallied([*books, last])}, np.arange(7), 20, 0)[6]
+        for last in ({"sea": 5}, {"ant": 1, "new": 9})
+    )
+    assert (before[:6, :6] == after[:6, :6]).all()
+    assert (before[6] != after[6]).any()

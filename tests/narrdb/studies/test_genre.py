@@ -3,6 +3,7 @@ import re
 import pytest
 
 from analysis.errors import UserError
+from analysis.genre import doc2vec
 from annotations.actions.metadata import add_description
 from annotations.arrays import load_arrays, save_arrays
 from annotations.models import Book, Description, Study
@@ -65,7 +66,7 @@ def shelves(analysed, add_text):
 
 def test_from_the_request_to_the_passages(shelves, client, reader):
     client.force_login(reader)
-    body = {"kind": "genre", "parameters": {"group_by": "shelf", "permutations": 9}}
+    body = {"kind": "genre", "parameters": {"group_by": "shelf", "permutations": 99}}
     number = client.post("/api/v1/studies/", body, "application/json").json()["id"]
     jobs.run("study", number)
     study = Study.objects.get()
@@ -73,7 +74,15 @@ def test_from_the_request_to_the_passages(shelves, client, reader):
 
     assert [row["accuracy"] for row in rows(study, "accuracy")[:2]] == [1, 1]
     assert [row["books"] for row in rows(study, "confusion")] == [3, 0, 0, 3] * 2
-    assert [row["shuffles"] for row in rows(study, "permutation_test")] == [9, 9]
+    assert [row["shuffles"] for row in rows(study, "permutation_test")] == [99, 99]
+    # Three authors a side can be parted in only ten ways.
+    assert [row["p"] for row in rows(study, "permutation_test")] == [None, None]
+    assert "6 books by 6 authors" in study.summary
+    assert "too few authors for a test" in study.summary
+    assert all(row["low"] < 1 == row["high"] for row in rows(study, "accuracy")[:2])
+    assert bool(rows(study, "accuracy", model=doc2vec.DOC2VEC)) == doc2vec.is_available()
+    sides = {row["word"]: row["coefficient"] for row in rows(study, "pair_coefficients")}
+    assert min(sides.values()) < 0 < max(sides.values())
     assert len(rows(study, "pair_weights")) == 8
     assert "ship" in [row["word"] for row in rows(study, "words", genre=SEA, facet="VEH")]
     [suggestion] = rows(study, "suggestions", suggested=SEA, author_known=False)
@@ -98,6 +107,7 @@ def test_what_cannot_be_learnt_from_is_left_out(sample_of):
         *("Verne:sea", "Jules Verne:sea", "Ann Lee:sea", "Ann Lee;Bo Day:crime", "Cy Fox:crime"),
         *("Di Orr:sea;crime", ":sea", "Anonymous:crime", "Ed Poe:verse", "Ed Poe:verse"),
         *("Fay Uhl:rare", "Bo Day:", "Gil Roy:"),
+        anonymous="no",
     )
     assert sample.names == ["crime", "sea"]
     assert [book.title for book in sample.books] == ["B3", "B4", "B0", "B1", "B2"]
@@ -108,9 +118,14 @@ def test_what_cannot_be_learnt_from_is_left_out(sample_of):
         assert said in notes
 
 
-def test_anonymous_books_can_each_be_an_author(sample_of):
-    sample, _ = sample_of(":a", ":a", ":b", ":b", anonymous="yes")
+def test_anonymous_books_are_each_an_author(sample_of):
+    sample, _ = sample_of(":a", ":a", ":b", ":b")
     assert len(set(sample.authors)) == 4
+
+
+def test_one_authors_books_are_each_a_unit(sample_of):
+    sample, _ = sample_of("Ann Lee:a", "Ann Lee:a", "Ann Lee:b", "Ann Lee:b", "Ann Lee:")
+    assert (len(set(sample.authors)), sample.has_known_author) == (4, [True])
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,16 @@
 """The genre study's parameters, and the values that depend on how many books there are."""
 
 from analysis.genre.frequencies import MOST_WORDS
+from analysis.inference.held_out import MOST_FOLDS, USUAL_FOLDS, usual_folds
 from narrdb import fields
+from narrdb.studies import chance
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Grouped
 from narrdb.studies.kind import Question
 from narrdb.studies.kinds.genre.sample import Sample
 
-_MOST_FOLDS = 30
-_USUAL_FOLDS = 5
 # Permutations x folds x books², to which the time of the test is about proportional.
 _MOST_WORK = 2 * 10**9
-_FEWEST_PERMUTATIONS = 99  # for a p of 0.01
 
 
 class Form(Grouped):
@@ -23,20 +22,23 @@ class Form(Grouped):
     )
     fewest_books = fields.whole(3, 2, 10_000, "A smaller class is left out.")
     anonymous = fields.Switch(
-        initial=False, help_text="Learn from books with no author too, each as its own author."
+        initial=True, help_text="Count a book with no author as its own. Otherwise it is left out."
     )
     folds = fields.whole(
         0,
         0,
-        _MOST_FOLDS,
-        f"With 0, one for each author, or {_USUAL_FOLDS} beyond {_MOST_FOLDS} authors.",
+        MOST_FOLDS,
+        f"With 0, one for each author, or {USUAL_FOLDS} beyond {MOST_FOLDS} authors.",
     )
     facet_words = fields.whole(1000, 10, MOST_WORDS // 2, "The commonest lemmas of each facet.")
     baseline_words = fields.whole(2000, 10, MOST_WORDS, "Those of the bag of words.")
+    doc2vec_words = fields.whole(
+        500, 0, 10_000, "Words of each facet of a book for the Doc2Vec baseline; 0 leaves it out."
+    )
     cost = fields.Number(
         initial=1, min_value=0.001, max_value=100, help_text="The SVM's C. Lower is smoother."
     )
-    permutations = fields.whole(999, 0, 9999, "Shuffles of the classes, for the test.")
+    permutations = chance.permutations("Shuffles of the classes, for the test.", fewest=0)
     seed = fields.seed()
 
     def clean_folds(self) -> int:
@@ -47,11 +49,8 @@ class Form(Grouped):
 
 def fold_count(question: Question, sample: Sample) -> int:
     authors = int(sample.authors.max()) + 1
-    return question["folds"] or (authors if authors <= _MOST_FOLDS else _USUAL_FOLDS)
+    return question["folds"] or usual_folds(authors)
 
 
 def permutation_count(question: Question, books: int, folds: int, findings: Findings) -> int:
-    most = max(_FEWEST_PERMUTATIONS, _MOST_WORK // (folds * books**2))
-    if question["permutations"] > most:
-        findings.note(f"With {books:,} books in {folds} folds, the test stops at {most} shuffles.")
-    return min(question["permutations"], most)
+    return chance.affordable(question, _MOST_WORK // (folds * books**2), findings)

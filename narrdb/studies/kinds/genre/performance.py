@@ -1,35 +1,49 @@
-"""What the models make of each book: paper 003's Tables 6 to 8, and Figures 2 and 3."""
+"""What the models make of each book: the paper's Tables 6 to 8, and Figures 2 and 3."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from analysis.genre.corpus import ALL_FACETS, MODELS
+from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
+from analysis.genre.doc2vec import DOC2VEC
 from analysis.genre.facets import BASELINE, FACETS
 from analysis.genre.features import Matrix
 from analysis.genre.final import Final
-from analysis.genre.scores import balanced_accuracy, confusion, permutation_p, precision_recall_f1
+from analysis.genre.scores import confusion, precision_recall_f1
 from analysis.genre.validation import Validation
 from analysis.inference.authors import Codes
+from analysis.inference.estimates import FEWEST_AUTHORS
+from analysis.inference.held_out import Accuracy, accuracy, can_reject
 from annotations.models import Book
-from narrdb.studies import figures
+from narrdb.studies import chance, figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Values
 from narrdb.studies.kinds.genre.sample import Sample
+from narrdb.studies.wording import counted, probability, too_few
 
 _FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a p of 0.01
 
 
 def report(
-    sample: Sample, validation: Validation, folds: Codes, shuffles: Codes, findings: Findings
+    sample: Sample,
+    corpus: Corpus,
+    validation: Validation,
+    folds: Codes,
+    shuffles: Codes,
+    findings: Findings,
 ) -> None:
-    _report_accuracy(sample, validation, findings)
+    scores = {
+        name: accuracy(sample.genres, validation.predicted(name), sample.authors, folds.max() + 1)
+        for name in (*MODELS, *FACETS, DOC2VEC)
+        if name in validation.margins
+    }
+    _report_accuracy(sample, validation, scores, findings)
     _report_confusion(sample, validation, findings)
-    _report_test(sample, validation, shuffles, findings)
+    _say(sample, scores, _report_test(sample, corpus, validation, shuffles, findings), findings)
     findings.table(
         "predictions",
-        "Each book's class by models that saw nothing by its author. The margin is its decision "
-        "value against the strongest rival.",
+        f"Each book's class by models that never saw its {sample.units.noun}. The margin is its "
+        "decision value against the strongest rival.",
         (
             _about(book)
             | {"fold": folds[place] + 1, "genre": sample.names[sample.genres[place]]}
@@ -71,24 +85,55 @@ def _verdict(sample: Sample, margins: Mapping[str, Matrix], place: int, column: 
     }
 
 
-def _report_accuracy(sample: Sample, validation: Validation, findings: Findings) -> None:
+def _say(
+    sample: Sample, scores: Mapping[str, Accuracy], tests: Mapping[str, Values], findings: Findings
+) -> None:
+    classes = len(sample.names)
+    findings.say(
+        f"In {classes} classes with {sample.units.describe(sample.books)}, a blind guess has a "
+        f"balanced accuracy of {1 / classes:.0%}."
+    )
+    for model, name in ((ALL_FACETS, "The facets score"), (BASELINE, "The bag of words scores")):
+        judged = chance.judged(tests[model]) if tests else "no permutation test was asked for"
+        findings.say(
+            f"{name} {chance.percentage(scores[model])} on unseen {sample.units.noun}s: {judged}."
+        )
+    if DOC2VEC in scores:
+        findings.say(f"As Doc2Vec vectors, the facets score {chance.percentage(scores[DOC2VEC])}.")
+
+
+def _report_accuracy(
+    sample: Sample, validation: Validation, scores: Mapping[str, Accuracy], findings: Findings
+) -> None:
+    noun = sample.units.noun
+    meaning = (
+        f"Balanced accuracy is the mean recall of the classes, with each {noun} counting alike, "
+        "and chance is what any blind guess scores on it."
+    )
     sheet = findings.table(
         "accuracy",
-        "The two models and each facet alone, on unseen authors. Balanced accuracy is the mean "
-        "recall of the classes, and chance is what any blind guess scores on it.",
+        f"The models and each facet alone, on unseen {noun}s. {meaning}",
         (
             {
                 "model": name,
-                "reads": name if name in MODELS else "one facet",
+                "reads": "one facet" if name in FACETS else name,
                 "accuracy": (validation.predicted(name) == sample.genres).mean(),
-                "balanced_accuracy": balanced_accuracy(sample.genres, validation.predicted(name)),
+                "balanced_accuracy": score.value,
+                "low": score.low,
+                "high": score.high,
                 "chance": 1 / len(sample.names),
+                "note": too_few(noun, FEWEST_AUTHORS, "in each class")
+                if score.low is None
+                else None,
             }
-            for name in (*MODELS, *FACETS)
+            for name, score in scores.items()
         ),
     )
-    chart = figures.shares(sheet, "balanced_accuracy", "model", mark="chance", colour="reads")
-    caption = "How often each model is right about unseen authors, with each class counting alike."
+    chart = figures.shares(
+        sheet, "balanced_accuracy", "model", mark="chance", colour="reads", interval=("low", "high")
+    )
+    books = sample.units.describe(sample.books)
+    caption = f"How often each model is right about unseen {noun}s, in {books}. {meaning}"
     findings.chart("accuracy", caption, chart)
 
 
@@ -125,6 +170,7 @@ def _report_confusion(sample: Sample, validation: Validation, findings: Findings
         label="books",
         titles=("Predicted", "Expected"),
         most=1,
+        shading="Share of the expected class",
         panel="model",
     )
     findings.chart("confusion", "Each model's confusion matrix, in books.", chart)
@@ -145,31 +191,35 @@ def _report_rows(sample: Sample, model: str, matrix: Codes) -> Iterator[Values]:
 
 
 def _report_test(
-    sample: Sample, validation: Validation, shuffles: Codes, findings: Findings
-) -> None:
+    sample: Sample, corpus: Corpus, validation: Validation, shuffles: Codes, findings: Findings
+) -> dict[str, Values]:
+    """Return each model's row of `chance.against_chance`, or nothing without shuffles."""
     if not len(shuffles):
-        return
-    tests, draws = [], []
-    for model in MODELS:
-        observed = balanced_accuracy(sample.genres, validation.predicted(model))
-        null = np.array(list(map(balanced_accuracy, shuffles, validation.shuffled[model])))
-        p = permutation_p(observed, null)
-        tests.append(
+        return {}
+    note = "" if can_reject(sample.genres, shuffles) else chance.too_few_exchanges(sample.units)
+    tests = [validation.test(model, corpus, shuffles) for model in MODELS]
+    nulls = dict(zip(MODELS, chance.against_chance(tests, note), strict=True))
+    rows, draws, noun = [], [], sample.units.noun
+    for (model, null), test in zip(nulls.items(), tests, strict=True):
+        rows.append(
             {
                 "model": model,
-                "balanced_accuracy": observed,
-                "shuffled_mean": null.mean(),
-                "shuffled_95": np.quantile(null, 0.95),
-                "shuffles": len(null),
-                "p": p,
+                "balanced_accuracy": test.observed,
+                "shuffled_mean": test.chance,
+                "shuffled_95": test.chance_high,
+                "shuffles": len(test.null),
             }
+            | {name: null[name] for name in ("p", "q", "note")}
         )
-        about = {"model": f"{model}: p = {p:.2g}", "observed": observed}
-        draws += [about | {"shuffled": score} for score in null]
-    caption = "Each model against itself, fitted anew after the authors have exchanged classes."
-    findings.table("permutation_test", caption, tests)
+        name = model if note else f"{model}: {probability(test.p)}"
+        draws += [{"model": name, "observed": test.observed, "shuffled": one} for one in test.null]
+    caption = f"Each model against itself, fitted anew after the {noun}s have exchanged classes."
+    findings.table("permutation_test", caption, rows)
     sheet = findings.table("null", "The balanced accuracy after each shuffle.", draws)
     chart = figures.against_null(sheet, "shuffled", "observed", "Balanced accuracy", panel="model")
     findings.chart("null", f"{caption} The line is the true classes' score.", chart)
-    if (authors := len(set(sample.authors))) < _FEW_AUTHORS:
-        findings.note(f"With only {authors} authors, even a perfect model may have a large p.")
+    if not note and (authors := len(set(sample.authors))) < _FEW_AUTHORS:
+        findings.note(
+            f"With only {counted(authors, noun)}, even a perfect model may have a large p."
+        )
+    return nulls

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.errors import UserError
-from analysis.inference.authors import Codes, author_codes
+from analysis.inference.authors import Codes
 from annotations.models import Book
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group
 from narrdb.studies.kind import Question
-from narrdb.studies.units import author_keys
+from narrdb.studies.units import Units, author_keys
 
 _FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
@@ -26,6 +26,10 @@ class Sample:
     authors: Codes
     unlabelled: list[Book]
     has_known_author: list[bool]  # of each of those: whether the models learn from their author
+    units: Units
+
+    def describe(self, genre: int) -> str:
+        return self.units.describe([self.books[i] for i in np.flatnonzero(self.genres == genre)])
 
 
 def choose_sample(question: Question, findings: Findings) -> Sample:
@@ -33,7 +37,7 @@ def choose_sample(question: Question, findings: Findings) -> Sample:
     every_class = all_groups(books, question)
     _check_column(every_class, question)
     keys = author_keys(books)
-    authors = author_codes(keys)
+    authors = question.units.codes(books)
     classes = group(books, question, findings)
     counts = Counter(place for places in classes.values() for place in places)
     several = [place for place in sorted(counts) if counts[place] > 1]
@@ -53,7 +57,8 @@ def choose_sample(question: Question, findings: Findings) -> Sample:
         np.repeat(np.arange(len(classes)), list(map(len, classes.values()))),
         np.unique(authors[places], return_inverse=True)[1],
         [books[place] for place in unlabelled],
-        np.isin(authors[unlabelled], authors[places]).tolist(),
+        (np.isin(authors[unlabelled], authors[places]) | bool(question.units.named)).tolist(),
+        question.units,
     )
 
 

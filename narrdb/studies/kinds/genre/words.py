@@ -1,4 +1,4 @@
-"""The words behind each weight, and passages that use them: paper 003's Figure 4."""
+"""The words behind each weight, and passages that use them: the paper's Figure 4."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,9 @@ from analysis.genre.corpus import Corpus
 from analysis.genre.facets import BASELINE, BLOCKS, FACETS, Occurrences
 from analysis.genre.features import Matrix
 from analysis.genre.final import Weights
+from analysis.genre.scores import confusion
 from analysis.genre.svm import pairs
+from analysis.genre.validation import Validation
 from analysis.genre.weights import for_genres
 from analysis.inference.authors import Codes
 from analysis.reading.document import one_line
@@ -71,6 +73,39 @@ def report(
             f"The weightiest words of each facet for {name}, in its books that use them most.",
             (row for row in passages if row["genre"] == name),
         )
+
+
+def draw_confused_pair(
+    sample: Sample, corpus: Corpus, validation: Validation, weights: Weights, findings: Findings
+) -> None:
+    """Draw the bag of words' coefficients for the two classes that it most often confuses."""
+    first, second = pairs(len(sample.names))
+    matrix = confusion(sample.genres, validation.predicted(BASELINE), len(sample.names))
+    pair = int((matrix + matrix.T)[first, second].argmax())
+    towards, words = weights.by_pair[:, pair], corpus.blocks[BASELINE].words
+    one, other = sample.names[first[pair]], sample.names[second[pair]]
+    caption = (
+        f"The bag of words' largest coefficients for {one} against {other}"
+        f"{', the pair that it most often confuses' if len(first) > 1 else ''}. The model is "
+        "fitted to all the books, so it has such words even where it does no better than chance."
+    )
+    sheet = findings.table(
+        "pair_coefficients",
+        caption,
+        (
+            {
+                "word": words[weights.columns[place]],
+                "speaks_for": one if towards[place] > 0 else other,
+                "coefficient": towards[place],
+            }
+            for place in (*_heaviest(towards, _DRAWN), *_heaviest(-towards, _DRAWN)[::-1])
+        ),
+    )
+    if sheet.rows:
+        sizes = {one: sample.describe(first[pair]), other: sample.describe(second[pair])}
+        chart = figures.bars(sheet, "coefficient", "word", colour="speaks_for", poles=(other, one))
+        said = "; ".join(f"{name}, {size}" for name, size in sizes.items())
+        findings.chart(sheet.name, f"{caption} The classes: {said}.", chart)
 
 
 def _heaviest(weights: Matrix, count: int) -> Codes:
