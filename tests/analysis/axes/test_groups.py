@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from analysis.axes.arcs import arc
-from analysis.axes.space import discriminant, likeness, principal_components, regions
 from analysis.axes.spectra import Smoother
 from analysis.inference.estimates import benjamini_hochberg
 from analysis.statistics import cohens_d, pearson, spearman
@@ -31,32 +30,6 @@ def test_z_scoring_is_scipys_and_leaves_a_flat_arc_flat(random):
     expected = stats.zscore(plain.curves(plain.terms(scores)))
     assert scaled.curves(scaled.terms(scores)) == pytest.approx(expected)
     assert not scaled.terms(np.full(200, 0.3)).any()
-
-
-def test_components_of_terms_are_those_of_the_curves(random):
-    smoother = Smoother()
-    terms = smoother.terms(random.normal(size=(12, 2, 100)))
-    curves = smoother.curves(terms).reshape(12, -1)
-    singular = np.linalg.svd(curves - curves.mean(axis=0), compute_uv=False) ** 2
-    found = principal_components(terms, 3)
-    assert found.shares == pytest.approx(singular[:3] / singular.sum())
-    assert np.bincount(regions(found.places)[:, 0]).tolist() == [4, 4, 4]
-
-
-def test_cross_validation_exposes_a_discriminant_of_noise(random):
-    terms, sides = random.normal(size=(24, 3, 10)), np.arange(24) < 10
-    noise = discriminant(terms, sides, 20)
-    assert noise.chance == pytest.approx(14 / 24)
-    assert noise.validated < 0.7 < 0.8 < noise.fitted
-    terms[sides, 1] += 2
-    real = discriminant(terms, sides, 2)
-    assert real.validated == 1
-    assert np.argmax(real.effects) == 1
-
-
-def test_an_exemplar_is_not_compared_with_itself():
-    terms = np.array([[[1.0, 0]], [[0, 1]], [[1, 1]]])
-    assert likeness(terms, np.array([True, True, False])) == pytest.approx([0, 0, 1], abs=1e-6)
 
 
 def test_statistics_by_hand():

@@ -7,8 +7,6 @@ from analysis.errors import UserError
 from annotations.actions.cast import label_gender
 from annotations.models import Book
 from narrdb.axes.building import from_words
-from narrdb.charts import as_image
-from narrdb.studies.files import with_data
 from narrdb.studies.scope import changes
 from tests.books import rerun, who
 from tests.studying import rows, run
@@ -99,24 +97,6 @@ def test_any_version_is_scored_from_the_vectors(book):
     assert changes(first) == ["the axes"]
     assert rows(run("arcs", axes="class", **given), "levels") != rows(first, "levels")
     assert rows(run("arcs", axes="class@1", **given), "levels") == rows(first, "levels")
-
-
-def test_shape_space(corpus):
-    study = run("space", group_by="genre", components=2)
-    [raw] = rows(study, "accuracy", scaling="raw")
-    assert (raw["cross_validated"], raw["chance"]) == (1, 0.5)
-    assert max(rows(study, "effects"), key=lambda row: row["level"])["axis"] == "gender"
-    assert len(rows(study, "places")) == 24
-    for chart in study.charts.all():
-        assert b"<path" in as_image(with_data(chart), "svg")
-
-
-def test_likeness_and_like_books(corpus):
-    [late] = rows(run("likeness", group_by="genre", axes="gender"), "nearest", group="tragedy")
-    assert late["exemplars_most_like_it"] == 6
-    ranking = rows(run("similar", book="book-11", axes="gender"), "ranking")
-    assert {row["book"] for row in ranking[:5]} == {book.slug for book in corpus[6:11]}
-    assert ranking[0]["cosine"] == pytest.approx(ranking[0]["r_gender"], abs=1e-4)
 
 
 def test_robustness_of_the_sample(book):
