@@ -1,4 +1,4 @@
-"""The contextual head beside the lexicons, the shape test, and paper 001's findings on PDNC."""
+"""The contextual head beside the lexicons, the shape test, and emotion dynamics on PDNC."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -23,6 +23,7 @@ from analysis.statistics import pearson
 
 _TRIALS = 100  # for each shape
 _SHUFFLES = 20  # of each novel
+_PIECES = 25
 
 
 def rating_figures(sentences: Sequence[RatedSentence], models: Models) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def recognised_shapes(noise: float, trials: int = _TRIALS) -> float:
     for name in [*shapes.SHAPES] * trials:
         curve = shapes.template(name, shapes.SEGMENTS)
         segments = curve + random.normal(0, noise * curve.std(), len(curve))
-        shape = shapes.story_shape(np.repeat(segments, 2), seed=len(right))
+        shape = shapes.story_shape(np.repeat(segments, 2))
         right.append(shape is not None and shape.name == name)
     return fmean(right)
 
@@ -76,16 +77,27 @@ def _novel(novel: pdnc.Novel) -> dict[str, Any]:
         for name, value in metrics(arc).items()
         if name in ("mean", "variability", "displacement_length")
     }
+    scored = shapes.without_neutral(values[tokens.is_word])
     return found | {
         "narration_with_dialogue": correlation(arcs["narration"], arcs["dialogue"]),
-        "shuffled_without_shape": fmean(_shuffled(shapes.without_neutral(values[tokens.is_word]))),
+        "shuffled_without_shape": fmean(map(_lacks_shape, _shuffled(scored))),
+        "rotated_without_shape": fmean(map(_lacks_shape, _rotated(scored))),
     }
 
 
-def _shuffled(values: np.ndarray) -> Iterator[bool]:
-    """In pieces of about a paragraph, which keep a real book's local runs of mood."""
-    random, pieces = np.random.default_rng(len(values)), np.array_split(values, len(values) // 100)
-    for seed in range(_SHUFFLES):
-        order = random.permutation(len(pieces))
-        shape = shapes.story_shape(np.concatenate([pieces[i] for i in order]), seed=seed)
-        yield shape is not None and shape.name == shapes.NO_SHAPE
+def _lacks_shape(values: np.ndarray) -> bool:
+    shape = shapes.story_shape(values)
+    return shape is not None and shape.name == shapes.NO_SHAPE
+
+
+def _shuffled(values: np.ndarray) -> Iterator[np.ndarray]:
+    """In pieces of about a chapter, which keep a real book's runs of mood."""
+    random, pieces = np.random.default_rng(len(values)), np.array_split(values, _PIECES)
+    for _ in range(_SHUFFLES):
+        yield np.concatenate([pieces[i] for i in random.permutation(_PIECES)])
+
+
+def _rotated(values: np.ndarray) -> Iterator[np.ndarray]:
+    """Begun at a random word, which keeps even the slowest drifts of mood."""
+    for start in np.random.default_rng(len(values)).integers(len(values), size=_SHUFFLES):
+        yield np.roll(values, start)

@@ -29,7 +29,7 @@ class Felt:
 
 class EmotionStage(Stage[Felt]):
     name = "emotion"
-    version = 1
+    version = 2
     after = ("speakers",)
 
     def parameters(self, language: str) -> dict[str, Any]:
@@ -72,5 +72,5 @@ def _shape(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]
             "shape": shape.name,
             "nearest": shape.nearest,
             "fit": round(shape.fit, _DECIMALS),
-            "p": shape.p,
+            "p": round(shape.p, _DECIMALS),
         }
