@@ -1,1 +1,1 @@
-"""Who is where, and with whom: paper 004's graphs, and some that it lacks."""
+"""Who is where, and with whom: the graphs of Bleiweiss (2023), and some others."""

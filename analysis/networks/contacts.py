@@ -31,6 +31,7 @@ class Contact(NamedTuple):
     source: int
     target: int
     span: Span
+    passage: int  # the same for all contacts of one star, exchange or scene
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Star:
 
 
 def stars(places: Sequence[Appearance], people: Sequence[Appearance], end: int) -> list[Star]:
-    """Paper 004's encoder. Both lists are in reading order."""
+    """The encoder of Bleiweiss (2023). Both lists are in reading order."""
     spans = map(Span._make, pairwise([*(place.offset for place in places), end]))
     return [star(place.entity, span, people) for place, span in zip(places, spans, strict=True)]
 
@@ -73,7 +74,8 @@ def present(span: Span, people: Sequence[Appearance]) -> dict[int, int]:
 def spokes(found: Iterable[Star]) -> Iterator[Contact]:
     for one in found:
         for who, offset in one.characters.items():
-            yield Contact(one.place, who, Span(one.span.start, max(offset, one.span.start + 1)))
+            span = Span(one.span.start, max(offset, one.span.start + 1))
+            yield Contact(one.place, who, span, one.span.start)
 
 
 def conversation(turns: Sequence[Said]) -> Iterator[Contact]:
@@ -86,7 +88,8 @@ def conversation(turns: Sequence[Said]) -> Iterator[Contact]:
         hearers = {turn.addressee, *(speakers[i] for i in near if exchanges[i] == exchanges[place])}
         for hearer in hearers - {speaker}:
             if speaker is not None and hearer is not None:
-                yield Contact(min(speaker, hearer), max(speaker, hearer), turn.span)
+                pair = min(speaker, hearer), max(speaker, hearer)
+                yield Contact(*pair, turn.span, exchanges[place])
 
 
 def turns_within(turns: Iterable[Said], part: Span, people: Sequence[Appearance]) -> list[Said]:
@@ -105,7 +108,7 @@ def turns_within(turns: Iterable[Said], part: Span, people: Sequence[Appearance]
 def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Contact]:
     for scene in scenes:
         for pair in combinations(sorted(present(scene, people)), 2):
-            yield Contact(*pair, scene)
+            yield Contact(*pair, scene, scene.start)
 
 
 def weights(contacts: Iterable[Contact]) -> Counter[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Paper 004's decoder: a weighted graph's communities, their trees, and its centralities."""
+"""A weighted graph's communities, their trees, and its centralities."""
 
 import random
 import threading

@@ -49,4 +49,6 @@ class Node(OfGraph):
     entity = _entity()
     community = models.PositiveIntegerField()
     modularity = models.FloatField(help_text="Of the whole graph.")
+    modularity_chance = models.FloatField(null=True, help_text="Null until the stage is rerun.")
+    modularity_p = models.FloatField(null=True)
     centralities = models.JSONField()

@@ -1,5 +1,6 @@
 """Who and what a book names where, by the values in force, and the graphs that follow."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -40,7 +41,12 @@ class Atlas:
             turns = self._turns
             if part != self.book.body:
                 turns = contacts.turns_within(turns, part, self._referred_to)
-            return list(contacts.conversation(turns))
+            found = list(contacts.conversation(turns))
+            if self.book.form == Book.Form.PROSE:
+                return found
+            # No narration ends a script's exchanges, so its passages are its scenes.
+            starts = [scene.start for scene in self._segments]
+            return [one._replace(passage=bisect_right(starts, one.span.start)) for one in found]
         scenes = (one.clipped(part) for one in self._segments if one.overlap(part))
         return list(contacts.co_presence(scenes, self._on_stage))
 

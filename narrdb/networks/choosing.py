@@ -1,16 +1,19 @@
 """One of a book's networks, as a page, a route or a command asks for it."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
 from django import forms
 
 from analysis.errors import UserError
+from analysis.inference.permutation import PermutationTest
+from analysis.networks import chance
 from analysis.networks.contacts import Appearance, Contact, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
 from analysis.places.finding import PLACE_TYPES
 from analysis.spans import Span
-from annotations.models import Book, Graph
+from annotations.models import Book, Graph, Mention
 from narrdb import fields
 from narrdb.networks.atlas import OF_PLACES, Atlas
 from narrdb.pipeline.segments import sections_of
@@ -101,8 +104,12 @@ class Chosen:
         return self.graph if self.graph in OF_PLACES else Graph.SETTINGS
 
     @cached_property
+    def _all_contacts(self) -> list[Contact]:
+        return self.atlas.contacts(self.graph, self.span)
+
+    @cached_property
     def contacts(self) -> list[Contact]:
-        found = self.atlas.contacts(self.graph, self.span)
+        found = self._all_contacts
         counts, least = weights(found), self.given.get("weight", 1)
         return [one for one in found if counts[one.source, one.target] >= least]
 
@@ -113,6 +120,42 @@ class Chosen:
     @cached_property
     def communities(self) -> Communities:
         return self.network.communities(self.given["method"], self.given["seed"])
+
+    @cached_property
+    def modularity_test(self) -> PermutationTest | None:
+        given = self.given
+        return chance.modularity_test(
+            self._all_contacts,
+            self.atlas.places,
+            given["method"],
+            given["seed"],
+            least=given.get("weight", 1),
+            draws=given.get("permutations", chance.DRAWS),
+        )
+
+    @cached_property
+    def chapter_contacts(self) -> list[list[Contact]]:
+        """Each is found in its own text, and has only edges that the whole graph keeps."""
+        found = (self.atlas.contacts(self.graph, span) for _, span in self.chapters)
+        kept = self.network.weights
+        return [[one for one in own if (one.source, one.target) in kept] for own in found]
+
+    @cached_property
+    def chapter_tests(self) -> list[chance.ChapterTests]:
+        decoding = self.communities, self.given["method"], self.given["seed"]
+        return chance.chapter_tests(self.chapter_contacts, self.atlas.places, *decoding)
+
+    @cached_property
+    def names(self) -> Counter[tuple[int, str]]:
+        """How often each character is called by each of their names in these chapters."""
+        people = [self.atlas.entities[who] for who in self.atlas.people]
+        known = {(one.pk, n.casefold()): n for one in people for n in (*one.aliases, one.name)}
+        mentions = self.book.mentions.filter(
+            form=Mention.Form.NAME, start_char__gte=self.span.start, end_char__lte=self.span.end
+        )
+        rows = mentions.filter(entity__in=self.atlas.people).values_list("entity", "text")
+        said = ((who, " ".join(text.casefold().split())) for who, text in rows)
+        return Counter((key[0], known[key]) for key in said if key in known)
 
     @property
     def why_empty(self) -> str:

@@ -1,4 +1,4 @@
-"""Paper 004's tables for one book, and those of its nodes and edges."""
+"""The tables of Bleiweiss (2023) for one book, and those of its nodes and edges."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from analysis.inference.permutation import PermutationTest
 from analysis.networks.change import Chapter, by_chapter
 from analysis.networks.contacts import weights
 from narrdb.networks.choosing import Chosen
 
 Row = dict[str, Any]
+
+_STRONGEST = 3  # members, by whom a community is known
 
 
 def summary(chosen: Chosen) -> Row:
@@ -31,8 +34,39 @@ def summary(chosen: Chosen) -> Row:
         "virtual": len(sizes) - physical,
         "physical_share": physical / len(sizes) if some else None,
         "communities": len(chosen.communities),
-        "modularity": chosen.communities.modularity,
+        **with_chance("modularity", chosen.modularity_test),
     }
+
+
+def with_chance(name: str, test: PermutationTest | None) -> Row:
+    """Return the columns of a score, its chance level, that level's 95th percentile, and p."""
+    parts = {"": "observed", "_chance": "chance", "_chance_high": "chance_high", "_p": "p"}
+    return {name + ending: test and getattr(test, part) for ending, part in parts.items()}
+
+
+def communities(chosen: Chosen) -> Iterator[Row]:
+    """Its Table 4: each community's size."""
+    strengths = Counter(chosen.network.strengths)
+    ranked, own = [node for node, _ in strengths.most_common()], chosen.communities.membership
+    for number in range(1, len(chosen.communities) + 1):
+        members = [node for node in ranked if own[node] == number]
+        located = len(chosen.atlas.places.intersection(members))
+        yield {
+            "community": number,
+            "nodes": len(members),
+            "characters": len(members) - located,
+            "places": located,
+            "strongest": "; ".join(map(chosen.name, members[:_STRONGEST])),
+        }
+
+
+def aliases(chosen: Chosen) -> list[Row]:
+    """Its Figure 3: the names of each character who has several, the most named first."""
+    names = defaultdict(list)
+    for (who, alias), count in chosen.names.most_common():
+        names[who].append({"id": who, "name": chosen.name(who), "alias": alias, "mentions": count})
+    ranked = sorted(names.values(), key=lambda own: -sum(row["mentions"] for row in own))
+    return [row for own in ranked if len(own) > 1 for row in own]
 
 
 def places(chosen: Chosen) -> Iterator[Row]:
@@ -90,20 +124,20 @@ def edges(chosen: Chosen) -> Iterator[Row]:
 
 
 def chapters(chosen: Chosen) -> list[Chapter]:
-    """Each is measured on its own text, and has only edges that the whole graph keeps."""
-    kept, given = chosen.network.weights, chosen.given
-    found = (weights(chosen.atlas.contacts(chosen.graph, span)) for _, span in chosen.chapters)
-    own = ({pair: weight for pair, weight in one.items() if pair in kept} for one in found)
+    own, given = map(weights, chosen.chapter_contacts), chosen.given
     return list(by_chapter(own, chosen.communities, given["method"], given["seed"]))
 
 
 def change(chosen: Chosen) -> Iterator[Row]:
-    for one in chapters(chosen):
+    for tests in chosen.chapter_tests:
+        one = tests.chapter
         yield {
             "chapter": chosen.first + one.position,
             "heading": chosen.chapters[one.position][0],
             "nodes": len(one.circles),
             "communities": len(one.communities),
             "modularity": one.communities.modularity,
+            "modularity_chance": tests.modularity.chance,
             "continuity": one.continuity,
+            "continuity_chance": tests.continuity and tests.continuity.chance,
         }

@@ -14,12 +14,14 @@ from annotations.admin.excerpts import read_spans
 from annotations.models import Book
 from narrdb import fields
 from narrdb.networks import tables
+from narrdb.networks.charts import of_book
 from narrdb.networks.choosing import Chosen, NetworkForm
 from narrdb.networks.files import MEDIA_TYPES
 from narrdb.pages.drawings import drawing_context, drawn
 from narrdb.pages.grid import grid_of
 from narrdb.pages.rendering import render_page, whole_number
 from narrdb.pipeline.freshness import Scope, require_fresh
+from narrdb.studies.wording import probability, verdict
 
 _LISTED = 100  # rows of a table
 _PASSAGES = 20
@@ -107,16 +109,20 @@ def _drawings(chosen: Chosen, community: int) -> dict[str, Any]:
         }
     if community <= len(chosen.communities):
         drawings["dendrogram"] = partial(charts.dendrogram, community=community)
+    drawings |= of_book(chosen)
     return {name: partial(drawing, chosen=chosen) for name, drawing in drawings.items()}
 
 
 def _tables(chosen: Chosen, community: int) -> dict[str, Any]:
     nodes = [{k: v for k, v in row.items() if k != "id"} for row in tables.nodes(chosen)]
+    test = chosen.modularity_test
     return {
         "chosen": chosen,
         "query": _query(chosen),
         "formats": MEDIA_TYPES,
         "summary": tables.summary(chosen),
+        "verdict": test and f"{verdict(test.p)} ({probability(test.p)})",
+        "has_aliases": bool(tables.aliases(chosen)),
         "has_spokes": any(star.characters for star in chosen.stars),
         "community": community if community <= len(chosen.communities) else None,
         "communities": range(1, len(chosen.communities) + 1),

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Model
 
+from analysis.networks.chance import modularity_test
 from analysis.networks.contacts import weights
 from analysis.networks.graphs import LOUVAIN, Network
 from annotations import rows
@@ -18,7 +19,7 @@ Records = dict[type[Model], list[dict[str, Any]]]
 
 class NetworksStage(Stage[Records]):
     name = "networks"
-    version = 1
+    version = 2
     after = ("speakers",)
 
     def parameters(self, language: str) -> dict[str, Any]:
@@ -29,7 +30,9 @@ class NetworksStage(Stage[Records]):
         found: Records = {Star: [], Edge: [], Node: []}
         for graph in Graph.values:
             about = {"book_id": book.pk, "graph": graph}
-            network = Network(weights(atlas.contacts(graph)))
+            contacts = atlas.contacts(graph)
+            network = Network(weights(contacts))
+            test = modularity_test(contacts, atlas.places, LOUVAIN, _SEED)
             communities = network.communities(LOUVAIN, _SEED)
             found[Edge] += [
                 about | {"source_id": source, "target_id": target, "weight": weight}
@@ -39,6 +42,7 @@ class NetworksStage(Stage[Records]):
                 about
                 | {"entity_id": node, "community": communities.membership[node]}
                 | {"modularity": communities.modularity, "centralities": own}
+                | {"modularity_chance": test and test.chance, "modularity_p": test and test.p}
                 for node, own in network.centralities().items()
             ]
             found[Star] += [

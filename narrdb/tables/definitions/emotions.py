@@ -103,7 +103,7 @@ STORY_SHAPES = Table(
         Column("shape", "felt.shape", Type.TEXT, "One of the six, or `no clear shape`."),
         Column("nearest", "felt.nearest", Type.TEXT, "The one that fits best, clearly or not."),
         Column("fit", "felt.fit", Type.NUMBER, "Pearson's r of the smoothed arc with that."),
-        Column("p", "felt.p", Type.NUMBER, "How often its shuffled segments fit as well."),
+        Column("p", "felt.p", Type.NUMBER, "How often red noise like its own fits as well."),
         _COVERAGE,
         Column("curve", "to_jsonb(felt.curve)", Type.JSON, "The smoothed arc, at 100 points."),
     ),

@@ -88,6 +88,18 @@ NODES = Table(
         Column("type", "the_entity.type", Type.TEXT, "PER, GPE, LOC or FAC."),
         Column("community", "node.community", Type.INTEGER, "From 1, the heaviest."),
         Column("modularity", "node.modularity", Type.NUMBER, "Of the whole graph's communities."),
+        Column(
+            "modularity_chance",
+            "node.modularity_chance",
+            Type.NUMBER,
+            "Its mean when the characters are dealt to the same passages at random.",
+        ),
+        Column(
+            "modularity_p",
+            "node.modularity_p",
+            Type.NUMBER,
+            "How often such a random cast reaches it, in 39 draws.",
+        ),
         _centrality("degree", "Its edges.", Type.INTEGER),
         _centrality("strength", "The sum of their weights.", Type.INTEGER),
         _centrality(

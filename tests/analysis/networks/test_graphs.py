@@ -1,17 +1,18 @@
 from collections import Counter
+from itertools import islice
 
 import networkx
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_valid_linkage
 
 from analysis.networks import contacts
+from analysis.networks.chance import chapter_tests, mean_continuity, modularity_test, recast
 from analysis.networks.change import by_chapter
-from analysis.networks.contacts import Appearance, Said
-from analysis.networks.gcn import classify_nodes, normalised
+from analysis.networks.contacts import Appearance, Contact, Said
+from analysis.networks.gcn import GCN, MAJORITY, PROPAGATION, classify_nodes, normalised
 from analysis.networks.graphs import METHODS, Network
 from analysis.places.locating import is_located, sets_scene
 from analysis.spans import Span
@@ -96,13 +97,57 @@ def test_continuity_falls_when_partners_change():
     assert [(one.position, one.continuity) for one in chapters] == [(0, None), (1, 1), (3, 0)]
 
 
+def scenes(*casts):
+    people = [Appearance(at, who) for at, cast in enumerate(casts) for who in cast]
+    return list(contacts.co_presence([Span(at, at + 1) for at in range(len(casts))], people))
+
+
+def test_recasting_keeps_the_margins_and_reaches_every_cast_alike():
+    stars = {100: (1, 2), 101: (1, 3), 102: (4,)}
+    spokes = [Contact(at, who, Span(0, 1), at) for at, cast in stars.items() for who in cast]
+    drawn = Counter(map(tuple, islice(recast(spokes, stars, np.random.default_rng(0)), 1200)))
+    for edges in drawn:
+        assert (
+            Network(dict.fromkeys(edges, 1)).strengths
+            == Network(contacts.weights(spokes)).strengths
+        )
+    # 1 is in two of the three stars, and 2, 3 and 4 fill the other places in 6, 3 and 3 ways.
+    assert len(drawn) == 12
+    assert 65 < min(drawn.values()) < max(drawn.values()) < 135
+
+
+def test_modularity_beside_a_random_cast():
+    circles = modularity_test(scenes(*[(1, 2, 3), (4, 5, 6)] * 10), ())
+    assert (circles.observed, circles.p) == (pytest.approx(0.5), 1 / 40)
+    assert circles.chance < 0.1
+    # Scenes of strangers are perfect communities, whoever is in them.
+    strangers = modularity_test(scenes((1, 2, 3), (4, 5, 6), (7, 8, 9)), ())
+    assert (strangers.chance, strangers.p) == (pytest.approx(2 / 3), 1)
+    assert modularity_test(scenes((1, 2)), (), least=2) is None
+
+
+def test_continuity_beside_a_random_cast():
+    chapter = scenes(*[(1, 2, 3), (4, 5, 6), (7, 8, 9)] * 3)
+    whole = Network(contacts.weights(chapter)).communities()
+    first, third = tests = chapter_tests([chapter, [], chapter], (), whole)
+    assert (first.continuity, third.chapter.position) == (None, 2)
+    assert (mean_continuity(tests).observed, mean_continuity(tests).p) == (1, 1 / 40)
+    assert 0 < third.continuity.chance < 0.6
+
+
 def test_the_gcn_learns_what_degrees_can_tell():
-    assert normalised(torch.tensor([[0.0, 3], [3, 0]])).tolist() == [[0.25, 0.75], [0.75, 0.25]]
+    assert normalised(np.array([[0.0, 3], [3, 0]])).tolist() == [[0.25, 0.75], [0.75, 0.25]]
     parts = [networkx.complete_graph(size) for size in (10, 20, 30)]
     network = Network(dict.fromkeys(networkx.disjoint_union_all(parts).edges, 1))
     found = classify_nodes(network, network.communities(), epochs=150)
-    assert (found["GCN, test nodes"].nodes, found["GCN, training nodes"].nodes) == (12, 42)
-    assert found["GCN, test nodes"].accuracy == 1 > found["majority, test nodes"].accuracy
+    assert (found.test[GCN].nodes, found.training.nodes) == (12, 42)
+    assert found.test[PROPAGATION].accuracy.tolist() == [1] * 10
+    assert found.test[GCN].accuracy.mean() > 0.95
+    leads = found.test[GCN].accuracy - found.test[MAJORITY].accuracy
+    assert found.lead(MAJORITY).error == pytest.approx(
+        leads.std(ddof=1) * (1 / 10 + 12 / 42) ** 0.5
+    )
+    assert found.lead(MAJORITY).low > 0
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,15 @@ def test_a_scenes_heading_gives_its_place(db, tmp_path):
         assert {pair.lower(): n for pair, n in edges(film, graph).items()} == expected
 
 
+def test_each_scene_of_a_script_is_recast_on_its_own(db, tmp_path):
+    pairs = [("ADA", "BEN")] * 5 + [("CY", "DOT")] * 5
+    scenes = (f"INT. HALL - DAY\n\n{a}\nWell?\n\n{b}\nNo.\n\n" for a, b in pairs)
+    (tmp_path / "film.fountain").write_text("".join(scenes))
+    film = rerun(add_book(read_path(tmp_path / "film.fountain")).book)
+    node = film.nodes.filter(graph="conversation").first()
+    assert node.modularity_chance < node.modularity - 0.1
+
+
 def test_headings_that_are_people_shots_or_the_same(db, tmp_path):
     scenes = ["INT. ADA'S - DAY", ".CLOSE ON BEN", "INT. SAME - NIGHT"]
     (tmp_path / "film.fountain").write_text(
@@ -190,7 +199,13 @@ def test_a_book_with_no_place(analysed, client, reader):
 
 
 def test_the_studies(story, book):
-    [row] = rows(run("places", books=story.slug), "summary")
+    [row] = rows(study := run("places", books=story.slug, permutations=39), "summary")
+    stored = story.nodes.filter(graph="narrative").first()
+    assert row["modularity_chance"] == pytest.approx(stored.modularity_chance, abs=1e-5)
+    assert row["modularity_p"] == stored.modularity_p > 0.05
+    assert "not shown to be more than chance" in study.summary
+    assert sum(one["places"] for one in rows(study, "communities")) == 3
+    assert "too few" in rows(study, "chance")[0]["note"]
     assert (row["stars"], row["physical"], row["virtual"], row["max"]) == (6, 4, 2, 4)
     assert row["density"] == pytest.approx(row["character_mentions"] / 6, abs=1e-4)
     study = run("gcn", books=[story.slug, book.slug], epochs=5)
@@ -199,6 +214,24 @@ def test_the_studies(story, book):
         "majority, test nodes",
     ]
     assert "fewer than 10 nodes" in study.notes[0]
+    assert [one["baseline"] for one in rows(study, "differences")] == [
+        "majority",
+        "label propagation",
+    ]
+    assert [one["p"] for one in rows(study, "summary")] == [None, None]
+
+
+def test_the_alias_network_follows_a_merge(story, curator, client):
+    merge(who(story, "Miss Dunn"), who(story, "Mrs. Ashby"), user=curator)
+    study = run("places", books=rerun(story).slug)
+    assert [(row["name"], row["alias"], row["mentions"]) for row in rows(study, "aliases")] == [
+        ("Mrs. Ashby", "Miss Dunn", 4),
+        ("Mrs. Ashby", "Mrs. Ashby", 2),
+    ]
+    client.force_login(curator)
+    address = f"/books/{story.slug}/network/"
+    assert "where a random cast gives" in client.get(address).text
+    assert "Miss Dunn (4)" in client.get(address, {"figure": "aliases", "image": "svg"}).text
 
 
 def test_an_edge_leads_to_its_passages(page, live_server, admin_client, story):
@@ -207,7 +240,7 @@ def test_an_edge_leads_to_its_passages(page, live_server, admin_client, story):
     session = admin_client.cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
     page.goto(f"{live_server.url}/books/{story.slug}/network/")
-    expect(page.locator(".figure svg")).to_have_count(5, timeout=60_000)
+    expect(page.locator(".figure svg")).to_have_count(6, timeout=60_000)
     page.locator("#chart-network .mark-rule line").last.dispatch_event("click")
     expect(page.get_by_role("heading", name="Bristol and Mr. Crane 2 passages")).to_be_visible()
 

@@ -1,0 +1,119 @@
+"""Chance levels of modularity and of continuity, from networks whose passages are recast at random.
+
+Rewiring single edges would be too easy a null. Everybody in a scene is joined to everybody else,
+and one exchange adds many turns to one edge, so even a random cast would beat it.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from analysis.inference.permutation import PermutationTest
+from analysis.networks.change import Chapter, by_chapter
+from analysis.networks.contacts import Contact, weights
+from analysis.networks.graphs import LOUVAIN, Communities, Network, Weights
+
+DRAWS = 39  # enough for a p of 0.025, and few enough for every page and rerun
+_FIRST_ROUNDS, _ROUNDS = 40, 10  # of trades, before the first draw and between two
+
+
+@dataclass(frozen=True)
+class ChapterTests:
+    chapter: Chapter
+    modularity: PermutationTest
+    continuity: PermutationTest | None
+
+
+def recast(
+    contacts: Sequence[Contact], places: Collection[int], random: np.random.Generator
+) -> Iterator[Weights]:
+    """Yield networks without end, in which the characters are dealt to the passages at random.
+
+    Each passage keeps its place and its pattern of edges, and each character their number of
+    passages. This is the Curveball algorithm of Strona et al. (2014): in each round the passages
+    pair off, and each pair shuffles the characters that it does not share. Only roles of about
+    equal weight are exchanged, or a servant would be dealt the hero's long conversation.
+    """
+    while not contacts:
+        yield {}
+    table = np.array([(one.source, one.target, one.passage) for one in contacts])
+    nodes, ends = np.unique(table[:, :2].ravel(), return_inverse=True)
+    passages = np.unique(table[:, 2], return_inverse=True)[1].repeat(2)
+    size, count = len(nodes), passages.max() + 1
+    # A role is one node's part in one passage.
+    roles, ends = np.unique(passages * size + ends, return_inverse=True)
+    passages, cast = np.divmod(roles, size)
+    people = np.flatnonzero(~np.isin(nodes, list(places))[cast])
+    ranks = np.log2(np.bincount(ends)[people]).astype(int)
+    rounds = _FIRST_ROUNDS
+    while True:
+        for _ in range(rounds):
+            pairs = random.permutation(count)[passages[people]] // 2
+            order = np.argsort(keys := pairs * size + cast[people])
+            is_repeat = np.diff(keys[order], prepend=-1, append=-1) == 0
+            free = order[~(is_repeat[:-1] | is_repeat[1:])]
+            pools = pairs[free] * (ranks.max() + 1) + ranks[free]
+            listed, dealt = np.argsort(pools), np.argsort(pools + random.random(len(free)))
+            cast[people[free[listed]]] = cast[people[free[dealt]]]
+        first, second = cast[ends[::2]], cast[ends[1::2]]
+        edges = np.minimum(first, second) * size + np.maximum(first, second)
+        edges, counts = np.unique(edges, return_counts=True)
+        named = zip(nodes[edges // size].tolist(), nodes[edges % size].tolist(), strict=True)
+        yield dict(zip(named, counts.tolist(), strict=True))
+        rounds = _ROUNDS
+
+
+def modularity_test(
+    contacts: Sequence[Contact],
+    places: Collection[int],
+    method: str = LOUVAIN,
+    seed: int = 0,
+    *,
+    least: int = 1,
+    draws: int = DRAWS,
+) -> PermutationTest | None:
+    """Return the modularity of the edges that weigh `least` or more, beside recast networks'."""
+
+    def modularity(edges: Weights) -> float | None:
+        kept = {pair: weight for pair, weight in edges.items() if weight >= least}
+        return Network(kept).communities(method, seed).modularity
+
+    if (observed := modularity(weights(contacts))) is None:
+        return None
+    networks = islice(recast(contacts, places, np.random.default_rng(seed)), draws)
+    return PermutationTest(observed, np.array([modularity(one) or 0 for one in networks]))
+
+
+def chapter_tests(
+    chapters: Sequence[Sequence[Contact]],
+    places: Collection[int],
+    whole: Communities,
+    method: str = LOUVAIN,
+    seed: int = 0,
+    *,
+    draws: int = DRAWS,
+) -> list[ChapterTests]:
+    """Return each chapter's modularity and continuity, beside those of recast chapters."""
+    random = np.random.default_rng(seed)
+    networks = zip(*(recast(one, places, random) for one in chapters), strict=True)
+    books = [map(weights, chapters), *islice(networks, draws)]
+    found = []
+    for versions in zip(*(by_chapter(one, whole, method, seed) for one in books), strict=True):
+        chapter = versions[0]
+        modularity = _test([one.communities.modularity for one in versions])
+        continuity = None if chapter.continuity is None else _test([v.continuity for v in versions])
+        found.append(ChapterTests(chapter, modularity, continuity))
+    return found
+
+
+def mean_continuity(chapters: Sequence[ChapterTests]) -> PermutationTest | None:
+    """Return the test of the chapters' mean continuity, if any two can be compared."""
+    scores = [(test.observed, *test.null) for one in chapters if (test := one.continuity)]
+    return _test(np.mean(scores, axis=0).tolist()) if scores else None
+
+
+def _test(scores: Sequence[float | None]) -> PermutationTest:
+    """The first score is the observed one."""
+    return PermutationTest(scores[0] or 0, np.array(scores[1:], dtype=np.float64))
