@@ -88,9 +88,9 @@ CHECKS = (
         "places",
         "continuity, with three lasting circles",
         _continuity,
-        (40,),
+        (80,),  # with 40, the power is 63%
         "scenes a chapter",
-        cost=10,
+        cost=12,
     ),
     Check(
         "gcn",
