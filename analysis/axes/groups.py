@@ -152,9 +152,10 @@ def shuffled(book: Scores, draws: int, random: np.random.Generator) -> Scores:
 def _tested(curves: Doubles, null: Doubles, middle: Doubles) -> ArcTest:
     """The band is the middle ± c deviations, where 95% of the draws stay within c throughout."""
     ranges, away = np.ptp(null, axis=-1), np.abs(null - middle)
-    spread = np.maximum(np.sqrt(np.mean(away**2, axis=0)), _FLAT)
-    farthest = (away / spread).max(axis=-1, keepdims=True)
     # The observed curve is one more draw under the null, which matters where there are only 31.
+    squares = np.sum(away**2, axis=0) + (curves - middle) ** 2
+    spread = np.maximum(np.sqrt(squares / (len(null) + 1)), _FLAT)
+    farthest = (away / spread).max(axis=-1, keepdims=True)
     rank = min(len(null), int(np.ceil((1 - ALPHA) * (len(null) + 1))))
     reach = spread * np.sort(farthest, axis=0)[rank - 1]
     # Rounding must not make a flat arc look wider than its own shuffles.

@@ -91,9 +91,10 @@ def report_means(
         "poles": figures.poles_of(found.axes),
     }
     weighting = f"Each {noun} counts once. {dating(question)}".strip()
+    lacking = f" A group of under {FEWEST_AUTHORS} {noun}s has none." if few else ""
     caption = (
-        f"The mean arc of {what} on each axis, in a band that holds the whole curve with 95% "
-        f"confidence. {weighting}"
+        f"The mean arc of {what} on each axis. A band holds the whole curve with 95% "
+        f"confidence.{lacking} {weighting}"
     )
     sheet = findings.table("arcs", f"{caption} n is the number of {noun}s.", arcs)
     chart = figures.lines(
@@ -109,7 +110,9 @@ def report_means(
         **shared,
     )
     findings.chart("arcs", caption, chart)
-    caption = f"The mean score of {what} on each axis, with Student's 95% interval. {weighting}"
+    caption = (
+        f"The mean score of {what} on each axis, with Student's 95% interval.{lacking} {weighting}"
+    )
     sheet = findings.table("levels", f"{caption} n is the number of {noun}s.", levels)
     if len(groups) > 1:
         chart = figures.dots(
