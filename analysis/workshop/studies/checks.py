@@ -1,6 +1,13 @@
 """Every check of a study's test."""
 
-from analysis.workshop.studies import arcs, groups, networks, shapes
+from analysis.workshop.studies import arcs, genre, groups, networks, shapes, space
 from analysis.workshop.studies.trials import Check
 
-CHECKS: tuple[Check, ...] = (*groups.CHECKS, *arcs.CHECKS, *shapes.CHECKS, *networks.CHECKS)
+CHECKS: tuple[Check, ...] = (
+    *groups.CHECKS,
+    *space.CHECKS,
+    *genre.CHECKS,
+    *arcs.CHECKS,
+    *shapes.CHECKS,
+    *networks.CHECKS,
+)

@@ -12,7 +12,7 @@ TRIALS = 60
 
 def most(target, trials):
     """The largest share that a test which just meets the target shows in 98 runs of 100."""
-    return binom.ppf(0.98, trials, target) / trials
+    return binom.ppf(0.98, trials, target) / trials + 1e-9  # as floats, 1 - 2/3 exceeds 1/3
 
 
 @pytest.fixture(scope="module")
