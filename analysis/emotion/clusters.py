@@ -79,7 +79,7 @@ def against_surrogates(
     """
     noises, rotations = np.empty((2, draws, len(shapes), terms))
     for author in np.unique(authors):
-        own, starts = np.flatnonzero(authors == author), random.random(draws)
+        own, starts = np.flatnonzero(authors == author).tolist(), random.random(draws)
         normals = random.standard_normal((draws, len(own), MODELLED_TERMS))
         likeness = _directions(np.array([shapes[book].noise.whitened(terms) for book in own]))
         normals[..., :terms] = likeness @ random.standard_normal((draws, terms, terms))

@@ -58,4 +58,4 @@ def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tu
         Said(turn.span, guess.speaker, guess.addressee, guess.confidence)
         for turn, guess in zip(novel.turns, attribution.guesses, strict=True)
     ]
-    return true, Counter(frozenset((names[a], names[b])) for a, b, _ in conversation(turns))
+    return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

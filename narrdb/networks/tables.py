@@ -62,7 +62,7 @@ def communities(chosen: Chosen) -> Iterator[Row]:
 
 def aliases(chosen: Chosen) -> list[Row]:
     """Its Figure 3: the names of each character who has several, the most named first."""
-    names = defaultdict(list)
+    names: dict[int, list[Row]] = defaultdict(list)
     for (who, alias), count in chosen.names.most_common():
         names[who].append({"id": who, "name": chosen.name(who), "alias": alias, "mentions": count})
     ranked = sorted(names.values(), key=lambda own: -sum(row["mentions"] for row in own))

@@ -45,7 +45,7 @@ def _contacts(setting: Setting, graph: str) -> list[Contact]:
 def _modularity(graph: str, passages: int) -> Check:
     def trial(setting: Setting) -> Outcome:
         test = modularity_test(_contacts(setting, graph), _PLACES, draws=_FEW_DRAWS)
-        return Outcome([test and test.p <= ALPHA])
+        return Outcome([test.p <= ALPHA if test else None])
 
     name = f"modularity of {graph}, with three planted circles"
     return Check("places", name, trial, (passages,), "passages", cost=10)
@@ -55,7 +55,7 @@ def _continuity(setting: Setting) -> Outcome:
     chapters = [_contacts(setting, "scenes") for _ in range(_CHAPTERS)]
     whole = Network(contacts.weights(one for own in chapters for one in own)).communities()
     test = mean_continuity(chapter_tests(chapters, _PLACES, whole, draws=_FEW_DRAWS))
-    return Outcome([test and test.p <= ALPHA])
+    return Outcome([test.p <= ALPHA if test else None])
 
 
 def _classification(setting: Setting) -> Outcome:
