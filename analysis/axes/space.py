@@ -67,13 +67,20 @@ def scrambled(terms: Doubles, authors: Codes, random: np.random.Generator) -> Do
     """Return surrogate books: each cosine term's departure from the mean gets a random sign.
 
     This is phase randomisation (Theiler et al., 1992) in the cosine basis. An author has one sign
-    for each term, on all axes. So it keeps each book's spectrum and hence its autocorrelation, the
+    for each term, on all axes. So it keeps the books' spectrum and hence their autocorrelation, the
     correlations of the axes, and the likeness of an author's books. It removes whatever ties a
     shape to one place in the book.
+
+    n authors' departures from their own mean are not independent, and flipping them rejects one
+    true null in ten when n is small. So the signs go to n - 1 orthonormal contrasts, each of which
+    is mostly one author's departure.
     """
-    mean = np.tensordot(_alike(authors), terms, axes=1)
-    signs = random.choice([-1.0, 1.0], (authors.max() + 1, 1, terms.shape[2]))
-    return np.asarray(mean + (terms - mean) * signs[authors])
+    rows = np.unique(authors, return_inverse=True)[1]
+    means = author_means(terms, rows)[1]
+    signs = random.choice([-1.0, 1.0], (len(means), 1, terms.shape[2]))
+    contrasts = _reflect(means)
+    contrasts[:-1] *= signs[:-1]
+    return np.asarray(_reflect(contrasts)[rows] + (terms - means[rows]) * signs[rows])
 
 
 def component_tests(
@@ -154,6 +161,14 @@ def contrast(values: Doubles, sides: Codes, authors: Codes, folds: int = 0) -> C
 
 def _alike(authors: Codes) -> Doubles:
     return book_weights(np.ones(len(authors), dtype=bool), authors)
+
+
+def _reflect(means: Doubles) -> Doubles:
+    """Householder's reflection that puts the rows' mean in the last row. It is its own inverse."""
+    normal = np.full(len(means), len(means) ** -0.5)
+    normal[-1] += 1
+    along = np.tensordot(normal, means, axes=1) / normal[-1]
+    return np.asarray(means - np.multiply.outer(normal, along))
 
 
 def _gram(rows: Doubles) -> Doubles:

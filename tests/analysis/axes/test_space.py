@@ -47,8 +47,9 @@ def test_smoothed_noise_has_a_large_first_component_and_so_have_its_surrogates(r
     first = component_tests(terms, authors, 1, 99, random)[0]
     assert first.observed > 0.2
     assert first.chance == pytest.approx(first.observed, abs=0.03)
-    mean = terms.mean(axis=0)
-    assert np.abs(scrambled(terms, authors, random) - mean) == pytest.approx(np.abs(terms - mean))
+    surrogates = scrambled(terms, authors, random)
+    assert surrogates.mean(axis=0) == pytest.approx(terms.mean(axis=0))
+    assert surrogates.var(axis=0) == pytest.approx(terms.var(axis=0))
 
 
 def test_the_discriminant_is_scikit_learns_on_balanced_books(random):

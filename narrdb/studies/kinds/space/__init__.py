@@ -38,7 +38,7 @@ KIND = Kind(
     + """ Following Computational Humanities Research (2026), a book's arcs are laid end to end and
     reduced by principal components, both raw and z-scored. Each unit of inference has equal weight.
     A component's share of the variance is tested against up to {permutations} sets of surrogates
-    that keep each book's autocorrelation: each cosine term's departure from the mean gets a random
+    that keep the books' autocorrelation: each cosine term's departure from the mean gets a random
     sign, a form of the phase randomisation of Theiler et al. (1992). Where two groups are compared,
     a linear discriminant with equal priors is fitted to at most {components} components. Its
     balanced accuracy is cross-validated with one unit held out at a time, or in five folds beyond

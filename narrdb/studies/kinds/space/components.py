@@ -162,7 +162,7 @@ def _report_shapes(
     caption = (
         "The shapes of the first three components of the z-scored arcs, one deviation long, with "
         "their shares of the variance. Top: the books. Middle: one draw of surrogates that keep "
-        "each book's autocorrelation. Bottom: one shuffle of each book's chunks, the original "
+        "the books' autocorrelation. Bottom: one shuffle of each book's chunks, the original "
         "paper's null, which does not keep it. A component's sign is arbitrary."
     )
     sheet = findings.table(
