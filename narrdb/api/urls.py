@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
 from narrdb.api import axes, emotions, figures, networks, studies
+from narrdb.api.agreement import AgreementView
 from narrdb.api.assignments import AssignView, CloseView
 from narrdb.api.books import BooksView, BookView, RerunView, TextView
 from narrdb.api.disputes import CommentView, DecisionView
@@ -52,6 +53,7 @@ urlpatterns = [
     ),
     path("books/<slug:slug>/", BookView.as_view(), name="api-book"),
     path("books/<slug:slug>/text/", TextView.as_view(), name="api-text"),
+    path("books/<slug:slug>/agreement/", AgreementView.as_view(), name="api-agreement"),
     path("books/<slug:slug>/rerun/", RerunView.as_view(), name="api-rerun"),
     path(
         "books/<slug:slug>/network.<slug:extension>",

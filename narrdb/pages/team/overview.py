@@ -11,7 +11,7 @@ from annotations.admin.access import signed_in
 from annotations.models import Book, Label
 from annotations.models.labels import LabelQuerySet
 from annotations.teamwork.agreement import agreement
-from annotations.teamwork.ballots import KINDS, ballots, blind_ballots, comparable
+from annotations.teamwork.ballots import KINDS, comparable
 from annotations.teamwork.progress import progress
 from annotations.teamwork.ties import ties
 from narrdb.pages.rendering import render_page
@@ -41,15 +41,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _table(book: Book, kind: str, labels: LabelQuerySet, chosen: str) -> dict[str, Any]:
-    """Of blind labels alone wherever there are any, unless `chosen` is "all" or "blind"."""
-    every, blind = ballots(book, kind, labels), blind_ballots(book, kind, labels)
-    has_blind = any(one.votes for one in blind)
-    only_blind = chosen == "blind" or (has_blind and chosen != "all")
     return {
         "kind": kind,
         "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
-        "agreement": agreement(blind if only_blind else every),
-        "only_blind": only_blind,
-        "has_blind": has_blind,
-        "undecided": sum(one.is_open for one in every),
+        "agreement": agreement(book, kind, labels, chosen),
     }

@@ -87,8 +87,29 @@ def test_agreement_counts_only_what_annotators_stand_by(book, annotator, second,
         ("annotator", "second"): pytest.approx(0.4)
     }
     assert figures.upheld == {"annotator": (1, 2), "second": (0, 1)}
-    assert table["undecided"] == 0
+    assert table["agreement"].undecided == 0
     assert speakers(client, "?labels=blind")["agreement"].alpha.units == 0
+
+
+def test_the_page_and_the_api_give_intervals_and_keep_blind_labels_hidden(
+    book, annotator, second, curator, as_user
+):
+    assign(book, [annotator, second], user=curator, is_blind=True)
+    for user in (annotator, second):
+        say(book, user, *["One", "Two"] * 3)
+    boss, address = as_user(curator), "/api/v1/books/sample/agreement/"
+
+    found = boss.get(address).json()["speaker"]
+    alpha, [kappa] = found["alpha"], found["kappas"]
+    assert (found["only_blind"], kappa["annotators"]) == (True, ["annotator", "second"])
+    for one, before in ((alpha, "95% interval "), (kappa, ">")):
+        assert (one["value"], one["high"], one["units"]) == (1, 1, 6)
+        assert -0.1 < one["low"] < 0.2
+        assert f"{before}{one['low']:.2f}" in boss.get(TAB).text
+    hidden = as_user(annotator).get(address, {"labels": "all"}).json()["speaker"]
+    assert (hidden["alpha"]["units"], hidden["alpha"]["low"], hidden["kappas"]) == (0, None, [])
+    assert boss.get(address, {"labels": "some"}).status_code == 400
+    assert boss.get("/api/v1/books/absent/agreement/").status_code == 404
 
 
 def test_agreement_is_of_blind_labels_as_they_were_made(book, annotator, second, curator, as_user):
@@ -113,11 +134,11 @@ def test_a_blind_assignment_shows_nothing_until_closed(book, annotator, second, 
     _, vote, _ = say(book, second, "One", "Two", "Two")
     boss, peer, turn = as_user(curator), as_user(annotator), book.turns.all()[1]
     dispute, closing = f"{QUEUE}speaker/{turn.pk}/", f"{TAB}{assignment.pk}/close/"
-    assert speakers(boss)["undecided"] == 2
+    assert speakers(boss)["agreement"].undecided == 2
     boss.post(f"{dispute}decide/", {"label": vote.pk})
     boss.post(f"{dispute}comment/", {"text": "Two, I think."})
 
-    assert speakers(peer)["agreement"].alpha.units == speakers(peer)["undecided"] == 0
+    assert speakers(peer)["agreement"].alpha.units == speakers(peer)["agreement"].undecided == 0
     assert peer.get(TAB).context["rows"][0].done == {annotator: 3, second: None}
     assert [peer.get(QUEUE + show).context["total"] for show in ("", "?show=decided")] == [0, 0]
     assert peer.post(f"{dispute}comment/", {"text": "Anything?"}).status_code == 404
