@@ -6,6 +6,9 @@ from analysis.evidence import Arrays, Evidence
 from annotations import rows
 from annotations.models import ArrayStore, Book
 
+# The contextual ratings of each sentence of speech: see `analysis.emotion.speech.Moods.placed`.
+SPEECH_MOODS = "speech_moods"
+
 
 def save_arrays(book: Book, name: str, arrays: Arrays) -> None:
     contiguous = {key: array.copy(order="C") for key, array in arrays.items()}

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from analysis.encoder.base import LAYERS, Floats
@@ -48,9 +49,14 @@ def load_rater(weights: Weights) -> Rater:
     return rater
 
 
-@torch.inference_mode()
 def rate(weights: Weights, block: Block) -> Floats:
     """Words x dimensions: for each word of the block, the rating of its sentence."""
     numbers = np.unique(block.words.sentences, return_inverse=True)[1]
-    ratings = load_rater(weights)(torch.from_numpy(block.states), torch.from_numpy(numbers))
-    return np.asarray(ratings.clamp(0, 1).numpy()[numbers])
+    return rate_sentences(weights, block.states, numbers)[numbers]
+
+
+@torch.inference_mode()
+def rate_sentences(weights: Weights, states: Floats, sentences: NDArray[np.int64]) -> Floats:
+    """Sentences x dimensions, from each word's states and the number of its sentence, from 0."""
+    ratings = load_rater(weights)(torch.from_numpy(states), torch.from_numpy(sentences))
+    return np.asarray(ratings.clamp(0, 1).numpy())

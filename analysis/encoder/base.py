@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks
+from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks, tokenize
 from analysis.spans import Span
 
 Floats = NDArray[np.float32]
@@ -77,13 +77,18 @@ class Encoder(ABC):
         For a text that fits the model's window, that is sentence-transformers' vector. A longer
         one is not cut as it is there, but read in equal windows.
         """
-        windows = list(map(self._windows, texts))
-        outputs = self._forward(chain.from_iterable(windows))
-        vectors = [_pooled(islice(outputs, len(own))) for own in windows]
-        return np.array(vectors, dtype=np.float32)
+        return np.array([one.vector for one in self.read_each(texts)], dtype=np.float32)
 
-    def _windows(self, text: str) -> list[NDArray[np.int64]]:
-        ids = self.tokenizer.encode(text, add_special_tokens=False).ids
+    def read_each(self, texts: Iterable[str]) -> Iterator[EncodedChunk]:
+        """Stream each text as one chunk, read apart from the others, with `embed`'s vector."""
+        each, ahead = tee(tokenize(self.tokenizer, text, Span(0, len(text))) for text in texts)
+        outputs = self._forward(chain.from_iterable(self._windows(one.ids) for one in ahead))
+        for pieces in each:
+            windows = list(islice(outputs, len(self._windows(pieces.ids))))
+            states = np.concatenate([window[1:-1] for window in windows])
+            yield EncodedChunk(pieces, _pooled(windows), states)
+
+    def _windows(self, ids: NDArray[np.int64]) -> list[NDArray[np.int64]]:
         count = math.ceil(len(ids) / (self._longest - 2)) or 1
         return list(map(self._marked, np.array_split(ids, count)))
 

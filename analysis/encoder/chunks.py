@@ -51,9 +51,9 @@ def cut_chunks(
     A chunk that began inside a word would embed differently from its own text.
     """
     room = tokens - _MARKERS
-    pending = _tokenize(tokenizer, text, Span(0, 0))
+    pending = tokenize(tokenizer, text, Span(0, 0))
     for block in _blocks(text, body):
-        pending += _tokenize(tokenizer, text, block)
+        pending += tokenize(tokenizer, text, block)
         while len(pending) > room:
             cut = _last_cut(text, pending, room)
             yield pending[:cut]
@@ -72,7 +72,8 @@ def _blocks(text: str, body: Span) -> Iterator[Span]:
         start = end
 
 
-def _tokenize(tokenizer: Tokenizer, text: str, block: Span) -> Pieces:
+def tokenize(tokenizer: Tokenizer, text: str, block: Span) -> Pieces:
+    """The word pieces of that part of the text, without the model's markers."""
     encoding = tokenizer.encode(text[block.start : block.end], add_special_tokens=False)
     return Pieces(
         np.array(encoding.ids, dtype=np.int64),

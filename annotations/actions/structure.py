@@ -4,6 +4,7 @@ import re
 
 from analysis.reading.document import Document
 from analysis.spans import Span
+from annotations.arrays import SPEECH_MOODS
 from annotations.labelling.cast import apply_cast
 from annotations.labelling.scripts import save_script
 from annotations.labelling.speakers import apply_speakers
@@ -53,7 +54,7 @@ def store_language(book: Book, language: str) -> None:
         rows.all().delete()
     # A labelled turn stays, and would keep its vector from the other encoder.
     TurnVector.objects.filter(book=book).delete()
-    ArrayStore.objects.filter(book=book, name="evidence").delete()
+    ArrayStore.objects.filter(book=book, name__in=(SPEECH_MOODS, "evidence")).delete()
     book.entities.update(is_found=False)
     book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])
     save_detected(book, [])

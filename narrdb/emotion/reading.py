@@ -15,7 +15,7 @@ from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.spans import Span
-from annotations.arrays import load_arrays
+from annotations.arrays import SPEECH_MOODS, load_arrays
 from annotations.models import Answer, Book, BookText, Entity
 from narrdb.emotion.lexicons import Scorer
 
@@ -96,4 +96,9 @@ class Reading:
             raise UserError(f"{self.book} has no contextual scores yet; run `narrdb rerun`.")
         words = np.searchsorted(arrays["words.starts"], self.tokens.starts, side="right") - 1
         values = arrays["moods"][words.clip(0)].astype(np.float64)
+        # Speech is rated again apart from its tags.
+        if speech := load_arrays(self.book, SPEECH_MOODS):
+            ranges = np.searchsorted(self.tokens.starts, speech["places"][:, :2]).tolist()
+            for (first, last), rating in zip(ranges, speech["ratings"], strict=True):
+                values[first:last] = rating
         return np.where(self.tokens.is_word[:, None], values, np.nan)

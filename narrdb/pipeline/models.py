@@ -98,6 +98,12 @@ def models(language: str) -> Models:
     return Models(**{name: _weights(name, language, one) for name, one in in_use.items()})
 
 
+def weights(name: str, language: str) -> Weights:
+    """Those of one model in use."""
+    _load_torch()
+    return _weights(name, language, digests(name, language=language)[name])
+
+
 @cache
 def _load_torch() -> None:
     import torch

@@ -9,6 +9,7 @@ from annotations.actions.books import move_body
 from annotations.actions.spans import add_quotation
 from annotations.actions.speakers import label_speaker
 from annotations.models import TurnVector
+from narrdb.emotion.reading import Reading
 from narrdb.pipeline import tasks
 from narrdb.pipeline.freshness import Scope, StaleError, catch_up, require_fresh
 from narrdb.pipeline.models import encoder
@@ -23,8 +24,13 @@ from tests.books import rerun
 @pytest.fixture
 def embedded(monkeypatch):
     """The texts that have been embedded on their own."""
-    texts, embed = [], Encoder.embed
-    monkeypatch.setattr(Encoder, "embed", lambda self, own: texts.extend(own) or embed(self, own))
+    texts, read_each = [], Encoder.read_each
+
+    def recording(self, given):
+        texts.extend(given := list(given))
+        return read_each(self, given)
+
+    monkeypatch.setattr(Encoder, "read_each", recording)
     return texts
 
 
@@ -49,6 +55,26 @@ def test_the_same_words_have_one_vector_under_either_tag(analysed, embedded):
     assert_of_their_own_words()
 
 
+def contextual_valences(book):
+    """For each quotation, those of its words."""
+    reading = Reading(book)
+    values = reading._moods()[:, 0]
+    own = (values[reading.tokens.inside([one.span])] for one in book.quotations.all())
+    return [words[~np.isnan(words)].tolist() for words in own]
+
+
+def test_the_contextual_scores_of_speech_are_of_its_own_sentences(analysed):
+    line = '"What a lovely day! Mr. Lee is dead," she said {}, "and I am wretched."'
+    tags = ("with a happy smile", "in horror and disgust")
+    book = analysed("\n\nIt rained.\n\n".join(map(line.format, tags)))
+
+    before, after, *under_the_other_tag = contextual_valences(book)
+    assert [before, after] == under_the_other_tag
+    lovely, wretched = before[0], after[0]
+    assert before + after == [lovely] * 4 + [wretched] * 8
+    assert lovely > 0.55 > 0.45 > wretched
+
+
 def test_all_of_a_turn_counts_though_only_its_start_is_searched(analysed, monkeypatch):
     monkeypatch.setattr(quotations, "_LONGEST_TEXT", 10)
     lines = ["I tell you that the ship sank.", "I tell you that the tax is due."]
@@ -60,11 +86,13 @@ def test_all_of_a_turn_counts_though_only_its_start_is_searched(analysed, monkey
 
 def test_a_change_embeds_only_new_words(book, curator, embedded):
     words, spoken = "Flags hung from every window", set(stored().values_list("text", flat=True))
-    start = book.text.index(words)
+    start, valences = book.text.index(words), contextual_valences(book)
     add_quotation(book, Span(start, start + len(words)), user=curator)
     assert tasks.lane_of("book", book.pk) == "rerun"
     rerun(book)
     assert embedded == [words]
+    now = contextual_valences(book)
+    assert [one for one in valences if one not in now] == []
 
     move_body(book, Span(book.body_start + 1, book.body_end), user=curator)
     rerun(book)

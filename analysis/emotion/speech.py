@@ -1,0 +1,63 @@
+"""Rate speech by its own words.
+
+In the book's pass a word gets the rating of its whole sentence, tag included, so "said she
+angrily" would count as something that she said.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.encoder.base import EncodedChunk
+from analysis.learning.weights import Weights
+from analysis.quotations.turns import Turn
+
+_WORD = re.compile(r"[^\W_]+|[^\w\s]")
+# Not after a title such as "Mr." or "M.", nor where the sentence goes on in lower case.
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-HJ-Z])(?<!\b(?:Mr|Dr|St))(?<!\bMrs)[.!?…][\"'’”»)_]*+\s++(?=[\W_]{0,5}[^\W_a-zà-ÿ])"
+)
+
+
+@dataclass(frozen=True)
+class Moods:
+    """The ratings of a turn's words, each in force from its offset in those words to the next."""
+
+    offsets: NDArray[np.int64]  # the first is 0
+    ratings: NDArray[np.float16]  # valence, arousal and dominance
+
+    def placed(self, turn: Turn) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
+        """Rows of start and end in the book and offset in the words, and the rating of each row.
+
+        The words are the turn's stretches, joined by spaces. The rows cover just the stretches.
+        """
+        rows = []
+        firsts = accumulate((end - start + 1 for start, end in turn.stretches), initial=0)
+        offsets = self.offsets.tolist()
+        for (start, end), first in zip(turn.stretches, firsts, strict=False):
+            last, shift = first + end - start, start - first
+            cuts = [first, *(offset for offset in offsets if first < offset < last), last]
+            rows += [(left + shift, right + shift, left) for left, right in pairwise(cuts)]
+        places = np.array(rows, dtype=np.int64)
+        return places, self.ratings[np.searchsorted(self.offsets, places[:, 2], "right") - 1]
+
+
+def rate_speech(weights: Weights, text: str, encoded: EncodedChunk) -> Moods:
+    """Rate each sentence of a text that was encoded on its own. Without words, it rates NaN."""
+    # Importing torch takes seconds, which a process that only plans the stages should not pay.
+    from analysis.emotion.network import rate_sentences
+
+    starts = np.array([word.start() for word in _WORD.finditer(text)], dtype=np.int64)
+    pieces = np.searchsorted(encoded.pieces.offsets[:, 1], starts, side="right")
+    # The tokenizer drops control characters.
+    is_read = pieces < len(encoded.pieces)
+    if not is_read.any():
+        return Moods(np.zeros(1, np.int64), np.full((1, 3), np.nan, np.float16))
+    offsets = np.array([0, *(end.end() for end in _SENTENCE_END.finditer(text))])
+    sentences = np.searchsorted(offsets, starts[is_read], side="right") - 1
+    used, numbers = np.unique(sentences, return_inverse=True)
+    ratings = rate_sentences(weights, encoded.states[pieces[is_read]], numbers)
+    return Moods(offsets[used], ratings.astype(np.float16))
