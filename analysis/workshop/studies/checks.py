@@ -1,6 +1,6 @@
 """Every check of a study's test."""
 
-from analysis.workshop.studies import arcs, genre, groups, networks, shapes, space
+from analysis.workshop.studies import agreement, arcs, genre, groups, networks, shapes, space
 from analysis.workshop.studies.trials import Check
 
 CHECKS: tuple[Check, ...] = (
@@ -10,4 +10,5 @@ CHECKS: tuple[Check, ...] = (
     *arcs.CHECKS,
     *shapes.CHECKS,
     *networks.CHECKS,
+    *agreement.CHECKS,
 )
