@@ -18,7 +18,7 @@ from analysis.inference.authors import Codes
 Scores = NDArray[np.floating]  # one book: axes x chunks
 
 BOOKS_EACH = 4  # at most: an author has from one to this many
-# Measured on the seven default axes in LitBank's novels, as shares of the variance of the chunks.
+# Measured on the seven default axes in 45 novels, as shares of the variance of a book's chunks.
 # Within a book, scores are the sum of noise, of scenes and of slow drifts: each is an AR(1)
 # process, given here by its share and its correlation from one chunk to the next.
 _PROCESSES = ((0.48, 0.0), (0.37, 0.32), (0.14, 0.91))
@@ -62,7 +62,7 @@ class Simulated:
 
     def corpus(self, authors: int, random: np.random.Generator) -> Corpus:
         drawn = [
-            self._pool[author] * random.choice(np.float32([-1, 1]), (_AXES, 1))
+            self._pool[author] * random.choice(np.array([-1, 1], np.float32), (_AXES, 1))
             for author in random.choice(_POOL, authors)
         ]
         codes = np.repeat(np.arange(authors), list(map(len, drawn)))

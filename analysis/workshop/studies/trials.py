@@ -68,5 +68,5 @@ def measure(check: Check, source: Source, trials: int, seed: int = 0) -> list[di
 
 
 def _share(trials: Iterable[Verdicts]) -> float | None:
-    given = [verdict for verdicts in trials for verdict in verdicts if verdict is not None]
+    given = [bool(verdict) for verdicts in trials for verdict in verdicts if verdict is not None]
     return float(np.mean(given)) if given else None
