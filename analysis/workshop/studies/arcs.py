@@ -26,20 +26,24 @@ def _terms(corpus: Corpus, smoother: Smoother = _SMOOTHER) -> Doubles:
 def _band(setting: Setting) -> Outcome:
     corpus = setting.source.corpus(setting.size, setting.random)
     band = mean_arc(_terms(corpus), corpus.authors, _SMOOTHER, _DRAWS, setting.random)
-    return Outcome(covered=((band.low <= 0) & (band.high >= 0)).all(axis=1))
+    return Outcome(covered=[axis.all() for axis in (band.low <= 0) & (band.high >= 0)])
 
 
 def _with_rise(setting: Setting, authors: int, smoother: Smoother) -> tuple[Corpus, Doubles]:
     """The effect is a rise of one standard deviation of authors' mean scores, over each book."""
     corpus = setting.source.corpus(authors, setting.random)
-    scores = [book + np.linspace(0, setting.effect, book.shape[1]) for book in corpus.scores]
+    scores: list[Scores] = [
+        book + np.linspace(0, setting.effect, book.shape[1]) for book in corpus.scores
+    ]
     return corpus, _terms(replace(corpus, scores=scores), smoother)
 
 
 def _shared_arc(setting: Setting, smoother: Smoother = _SMOOTHER) -> Outcome:
     corpus, terms = _with_rise(setting, setting.size, smoother)
     test = flip_test(terms, corpus.authors, smoother, _DRAWS, setting.random)
-    inside = ((test.band.low <= test.curves) & (test.curves <= test.band.high)).all(axis=1)
+    inside = [
+        axis.all() for axis in (test.band.low <= test.curves) & (test.curves <= test.band.high)
+    ]
     return Outcome(test.p_values <= ALPHA, () if setting.effect else inside)
 
 
