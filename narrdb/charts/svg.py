@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from narrdb.charts.style import AMBER
+from narrdb.charts.style import AMBER, BLUE
 
 PIXELS_PER_MM = 4
 POINTS_PER_MM = 72 / 25.4
@@ -60,7 +60,9 @@ class Picture:
     def make_grey(self) -> None:
         for element in self._root.iter():
             for name in {"fill", "stroke", "stop-color"} & element.attrib.keys():
-                element.set(name, _grey(element.attrib[name]))
+                # A chart's main curve should be its darkest.
+                is_main = (name, element.attrib[name]) == ("stroke", BLUE)
+                element.set(name, "#000000" if is_main else _grey(element.attrib[name]))
 
     def in_millimetres(self) -> str:
         return self._sized(1, "mm")
