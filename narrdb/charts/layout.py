@@ -128,7 +128,7 @@ def _arranged(original: Specification, layout: Layout) -> Specification:
     config["header"]["labelFontSize"] = config["legend"]["labelFontSize"] = _FONT
     config["text"]["fontSize"] = _FONT
     config["axisQuantitative"] = {"labelOverlap": "greedy", "labelSeparation": 5}
-    if _has_wide_margin(chart):
+    if "layout" in config["legend"] and _has_wide_margin(chart):
         # A legend starts where the panels do, unless it is set to end where they end.
         config["legend"]["layout"]["bottom"]["anchor"] = "end"
     return chart

@@ -39,7 +39,6 @@ def styled(specification: Specification, *, faintness: float = 0.75, **page: Any
     text = {"labelColor": INK, "titleColor": INK, "titleFontWeight": "normal", "titleFontSize": 10}
     faint: dict[str, Any] = {f"{part}Color": INK for part in ("domain", "tick")}
     faint |= {"domainOpacity": faintness / 3, "tickOpacity": faintness / 3}
-    legends = {"bottom": {"direction": "vertical", "margin": 4, "offset": 10}}
     chart["config"] = {
         **page,
         "view": {"stroke": None},
@@ -48,7 +47,7 @@ def styled(specification: Specification, *, faintness: float = 0.75, **page: Any
         | {"grid": False, "labelOpacity": faintness, "titleOpacity": faintness},
         "legend": text
         | {"labelFontSize": 11, "labelLimit": 360, "titleLimit": 360}
-        | {"symbolOpacity": 1, "gridAlign": "each", "layout": legends},
+        | {"symbolOpacity": 1, "gridAlign": "each"},
         "header": {**text, "labelFontSize": 12, "labelFontWeight": 600, "labelPadding": 4},
         "title": {"color": INK, "fontSize": 10, "fontWeight": "normal", "fontStyle": "italic"},
         "text": {"color": INK},
@@ -56,6 +55,11 @@ def styled(specification: Specification, *, faintness: float = 0.75, **page: Any
         "mark": {"color": BLUE},
         "range": {"category": COLOURS},
     }
+    channels = (one for unit in units(chart) for one in unit["encoding"].values())
+    if any("legend" in channel for channel in channels):
+        # Vega-Lite hands this on to Vega, though its schema does not describe it.
+        below = {"direction": "vertical", "margin": 4, "offset": 10}
+        chart["config"]["legend"]["layout"] = {"bottom": below}
     return chart
 
 

@@ -19,7 +19,7 @@ _HATCHES = [
 _HATCHED = re.compile(r"url\(#(hatch-(\d+)-([0-9a-f]{6}))\)")
 _NUMBER = r"-?[\d.]+(?:e-?\d+)?"
 _LETTER, _LINE = 5.3, 9.5  # pixels, of a point's label
-# Keeps a label readable over lines and points.
+# Keeps a node's name readable over edges. Beside small points it would hide some of them.
 _HALO = {
     "stroke": "white",
     "stroke-width": "2",
@@ -105,7 +105,8 @@ def _separate_labels(group: Element) -> int:
             group.remove(label)
         else:
             label.set("transform", f"translate({x:g},{level:g})")
-            label.attrib |= _HALO
+            if label.get("text-anchor") == "middle":
+                label.attrib |= _HALO
             placed.append((left, left + width, level))
     return len(labels) - len(placed)
 
