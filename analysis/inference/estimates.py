@@ -119,16 +119,19 @@ def difference(
     return replace(estimate, error=float(error), freedom=freedom)
 
 
-def adjusted(estimates: Sequence[Estimate]) -> list[Estimate]:
+def adjusted(estimates: Sequence[Estimate], share: float = 1) -> list[Estimate]:
     """Correct a family of estimates for their number.
 
     Each gets q, its p adjusted by Benjamini and Hochberg (1995), and an interval at the level
     1 - 0.05 R / m of Benjamini and Yekutieli (2005), where R of the m tests have q <= 0.05, and R
     counts as 1 if none has. So an interval excludes zero just where q <= 0.05.
+
+    Families that divide one error rate between them each give their `share` of it.
     """
     q_values = benjamini_hochberg([one.p for one in estimates])
+    q_values = [None if q is None else min(1.0, q / share) for q in q_values]
     tested = [q for q in q_values if q is not None]
-    alpha = ALPHA * max(1, sum(q <= ALPHA for q in tested)) / max(1, len(tested))
+    alpha = share * ALPHA * max(1, sum(q <= ALPHA for q in tested)) / max(1, len(tested))
     return [replace(one, q=q, alpha=alpha) for one, q in zip(estimates, q_values, strict=True)]
 
 
