@@ -1,20 +1,26 @@
-"""Statistics that several subjects share. Where one is undefined it is None, never NaN."""
+"""Statistics that several subjects share. A single one that is undefined is None, never NaN."""
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 _CONSTANT = 1e-12
 
 
 def cohens_d(first: ArrayLike, second: ArrayLike) -> float | None:
     """(mean of the first - mean of the second) / their pooled standard deviation."""
+    deviation = pooled_deviation(first, second)
+    return deviation and float((np.asarray(first).mean() - np.asarray(second).mean()) / deviation)
+
+
+def pooled_deviation(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Return the standard deviation of the values about the mean of their own side."""
     one, other = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     freedom = len(one) + len(other) - 2
     if not (len(one) and len(other) and freedom):
         return None
     deviation = np.sqrt((one.var() * len(one) + other.var() * len(other)) / freedom)
-    return float((one.mean() - other.mean()) / deviation) if deviation > _CONSTANT else None
+    return float(deviation) if deviation > _CONSTANT else None
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
@@ -31,3 +37,11 @@ def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
 def median(values: list[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return float(np.median(known)) if known else None
+
+
+def group_means(rows: NDArray[np.float64], groups: ArrayLike, count: int) -> NDArray[np.float64]:
+    """Return groups x columns: the means of the values that are not NaN, or else NaN."""
+    is_known, width = ~np.isnan(rows), rows.shape[1]
+    cells = (np.asarray(groups, dtype=np.intp)[:, None] * width + np.arange(width))[is_known]
+    sums, sizes = (np.bincount(cells, weights, count * width) for weights in (rows[is_known], None))
+    return np.asarray(sums / np.where(sizes, sizes, np.nan)).reshape(count, width)

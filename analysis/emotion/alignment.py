@@ -1,29 +1,30 @@
-"""Compare arcs of different lengths, each on its own time from 0 to 1: paper 001's Appendix E."""
+"""Compare arcs of different lengths, each on its own time (Vishnubhotla et al., 2024)."""
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
 from analysis.axes.spectra import Doubles
+from analysis.emotion.dynamics import rolling_arc
 from analysis.statistics import spearman
 
 BIN = 0.01  # of the time: the width that the paper settles on
+POINTS = 200  # at which many arcs are aligned at once
+ROTATIONS = 200
 _FEWEST_BINS = 3
+
+Ranks = NDArray[np.float32]
+Steps = NDArray[np.int64]
 
 
 def binned(arc: Doubles, starts: Doubles, width: float) -> Doubles:
     """The mean of the steps whose times lie in each [start, start + width]."""
-    last, sums = len(arc) - 1, np.cumsum(np.append(0, arc))
-    firsts = np.clip(np.ceil(starts * last - 1e-9).astype(int), 0, last)
-    ends = np.clip(np.floor((starts + width) * last + 1e-9).astype(int), firsts, last) + 1
-    # Rounding in the running sum would break ties, which ranks depend on.
-    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts)).round(9)
+    return _means(arc, *_bins(len(arc), starts, width))
 
 
 def aligned(first: Doubles, second: Doubles, width: float = BIN) -> tuple[Doubles, Doubles]:
     """In bins that move by one step of the shorter arc."""
-    starts = np.linspace(0, 1, min(len(first), len(second)))
-    starts = starts[starts + width <= 1 + 1e-9]
+    starts = _each_step(min(len(first), len(second)), width)
     return binned(first, starts, width), binned(second, starts, width)
 
 
@@ -38,10 +39,45 @@ def thinned(arc: Doubles, points: int, width: float | None = None) -> Doubles:
     return binned(arc, np.linspace(0, 1 - width, points), width)
 
 
-def all_correlations(curves: Doubles) -> NDArray[np.float32]:
-    """Spearman's between every two rows; NaN with a constant one."""
+def rotated(
+    values: Doubles, window: int, width: float = BIN, count: int = ROTATIONS, steps: int = POINTS
+) -> Doubles:
+    """Return count x points: a voice's thinned arc, begun at evenly spaced tokens of a ring.
+
+    The first row is the voice as it stands. The tokens are rotated, not the arc, whose two ends
+    would meet in a jump that no window can make. `steps` is that of the shorter arc of a pair:
+    under `POINTS`, the bins are those of `aligned`, since so few points raise rho by chance.
+    """
+    ring = rolling_arc(np.append(values, values[: window - 1]), window)
+    starts = _each_step(steps, width) if steps < POINTS else np.linspace(0, 1 - width, POINTS)
+    firsts, ends = _bins(len(values) - window + 1, starts, width)
+    shifts = (np.arange(count) * len(ring) // count)[:, None]
+    return _means(np.tile(ring, 2), firsts + shifts, ends + shifts)
+
+
+def unit_ranks(curves: Doubles) -> Ranks:
+    """Return each row's ranks, centred and of length 1, so that a dot product is Spearman's rho.
+
+    A constant row is all zeros.
+    """
     ranks = scipy.stats.rankdata(curves, axis=1).astype(np.float32)
     ranks -= ranks.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(ranks, axis=1, keepdims=True)
-    ranks /= np.where(lengths > 0, lengths, np.nan)
-    return np.asarray(ranks @ ranks.T)
+    return np.asarray(ranks / np.where(lengths > 0, lengths, 1))
+
+
+def _each_step(steps: int, width: float) -> Doubles:
+    starts = np.linspace(0, 1, steps)
+    return starts[starts + width <= 1 + 1e-9]
+
+
+def _bins(steps: int, starts: Doubles, width: float) -> tuple[Steps, Steps]:
+    last = steps - 1
+    firsts = np.clip(np.ceil(starts * last - 1e-9).astype(int), 0, last)
+    return firsts, np.clip(np.floor((starts + width) * last + 1e-9).astype(int), firsts, last) + 1
+
+
+def _means(arc: Doubles, firsts: Steps, ends: Steps) -> Doubles:
+    sums = np.cumsum(np.append(0, arc))
+    # Rounding in the running sum would break ties, which ranks depend on.
+    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts)).round(9)

@@ -1,49 +1,137 @@
-"""How paper 001 compares groups of speakers."""
+"""Compare groups of voices: within their book first, and then by author."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike, NDArray
 
-from analysis.statistics import cohens_d
+from analysis.axes.spectra import Doubles
+from analysis.emotion.dynamics import METRICS
+from analysis.inference.authors import Codes
+from analysis.inference.estimates import Estimate, adjusted, difference, mean
+from analysis.statistics import group_means
 
+CHARACTER, AUTHOR, INTERACTION = EFFECTS = ("character's gender", "author's gender", "both")
+# How the tests of gender divide their error rate. Those of the arcs' means are the primary ones.
+# The author's gets most, since a test between authors has far less power than one within books.
+SHARES = {AUTHOR: 6, CHARACTER: 3, None: 1}
 _WHISKER = 1.5
-_EFFECTS = {"C(first)": "first", "C(second)": "second", "C(first):C(second)": "interaction"}
+
+Mask = NDArray[np.bool_]
+Test = tuple[str, str, str]  # a dimension, a metric and an effect
 
 
-def fences(values: Sequence[float]) -> tuple[float, float]:
-    """Q1 - 1.5 IQR and Q3 + 1.5 IQR, beyond which a value is an outlier."""
-    low, high = np.percentile(values, (25, 75))
-    return float(low - _WHISKER * (high - low)), float(high + _WHISKER * (high - low))
+@dataclass(frozen=True)
+class Voices:
+    """A row for each voice. `values` has a column for each measure, with NaN where it has none."""
+
+    values: Doubles
+    books: Codes
+    authors: Codes
+
+    def by_book(self, chosen: Mask) -> Doubles:
+        """Return books x measures: the mean of each book's chosen voices, or NaN."""
+        return group_means(self.values[chosen], self.books[chosen], len(self.book_authors))
+
+    def of_books(self, column: NDArray) -> NDArray:
+        """Return for each book a value that all its voices share."""
+        found = np.zeros(self.books.max(initial=-1) + 1, dtype=column.dtype)
+        found[self.books] = column
+        return found
+
+    @cached_property
+    def book_authors(self) -> Codes:
+        return self.of_books(self.authors)
+
+    def mean(self, by_book: Doubles) -> Estimate:
+        """Estimate the mean by author of the books that have a value. It is NaN if none has."""
+        if not (known := ~np.isnan(by_book)).any():
+            return Estimate(np.nan, (0,))
+        return mean(by_book[known], self.book_authors[known])
+
+    def difference(self, by_book: Doubles, first: Mask, second: Mask) -> Estimate:
+        """Estimate the difference by author between two sets of books."""
+        known, authors = ~np.isnan(by_book), self.book_authors
+        first, second = first & known, second & known
+        if not (first.any() and second.any()):
+            return Estimate(np.nan, (len(set(authors[first])), len(set(authors[second]))))
+        return difference(by_book[first], authors[first], by_book[second], authors[second])
+
+    def paired(self, first: Mask, second: Mask) -> tuple[Doubles, Doubles]:
+        """Return `by_book` of each side, with NaN wherever a book lacks the other side."""
+        one, other = self.by_book(first), self.by_book(second)
+        return np.where(np.isnan(other), np.nan, one), np.where(np.isnan(one), np.nan, other)
 
 
-def t_test(first: Sequence[float], second: Sequence[float]) -> dict[str, float | None]:
-    """Student's, two-sided, with Cohen's d."""
-    effect = cohens_d(first, second) if min(len(first), len(second)) > 1 else None
-    t, p = map(float, scipy.stats.ttest_ind(first, second)) if effect is not None else (None, None)
-    return {"t": t, "p": p, "cohens_d": effect}
+@dataclass(frozen=True)
+class Characters:
+    """Voices whose measures are `METRICS`, and which of them are, or are by, women and men."""
+
+    voices: Voices
+    women: Mask
+    men: Mask
+    by_women: Mask
+    by_men: Mask
 
 
-def two_way_anova(
-    values: Sequence[float], first: Sequence[str], second: Sequence[str]
-) -> dict[str, dict[str, float]]:
-    """Of type II, for two factors of two levels. Empty unless each cell has two values."""
-    import pandas
-    from statsmodels.formula.api import ols
-    from statsmodels.stats.anova import anova_lm
+def gender_tests(by_dimension: Mapping[str, Characters]) -> dict[Test, Estimate]:
+    """Test the three effects of a split-plot design on every metric, corrected for their number.
 
-    cells = Counter(zip(first, second, strict=True))
-    if len(cells) < 4 or min(cells.values()) < 2 or np.ptp(values) == 0:
-        return {}
-    frame = pandas.DataFrame({"value": values, "first": first, "second": second})
-    table = anova_lm(ols("value ~ C(first) * C(second)", frame).fit(), typ=2)
-    squares = table["sum_sq"]
-    return {
-        name: {
-            "f": table["F"][term],
-            "p": table["PR(>F)"][term],
-            "partial_eta_squared": squares[term] / (squares[term] + squares["Residual"]),
-        }
-        for term, name in _EFFECTS.items()
+    Only books with both women and men count. With F and M the means of a book's women and men:
+
+    - the character's gender is the mean of F - M over authors;
+    - the author's gender is the difference of (F + M) / 2 between female and male authors, so that
+      it does not reflect whom they give a voice;
+    - the interaction is the difference of F - M between them.
+    """
+    tests = {}
+    for dimension, cast in by_dimension.items():
+        voices = cast.voices
+        sides = voices.of_books(cast.by_women), voices.of_books(cast.by_men)
+        women, men = voices.paired(cast.women, cast.men)
+        for metric, gaps, levels in zip(METRICS, (women - men).T, (women + men).T / 2, strict=True):
+            tests[dimension, metric, CHARACTER] = voices.mean(gaps)
+            tests[dimension, metric, AUTHOR] = voices.difference(levels, *sides)
+            tests[dimension, metric, INTERACTION] = voices.difference(gaps, *sides)
+    families = {
+        name: [test for test, one in tests.items() if _family(test) == name and one.error]
+        for name in SHARES
     }
+    whole = sum(SHARES[name] for name, family in families.items() if family)
+    for name, family in families.items():
+        if family:
+            corrected = adjusted([tests[test] for test in family], SHARES[name] / whole)
+            tests.update(zip(family, corrected, strict=True))
+    return tests
+
+
+def is_primary(test: Test) -> bool:
+    return _family(test) is not None
+
+
+def _family(test: Test) -> str | None:
+    _, metric, effect = test
+    return effect if metric == "mean" and effect != INTERACTION else None
+
+
+def fences(values: ArrayLike, tokens: ArrayLike) -> tuple[Doubles, Doubles]:
+    """Return for each voice the values below and above which it is an outlier.
+
+    They are Tukey's, Q1 - 1.5 IQR and Q3 + 1.5 IQR, of each voice's distance from the median in
+    units of the spread at its length. That is sqrt(a + b / tokens), fitted to the squared
+    distances, since a voice that says little is measured less exactly.
+    """
+    values, tokens = np.asarray(values, dtype=float), np.asarray(tokens, dtype=float)
+    median, terms = (
+        np.median(values),
+        np.column_stack([np.ones(len(tokens)), tokens.min() / tokens]),
+    )
+    if not np.ptp(values):
+        return values, values
+    spreads = np.sqrt(terms @ scipy.optimize.nnls(terms, (values - median) ** 2)[0])
+    low, high = np.percentile((values - median) / spreads, (25, 75))
+    reach = _WHISKER * (high - low)
+    return median + (low - reach) * spreads, median + (high + reach) * spreads

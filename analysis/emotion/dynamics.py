@@ -1,13 +1,16 @@
-"""Utterance emotion dynamics: a voice's arc, and the fourteen metrics of paper 001's Appendix A."""
+"""Utterance emotion dynamics: an arc, and the fourteen metrics of Vishnubhotla et al. (2024)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.axes.spectra import Doubles
+from analysis.statistics import group_means
 
 WINDOW = 500  # tokens, whether or not the lexicon has them
+STRETCH = 2  # windows: the length at which voices are compared
 _POLAR = (0.33, 0.67)
 _ROUNDING = 1e-9  # in a running sum, which must not look like leaving the home base
 _OF_DISPLACEMENTS = ("peak_distance", "displacement_length", "rise_rate", "recovery_rate")
@@ -15,6 +18,8 @@ METRICS = (
     *("mean", "variability"),
     *(side + name for side in ("", "low_", "high_") for name in _OF_DISPLACEMENTS),
 )
+# All but the mean depend on the length of the arc that they are measured on.
+MATCHED = {name: f"matched_{name}" for name in METRICS[1:]}
 
 
 @dataclass(frozen=True)
@@ -48,13 +53,17 @@ def rolling_arc(values: Doubles, window: int = WINDOW) -> Doubles:
     return np.asarray(np.interp(np.arange(len(hits)), known, sums[known] / hits[known]))
 
 
-def displacements(arc: Doubles) -> Displacements:
-    """The home base is the arc's mean ± one population standard deviation."""
-    offsets = arc - arc.mean()
-    beyond = np.abs(offsets) - arc.std()
+def displacements(arcs: Doubles) -> Displacements:
+    """Find the runs outside the home base, which is the mean ± one population standard deviation.
+
+    Of several arcs, each row has its own home base, and steps are counted on through the rows.
+    """
+    offsets = arcs - arcs.mean(axis=-1, keepdims=True)
+    beyond = np.abs(offsets) - arcs.std(axis=-1, keepdims=True)
     sides = np.sign(offsets) * (beyond > _ROUNDING)
     cuts = np.flatnonzero(np.diff(sides, prepend=2))
-    lengths = np.diff(cuts, append=len(arc))
+    beyond, sides = beyond.ravel(), sides.ravel()
+    lengths = np.diff(cuts, append=arcs.size)
     farthest = np.maximum.reduceat(beyond, cuts)
     at_peak = np.flatnonzero(beyond >= np.repeat(farthest, lengths) - _ROUNDING)
     peaks, outside = at_peak[np.searchsorted(at_peak, cuts)], sides[cuts] != 0
@@ -62,17 +71,49 @@ def displacements(arc: Doubles) -> Displacements:
     return Displacements(*(column[outside] for column in columns))
 
 
-def metrics(arc: Doubles) -> dict[str, float | None]:
-    """A rate is the peak's distance over the steps before or after it, where there are any."""
-    runs = displacements(arc)
+def metric_rows(arcs: Doubles) -> Doubles:
+    """Return arcs x `METRICS` for arcs of one length, with NaN where a metric is undefined.
+
+    A rate is the peak's distance over the steps before or after it, where there are any.
+    """
+    runs = displacements(arcs)
     before, after = runs.peaks - runs.starts, runs.ends - 1 - runs.peaks
     rates = (runs.distances / np.where(steps, steps, np.nan) for steps in (before, after))
-    columns = np.array([runs.distances, runs.ends - runs.starts, *rates])
-    chosen = (columns, columns[:, ~runs.are_high], columns[:, runs.are_high])
-    found = [float(arc.mean()), float(arc.std()), *(_mean(row) for part in chosen for row in part)]
-    return dict(zip(METRICS, found, strict=True))
+    each = np.column_stack([runs.distances, runs.ends - runs.starts, *rates])
+    high = runs.are_high[:, None]
+    by_side = np.hstack([each, np.where(high, np.nan, each), np.where(high, each, np.nan)])
+    means = group_means(by_side, runs.starts // arcs.shape[1], len(arcs))
+    return np.column_stack([arcs.mean(axis=1), arcs.std(axis=1), means])
 
 
-def _mean(values: Doubles) -> float | None:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else None
+def metrics(arc: Doubles) -> dict[str, float | None]:
+    """Return the metrics of a whole arc. They describe it, but do not compare across lengths."""
+    return named(metric_rows(arc[None])[0])
+
+
+def matched_metrics(arcs: Sequence[Doubles], window: int, stretch: int = STRETCH) -> Doubles:
+    """Return arcs x `METRICS`, measured so that they do not depend on how much a voice speaks.
+
+    A longer arc has room to wander farther, and for longer. So each voice is covered with evenly
+    spaced stretches of `stretch` windows of tokens, whose arcs overlap as little as they can. Each
+    has its own home base, and their metrics are averaged. A voice shorter than one stretch has
+    NaN. The mean needs no matching, and is the whole arc's.
+    """
+    steps = (stretch - 1) * window + 1
+    starts = [
+        (voice, start)
+        for voice, arc in enumerate(arcs)
+        if len(arc) >= steps
+        for start in np.linspace(0, len(arc) - steps, -(-len(arc) // steps)).astype(int)
+    ]
+    found = np.full((len(arcs), len(METRICS)), np.nan)
+    if starts:
+        stretches = np.array([arcs[voice][start : start + steps] for voice, start in starts])
+        found = group_means(metric_rows(stretches), [voice for voice, _ in starts], len(arcs))
+    found[:, 0] = [arc.mean() for arc in arcs]
+    return found
+
+
+def named(row: Doubles) -> dict[str, float | None]:
+    """Return a row of `METRICS` by name, with None for NaN."""
+    return {n: None if np.isnan(v) else float(v) for n, v in zip(METRICS, row, strict=True)}

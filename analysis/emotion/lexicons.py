@@ -13,6 +13,11 @@ from analysis.emotion.tokens import Tokens, as_key, is_elided
 from analysis.languages import DEFAULT, Language
 
 DIMENSIONS = ("valence", "arousal", "dominance")
+POLES = {
+    "valence": ("negative", "positive"),
+    "arousal": ("calm", "excited"),
+    "dominance": ("weak", "powerful"),
+}
 LABMT, VADER = "labmt", "vader"
 # The trained head, which stands wherever a lexicon can.
 CONTEXTUAL = "contextual"

@@ -7,6 +7,7 @@ import numpy as np
 from django.urls import reverse
 
 from analysis.emotion.dynamics import displacements
+from analysis.emotion.lexicons import POLES
 from analysis.emotion.shapes import template
 from analysis.structure.examples import NONE
 from annotations.labelling.structure import categories
@@ -19,11 +20,6 @@ from narrdb.studies.findings import Findings
 _WIDTH = 980
 _STEPS = 900  # drawn, beside the peaks of the longest displacements
 _PEAKS = 300
-_POLES = {
-    "valence": ("negative", "positive"),
-    "arousal": ("calm", "excited"),
-    "dominance": ("weak", "powerful"),
-}
 _STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
 
 
@@ -73,7 +69,7 @@ def voice_chart(
         base.mark_area(color=BLUE, opacity=0.7).encode(y=height("above"), y2="high:Q"),
         base.mark_area(color=AMBER, opacity=0.7).encode(y=height("below"), y2="low:Q"),
         base.mark_line(color=INK, strokeWidth=0.9).encode(y=height("value")),
-        *figures.pole_names(_POLES.get(dimension), "y"),
+        *figures.pole_names(POLES.get(dimension), "y"),
         *figures.key(band="Home base: the mean ± one standard deviation"),
         figures.cursor(base, tips),
     ]
@@ -120,7 +116,7 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
             .otherwise(alt.value(1.2)),
         )
     )
-    poles = figures.pole_names(_POLES.get(shape.dimension), "y")
+    poles = figures.pole_names(POLES.get(shape.dimension), "y")
     upper = alt.layer(arcs, *poles, data=alt.NamedData(sheet.name), width=_WIDTH, height=170)
     caption = (
         f"The {shape.dimension} arc of {book} by the lexicon {shape.lexicon}, with the nearest of "

@@ -1,10 +1,25 @@
-"""The pairs of one book's voices that paper 001 correlates."""
+"""The pairs of one book's voices that Vishnubhotla et al. (2024) correlate, and their chance."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
+from typing import Any
 
-from analysis.emotion.alignment import BIN, correlation
-from analysis.emotion.voices import DIALOGUE, NARRATION
+import numpy as np
+
+from analysis.emotion.alignment import (
+    BIN,
+    POINTS,
+    ROTATIONS,
+    Ranks,
+    correlation,
+    rotated,
+    unit_ranks,
+)
+from analysis.emotion.correlations import DRAWS, drawn, pair_test
+from analysis.emotion.voices import DIALOGUE, NARRATION, Voice
+from analysis.inference.estimates import benjamini_hochberg
 from annotations.models import Entity
 from narrdb.emotion.reading import Spoken
 
@@ -13,20 +28,73 @@ WITH_DIALOGUE, WITH_CHARACTER, WITHIN = COMPARISONS = (
     "narration and a character",
     "characters of one book",
 )
+WITH_NARRATOR = "narration and its narrator's speech"  # these pairs are among `WITH_CHARACTER`
+
+
+@dataclass(frozen=True)
+class Pair:
+    comparison: str
+    first: str
+    second: str
+    is_narrator: bool  # whether the second tells the first
+    rho: float
+    chance: float  # the size that 95% of its correlations by chance stay within
+    p: float
+    draws: Ranks  # of rho by chance; in each, all the book's pairs see a voice rotated alike
+
+    def is_of(self, comparison: str) -> bool:
+        return self.is_narrator if comparison == WITH_NARRATOR else self.comparison == comparison
 
 
 def majors(arcs: Sequence[Spoken]) -> list[Spoken]:
-    return [one for one in arcs if one.character and one.character.rank == Entity.Rank.MAJOR]
+    """The major characters, and any first-person narrator."""
+    return [
+        one
+        for one in arcs
+        if one.is_narrator or (one.character and one.character.rank == Entity.Rank.MAJOR)
+    ]
 
 
-def correlations(arcs: Sequence[Spoken], width: float = BIN) -> Iterator[dict[str, object]]:
+def correlations(
+    arcs: Sequence[Spoken], random: np.random.Generator, width: float = BIN
+) -> Iterator[Pair]:
+    """Correlate the pairs. Only their `draws` depend on `random`."""
     by_kind = {one.voice.kind: one for one in arcs}
-    narration, characters = by_kind.get(NARRATION), majors(arcs)
+    narration, dialogue, characters = by_kind.get(NARRATION), by_kind.get(DIALOGUE), majors(arcs)
+    voices = {one.voice: one for one in (narration, dialogue, *characters) if one}
+    turns = {voice: drawn(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
+
+    @cache
+    def ranks(voice: Voice, steps: int) -> Ranks:
+        return unit_ranks(rotated(voices[voice].values, voices[voice].window, width, steps=steps))
+
     pairs = [
-        (WITH_DIALOGUE, narration, by_kind.get(DIALOGUE)),
+        (WITH_DIALOGUE, narration, dialogue),
         *((WITH_CHARACTER, narration, one) for one in characters),
         *((WITHIN, *pair) for pair in combinations(characters, 2)),
     ]
     for comparison, first, second in pairs:
         if first and second and (rho := correlation(first.arc, second.arc, width)) is not None:
-            yield {"comparison": comparison, "first": first.name, "second": second.name, "rho": rho}
+            steps = min(len(first.arc), len(second.arc), POINTS)
+            one, other = ranks(first.voice, steps), ranks(second.voice, steps)
+            test = pair_test(rho, one, other)
+            yield Pair(
+                comparison,
+                first.name,
+                second.name,
+                is_narrator=comparison == WITH_CHARACTER and second.is_narrator,
+                rho=rho,
+                chance=test.chance_high,
+                p=test.p,
+                draws=np.einsum("ij,ij->i", one[turns[first.voice]], other[turns[second.voice]]),
+            )
+
+
+def as_rows(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+    """Return a row for each pair, with its q among these."""
+    return [
+        {"comparison": one.comparison, "first": one.first, "second": one.second, "rho": one.rho}
+        | {"chance_low": -one.chance, "chance_high": one.chance, "p": one.p, "q": q}
+        | {"is_narrator": one.is_narrator}
+        for one, q in zip(pairs, benjamini_hochberg([one.p for one in pairs]), strict=True)
+    ]

@@ -28,7 +28,16 @@ class Spoken:
     voice: Voice
     character: Entity | None
     coverage: float  # the share of its words that count
+    values: Doubles  # of its tokens, with NaN for those that do not count
     arc: Doubles
+
+    @property
+    def window(self) -> int:
+        return len(self.values) - len(self.arc) + 1
+
+    @property
+    def is_narrator(self) -> bool:
+        return self.character is not None and self.character.is_narrator
 
 
 class Reading:
@@ -51,13 +60,14 @@ class Reading:
     @cached_property
     def cast(self) -> dict[int | None, Entity]:
         entities = self.book.entities.filter(pk__in=[voice.speaker for voice in self.voices[3:]])
-        return {entity.pk: entity for entity in entities.only("book", "name", "gender", "rank")}
+        entities = entities.only("book", "name", "gender", "rank", "is_narrator")
+        return {entity.pk: entity for entity in entities}
 
     def name(self, voice: Voice) -> str:
         return self.cast[voice.speaker].name if voice.speaker else voice.kind
 
     def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[Spoken]:
-        """Paper 001's, of the voices that have enough words."""
+        """Yield the arc of each voice that has enough words."""
         values = self._scored(scorer)[:, scorer.place_of(dimension)]
         values = polar(values) if scorer.words else values
         for voice in self.voices:
@@ -67,7 +77,8 @@ class Reading:
                 coverage = float(
                     (~np.isnan(own)).sum() / max(self.tokens.is_word[voice.tokens].sum(), 1)
                 )
-                yield Spoken(self.name(voice), voice, self.cast.get(voice.speaker), coverage, arc)
+                character = self.cast.get(voice.speaker)
+                yield Spoken(self.name(voice), voice, character, coverage, own, arc)
 
     def for_shapes(self, scorer: Scorer, dimension: str) -> Doubles:
         """Paper 002's value for each word, which is NaN for a stop word."""

@@ -1,6 +1,6 @@
 """What the studies of emotion share: their lexicon, and the arcs of each book's voices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from analysis.emotion.dynamics import WINDOW
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
+from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
 from annotations.languages import language_name
 from annotations.models import Book
 from narrdb import fields
@@ -15,9 +16,13 @@ from narrdb.emotion.lexicons import Scorer, every_scorer, scorers
 from narrdb.emotion.reading import Reading
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question, Values
+from narrdb.studies.wording import interval, listed, number, too_few
 
-METHOD = """A voice's arc is the mean score, by {lexicon}, in a window of {window} tokens that moves
-    by one. Of a word list, only entries of at most 0.33 or at least 0.67 count."""
+METHOD = """Following Vishnubhotla et al. (2024), a voice's arc is the mean score, by {lexicon}, in
+    a window of {window} tokens that moves by one. Of a word list, only entries of at most 0.33 or
+    at least 0.67 count."""
+ALIKE = ("opposed", "alike")  # the poles of a correlation
+CORRECTED = "95% interval, corrected for the number of tests"
 
 
 def _lexicon_choices() -> list[tuple[str, str]]:
@@ -83,8 +88,8 @@ def lexicon_read(books: Sequence[Book], values: Values) -> Values:
 def readings(question: Question) -> Iterator[tuple[Reading, Scorer]]:
     if not (scorer := _scorer(question.values)):
         raise UserError(f"The lexicon {question['lexicon']} has been removed.")
-    for number, book in enumerate(question.books):
-        question.progress(0.9 * number / len(question.books))
+    for done, book in enumerate(question.books):
+        question.progress(0.9 * done / len(question.books))
         yield Reading(book), scorer
 
 
@@ -95,3 +100,43 @@ def _scorer(values: Values) -> Scorer | None:
 def note_coverage(findings: Findings, lexicon: str, shares: dict[str, list[float]]) -> None:
     said = ", ".join(f"{sum(own) / len(own):.1%} for {name}" for name, own in shares.items() if own)
     findings.note(f"Of the average book's words, {lexicon} scores {said}.")
+
+
+def bounds(estimate: Estimate, noun: str) -> Values:
+    """Return the columns of an estimate's interval, and of why it has none."""
+    ends = {"low": estimate.low, "high": estimate.high}
+    return ends | {"authors": sum(estimate.authors), "note": _withheld(estimate, noun)}
+
+
+def with_test(estimate: Estimate, noun: str, column: str = "difference") -> Values:
+    """Return the columns of an estimate and its test."""
+    ends = {"low": estimate.low, "high": estimate.high, "p": estimate.p, "q": estimate.q}
+    return {column: estimate.value} | ends | bounds(estimate, noun)
+
+
+def sentence(subject: str, by_dimension: Mapping[str, Estimate], noun: str) -> str:
+    """Say what `subject` is on each dimension, and on which it is more than chance."""
+    known = {name: one for name, one in by_dimension.items() if one.error}
+    parts = [
+        f"{number(one.value)} for {name}" + (f" ({interval(one)})" if one.error else "")
+        for name, one in by_dimension.items()
+        if min(one.authors)
+    ]
+    shown = [name for name, one in known.items() if one.is_shown]
+    if not known:
+        reason = _withheld(next(iter(by_dimension.values())), noun)
+        return f"{subject} is {listed(parts)}, with {reason}."
+    if not shown:
+        verdict = "not shown to be more than chance"
+    else:
+        verdict = "more than chance"
+        verdict += f" for {listed(shown)}, and otherwise not shown" * (len(shown) < len(parts))
+    return f"{subject} is {listed(parts)}: this is {verdict}."
+
+
+def _withheld(estimate: Estimate, noun: str) -> str | None:
+    if estimate.error:
+        return None
+    if min(estimate.authors) >= FEWEST_AUTHORS:
+        return f"no spread among the {noun}s to test it by"
+    return too_few(noun, FEWEST_AUTHORS, "of each gender" if len(estimate.authors) > 1 else "")

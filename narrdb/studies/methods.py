@@ -36,6 +36,8 @@ REFERENCES = {
     "Strona et al. (2014)": "Strona, G., Nappo, D., Boccacci, F., Fattorini, S. and "
     "San-Miguel-Ayanz, J. (2014). A fast and unbiased procedure to randomize ecological binary "
     "matrices with fixed row and column totals. Nature Communications, 5, 4114.",
+    "Schreiber and Schmitz (1996)": "Schreiber, T. and Schmitz, A. (1996). Improved surrogate data "
+    "for nonlinearity tests. Physical Review Letters, 77(4), 635–638.",
     "Theiler et al. (1992)": "Theiler, J., Eubank, S., Longtin, A., Galdrikian, B. and Farmer, "
     "J. D. (1992). Testing for nonlinearity in time series: the method of surrogate data. Physica "
     "D, 58(1–4), 77–94.",

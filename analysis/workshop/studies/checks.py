@@ -1,6 +1,15 @@
 """Every check of a study's test."""
 
-from analysis.workshop.studies import agreement, arcs, genre, groups, networks, shapes, space
+from analysis.workshop.studies import (
+    agreement,
+    arcs,
+    emotions,
+    genre,
+    groups,
+    networks,
+    shapes,
+    space,
+)
 from analysis.workshop.studies.trials import Check
 
 CHECKS: tuple[Check, ...] = (
@@ -8,6 +17,7 @@ CHECKS: tuple[Check, ...] = (
     *space.CHECKS,
     *genre.CHECKS,
     *arcs.CHECKS,
+    *emotions.CHECKS,
     *shapes.CHECKS,
     *networks.CHECKS,
     *agreement.CHECKS,

@@ -1,14 +1,16 @@
 """A book's voices, its shape and its concept."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from django.db.models import Func, JSONField, Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from analysis.emotion.dynamics import metrics
+from analysis.emotion.dynamics import STRETCH, matched_metrics, named
 from analysis.errors import UserError
 from analysis.structure.concept import CONCEPTS
 from annotations.actions.structure_labels import label_concept
@@ -16,7 +18,7 @@ from annotations.admin.access import signed_in
 from annotations.labelling.structure import concepts
 from annotations.models import Book, Study
 from narrdb.book_figures import Drawing, Emotion, EmotionForm
-from narrdb.emotion.pairs import correlations
+from narrdb.emotion.pairs import as_rows, correlations
 from narrdb.emotion.reading import Spoken
 from narrdb.pages.drawings import drawing_context, drawn
 from narrdb.pages.grid import grid_of
@@ -73,7 +75,7 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
         drawings["arc"] = chosen.draw_arc
     if "figure" in request.GET:
         return {}, drawings
-    voice = chosen.voices[form.cleaned_data["voice"]]
+    voice, window = chosen.voices[form.cleaned_data["voice"]], form.cleaned_data["window"]
     shown = {
         "form": form,
         "given": form.cleaned_data,
@@ -81,16 +83,27 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
         "tokens": len(voice.tokens),
         "spoken": chosen.spoken,
         "shape": chosen.shape,
-        "metrics": grid_of(map(_metrics, arcs)),
+        "metrics": grid_of(_metrics(arcs, window)),
+        "stretch": STRETCH * window,
         "quiet": len(chosen.voices) - len(arcs),
-        "correlations": grid_of(correlations(arcs)),
+        "correlations": grid_of(_correlations(arcs)),
     }
     return shown, drawings
 
 
-def _metrics(spoken: Spoken) -> dict[str, Any]:
-    about = {"voice": spoken.name, "tokens": len(spoken.voice.tokens), "coverage": spoken.coverage}
-    return about | metrics(spoken.arc)
+def _metrics(arcs: list[Spoken], window: int) -> Iterator[dict[str, Any]]:
+    for one, row in zip(arcs, matched_metrics([one.arc for one in arcs], window), strict=True):
+        yield {"voice": one.name, "tokens": len(one.values), "coverage": one.coverage} | named(row)
+
+
+def _correlations(arcs: list[Spoken]) -> Iterator[dict[str, Any]]:
+    for row in as_rows(list(correlations(arcs, np.random.default_rng(0)))):
+        second = f"{row['second']} (the narrator)" if row["is_narrator"] else row["second"]
+        yield {"first": row["first"], "second": second, "rho": row["rho"]} | {
+            "chance": f"±{row['chance_high']:.2f}",
+            "p": row["p"],
+            "q": row["q"],
+        }
 
 
 def _last_concept(book: Book) -> dict[str, Any]:

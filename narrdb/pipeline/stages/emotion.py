@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.emotion.alignment import thinned
-from analysis.emotion.dynamics import WINDOW, metrics
+from analysis.emotion.dynamics import MATCHED, WINDOW, matched_metrics, metrics, named
 from analysis.emotion.shapes import SEGMENTS, story_shape
 from annotations import rows
 from annotations.models import Book, Dynamics, StoryShape
@@ -29,7 +29,7 @@ class Felt:
 
 class EmotionStage(Stage[Felt]):
     name = "emotion"
-    version = 2
+    version = 3
     after = ("speakers",)
 
     def parameters(self, language: str) -> dict[str, Any]:
@@ -52,13 +52,15 @@ class EmotionStage(Stage[Felt]):
 
 
 def _dynamics(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]:
-    for spoken in reading.arcs(scorer, dimension):
+    arcs = list(reading.arcs(scorer, dimension))
+    matched = matched_metrics([spoken.arc for spoken in arcs], WINDOW)
+    for spoken, own in zip(arcs, map(named, matched), strict=True):
         yield {
             "voice_kind": spoken.voice.kind,
             "speaker_id": spoken.voice.speaker,
             "tokens": len(spoken.voice.tokens),
             "coverage": spoken.coverage,
-            "metrics": metrics(spoken.arc),
+            "metrics": metrics(spoken.arc) | {MATCHED[name]: own[name] for name in MATCHED},
             "curve": thinned(spoken.arc, POINTS).round(_DECIMALS).tolist(),
         }
 

@@ -1,6 +1,6 @@
 """Emotion dynamics, story shapes and structure."""
 
-from analysis.emotion.dynamics import METRICS
+from analysis.emotion.dynamics import MATCHED, METRICS, STRETCH, WINDOW
 from narrdb.tables.definitions.parts import BOOK, name_of, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
 
@@ -21,6 +21,12 @@ def _metric(name: str) -> Column:
     return Column(
         name, f"felt.metrics->>'{name}'", Type.NUMBER, meaning, nullable=name not in METRICS[:2]
     )
+
+
+def _matched(name: str) -> Column:
+    meaning = f"`{name}` in stretches of {STRETCH * WINDOW:,} tokens, for comparing voices."
+    column = MATCHED[name]
+    return Column(column, f"felt.metrics->>'{column}'", Type.NUMBER, meaning, nullable=True)
 
 
 _SCORED = (
@@ -80,6 +86,7 @@ EMOTION_DYNAMICS = Table(
         Column("tokens", "felt.tokens", Type.INTEGER, "Its words and runs of punctuation."),
         _COVERAGE,
         *map(_metric, METRICS),
+        *map(_matched, MATCHED),
     ),
 )
 

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from analysis.emotion.alignment import aligned, all_correlations, correlation
-from analysis.emotion.comparisons import fences, t_test, two_way_anova
+from analysis.emotion.alignment import aligned, correlation, unit_ranks
 from analysis.emotion.dynamics import METRICS, metrics, polar, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, WordList, built_in
 from analysis.emotion.tokens import as_key, tokenize
@@ -137,20 +136,10 @@ def test_alignment_by_hand():
     assert correlation(np.ones(500), np.arange(500.0)) is None
 
 
-def test_all_correlations_are_scipys():
+def test_products_of_unit_ranks_are_scipys_correlations():
     curves = np.random.default_rng(0).normal(size=(4, 30))
-    assert all_correlations(curves) == pytest.approx(stats.spearmanr(curves.T)[0], abs=1e-5)
-
-
-def test_the_comparisons_by_hand():
-    assert fences([1, 2, 3, 4, 5]) == (-1, 7)
-    assert t_test([1, 2, 3], [4, 5, 6])["t"] == pytest.approx(-3 / (2 / 3) ** 0.5)
-    assert t_test([1, 1], [1, 1]) == {"t": None, "p": None, "cohens_d": None}
-    # Sums of squares: 32 and 8 for the factors, none for both, and 8 on four degrees within.
-    found = two_way_anova([0, 2, 2, 4, 4, 6, 6, 8], list("aaaabbbb"), list("xxyyxxyy"))
-    assert [one["f"] for one in found.values()] == pytest.approx([16, 4, 0], abs=1e-9)
-    assert found["first"]["partial_eta_squared"] == pytest.approx(0.8)
-    assert two_way_anova([1, 2, 3, 4], list("aabb"), list("xyxy")) == {}
+    ranks = unit_ranks(curves)
+    assert ranks @ ranks.T == pytest.approx(stats.spearmanr(curves.T)[0], abs=1e-5)
 
 
 def test_french_elision_parts_words_and_a_phrase_counts_at_its_noun():

@@ -48,6 +48,11 @@ def test_a_lexicon_brings_the_book_up_to_date(book, tmp_path, monkeypatch):
     assert found.keys() == {"valence", "arousal"}
     assert found["valence"] == pytest.approx((np.mean(arc), np.std(arc)))
 
+    starts = np.linspace(0, len(arc) - 501, -(-len(arc) // 501)).astype(int)
+    query = "SELECT matched_variability FROM corpus.emotion_dynamics WHERE voice = 'novel'"
+    [[matched]] = sql(f"{query} AND lexicon = 'NRC-vad' AND dimension = 'valence'")
+    assert matched == pytest.approx(np.mean([np.std(arc[i : i + 501]) for i in starts]))
+
     remove_lexicon("nrc-vad")
     assert {*rerun(book).dynamics.values_list("lexicon", flat=True)} == {
         "labmt",
@@ -179,14 +184,13 @@ def three(book, analysed):
 def test_the_studies(three, curator, annotator, client):
     dynamics = run("dynamics", lexicon="contextual", dimensions="valence", window=20)
     [test] = rows(dynamics, "gender", metric="mean")
-    women = [row["mean"] for row in rows(dynamics, "voices", gender="female")]
-    assert (test["women"], test["female"]) == (len(women), pytest.approx(np.mean(women), abs=1e-5))
+    assert test["women"] == len(rows(dynamics, "voices", gender="female"))
     assert test["p"] <= test["q"]
     assert len(rows(dynamics, "anova", metric="mean")) == 3
     assert rows(dynamics, "aggregates", speaker="novel")[0]["voices"] == 3
 
     voices = run("voices", window=20)
-    assert len(rows(voices, "summary")) == 4
+    assert len(rows(voices, "summary", comparison="characters of different books")) == 1
     assert len(rows(voices, "diversity")) == 3
     shapes = run("shapes", lexicon="contextual", dimension="arousal", segments=20, clusters=2)
     assert sorted(row["cluster"] for row in rows(shapes, "shapes")) == [1, 1, 2]
