@@ -41,8 +41,6 @@ def test_an_arc_is_valid_vega_lite_of_the_stored_curve(admin_client, book):
     arc = book.arcs.first()
     chart = admin_client.get(f"/books/{book.slug}/arcs/{arc.axis.name}.json").json()
 
-    # Vega-Lite hands this to Vega as it is, but its schema admits only an expression there.
-    del chart["config"]["legend"]["layout"]
     alt.LayerChart.from_dict(chart, validate=True)
     (points,) = (rows for rows in chart["datasets"].values() if len(rows) > 1)
     assert [point["score"] for point in points] == arc.curve
