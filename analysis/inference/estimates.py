@@ -167,6 +167,6 @@ def simultaneous_band(
     return Band(middle, middle - reach, middle + reach)
 
 
-def _satterthwaite(variances: NDArray[np.floating], freedoms: NDArray[np.floating]) -> float:
+def _satterthwaite(variances: NDArray[np.number], freedoms: NDArray[np.number]) -> float:
     used = freedoms > 0
     return float(variances.sum() ** 2 / (variances[used] ** 2 / freedoms[used]).sum())
