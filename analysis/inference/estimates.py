@@ -90,9 +90,10 @@ def difference(
     variance = sum over authors of (a - b)², where a = (their first mean - the mean of all first
     means) / sqrt(n (n - 1)), or 0 if they are not on that side, and b likewise.
 
-    That is Welch's test if no author is on both sides, and the paired test if all are. The degrees
-    of freedom are Satterthwaite's, but at most what equal spreads would give, since a side of
-    three authors often happens to look tight.
+    That is Welch's test if no author is on both sides, and the paired test if all are. A side of a
+    few authors often happens to look tight, and no finding should rest on that. So Satterthwaite's
+    degrees of freedom are at most what equal spreads would give, and the variance between separate
+    sides is at least Student's pooled one. Neither changes a test of sides of equal size.
     """
     sides = author_means(first, first_authors), author_means(second, second_authors)
     sizes = np.array([len(codes) for codes, _ in sides])
@@ -108,6 +109,9 @@ def difference(
     squares = (residuals[0] - residuals[1]) ** 2
     if (error := np.sqrt(squares.sum())) < _CONSTANT:
         return estimate
+    if len(everyone) == sizes.sum():
+        pooled = (residuals**2).sum(axis=1) @ (sizes * (sizes - 1)) / (sizes.sum() - 2)
+        error = max(error, np.sqrt(pooled * (1 / sizes).sum()))
     # 0: on the first side only; 1: on the second only; 2: on both.
     strata = (weights[0] > 0) + 2 * (weights[1] > 0) - 1
     each = 1 - 1 / np.array([*sizes, sizes.min()])

@@ -37,9 +37,13 @@ def test_a_difference_is_welchs_between_authors_and_paired_within_them():
     check(difference(first, AUTHORS, second, AUTHORS), scipy.stats.ttest_rel(first, second))
 
 
-def test_a_small_side_that_looks_tight_keeps_its_few_degrees_of_freedom():
-    estimate = difference([0, 0.01, 0.02], [20, 21, 22], sample(0, 20), np.arange(20))
+def test_a_small_side_gains_nothing_by_looking_tight():
+    few, many = [1, 1.01, 1.02], sample(0, 20)
+    estimate = difference(few, [20, 21, 22], many, np.arange(20))
 
+    assert scipy.stats.ttest_ind(few, many, equal_var=False).pvalue < 0.001
+    assert not estimate.is_shown
+    assert estimate.t == pytest.approx(scipy.stats.ttest_ind(few, many).statistic)
     assert estimate.freedom == pytest.approx((1 / 3 + 1 / 20) ** 2 / (1 / 18 + 1 / 7600))
 
 
