@@ -68,9 +68,10 @@ def _widened(chart: Specification, layout: Layout, spare: float, least: float) -
         columns = _balanced(chart, layout.columns - 1)
         width = (width + _GAP) * layout.columns / columns - _GAP
         return replace(layout, columns=columns, width=width, squeeze=0)
-    if width < least and _row_names(chart):
-        letters = max(_FEWEST_LETTERS, layout.letters - math.ceil((least - width) / _LETTER))
-        width += (layout.letters - letters) * _LETTER / layout.columns
+    if width < least and (names := _row_names(chart)):
+        used = max(_FEWEST_LETTERS, min(layout.letters, max(map(len, names))))
+        letters = max(_FEWEST_LETTERS, used - math.ceil((least - width) / _LETTER))
+        width += (used - letters) * _LETTER / layout.columns
         layout = replace(layout, letters=letters)
     return replace(layout, width=max(_NARROWEST, width))
 
@@ -135,7 +136,8 @@ def _arranged(original: Specification, layout: Layout) -> Specification:
 
 
 def _has_wide_margin(chart: Specification) -> bool:
-    is_named = any(unit["mark"].get("align") == "right" for unit in units(chart))
+    marks = (unit["mark"] for unit in units(chart))
+    is_named = any(mark.get("align") == "right" and "x" not in mark for mark in marks)
     return is_named or bool(_row_names(chart))
 
 
@@ -210,13 +212,15 @@ def _arrange_text(unit: Specification, layout: Layout) -> None:
         return
     mark["fontSize"] = _FONT
     mark.pop("opacity", None)
-    if "limit" in mark:
+    if isinstance(mark.get("limit"), int | float):
         mark["limit"] = min(mark["limit"], 0.5 * layout.room)
     elif "x" not in encoding:
-        mark["limit"] = layout.width + _GAP / 2
+        mark.setdefault("limit", layout.width + _GAP / 2)
     is_beside = "dx" in mark or "dy" in mark
     if is_beside and all(encoding.get(one, {}).get("type") == "quantitative" for one in "xy"):
         mark["ariaRoleDescription"] = POINT_LABELS
+        if "limit" in mark and mark.get("align") == "left":
+            mark["limit"] = min(mark["limit"], 0.3 * layout.room)
 
 
 def _wrap(text: str, letters: int) -> list[str]:
@@ -224,8 +228,8 @@ def _wrap(text: str, letters: int) -> list[str]:
 
 
 def _wrapped(letters: int) -> str:
-    """A Vega expression for a label as its lines, which end at spaces and hyphens."""
+    """A Vega expression for a label as its lines, which end at spaces and hyphens, not at "="."""
     letters = max(_FEWEST_LETTERS, letters)
     label = f"truncate('' + datum.label, {_MOST_LINES * letters - letters // 2})"
-    line = rf"regexp('(.{{0,{letters - 1}}}(?:\\S(?=\\s|$)|-))\\s*', 'g')"
+    line = rf"regexp('(.{{0,{letters - 1}}}(?:[^\\s=](?=\\s(?!=)|$)|-))\\s*', 'g')"
     return rf"split(trim(replace({label}, {line}, '$1\n')), '\n')"

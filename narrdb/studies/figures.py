@@ -31,7 +31,7 @@ from typing import Any
 import altair as alt
 
 from analysis.trees import Line
-from annotations.models import Axis
+from annotations.models import Axis, Book
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet
 
@@ -49,9 +49,12 @@ _NAME = 90  # pixels, for a word beside its bar
 _LETTERS_ACROSS = 60  # of labels that fit side by side under a panel
 _MOST_LABELS = 40  # beside points
 _POLE = 16  # pixels that keep a curve clear of a pole's name
+_SPILL = 24  # pixels by which a pole's name may pass the side of a narrow panel
+_LETTER = 5.6  # pixels, in a pole's name
 _DASH = [4, 3]
 # How `key` draws each kind of entry: a shape, its fill, its stroke, the stroke's width and dashes.
 _LINE, _TICK, _PATCH = "M-1,0H1", "M0,-.6V.6", "M-1,-.6H1V.6H-1Z"
+_RING = "M-.45,0A.45,.45 0 1 0 .45,0A.45,.45 0 1 0 -.45,0Z"
 _SYMBOLS = {
     "band": (_PATCH, "#8a93a055", "transparent", 1, []),
     "box": (_PATCH, BLUE, "transparent", 1, []),
@@ -62,6 +65,7 @@ _SYMBOLS = {
     "interval": (_LINE, "transparent", INK, 1, []),
     "tick": (_TICK, "transparent", INK, 1.5, []),
     "marker": (_TICK, "transparent", AMBER, 3, []),
+    "hollow": (_RING, "transparent", INK, 1.5, []),
 }
 # Vega cannot parse an order that names a property of every JavaScript object, so these go last.
 _UNSORTABLE = re.compile(
@@ -99,6 +103,13 @@ def in_panels(
     return panels.resolve_scale(**dict.fromkeys(own_scales, "independent"))
 
 
+def titles_of(books: Iterable[Book]) -> dict[str, str]:
+    """A label for each book, by its slug: its main title, unless another of them has that too."""
+    main = {book.slug: re.split(r"[:;] ", book.title)[0] for book in books}
+    counts = Counter(main.values())
+    return {slug: one if counts[one] == 1 else f"{one} ({slug})" for slug, one in main.items()}
+
+
 def poles_of(axes: Iterable[Axis]) -> dict[str, tuple[str, str]]:
     """Each axis's low and high pole, by its name, for the argument `poles`."""
     return {axis.name: (axis.negative_label, axis.positive_label) for axis in axes}
@@ -119,7 +130,7 @@ def key(**labels: str) -> list[Any]:
     symbols: dict[str, Any] = {"symbolType": shape, "symbolDash": dash, "symbolSize": 220}
     # A chart has one legend for each channel, so this takes a channel that no mark uses.
     channel = alt.StrokeWidth(
-        "key:N",
+        "key:O",
         scale=alt.Scale(type="ordinal", domain=list(entries), range=list(widths)),
         legend=alt.Legend(orient="bottom", title=None, labelLimit=600, **symbols),
     )
@@ -187,7 +198,17 @@ def pole_names(poles: Poles, channel: str, panel: str = "") -> list[Any]:
         "low_pole": ("↓ {0}", {"align": "left", "x": 4, "y": "height", "baseline": "bottom"}),
     }
     if channel == "x":
-        places = {"poles": ("← {0} · {1} →", {"y": -3, "baseline": "bottom"})}
+        # At the two ends, since names that met in the middle would pass for the sides of zero.
+        half = "item.mark.group.width / 2 - 2"
+        above = {"y": -3, "baseline": "bottom", "limit": alt.ExprRef(f"{half} + {_SPILL}")}
+        left, right = (
+            alt.ExprRef(f"{sign}clamp({_LETTER} * length(datum.{name}) - ({half}), 0, {_SPILL})")
+            for sign, name in (("-", "low_pole"), ("", "high_pole"))
+        )
+        places = {
+            "low_pole": ("← {0}", above | {"align": "left", "x": 0, "dx": left}),
+            "high_pole": ("{1} →", above | {"align": "right", "x": "width", "dx": right}),
+        }
     once = alt.Chart().transform_aggregate(rows="count()", groupby=[by] if by else [])
     return [
         _look_up(once, by, name, {one: pattern.format(*pair) for one, pair in pairs.items()})
@@ -321,7 +342,8 @@ def _estimates(
 ) -> Any:
     """`label` is a column of text to write after each, and `n` goes in the rows' names.
 
-    Where a row has several colours, they are set one under the other.
+    Where a row has several colours, they are set one under the other. A point that lacks its
+    interval is hollow, or it would pass for the most exact.
     """
     panel = layout.get("panel", "")
     is_dodged = bool(colour) and len({(one[row], one.get(panel)) for one in sheet.rows}) < len(
@@ -335,6 +357,8 @@ def _estimates(
         layout = {"height": {"step": 6 + 11 * len(names), "for": "position"}, **layout}
     title = title or heading(value)
     x = partial(_length, title=title) if is_bar else partial(amount, alt.X, title=title, padding=8)
+    low = interval[0] if interval and not is_bar else ""
+    lacks_any = low and any(one[low] is None and one[value] is not None for one in sheet.rows)
     interval = _if_any(sheet, interval)
     span = _if_any(sheet, chance) if isinstance(chance, tuple) else None
     level = chance if isinstance(chance, str) and _if_any(sheet, (chance, chance)) else ""
@@ -342,8 +366,11 @@ def _estimates(
 
     layers = _reference(reference, "x")
     if span:
-        grey = base.mark_rule(color=GREY, opacity=0.33, strokeWidth=9 if is_dodged else 17)
-        layers.append(grey.encode(x=x(span[0]), x2=f"{span[1]}:Q"))
+        thickness = 9 if is_dodged else 17
+        grey = base.mark_rule(color=GREY, opacity=0.33, strokeWidth=thickness)
+        # A range with no width must still be seen.
+        edge = base.mark_tick(color=GREY, thickness=1, size=thickness, opacity=1)
+        layers += [grey.encode(x=x(span[0]), x2=f"{span[1]}:Q"), edge.encode(x=x(span[1]))]
     if is_bar:
         mark = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
     else:
@@ -352,6 +379,9 @@ def _estimates(
     if interval:
         whisker = base.mark_rule().encode(x=x(interval[0]), x2=f"{interval[1]}:Q")
         layers.insert(len(layers) if is_bar else -1, whisker)
+    if lacks_any:
+        hole = base.mark_point(filled=True, color="white", size=6 if colour else 16, opacity=1)
+        layers.append(hole.transform_filter(f"!isValid(datum.{low})").encode(x=x(value)))
     if level:
         tick = base.mark_tick(color=INK, thickness=1.5, size=10 if is_dodged else 18, opacity=1)
         layers.append(tick.encode(x=x(level)))
@@ -363,6 +393,7 @@ def _estimates(
     layers += pole_names(poles, "x", panel)
     layers += key(
         interval=interval_label if interval else "",
+        hollow="No interval" if lacks_any else "",
         tick=level and chance_label,
         band=chance_label if span else "",
     )
@@ -554,7 +585,7 @@ def scatter(
     """`size` is a column for the points' areas. Put a component's variance share in `titles`."""
     sized, colour, base = _with_sizes(sheet, colour, n)
     base = base.encode(
-        x=amount(alt.X, x, titles[0], padding=8), y=amount(alt.Y, y, titles[1], padding=8)
+        x=amount(alt.X, x, titles[0], padding=8), y=amount(alt.Y, y, titles[1], padding=16)
     )
     points = base.mark_point(filled=True, size=50 if len(sheet.rows) < 500 else 14, opacity=0.8)
     if size:
@@ -563,7 +594,7 @@ def scatter(
     shade = colours(sized, colour, is_ordered=is_ordered)
     layers = [points.encode(color=shade, tooltip=tips(sheet))]
     if label and len(sheet.distinct(label)) <= _MOST_LABELS:
-        text = base.mark_text(align="left", dx=6, fontSize=9, limit=100, opacity=0.75)
+        text = base.mark_text(align="left", dx=6, fontSize=9, limit=170, opacity=0.75)
         layers.append(text.encode(text=f"{label}:N"))
     return in_panels(sheet, layers, **{"height": 340, **layout})
 

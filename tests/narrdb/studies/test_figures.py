@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from analysis.errors import UserError
+from annotations.models import Book
 from narrdb.charts import AMBER, BLUE, as_image, files, renderer
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
@@ -24,6 +25,28 @@ def test_a_group_may_have_any_name(name):
 
 def test_an_empty_place_in_the_last_row_has_no_axis():
     assert drawn("abcde").count('aria-label="X-axis') == 5
+
+
+def test_a_point_without_its_interval_is_hollow():
+    rows = [
+        {"row": "many", "value": 1, "low": 0, "high": 2},
+        {"row": "few", "value": 1, "low": None, "high": None},
+    ]
+    for shown, holes in ((rows, 1), (rows[:1], 0), (rows[1:], 1)):
+        sheet = Findings().table("t", "", shown)
+        chart = figures.dots(sheet, "value", "row", interval=("low", "high"))
+        picture = as_image({**chart.to_dict(), "datasets": {"t": shown}}, "svg")
+        points = ElementTree.fromstring(picture).findall(".//*[@aria-roledescription='point']")
+
+        assert [one.get("fill") for one in points].count("white") == holes
+        assert picture.count(b">No interval<") == holes
+
+
+def test_books_are_labelled_by_their_main_titles_and_stay_apart():
+    titles = {"mary": "Mary: A Fiction", "emma": "Emma", "emma-2": "Emma; A Novel"}
+    books = [Book(slug=slug, title=title) for slug, title in titles.items()]
+
+    assert list(figures.titles_of(books).values()) == ["Mary", "Emma (emma)", "Emma (emma-2)"]
 
 
 def test_two_periods_get_two_colours():
