@@ -76,6 +76,13 @@ def dating(question: Question) -> str:
     return f"Books are dated by {_IN_TIME[by]}."
 
 
+def grouped_by(question: Question) -> str:
+    """A sentence that says what the groups are, or nothing if there are none."""
+    if (by := question.values.get("group_by", "none")) == "none":
+        return ""
+    return dating(question) or f"Books are grouped by {by.replace('_', ' ')}."
+
+
 def group(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
     """A book may be in several groups, or in none."""
     by, found = question["group_by"], all_groups(books, question)

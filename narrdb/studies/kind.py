@@ -83,7 +83,7 @@ class Kind:
     title: str
     summary: str
     method: str | Callable[[Values], str]
-    """The kind's own part of the methods paragraph. It is formatted with the values."""
+    """The kind's own part of the methods paragraph. It is formatted with the values and `unit`."""
     form: type[Parameters]
     answer: Callable[[Question, Findings], None]
     # Raise it when the kind gives other results for the same inputs.
@@ -102,6 +102,6 @@ class Kind:
         known = self.form.base_fields
         return {n: one.initial for n, one in known.items() if one.initial is not None} | values
 
-    def account(self, values: Values) -> str:
+    def account(self, values: Values, unit: str = "author") -> str:
         method = self.method if isinstance(self.method, str) else self.method(values)
-        return " ".join(method.format_map(values).split())
+        return " ".join(method.format_map(values | {"unit": unit}).split())

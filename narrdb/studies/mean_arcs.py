@@ -8,13 +8,13 @@ from analysis.inference.estimates import FEWEST_AUTHORS, Band, Estimate, adjuste
 from annotations.models import Axis
 from narrdb.studies import figures, wording
 from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Groups, dating
+from narrdb.studies.grouping import Groups, grouped_by
 from narrdb.studies.kind import Question, Values
 from narrdb.studies.trajectories import Trajectories, score_title
 
 BAND = "95% simultaneous band"
 CORRECTED = "Corrected 95% interval"
-METHOD = """A group's arc is the mean of its authors' mean arcs. Its band holds the whole curve with
+METHOD = """A group's arc is the mean of its {unit}s' arcs. Its band holds the whole curve with
     95% confidence: it is a sup-t band from {bootstraps:,} resamplings of a multiplier bootstrap."""
 
 
@@ -90,7 +90,7 @@ def report_means(
         "panel": "axis",
         "poles": figures.poles_of(found.axes),
     }
-    weighting = f"Each {noun} counts once. {dating(question)}".strip()
+    weighting = f"Each {noun} counts once. {grouped_by(question)}".strip()
     lacking = f" A group of under {FEWEST_AUTHORS} {noun}s has none." if few else ""
     caption = (
         f"The mean arc of {what} on each axis. A band holds the whole curve with 95% "

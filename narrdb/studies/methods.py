@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from narrdb.studies.grouping import dating
+from narrdb.studies.grouping import grouped_by
 from narrdb.studies.kind import Kind, Question
 from narrdb.studies.wording import listed
 
@@ -18,12 +18,25 @@ REFERENCES = {
     "Bleiweiss (2023)": "Bleiweiss, A. (2023). Multi-graph encoder-decoder model for "
     "location-based character networks in literary narrative. Proceedings of ICAART 2023, "
     "volume 3, 790–797. doi:10.5220/0011776400003393",
+    "Blondel et al. (2008)": "Blondel, V. D., Guillaume, J.-L., Lambiotte, R. and Lefebvre, E. "
+    "(2008). Fast unfolding of communities in large networks. Journal of Statistical Mechanics: "
+    "Theory and Experiment, 2008(10), P10008.",
+    "Buechel and Hahn (2017)": "Buechel, S. and Hahn, U. (2017). EmoBank: studying the impact of "
+    "annotation perspective and representation format on dimensional emotion analysis. "
+    "Proceedings of EACL 2017, volume 2, 578–585.",
     "Clopper and Pearson (1934)": "Clopper, C. J. and Pearson, E. S. (1934). The use of confidence "
     "or fiducial limits illustrated in the case of the binomial. Biometrika, 26(4), 404–413.",
     "Computational Humanities Research (2026)": "Computational Humanities Research (2026), the "
     "article on narrative trajectories of sentence embeddings. doi:10.1017/chr.2026.10035",
+    "Dodds et al. (2015)": "Dodds, P. S. et al. (2015). Human language reveals a universal "
+    "positivity bias. Proceedings of the National Academy of Sciences, 112(8), 2389–2394.",
+    "Hutto and Gilbert (2014)": "Hutto, C. J. and Gilbert, E. (2014). VADER: a parsimonious "
+    "rule-based model for sentiment analysis of social media text. Proceedings of ICWSM 2014, "
+    "216–225.",
     "Khan, Ahsan and Hameed": "Khan, Ahsan and Hameed. Three stage narrative analysis; "
     "plot-sentiment breakdown, structure learning and concept detection.",
+    "Kipf and Welling (2017)": "Kipf, T. N. and Welling, M. (2017). Semi-supervised classification "
+    "with graph convolutional networks. Proceedings of ICLR 2017.",
     "Le and Mikolov (2014)": "Le, Q. and Mikolov, T. (2014). Distributed representations of "
     "sentences and documents. Proceedings of ICML 2014, 1188–1196.",
     "Mélanie-Becquet et al. (2024)": "Mélanie-Becquet, F. et al. (2024). BookNLP-fr, the French "
@@ -41,6 +54,8 @@ REFERENCES = {
     "Theiler et al. (1992)": "Theiler, J., Eubank, S., Longtin, A., Galdrikian, B. and Farmer, "
     "J. D. (1992). Testing for nonlinearity in time series: the method of surrogate data. Physica "
     "D, 58(1–4), 77–94.",
+    "Traag et al. (2019)": "Traag, V. A., Waltman, L. and van Eck, N. J. (2019). From Louvain to "
+    "Leiden: guaranteeing well-connected communities. Scientific Reports, 9, 5233.",
     "Vishnubhotla et al. (2024)": "Vishnubhotla, K., Hammond, A., Hirst, G. and Mohammad, S. M. "
     "(2024). The emotion dynamics of literary novels. Findings of ACL 2024.",
     "Welch (1947)": "Welch, B. L. (1947). The generalization of 'Student's' problem when several "
@@ -52,11 +67,25 @@ REFERENCES = {
 CORRECTION = """Tests are corrected for their number by the method of Benjamini and Hochberg (1995),
     and their intervals by that of Benjamini and Yekutieli (2005), so that an interval excludes zero
     just where q is at most 0.05."""
+# Whose work a parameter's value names.
+_CREDITS = {
+    ("lexicon", "labmt"): "labmt is the word list of Dodds et al. (2015).",
+    ("lexicon", "vader"): "vader is the word list of Hutto and Gilbert (2014).",
+    ("lexicon", "contextual"): "contextual is narrdb's own model, which rates whole sentences and "
+    "was trained on the EmoBank of Buechel and Hahn (2017).",
+    ("method", "louvain"): "The louvain method is that of Blondel et al. (2008).",
+    ("method", "leiden"): "The leiden method is that of Traag et al. (2019).",
+}
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
 
 
 def paragraph(
-    kind: Kind, question: Question, software: Mapping[str, str], stages: Mapping[str, Any]
+    kind: Kind,
+    question: Question,
+    software: Mapping[str, str],
+    stages: Mapping[str, Any],
+    *,
+    leaves_out: bool = False,
 ) -> str:
     """Say what was read, with which software and models, and how it was tested."""
     units = question.units
@@ -72,8 +101,10 @@ def paragraph(
     sentences = [
         f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
-        dating(question),
-        kind.account(question.values),
+        "A result may rest on fewer books, and gives their number." if leaves_out else "",
+        grouped_by(question),
+        kind.account(question.values, units.noun),
+        *(said for (name, value), said in _CREDITS.items() if question.values.get(name) == value),
         units.method if kind.tests_authors else "",
         f"The random seed was {question['seed']}." if "seed" in question.values else "",
     ]

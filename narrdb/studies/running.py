@@ -88,7 +88,9 @@ def compute(study: Study, progress: Progress) -> Store:
     if kind.tests_authors:
         findings.say(question.units.scope)
     stages, software = _stage_versions(kind, books), versions()
-    method = methods.paragraph(kind, question, software, stages)
+    method = methods.paragraph(
+        kind, question, software, stages, leaves_out=bool(findings.omissions)
+    )
     provenance = {
         "stages": stages,
         "software": software,

@@ -56,6 +56,8 @@ class Units:
         """A sentence on whom the result holds for, or nothing if it holds for authors at large."""
         if not self.named:
             return ""
+        if len(self.by_book) == 1:
+            return "The result holds for this book only."
         whom = self.named[0] if len(self.named) == 1 else "these authors"
         return f"The book is the unit here, so the result holds for {whom} only."
 

@@ -15,7 +15,7 @@ from analysis.statistics import cohens_d
 from narrdb import fields
 from narrdb.studies import figures, mean_arcs, trajectories, wording
 from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import ALL, Grouped, Groups, dating, group, is_ordered
+from narrdb.studies.grouping import ALL, Grouped, Groups, group, grouped_by, is_ordered
 from narrdb.studies.kind import Kind, Question, Values
 from narrdb.studies.mean_arcs import Difference
 from narrdb.studies.methods import CORRECTION
@@ -70,7 +70,7 @@ def answer(question: Question, findings: Findings) -> None:
     elif differences := list(_differences(found, groups, question, findings)):
         noun = question.units.noun
         caption = f"The first group's mean score less the second's, with each {noun} counted once."
-        caption = f"{caption} {dating(question)}".strip()
+        caption = f"{caption} {grouped_by(question)}".strip()
         differences = mean_arcs.report_differences(
             "differences", caption, differences, question, findings
         )
@@ -88,7 +88,7 @@ def _introduction(found: Trajectories, groups: Groups, question: Question) -> st
     else:
         sizes = mean_arcs.sizes(found, groups, question)
         said = wording.listed([f"“{name}” ({size})" for name, size in sizes.items()])
-    return f"These are the mean arcs of {said}. {dating(question)}".strip()
+    return f"These are the mean arcs of {said}. {grouped_by(question)}".strip()
 
 
 def _everyone(groups: Groups) -> list[int]:
@@ -278,7 +278,7 @@ def _report_books(
 
 
 def _method(values: Values) -> str:
-    null = """To test for a shared arc, each author's arc is mirrored about its own mean at random,
+    null = """To test for a shared arc, each {unit}'s arc is mirrored about its own mean at random,
         {shuffles:,} times or in every possible way; p is the share of these draws, and the observed
         one, whose mean arc has at least the observed range."""
     if values["null"] == "chunks":
@@ -286,8 +286,8 @@ def _method(values: Values) -> str:
         {shuffles:,} times, and p is the share of shuffles whose mean arc, over books, has at least
         the observed range. That test ignores the likeness of neighbouring chunks and of one
         author's books, and so rejects far too often."""
-    compared = """Groups' mean scores are compared by the test of Welch (1947) on authors' means,
-        with an author who is in both groups paired."""
+    compared = """Groups' mean scores are compared by the test of Welch (1947) on {unit}s' means,
+        paired for any {unit} on both sides. A book that is in both groups is left out."""
     return " ".join(
         [
             "The arcs follow Computational Humanities Research (2026).",

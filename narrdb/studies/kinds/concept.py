@@ -35,12 +35,14 @@ def answer(question: Question, findings: Findings) -> None:
     caption = f"From 1, high concept, to 0. No score uses its own {question.units.noun}'s labels."
     findings.table("concepts", caption, rows)
     ends = rows if len(rows) <= 2 * _DRAWN else rows[:_DRAWN] + rows[-_DRAWN:]
+    titles = figures.titles_of(books)
+    ends = [row | {"name": titles[row["book"]]} for row in ends]
     sheet = findings.table("ends", "The books of the highest and the lowest concept.", ends)
     findings.chart(
         "ends",
         f"The books of the highest and the lowest concept, of {len(rows):,}. The score is "
         "exploratory, and relative to these books. The line parts high from low.",
-        figures.bars(sheet, "score", "book", poles=("low concept", "high concept"), reference=0.5),
+        figures.bars(sheet, "score", "name", poles=("low concept", "high concept"), reference=0.5),
     )
     weights = concept.weights(found.features, is_high)
     findings.table(
@@ -118,7 +120,7 @@ KIND = Kind(
     each mention of a person. The score is a logistic function of the three, z-scored among these
     books. They weigh alike until curators label books,
     after which a logistic regression learns the weights. A book is scored without the labels of its
-    own unit of inference. Agreement with the labels is the balanced accuracy, with Wilson's
+    own {unit}. Agreement with the labels is the balanced accuracy, with Wilson's
     interval, and the two labels' scores are compared by the test of Welch (1947). Both are widened
     for the folds after Nadeau and Bengio (2003).""",
     Parameters,

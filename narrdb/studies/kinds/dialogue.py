@@ -281,7 +281,7 @@ def _method(values: Values) -> str:
             "Each arc is z-scored, but mean scores are not." if values["z_score"] else "",
             mean_arcs.METHOD,
             """Female and male speakers' mean scores are compared within each book, by a paired
-            t-test on authors' means. Female and male authors are compared by the test of Welch
+            t-test on {unit}s' means. Female and male authors are compared by the test of Welch
             (1947), and the interaction is that test of the differences between speakers. The
             voices' mean absolute deviations from their mean arc are compared by the paired test,
             with each book's longer voice thinned at random to the length of the shorter.""",

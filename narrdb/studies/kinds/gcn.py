@@ -27,6 +27,7 @@ class Form(Decoding, InAnyLanguage):
 
 def answer(question: Question, findings: Findings) -> None:
     found, rows, small = dict[Book, Classification](), list[Values](), []
+    titles = figures.titles_of(question.books)
     options = {name: question[name] for name in ("epochs", "splits", "seed")}
     for place, book in enumerate(question.books):
         question.progress(place / len(question.books))
@@ -36,28 +37,27 @@ def answer(question: Question, findings: Findings) -> None:
             continue
         found[book] = gcn.classify_nodes(chosen.network, chosen.communities, **options)
         about = {"book": book.slug, "classes": len(chosen.communities)}
-        rows += [about | row for row in _scores(found[book])]
+        rows += [about | row | {"name": titles[book.slug]} for row in _scores(found[book])]
     findings.left_out(f"with fewer than {FEWEST_NODES} nodes or two communities", small)
     if not found:
         raise UserError("No book is left to study.")
-    sheet = findings.table(
-        "scores",
-        "How well a node's community is told in each book's "
-        f"{question['graph']} network, as a mean of {question['splits']} random splits. Precision, "
-        "recall and F1 are weighted by each community's size. Trust the test nodes.",
-        rows,
+    caption = (
+        f"How well a node's community is told in each book's {question['graph']} network, as a "
+        f"mean of {question['splits']} random splits. The score on training nodes flatters."
     )
+    weighting = "Precision, recall and F1 are weighted by each community's size."
+    sheet = findings.table("scores", f"{caption} {weighting}", rows)
     _report_leads(found, question, findings)
     if len(found) <= _DRAWN:
         chart = figures.dots(
             sheet,
             "accuracy",
-            "book",
+            "name",
             colour="model",
             interval=("accuracy_low", "accuracy_high"),
-            n={book.slug: f"{one.test[GCN].nodes} test nodes" for book, one in found.items()},
+            n={titles[b.slug]: f"{one.test[GCN].nodes} test nodes" for b, one in found.items()},
         )
-        findings.chart("scores", sheet.caption, chart)
+        findings.chart("scores", caption, chart)
 
 
 def _scores(found: Classification) -> Iterator[Values]:
@@ -125,9 +125,10 @@ def _columns(lead: Estimate, note: str) -> Values:
 KIND = Kind(
     "Node classification",
     "Whether a graph neural network can tell a node's community from degrees alone.",
-    f"""Following Bleiweiss (2023), a two-layer graph convolutional network is given the logarithm
-    of each node's degree in the {{graph}} graph, and learns its {{method}} community: the paper
-    does not name its classes. The nodes are split 70, 10 and 20 in a hundred, {{splits}} times at
+    f"""Following Bleiweiss (2023), a two-layer graph convolutional network, after Kipf and Welling
+    (2017), is given the logarithm of each node's degree in the {{graph}} graph, and learns its
+    {{method}} community: the paper does not name its classes.
+    The nodes are split 70, 10 and 20 in a hundred, {{splits}} times at
     random. Adam runs for {{epochs}} epochs with a dropout of 0.2, and the best on the validation
     nodes is scored. The baselines are the commonest training class, and the propagation of the
     training nodes' labels by the method of Zhou et al. (2004), with α = 0.5. Accuracies are

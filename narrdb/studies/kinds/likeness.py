@@ -11,7 +11,7 @@ from analysis.inference.estimates import ALPHA
 from narrdb import fields
 from narrdb.studies import chance, figures, trajectories
 from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Grouped, Groups, group, names_by_book
+from narrdb.studies.grouping import Grouped, Groups, group, grouped_by, names_by_book
 from narrdb.studies.kind import Kind, Question
 from narrdb.studies.trajectories import OnAxes, Trajectories
 from narrdb.studies.wording import counted, listed, number, probability, verdict
@@ -113,7 +113,7 @@ def _report_groups(
     tested = sorted((row for row in sheet.rows if row["q"] is not None), key=lambda row: row["p"])
     for row in tested[:_NAMED]:
         findings.say(
-            f"The exemplars of {row['group']} have a mean cosine of {number(row['cosine'])} with "
+            f"The exemplars of “{row['group']}” have a mean cosine of {number(row['cosine'])} with "
             f"their own group, against {number(row['chance'])}: {chance.judged(row)}."
         )
     if rest := tested[_NAMED:]:
@@ -155,7 +155,8 @@ def _report_cosines(
     findings.chart(
         "likeness",
         f"The cosines of each row's books with the mean trajectory of each panel's exemplars, "
-        f"without their own {noun}. The line is the mean cosine with the groups permuted.",
+        f"without their own {noun}. The line is the mean cosine with the groups permuted. "
+        + grouped_by(question),
         figures.boxes(sheet, "cosine", "own_group", reference=usual, panel="exemplars"),
     )
 
@@ -166,7 +167,7 @@ def _report_arcs(
     names, authors = list(groups), question.units.codes(arcs.books)
     counts = Counter(found.nearest[found.nearest != NOWHERE].tolist())
     caption = (
-        "The mean arcs of the books that are most like each group; n counts books. They are sorted "
+        "The mean arcs of the books that are most like each group. They are sorted "
         "by these arcs, so the curves would differ by chance too."
     )
     means = {
@@ -187,7 +188,7 @@ def _report_arcs(
         "mean",
         title=trajectories.score_title(arcs.smoother),
         colour="most_like",
-        n={names[i]: count for i, count in counts.items()},
+        n={names[i]: f"{counted(count, 'book')} most like it" for i, count in counts.items()},
         panel="axis",
         poles=figures.poles_of(arcs.axes),
     )
@@ -201,10 +202,10 @@ KIND = Kind(
         trajectories.METHOD
         + f""" Following Computational Humanities Research (2026), a book's
         {"z-scored" if values["z_score"] else "raw"} arcs are laid end to end, and its likeness to a
-        group is its cosine with the group's mean. That mean weighs each unit of inference alike,
+        group is its cosine with the group's mean. That mean weighs each {{unit}} alike,
         and leaves out the book's own. Chance levels and one-sided tests come from up to
-        {{permutations}} permutations of the units' groups. Each table's tests are corrected for
-        their number by the method of Benjamini and Hochberg (1995)."""
+        {{permutations}} permutations of the {{unit}}s' groups. Each table's tests are corrected
+        for their number by the method of Benjamini and Hochberg (1995)."""
     ),
     Form,
     answer,

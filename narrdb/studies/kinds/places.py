@@ -38,12 +38,13 @@ class Form(Decoding, InAnyLanguage):
 
 def answer(question: Question, findings: Findings) -> None:
     rows: dict[str, list[Values]] = {name: [] for name in _CAPTIONS}
-    empty, drawn = [], []
+    empty, drawn, names = [], [], figures.titles_of(question.books)
     for place, book in enumerate(question.books):
         question.progress(place / len(question.books))
         chosen, about = Chosen(book, question.values), {"book": book.slug}
         continuity = tables.with_chance("continuity", mean_continuity(chosen.chapter_tests))
-        rows["summary"].append(about | tables.summary(chosen) | continuity)
+        named = {"name": names[book.slug]}
+        rows["summary"].append(about | tables.summary(chosen) | continuity | named)
         for name in list(_CAPTIONS)[1:]:
             rows[name] += [about | row for row in getattr(tables, name)(chosen)]
         empty += [book] if chosen.why_empty else []
@@ -60,9 +61,13 @@ def answer(question: Question, findings: Findings) -> None:
     if not drawn:
         titles = ("Mentions of characters for each star", "Modularity")
         chart = figures.scatter(
-            sheets["summary"], "density", "modularity", titles=titles, label="book"
+            sheets["summary"], "density", "modularity", titles=titles, label="name"
         )
-        caption = f"Density against modularity, in {question.units.describe(question.books)}."
+        books = question.units.describe([book for book in question.books if book not in empty])
+        caption = (
+            f"Density against modularity, in {books}. A star is a mention of a place, with the "
+            "characters who are named before the next. Random casts give much of this modularity."
+        )
         findings.chart("summary", caption, chart)
     for place, chosen in enumerate(drawn, start=1):
         _draw_book(chosen, place, findings)
@@ -101,7 +106,9 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
             continue
         said += f", in the {graph} networks of {units.describe(books)}."
         beyond = sum(row[f"{measure}_q"] <= ALPHA for row in own)
-        singly = f"Book by book, after correction, it is shown in {beyond:,} of {len(books):,}."
+        singly = (
+            f"Singly, after correction, an excess is shown in {beyond:,} of the {len(books):,}."
+        )
         if excess.q is None:
             findings.say(f"{said} {singly} Across books, there is no test: {note}.")
         else:
@@ -121,14 +128,14 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
         f"{question['permutations']:,} networks in which the characters are dealt to the same "
         "passages at random.",
         (
-            {"book": book.slug} | {k: v for k, v in summary[book].items() if "modularity" in k}
+            {k: v for k, v in summary[book].items() if k in ("book", "name") or "modularity" in k}
             for book in books[:_DRAWN_ROWS]
         ),
     )
     chart = figures.dots(
         sheet,
         "modularity",
-        "book",
+        "name",
         chance=("modularity_chance", "modularity_chance_high"),
         chance_label="Random casts, from their mean to their 95th percentile",
     )
@@ -138,6 +145,7 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
 def _draw_book(chosen: Chosen, place: int, findings: Findings) -> None:
     own = [{"book": chosen.book.slug} | row for row in tables.places(chosen)][:_DRAWN_PLACES]
     caption = f"The commonest places of {chosen.book}, by the stars that each opens."
+    caption += " GPE is a town or a country, FAC a facility, and LOC any other location."
     if (sheet := findings.table(f"places_{place}", caption, own)).rows:
         findings.chart(sheet.name, caption, figures.bars(sheet, "stars", "place", colour="type"))
     for name, drawing in charts.of_book(chosen).items():

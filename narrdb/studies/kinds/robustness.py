@@ -155,7 +155,7 @@ def _report(
         sheet,
         "median_book",
         "against",
-        title="Pearson's r, median book",
+        title="Median book's r",
         colour="group" if name == "by_group" else "",
         n="books",
         chance=("median_book_chance_low", "median_book_chance_high"),
@@ -257,10 +257,11 @@ KIND = Kind(
     from other smoothings, and with those that are resampled before they are smoothed, which skips
     most of a long book. The chance level is the same correlation in {DRAWS} shuffles of each book's
     chunks. A random sample of books (at most {{sample}}) is embedded again in chunks of 64 and 256
-    tokens instead of 128, and scored by VADER and by the tf-idf of the positive seed words less the
-    negative ones. There the chance level is from {DRAWS} random rotations of the second series.
-    Each correlation's excess over its chance level is tested by a t-test on authors' means. For
-    mean arcs, the chance level is from mirroring authors' arcs at random. """
+    tokens instead of 128, and scored by the VADER of Hutto and Gilbert (2014) and by the tf-idf of
+    the positive seed words less the negative ones.
+    There the chance level is from {DRAWS} random rotations of the second series.
+    Each correlation's excess over its chance level is tested by a t-test on {{unit}}s' means. For
+    mean arcs, the chance level is from mirroring {{unit}}s' arcs at random. """
     + CORRECTION,
     Form,
     answer,

@@ -11,7 +11,7 @@ from scipy.stats import zscore
 from analysis import trees
 from analysis.axes.spectra import Doubles
 from analysis.emotion.clusters import SURROGATES, against_surrogates, kohonen_map, svd_modes, ward
-from analysis.emotion.lexicons import DIMENSIONS
+from analysis.emotion.lexicons import DIMENSIONS, POLES
 from analysis.emotion.shapes import (
     FEWEST_SEGMENTS,
     NO_SHAPE,
@@ -134,7 +134,7 @@ def _report_counts(
     sheet = findings.table(
         "counts",
         f"The shapes of {_subject(books, question)}. By chance, at most "
-        f"{ALPHA * len(books):.1f} of the books would have a clear shape.",
+        f"{ALPHA:.0%} of books would have a clear shape, on average.",
         ({"shape": name, "books": counts[name]} for name in (*SHAPES, NO_SHAPE)),
     )
     findings.chart("counts", sheet.caption, figures.bars(sheet, "books", "shape", label="books"))
@@ -153,7 +153,8 @@ def _report_counts(
     findings.say(
         f"Of {units.describe(books)}, {clear:,} {'has' if clear == 1 else 'have'} a clear shape of "
         f"{question['dimension']}{f' ({named})' if clear else ''}, where chance gives at most "
-        f"{ALPHA * len(books):.1f}; after correction for the number of books, {corrected:,}."
+        f"{ALPHA * len(books):.1f} on average; corrected for the number of books, "
+        f"{corrected or 'none'} {'is' if corrected < 2 else 'are'} shown."
     )
     if share.p is None:
         findings.say(f"Whether that is more than chance is not tested: there are {note}.")
@@ -251,7 +252,8 @@ def _report_clusters(
         own = (row for row in sheet.rows if row["cluster"] in largest)
         sheet = findings.table("largest_clusters", caption, own)
     title = f"{question['dimension'].capitalize()}, z-score"
-    chart = figures.sheaves(sheet, "book", title, panel="cluster", across=3)
+    poles = POLES[question["dimension"]]
+    chart = figures.sheaves(sheet, "book", title, poles=poles, panel="cluster", across=3)
     findings.chart("clusters", sheet.caption, chart)
 
     leaves, lines = trees.lay_out(tree, _LEAVES)
@@ -323,7 +325,7 @@ def _method(values: Values) -> str:
     the nearest of the six shapes. The null is red noise: white noise plus an AR(1) drift, whose
     parameters are weighted by their likelihood on the story's finer cosine terms. A shape is clear
     if at most 5% of such noise fits one as well. The share of clear shapes is tested against 5% as
-    a binomial count of the units, with the interval of Clopper and Pearson (1934). The z-scored
+    a binomial count of the {{unit}}s, with the interval of Clopper and Pearson (1934). The z-scored
     arcs are cut into {{clusters}} clusters by Ward's method, decomposed by SVD, and mapped. The
     shares of the variance between the clusters and in the first mode are tested against
     {SURROGATES} corpora of each story's red noise, and as many of the stories rotated at random;

@@ -58,11 +58,13 @@ def answer(question: Question, findings: Findings) -> None:
         rows,
     )
     caption = f"The books whose arcs are most like those of {book}, of {len(rows):,}."
-    sheet = findings.table("nearest", caption, rows[:_LISTED])
+    titles = figures.titles_of(found.books[i] for i in (0, *order[:_LISTED]))
+    nearest = (row | {"name": titles[row["book"]]} for row in rows[:_LISTED])
+    sheet = findings.table("nearest", caption, nearest)
     chart = figures.dots(
         sheet,
         "cosine",
-        "book",
+        "name",
         chance=("chance", "chance_high"),
         chance_label="Chance for one book, from its mean to its 95th percentile",
         reference=tested.best.chance_high,
@@ -75,13 +77,13 @@ def answer(question: Question, findings: Findings) -> None:
         "arcs",
         caption,
         (
-            row
+            row | {"name": titles[row["book"]]}
             for i in (0, *order[:_DRAWN])
             for row in found.rows({"book": found.books[i].slug}, value=curves[i])
         ),
     )
     poles = figures.poles_of(found.axes)
-    chart = figures.lines(sheet, "value", title=title, colour="book", panel="axis", poles=poles)
+    chart = figures.lines(sheet, "value", title=title, colour="name", panel="axis", poles=poles)
     findings.chart("arcs", caption, chart)
 
 
@@ -128,6 +130,7 @@ KIND = Kind(
     Form,
     answer,
     version=2,
+    corrections={2: "Its cosines had no chance level, though some book is always the nearest."},
     tests_authors=False,
     reads=trajectories.axes_read,
 )

@@ -154,3 +154,4 @@ def test_one_authors_books_are_the_units(library):
     assert rows(study, "gender", metric="mean")[0]["p"] < 0.05
     assert rows(study, "anova", metric="mean", effect="author's gender")[0]["p"] is None
     assert "holds for Kim aaaford only" in study.summary
+    assert any(one.startswith("Dodds") for one in study.provenance["references"])

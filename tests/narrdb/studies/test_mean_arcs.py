@@ -56,6 +56,7 @@ def test_one_authors_books_are_the_units(corpus):
     study = run("arcs", group_by="genre", **QUICK)
     assert rows(study, "differences", axis="gender")[0]["q"] < 0.001
     assert "holds for A only" in study.summary
+    assert "each book's arc is mirrored" in study.provenance["method"]
 
 
 def test_the_papers_shuffle_is_labelled_everywhere(corpus):

@@ -35,3 +35,4 @@ def test_where_one_author_wrote_everything_the_book_is_the_unit(written_by):
 
     assert units.count(books) == 3
     assert "holds for William Shakespeare only" in units.scope
+    assert Units.of(books[:1]).scope == "The result holds for this book only."

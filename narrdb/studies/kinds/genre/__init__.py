@@ -60,23 +60,23 @@ def _method(values: Values) -> str:
     embedded = f"""A second baseline represents each facet as that paper does, by Doc2Vec, after Le
     and Mikolov (2014): gensim's distributed bag of words, with {doc2vec.DIMENSIONS} dimensions and
     {doc2vec.EPOCHS} epochs on {{doc2vec_words:,}} sampled words of each book."""
-    tested = "In the permutation test, the units exchange their classes."
-    return f"""The classes are the values of {{group_by}}. Following Mélanie-Becquet et al. (2024),
+    tested = "In the permutation test, the {unit}s exchange their classes."
+    return f"""The classes are those groups. Following Mélanie-Becquet et al. (2024),
     a book has eight facets: the lemmas in its mentions of locations (LOC), facilities (FAC),
     vehicles (VEH), towns and countries (GPE) and times (TIME), the verbs of which people are the
     AGENT or PATIENT, and their adjectives (ADJ). Each is a vector of the square roots of the
     frequencies of its {{facet_words:,}} commonest lemmas, z-scored and scaled to unit length. The
     baseline treats the {{baseline_words:,}} commonest lemmas of the whole text alike, without
-    names. A lemma must be used by two units of inference.
+    names. A lemma must be used by two {{unit}}s.
     {embedded if values["doc2vec_words"] and doc2vec.is_available() else ""}
     {"" if values["anonymous"] else "Books with no author were left out."}
     A linear SVM with C = {{cost:g}} is fitted to each pair of classes, with its boundary midway
-    between their means. All of a unit's books are in one fold, and everything is fitted inside the
-    fold. Balanced accuracy counts each class alike, and each unit within it, and has Wilson's
-    interval. {tested if values["permutations"] else ""}
+    between their means. No {{unit}} is in two folds, and everything is fitted inside the
+    fold. Balanced accuracy counts each class alike, and each {{unit}} within it, and has
+    Wilson's interval. {tested if values["permutations"] else ""}
     A facet's weight is how far it moves unseen books towards their own class, by the test of Welch
-    (1947) on the units' means. Intervals are widened for the folds after Nadeau and Bengio (2003).
-    {CORRECTION}"""
+    (1947) on the {{unit}}s' means. Intervals are widened for the folds after Nadeau and Bengio
+    (2003). {CORRECTION}"""
 
 
 KIND = Kind(

@@ -19,6 +19,7 @@ from narrdb.studies import chance, figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Values
 from narrdb.studies.kinds.genre.sample import Sample
+from narrdb.studies.kinds.genre.weights import FACET_KEY
 from narrdb.studies.wording import counted, probability, too_few
 
 _FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a p of 0.01
@@ -134,7 +135,7 @@ def _report_accuracy(
     )
     books = sample.units.describe(sample.books)
     caption = f"How often each model is right about unseen {noun}s, in {books}. {meaning}"
-    findings.chart("accuracy", caption, chart)
+    findings.chart("accuracy", f"{caption} {FACET_KEY}", chart)
 
 
 def _report_confusion(sample: Sample, validation: Validation, findings: Findings) -> None:
@@ -173,7 +174,11 @@ def _report_confusion(sample: Sample, validation: Validation, findings: Findings
         shading="Share of the expected class",
         panel="model",
     )
-    findings.chart("confusion", "Each model's confusion matrix, in books.", chart)
+    caption = (
+        f"Each model's confusion matrix, for {sample.units.describe(sample.books)}. A cell counts "
+        f"books, each classed by a model that never saw its {sample.units.noun}."
+    )
+    findings.chart("confusion", caption, chart)
 
 
 def _report_rows(sample: Sample, model: str, matrix: Codes) -> Iterator[Values]:

@@ -17,6 +17,10 @@ from narrdb.studies.wording import interval, listed, number
 _LEVELS = (0.05, 0.01, 0.001)
 _NAMED = 3  # weights, in the summary
 _STARS = "Stars mark q below 0.05, 0.01 and 0.001."
+FACET_KEY = (
+    "The facets are locations (LOC), facilities (FAC), vehicles (VEH), towns and countries (GPE), "
+    "times (TIME), and people's verbs (AGENT, PATIENT) and adjectives (ADJ)."
+)
 
 
 def report(
@@ -43,7 +47,8 @@ def report(
         panel="genre",
     )
     sizes = "; ".join(f"{name}, {sample.describe(i)}" for i, name in enumerate(sample.names))
-    findings.chart("facet_weights", f"{meaning} {_STARS} The classes: {sizes}.", chart)
+    key = f"{_STARS} {FACET_KEY} The classes: {sizes}."
+    findings.chart("facet_weights", f"{meaning} {key}", chart)
     _say(sample, estimates, findings)
     sheet = findings.table(
         "pair_weights",
@@ -52,7 +57,7 @@ def report(
         _by_pair(sample, validation, weights, folds),
     )
     chart = figures.heatmap(sheet, "weight", "pair", "facet", label="stars", has_value=True)
-    findings.chart("pair_weights", f"Which facets tell each pair apart. {_STARS}", chart)
+    findings.chart("pair_weights", f"Which facets tell each pair apart. {key}", chart)
 
 
 def pair_name(sample: Sample, first: int, second: int) -> str:

@@ -23,13 +23,17 @@ from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Values
 from narrdb.studies.kinds.genre.reading import read_book
 from narrdb.studies.kinds.genre.sample import Sample
-from narrdb.studies.kinds.genre.weights import pair_name
+from narrdb.studies.kinds.genre.weights import FACET_KEY, pair_name
 
 _LISTED = 10  # words of each facet, for a class or for each side of a pair
 _DRAWN = 15  # words of a class, from all its facets
 _QUOTED = 3  # words of each facet that have passages
 _PASSAGES = 2  # for a word, each by another author
 _CONTEXT = 20  # words on either side, within the paragraph
+_FITTED = (
+    "The model is fitted to all the books, so it has such words even where it does no better "
+    "than chance."
+)
 
 
 class _Word(NamedTuple):
@@ -86,8 +90,7 @@ def draw_confused_pair(
     one, other = sample.names[first[pair]], sample.names[second[pair]]
     caption = (
         f"The bag of words' largest coefficients for {one} against {other}"
-        f"{', the pair that it most often confuses' if len(first) > 1 else ''}. The model is "
-        "fitted to all the books, so it has such words even where it does no better than chance."
+        f"{', the pair that it most often confuses' if len(first) > 1 else ''}. {_FITTED}"
     )
     sheet = findings.table(
         "pair_coefficients",
@@ -139,7 +142,8 @@ def _draw(sample: Sample, found: list[_Word], model: str, findings: Findings) ->
         for genre in range(len(sample.names))
         for rank, word in enumerate([one for one in heaviest if one.genre == genre][:_DRAWN], 1)
     ]
-    caption = f"The {model} words that speak most for each class."
+    caption = f"The {model} words that speak most for each class. {_FITTED}"
+    caption += f" {FACET_KEY}" if model == "facet" else ""
     if (sheet := findings.table(f"{model}_words", caption, rows)).rows:
         facets = [name for name in BLOCKS if name in sheet.distinct("facet")]
         chart = figures.ranking(sheet, "weight", "word", "facet", facets, panel="genre")

@@ -36,14 +36,14 @@ KIND = Kind(
     "A map of the books by their arcs, and how well it tells two groups apart.",
     trajectories.METHOD
     + """ Following Computational Humanities Research (2026), a book's arcs are laid end to end and
-    reduced by principal components, both raw and z-scored. Each unit of inference has equal weight.
+    reduced by principal components, both raw and z-scored. Each {unit} has equal weight.
     A component's share of the variance is tested against up to {permutations} sets of surrogates
     that keep the books' autocorrelation: each cosine term's departure from the mean gets a random
     sign, a form of the phase randomisation of Theiler et al. (1992). Where two groups are compared,
     a linear discriminant with equal priors is fitted to at most {components} components. Its
-    balanced accuracy is cross-validated with one unit held out at a time, or in five folds beyond
+    balanced accuracy is cross-validated with one {unit} held out at a time, or in five folds beyond
     30, and the components are fitted inside each fold. Its chance level and p come from
-    {permutations} permutations of the units' groups. Each axis's mean score and its part in the
+    {permutations} permutations of the {unit}s' groups. Each axis's mean score and its part in the
     held-out scores are compared by the test of Welch (1947). The intervals of held-out scores are
     widened for the folds after Nadeau and Bengio (2003). """
     + CORRECTION,

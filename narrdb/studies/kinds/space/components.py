@@ -16,7 +16,7 @@ from analysis.inference.estimates import ALPHA
 from analysis.inference.permutation import FEWEST_TO_FLIP, PermutationTest
 from narrdb.studies import chance, figures, trajectories
 from narrdb.studies.findings import Findings, Sheet
-from narrdb.studies.grouping import Groups, is_ordered, names_by_book
+from narrdb.studies.grouping import Groups, grouped_by, is_ordered, names_by_book
 from narrdb.studies.kind import Question, Values
 from narrdb.studies.trajectories import Trajectories
 from narrdb.studies.wording import listed, probability, too_few
@@ -108,6 +108,7 @@ def _report_places(
     findings: Findings,
 ) -> None:
     names = [name or "no group" for name in names_by_book(groups, len(raw.books))]
+    titles = figures.titles_of(raw.books)
     order = {name: place for place, name in enumerate(groups)}
     sheet = findings.table(
         "places",
@@ -115,6 +116,7 @@ def _report_places(
         (
             {"scaling": scaling, "book": book.slug, "title": book.title, "group": name}
             | dict(zip(map(str.lower, _NAMES), place, strict=True))
+            | {"name": titles[book.slug]}
             for scaling, space in spaces.items()
             for book, name, place in sorted(
                 zip(raw.books, names, space.places, strict=True),
@@ -134,14 +136,15 @@ def _report_places(
                 titles=(_title(first), _title(other)),
                 colour="group",
                 n=sizes,
-                label="title",
+                label="name",
                 is_ordered=is_ordered(question),
             )
             findings.chart(
                 f"pc1_{column}{'_raw' if scaling == 'raw' else ''}",
                 f"{question.units.describe(raw.books)} on the principal components PC1 and "
                 f"{column.upper()} of their {scaling} arcs. Chance is a component's mean share "
-                "among surrogate books with the same autocorrelation.",
+                "among surrogate books with the same autocorrelation. "
+                f"{grouped_by(question)}".strip(),
                 chart.transform_filter(f"datum.scaling == '{scaling}'"),
             )
 

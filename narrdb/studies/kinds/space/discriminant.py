@@ -35,7 +35,7 @@ class _Pair:
         }
 
     def __str__(self) -> str:
-        return " and ".join(f"{name} ({size})" for name, size in self.sizes.items())
+        return " and ".join(f"“{name}” ({size})" for name, size in self.sizes.items())
 
 
 def report(

@@ -67,11 +67,12 @@ def compare(
     rhos, places = next(correlations.draws_across(ranks, pairs)), np.argwhere(pairs)
     lowest, highest = correlations.extreme_tests(spread.lowest, spread.highest)
     ends = {rhos.argmax(): highest, rhos.argmin(): lowest}
+    titles = figures.titles_of(books)
     extremes = [
         Extreme(
             float(rhos[end]),
             test,
-            {f"{kept[i].name} ({books[i].slug})": curves[i] for i in places[end]},
+            {f"{kept[i].name} ({titles[books[i].slug]})": curves[i] for i in places[end]},
         )
         for end, test in ends.items()
     ]

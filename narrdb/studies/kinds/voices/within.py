@@ -73,10 +73,11 @@ def report(pairs: Sequence[BookPair], question: Question, findings: Findings) ->
 
 def _draw_narrators(rows: list[Values], question: Question, findings: Findings) -> None:
     caption = "The narration of each first-person narrator against their own speech"
+    titles = figures.titles_of(question.books)
     sheet = findings.table(
         "narrators",
         f"{caption}.",
-        (row | {"narrator": f"{row['second']} ({row['book']})"} for row in rows),
+        (row | {"narrator": f"{row['second']} ({titles[row['book']]})"} for row in rows),
     )
     if sheet.rows and len(sheet.distinct("narrator")) <= _DRAWN_BOOKS:
         chart = figures.dots(
@@ -105,7 +106,10 @@ def _report_books(
         for (book, dimension), own in by_book.items()
     ]
     q_values = benjamini_hochberg([row["p"] for row in rows])
-    rows = [row | {"q": q} for row, q in zip(rows, q_values, strict=True)]
+    titles = figures.titles_of(question.books)
+    rows = [
+        row | {"q": q, "name": titles[row["book"]]} for row, q in zip(rows, q_values, strict=True)
+    ]
     sheet = findings.table(
         name,
         f"The correlations of {whom}. Their deviation is the book's diversity. Short voices raise "
@@ -116,11 +120,12 @@ def _report_books(
         findings.chart(
             name,
             f"The median and the range of the correlations of {whom}, by {question['lexicon']}, "
-            "from the book that is most diverse for its voices' lengths. n is the number of pairs.",
+            "from the book that is most diverse for its voices' lengths. n is the number of pairs; "
+            "a single pair has no range to set against chance.",
             figures.dots(
                 sheet,
                 "median",
-                "book",
+                "name",
                 title="Spearman's rho",
                 n="pairs",
                 interval=("lowest", "highest"),
