@@ -59,7 +59,7 @@ def answer(question: Question, findings: Findings) -> None:
     )
     caption = f"The books whose arcs are most like those of {book}, of {len(rows):,}."
     titles = figures.titles_of(found.books[i] for i in (0, *order[:_LISTED]))
-    nearest = (row | {"name": titles[row["book"]]} for row in rows[:_LISTED])
+    nearest = (row | {"name": titles[str(row["book"])]} for row in rows[:_LISTED])
     sheet = findings.table("nearest", caption, nearest)
     chart = figures.dots(
         sheet,
