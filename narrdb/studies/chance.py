@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, benjamini_hochberg
+from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, Estimate, benjamini_hochberg
 from analysis.inference.held_out import Accuracy
 from analysis.inference.permutation import PermutationTest
 from narrdb import fields
@@ -64,6 +64,13 @@ def judged(row: Values) -> str:
     if row["q"] is None:
         return str(row["note"])
     return f"{verdict(row['q'])} ({probability(row['q'], 'q')})"
+
+
+def judged_accuracy(found: Accuracy, row: Values) -> str:
+    """As `judged`, with a warning where the test rejects but the wider interval includes chance."""
+    if row["q"] is not None and row["q"] <= ALPHA and found.covers(row["chance"]):
+        return f"{judged(row)}, though by how much is unsure, as the interval includes chance"
+    return judged(row)
 
 
 def percentage(found: Accuracy) -> str:

@@ -76,6 +76,10 @@ _CREDITS = {
     ("method", "louvain"): "The louvain method is that of Blondel et al. (2008).",
     ("method", "leiden"): "The leiden method is that of Traag et al. (2019).",
 }
+_SMALL_GROUPS = (
+    "In Welch's test, the variance was at least the pooled one, and the degrees of freedom at most "
+    "those that equal variances would give."
+)
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
 
 
@@ -98,12 +102,14 @@ def paragraph(
             *(encoder.get(name, ()) for name in ("model", "revision", "backend")), strict=False
         )
     ]
+    account = kind.account(question.values, units.noun)
     sentences = [
         f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
         "A result may rest on fewer books, and gives their number." if leaves_out else "",
         grouped_by(question),
-        kind.account(question.values, units.noun),
+        account,
+        _SMALL_GROUPS if "Welch" in account else "",
         *(said for (name, value), said in _CREDITS.items() if question.values.get(name) == value),
         units.method if kind.tests_authors else "",
         f"The random seed was {question['seed']}." if "seed" in question.values else "",

@@ -95,7 +95,9 @@ def _say(
         f"balanced accuracy of {1 / classes:.0%}."
     )
     for model, name in ((ALL_FACETS, "The facets score"), (BASELINE, "The bag of words scores")):
-        judged = chance.judged(tests[model]) if tests else "no permutation test was asked for"
+        judged = "no permutation test was asked for"
+        if tests:
+            judged = chance.judged_accuracy(scores[model], tests[model])
         findings.say(
             f"{name} {chance.percentage(scores[model])} on unseen {sample.units.noun}s: {judged}."
         )

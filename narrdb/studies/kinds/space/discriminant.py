@@ -95,7 +95,7 @@ def _report_accuracy(
         findings.say(
             f"On {name} arcs, its balanced accuracy for unseen {noun}s is "
             f"{chance.percentage(held_out)}, against {null['chance']:.0%} with the groups "
-            f"permuted: {chance.judged(null)}."
+            f"permuted: {chance.judged_accuracy(held_out, null)}."
         )
         panel = f"{name}: {held_out.value:.0%} cross-validated, chance {null['chance']:.0%}"
         scores += [
