@@ -1,6 +1,7 @@
 """Measure the studies' tests on simulated books, or on the stored books of a collection."""
 
 import logging
+import math
 
 from analysis.errors import UserError
 from analysis.workshop.studies.checks import CHECKS
@@ -29,7 +30,7 @@ def evaluate_studies(
     rows = []
     for check in checks:
         logger.info("%s: %s", check.study, check.test)
-        rows += measure(check, source, trials)
+        rows += measure(check, source, trials if check.cost == 1 else math.ceil(trials / 2))
     return rows
 
 

@@ -40,12 +40,12 @@ class Check:
     power: float | None = 0.8
     """What it should reach; None if there is no effect to plant."""
     cost: int = 1
-    """A slow trial is repeated so many times less."""
+    """Of a trial, against a quick one. CI repeats it so many times less."""
 
 
 def measure(check: Check, source: Source, trials: int, seed: int = 0) -> list[dict[str, object]]:
     """Return a row for each size: its false positives and coverage, and for the last its power."""
-    random, trials = np.random.default_rng(seed), max(1, trials // check.cost)
+    random = np.random.default_rng(seed)
     rows: list[dict[str, object]] = []
     for size in check.sizes:
         null = [check.trial(Setting(source, size, 0, random)) for _ in range(trials)]

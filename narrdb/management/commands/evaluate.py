@@ -27,7 +27,10 @@ class Command(NarrdbCommand):
         parser.add_argument("--split", choices=("test", "held-back", "training"), default="test")
         studies = parser.add_argument_group("for studies")
         studies.add_argument(
-            "--trials", type=int, default=400, help="corpora for each figure (default: %(default)s)"
+            "--trials",
+            type=int,
+            default=400,
+            help="corpora for each figure; half as many for a slow test (default: %(default)s)",
         )
         studies.add_argument(
             "--collection", metavar="NAME", help="build corpora of axis scores from these books"

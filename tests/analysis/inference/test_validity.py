@@ -22,7 +22,7 @@ def source():
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: f"{check.study}: {check.test}")
 def test_it_is_valid_and_finds_a_planted_effect(check, source):
-    rows = measure(check, source, TRIALS)
+    rows = measure(check, source, max(1, TRIALS // check.cost))
 
     for row in rows:
         assert (row["false_positives"], row["coverage"]) != (None, None), row
