@@ -134,17 +134,18 @@ def search_books(typed: str, entities: QuerySet[Named]) -> list[Named]:
 
 def find_character(book: Book, name: str) -> Entity | None:
     """The character with the same name, following merges; else the only one with that alias."""
+    exact, loose = fold(name), plain(name)
     rows = Entity.objects.filter(book=book).order_by("pk")
     rows = rows.only("name", "aliases", "is_listed", "merged_into")
     listed = [row for row in rows if row.is_listed]
-    namesakes = [row for row in rows if fold(row.name) == fold(name)]
+    namesakes = [row for row in rows if fold(row.name) == exact]
     heirs = [row.merged_into_id for row in namesakes if row.merged_into_id]
     if heirs and not any(row.is_listed for row in namesakes):
         return Entity.objects.get(pk=heirs[-1])
     if len(found := called(name, listed)) > 1:
         raise UnclearNameError(name, found, is_ambiguous=True)
     # Somebody who has left the cast, or whom only a blind label names, keeps their id.
-    found = found or namesakes or [row for row in rows if plain(name) in spellings(row.name)]
+    found = found or namesakes or [row for row in rows if loose in spellings(row.name)]
     return Entity.objects.get(pk=found[-1].merged_into_id or found[-1].pk) if found else None
 
 

@@ -10,7 +10,7 @@ from psycopg import sql
 
 from analysis.errors import UserError
 from annotations.finding import find_book, find_collection
-from annotations.models import Book, Entity
+from annotations.models import Book, Collection, Entity
 from narrdb.pipeline.freshness import Scope
 from narrdb.pipeline.vectors import from_binary
 from narrdb.tables.filters import filters_of, name_condition
@@ -88,13 +88,15 @@ def select(
         raise UserError(
             f"The rows of {table.name} belong to no book; leave out the book and the collection."
         )
-    entities = Entity.objects.filter(is_listed=True)
+    entities, shelf = Entity.objects.filter(is_listed=True), None
     if book is not None:
-        entities = entities.filter(book=find_book(book))
-        conditions.append((f"{_quoted(table.book_column)} = %s", find_book(book).slug))
+        found = find_book(book)
+        entities = entities.filter(book=found)
+        conditions.append((f"{_quoted(table.book_column)} = %s", found.slug))
     if collection is not None:
-        entities = entities.filter(book__collections=find_collection(collection))
-        members = find_collection(collection).books.order_by().values_list("slug", flat=True)
+        shelf = find_collection(collection)
+        entities = entities.filter(book__collections=shelf)
+        members = shelf.books.order_by().values_list("slug", flat=True)
         conditions.append((f"{_quoted(table.book_column)} = ANY(%s)", list(members)))
     filters = filters_of(table) if where else {}
     for name, text in (where or {}).items():
@@ -107,15 +109,15 @@ def select(
         conditions.append(
             name_condition(table, name, value, entities) or (filters[name].condition, value)
         )
-    scope = Scope(table.stages, _books(book or (where or {}).get("book"), collection))
+    scope = Scope(table.stages, _books(book or (where or {}).get("book"), shelf))
     return Selection(table, _chosen(table, columns), conditions, scope)
 
 
-def _books(slug: str | None, collection: str | None) -> QuerySet[Book] | None:
+def _books(slug: str | None, collection: Collection | None) -> QuerySet[Book] | None:
     """None stands for the whole library."""
     if slug is None and collection is None:
         return None
-    books = Book.objects.all() if collection is None else find_collection(collection).books.all()
+    books = Book.objects.all() if collection is None else collection.books.all()
     return books if slug is None else books.filter(slug=slug)
 
 
