@@ -8,6 +8,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.inference.authors import author_means
+from analysis.statistics import pooled_deviation
 
 ALPHA = 0.05
 # With two on a side, Welch's test rejects about one true null in ten.
@@ -110,8 +111,8 @@ def difference(
     if (error := np.sqrt(squares.sum())) < _CONSTANT:
         return estimate
     if len(everyone) == sizes.sum():
-        pooled = (residuals**2).sum(axis=1) @ (sizes * (sizes - 1)) / (sizes.sum() - 2)
-        error = max(error, np.sqrt(pooled * (1 / sizes).sum()))
+        pooled = pooled_deviation(sides[0][1], sides[1][1]) or 0
+        error = max(error, pooled * np.sqrt((1 / sizes).sum()))
     # 0: on the first side only; 1: on the second only; 2: on both.
     strata = (weights[0] > 0) + 2 * (weights[1] > 0) - 1
     each = 1 - 1 / np.array([*sizes, sizes.min()])

@@ -40,6 +40,7 @@ Sizes = str | Mapping[Any, int | str]
 Ends = tuple[str, str] | None
 
 NARRATIVE_TIME = "Narrative time"
+CORRECTED = "Corrected 95% interval"
 INTERVAL = "95% interval"
 _WIDTH = 960  # pixels, of a row of panels: a page's column, or a slide
 _MOST_ACROSS = 4

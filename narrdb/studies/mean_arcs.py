@@ -13,7 +13,6 @@ from narrdb.studies.kind import Question, Values
 from narrdb.studies.trajectories import Trajectories, score_title
 
 BAND = "95% simultaneous band"
-CORRECTED = "Corrected 95% interval"
 METHOD = """A group's arc is the mean of its {unit}s' arcs. Its band holds the whole curve with
     95% confidence: it is a sup-t band from {bootstraps:,} resamplings of a multiplier bootstrap."""
 
@@ -164,7 +163,7 @@ def draw_differences(caption: str, axes: Sequence[Axis], findings: Findings) -> 
             title="Difference in cosine",
             n="n",
             interval=("low", "high"),
-            interval_label=CORRECTED,
+            interval_label=figures.CORRECTED,
             reference=0,
             panel="axis",
             poles=figures.poles_of(axes),

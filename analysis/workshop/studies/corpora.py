@@ -13,9 +13,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from analysis.axes.groups import Scores
 from analysis.inference.authors import Codes
-
-Scores = NDArray[np.floating]  # one book: axes x chunks
 
 BOOKS_EACH = 4  # at most: an author has from one to this many
 # Measured on the seven default axes in 45 novels, as shares of the variance of a book's chunks.

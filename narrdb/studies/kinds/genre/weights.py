@@ -42,7 +42,7 @@ def report(
         "facet",
         label="stars",
         interval=("low", "high"),
-        interval_label="Corrected 95% interval",
+        interval_label=figures.CORRECTED,
         reference=0,
         panel="genre",
     )

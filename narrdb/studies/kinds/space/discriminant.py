@@ -145,7 +145,7 @@ def _report_parts(
         "axis",
         title="Part in the difference of held-out scores",
         interval=("low", "high"),
-        interval_label="Corrected 95% interval",
+        interval_label=figures.CORRECTED,
         reference=0,
         panel="scaling",
     )
@@ -178,7 +178,7 @@ def _report_effects(
         title=f"Mean cosine, {second} less {first}",
         n={name: f"{low} to {high}" for name, (low, high) in figures.poles_of(raw.axes).items()},
         interval=("low", "high"),
-        interval_label="Corrected 95% interval",
+        interval_label=figures.CORRECTED,
         reference=0,
     )
     findings.chart("effects", f"The difference in each axis's mean score between {pair}.", chart)
