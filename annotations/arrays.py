@@ -2,7 +2,7 @@
 
 from safetensors.numpy import load, save
 
-from analysis.evidence import Arrays, Evidence
+from analysis.document.evidence import Arrays, Evidence
 from annotations import rows
 from annotations.models import ArrayStore, Book
 

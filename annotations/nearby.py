@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.compiled import compiled, each
 from annotations.models import Book, Entity, Quotation, Turn
 

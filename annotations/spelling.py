@@ -6,7 +6,7 @@ from django.db.models import Func, TextField
 from django.db.models.functions import Lower
 from django.utils.text import slugify
 
-from analysis.names import fold
+from analysis.document.names import fold
 
 # These are no base letter with an accent, so `slugify` would drop them.
 _SPELT_OUT = str.maketrans({"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l"})

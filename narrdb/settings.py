@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from narrdb.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from narrdb.database.location import database_settings
 from narrdb.home import home_dir, stored_secret
-from narrdb.pages.shell import UNFOLD  # noqa: F401
-from narrdb.serving import environment
+from narrdb.web import environment
+from narrdb.web.api_settings import (
+    SPECTACULAR_SETTINGS,  # noqa: F401
+)
+from narrdb.web.shell import UNFOLD  # noqa: F401
 
 NARRDB_HOME = home_dir()
 SECRET_KEY = os.environ.get("NARRDB_SECRET_KEY") or stored_secret(NARRDB_HOME / "secret-key")
@@ -25,7 +27,7 @@ if NARRDB_PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [NARRDB_PUBLIC_URL]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    # `narrdb.serving.proxy` lets in only the proxy, so nobody else can send this.
+    # `narrdb.web.proxy` lets in only the proxy, so nobody else can send this.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^health$"]
@@ -55,18 +57,18 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "narrdb.serving.proxy.through_proxy",
+    "narrdb.web.proxy.through_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Before the CSRF check, which parses the body.
-    "narrdb.serving.gates.LoginRequired",
-    "narrdb.serving.gates.SizeLimit",
+    "narrdb.web.middleware.LoginRequired",
+    "narrdb.web.middleware.SizeLimit",
     "django.middleware.csrf.CsrfViewMiddleware",
     # Outside the messages, so that the answer that it keeps has their cookie.
-    "narrdb.serving.idempotency.Idempotency",
+    "narrdb.web.idempotency.Idempotency",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -125,7 +127,7 @@ Q_CLUSTER = {
     "name": "narrdb",
     "label": "Background tasks",
     "orm": "default",
-    "broker_class": "narrdb.pipeline.tasks.Broker",
+    "broker_class": "narrdb.workers.tasks.Broker",
     "workers": 1,
     # A correction should start its rerun at once.
     "poll": 0.2,

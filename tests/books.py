@@ -3,8 +3,8 @@
 import pytest
 from django.contrib.auth.models import Permission, User
 
-from analysis.reading.document import Document
-from analysis.spans import Span
+from analysis.document.spans import Span
+from analysis.readers.document import Document
 from annotations.actions.books import add_book
 from annotations.actions.cast import label_type
 from annotations.actions.collections import shelve

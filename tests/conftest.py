@@ -24,7 +24,7 @@ django.setup()
 # Test processes would inherit it, and read the settings with this home before making their own.
 del os.environ["DJANGO_SETTINGS_MODULE"]
 
-pytest_plugins = ["tests.books", "tests.french", "tests.installations"]
+pytest_plugins = ["tests.books", "tests.corpora", "tests.french", "tests.installations"]
 
 hypothesis_settings.register_profile(
     "seeded",

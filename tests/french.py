@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis.reading.files import read_book
+from analysis.readers.files import read_book
 from annotations.actions.books import add_book
 from annotations.models import Book
 from tests import snapshots

@@ -10,23 +10,27 @@ from django.conf import settings
 
 from analysis.axes.contexts import MOST_CONTEXTS
 from analysis.errors import UserError
-from analysis.reading import archives
+from analysis.readers import archives
 from annotations.actions import lexicons, structure_labels, team
 from annotations.catalogue import sources
 from annotations.models.fields import NAME_LENGTH
 from annotations.models.queries import LONGEST_SQL
 from annotations.sheets import cast, reader, workbooks
 from annotations.sheets import lexicons as word_lists
-from narrdb import fields
-from narrdb.api import bodies, parameters
-from narrdb.axes import defining, pairs, versions
+from narrdb.accounts import login_throttling
+from narrdb.axes import forms as defining
+from narrdb.axes import pairs, versions
+from narrdb.axes.studies import trajectories
+from narrdb.cast import bulk
 from narrdb.charts import renderer
-from narrdb.pages.cast import bulk
 from narrdb.search import passages, rankings
-from narrdb.serving import attempts, environment, gates, spooling, web
+from narrdb.server import http, spooling
 from narrdb.sql import guard, roles, statements
 from narrdb.sql.limits import Limits
-from narrdb.studies import catalogue, grouping, running, trajectories
+from narrdb.studies import catalogue, grouping, running
+from narrdb.tables import parameters
+from narrdb.web import bodies, environment, middleware
+from narrdb.web import forms as fields
 
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 MB = 2**20
@@ -41,28 +45,28 @@ IN_THE_CODE = {
     "An xlsx": [workbooks._MAX_UNPACKED_MEGABYTES, workbooks._MAX_CELLS],
     "A cast": [cast.MOST_CHARACTERS],
     "Sentence pairs": [pairs.MOST_PAIRS, pairs.LONGEST_SENTENCE],
-    "A request with": [gates.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
+    "A request with": [middleware.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
     "Any other request": [
         settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,
         settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
     ],
     "A JSON body": [bodies.MAX_BODY],
-    "An address": [web.MAX_HEADER_BYTES / 2**10],
+    "An address": [http.MAX_HEADER_BYTES / 2**10],
     "API requests": [environment.API_RATE],
     "A page of": [parameters.MAX_PAGE],
     "A name": [NAME_LENGTH],
     "A comment": [team.LONGEST_COMMENT],
     "Characters changed": [bulk.MOST_AT_ONCE],
     "Open connections": [spooling.MOST_CONNECTIONS],
-    "Silence": [web.IDLE_SECONDS],
-    "Downloads being": [web.DOWNLOAD_THREADS],
+    "Silence": [http.IDLE_SECONDS],
+    "Downloads being": [http.DOWNLOAD_THREADS],
     "Temporary files for slow": [spooling.DOWNLOAD_SPOOL_BYTES / MB],
     "A download's pause": [spooling.STALL_SECONDS],
     "Temporary files for uploads": [spooling.UPLOAD_SPOOL_BYTES / MB],
     "Drawing": [renderer.DRAWING_SECONDS],
     "Its memory": [guard.MEMORY_BYTES / MB],
     "A search": [passages.MAX_QUERY_LENGTH, rankings.MAX_RESULTS],
-    "A search in": [gates.LONGEST_LIST_SEARCH],
+    "A search in": [middleware.LONGEST_LIST_SEARCH],
     "An SQL statement": [LONGEST_SQL, statements._MOST_VECTORS],
     "Its time": [Limits.seconds],
     "Its rows": [Limits.rows],
@@ -80,10 +84,10 @@ IN_THE_CODE = {
     "A list of": [fields._LONGEST_LIST],
     "Draws": [trajectories._MOST_CELLS],
     "A worker's time": [settings.Q_CLUSTER["timeout"] / 3600],
-    "A failure counts": [attempts.WINDOW.seconds / 60],
-    "Failures on one account from": [attempts.MOST_FAILURES],
-    "Failures from": [attempts.MOST_FROM_ADDRESS],
-    "Failures on one account": [attempts.MOST_ON_ACCOUNT],
+    "A failure counts": [login_throttling.WINDOW.seconds / 60],
+    "Failures on one account from": [login_throttling.MOST_FAILURES],
+    "Failures from": [login_throttling.MOST_FROM_ADDRESS],
+    "Failures on one account": [login_throttling.MOST_ON_ACCOUNT],
 }
 
 
@@ -136,7 +140,7 @@ def test_a_study_past_a_bound_is_refused():
 
 @pytest.mark.parametrize("address", ["/admin/auth/user/?q=", "/admin/autocomplete/?term="])
 def test_a_list_is_not_searched_for_any_number_of_words(admin_client, address):
-    response = admin_client.get(address + "a+" * gates.LONGEST_LIST_SEARCH)
+    response = admin_client.get(address + "a+" * middleware.LONGEST_LIST_SEARCH)
 
     assert (response.status_code, "at most 200 characters" in response.text) == (400, True)
 

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 
 from analysis.alignment.matching import PHRASE, anchors, matches, numbered
 from analysis.alignment.wording import Wording
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 _CONTEXT = 8  # words on each side: past a "said Tom" and into the next sentence
 _EDGE = 3  # words at each end of a span, which must belong to it in both editions

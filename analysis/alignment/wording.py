@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 _WORD = re.compile(r"[^\W_]+")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 MOST_CONTEXTS = 10_000  # for each word, as in paper 000
 # Whole chunks would drown the word in its surroundings.

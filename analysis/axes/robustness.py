@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.axes.dct import Doubles, Smoother
 from analysis.axes.groups import Scores, rotated, rotations, shuffled
-from analysis.axes.spectra import Doubles, Smoother
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, mean
 from analysis.inference.permutation import FEWEST_TO_FLIP, sign_flips

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from analysis.axes.spectra import Doubles
+from analysis.axes.dct import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, difference
 from analysis.inference.held_out import (
@@ -21,7 +21,7 @@ from analysis.inference.held_out import (
     separation,
 )
 from analysis.inference.permutation import PermutationTest
-from analysis.statistics import cohens_d
+from analysis.inference.statistics import cohens_d
 
 _TINY = 1e-12
 _RIDGE = 1e-9  # of the total variance, so that copies of one book leave a covariance invertible

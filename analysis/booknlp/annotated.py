@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from analysis.spans import Span
-from analysis.syntax.words import Words
+from analysis.document.spans import Span
+from analysis.document.words import Words
 
 NARRATOR = 0  # BookNLP's id for the narration's "I"
 

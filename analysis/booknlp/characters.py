@@ -6,8 +6,8 @@ from typing import Any
 
 from analysis.booknlp.annotated import Annotated, Person, Reference
 from analysis.booknlp.entities import EntityRow, tokens_of
-from analysis.spans import Span
-from analysis.syntax.words import Words
+from analysis.document.spans import Span
+from analysis.document.words import Words
 
 _ROLES = {"agent": "agent", "patient": "patient", "adjective": "mod", "possession": "poss"}
 _FORMS = {"proper": "PROP", "common": "NOM", "pronoun": "PRON"}

@@ -4,8 +4,8 @@ from itertools import count
 from typing import NamedTuple
 
 from analysis.booknlp.annotated import NARRATOR, Annotated, Reference
-from analysis.spans import Span
-from analysis.syntax.words import Words
+from analysis.document.spans import Span
+from analysis.document.words import Words
 
 COLUMNS = ("COREF", "start_token", "end_token", "prop", "cat", "text")
 _PROPS = {"name": "PROP", "noun": "NOM", "pronoun": "PRON"}

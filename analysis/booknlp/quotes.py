@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from analysis.booknlp.annotated import Annotated
 from analysis.booknlp.entities import EntityRow, spaced, tokens_of
-from analysis.syntax.words import Words
+from analysis.document.words import Words
 
 COLUMNS = tuple(
     "quote_start quote_end mention_start mention_end mention_phrase char_id quote".split()

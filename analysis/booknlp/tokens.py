@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analysis.syntax.words import DEPENDENCIES, TAGS, Words
+from analysis.document.words import DEPENDENCIES, TAGS, Words
 
 COLUMNS = tuple(
     """paragraph_ID sentence_ID token_ID_within_sentence token_ID_within_document word lemma

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.mentions.mentions import NAME, NOUN, Mentions
-from analysis.syntax.words import DEPENDENCY, FEMININE, MASCULINE, Codes, Words
+from analysis.document.mentions import NAME, NOUN, Mentions
+from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, Codes, Words
 
 _SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _AUXILIARIES = (DEPENDENCY["aux"], DEPENDENCY["auxpass"])

@@ -7,12 +7,12 @@ from enum import Enum, auto
 from analysis.characters.name_parts import ELDERS, PARTICLES, Name, name_words, parse_name
 from analysis.characters.titles import ABBREVIATIONS, KIN, PLURAL_TITLES, printed_title
 from analysis.characters.usage import Usage
+from analysis.document.mentions import NAME, PER, PRONOUN, TIME
+from analysis.document.names import fold, spelled
+from analysis.document.words import DEPENDENCY, TAG
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
-from analysis.mentions.mentions import NAME, PER, PRONOUN, TIME
-from analysis.names import fold, spelled
 from analysis.places.locating import is_located, may_be_located
-from analysis.syntax.words import DEPENDENCY, TAG
 
 FIRST_PERSON = frozenset("i me my mine myself".split())
 POSSESSIVES = frozenset("my his her his/her our their your".split())

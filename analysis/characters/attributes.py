@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.mentions.mentions import PER, Mentions
-from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, TAGS, Words
+from analysis.document.mentions import PER, Mentions
+from analysis.document.words import DEPENDENCIES, DEPENDENCY, TAGS, Words
 
 _LINKING = frozenset(("be", "seem", "become", "look", "feel", "grow", "appear", "remain"))
 _DEPENDENTS = [DEPENDENCY[name] for name in ("amod", "acomp", "conj", "nsubj", "nsubjpass", "neg")]

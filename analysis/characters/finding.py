@@ -5,9 +5,7 @@ import numpy as np
 from analysis.characters.addresses import weigh_addresses
 from analysis.characters.answering import join_answering
 from analysis.characters.appellations import Kind, gather_appellations
-from analysis.characters.cast import Cast, Character
 from analysis.characters.clustering import cluster_names
-from analysis.characters.constraints import Constraints
 from analysis.characters.descriptions import add_described, is_role
 from analysis.characters.known import apply_known
 from analysis.characters.naming import LONGEST_NAME, display_name, unique_name
@@ -17,7 +15,9 @@ from analysis.characters.pronouns import weigh_genders
 from analysis.characters.taught import apply_speakers
 from analysis.characters.ties import Ties
 from analysis.characters.usage import Usage
-from analysis.names import fold
+from analysis.document.characters import Cast, Character
+from analysis.document.constraints import Constraints
+from analysis.document.names import fold
 
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
 _LEAST_CONFIDENCE = 0.6  # below which a gender is a guess, and is given as unknown

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.characters.agreement import personal_genders
-from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME, PRONOUN
-from analysis.syntax.words import MASCULINE
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import NAME, PRONOUN
+from analysis.document.words import MASCULINE
 
 FEMALE_PRONOUNS = frozenset("she her hers herself".split())
 MALE_PRONOUNS = frozenset("he him his himself".split())

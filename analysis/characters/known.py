@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from analysis.characters.appellations import Appellation, Kind, key_of
 from analysis.characters.clustering import clash
-from analysis.characters.constraints import Constraints, KnownCharacter
 from analysis.characters.given_names import is_pet_name
 from analysis.characters.name_parts import parse_name, same_wording
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
+from analysis.document.constraints import Constraints, KnownCharacter
 from analysis.languages.grammar import Grammar
 
 _NARRATORS_NAMES = ("narrator", "narr")  # keys; the second is PDNC's

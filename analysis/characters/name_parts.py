@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from analysis.accents import unaccented
 from analysis.characters.titles import KIN, printed_title, standard_title
+from analysis.document.accents import unaccented
+from analysis.document.names import fold
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
-from analysis.names import fold
 
 PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.given_names import is_given_name
-from analysis.names import fold
+from analysis.document.names import fold
 
 LONGEST_NAME = 200  # characters, as in the database
 # A fuller form is preferred if it makes up this share of the person's names.

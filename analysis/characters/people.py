@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from analysis.characters.appellations import Appellation, Kind
-from analysis.characters.constraints import KnownCharacter
 from analysis.characters.pronouns import femaleness
+from analysis.document.constraints import KnownCharacter
 
 # Beyond this chance a gender is sure enough to keep two names apart.
 _SURE = 0.85

@@ -11,8 +11,8 @@ from analysis.characters.genders import FEMALE_PRONOUNS, MALE_PRONOUNS, word_fem
 from analysis.characters.given_names import is_given_name, usual_femaleness
 from analysis.characters.titles import is_mostly_male
 from analysis.characters.usage import Usage
-from analysis.mentions.mentions import PER, PRONOUN
-from analysis.syntax.words import DEPENDENCY, FEMININE
+from analysis.document.mentions import PER, PRONOUN
+from analysis.document.words import DEPENDENCY, FEMININE
 
 # Weights, in pronouns. A title or a noun such as "aunt" is all but certain, each time it is used.
 _TITLE, _OFFICE, _GIVEN_NAME = 5.0, 2.0, 2.0

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.quotations.turns import Turn
-from analysis.syntax.words import Words
+from analysis.document.turns import Turn
+from analysis.document.words import Words
 
 _MAJOR_SHARE = 0.1
 _MAJOR_TURNS = 100

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.people import Person
 from analysis.characters.usage import Usage
-from analysis.syntax.words import DEPENDENCY
+from analysis.document.words import DEPENDENCY
 
 _SCENE = 400  # words within which two mentions count as being in one scene
 _GUESS = 0.6  # the weight of a speaker who is not tagged, but is likely

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.evidence import Evidence
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Layout, lay_out
+from analysis.document.turns import Turn
 from analysis.languages.grammar import Grammar
-from analysis.quotations.turns import Turn
 from analysis.speakers.clues import vocatives
-from analysis.speakers.layout import Layout, lay_out
 from analysis.speakers.tags import Tags, find_tags
 
 # Words of narration between two turns, beyond which the second is no longer a reply.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.characters.cast import Cast
 from analysis.coreference.pronouns import ME, YOU, pronoun_families
 from analysis.coreference.resolving import Referents
-from analysis.evidence import Evidence
-from analysis.quotations.turns import Turn
-from analysis.syntax.words import Ints
+from analysis.document.characters import Cast
+from analysis.document.evidence import Evidence
+from analysis.document.turns import Turn
+from analysis.document.words import Ints
 
 _LIKELY = 0.4  # the chance from which a mention is given to its likeliest character
 

@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from analysis.coreference.links import Links
 from analysis.coreference.network import Ranker, key_words
 from analysis.coreference.pairs import find_candidates, make_pairs
 from analysis.coreference.profiles import profile
+from analysis.document.links import Links
+from analysis.document.mentions import Mentions
+from analysis.document.turns import Turn
+from analysis.document.words import Words
 from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
-from analysis.mentions.mentions import Mentions
-from analysis.quotations.turns import Turn
-from analysis.syntax.words import Words
 
 KEPT_LINKS = 8
 _MENTIONS_AT_ONCE = 512  # bounds the pairs in memory to about 15 MB

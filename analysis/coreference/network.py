@@ -7,10 +7,10 @@ from torch import Tensor, nn
 
 from analysis.coreference.pairs import PAIR_FEATURES, Pairs
 from analysis.coreference.profiles import MENTION_FEATURES
+from analysis.document.mentions import Mentions
+from analysis.document.words import Words
 from analysis.encoder.base import LAYERS
 from analysis.learning.layers import BiLSTM, Categories
-from analysis.mentions.mentions import Mentions
-from analysis.syntax.words import Words
 
 _STATE_SIZE = 384
 _WORD_SIZE = 48

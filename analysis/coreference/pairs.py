@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from analysis.coreference.profiles import Column, Profiles
 from analysis.coreference.pronouns import HE, HE_OR_SHE, IT, NO_PRONOUN, RELATIVE, SHE
-from analysis.mentions.mentions import NAME, PER, PRONOUN
-from analysis.syntax.words import DEPENDENCY, Words
+from analysis.document.mentions import NAME, PER, PRONOUN
+from analysis.document.words import DEPENDENCY, Words
 
 # How many earlier mentions of each sort are candidates. A bound keeps the work linear.
 _NEAREST = 16

@@ -20,10 +20,10 @@ from analysis.coreference.pronouns import (
     YOU,
     pronoun_families,
 )
+from analysis.document.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
+from analysis.document.turns import Turn
+from analysis.document.words import DEPENDENCIES, DEPENDENCY, FEMININE, MASCULINE, TAG, TAGS, Words
 from analysis.languages.english.speech import SPEECH_VERBS
-from analysis.mentions.mentions import FORMS, NAME, PER, PRONOUN, TYPES, Mentions
-from analysis.quotations.turns import Turn
-from analysis.syntax.words import DEPENDENCIES, DEPENDENCY, FEMININE, MASCULINE, TAG, TAGS, Words
 
 Column = NDArray[np.int64]
 

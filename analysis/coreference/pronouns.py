@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.mentions.mentions import PRONOUN, Mentions
-from analysis.syntax.words import Codes, Words
+from analysis.document.mentions import PRONOUN, Mentions
+from analysis.document.words import Codes, Words
 
 # Trained weights index these.
 _FAMILIES = (

@@ -6,11 +6,11 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.characters.cast import Cast
 from analysis.coreference.pronouns import HE, ME, SHE, THEY, WE, YOU, pronoun_families
-from analysis.evidence import Evidence
-from analysis.mentions.mentions import PER
-from analysis.syntax.words import TAG, Ints
+from analysis.document.characters import Cast
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import PER
+from analysis.document.words import TAG, Ints
 
 SLOTS = 3
 _NEGLIGIBLE = 0.01  # a chance that is not worth carrying along

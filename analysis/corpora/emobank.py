@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.document.spans import Span
 from analysis.encoder.base import Encoder, Floats
 from analysis.encoder.word_states import word_blocks
 from analysis.errors import UserError
-from analysis.spans import Span
 from analysis.syntax.parsing import parse
 
 _SPLITS = {"training": "train", "held-back": "dev", "test": "test"}

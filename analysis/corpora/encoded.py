@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from analysis.corpora.litbank import Excerpt
+from analysis.document.mentions import FORMS, TYPES, Mentions
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
+from analysis.document.words import Words
 from analysis.encoder.base import Encoder
 from analysis.encoder.word_states import Block, word_blocks
 from analysis.languages import DEFAULT, Language
-from analysis.mentions.mentions import FORMS, TYPES, Mentions
 from analysis.quotations.detect import find_turns
-from analysis.quotations.turns import Turn
-from analysis.spans import Span
 from analysis.syntax.parsing import parse
-from analysis.syntax.words import Words
 
 
 @dataclass(frozen=True)

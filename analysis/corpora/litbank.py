@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 
 # These come from the novels on which speakers are tested, so nothing is trained on them.
 _FROM_PDNC_TEST_NOVELS = ("1342_", "2891_", "5230_", "541_")

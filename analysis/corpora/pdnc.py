@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 TEST_NOVELS = (
     "HowardsEnd",

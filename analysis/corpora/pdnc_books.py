@@ -7,11 +7,11 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from analysis.corpora.pdnc import GoldCharacter, Novel, read_novel, read_rows
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
 from analysis.errors import UserError
-from analysis.quotations.turns import Turn
-from analysis.reading.document import Author, Document, Metadata, one_line
-from analysis.reading.files import read_book
-from analysis.spans import Span
+from analysis.readers.document import Author, Document, Metadata, one_line
+from analysis.readers.files import read_book
 
 CREDIT = "the Project Dialogism Novel Corpus (Vishnubhotla, Hammond and Hirst)"
 FILES = ("novel_text.txt", "quotation_info.csv", "character_info.csv")

@@ -4,9 +4,9 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from analysis.axes.spectra import Doubles
+from analysis.axes.dct import Doubles
 from analysis.emotion.dynamics import rolling_arc
-from analysis.statistics import spearman
+from analysis.inference.statistics import spearman
 
 BIN = 0.01  # of the time: the width that the paper settles on
 POINTS = 200  # at which many arcs are aligned at once

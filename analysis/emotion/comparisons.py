@@ -8,11 +8,11 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.axes.spectra import Doubles
+from analysis.axes.dct import Doubles
 from analysis.emotion.dynamics import METRICS
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import Estimate, adjusted, difference, mean
-from analysis.statistics import group_means
+from analysis.inference.statistics import group_means
 
 CHARACTER, AUTHOR, INTERACTION = EFFECTS = ("character's gender", "author's gender", "both")
 # How the tests of gender divide their error rate. Those of the arcs' means are the primary ones.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.spectra import Doubles
-from analysis.statistics import group_means
+from analysis.axes.dct import Doubles
+from analysis.inference.statistics import group_means
 
 WINDOW = 500  # tokens, whether or not the lexicon has them
 STRETCH = 2  # windows: the length at which voices are compared

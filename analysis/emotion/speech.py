@@ -11,9 +11,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.turns import Turn
 from analysis.encoder.base import EncodedChunk
 from analysis.learning.weights import Weights
-from analysis.quotations.turns import Turn
 
 _WORD = re.compile(r"[^\W_]+|[^\w\s]")
 # Not after a title such as "Mr." or "M.", nor where the sentence goes on in lower case.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.spans import Span
 from analysis.emotion.tokens import Tokens
-from analysis.spans import Span
 
 NOVEL, NARRATION, DIALOGUE, CHARACTER = KINDS = ("novel", "narration", "dialogue", "character")
 _LONGEST_CUE = 120  # characters

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from analysis.document.spans import Span
 from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks, tokenize
-from analysis.spans import Span
 
 Floats = NDArray[np.float32]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 CHUNK_TOKENS = 128  # as in paper 000; the model's start and end markers count
 _MARKERS = 2

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.downloads.cache import cached
 from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, Floats
 from analysis.encoder.hub import model_folder
-from analysis.parallel import parallel_map
+from analysis.encoder.parallel import parallel_map
 
 _RECIPE = 1  # raise it when `analysis.encoder.graph` changes, so that caches are rebuilt
 

@@ -5,9 +5,9 @@ import shutil
 from functools import cache
 
 from analysis.encoder.base import Encoder
+from analysis.encoder.parallel import usable_threads
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-from analysis.parallel import usable_threads
 
 BACKENDS = ("int8", "reference")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.document.words import Ints, Words
 from analysis.encoder.base import EncodedChunk, Floats
-from analysis.syntax.words import Ints, Words
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.syntax.words import TAG, Words
+from analysis.document.words import TAG, Words
 
 SETTINGS = ("LOC", "FAC", "VEH", "GPE", "TIME")
 _ROLES = {"agent": "AGENT", "patient": "PATIENT", "adjective": "ADJ"}

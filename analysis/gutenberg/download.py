@@ -8,7 +8,7 @@ from analysis.downloads.cache import cached
 from analysis.errors import UserError
 from analysis.gutenberg.mirror import Mirror
 from analysis.gutenberg.records import Record, read_rdf
-from analysis.reading.decoding import decode
+from analysis.readers.decoding import decode
 
 _MIRROR_DIGITS = 12  # of a checksum: enough to keep a few mirrors' files apart
 

@@ -11,7 +11,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from analysis.errors import UserError
-from analysis.reading.archives import MAX_BOOK_BYTES
+from analysis.readers.archives import MAX_BOOK_BYTES
 
 SETTING = "NARRDB_GUTENBERG_MIRROR"
 DEFAULT = "https://gutenberg.pglaf.org"

@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.inference.authors import author_means
-from analysis.statistics import pooled_deviation
+from analysis.inference.statistics import pooled_deviation
 
 ALPHA = 0.05
 # With two on a side, Welch's test rejects about one true null in ten.

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from analysis.document.mentions import FORMS, TYPES
 from analysis.encoder.base import LAYERS
 from analysis.learning.layers import BiLSTM, Categories
-from analysis.mentions.mentions import FORMS, TYPES
 from analysis.mentions.windows import SPAN_FEATURES, WIDEST, WORD_FEATURES, Window
 
 CONTEXT_SIZE = 256

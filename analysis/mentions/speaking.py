@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from analysis.document.layout import Layout
+from analysis.document.mentions import NAME, NOUN, PER, Mentions
+from analysis.document.names import fold
+from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages.english.speech import TAG_VERBS
-from analysis.mentions.mentions import NAME, NOUN, PER, Mentions
-from analysis.names import fold
-from analysis.speakers.layout import Layout
-from analysis.syntax.words import DEPENDENCY, TAG, Words
 
 _DETERMINERS = frozenset("the a an his her his/her my our their".split())
 _NOUNS = frozenset(TAG[name] for name in ("NN", "NNP", "NNS", "NNPS"))

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from analysis.document.mentions import Mentions
+from analysis.document.words import Ints
 from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
-from analysis.mentions.mentions import Mentions
 from analysis.mentions.network import Batch, Tagger
 from analysis.mentions.windows import windows_of
-from analysis.syntax.words import Ints
 
 # For calibrated chances, F1 is highest at a threshold of about half of that F1.
 _MENTION_THRESHOLD = 0.45

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from analysis.characters.agreement import grammatical_genders
-from analysis.mentions.mentions import NOUN, PER, PRONOUN, TIME, Mentions
-from analysis.syntax.words import DEPENDENCY, FEMININE, MASCULINE, TAG, Words
+from analysis.document.mentions import NOUN, PER, PRONOUN, TIME, Mentions
+from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, TAG, Words
 
 _GENDERS = {"he": MASCULINE, "she": FEMININE}
 _NEAR = 25  # words from the thing to its pronoun

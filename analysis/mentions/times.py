@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.mentions.mentions import NAME, NOUN, TIME, Mentions
-from analysis.syntax.words import DEPENDENCY, TAG, Words
+from analysis.document.mentions import NAME, NOUN, TIME, Mentions
+from analysis.document.words import DEPENDENCY, TAG, Words
 
 _MODIFYING = [DEPENDENCY[name] for name in ("det", "amod", "compound", "nummod", "quantmod")]
 _NOUNS = [TAG[name] for name in ("NN", "NNS", "NNP", "NNPS", "RB")]

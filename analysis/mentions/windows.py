@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.words import DEPENDENCIES, TAGS, Words
 from analysis.encoder.word_states import Block
-from analysis.syntax.words import DEPENDENCIES, TAGS, Words
 
 _WINDOW_WORDS = 256
 WIDEST = 32  # words; 99.7% of LitBank's mentions fit

@@ -12,7 +12,7 @@ import numpy as np
 
 from analysis.inference.permutation import PermutationTest
 from analysis.networks.change import Chapter, by_chapter
-from analysis.networks.contacts import Contact, weights
+from analysis.networks.cooccurrence import Contact, weights
 from analysis.networks.graphs import LOUVAIN, Communities, Network, Weights
 
 DRAWS = 39  # enough for a p of 0.025, and few enough for every page and rerun

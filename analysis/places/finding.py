@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from analysis.attribution import Attribution
 from analysis.characters.bearers import OATHS
-from analysis.characters.cast import Character
-from analysis.characters.constraints import Constraints
 from analysis.characters.name_parts import parse_name
 from analysis.characters.naming import LONGEST_NAME, unique_name
-from analysis.evidence import Evidence
+from analysis.document.attribution import Attribution
+from analysis.document.characters import Character
+from analysis.document.constraints import Constraints
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import NAME, TIME, TYPES
+from analysis.document.names import fold, spelled
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
-from analysis.mentions.mentions import NAME, TIME, TYPES
-from analysis.names import fold, spelled
 from analysis.places.locating import may_be_located
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")

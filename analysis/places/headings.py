@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from analysis.attribution import Attribution
-from analysis.characters.cast import Character
-from analysis.characters.constraints import Constraints
 from analysis.characters.naming import LONGEST_NAME, unique_name
-from analysis.names import fold
+from analysis.document.attribution import Attribution
+from analysis.document.characters import Character
+from analysis.document.constraints import Constraints
+from analysis.document.names import fold
 from analysis.places.finding import key_of
 
 _SIDE = re.compile(r"(INT|EXT|EST|I/E|E/I)(ERIOR)?\b", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from analysis.syntax.words import DEPENDENCY, TAG, Words
+from analysis.document.words import DEPENDENCY, TAG, Words
 
 _AT = frozenset("in at near into inside within".split())
 _TOWARDS = frozenset("to towards toward from".split())

@@ -2,9 +2,9 @@
 
 import re
 
+from analysis.document.spans import Span
 from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted, without_tag
-from analysis.spans import Span
 
 _OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")
 

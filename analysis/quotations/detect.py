@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from analysis.accents import composed
+from analysis.document.accents import composed
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
 from analysis.languages import DEFAULT, Language
 from analysis.languages.speech import Speech, TagsInside, TagsOutside
 from analysis.quotations.exchanges import spoken_passages
@@ -11,8 +13,6 @@ from analysis.quotations.handovers import hands_over
 from analysis.quotations.letters import written_passages
 from analysis.quotations.passages import Passage, find_passages
 from analysis.quotations.phrases import is_narration
-from analysis.quotations.turns import Turn
-from analysis.spans import Span
 
 
 def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.document.spans import Span
 from analysis.languages.speech import TagsInside
 from analysis.quotations.letters import written_passages
 from analysis.quotations.lines import whole_paragraphs
@@ -13,7 +14,6 @@ from analysis.quotations.phrases import is_cited, resumes_after_tag
 from analysis.quotations.replies import Reply, replies_in
 from analysis.quotations.tags import is_tag
 from analysis.quotations.tales import speech_in_tale
-from analysis.spans import Span
 
 _WORDED = re.compile(r"[^\W_]")
 _MARK_AT_HEAD = re.compile(r"""[«»“"]""")

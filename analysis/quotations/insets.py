@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from analysis.document.spans import Span, overlapping
 from analysis.languages.speech import TagsInside
 from analysis.quotations.parts import Part
-from analysis.spans import Span, overlapping
 
 _PAUSE = re.compile(r"[,;:)]|\s(?:[—–―]|--)")
 _NEXT_LETTER = re.compile(r"[^\W_]|[«“\"]")

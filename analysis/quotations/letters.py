@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from analysis.document.spans import Span
 from analysis.languages.speech import Speech
 from analysis.quotations.passages import Passage
 from analysis.quotations.tags import ends_with_speech_verb, starts_with_tag
-from analysis.spans import Span
 
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
 _NARRATION = re.compile(r"[^\"“‘«]+")

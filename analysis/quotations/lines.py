@@ -1,7 +1,7 @@
 """Mend the paragraphs that a file breaks in mid-sentence, as some do round every italic."""
 
+from analysis.document.spans import Span, paragraphs
 from analysis.languages.speech import Speech
-from analysis.spans import Span, paragraphs
 
 _NEVER_FIRST = ",.;:!?)"
 _SIGNS = '«»“"—–―-'

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from analysis.document.spans import Span
 from analysis.languages.speech import TagsOutside
 from analysis.quotations.tags import end_of_speech, resumption_of_speech, tag_follows
-from analysis.spans import Span
 
 
 class Marks(NamedTuple):

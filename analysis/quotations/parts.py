@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from analysis.document.spans import Span
 from analysis.languages.speech import Speech
 from analysis.quotations.marks import DOUBLE, GUILLEMETS
 from analysis.quotations.tags import is_tag
-from analysis.spans import Span
 
 # Single marks cannot be told from the apostrophes of elision.
 _FAMILIES = (GUILLEMETS, DOUBLE)

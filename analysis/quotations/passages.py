@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.document.spans import Span, paragraphs, trim
 from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted
 from analysis.quotations.styles import quoted_by_paragraph
 from analysis.quotations.tags import end_of_speech, tag_follows
-from analysis.spans import Span, paragraphs, trim
 
 # With no mark to re-open it, a quotation is looked for over about a page and no further.
 MOST_UNMARKED_PARAGRAPHS = 8

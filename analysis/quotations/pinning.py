@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
-from analysis.quotations.turns import Turn
-from analysis.spans import Span, overlapping
+from analysis.document.spans import Span, overlapping
+from analysis.document.turns import Turn
 
 # A part of the text, and all the speech in it, which is one turn or none.
 Pin = tuple[Span, tuple[Span, ...]]

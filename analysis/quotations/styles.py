@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from analysis.document.spans import Span, trim
 from analysis.languages.speech import TagsOutside
 from analysis.quotations.dashes import dashed_in
 from analysis.quotations.marks import ALL_MARKS, GUILLEMETS, Quoted, quoted_in
 from analysis.quotations.tags import tag_follows
-from analysis.spans import Span, trim
 
 # A paragraph is read once for each family of marks, and then for dashes.
 _GUILLEMETS = ALL_MARKS.index(GUILLEMETS)

@@ -2,8 +2,8 @@
 
 import re
 
+from analysis.document.spans import Span
 from analysis.languages.speech import Speech, TagsOutside
-from analysis.spans import Span
 
 _WORD = re.compile(r"[^\W\d_]+")
 # "the old gentleman gravely replied": a tag's verb comes within its first few words.

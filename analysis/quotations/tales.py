@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from analysis.document.spans import Span
 from analysis.languages.speech import TagsInside
 from analysis.quotations.insets import is_narrated
 from analysis.quotations.parts import Opening
 from analysis.quotations.replies import Reply, replies_in
-from analysis.spans import Span
 
 # An anecdote of under a page is still part of the conversation.
 _SHORTEST_TALE = 1500

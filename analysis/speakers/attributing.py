@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.attribution import Attribution, Guess
-from analysis.characters.cast import Cast, Character
-from analysis.characters.constraints import Constraints
 from analysis.coreference.entities import final_referents
-from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME
-from analysis.models import Models
-from analysis.quotations.turns import Turn
+from analysis.document.attribution import Attribution, Guess
+from analysis.document.characters import Cast, Character
+from analysis.document.constraints import Constraints
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices
+from analysis.document.mentions import NAME
+from analysis.document.turns import Turn
+from analysis.document.words import Ints
+from analysis.learning.models import Models
 from analysis.speakers.dialogue import Dialogue, read_dialogue
-from analysis.speakers.layout import Indices
 from analysis.speakers.predicting import Ranking, predict
 from analysis.speakers.review import review_order
 from analysis.speakers.standing import reweighed
-from analysis.syntax.words import Ints
 
 _SCENE = 2500  # characters
 _WORTH_SHOWING = 0.001  # the least chance of a runner-up

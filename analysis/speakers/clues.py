@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.evidence import Evidence
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices, Layout
+from analysis.document.mentions import FORMS, PER, PRONOUN
+from analysis.document.words import DEPENDENCIES, DEPENDENCY
 from analysis.languages.english.speech import SPEECH_VERBS
-from analysis.mentions.mentions import FORMS, PER, PRONOUN
-from analysis.speakers.layout import Indices, Layout
 from analysis.speakers.tags import Tags
 from analysis.speakers.vocabulary import ENDINGS, NEIGHBOURS, PRONOUNS, VERBS
-from analysis.syntax.words import DEPENDENCIES, DEPENDENCY
 
 # Where a mention lies: in earlier paragraphs, before the turn in its own, between its stretches,
 # inside its speech, after it in its paragraph, or in later ones.

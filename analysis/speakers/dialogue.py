@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from analysis.characters.cast import Cast
-from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
 from analysis.characters.genders import mention_femaleness
 from analysis.characters.usage import read_usage
 from analysis.coreference.resolving import Referents, resolve
-from analysis.evidence import Evidence
-from analysis.quotations.turns import Turn
+from analysis.document.characters import Cast
+from analysis.document.constraints import Constraints
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices, Layout
+from analysis.document.turns import Turn
 from analysis.speakers.clues import Clues, find_clues
-from analysis.speakers.layout import Indices, Layout
 from analysis.speakers.tags import Tags
 from analysis.speakers.turn_features import describe_turns
 from analysis.speakers.voices import speech_counts, speech_vectors

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from analysis.document.layout import Indices
 from analysis.encoder.base import Floats
 from analysis.learning.weights import Weights
 from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.layout import Indices
 from analysis.speakers.network import SpeakerNetwork
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
 

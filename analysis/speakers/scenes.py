@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.layout import Indices
+from analysis.document.mentions import PRONOUN
+from analysis.document.words import DEPENDENCY
 from analysis.encoder.base import Floats
-from analysis.mentions.mentions import PRONOUN
 from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.layout import Indices
 from analysis.speakers.timeline import FAR, Timeline
 from analysis.speakers.voices import Voices
-from analysis.syntax.words import DEPENDENCY
 
 SCENE_TURNS = 48
 PAIR_FEATURES = 48

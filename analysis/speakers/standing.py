@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from analysis.document.layout import Indices
 from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.layout import Indices
 from analysis.speakers.predicting import Ranking
 
 # The odds of one whom no tag names, of one whom the narration never mentions either, and of a

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.evidence import Evidence
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices, Layout
+from analysis.document.mentions import NAME, PER, PRONOUN
+from analysis.document.words import DEPENDENCY, TAG
 from analysis.languages.english.speech import SPEECH_VERBS
-from analysis.mentions.mentions import NAME, PER, PRONOUN
-from analysis.speakers.layout import Indices, Layout
-from analysis.syntax.words import DEPENDENCY, TAG
 
 _SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])

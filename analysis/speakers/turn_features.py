@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from analysis.evidence import Evidence
-from analysis.mentions.mentions import FORMS
-from analysis.speakers.layout import Indices, Layout
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices, Layout
+from analysis.document.mentions import FORMS
 from analysis.speakers.tags import Tags
 from analysis.speakers.vocabulary import ENDINGS, OPENERS, VERBS
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from analysis.evidence import Evidence
-from analysis.speakers.layout import Indices, Layout
+from analysis.document.evidence import Evidence
+from analysis.document.layout import Indices, Layout
 
 # A character's own word counts outweigh the book's once they have spoken this many words.
 _PRIOR_WORDS = 1500

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.mentions.mentions import PRONOUN
+from analysis.document.layout import Indices
+from analysis.document.mentions import PRONOUN
 from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.layout import Indices
 
 WINDOW = 20
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from analysis.axes.spectra import Doubles
+from analysis.axes.dct import Doubles
 from analysis.encoder.base import Floats, unit
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate

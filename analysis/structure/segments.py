@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analysis.document.spans import Span, overlapping
 from analysis.encoder.base import Floats, unit
-from analysis.spans import Span, overlapping
 
 _CHUNKS = 3  # about a page
 

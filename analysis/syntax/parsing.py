@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.accents import composed
+from analysis.document.accents import composed
+from analysis.document.spans import Span, paragraphs
+from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages import DEFAULT, Language
-from analysis.spans import Span, paragraphs
 from analysis.syntax.pipeline import parsed
 from analysis.syntax.universal import Analysis, restate
-from analysis.syntax.words import DEPENDENCY, TAG, Words
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -1,12 +1,12 @@
-"""Universal Dependencies, restated in the tags and relations of `analysis.syntax.words`."""
+"""Universal Dependencies, restated in the tags and relations of `analysis.document.words`."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from analysis.characters.given_names import is_given_name
 from analysis.characters.titles import KIN, printed_title
+from analysis.document.words import FEMININE, MASCULINE
 from analysis.languages.grammar import Grammar, table
-from analysis.syntax.words import FEMININE, MASCULINE
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

@@ -10,11 +10,11 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.template.defaultfilters import pluralize
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-from analysis.reading.document import FORMS, Author, Document
-from analysis.reading.forms import reread
-from analysis.spans import Span
+from analysis.readers.document import FORMS, Author, Document
+from analysis.readers.forms import reread
 from annotations.actions.changing import book_changed, changing, locked, require
 from annotations.actions.collections import shelve
 from annotations.actions.structure import (

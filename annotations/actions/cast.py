@@ -5,8 +5,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from analysis.document.names import fold
 from analysis.errors import UserError
-from analysis.names import fold
 from annotations.actions.recording import Recorder, recording
 from annotations.labelling.names import add_character, clean_name
 from annotations.models import Book, Edit, Entity, Gender, Label

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import UserError
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.catalogue.criteria import Criteria
 from annotations.catalogue.membership import refill

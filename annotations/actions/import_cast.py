@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.characters.appellations import key_of
+from analysis.document.names import fold
 from analysis.languages import profile_or_default
-from analysis.names import fold
 from annotations.actions.cast import record_merge
 from annotations.actions.importers import find_or_add_annotator
 from annotations.actions.recording import Recorder, recording

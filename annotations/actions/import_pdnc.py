@@ -8,9 +8,9 @@ from django.db import transaction
 
 from analysis.corpora.pdnc import GoldCharacter
 from analysis.corpora.pdnc_books import CREDIT, AnnotatedBook
+from analysis.document.names import distinct, fold
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.names import distinct, fold
-from analysis.spans import Span
 from annotations.actions.books import add_book
 from annotations.actions.import_cast import record_cast
 from annotations.actions.importers import find_or_add_annotator

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import UserError
-from analysis.reading.document import ReadError, one_line
-from analysis.reading.files import read_book, unpack
+from analysis.readers.document import ReadError, one_line
+from analysis.readers.files import read_book, unpack
 from annotations.actions.books import Added, add_book, check_reading, set_form, set_language
 from annotations.actions.collections import check_by_hand
 from annotations.catalogue.sources import is_metadata_file

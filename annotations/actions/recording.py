@@ -10,8 +10,8 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions.changing import changing, require
 from annotations.compiled import compiled
 from annotations.labelling.in_force import put_in_force

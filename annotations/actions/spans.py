@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.utils.text import Truncator
 
+from analysis.document.spans import Span, trim
 from analysis.errors import UserError
-from analysis.spans import Span, trim
 from annotations.actions.recording import Recorder, recording
 from annotations.labelling.names import clean_name, find_character
 from annotations.models import Assignment, Book, Entity, Label, Quotation, Source

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 
+from analysis.document.spans import Span, trim
 from analysis.errors import UserError
-from analysis.spans import Span, trim
 from annotations.actions.recording import Recorder, covering, recording
 from annotations.actions.spans import check_span, glimpse, record_speech
 from annotations.models import Answer, Book, Entity, Label, Quotation, Turn

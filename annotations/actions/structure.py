@@ -2,8 +2,8 @@
 
 import re
 
-from analysis.reading.document import Document
-from analysis.spans import Span
+from analysis.document.spans import Span
+from analysis.readers.document import Document
 from annotations.arrays import SPEECH_MOODS
 from annotations.labelling.cast import apply_cast
 from annotations.labelling.scripts import save_script

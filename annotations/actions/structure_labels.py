@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from analysis.structure.concept import CONCEPTS
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require

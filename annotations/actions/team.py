@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from analysis.document.spans import Span, overlapping
 from analysis.errors import UserError
-from analysis.spans import Span, overlapping
 from annotations.actions.cast import record_gender
 from annotations.actions.changing import changing, locked, require
 from annotations.actions.recording import covering, open_assignments, recording

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
-from analysis.reading.document import Author
+from analysis.readers.document import Author
 from annotations.admin.list_fields import LinesField, PairsField
 from annotations.catalogue.facts import Facts, author_facts
 from annotations.models import Book

@@ -11,8 +11,8 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body, set_form, set_language
 from annotations.actions.cast import label_author_gender
 from annotations.actions.metadata import add_description, forget_edits

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from django.db.models.functions import Substr
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.models import Book, BookText, Turn
 
 # PostgreSQL unpacks the text anew for each slice, so spans less than a few pages apart share one.

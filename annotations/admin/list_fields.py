@@ -6,7 +6,7 @@ from django import forms
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from analysis.errors import UserError
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.catalogue.criteria import read_pairs
 
 

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
 from analysis.languages import LANGUAGES, profile
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.actions.speakers import label_speaker
 from annotations.admin.access import LabellingAdmin, signed_in
 from annotations.admin.excerpts import in_context, unwrapped

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from analysis.errors import UserError
 from analysis.gutenberg.records import read_number, read_release
-from analysis.reading.document import Author, Metadata
+from analysis.readers.document import Author, Metadata
 from annotations.catalogue.facts import Facts, facts_of, said
 from annotations.catalogue.names import split_names
 from annotations.models import Gender

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from analysis.reading.document import Author, Metadata, one_line
+from analysis.readers.document import Author, Metadata, one_line
 from annotations.catalogue.names import birth_year, may_be_one, split_names
 from annotations.models import Gender
 

@@ -5,7 +5,7 @@ import unicodedata
 
 from analysis.characters.given_names import usual_femaleness
 from analysis.characters.titles import printed_title, title_femaleness
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.models.fields import NAME_LENGTH, Gender
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")

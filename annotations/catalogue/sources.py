@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from analysis.errors import UserError
 from analysis.gutenberg import records
-from analysis.reading.document import FormatError
+from analysis.readers.document import FormatError
 from annotations.catalogue.cells import row_facts
 from annotations.catalogue.columns import USUAL_HEADINGS, check_identifying, choose_columns
 from annotations.catalogue.facts import Facts, facts_of

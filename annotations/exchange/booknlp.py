@@ -2,8 +2,8 @@
 
 from analysis.booknlp.annotated import NARRATOR, Annotated, Person, Reference, Utterance
 from analysis.booknlp.files import booknlp_files
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions.changing import locked
 from annotations.actions.importers import require_analysed
 from annotations.arrays import load_evidence

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
+from analysis.document.names import fold
 from analysis.errors import UserError
-from analysis.names import fold
 from annotations.exchange.statements import Identity
 from annotations.labelling.names import add_character, clean_name, find_character, spellings
 from annotations.models import Book, Entity

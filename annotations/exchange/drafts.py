@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
+from analysis.document.names import fold
+from analysis.document.spans import Span, trim
 from analysis.errors import UserError
-from analysis.names import fold
-from analysis.spans import Span, trim
 from annotations.actions.speakers import special_answer
 from annotations.actions.structure_labels import read_concept
 from annotations.exchange.characters import Characters

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields, replace
 
 from analysis.alignment.editions import Alignment
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.exchange.places import Turns
 from annotations.exchange.statements import Identity, Statement, replaced_blind_answers
 from annotations.models import Book, Label

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 
-from analysis.quotations.turns import Turn as Speech
-from analysis.spans import Span, overlapping
+from analysis.document.spans import Span, overlapping
+from analysis.document.turns import Turn as Speech
 from annotations.labelling.turns import grouped
 from annotations.models import Book, Entity
 

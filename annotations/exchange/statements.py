@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.models import Entity
 
 

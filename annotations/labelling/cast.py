@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from analysis.characters.naming import unique_name
-from analysis.names import distinct, fold
+from analysis.document.names import distinct, fold
 from annotations.labelling.cast_labels import CastLabels
 from annotations.models import Book, Entity, Source
 from annotations.rows import Changes

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from functools import cached_property
 
-from analysis.names import fold
-from analysis.spans import Span
+from analysis.document.names import fold
+from analysis.document.spans import Span
 from annotations.labelling.speakers import by_turn
 from annotations.labelling.verdicts import Verdict, decide_each, follow, overruled
 from annotations.models import Book, Entity, Label, Source

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from analysis.characters.constraints import Constraints, KnownCharacter
-from analysis.names import fold
-from analysis.spans import Span
+from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.document.names import fold
+from analysis.document.spans import Span
 from annotations.labelling.cast import absorbed_by
 from annotations.labelling.cast_labels import CastLabels
 from annotations.labelling.mentions import mention_labels

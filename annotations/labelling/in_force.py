@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.compiled import compiled_values
 from annotations.labelling.authors import apply_author_gender
 from annotations.labelling.cast import apply_cast

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.labelling.speakers import stored_merges
 from annotations.labelling.verdicts import Merges, decide_each, follow
 from annotations.models import Book, Entity, Label, Mention, Source

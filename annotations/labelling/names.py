@@ -16,9 +16,9 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from rapidfuzz.distance import OSA
 
+from analysis.document.names import distinct, fold
 from analysis.errors import UserError
 from analysis.languages import PROFILES
-from analysis.names import distinct, fold
 from annotations.models import Book, Entity
 from annotations.models.fields import NAME_LENGTH
 from annotations.spelling import plain

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analysis.names import fold
-from analysis.quotations.turns import Turn
-from analysis.reading.document import Script
-from analysis.spans import Span
+from analysis.document.names import fold
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
+from analysis.readers.document import Script
 from annotations.arrays import load_arrays, save_arrays
 from annotations.models import Book, Entity
 from annotations.models.fields import NAME_LENGTH

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.spans import Span, overlapping
+from analysis.document.spans import Span, overlapping
 from annotations.compiled import compiled, compiled_values
 from annotations.labelling.verdicts import Merges, Verdict, decide, follow
 from annotations.models import Book, Entity, Label, Source, Turn

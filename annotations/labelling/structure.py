@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from analysis.document.spans import overlapping
 from analysis.errors import UserError
 from analysis.languages import PROFILES
-from analysis.reading.document import one_line
-from analysis.spans import overlapping
+from analysis.readers.document import one_line
 from annotations.labelling.verdicts import Verdict, decide, decide_each
 from annotations.models import Book, Category, Label, Segment, Source
 from annotations.models.structure import CATEGORY_LENGTH

@@ -6,9 +6,9 @@ from operator import itemgetter
 
 import numpy as np
 
+from analysis.document.spans import Span, overlapping
+from analysis.document.turns import Turn as Speech
 from analysis.quotations.pinning import Pin, with_pinned
-from analysis.quotations.turns import Turn as Speech
-from analysis.spans import Span, overlapping
 from annotations.arrays import load_arrays, save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.models import Book, Label, Quotation, Source, Turn

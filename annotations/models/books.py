@@ -5,8 +5,8 @@ from functools import cached_property
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from analysis.document.spans import Span
 from analysis.languages import DEFAULT, LANGUAGES, PROFILES
-from analysis.spans import Span
 from annotations.models.fields import NAME_LENGTH, Gender, Spanned
 from annotations.spelling import alphabetical
 

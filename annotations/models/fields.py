@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import models
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 DIMENSIONS = 384  # of the MiniLM encoders
 NAME_LENGTH = 200  # far more than any name, and far less than a B-tree entry may hold

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.models.books import Book
 from annotations.models.entities import Entity
 from annotations.models.fields import Source

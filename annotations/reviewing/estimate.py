@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.labelling.speakers import by_turn, stored_merges
 from annotations.labelling.verdicts import follow
 from annotations.models import Answer, Book, Label

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.actions.recording import open_assignments
 from annotations.compiled import compiled
 from annotations.models import Assignment, Book, Label

@@ -4,8 +4,8 @@ import ast
 import re
 from dataclasses import dataclass
 
+from analysis.document.names import distinct, fold
 from analysis.errors import UserError
-from analysis.names import distinct, fold
 from annotations.labelling.names import clean_name
 from annotations.models import Answer, Gender
 from annotations.sheets.genders import read_gender

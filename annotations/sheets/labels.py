@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.exchange.statements import Identity, Statement, replaced_blind_answers
 from annotations.labelling.names import clean_name
 from annotations.models import Label, Source

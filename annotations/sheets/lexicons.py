@@ -10,7 +10,7 @@ from analysis.emotion.lexicons import DIMENSIONS, WordList
 from analysis.emotion.tokens import as_key
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, PROFILES, Language
-from analysis.reading.archives import Archive, is_zip
+from analysis.readers.archives import Archive, is_zip
 from annotations.sheets.formulas import unguard
 from annotations.sheets.problems import Problems
 from annotations.sheets.reader import SEPARATORS, Row, as_text, heading_key

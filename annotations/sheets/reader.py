@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from analysis.errors import UserError
-from analysis.reading.decoding import DecodeError, decode
+from analysis.readers.decoding import DecodeError, decode
 from annotations.sheets.formulas import unguard
 from annotations.sheets.workbooks import worksheets
 

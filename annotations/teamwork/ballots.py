@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.labelling.speakers import by_turn, stored_merges
 from annotations.labelling.verdicts import Merges, answer, decide, last_votes
 from annotations.models import Assignment, Book, Entity, Label, Source, Turn

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
 from annotations.teamwork.ballots import Ballot
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from analysis.spans import Span, overlapping
+from analysis.document.spans import Span, overlapping
 from annotations.labelling.speakers import by_turn
 from annotations.models import Assignment, Label, Turn
 

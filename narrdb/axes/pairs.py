@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 
 from analysis.errors import UserError
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.models import Axis, PairSet
 from annotations.models.fields import NAME_LENGTH

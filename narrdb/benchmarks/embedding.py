@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
-from analysis.reading.files import read_path
-from analysis.spans import Span
+from analysis.readers.files import read_path
 from narrdb.benchmarks.baseline import run_baseline
 
 

@@ -14,7 +14,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from analysis.errors import UserError
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import Book, Study, TurnVector
 from narrdb.benchmarks.addresses import Addresses, furnish

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from narrdb.benchmarks.whole_analysis import peak_megabytes, timed_analysis, warm_up
 
 _TIMES = 10

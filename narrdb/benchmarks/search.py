@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.encoder.chunks import cut_chunks
 from analysis.errors import UserError
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from annotations.models import Chunk
 from narrdb.benchmarks import export_memory
 from narrdb.benchmarks.large_corpus import Embedded, copies, load, sizes, stored_books

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from analysis.errors import UserError
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import Arc, Book, StageRun
 from narrdb.axes.versions import build_default_axes, current_axes
 from narrdb.benchmarks.scratch import scratch_database
 from narrdb.benchmarks.whole_analysis import analyse, peak_megabytes
-from narrdb.pipeline.stages.encode import EncodeStage
+from narrdb.books.stage import EncodeStage
 from narrdb.pipeline.waiting import finish
 from narrdb.sample import add_sample
 from narrdb.studies import running

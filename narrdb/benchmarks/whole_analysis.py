@@ -13,17 +13,17 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.reading.files import read_path
-from analysis.spans import Span
+from analysis.readers.files import read_path
 from annotations.actions.books import add_book, delete_book
 from annotations.actions.speakers import label_speaker
 from annotations.arrays import load_evidence
 from annotations.models import Book
 from narrdb.benchmarks.baseline import run_baseline
-from narrdb.pipeline.claims import claim
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import STORY
+from narrdb.workers.claims import claim
 
 _WARM_UP = 5000  # characters
 

@@ -14,17 +14,17 @@ from urllib.parse import quote, urlencode
 
 from django.db import connection, transaction
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.reading.document import Document
-from analysis.reading.files import read_path
-from analysis.reading.folders import book_files
-from analysis.spans import Span
+from analysis.readers.document import Document
+from analysis.readers.files import read_path
+from analysis.readers.folders import book_files
 from annotations.actions.books import add_book
 from annotations.models import Book, StageRun
 from narrdb.benchmarks.scratch import execute, scratch_database
-from narrdb.pipeline.claims import count_workers
 from narrdb.pipeline.plan import UNFINISHED
-from narrdb.serving.workers import own_environment
+from narrdb.workers.claims import count_workers
+from narrdb.workers.processes import own_environment
 
 _POLL_SECONDS = 0.25  # this process shares the cores that it measures
 _WARMING_CHARACTERS = 3000

@@ -12,7 +12,7 @@ from annotations.languages import usual_language
 from annotations.models import Lexicon
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
-from narrdb import fields
+from narrdb.web import forms as fields
 
 
 class LexiconForm(fields.Form):

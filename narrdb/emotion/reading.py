@@ -7,14 +7,14 @@ from importlib import import_module
 
 import numpy as np
 
-from analysis.axes.spectra import Doubles
+from analysis.axes.dct import Doubles
+from analysis.document.spans import Span
 from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
 from analysis.emotion.shapes import without_neutral
 from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
 from analysis.languages import profile
-from analysis.spans import Span
 from annotations.arrays import SPEECH_MOODS, load_arrays
 from annotations.models import Answer, Book, BookText, Entity
 from narrdb.emotion.lexicons import Scorer

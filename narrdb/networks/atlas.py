@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 from django.db.models import Q
 
-from analysis.networks import contacts
-from analysis.networks.contacts import Appearance, Contact, Said, Star
+from analysis.document.spans import Span, overlapping
+from analysis.document.words import Words
+from analysis.networks import cooccurrence
+from analysis.networks.cooccurrence import Appearance, Contact, Said, Star
 from analysis.places.finding import PLACE_TYPES, key_of
 from analysis.places.locating import sets_scene
-from analysis.spans import Span, overlapping
-from analysis.syntax.words import Words
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
@@ -36,26 +36,26 @@ class Atlas:
         """The passages that make the graph of the body, or of the text in one `part` alone."""
         part = part or self.book.body
         if graph in OF_PLACES:
-            return list(contacts.spokes(self.stars(graph, part)))
+            return list(cooccurrence.spokes(self.stars(graph, part)))
         if graph == Graph.CONVERSATION:
             turns = self._turns
             if part != self.book.body:
-                turns = contacts.turns_within(turns, part, self._referred_to)
-            found = list(contacts.conversation(turns))
+                turns = cooccurrence.turns_within(turns, part, self._referred_to)
+            found = list(cooccurrence.conversation(turns))
             if self.book.form == Book.Form.PROSE:
                 return found
             # No narration ends a script's exchanges, so its passages are its scenes.
             starts = [scene.start for scene in self._segments]
             return [one._replace(passage=bisect_right(starts, one.span.start)) for one in found]
         scenes = (one.clipped(part) for one in self._segments if one.overlap(part))
-        return list(contacts.co_presence(scenes, self._on_stage))
+        return list(cooccurrence.co_presence(scenes, self._on_stage))
 
     def stars(self, graph: str, part: Span | None = None) -> list[Star]:
         """The stars of the body, or those of one `part`, clipped to it."""
         if graph not in self._stars:
             self._stars[graph] = self._find_stars(graph)
         found = self._stars[graph]
-        return contacts.stars_within(found, part, self._people_of(graph)) if part else found
+        return cooccurrence.stars_within(found, part, self._people_of(graph)) if part else found
 
     def _people_of(self, graph: str) -> list[Appearance]:
         return self._on_stage if graph == Graph.SETTINGS else self.named_people
@@ -64,9 +64,9 @@ class Atlas:
         """A script's scenes are its stars, wherever their headings give the place."""
         if self._scenes:
             people = self._people_of(graph)
-            return [contacts.star(place, span, people) for place, span in self._scenes]
+            return [cooccurrence.star(place, span, people) for place, span in self._scenes]
         if graph == Graph.NARRATIVE:
-            return contacts.stars(self.named_places, self.named_people, self.book.body_end)
+            return cooccurrence.stars(self.named_places, self.named_people, self.book.body_end)
         settings = [
             one
             for one in self.named_places
@@ -74,10 +74,10 @@ class Atlas:
         ]
         # A new chapter may be anywhere.
         ends = np.array([*(span.start for _, span in sections_of(self.book)), self.book.body_end])
-        found = contacts.stars(settings, [], self.book.body_end)
+        found = cooccurrence.stars(settings, [], self.book.body_end)
         limits = ends[np.searchsorted(ends, [one.span.start for one in found], side="right")]
         return [
-            contacts.star(
+            cooccurrence.star(
                 one.place, Span(one.span.start, min(one.span.end, int(end))), self._on_stage
             )
             for one, end in zip(found, limits, strict=True)

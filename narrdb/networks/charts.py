@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 
 from narrdb.charts import GREY
-from narrdb.networks import tables
+from narrdb.networks import metrics
 from narrdb.networks.choosing import Chosen
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
@@ -18,7 +18,7 @@ _CHARACTERS, _ALIASES = 10, 6
 
 def sizes(findings: Findings, chosen: Chosen, name: str = "sizes") -> Any:
     """Bars of each community's characters and places."""
-    rows = list(tables.communities(chosen))
+    rows = list(metrics.communities(chosen))
     kinds = [kind for kind in ("characters", "places") if any(row[kind] for row in rows)]
     part = f"the {_COMMUNITIES} heaviest of " if len(rows) > _COMMUNITIES else ""
     sheet = findings.table(
@@ -38,7 +38,7 @@ def sizes(findings: Findings, chosen: Chosen, name: str = "sizes") -> Any:
 def aliases(findings: Findings, chosen: Chosen, name: str = "aliases") -> Any:
     """The alias network: each character on the left, joined to their names on the right."""
     names = defaultdict(list)
-    for row in tables.aliases(chosen):
+    for row in metrics.aliases(chosen):
         names[row["id"]].append(row)
     rows, top = [], 0.0
     for own in list(names.values())[:_CHARACTERS]:
@@ -72,5 +72,5 @@ def aliases(findings: Findings, chosen: Chosen, name: str = "aliases") -> Any:
 
 def of_book(chosen: Chosen) -> dict[str, Callable[..., Any]]:
     """Return those of the two charts that have something to show, by name."""
-    shown = {sizes: chosen.network.nodes, aliases: tables.aliases(chosen)}
+    shown = {sizes: chosen.network.nodes, aliases: metrics.aliases(chosen)}
     return {chart.__name__: chart for chart, content in shown.items() if content}

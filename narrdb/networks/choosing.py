@@ -6,17 +6,17 @@ from typing import Any
 
 from django import forms
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.inference.permutation import PermutationTest
 from analysis.networks import chance
-from analysis.networks.contacts import Appearance, Contact, Star, weights
+from analysis.networks.cooccurrence import Appearance, Contact, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
 from analysis.places.finding import PLACE_TYPES
-from analysis.spans import Span
 from annotations.models import Book, Graph, Mention
-from narrdb import fields
 from narrdb.networks.atlas import OF_PLACES, Atlas
 from narrdb.pipeline.segments import sections_of
+from narrdb.web import forms as fields
 
 _PLACES = {"all": PLACE_TYPES, "gpe": PLACE_TYPES[:1]}
 

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from narrdb.networks import tables
+from narrdb.networks import metrics
 from narrdb.networks.choosing import Chosen
 from narrdb.tables.formats import CSV
 from narrdb.tables.output import printable
@@ -18,11 +18,11 @@ _EDGE_COLUMNS = ("source", "target", "weight", "source_id", "target_id")
 def network_file(chosen: Chosen, extension: str) -> bytes:
     """CSV is the list of edges."""
     if extension == "csv":
-        return b"".join(CSV.as_file(_EDGE_COLUMNS, tables.edges(chosen)))
+        return b"".join(CSV.as_file(_EDGE_COLUMNS, metrics.edges(chosen)))
     import networkx
 
     graph, file = networkx.Graph(name=f"{chosen.stem} {chosen.graph}"), BytesIO()
-    for node in tables.nodes(chosen):
+    for node in metrics.nodes(chosen):
         # XML cannot hold control codes. Gephi shows `label`, and igraph `name`.
         name = printable(node.pop("name"))
         graph.add_node(node.pop("id"), label=name, name=name, **node)

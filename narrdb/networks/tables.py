@@ -1,143 +1,111 @@
-"""The tables of Bleiweiss (2023) for one book, and those of its nodes and edges."""
+"""Who is where, and with whom."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-
-from analysis.inference.permutation import PermutationTest
-from analysis.networks.change import Chapter, by_chapter
-from analysis.networks.contacts import weights
-from narrdb.networks.choosing import Chosen
-
-Row = dict[str, Any]
-
-_STRONGEST = 3  # members, by whom a community is known
+from narrdb.tables.columns import BOOK, name_of, offsets, with_book
+from narrdb.tables.table import Column, Table, Type
 
 
-def summary(chosen: Chosen) -> Row:
-    """Its Tables 2 to 5. A star is physical if it has a character, and otherwise virtual."""
-    sizes = np.array([1 + len(star.characters) for star in chosen.stars])
-    named = sum(chosen.holds(one.offset) for one in chosen.atlas.named_people)
-    physical, some = int((sizes > 1).sum()), len(sizes) > 0
-    return {
-        "character_mentions": named,
-        "stars": len(sizes),
-        "density": named / len(sizes) if some else None,
-        "places": len({star.place for star in chosen.stars}),
-        "star_nodes": int(sizes.sum()),
-        **{
-            name: getattr(sizes, name)() if some else None for name in ("min", "max", "mean", "std")
-        },
-        "physical": physical,
-        "virtual": len(sizes) - physical,
-        "physical_share": physical / len(sizes) if some else None,
-        "communities": len(chosen.communities),
-        **with_chance("modularity", chosen.modularity_test),
-    }
+def _graph(alias: str, kinds: str = "narrative, settings, conversation or copresence.") -> Column:
+    return Column("graph", f"{alias}.graph", Type.TEXT, kinds)
 
 
-def with_chance(name: str, test: PermutationTest | None) -> Row:
-    """Return the columns of a score, its chance level, that level's 95th percentile, and p."""
-    parts = {"": "observed", "_chance": "chance", "_chance_high": "chance_high", "_p": "p"}
-    return {name + ending: test and getattr(test, part) for ending, part in parts.items()}
+def _entity(name: str, key: str, description: str) -> tuple[Column, Column]:
+    return (
+        Column(name, name_of(f"the_{name}", key), Type.TEXT, description),
+        Column(f"{name}_id", key, Type.BIGINT, "Its stable id."),
+    )
 
 
-def communities(chosen: Chosen) -> Iterator[Row]:
-    """Its Table 4: each community's size."""
-    strengths = Counter(chosen.network.strengths)
-    ranked, own = [node for node, _ in strengths.most_common()], chosen.communities.membership
-    for number in range(1, len(chosen.communities) + 1):
-        members = [node for node in ranked if own[node] == number]
-        located = len(chosen.atlas.places.intersection(members))
-        yield {
-            "community": number,
-            "nodes": len(members),
-            "characters": len(members) - located,
-            "places": located,
-            "strongest": "; ".join(map(chosen.name, members[:_STRONGEST])),
-        }
+def _join(name: str, key: str) -> str:
+    return f"JOIN annotations_entity AS the_{name} ON the_{name}.id = {key}"
 
 
-def aliases(chosen: Chosen) -> list[Row]:
-    """Its Figure 3: the names of each character who has several, the most named first."""
-    names: dict[int, list[Row]] = defaultdict(list)
-    for (who, alias), count in chosen.names.most_common():
-        names[who].append({"id": who, "name": chosen.name(who), "alias": alias, "mentions": count})
-    ranked = sorted(names.values(), key=lambda own: -sum(row["mentions"] for row in own))
-    return [row for own in ranked if len(own) > 1 for row in own]
+def _centrality(name: str, description: str, kind: Type = Type.NUMBER) -> Column:
+    return Column(name, f"(node.centralities->>'{name}')::float8", kind, description)
 
 
-def places(chosen: Chosen) -> Iterator[Row]:
-    """Its Figure 2, with each place's density of characters."""
-    stars = defaultdict(list)
-    for star in chosen.stars:
-        stars[star.place].append(star)
-    for place, own in sorted(stars.items(), key=lambda item: -len(item[1])):
-        yield {
-            "place": chosen.name(place),
-            "type": chosen.atlas.entities[place].type,
-            "stars": len(own),
-            "virtual": sum(not star.characters for star in own),
-            "characters": len({who for star in own for who in star.characters}),
-            "density": sum(len(star.characters) for star in own) / len(own),
-        }
+_STARS = f"{with_book('annotations_star', 'star')} {_join('place', 'star.place_id')}"
+_STAR = (
+    BOOK,
+    _graph("star", "narrative or settings."),
+    *_entity("place", "star.place_id", "Its hub."),
+)
+_MEMBER = "(member->>0)::bigint"
 
+STARS = Table(
+    name="stars",
+    description="Each stretch from a place's mention, or a scene's heading, to the next.",
+    source=_STARS,
+    key=("book", "graph", "start_char"),
+    stages=("networks",),
+    columns=(
+        *_STAR,
+        *offsets("star"),
+        Column("token", "star.token", Type.INTEGER, "Its start, in the body's words and marks."),
+        Column("characters", "jsonb_array_length(star.characters)", Type.INTEGER, "0 if virtual."),
+    ),
+)
 
-def intervals(chosen: Chosen) -> list[Row]:
-    """Its Figure 6. Importance is the interval's share of the story x how late it ends."""
-    atlas, offsets = chosen.atlas, defaultdict(list)
-    for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *chosen.hubs}):
-        if chosen.holds(offset):
-            offsets[entity].append(offset)
-    start, length = chosen.book.body_start, chosen.book.body_end - chosen.book.body_start
-    rows = [
-        {
-            "name": chosen.name(entity),
-            "type": atlas.entities[entity].type,
-            "mentions": len(own),
-            "first_token": atlas.token(own[0]),
-            "last_token": atlas.token(own[-1]),
-            "time": (own[0] - start) / length,
-            "end": (own[-1] - start) / length,
-            "importance": (own[-1] - own[0]) * (own[-1] - start) / length**2,
-        }
-        for entity, own in offsets.items()
-    ]
-    return sorted(rows, key=lambda row: -row["importance"])
+STAR_CHARACTERS = Table(
+    name="star_characters",
+    description="The characters of each star.",
+    source=f"""{_STARS} CROSS JOIN jsonb_array_elements(star.characters) AS member
+        {_join("character", _MEMBER)}""",
+    key=("book", "graph", "star_char", "character_id"),
+    stages=("networks",),
+    columns=(
+        *_STAR,
+        Column("star_char", "star.start_char", Type.INTEGER, "The star's `start_char`."),
+        *_entity("character", _MEMBER, "Who is there."),
+        Column("start_char", "member->>1", Type.INTEGER, "Where they first appear in it."),
+        Column("token", "member->>2", Type.INTEGER, "The same, in the body's words and marks."),
+    ),
+)
 
+EDGES = Table(
+    name="network_edges",
+    description="The undirected edges of each book's four graphs.",
+    source=f"""{with_book("annotations_edge", "edge")}
+        {_join("source", "edge.source_id")} {_join("target", "edge.target_id")}""",
+    key=("book", "graph", "source_id", "target_id"),
+    stages=("networks",),
+    columns=(
+        *(BOOK, _graph("edge")),
+        *_entity("source", "edge.source_id", "The place, in a graph that has places."),
+        *_entity("target", "edge.target_id", "A character."),
+        Column("weight", "edge.weight", Type.INTEGER, "The stars, turns or scenes that join them."),
+    ),
+)
 
-def nodes(chosen: Chosen) -> list[Row]:
-    rows = [
-        {"id": node, "name": chosen.name(node), "type": chosen.atlas.entities[node].type}
-        | {"community": chosen.communities.membership[node], **own}
-        for node, own in chosen.network.centralities().items()
-    ]
-    return sorted(rows, key=lambda row: -row["strength"])
-
-
-def edges(chosen: Chosen) -> Iterator[Row]:
-    for (source, target), weight in Counter(chosen.network.weights).most_common():
-        names = {"source": chosen.name(source), "target": chosen.name(target)}
-        yield names | {"weight": weight, "source_id": source, "target_id": target}
-
-
-def chapters(chosen: Chosen) -> list[Chapter]:
-    own, given = map(weights, chosen.chapter_contacts), chosen.given
-    return list(by_chapter(own, chosen.communities, given["method"], given["seed"]))
-
-
-def change(chosen: Chosen) -> Iterator[Row]:
-    for tests in chosen.chapter_tests:
-        one = tests.chapter
-        yield {
-            "chapter": chosen.first + one.position,
-            "heading": chosen.chapters[one.position][0],
-            "nodes": len(one.circles),
-            "communities": len(one.communities),
-            "modularity": one.communities.modularity,
-            "modularity_chance": tests.modularity.chance,
-            "continuity": one.continuity,
-            "continuity_chance": tests.continuity and tests.continuity.chance,
-        }
+NODES = Table(
+    name="network_nodes",
+    description="The nodes of those graphs, with their Louvain communities and centralities.",
+    source=f"{with_book('annotations_node', 'node')} {_join('entity', 'node.entity_id')}",
+    key=("book", "graph", "entity_id"),
+    stages=("networks",),
+    columns=(
+        *(BOOK, _graph("node")),
+        *_entity("entity", "node.entity_id", "A character or a place."),
+        Column("type", "the_entity.type", Type.TEXT, "PER, GPE, LOC or FAC."),
+        Column("community", "node.community", Type.INTEGER, "From 1, the heaviest."),
+        Column("modularity", "node.modularity", Type.NUMBER, "Of the whole graph's communities."),
+        Column(
+            "modularity_chance",
+            "node.modularity_chance",
+            Type.NUMBER,
+            "Its mean when the characters are dealt to the same passages at random.",
+        ),
+        Column(
+            "modularity_p",
+            "node.modularity_p",
+            Type.NUMBER,
+            "How often such a random cast reaches it, in 39 draws.",
+        ),
+        _centrality("degree", "Its edges.", Type.INTEGER),
+        _centrality("strength", "The sum of their weights.", Type.INTEGER),
+        _centrality(
+            "betweenness", "Its share of the shortest paths, an edge being 1 / weight long."
+        ),
+        _centrality("closeness", "The mean of 1 / its distance from each other node."),
+        _centrality("pagerank", "Weighted. A graph's sum to 1."),
+    ),
+)

@@ -21,10 +21,10 @@ from annotations.actions.books import retry
 from annotations.actions.changing import locked
 from annotations.languages import languages_of
 from annotations.models import Book, StageRun
-from narrdb.pipeline.claims import count_workers
 from narrdb.pipeline.plan import STAGE_NAMES, STAGES, stale_stages, with_earlier
 from narrdb.pipeline.queue import analyse, queue_stale_work
 from narrdb.pipeline.waiting import wait_for
+from narrdb.workers.claims import count_workers
 
 # Two reruns of a long novel, and less than a proxy or a client usually waits.
 WAIT_SECONDS = 25

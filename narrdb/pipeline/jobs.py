@@ -13,8 +13,6 @@ from django.utils.module_loading import import_string
 from annotations.models import Job
 from annotations.models.jobs import UNFINISHED
 from narrdb.database.outages import is_outage
-from narrdb.pipeline import tasks
-from narrdb.pipeline.claims import claim, claimed
 from narrdb.pipeline.runner import (
     MAX_ATTEMPTS,
     OUT_OF_TIME,
@@ -24,6 +22,8 @@ from narrdb.pipeline.runner import (
     throttled,
 )
 from narrdb.pipeline.stage import Progress
+from narrdb.workers import tasks
+from narrdb.workers.claims import claim, claimed
 
 logger = logging.getLogger(__name__)
 

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from annotations.models import Book, StageRun
+from narrdb.axes.stage import ArcsStage
+from narrdb.books.stage import EncodeStage
+from narrdb.cast.stage import MentionsStage
+from narrdb.emotion.stage import EmotionStage
+from narrdb.networks.stage import NetworksStage
 from narrdb.pipeline.stage import Stage
-from narrdb.pipeline.stages.arcs import ArcsStage
-from narrdb.pipeline.stages.emotion import EmotionStage
-from narrdb.pipeline.stages.encode import EncodeStage
-from narrdb.pipeline.stages.mentions import MentionsStage
-from narrdb.pipeline.stages.networks import NetworksStage
-from narrdb.pipeline.stages.quotations import QuotationsStage
-from narrdb.pipeline.stages.speakers import SpeakersStage
-from narrdb.pipeline.stages.structure import StructureStage
+from narrdb.quotations.speakers_stage import SpeakersStage
+from narrdb.quotations.stage import QuotationsStage
+from narrdb.structure.stage import StructureStage
 
 STAGES: tuple[Stage[Any], ...] = (
     EncodeStage(),

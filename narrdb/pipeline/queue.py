@@ -6,11 +6,12 @@ from typing import Any
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
 from narrdb.database.outages import DATABASE_ERRORS, explained
-from narrdb.pipeline import jobs, tasks
-from narrdb.pipeline.claims import BOOK, claimed
+from narrdb.pipeline import jobs
 from narrdb.pipeline.plan import UNFINISHED, mark_stale, set_status
 from narrdb.pipeline.runner import OUT_OF_TIME, giving_up_on_error, take_turn
-from narrdb.pipeline.tasks import Lane
+from narrdb.workers import tasks
+from narrdb.workers.claims import BOOK, claimed
+from narrdb.workers.tasks import Lane
 
 logger = logging.getLogger(__name__)
 

@@ -13,11 +13,11 @@ from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
 from narrdb.database.outages import DATABASE_ERRORS, full_disk, is_outage
-from narrdb.pipeline import tasks
-from narrdb.pipeline.claims import BOOK, claim
 from narrdb.pipeline.memory import return_freed_memory
 from narrdb.pipeline.plan import mark_stale, set_status, with_earlier
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
+from narrdb.workers import tasks
+from narrdb.workers.claims import BOOK, claim
 
 logger = logging.getLogger(__name__)
 

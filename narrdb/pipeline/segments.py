@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from analysis.document.spans import Span
 from analysis.encoder.base import Floats
 from analysis.places.headings import settings
-from analysis.spans import Span
 from analysis.structure.segments import cut_segments, segment_vectors
 from annotations.models import Book, Chunk, Section
 from narrdb.pipeline.vectors import read_vectors

@@ -12,10 +12,10 @@ from analysis.errors import UserError
 from annotations.models import Book, Job, StageRun
 from narrdb.database.outages import patiently
 from narrdb.pipeline import jobs
-from narrdb.pipeline.claims import count_workers
 from narrdb.pipeline.plan import UNFINISHED
 from narrdb.pipeline.runner import Watcher, bring_up_to_date
 from narrdb.pipeline.stage import Progress
+from narrdb.workers.claims import count_workers
 
 _POLL_SECONDS = 0.2
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import Book
 

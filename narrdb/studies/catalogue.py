@@ -1,7 +1,8 @@
 """Every kind of study, by name. Each is imported when it is needed, with its libraries."""
 
-from importlib import import_module
 from typing import Any
+
+from django.utils.module_loading import import_string
 
 from analysis.errors import UserError
 from narrdb.studies.kind import Kind
@@ -12,13 +13,28 @@ SUBJECTS = {
     "Places and networks": ("places", "gcn"),
     "Classification": ("genre",),
 }
+_KINDS = {
+    "arcs": "narrdb.axes.studies.arcs.KIND",
+    "dialogue": "narrdb.axes.studies.dialogue.KIND",
+    "robustness": "narrdb.axes.studies.robustness.KIND",
+    "space": "narrdb.axes.studies.space.KIND",
+    "likeness": "narrdb.axes.studies.likeness.KIND",
+    "similar": "narrdb.axes.studies.similar.KIND",
+    "dynamics": "narrdb.emotion.studies.dynamics.KIND",
+    "voices": "narrdb.emotion.studies.voices.KIND",
+    "shapes": "narrdb.emotion.studies.shapes.KIND",
+    "concept": "narrdb.structure.study.KIND",
+    "places": "narrdb.networks.places_study.KIND",
+    "gcn": "narrdb.networks.gcn_study.KIND",
+    "genre": "narrdb.genre.study.KIND",
+}
 NAMES = tuple(name for names in SUBJECTS.values() for name in names)
 
 
 def find_kind(name: str) -> Kind:
     if name not in NAMES:
         raise UserError(f"There is no study {name[:50]!r}; choose from {', '.join(NAMES)}.")
-    kind: Kind = import_module(f"narrdb.studies.kinds.{name}").KIND
+    kind: Kind = import_string(_KINDS[name])
     return kind
 
 

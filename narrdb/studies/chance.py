@@ -8,17 +8,17 @@ import numpy as np
 from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, Estimate, benjamini_hochberg
 from analysis.inference.held_out import Accuracy
 from analysis.inference.permutation import PermutationTest
-from narrdb import fields
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Question, Values
 from narrdb.studies.units import Units
 from narrdb.studies.wording import probability, too_few, verdict
+from narrdb.web import forms
 
 _FEWEST_PERMUTATIONS = 99  # for a p of 0.01
 
 
 def permutations(what: str, fewest: int = _FEWEST_PERMUTATIONS) -> Any:
-    return fields.whole(999, fewest, 9999, what)
+    return forms.whole(999, fewest, 9999, what)
 
 
 def affordable(question: Question, most: int, findings: Findings) -> int:

@@ -4,13 +4,13 @@ import logging
 import math
 
 from analysis.errors import UserError
-from analysis.workshop.studies.checks import CHECKS
-from analysis.workshop.studies.corpora import BOOKS_EACH, Rotated, Simulated, Source
-from analysis.workshop.studies.trials import measure
+from analysis.evaluation.studies.checks import CHECKS
+from analysis.evaluation.studies.corpora import BOOKS_EACH, Rotated, Simulated, Source
+from analysis.evaluation.studies.trials import measure
+from narrdb.axes.studies.trajectories import OnAxes, read_trajectories
 from narrdb.studies.choosing import chosen_books
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Question
-from narrdb.studies.trajectories import OnAxes, read_trajectories
 
 _FEWEST_BOOKS = 10
 

@@ -30,7 +30,7 @@ from typing import Any
 
 import altair as alt
 
-from analysis.trees import Line
+from analysis.emotion.dendrogram import Line
 from annotations.models import Axis, Book
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.studies.findings import Sheet

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.core.exceptions import ValidationError
 
+from analysis.document.names import fold
 from analysis.errors import UserError
-from analysis.names import fold
 from annotations.catalogue.facts import column_name
 from annotations.models import Book, Collection, Gender
 from annotations.spelling import plain
-from narrdb import fields
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question
+from narrdb.web import forms
 
 Groups = dict[str, list[int]]  # the places of each group's books
 
@@ -38,21 +38,21 @@ _KNOWN = ("none", "collection", "period", "birth_period", *_COLUMNS)
 
 
 class Grouped(Parameters):
-    group_by = fields.Line(
+    group_by = forms.Line(
         required=False,
         max_length=200,
         help_text=f"{', '.join(_KNOWN)}, or a column of your metadata. "
         "By default collection, if you choose several.",
     )
-    groups = fields.Items(required=False, help_text="Only these groups, in this order.")
-    split_year = fields.whole(
+    groups = forms.Items(required=False, help_text="Only these groups, in this order.")
+    split_year = forms.whole(
         1850,
         -9999,
         9999,
         "Where the second period starts: a year of publication for period, "
         "and of the author's birth for birth_period.",
     )
-    fewest_books = fields.whole(3, 1, 10_000, "A smaller group is left out.")
+    fewest_books = forms.whole(3, 1, 10_000, "A smaller group is left out.")
 
     def clean_group_by(self) -> str:
         default = "collection" if len(self.cleaned_data.get("collections", ())) > 1 else "none"

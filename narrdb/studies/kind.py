@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 
 from annotations.models import Book, Label
-from narrdb import fields
 from narrdb.pipeline.stage import Progress
 from narrdb.studies.choosing import chosen_books, main_language
 from narrdb.studies.findings import Findings
 from narrdb.studies.units import Units
+from narrdb.web import forms
 
 Values = dict[str, Any]
 
 CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
 
-class Parameters(fields.Form):
+class Parameters(forms.Form):
     """A kind's form. Its cleaned values are stored, so they must be JSON."""
 
-    collections = fields.Choices(
-        choices=fields.collection_choices, required=False, help_text="With none, all books."
+    collections = forms.Choices(
+        choices=forms.collection_choices, required=False, help_text="With none, all books."
     )
-    books = fields.Items(required=False, help_text="Further books, by slug, parted by commas.")
+    books = forms.Items(required=False, help_text="Further books, by slug, parted by commas.")
 
-    language = fields.LanguageCode(
+    language = forms.LanguageCode(
         blank="That of most of them", help_text="Books in other languages are left out."
     )
 
@@ -43,13 +43,13 @@ class Parameters(fields.Form):
         return main_language(books, compared)
 
     def clean_books(self) -> list[str]:
-        return list(map(fields.book_slug, self.cleaned_data["books"]))
+        return list(map(forms.book_slug, self.cleaned_data["books"]))
 
 
 class InAnyLanguage(Parameters):
     """For a kind that compares no words, vectors or scores between books."""
 
-    language = fields.LanguageCode(blank="Any", help_text="Books in other languages are left out.")
+    language = forms.LanguageCode(blank="Any", help_text="Books in other languages are left out.")
 
     def clean_language(self) -> str:
         return str(self.cleaned_data["language"])

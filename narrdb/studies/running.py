@@ -12,7 +12,6 @@ from analysis.errors import UserError
 from annotations.languages import language_name
 from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
 from annotations.models.jobs import UNFINISHED
-from narrdb.pipeline.claims import count_workers
 from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.runner import bring_up_to_date
@@ -23,6 +22,7 @@ from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Question
 from narrdb.studies.scope import books_of, inputs
 from narrdb.versions import versions
+from narrdb.workers.claims import count_workers
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
 _VERSIONS = ("version", "model", "revision", "backend", "parser")

@@ -1,17 +1,15 @@
 """Every public table, by name."""
 
 from analysis.errors import UserError
-from narrdb.tables.definitions import (
-    axes,
-    cast,
-    emotions,
-    history,
-    mentions,
-    networks,
-    speech,
-    studies,
-    texts,
-)
+from narrdb.axes import tables
+from narrdb.books import tables as texts
+from narrdb.cast import mention_tables
+from narrdb.cast import tables as cast
+from narrdb.emotion import tables as emotions
+from narrdb.history import tables as history
+from narrdb.networks import tables as networks
+from narrdb.quotations import tables as speech
+from narrdb.studies import tables as studies
 from narrdb.tables.table import Table
 
 TABLES = {
@@ -23,19 +21,19 @@ TABLES = {
         texts.TEXTS,
         texts.SECTIONS,
         texts.CHUNKS,
-        axes.AXES,
-        axes.AXIS_BUILDS,
-        axes.CHUNK_SCORES,
-        axes.CHUNK_SCORE_VERSIONS,
-        axes.ARCS,
+        tables.AXES,
+        tables.AXIS_BUILDS,
+        tables.CHUNK_SCORES,
+        tables.CHUNK_SCORE_VERSIONS,
+        tables.ARCS,
         speech.QUOTATIONS,
         speech.TURNS,
-        axes.TURN_SCORES,
+        tables.TURN_SCORES,
         cast.CHARACTERS,
-        mentions.CHARACTER_WORDS,
+        mention_tables.CHARACTER_WORDS,
         cast.PLACES,
-        mentions.MENTIONS,
-        mentions.EVENTS,
+        mention_tables.MENTIONS,
+        mention_tables.EVENTS,
         emotions.LEXICONS,
         emotions.EMOTION_DYNAMICS,
         emotions.EMOTION_ARCS,

@@ -1,12 +1,12 @@
 import pytest
 
-from analysis.characters.constraints import Constraints
+from analysis.document.constraints import Constraints
+from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
-from analysis.encoder_pass import read_evidence
 from analysis.languages import profile
-from analysis.models import Models
+from analysis.learning.models import Models
+from analysis.pipeline import read_evidence
 from analysis.quotations.detect import find_turns
-from analysis.spans import Span
 from analysis.speakers.attributing import attribute
 
 

@@ -6,9 +6,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from safetensors.numpy import load, save
 
-from analysis.evidence import Evidence
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import FORMS, TYPES
 from analysis.mentions import speaking
-from analysis.mentions.mentions import FORMS, TYPES
 from analysis.syntax import pipeline
 
 STORY = (

@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from analysis.parallel import parallel_map
+from analysis.encoder.parallel import parallel_map
 
 
 @pytest.mark.parametrize("threads", [1, 3])

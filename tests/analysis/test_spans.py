@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.spans import Span, overlapping, paragraphs
+from analysis.document.spans import Span, overlapping, paragraphs
 
 
 @pytest.mark.parametrize(

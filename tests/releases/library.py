@@ -3,9 +3,9 @@
 from django.contrib.auth.models import User
 from rest_framework.authtoken.models import Token
 
+from analysis.document.spans import Span
 from analysis.languages import profile
 from analysis.learning.weights import shipped
-from analysis.spans import Span
 from annotations import roles
 from annotations.actions import cast, spans, structure_labels, team
 from annotations.actions.collections import shelve
@@ -17,7 +17,7 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.tokens import hash_token
 from annotations.actions.undo import undo
 from annotations.models import Book, Description, Label, TrainedModel
-from narrdb.axes.defining import AxisForm, define_axis
+from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.pipeline.models import stored_name
 from narrdb.sample import add_sample
 from tests import studying

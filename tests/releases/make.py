@@ -20,7 +20,7 @@ def main():
         os.environ.update(NARRDB_HOME=home, DJANGO_SETTINGS_MODULE="narrdb.settings")
         django.setup()
         from narrdb.backup.saving import back_up
-        from narrdb.serving.lifetime import running_database
+        from narrdb.server.lifetime import running_database
         from tests.releases import library, observing
 
         with running_database():

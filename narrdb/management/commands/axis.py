@@ -11,7 +11,7 @@ from annotations.models import Axis, AxisBuild, Book
 from annotations.sheets.reader import load
 from narrdb.axes.building import from_contexts
 from narrdb.axes.checking import figures
-from narrdb.axes.defining import AxisForm, Sampling, as_given, define_axis
+from narrdb.axes.forms import AxisForm, Sampling, as_given, define_axis
 from narrdb.axes.pairs import add_pairs
 from narrdb.axes.versions import build_default_axes, current_axes, find_axis, retire, use_version
 from narrdb.management.base import NarrdbCommand

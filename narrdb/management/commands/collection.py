@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from analysis.reading.document import FORMS
+from analysis.readers.document import FORMS
 from annotations.actions.collections import set_filter, shelve
 from annotations.catalogue.criteria import PRESETS, Criteria, read_pairs
 from annotations.finding import find_book, find_collection

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
+from analysis.evaluation.plays import score_plays
 from analysis.languages import Language, profile
-from analysis.workshop.play_figures import score_plays
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
@@ -57,7 +57,7 @@ class Command(NarrdbCommand):
 
 
 def _exploratory_figures(name: str) -> dict[str, object]:
-    from narrdb.emotion.evaluation import concept_figures, structure_figures
+    from narrdb.structure.evaluation import concept_figures, structure_figures
 
     return {"structure": structure_figures, "concept": concept_figures}[name]()
 
@@ -70,8 +70,8 @@ def _study_figures(trials: int, collection: str | None, study: str | None) -> li
 
 
 def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
-    from analysis.workshop.corpus import open_corpus
-    from analysis.workshop.figures import evaluations
+    from analysis.evaluation.corpus import open_corpus
+    from analysis.evaluation.metrics import evaluations
 
     show_progress()
     corpus = open_corpus(data, language)

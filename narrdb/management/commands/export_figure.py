@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from annotations.finding import find_book
-from narrdb.book_figures import STAGES, book_figure, scope_of
+from narrdb.books.figures import STAGES, book_figure, scope_of
 from narrdb.charts import CAPTION, IMAGES, Figure, Format
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import add_print_options, pairs

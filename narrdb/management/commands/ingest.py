@@ -9,9 +9,9 @@ from analysis.errors import UserError
 from analysis.gutenberg.download import download_record, download_text, text_name
 from analysis.gutenberg.mirror import Mirror
 from analysis.gutenberg.records import read_number
-from analysis.reading.document import FORMS, ReadError
-from analysis.reading.files import file_bytes
-from analysis.reading.folders import book_files
+from analysis.readers.document import FORMS, ReadError
+from analysis.readers.files import file_bytes
+from analysis.readers.folders import book_files
 from annotations.actions.books import Added, retry
 from annotations.actions.intake import Intake, Outcome
 from annotations.actions.metadata import add_description

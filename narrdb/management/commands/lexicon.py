@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
-from analysis.reading.document import one_line
+from analysis.readers.document import one_line
 from annotations.actions.lexicons import (
     add_lexicon,
     choose_default_lexicon,

@@ -11,7 +11,7 @@ from django.core.management.base import CommandParser
 from annotations.languages import language_name
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import write_rows
-from narrdb.search.asking import Question, answer, checked
+from narrdb.search.forms import Question, answer, checked
 from narrdb.search.results import Passage
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.output import print_lines, printable

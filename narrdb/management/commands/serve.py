@@ -2,12 +2,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from narrdb.accounts.login import ensure_administrator, login_path
 from narrdb.management.base import NarrdbCommand
-from narrdb.serving import web
-from narrdb.serving.exposure import check_exposure
-from narrdb.serving.lifetime import running_database, until_stopped
-from narrdb.serving.login import ensure_administrator, login_path
-from narrdb.serving.workers import running_workers, watch, worker_count
+from narrdb.server import http
+from narrdb.server.exposure import check_exposure
+from narrdb.server.lifetime import running_database, until_stopped
+from narrdb.workers.processes import running_workers, watch, worker_count
 
 
 class Command(NarrdbCommand):
@@ -19,7 +19,7 @@ class Command(NarrdbCommand):
             "--host", default="127.0.0.1", help="address to listen on (default: this machine only)"
         )
         parser.add_argument(
-            "--port", type=web.port_number, default=8000, help="default: 8000; 0 takes a free port"
+            "--port", type=http.port_number, default=8000, help="default: 8000; 0 takes a free port"
         )
         parser.add_argument(
             "--workers",
@@ -32,13 +32,13 @@ class Command(NarrdbCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         from narrdb.sample import add_sample_if_empty
 
-        with until_stopped(), web.listen(host, port) as listener:
+        with until_stopped(), http.listen(host, port) as listener:
             check_exposure(listener)
             with running_database():
                 add_sample_if_empty()
                 with running_workers(workers) as cluster:
-                    address = web.address(listener)
-                    web.start(listener, host)
+                    address = http.address(listener)
+                    http.start(listener, host)
                     self._welcome(address)
                     # This thread's connection stays open, which tells a restore to keep off.
                     watch(cluster)

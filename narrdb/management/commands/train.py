@@ -5,13 +5,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from analysis.encoder.parallel import usable_threads
 from analysis.languages import profile
-from analysis.models import MODEL_NAMES
-from analysis.parallel import usable_threads
+from analysis.learning.models import MODEL_NAMES
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
-from narrdb.pipeline.training import adopt, go_back_to_shipped, own_lessons
+from narrdb.quotations.training import adopt, go_back_to_shipped, own_lessons
 
 
 class Command(NarrdbCommand):
@@ -36,8 +36,8 @@ class Command(NarrdbCommand):
             return
         import torch
 
-        from analysis.workshop.corpus import open_corpus
-        from analysis.workshop.recipes import retrain
+        from analysis.evaluation.corpus import open_corpus
+        from analysis.training.recipes import retrain
 
         show_progress()
         if output:

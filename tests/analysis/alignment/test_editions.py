@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.alignment.editions import Alignment
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 BEFORE = "The rain had not stopped since the morning of the fair. "
 AFTER = " Nobody in the kitchen thought of lighting a lamp that night."

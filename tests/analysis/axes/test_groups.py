@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from analysis.axes.arcs import arc
-from analysis.axes.spectra import Smoother
+from analysis.axes.dct import Smoother
 from analysis.inference.estimates import benjamini_hochberg
-from analysis.statistics import cohens_d, pearson, spearman
+from analysis.inference.statistics import cohens_d, pearson, spearman
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from scipy import stats
 
 from analysis.axes import dialogue, groups, robustness
 from analysis.axes.arcs import resample
-from analysis.axes.spectra import Smoother
-from analysis.workshop.studies.corpora import Simulated
+from analysis.axes.dct import Smoother
+from analysis.evaluation.studies.corpora import Simulated
 
 SMOOTHER = Smoother(points=40)
 

@@ -6,6 +6,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from analysis.axes.dct import Smoother
 from analysis.axes.likeness import NOWHERE, Exemplars, likeness, similarity
 from analysis.axes.space import (
     component_tests,
@@ -14,7 +15,6 @@ from analysis.axes.space import (
     regions,
     scrambled,
 )
-from analysis.axes.spectra import Smoother
 from analysis.inference.authors import author_means, shuffle_by_author
 from analysis.structure import concept
 

@@ -17,8 +17,8 @@ from analysis.axes.validation import (
     score_pairs,
     shipped_pairs,
 )
+from analysis.document.spans import Span
 from analysis.languages import DEFAULT, PROFILES
-from analysis.spans import Span
 
 
 def test_a_context_is_five_words_a_side():

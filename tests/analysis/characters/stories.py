@@ -4,15 +4,15 @@ import re
 
 import numpy as np
 
-from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.coreference.links import Links
-from analysis.evidence import Evidence
-from analysis.mentions.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Mentions
-from analysis.quotations.turns import Turn
-from analysis.spans import Span
-from analysis.syntax.words import DEPENDENCY, TAG, Words
+from analysis.document.constraints import Constraints
+from analysis.document.evidence import Evidence
+from analysis.document.links import Links
+from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Mentions
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
+from analysis.document.words import DEPENDENCY, TAG, Words
 
 _TOKEN = re.compile(r"(?:Mrs?|Dr|MRS?)\.|'s\b|[^\W_]+|[^\s_]")
 _PRONOUNS = {"i", "me", "my", "he", "him", "his", "she", "her"}

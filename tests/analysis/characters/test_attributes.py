@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from analysis.characters.attributes import attributes
-from analysis.mentions.mentions import NAME, PER, TYPES, Mentions
-from analysis.spans import Span
+from analysis.document.mentions import NAME, PER, TYPES, Mentions
+from analysis.document.spans import Span
 from analysis.syntax.parsing import parse
 
 

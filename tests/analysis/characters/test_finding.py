@@ -1,9 +1,9 @@
 import pytest
 
-from analysis.characters.constraints import Constraints
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.mentions.mentions import NOUN
+from analysis.document.constraints import Constraints
+from analysis.document.mentions import NOUN
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.characters.constraints import Constraints
-from analysis.characters.constraints import KnownCharacter as Known
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.mentions.mentions import PRONOUN
-from analysis.names import fold
+from analysis.document.constraints import Constraints
+from analysis.document.constraints import KnownCharacter as Known
+from analysis.document.mentions import PRONOUN
+from analysis.document.names import fold
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 
 STORY = "[Ada Grey] came. [Ada] sat. [Miss Grey] rose. [Tom] left. [Mr. Hale] slept. {Bath} woke."

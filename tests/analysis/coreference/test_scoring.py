@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.coreference.scoring import compare
+from analysis.evaluation.coreference import compare
 
 
 def entities(*groups):

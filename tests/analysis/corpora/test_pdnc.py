@@ -1,5 +1,5 @@
 from analysis.corpora import pdnc
-from analysis.spans import Span
+from analysis.document.spans import Span
 
 CAST = """Character ID,Main Name,Aliases,Gender,Category
 0,Ada Quill,"{'Miss Quill', 'Ada'}",F,major

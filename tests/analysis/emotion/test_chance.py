@@ -9,7 +9,7 @@ from analysis.emotion.asymmetry import asymmetries, surrogates
 from analysis.emotion.comparisons import fences
 from analysis.emotion.correlations import mean_across
 from analysis.emotion.dynamics import METRICS, matched_metrics, metric_rows, rolling_arc
-from analysis.workshop.studies.corpora import autoregressive
+from analysis.evaluation.studies.corpora import autoregressive
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from analysis.document.spans import Span
 from analysis.emotion.alignment import aligned, correlation, unit_ranks
 from analysis.emotion.dynamics import METRICS, metrics, polar, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, WordList, built_in
 from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import find_voices
 from analysis.languages import profile
-from analysis.spans import Span
 
 NAN = np.nan
 

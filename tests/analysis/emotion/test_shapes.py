@@ -3,14 +3,13 @@ import pytest
 from scipy.stats import binomtest, zscore
 from sklearn.metrics import calinski_harabasz_score
 
-from analysis import trees
-from analysis.emotion import shapes
+from analysis.document.spans import Span
+from analysis.emotion import dendrogram, shapes
 from analysis.emotion.clusters import against_surrogates, kohonen_map, svd_modes, ward
-from analysis.spans import Span
+from analysis.evaluation.studies.corpora import autoregressive
 from analysis.structure import concept
 from analysis.structure.categories import classify, prototypes
 from analysis.structure.segments import cut_segments
-from analysis.workshop.studies.corpora import autoregressive
 
 
 def test_ten_segments_are_accumulated_by_their_words():
@@ -95,7 +94,7 @@ def test_all_three_methods_find_planted_shapes():
     curves += np.random.default_rng(0).normal(0, 0.1, curves.shape)
     tree, clusters = ward(curves, 2)
     assert clusters.tolist() == [1] * 8 + [2] * 4
-    leaves, lines = trees.lay_out(tree, 60)
+    leaves, lines = dendrogram.lay_out(tree, 60)
     assert (sorted(leaves), len(lines)) == (list(range(12)), 3 * 11)
     modes = svd_modes(curves, 2)
     assert modes.shares == pytest.approx([2 / 3, 1 / 3], abs=0.03)

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.document.spans import Span
 from analysis.encoder import chunks
 from analysis.encoder.base import LAYERS, unit
 from analysis.encoder.chunks import cut_chunks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
-from analysis.spans import Span
 from narrdb.sample import STORY
 
 TEXT = STORY.read_text(encoding="utf-8")

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
+from analysis.document.words import TAG, Words
 from analysis.genre.facets import BASELINE, Mention, lemma_counts, occurrences
-from analysis.syntax.words import TAG, Words
 
 TEXT = "At night , tired Ada and Tom left Emma 's room for the streets of London , and it slept"
 TAGS = "IN NN , JJ NN CC NNP VBD NNP POS NN IN DT NNS IN NNP , CC NN VBD"

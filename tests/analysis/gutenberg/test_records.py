@@ -4,7 +4,7 @@ import pytest
 
 from analysis.errors import UserError
 from analysis.gutenberg.records import read_number, read_rdf, read_release
-from analysis.reading.document import Author
+from analysis.readers.document import Author
 
 
 def test_rdf_keeps_the_dates_apart(shared):

@@ -3,9 +3,9 @@
 import pytest
 from scipy.stats import binom
 
-from analysis.workshop.studies.checks import CHECKS
-from analysis.workshop.studies.corpora import Simulated
-from analysis.workshop.studies.trials import measure
+from analysis.evaluation.studies.checks import CHECKS
+from analysis.evaluation.studies.corpora import Simulated
+from analysis.evaluation.studies.trials import measure
 
 TRIALS = 60
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.accents import composed
-from analysis.characters.constraints import Constraints, KnownCharacter
-from analysis.mentions.mentions import TYPES
+from analysis.document.accents import composed
+from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.document.mentions import TYPES
 from analysis.places.finding import add_places
 from tests.french import STORY
 

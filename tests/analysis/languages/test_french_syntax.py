@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from analysis.characters.agreement import personal_genders
 from analysis.characters.attributes import attributes
+from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, Mentions
+from analysis.document.spans import Span
+from analysis.document.words import FEMININE, MASCULINE
 from analysis.languages import profile
-from analysis.mentions.mentions import NAME, NOUN, PER, PRONOUN, Mentions
-from analysis.spans import Span
 from analysis.syntax.parsing import parse
-from analysis.syntax.words import FEMININE, MASCULINE
 
 
 def parsed(text):

@@ -1,8 +1,8 @@
 import pytest
 
-from analysis.mentions.mentions import TIME, Mentions
+from analysis.document.mentions import TIME, Mentions
+from analysis.document.spans import Span
 from analysis.mentions.times import with_times
-from analysis.spans import Span
 from analysis.syntax.parsing import parse
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.mentions.mentions import Mentions
+from analysis.document.mentions import Mentions
 from analysis.mentions.tagging import nested
 
 

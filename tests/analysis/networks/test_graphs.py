@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_valid_linkage
 
-from analysis.networks import contacts
+from analysis.document.spans import Span
+from analysis.networks import cooccurrence
 from analysis.networks.chance import chapter_tests, mean_continuity, modularity_test, recast
 from analysis.networks.change import by_chapter
-from analysis.networks.contacts import Appearance, Contact, Said
+from analysis.networks.cooccurrence import Appearance, Contact, Said
 from analysis.networks.gcn import GCN, MAJORITY, PROPAGATION, classify_nodes, normalised
 from analysis.networks.graphs import METHODS, Network
 from analysis.places.locating import is_located, sets_scene
-from analysis.spans import Span
 from analysis.syntax.parsing import parse
 
 KARATE = networkx.karate_club_graph()
@@ -26,15 +26,15 @@ TRIANGLES = {(1, 2): 5, (1, 3): 5, (2, 3): 5, (3, 4): 1, (4, 5): 2, (4, 6): 2, (
 def test_each_place_opens_a_star():
     places = [Appearance(10, 100), Appearance(30, 101), Appearance(35, 100)]
     people = [Appearance(*pair) for pair in ((5, 1), (12, 1), (15, 2), (20, 1), (40, 1))]
-    stars = contacts.stars(places, people, 50)
+    stars = cooccurrence.stars(places, people, 50)
     assert [star.characters for star in stars] == [{1: 12, 2: 15}, {}, {1: 40}]
-    assert contacts.weights(contacts.spokes(stars)) == {(100, 1): 2, (100, 2): 1}
-    assert contacts.stars([], people, 50) == []
+    assert cooccurrence.weights(cooccurrence.spokes(stars)) == {(100, 1): 2, (100, 2): 1}
+    assert cooccurrence.stars([], people, 50) == []
 
 
 @given(st.sets(st.integers(0, 50)), st.sets(st.integers(0, 50)))
 def test_everybody_after_the_first_place_is_in_one_star(places, people):
-    stars = contacts.stars(
+    stars = cooccurrence.stars(
         *([Appearance(at, at) for at in sorted(one)] for one in (places, people)), 51
     )
     members = [who for star in stars for who in star.characters]
@@ -45,9 +45,9 @@ def test_conversation_and_co_presence():
     span = Span(0, 10)
     later = Span(1000, 1010)
     turns = [Said(span, 2, 1), Said(span, 1, None), Said(span, 5, 1, 0.3), Said(later, 3, 4)]
-    assert contacts.weights(contacts.conversation(turns)) == {(1, 2): 2, (3, 4): 1}
+    assert cooccurrence.weights(cooccurrence.conversation(turns)) == {(1, 2): 2, (3, 4): 1}
     people = [Appearance(*pair) for pair in ((1, 2), (2, 1), (3, 2), (11, 1), (12, 2), (13, 3))]
-    found = contacts.weights(contacts.co_presence([span, Span(10, 20)], people))
+    found = cooccurrence.weights(cooccurrence.co_presence([span, Span(10, 20)], people))
     assert found == {(1, 2): 2, (1, 3): 1, (2, 3): 1}
 
 
@@ -99,7 +99,7 @@ def test_continuity_falls_when_partners_change():
 
 def scenes(*casts):
     people = [Appearance(at, who) for at, cast in enumerate(casts) for who in cast]
-    return list(contacts.co_presence([Span(at, at + 1) for at in range(len(casts))], people))
+    return list(cooccurrence.co_presence([Span(at, at + 1) for at in range(len(casts))], people))
 
 
 def test_recasting_keeps_the_margins_and_reaches_every_cast_alike():
@@ -109,7 +109,7 @@ def test_recasting_keeps_the_margins_and_reaches_every_cast_alike():
     for edges in drawn:
         assert (
             Network(dict.fromkeys(edges, 1)).strengths
-            == Network(contacts.weights(spokes)).strengths
+            == Network(cooccurrence.weights(spokes)).strengths
         )
     # 1 is in two of the three stars, and 2, 3 and 4 fill the other places in 6, 3 and 3 ways.
     assert len(drawn) == 12
@@ -128,7 +128,7 @@ def test_modularity_beside_a_random_cast():
 
 def test_continuity_beside_a_random_cast():
     chapter = scenes(*[(1, 2, 3), (4, 5, 6), (7, 8, 9)] * 3)
-    whole = Network(contacts.weights(chapter)).communities()
+    whole = Network(cooccurrence.weights(chapter)).communities()
     first, third = tests = chapter_tests([chapter, [], chapter], (), whole)
     assert (first.continuity, third.chapter.position) == (None, 2)
     assert (mean_continuity(tests).observed, mean_continuity(tests).p) == (1, 1 / 40)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.document.spans import Span
 from analysis.quotations.detect import find_turns
-from analysis.spans import Span
 
 MARKS = [
     ('"', '"'),

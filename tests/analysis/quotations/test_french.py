@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.document.spans import Span
 from analysis.languages import english, french
 from analysis.quotations.detect import find_turns
-from analysis.spans import Span
 
 SPACES = ["", " ", "\u00a0", "\u202f", "\u2009", "\n"]
 DASHES = ["—", "— ", "–\u00a0", "― ", "--", "-- ", "- "]

@@ -1,8 +1,8 @@
 import pytest
 
+from analysis.document.spans import Span
+from analysis.document.turns import Turn
 from analysis.quotations.pinning import with_pinned
-from analysis.quotations.turns import Turn
-from analysis.spans import Span
 
 
 def turns(*groups):

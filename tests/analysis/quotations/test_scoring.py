@@ -1,8 +1,8 @@
 import pytest
 
-from analysis.learning.counts import Counts
-from analysis.quotations.scoring import detection_counts
-from analysis.spans import Span
+from analysis.document.spans import Span
+from analysis.evaluation.counts import Counts
+from analysis.evaluation.quotations import detection_counts
 
 
 def test_only_letters_count_and_each_counts_once():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from analysis.characters.constraints import Constraints
+from analysis.document.constraints import Constraints
+from analysis.evaluation.attribution import calibration_error, match_speakers
 from analysis.speakers.dialogue import read_dialogue
 from analysis.speakers.predicting import Ranking
 from analysis.speakers.review import review_order
-from analysis.speakers.scoring import calibration_error, match_speakers
 from analysis.speakers.timeline import FAR, Timeline
 from analysis.speakers.voices import Voices
 from analysis.speakers.window_baseline import window_speakers

@@ -2,8 +2,8 @@
 
 import pytest
 
+from analysis.document.spans import Span
 from analysis.languages import profile
-from analysis.spans import Span
 from analysis.syntax import pipeline
 from analysis.syntax.parsing import parse, parse_parts
 from narrdb.sample import STORY

@@ -1,8 +1,8 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions.books import delete_book, move_body
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Chunk, Label

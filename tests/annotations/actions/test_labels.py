@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions.cast import label_gender, label_genders, rename
 from annotations.actions.import_cast import import_cast
 from annotations.actions.speakers import label_speaker

@@ -1,7 +1,7 @@
 import pytest
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions import spans
 from annotations.actions.speakers import label_speaker
 from tests.books import rerun, turn_saying

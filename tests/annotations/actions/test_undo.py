@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions import cast, spans
 from annotations.actions.import_cast import import_cast
 from annotations.actions.recording import AlreadySavedError

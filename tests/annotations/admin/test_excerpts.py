@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.admin.excerpts import in_context, read_spans
 from annotations.models import Quotation, Turn
 

@@ -4,8 +4,8 @@ import io
 import pytest
 from django.core.management import call_command
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.spans import Span
 from annotations.actions import cast, spans
 from annotations.actions.books import delete_book
 from annotations.actions.carry_labels import carry_labels

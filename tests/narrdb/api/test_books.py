@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.models import Book
-from narrdb.api import books
+from narrdb.books import api
 from narrdb.pipeline.runner import bring_up_to_date
 
 STORY = "“Good morning 🌅,” said Ann.\n\n“It is nearly noon,” said her brother Tom.\n"
@@ -61,7 +61,7 @@ def test_an_archive_says_what_became_of_each_file(upload):
     ids=range(5),
 )
 def test_a_refused_upload_stores_nothing(upload, monkeypatch, content, fields, reason):
-    monkeypatch.setattr(books, "MAX_ARCHIVE_BYTES", 1000)
+    monkeypatch.setattr(api, "MAX_ARCHIVE_BYTES", 1000)
     response = upload("a.txt", content, **fields)
     assert (response.status_code, Book.objects.count()) == (400, 0)
     assert reason in response.json()["detail"]

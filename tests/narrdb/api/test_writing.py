@@ -8,7 +8,7 @@ from annotations.actions.team import assign
 from annotations.actions.tokens import issue_token
 from annotations.labelling.structure import concepts
 from annotations.models import Edit
-from narrdb.api.label_kinds import KINDS
+from narrdb.history.label_kinds import KINDS
 from tests.books import make_user, who
 
 

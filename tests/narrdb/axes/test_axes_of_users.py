@@ -9,8 +9,8 @@ from analysis.errors import UserError
 from annotations.models import Axis, AxisBuild, PairSet
 from narrdb.axes.pairs import read_pairs
 from narrdb.axes.versions import find_axis
+from narrdb.books.stage import EncodeStage
 from narrdb.pipeline import jobs
-from narrdb.pipeline.stages.encode import EncodeStage
 from tests.books import rerun
 
 SEA = {"name": "Sea", "positive": "sea, boat, harbour", "negative": "kitchen; bread; chair"}

@@ -12,18 +12,18 @@ from annotations.actions.queries import save_query
 from annotations.actions.speakers import label_speaker
 from annotations.actions.tokens import issue_token
 from annotations.models import Book, Collection, Label, TrainedModel
+from narrdb.accounts.login import ensure_administrator
 from narrdb.backup import contents
 from narrdb.backup.restoring import restore
 from narrdb.backup.saving import back_up
 from narrdb.backup.tables import run
 from narrdb.database.prepare import prepare
-from narrdb.pipeline import tasks
-from narrdb.pipeline.claims import BOOK
 from narrdb.pipeline.queue import recover
 from narrdb.sample import add_sample
-from narrdb.serving.login import ensure_administrator
 from narrdb.sql import roles
 from narrdb.sql.sessions import NoRoleError, session
+from narrdb.workers import tasks
+from narrdb.workers.claims import BOOK
 from tests.databases import connect, everything, new_database
 
 AWKWARD = "tab\tline\n\\.\nback\\slash\r\\N 🕯"

@@ -14,10 +14,10 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.structure_labels import define_category, label_concept, label_structure
 from annotations.actions.undo import undo
 from annotations.models import Book, Entity, Label
+from narrdb.books.stage import EncodeStage
 from narrdb.charts import as_image
 from narrdb.emotion.lexicons import scorers
 from narrdb.emotion.reading import Reading
-from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.studies.files import with_data
 from narrdb.studies.scope import changes
 from tests.books import make_user, rerun, who

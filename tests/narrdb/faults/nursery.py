@@ -46,7 +46,7 @@ def add_gates(stage):
 
 
 def warm_up():
-    from analysis.reading.files import read_book
+    from analysis.readers.files import read_book
     from annotations.actions.books import add_book
     from narrdb.pipeline.runner import bring_up_to_date
 
@@ -77,7 +77,7 @@ def end_time_of_stuck_workers(pool):
 
 def be(name, *arguments):
     from narrdb.management.failures import plain_failures
-    from narrdb.serving.pool import Pool
+    from narrdb.workers.pool import Pool
 
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -103,8 +103,8 @@ def main():
 
     from annotations.actions.changing import book_changed
     from narrdb.pipeline.plan import STAGES
-    from narrdb.serving import pool
     from narrdb.studies import running
+    from narrdb.workers import pool
 
     warm_up()
     pool.RECOVERY_SECONDS = Conf.GUARD_CYCLE = 0.2

@@ -16,7 +16,7 @@ from annotations.actions.cast import label_author_gender
 from annotations.models import Book
 from narrdb.database.programs import hand_over
 from narrdb.pipeline.queue import analyse
-from narrdb.serving.spooling import Channel
+from narrdb.server.spooling import Channel
 from tests.installations import PATIENCE_SECONDS, Installation, wait_until
 from tests.narrdb.faults.visible import failure_shown, press_retry, status, visible
 

@@ -14,12 +14,12 @@ from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Chunk, StageRun, Study
 from narrdb.axes.building import from_contexts
 from narrdb.database.prepare import embedded_server
-from narrdb.pipeline.claims import count_workers
 from narrdb.pipeline.plan import STAGES
 from narrdb.pipeline.runner import MAX_ATTEMPTS
 from narrdb.sample import STORY
-from narrdb.serving.workers import stop_cluster
 from narrdb.studies import running
+from narrdb.workers.claims import count_workers
+from narrdb.workers.processes import stop_cluster
 from tests.installations import is_alive, kill_with_children, wait_until
 from tests.narrdb.faults.visible import (
     failure_shown,

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from analysis.reading.files import MAX_BOOK_BYTES
+from analysis.readers.files import MAX_BOOK_BYTES
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
 from narrdb.benchmarks import whole_analysis

@@ -10,10 +10,10 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from analysis.learning.fitting import Schedule
+from analysis.learning.models import MODEL_NAMES
 from analysis.learning.weights import Weights, shipped
-from analysis.models import MODEL_NAMES
-from analysis.workshop import recipes
+from analysis.training import recipes
+from analysis.training.fitting import Schedule
 from annotations.actions.speakers import label_speaker
 from annotations.models import TrainedModel
 from tests.books import rerun

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from analysis.reading.files import read_path
+from analysis.readers.files import read_path
 from annotations.actions.books import add_book, set_language
 from annotations.actions.cast import label_type, merge, rename
 from annotations.actions.import_labels import import_labels
@@ -14,7 +14,7 @@ from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.models import Book
 from narrdb.emotion.reading import Reading
-from narrdb.networks import tables
+from narrdb.networks import metrics
 from tests.books import rerun, who
 from tests.studying import rows, run
 
@@ -292,8 +292,8 @@ def test_a_range_of_chapters_has_only_its_own_text(db, tmp_path, client, reader)
     shown = client.get(f"{address}/", second)
     assert "Bristol is the last place named before these chapters" in shown.text
     assert not [name for name in ("Ashby", "Rudge", "Paris") if name in shown.text]
-    assert {row["name"] for row in tables.intervals(shown.context["chosen"])} == pair
+    assert {row["name"] for row in metrics.intervals(shown.context["chosen"])} == pair
     figure = client.get(f"{address}/", second | {"figure": "timeline", "image": "svg"})
     assert f"{book.slug}-chapter-2-timeline.svg" in figure["Content-Disposition"]
     whole = client.get(f"{address}/").context["chosen"]
-    assert [row["nodes"] for row in tables.change(whole)] == [2, 3, 2]
+    assert [row["nodes"] for row in metrics.change(whole)] == [2, 3, 2]

@@ -5,14 +5,14 @@ import pytest
 from django.db import connection
 from django_q.models import OrmQ
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.actions.books import delete_book, move_body, retry
 from annotations.models import Book
+from narrdb.books.stage import EncodeStage
 from narrdb.pipeline import runner
 from narrdb.pipeline.queue import analyse, recover
 from narrdb.pipeline.runner import MAX_ATTEMPTS, bring_up_to_date
-from narrdb.pipeline.stages.encode import EncodeStage
-from narrdb.pipeline.stages.quotations import QuotationsStage
+from narrdb.quotations.stage import QuotationsStage
 from narrdb.sample import STORY
 
 TEXT = "Front matter.\n\n“Good morning,” said Ada."

@@ -12,16 +12,17 @@ from annotations.actions.books import move_body
 from annotations.actions.collections import shelve
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
-from narrdb.axes.defining import AxisForm, define_axis
-from narrdb.pipeline import freshness, tasks
-from narrdb.pipeline.claims import BOOK
+from narrdb.axes.forms import AxisForm, define_axis
+from narrdb.networks.stage import NetworksStage
+from narrdb.pipeline import freshness
 from narrdb.pipeline.freshness import Scope, StaleError, queue_outdated
 from narrdb.pipeline.plan import STAGE_NAMES
 from narrdb.pipeline.queue import recover
-from narrdb.pipeline.stages.networks import NetworksStage
-from narrdb.pipeline.stages.speakers import SpeakersStage
+from narrdb.quotations.speakers_stage import SpeakersStage
 from narrdb.sql.statements import parse
 from narrdb.tables.catalogue import TABLES
+from narrdb.workers import tasks
+from narrdb.workers.claims import BOOK
 from tests import studying
 from tests.books import pretend_analysed
 

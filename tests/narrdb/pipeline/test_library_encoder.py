@@ -11,8 +11,8 @@ from django.core.management import call_command
 from analysis.errors import UserError
 from annotations.models import LibraryEncoder, TurnVector
 from narrdb.axes.versions import current_axes, use_version
+from narrdb.books.stage import EncodeStage
 from narrdb.pipeline.models import encoder, library_backend, warn_of_ignored_backend
-from narrdb.pipeline.stages.encode import EncodeStage
 from narrdb.pipeline.vectors import read_vectors
 from narrdb.search.passages import search
 from tests.books import pretend_analysed, rerun

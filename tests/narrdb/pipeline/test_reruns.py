@@ -3,14 +3,14 @@
 import numpy as np
 from django_q.models import OrmQ
 
-from analysis.spans import Span
+from analysis.document.spans import Span
 from annotations.actions.books import move_body, retry
 from annotations.actions.cast import label_gender
 from annotations.actions.speakers import label_speaker
+from narrdb.books import stage
 from narrdb.pipeline.queue import analyse
-from narrdb.pipeline.stages import encode
-from narrdb.pipeline.stages.speakers import SpeakersStage
 from narrdb.pipeline.vectors import as_array, read_vectors
+from narrdb.quotations.speakers_stage import SpeakersStage
 
 
 def results(book):
@@ -86,8 +86,8 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     speaker = turn.speaker
     label_speaker(book, turn.span, speaker, user=annotator)
     label_gender(speaker, "other", user=annotator)
-    monkeypatch.setattr(encode, "find_turns", lambda text, body, language: [])
-    monkeypatch.setattr(encode.EncodeStage, "version", -1)
+    monkeypatch.setattr(stage, "find_turns", lambda text, body, language: [])
+    monkeypatch.setattr(stage.EncodeStage, "version", -1)
     retry(book)
     analyse(book.pk)
     kept = book.turns.get()

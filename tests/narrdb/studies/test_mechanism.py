@@ -11,10 +11,10 @@ from analysis.errors import UserError
 from annotations.actions.collections import shelve
 from annotations.models import Book, Study
 from narrdb.pipeline import jobs
-from narrdb.pipeline.tasks import lane_of
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES
 from narrdb.studies.scope import changes
+from narrdb.workers.tasks import lane_of
 from tests.studying import rows, run
 
 QUICK = {"bootstraps": 20, "shuffles": 20, "axes": "gender", "points": 10}

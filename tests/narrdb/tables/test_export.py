@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from analysis.errors import UserError
 from annotations.models import Collection
+from narrdb.history.tables import LABELS_WITH_BLIND
 from narrdb.tables.catalogue import TABLES
-from narrdb.tables.definitions.history import LABELS_WITH_BLIND
 from narrdb.tables.formats import CSV, JSONL
 from narrdb.tables.output import save
 from narrdb.tables.table import Type

@@ -1,0 +1,1 @@
+"""The types that the steps of the pipeline pass on."""

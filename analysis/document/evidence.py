@@ -1,0 +1,56 @@
+"""What is kept of the one encoder pass, from which characters and speakers are worked out."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.document.links import Links
+from analysis.document.mentions import Mentions
+from analysis.document.spans import Span
+from analysis.document.words import Ints, Words
+from analysis.languages import profile
+
+Arrays = dict[str, NDArray[Any]]
+
+# Raise it when the same text and weights give other evidence, so that what is kept is redone.
+VERSION = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    words: Words
+    mentions: Mentions
+    events: Ints  # words
+    links: Links
+    moods: NDArray[np.float16]  # words x valence, arousal and dominance: those of their sentence
+
+    def mention_spans(self) -> list[Span]:
+        starts, ends = self.words.starts[self.mentions.firsts], self.words.ends[self.mentions.lasts]
+        return list(map(Span, starts.tolist(), ends.tolist()))
+
+    def to_arrays(self) -> Arrays:
+        arrays = {
+            f"{part}.{field.name}": getattr(getattr(self, part), field.name)
+            for part in ("words", "mentions", "links")
+            for field in fields(getattr(self, part))
+            if field.name not in ("text", "lemmas", "language")
+        }
+        lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
+        code = np.frombuffer(self.words.language.code.encode(), dtype=np.uint8)
+        arrays |= {"lemmas": lemmas, "language": code, "events": self.events, "moods": self.moods}
+        return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, text: str, arrays: Arrays) -> "Evidence":
+        def part(name: str) -> dict[str, Any]:
+            prefix = f"{name}."
+            return {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
+
+        lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
+        language = profile(arrays["language"].tobytes().decode())
+        words = Words(text=text, lemmas=lemmas, language=language, **part("words"))
+        mentions, links = Mentions(**part("mentions")), Links(**part("links"))
+        return cls(words, mentions, arrays["events"], links, arrays["moods"])

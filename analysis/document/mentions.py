@@ -1,0 +1,47 @@
+"""A book's mentions, one array for each thing known about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.document.words import Codes, Ints
+
+TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG", "TIME")
+FORMS = ("name", "noun", "pronoun")
+PER, TIME = TYPES.index("PER"), TYPES.index("TIME")
+NAME, NOUN, PRONOUN = range(len(FORMS))
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """In order of first word, the longer first. Two mentions may nest, but never cross."""
+
+    firsts: Ints
+    lasts: Ints  # inclusive
+    heads: Ints  # the word that the others depend on
+    types: Codes
+    forms: Codes
+    confidences: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def __getitem__(self, chosen: NDArray[Any] | slice) -> "Mentions":
+        return Mentions(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def moved(self, words: int) -> "Mentions":
+        """The same, when so many words come before theirs."""
+        return replace(
+            self, firsts=self.firsts + words, lasts=self.lasts + words, heads=self.heads + words
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Mentions"]) -> "Mentions":
+        if not parts:
+            kinds = (np.int32, np.int32, np.int32, np.uint8, np.uint8, np.float32)
+            return cls(*(np.zeros(0, dtype=kind) for kind in kinds))  # type: ignore[arg-type]
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*map(np.concatenate, columns))

@@ -1,0 +1,1 @@
+"""Metrics for every model, on the public corpora."""

@@ -1,0 +1,94 @@
+"""The CoNLL score of coreference: the mean F1 of MUC, B-cubed and CEAF-phi4.
+
+As in the reference scorer (Pradhan and colleagues, 2014), a mention found on one side only
+counts against that side. Singletons count, since LitBank marks them.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from analysis.corpora.litbank import Excerpt
+from analysis.document.mentions import Mentions
+from analysis.document.spans import Span
+from analysis.document.words import Ints, Words
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The two fractions of one metric, which add up over excerpts."""
+
+    precise: float = 0.0
+    found: float = 0.0
+    recalled: float = 0.0
+    true: float = 0.0
+
+    def __add__(self, other: "Metric") -> "Metric":
+        return Metric(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def precision(self) -> float:
+        return self.precise / self.found if self.found else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.recalled / self.true if self.true else 0.0
+
+    @property
+    def f1(self) -> float:
+        total = self.precision + self.recall
+        return 2 * self.precision * self.recall / total if total else 0.0
+
+
+@dataclass(frozen=True)
+class CoreferenceCounts:
+    muc: Metric = Metric()
+    b_cubed: Metric = Metric()
+    ceaf: Metric = Metric()
+
+    def __add__(self, other: "CoreferenceCounts") -> "CoreferenceCounts":
+        return CoreferenceCounts(
+            self.muc + other.muc, self.b_cubed + other.b_cubed, self.ceaf + other.ceaf
+        )
+
+    @property
+    def f1(self) -> float:
+        """CoNLL F1."""
+        return (self.muc.f1 + self.b_cubed.f1 + self.ceaf.f1) / 3
+
+
+def coreference_counts(
+    gold: Excerpt, words: Words, mentions: Mentions, clusters: Ints
+) -> CoreferenceCounts:
+    spans = map(words.span, mentions.firsts, mentions.lasts)
+    found = dict(zip(spans, clusters.tolist(), strict=True))
+    return compare(found, {mention.span: mention.entity for mention in gold.mentions})
+
+
+def compare(found: Mapping[Span, Hashable], true: Mapping[Span, Hashable]) -> CoreferenceCounts:
+    """Each side gives the entity of each of its mentions."""
+    rows, columns = _numbered(found), _numbered(true)
+    found_sizes = np.bincount(np.array(list(rows.values()), dtype=np.int64))
+    true_sizes = np.bincount(np.array(list(columns.values()), dtype=np.int64))
+    shared = np.zeros((len(found_sizes), len(true_sizes)))
+    for span in rows.keys() & columns.keys():
+        shared[rows[span], columns[span]] += 1
+
+    # MUC: the links that both sides have, of the |entity| - 1 that each entity needs.
+    links = float(np.maximum(shared - 1, 0).sum())
+    muc = Metric(links, len(found) - len(found_sizes), links, len(true) - len(true_sizes))
+    # B-cubed: each mention earns |found ∩ true| / |its entity|.
+    precise = float((shared**2 / found_sizes[:, None]).sum())
+    b_cubed = Metric(precise, len(found), float((shared**2 / true_sizes).sum()), len(true))
+    # CEAF: entities matched one to one, to maximise phi4 = 2 |found ∩ true| / (|found| + |true|).
+    phi4 = 2 * shared / (found_sizes[:, None] + true_sizes)
+    matched = float(phi4[linear_sum_assignment(phi4, maximize=True)].sum())
+    ceaf = Metric(matched, len(found_sizes), matched, len(true_sizes))
+    return CoreferenceCounts(muc, b_cubed, ceaf)
+
+
+def _numbered(entities: Mapping[Span, Hashable]) -> dict[Span, int]:
+    numbers: dict[Hashable, int] = {}
+    return {span: numbers.setdefault(entity, len(numbers)) for span, entity in entities.items()}

@@ -1,0 +1,150 @@
+"""The public corpora, put through the same reading and encoder pass as a user's books."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from safetensors.numpy import load_file, save_file
+
+from analysis.corpora import brat, emobank, litbank, pdnc
+from analysis.corpora.encoded import EncodedExcerpt, encode_excerpt
+from analysis.document.evidence import VERSION, Evidence
+from analysis.document.mentions import Mentions
+from analysis.document.turns import Turn
+from analysis.downloads.cache import cached
+from analysis.encoder.loading import load_encoder
+from analysis.errors import UserError
+from analysis.languages import DEFAULT, Language
+from analysis.languages.profile import Annotated
+from analysis.learning.models import Models
+from analysis.pipeline import gather_evidence, read_evidence
+from analysis.quotations.detect import find_turns
+from analysis.readers.files import read_path
+
+logger = logging.getLogger(__name__)
+
+# Training books that no weights are trained on, so that old and new ones can be compared fairly
+# without touching the test split.
+HELD_BACK_NOVELS = ("DaisyMiller", "NorthangerAbbey", "TheSportOfTheGods")
+_HELD_BACK_EXCERPTS = slice(4, None, 9)
+
+
+@dataclass(frozen=True)
+class ReadNovel:
+    gold: pdnc.Novel
+    turns: list[Turn]
+    evidence: Evidence
+
+
+class Corpus:
+    """A folder that holds the corpora. The splits are training, held-back and test."""
+
+    def __init__(self, root: Path, language: Language = DEFAULT) -> None:
+        self.root, self.language = root, language
+
+    def excerpts(self, split: str) -> list[EncodedExcerpt]:
+        if split == "test":
+            return self._encode(litbank.read_split(self.root / "litbank", "test"))
+        held_back = self._not_test[_HELD_BACK_EXCERPTS]
+        names = {excerpt.gold.name for excerpt in held_back}
+        training = [excerpt for excerpt in self._not_test if excerpt.gold.name not in names]
+        return {"training": training, "held-back": held_back}[split]
+
+    def sentences(self, split: str) -> list[emobank.RatedSentence]:
+        logger.info("Encoding EmoBank's %s sentences.", split)
+        # They are English, so another language's head relies on its encoder being multilingual.
+        return emobank.read_split(self.root / "emobank", split, load_encoder(self.language.encoder))
+
+    def novel_folders(self, split: str) -> list[Path]:
+        others = pdnc.training_folders(self.root / "pdnc")
+        folders = {
+            "training": [folder for folder in others if folder.name not in HELD_BACK_NOVELS],
+            "held-back": [folder for folder in others if folder.name in HELD_BACK_NOVELS],
+            "test": pdnc.test_folders(self.root / "pdnc"),
+        }[split]
+        if not folders:
+            raise UserError(f"There are no {split} novels of PDNC in {self.root / 'pdnc'}.")
+        return folders
+
+    def novels(self, split: str, models: Models) -> list[ReadNovel]:
+        return [read_novel(folder, models) for folder in self.novel_folders(split)]
+
+    @cached_property
+    def _not_test(self) -> list[EncodedExcerpt]:
+        return self._encode(litbank.read_split(self.root / "litbank", "training"))
+
+    def _encode(self, excerpts: list[litbank.Excerpt]) -> list[EncodedExcerpt]:
+        logger.info("Encoding %d excerpts of LitBank.", len(excerpts))
+        return [encode_excerpt(excerpt, load_encoder()) for excerpt in excerpts]
+
+
+class BratCorpus(Corpus):
+    """Long excerpts, which serve for speakers too."""
+
+    def __init__(self, root: Path, language: Language, annotated: Annotated) -> None:
+        super().__init__(root, language)
+        self._folder, self._annotated = root / annotated.folder, annotated
+        self._encoded: dict[str, EncodedExcerpt] = {}
+
+    def excerpts(self, split: str) -> list[EncodedExcerpt]:
+        return [self._excerpt(name) for name in self._names(split, "coref")]
+
+    def quoted(self, split: str) -> list[pdnc.Novel]:
+        names = self._names(split, "citations")
+        return [brat.read_quotations(self._folder, self._gold(name)) for name in names]
+
+    def novels(self, split: str, models: Models) -> list[ReadNovel]:
+        return [
+            ReadNovel(gold, *read_excerpt(self._excerpt(gold.name), models))
+            for gold in self.quoted(split)
+        ]
+
+    def _names(self, split: str, layer: str) -> list[str]:
+        kept = {"test": self._annotated.test, "held-back": self._annotated.held_back}
+        splits = {name: its for its, names in kept.items() for name in names}
+        names = sorted(file.stem for file in (self._folder / layer).glob("*.ann"))
+        if not (names := [name for name in names if splits.get(name, "training") == split]):
+            raise UserError(f"There are no {split} texts in {self._folder / layer}.")
+        return names
+
+    def _gold(self, name: str) -> litbank.Excerpt:
+        return brat.read_excerpt(self._folder, name, self.language.grammar)
+
+    def _excerpt(self, name: str) -> EncodedExcerpt:
+        if name not in self._encoded:
+            logger.info("Encoding %s.", name)
+            encoder = load_encoder(self.language.encoder)
+            self._encoded[name] = encode_excerpt(self._gold(name), encoder, self.language)
+        return self._encoded[name]
+
+
+def open_corpus(root: Path, language: Language) -> Corpus:
+    return BratCorpus(root, language, language.corpus) if language.corpus else Corpus(root)
+
+
+def read_excerpt(
+    excerpt: EncodedExcerpt, models: Models, given: Mentions | None = None
+) -> tuple[list[Turn], Evidence]:
+    text, turns, language = excerpt.gold.text, excerpt.turns, excerpt.words.language
+    return turns, gather_evidence(text, turns, [excerpt.block], models, language, given)
+
+
+def read_novel(folder: Path, models: Models) -> ReadNovel:
+    """Its evidence is kept in the cache, so that an interrupted run goes on where it stopped."""
+    document = read_path(folder / "novel_text.txt")
+    text, body = document.text, document.body
+    turns = find_turns(text, body)
+    encoder = load_encoder()
+    heads = (models.mentions, models.coreference, models.emotion)
+    inputs = (VERSION, encoder.backend, *(head.digest for head in heads))
+    key = sha256(repr((inputs, text, body, turns)).encode()).hexdigest()[:16]
+
+    def build(target: Path) -> None:
+        logger.info("Reading %s.", folder.name)
+        evidence = read_evidence(text, body, turns, encoder.read(text, body), models)
+        save_file(evidence.to_arrays(), target / "evidence.safetensors")
+
+    arrays = load_file(cached(f"evidence/{folder.name}-{key}", build) / "evidence.safetensors")
+    return ReadNovel(pdnc.read_novel(folder), turns, Evidence.from_arrays(text, arrays))

@@ -1,0 +1,61 @@
+"""How well the conversation network's weights agree with those of PDNC's annotators."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any
+
+from analysis.corpora.pdnc import Novel
+from analysis.document.constraints import Constraints
+from analysis.evaluation.attribution import mark
+from analysis.evaluation.corpus import ReadNovel
+from analysis.inference.statistics import spearman
+from analysis.learning.models import Models
+from analysis.networks.cooccurrence import Said, conversation
+from analysis.speakers.attributing import attribute
+from analysis.training.examples import imported_cast
+
+Pairs = Counter[frozenset[str]]
+
+
+def network_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+    return {
+        "no_cast": _agreement(novels, models, lambda _: Constraints()),
+        "with_cast": _agreement(novels, models, imported_cast),
+    }
+
+
+def _agreement(
+    novels: Sequence[ReadNovel], models: Models, given: Callable[[Novel], Constraints]
+) -> dict[str, Any]:
+    """Spearman's rho over the true edges, and over all that either has. A missing one weighs 0."""
+    found = {}
+    for novel in novels:
+        true, guessed = weights_of(novel, given(novel.gold), models)
+        found[novel.gold.name] = {
+            name: spearman([true[pair] for pair in pairs], [guessed[pair] for pair in pairs]) or 0
+            for name, pairs in (("true_edges", list(true)), ("all_edges", list(true + guessed)))
+        }
+    means = {
+        name: fmean(one[name] for one in found.values()) for name in ("true_edges", "all_edges")
+    }
+    return means | {"novels": found}
+
+
+def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tuple[Pairs, Pairs]:
+    """The true network and the model's, whose characters are matched as speakers are."""
+    attribution = attribute(novel.evidence, novel.turns, constraints, models)
+    mapping = mark(novel.gold, novel.turns, attribution.speaker_names()).mapping
+    true_names = {found: true for true, found in mapping.items()}
+    names = [true_names.get(one.name, f"?{one.name}") for one in attribution.characters]
+    true = Counter(
+        frozenset((one.speaker, addressee))
+        for one in novel.gold.quotations
+        for addressee in one.addressees
+        if addressee != one.speaker and "_" not in (one.speaker[:1], addressee[:1])
+    )
+    turns = [
+        Said(turn.span, guess.speaker, guess.addressee, guess.confidence)
+        for turn, guess in zip(novel.turns, attribution.guesses, strict=True)
+    ]
+    return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

@@ -1,0 +1,24 @@
+"""Every check of a study's test."""
+
+from analysis.evaluation.studies import (
+    agreement,
+    arcs,
+    emotions,
+    genre,
+    groups,
+    networks,
+    shapes,
+    space,
+)
+from analysis.evaluation.studies.trials import Check
+
+CHECKS: tuple[Check, ...] = (
+    *groups.CHECKS,
+    *space.CHECKS,
+    *genre.CHECKS,
+    *arcs.CHECKS,
+    *emotions.CHECKS,
+    *shapes.CHECKS,
+    *networks.CHECKS,
+    *agreement.CHECKS,
+)

@@ -1,0 +1,127 @@
+"""The reader for TEI: prose as ELTeC writes it, with plays handed to their own reader."""
+
+from dataclasses import replace
+from itertools import count
+
+from lxml import etree
+
+from analysis.document.spans import Span
+from analysis.readers.document import Document, FormatError
+from analysis.readers.markup.blocks import Block, Paragraphs, document_from, heading_title
+from analysis.readers.markup.tei_header import read_tei_header
+from analysis.readers.markup.trees import Element, find_all, tag_of, words_of
+from analysis.readers.plays.tei import read_tei_play
+
+_DIVISIONS = {"div", *(f"div{depth}" for depth in range(8))}
+_BLOCKS = _DIVISIONS | set(
+    """front body back p ab head lg sp item row trailer opener closer dateline salute signed
+    epigraph argument byline titlePart docAuthor docImprint""".split()
+)
+_DROPPED = {"fw", "figDesc", "del", "gap", "index"}
+# Of two readings in a `choice`, the editor's is kept.
+_UNCORRECTED = {"sic", "orig", "abbr"}
+_APPARATUS = {"titlepage", "notes", "contents", "toc", "colophon", "imprint"}
+# However deep a chapter lies, it is one level below whatever groups chapters.
+_CHAPTER_LEVEL = 2
+# A novel may quote a scene from a play; in a play, speeches are nearly all of the text.
+_LEAST_SPOKEN = 0.5
+
+
+def read_tei(root: Element, *, fallback_title: str) -> Document:
+    header = read_tei_header(root)
+    text = root.find("{*}text")
+    if text is None:
+        raise FormatError("this TEI file has a header but no text.")
+    if _is_play(text):
+        title = header.title or fallback_title
+        empty = Document("", Span(0, 0), (), title, header.author, header.language, ())
+        return read_tei_play(root, replace(empty, metadata=header.metadata))
+    return document_from(_blocks(text), header, fallback_title=fallback_title)
+
+
+def _is_play(text: Element) -> bool:
+    speeches = find_all(text, "sp")
+    if not speeches:
+        return False
+    bodies = find_all(text, "body") or [text]
+    return sum(map(_length, speeches)) > _length(bodies[0]) * _LEAST_SPOKEN
+
+
+def _length(element: Element) -> int:
+    return sum(len(piece.strip()) for piece in element.itertext())
+
+
+def _blocks(text: Element) -> list[Block]:
+    page = Paragraphs()
+    notes: list[Block] = []
+    numbers = count(1)
+    # For each open element: how many divisions deep it is, and whether it is outside the body.
+    states = [(0, False)]
+    walk = etree.iterwalk(text, events=("start", "end"))
+    for event, element in walk:
+        tag = tag_of(element)
+        depth, outside = states[-1]
+        if event == "end":
+            _leave(page, element, *states.pop())
+            continue
+        if tag in _BLOCKS:
+            page.close(outside=outside)
+        states.append((depth + (tag in _DIVISIONS), outside or _is_apparatus(element)))
+        if tag == "note" or _is_dropped(element):
+            notes += [Block(words_of(element), outside=True)] if tag == "note" else []
+            walk.skip_subtree()
+            continue
+        if _is_chapter(element) and not any(map(_is_chapter, element.iterancestors())):
+            page.next.opens = _CHAPTER_LEVEL, _chapter_title(element, next(numbers))
+        elif tag in _DIVISIONS and not _is_chapter(element) and any(map(_is_chapter, element)):
+            heads = "\n".join(map(_head_words, element.findall("{*}head")))
+            page.next.opens = (_CHAPTER_LEVEL - 1, heading_title(heads)) if heads.strip() else None
+        page.write(element.text)
+    page.close()
+    return [*page.blocks, *(note for note in notes if note.text)]
+
+
+def _leave(page: Paragraphs, element: Element, depth: int, outside: bool) -> None:
+    tag = tag_of(element)
+    if tag in _BLOCKS:
+        page.close(level=max(depth, 1) if tag == "head" else 0, outside=outside)
+    elif tag in ("l", "speaker"):
+        page.end_line(unless_ended=True)
+    elif tag == "cell" or (tag == "lb" and element.get("break") != "no"):
+        page.write(" ")
+    page.write(element.tail)
+
+
+def _is_apparatus(element: Element) -> bool:
+    if tag_of(element) in _DIVISIONS:
+        return element.get("type", "").lower() in _APPARATUS
+    # A letter or a tale within the story has a front and a back of its own.
+    is_inset = next(element.iterancestors("{*}floatingText"), None) is not None
+    return tag_of(element) in ("front", "back") and not is_inset
+
+
+def _is_dropped(element: Element) -> bool:
+    parent = element.getparent()
+    in_choice = parent is not None and tag_of(parent) == "choice"
+    return tag_of(element) in _DROPPED or (in_choice and tag_of(element) in _UNCORRECTED)
+
+
+def _chapter_title(division: Element, number: int) -> str:
+    """A chapter counts even if it has no heading."""
+    heads = "\n".join(filter(None, map(_head_words, division.findall("{*}head"))))
+    return heading_title(heads) or f"Chapter {division.get('n') or number}"
+
+
+def _is_chapter(element: Element) -> bool:
+    return tag_of(element) in _DIVISIONS and element.get("type", "").lower() in (
+        "chapter",
+        "letter",
+    )
+
+
+def _head_words(head: Element) -> str:
+    pieces = (
+        ("" if tag_of(each) == "note" else words_of(each) or " ") + (each.tail or "")
+        for each in head
+    )
+    return " ".join("".join([head.text or "", *pieces]).split())

@@ -1,0 +1,96 @@
+"""The names over speeches, and the roles that they stand for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from analysis.document.names import fold
+from analysis.readers.document import Role, one_line
+
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*+[)\]]?")
+_BARE_EXTENSION = re.compile(
+    r"(?:[ ,-]{1,3}(?:V[./] ?O|O[./] ?[SC]|VO|CONT['’]?D|CONT|CONTINUED|CONTINUING"
+    r"|VOICE[ -]?OVER|OFF[ -]?(?:SCREEN|CAMERA))\.?){1,3}$",
+    re.IGNORECASE,
+)
+_VOICE = re.compile(r"^(?:THE )?VOICE OF |(?: ?['’]S|(?<=S)['’]) VOICES?$", re.IGNORECASE)
+_NAME = re.compile(r"[^\W_][\w .,'’#&/-]*")
+_PREFIX = re.compile(r"\b(?:Mc|Mac|De|Di|Du|La|Le)(?=[A-Z])|(?<=\d)(?:st|nd|rd|th)\b| and ")
+_WORD = re.compile(r"[^\W_]+")
+_NUMERAL = re.compile(r"[IVX]{2,4}(?<!XI)")
+_TRANSITION = re.compile(
+    r"(?:.* TO(?: BLACK| WHITE)?|FADES?[ -](?:IN|OUT|UP)|(?:\w+ )?DISSOLVE|(?:\w+ )?CUT"
+    r"|BLACK ?OUT|THE END|END(?: OF .*| CREDITS| FLASHBACK| MONTAGE)?|OMIT(?:TED)?)[.:]?"
+)
+_SHOT = re.compile(
+    r"(?:ANGLE|CLOSE|CLOSER|CLOSEUP|INSERT|INTERCUT|MONTAGE|BACK TO|ACT|SCENE|LATER)\b"
+    r"|.*\b(?:SHOT|ANGLE|POV|P\.O\.V)\b"
+)
+# "SECOND POLICEMAN AT THE DOOR" fits; a longer line in capitals is a shout or a sign.
+_LONGEST_NAME = 40
+# Leaves room for several extensions, and bounds the time that a pattern can take on a cue.
+LONGEST_CUE = 100
+
+
+def name_in(cue: str) -> str:
+    """`JOHN'S VOICE (O.S.) (CONT'D)` gives `JOHN`."""
+    name = one_line(_BRACKETED.sub(" ", cue[:LONGEST_CUE])).strip(" ^*:")
+    return _VOICE.sub("", _BARE_EXTENSION.sub("", name)) or name
+
+
+def in_capitals(name: str) -> bool:
+    return _PREFIX.sub("", name).isupper()
+
+
+def is_transition(line: str) -> bool:
+    return line.isupper() and bool(_TRANSITION.fullmatch(line))
+
+
+def looks_like_cue(line: str) -> bool:
+    if len(line) > LONGEST_CUE or is_transition(line) or line.startswith("("):
+        return False
+    name = name_in(line)
+    return (
+        len(name) <= _LONGEST_NAME
+        and in_capitals(name)
+        and bool(_NAME.fullmatch(name))
+        and not name.endswith(("..", "-", ","))
+        and not _SHOT.match(name)
+    )
+
+
+def cast(cues: Sequence[str]) -> tuple[tuple[Role, ...], dict[str, str]]:
+    """The roles in order of first speech, and the role's name for each cue that names one."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    names = {cue: name_in(cue) for cue in set(cues)}
+    for cue in cues:
+        if names[cue]:
+            spellings[_key(names[cue])][names[cue]] += 1
+    roles = {
+        key: Role(_readable(counts.most_common(1)[0][0]), tuple(counts))
+        for key, counts in spellings.items()
+    }
+    name_of = {cue: roles[_key(name)].name for cue, name in names.items() if name}
+    return tuple(roles.values()), name_of
+
+
+def _key(name: str) -> str:
+    """The same for `D.B.` and `D. B.`, and for `COP #1` and `COP 1`."""
+    return "".join(_WORD.findall(fold(name))) or fold(name)
+
+
+def _readable(name: str) -> str:
+    return _WORD.sub(_readable_word, name) if in_capitals(name) else name
+
+
+def _readable_word(match: re.Match[str]) -> str:
+    word, before = match[0], match.string[: match.start()]
+    if before and (word.upper() in ("AND", "OF", "THE") or (word == "S" and before[-1] in "'’")):
+        return word.lower()
+    if re.fullmatch(r"\d+(?:ST|ND|RD|TH)", word, re.IGNORECASE):
+        return word.lower()
+    if _NUMERAL.fullmatch(word) or word in ("TV", "DJ", "FBI") or not word.isalpha():
+        return word
+    prefix = re.match(r"MC(?=...)|[A-Z][a-z]+(?=[A-Z])|", word)
+    cut = prefix.end() if prefix else 0
+    return word[:cut].capitalize() + word[cut:].capitalize()

@@ -1,0 +1,65 @@
+"""The reader for Final Draft's XML (`.fdx`)."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from analysis.document.spans import Span
+from analysis.readers.composing import Composer
+from analysis.readers.document import Document, FormatError, one_line
+from analysis.readers.screenplays.elements import Element, Kind, as_screenplay
+from analysis.readers.screenplays.title_page import title_and_author
+
+_KINDS = {
+    "scene heading": Kind.SCENE,
+    "new act": Kind.PART,
+    "character": Kind.CUE,
+    "dialogue": Kind.DIALOGUE,
+    "parenthetical": Kind.DIALOGUE,
+    "lyrics": Kind.DIALOGUE,
+    "singing": Kind.DIALOGUE,
+}
+# The writer's plans, which Final Draft does not print.
+_UNPRINTED = re.compile(r"outline.*|note|summary")
+
+
+def read_final_draft(root: etree._Element, *, fallback_title: str) -> Document:
+    composer = Composer()
+    page = root.findall("TitlePage/Content/Paragraph")
+    for paragraph in page:
+        composer.paragraph(_words(paragraph))
+    start = composer.position
+    elements = [_write(composer, style, words) for style, words in _paragraphs(root)]
+    if not elements:
+        raise FormatError("this Final Draft file has no script in it; save it again as a script.")
+
+    centred = [paragraph for paragraph in page if paragraph.get("Alignment") == "Center"]
+    title, author = title_and_author(map(_words, centred or page))
+    body = Span(start, composer.length)
+    document = Document(composer.text, body, (), title or fallback_title, author, "", ())
+    return as_screenplay(document, elements, document.text)
+
+
+def _paragraphs(root: etree._Element) -> Iterator[tuple[str, str]]:
+    for outer in root.iterfind("Content/Paragraph"):
+        for paragraph in [outer, *outer.iterfind("DualDialogue/Paragraph")]:
+            style, words = paragraph.get("Type", "").lower(), _words(paragraph)
+            if words and not _UNPRINTED.fullmatch(style):
+                yield style, words
+
+
+def _words(paragraph: etree._Element) -> str:
+    """Only its own runs of text, since notes and scene summaries nest paragraphs of theirs."""
+    return one_line("".join(run.text or "" for run in paragraph.iterfind("Text")))
+
+
+def _write(composer: Composer, style: str, words: str) -> Element:
+    kind = _KINDS.get(style, Kind.ACTION)
+    if style == "parenthetical" and not (words.startswith("(") and words.endswith(")")):
+        words = f"({words.strip('()')})"
+    # Final Draft shows these in capitals however they were typed.
+    if style in ("scene heading", "character", "transition"):
+        words = words.upper()
+    composer.gap("\n" if kind is Kind.DIALOGUE else "\n\n")
+    return Element(kind, composer.write(words), words)

@@ -1,0 +1,93 @@
+"""Train the ranker on annotated excerpts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from analysis.coreference.network import Ranker, key_words
+from analysis.coreference.pairs import Pairs, find_candidates, make_pairs
+from analysis.coreference.profiles import Column, profile
+from analysis.corpora.encoded import EncodedExcerpt
+from analysis.document.mentions import Mentions
+from analysis.learning.weights import Weights
+from analysis.mentions.tagging import tag
+from analysis.training.fitting import Schedule, fit
+
+SCHEDULE = Schedule(epochs=24, batch_size=1, rate=2e-3, decay=0.2)
+_MENTIONS_AT_ONCE = 600
+
+
+@dataclass(frozen=True)
+class Example:
+    states: Tensor
+    features: Tensor
+    pairs: Pairs
+    right: Tensor  # a mask over the ranker's scores
+
+
+def train_coreference(
+    excerpts: Sequence[EncodedExcerpt],
+    tagger: Weights | None,
+    *,
+    seed: int = 0,
+    schedule: Schedule = SCHEDULE,
+) -> Weights:
+    """On the mentions that the tagger really finds, or with none on the annotated ones."""
+    found = [
+        (one, tag(tagger, one.block).mentions if tagger else one.true_mentions) for one in excerpts
+    ]
+    examples = [make_example(excerpt, part) for excerpt, each in found for part in _parts(each)]
+    return train_ranker(examples, seed=seed, schedule=schedule)
+
+
+def _parts(mentions: Mentions) -> list[Mentions]:
+    """A long excerpt is cut up, so that an epoch takes more steps."""
+    count = math.ceil(len(mentions) / _MENTIONS_AT_ONCE)
+    return (
+        [mentions[part] for part in np.array_split(np.arange(len(mentions)), count)]
+        if count
+        else []
+    )
+
+
+def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) -> Weights:
+    torch.manual_seed(seed)
+    ranker = Ranker()
+
+    def loss(batch: list[Example]) -> Tensor:
+        return torch.cat([_losses(ranker, example) for example in batch]).mean()
+
+    fit(ranker, examples, loss, schedule, seed=seed)
+    return Weights.of(ranker)
+
+
+def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
+    words = excerpt.words
+    profiles = profile(words, excerpt.turns, mentions)
+    pairs = make_pairs(words, profiles, find_candidates(profiles))
+    entities = _gold_entities(excerpt, mentions)
+    corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
+    return Example(
+        states=torch.from_numpy(excerpt.block.states[key_words(words, mentions)]),
+        features=torch.from_numpy(profiles.features),
+        pairs=pairs,
+        right=torch.from_numpy(np.column_stack([~corefer.any(axis=1), corefer])),
+    )
+
+
+def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
+    """A mention that the corpus lacks is an entity of its own."""
+    gold = {mention.span: mention.entity for mention in excerpt.gold.mentions}
+    spans = map(excerpt.words.span, mentions.firsts, mentions.lasts)
+    return np.unique([gold.get(span, str(span)) for span in spans], return_inverse=True)[1]
+
+
+def _losses(ranker: Ranker, example: Example) -> Tensor:
+    """Marginal likelihood (Lee and colleagues, 2017): -log of the summed chance of right links."""
+    vectors = ranker.read(ranker.join(ranker.compress(example.states)), example.features)
+    scores = ranker.score(vectors, ranker.as_antecedent(vectors), example.pairs)
+    return scores.logsumexp(dim=1) - scores.masked_fill(~example.right, -torch.inf).logsumexp(dim=1)

@@ -1,0 +1,88 @@
+"""Train the tagger on annotated excerpts, with the states and parses that the pipeline produces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from analysis.corpora.encoded import EncodedExcerpt
+from analysis.corpora.litbank import GoldMention
+from analysis.document.mentions import FORMS, TYPES
+from analysis.document.words import TAG, Words
+from analysis.learning.weights import Weights
+from analysis.mentions.network import Batch, Tagger
+from analysis.mentions.windows import WIDEST, Window, windows_of
+from analysis.training.fitting import Schedule, fit
+from analysis.training.gaps import doubtful_words
+
+SCHEDULE = Schedule(epochs=18, batch_size=4, rate=2.5e-3, decay=0.1)
+
+
+@dataclass(frozen=True)
+class _Example:
+    window: Window
+    words: NDArray[np.float32]  # whether each starts a mention, ends one, and is an event
+    types: NDArray[np.int64]  # words x WIDEST; 0 for no mention
+    forms: NDArray[np.int64]
+    trusted: NDArray[np.bool_]  # words
+
+
+def train_tagger(
+    excerpts: Sequence[EncodedExcerpt], *, seed: int = 0, schedule: Schedule = SCHEDULE
+) -> Weights:
+    torch.manual_seed(seed)
+    tagger = Tagger()
+    examples = [example for excerpt in excerpts for example in _examples(excerpt)]
+    fit(tagger, examples, lambda batch: _loss(tagger, batch), schedule, seed=seed)
+    return Weights.of(tagger)
+
+
+def _examples(excerpt: EncodedExcerpt) -> list[_Example]:
+    words = excerpt.words
+    marks = np.zeros((len(words), 3), dtype=np.float32)
+    types, forms = np.zeros((2, len(words), WIDEST), dtype=np.int64)
+    for mention in excerpt.gold.mentions:
+        inside = words.within(mention.span)
+        if inside and not _is_verb(words, mention, inside):
+            marks[inside[0], 0] = marks[inside[-1], 1] = 1
+            if len(inside) <= WIDEST:
+                types[inside[0], len(inside) - 1] = 1 + TYPES.index(mention.type)
+                forms[inside[0], len(inside) - 1] = FORMS.index(mention.form)
+    for event in excerpt.gold.events:
+        marks[words.within(event)[:1], 2] = 1
+    trusted = ~doubtful_words(words, marks[:, 0] > 0)
+    return [
+        _Example(window, marks[part], types[part], forms[part], trusted[part])
+        for window in windows_of(excerpt.block)
+        for part in [window.words]
+    ]
+
+
+def _is_verb(words: Words, mention: GoldMention, inside: range) -> bool:
+    """In fr-litbank a verb stands for its omitted subject, which no reader would call a mention."""
+    is_verb = TAG["VB"] <= words.tags[inside[0]] <= TAG["VBZ"]
+    return len(inside) == 1 and mention.form == "noun" and bool(is_verb)
+
+
+def _loss(tagger: Tagger, examples: list[_Example]) -> Tensor:
+    batch = Batch.of([example.window for example in examples])
+    marks, types, forms, trusted = (
+        torch.from_numpy(np.concatenate([getattr(example, name) for example in examples]))
+        for name in ("words", "types", "forms", "trusted")
+    )
+    context = tagger.read(batch)
+    scores = tagger.word_scores(context)
+    edges = torch.maximum(scores[:, :2].detach().sigmoid(), marks[:, :2])
+    firsts, widths = (tagger.candidates(batch, edges) & trusted[:, None]).nonzero(as_tuple=True)
+    type_scores, form_scores = tagger.classify(batch, context, firsts, widths)
+    real = types[firsts, widths] > 0
+    total = (
+        binary_cross_entropy_with_logits(scores[trusted], marks[trusted], reduction="sum")
+        + cross_entropy(type_scores, types[firsts, widths], reduction="sum")
+        + cross_entropy(form_scores[real], forms[firsts, widths][real], reduction="sum")
+    )
+    return total / len(marks)

@@ -1,0 +1,73 @@
+"""How each model is trained, and how its new weights are compared with those in use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from analysis.evaluation.corpus import BratCorpus, Corpus
+from analysis.evaluation.metrics import coreference_figures, mention_figures
+from analysis.learning.models import Models
+from analysis.learning.weights import Weights, shipped
+from analysis.training.coreference import train_coreference
+from analysis.training.emotion import correlations, train_rater
+from analysis.training.examples import lesson_accuracy, novel_lessons
+from analysis.training.mentions import train_tagger
+from analysis.training.speakers import Lesson, train_speakers
+
+_HOLD_BACK_EVERY = 4  # of the user's labelled books, from the second on
+
+
+@dataclass(frozen=True)
+class Trial:
+    weights: Weights
+    # On the held-back books:
+    score: float
+    score_before: float
+
+    @property
+    def is_better(self) -> bool:
+        return self.score > self.score_before
+
+
+def retrain(
+    model: str, corpus: Corpus, models: Models, *, seed: int = 0, own: Sequence[Lesson] = ()
+) -> Trial:
+    """Train one model over the others in `models`. `own` adds the user's labelled books."""
+    score: Callable[[Models], float]
+    if model == "mentions":
+        weights = train_tagger(corpus.excerpts("training"), seed=seed)
+
+        def score(tried: Models) -> float:
+            figures = mention_figures(corpus.excerpts("held-back"), tried)
+            return fmean(figures[name] for name in ("mention_f1", "event_f1") if name in figures)
+
+    elif model == "coreference":
+        # The tagger does not learn omitted subjects, which are links in fr-litbank's chains.
+        tagger = None if isinstance(corpus, BratCorpus) else models.mentions
+        weights = train_coreference(corpus.excerpts("training"), tagger, seed=seed)
+
+        def score(tried: Models) -> float:
+            return float(coreference_figures(corpus.excerpts("held-back"), tried)["conll_f1"])
+
+    elif model == "emotion":
+        weights = train_rater(corpus.sentences("training"), seed=seed)
+        sentences = corpus.sentences("held-back")
+
+        def score(tried: Models) -> float:
+            return fmean(correlations(tried.emotion, sentences))
+
+    else:
+        training, held_back = (
+            [novel_lessons(n.gold, n.evidence, n.turns) for n in corpus.novels(split, models)]
+            for split in ("training", "held-back")
+        )
+        for number, lesson in enumerate(own):
+            (held_back if number % _HOLD_BACK_EVERY == 1 else training).append([lesson])
+        # A few hundred quotations can only adjust what the English novels have taught.
+        start = shipped("speakers") if isinstance(corpus, BratCorpus) else None
+        weights = train_speakers(training, seed=seed, start=start)
+
+        def score(tried: Models) -> float:
+            return lesson_accuracy(tried.speakers, [one for book in held_back for one in book])
+
+    return Trial(weights, score(replace(models, **{model: weights})), score(models))

@@ -1,0 +1,129 @@
+"""Train the speaker networks, with some true speakers revealed as if people had labelled them."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from analysis.learning.weights import Weights
+from analysis.speakers.batches import Batch
+from analysis.speakers.dialogue import Dialogue
+from analysis.speakers.network import SpeakerNetwork
+from analysis.speakers.predicting import Committee, load_committee
+from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
+from analysis.training.augmentation import veiled
+from analysis.training.fitting import Schedule, fit
+
+MEMBERS = 4
+# Each pass cuts every book into new scenes and reveals new labels, so one epoch covers them all.
+PASSES = 30
+SCHEDULE = Schedule(epochs=1, batch_size=6, rate=5e-3, decay=0.4)
+TUNING = Schedule(epochs=1, batch_size=6, rate=5e-4, decay=0)
+# Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
+_REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
+_TAGGED_ODDS = 0.2
+_VEILED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of each lesson for each
+_NOISE = 1e-4  # bounds what one wrong label in the corpus can cost
+_FIRST_OPINION = 0.3  # its weight in the loss against the final one
+_ROLES = (1.0, 0.3)  # and of speakers against addressees
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A book's dialogue with the truth about it, in terms of its own predicted cast."""
+
+    dialogue: Dialogue
+    # Turns x (speaker, addressee): whether the truth is known, and which true people it is.
+    answers: Sequence[tuple[frozenset[str], frozenset[str]]]
+    # For each character, the true person whom they stand for, if any, and the reverse.
+    identities: Sequence[str | None]
+    stand_ins: dict[str, int]
+
+
+@dataclass(frozen=True)
+class _Example:
+    scene: Scene
+    right: NDArray[np.bool_]  # candidates x SCENE_TURNS x roles
+    scored: NDArray[np.bool_]  # SCENE_TURNS x roles
+
+
+def train_speakers(
+    books: Sequence[Sequence[Lesson]],
+    *,
+    seed: int = 0,
+    members: int = MEMBERS,
+    passes: int = PASSES,
+    start: Weights | None = None,
+) -> Weights:
+    """Each book comes as one or more lessons, such as with and without its cast, used in turn.
+
+    With `start`, those weights are tuned gently instead.
+    """
+    torch.manual_seed(seed)
+    committee = deepcopy(load_committee(start)) if start else Committee(members)
+    schedule = TUNING if start else SCHEDULE
+    random = np.random.default_rng(seed)
+    books = [
+        [_with_hidden_names(lesson, share, random) for share in _VEILED for lesson in lessons]
+        for lessons in books
+    ]
+    for number, member in enumerate(committee.members):
+        examples = [
+            example
+            for turn in range(passes)
+            for lessons in books
+            for example in _examples(lessons[(turn + number) % len(lessons)], random)
+        ]
+        fit(member, examples, partial(_loss, member), schedule, seed=seed + number)
+        del examples  # 2 GB
+    return Weights.of(committee)
+
+
+def _with_hidden_names(lesson: Lesson, share: float, random: np.random.Generator) -> Lesson:
+    hidden = random.random(len(lesson.answers)) < share
+    return replace(lesson, dialogue=veiled(lesson.dialogue, hidden)) if hidden.any() else lesson
+
+
+def _examples(lesson: Lesson, random: np.random.Generator) -> list[_Example]:
+    count = len(lesson.answers)
+    truth = np.array([lesson.stand_ins.get(min(who, default=""), -1) for who, _ in lesson.answers])
+    odds = np.where(lesson.dialogue.tagged >= 0, _TAGGED_ODDS, 1)
+    revealed = random.random(count) < random.choice(_REVEALED) * odds / odds.mean()
+    labelled = np.where(revealed, truth, -1)
+    maker = SceneMaker(lesson.dialogue, labelled)
+
+    examples = []
+    for start in range(-int(random.integers(SCENE_TURNS)), count, SCENE_TURNS):
+        first = max(0, min(start, count - SCENE_TURNS))
+        scene = maker.scene(range(first, min(count, first + SCENE_TURNS)))
+        people = [lesson.identities[candidate] for candidate in scene.candidates]
+        right = np.zeros((len(people), SCENE_TURNS, 2), dtype=bool)
+        scored = np.zeros((SCENE_TURNS, 2), dtype=bool)
+        for column, turn in enumerate(scene.turns):
+            for role, answer in enumerate(lesson.answers[turn]):
+                right[:, column, role] = [person in answer for person in people]
+                scored[column, role] = bool(answer)
+        if scored.any():
+            examples.append(_Example(scene, right, scored))
+    return examples
+
+
+def _loss(network: SpeakerNetwork, examples: list[_Example]) -> Tensor:
+    """The negative log chance of a right answer; with no right candidate, that is "none"."""
+    batch = Batch.of([example.scene for example in examples])
+    right = torch.from_numpy(np.concatenate([example.right for example in examples])).float()
+    scored = torch.from_numpy(np.stack([example.scored for example in examples]))
+    weights = scored * torch.tensor(_ROLES)
+    absent = batch.sum_by_scene(right) == 0
+
+    def surprise(chances: Tensor) -> Tensor:
+        wanted = batch.sum_by_scene(chances * right) + absent * (1 - batch.sum_by_scene(chances))
+        return -((wanted + _NOISE).log() * weights).sum() / scored[:, :, 0].numel()
+
+    first, final = network(batch)
+    return surprise(final) + _FIRST_OPINION * surprise(first)

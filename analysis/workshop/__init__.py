@@ -1,1 +1,0 @@
-"""Train and evaluate the shipped models on the public corpora."""

@@ -1,1 +1,0 @@
-"""The REST API, served under /api/v1/."""

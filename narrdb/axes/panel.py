@@ -1,0 +1,62 @@
+"""A book's course along each axis."""
+
+from bisect import bisect_right
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotations.admin.access import signed_in
+from annotations.models import Book
+from narrdb.books.figures import current_arcs
+from narrdb.charts import for_page
+from narrdb.charts.drawings import drawing_context
+from narrdb.charts.pages import arc_chart
+from narrdb.studies import running
+
+
+def arcs_panel(book: Book) -> dict[str, Any]:
+    # The fingerprint lets the browser keep a chart that a rerun left as it was.
+    arcs = [(arc.axis, hash(tuple(arc.curve))) for arc in current_arcs(book)]
+    return {"arcs": arcs, **drawing_context()}
+
+
+def arcs(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    return render(request, "pages/book/arcs.html", {"book": book, **arcs_panel(book)})
+
+
+def specification(request: HttpRequest, slug: str, axis: str) -> HttpResponse:
+    """One arc as Vega-Lite."""
+    book = get_object_or_404(Book, slug=slug)
+    arc = current_arcs(book).filter(axis__name=axis).last()
+    if arc is None:
+        raise Http404("This book has no such arc.")
+    chart = arc_chart(arc.axis, arc.curve, _places_along(book, len(arc.curve)))
+    # The tests validate the chart; doing so on each request would be most of its time.
+    return JsonResponse(for_page(chart.to_dict(validate=False)))
+
+
+@require_POST
+def similar(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    study = running.start("similar", {"book": book.slug}, user=signed_in(request))
+    return redirect("studies:study", study.pk)
+
+
+def _places_along(book: Book, points: int) -> list[dict[str, str]]:
+    """The chapter and the passage at each of `points` even steps through the chunks."""
+    spans = list(book.chunks.values_list("start_char", "end_char")) or [book.body]
+    sections = list(book.sections.all())
+    starts = [section.start_char for section in sections]
+    titles = ["", *(section.title for section in sections)]
+    step, reader = (len(spans) - 1) / max(points - 1, 1), reverse("reader:read", args=[book.slug])
+    return [
+        {
+            "chapter": titles[bisect_right(starts, (start + end) // 2)],
+            "link": f"{reader}?at={start}&to={end}",
+        }
+        for start, end in (spans[round(i * step)] for i in range(points))
+    ]

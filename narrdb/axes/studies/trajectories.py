@@ -1,0 +1,175 @@
+"""What the studies of semantic arcs share: their parameters and their scores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db.models import BinaryField, Func
+
+from analysis.axes.arcs import POINTS, SMOOTHING
+from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.groups import Scores
+from analysis.encoder.base import unit
+from analysis.errors import UserError
+from analysis.languages import LANGUAGES
+from annotations.languages import language_name
+from annotations.models import Arc, Axis, Book
+from narrdb.axes.versions import all_versions
+from narrdb.pipeline.vectors import as_array, read_vectors
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Parameters, Question, Values
+from narrdb.web import forms
+
+METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are smoothed by a
+    Gaussian whose deviation is {smoothing:g} of its length, and read off at {points} points. A book
+    with fewer chunks than that is resampled first."""
+MOST_DRAWS = 10_000
+_LEAST_SMOOTHING = 0.001
+# Of draws x axes x points, which are held at once: 400 MB.
+_MOST_CELLS = 50_000_000
+# What `array_send` gives for each number, after a header of 20 bytes.
+_SENT = np.dtype([("length", ">i4"), ("value", ">f8")])
+
+
+def _axes(language: str) -> dict[str, Axis]:
+    """Those in use by their names, and every other version as NAME@VERSION."""
+    versions = all_versions(language).defer("context_vectors")
+    return {one.name + ("" if one.is_current else f"@{one.version}"): one for one in versions}
+
+
+def _axis_choices() -> list[tuple[str, str]]:
+    return list({(name, name): None for code in LANGUAGES for name in _axes(code)})
+
+
+def _chosen(values: Values) -> list[Axis]:
+    axes = _axes(values["language"])
+    axes |= {f"{one.name}@{one.version}": one for one in axes.values()}
+    return [axes[name] for name in values["axes"] if name in axes]
+
+
+class OnAxes(Parameters):
+    axes = forms.Choices(
+        choices=_axis_choices,
+        required=False,
+        help_text="With none, all in use. NAME@1 is an old version.",
+    )
+    points = forms.whole(POINTS, 10, 1000, "To which each arc is resampled.")
+    smoothing = forms.Number(
+        initial=SMOOTHING,
+        min_value=0,
+        max_value=0.5,
+        help_text="The Gaussian's deviation, as a share of the book.",
+    )
+
+    def clean_axes(self) -> list[str]:
+        if not (language := self.cleaned_data.get("language")):
+            return []
+        known = _axes(language)
+        names = self.cleaned_data["axes"] or [name for name in known if "@" not in name]
+        if missing := [name for name in names if name not in known]:
+            raise ValidationError(
+                f"There is no axis {missing[0]} for {language_name(language)} books."
+            )
+        if len({name.partition("@")[0] for name in names}) < len(names):
+            raise ValidationError("Choose one version of each axis.")
+        return list(names)
+
+    def clean_smoothing(self) -> float:
+        if 0 < (smoothing := float(self.cleaned_data["smoothing"])) < _LEAST_SMOOTHING:
+            raise ValidationError(f"Give 0, or at least {_LEAST_SMOOTHING}.")
+        return smoothing
+
+
+def z_score(initial: bool = False) -> forms.Switch:
+    help_text = "Keep only each arc's shape, not its level or its size."
+    return forms.Switch(initial=initial, label="Z-score", help_text=help_text)
+
+
+def draws(what: str) -> Any:
+    return forms.whole(1000, 20, MOST_DRAWS, what)
+
+
+def axes_read(books: Sequence[Book], values: Values) -> Values:
+    return {"the axes": {axis.name: axis.version for axis in _chosen(values)}}
+
+
+def smoother_of(question: Question) -> Smoother:
+    values = question.values
+    return Smoother(values["points"], values["smoothing"], values.get("z_score", False))
+
+
+def axes_of(question: Question, findings: Findings) -> list[Axis]:
+    if len(axes := _chosen(question.values)) < len(question["axes"]):
+        raise UserError("One of these axes is no longer in use.")
+    findings.note(f"The axes' versions: {', '.join(f'{one} {one.version}' for one in axes)}.")
+    most = max(question.values.get(name, 0) for name in ("bootstraps", "shuffles"))
+    if most * len(question["axes"]) * question["points"] > _MOST_CELLS:
+        raise UserError(f"Draws × axes × points may be at most {_MOST_CELLS:,}; lower one.")
+    return axes
+
+
+def directions_of(axes: Sequence[Axis]) -> Scores:
+    return unit(np.array([as_array(axis.vector) for axis in axes]))
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """Series of scores on the same axes: one for each book, or for each voice in a book."""
+
+    books: list[Book]
+    axes: list[Axis]
+    scores: list[Scores]
+    smoother: Smoother
+
+    @cached_property
+    def terms(self) -> Doubles:
+        return np.array([self.smoother.terms(scores) for scores in self.scores])
+
+    @cached_property
+    def levels(self) -> Doubles:
+        return np.array([scores.mean(axis=1) for scores in self.scores], dtype=np.float64)
+
+    def rows(self, about: Values, **curves: Doubles) -> Iterator[Values]:
+        """A row for each axis and point of some curves."""
+        for place, axis in enumerate(self.axes):
+            for time, *values in zip(
+                self.smoother.times, *(one[place] for one in curves.values()), strict=True
+            ):
+                yield (
+                    about
+                    | {"axis": axis.name, "time": time}
+                    | dict(zip(curves, values, strict=True))
+                )
+
+
+def read_trajectories(
+    question: Question, findings: Findings, books: Sequence[Book] | None = None
+) -> Trajectories:
+    books = question.books if books is None else books
+    axes, smoother = axes_of(question, findings), smoother_of(question)
+    binary = Func("scores", function="array_send", output_field=BinaryField())
+    arcs = Arc.objects.filter(book__in=books, axis__in=axes).annotate(binary=binary)
+    stored: dict[int, np.ndarray] = {}
+    rows = arcs.values_list("book", "axis", "binary").iterator(chunk_size=200)
+    for book_id, own in groupby(rows, key=lambda row: row[0]):
+        by_axis = {axis: np.frombuffer(data, _SENT, offset=20)["value"] for _, axis, data in own}
+        if len(by_axis) == len(axes) and len(set(map(len, by_axis.values()))) == 1:
+            stored[book_id] = np.array([by_axis[axis.pk] for axis in axes], dtype=np.float32)
+    for book in (book for book in books if book.pk not in stored):
+        stored[book.pk] = directions_of(axes) @ unit(read_vectors(book.chunks.all())).T
+    short = {pk for pk, scores in stored.items() if scores.shape[1] < smoother.shortest}
+    findings.left_out(
+        f"as too short for this smoothing, which needs {smoother.shortest} chunks",
+        [book for book in books if book.pk in short],
+    )
+    if not (kept := [book for book in books if book.pk not in short]):
+        raise UserError("No book is left to study; for short ones, raise `smoothing`.")
+    return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
+
+
+def score_title(smoother: Smoother) -> str:
+    return "Z-score" if smoother.z_score else "Cosine"

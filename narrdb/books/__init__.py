@@ -1,0 +1,1 @@
+"""The library: adding books, encoding them, and each book's own page."""

@@ -1,0 +1,72 @@
+"""Import a sheet or a catalogue, after a preview."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from analysis.errors import UserError
+from annotations.actions.changing import require
+from annotations.actions.metadata import find_books, import_metadata
+from annotations.admin.access import signed_in
+from annotations.catalogue.columns import FIELDS
+from annotations.catalogue.sources import MAX_MEGABYTES, Source, open_source
+from annotations.sheets.reader import read_enough
+from narrdb.web.rendering import render_page
+
+_ROWS_SHOWN = 8  # enough to see that the columns are right
+_LABELS = {
+    "file": "File name",
+    "gutenberg_id": "Gutenberg number",
+    "birth_year": "Author's birth year",
+    "gender": "Author's gender",
+    "year": "Year of publication",
+    "released": "Gutenberg's release date",
+}
+
+
+def metadata(request: HttpRequest) -> HttpResponse:
+    """The browser sends the file with every preview, so the server keeps nothing between them."""
+    require(signed_in(request), "change_book")
+    if request.method != "POST":
+        return render_page(request, "pages/metadata.html", "Metadata", megabytes=MAX_MEGABYTES)
+    context: dict[str, Any] = {}
+    try:
+        source = _source(request)
+        context["choices"] = _choices(source)
+        context |= _result(request, source)
+    except UserError as error:
+        context["problem"] = str(error)
+    return render(request, "pages/metadata_preview.html", context)
+
+
+def _source(request: HttpRequest) -> Source:
+    files = request.FILES.getlist("sheet")
+    if not files:
+        raise UserError("Choose a file first.")
+    chosen = {name: str(request.POST[name]) for name in FIELDS if name in request.POST}
+    return open_source(read_enough(files[0].open(), MAX_MEGABYTES), chosen)
+
+
+def _choices(source: Source) -> list[dict[str, Any]]:
+    return [
+        {
+            "field": name,
+            "label": _LABELS.get(name, name.capitalize()),
+            "chosen": source.columns.get(name),
+            "headings": source.headings,
+        }
+        for name in (FIELDS if source.is_sheet else ())
+    ]
+
+
+def _result(request: HttpRequest, source: Source) -> dict[str, Any]:
+    matches = find_books(source.entries())
+    if stored := "store" in request.POST:
+        import_metadata(matches, source.origin, user=signed_in(request))
+    return {
+        "stored": stored,
+        "matched": len(matches.pairs),
+        "pairs": matches.pairs[:_ROWS_SHOWN],
+        "notes": matches.notes(name_rows=source.is_sheet),
+    }

@@ -1,0 +1,106 @@
+"""One character: the evidence about them, and every change to them but a merge."""
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from analysis.errors import UserError
+from annotations.actions import cast
+from annotations.admin.access import signed_in
+from annotations.admin.concurrency import OneValueForm
+from annotations.labelling.blind import with_blind_genders
+from annotations.models import Book, Edit, Entity, Gender
+from annotations.spelling import alphabetical
+from narrdb.cast.evidence import pronouns_of, words_of
+from narrdb.cast.members import listed, stranded_turns, with_counts
+from narrdb.web.receipts import receipt, to_receipt
+from narrdb.web.rendering import render_page
+
+_ACTIONS = {
+    "name": cast.rename,
+    "alias": cast.give_alias,
+    "gender": cast.label_gender,
+    "type": cast.label_type,
+}
+
+
+def character(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    entity = with_counts(listed(book)).filter(pk=character_id).first()
+    if entity is None:
+        return _elsewhere(request, book, character_id)
+    if request.method != "POST":
+        return _page(request, book, entity)
+    change, value = request.POST.get("change", ""), request.POST.get("value", "")
+    if change == "type" and stranded_turns([entity], value):
+        query = {"change": change, "id": entity.pk, "type": value}
+        return redirect(reverse("cast:change", args=(slug,), query=query))
+    try:
+        if editor := _editors(entity, request.POST).get(change):
+            editor.check()
+        return to_receipt(request.path, _change(entity, change, value, signed_in(request)))
+    except UserError as error:
+        messages.error(request, f"Nothing was saved. {error}")
+        response = _page(request, book, entity, typed={change: value})
+        response.status_code = 400
+        return response
+
+
+def _editors(entity: Entity, data: QueryDict | None = None) -> dict[str, OneValueForm]:
+    """The controls that are filled in with the value in force."""
+    kind = entity.get_type_display()
+    return {
+        "name": OneValueForm("value", entity.name, data, label="Name"),
+        "type": OneValueForm("value", entity.type, data, label="Type", in_words=kind),
+    }
+
+
+def _change(entity: Entity, change: str, value: str, user: User) -> Edit:
+    if change in _ACTIONS:
+        return _ACTIONS[change](entity, value, user=user).edit
+    if change == "split":
+        return cast.split_off(entity, value, user=user).named_by.earliest("pk").edit
+    if change == "narrator":
+        return cast.set_narrator(entity.book, None if value == "nobody" else entity, user=user).edit
+    raise UserError("Choose something to change.")
+
+
+def _elsewhere(request: HttpRequest, book: Book, character_id: int) -> HttpResponse:
+    """A link outlasts a merge. An unlisted id is treated as an unused one: it may be blind."""
+    if request.method == "POST":
+        messages.error(request, "Nothing was saved: that character was merged or left the cast.")
+    heir = listed(book).filter(merged=character_id).first()
+    if heir:
+        address = reverse("cast:character", args=(book.slug, heir.pk))
+    else:
+        address = reverse("cast:cast", args=(book.slug,))
+        messages.info(request, "That character is not in the cast.")
+    return redirect(f"{address}?{request.GET.urlencode()}".rstrip("?"))
+
+
+def _page(
+    request: HttpRequest, book: Book, entity: Entity, typed: dict[str, str] | None = None
+) -> HttpResponse:
+    [(_, blind_gender)] = with_blind_genders(book, [entity], signed_in(request))
+    pronouns = pronouns_of(book, entity)
+    others = listed(book).exclude(pk=entity.pk).order_by(alphabetical("name"))
+    return render_page(
+        request,
+        "pages/cast/character.html",
+        entity.name,
+        book=book,
+        tab="cast:cast",
+        receipt=receipt(request, book),
+        character=entity,
+        blind_gender=blind_gender,
+        pronouns=pronouns,
+        pronoun_count=sum(pronoun.count for pronoun in pronouns),
+        words=words_of(entity),
+        others=others.values_list("name", flat=True),
+        typed=typed or {},
+        editors=_editors(entity),
+        genders=Gender,
+        types=Entity.Type,
+    )

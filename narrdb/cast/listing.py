@@ -1,0 +1,93 @@
+"""The whole cast, with the book's narrator and its author's gender."""
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+
+from analysis.errors import UserError
+from annotations.actions.cast import label_author_gender, set_narrator
+from annotations.admin.access import signed_in
+from annotations.admin.concurrency import OneValueForm
+from annotations.catalogue.descriptions import suggest_author_gender
+from annotations.labelling.blind import with_blind_genders
+from annotations.labelling.known import known_character
+from annotations.labelling.names import search_names
+from annotations.models import Book, Entity, Gender, Label
+from annotations.spelling import plain
+from narrdb.cast.members import listed, with_counts
+from narrdb.web.receipts import receipt, to_receipt
+from narrdb.web.rendering import render_page, whole_number
+
+_PAGE = 50  # characters: everybody who speaks, in most novels
+_SECTIONS = {
+    "characters": ("Characters", ("PER",)),
+    "places": ("Places", ("FAC", "GPE", "LOC")),
+    "things": ("Other things", ("ORG", "VEH", "TIME")),
+    "none": ("No character", ("NONE",)),
+}
+
+
+def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    book, user = get_object_or_404(Book, slug=slug), signed_in(request)
+    if request.method == "POST":
+        changed = "author_gender" if "author_gender" in request.POST else "narrator"
+        try:
+            _editors(book, request.POST)[changed].check()
+        except UserError as error:
+            messages.error(request, f"Nothing was saved. {error}")
+            return redirect(request.get_full_path())
+        return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
+    everybody = list(listed(book).only("book", "name", "aliases", "type", "is_narrator"))
+    query = request.GET.get("q", "").strip()
+    found = search_names(query, everybody) if query else everybody
+    section = request.GET.get("section", "")
+    section = section if section in _SECTIONS else "characters"
+    page = Paginator(_rows(found, section), _PAGE).get_page(request.GET.get("page"))
+    people = [one for one in everybody if one.type == Entity.Type.PER]
+    return render_page(
+        request,
+        "pages/cast/cast.html",
+        f"Cast of {book.title}",
+        book=book,
+        tab="cast:cast",
+        receipt=receipt(request, book),
+        section=section,
+        sections=[
+            (key, title, sum(one.type in types for one in found))
+            for key, (title, types) in _SECTIONS.items()
+        ],
+        page=page,
+        rows=with_blind_genders(book, list(page), user),
+        people=sorted(people, key=lambda one: plain(one.name)),
+        narrator=next((one for one in people if one.is_narrator), None),
+        editors=_editors(book),
+        genders=Gender,
+        suggested_gender=suggest_author_gender(book),
+        types=Entity.Type,
+    )
+
+
+def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
+    _, types = _SECTIONS[section]
+    return with_counts(Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types))
+
+
+def _editors(book: Book, data: QueryDict | None = None) -> dict[str, OneValueForm]:
+    narrator = listed(book).filter(is_narrator=True, type=Entity.Type.PER).first()
+    chosen, name = (str(narrator.pk), narrator.name) if narrator else ("nobody", "")
+    return {
+        "narrator": OneValueForm("narrator", chosen, data, in_words=name),
+        "author_gender": OneValueForm("author_gender", book.author_gender, data),
+    }
+
+
+def _label_book(book: Book, form: QueryDict, user: User) -> Label:
+    if "author_gender" in form:
+        return label_author_gender(book, form.get("author_gender", ""), user=user)
+    if not (narrator := form.get("narrator")):
+        raise UserError("Choose a narrator, or the author's gender.")
+    meant = None if narrator == "nobody" else known_character(book, whole_number(narrator), user)
+    return set_narrator(book, meant, user=user)

@@ -1,0 +1,74 @@
+"""Store the mentions and events that the encoder pass found, with the words attached to them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from analysis.characters.attributes import attributes
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import FORMS, TYPES
+from analysis.mentions.times import with_times
+from annotations import rows
+from annotations.arrays import load_evidence
+from annotations.labelling.mentions import apply_mentions
+from annotations.models import Book, Event, Mention
+from narrdb.pipeline.stage import Progress, Stage
+
+
+@dataclass(frozen=True)
+class Tagged:
+    mentions: list[dict[str, Any]]
+    events: list[dict[str, Any]]
+
+
+class MentionsStage(Stage[Tagged]):
+    name = "mentions"
+    version = 1
+    after = ("encode",)
+
+    def compute(self, book: Book, progress: Progress) -> Tagged:
+        evidence = load_evidence(book)
+        words = evidence.words
+        events = [
+            {**_place(book, *words.span(word, word)), "lemma": words.lemma(word)}
+            for word in evidence.events.tolist()
+        ]
+        return Tagged(_mention_records(book, evidence), events)
+
+    def store(self, book: Book, result: Tagged) -> None:
+        stored = book.mentions.values_list("start_char", "end_char", "pk")
+        ids = {(start, end): pk for start, end, pk in stored}
+        kept, added = [], []
+        for record in result.mentions:
+            if pk := ids.pop((record["start_char"], record["end_char"]), None):
+                kept.append({"id": pk, **record})
+            else:
+                added.append({**record, "type": record["model_type"]})
+        Mention.objects.filter(pk__in=ids.values()).delete()
+        rows.update(Mention, kept)
+        rows.insert(Mention, added)
+        apply_mentions(book)
+        book.events.all().delete()
+        rows.insert(Event, result.events)
+
+
+def _place(book: Book, start: int, end: int) -> dict[str, Any]:
+    return {"book_id": book.pk, "start_char": start, "end_char": end, "text": book.text[start:end]}
+
+
+def _mention_records(book: Book, evidence: Evidence) -> list[dict[str, Any]]:
+    evidence = replace(evidence, mentions=with_times(evidence.words, evidence.mentions))
+    words, mentions = evidence.words, evidence.mentions
+    attached = {
+        mention: [[role, words.lemma(word), *words.span(word, word)] for role, word in found]
+        for mention, found in attributes(words, mentions).items()
+    }
+    return [
+        {
+            **_place(book, *span),
+            "model_type": TYPES[mentions.types[mention]],
+            "form": FORMS[mentions.forms[mention]],
+            "confidence": round(float(mentions.confidences[mention]), 3),
+            "attributes": attached.get(mention),
+        }
+        for mention, span in enumerate(evidence.mention_spans())
+    ]

@@ -1,0 +1,1 @@
+"""The studies of emotion and of story shapes."""

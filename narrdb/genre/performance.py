@@ -1,0 +1,232 @@
+"""What the models make of each book: the paper's Tables 6 to 8, and Figures 2 and 3."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
+from analysis.genre.doc2vec import DOC2VEC
+from analysis.genre.facets import BASELINE, FACETS
+from analysis.genre.features import Matrix
+from analysis.genre.final import Final
+from analysis.genre.scores import confusion, precision_recall_f1
+from analysis.genre.validation import Validation
+from analysis.inference.authors import Codes
+from analysis.inference.estimates import FEWEST_AUTHORS
+from analysis.inference.held_out import Accuracy, accuracy, can_reject
+from annotations.models import Book
+from narrdb.genre.sample import Sample
+from narrdb.genre.weights import FACET_KEY
+from narrdb.studies import chance, figures
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Values
+from narrdb.studies.wording import counted, probability, too_few
+
+_FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a p of 0.01
+
+
+def report(
+    sample: Sample,
+    corpus: Corpus,
+    validation: Validation,
+    folds: Codes,
+    shuffles: Codes,
+    findings: Findings,
+) -> None:
+    scores = {
+        name: accuracy(sample.genres, validation.predicted(name), sample.authors, folds.max() + 1)
+        for name in (*MODELS, *FACETS, DOC2VEC)
+        if name in validation.margins
+    }
+    _report_accuracy(sample, validation, scores, findings)
+    _report_confusion(sample, validation, findings)
+    _say(sample, scores, _report_test(sample, corpus, validation, shuffles, findings), findings)
+    findings.table(
+        "predictions",
+        f"Each book's class by models that never saw its {sample.units.noun}. The margin is its "
+        "decision value against the strongest rival.",
+        (
+            _about(book)
+            | {"fold": folds[place] + 1, "genre": sample.names[sample.genres[place]]}
+            | _verdict(sample, validation.margins, place, "predicted")
+            for place, book in enumerate(sample.books)
+        ),
+    )
+
+
+def suggest(sample: Sample, finals: Mapping[str, Final], findings: Findings) -> None:
+    margins = {model: final.margins for model, final in finals.items()}
+    sheet = findings.table(
+        "suggestions",
+        "A class for each book that has none, surest first. Compare its margin with those in "
+        "`predictions`. Where the author is known to the model, it may only have recognised them.",
+        (
+            _about(sample.unlabelled[place])
+            | _verdict(sample, margins, place, "suggested")
+            | {"author_known": sample.has_known_author[place]}
+            for place in np.argsort(-margins[ALL_FACETS].max(axis=1), kind="stable")
+        ),
+    )
+    if sheet.rows:
+        findings.note("The table `suggestions` proposes a class for each book that has none.")
+
+
+def _about(book: Book) -> Values:
+    return {"book": book.slug, "title": book.title, "author": book.author}
+
+
+def _verdict(sample: Sample, margins: Mapping[str, Matrix], place: int, column: str) -> Values:
+    own = margins[ALL_FACETS][place]
+    best, second = np.argsort(-own, kind="stable")[:2]
+    return {
+        column: sample.names[best],
+        "margin": own[best],
+        "runner_up": sample.names[second],
+        "by_bag_of_words": sample.names[margins[BASELINE][place].argmax()],
+    }
+
+
+def _say(
+    sample: Sample, scores: Mapping[str, Accuracy], tests: Mapping[str, Values], findings: Findings
+) -> None:
+    classes = len(sample.names)
+    findings.say(
+        f"In {classes} classes with {sample.units.describe(sample.books)}, a blind guess has a "
+        f"balanced accuracy of {1 / classes:.0%}."
+    )
+    for model, name in ((ALL_FACETS, "The facets score"), (BASELINE, "The bag of words scores")):
+        judged = "no permutation test was asked for"
+        if tests:
+            judged = chance.judged_accuracy(scores[model], tests[model])
+        findings.say(
+            f"{name} {chance.percentage(scores[model])} on unseen {sample.units.noun}s: {judged}."
+        )
+    if DOC2VEC in scores:
+        findings.say(f"As Doc2Vec vectors, the facets score {chance.percentage(scores[DOC2VEC])}.")
+
+
+def _report_accuracy(
+    sample: Sample, validation: Validation, scores: Mapping[str, Accuracy], findings: Findings
+) -> None:
+    noun = sample.units.noun
+    meaning = (
+        f"Balanced accuracy is the mean recall of the classes, with each {noun} counting alike, "
+        "and chance is what any blind guess scores on it."
+    )
+    sheet = findings.table(
+        "accuracy",
+        f"The models and each facet alone, on unseen {noun}s. {meaning}",
+        (
+            {
+                "model": name,
+                "reads": "one facet" if name in FACETS else name,
+                "accuracy": (validation.predicted(name) == sample.genres).mean(),
+                "balanced_accuracy": score.value,
+                "low": score.low,
+                "high": score.high,
+                "chance": 1 / len(sample.names),
+                "note": too_few(noun, FEWEST_AUTHORS, "in each class")
+                if score.low is None
+                else None,
+            }
+            for name, score in scores.items()
+        ),
+    )
+    chart = figures.shares(
+        sheet, "balanced_accuracy", "model", mark="chance", colour="reads", interval=("low", "high")
+    )
+    books = sample.units.describe(sample.books)
+    caption = f"How often each model is right about unseen {noun}s, in {books}. {meaning}"
+    findings.chart("accuracy", f"{caption} {FACET_KEY}", chart)
+
+
+def _report_confusion(sample: Sample, validation: Validation, findings: Findings) -> None:
+    matrices = {
+        model: confusion(sample.genres, validation.predicted(model), len(sample.names))
+        for model in MODELS
+    }
+    findings.table(
+        "report",
+        "Each model's classification report.",
+        (row for model, matrix in matrices.items() for row in _report_rows(sample, model, matrix)),
+    )
+    sheet = findings.table(
+        "confusion",
+        "Books by their class and the predicted one, and as a share of their class.",
+        (
+            {
+                "model": model,
+                "expected": sample.names[true],
+                "predicted": sample.names[said],
+                "books": books,
+                "share": books / matrix[true].sum(),
+            }
+            for model, matrix in matrices.items()
+            for (true, said), books in np.ndenumerate(matrix)
+        ),
+    )
+    chart = figures.heatmap(
+        sheet,
+        "share",
+        "expected",
+        "predicted",
+        label="books",
+        titles=("Predicted", "Expected"),
+        most=1,
+        shading="Share of the expected class",
+        panel="model",
+    )
+    caption = (
+        f"Each model's confusion matrix, for {sample.units.describe(sample.books)}. A cell counts "
+        f"books, each classed by a model that never saw its {sample.units.noun}."
+    )
+    findings.chart("confusion", caption, chart)
+
+
+def _report_rows(sample: Sample, model: str, matrix: Codes) -> Iterator[Values]:
+    precision, recall, f1 = precision_recall_f1(matrix)
+    for genre, name in enumerate(sample.names):
+        yield {
+            "model": model,
+            "genre": name,
+            "precision": precision[genre],
+            "recall": recall[genre],
+            "f1": f1[genre],
+            "support": matrix[genre].sum(),
+            "authors": len(set(sample.authors[sample.genres == genre])),
+        }
+
+
+def _report_test(
+    sample: Sample, corpus: Corpus, validation: Validation, shuffles: Codes, findings: Findings
+) -> dict[str, Values]:
+    """Return each model's row of `chance.against_chance`, or nothing without shuffles."""
+    if not len(shuffles):
+        return {}
+    note = "" if can_reject(sample.genres, shuffles) else chance.too_few_exchanges(sample.units)
+    tests = [validation.test(model, corpus, shuffles) for model in MODELS]
+    nulls = dict(zip(MODELS, chance.against_chance(tests, note), strict=True))
+    rows, draws, noun = [], [], sample.units.noun
+    for (model, null), test in zip(nulls.items(), tests, strict=True):
+        rows.append(
+            {
+                "model": model,
+                "balanced_accuracy": test.observed,
+                "shuffled_mean": test.chance,
+                "shuffled_95": test.chance_high,
+                "shuffles": len(test.null),
+            }
+            | {name: null[name] for name in ("p", "q", "note")}
+        )
+        name = model if note else f"{model}: {probability(test.p)}"
+        draws += [{"model": name, "observed": test.observed, "shuffled": one} for one in test.null]
+    caption = f"Each model against itself, fitted anew after the {noun}s have exchanged classes."
+    findings.table("permutation_test", caption, rows)
+    sheet = findings.table("null", "The balanced accuracy after each shuffle.", draws)
+    chart = figures.against_null(sheet, "shuffled", "observed", "Balanced accuracy", panel="model")
+    findings.chart("null", f"{caption} The line is the true classes' score.", chart)
+    if not note and (authors := len(set(sample.authors))) < _FEW_AUTHORS:
+        findings.note(
+            f"With only {counted(authors, noun)}, even a perfect model may have a large p."
+        )
+    return nulls

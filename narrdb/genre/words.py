@@ -1,0 +1,196 @@
+"""The words behind each weight, and passages that use them: the paper's Figure 4."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.document.words import Words
+from analysis.genre.corpus import Corpus
+from analysis.genre.facets import BASELINE, BLOCKS, FACETS, Occurrences
+from analysis.genre.features import Matrix
+from analysis.genre.final import Weights
+from analysis.genre.scores import confusion
+from analysis.genre.svm import pairs
+from analysis.genre.validation import Validation
+from analysis.genre.weights import for_genres
+from analysis.inference.authors import Codes
+from analysis.readers.document import one_line
+from narrdb.genre.reading import read_book
+from narrdb.genre.sample import Sample
+from narrdb.genre.weights import FACET_KEY, pair_name
+from narrdb.pipeline.stage import Progress
+from narrdb.studies import figures
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Values
+
+_LISTED = 10  # words of each facet, for a class or for each side of a pair
+_DRAWN = 15  # words of a class, from all its facets
+_QUOTED = 3  # words of each facet that have passages
+_PASSAGES = 2  # for a word, each by another author
+_CONTEXT = 20  # words on either side, within the paragraph
+_FITTED = (
+    "The model is fitted to all the books, so it has such words even where it does no better "
+    "than chance."
+)
+
+
+class _Word(NamedTuple):
+    genre: int
+    block: str
+    rank: int
+    lemma: str
+    weight: float
+    users: Codes  # the genre's books that have it, the most frequent first
+
+
+def report(
+    sample: Sample,
+    corpus: Corpus,
+    weights: Mapping[str, Weights],
+    findings: Findings,
+    progress: Progress,
+) -> None:
+    empty = [name for name in FACETS if not len(weights[name].columns)]
+    findings.left_out("as no two authors share a word of the facet", empty)
+    found = [word for name in BLOCKS for word in _by_genre(sample, corpus, name, weights[name])]
+    found.sort(key=lambda word: word.genre)
+    findings.table(
+        "words",
+        "The words that speak most for each class, in models fitted to all the books, and how "
+        "many of its books and authors use them.",
+        (_row(sample, word) for word in found if word.rank < _LISTED),
+    )
+    _draw(sample, [word for word in found if word.block != BASELINE], "facet", findings)
+    _draw(sample, [word for word in found if word.block == BASELINE], "baseline", findings)
+    findings.table(
+        "pair_words",
+        "The words that speak most for each side of a pair.",
+        _by_pair(sample, corpus, weights),
+    )
+    passages = _passages(sample, [word for word in found if word.rank < _QUOTED], progress)
+    # A page shows only the head of a long table, and these rows are for their links.
+    for number, name in enumerate(sample.names, start=1):
+        findings.table(
+            f"passages_{number}",
+            f"The weightiest words of each facet for {name}, in its books that use them most.",
+            (row for row in passages if row["genre"] == name),
+        )
+
+
+def draw_confused_pair(
+    sample: Sample, corpus: Corpus, validation: Validation, weights: Weights, findings: Findings
+) -> None:
+    """Draw the bag of words' coefficients for the two classes that it most often confuses."""
+    first, second = pairs(len(sample.names))
+    matrix = confusion(sample.genres, validation.predicted(BASELINE), len(sample.names))
+    pair = int((matrix + matrix.T)[first, second].argmax())
+    towards, words = weights.by_pair[:, pair], corpus.blocks[BASELINE].words
+    one, other = sample.names[first[pair]], sample.names[second[pair]]
+    caption = (
+        f"The bag of words' largest coefficients for {one} against {other}"
+        f"{', the pair that it most often confuses' if len(first) > 1 else ''}. {_FITTED}"
+    )
+    sheet = findings.table(
+        "pair_coefficients",
+        caption,
+        (
+            {
+                "word": words[weights.columns[place]],
+                "speaks_for": one if towards[place] > 0 else other,
+                "coefficient": towards[place],
+            }
+            for place in (*_heaviest(towards, _DRAWN), *_heaviest(-towards, _DRAWN)[::-1])
+        ),
+    )
+    if sheet.rows:
+        sizes = {one: sample.describe(first[pair]), other: sample.describe(second[pair])}
+        chart = figures.bars(sheet, "coefficient", "word", colour="speaks_for", poles=(other, one))
+        said = "; ".join(f"{name}, {size}" for name, size in sizes.items())
+        findings.chart(sheet.name, f"{caption} The classes: {said}.", chart)
+
+
+def _heaviest(weights: Matrix, count: int) -> Codes:
+    order = np.argsort(-weights, kind="stable")[:count]
+    return order[weights[order] > 0]
+
+
+def _by_genre(sample: Sample, corpus: Corpus, name: str, weights: Weights) -> Iterator[_Word]:
+    block = corpus.blocks[name]
+    for genre, own in enumerate(for_genres(weights.by_pair, len(sample.names)).T):
+        books, chosen = np.flatnonzero(sample.genres == genre), _heaviest(own, _DRAWN)
+        uses = block.roots[books][:, weights.columns[chosen]].toarray().T
+        for rank, (place, use) in enumerate(zip(chosen, uses, strict=True)):
+            lemma = block.words[weights.columns[place]]
+            yield _Word(genre, name, rank, lemma, own[place], books[_heaviest(use, len(use))])
+
+
+def _about(sample: Sample, word: _Word) -> Values:
+    return {"genre": sample.names[word.genre], "facet": word.block, "word": word.lemma}
+
+
+def _row(sample: Sample, word: _Word) -> Values:
+    users = {"books": len(word.users), "authors": len(set(sample.authors[word.users]))}
+    return _about(sample, word) | {"weight": word.weight} | users
+
+
+def _draw(sample: Sample, found: list[_Word], model: str, findings: Findings) -> None:
+    heaviest = sorted(found, key=lambda word: -word.weight)
+    rows = [
+        {"rank": rank} | _row(sample, word)
+        for genre in range(len(sample.names))
+        for rank, word in enumerate([one for one in heaviest if one.genre == genre][:_DRAWN], 1)
+    ]
+    caption = f"The {model} words that speak most for each class. {_FITTED}"
+    caption += f" {FACET_KEY}" if model == "facet" else ""
+    if (sheet := findings.table(f"{model}_words", caption, rows)).rows:
+        facets = [name for name in BLOCKS if name in sheet.distinct("facet")]
+        chart = figures.ranking(sheet, "weight", "word", "facet", facets, panel="genre")
+        findings.chart(sheet.name, caption, chart)
+
+
+def _by_pair(sample: Sample, corpus: Corpus, weights: Mapping[str, Weights]) -> Iterator[Values]:
+    for pair, (first, second) in enumerate(zip(*pairs(len(sample.names)), strict=True)):
+        for name in BLOCKS:
+            columns, own = weights[name].columns, weights[name].by_pair[:, pair]
+            for genre, towards in ((first, own), (second, -own)):
+                for place in _heaviest(towards, _LISTED):
+                    yield {
+                        "pair": pair_name(sample, first, second),
+                        "facet": name,
+                        "speaks_for": sample.names[genre],
+                        "word": corpus.blocks[name].words[columns[place]],
+                        "weight": towards[place],
+                    }
+
+
+def _passages(sample: Sample, found: list[_Word], progress: Progress) -> list[Values]:
+    wanted: dict[int, list[int]] = defaultdict(list)
+    for place, word in enumerate(found):
+        firsts = np.unique(sample.authors[word.users], return_index=True)[1]
+        for book in word.users[np.sort(firsts)[:_PASSAGES]]:
+            wanted[book].append(place)
+    rows: dict[int, list[Values]] = defaultdict(list)
+    for number, (book, places) in enumerate(wanted.items()):
+        progress(number / len(wanted))
+        words, blocks = read_book(sample.books[book])
+        for place in places:
+            word = found[place]
+            if passage := _passage(words, blocks[word.block], word.lemma):
+                about = _about(sample, word) | {"book": sample.books[book].slug}
+                rows[place].append(about | passage)
+    return [row for place in sorted(rows) for row in rows[place]]
+
+
+def _passage(words: Words, among: Occurrences, lemma: str) -> Values | None:
+    """The middle use, as the first is often in a heading. None if a label has just removed it."""
+    code = words.lemmas.index(lemma) if lemma in words.lemmas else -1
+    if not len(uses := among[words.lemma_ids[among] == code]):
+        return None
+    word = int(uses[len(uses) // 2])
+    near = np.arange(max(0, word - _CONTEXT), min(len(words), word + _CONTEXT + 1))
+    first, last = near[words.paragraphs[near] == words.paragraphs[word]][[0, -1]]
+    start, end = words.span(word, word)
+    text = one_line(words.text[slice(*words.span(first, last))])
+    return {"passage": text, "start_char": start, "end_char": end}

@@ -1,0 +1,135 @@
+"""One of a book's networks, and the passages behind one of its edges."""
+
+from functools import partial
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import urlencode
+
+from analysis.document.spans import Span
+from analysis.errors import UserError
+from annotations.admin.excerpts import read_spans
+from annotations.models import Book
+from narrdb.charts.drawings import drawing_context, drawn
+from narrdb.networks import metrics
+from narrdb.networks.charts import of_book
+from narrdb.networks.choosing import Chosen, NetworkForm
+from narrdb.networks.files import MEDIA_TYPES
+from narrdb.pipeline.freshness import Scope, require_fresh
+from narrdb.studies.grid import grid_of
+from narrdb.studies.wording import probability, verdict
+from narrdb.web import forms
+from narrdb.web.rendering import render_page, whole_number
+
+_LISTED = 100  # rows of a table
+_PASSAGES = 20
+_AROUND = 100  # characters of a passage's surroundings
+_LONGEST = 900
+
+
+class Controls(NetworkForm):
+    nodes = forms.whole(40, 2, 150, "The strongest, which are drawn.", label="Nodes drawn")
+
+
+def network(request: HttpRequest, slug: str) -> HttpResponse:
+    book, form = get_object_or_404(Book, slug=slug), Controls.of_address(request.GET)
+    if "image" in request.GET:
+        require_fresh(Scope.of_book(book, "speakers"))
+    shown: dict[str, Any] = {}
+    try:
+        chosen = Chosen(book, form.cleaned_data) if form.is_valid() else None
+    except UserError as error:
+        chosen, shown = None, {"problem": str(error)}
+    community = whole_number(request.GET.get("community")) or 1
+    if "figure" in request.GET:
+        if chosen is None:
+            raise Http404("With these settings there is no network to draw.")
+        return drawn(request, chosen.stem, _drawings(chosen, community))
+    return render_page(
+        request,
+        "pages/networks/network.html",
+        f"Network of {book.title}",
+        book=book,
+        tab="networks:network",
+        form=form,
+        **shown | (_tables(chosen, community) if chosen else {}),
+        **drawing_context(),
+    )
+
+
+def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    chosen = Chosen(book, NetworkForm.of_address(request.GET).checked())
+    if not {source, target} <= chosen.atlas.entities.keys():
+        raise Http404("One of the two has been merged, or has left the cast.")
+    spans = [one.span for one in chosen.contacts if {one.source, one.target} == {source, target}]
+    page = Paginator(spans, _PASSAGES).get_page(request.GET.get("page"))
+    windows = sorted(map(_around, page))
+    texts = dict(zip(windows, read_spans(book, windows), strict=True))
+    title = f"{chosen.name(source)} and {chosen.name(target)}"
+    return render_page(
+        request,
+        "pages/networks/edge.html",
+        title,
+        book=book,
+        tab="networks:network",
+        graph=chosen.graph,
+        page=page,
+        passages=[(span, _excerpt(texts[_around(span)])) for span in page],
+    )
+
+
+def _around(span: Span) -> Span:
+    return Span(max(0, span.start - _AROUND), span.end + _AROUND)
+
+
+def _excerpt(text: str) -> str:
+    """Both ends matter: a place opens it, and a character closes it."""
+    parts = [text] if len(text) <= _LONGEST else [text[: _LONGEST // 2], text[-_LONGEST // 2 :]]
+    return " […] ".join(" ".join(part.split()[1:-1]) for part in parts)
+
+
+def _query(chosen: Chosen) -> str:
+    given = chosen.given
+    return urlencode(
+        {name: given[name] for name in NetworkForm.base_fields if given[name] is not None}
+    )
+
+
+def _drawings(chosen: Chosen, community: int) -> dict[str, Any]:
+    from narrdb.networks import page_charts
+
+    drawings: dict[str, Any] = {
+        "timeline": page_charts.timeline,
+        "intervals": page_charts.intervals,
+    }
+    if chosen.network.nodes:
+        drawings |= {
+            "network": partial(page_charts.network, query=_query(chosen)),
+            "change": page_charts.change,
+        }
+    if community <= len(chosen.communities):
+        drawings["dendrogram"] = partial(page_charts.dendrogram, community=community)
+    drawings |= of_book(chosen)
+    return {name: partial(drawing, chosen=chosen) for name, drawing in drawings.items()}
+
+
+def _tables(chosen: Chosen, community: int) -> dict[str, Any]:
+    nodes = [{k: v for k, v in row.items() if k != "id"} for row in metrics.nodes(chosen)]
+    test = chosen.modularity_test
+    return {
+        "chosen": chosen,
+        "query": _query(chosen),
+        "formats": MEDIA_TYPES,
+        "summary": metrics.summary(chosen),
+        "verdict": test and f"{verdict(test.p)} ({probability(test.p)})",
+        "has_aliases": bool(metrics.aliases(chosen)),
+        "has_spokes": any(star.characters for star in chosen.stars),
+        "community": community if community <= len(chosen.communities) else None,
+        "communities": range(1, len(chosen.communities) + 1),
+        "nodes": grid_of(nodes[:_LISTED]),
+        "places": grid_of(list(metrics.places(chosen))[:_LISTED]),
+        "edges": list(metrics.edges(chosen))[:_LISTED],
+    }

@@ -1,0 +1,64 @@
+"""The stars, and each graph's edges, communities and centralities."""
+
+from typing import Any
+
+from django.db.models import Model
+
+from analysis.networks.chance import modularity_test
+from analysis.networks.cooccurrence import weights
+from analysis.networks.graphs import LOUVAIN, Network
+from annotations import rows
+from annotations.models import Book, Edge, Graph, Node, Star
+from narrdb.networks.atlas import OF_PLACES, Atlas
+from narrdb.pipeline.stage import Progress, Stage
+
+_SEED = 0
+
+Records = dict[type[Model], list[dict[str, Any]]]
+
+
+class NetworksStage(Stage[Records]):
+    name = "networks"
+    version = 2
+    after = ("speakers",)
+
+    def parameters(self, language: str) -> dict[str, Any]:
+        return {"communities": LOUVAIN, "seed": _SEED}
+
+    def compute(self, book: Book, progress: Progress) -> Records:
+        atlas = Atlas(book)
+        found: Records = {Star: [], Edge: [], Node: []}
+        for graph in Graph.values:
+            about = {"book_id": book.pk, "graph": graph}
+            contacts = atlas.contacts(graph)
+            network = Network(weights(contacts))
+            test = modularity_test(contacts, atlas.places, LOUVAIN, _SEED)
+            communities = network.communities(LOUVAIN, _SEED)
+            found[Edge] += [
+                about | {"source_id": source, "target_id": target, "weight": weight}
+                for (source, target), weight in network.weights.items()
+            ]
+            found[Node] += [
+                about
+                | {"entity_id": node, "community": communities.membership[node]}
+                | {"modularity": communities.modularity, "centralities": own}
+                | {"modularity_chance": test and test.chance, "modularity_p": test and test.p}
+                for node, own in network.centralities().items()
+            ]
+            found[Star] += [
+                about
+                | {"place_id": star.place, "start_char": star.span.start, "end_char": star.span.end}
+                | {"token": atlas.token(star.span.start)}
+                | {
+                    "characters": [
+                        [who, at, atlas.token(at)] for who, at in star.characters.items()
+                    ]
+                }
+                for star in (atlas.stars(graph) if graph in OF_PLACES else ())
+            ]
+        return found
+
+    def store(self, book: Book, result: Records) -> None:
+        for model, records in result.items():
+            model._default_manager.filter(book=book).delete()
+            rows.insert(model, records)

@@ -1,1 +1,0 @@
-"""The pages that sit beside the admin's lists and forms, in the same shell."""

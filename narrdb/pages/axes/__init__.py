@@ -1,1 +1,0 @@
-"""Define semantic axes, and judge them."""

@@ -1,1 +1,0 @@
-"""A book's emotion and structure, and the lexicons and categories behind them."""

@@ -1,1 +1,0 @@
-"""A book's places and networks."""

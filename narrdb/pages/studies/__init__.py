@@ -1,1 +1,0 @@
-"""Ask for a study, and read its result."""

@@ -1,1 +1,0 @@
-"""One module a stage: what it reads from the database, and how it stores its result."""

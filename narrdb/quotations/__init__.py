@@ -1,0 +1,1 @@
+"""Quotations and their speakers, as the server stores and shows them."""

@@ -1,0 +1,16 @@
+"""A book's stored turns and labels, as the models take them."""
+
+from analysis.document.constraints import Constraints
+from analysis.document.turns import Turn
+from annotations.actions.changing import locked
+from annotations.labelling.constraints import constraints_of
+from annotations.labelling.turns import grouped
+from annotations.models import Answer, Book
+
+
+def labelled_dialogue(book: Book) -> tuple[dict[int, Turn], Constraints]:
+    """The turns in order by their ids, and the labels in force, both from one moment."""
+    with locked(book):
+        spoken = book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+        turns = grouped(list(spoken.values_list("turn", "start_char", "end_char")))
+        return turns, constraints_of(book, [turn.span for turn in turns.values()])

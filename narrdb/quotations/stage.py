@@ -1,0 +1,131 @@
+"""Store the detected turns together with those that people have marked, each with its vector.
+
+A turn is embedded apart from the book. In the book's own pass its tokens attend to the narration
+around them, so "she said" or a play's cue would show in the vector of the speech, and in its
+contextual emotion scores.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from analysis.document.spans import Span
+from analysis.document.turns import Turn as Speech
+from analysis.emotion.speech import Moods, rate_speech
+from analysis.encoder.base import Floats
+from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
+from annotations.labelling.speakers import apply_speakers
+from annotations.labelling.turns import apply_turns, turns_in_force
+from annotations.models import Book, Label, TurnVector
+from narrdb.pipeline.models import digests, encoder, weights
+from narrdb.pipeline.stage import OutdatedError, Progress, Stage
+from narrdb.pipeline.vectors import add_passages, read_vectors
+
+_LONGEST_TEXT = 100_000  # characters of a turn that are searched: a tsvector holds 1 MB
+_QUICK_CHARACTERS = 30_000  # of speech: one core embeds them in a second or two
+
+# Turns with the same key share a vector: their stored text, and their span if that text is cut.
+Key = tuple[str, Span | None]
+
+
+class Embedded(NamedTuple):
+    vector: Floats
+    moods: Moods
+
+
+class QuotationsStage(Stage[dict[Key, Embedded]]):
+    name = "quotations"
+    version = 2
+    after = ("encode",)
+    # A speaker label pins a turn that is already stored, so it makes nothing here stale.
+    label_kinds = (Label.Kind.QUOTATION,)
+
+    def parameters(self, language: str) -> dict[str, Any]:
+        return {"weights": digests("emotion", language=language)}
+
+    def is_slow(self, book: Book) -> bool:
+        return sum(map(len, self._to_embed(book).values())) > _QUICK_CHARACTERS
+
+    def compute(self, book: Book, progress: Progress) -> dict[Key, Embedded]:
+        """Embed and rate the turns whose words have no vector yet."""
+        if not (words := self._to_embed(book)):
+            return {}
+        # The reference encoder pads each batch to its longest text.
+        keys = sorted(words, key=lambda key: len(words[key]))
+        rater, embedded = weights("emotion", book.language), {}
+        read = encoder(book.language).read_each(words[key] for key in keys)
+        for key, encoded in zip(keys, read, strict=True):
+            embedded[key] = Embedded(encoded.vector, rate_speech(rater, words[key], encoded))
+            progress(len(embedded) / len(keys))
+        return embedded
+
+    def store(self, book: Book, result: dict[Key, Embedded]) -> None:
+        current = self._current(book)
+        embedded = _load(book, current) | result
+        turns = apply_turns(book)
+        keys = {pk: _key(_words(book, turn), turn.span) for pk, turn in turns.items()}
+        if not embedded.keys() >= set(keys.values()):
+            raise OutdatedError
+        # Deleting vectors wears the HNSW index, so an unchanged turn keeps its row.
+        kept = {
+            pk
+            for pk, text, start, end, progress in current.values_list(
+                "turn", "text", "start_char", "end_char", "progress"
+            )
+            if pk in turns
+            and (text, Span(start, end)) == (keys[pk][0], turns[pk].span)
+            and progress == book.body.share_at(turns[pk].span)
+        }
+        TurnVector.objects.filter(book=book).exclude(turn__in=kept).delete()
+        added = (
+            (pk, turns[pk].span, key[0], embedded[key].vector)
+            for pk, key in keys.items()
+            if pk not in kept
+        )
+        add_passages(TurnVector, book, added)
+        _save_moods(book, ((turn, embedded[keys[pk]].moods) for pk, turn in turns.items()))
+        apply_speakers(book)
+
+    def _current(self, book: Book) -> QuerySet[TurnVector]:
+        """The stored vectors, unless another version or other weights made them."""
+        stored = TurnVector.objects.filter(book=book).order_by("pk")
+        same = book.runs.filter(stage=self.name, inputs__contains=self.shared_inputs(book.language))
+        return stored if same.exists() else stored.none()
+
+    def _to_embed(self, book: Book) -> dict[Key, str]:
+        """The distinct words of the turns in force that have no current vector."""
+        known = set(_keys(self._current(book)))
+        spoken = ((_words(book, turn), turn.span) for turn in turns_in_force(book))
+        return {key: words for words, span in spoken if (key := _key(words, span)) not in known}
+
+
+def _words(book: Book, turn: Speech) -> str:
+    return " ".join(book.text[start:end] for start, end in turn.stretches)
+
+
+def _key(words: str, span: Span) -> Key:
+    return words[:_LONGEST_TEXT], span if len(words) >= _LONGEST_TEXT else None
+
+
+def _keys(stored: QuerySet[TurnVector]) -> list[Key]:
+    rows = stored.values_list("text", "start_char", "end_char")
+    return [_key(text, Span(start, end)) for text, start, end in rows]
+
+
+def _save_moods(book: Book, turns: Iterable[tuple[Speech, Moods]]) -> None:
+    placed = [moods.placed(turn) for turn, moods in turns]
+    places = np.concatenate([np.zeros((0, 3), np.int64), *(rows for rows, _ in placed)])
+    ratings = np.concatenate([np.zeros((0, 3), np.float16), *(rows for _, rows in placed)])
+    save_arrays(book, SPEECH_MOODS, {"places": places, "ratings": ratings})
+
+
+def _load(book: Book, stored: QuerySet[TurnVector]) -> dict[Key, Embedded]:
+    if not (spans := list(stored.values_list("start_char", "end_char"))):
+        return {}
+    arrays = load_arrays(book, SPEECH_MOODS)
+    starts, _, offsets = arrays["places"].T
+    rows = (slice(*ends) for ends in np.searchsorted(starts, spans).tolist())
+    moods = (Moods(offsets[own], arrays["ratings"][own]) for own in rows)
+    return dict(zip(_keys(stored), map(Embedded, read_vectors(stored), moods), strict=True))

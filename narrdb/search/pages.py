@@ -1,0 +1,76 @@
+"""Find passages, and lead into the reader."""
+
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import urlencode
+
+from analysis.errors import UserError
+from annotations.languages import language_name, library_languages
+from annotations.models import Collection, Gender
+from narrdb.search.forms import answer, checked, source
+from narrdb.search.highlights import highlighted
+from narrdb.search.passages import MEANING, MODES
+from narrdb.search.rankings import MAX_RESULTS
+from narrdb.search.results import Passage
+from narrdb.web.picking import picked
+from narrdb.web.rendering import render_page
+from narrdb.web.typography import reflowed
+
+_SHOWN = 20  # passages: about as many as anyone reads before rewording the search
+_ASKING = ("q", "like", "mode", "limit", "language")
+
+
+def search_page(request: HttpRequest) -> HttpResponse:
+    given = {name: value for name, value in request.GET.dict().items() if value.strip()}
+    if "q" in given:
+        # New words in the box replace the passage that the form still holds.
+        given.pop("like", None)
+    found: dict[str, Any] = {}
+    if given.get("q") or given.get("like"):
+        try:
+            if "book" in given:
+                given["book"] = picked(given["book"]).slug
+            found = _found(checked({"limit": _SHOWN, **given}))
+        except UserError as error:
+            found = {"problem": str(error)}
+    return render_page(
+        request,
+        "pages/search.html",
+        "Search",
+        given=given,
+        is_filtered=bool(given.keys() - set(_ASKING)),
+        modes=MODES,
+        languages=[(code, language_name(code)) for code in library_languages()],
+        genders=Gender,
+        collections=Collection.objects.all(),
+        **found,
+    )
+
+
+def _found(question: dict[str, Any]) -> dict[str, Any]:
+    passages = answer(question)
+    has_more = len(passages) == question["limit"] < MAX_RESULTS
+    return {
+        "rankings": [
+            (language_name(code), _excerpts(list(own), code, question))
+            for code, own in groupby(passages, key=attrgetter("language"))
+        ],
+        "count": len(passages),
+        "source": (like := source(question), [reflowed(like.text)]) if "like" in question else None,
+        "question": urlencode(question),
+        "searched": True,
+        "more": min(MAX_RESULTS, 2 * question["limit"]) if has_more else 0,
+    }
+
+
+def _excerpts(
+    passages: list[Passage], language: str, question: dict[str, Any]
+) -> list[tuple[Passage, list[str]]]:
+    texts = [reflowed(passage.text) for passage in passages]
+    pieces = [[text] for text in texts]
+    if question["mode"] != MEANING and "q" in question:
+        pieces = highlighted(texts, question["q"], question["mode"], language)
+    return list(zip(passages, pieces, strict=True))

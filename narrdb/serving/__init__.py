@@ -1,1 +1,0 @@
-"""Running the web server and the workers."""

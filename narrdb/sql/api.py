@@ -1,0 +1,165 @@
+"""Run SQL, and download its result."""
+
+import json
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from analysis.errors import UserError
+from annotations.models.queries import LONGEST_SQL
+from narrdb.pipeline.freshness import require_fresh
+from narrdb.sql.running import Result, run
+from narrdb.sql.saved import asked
+from narrdb.sql.statements import RESERVED, Values, parse
+from narrdb.tables.formats import FORMATS
+from narrdb.tables.schemas import ERRORS, STALE, WRITE_ERRORS, ErrorSerializer
+from narrdb.web.bodies import Text, validated
+from narrdb.web.downloads import DownloadView, download
+
+CUT_HEADER = "Narrdb-Cut"
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class ValuesField(serializers.Field):
+    """PostgreSQL reads each value from text, as the type that its place calls for."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str | None]:
+        if not isinstance(data, dict) or any(isinstance(one, list | dict) for one in data.values()):
+            raise serializers.ValidationError("Give an object of strings, numbers or booleans.")
+        return {
+            name: value if isinstance(value, str | None) else json.dumps(value)
+            for name, value in data.items()
+        }
+
+
+class Query(serializers.Serializer):
+    sql = Text(required=False, max_length=LONGEST_SQL, trim_whitespace=False)
+    saved = Text(required=False, help_text="Instead, the slug of a saved query or an example.")
+    parameters = ValuesField(default=dict, help_text="The value of each `:name`.")
+
+
+class FileOptions(serializers.Serializer):
+    allow_cut = serializers.BooleanField(
+        default=False, help_text="Send the first rows of a result that is over a limit."
+    )
+    allow_stale = serializers.BooleanField(
+        default=False, help_text="Read the tables as they are, even if they wait for a rerun."
+    )
+
+
+class ResultSerializer(serializers.Serializer):
+    columns = serializers.ListField(child=serializers.CharField())
+    results = serializers.ListField(child=serializers.DictField())
+    truncated = serializers.BooleanField(help_text="Whether the query has more rows than these.")
+    cut = serializers.CharField(allow_null=True, help_text="If so, at which limit.")
+    warning = serializers.CharField(
+        required=False, help_text="If it may mix two encoders, or reads stale rows."
+    )
+
+
+_IN_ADDRESS = [
+    OpenApiParameter("sql", description="The query. Give each `:name` as a further `name=value`."),
+    OpenApiParameter("saved", description="Instead, the slug of a saved query or an example."),
+]
+_EXTENSION = OpenApiParameter("extension", location="path", enum=list(FORMATS))
+_FILES = {
+    **{(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
+    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, *STALE, 404)},
+}
+
+
+class SqlView(APIView):
+    @extend_schema(
+        operation_id="sql",
+        summary="Run one read-only query on the tables.",
+        tags=["sql"],
+        parameters=_IN_ADDRESS,
+        responses={200: ResultSerializer, **ERRORS},
+    )
+    def get(self, request: Request) -> Response:
+        return _as_json(run(*_from_address(request)))
+
+    @extend_schema(
+        operation_id="post_sql",
+        summary="The same, with the query in the body.",
+        tags=["sql"],
+        request=Query,
+        responses={200: ResultSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        return _as_json(run(*_from_body(request)))
+
+
+class SqlFileView(DownloadView):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if kwargs["extension"] not in FORMATS:
+            raise NotFound(f"Choose one of {', '.join(FORMATS)}.")
+
+    @extend_schema(
+        operation_id="download_sql",
+        summary="A query's whole result as a file.",
+        tags=["sql"],
+        parameters=[_EXTENSION, *_IN_ADDRESS, FileOptions],
+        responses=_FILES,
+    )
+    def get(self, request: Request, extension: str) -> StreamingHttpResponse:
+        return _as_file(request, *_from_address(request), extension)
+
+    @extend_schema(
+        operation_id="post_download_sql",
+        summary="The same, with the query in the body.",
+        tags=["sql"],
+        parameters=[_EXTENSION, FileOptions],
+        request=Query,
+        responses=_FILES,
+    )
+    def post(self, request: Request, extension: str) -> StreamingHttpResponse:
+        return _as_file(request, *_from_body(request), extension)
+
+
+def _from_address(request: Request) -> tuple[str, Values]:
+    given = request.query_params
+    for name, repeated in given.lists():
+        if len(repeated) > 1:
+            raise UserError(f"Give the parameter {name!r} only once.")
+    values = {name: value for name, (value,) in given.lists() if name not in RESERVED}
+    return asked(given.get("sql"), given.get("saved"), values)
+
+
+def _from_body(request: Request) -> tuple[str, Values]:
+    given = validated(Query(data=request.data), "A query")
+    return asked(given.get("sql"), given.get("saved"), given["parameters"])
+
+
+def _as_json(result: Result) -> Response:
+    body = {"columns": list(result.types), "truncated": bool(result.cut), "cut": result.cut}
+    if result.warning:
+        body["warning"] = result.warning
+    return Response(body | {"results": list(result.rows())}, headers=_warning(result))
+
+
+def _as_file(request: Request, text: str, values: Values, extension: str) -> StreamingHttpResponse:
+    given = {name: request.query_params.get(name, False) for name in ("allow_cut", "allow_stale")}
+    options = validated(FileOptions(data=given), "A download")
+    if not options["allow_stale"]:
+        require_fresh(parse(text).scope)
+    result = run(text, values)
+    # pandas and R show neither headers nor a file's name, so they would take a part for the whole.
+    if not options["allow_cut"] and result.cut:
+        raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
+    chosen = FORMATS[extension]
+    name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
+    blocks = chosen.as_file(result.types, result.rows())
+    return download(blocks, f"{name}.{extension}", chosen.content_type, _warning(result))
+
+
+def _warning(result: Result) -> dict[str, str]:
+    return {CUT_HEADER: result.cut} if result.cut else {}

@@ -1,0 +1,1 @@
+"""Story structure and concept."""

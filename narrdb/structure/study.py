@@ -1,0 +1,132 @@
+"""High and low concept, which paper 002 defines and leaves as future work."""
+
+from collections.abc import Iterator
+
+from analysis.inference.estimates import FEWEST_AUTHORS
+from analysis.structure import concept
+from annotations.labelling.structure import concepts
+from annotations.models import Label
+from narrdb.pipeline.vectors import read_vectors
+from narrdb.structure.concepts import Measured, measure
+from narrdb.studies import chance, figures
+from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Kind, Parameters, Question, Values
+from narrdb.studies.wording import interval, number, too_few, verdict
+
+_DRAWN = 12  # at each end
+
+
+def answer(question: Question, findings: Findings) -> None:
+    books, labels = question.books, concepts(question.books)
+    found = measure(books, question.part(0, 0.5))
+    is_high = {
+        i: labels[book.pk] == concept.HIGH for i, book in enumerate(books) if book.pk in labels
+    }
+    authors = question.units.codes(books)
+    scores = concept.scores(found.features, is_high, authors)
+    rows = [
+        {"book": book.slug, "title": book.title, "score": score, "label": labels.get(book.pk)}
+        | dict(zip(concept.FEATURES, raw, strict=True))
+        for book, score, raw in zip(books, scores, found.raw, strict=True)
+    ]
+    rows.sort(key=lambda row: -row["score"])
+    _say(rows, question, findings)
+    _report_agreement(concept.agreement(scores, is_high, authors), is_high, question, findings)
+    caption = f"From 1, high concept, to 0. No score uses its own {question.units.noun}'s labels."
+    findings.table("concepts", caption, rows)
+    ends = rows if len(rows) <= 2 * _DRAWN else rows[:_DRAWN] + rows[-_DRAWN:]
+    titles = figures.titles_of(books)
+    ends = [row | {"name": titles[row["book"]]} for row in ends]
+    sheet = findings.table("ends", "The books of the highest and the lowest concept.", ends)
+    findings.chart(
+        "ends",
+        f"The books of the highest and the lowest concept, of {len(rows):,}. The score is "
+        "exploratory, and relative to these books. The line parts high from low.",
+        figures.bars(sheet, "score", "name", poles=("low concept", "high concept"), reference=0.5),
+    )
+    weights = concept.weights(found.features, is_high)
+    findings.table(
+        "weights",
+        f"Of each z-scored feature, after {len(is_high)} labels by curators.",
+        (
+            {"feature": a, "weight": b}
+            for a, b in zip((*concept.FEATURES, "intercept"), weights, strict=True)
+        ),
+    )
+    caption = "The opening passage that sets each premise most apart, and those that sum it up."
+    findings.table("passages", caption, _passages(question, found))
+
+
+def _say(rows: list[Values], question: Question, findings: Findings) -> None:
+    first, last = rows[0], rows[-1]
+    findings.say(
+        f"Of {question.units.describe(question.books)}, {first['title']} scores highest in concept "
+        f"({first['score']:.2f}), and {last['title']} lowest ({last['score']:.2f})."
+    )
+    findings.say(
+        "The score is exploratory and relative: any set of books has a top and a bottom, and no "
+        "public labels exist to test it on."
+    )
+
+
+def _report_agreement(
+    found: concept.Agreement | None,
+    is_high: dict[int, bool],
+    question: Question,
+    findings: Findings,
+) -> None:
+    units, labelled = question.units, [question.books[place] for place in is_high]
+    if found is None:
+        lacking = too_few(units.noun, FEWEST_AUTHORS, "with each label")
+        findings.say(f"It is not shown to be better than chance: curators have labelled {lacking}.")
+        return
+    accuracy, gap = found.accuracy, found.gap
+    row = {"balanced_accuracy": accuracy.value, "accuracy_low": accuracy.low}
+    row |= {"accuracy_high": accuracy.high, "chance": 0.5, "difference": gap.value}
+    findings.table(
+        "agreement",
+        "How often a score over 0.5 meets the label high, and one under it the label low; and the "
+        "mean score of the books labelled high, less that of the low, with its interval.",
+        [row | {"low": gap.low, "high": gap.high, "p": gap.p}],
+    )
+    findings.say(
+        f"On the {units.describe(labelled)} that curators have labelled, its balanced accuracy is "
+        f"{chance.percentage(accuracy)}, where chance is 50%."
+    )
+    if gap.p is not None:
+        findings.say(
+            f"The scores of the high less those of the low are {number(gap.value)} "
+            f"({interval(gap)}), which is {verdict(gap.p)}."
+        )
+
+
+def _passages(question: Question, found: Measured) -> Iterator[Values]:
+    for place, (book, gist) in enumerate(zip(question.books, found.gists, strict=True)):
+        question.part(0.5, 1)(place / len(question.books))
+        opening = concept.opening(read_vectors(book.chunks.all()))
+        premise = int((opening @ (gist.premise - found.usual[place])).argmax())
+        for role, positions in (("premise", [premise]), ("summary", gist.summary)):
+            for row in book.chunks.filter(position__in=positions).values(
+                "start_char", "end_char", "text"
+            ):
+                yield {"book": book.slug, "role": role, **row}
+
+
+KIND = Kind(
+    "Concept (exploratory)",
+    "From high concept, a striking premise that is quickly told, to low, a study of character.",
+    """Novelty is how far the mean vector of a book's first quarter lies from the other books'.
+    Compactness is how near three of its passages come to its whole mean. Action is its events for
+    each mention of a person. The score is a logistic function of the three, z-scored among these
+    books. They weigh alike until curators label books,
+    after which a logistic regression learns the weights. A book is scored without the labels of its
+    own {unit}. Agreement with the labels is the balanced accuracy, with Wilson's
+    interval, and the two labels' scores are compared by the test of Welch (1947). Both are widened
+    for the folds after Nadeau and Bengio (2003).""",
+    Parameters,
+    answer,
+    version=2,
+    corrections={2: "A book's score was learnt from the labels of its author's other books."},
+    stages=("encode", "mentions"),
+    label_kinds=(Label.Kind.CONCEPT,),
+)

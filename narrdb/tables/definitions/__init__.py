@@ -1,1 +1,0 @@
-"""The tables, by subject. Names and types are a contract: add to them, never change them."""

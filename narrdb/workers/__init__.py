@@ -1,0 +1,1 @@
+"""Background workers: all that touches django-q2."""
