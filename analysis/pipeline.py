@@ -7,16 +7,15 @@ import numpy as np
 
 from analysis.coreference.linking import Linker
 from analysis.document.evidence import Evidence
-from analysis.document.layout import lay_out
 from analysis.document.mentions import Mentions
 from analysis.document.spans import Span
-from analysis.document.turns import Turn
+from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
 from analysis.emotion.network import rate
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.word_states import Block, word_blocks
 from analysis.languages import DEFAULT, Language
-from analysis.learning.models import Models
+from analysis.learning.weights import Models
 from analysis.mentions.speaking import speaking_phrases, with_speaking
 from analysis.mentions.tagging import tag
 from analysis.mentions.things import with_things

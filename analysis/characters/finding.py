@@ -15,8 +15,7 @@ from analysis.characters.pronouns import weigh_genders
 from analysis.characters.taught import apply_speakers
 from analysis.characters.ties import Ties
 from analysis.characters.usage import Usage
-from analysis.document.characters import Cast, Character
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Cast, Character, Constraints
 from analysis.document.names import fold
 
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 from nicknames import NickNamer
 
-from analysis.document.accents import unaccented
+from analysis.document.names import unaccented
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
 

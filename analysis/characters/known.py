@@ -12,7 +12,7 @@ from analysis.characters.name_parts import parse_name, same_wording
 from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
-from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.document.characters import Constraints, KnownCharacter
 from analysis.languages.grammar import Grammar
 
 _NARRATORS_NAMES = ("narrator", "narr")  # keys; the second is PDNC's

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from analysis.characters.titles import KIN, printed_title, standard_title
-from analysis.document.accents import unaccented
-from analysis.document.names import fold
+from analysis.document.names import fold, unaccented
 from analysis.languages import DEFAULT
 from analysis.languages.grammar import Grammar
 

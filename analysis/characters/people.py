@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from analysis.characters.appellations import Appellation, Kind
 from analysis.characters.pronouns import femaleness
-from analysis.document.constraints import KnownCharacter
+from analysis.document.characters import KnownCharacter
 
 # Beyond this chance a gender is sure enough to keep two names apart.
 _SURE = 0.85

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Layout, lay_out
-from analysis.document.turns import Turn
+from analysis.document.turns import Turn, TurnLayout, lay_out
 from analysis.languages.grammar import Grammar
 from analysis.speakers.clues import vocatives
 from analysis.speakers.tags import Tags, find_tags
@@ -22,7 +21,7 @@ class Usage:
     """Plain lists, as they are read one item at a time."""
 
     evidence: Evidence
-    layout: Layout
+    layout: TurnLayout
     tags: Tags
     lower: list[str]  # each word
     printed: Counter[str]  # how often each form occurs, in its own letter case

@@ -10,8 +10,7 @@ from torch import Tensor
 from analysis.coreference.network import Ranker, key_words
 from analysis.coreference.pairs import find_candidates, make_pairs
 from analysis.coreference.profiles import profile
-from analysis.document.links import Links
-from analysis.document.mentions import Mentions
+from analysis.document.mentions import Links, Mentions
 from analysis.document.turns import Turn
 from analysis.document.words import Words
 from analysis.encoder.word_states import Block

@@ -1,8 +1,10 @@
-"""A book's characters, and the mentions that name them outright."""
+"""A book's characters, the labels that constrain them, and the predicted speakers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from analysis.document.names import fold
+from analysis.document.spans import Span
 from analysis.document.words import Ints
 
 
@@ -41,3 +43,56 @@ class Cast:
     # For each mention, the index of the character whose name or description it is, or -1.
     # The narration's "I" belongs to the narrator. No other pronoun has an owner here.
     owners: Ints
+
+
+@dataclass(frozen=True)
+class KnownCharacter:
+    """A character whom a label names. Each comes out as one character, apart from the others.
+
+    A merge is one known character with the names of both. A split is two known characters.
+    """
+
+    key: int
+    name: str
+    # Names and descriptions that people gave this character. They outrank `found_as`.
+    aliases: tuple[str, ...] = ()
+    # Those that the last run found for them, by which they keep their identity.
+    found_as: tuple[str, ...] = ()
+    gender: str | None = None
+    is_narrator: bool = False
+    found_narrating: bool = False  # by the last run, which `is_narrator` outranks
+    in_cast: bool = False  # listed in an imported cast
+    is_person: bool = True  # if not, it holds on to its names, and neither speaks nor is "he"
+
+
+@dataclass(frozen=True)
+class Constraints:
+    known: tuple[KnownCharacter, ...] = ()
+    # The key of each labelled turn's speaker, by the turn's index.
+    speakers: Mapping[int, int] = field(default_factory=dict)
+    has_no_narrator: bool = False  # the narration's "I" is nobody in the story
+    # The key of whom each labelled mention means, or None for no character.
+    referents: Mapping[Span, int | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SpeakerPrediction:
+    """The model's view of one turn. Characters are indices into the attribution's."""
+
+    speaker: int | None
+    confidence: float
+    runners_up: tuple[tuple[int, float], ...]  # with their chances, best first
+    cue: str  # explicit, anaphoric or implicit
+    addressee: int | None
+    review_rank: int | None  # from 1; None for a labelled turn
+
+
+@dataclass(frozen=True)
+class Attribution:
+    characters: tuple[Character, ...]
+    referents: Ints  # for each mention, its character or -1
+    guesses: tuple[SpeakerPrediction, ...]  # for each turn
+
+    def speaker_names(self) -> list[str | None]:
+        speakers = (guess.speaker for guess in self.guesses)
+        return [None if who is None else self.characters[who].name for who in speakers]

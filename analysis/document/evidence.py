@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document.links import Links
-from analysis.document.mentions import Mentions
+from analysis.document.mentions import Links, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import Ints, Words
 from analysis.languages import profile

@@ -1,4 +1,4 @@
-"""A book's mentions, one array for each thing known about them."""
+"""A book's mentions and their coreference links, as parallel arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -45,3 +45,14 @@ class Mentions:
             return cls(*(np.zeros(0, dtype=kind) for kind in kinds))  # type: ignore[arg-type]
         columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
         return cls(*map(np.concatenate, columns))
+
+
+@dataclass(frozen=True)
+class Links:
+    """Each mention's likeliest antecedents, best first: one row a mention, padded with -1.
+
+    What a row's chances leave short of 1 is the chance that the mention starts a new entity.
+    """
+
+    antecedents: Ints
+    chances: NDArray[np.float32]

@@ -1,8 +1,16 @@
-"""What one speaker says before another speaks."""
+"""Turns of speech, and where they lie among a book's words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.document.spans import Span
+from analysis.document.words import Words
+
+Indices = NDArray[np.int64]
+_STOPS = frozenset((".", "!", "?", "...", "…"))
 
 
 @dataclass(frozen=True)
@@ -14,3 +22,51 @@ class Turn:
     @property
     def span(self) -> Span:
         return Span(self.stretches[0].start, self.stretches[-1].end)
+
+
+@dataclass(frozen=True)
+class TurnLayout:
+    """Positions are word indices, and ends are exclusive."""
+
+    lower: list[str]  # `Words.lower`
+    turn_of: Indices  # for each word, the turn that speaks it, or -1 in narration
+    stops: Indices  # for each position, how many sentences have ended before it
+    stretches: Indices  # rows of turn, start, end
+    starts: Indices
+    ends: Indices
+    # The narration that shares a paragraph with each turn, as far as the turns beside it.
+    lead_starts: Indices
+    tail_ends: Indices
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
+def lay_out(words: Words, turns: Sequence[Turn]) -> TurnLayout:
+    spans = np.array([span for turn in turns for span in turn.stretches]).reshape(-1, 2)
+    counts = np.array([len(turn.stretches) for turn in turns], dtype=np.int64)
+    # A single mark often clings to the first word, so a word belongs where it ends.
+    firsts = np.minimum(np.searchsorted(words.ends, spans[:, 0], side="right"), len(words) - 1)
+    lasts = np.maximum(np.searchsorted(words.starts, spans[:, 1]), firsts + 1)
+    stretches = np.column_stack([np.repeat(np.arange(len(turns)), counts), firsts, lasts])
+    turn_of = np.full(len(words), -1)
+    for turn, start, end in stretches.tolist():
+        turn_of[start:end] = turn
+
+    starts, ends = firsts[counts.cumsum() - counts], lasts[counts.cumsum() - 1]
+    paragraphs = words.paragraphs
+    opening = np.searchsorted(paragraphs, paragraphs[starts])
+    closing = np.searchsorted(paragraphs, paragraphs[ends - 1], side="right")
+    lower = words.lower
+    # spaCy's sentences are unreliable around quotation marks, and full stops are not.
+    stops = np.cumsum([False, *(word in _STOPS for word in lower)])
+    return TurnLayout(
+        lower=lower,
+        turn_of=turn_of,
+        stops=stops,
+        stretches=stretches,
+        starts=starts,
+        ends=ends,
+        lead_starts=np.minimum(starts, np.maximum(opening, np.append(0, ends)[:-1])),
+        tail_ends=np.maximum(ends, np.minimum(closing, np.append(starts, len(words))[1:])),
+    )

@@ -4,16 +4,22 @@ As in the reference scorer (Pradhan and colleagues, 2014), a mention found on on
 counts against that side. Singletons count, since LitBank marks them.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from analysis.coreference.entities import clusters
 from analysis.corpora.litbank import Excerpt
+from analysis.corpora.splits import EncodedExcerpt, read_excerpt
+from analysis.document.characters import Constraints
 from analysis.document.mentions import Mentions
 from analysis.document.spans import Span
 from analysis.document.words import Ints, Words
+from analysis.evaluation.counts import Metrics
+from analysis.learning.weights import Models
+from analysis.speakers.attributing import attribute
 
 
 @dataclass(frozen=True)
@@ -92,3 +98,32 @@ def compare(found: Mapping[Span, Hashable], true: Mapping[Span, Hashable]) -> Co
 def _numbered(entities: Mapping[Span, Hashable]) -> dict[Span, int]:
     numbers: dict[Hashable, int] = {}
     return {span: numbers.setdefault(entity, len(numbers)) for span, entity in entities.items()}
+
+
+def _coreference_scores(counts: CoreferenceCounts) -> Metrics:
+    metrics = {"muc": counts.muc, "b_cubed": counts.b_cubed, "ceaf_e": counts.ceaf}
+    return {
+        name: {"precision": metric.precision, "recall": metric.recall, "f1": metric.f1}
+        for name, metric in metrics.items()
+    }
+
+
+def _coreference(
+    excerpts: Sequence[EncodedExcerpt], models: Models, *, is_given: bool
+) -> CoreferenceCounts:
+    counts = []
+    for excerpt in excerpts:
+        turns, evidence = read_excerpt(excerpt, models, excerpt.true_mentions if is_given else None)
+        entities = clusters(evidence, attribute(evidence, turns, Constraints(), models).referents)
+        counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
+    return sum(counts, CoreferenceCounts())
+
+
+def coreference_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
+    predicted, given = (_coreference(excerpts, models, is_given=one) for one in (False, True))
+    return {
+        "conll_f1": predicted.f1,
+        "conll_f1_on_true_mentions": given.f1,
+        "metrics": _coreference_scores(predicted),
+        "metrics_on_true_mentions": _coreference_scores(given),
+    }

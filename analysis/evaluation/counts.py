@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Set
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,6 @@ class Counts:
     @property
     def f1(self) -> float:
         return 2 * self.right / (self.found + self.true) if self.found + self.true else 1.0
+
+
+Metrics = dict[str, Any]

@@ -6,6 +6,8 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from analysis.axes.keywords import vader_scores
 from analysis.corpora import pdnc
@@ -15,25 +17,29 @@ from analysis.emotion import shapes
 from analysis.emotion.alignment import correlation
 from analysis.emotion.dynamics import metrics, polar, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, LABMT, VADER, WordList, built_in
+from analysis.emotion.network import Rater, load_rater
 from analysis.emotion.tokens import tokenize
 from analysis.emotion.voices import find_voices
 from analysis.inference.statistics import pearson
-from analysis.learning.models import Models
-from analysis.training.emotion import correlations
+from analysis.learning.weights import Models, Weights
 
 _TRIALS = 100  # for each shape
 _SHUFFLES = 20  # of each novel
 _PIECES = 25
 
 
-def rating_figures(sentences: Sequence[RatedSentence], models: Models) -> dict[str, Any]:
+def rating_metrics(sentences: Sequence[RatedSentence], models: Models) -> dict[str, Any]:
     """Pearson's r. By a word list, a sentence is the mean of its scored words, or else neutral."""
     valence = [sentence.ratings[0] for sentence in sentences]
     found: dict[str, Any] = {
-        "contextual": dict(zip(DIMENSIONS, correlations(models.emotion, sentences), strict=True))
+        "contextual": dict(
+            zip(DIMENSIONS, rating_correlations(models.emotion, sentences), strict=True)
+        )
     }
     for name in (LABMT, VADER):
-        found[name] = pearson([_rated(built_in(name), one.text) for one in sentences], valence)
+        found[name] = pearson(
+            [predict_ratings(built_in(name), one.text) for one in sentences], valence
+        )
     return found | {
         "vader_with_its_rules": pearson(vader_scores([s.text for s in sentences]), valence)
     }
@@ -50,7 +56,7 @@ def recognised_shapes(noise: float, trials: int = _TRIALS) -> float:
     return fmean(right)
 
 
-def pdnc_figures(root: Path) -> dict[str, Any]:
+def pdnc_metrics(root: Path) -> dict[str, Any]:
     """By labMT, with the corpus's own quotations, over all its novels: nothing here is trained."""
     rows = [
         _novel(pdnc.read_novel(f)) for f in (*pdnc.training_folders(root), *pdnc.test_folders(root))
@@ -101,3 +107,17 @@ def _rotated(values: np.ndarray) -> Iterator[np.ndarray]:
     """Begun at a random word, which keeps even the slowest drifts of mood."""
     for start in np.random.default_rng(len(values)).integers(len(values), size=_SHUFFLES):
         yield np.roll(values, start)
+
+
+@torch.inference_mode()
+def rating_correlations(weights: Weights, sentences: Sequence[RatedSentence]) -> list[float]:
+    """Pearson's r with the readers' and writers' ratings, for each dimension."""
+    found = predict_ratings(load_rater(weights), sentences).numpy()
+    true = np.array([sentence.ratings for sentence in sentences])
+    return [pearson(*pair) or 0 for pair in zip(found.T, true.T, strict=True)]
+
+
+def predict_ratings(rater: Rater, sentences: Sequence[RatedSentence]) -> Tensor:
+    states = np.concatenate([sentence.states for sentence in sentences])
+    numbers = np.repeat(np.arange(len(sentences)), [len(one.states) for one in sentences])
+    return rater(torch.from_numpy(states), torch.from_numpy(numbers))

@@ -1,11 +1,13 @@
 """Mention and event scores against annotated excerpts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from analysis.corpora.litbank import Excerpt
+from analysis.corpora.splits import EncodedExcerpt, read_excerpt
 from analysis.document.mentions import TYPES, Mentions
 from analysis.document.words import Ints, Words
-from analysis.evaluation.counts import Counts
+from analysis.evaluation.counts import Counts, Metrics
+from analysis.learning.weights import Models
 
 
 def mention_counts(
@@ -20,3 +22,35 @@ def mention_counts(
 
 def event_counts(gold: Excerpt, words: Words, events: Ints) -> Counts:
     return Counts.of({words.span(event, event) for event in events}, set(gold.events))
+
+
+def _mention_scores(counts: Counts) -> Metrics:
+    """`support` counts the true mentions. Where none was predicted, there is no precision."""
+    return {
+        "precision": counts.precision if counts.found else None,
+        "recall": counts.recall if counts.true else None,
+        "f1": counts.f1,
+        "support": counts.true,
+    }
+
+
+def mention_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
+    by_type = dict.fromkeys(TYPES, Counts())
+    events = Counts()
+    for excerpt in excerpts:
+        _, tagged = read_excerpt(excerpt, models)
+        # Some of fr-litbank's texts were annotated without times.
+        has_times = any(mention.type == "TIME" for mention in excerpt.gold.mentions)
+        for kind in (kind for kind in TYPES if has_times or kind != "TIME"):
+            by_type[kind] += mention_counts(excerpt.gold, excerpt.words, tagged.mentions, [kind])
+        events += event_counts(excerpt.gold, excerpt.words, tagged.events)
+    marked = {mention.type for excerpt in excerpts for mention in excerpt.gold.mentions}
+    overall = sum(by_type.values(), Counts())
+    scored = {kind: counts for kind, counts in by_type.items() if kind in marked}
+    figures = {
+        "mention_f1": overall.f1,
+        "types": {kind: counts.f1 for kind, counts in scored.items()},
+        "overall": _mention_scores(overall),
+        "by_type": {kind: _mention_scores(counts) for kind, counts in scored.items()},
+    }
+    return figures | {"event_f1": events.f1} if any(e.gold.events for e in excerpts) else figures

@@ -5,20 +5,19 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from analysis.corpora.pdnc import Novel
-from analysis.document.constraints import Constraints
-from analysis.evaluation.attribution import mark
-from analysis.evaluation.corpus import ReadNovel
+from analysis.corpora.pdnc import Novel, imported_cast
+from analysis.corpora.splits import ReadNovel
+from analysis.document.characters import Constraints
+from analysis.evaluation.speakers import score_speakers
 from analysis.inference.statistics import spearman
-from analysis.learning.models import Models
+from analysis.learning.weights import Models
 from analysis.networks.cooccurrence import Said, conversation
 from analysis.speakers.attributing import attribute
-from analysis.training.examples import imported_cast
 
 Pairs = Counter[frozenset[str]]
 
 
-def network_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+def network_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
     return {
         "no_cast": _agreement(novels, models, lambda _: Constraints()),
         "with_cast": _agreement(novels, models, imported_cast),
@@ -45,7 +44,7 @@ def _agreement(
 def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tuple[Pairs, Pairs]:
     """The true network and the model's, whose characters are matched as speakers are."""
     attribution = attribute(novel.evidence, novel.turns, constraints, models)
-    mapping = mark(novel.gold, novel.turns, attribution.speaker_names()).mapping
+    mapping = score_speakers(novel.gold, novel.turns, attribution.speaker_names()).mapping
     true_names = {found: true for true, found in mapping.items()}
     names = [true_names.get(one.name, f"?{one.name}") for one in attribution.characters]
     true = Counter(

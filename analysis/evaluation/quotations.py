@@ -1,9 +1,22 @@
-"""Score found speech against true speech, letter by letter."""
+"""F1 of quotation detection, counted letter by letter."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
+from analysis.corpora import pdnc
+from analysis.corpora.splits import BratCorpus, Corpus
 from analysis.document.spans import Span
-from analysis.evaluation.counts import Counts
+from analysis.evaluation.counts import Counts, Metrics
+from analysis.languages import DEFAULT, Language
+from analysis.quotations.detect import find_turns
+from analysis.readers.files import read_path
+
+_MARK = re.compile(r"""["“”'‘’]|\n[^\S\n]*\n""")
+# A nested quotation stays in its paragraph, holds no outer mark, and is under a page long.
+_NESTED = re.compile(
+    r"""(?<![\w.,!?])['‘](?![Tt](?:is|was)\b|em\b)(?=\w)"""
+    r"""(?:[^"“”'‘’\n]|\n(?![^\S\n]*\n)|(?<=\w)['’](?=\w)){1,2000}+['’](?!\w)"""
+)
 
 
 def detection_counts(text: str, found: Iterable[Span], spoken: Iterable[Span]) -> Counts:
@@ -18,3 +31,58 @@ def _letters(text: str, spans: Iterable[Span]) -> set[int]:
         for offset, character in enumerate(text[span.start : span.end], span.start)
         if character.isalpha()
     }
+
+
+def with_curly_single_marks(text: str) -> str:
+    """The text as a British printer would set it, with every offset unchanged."""
+    characters = list(text)
+    is_open = False
+    for match in _MARK.finditer(text):
+        offset, mark = match.start(), match[0]
+        if mark in '"“”':
+            is_open = _opens(text, offset, is_open) if mark == '"' else mark == "“"
+            characters[offset] = "‘" if is_open else "’"
+        elif mark in "'‘’":
+            characters[offset] = "’"
+        else:
+            is_open = False
+    for match in _NESTED.finditer(text):
+        characters[match.start()], characters[match.end() - 1] = "“", "”"
+    return "".join(characters)
+
+
+def _opens(text: str, offset: int, is_open: bool) -> bool:
+    space_before = not text[max(0, offset - 1) : offset].strip()
+    space_after = not text[offset + 1 : offset + 2].strip()
+    return not is_open if space_before == space_after else space_before
+
+
+def _detection(
+    text: str, body: Span, spoken: Sequence[Span], language: Language = DEFAULT
+) -> Counts:
+    found = [span for turn in find_turns(text, body, language) for span in turn.stretches]
+    return detection_counts(text, found, spoken)
+
+
+def quotation_metrics(corpus: Corpus, split: str) -> Metrics:
+    printed = retypeset = Counts()
+    for folder in corpus.novel_folders(split):
+        document = read_path(folder / "novel_text.txt")
+        spoken = [span for one in pdnc.read_novel(folder).quotations for span in one.stretches]
+        printed += _detection(document.text, document.body, spoken)
+        retypeset += _detection(with_curly_single_marks(document.text), document.body, spoken)
+    return {"detection_f1": printed.f1, "curly_single_f1": retypeset.f1}
+
+
+def excerpt_quotation_metrics(corpus: BratCorpus, split: str) -> Metrics:
+    counts = {
+        one.name: _detection(
+            one.text,
+            Span(0, len(one.text)),
+            [span for quotation in one.quotations for span in quotation.stretches],
+            corpus.language,
+        )
+        for one in corpus.quoted(split)
+    }
+    texts = {name: one.f1 for name, one in counts.items()}
+    return {"detection_f1": sum(counts.values(), Counts()).f1, "texts": texts}

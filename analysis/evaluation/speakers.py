@@ -1,41 +1,174 @@
-"""How well speakers and genders are found in whole PDNC novels."""
+"""Accuracy of quotation attribution and of characters' genders on annotated novels."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
-from analysis.document.attribution import Attribution
-from analysis.document.constraints import Constraints
-from analysis.evaluation.attribution import Marks, calibration_error, mark
-from analysis.evaluation.corpus import ReadNovel
-from analysis.evaluation.gender import judge_genders
-from analysis.evaluation.simulated_review import review
-from analysis.learning.models import Models
+from analysis.characters.appellations import key_of
+from analysis.corpora.pdnc import GoldCharacter, Novel, imported_cast, true_quotations
+from analysis.corpora.splits import ReadNovel
+from analysis.document.characters import Attribution, Character, Constraints, KnownCharacter
+from analysis.document.turns import Turn
+from analysis.learning.weights import Models
 from analysis.speakers.attributing import attribute
 from analysis.speakers.dialogue import read_dialogue
 from analysis.speakers.window_baseline import window_speakers
-from analysis.training.examples import imported_cast
 
+_CALIBRATION_BINS = 10
+_SCORED_RANKS = ("major", "intermediate")
+SHARE = 0.1
+ROUNDS = 5
 logger = logging.getLogger(__name__)
-
 _KINDS = ("explicit", "anaphoric", "implicit")
+
+
+@dataclass(frozen=True)
+class SpeakerScores:
+    """One entry for each true quotation that has one speaker."""
+
+    turns: NDArray[np.int64]  # the turn that covers most of it, or -1
+    kinds: NDArray[np.str_]
+    right: NDArray[np.bool_]
+    mapping: dict[str, str]  # true speakers to predicted ones
+
+
+def score_speakers(
+    novel: Novel, turns: Sequence[Turn], speakers: Sequence[str | None]
+) -> SpeakerScores:
+    """Speakers are matched one to one, so a split or merged character costs, as does a miss."""
+    owner = np.full(len(novel.text), -1)
+    for index, turn in enumerate(turns):
+        for start, end in turn.stretches:
+            owner[start:end] = index
+    scored = [one for one in novel.quotations if not one.speaker.startswith("_")]
+    covering = []
+    for quotation in scored:
+        counts = Counter(i for start, end in quotation.stretches for i in owner[start:end].tolist())
+        covering.append(counts.most_common(1)[0][0] if counts else -1)
+    pairs = [
+        (quotation.speaker, speakers[turn] if turn >= 0 else None)
+        for quotation, turn in zip(scored, covering, strict=True)
+    ]
+    mapping = match_speakers(pairs)
+    return SpeakerScores(
+        turns=np.array(covering, dtype=np.int64),
+        kinds=np.array([quotation.kind for quotation in scored], dtype=np.str_),
+        right=np.array(
+            [found is not None and mapping.get(true) == found for true, found in pairs], dtype=bool
+        ),
+        mapping=mapping,
+    )
+
+
+def match_speakers(pairs: Sequence[tuple[str, str | None]]) -> dict[str, str]:
+    """The one-to-one map from true to predicted speakers that most pairs agree with."""
+    counts = Counter((true, found) for true, found in pairs if found is not None)
+    if not counts:
+        return {}
+    rows, columns = sorted({true for true, _ in counts}), sorted({found for _, found in counts})
+    table = np.array([[counts[true, found] for found in columns] for true in rows])
+    chosen = zip(*linear_sum_assignment(table, maximize=True), strict=True)
+    return {rows[row]: columns[column] for row, column in chosen if table[row, column]}
+
+
+def calibration_error(confidences: NDArray[np.floating], right: NDArray[np.bool_]) -> float:
+    """The sum over ten equal bins of their share x |accuracy - mean confidence|."""
+    bins = np.minimum((confidences * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, right - confidences)).sum() / len(right))
+
+
+def judge_genders(predicted: Sequence[Character], gold: Sequence[GoldCharacter]) -> dict[str, bool]:
+    """By gold name, whether the model's gender is right. One who was not found is wrong.
+
+    Those whose gold gender is unknown are left out.
+    """
+    judged = {}
+    for person in gold:
+        if person.rank in _SCORED_RANKS and person.gender != "unknown":
+            match = match_by_names(person, predicted)
+            judged[person.name] = match is not None and match.gender == person.gender
+    return judged
+
+
+def match_by_names(person: GoldCharacter, predicted: Sequence[Character]) -> Character | None:
+    """The character with most of the person's names; of equals the first, who is mentioned most."""
+    wanted = {key_of(name) for name in (person.name, *person.aliases)}
+    narrates = not wanted.isdisjoint(("narr", "narrator"))
+
+    def overlap(character: Character) -> int:
+        names = {key_of(name) for name in (character.name, *character.aliases)}
+        return len(wanted & names) + (narrates and character.is_narrator)
+
+    best = max(predicted, key=overlap, default=None)
+    return best if best is not None and overlap(best) else None
+
+
+@dataclass(frozen=True)
+class Review:
+    pasted: SpeakerScores  # the labels over the first run's guesses
+    rerun: SpeakerScores
+
+
+def simulate_review(novel: ReadNovel, first: Attribution, models: Models) -> Review:
+    """Label the top SHARE of the turns in ROUNDS, with a rerun after each.
+
+    A true speaker is called by the name that the first run's guesses match best, or else becomes
+    a new character. A turn without one true speaker uses up its place and stays unlabelled.
+    """
+    truth = true_quotations(novel.gold, novel.turns)
+    mapping = score_speakers(novel.gold, novel.turns, first.speaker_names()).mapping
+    cast = {character.name: character for character in first.characters}
+    known: dict[str, KnownCharacter] = {}
+    labels: dict[int, KnownCharacter] = {}
+    seen: set[int] = set()
+    latest = first
+    for number in range(1, ROUNDS + 1):
+        ranks = {turn: g.review_rank for turn, g in enumerate(latest.guesses) if g.review_rank}
+        queue = sorted(ranks.keys() - seen, key=ranks.__getitem__)
+        for turn in queue[: int(SHARE * len(truth) * number / ROUNDS) - len(seen)]:
+            seen.add(turn)
+            if (quotation := truth[turn]) and not quotation.speaker.startswith("_"):
+                name = mapping.get(quotation.speaker, quotation.speaker)
+                character = cast.get(name, Character(name))
+                labels[turn] = known.setdefault(name, _pinned(character, key=len(known)))
+        speakers = {turn: character.key for turn, character in labels.items()}
+        constraints = Constraints(tuple(known.values()), speakers)
+        latest = attribute(novel.evidence, novel.turns, constraints, models)
+
+    pasted = [
+        labels[turn].name if turn in labels else guess
+        for turn, guess in enumerate(first.speaker_names())
+    ]
+    return Review(
+        score_speakers(novel.gold, novel.turns, pasted),
+        score_speakers(novel.gold, novel.turns, latest.speaker_names()),
+    )
+
+
+def _pinned(character: Character, key: int) -> KnownCharacter:
+    return KnownCharacter(
+        key, character.name, found_as=character.found_as, found_narrating=character.is_narrator
+    )
 
 
 @dataclass(frozen=True)
 class _Run:
     novel: ReadNovel
     attribution: Attribution
-    marks: Marks
+    marks: SpeakerScores
 
 
-def speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+def speaker_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
     alone = [_run(novel, Constraints(), models) for novel in novels]
     with_cast = [_run(novel, imported_cast(novel.gold), models) for novel in novels]
     logger.info("Reviewing the top tenth of each novel's turns.")
-    reviews = [review(run.novel, run.attribution, models) for run in alone]
+    reviews = [simulate_review(run.novel, run.attribution, models) for run in alone]
     genders = [
         right
         for run in alone
@@ -53,10 +186,10 @@ def speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, An
     }
 
 
-def excerpt_speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+def excerpt_speaker_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
     """For a corpus that gives neither casts nor genders."""
     alone = [_run(novel, Constraints(), models) for novel in novels]
-    reviews = [review(run.novel, run.attribution, models) for run in alone]
+    reviews = [simulate_review(run.novel, run.attribution, models) for run in alone]
     return {
         "quotations": sum(len(run.marks.right) for run in alone),
         "no_cast": _summary(alone),
@@ -70,10 +203,12 @@ def excerpt_speaker_figures(novels: Sequence[ReadNovel], models: Models) -> dict
 
 def _run(novel: ReadNovel, constraints: Constraints, models: Models) -> _Run:
     attribution = attribute(novel.evidence, novel.turns, constraints, models)
-    return _Run(novel, attribution, mark(novel.gold, novel.turns, attribution.speaker_names()))
+    return _Run(
+        novel, attribution, score_speakers(novel.gold, novel.turns, attribution.speaker_names())
+    )
 
 
-def _accuracy(marks: Sequence[Marks]) -> float:
+def _accuracy(marks: Sequence[SpeakerScores]) -> float:
     return float(np.concatenate([one.right for one in marks]).mean())
 
 
@@ -101,7 +236,9 @@ def _summary(runs: Sequence[_Run]) -> dict[str, Any]:
     }
 
 
-def _baseline(novel: ReadNovel) -> Marks:
+def _baseline(novel: ReadNovel) -> SpeakerScores:
     dialogue = read_dialogue(novel.evidence, novel.turns, Constraints())
     names = [*(one.name for one in dialogue.cast.characters), None]
-    return mark(novel.gold, novel.turns, [names[who] for who in window_speakers(dialogue)])
+    return score_speakers(
+        novel.gold, novel.turns, [names[who] for who in window_speakers(dialogue)]
+    )

@@ -1,7 +1,7 @@
-"""Weights as named arrays in safetensors files, which load without running any code."""
+"""Trained weights, kept in safetensors files, which load without running any code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -53,3 +53,18 @@ class Weights:
 @cache
 def shipped(model: str, language: Language = DEFAULT) -> Weights:
     return Weights((SHIPPED / language.code / f"{model}.safetensors").read_bytes())
+
+
+@dataclass(frozen=True)
+class Models:
+    mentions: Weights
+    coreference: Weights
+    speakers: Weights
+    emotion: Weights
+
+    @classmethod
+    def shipped(cls, language: Language = DEFAULT) -> "Models":
+        return cls(*(shipped(name, language) for name in MODEL_NAMES))
+
+
+MODEL_NAMES = tuple(field.name for field in fields(Models))

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from analysis.document.layout import Layout
 from analysis.document.mentions import NAME, NOUN, PER, Mentions
 from analysis.document.names import fold
+from analysis.document.turns import TurnLayout
 from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages.english.speech import TAG_VERBS
 
@@ -22,7 +22,7 @@ _MENTIONS_AT_ONCE = 500
 Phrase = tuple[str, ...]
 
 
-def speaking_phrases(words: Words, layout: Layout) -> Mentions:
+def speaking_phrases(words: Words, layout: TurnLayout) -> Mentions:
     """Every use of a noun phrase that is somewhere the subject of a speech tag."""
     forms, lower = words.forms, layout.lower
     by_head: dict[str, set[Phrase]] = {}
@@ -79,7 +79,7 @@ def _together(found: Mentions, speaking: Mentions) -> Mentions:
     return joined[np.lexsort((-joined.lasts, joined.firsts))]
 
 
-def _subjects(words: Words, layout: Layout) -> list[range]:
+def _subjects(words: Words, layout: TurnLayout) -> list[range]:
     """The noun phrases of "said the cook" and "the cook said", right after speech."""
     lower = [*layout.lower, ""]
     found = []

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from analysis.characters.bearers import OATHS
 from analysis.characters.name_parts import parse_name
 from analysis.characters.naming import LONGEST_NAME, unique_name
-from analysis.document.attribution import Attribution
-from analysis.document.characters import Character
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Attribution, Character, Constraints
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, TIME, TYPES
 from analysis.document.names import fold, spelled

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from analysis.characters.naming import LONGEST_NAME, unique_name
-from analysis.document.attribution import Attribution
-from analysis.document.characters import Character
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Attribution, Character, Constraints
 from analysis.document.names import fold
 from analysis.places.finding import key_of
 

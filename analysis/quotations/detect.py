@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from analysis.document.accents import composed
+from analysis.document.names import composed
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.languages import DEFAULT, Language

@@ -6,15 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.coreference.entities import final_referents
-from analysis.document.attribution import Attribution, Guess
-from analysis.document.characters import Cast, Character
-from analysis.document.constraints import Constraints
+from analysis.document.characters import (
+    Attribution,
+    Cast,
+    Character,
+    Constraints,
+    SpeakerPrediction,
+)
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices
 from analysis.document.mentions import NAME
-from analysis.document.turns import Turn
+from analysis.document.turns import Indices, Turn
 from analysis.document.words import Ints
-from analysis.learning.models import Models
+from analysis.learning.weights import Models
 from analysis.speakers.dialogue import Dialogue, read_dialogue
 from analysis.speakers.predicting import Ranking, predict
 from analysis.speakers.review import review_order
@@ -48,7 +51,7 @@ def attribute(
     listed = {index: number[index] for index, one in kept.items() if not one.is_in_reserve}
     addressees = [_addressee(addressed, turn, chosen[turn], listed) for turn in range(len(turns))]
     guesses = [
-        Guess(
+        SpeakerPrediction(
             speaker=number.get(chosen[turn]),
             confidence=1.0 if labelled[turn] >= 0 else float(speakers.chances[turn, 0]),
             runners_up=tuple(

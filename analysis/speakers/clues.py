@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices, Layout
 from analysis.document.mentions import FORMS, PER, PRONOUN
+from analysis.document.turns import Indices, TurnLayout
 from analysis.document.words import DEPENDENCIES, DEPENDENCY
 from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.speakers.tags import Tags
@@ -49,7 +49,7 @@ class Clues:
     features: Indices  # rows x CLUE_FEATURES
 
 
-def vocatives(evidence: Evidence, layout: Layout) -> NDArray[np.bool_]:
+def vocatives(evidence: Evidence, layout: TurnLayout) -> NDArray[np.bool_]:
     """For each mention, whether it is spoken and set off by punctuation, as a name called is."""
     mentions, lower = evidence.mentions, layout.lower
     called = np.zeros(len(mentions), dtype=bool)
@@ -65,7 +65,7 @@ def vocatives(evidence: Evidence, layout: Layout) -> NDArray[np.bool_]:
 
 
 def find_clues(
-    evidence: Evidence, layout: Layout, tags: Tags, called: NDArray[np.bool_], owners: Indices
+    evidence: Evidence, layout: TurnLayout, tags: Tags, called: NDArray[np.bool_], owners: Indices
 ) -> Clues:
     words, mentions = evidence.words, evidence.mentions
     is_clue = (mentions.types == PER) | (owners >= 0)
@@ -141,7 +141,7 @@ def find_clues(
     return Clues(turn, mention, features)
 
 
-def _pairs(layout: Layout, firsts: NDArray[np.int32], kept: Indices) -> tuple[Indices, Indices]:
+def _pairs(layout: TurnLayout, firsts: NDArray[np.int32], kept: Indices) -> tuple[Indices, Indices]:
     """Each turn with each kept mention from the turn before it to the turn after, within reach."""
     lower = np.maximum(np.append(0, layout.ends)[:-1], layout.starts - _REACH_BEFORE)
     upper = np.minimum(np.append(layout.starts, len(layout.lower))[1:], layout.ends + _REACH_AFTER)

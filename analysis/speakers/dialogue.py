@@ -11,11 +11,9 @@ from analysis.characters.finding import find_cast
 from analysis.characters.genders import mention_femaleness
 from analysis.characters.usage import read_usage
 from analysis.coreference.resolving import Referents, resolve
-from analysis.document.characters import Cast
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Cast, Constraints
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices, Layout
-from analysis.document.turns import Turn
+from analysis.document.turns import Indices, Turn, TurnLayout
 from analysis.speakers.clues import Clues, find_clues
 from analysis.speakers.tags import Tags
 from analysis.speakers.turn_features import describe_turns
@@ -27,7 +25,7 @@ class Dialogue:
     evidence: Evidence
     cast: Cast
     referents: Referents
-    layout: Layout
+    layout: TurnLayout
     tags: Tags
     tagged: Indices  # for each turn, the character whom its tag names or describes, or -1
     called: NDArray[np.bool_]  # for each mention, whether it is a vocative

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from analysis.document.layout import Indices
+from analysis.document.turns import Indices
 from analysis.encoder.base import Floats
 from analysis.learning.weights import Weights
 from analysis.speakers.batches import Batch

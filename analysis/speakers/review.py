@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document.layout import Indices
+from analysis.document.turns import Indices
 from analysis.speakers.predicting import Ranking
 
 _REACH = 12  # turns

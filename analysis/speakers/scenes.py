@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document.layout import Indices
 from analysis.document.mentions import PRONOUN
+from analysis.document.turns import Indices
 from analysis.document.words import DEPENDENCY
 from analysis.encoder.base import Floats
 from analysis.speakers.dialogue import Dialogue

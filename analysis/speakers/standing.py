@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.document.layout import Indices
+from analysis.document.turns import Indices
 from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.predicting import Ranking
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices, Layout
 from analysis.document.mentions import NAME, PER, PRONOUN
+from analysis.document.turns import Indices, TurnLayout
 from analysis.document.words import DEPENDENCY, TAG
 from analysis.languages.english.speech import SPEECH_VERBS
 
@@ -31,7 +31,7 @@ class Tags:
     verbs: Indices
 
 
-def find_tags(evidence: Evidence, layout: Layout) -> Tags:
+def find_tags(evidence: Evidence, layout: TurnLayout) -> Tags:
     finder = _Finder(evidence, layout)
     found = np.full((len(layout), 2), -1)
     stretches = layout.stretches.tolist()
@@ -58,7 +58,7 @@ def find_tags(evidence: Evidence, layout: Layout) -> Tags:
 
 
 class _Finder:
-    def __init__(self, evidence: Evidence, layout: Layout) -> None:
+    def __init__(self, evidence: Evidence, layout: TurnLayout) -> None:
         self.words, self.mentions, self.layout = evidence.words, evidence.mentions, layout
         # Whatever speaks is a person, even if the tagger took its name for a place's.
         people = np.flatnonzero((self.mentions.types == PER) | (self.mentions.forms == NAME))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.document.layout import Indices
+from analysis.document.turns import Indices
 
 _SPAN = 2**32  # more positions than any book has, so that one sorted key holds both
 FAR = 50_000  # stands for "never"

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices, Layout
 from analysis.document.mentions import FORMS
+from analysis.document.turns import Indices, TurnLayout
 from analysis.speakers.tags import Tags
 from analysis.speakers.vocabulary import ENDINGS, OPENERS, VERBS
 
@@ -31,7 +31,7 @@ TURN_FEATURES = (
 
 
 def describe_turns(
-    evidence: Evidence, layout: Layout, tags: Tags, speech: sparse.csr_array
+    evidence: Evidence, layout: TurnLayout, tags: Tags, speech: sparse.csr_array
 ) -> Indices:
     """A row of TURN_FEATURES for each turn. `speech` is from `voices.speech_vectors`."""
     if not len(layout):
@@ -88,7 +88,7 @@ def _echo(speech: sparse.csr_array, back: int) -> np.ndarray:
     return shares
 
 
-def _headings(evidence: Evidence, layout: Layout) -> list[int]:
+def _headings(evidence: Evidence, layout: TurnLayout) -> list[int]:
     """The first words of short paragraphs that look like headings or rows of stars."""
     words = evidence.words
     starts = np.flatnonzero(np.diff(words.paragraphs, prepend=-1))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from analysis.document.layout import Indices
+from analysis.document.turns import Indices
 
 
 class Vocabulary:

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from analysis.document.evidence import Evidence
-from analysis.document.layout import Indices, Layout
+from analysis.document.turns import Indices, TurnLayout
 
 # A character's own word counts outweigh the book's once they have spoken this many words.
 _PRIOR_WORDS = 1500
 
 
-def speech_counts(evidence: Evidence, layout: Layout) -> sparse.csr_array:
+def speech_counts(evidence: Evidence, layout: TurnLayout) -> sparse.csr_array:
     """Turns x lemmas: 1 where the turn has the word."""
     words = evidence.words
     spoken = np.flatnonzero(layout.turn_of >= 0)

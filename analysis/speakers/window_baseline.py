@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.document.layout import Indices
 from analysis.document.mentions import PRONOUN
+from analysis.document.turns import Indices
 from analysis.speakers.dialogue import Dialogue
 
 WINDOW = 20

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.document.accents import composed
+from analysis.document.names import composed
 from analysis.document.spans import Span, paragraphs
 from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages import DEFAULT, Language

@@ -11,7 +11,7 @@ from torch import Tensor
 from analysis.coreference.network import Ranker, key_words
 from analysis.coreference.pairs import Pairs, find_candidates, make_pairs
 from analysis.coreference.profiles import Column, profile
-from analysis.corpora.encoded import EncodedExcerpt
+from analysis.corpora.splits import EncodedExcerpt
 from analysis.document.mentions import Mentions
 from analysis.learning.weights import Weights
 from analysis.mentions.tagging import tag

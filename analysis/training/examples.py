@@ -1,71 +1,93 @@
-"""Turn a PDNC novel, or a user's labelled book, into lessons for the speaker model."""
+"""Training data for quotation attribution, from PDNC or from a user's labels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analysis.corpora.pdnc import GoldQuotation, Novel
-from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.coreference.resolving import resolve
+from analysis.corpora.pdnc import Novel, imported_cast, true_quotations
+from analysis.document.characters import Constraints
 from analysis.document.evidence import Evidence
+from analysis.document.mentions import NAME, PRONOUN
 from analysis.document.names import fold
-from analysis.document.spans import overlapping
 from analysis.document.turns import Turn
 from analysis.learning.weights import Weights
+from analysis.speakers.clues import find_clues
 from analysis.speakers.dialogue import Dialogue, read_dialogue
 from analysis.speakers.predicting import predict
-from analysis.training.speakers import Lesson
+from analysis.speakers.turn_features import describe_turns
+from analysis.speakers.voices import speech_vectors
 
 # A description stands for one person only if they speak this share of the turns that it tags.
 _STEADY = 0.6
 
 
-def imported_cast(novel: Novel) -> Constraints:
-    """The novel's cast, as `narrdb import_cast` would give it."""
-    people = [person for person in novel.cast if not person.name.startswith("_")]
-    return Constraints(
-        tuple(
-            KnownCharacter(
-                key=key,
-                name=person.name,
-                aliases=person.aliases,
-                gender=None if person.gender == "unknown" else person.gender,
-                in_cast=True,
-            )
-            for key, person in enumerate(people)
-        )
+def mask_names(dialogue: Dialogue, turns: NDArray[np.bool_]) -> Dialogue:
+    """The dialogue as if those of these turns whose tag has a name had a bare pronoun instead."""
+    evidence, tags, cast = dialogue.evidence, dialogue.tags, dialogue.cast
+    mentions, links = evidence.mentions, evidence.links
+    turns = turns & (dialogue.tagged >= 0) & (np.append(mentions.forms, 0)[tags.subjects] == NAME)
+    names = tags.subjects[turns]
+    is_female = np.array([one.femaleness > 0.5 for one in cast.characters])[dialogue.tagged[turns]]
+
+    forms, chances = mentions.forms.copy(), links.chances.copy()
+    owners, femaleness = cast.owners.copy(), dialogue.femaleness.copy()
+    forms[names], chances[names], owners[names], femaleness[names] = PRONOUN, 0, -1, is_female
+    lower = list(dialogue.layout.lower)
+    for head, female in zip(mentions.heads[names], is_female, strict=True):
+        lower[head] = "she" if female else "he"
+
+    evidence = replace(
+        evidence, mentions=replace(mentions, forms=forms), links=replace(links, chances=chances)
+    )
+    cast, layout = replace(cast, owners=owners), replace(dialogue.layout, lower=lower)
+    return replace(
+        dialogue,
+        evidence=evidence,
+        cast=cast,
+        referents=resolve(evidence, cast),
+        layout=layout,
+        tagged=np.where(turns, -1, dialogue.tagged),
+        femaleness=femaleness,
+        clues=find_clues(evidence, layout, tags, dialogue.called, owners.astype(np.int64)),
+        turn_features=describe_turns(evidence, layout, tags, speech_vectors(dialogue.speech)),
     )
 
 
-def true_quotations(novel: Novel, turns: Sequence[Turn]) -> list[GoldQuotation | None]:
-    """For each turn, the true quotation that it shares most text with."""
-    spans = [turn.span for turn in turns]
-    shared: list[Counter[int]] = [Counter() for _ in turns]
-    for number, quotation in enumerate(novel.quotations):
-        for stretch in quotation.stretches:
-            for turn in overlapping(spans, stretch):
-                shared[turn][number] += spans[turn].overlap(stretch)
-    return [novel.quotations[counts.most_common(1)[0][0]] if counts else None for counts in shared]
+@dataclass(frozen=True)
+class LabelledDialogue:
+    """A book's dialogue with the truth about it, in terms of its own predicted cast."""
+
+    dialogue: Dialogue
+    # Turns x (speaker, addressee): whether the truth is known, and which true people it is.
+    answers: Sequence[tuple[frozenset[str], frozenset[str]]]
+    # For each character, the true person whom they stand for, if any, and the reverse.
+    identities: Sequence[str | None]
+    stand_ins: dict[str, int]
 
 
-def novel_lessons(novel: Novel, evidence: Evidence, turns: Sequence[Turn]) -> list[Lesson]:
+def novel_dialogues(
+    novel: Novel, evidence: Evidence, turns: Sequence[Turn]
+) -> list[LabelledDialogue]:
     """One without the novel's cast and one with it."""
     answers = [
         (_people([one.speaker]), _people(one.addressees)) if one else (frozenset(), frozenset())
         for one in true_quotations(novel, turns)
     ]
     return [
-        make_lesson(read_dialogue(evidence, turns, constraints), answers, _names(novel))
+        align_with_cast(read_dialogue(evidence, turns, constraints), answers, _names(novel))
         for constraints in (Constraints(), imported_cast(novel))
     ]
 
 
-def make_lesson(
+def align_with_cast(
     dialogue: Dialogue,
     answers: Sequence[tuple[frozenset[str], frozenset[str]]],
     names: dict[str, str],
-) -> Lesson:
+) -> LabelledDialogue:
     """Work out whom each predicted character stands for. `names` maps folded names to people."""
     characters = dialogue.cast.characters
     votes: dict[int, Counter[str]] = defaultdict(Counter)
@@ -96,7 +118,7 @@ def make_lesson(
         if (person := identities[index])
     }
     chosen = set(stand_ins.values())
-    return Lesson(
+    return LabelledDialogue(
         dialogue,
         answers,
         # A second named character is a fault of the cast, and no wrong guess of the speaker.
@@ -111,7 +133,9 @@ def make_lesson(
     )
 
 
-def labelled_lesson(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Lesson:
+def user_dialogue(
+    evidence: Evidence, turns: Sequence[Turn], constraints: Constraints
+) -> LabelledDialogue:
     """A user's book, in which only the labelled turns have an answer."""
     dialogue = read_dialogue(evidence, turns, replace(constraints, speakers={}))
     identities = [None if one.key is None else str(one.key) for one in dialogue.cast.characters]
@@ -119,10 +143,10 @@ def labelled_lesson(evidence: Evidence, turns: Sequence[Turn], constraints: Cons
     for turn, key in constraints.speakers.items():
         answers[turn] = (frozenset([str(key)]), frozenset())
     stand_ins = {person: index for index, person in enumerate(identities) if person}
-    return Lesson(dialogue, answers, identities, stand_ins)
+    return LabelledDialogue(dialogue, answers, identities, stand_ins)
 
 
-def lesson_accuracy(weights: Weights, lessons: Sequence[Lesson]) -> float:
+def speaker_accuracy(weights: Weights, lessons: Sequence[LabelledDialogue]) -> float:
     """The share of the turns with an answer whose speaker is found with no label revealed."""
     right = []
     for lesson in lessons:

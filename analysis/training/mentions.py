@@ -1,4 +1,4 @@
-"""Train the tagger on annotated excerpts, with the states and parses that the pipeline produces."""
+"""Train the mention tagger on annotated excerpts, as the pipeline encodes and parses them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,17 +9,21 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from analysis.corpora.encoded import EncodedExcerpt
+from analysis.coreference.pronouns import PERSONAL_PRONOUNS
 from analysis.corpora.litbank import GoldMention
+from analysis.corpora.splits import EncodedExcerpt
 from analysis.document.mentions import FORMS, TYPES
 from analysis.document.words import TAG, Words
 from analysis.learning.weights import Weights
 from analysis.mentions.network import Batch, Tagger
 from analysis.mentions.windows import WIDEST, Window, windows_of
 from analysis.training.fitting import Schedule, fit
-from analysis.training.gaps import doubtful_words
 
 SCHEDULE = Schedule(epochs=18, batch_size=4, rate=2.5e-3, decay=0.1)
+_PARTICIPANTS = "i me my myself you your yourself".split()
+_THIRD_PERSON = "he she him her his him/her his/her".split()
+# In whole annotations the shares that are marked are about 0.9; some "il" and "sa" are things.
+_LEAST_PARTICIPANTS, _LEAST_THIRD_PERSON = 0.7, 0.55
 
 
 @dataclass(frozen=True)
@@ -86,3 +90,15 @@ def _loss(tagger: Tagger, examples: list[_Example]) -> Tensor:
         + cross_entropy(form_scores[real], forms[firsts, widths][real], reduction="sum")
     )
     return total / len(marks)
+
+
+def doubtful_words(words: Words, starts_mention: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The unmarked pronouns and names of the kinds that this excerpt mostly leaves unmarked."""
+    participants, third = (np.isin(words.lower, kind) for kind in (_PARTICIPANTS, _THIRD_PERSON))
+    doubtful = np.zeros(len(words), dtype=bool)
+    if starts_mention[participants].sum() < _LEAST_PARTICIPANTS * participants.sum():
+        doubtful |= participants
+    if starts_mention[third].sum() < _LEAST_THIRD_PERSON * third.sum():
+        doubtful |= np.isin(words.lower, list(PERSONAL_PRONOUNS)) & ~participants
+        doubtful |= words.tags == TAG["NNP"]
+    return doubtful & ~starts_mention

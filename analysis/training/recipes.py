@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from analysis.evaluation.corpus import BratCorpus, Corpus
-from analysis.evaluation.metrics import coreference_figures, mention_figures
-from analysis.learning.models import Models
-from analysis.learning.weights import Weights, shipped
+from analysis.corpora.splits import BratCorpus, Corpus
+from analysis.evaluation.coreference import coreference_metrics
+from analysis.evaluation.emotion import rating_correlations
+from analysis.evaluation.mentions import mention_metrics
+from analysis.learning.weights import Models, Weights, shipped
 from analysis.training.coreference import train_coreference
-from analysis.training.emotion import correlations, train_rater
-from analysis.training.examples import lesson_accuracy, novel_lessons
+from analysis.training.emotion import train_rater
+from analysis.training.examples import LabelledDialogue, novel_dialogues, speaker_accuracy
 from analysis.training.mentions import train_tagger
-from analysis.training.speakers import Lesson, train_speakers
+from analysis.training.speakers import train_speakers
 
 _HOLD_BACK_EVERY = 4  # of the user's labelled books, from the second on
 
@@ -30,7 +31,12 @@ class Trial:
 
 
 def retrain(
-    model: str, corpus: Corpus, models: Models, *, seed: int = 0, own: Sequence[Lesson] = ()
+    model: str,
+    corpus: Corpus,
+    models: Models,
+    *,
+    seed: int = 0,
+    own: Sequence[LabelledDialogue] = (),
 ) -> Trial:
     """Train one model over the others in `models`. `own` adds the user's labelled books."""
     score: Callable[[Models], float]
@@ -38,7 +44,7 @@ def retrain(
         weights = train_tagger(corpus.excerpts("training"), seed=seed)
 
         def score(tried: Models) -> float:
-            figures = mention_figures(corpus.excerpts("held-back"), tried)
+            figures = mention_metrics(corpus.excerpts("held-back"), tried)
             return fmean(figures[name] for name in ("mention_f1", "event_f1") if name in figures)
 
     elif model == "coreference":
@@ -47,18 +53,18 @@ def retrain(
         weights = train_coreference(corpus.excerpts("training"), tagger, seed=seed)
 
         def score(tried: Models) -> float:
-            return float(coreference_figures(corpus.excerpts("held-back"), tried)["conll_f1"])
+            return float(coreference_metrics(corpus.excerpts("held-back"), tried)["conll_f1"])
 
     elif model == "emotion":
         weights = train_rater(corpus.sentences("training"), seed=seed)
         sentences = corpus.sentences("held-back")
 
         def score(tried: Models) -> float:
-            return fmean(correlations(tried.emotion, sentences))
+            return fmean(rating_correlations(tried.emotion, sentences))
 
     else:
         training, held_back = (
-            [novel_lessons(n.gold, n.evidence, n.turns) for n in corpus.novels(split, models)]
+            [novel_dialogues(n.gold, n.evidence, n.turns) for n in corpus.novels(split, models)]
             for split in ("training", "held-back")
         )
         for number, lesson in enumerate(own):
@@ -68,6 +74,6 @@ def retrain(
         weights = train_speakers(training, seed=seed, start=start)
 
         def score(tried: Models) -> float:
-            return lesson_accuracy(tried.speakers, [one for book in held_back for one in book])
+            return speaker_accuracy(tried.speakers, [one for book in held_back for one in book])
 
     return Trial(weights, score(replace(models, **{model: weights})), score(models))

@@ -12,11 +12,10 @@ from torch import Tensor
 
 from analysis.learning.weights import Weights
 from analysis.speakers.batches import Batch
-from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.network import SpeakerNetwork
 from analysis.speakers.predicting import Committee, load_committee
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
-from analysis.training.augmentation import veiled
+from analysis.training.examples import LabelledDialogue, mask_names
 from analysis.training.fitting import Schedule, fit
 
 MEMBERS = 4
@@ -27,22 +26,10 @@ TUNING = Schedule(epochs=1, batch_size=6, rate=5e-4, decay=0)
 # Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
 _REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
 _TAGGED_ODDS = 0.2
-_VEILED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of each lesson for each
+_MASKED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of each lesson for each
 _NOISE = 1e-4  # bounds what one wrong label in the corpus can cost
 _FIRST_OPINION = 0.3  # its weight in the loss against the final one
 _ROLES = (1.0, 0.3)  # and of speakers against addressees
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """A book's dialogue with the truth about it, in terms of its own predicted cast."""
-
-    dialogue: Dialogue
-    # Turns x (speaker, addressee): whether the truth is known, and which true people it is.
-    answers: Sequence[tuple[frozenset[str], frozenset[str]]]
-    # For each character, the true person whom they stand for, if any, and the reverse.
-    identities: Sequence[str | None]
-    stand_ins: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -53,7 +40,7 @@ class _Example:
 
 
 def train_speakers(
-    books: Sequence[Sequence[Lesson]],
+    books: Sequence[Sequence[LabelledDialogue]],
     *,
     seed: int = 0,
     members: int = MEMBERS,
@@ -69,7 +56,7 @@ def train_speakers(
     schedule = TUNING if start else SCHEDULE
     random = np.random.default_rng(seed)
     books = [
-        [_with_hidden_names(lesson, share, random) for share in _VEILED for lesson in lessons]
+        [_with_hidden_names(lesson, share, random) for share in _MASKED for lesson in lessons]
         for lessons in books
     ]
     for number, member in enumerate(committee.members):
@@ -84,12 +71,14 @@ def train_speakers(
     return Weights.of(committee)
 
 
-def _with_hidden_names(lesson: Lesson, share: float, random: np.random.Generator) -> Lesson:
+def _with_hidden_names(
+    lesson: LabelledDialogue, share: float, random: np.random.Generator
+) -> LabelledDialogue:
     hidden = random.random(len(lesson.answers)) < share
-    return replace(lesson, dialogue=veiled(lesson.dialogue, hidden)) if hidden.any() else lesson
+    return replace(lesson, dialogue=mask_names(lesson.dialogue, hidden)) if hidden.any() else lesson
 
 
-def _examples(lesson: Lesson, random: np.random.Generator) -> list[_Example]:
+def _examples(lesson: LabelledDialogue, random: np.random.Generator) -> list[_Example]:
     count = len(lesson.answers)
     truth = np.array([lesson.stand_ins.get(min(who, default=""), -1) for who, _ in lesson.answers])
     odds = np.where(lesson.dialogue.tagged >= 0, _TAGGED_ODDS, 1)

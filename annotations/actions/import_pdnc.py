@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from analysis.corpora.pdnc import GoldCharacter
-from analysis.corpora.pdnc_books import CREDIT, AnnotatedBook
+from analysis.corpora.pdnc import CREDIT, AnnotatedBook, GoldCharacter
 from analysis.document.names import distinct, fold
 from analysis.document.spans import Span
 from analysis.errors import UserError

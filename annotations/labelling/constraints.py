@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.document.characters import Constraints, KnownCharacter
 from analysis.document.names import fold
 from analysis.document.spans import Span
 from annotations.labelling.cast import absorbed_by

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from analysis.corpora.pdnc_books import FILES, read_folder
+from analysis.corpora.pdnc import FILES, read_folder
 from analysis.errors import UserError
 from analysis.readers.document import one_line
 from analysis.readers.files import MAX_BOOK_BYTES

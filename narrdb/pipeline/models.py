@@ -11,8 +11,7 @@ from analysis.encoder import loading
 from analysis.encoder.base import Encoder
 from analysis.encoder.hub import PINS
 from analysis.languages import DEFAULT, LANGUAGES, profile
-from analysis.learning.models import MODEL_NAMES, Models
-from analysis.learning.weights import Weights, shipped
+from analysis.learning.weights import MODEL_NAMES, Models, Weights, shipped
 from annotations.models import Book, LibraryEncoder, StageRun, TrainedModel
 
 logger = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """A book's stored turns and labels, as the models take them."""
 
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Constraints
 from analysis.document.turns import Turn
 from annotations.actions.changing import locked
 from annotations.labelling.constraints import constraints_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.characters.ranks import rank_all
-from analysis.document.attribution import Attribution
+from analysis.document.characters import Attribution
 from analysis.document.spans import Span
 from analysis.places.finding import add_places
 from analysis.places.headings import add_settings

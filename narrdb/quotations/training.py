@@ -10,13 +10,13 @@ from narrdb.pipeline.models import stored_name
 from narrdb.quotations.dialogue import labelled_dialogue
 
 if TYPE_CHECKING:
+    from analysis.training.examples import LabelledDialogue
     from analysis.training.recipes import Trial
-    from analysis.training.speakers import Lesson
 
 
-def own_lessons(language: str) -> Iterator["Lesson"]:
+def labelled_dialogues(language: str) -> Iterator["LabelledDialogue"]:
     """One for each analysed book in which people have labelled speakers."""
-    from analysis.training.examples import labelled_lesson
+    from analysis.training.examples import user_dialogue
 
     books = Book.objects.filter(
         runs__stage="speakers",
@@ -28,7 +28,7 @@ def own_lessons(language: str) -> Iterator["Lesson"]:
     for book in books.distinct().order_by("pk"):
         turns, constraints = labelled_dialogue(book)
         if constraints.speakers:
-            yield labelled_lesson(load_evidence(book), list(turns.values()), constraints)
+            yield user_dialogue(load_evidence(book), list(turns.values()), constraints)
 
 
 def adopt(name: str, trial: "Trial", seed: int, language: str) -> None:

@@ -1,10 +1,10 @@
 import pytest
 
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Constraints
 from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
 from analysis.languages import profile
-from analysis.learning.models import Models
+from analysis.learning.weights import Models
 from analysis.pipeline import read_evidence
 from analysis.quotations.detect import find_turns
 from analysis.speakers.attributing import attribute

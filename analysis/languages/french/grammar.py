@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.document.accents import unaccented
+from analysis.document.names import unaccented
 from analysis.languages.french import glosses
 from analysis.languages.grammar import Grammar, word_set
 

@@ -70,7 +70,7 @@ def _study_figures(trials: int, collection: str | None, study: str | None) -> li
 
 
 def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
-    from analysis.evaluation.corpus import open_corpus
+    from analysis.corpora.splits import open_corpus
     from analysis.evaluation.metrics import evaluations
 
     show_progress()

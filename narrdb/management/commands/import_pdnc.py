@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from analysis.corpora.pdnc_books import read_folder
+from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
 from annotations.actions.import_pdnc import import_pdnc
 from narrdb.management.base import NarrdbCommand

@@ -7,11 +7,11 @@ from django.core.management.base import CommandParser
 
 from analysis.encoder.parallel import usable_threads
 from analysis.languages import profile
-from analysis.learning.models import MODEL_NAMES
+from analysis.learning.weights import MODEL_NAMES
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
-from narrdb.quotations.training import adopt, go_back_to_shipped, own_lessons
+from narrdb.quotations.training import adopt, go_back_to_shipped, labelled_dialogues
 
 
 class Command(NarrdbCommand):
@@ -36,7 +36,7 @@ class Command(NarrdbCommand):
             return
         import torch
 
-        from analysis.evaluation.corpus import open_corpus
+        from analysis.corpora.splits import open_corpus
         from analysis.training.recipes import retrain
 
         show_progress()
@@ -44,7 +44,7 @@ class Command(NarrdbCommand):
             output.mkdir(parents=True, exist_ok=True)
         corpus, current = open_corpus(options["data"], profile(language)), models(language)
         torch.set_num_threads(usable_threads())
-        own = list(own_lessons(language)) if options["with_labels"] else []
+        own = list(labelled_dialogues(language)) if options["with_labels"] else []
         for name in names:
             trial = retrain(name, corpus, current, seed=seed, own=own)
             is_adopted = trial.is_better and not output

@@ -6,10 +6,9 @@ import numpy as np
 
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Constraints
 from analysis.document.evidence import Evidence
-from analysis.document.links import Links
-from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Mentions
+from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Links, Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.document.words import DEPENDENCY, TAG, Words

@@ -2,8 +2,8 @@ import pytest
 
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.document.constraints import Constraints
-from analysis.document.constraints import KnownCharacter as Known
+from analysis.document.characters import Constraints
+from analysis.document.characters import KnownCharacter as Known
 from tests.analysis.characters.stories import read
 
 CAST = (Known(1, "Quill"), Known(2, "Vane"))

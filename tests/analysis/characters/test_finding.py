@@ -2,7 +2,7 @@ import pytest
 
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Constraints
 from analysis.document.mentions import NOUN
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read
 

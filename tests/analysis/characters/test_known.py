@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from analysis.characters.finding import find_cast
 from analysis.characters.usage import read_usage
-from analysis.document.constraints import Constraints
-from analysis.document.constraints import KnownCharacter as Known
+from analysis.document.characters import Constraints
+from analysis.document.characters import KnownCharacter as Known
 from analysis.document.mentions import PRONOUN
 from analysis.document.names import fold
 from tests.analysis.characters.stories import LATER, cast_of, groups, owners, read

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.document.constraints import KnownCharacter as Known
+from analysis.document.characters import KnownCharacter as Known
 from tests.analysis.characters.stories import LATER, owners
 
 TOM = Known(1, "Tom")

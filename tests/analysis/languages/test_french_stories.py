@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.document.accents import composed
-from analysis.document.constraints import Constraints, KnownCharacter
+from analysis.document.characters import Constraints, KnownCharacter
 from analysis.document.mentions import TYPES
+from analysis.document.names import composed
 from analysis.places.finding import add_places
 from tests.french import STORY
 

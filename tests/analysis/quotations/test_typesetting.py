@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.evaluation.typesetting import with_curly_single_marks
+from analysis.evaluation.quotations import with_curly_single_marks
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.document.constraints import KnownCharacter as Known
+from analysis.document.characters import KnownCharacter as Known
 
 EXCHANGE = """Ada Grey met Tom Hale at the gate. She was tired, and he was cross.
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from analysis.document.constraints import Constraints
-from analysis.evaluation.attribution import calibration_error, match_speakers
+from analysis.document.characters import Constraints
+from analysis.evaluation.speakers import calibration_error, match_speakers
 from analysis.speakers.dialogue import read_dialogue
 from analysis.speakers.predicting import Ranking
 from analysis.speakers.review import review_order

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analysis.document.constraints import Constraints
+from analysis.document.characters import Constraints
 from analysis.speakers.dialogue import read_dialogue
 from analysis.speakers.predicting import Ranking
 from analysis.speakers.standing import reweighed

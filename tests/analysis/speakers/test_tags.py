@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.document.layout import lay_out
+from analysis.document.turns import lay_out
 from analysis.speakers.tags import find_tags
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.booknlp.tokens import part_of_speech
-from analysis.corpora.pdnc_books import read_folder
+from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
 from annotations.actions.cast import label_gender, set_narrator
 from annotations.actions.import_pdnc import import_pdnc

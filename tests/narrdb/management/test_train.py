@@ -10,8 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from analysis.learning.models import MODEL_NAMES
-from analysis.learning.weights import Weights, shipped
+from analysis.learning.weights import MODEL_NAMES, Weights, shipped
 from analysis.training import recipes
 from analysis.training.fitting import Schedule
 from annotations.actions.speakers import label_speaker
