@@ -10,7 +10,8 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.agreement.intervals import Doubles, agreement_interval
+from analysis.agreement.intervals import agreement_interval
+from analysis.document.arrays import Doubles
 
 Unit = Mapping[str, Hashable]
 

@@ -9,11 +9,9 @@ agreements, that is the exact interval of Clopper and Pearson (1934).
 from itertools import takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analysis.document.arrays import Doubles
 from analysis.inference.estimates import ALPHA
-
-Doubles = NDArray[np.float64]
 
 _DRAWS = 2000
 

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analysis.axes.arcs import POINTS, SMOOTHING
-
-Doubles = NDArray[np.float64]
+from analysis.document.arrays import Doubles
 
 _DEVIATIONS = 5  # beyond which a term keeps under four millionths of its size
 _FLAT = 1e-9  # an arc that varies less than this is rounding noise

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
 from analysis.axes.groups import Scores
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, difference, mean
 from analysis.inference.permutation import PermutationTest

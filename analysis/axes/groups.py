@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import ALPHA, Band, simultaneous_band
 from analysis.inference.permutation import FEWEST_TO_FLIP, p_value, sign_flips

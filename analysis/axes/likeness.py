@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, shuffle_by_author
 from analysis.inference.held_out import book_weights, can_reject
 from analysis.inference.permutation import PermutationTest

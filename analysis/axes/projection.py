@@ -1,6 +1,7 @@
 """Build an axis from its poles, and score vectors on it."""
 
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import unit
 
 
 def semantic_axis(positive: Floats, negative: Floats) -> Floats:

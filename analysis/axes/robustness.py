@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
 from analysis.axes.groups import Scores, rotated, rotations, shuffled
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, mean
 from analysis.inference.permutation import FEWEST_TO_FLIP, sign_flips

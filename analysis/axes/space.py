@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, difference
 from analysis.inference.held_out import (

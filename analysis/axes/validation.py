@@ -8,7 +8,8 @@ import scipy
 from numpy.typing import NDArray
 
 from analysis.axes.projection import project, semantic_axis
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import unit
 from analysis.inference.estimates import ALPHA
 from analysis.languages import DEFAULT, Language
 

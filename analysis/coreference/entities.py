@@ -6,10 +6,10 @@ import numpy as np
 
 from analysis.coreference.pronouns import ME, YOU, pronoun_families
 from analysis.coreference.resolving import Referents
+from analysis.document.arrays import Ints
 from analysis.document.characters import Cast
 from analysis.document.evidence import Evidence
 from analysis.document.turns import Turn
-from analysis.document.words import Ints
 
 _LIKELY = 0.4  # the chance from which a mention is given to its likeliest character
 

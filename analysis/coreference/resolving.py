@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.coreference.pronouns import HE, ME, SHE, THEY, WE, YOU, pronoun_families
+from analysis.document.arrays import Ints
 from analysis.document.characters import Cast
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import PER
-from analysis.document.words import TAG, Ints
+from analysis.document.words import TAG
 
 SLOTS = 3
 _NEGLIGIBLE = 0.01  # a chance that is not worth carrying along

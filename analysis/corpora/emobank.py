@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.encoder.base import Encoder, Floats
+from analysis.encoder.base import Encoder
 from analysis.encoder.word_states import word_blocks
 from analysis.errors import UserError
 from analysis.syntax.parsing import parse

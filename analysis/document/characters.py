@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from analysis.document.arrays import Ints
 from analysis.document.names import fold
 from analysis.document.spans import Span
-from analysis.document.words import Ints
 
 
 @dataclass(frozen=True)

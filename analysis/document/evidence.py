@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.arrays import Ints
 from analysis.document.mentions import Links, Mentions
 from analysis.document.spans import Span
-from analysis.document.words import Ints, Words
+from analysis.document.words import Words
 from analysis.languages import profile
 
 Arrays = dict[str, NDArray[Any]]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document.words import Codes, Ints
+from analysis.document.arrays import Ints
+from analysis.document.words import Codes
 
 TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG", "TIME")
 FORMS = ("name", "noun", "pronoun")

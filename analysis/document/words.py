@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.arrays import Ints
 from analysis.document.spans import Span
 from analysis.languages import DEFAULT, Language
 
-Ints = NDArray[np.int32]
 Codes = NDArray[np.uint8]
 
 # Trained weights index these, so add to the end only. The first stands for any other value.

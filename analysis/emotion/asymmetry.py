@@ -7,7 +7,7 @@ are fewer and farther from the mean, which deepens the lows.
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.dynamics import METRICS, metric_rows, rolling_arc
 
 IN_TIME = tuple((f"{side}rise_rate", f"{side}recovery_rate") for side in ("", "low_", "high_"))

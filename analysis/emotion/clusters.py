@@ -11,7 +11,7 @@ from minisom import MiniSom
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.red_noise import MODELLED_TERMS
 from analysis.emotion.shapes import Shape, accumulate, low_pass
 from analysis.inference.authors import Codes

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.dynamics import METRICS
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import Estimate, adjusted, difference, mean

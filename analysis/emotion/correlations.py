@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.alignment import Ranks
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, mean

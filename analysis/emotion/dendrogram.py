@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scipy.cluster.hierarchy import dendrogram
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 
 Line = tuple[float, float, float, float]  # a place and a height, and another
 

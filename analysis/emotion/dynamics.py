@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.inference.statistics import group_means
 
 WINDOW = 500  # tokens, whether or not the lexicon has them

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.tokens import Tokens, as_key, is_elided
 from analysis.languages import DEFAULT, Language
 

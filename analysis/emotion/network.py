@@ -7,7 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from analysis.encoder.base import LAYERS, Floats
+from analysis.document.arrays import Floats
+from analysis.encoder.base import LAYERS
 from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
 

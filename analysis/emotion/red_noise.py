@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 import scipy
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 
 MODELLED_TERMS = 99  # finer ones leave no trace in a smoothed arc
 _SHAPE_TERMS = 3  # the six shapes are the first three cosines, either way up

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.red_noise import RedNoise
 from analysis.encoder.base import unit
 from analysis.inference.authors import author_means

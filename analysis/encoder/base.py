@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks, tokenize
-
-Floats = NDArray[np.float32]
 
 LAYERS = 3  # whose token states are given out
 CHUNKS_AT_ONCE = 64  # keeps every core busy while a block is parsed, in 40 MB of token states

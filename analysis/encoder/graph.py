@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from analysis.encoder.base import LAYERS, Floats, kept_layers
+from analysis.document.arrays import Floats
+from analysis.encoder.base import LAYERS, kept_layers
 
 _FUSED = "com.microsoft"
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight would overflow.

@@ -7,8 +7,9 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from analysis.document.arrays import Floats
 from analysis.downloads.cache import cached
-from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, Floats
+from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder
 from analysis.encoder.hub import model_folder
 from analysis.encoder.parallel import parallel_map
 

@@ -10,7 +10,8 @@ from sentence_transformers import SentenceTransformer
 from torch.nn.utils.rnn import pad_sequence
 from transformers.utils.logging import disable_progress_bar
 
-from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, Floats, kept_layers
+from analysis.document.arrays import Floats
+from analysis.encoder.base import CHUNKS_AT_ONCE, Encoder, kept_layers
 from analysis.encoder.hub import model_folder
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.document.words import Ints, Words
-from analysis.encoder.base import EncodedChunk, Floats
+from analysis.document.arrays import Floats, Ints
+from analysis.document.words import Words
+from analysis.encoder.base import EncodedChunk
 
 
 @dataclass(frozen=True)

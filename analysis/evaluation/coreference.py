@@ -13,10 +13,11 @@ from scipy.optimize import linear_sum_assignment
 from analysis.coreference.entities import clusters
 from analysis.corpora.litbank import Excerpt
 from analysis.corpora.splits import EncodedExcerpt, read_excerpt
+from analysis.document.arrays import Ints
 from analysis.document.characters import Constraints
 from analysis.document.mentions import Mentions
 from analysis.document.spans import Span
-from analysis.document.words import Ints, Words
+from analysis.document.words import Words
 from analysis.evaluation.counts import Metrics
 from analysis.learning.weights import Models
 from analysis.speakers.attributing import attribute

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 
 from analysis.corpora.litbank import Excerpt
 from analysis.corpora.splits import EncodedExcerpt, read_excerpt
+from analysis.document.arrays import Ints
 from analysis.document.mentions import TYPES, Mentions
-from analysis.document.words import Ints, Words
+from analysis.document.words import Words
 from analysis.evaluation.counts import Counts, Metrics
 from analysis.learning.weights import Models
 

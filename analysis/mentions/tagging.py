@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from analysis.document.arrays import Ints
 from analysis.document.mentions import Mentions
-from analysis.document.words import Ints
 from analysis.encoder.word_states import Block
 from analysis.learning.weights import Weights
 from analysis.mentions.network import Batch, Tagger

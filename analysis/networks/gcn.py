@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_fscore_support
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import Estimate, mean
 from analysis.networks.graphs import Communities, Network

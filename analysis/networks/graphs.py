@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import igraph
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 
 LOUVAIN, LEIDEN = METHODS = ("louvain", "leiden")
 CENTRALITIES = ("degree", "strength", "betweenness", "closeness", "pagerank")

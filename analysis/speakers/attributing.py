@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.coreference.entities import final_referents
+from analysis.document.arrays import Ints
 from analysis.document.characters import (
     Attribution,
     Cast,
@@ -16,7 +17,6 @@ from analysis.document.characters import (
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME
 from analysis.document.turns import Indices, Turn
-from analysis.document.words import Ints
 from analysis.learning.weights import Models
 from analysis.speakers.dialogue import Dialogue, read_dialogue
 from analysis.speakers.predicting import Ranking, predict

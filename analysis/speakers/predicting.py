@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from analysis.document.arrays import Floats
 from analysis.document.turns import Indices
-from analysis.encoder.base import Floats
 from analysis.learning.weights import Weights
 from analysis.speakers.batches import Batch
 from analysis.speakers.dialogue import Dialogue

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.arrays import Floats
 from analysis.document.mentions import PRONOUN
 from analysis.document.turns import Indices
 from analysis.document.words import DEPENDENCY
-from analysis.encoder.base import Floats
 from analysis.speakers.dialogue import Dialogue
 from analysis.speakers.timeline import FAR, Timeline
 from analysis.speakers.voices import Voices

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import scipy
 
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import unit
 from analysis.structure.examples import NONE
 
 # A category's sentences count as this many labelled segments.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from analysis.axes.dct import Doubles
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Doubles, Floats
+from analysis.encoder.base import unit
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
 from analysis.inference.held_out import Accuracy, accuracy, separation

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span, overlapping
-from analysis.encoder.base import Floats, unit
+from analysis.encoder.base import unit
 
 _CHUNKS = 3  # about a page
 

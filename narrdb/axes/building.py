@@ -11,7 +11,7 @@ from django.db import transaction
 from analysis.axes.contexts import MOST_CONTEXTS, sample_contexts
 from analysis.axes.projection import semantic_axis
 from analysis.axes.seeds import Seeds
-from analysis.encoder.base import Floats
+from analysis.document.arrays import Floats
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, profile
 from annotations.actions.changing import require

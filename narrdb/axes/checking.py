@@ -16,7 +16,8 @@ from analysis.axes.validation import (
     score_pairs,
     shipped_pairs,
 )
-from analysis.encoder.base import Encoder, Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import Encoder, unit
 from analysis.languages import profile
 from annotations.models import Axis, PairSet
 from annotations.models.fields import DIMENSIONS

@@ -9,7 +9,7 @@ from django.db.models import Max, QuerySet
 
 from analysis.axes.projection import semantic_axis
 from analysis.axes.seeds import Seeds
-from analysis.encoder.base import Floats
+from analysis.document.arrays import Floats
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, profile
 from annotations.actions.books import retry_all

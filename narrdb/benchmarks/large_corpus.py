@@ -11,7 +11,8 @@ import numpy as np
 from django.db import connection
 from pgvector import HalfVector
 
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import unit
 from annotations.models import Book, Chunk
 from narrdb.benchmarks.scratch import execute
 from narrdb.database.location import database_url

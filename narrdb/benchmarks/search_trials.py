@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.encoder.base import Floats
+from analysis.document.arrays import Floats
 from narrdb.pipeline.models import encoder
 from narrdb.search.filters import Filters
 from narrdb.search.passages import search

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.document.arrays import Floats
 from analysis.document.evidence import VERSION, Arrays
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.downloads.spacy_models import PIPELINE_VERSION
-from analysis.encoder.base import EncodedChunk, Floats
+from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
 from analysis.languages import profile

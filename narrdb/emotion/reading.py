@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
 from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
 from analysis.emotion.shapes import without_neutral

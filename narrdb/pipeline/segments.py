@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.encoder.base import Floats
 from analysis.places.headings import settings
 from analysis.structure.segments import cut_segments, segment_vectors
 from annotations.models import Book, Chunk, Section

@@ -7,8 +7,8 @@ import numpy as np
 from django.db.models import BinaryField, Func, QuerySet
 from pgvector import HalfVector
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.encoder.base import Floats
 from annotations import rows
 from annotations.models import Book, Chunk, TurnVector
 from annotations.models.fields import DIMENSIONS

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
+from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.document.turns import Turn as Speech
 from analysis.emotion.speech import Moods, rate_speech
-from analysis.encoder.base import Floats
 from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
 from annotations.labelling.speakers import apply_speakers
 from annotations.labelling.turns import apply_turns, turns_in_force

@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from pgvector import HalfVector
 from pgvector.django import CosineDistance
 
-from analysis.encoder.base import Floats
+from analysis.document.arrays import Floats
 
 Ranking = list[tuple[int, float]]
 

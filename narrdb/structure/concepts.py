@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.errors import UserError
 from analysis.structure.concept import Gist, gist, others, standardised
 from annotations.models import Book, Entity

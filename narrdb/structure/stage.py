@@ -6,7 +6,8 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from analysis.encoder.base import Encoder, Floats
+from analysis.document.arrays import Floats
+from analysis.encoder.base import Encoder
 from analysis.structure.categories import classify, prototypes
 from annotations import rows
 from annotations.labelling.structure import apply_structure, categories

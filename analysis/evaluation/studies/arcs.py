@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.axes import dialogue, robustness
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
 from analysis.axes.groups import ArcTest, Scores, flip_test, mean_arc, shuffled
+from analysis.document.arrays import Doubles
 from analysis.evaluation.studies.corpora import Corpus, autoregressive
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
 from analysis.inference.estimates import ALPHA, adjusted, benjamini_hochberg

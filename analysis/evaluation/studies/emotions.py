@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import scipy
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion import correlations
 from analysis.emotion.alignment import POINTS, Ranks, correlation, rotated, unit_ranks
 from analysis.emotion.asymmetry import IN_TIME, asymmetries

@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
 from analysis.axes.likeness import Likeness, likeness, similarity
 from analysis.axes.space import component_tests, contrast, discriminant
+from analysis.document.arrays import Doubles
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
 from analysis.inference.authors import Codes, fold_by_author, shuffle_by_author
 from analysis.inference.estimates import ALPHA, adjusted

@@ -8,7 +8,8 @@ from django.db.models import BinaryField, Func
 
 from analysis.axes import dialogue
 from analysis.axes.speaker_window import window_gender
-from analysis.encoder.base import Floats, unit
+from analysis.document.arrays import Floats
+from analysis.encoder.base import unit
 from analysis.languages import profile
 from annotations.labelling.turns import grouped
 from annotations.models import Answer, Book, BookText, Gender, TurnVector

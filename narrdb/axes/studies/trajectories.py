@@ -11,8 +11,9 @@ from django.core.exceptions import ValidationError
 from django.db.models import BinaryField, Func
 
 from analysis.axes.arcs import POINTS, SMOOTHING
-from analysis.axes.dct import Doubles, Smoother
+from analysis.axes.dct import Smoother
 from analysis.axes.groups import Scores
+from analysis.document.arrays import Doubles
 from analysis.encoder.base import unit
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES

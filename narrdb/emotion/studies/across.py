@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion import correlations
 from analysis.emotion.alignment import POINTS, rotated, unit_ranks
 from analysis.emotion.lexicons import POLES

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.asymmetry import CONTRASTS, asymmetries
 from analysis.emotion.comparisons import Mask, Voices
 from analysis.emotion.dynamics import MATCHED, METRICS, matched_metrics, metrics, named

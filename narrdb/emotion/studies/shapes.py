@@ -8,7 +8,7 @@ import numpy as np
 from django import forms
 from scipy.stats import zscore
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion import dendrogram
 from analysis.emotion.clusters import SURROGATES, against_surrogates, kohonen_map, svd_modes, ward
 from analysis.emotion.lexicons import DIMENSIONS, POLES

@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.inference.estimates import Estimate, adjusted
 from annotations.models import Book
 from narrdb.charts import GREY

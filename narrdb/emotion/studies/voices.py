@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from analysis.axes.dct import Doubles
+from analysis.document.arrays import Doubles
 from analysis.emotion.alignment import BIN, POINTS, ROTATIONS, binned
 from analysis.emotion.correlations import DRAWS, DRAWS_ACROSS
 from analysis.emotion.lexicons import POLES
