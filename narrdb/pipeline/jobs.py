@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 
 from annotations.models import Job
 from annotations.models.jobs import UNFINISHED
+from narrdb import features
 from narrdb.database.outages import is_outage
 from narrdb.pipeline.runner import (
     MAX_ATTEMPTS,
@@ -27,8 +28,6 @@ from narrdb.workers.claims import claim, claimed
 
 logger = logging.getLogger(__name__)
 
-# Each takes the job and a `Progress`, computes, and gives back a function that stores the result.
-_WORK = {"study": "narrdb.studies.running.compute", "axisbuild": "narrdb.axes.building.compute"}
 
 Store = Callable[[], None]
 
@@ -48,13 +47,13 @@ def run(kind: str, number: int, watcher: Progress | None = None) -> bool:
                 unfinished.update(status=Job.Status.FAILED, error=cut_short(job.attempts))
             else:
                 unfinished.update(status=Job.Status.RUNNING, progress=0, attempts=job.attempts + 1)
-                _attempt(import_string(_WORK[kind]), job, unfinished, watcher)
+                _attempt(import_string(features.JOBS[kind]), job, unfinished, watcher)
     return is_mine
 
 
 def recover_jobs() -> None:
     """Queue again the unfinished jobs that no process has and no task waits for."""
-    for kind in _WORK:
+    for kind in features.JOBS:
         without_task = _model(kind).objects.filter(~tasks.has_task(kind), status__in=UNFINISHED)
         for job in without_task.order_by("pk"):
             if job.pk not in claimed(kind):

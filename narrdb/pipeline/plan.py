@@ -3,27 +3,13 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from annotations.models import Book, StageRun
-from narrdb.axes.stage import ArcsStage
-from narrdb.books.stage import EncodeStage
-from narrdb.cast.stage import MentionsStage
-from narrdb.emotion.stage import EmotionStage
-from narrdb.networks.stage import NetworksStage
-from narrdb.pipeline.stage import Stage
-from narrdb.quotations.speakers_stage import SpeakersStage
-from narrdb.quotations.stage import QuotationsStage
-from narrdb.structure.stage import StructureStage
+from django.utils.module_loading import import_string
 
-STAGES: tuple[Stage[Any], ...] = (
-    EncodeStage(),
-    ArcsStage(),
-    MentionsStage(),
-    QuotationsStage(),
-    SpeakersStage(),
-    EmotionStage(),
-    NetworksStage(),
-    StructureStage(),
-)
+from annotations.models import Book, StageRun
+from narrdb import features
+from narrdb.pipeline.stage import Stage
+
+STAGES: tuple[Stage[Any], ...] = tuple(import_string(path)() for path in features.STAGES)
 STAGE_NAMES = tuple(stage.name for stage in STAGES)
 UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
 

@@ -1,0 +1,59 @@
+"""What the features plug into the pipeline, the tables and the studies.
+
+Each is named by its dotted path, as in Django's settings, so that no mechanism imports a feature.
+"""
+
+# Subclasses of `narrdb.pipeline.stage.Stage`, each after those that it follows.
+STAGES = (
+    "narrdb.books.stage.EncodeStage",
+    "narrdb.axes.stage.ArcsStage",
+    "narrdb.cast.stage.MentionsStage",
+    "narrdb.quotations.stage.QuotationsStage",
+    "narrdb.quotations.speakers_stage.SpeakersStage",
+    "narrdb.emotion.stage.EmotionStage",
+    "narrdb.networks.stage.NetworksStage",
+    "narrdb.structure.stage.StructureStage",
+)
+
+# The public tables, in the order of the manual and the API's index.
+TABLES = (
+    "narrdb.books.tables.BOOKS",
+    "narrdb.books.tables.AUTHORS",
+    "narrdb.books.tables.COLLECTIONS",
+    "narrdb.books.tables.TEXTS",
+    "narrdb.books.tables.SECTIONS",
+    "narrdb.books.tables.CHUNKS",
+    "narrdb.axes.tables.AXES",
+    "narrdb.axes.tables.AXIS_BUILDS",
+    "narrdb.axes.tables.CHUNK_SCORES",
+    "narrdb.axes.tables.CHUNK_SCORE_VERSIONS",
+    "narrdb.axes.tables.ARCS",
+    "narrdb.quotations.tables.QUOTATIONS",
+    "narrdb.quotations.tables.TURNS",
+    "narrdb.axes.tables.TURN_SCORES",
+    "narrdb.cast.tables.CHARACTERS",
+    "narrdb.cast.mention_tables.CHARACTER_WORDS",
+    "narrdb.cast.tables.PLACES",
+    "narrdb.cast.mention_tables.MENTIONS",
+    "narrdb.cast.mention_tables.EVENTS",
+    "narrdb.emotion.tables.LEXICONS",
+    "narrdb.emotion.tables.EMOTION_DYNAMICS",
+    "narrdb.emotion.tables.EMOTION_ARCS",
+    "narrdb.emotion.tables.STORY_SHAPES",
+    "narrdb.emotion.tables.SEGMENTS",
+    "narrdb.emotion.tables.CATEGORIES",
+    "narrdb.networks.tables.STARS",
+    "narrdb.networks.tables.STAR_CHARACTERS",
+    "narrdb.networks.tables.EDGES",
+    "narrdb.networks.tables.NODES",
+    "narrdb.history.tables.LABELS",
+    "narrdb.history.tables.COMMENTS",
+    "narrdb.history.tables.ASSIGNMENTS",
+    "narrdb.history.tables.RUNS",
+    "narrdb.studies.tables.STUDIES",
+    "narrdb.studies.tables.STUDY_ROWS",
+)
+
+# For each model of a background job, by its lower-case name: a function that takes the job and a
+# `Progress`, computes, and returns a function that stores the result.
+JOBS = {"study": "narrdb.studies.running.compute", "axisbuild": "narrdb.axes.building.compute"}
