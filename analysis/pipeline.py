@@ -12,8 +12,7 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
 from analysis.emotion.network import rate
-from analysis.encoder.base import EncodedChunk
-from analysis.encoder.word_states import Block, word_blocks
+from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
 from analysis.languages import DEFAULT, Language
 from analysis.learning.weights import Models
 from analysis.mentions.speaking import speaking_phrases, with_speaking
@@ -38,7 +37,7 @@ def read_evidence(
 def gather_evidence(
     text: str,
     turns: Sequence[Turn],
-    blocks: Iterable[Block],
+    blocks: Iterable[WordBlock],
     models: Models,
     language: Language,
     given: Mentions | None = None,

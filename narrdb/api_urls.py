@@ -4,7 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.views import APIView
 
 from narrdb.axes import api
-from narrdb.books import figures_api
+from narrdb.books import api as figures_api
 from narrdb.books.api import BooksView, BookView, RerunView, TextView
 from narrdb.emotion import api as emotions
 from narrdb.history.edits_api import EditsView, UndoView
@@ -18,9 +18,7 @@ from narrdb.tables.api import table_view
 from narrdb.tables.catalogue import TABLES
 from narrdb.tables.exports import BundleView, ExportView
 from narrdb.tables.index import IndexView, UnknownView
-from narrdb.team.agreement_api import AgreementView
-from narrdb.team.assignments_api import AssignView, CloseView
-from narrdb.team.disputes_api import CommentView, DecisionView
+from narrdb.team.api import AgreementView, AssignView, CloseView, CommentView, DecisionView
 
 _WRITABLE: dict[str, type[APIView]] = {
     "books": BooksView,

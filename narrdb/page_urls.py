@@ -3,8 +3,11 @@ from django.views.generic import RedirectView
 
 from narrdb.accounts import token
 from narrdb.axes import panel
-from narrdb.books import library, metadata, overview, progress, upload
-from narrdb.cast import panel as cast
+from narrdb.books import pages as library
+from narrdb.books import pages as overview
+from narrdb.books import pages as progress
+from narrdb.books import uploads
+from narrdb.cast import pages as cast
 from narrdb.charts import pages
 from narrdb.quotations import pages as dialogue
 from narrdb.search import pages as search
@@ -30,8 +33,8 @@ _book: list[URLPattern] = [
     path("arcs/", for_staff(panel.arcs), name="arcs"),
     path("arcs/<slug:axis>.json", for_staff(panel.specification), name="arc"),
     path("arcs/similar/", for_staff(panel.similar), name="similar"),
-    path("cast/", for_staff(cast.cast), name="cast"),
-    path("cast/<int:character_id>/gender/", for_staff(cast.gender), name="gender"),
+    path("cast/", for_staff(cast.cast_fragment), name="cast"),
+    path("cast/<int:character_id>/gender/", for_staff(cast.gender_editor), name="gender"),
     path("dialogue/", for_staff(dialogue.dialogue), name="dialogue"),
     path("dialogue/<int:turn_id>/speaker/", for_staff(dialogue.speaker), name="speaker"),
     path("stages/", for_staff(progress.stages), name="stages"),
@@ -40,10 +43,10 @@ _book: list[URLPattern] = [
 
 _pages: list[URLPattern | URLResolver] = [
     path("", for_staff(library.library), name="library"),
-    path("progress/", for_staff(library.progress), name="progress"),
+    path("progress/", for_staff(library.library_progress), name="progress"),
     path("suggestions/", for_staff(picking.suggestions), name="suggestions"),
-    path("upload/", for_staff(upload.upload), name="upload"),
-    path("metadata/", for_staff(metadata.metadata), name="metadata"),
+    path("upload/", for_staff(uploads.upload), name="upload"),
+    path("metadata/", for_staff(uploads.metadata), name="metadata"),
     path("search/", for_staff(search.search_page), name="search"),
     path("token/", for_staff(token.token), name="token"),
     path("books/<slug:slug>/", include(_book)),

@@ -19,7 +19,7 @@ from annotations.sheets import cast, reader, workbooks
 from annotations.sheets import lexicons as word_lists
 from narrdb.accounts import login_throttling
 from narrdb.axes import forms as defining
-from narrdb.axes import pairs, versions
+from narrdb.axes import validation, versions
 from narrdb.axes.studies import trajectories
 from narrdb.cast import bulk
 from narrdb.charts import renderer
@@ -44,7 +44,7 @@ IN_THE_CODE = {
     "Any sheet": [reader._MOST_COLUMNS],
     "An xlsx": [workbooks._MAX_UNPACKED_MEGABYTES, workbooks._MAX_CELLS],
     "A cast": [cast.MOST_CHARACTERS],
-    "Sentence pairs": [pairs.MOST_PAIRS, pairs.LONGEST_SENTENCE],
+    "Sentence pairs": [validation.MOST_PAIRS, validation.LONGEST_SENTENCE],
     "A request with": [middleware.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
     "Any other request": [
         settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,

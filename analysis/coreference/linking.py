@@ -13,7 +13,7 @@ from analysis.coreference.profiles import profile
 from analysis.document.mentions import Links, Mentions
 from analysis.document.turns import Turn
 from analysis.document.words import Words
-from analysis.encoder.word_states import Block
+from analysis.encoder.base import WordBlock
 from analysis.learning.weights import Weights
 
 KEPT_LINKS = 8
@@ -35,7 +35,7 @@ class Linker:
         self._compressed: list[Tensor] = []
 
     @torch.inference_mode()
-    def add(self, block: Block) -> None:
+    def add(self, block: WordBlock) -> None:
         self._compressed.append(self._ranker.compress(torch.from_numpy(block.states)).half())
 
     @torch.inference_mode()

@@ -9,8 +9,7 @@ import numpy as np
 
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.encoder.base import Encoder
-from analysis.encoder.word_states import word_blocks
+from analysis.encoder.base import Encoder, word_blocks
 from analysis.errors import UserError
 from analysis.syntax.parsing import parse
 

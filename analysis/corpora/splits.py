@@ -17,9 +17,8 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.document.words import Words
 from analysis.downloads.cache import cached
-from analysis.encoder.base import Encoder
+from analysis.encoder.base import Encoder, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
-from analysis.encoder.word_states import Block, word_blocks
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, Language
 from analysis.languages.profile import Annotated
@@ -39,7 +38,7 @@ _HELD_BACK_EXCERPTS = slice(4, None, 9)
 @dataclass(frozen=True)
 class EncodedExcerpt:
     gold: Excerpt
-    block: Block  # all of its words
+    block: WordBlock  # all of its words
 
     @property
     def words(self) -> Words:

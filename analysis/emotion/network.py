@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from analysis.document.arrays import Floats
-from analysis.encoder.base import LAYERS
-from analysis.encoder.word_states import Block
+from analysis.encoder.base import LAYERS, WordBlock
 from analysis.learning.weights import Weights
 
 _INPUTS = (LAYERS, 384)
@@ -50,7 +49,7 @@ def load_rater(weights: Weights) -> Rater:
     return rater
 
 
-def rate(weights: Weights, block: Block) -> Floats:
+def rate(weights: Weights, block: WordBlock) -> Floats:
     """Words x dimensions: for each word of the block, the rating of its sentence."""
     numbers = np.unique(block.words.sentences, return_inverse=True)[1]
     return rate_sentences(weights, block.states, numbers)[numbers]

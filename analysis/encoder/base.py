@@ -1,4 +1,4 @@
-"""What the int8 and the reference encoder have in common."""
+"""Token states regrouped from chunks of word pieces into blocks of whole sentences."""
 
 import json
 import math
@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from analysis.document.arrays import Floats
+from analysis.document.arrays import Floats, Ints
 from analysis.document.spans import Span
+from analysis.document.words import Words
 from analysis.encoder.chunks import CHUNK_TOKENS, Pieces, cut_chunks, tokenize
 
 LAYERS = 3  # whose token states are given out
@@ -97,3 +98,35 @@ class Encoder(ABC):
 
 def _pooled(windows: Iterable[Floats]) -> Floats:
     return unit(np.sum([states[:, -1].sum(axis=0) for states in windows], axis=0))
+
+
+@dataclass(frozen=True)
+class WordBlock:
+    words: Words
+    states: Floats  # words x LAYERS x dimensions, from the first piece of each word
+
+
+def word_blocks(parts: Iterable[Words], chunks: Iterable[EncodedChunk]) -> Iterator[WordBlock]:
+    """All of `chunks` is consumed. There are no blocks if it is empty."""
+    chunks = iter(chunks)
+    # Asking for the first sets the encoder going, before the first part is parsed.
+    if not (chunk := next(chunks, None)):
+        return
+    for words in parts:
+        # The tokenizer drops control characters, which spaCy counts as words.
+        states = np.zeros((len(words), *chunk.states.shape[1:]), dtype=np.float32)
+        done = _fill(states, words.starts, chunk, 0)
+        while done < len(words) and (following := next(chunks, None)):
+            chunk = following
+            done = _fill(states, words.starts, chunk, done)
+        yield WordBlock(words, states)
+    for _ in chunks:
+        pass
+
+
+def _fill(states: Floats, starts: Ints, chunk: EncodedChunk, done: int) -> int:
+    """Copy the states of those words, from `done` on, that begin before the chunk ends."""
+    end = int(np.searchsorted(starts, chunk.span.end))
+    pieces = np.searchsorted(chunk.pieces.offsets[:, 1], starts[done:end], side="right")
+    states[done:end] = chunk.states[pieces]
+    return end

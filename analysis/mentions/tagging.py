@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.document.arrays import Ints
 from analysis.document.mentions import Mentions
-from analysis.encoder.word_states import Block
+from analysis.encoder.base import WordBlock
 from analysis.learning.weights import Weights
 from analysis.mentions.network import Batch, Tagger
 from analysis.mentions.windows import windows_of
@@ -33,7 +33,7 @@ def load_tagger(weights: Weights) -> Tagger:
 
 
 @torch.inference_mode()
-def tag(weights: Weights, block: Block) -> Tagged:
+def tag(weights: Weights, block: WordBlock) -> Tagged:
     tagger = load_tagger(weights)
     batch = Batch.of(windows_of(block))
     context = tagger.read(batch)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.words import DEPENDENCIES, TAGS, Words
-from analysis.encoder.word_states import Block
+from analysis.encoder.base import WordBlock
 
 _WINDOW_WORDS = 256
 WIDEST = 32  # words; 99.7% of LitBank's mentions fit
@@ -29,7 +29,7 @@ class Window:
     span_features: NDArray[np.int64]  # words x WIDEST x SPAN_FEATURES
 
 
-def windows_of(block: Block) -> list[Window]:
+def windows_of(block: WordBlock) -> list[Window]:
     return [
         _window(block.words, part, block.states[part.start : part.stop])
         for part in _sentence_runs(block.words)

@@ -13,9 +13,8 @@ from annotations.actions.changing import require
 from annotations.admin.access import signed_in
 from annotations.models import Axis, AxisBuild
 from annotations.sheets.reader import read_enough
-from narrdb.axes.checking import figures
 from narrdb.axes.forms import AxisForm, define_axis
-from narrdb.axes.pairs import add_pairs
+from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import find_axis, retire, use_version
 from narrdb.tables.api import table_view
 from narrdb.tables.catalogue import TABLES
@@ -92,7 +91,7 @@ class AxesView(table_view(TABLES["axes"])):  # type: ignore[misc]
         made = define_axis(AxisForm.of(given).checked(), user=user)
         if isinstance(made, AxisBuild):
             return Response(BuildSerializer(made).data, 202)
-        return Response(figures(made), 201)
+        return Response(axis_metrics(made), 201)
 
 
 class AxisView(APIView):
@@ -104,7 +103,7 @@ class AxisView(APIView):
         responses={200: FiguresSerializer, **FINDING_ERRORS},
     )
     def get(self, request: Request, axis: str) -> Response:
-        return Response(figures(_axis(axis, **Version.of(request))))
+        return Response(axis_metrics(_axis(axis, **Version.of(request))))
 
     @extend_schema(
         operation_id="use_axis",
@@ -118,7 +117,7 @@ class AxisView(APIView):
         version = validated(ChosenVersion(data=request.data), "A choice")["version"]
         chosen = _axis(axis, version, **InLanguage.of(request))
         use_version(chosen, user=signed_in(request))
-        return Response(figures(chosen))
+        return Response(axis_metrics(chosen))
 
     @extend_schema(
         operation_id="retire_axis",
@@ -148,7 +147,7 @@ class PairsView(APIView):
         file = validated(PairsUpload(data=request.data), "An upload")["file"]
         chosen = _axis(axis, **InLanguage.of(request))
         add_pairs(chosen, read_enough(file), file.name, user=user)
-        return Response(figures(chosen))
+        return Response(axis_metrics(chosen))
 
 
 def _axis(name: str, version: int | None = None, language: str = "") -> Axis:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.admin.access import signed_in
 from annotations.models import Book
-from narrdb.books.figures import current_arcs
+from narrdb.axes.versions import current_arcs
 from narrdb.charts import for_page
 from narrdb.charts.drawings import drawing_context
 from narrdb.charts.pages import arc_chart

@@ -16,7 +16,7 @@ from annotations.actions.books import retry_all
 from annotations.actions.changing import require
 from annotations.languages import chosen_language, library_languages
 from annotations.locks import lock_until_commit
-from annotations.models import Axis, AxisBuild
+from annotations.models import Arc, Axis, AxisBuild, Book
 from narrdb.pipeline.models import encoder, library_backend
 
 # Each is scored for every book, and drawn on its page.
@@ -122,7 +122,7 @@ def use_version(axis: Axis, *, user: User | None = None) -> None:
         lock_until_commit("axes")
         if current_axes(axis.language).exclude(name=axis.name).count() >= MOST_AXES:
             raise UserError(f"At most {MOST_AXES} axes can be in use; retire one first.")
-        _stand_down(axis)
+        _deactivate(axis)
         axis.is_current = True
         axis.save(update_fields=("is_current",))
         # Afterwards, so that no book stays locked while thousands of others are queued.
@@ -134,11 +134,11 @@ def retire(axis: Axis, *, user: User | None = None) -> None:
     require(user, "add_axis")
     if is_default(axis.name):
         raise UserError("Scripts rely on the seven default axes, so they cannot be retired.")
-    _stand_down(axis)
+    _deactivate(axis)
     retry_all()
 
 
-def _stand_down(axis: Axis) -> None:
+def _deactivate(axis: Axis) -> None:
     """A version that is still being built must not overrule a later decision."""
     current_axes(axis.language).filter(name=axis.name).update(is_current=False)
     builds = AxisBuild.objects.filter(name=axis.name, language=axis.language, compared=None)
@@ -148,3 +148,8 @@ def _stand_down(axis: Axis) -> None:
 def _is_used(language: str) -> bool:
     """Merely asking for an axis must not download the encoder of a language that no book has."""
     return language in library_languages()
+
+
+def current_arcs(book: Book) -> QuerySet[Arc]:
+    current = book.arcs.filter(axis__is_current=True).exclude(curve=[])
+    return current.select_related("axis").defer("scores", "axis__vector", "axis__context_vectors")

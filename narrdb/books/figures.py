@@ -6,12 +6,12 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.emotion.voices import NOVEL
 from analysis.errors import UserError
-from annotations.models import Arc, Book, StoryShape
+from annotations.models import Book, StoryShape
+from narrdb.axes.versions import current_arcs
 from narrdb.charts import Specification
 from narrdb.emotion.lexicons import scorers
 from narrdb.emotion.reading import Reading, Spoken
@@ -115,11 +115,6 @@ def specification(drawing: Drawing) -> Specification:
     # The tests validate the charts; doing so on each request would be most of its time.
     whole: Specification = chart.to_dict(validate=False)
     return whole | {"datasets": {table.name: table.rows for table in findings.tables}}
-
-
-def current_arcs(book: Book) -> QuerySet[Arc]:
-    current = book.arcs.filter(axis__is_current=True).exclude(curve=[])
-    return current.select_related("axis").defer("scores", "axis__vector", "axis__context_vectors")
 
 
 def _arcs_chart(findings: Findings, book: Book, axis: str) -> Any:

@@ -16,14 +16,14 @@ from annotations.actions.changing import require
 from annotations.admin.access import signed_in
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label, Mention, Quotation
-from narrdb.cast.members import listed, stranded_turns, with_counts
+from narrdb.cast.pages import listed, stranded_turns, with_counts
 from narrdb.web.receipts import to_receipt
 from narrdb.web.rendering import render_page, whole_number
 
 MOST_AT_ONCE = 500  # ten pages of the cast; the book is locked while they are labelled
 
 
-def change(request: HttpRequest, slug: str) -> HttpResponse:
+def bulk_change(request: HttpRequest, slug: str) -> HttpResponse:
     """The preview on GET, and the change on POST."""
     book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     require(user, "add_label")

@@ -1,22 +1,105 @@
 """One character: the evidence about them, and every change to them but a merge."""
 
+import re
+from dataclasses import dataclass
+
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.db import connection
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
+from analysis.languages import profile_or_default
 from annotations.actions import cast
 from annotations.admin.access import signed_in
 from annotations.admin.concurrency import OneValueForm
+from annotations.admin.excerpts import read_spans
 from annotations.labelling.blind import with_blind_genders
 from annotations.models import Book, Edit, Entity, Gender
 from annotations.spelling import alphabetical
-from narrdb.cast.evidence import pronouns_of, words_of
-from narrdb.cast.members import listed, stranded_turns, with_counts
+from narrdb.cast.pages import listed, stranded_turns, with_counts
 from narrdb.web.receipts import receipt, to_receipt
 from narrdb.web.rendering import render_page
+
+_PASSAGES = 3  # for each pronoun: from the start, the middle and the end
+_REACH = 110  # characters on either side: enough, mostly, to see who is meant
+_WORDS = 14  # for each role: three or four lines
+_ROLES = {
+    "agent": "What they do",
+    "patient": "What is done to them",
+    "adjective": "What they are",
+    "possession": "What they have",
+}
+_COMMONEST = """
+SELECT role, lemma, uses, first_use FROM (
+    SELECT role, lemma, count(*) AS uses, min(start_char) AS first_use,
+        row_number() OVER (PARTITION BY role ORDER BY count(*) DESC, lemma) AS place
+    FROM corpus.character_words WHERE character_id = %s GROUP BY role, lemma
+) AS counted WHERE place <= %s ORDER BY place
+"""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    offset: int
+    before: str
+    word: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Pronoun:
+    name: str
+    count: int
+    passages: list[Excerpt]
+
+
+def pronouns_of(book: Book, character: Entity) -> list[Pronoun]:
+    pronouns = profile_or_default(book.language).grammar.pronouns
+    mentions = character.mentions.annotate(word=Lower("text"))
+    wanted = mentions.filter(word__in=frozenset().union(*pronouns.values()))
+    rows = list(wanted.values_list("word", "start_char", "end_char"))
+    spans = {
+        name: [Span(start, end) for word, start, end in rows if word in words]
+        for name, words in pronouns.items()
+    }
+    passages = _excerpts(book, sorted(span for some in spans.values() for span in spread(some)))
+    return [
+        Pronoun(name, len(some), [passages[span] for span in spread(some)])
+        for name, some in spans.items()
+    ]
+
+
+def spread(spans: list[Span]) -> list[Span]:
+    """The middle one of each equal share."""
+    shares = min(_PASSAGES, len(spans))
+    return [spans[(2 * share + 1) * len(spans) // (2 * shares)] for share in range(shares)]
+
+
+def _excerpts(book: Book, spans: list[Span]) -> dict[Span, Excerpt]:
+    windows = [Span(max(0, start - _REACH), end + _REACH) for start, end in spans]
+    passages = {}
+    for span, window, text in zip(spans, windows, read_spans(book, windows), strict=True):
+        start, end = span.start - window.start, span.end - window.start
+        before = re.sub(r"^\S*\s+", "… ", text[:start]) if window.start else text[:start]
+        after = re.sub(r"\s+\S*$", " …", text[end:]) if window.end < book.length else text[end:]
+        passages[span] = Excerpt(span.start, before, text[start:end], after)
+    return passages
+
+
+def words_of(character: Entity) -> dict[str, list[tuple[str, int, int]]]:
+    """For each role, the commonest lemmas, each with its count and its first offset."""
+    words: dict[str, list[tuple[str, int, int]]] = {title: [] for title in _ROLES.values()}
+    with connection.cursor() as cursor:
+        cursor.execute(_COMMONEST, [character.pk, _WORDS])
+        for role, lemma, uses, offset in cursor.fetchall():
+            words[_ROLES[role]].append((lemma, uses, offset))
+    return words
+
 
 _ACTIONS = {
     "name": cast.rename,
@@ -26,7 +109,7 @@ _ACTIONS = {
 }
 
 
-def character(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
+def character_page(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
     entity = with_counts(listed(book)).filter(pk=character_id).first()
     if entity is None:

@@ -1,6 +1,6 @@
-"""The people and places of each book."""
+"""The words that refer to people and places, the words attached to those, and events."""
 
-from narrdb.tables.columns import BOOK, if_listed, with_book
+from narrdb.tables.columns import BOOK, if_listed, name_of, offsets, with_book
 from narrdb.tables.table import Column, Table, Type
 
 _NAMES = (
@@ -79,5 +79,86 @@ PLACES = Table(
         Column("type", "entity.type", Type.TEXT, "GPE, LOC or FAC."),
         Column("model_type", "entity.model_type", Type.TEXT, "The model's own type."),
         Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `entity_id`."),
+    ),
+)
+
+
+MENTIONS = Table(
+    name="mentions",
+    description="Words that refer to somebody or something.",
+    source=f"""{with_book("annotations_mention", "mention")}
+        LEFT JOIN annotations_entity AS entity ON entity.id = mention.entity_id""",
+    key=("book", "start_char", "end_char"),
+    stages=("speakers",),
+    columns=(
+        BOOK,
+        *offsets("mention"),
+        Column("text", "mention.text", Type.TEXT, "The words."),
+        Column("type", "mention.type", Type.TEXT, "PER, FAC, GPE, LOC, VEH, ORG or TIME."),
+        Column("form", "mention.form", Type.TEXT, "name, noun or pronoun."),
+        Column(
+            "entity",
+            name_of("entity", "mention.entity_id"),
+            Type.TEXT,
+            "Who or what is meant.",
+            nullable=True,
+        ),
+        Column("entity_id", "mention.entity_id", Type.BIGINT, "Its stable id.", nullable=True),
+        Column("source", "mention.source", Type.TEXT, "model, annotator or curator."),
+        Column("model_type", "mention.model_type", Type.TEXT, "The model's own type."),
+        Column(
+            "model_entity_id",
+            "mention.model_entity_id",
+            Type.BIGINT,
+            "Its own guess.",
+            nullable=True,
+        ),
+        Column(
+            "confidence",
+            "mention.confidence",
+            Type.NUMBER,
+            "The model's confidence that it is a mention.",
+            nullable=True,
+        ),
+        Column("id", "mention.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
+    ),
+)
+
+CHARACTER_WORDS = Table(
+    name="character_words",
+    description="What characters do, what is done to them, and what they are and have.",
+    source=f"""{with_book("annotations_mention", "mention")}
+        JOIN annotations_entity AS entity ON entity.id = mention.entity_id AND entity.type = 'PER'
+        CROSS JOIN jsonb_array_elements(mention.attributes) AS word""",
+    key=("book", "start_char", "mention_id", "role"),
+    stages=("speakers",),
+    columns=(
+        BOOK,
+        Column("start_char", "word->>2", Type.INTEGER, "Offset where the word starts."),
+        Column("end_char", "word->>3", Type.INTEGER, "Offset just past its end."),
+        Column(
+            "character",
+            name_of("entity", "mention.entity_id"),
+            Type.TEXT,
+            "To whom it is attached.",
+        ),
+        Column("character_id", "entity.id", Type.BIGINT, "Their stable id."),
+        Column("role", "word->>0", Type.TEXT, "agent, patient, adjective or possession."),
+        Column("lemma", "word->>1", Type.TEXT, "Its dictionary form, in lower case."),
+        Column("mention_id", "mention.id", Type.BIGINT, "The mention that it is attached to."),
+    ),
+)
+
+EVENTS = Table(
+    name="events",
+    description="Words that tell of something which really happens in the story.",
+    source=with_book("annotations_event", "event"),
+    key=("book", "start_char"),
+    stages=("mentions",),
+    columns=(
+        BOOK,
+        *offsets("event"),
+        Column("text", "event.text", Type.TEXT, "The word."),
+        Column("lemma", "event.lemma", Type.TEXT, "Its dictionary form, in lower case."),
     ),
 )

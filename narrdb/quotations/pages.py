@@ -19,8 +19,7 @@ from annotations.admin.speakers import SpeakerForm
 from annotations.models import Book, Quotation, Section, Turn
 from annotations.reviewing.viewpoint import Viewpoint
 from annotations.reviewing.voices import Voice, Voices
-from narrdb.books.progress import announce_label
-from narrdb.web.rendering import whole_number
+from narrdb.web.rendering import announce_label, whole_number
 
 PAGE = 20  # turns: a whole exchange, in a few screens
 _REACH = 160  # characters of narration either side: room for a speech tag

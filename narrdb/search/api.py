@@ -5,12 +5,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from narrdb.search.forms import Question, answer
+from narrdb.search.forms import SearchQuestion, answer
 from narrdb.tables.parameters import Parameters
 from narrdb.tables.schemas import ERRORS, PassagesSerializer
 
 
-class SearchParameters(Parameters, Question):
+class SearchParameters(Parameters, SearchQuestion):
     pass
 
 

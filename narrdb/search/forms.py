@@ -13,8 +13,7 @@ from annotations.models import Book, Gender
 from annotations.models.fields import NAME_LENGTH
 from narrdb.search.filters import UNITS, Filters
 from narrdb.search.passages import MAX_QUERY_LENGTH, MEANING, MODES, more_like, passage_at, search
-from narrdb.search.rankings import MAX_RESULTS
-from narrdb.search.results import Passage
+from narrdb.search.rankings import MAX_RESULTS, Passage
 
 _PLACE = re.compile(r"([-\w]+):([0-9]{1,9})")
 
@@ -33,7 +32,7 @@ def _position(help_text: str) -> serializers.FloatField:
     return serializers.FloatField(required=False, min_value=0, max_value=1, help_text=help_text)
 
 
-class Question(serializers.Serializer):
+class SearchQuestion(serializers.Serializer):
     q = serializers.CharField(
         required=False, max_length=MAX_QUERY_LENGTH, help_text="What to look for."
     )
@@ -96,7 +95,7 @@ def _place(like: str) -> tuple[Book, int]:
 
 def checked(given: Any) -> dict[str, Any]:
     """The values of a `Question`, for those who do not answer in JSON."""
-    question = Question(
+    question = SearchQuestion(
         data={name: value for name, value in given.items() if value not in (None, "")}
     )
     if not question.is_valid():

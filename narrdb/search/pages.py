@@ -11,10 +11,9 @@ from analysis.errors import UserError
 from annotations.languages import language_name, library_languages
 from annotations.models import Collection, Gender
 from narrdb.search.forms import answer, checked, source
-from narrdb.search.highlights import highlighted
+from narrdb.search.full_text import highlighted
 from narrdb.search.passages import MEANING, MODES
-from narrdb.search.rankings import MAX_RESULTS
-from narrdb.search.results import Passage
+from narrdb.search.rankings import MAX_RESULTS, Passage
 from narrdb.web.picking import picked
 from narrdb.web.rendering import render_page
 from narrdb.web.typography import reflowed

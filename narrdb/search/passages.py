@@ -11,10 +11,17 @@ from annotations.models import Book, Chunk, TurnVector
 from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.phrases import cut_matches
-from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, fused, matching, nearest
-from narrdb.search.results import Passage, joined, passages
-from narrdb.search.words import Words, content_words
+from narrdb.search.full_text import QueryParser, content_words, cut_matches
+from narrdb.search.rankings import (
+    CANDIDATES,
+    MAX_RESULTS,
+    Passage,
+    matching,
+    nearest,
+    read_chunk_pairs,
+    read_passages,
+    reciprocal_rank_fusion,
+)
 
 MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
 # All of it is embedded while the user waits.
@@ -75,13 +82,13 @@ def more_like(
     _check_comparable(rows, book.language)
     _check_comparable(book.chunks.all(), book.language)
     ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
-    return passages(ranking, in_turns=filters.in_turns)
+    return read_passages(ranking, in_turns=filters.in_turns)
 
 
 def passage_at(book: Book, offset: int, filters: Filters = _EVERYTHING) -> Passage:
     """The one that `more_like` starts from."""
     source = _at(book, offset, filters)
-    return passages([(source.pk, 1.0)], in_turns=isinstance(source, TurnVector))[0]
+    return read_passages([(source.pk, 1.0)], in_turns=isinstance(source, TurnVector))[0]
 
 
 def _likeliest_first(languages: list[str], text: str) -> list[str]:
@@ -110,17 +117,17 @@ def _ranked(text: str, limit: int, mode: str, filters: Filters, candidates: int)
     [vector] = encoder(filters.language).embed([text])
     ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
     if mode == BOTH:
-        query = Words(filters.language, has_stop_list=True).query(text)
-        ranking = fused([ranking, matching(rows, query, depth)], limit)
-    return passages(ranking, in_turns=filters.in_turns)
+        query = QueryParser(filters.language, has_stop_list=True).query(text)
+        ranking = reciprocal_rank_fusion([ranking, matching(rows, query, depth)], limit)
+    return read_passages(ranking, in_turns=filters.in_turns)
 
 
 def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
-    rows, words = filters.rows(), Words(filters.language)
-    found = passages(matching(rows, words.query(text), limit), in_turns=filters.in_turns)
+    rows, words = filters.rows(), QueryParser(filters.language)
+    found = read_passages(matching(rows, words.query(text), limit), in_turns=filters.in_turns)
     if filters.in_turns or len(found) == limit:
         return found
-    return found + joined(cut_matches(rows, text, words, limit - len(found)))
+    return found + read_chunk_pairs(cut_matches(rows, text, words, limit - len(found)))
 
 
 def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:

@@ -1,15 +1,20 @@
-"""The ways to rank passages. Each gives the best rows' keys with their scores, best first."""
+"""Read the passages that a ranking names."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from django.contrib.postgres.search import SearchQuery, SearchRank
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Substr
 from pgvector import HalfVector
 from pgvector.django import CosineDistance
 
 from analysis.document.arrays import Floats
+from annotations.models import BookText, Chunk, Section, TurnVector
+from narrdb.search.full_text import ChunkPair
 
 Ranking = list[tuple[int, float]]
 
@@ -55,7 +60,7 @@ def matching(rows: QuerySet[Any], query: SearchQuery, limit: int) -> Ranking:
     return list(ranked.order_by("-rank", "pk").values_list("pk", "rank")[:limit])
 
 
-def fused(rankings: list[Ranking], limit: int) -> Ranking:
+def reciprocal_rank_fusion(rankings: list[Ranking], limit: int) -> Ranking:
     """Reciprocal rank fusion: the sum over the rankings of 1 / (60 + place)."""
     scores: dict[int, float] = defaultdict(float)
     for ranking in rankings:
@@ -88,3 +93,65 @@ def _use_the_index(candidates: int) -> None:
             " FROM unnest(%s::text[], %s::text[]) AS _(name, value)",
             [list(settings), list(map(str, settings.values()))],
         )
+
+
+@dataclass(frozen=True)
+class Passage:
+    book: str
+    title: str
+    author: str
+    year: int | None
+    language: str
+    section: str | None  # the title of the chapter or scene in which it starts
+    progress: float
+    position: int  # of the chunk or the turn
+    start_char: int
+    end_char: int
+    text: str
+    speaker: str | None  # of a turn
+    score: float
+
+
+def read_passages(ranking: Ranking, *, in_turns: bool) -> list[Passage]:
+    return list(_by_key(ranking, in_turns).values())
+
+
+def read_chunk_pairs(cuts: Sequence[ChunkPair]) -> list[Passage]:
+    """Each pair of chunks as one passage, with a score of 0."""
+    found = _by_key([(cut.first, 0.0) for cut in cuts], in_turns=False)
+    ends = dict(Chunk.objects.filter(pk__in=[c.second for c in cuts]).values_list("pk", "end_char"))
+    return [
+        _extended(found[cut.first], ends[cut.second])
+        for cut in cuts
+        if cut.first in found and cut.second in ends
+    ]
+
+
+def _extended(passage: Passage, end: int) -> Passage:
+    part = Substr("text", passage.start_char + 1, end - passage.start_char)
+    texts = BookText.objects.filter(book__slug=passage.book).values_list(part, flat=True)
+    return replace(passage, end_char=end, text=texts.first() or passage.text)
+
+
+def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:
+    rows: QuerySet[Any]
+    if in_turns:
+        rows = TurnVector.objects.annotate(
+            position=F("turn__position"), speaker=F("turn__speaker__name")
+        )
+    else:
+        rows = Chunk.objects.order_by().annotate(speaker=Value(None, TextField()))
+    around = Section.objects.filter(
+        book=OuterRef("book"),
+        start_char__lte=OuterRef("start_char"),
+        end_char__gt=OuterRef("start_char"),
+    )
+    scores = dict(ranking)
+    rows = rows.filter(pk__in=scores).annotate(section=Subquery(around.values("title")[:1]))
+    of_book = ("book__slug", "book__title", "book__author", "book__year", "book__language")
+    own = (field.name for field in fields(Passage)[len(of_book) : -1])
+    found: dict[int, list[Any]] = {
+        key: values for key, *values in rows.values_list("pk", *of_book, *own)
+    }
+    # A book may have been deleted since.
+    return {key: Passage(*found[key] + [score]) for key, score in ranking if key in found}

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
 from annotations.models import Study
-from narrdb.books.figures_api import PrintParameters
+from narrdb.books.api import PrintParameters
 from narrdb.charts import MEDIA_TYPES, Format, as_image
 from narrdb.studies import files, running
 from narrdb.studies.catalogue import NAMES, described

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from narrdb.team import adjudication, assignments, members, overview
+from narrdb.team import adjudication, pages
 from narrdb.web.rendering import for_staff
 
 _BOOK = "books/<slug:slug>/team/"
@@ -8,12 +8,12 @@ _DISPUTE = f"{_BOOK}disputes/<slug:kind>/<int:subject>/"
 
 app_name = "team"
 urlpatterns = [
-    path("team/", for_staff(assignments.work), name="work"),
-    path("team/members/", for_staff(members.members), name="members"),
-    path("team/members/<int:member_id>/role/", for_staff(members.role), name="role"),
-    path("team/members/<int:member_id>/link/", for_staff(members.link), name="link"),
-    path(_BOOK, for_staff(overview.overview), name="book"),
-    path(f"{_BOOK}<int:assignment_id>/close/", for_staff(assignments.close), name="close"),
+    path("team/", for_staff(pages.work), name="work"),
+    path("team/members/", for_staff(pages.members), name="members"),
+    path("team/members/<int:member_id>/role/", for_staff(pages.set_role), name="role"),
+    path("team/members/<int:member_id>/link/", for_staff(pages.login_link), name="link"),
+    path(_BOOK, for_staff(pages.overview), name="book"),
+    path(f"{_BOOK}<int:assignment_id>/close/", for_staff(pages.close), name="close"),
     path(f"{_BOOK}disputes/", for_staff(adjudication.queue), name="disputes"),
     path(f"{_DISPUTE}decide/", for_staff(adjudication.decide), name="decide"),
     path(f"{_DISPUTE}comment/", for_staff(adjudication.comment), name="comment"),

@@ -57,3 +57,9 @@ def whole_number(text: str | None) -> int:
 def plain_refusal(sentence: str, *, status: int) -> HttpResponse:
     """The pages' scripts show a plain text answer as it is."""
     return HttpResponse(sentence, status=status, content_type="text/plain; charset=utf-8")
+
+
+def announce_label(response: HttpResponse) -> HttpResponse:
+    """Have the page start watching the rerun that a label has queued."""
+    response["HX-Trigger"] = "labelled"
+    return response

@@ -10,9 +10,8 @@ from annotations.languages import chosen_language, library_languages
 from annotations.models import Axis, AxisBuild, Book
 from annotations.sheets.reader import load
 from narrdb.axes.building import from_contexts
-from narrdb.axes.checking import figures
 from narrdb.axes.forms import AxisForm, Sampling, as_given, define_axis
-from narrdb.axes.pairs import add_pairs
+from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import build_default_axes, current_axes, find_axis, retire, use_version
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.waiting import finish
@@ -67,7 +66,7 @@ class Command(NarrdbCommand):
             self.stderr.write("The books are queued for scoring, by a worker or `narrdb rerun`.")
 
     def _report(self, axis: Axis) -> None:
-        found = figures(axis)
+        found = axis_metrics(axis)
         for note in found["notes"]:
             self.stderr.write(f"{axis.name}: {note}")
         self.stdout.write(json.dumps(found, ensure_ascii=False))

@@ -11,8 +11,8 @@ from django.core.management.base import CommandParser
 from annotations.languages import language_name
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.writing import write_rows
-from narrdb.search.forms import Question, answer, checked
-from narrdb.search.results import Passage
+from narrdb.search.forms import SearchQuestion, answer, checked
+from narrdb.search.rankings import Passage
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.output import print_lines, printable
 from narrdb.tables.table import Type
@@ -40,7 +40,7 @@ class Command(NarrdbCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("text", metavar="TEXT", nargs="*", help="what to look for")
-        for name, field in Question().fields.items():
+        for name, field in SearchQuestion().fields.items():
             if name != "q":
                 choices = list(getattr(field, "choices", ())) or None
                 flag = f"--{name.replace('_', '-')}"

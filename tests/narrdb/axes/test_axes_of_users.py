@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from annotations.models import Axis, AxisBuild, PairSet
-from narrdb.axes.pairs import read_pairs
+from narrdb.axes.validation import read_pairs
 from narrdb.axes.versions import find_axis
 from narrdb.books.stage import EncodeStage
 from narrdb.pipeline import jobs

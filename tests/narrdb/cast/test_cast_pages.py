@@ -13,7 +13,7 @@ from annotations.actions.speakers import label_speaker, label_speakers
 from annotations.actions.team import assign
 from annotations.labelling.names import add_character
 from annotations.models import Character, Edit, Entity, Label
-from narrdb.cast.evidence import spread
+from narrdb.cast.character import spread
 from tests.books import make_user, who
 
 HTML = "<img src=x onerror=alert(1)>"

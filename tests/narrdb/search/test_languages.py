@@ -10,7 +10,7 @@ from annotations.models import Chunk
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.highlights import highlighted
+from narrdb.search.full_text import highlighted
 from narrdb.search.passages import more_like, search
 from narrdb.search.rankings import nearest
 from tests.french import STORY

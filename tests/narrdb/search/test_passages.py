@@ -14,7 +14,7 @@ from annotations.models import Book, Chunk, Collection, TurnVector
 from narrdb.pipeline.models import encoder
 from narrdb.search import rankings
 from narrdb.search.filters import Filters
-from narrdb.search.highlights import highlighted
+from narrdb.search.full_text import highlighted
 from narrdb.search.passages import more_like, search
 from tests.books import rerun, turn_saying
 
@@ -167,7 +167,7 @@ def test_the_page_keeps_the_passage_to_be_like_until_new_words_are_given(book, a
 
 
 def test_fusion_by_hand():
-    ranking = rankings.fused([[(1, 0.9), (2, 0.8)], [(2, 5.0), (3, 1.0)]], 2)
+    ranking = rankings.reciprocal_rank_fusion([[(1, 0.9), (2, 0.8)], [(2, 5.0), (3, 1.0)]], 2)
     assert ranking == [(2, pytest.approx(1 / 62 + 1 / 61)), (1, pytest.approx(1 / 61))]
 
 

@@ -1,20 +1,31 @@
-"""Everybody's open work; handing it out and closing it."""
+"""Who is on the team, and in which role."""
+
+from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
+from annotations import roles
 from annotations.actions.changing import require
+from annotations.actions.members import add_member, admit, change_role, manages_members
 from annotations.actions.team import assign, close_assignment, share_out
 from annotations.admin.access import signed_in
-from annotations.models import Assignment, Book, Section
+from annotations.admin.concurrency import OneValueForm
+from annotations.models import Assignment, Book, Label, Section
+from annotations.models.labels import LabelQuerySet
+from annotations.teamwork.agreement import agreement
+from annotations.teamwork.ballots import KINDS, comparable
 from annotations.teamwork.closing import preview_closing
 from annotations.teamwork.progress import progress
+from annotations.teamwork.ties import ties
+from narrdb.accounts.login import login_path
 from narrdb.web.rendering import render_page
 
 _PAGE = 12  # assignments: a screen or two
@@ -106,4 +117,90 @@ def close(request: HttpRequest, slug: str, assignment_id: int) -> HttpResponse:
         assignment=assignment,
         rows=progress(Assignment.objects.filter(pk=assignment.pk), user),
         closing=preview_closing(assignment) if assignment.is_blind else None,
+    )
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    user, book = signed_in(request), get_object_or_404(Book, slug=slug)
+    form = AssignmentForm(book, request)
+    if request.method == "POST" and form.save(user):
+        messages.success(request, "Assigned. Each annotator finds it under My work.")
+        return redirect("team:book", slug)
+    chosen = request.GET.get("labels", "")
+    assignments = book.assignments.order_by(F("closed").desc(nulls_first=True), "start_char", "pk")
+    return render_page(
+        request,
+        "pages/team/book.html",
+        f"Team: {book}",
+        book=book,
+        tab="team:book",
+        form=form,
+        rows=progress(assignments, user),
+        tables=[_agreement_table(book, kind, comparable(user), chosen) for kind in KINDS],
+        ties=ties(book),
+        has_hidden=any(one.hides for one in assignments),
+    )
+
+
+def _agreement_table(book: Book, kind: str, labels: LabelQuerySet, chosen: str) -> dict[str, Any]:
+    return {
+        "kind": kind,
+        "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
+        "agreement": agreement(book, kind, labels, chosen),
+    }
+
+
+def members(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _members_page(request)
+    name, role, password = (request.POST.get(key, "") for key in ("name", "role", "password"))
+    try:
+        member = add_member(name, role, password=password, user=signed_in(request))
+    except UserError as error:
+        return _members_page(request, refusal=str(error), name=name, role=role)
+    messages.success(request, f"Added {member} as {role}.")
+    return redirect("team:members") if password else _with_link(request, member)
+
+
+@require_POST
+def set_role(request: HttpRequest, member_id: int) -> HttpResponse:
+    member, chosen = get_object_or_404(User, pk=member_id), request.POST.get("role", "")
+    try:
+        OneValueForm("role", roles.role_of(member), request.POST).check()
+        change_role(member, chosen, user=signed_in(request))
+    except UserError as error:
+        messages.error(request, f"Nothing was saved for {member}. {error}")
+    else:
+        messages.success(request, f"The role of {member} is now {chosen}.")
+    return redirect("team:members")
+
+
+@require_POST
+def login_link(request: HttpRequest, member_id: int) -> HttpResponse:
+    member = get_object_or_404(User, pk=member_id, is_active=True)
+    admit(member, user=signed_in(request))
+    return _with_link(request, member)
+
+
+def _with_link(request: HttpRequest, member: User) -> HttpResponse:
+    """In the response itself, so that the link is kept in no cookie or session."""
+    return _members_page(
+        request, invited=member, link=request.build_absolute_uri(login_path(member))
+    )
+
+
+def _members_page(
+    request: HttpRequest, role: str = roles.ANNOTATOR, **context: Any
+) -> HttpResponse:
+    people = User.objects.filter(is_active=True).order_by("username")
+    with_roles = ((one, roles.role_of(one)) for one in people)
+    return render_page(
+        request,
+        "pages/team/members.html",
+        "Members",
+        members=[(one, own, OneValueForm("role", own)) for one, own in with_roles],
+        roles=roles.CHOICES,
+        chosen_role=role,
+        manages=manages_members(signed_in(request)),
+        **context,
     )

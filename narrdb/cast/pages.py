@@ -1,25 +1,95 @@
 """The whole cast, with the book's narrator and its author's gender."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 
 from analysis.errors import UserError
-from annotations.actions.cast import label_author_gender, set_narrator
+from annotations.actions.cast import label_author_gender, label_gender, set_narrator
+from annotations.actions.changing import require
 from annotations.admin.access import signed_in
 from annotations.admin.concurrency import OneValueForm
 from annotations.catalogue.descriptions import suggest_author_gender
 from annotations.labelling.blind import with_blind_genders
 from annotations.labelling.known import known_character
 from annotations.labelling.names import search_names
-from annotations.models import Book, Entity, Gender, Label
+from annotations.models import (
+    Book,
+    Character,
+    Entity,
+    Gender,
+    Label,
+    Mention,
+    Quotation,
+    Source,
+    Turn,
+)
 from annotations.spelling import plain
-from narrdb.cast.members import listed, with_counts
+from narrdb.web.counts import count_of
 from narrdb.web.receipts import receipt, to_receipt
-from narrdb.web.rendering import render_page, whole_number
+from narrdb.web.rendering import announce_label, render_page, whole_number
+
+
+def listed(book: Book) -> QuerySet[Entity]:
+    return book.entities.filter(is_listed=True)
+
+
+def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
+    """Those who speak most come first."""
+    counted = entities.annotate(
+        mention_count=count_of(Mention.objects.all(), "entity"),
+        quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
+    )
+    return counted.order_by("-quotation_count", "-mention_count", "name")
+
+
+def stranded_turns(entities: Sequence[Entity], kind: str) -> int:
+    """How many turns would keep a speaker who is no person, if these were given that type."""
+    given = Turn.objects.filter(speaker__in=entities).exclude(source=Source.MODEL)
+    return 0 if kind == Entity.Type.PER else given.count()
+
+
+_PANEL_PAGE = 12  # characters: a novel's principals
+
+
+def cast_panel(book: Book, query: QueryDict, user: User) -> dict[str, Any]:
+    page = Paginator(_characters(book), _PANEL_PAGE).get_page(query.get("cast"))
+    return {"cast": page, "cast_rows": with_blind_genders(book, list(page), user)}
+
+
+def cast_fragment(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    panel = cast_panel(book, request.GET, signed_in(request))
+    return render(request, "pages/book/cast.html", {"book": book, **panel})
+
+
+def gender_editor(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
+    """The editor on GET; on POST, the character's row with the label in force."""
+    user = signed_in(request)
+    require(user, "add_label")
+    book = get_object_or_404(Book, slug=slug)
+    character = get_object_or_404(_characters(book), pk=character_id)
+    is_saving = request.method == "POST"
+    if is_saving:
+        label_gender(character, request.POST.get("gender", ""), user=user)
+        character.refresh_from_db()
+    [(_, blind_gender)] = with_blind_genders(book, [character], user)
+    context = {"book": book, "character": character, "blind_gender": blind_gender}
+    if not is_saving:
+        choice = {"genders": Gender, "current": blind_gender or character.gender}
+        return render(request, "pages/book/gender_editor.html", context | choice)
+    return announce_label(render(request, "pages/book/character.html", {**context, "saved": True}))
+
+
+def _characters(book: Book) -> QuerySet[Entity]:
+    return with_counts(Character.objects.filter(book=book))
+
 
 _PAGE = 50  # characters: everybody who speaks, in most novels
 _SECTIONS = {
@@ -30,7 +100,7 @@ _SECTIONS = {
 }
 
 
-def cast(request: HttpRequest, slug: str) -> HttpResponse:
+def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
     book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     if request.method == "POST":
         changed = "author_gender" if "author_gender" in request.POST else "narrator"

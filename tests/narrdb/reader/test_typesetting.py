@@ -9,8 +9,7 @@ from analysis.document.spans import Span
 from annotations.models import Book, Section, Turn
 from annotations.reviewing.voices import Voice
 from narrdb.reader.paging import LONGEST, OpenPage, Page, pages_of
-from narrdb.reader.setting import set_page
-from narrdb.reader.voices import Reference, Spoken
+from narrdb.reader.typesetting import ShownMention, ShownTurn, typeset_page
 
 ORIGIN = 1000
 BITS = ["a", "word ", "_", "😀", "e\u0301", "\r\n", "\n", "\n\n", "\r", "  ", "<b>", "&amp;", '"']
@@ -54,10 +53,10 @@ def test_every_character_is_at_its_offset_inside_just_its_own_marks(text, data):
     edges = sorted(data.draw(st.sets(offsets, max_size=8)))
     speech = [Span(*ends) for ends in pairwise(edges)][::2]
     mentions, passage = data.draw(st.sets(spans, max_size=6)), data.draw(spans)
-    paragraphs = set_page(
+    paragraphs = typeset_page(
         opened(text),
-        [Spoken(Turn(), [span], Voice("guess")) for span in speech],
-        [Reference(span, "PER", '"><i>', "model") for span in mentions],
+        [ShownTurn(Turn(), [span], Voice("guess")) for span in speech],
+        [ShownMention(span, "PER", '"><i>', "model") for span in mentions],
         passage=passage,
     )
     shown = ""
@@ -99,20 +98,20 @@ PROSE = "\n".join(["a line of prose that runs on and on until the margin stops i
     ],
 )
 def test_only_lines_that_were_meant_to_end_do(text, is_script, kept):
-    paragraphs = set_page(opened(text), [], is_script=is_script)
+    paragraphs = typeset_page(opened(text), [], is_script=is_script)
     assert sum(paragraph.html.count("line-end") for paragraph in paragraphs) == kept
 
 
 def test_headings_and_italics():
     text = "CHAPTER I.\n\nThe Tide\n\nIt _was_ a snake_case_name.\n\nThe tide."
-    paragraphs = set_page(opened(text, "Chapter I. The Tide"), [])
+    paragraphs = typeset_page(opened(text, "Chapter I. The Tide"), [])
     assert [paragraph.is_heading for paragraph in paragraphs] == [True, True, False, False]
     letters = Letters(paragraphs[2].html).found
     assert "".join(letter for letter, round_it in letters if "em" in dict(round_it)) == "_was_"
 
 
 def test_no_line_wraps_beside_a_french_mark():
-    (paragraph,) = set_page(opened("« Oui ; non ! Et vous ? » dit-il :voilà."), [])
+    (paragraph,) = typeset_page(opened("« Oui ; non ! Et vous ? » dit-il :voilà."), [])
     letters = Letters(paragraph.html).found
     shown = "".join("~" if round_it else letter for letter, round_it in letters)
     assert shown == "«~Oui~; non~! Et vous~?~» dit-il :voilà."

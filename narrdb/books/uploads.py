@@ -1,18 +1,69 @@
 """Import a sheet or a catalogue, after a preview."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.errors import UserError
+from analysis.readers.archives import MAX_ARCHIVE_BYTES, MAX_BOOK_BYTES, too_large
 from annotations.actions.changing import require
+from annotations.actions.intake import Intake, Outcome
 from annotations.actions.metadata import find_books, import_metadata
 from annotations.admin.access import signed_in
 from annotations.catalogue.columns import FIELDS
 from annotations.catalogue.sources import MAX_MEGABYTES, Source, open_source
+from annotations.models import Book, Collection
+from annotations.models.fields import NAME_LENGTH
 from annotations.sheets.reader import read_enough
-from narrdb.web.rendering import render_page
+from narrdb.web.rendering import is_fragment, render_page
+
+_TOO_LARGE = too_large("the file", MAX_ARCHIVE_BYTES)
+
+
+def upload(request: HttpRequest) -> HttpResponse:
+    """The page's script posts one file at a time, so that a folder may hold any number."""
+    user = signed_in(request)
+    require(user, "add_book")
+    outcomes = []
+    if request.method == "POST":
+        intake = Intake(
+            user,
+            collection=request.POST.get("collection", ""),
+            form=request.POST.get("form", ""),
+            language=request.POST.get("language", "").strip().lower(),
+        )
+        intake.check()
+        outcomes = [
+            outcome
+            for file in request.FILES.getlist("files")
+            if not str(file.name).startswith(".")
+            for outcome in _add(file, intake)
+        ]
+    if is_fragment(request):
+        return render(request, "pages/upload_outcomes.html", {"outcomes": outcomes})
+    return render_page(
+        request,
+        "pages/upload.html",
+        "Add books",
+        outcomes=outcomes,
+        collections=Collection.objects.filter(criteria={}),
+        forms=Book.Form.choices,
+        name_length=NAME_LENGTH,
+        book_limit=MAX_BOOK_BYTES,
+        limit=MAX_ARCHIVE_BYTES,
+        too_large=_TOO_LARGE,
+    )
+
+
+def _add(file: UploadedFile, intake: Intake) -> Iterable[Outcome]:
+    name = str(file.name)
+    if (file.size or 0) > MAX_ARCHIVE_BYTES:
+        return [Outcome(name, refusal=f"{name}: {_TOO_LARGE}")]
+    return intake.add_file(name, file.read())
+
 
 _ROWS_SHOWN = 8  # enough to see that the columns are right
 _LABELS = {
@@ -34,7 +85,7 @@ def metadata(request: HttpRequest) -> HttpResponse:
     try:
         source = _source(request)
         context["choices"] = _choices(source)
-        context |= _result(request, source)
+        context |= _import_result(request, source)
     except UserError as error:
         context["problem"] = str(error)
     return render(request, "pages/metadata_preview.html", context)
@@ -60,7 +111,7 @@ def _choices(source: Source) -> list[dict[str, Any]]:
     ]
 
 
-def _result(request: HttpRequest, source: Source) -> dict[str, Any]:
+def _import_result(request: HttpRequest, source: Source) -> dict[str, Any]:
     matches = find_books(source.entries())
     if stored := "store" in request.POST:
         import_metadata(matches, source.origin, user=signed_in(request))

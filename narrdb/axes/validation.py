@@ -1,4 +1,4 @@
-"""Everything by which a reader can judge one version of an axis."""
+"""Keep the sentence pairs that users test an axis on."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from django.contrib.auth.models import User
 
 from analysis.axes.projection import semantic_axis
 from analysis.axes.validation import (
@@ -18,22 +19,26 @@ from analysis.axes.validation import (
 )
 from analysis.document.arrays import Floats
 from analysis.encoder.base import Encoder, unit
+from analysis.errors import UserError
 from analysis.languages import profile
+from analysis.readers.document import one_line
+from annotations.actions.changing import require
 from annotations.models import Axis, PairSet
-from annotations.models.fields import DIMENSIONS
+from annotations.models.fields import DIMENSIONS, NAME_LENGTH
+from annotations.sheets.problems import Problems
+from annotations.sheets.reader import read_sheet
 from narrdb.axes.building import context_poles, context_vectors
 from narrdb.axes.versions import is_default, space
 from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.rankings import nearest
-from narrdb.search.results import Passage, passages
+from narrdb.search.rankings import Passage, nearest, read_passages
 
 _SHIPPED = "narrdb's own (model-labelled)"
 _TOP = 5  # passages for each pole
 
 
-def figures(axis: Axis) -> dict[str, Any]:
+def axis_metrics(axis: Axis) -> dict[str, Any]:
     """As JSON. `agreement` is None until contexts have been sampled."""
     embed = encoder(axis.language).embed
     bare = [embed(words) for words in (axis.positive_words, axis.negative_words)]
@@ -63,7 +68,7 @@ def figures(axis: Axis) -> dict[str, Any]:
         ],
         "placebo_mean": float(placebos.mean()) if len(placebos) else None,
         "placebo_max": float(placebos.max()) if len(placebos) else None,
-        "pairs": _pair_figures(axis, semantic_axis(*sampled) if sampled else None),
+        "pairs": _pair_metrics(axis, semantic_axis(*sampled) if sampled else None),
         "notes": _notes(axis, counts),
     }
 
@@ -77,7 +82,7 @@ def top_passages(axis: Axis) -> list[list[Passage]]:
         [(key, sign * score) for key, score in nearest(rows, sign * vector, _TOP, is_filtered=True)]
         for sign in (1, -1)
     )
-    return [passages(ranking, in_turns=False) for ranking in rankings]
+    return [read_passages(ranking, in_turns=False) for ranking in rankings]
 
 
 def _chance_agreement(
@@ -88,7 +93,7 @@ def _chance_agreement(
     return chance_agreement(used, np.concatenate(sampled), len(sampled[0]))
 
 
-def _pair_figures(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
+def _pair_metrics(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
     shipped = _shipped_vectors(axis.name, axis.language, encoder(axis.language))
     sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
     uploaded = PairSet.objects.filter(axis=axis.name, **space(axis.language)).defer("pairs")
@@ -119,3 +124,44 @@ def _notes(axis: Axis, counts: list[Any]) -> list[str]:
             "This replaces a default axis, for whose own words narrdb's pairs were written."
         )
     return notes
+
+
+MOST_PAIRS = 1000  # they are embedded while the user waits
+LONGEST_SENTENCE = 1000
+_SIDES = ("positive", "negative")
+
+
+def add_pairs(axis: Axis, data: bytes, title: str, *, user: User | None = None) -> PairSet:
+    """From a sheet with the columns positive and negative. The same pairs are kept once."""
+    require(user, "add_axis")
+    pairs = read_pairs(data, axis.name)
+    about = {"axis": axis.name, "pairs": pairs, **space(axis.language)}
+    sentences = [sentence for pair in pairs for sentence in pair]
+    return PairSet.objects.filter(**about).first() or PairSet.objects.create(
+        **about,
+        title=one_line(title)[:NAME_LENGTH] or "Your pairs",
+        vectors=encoder(axis.language).embed(sentences).tobytes(),
+        user=user,
+    )
+
+
+def read_pairs(data: bytes, axis: str) -> list[list[str]]:
+    """Where there is a column `axis`, other axes' rows are passed over."""
+    rows = read_sheet(data, required=_SIDES, optional=("axis",))
+    rows = [row for row in rows if row["axis"].casefold() in ("", axis)]
+    if not 0 < len(rows) <= MOST_PAIRS:
+        raise UserError(f"Give 1 to {MOST_PAIRS:,} pairs for {axis}; the file has {len(rows):,}.")
+    pairs, problems = [[one_line(row[side]) for side in _SIDES] for row in rows], Problems()
+    for row, pair in zip(rows, pairs, strict=True):
+        with problems.of(row):
+            if not all(pair):
+                raise UserError("A pair needs both its sentences.")
+            if max(map(len, pair)) > LONGEST_SENTENCE:
+                raise UserError(f"A sentence may have at most {LONGEST_SENTENCE:,} characters.")
+    problems.raise_if_any()
+    return pairs
+
+
+def delete_pairs(pairs: PairSet, *, user: User | None = None) -> None:
+    require(user, "add_axis")
+    pairs.delete()

@@ -1,0 +1,237 @@
+"""Save what an annotator changes in the reader. Each reply is a notice that offers Undo."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from analysis.document.spans import Span
+from analysis.errors import UserError
+from annotations.actions import spans
+from annotations.actions.cast import label_gender
+from annotations.actions.changing import require
+from annotations.actions.spans import check_span, glimpse
+from annotations.actions.speakers import label_speaker, speech_at
+from annotations.actions.undo import undo
+from annotations.admin.access import signed_in
+from annotations.admin.naming import chosen_entity, chosen_speaker
+from annotations.labelling.blind import with_blind_genders
+from annotations.labelling.known import known_character, known_entities
+from annotations.labelling.names import UnclearNameError
+from annotations.models import Answer, Book, Edit, Entity, Gender, Label
+from annotations.nearby import turns_in
+from annotations.reviewing.undoing import outcome_of
+from annotations.reviewing.viewpoint import Viewpoint
+from annotations.reviewing.voices import Voices
+from annotations.spelling import alphabetical
+from narrdb.reader.paging import SLIVER, OpenPage, Page, open_at, open_page, pages_of
+from narrdb.reader.typesetting import shown_mentions, shown_turns, typeset_page
+from narrdb.web.picking import offer_names
+from narrdb.web.rendering import View, is_fragment, render_page, whole_number
+
+
+def read(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    viewpoint = Viewpoint(book, signed_in(request))
+    pages = pages_of(book, list(book.sections.all()))
+    at = _offset(book, request.GET)
+    to = min(whole_number(request.GET.get("to")), book.length)
+    passage = Span(at, to) if at is not None and at < to else None
+    opened = _open(book, pages, at, whole_number(request.GET.get("page")))
+    mentions = request.GET.get("mentions") == "1"
+    paragraphs = typeset_page(
+        opened,
+        shown_turns(viewpoint, opened.span),
+        shown_mentions(viewpoint, opened.span) if mentions else (),
+        passage=passage,
+        is_script=book.form != Book.Form.PROSE,
+    )
+    context: dict[str, Any] = {"book": book, "paragraphs": paragraphs}
+    if at is not None and paragraphs:
+        context["target"] = next((one for one in paragraphs if one.span.end > at), paragraphs[-1])
+    if is_fragment(request):
+        return render(request, "pages/reader/text.html", context)
+    number = opened.page.number
+    return render_page(
+        request,
+        "pages/reader/read.html",
+        f"{book.title}: {opened.page}",
+        tab="reader:read",
+        pages=pages,
+        opened=opened,
+        previous=pages[number - 2] if number > 1 else None,
+        following=pages[number] if number < len(pages) else None,
+        mentions=mentions,
+        is_lost="at" in request.GET and at is None,
+        passage_end=to if passage and to > opened.span.end else None,
+        **context,
+    )
+
+
+def _offset(book: Book, query: QueryDict) -> int | None:
+    """The linked offset, if the book has it."""
+    given = query.get("at", "")
+    offset = whole_number(given)
+    return offset if (offset or given == "0") and offset < book.length else None
+
+
+def _open(book: Book, pages: Sequence[Page], at: int | None, number: int) -> OpenPage:
+    if at is None and 1 <= number <= len(pages):
+        return open_page(book, pages[number - 1])
+    if at is None:
+        # The space before the first chapter may be on the front matter's page.
+        at = min(book.body_start + SLIVER, book.body_end) - 1
+    return open_at(book, pages, at)
+
+
+_CANDIDATES = 6  # as many as can be taken in at a glance
+_NEARBY = 3000  # characters either side: about a scene
+
+
+def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
+    user = signed_in(request)
+    require(user, "add_label")
+    book = get_object_or_404(Book, slug=slug)
+    span = _span_in(book, request.GET)
+    turn, quotations = speech_at(book, span)
+    clicked = next((one for one in quotations if span.overlap(one.span)), None)
+    if turn is None or clicked is None:
+        raise UserError("There is no quotation at that place; reload the page.")
+    voices = Voices(Viewpoint(book, user), turns_in(book, _surroundings(span)))
+    voice = voices.for_reading(turn)
+    context = {
+        "book": book,
+        "turn": turn,
+        "voice": voice,
+        **_gender_choice(book, voice.character, user),
+        "span": clicked.span,
+        "stretches": [(one.span, glimpse(one.text)) for one in quotations],
+        "candidates": voices.candidates(turn),
+        "cast": known_entities(book, user)
+        .filter(type=Entity.Type.PER)
+        .order_by(alphabetical("name")),
+        "answers": Answer.choices,
+    }
+    return render(request, "pages/reader/turn_editor.html", context)
+
+
+def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
+    user = signed_in(request)
+    require(user, "add_label")
+    book = get_object_or_404(Book, slug=slug)
+    span = _span_in(book, request.GET)
+    nearby = shown_mentions(Viewpoint(book, user), _surroundings(span))
+    reference = next((one for one in nearby if one.span == span), None)
+    if reference is None:
+        raise UserError("There is no mention at that place; reload the page.")
+    known = known_entities(book, user).exclude(type=Entity.Type.NONE)
+    cast = {one.name: one for one in known.order_by(alphabetical("name"))}
+    counts = Counter(one.name for one in nearby if one.type == reference.type)
+    names = dict.fromkeys([reference.name, *(name for name, _ in counts.most_common())])
+    touching = book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
+    words = {one.span: glimpse(one.text) for one in touching}
+    context = {
+        "book": book,
+        "span": span,
+        "reference": reference,
+        **_gender_choice(book, cast.get(reference.name or ""), user),
+        "words": words.pop(span, ""),
+        "nested": list(words.items()),
+        "candidates": [cast[name] for name in names if name in cast][:_CANDIDATES],
+        "cast": list(cast.values()),
+        "types": [(kind, Entity.Type(kind).label) for kind in Entity.MENTION_TYPES],
+    }
+    return render(request, "pages/reader/mention_editor.html", context)
+
+
+def _span_in(book: Book, fields: QueryDict, prefix: str = "") -> Span:
+    edges = [fields.get(prefix + edge, "") for edge in ("start", "end")]
+    if not all(edge == "0" or whole_number(edge) for edge in edges):
+        raise UserError("A span's start and end must be whole numbers.")
+    span = Span(*map(whole_number, edges))
+    check_span(book, span)
+    return span
+
+
+def _gender_choice(book: Book, character: Entity | None, user: User) -> dict[str, Any]:
+    """Only for a person in the cast: a label would make public a name that was given blind."""
+    if character and character.is_listed and character.type == Entity.Type.PER:
+        return {"gendered": with_blind_genders(book, [character], user), "genders": Gender}
+    return {}
+
+
+def _surroundings(span: Span) -> Span:
+    return Span(span.start - _NEARBY, span.end + _NEARBY)
+
+
+Change = Callable[[Book, QueryDict, User], Label]
+
+
+def saving(change: Change) -> View:
+    @require_POST
+    def save(request: HttpRequest, slug: str) -> HttpResponse:
+        user = signed_in(request)
+        require(user, "add_label")
+        book = get_object_or_404(Book, slug=slug)
+        try:
+            label = change(book, request.POST, user)
+        except UnclearNameError as unclear:
+            return offer_names(request, unclear, "name-choices")
+        return _saved(request, book, label.edit)
+
+    return save
+
+
+def save_speaker(book: Book, fields: QueryDict, user: User) -> Label:
+    span, chosen = (
+        _span_in(book, fields),
+        chosen_speaker(book, user, fields.get("name", ""), fields),
+    )
+    return label_speaker(book, span, chosen, user=user, must_exist=True)
+
+
+def save_mention(book: Book, fields: QueryDict, user: User) -> Label:
+    is_named = not fields.keys().isdisjoint(("name", "entity", "add"))
+    entity = chosen_entity(book, user, fields.get("name", ""), fields) if is_named else None
+    kind = fields.get("type", "")
+    return spans.label_mention(book, _span_in(book, fields), user=user, kind=kind, entity=entity)
+
+
+def save_gender(book: Book, fields: QueryDict, user: User) -> Label:
+    character = known_character(book, whole_number(fields.get("entity")), user)
+    return label_gender(character, fields.get("gender", ""), user=user)
+
+
+def add_quotation(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.add_quotation(book, _span_in(book, fields), user=user)
+
+
+def move_quotation(book: Book, fields: QueryDict, user: User) -> Label:
+    old, new = _span_in(book, fields, "old_"), _span_in(book, fields)
+    return spans.move_quotation(book, old, new, user=user)
+
+
+def remove_quotation(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.remove_quotation(book, _span_in(book, fields), user=user)
+
+
+def split_turn(book: Book, fields: QueryDict, user: User) -> Label:
+    return spans.split_turn(book, _span_in(book, fields), user=user)
+
+
+@require_POST
+def undo_edit(request: HttpRequest, slug: str, edit_id: int) -> HttpResponse:
+    user = signed_in(request)
+    edit = get_object_or_404(Edit.objects.visible_to(user), book__slug=slug, pk=edit_id)
+    return _saved(request, edit.book, undo(edit, user=user))
+
+
+def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:
+    context = {"book": book, "edit": edit, "outcome": outcome_of(edit, signed_in(request))}
+    response = render(request, "pages/reader/saved.html", context)
+    response["HX-Trigger-After-Swap"] = "reader-saved"
+    return response

@@ -1,0 +1,164 @@
+"""Set a page's text as paragraphs, each with its speech, its mentions and its speakers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models.functions import Coalesce
+from django.utils.safestring import SafeString
+
+from analysis.document.spans import Span, overlapping, paragraphs
+from annotations.models import Answer, Entity, Label, Source, Turn
+from annotations.nearby import turns_in
+from annotations.reviewing.viewpoint import Viewpoint
+from annotations.reviewing.voices import Voice, Voices
+from narrdb.reader.markup import Layer, Mark, marked_up
+from narrdb.reader.paging import OpenPage
+from narrdb.web.typography import bound_spaces, is_heading, italics, line_breaks, wrapping_width
+
+_TYPES = dict(Entity.Type.choices)
+
+
+@dataclass(frozen=True)
+class ShownTurn:
+    """`dissent` is what this user said, where other people's labels overrule it."""
+
+    turn: Turn
+    speech: list[Span]
+    voice: Voice
+    dissent: str = ""
+
+
+@dataclass(frozen=True)
+class ShownMention:
+    """A mention. `source` is one of `Source`, or "blind" for this user's own blind label."""
+
+    span: Span
+    type: str
+    name: str | None
+    source: str
+
+    @property
+    def description(self) -> str:
+        standing = {"model": "guess", "blind": "your blind label"}.get(self.source, "confirmed")
+        return " · ".join(filter(None, (self.name, _TYPES[self.type], standing)))
+
+
+def shown_turns(viewpoint: Viewpoint, span: Span) -> list[ShownTurn]:
+    """In reading order."""
+    turns = turns_in(viewpoint.book, span)
+    speech = defaultdict(list)
+    stretches = viewpoint.book.quotations.filter(turn__in=turns)
+    for turn_id, start, end in stretches.values_list("turn", "start_char", "end_char"):
+        speech[turn_id].append(Span(start, end))
+    voices = Voices(viewpoint, turns)
+    return [_shown_turn(turn, speech[turn.pk], voices) for turn in turns]
+
+
+def shown_mentions(viewpoint: Viewpoint, span: Span) -> list[ShownMention]:
+    """In reading order, nested ones included."""
+    labels = viewpoint.own(Label.Kind.MENTION).overlapping(span)
+    own = {
+        one.span: one for one in labels.select_related("assignment", "value_entity__merged_into")
+    }
+    rows = viewpoint.book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
+    references = []
+    for start, end, kind, name, source, guessed_kind, guessed_name in rows.values_list(
+        *("start_char", "end_char", "type", "entity__name", "source", "model_type"),
+        Coalesce("model_entity__merged_into__name", "model_entity__name"),
+    ):
+        place = Span(start, end)
+        label, is_blind = own.get(place), viewpoint.is_blind_at(place)
+        if label and (label.hidden_by or is_blind):
+            references.append(_own_mention(label))
+        elif is_blind and source != Source.MODEL:
+            references.append(ShownMention(place, guessed_kind, guessed_name, Source.MODEL))
+        else:
+            references.append(ShownMention(place, kind, name, source))
+    return references
+
+
+def _shown_turn(turn: Turn, speech: list[Span], voices: Voices) -> ShownTurn:
+    shown, own = voices.for_reading(turn), voices.own(turn)
+    if own and (own.character, own.answer) != (shown.character, shown.answer):
+        return ShownTurn(turn, speech, shown, own.name)
+    return ShownTurn(turn, speech, shown)
+
+
+def _own_mention(label: Label) -> ShownMention:
+    meant = label.value_entity and (label.value_entity.merged_into or label.value_entity)
+    source = "blind" if label.hidden_by else label.role
+    return ShownMention(label.span, label.details["type"], meant.name if meant else None, source)
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    span: Span
+    html: SafeString
+    voices: list[ShownTurn]
+    is_heading: bool
+
+
+def typeset_page(
+    opened: OpenPage,
+    voices: Sequence[ShownTurn],
+    references: Sequence[ShownMention] = (),
+    *,
+    passage: Span | None = None,
+    is_script: bool = False,
+) -> list[Paragraph]:
+    text, origin = opened.text, opened.span.start
+    found = paragraphs(text, Span(0, len(text)))
+    spans = [Span(origin + start, origin + end) for start, end in found]
+    speaking = _speaking(spans, voices)
+    marks = defaultdict(list)
+    highlights = [Mark(passage, Layer.PASSAGE, tag="mark")] if passage else []
+    for mark in [*map(_mention, references), *highlights]:
+        for index in overlapping(spans, mark.span):
+            marks[index].append(mark)
+
+    width = wrapping_width(text, is_script=is_script)
+    in_heading = opened.page.part == 1
+    result = []
+    for index, span in enumerate(spans):
+        words = text[span.start - origin : span.end - origin]
+        in_heading = in_heading and is_heading(words, opened.page.title)
+        setting = [*italics(words, span.start), *line_breaks(words, span.start, width)]
+        setting += bound_spaces(words, span.start)
+        html = marked_up(words, span.start, [*_speech(speaking[index]), *marks[index], *setting])
+        result.append(Paragraph(span, html, speaking[index], in_heading))
+    return result
+
+
+def _speaking(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, list[ShownTurn]]:
+    """Those heard in each paragraph, by its index."""
+    speaking = defaultdict(list)
+    for spoken in voices:
+        for index in {index for stretch in spoken.speech for index in overlapping(spans, stretch)}:
+            speaking[index].append(spoken)
+    return speaking
+
+
+def _speech(voices: Sequence[ShownTurn]) -> Iterator[Mark]:
+    """Where a paragraph has several turns, numbers tie them to the names in the margin."""
+    for number, spoken in enumerate(voices, 1):
+        voice = spoken.voice
+        silent = " said-not" if voice.answer == Answer.NOT_SPEECH else ""
+        shared: dict[str, object] = {"class": f"said said-{voice.standing}{silent}"}
+        if voice.character:
+            shared["style"] = f"--voice: {voice.character.pk}"
+        if len(voices) > 1:
+            shared["data-number"] = number
+        for stretch in spoken.speech:
+            yield Mark(stretch, Layer.SPEECH, shared | _place(stretch))
+
+
+def _mention(reference: ShownMention) -> Mark:
+    standing = "guess" if reference.source == Source.MODEL else "labelled"
+    look = {"class": f"mention mention-{standing}", "data-type": reference.type}
+    attributes = {**look, "title": reference.description, **_place(reference.span)}
+    return Mark(reference.span, Layer.MENTION, attributes)
+
+
+def _place(span: Span) -> dict[str, object]:
+    return {"data-start": span.start, "data-end": span.end}

@@ -1,0 +1,220 @@
+"""Discuss a turn's speaker or a character's gender, and decide it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from analysis.document.spans import Span
+from analysis.errors import UserError
+from annotations.actions.changing import require
+from annotations.actions.speakers import speech_at
+from annotations.actions.team import LONGEST_COMMENT, adjudicate, assign, close_assignment, discuss
+from annotations.admin.access import signed_in
+from annotations.finding import find_book
+from annotations.labelling.known import known_character
+from annotations.models import Assignment, Book, Entity, Section, Turn
+from annotations.teamwork.agreement import Agreement, agreement
+from annotations.teamwork.ballots import KINDS, comparable
+from narrdb.history.labels_api import SavedLabelSerializer
+from narrdb.tables.api import table_view
+from narrdb.tables.catalogue import TABLES
+from narrdb.tables.parameters import Parameters
+from narrdb.tables.schemas import FINDING_ERRORS, WRITE_ERRORS, ErrorSerializer
+from narrdb.web.bodies import IdOrName, Offset, Text, validated
+
+
+class NewAssignment(serializers.Serializer):
+    book = Text(help_text="The book's slug.")
+    annotators = serializers.ListField(child=Text(), help_text="Their user names.")
+    first = Offset(required=False, help_text="The first chapter's position, from 0.")
+    last = Offset(required=False, help_text="The last chapter's. Without either, the whole book.")
+    is_blind = serializers.BooleanField(default=False)
+
+
+class AssignmentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    book = serializers.CharField(source="book.slug")
+    title = serializers.CharField()
+    start_char = serializers.IntegerField()
+    end_char = serializers.IntegerField()
+    annotators = serializers.ListField(source="annotators.all", child=serializers.CharField())
+    is_blind = serializers.BooleanField()
+    closed = serializers.DateTimeField(allow_null=True)
+
+
+class AssignView(table_view(TABLES["assignments"])):  # type: ignore[misc]
+    @extend_schema(
+        operation_id="assign",
+        summary="As a curator, give a book or some of its chapters to annotators.",
+        tags=["team"],
+        request=NewAssignment,
+        responses={201: AssignmentSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        user = signed_in(request)
+        require(user, "curate")
+        given = validated(NewAssignment(data=request.data), "An assignment")
+        book = find_book(given["book"])
+        first, last = (_chapter(book, given.get(end)) for end in ("first", "last"))
+        people = list(map(_member, given["annotators"]))
+        made = assign(book, people, user=user, first=first, last=last, is_blind=given["is_blind"])
+        return Response(AssignmentSerializer(made).data, 201)
+
+
+class CloseView(APIView):
+    @extend_schema(
+        operation_id="close_assignment",
+        summary="As a curator, close an assignment for good. Safe to repeat.",
+        tags=["team"],
+        request=None,
+        responses={200: AssignmentSerializer, **WRITE_ERRORS, 404: ErrorSerializer},
+    )
+    def post(self, request: Request, assignment_id: int) -> Response:
+        user = signed_in(request)
+        require(user, "curate")
+        assignment = Assignment.objects.filter(pk=assignment_id).first()
+        if assignment is None:
+            raise NotFound("There is no such assignment.")
+        close_assignment(assignment, user=user)
+        return Response(AssignmentSerializer(assignment).data)
+
+
+def _chapter(book: Book, position: int | None) -> Section | None:
+    if position is None:
+        return None
+    if chapter := book.sections.filter(position=position).first():
+        return chapter
+    raise UserError(f"{book} has no chapter at position {position}.")
+
+
+def _member(name: str) -> User:
+    if member := User.objects.filter(username=name).first():
+        return member
+    raise UserError(f"No user is called {name!r}.")
+
+
+class AgreementParameters(Parameters):
+    labels = serializers.ChoiceField(
+        ("all", "blind"), required=False, help_text="By default, the blind ones if there are any."
+    )
+
+
+class CoefficientSerializer(serializers.Serializer):
+    value = serializers.FloatField(allow_null=True, help_text="Null if no two answers differ.")
+    low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
+    high = serializers.FloatField(allow_null=True)
+    units = serializers.IntegerField(help_text="The turns or characters that were compared.")
+    unanimous = serializers.IntegerField()
+
+
+class KappaSerializer(CoefficientSerializer):
+    annotators = serializers.ListField(child=serializers.CharField())
+
+
+class AgreementSerializer(serializers.Serializer):
+    only_blind = serializers.BooleanField()
+    alpha = CoefficientSerializer(help_text="Krippendorff's alpha.")
+    kappas = KappaSerializer(many=True, help_text="Cohen's kappa, for each pair.")
+
+
+class BookAgreementSerializer(serializers.Serializer):
+    speaker = AgreementSerializer()
+    gender = AgreementSerializer()
+
+
+class AgreementView(APIView):
+    @extend_schema(
+        operation_id="agreement",
+        summary="The annotators' agreement on a book's speakers and genders, with intervals.",
+        tags=["team"],
+        parameters=[AgreementParameters],
+        responses={200: BookAgreementSerializer, **FINDING_ERRORS},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        chosen = AgreementParameters.of(request).get("labels", "")
+        book, labels = get_object_or_404(Book, slug=slug), comparable(signed_in(request))
+        found = {kind: _record(agreement(book, kind, labels, chosen)) for kind in KINDS}
+        return Response(BookAgreementSerializer(found).data)
+
+
+def _record(found: Agreement) -> dict[str, Any]:
+    kappas = [{"annotators": pair, **asdict(kappa)} for pair, kappa in found.kappas.items()]
+    return {"only_blind": found.only_blind, "alpha": found.alpha, "kappas": kappas}
+
+
+class About(serializers.Serializer):
+    book = Text(help_text="The book's slug.")
+    start_char = Offset(required=False, help_text="For the speaker of the turn at this span.")
+    end_char = Offset(required=False)
+    character = IdOrName(required=False, help_text="Instead, for this character's gender.")
+
+
+class NewComment(About):
+    text = Text(max_length=LONGEST_COMMENT)
+
+
+class NewDecision(About):
+    value = IdOrName(help_text="As in a label of the kind `speaker`, or `gender`.")
+
+
+class CommentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    user = serializers.CharField(source="user.username")
+    created = serializers.DateTimeField()
+    start_char = serializers.IntegerField()
+    end_char = serializers.IntegerField()
+    text = serializers.CharField()
+
+
+class CommentView(table_view(TABLES["comments"])):  # type: ignore[misc]
+    @extend_schema(
+        operation_id="comment",
+        summary="Comment on a turn's speaker or a character's gender.",
+        tags=["team"],
+        request=NewComment,
+        responses={201: CommentSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        user = signed_in(request)
+        require(user, "add_label")
+        given = validated(NewComment(data=request.data), "A comment")
+        comment = discuss(_about(given, user), given["text"], user=user)
+        return Response(CommentSerializer(comment).data, 201)
+
+
+class DecisionView(APIView):
+    @extend_schema(
+        operation_id="adjudicate",
+        summary="As a curator, decide a speaker or a gender. Between blind labels, it is blind.",
+        tags=["team"],
+        request=NewDecision,
+        responses={201: SavedLabelSerializer, **WRITE_ERRORS},
+    )
+    def post(self, request: Request) -> Response:
+        user = signed_in(request)
+        require(user, "curate")
+        given = validated(NewDecision(data=request.data), "A decision")
+        about, value = _about(given, user), given["value"]
+        if isinstance(about, Turn) and isinstance(value, int):
+            value = known_character(about.book, value, user)
+        return Response(SavedLabelSerializer(adjudicate(about, value, user=user)).data, 201)
+
+
+def _about(given: dict[str, Any], user: User) -> Turn | Entity:
+    book = find_book(given["book"])
+    ends = [given[name] for name in ("start_char", "end_char") if name in given]
+    if len(ends) != (0 if "character" in given else 2):
+        raise UserError("Give either start_char and end_char, or a character.")
+    if not ends:
+        return known_character(book, given["character"], user)
+    if turn := speech_at(book, Span(*ends))[0]:
+        return turn
+    raise UserError(f"There is no quotation from {ends[0]} to {ends[1]}.")
