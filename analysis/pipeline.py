@@ -7,13 +7,14 @@ import numpy as np
 
 from analysis.coreference.linking import Linker
 from analysis.document.evidence import Evidence
+from analysis.document.language import Language
 from analysis.document.mentions import Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
 from analysis.emotion.network import rate
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 from analysis.learning.weights import Models
 from analysis.mentions.speaking import speaking_phrases, with_speaking
 from analysis.mentions.tagging import tag

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from analysis.document import language
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, LANGUAGES, PROFILES, profile
+from analysis.languages import DEFAULT, LANGUAGES, PROFILES
 from annotations.models import Book
 
 
@@ -26,7 +27,7 @@ def usual_language() -> str:
 
 def chosen_language(given: str | None) -> str:
     """The code of a language that has models."""
-    return profile(given.strip().lower()).code if given else usual_language()
+    return language(given.strip().lower()).code if given else usual_language()
 
 
 def in_one_language(named: QuerySet[Any], given: str) -> QuerySet[Any]:

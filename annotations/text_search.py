@@ -3,7 +3,8 @@
 from django.db import connection
 from psycopg import sql
 
-from analysis.languages import PROFILES, Language
+from analysis.document.language import Language
+from analysis.languages import PROFILES
 
 # Curly quotes, dashes and the like. Under the C locale, PostgreSQL takes them for letters.
 TYPOGRAPHY = r"[\u00a0-\u00bf\u2000-\u206f]"

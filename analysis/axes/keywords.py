@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from analysis.axes.contexts import occurrences
-from analysis.axes.seeds import Seeds
 from analysis.document.arrays import Doubles
+from analysis.document.language import Seeds
 
 
 def vader_scores(chunks: Sequence[str]) -> Doubles:

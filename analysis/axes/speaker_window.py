@@ -4,8 +4,9 @@ import re
 from itertools import chain, zip_longest
 
 from analysis.characters.given_names import usual_femaleness
+from analysis.document.language import Language
 from analysis.document.spans import Span
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 
 WORDS_A_SIDE = 10
 _REACH = 200  # characters in which those words are sought

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from analysis.axes.projection import project, semantic_axis
 from analysis.document.arrays import Floats
+from analysis.document.language import Language
 from analysis.encoder.base import unit
 from analysis.inference.estimates import ALPHA
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 
 TRIALS = 1000
 _CHANCE_DEALS = 100  # enough for a mean

@@ -7,11 +7,11 @@ from enum import Enum, auto
 from analysis.characters.name_parts import ELDERS, PARTICLES, Name, name_words, parse_name
 from analysis.characters.titles import ABBREVIATIONS, KIN, PLURAL_TITLES, printed_title
 from analysis.characters.usage import Usage
+from analysis.document.language import Grammar
 from analysis.document.mentions import NAME, PER, PRONOUN, TIME
 from analysis.document.names import fold, spelled
 from analysis.document.words import DEPENDENCY, TAG
 from analysis.languages import DEFAULT
-from analysis.languages.grammar import Grammar
 from analysis.places.locating import is_located, may_be_located
 
 FIRST_PERSON = frozenset("i me my mine myself".split())

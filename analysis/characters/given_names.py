@@ -4,9 +4,9 @@ from functools import cache, lru_cache
 
 from nicknames import NickNamer
 
+from analysis.document.language import Grammar
 from analysis.document.names import unaccented
 from analysis.languages import DEFAULT
-from analysis.languages.grammar import Grammar
 
 _SHORTEST_STEM = 3  # letters that a pet name keeps of the name, as "Gil" does of "Gilbert"
 

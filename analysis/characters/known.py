@@ -13,7 +13,7 @@ from analysis.characters.people import Person, remaining
 from analysis.characters.ties import Ties
 from analysis.characters.titles import title_femaleness, titles_differ
 from analysis.document.characters import Constraints, KnownCharacter
-from analysis.languages.grammar import Grammar
+from analysis.document.language import Grammar
 
 _NARRATORS_NAMES = ("narrator", "narr")  # keys; the second is PDNC's
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from analysis.characters.titles import KIN, printed_title, standard_title
+from analysis.document.language import Grammar
 from analysis.document.names import fold, unaccented
 from analysis.languages import DEFAULT
-from analysis.languages.grammar import Grammar
 
 PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(

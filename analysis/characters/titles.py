@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from analysis.characters.genders import word_femaleness
+from analysis.document.language import Grammar
 from analysis.document.names import fold
 from analysis.languages import DEFAULT
-from analysis.languages.grammar import Grammar
 
 _SPELLINGS = {
     "mr": "mister mistah monsieur m signor signore senor señor herr",

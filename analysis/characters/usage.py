@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.document.evidence import Evidence
+from analysis.document.language import Grammar
 from analysis.document.turns import Turn, TurnLayout, lay_out
-from analysis.languages.grammar import Grammar
 from analysis.speakers.clues import vocatives
 from analysis.speakers.tags import Tags, find_tags
 

@@ -17,9 +17,9 @@ from analysis.characters.naming import unique_name
 from analysis.coreference.pronouns import PERSONAL_PRONOUNS
 from analysis.corpora.litbank import Excerpt, GoldMention
 from analysis.corpora.pdnc import GoldCharacter, GoldQuotation, Novel
+from analysis.document.language import Grammar
 from analysis.document.mentions import TYPES
 from analysis.document.spans import Span, trim
-from analysis.languages.grammar import Grammar
 
 _WORD = re.compile(r"\w{1,2}['’]|[\w-]+(?:['’]\w+)?\.?|\S")
 _PRONOUNS = PERSONAL_PRONOUNS | {

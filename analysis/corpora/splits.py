@@ -12,6 +12,8 @@ from safetensors.numpy import load_file, save_file
 from analysis.corpora import brat, emobank, litbank, pdnc
 from analysis.corpora.litbank import Excerpt
 from analysis.document.evidence import VERSION, Evidence
+from analysis.document.language import BratCorpus as Annotated
+from analysis.document.language import Language
 from analysis.document.mentions import FORMS, TYPES, Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
@@ -20,8 +22,7 @@ from analysis.downloads.cache import cached
 from analysis.encoder.base import Encoder, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, Language
-from analysis.languages.profile import Annotated
+from analysis.languages import DEFAULT
 from analysis.learning.weights import Models
 from analysis.pipeline import gather_evidence, read_evidence
 from analysis.quotations.detect import find_turns

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Ints
+from analysis.document.language import Language
 from analysis.document.spans import Span
-from analysis.languages import DEFAULT, Language
 
 Codes = NDArray[np.uint8]
 
@@ -46,7 +46,7 @@ class Words:
     lemma_ids: Ints
     lemmas: tuple[str, ...]  # lower-case
     genders: Codes  # grammatical; 0 for none
-    language: Language = DEFAULT
+    language: Language
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -9,8 +9,9 @@ from importlib.resources import files
 import numpy as np
 
 from analysis.document.arrays import Doubles
+from analysis.document.language import Language
 from analysis.emotion.tokens import Tokens, as_key, is_elided
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 
 DIMENSIONS = ("valence", "arousal", "dominance")
 POLES = {

@@ -9,8 +9,9 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.language import Language
 from analysis.document.spans import Span
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 
 # An accent may be saved as a mark after its letter.
 _TOKEN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|(?:[^\w\s]|_)+"

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from analysis.corpora import pdnc
 from analysis.corpora.splits import BratCorpus, Corpus
+from analysis.document.language import Language
 from analysis.document.spans import Span
 from analysis.evaluation.counts import Counts, Metrics
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 from analysis.quotations.detect import find_turns
 from analysis.readers.files import read_path
 

@@ -1,8 +1,8 @@
 """The languages that have models. All that differs between them is in their profiles."""
 
+from analysis.document.language import Language
 from analysis.errors import UserError
 from analysis.languages import english, french
-from analysis.languages.profile import Language
 
 PROFILES = {language.code: language for language in (english.PROFILE, french.PROFILE)}
 LANGUAGES = tuple(PROFILES)
@@ -10,6 +10,7 @@ DEFAULT = english.PROFILE
 
 
 def profile(code: str) -> Language:
+    """The profile of the language with this ISO 639-1 code, or an error if there is none."""
     if code not in PROFILES:
         raise UserError(
             f"There are no models for the language {code[:20]!r}; "
@@ -19,5 +20,5 @@ def profile(code: str) -> Language:
 
 
 def profile_or_default(code: str) -> Language:
-    """For what can be done to a book in any language, such as labelling it."""
+    """The language's profile or else English, for what any book allows, such as labelling."""
     return PROFILES.get(code, DEFAULT)

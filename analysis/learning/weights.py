@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
-from analysis.languages import DEFAULT, Language
+from analysis.document.language import Language
+from analysis.languages import DEFAULT
 
 if TYPE_CHECKING:
     from torch import nn

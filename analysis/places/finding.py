@@ -10,10 +10,10 @@ from analysis.characters.name_parts import parse_name
 from analysis.characters.naming import LONGEST_NAME, unique_name
 from analysis.document.characters import Attribution, Character, Constraints
 from analysis.document.evidence import Evidence
+from analysis.document.language import Grammar
 from analysis.document.mentions import NAME, TIME, TYPES
 from analysis.document.names import fold, spelled
 from analysis.languages import DEFAULT
-from analysis.languages.grammar import Grammar
 from analysis.places.locating import may_be_located
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")

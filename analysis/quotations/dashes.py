@@ -2,8 +2,8 @@
 
 import re
 
+from analysis.document.language import TagsOutside
 from analysis.document.spans import Span
-from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted, without_tag
 
 _OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
+from analysis.document.language import Language, SpeechConventions, TagsInside, TagsOutside
 from analysis.document.names import composed
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
-from analysis.languages import DEFAULT, Language
-from analysis.languages.speech import Speech, TagsInside, TagsOutside
+from analysis.languages import DEFAULT
 from analysis.quotations.exchanges import spoken_passages
 from analysis.quotations.handovers import hands_over
 from analysis.quotations.letters import written_passages
@@ -30,7 +30,7 @@ def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn
 
 
 @singledispatch
-def _spoken_groups(speech: Speech, text: str, body: Span) -> Iterator[list[Passage]]:
+def _spoken_groups(speech: SpeechConventions, text: str, body: Span) -> Iterator[list[Passage]]:
     raise NotImplementedError(f"Nothing reads dialogue that is printed as {type(speech).__name__}.")
 
 

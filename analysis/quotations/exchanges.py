@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.document.language import TagsInside
 from analysis.document.spans import Span
-from analysis.languages.speech import TagsInside
 from analysis.quotations.letters import written_passages
 from analysis.quotations.lines import whole_paragraphs
 from analysis.quotations.parts import Opening, parts_of

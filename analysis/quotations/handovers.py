@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.languages.speech import TagsOutside
+from analysis.document.language import TagsOutside
 from analysis.quotations.passages import Passage
 from analysis.quotations.tags import has_speech_verb, is_tag, starts_with_tag
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from analysis.document.language import TagsInside
 from analysis.document.spans import Span, overlapping
-from analysis.languages.speech import TagsInside
 from analysis.quotations.parts import Part
 
 _PAUSE = re.compile(r"[,;:)]|\s(?:[—–―]|--)")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
-from analysis.languages.speech import Speech
 from analysis.quotations.passages import Passage
 from analysis.quotations.tags import ends_with_speech_verb, starts_with_tag
 
@@ -25,7 +25,7 @@ _MOST_PARAGRAPHS = 30
 
 
 def written_passages(
-    text: str, body: Span, passages: Sequence[Passage], speech: Speech
+    text: str, body: Span, passages: Sequence[Passage], speech: SpeechConventions
 ) -> set[int]:
     """The indices of the passages that are writing rather than speech."""
     written: set[int] = set()
@@ -51,7 +51,9 @@ def _block(text: str, passages: Sequence[Passage], first: int) -> list[Passage]:
     return block
 
 
-def _opens_letter(text: str, block: Sequence[Passage], introduction: str, speech: Speech) -> bool:
+def _opens_letter(
+    text: str, block: Sequence[Passage], introduction: str, speech: SpeechConventions
+) -> bool:
     passage = block[0]
     if speech.writing.tag.match(passage.after):
         return True
@@ -86,7 +88,7 @@ def _opens_letter(text: str, block: Sequence[Passage], introduction: str, speech
     return sum(signs) >= 2 or (stands_alone and _has_letterhead(text, block, speech))
 
 
-def _has_letterhead(text: str, block: Sequence[Passage], speech: Speech) -> bool:
+def _has_letterhead(text: str, block: Sequence[Passage], speech: SpeechConventions) -> bool:
     """Whether a salutation has a line to itself, under nothing but an address and a date."""
     headings = takewhile(lambda passage: _is_heading(text, passage), block[:-1])
     return any(
@@ -95,18 +97,20 @@ def _has_letterhead(text: str, block: Sequence[Passage], speech: Speech) -> bool
     )
 
 
-def _is_looked_back_on(text: str, passage: Passage, speech: Speech) -> bool:
+def _is_looked_back_on(text: str, passage: Passage, speech: SpeechConventions) -> bool:
     sequel = text[passage.span.end + 1 : passage.span.end + _ENDING]
     narration = _NARRATION.match(speech.sentence_end.split(sequel, maxsplit=1)[0])
     return bool(narration and speech.writing.looks_back.search(narration[0]))
 
 
-def _is_signed(text: str, passage: Passage, speech: Speech) -> bool:
+def _is_signed(text: str, passage: Passage, speech: SpeechConventions) -> bool:
     start, end = passage.span
     return speech.writing.farewell.search(text, max(start, end - _ENDING), end) is not None
 
 
-def _last_of_letter(text: str, passages: Sequence[Passage], first: int, speech: Speech) -> int:
+def _last_of_letter(
+    text: str, passages: Sequence[Passage], first: int, speech: SpeechConventions
+) -> int:
     """Some printers close the marks at every paragraph, so a letter may be many passages."""
     last = first
     if speech.writing.tag.match(passages[first].after):

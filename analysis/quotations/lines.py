@@ -1,14 +1,14 @@
 """Mend the paragraphs that a file breaks in mid-sentence, as some do round every italic."""
 
+from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span, paragraphs
-from analysis.languages.speech import Speech
 
 _NEVER_FIRST = ",.;:!?)"
 _SIGNS = '«»“"—–―-'
 _NEVER_LAST = ",;’'(«—–―-"
 
 
-def whole_paragraphs(text: str, body: Span, speech: Speech) -> list[Span]:
+def whole_paragraphs(text: str, body: Span, speech: SpeechConventions) -> list[Span]:
     """The body's paragraphs, with each fragment joined to the one before it."""
     whole: list[Span] = []
     previous = None
@@ -21,7 +21,7 @@ def whole_paragraphs(text: str, body: Span, speech: Speech) -> list[Span]:
     return whole
 
 
-def _is_broken(text: str, before: Span, after: Span, speech: Speech) -> bool:
+def _is_broken(text: str, before: Span, after: Span, speech: SpeechConventions) -> bool:
     last, first = text[before.end - 1], text[after.start]
     if speech.heading.match(text, *before) or speech.heading.match(text, *after):
         return False

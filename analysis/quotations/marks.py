@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from analysis.document.language import TagsOutside
 from analysis.document.spans import Span
-from analysis.languages.speech import TagsOutside
 from analysis.quotations.tags import end_of_speech, resumption_of_speech, tag_follows
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
-from analysis.languages.speech import Speech
 from analysis.quotations.marks import DOUBLE, GUILLEMETS
 from analysis.quotations.tags import is_tag
 
@@ -42,7 +42,7 @@ class _Sign(NamedTuple):
     inside: Span | None = None  # for a pair, whose span takes in both marks
 
 
-def parts_of(text: str, span: Span, speech: Speech) -> list[Part]:
+def parts_of(text: str, span: Span, speech: SpeechConventions) -> list[Part]:
     """The span's parts, in order. The first has no opening, and may be empty."""
     parts = []
     start, opening = span.start, Opening.NONE
@@ -57,7 +57,7 @@ def parts_of(text: str, span: Span, speech: Speech) -> list[Part]:
     return [*parts, Part(Span(start, span.end), opening, tuple(quotes), closed=False)]
 
 
-def _outermost(text: str, span: Span, speech: Speech) -> list[_Sign]:
+def _outermost(text: str, span: Span, speech: SpeechConventions) -> list[_Sign]:
     """The signs that no pair of marks encloses, with each pair as one sign."""
     signs: list[_Sign] = []
     waiting: list[int] = []
@@ -93,7 +93,7 @@ def _opens(text: str, span: Span, offset: int, opener: str) -> bool:
     return not text[offset - 1].isalnum() and bool(_WORD_NEXT.match(text, offset + 1, span.end))
 
 
-def _is_turned(text: str, here: Span, following: Span, speech: Speech) -> bool:
+def _is_turned(text: str, here: Span, following: Span, speech: SpeechConventions) -> bool:
     """Whether the first of two closing guillemets stands for an opening one."""
     return (
         text[here.start] == text[following.start] == "»"
@@ -103,7 +103,7 @@ def _is_turned(text: str, here: Span, following: Span, speech: Speech) -> bool:
     )
 
 
-def _without_margin_marks(text: str, span: Span, speech: Speech) -> Iterator[Span]:
+def _without_margin_marks(text: str, span: Span, speech: SpeechConventions) -> Iterator[Span]:
     """Some printers repeat a guillemet at the head of every line of a quotation."""
     signs = list(_marks_and_dashes(text, span, speech))
     surplus = text.count("«", *span) - text.count("»", *span)
@@ -128,7 +128,7 @@ def _without_margin_marks(text: str, span: Span, speech: Speech) -> Iterator[Spa
             yield sign
 
 
-def _marks_and_dashes(text: str, span: Span, speech: Speech) -> Iterator[Span]:
+def _marks_and_dashes(text: str, span: Span, speech: SpeechConventions) -> Iterator[Span]:
     """The language's marks, and the dashes that stand where a reply could begin."""
     used = (marks for marks in _FAMILIES if any(mark in marks.openers for mark in speech.marks))
     known = "".join(marks.openers + marks.closers for marks in used)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.document.language import TagsOutside
 from analysis.document.spans import Span, paragraphs, trim
-from analysis.languages.speech import TagsOutside
 from analysis.quotations.marks import Quoted
 from analysis.quotations.styles import quoted_by_paragraph
 from analysis.quotations.tags import end_of_speech, tag_follows

@@ -1,6 +1,6 @@
 """Recognise quoted words that belong to the narrator's own sentence."""
 
-from analysis.languages.speech import TagsInside, TagsOutside
+from analysis.document.language import TagsInside, TagsOutside
 from analysis.quotations.insets import sounds_spoken
 from analysis.quotations.passages import Passage
 from analysis.quotations.tags import ends_with_speech_verb, has_speech_verb, is_tag, starts_with_tag

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from analysis.document.language import TagsInside
 from analysis.document.spans import Span, trim
-from analysis.languages.speech import TagsInside
 from analysis.quotations.insets import Spoken, is_narrated, sounds_spoken, spoken_in
 from analysis.quotations.parts import Opening, Part, parts_of
 from analysis.quotations.tags import has_speech_verb, is_tag

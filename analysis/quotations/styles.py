@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from analysis.document.language import TagsOutside
 from analysis.document.spans import Span, trim
-from analysis.languages.speech import TagsOutside
 from analysis.quotations.dashes import dashed_in
 from analysis.quotations.marks import ALL_MARKS, GUILLEMETS, Quoted, quoted_in
 from analysis.quotations.tags import tag_follows

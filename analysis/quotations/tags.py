@@ -2,8 +2,8 @@
 
 import re
 
+from analysis.document.language import SpeechConventions, TagsOutside
 from analysis.document.spans import Span
-from analysis.languages.speech import Speech, TagsOutside
 
 _WORD = re.compile(r"[^\W\d_]+")
 # "the old gentleman gravely replied": a tag's verb comes within its first few words.
@@ -11,20 +11,20 @@ _TAG_WORDS = 6
 _TAG_LENGTH = 60
 
 
-def has_speech_verb(narration: str, speech: Speech) -> bool:
+def has_speech_verb(narration: str, speech: SpeechConventions) -> bool:
     return any(word in speech.verbs for word in _WORD.findall(narration.lower()))
 
 
-def starts_with_tag(narration: str, speech: Speech) -> bool:
+def starts_with_tag(narration: str, speech: SpeechConventions) -> bool:
     clause = speech.sentence_end.split(narration[:_TAG_LENGTH], maxsplit=1)[0]
     return any(word in speech.verbs for word in _WORD.findall(clause)[:_TAG_WORDS])
 
 
-def tag_follows(text: str, offset: int, paragraph: Span, speech: Speech) -> bool:
+def tag_follows(text: str, offset: int, paragraph: Span, speech: SpeechConventions) -> bool:
     return starts_with_tag(text[offset : min(paragraph.end, offset + _TAG_LENGTH)], speech)
 
 
-def end_of_speech(text: str, span: Span, speech: Speech) -> int | None:
+def end_of_speech(text: str, span: Span, speech: SpeechConventions) -> int | None:
     """Where a tag breaks into speech that no mark closes."""
     match = speech.unmarked_tag.search(text, *span)
     return match.end("stop") if match else None
@@ -39,11 +39,11 @@ def resumption_of_speech(text: str, rest: Span, speech: TagsOutside) -> int | No
     return None
 
 
-def ends_with_speech_verb(narration: str, speech: Speech) -> bool:
+def ends_with_speech_verb(narration: str, speech: SpeechConventions) -> bool:
     return any(word in speech.verbs for word in _WORD.findall(narration[-_TAG_LENGTH:])[-1:])
 
 
-def is_tag(narration: str, speech: Speech) -> bool:
+def is_tag(narration: str, speech: SpeechConventions) -> bool:
     """Whether the narration after a closing mark is worded as a tag within speech would be."""
     return (
         speech.unmarked_tag.match(f", {narration[: 2 * _TAG_LENGTH].lstrip(', ').strip()}")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from analysis.document.language import TagsInside
 from analysis.document.spans import Span
-from analysis.languages.speech import TagsInside
 from analysis.quotations.insets import is_narrated
 from analysis.quotations.parts import Opening
 from analysis.quotations.replies import Reply, replies_in

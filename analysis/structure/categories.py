@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 
 from analysis.document.arrays import Floats
+from analysis.document.language import NO_CATEGORY
 from analysis.encoder.base import unit
-from analysis.structure.examples import NONE
 
 # A category's sentences count as this many labelled segments.
 _EXAMPLES_WEIGHT = 3
@@ -30,7 +30,7 @@ def prototypes(examples: Mapping[str, Floats], taught: Sequence[tuple[str, Float
 def classify(segments: Floats, names: Sequence[str], rows: Floats) -> list[tuple[str, float]]:
     """Each one's category, and its share of the evidence, which is not calibrated."""
     scores = segments @ rows.T
-    none = names.index(NONE)
+    none = names.index(NO_CATEGORY)
     scores[:, none] = np.maximum(scores[:, none], 0) + _MARGIN
     shares = scipy.special.softmax(_SHARPNESS * scores, axis=1)
     return [(names[row.argmax()], float(row.max())) for row in shares]

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from analysis.document.language import Language
 from analysis.document.names import composed
 from analysis.document.spans import Span, paragraphs
 from analysis.document.words import DEPENDENCY, TAG, Words
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 from analysis.syntax.pipeline import parsed
 from analysis.syntax.universal import Analysis, restate
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from analysis.document.language import Language
 from analysis.downloads.spacy_models import spacy_model
-from analysis.languages import DEFAULT, Language
+from analysis.languages import DEFAULT
 from analysis.syntax.lemmas import RULES, Lemmatizer
 
 if TYPE_CHECKING:

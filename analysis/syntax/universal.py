@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING
 
 from analysis.characters.given_names import is_given_name
 from analysis.characters.titles import KIN, printed_title
+from analysis.document.language import Grammar, gloss_table
 from analysis.document.words import FEMININE, MASCULINE
-from analysis.languages.grammar import Grammar, table
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-_TAGS = table(
+_TAGS = gloss_table(
     "JJ=ADJ IN=ADP,SCONJ RB=ADV,PART CC=CCONJ DT=DET UH=INTJ NN=NOUN CD=NUM NNP=PROPN FW=X"
 )
 _MARKS = {
-    **table('.=.,!,?,...,… ``=" -LRB-=(,[ -RRB-=),] HYPH=-'),
+    **gloss_table('.=.,!,?,...,… ``=" -LRB-=(,[ -RRB-=),] HYPH=-'),
     ",": ",",
 }
 _FINITE = {"Past": "VBD", "Imp": "VBD", "Pres": "VBZ"}
-_RELATIONS = table(
+_RELATIONS = gloss_table(
     """relcl=acl:relcl nsubjpass=nsubj:pass nsubj=expl:subj dobj=obj dative=iobj agent=obl:agent
     pobj=obl,obl:arg,obl:mod,nmod prep=case aux=aux:tense auxpass=aux:pass
     expl=expl:comp,expl:pass compound=flat,flat:name,flat:foreign npadvmod=vocative"""

@@ -5,7 +5,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import HalfVectorField
 
-from analysis.axes.seeds import Pole, Seeds
+from analysis.document.language import Pole, Seeds
 from analysis.languages import DEFAULT
 from annotations.models.books import Book
 from annotations.models.fields import DIMENSIONS, NAME_LENGTH

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from analysis.axes.contexts import MOST_CONTEXTS
-from analysis.axes.seeds import Pole, Seeds
+from analysis.document.language import Pole, Seeds
 from analysis.document.names import distinct, fold
 from annotations.languages import chosen_language, usual_language
 from annotations.models import Axis, AxisBuild

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.document import language as profile
 from analysis.document.arrays import Floats
 from analysis.document.evidence import VERSION, Arrays
 from analysis.document.spans import Span
@@ -12,7 +13,6 @@ from analysis.downloads.spacy_models import PIPELINE_VERSION
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
-from analysis.languages import profile
 from analysis.quotations.detect import find_turns
 from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns

@@ -6,10 +6,10 @@ import altair as alt
 import numpy as np
 from django.urls import reverse
 
+from analysis.document.language import NO_CATEGORY
 from analysis.emotion.dynamics import displacements
 from analysis.emotion.lexicons import POLES
 from analysis.emotion.shapes import template
-from analysis.structure.examples import NONE
 from annotations.labelling.structure import categories
 from annotations.models import Book, StoryShape
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
@@ -143,9 +143,9 @@ def _strip(findings: Findings, book: Book) -> Any:
         ),
     )
     known = [*categories(book.language), *sheet.distinct("category")]
-    names = [name for name in dict.fromkeys(known) if name != NONE]
+    names = [name for name in dict.fromkeys(known) if name != NO_CATEGORY]
     shades = [_STRIP_COLOURS[i % len(_STRIP_COLOURS)] for i in range(len(names))]
-    scale = alt.Scale(domain=[*names, NONE], range=[*shades, f"{GREY}30"])
+    scale = alt.Scale(domain=[*names, NO_CATEGORY], range=[*shades, f"{GREY}30"])
     return (
         alt.Chart(alt.NamedData(sheet.name), width=_WIDTH, height=26)
         .mark_rect()

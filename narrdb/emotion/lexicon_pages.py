@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from analysis.document import language as profile
 from analysis.errors import UserError
-from analysis.languages import PROFILES, profile
+from analysis.languages import PROFILES
 from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.actions.lexicons import (

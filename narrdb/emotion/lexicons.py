@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from analysis.document import language as profile
 from analysis.emotion.lexicons import CONTEXTUAL, DIMENSIONS, WordList, built_in
 from analysis.errors import UserError
-from analysis.languages import LANGUAGES, profile
+from analysis.languages import LANGUAGES
 from annotations.models import Lexicon
 
 

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import numpy as np
 
+from analysis.document import language
 from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
 from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
@@ -14,7 +15,6 @@ from analysis.emotion.shapes import without_neutral
 from analysis.emotion.tokens import as_key, tokenize
 from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
-from analysis.languages import profile
 from annotations.arrays import SPEECH_MOODS, load_arrays
 from annotations.models import Answer, Book, BookText, Entity
 from narrdb.emotion.lexicons import Scorer
@@ -42,7 +42,7 @@ class Spoken:
 
 class Reading:
     def __init__(self, book: Book) -> None:
-        self.book, self.language = book, profile(book.language)
+        self.book, self.language = book, language(book.language)
         # Not `book.text`, or a study would keep every text in memory.
         text = BookText.objects.get(book=book).text
         self.tokens = tokenize(text, book.body, self.language)

@@ -1,9 +1,9 @@
 """The English profile."""
 
+from analysis.document.language import Language
 from analysis.languages.english.grammar import GRAMMAR
 from analysis.languages.english.meaning import MEANING
 from analysis.languages.english.speech import SPEECH
-from analysis.languages.profile import Language
 
 PROFILE = Language(
     code="en",

@@ -1,6 +1,6 @@
 """English names, pronouns and words for times."""
 
-from analysis.languages.grammar import Grammar, word_set
+from analysis.document.language import Grammar, word_set
 
 _WOMENS = """
     abigail ada adela adelaide adele agatha agnes alice amelia amy angela ann anna anne annie

@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.languages.speech import TagsOutside, Writing
+from analysis.document.language import LetterConventions, TagsOutside
 
 _REGULAR = """
     acknowledge acquiesce add admonish advise affirm agree allow announce answer apologise apologize
@@ -46,7 +46,7 @@ _PAST = "|".join(sorted(TAG_VERBS))
 _NAME = r"(?:(?:Mrs?|Dr|M)\.\s+)?[A-ZÀ-Þ][\w’'-]{0,30}(?:\s+[A-ZÀ-Þ][\w’'-]{0,30}){0,2}"
 _DESCRIPTION = r"(?:the|his|her|my|an?|old|uncle|aunt)(?:\s+[\w’'-]{1,30}){1,3}?"
 
-_WRITING = Writing(
+_WRITING = LetterConventions(
     topic=re.compile(
         r"\b(?:letters?|notes?|epistle|telegram|postscript|envelope|advertisement|inscription|"
         r"wrote|write|written|(?:hand)?writing|contents|indited|inscribed|scribbled)\b"

@@ -1,9 +1,9 @@
 """The French profile."""
 
+from analysis.document.language import BratCorpus, Language
 from analysis.languages.french.grammar import GRAMMAR
 from analysis.languages.french.meaning import MEANING
 from analysis.languages.french.speech import SPEECH
-from analysis.languages.profile import Annotated, Language
 
 PROFILE = Language(
     code="fr",
@@ -13,7 +13,7 @@ PROFILE = Language(
     grammar=GRAMMAR,
     speech=SPEECH,
     meaning=MEANING,
-    corpus=Annotated(
+    corpus=BratCorpus(
         "fr-litbank",
         test=("Douce_Lumiere", "Nemoville", "Sarrasine"),
         held_back=("Bouvard_et_Pecuchet", "Mademoiselle_Fifi_nouveaux_contes-3"),

@@ -1,10 +1,97 @@
-"""French names, pronouns and agreement."""
+"""French names, pronouns and agreement, and the English glosses of French words."""
 
 import re
 
+from analysis.document.language import Grammar, gloss_table, word_set
 from analysis.document.names import unaccented
-from analysis.languages.french import glosses
-from analysis.languages.grammar import Grammar, word_set
+
+# French words, as the English ones that do the same job.
+# A French possessive agrees with what is owned, so "sa" tells nothing of the owner.
+PRONOUNS = gloss_table(
+    """
+    i=je,j' me=me,m',moi myself=moi-même my=mon,ma,mes mine=mien,mienne,miens,miennes
+    you=tu,te,t',toi,vous yourself=toi-même,vous-même,vous-mêmes your=ton,ta,tes,votre,vos
+    yours=tien,tienne,vôtre,vôtres he=il himself=lui-même she=elle herself=elle-même
+    him/her=lui his/her=son,sa,ses,sien,sienne,siens,siennes him/herself=se,s',soi
+    we=nous ourselves=nous-mêmes our=notre,nos ours=nôtre,nôtres they=ils,elles them=eux
+    themselves=eux-mêmes,elles-mêmes their=leur,leurs somebody=on,quelqu'un it=c',ça,cela,ceci
+    who=qui,lequel,laquelle,lesquels,lesquelles,auquel,duquel whose=dont
+    latter=celui-ci,celle-ci,celui-là,celle-là,celui,celle,dernier,dernière other=autre
+    everybody=chacun,chacune
+    """
+)
+OBJECTS = gloss_table("him=le her=la,elle him/her=l' them=les,leur,elles us=nous")
+
+SMALL_WORDS = gloss_table(
+    """
+    the=le,la,l',les,du,au,aux a=un,une some=des,quelque,quelques,plusieurs this=ce,cet,cette
+    these=ces that=que,qu' every=chaque all=tout,toute,tous,toutes no=non,aucun,aucune
+    such=tel,telle what=quoi,quel,quelle,quels,quelles of=de,d' to=à,jusqu' in=dans,en,chez
+    on=sur with=avec by=par for=pour,car towards=vers near=près,auprès and=et or=ou nor=ni
+    but=mais then=puis,alors,ensuite so=donc,ainsi as=comme when=quand,lorsque,lorsqu'
+    while=tandis,pendant if=si because=parce,puisque,puisqu' why=pourquoi how=comment,combien
+    where=où there=y,là,ici
+    not=ne,n',pas never=jamais yes=oui oh=ô,hé,ho well=eh,bien now=maintenant
+    come=allons,voyons,tiens,tenez listen=écoute,écoutez here=voici,voilà thanks=merci
+    certainly=certainement,certes,assurément,parbleu very=très besides=ailleurs
+    was=était,étais,fut were=étaient is=est am=suis had=avait,avais,eut has=a have=as
+    dear=cher,chère,chéri,chérie poor=pauvre good=bon,bonne,brave little=petit,petite
+    old=vieux,vieil,vieille young=jeune year=an chapter=chapitre book=livre part=partie
+    volume=tome god=dieu,seigneur,jésus,diable heaven=ciel,mordieu,morbleu,pardieu
+    """
+)
+
+TITLES = gloss_table(
+    """
+    mr=m mr.=m. mister=monsieur,sieur,m'sieur,m'sieu mrs=mme mrs.=mme. madam=madame,citoyenne
+    mlle=mlle,mlle. mademoiselle=mam'zelle,mamzelle messrs=mm,mm. master=maître
+    lord=monseigneur,mgr,sire,messire,milord lady=dame,milady widow=veuve doctor=docteur
+    parson=abbé,curé,vicaire,pasteur bishop=évêque,archevêque canon=chanoine captain=capitaine
+    major=commandant general=général,maréchal admiral=amiral sergeant=sergent,brigadier
+    corporal=caporal professor=professeur inspector=inspecteur,commissaire judge=juge
+    president=président governor=gouverneur comrade=citoyen king=roi queen=reine
+    emperor=empereur empress=impératrice princess=princesse duke=duc duchess=duchesse
+    count=comte countess=comtesse,vicomtesse baroness=baronne viscount=vicomte squire=chevalier
+    father=père mother=mère mamma=maman uncle=oncle aunt=tante brother=frère sister=sœur,soeur
+    cousin=cousine grandfather=grand-père,aïeul grandmother=grand'mère,grand-mère,aïeule
+    """
+)
+
+PEOPLE = gloss_table(
+    """
+    man=homme,bonhomme woman=femme gentleman=gentilhomme girl=fille,demoiselle,fillette
+    boy=garçon son=fils husband=mari,époux wife=épouse child=enfant friend=ami,amie
+    companion=compagnon,compagne stranger=inconnu,inconnue,étranger,étrangère person=personne
+    creature=créature voice=voix fellow=individu,gaillard
+    narrator=narrateur,narratrice nephew=neveu niece=nièce
+    """
+)
+
+# Left alone, these would be read as the English words that they look like.
+FALSE_FRIENDS = gloss_table("collar=col novel=roman look=mine aim=but")
+
+LEMMAS = gloss_table(
+    """
+    say=dire reply=répondre,répliquer,repartir,riposter,objecter ask=demander,interroger,questionner
+    continue=continuer,ajouter,reprendre,poursuivre,conclure,achever
+    cry=crier,écrier,exclamer,hurler,appeler repeat=répéter think=penser,songer,réfléchir
+    interrupt=interrompre begin=commencer whisper=murmurer,chuchoter,balbutier,grommeler,bégayer
+    observe=observer,remarquer,expliquer,déclarer,affirmer speak=parler,causer tell=raconter,assurer
+    look=regarder,considérer,contempler turn=tourner,retourner laugh=rire,sourire,soupirer
+    nod=hocher,secouer,hausser stop=arrêter,hésiter,taire be=être have=avoir make=faire
+    feel=sentir know=savoir,connaître seem=sembler,paraître become=devenir remain=rester,demeurer
+    hear=entendre,écouter see=voir,apercevoir come=venir,revenir,approcher,apparaître
+    enter=entrer,rentrer,pénétrer leave=quitter,sortir sit=asseoir,lever,pencher
+    take=prendre,mettre,tenir,saisir address=adresser go=aller,partir,rendre,descendre,monter
+    walk=marcher run=courir flee=fuir,enfuir arrive=arriver reach=atteindre,gagner
+    travel=voyager road=route,chemin wish=souhaiter,désirer hope=espérer suppose=supposer
+    imagine=imaginer,figurer remember=rappeler,souvenir write=écrire want=vouloir
+    give=donner,offrir,tendre,remettre,envoyer,prêter,promettre show=montrer,présenter,plaire
+    believe=croire dream=rêver at=à,au,aux in=dans,en from=de,du near=près towards=vers
+    the=le,la,les,l' not=ne,pas never=jamais if=si
+    """
+)
+
 
 _WOMENS = """
     adèle adélaïde adrienne agathe agnès aimée albertine alice aline amélie anaïs andrée angèle
@@ -55,14 +142,14 @@ GRAMMAR = Grammar(
     },
     is_universal=True,
     glosses={
-        **glosses.FALSE_FRIENDS,
-        **glosses.SMALL_WORDS,
-        **glosses.PRONOUNS,
-        **glosses.TITLES,
-        **glosses.PEOPLE,
+        **FALSE_FRIENDS,
+        **SMALL_WORDS,
+        **PRONOUNS,
+        **TITLES,
+        **PEOPLE,
     },
-    object_glosses=glosses.OBJECTS,
-    lemma_glosses=glosses.LEMMAS,
+    object_glosses=OBJECTS,
+    lemma_glosses=LEMMAS,
     silent=re.compile(r"-t(?=-(?:il|elle|on)\b)", re.IGNORECASE),
     has_small_titles=True,
     varies_names=True,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from analysis.languages.speech import TagsInside, Writing
+from analysis.document.language import LetterConventions, TagsInside
 
 _FIRST_GROUP = """
     aboyer accentuer achever acquiescer affirmer ajouter annoncer appeler approuver appuyer
@@ -213,7 +213,7 @@ _BEFORE_NOUN = (
 
 _SECOND_PERSON = r"tu|te|t(?=[’'])|toi|ta|tes|(?<!un\s)(?<![cl]e\s)ton|vous(?<!z-vous)|votre|vos"
 
-_WRITING = Writing(
+_WRITING = LetterConventions(
     topic=re.compile(
         r"\b(?:lettres?|billets?|missive|dépêche|télégramme|épître|enveloppe|inscription|écriteau|"
         r"affiche|écriture|écrivi[st]|décacheta|papier)\b"

@@ -12,6 +12,7 @@ from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Links, M
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.document.words import DEPENDENCY, TAG, Words
+from analysis.languages import DEFAULT
 
 _TOKEN = re.compile(r"(?:Mrs?|Dr|MRS?)\.|'s\b|[^\W_]+|[^\s_]")
 _PRONOUNS = {"i", "me", "my", "he", "him", "his", "she", "her"}
@@ -55,6 +56,7 @@ def read(story):
         lemma_ids=np.zeros(len(forms), np.int32),
         lemmas=("",),
         genders=np.zeros(len(forms), np.uint8),
+        language=DEFAULT,
     )
     links = Links(np.full((count, 1), -1, np.int32), np.zeros((count, 1), np.float32))
     turns = [Turn((Span(*found.span(1)),)) for found in re.finditer('"([^"]+)"', text)]

@@ -5,6 +5,7 @@ import pytest
 
 from analysis.document.words import TAG, Words
 from analysis.genre.facets import BASELINE, Mention, lemma_counts, occurrences
+from analysis.languages import DEFAULT
 
 TEXT = "At night , tired Ada and Tom left Emma 's room for the streets of London , and it slept"
 TAGS = "IN NN , JJ NN CC NNP VBD NNP POS NN IN DT NNS IN NNP , CC NN VBD"
@@ -22,6 +23,7 @@ def words_of(text, tags):
         tags=np.array([TAG[tag] for tag in tags.split()]),
         lemma_ids=np.array(list(map(distinct.index, lemmas))),
         lemmas=distinct,
+        language=DEFAULT,
         **dict.fromkeys(("dependencies", "heads", "sentences", "paragraphs", "genders"), blank),
     )
 

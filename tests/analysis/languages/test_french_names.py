@@ -2,9 +2,9 @@ import pytest
 
 from analysis.characters.appellations import key_of
 from analysis.characters.name_parts import Name, name_words, parse_name
-from analysis.languages import profile
+from analysis.document import language
 
-FRENCH = profile("fr").grammar
+FRENCH = language("fr").grammar
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,15 @@ from hypothesis import strategies as st
 
 from analysis.characters.agreement import personal_genders
 from analysis.characters.attributes import attributes
+from analysis.document import language
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import FEMININE, MASCULINE
-from analysis.languages import profile
 from analysis.syntax.parsing import parse
 
 
 def parsed(text):
-    return parse(text, Span(0, len(text)), language=profile("fr"))
+    return parse(text, Span(0, len(text)), language=language("fr"))
 
 
 def mention(words, form, kind=NAME):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from analysis.axes.arcs import arc
-from analysis.axes.seeds import Pole, Seeds
+from analysis.document.language import Pole, Seeds
 from analysis.errors import UserError
 from annotations.actions.cast import label_gender
 from annotations.models import Book

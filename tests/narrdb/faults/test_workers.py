@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from analysis.axes.seeds import Pole, Seeds
+from analysis.document.language import Pole, Seeds
 from annotations.actions.books import delete_book
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Chunk, StageRun, Study
