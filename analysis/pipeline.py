@@ -12,7 +12,7 @@ from analysis.document.mentions import Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
-from analysis.emotion.network import rate
+from analysis.emotion.contextual import rate_words
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
 from analysis.languages import DEFAULT
 from analysis.learning.weights import Models
@@ -53,7 +53,7 @@ def gather_evidence(
         tagged = tag(models.mentions, block)
         found.append(tagged.mentions.moved(first))
         events.append(tagged.events + first)
-        moods.append(rate(models.emotion, block).astype(np.float16))
+        moods.append(rate_words(models.emotion, block).astype(np.float16))
         linker.add(block)
         # A copy, without the strings that the tagger has cached on it.
         parts.append(replace(block.words))

@@ -13,6 +13,7 @@ from narrdb.networks import api as networks
 from narrdb.search.api import SearchView
 from narrdb.sql.api import SqlFileView, SqlView
 from narrdb.sql.queries_api import QueriesView, QueryView
+from narrdb.structure.api import CategoriesView, CategoryView
 from narrdb.studies import api as studies
 from narrdb.tables.api import table_view
 from narrdb.tables.catalogue import TABLES
@@ -27,7 +28,7 @@ _WRITABLE: dict[str, type[APIView]] = {
     "comments": CommentView,
     "axes": api.AxesView,
     "lexicons": emotions.LexiconsView,
-    "categories": emotions.CategoriesView,
+    "categories": CategoriesView,
     "studies": studies.StudiesView,
 }
 
@@ -81,7 +82,7 @@ urlpatterns = [
     path("axes/<slug:axis>/", api.AxisView.as_view(), name="api-axis"),
     path("axes/<slug:axis>/pairs/", api.PairsView.as_view(), name="api-pairs"),
     path("lexicons/<str:name>/", emotions.LexiconView.as_view(), name="api-lexicon"),
-    path("categories/<path:name>/", emotions.CategoryView.as_view(), name="api-category"),
+    path("categories/<path:name>/", CategoryView.as_view(), name="api-category"),
     path("study_kinds/", studies.KindsView.as_view(), name="api-study_kinds"),
     path("studies/<int:study_id>/", include(_study)),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),

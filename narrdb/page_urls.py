@@ -25,6 +25,7 @@ _PARTS = (
     "studies",
     "axes",
     "emotion",
+    "structure",
     "networks",
 )
 

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 
 from analysis.document.arrays import Doubles
-from analysis.emotion.red_noise import MODELLED_TERMS
-from analysis.emotion.shapes import Shape, accumulate, low_pass
+from analysis.emotion.shapes import MODELLED_TERMS, Shape, accumulate, low_pass
 from analysis.inference.authors import Codes
 from analysis.inference.permutation import PermutationTest
 
@@ -29,7 +28,7 @@ class Modes:
 
 
 @dataclass(frozen=True)
-class Sharing:
+class SharedShapeTests:
     """How much the arcs have in common, beside corpora of surrogate arcs."""
 
     clusters: PermutationTest  # the share of the variance that lies between Ward's clusters
@@ -69,7 +68,7 @@ def against_surrogates(
     modes: int,
     terms: int,
     draws: int = SURROGATES,
-) -> Sharing:
+) -> SharedShapeTests:
     """Score the z-scored arcs against two nulls, and return for each score the harder test.
 
     In one null each story is replaced by its red noise, and in the other it is begun at a random
@@ -95,7 +94,7 @@ def against_surrogates(
         max((PermutationTest(float(own), null) for null in nulls), key=attrgetter("p", "chance"))
         for (own,), *nulls in zip(*scores, strict=True)
     ]
-    return Sharing(tests[0], tests[1:])
+    return SharedShapeTests(tests[0], tests[1:])
 
 
 def _shares(corpora: Doubles, clusters: int, modes: int) -> Doubles:

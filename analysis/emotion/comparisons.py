@@ -9,10 +9,56 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.document.arrays import Doubles
-from analysis.emotion.dynamics import METRICS
+from analysis.emotion.dynamics import METRICS, metric_rows, rolling_arc
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import Estimate, adjusted, difference, mean
 from analysis.inference.statistics import group_means
+
+IN_TIME = tuple((f"{side}rise_rate", f"{side}recovery_rate") for side in ("", "low_", "high_"))
+IN_LEVEL = tuple((f"low_{n}", f"high_{n}") for n in ("peak_distance", "displacement_length"))
+CONTRASTS = (*IN_TIME, *IN_LEVEL)
+SURROGATES = 5  # of each voice: their noise averages out over voices, and the test allows for it
+_BLOCKS = 10  # in a window
+_ITERATIONS = 10
+
+_FIRSTS, _SECONDS = np.array([[METRICS.index(name) for name in pair] for pair in CONTRASTS]).T
+
+
+def asymmetries(values: Doubles, window: int, random: np.random.Generator) -> Doubles:
+    """Return `CONTRASTS` x (first metric, second metric, their difference by chance) for a voice.
+
+    For rise and recovery, chance is the mean difference of the arc read forwards and backwards.
+    For low and high, it is the mean difference in `surrogates`. A row is NaN if any of it is.
+    """
+    arc = rolling_arc(values, window)
+    others = [rolling_arc(one, window) for one in surrogates(values, window, SURROGATES, random)]
+    rows = metric_rows(np.array([arc, arc[::-1], *others]))
+    gaps = rows[:, _FIRSTS] - rows[:, _SECONDS]
+    in_level = np.ma.masked_invalid(gaps[2:, len(IN_TIME) :]).mean(axis=0).filled(np.nan)
+    chance = np.append(gaps[:2, : len(IN_TIME)].mean(axis=0), in_level)
+    found = np.column_stack([rows[0, _FIRSTS], rows[0, _SECONDS], chance])
+    return np.where(np.isnan(found).any(axis=1, keepdims=True), np.nan, found)
+
+
+def surrogates(values: Doubles, window: int, count: int, random: np.random.Generator) -> Doubles:
+    """Return count x tokens: the same passages in other orders with the same autocorrelation.
+
+    The passages are a tenth of a window long. Their scores are reordered by the iterated
+    amplitude-adjusted Fourier transform (Schreiber and Schmitz, 1996). A plain shuffle would lose
+    the persistence of moods, which changes how much of the lexicon's skew shows in an arc.
+    """
+    size = max(1, window // _BLOCKS)
+    whole = len(values) // size * size
+    blocks = values[:whole].reshape(-1, size)
+    scores = np.nansum(blocks - np.nanmean(values), axis=1)
+    amplitudes, by_score = np.abs(np.fft.rfft(scores)), np.argsort(scores)
+    orders = random.permuted(np.tile(by_score, (count, 1)), axis=1)
+    for _ in range(_ITERATIONS):
+        phases = np.exp(1j * np.angle(np.fft.rfft(scores[orders])))
+        wanted = np.fft.irfft(amplitudes * phases, len(scores))
+        np.put_along_axis(orders, wanted.argsort(axis=1), by_score[None], axis=1)
+    return np.hstack([blocks[orders].reshape(count, -1), np.tile(values[whole:], (count, 1))])
+
 
 CHARACTER, AUTHOR, INTERACTION = EFFECTS = ("character's gender", "author's gender", "both")
 # How the tests of gender divide their error rate. Those of the arcs' means are the primary ones.
@@ -21,11 +67,11 @@ SHARES = {AUTHOR: 6, CHARACTER: 3, None: 1}
 _WHISKER = 1.5
 
 Mask = NDArray[np.bool_]
-Test = tuple[str, str, str]  # a dimension, a metric and an effect
+GenderTest = tuple[str, str, str]  # a dimension, a metric and an effect
 
 
 @dataclass(frozen=True)
-class Voices:
+class VoiceMeasures:
     """A row for each voice. `values` has a column for each measure, with NaN where it has none."""
 
     values: Doubles
@@ -67,17 +113,17 @@ class Voices:
 
 
 @dataclass(frozen=True)
-class Characters:
+class GenderedVoices:
     """Voices whose measures are `METRICS`, and which of them are, or are by, women and men."""
 
-    voices: Voices
+    voices: VoiceMeasures
     women: Mask
     men: Mask
     by_women: Mask
     by_men: Mask
 
 
-def gender_tests(by_dimension: Mapping[str, Characters]) -> dict[Test, Estimate]:
+def gender_tests(by_dimension: Mapping[str, GenderedVoices]) -> dict[GenderTest, Estimate]:
     """Test the three effects of a split-plot design on every metric, corrected for their number.
 
     Only books with both women and men count. With F and M the means of a book's women and men:
@@ -108,16 +154,16 @@ def gender_tests(by_dimension: Mapping[str, Characters]) -> dict[Test, Estimate]
     return tests
 
 
-def is_primary(test: Test) -> bool:
+def is_primary(test: GenderTest) -> bool:
     return _family(test) is not None
 
 
-def _family(test: Test) -> str | None:
+def _family(test: GenderTest) -> str | None:
     _, metric, effect = test
     return effect if metric == "mean" and effect != INTERACTION else None
 
 
-def fences(values: ArrayLike, tokens: ArrayLike) -> tuple[Doubles, Doubles]:
+def tukey_fences(values: ArrayLike, tokens: ArrayLike) -> tuple[Doubles, Doubles]:
     """Return for each voice the values below and above which it is an outlier.
 
     They are Tukey's, Q1 - 1.5 IQR and Q3 + 1.5 IQR, of each voice's distance from the median in

@@ -8,13 +8,90 @@ tokens (`alignment.rotated`), which keeps their lengths and their autocorrelatio
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.document.arrays import Doubles
-from analysis.emotion.alignment import Ranks
+from analysis.emotion.dynamics import rolling_arc
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, mean
 from analysis.inference.permutation import PermutationTest
+from analysis.inference.statistics import spearman
+
+BIN = 0.01  # of the time: the width that the paper settles on
+POINTS = 200  # at which many arcs are aligned at once
+ROTATIONS = 200
+_FEWEST_BINS = 3
+
+Ranks = NDArray[np.float32]
+Steps = NDArray[np.int64]
+
+
+def bin_means(arc: Doubles, starts: Doubles, width: float) -> Doubles:
+    """The mean of the steps whose times lie in each [start, start + width]."""
+    return _means(arc, *_bins(len(arc), starts, width))
+
+
+def align(first: Doubles, second: Doubles, width: float = BIN) -> tuple[Doubles, Doubles]:
+    """In bins that move by one step of the shorter arc."""
+    starts = _each_step(min(len(first), len(second)), width)
+    return bin_means(first, starts, width), bin_means(second, starts, width)
+
+
+def correlation(first: Doubles, second: Doubles, width: float = BIN) -> float | None:
+    pair = align(first, second, width)
+    return spearman(*pair) if len(pair[0]) >= _FEWEST_BINS else None
+
+
+def resample(arc: Doubles, points: int, width: float | None = None) -> Doubles:
+    """At even steps, each the mean of its surroundings: by default, those nearest to it."""
+    width = 1 / points if width is None else width
+    return bin_means(arc, np.linspace(0, 1 - width, points), width)
+
+
+def rotated_arcs(
+    values: Doubles, window: int, width: float = BIN, count: int = ROTATIONS, steps: int = POINTS
+) -> Doubles:
+    """Return count x points: a voice's thinned arc, begun at evenly spaced tokens of a ring.
+
+    The first row is the voice as it stands. The tokens are rotated, not the arc, whose two ends
+    would meet in a jump that no window can make. `steps` is that of the shorter arc of a pair:
+    under `POINTS`, the bins are those of `aligned`, since so few points raise rho by chance.
+    """
+    ring = rolling_arc(np.append(values, values[: window - 1]), window)
+    starts = _each_step(steps, width) if steps < POINTS else np.linspace(0, 1 - width, POINTS)
+    firsts, ends = _bins(len(values) - window + 1, starts, width)
+    shifts = (np.arange(count) * len(ring) // count)[:, None]
+    return _means(np.tile(ring, 2), firsts + shifts, ends + shifts)
+
+
+def unit_ranks(curves: Doubles) -> Ranks:
+    """Return each row's ranks, centred and of length 1, so that a dot product is Spearman's rho.
+
+    A constant row is all zeros.
+    """
+    ranks = scipy.stats.rankdata(curves, axis=1).astype(np.float32)
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(ranks, axis=1, keepdims=True)
+    return np.asarray(ranks / np.where(lengths > 0, lengths, 1))
+
+
+def _each_step(steps: int, width: float) -> Doubles:
+    starts = np.linspace(0, 1, steps)
+    return starts[starts + width <= 1 + 1e-9]
+
+
+def _bins(steps: int, starts: Doubles, width: float) -> tuple[Steps, Steps]:
+    last = steps - 1
+    firsts = np.clip(np.ceil(starts * last - 1e-9).astype(int), 0, last)
+    return firsts, np.clip(np.floor((starts + width) * last + 1e-9).astype(int), firsts, last) + 1
+
+
+def _means(arc: Doubles, firsts: Steps, ends: Steps) -> Doubles:
+    sums = np.cumsum(np.append(0, arc))
+    # Rounding in the running sum would break ties, which ranks depend on.
+    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts)).round(9)
+
 
 DRAWS = 499  # of a book's voices, all rotated at once
 DRAWS_ACROSS = 99  # of all books' characters: each takes a product of every two
@@ -27,7 +104,7 @@ def pair_test(rho: float, first: Ranks, second: Ranks) -> PermutationTest:
     return PermutationTest(min(abs(rho), null[0]), null)
 
 
-def drawn(rotations: NDArray, draws: int, random: np.random.Generator) -> NDArray:
+def sample_rotations(rotations: NDArray, draws: int, random: np.random.Generator) -> NDArray:
     """Return draws x points: one voice's rotations, taken at random."""
     return np.asarray(rotations[random.integers(len(rotations), size=draws)])
 

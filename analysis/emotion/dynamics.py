@@ -1,13 +1,67 @@
 """Utterance emotion dynamics: an arc, and the fourteen metrics of Vishnubhotla et al. (2024)."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Doubles
+from analysis.document.spans import Span
+from analysis.emotion.lexicons import Tokens
 from analysis.inference.statistics import group_means
+
+NOVEL, NARRATION, DIALOGUE, CHARACTER = VOICE_KINDS = (
+    "novel",
+    "narration",
+    "dialogue",
+    "character",
+)
+_LONGEST_CUE = 120  # characters
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    kind: str
+    tokens: NDArray[np.int64]
+    speaker: int | None = None
+
+
+def speaker_cues(text: str, turns: Iterable[Span]) -> Iterator[Span]:
+    """What stands before each speech of a script, from the start of the last line that has words.
+
+    A role called Hope would otherwise be scored whenever she speaks.
+    """
+    done = 0
+    for start, end in turns:
+        reach = max(done, start - _LONGEST_CUE)
+        lines = text[reach:start].rstrip().split("\n")
+        # A parenthetical has a line of its own under the cue.
+        kept = lines[: -2 if lines[-1].lstrip().startswith("(") else -1]
+        yield Span(reach + len("\n".join(kept)), start)
+        done = end
+
+
+def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> list[Voice]:
+    """The three that every book has, and then the speakers, from the most talkative.
+
+    `speech` is each quotation in order, with its speaker if that is known.
+    """
+    stretches, by_speaker = [], defaultdict(list)
+    for span, speaker in speech:
+        stretches.append(span)
+        if speaker is not None:
+            by_speaker[speaker].append(span)
+    everything, spoken = np.arange(len(tokens)), tokens.inside(stretches)
+    characters = (Voice(CHARACTER, tokens.inside(own), who) for who, own in by_speaker.items())
+    return [
+        Voice(NOVEL, everything),
+        Voice(NARRATION, np.delete(everything, spoken)),
+        Voice(DIALOGUE, spoken),
+        *sorted(characters, key=lambda voice: -len(voice.tokens)),
+    ]
+
 
 WINDOW = 500  # tokens, whether or not the lexicon has them
 STRETCH = 2  # windows: the length at which voices are compared
@@ -33,7 +87,7 @@ class Displacements:
     are_high: NDArray[np.bool_]
 
 
-def polar(values: Doubles) -> Doubles:
+def polar_only(values: Doubles) -> Doubles:
     """Without the neutral values, which would flatten the arc."""
     return np.where((values <= _POLAR[0]) | (values >= _POLAR[1]), values, np.nan)
 
@@ -88,7 +142,7 @@ def metric_rows(arcs: Doubles) -> Doubles:
 
 def metrics(arc: Doubles) -> dict[str, float | None]:
     """Return the metrics of a whole arc. They describe it, but do not compare across lengths."""
-    return named(metric_rows(arc[None])[0])
+    return metrics_by_name(metric_rows(arc[None])[0])
 
 
 def matched_metrics(arcs: Sequence[Doubles], window: int, stretch: int = STRETCH) -> Doubles:
@@ -114,6 +168,6 @@ def matched_metrics(arcs: Sequence[Doubles], window: int, stretch: int = STRETCH
     return found
 
 
-def named(row: Doubles) -> dict[str, float | None]:
+def metrics_by_name(row: Doubles) -> dict[str, float | None]:
     """Return a row of `METRICS` by name, with None for NaN."""
     return {n: None if np.isnan(v) else float(v) for n, v in zip(METRICS, row, strict=True)}

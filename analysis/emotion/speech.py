@@ -23,7 +23,7 @@ _SENTENCE_END = re.compile(
 
 
 @dataclass(frozen=True)
-class Moods:
+class SentenceRatings:
     """The ratings of a turn's words, each in force from its offset in those words to the next."""
 
     offsets: NDArray[np.int64]  # the first is 0
@@ -45,19 +45,19 @@ class Moods:
         return places, self.ratings[np.searchsorted(self.offsets, places[:, 2], "right") - 1]
 
 
-def rate_speech(weights: Weights, text: str, encoded: EncodedChunk) -> Moods:
+def rate_speech(weights: Weights, text: str, encoded: EncodedChunk) -> SentenceRatings:
     """Rate each sentence of a text that was encoded on its own. Without words, it rates NaN."""
     # Importing torch takes seconds, which a process that only plans the stages should not pay.
-    from analysis.emotion.network import rate_sentences
+    from analysis.emotion.contextual import rate_sentences
 
     starts = np.array([word.start() for word in _WORD.finditer(text)], dtype=np.int64)
     pieces = np.searchsorted(encoded.pieces.offsets[:, 1], starts, side="right")
     # The tokenizer drops control characters.
     is_read = pieces < len(encoded.pieces)
     if not is_read.any():
-        return Moods(np.zeros(1, np.int64), np.full((1, 3), np.nan, np.float16))
+        return SentenceRatings(np.zeros(1, np.int64), np.full((1, 3), np.nan, np.float16))
     offsets = np.array([0, *(end.end() for end in _SENTENCE_END.finditer(text))])
     sentences = np.searchsorted(offsets, starts[is_read], side="right") - 1
     used, numbers = np.unique(sentences, return_inverse=True)
     ratings = rate_sentences(weights, encoded.states[pieces[is_read]], numbers)
-    return Moods(offsets[used], ratings.astype(np.float16))
+    return SentenceRatings(offsets[used], ratings.astype(np.float16))

@@ -14,12 +14,10 @@ from analysis.corpora import pdnc
 from analysis.corpora.emobank import RatedSentence
 from analysis.document.spans import Span
 from analysis.emotion import shapes
-from analysis.emotion.alignment import correlation
-from analysis.emotion.dynamics import metrics, polar, rolling_arc
-from analysis.emotion.lexicons import DIMENSIONS, LABMT, VADER, WordList, built_in
-from analysis.emotion.network import Rater, load_rater
-from analysis.emotion.tokens import tokenize
-from analysis.emotion.voices import find_voices
+from analysis.emotion.contextual import EmotionRegressor, load_regressor
+from analysis.emotion.correlations import correlation
+from analysis.emotion.dynamics import find_voices, metrics, polar_only, rolling_arc
+from analysis.emotion.lexicons import DIMENSIONS, LABMT, VADER, WordList, built_in, tokenize
 from analysis.inference.statistics import pearson
 from analysis.learning.weights import Models, Weights
 
@@ -76,7 +74,7 @@ def _novel(novel: pdnc.Novel) -> dict[str, Any]:
     values = built_in(LABMT).values(tokens)[:, 0]
     speech = sorted(span for one in novel.quotations for span in one.stretches)
     voices = find_voices(tokens, ((span, None) for span in speech))
-    arcs = {voice.kind: rolling_arc(polar(values)[voice.tokens]) for voice in voices}
+    arcs = {voice.kind: rolling_arc(polar_only(values)[voice.tokens]) for voice in voices}
     found = {
         f"{kind}_{name}": value
         for kind, arc in arcs.items()
@@ -112,12 +110,12 @@ def _rotated(values: np.ndarray) -> Iterator[np.ndarray]:
 @torch.inference_mode()
 def rating_correlations(weights: Weights, sentences: Sequence[RatedSentence]) -> list[float]:
     """Pearson's r with the readers' and writers' ratings, for each dimension."""
-    found = predict_ratings(load_rater(weights), sentences).numpy()
+    found = predict_ratings(load_regressor(weights), sentences).numpy()
     true = np.array([sentence.ratings for sentence in sentences])
     return [pearson(*pair) or 0 for pair in zip(found.T, true.T, strict=True)]
 
 
-def predict_ratings(rater: Rater, sentences: Sequence[RatedSentence]) -> Tensor:
+def predict_ratings(rater: EmotionRegressor, sentences: Sequence[RatedSentence]) -> Tensor:
     states = np.concatenate([sentence.states for sentence in sentences])
     numbers = np.repeat(np.arange(len(sentences)), [len(one.states) for one in sentences])
     return rater(torch.from_numpy(states), torch.from_numpy(numbers))

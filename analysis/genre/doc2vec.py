@@ -6,9 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from analysis.encoder.base import unit
-from analysis.genre.facets import FACETS
-from analysis.genre.features import Matrix
-from analysis.genre.frequencies import Frequencies
+from analysis.genre.features import FACETS, Frequencies, Matrix
 from analysis.inference.authors import Codes
 
 DOC2VEC = "Doc2Vec facets"

@@ -1,4 +1,4 @@
-"""A linear SVM for each pair of genres, fitted to the books' dot products."""
+"""A model fitted to every book that has a genre: its words' weights, and its view of the rest."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from sklearn.svm import _libsvm
 
-from analysis.genre.features import Matrix
+from analysis.genre.features import ALL_FACETS, FACETS, GenreCorpus, Matrix
 from analysis.inference.authors import Codes
 
 
 @dataclass(frozen=True)
-class Machine:
+class PairwiseSVM:
     """Pairs are in the order of `pairs`. A positive value speaks for a pair's first genre."""
 
     duals: Matrix  # training books x pairs; a pair's weights are the books' vectors times these
@@ -37,7 +37,7 @@ def against_rivals(values: Matrix, genres: int, own: float = 0) -> Matrix:
     return square
 
 
-class Trainer:
+class SVMTrainer:
     """Fits the same books to any genres, as a permutation test must."""
 
     def __init__(self, kernel: Matrix, authors: Codes, genres: int, cost: float) -> None:
@@ -45,7 +45,7 @@ class Trainer:
         self._of_others = np.where(authors[:, None] == authors, 0, kernel)
         self._genres, self._cost = genres, cost
 
-    def fit(self, labels: Codes) -> Machine:
+    def fit(self, labels: Codes) -> PairwiseSVM:
         """The boundary lies midway between the two genres' means, scored by other authors' books.
 
         With more words than books, an SVM's own intercept sends an unseen book to the larger
@@ -61,7 +61,7 @@ class Trainer:
         each = np.arange(len(first))
         intercepts = -(scores[first, each] + scores[second, each]) / 2
         intercepts[sizes[first] == 0], intercepts[sizes[second] == 0] = -np.inf, np.inf
-        return Machine(duals, intercepts, self._genres)
+        return PairwiseSVM(duals, intercepts, self._genres)
 
     def _duals(self, labels: Codes, sizes: Codes) -> Matrix:
         present = np.flatnonzero(sizes)
@@ -83,3 +83,31 @@ class Trainer:
         first, second = pairs(self._genres)
         own = labels[:, None]
         return (own == first) * towards[:, second] - (own == second) * towards[:, first]
+
+
+@dataclass(frozen=True)
+class WordWeights:
+    columns: Codes  # of the block's words
+    by_pair: Matrix  # those x pairs
+
+
+@dataclass(frozen=True)
+class FinalModel:
+    weights: dict[str, WordWeights]  # of each block
+    margins: Matrix  # the books without a genre x genres
+
+
+def fit_final(corpus: GenreCorpus, model: str) -> FinalModel:
+    names = FACETS if model == ALL_FACETS else (model,)
+    known = len(corpus.genres)
+    blocks = {name: corpus.block(name, np.arange(known)) for name in names}
+    kernel = np.zeros((len(blocks[names[0]].vectors), known), dtype=np.float32)
+    for block in blocks.values():
+        kernel += block.vectors @ block.vectors[:known].T
+    trainer = SVMTrainer(kernel[:known], corpus.authors, corpus.genre_count, corpus.cost)
+    machine = trainer.fit(corpus.genres)
+    weights = {
+        name: WordWeights(block.columns, block.vectors[:known].T @ machine.duals)
+        for name, block in blocks.items()
+    }
+    return FinalModel(weights, machine.margins(kernel[known:]))

@@ -21,33 +21,33 @@ _PRIOR = np.array([1, 1, 1, 0]) / np.sqrt(3)
 
 
 @dataclass(frozen=True)
-class Gist:
+class Synopsis:
     premise: Floats
     summary: list[int]  # chunks
     compactness: float  # the cosine of their sum with the whole book
 
 
 @dataclass(frozen=True)
-class Agreement:
+class LabelAgreement:
     accuracy: Accuracy  # of calling a score over a half "high"
     gap: Estimate  # the mean score of the books labelled high, less that of the low
 
 
-def gist(vectors: Floats) -> Gist:
+def summarise(vectors: Floats) -> Synopsis:
     """The summary is chosen greedily, each passage bringing the sum nearest to the book's mean."""
     whole, chosen = unit(vectors.mean(axis=0)), list[int]()
     for _ in range(min(_SUMMARY, len(vectors))):
         cosines = unit(vectors + vectors[chosen].sum(axis=0)) @ whole
         cosines[chosen] = -1
         chosen.append(int(cosines.argmax()))
-    return Gist(unit(opening(vectors).mean(axis=0)), sorted(chosen), float(cosines.max()))
+    return Synopsis(unit(opening(vectors).mean(axis=0)), sorted(chosen), float(cosines.max()))
 
 
 def opening(vectors: Floats) -> Floats:
     return vectors[: max(1, round(_OPENING * len(vectors)))]
 
 
-def others(premises: Floats) -> Floats:
+def mean_of_others(premises: Floats) -> Floats:
     """For each book, the mean premise of the rest."""
     return unit(premises.sum(axis=0) - premises)
 
@@ -86,7 +86,7 @@ def scores(features: Doubles, is_high: Mapping[int, bool], authors: Codes | None
     return found
 
 
-def agreement(found: Doubles, is_high: Mapping[int, bool], authors: Codes) -> Agreement | None:
+def agreement(found: Doubles, is_high: Mapping[int, bool], authors: Codes) -> LabelAgreement | None:
     """Compare held-out scores with the labels, unless either label has too few authors."""
     books, true = list(is_high), np.array(list(is_high.values()), dtype=np.intp)
     found, authors = found[books], authors[books]
@@ -94,4 +94,4 @@ def agreement(found: Doubles, is_high: Mapping[int, bool], authors: Codes) -> Ag
     if min(len(set(high[1])), len(set(low[1]))) < FEWEST_AUTHORS:
         return None
     said, folds = (found > 0.5).astype(np.intp), len(set(authors))
-    return Agreement(accuracy(true, said, authors, folds), separation(*high, *low, folds))
+    return LabelAgreement(accuracy(true, said, authors, folds), separation(*high, *low, folds))

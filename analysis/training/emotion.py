@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from analysis.corpora.emobank import RatedSentence
-from analysis.emotion.network import Rater
+from analysis.emotion.contextual import EmotionRegressor
 from analysis.evaluation.emotion import predict_ratings
 from analysis.learning.weights import Weights
 from analysis.training.fitting import Schedule, fit
@@ -20,7 +20,7 @@ def train_rater(
     sentences: Sequence[RatedSentence], *, seed: int = 0, schedule: Schedule = SCHEDULE
 ) -> Weights:
     torch.manual_seed(seed)
-    rater = Rater()
+    rater = EmotionRegressor()
 
     def loss(batch: list[RatedSentence]) -> Tensor:
         return _GAIN * mse_loss(

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from analysis.document.language import Language
-from analysis.emotion.lexicons import DIMENSIONS, WordList
-from analysis.emotion.tokens import as_key
+from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, PROFILES
 from analysis.readers.archives import Archive, is_zip

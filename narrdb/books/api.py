@@ -19,8 +19,9 @@ from annotations.actions.changing import require
 from annotations.actions.intake import Intake, Outcome
 from annotations.admin.access import signed_in
 from annotations.models import Book
-from narrdb.books.figures import STAGES, ArcsForm, EmotionForm, book_figure, scope_of
+from narrdb.books.figures import STAGES, ArcsForm, book_figure, scope_of
 from narrdb.charts import MEDIA_TYPES, STYLES, WIDTHS, Format, as_image
+from narrdb.emotion.forms import EmotionForm
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.api import table_view
 from narrdb.tables.catalogue import TABLES

@@ -1,4 +1,4 @@
-"""Add and remove lexicons and categories."""
+"""Add and remove lexicons."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -10,7 +10,6 @@ from rest_framework.views import APIView
 from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.actions.lexicons import remove_lexicon
-from annotations.actions.structure_labels import LONGEST_EXAMPLE, define_category, remove_category
 from annotations.admin.access import signed_in
 from narrdb.emotion.forms import LexiconForm
 from narrdb.tables.api import table_view
@@ -38,12 +37,6 @@ class LexiconSerializer(serializers.Serializer):
     scale = serializers.ListField(child=serializers.FloatField())
 
 
-class CategorySerializer(serializers.Serializer):
-    name = Text()
-    language = Text(required=False, help_text="Of the examples, and of the books.")
-    examples = serializers.ListField(child=Text(max_length=LONGEST_EXAMPLE))
-
-
 class LexiconsView(table_view(TABLES["lexicons"])):  # type: ignore[misc]
     parser_classes = (MultiPartParser,)
 
@@ -61,20 +54,6 @@ class LexiconsView(table_view(TABLES["lexicons"])):  # type: ignore[misc]
         return Response(LexiconSerializer(LexiconForm.of(given).add(file, user)).data, 201)
 
 
-class CategoriesView(table_view(TABLES["categories"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="define_category",
-        summary="As a curator, define a category of segments by example sentences.",
-        tags=_TAGS,
-        request=CategorySerializer,
-        responses={201: CategorySerializer, **WRITE_ERRORS},
-    )
-    def post(self, request: Request) -> Response:
-        given = validated(CategorySerializer(data=request.data), "A category")
-        category = define_category(**given, user=signed_in(request))
-        return Response(CategorySerializer(category).data, 201)
-
-
 class LexiconView(APIView):
     @extend_schema(
         operation_id="remove_lexicon",
@@ -85,17 +64,4 @@ class LexiconView(APIView):
     )
     def delete(self, request: Request, name: str) -> Response:
         remove_lexicon(one_line(name), **InLanguage.of(request), user=signed_in(request))
-        return Response(status=204)
-
-
-class CategoryView(APIView):
-    @extend_schema(
-        operation_id="remove_category",
-        summary="As a curator, remove a category that was defined. Its labels stay.",
-        tags=_TAGS,
-        parameters=[InLanguage],
-        responses={204: None, **WRITE_ERRORS},
-    )
-    def delete(self, request: Request, name: str) -> Response:
-        remove_category(name, **InLanguage.of(request), user=signed_in(request))
         return Response(status=204)

@@ -13,7 +13,7 @@ from analysis.emotion.shapes import template
 from annotations.labelling.structure import categories
 from annotations.models import Book, StoryShape
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
-from narrdb.emotion.reading import Reading, Spoken
+from narrdb.emotion.scoring import ScoredBook, VoiceArc
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 
@@ -25,8 +25,8 @@ _STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
 
 def voice_chart(
     findings: Findings,
-    reading: Reading,
-    spoken: Spoken,
+    reading: ScoredBook,
+    spoken: VoiceArc,
     dimension: str,
     *,
     lexicon: str,
@@ -127,7 +127,7 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
 
 
 def _strip(findings: Findings, book: Book) -> Any:
-    page, length = reverse("emotion:structure", args=[book.slug]), book.body_end - book.body_start
+    page, length = reverse("structure:segments", args=[book.slug]), book.body_end - book.body_start
     sheet = findings.table(
         "strip",
         "",

@@ -1,34 +1,36 @@
-"""The forms for a lexicon and a category, which the page and the API both fill in."""
+"""The forms that add a lexicon and that choose a book's arc, for the pages and the API alike."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from django import forms
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 
+from analysis.emotion.dynamics import NOVEL, WINDOW
+from analysis.emotion.lexicons import DIMENSIONS
+from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from annotations.actions.lexicons import add_lexicon
-from annotations.languages import usual_language
-from annotations.models import Lexicon
+from annotations.models import Book, Lexicon, StoryShape
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
-from narrdb.web import forms as fields
+from narrdb.emotion.scoring import ScoredBook, VoiceArc, scorers
+from narrdb.studies.findings import Findings
+from narrdb.web import forms
 
 
-class LexiconForm(fields.Form):
-    name = fields.Line(
-        initial="nrc-vad", help_text="It replaces one of the same name and language."
-    )
-    language = fields.LanguageCode(initial=DEFAULT.code, help_text="It scores only these books.")
-    low = fields.Number(
-        label="Scale from", required=False, help_text="By default, from the scores."
-    )
-    high = fields.Number(label="Scale to", required=False)
+class LexiconForm(forms.Form):
+    name = forms.Line(initial="nrc-vad", help_text="It replaces one of the same name and language.")
+    language = forms.LanguageCode(initial=DEFAULT.code, help_text="It scores only these books.")
+    low = forms.Number(label="Scale from", required=False, help_text="By default, from the scores.")
+    high = forms.Number(label="Scale to", required=False)
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if (given.get("low") is None) != (given.get("high") is None):
-            raise forms.ValidationError("Give both ends of the scale, or neither.")
+            raise ValidationError("Give both ends of the scale, or neither.")
         return given
 
     def add(self, file: UploadedFile, user: User) -> Lexicon:
@@ -39,9 +41,66 @@ class LexiconForm(fields.Form):
         return add_lexicon(given["name"], data, language=language, scale=scale, user=user)
 
 
-class CategoryForm(fields.Form):
-    category = fields.Line(label="Name", help_text="An existing name gets these examples instead.")
-    language = fields.LanguageCode(
-        initial=usual_language, help_text="Of the examples and the books."
-    )
-    examples = fields.Lines(help_text="About ten sentences, one on each line.")
+def window_field() -> Any:
+    return forms.whole(WINDOW, 10, 20_000, "In tokens. A voice needs at least as many.")
+
+
+class EmotionForm(forms.Form):
+    voice = forms.Choice((), initial=NOVEL)
+    lexicon = forms.Choice(())
+    dimension = forms.Choice(DIMENSIONS, initial=DIMENSIONS[0])
+    window = window_field()
+    time = forms.Choice([("own", "The voice's own"), ("book", "The book's")], initial="own")
+
+
+class ArcSelection:
+    """The arcs that some values of `EmotionForm` choose. Check its `form` first."""
+
+    def __init__(self, book: Book, given: Mapping[str, Any]) -> None:
+        self.book, self.reading, self._lexicons = book, ScoredBook(book), scorers(book.language)
+        self.voices = {str(voice.speaker or voice.kind): voice for voice in self.reading.voices}
+        first = self._lexicons.get(given.get("lexicon", ""), next(iter(self._lexicons.values())))
+        self.form = EmotionForm.of(
+            {"lexicon": first.name, "dimension": first.dimensions[0], **given}
+        )
+        self.form.choose("voice", {key: self.reading.name(one) for key, one in self.voices.items()})
+        self.form.choose("lexicon", {name: name for name in self._lexicons})
+
+    @cached_property
+    def arcs(self) -> list[VoiceArc]:
+        given = self.form.checked()
+        scorer = self._lexicons[given["lexicon"]]
+        return list(self.reading.arcs(scorer, given["dimension"], given["window"]))
+
+    @cached_property
+    def spoken(self) -> VoiceArc | None:
+        """The chosen voice's arc, if it has words enough."""
+        voice = self.voices[self.form.checked()["voice"]]
+        return next((one for one in self.arcs if one.voice is voice), None)
+
+    @cached_property
+    def shape(self) -> StoryShape | None:
+        given = self.form.checked()
+        return self.book.shapes.filter(
+            lexicon=given["lexicon"], dimension=given["dimension"]
+        ).first()
+
+    def draw_arc(self, findings: Findings) -> Any:
+        from narrdb.emotion.charts import voice_chart
+
+        if self.spoken is None:
+            raise UserError("This voice has too few words for an arc; try a smaller window.")
+        given = self.form.checked()
+        return voice_chart(
+            findings,
+            self.reading,
+            self.spoken,
+            given["dimension"],
+            lexicon=given["lexicon"],
+            on_books_time=given["time"] == "book",
+        )
+
+    def draw_shape(self, findings: Findings) -> Any:
+        from narrdb.emotion.charts import shape_chart
+
+        return shape_chart(findings, self.book, self.shape)

@@ -1,29 +1,39 @@
-"""A book's voices, its shape and its concept."""
+"""The page of a book's emotion arcs and shape, and the page of lexicons."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from django.db.models import Func, JSONField, Value
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from analysis.emotion.dynamics import STRETCH, matched_metrics, named
+from analysis.document import language as profile
+from analysis.emotion.dynamics import STRETCH, matched_metrics, metrics_by_name
 from analysis.errors import UserError
-from analysis.structure.concept import CONCEPTS
-from annotations.actions.structure_labels import label_concept
+from analysis.languages import PROFILES
+from analysis.readers.document import one_line
+from annotations.actions.changing import require
+from annotations.actions.lexicons import (
+    choose_default_lexicon,
+    described,
+    remove_lexicon,
+    standard_lexicon,
+)
 from annotations.admin.access import signed_in
-from annotations.labelling.structure import concepts
-from annotations.models import Book, Study
-from narrdb.books.figures import Drawing, Emotion, EmotionForm
+from annotations.admin.concurrency import OneValueForm
+from annotations.languages import chosen_language
+from annotations.models import Book, Lexicon
+from narrdb.books.figures import Drawing
 from narrdb.charts.drawings import drawing_context, drawn
-from narrdb.emotion.pairs import as_rows, correlations
-from narrdb.emotion.reading import Spoken
+from narrdb.emotion.forms import ArcSelection, EmotionForm, LexiconForm
+from narrdb.emotion.pairs import as_rows, correlate_voices
+from narrdb.emotion.scoring import VoiceArc, scorers
 from narrdb.pipeline.freshness import Scope, require_fresh
+from narrdb.structure.pages import categories_panel, change_category, concept_panel
 from narrdb.studies.grid import grid_of
-from narrdb.web.receipts import receipt, to_receipt
+from narrdb.web.receipts import receipt
 from narrdb.web.rendering import render_page
 
 
@@ -44,23 +54,39 @@ def emotion(request: HttpRequest, slug: str) -> HttpResponse:
         book=book,
         tab="emotion:emotion",
         receipt=receipt(request, book),
-        concept=concepts([book]).get(book.pk),
-        choices=CONCEPTS,
-        **_last_concept(book),
+        **concept_panel(book),
         **shown,
         **drawing_context(),
     )
 
 
-@require_POST
-def concept(request: HttpRequest, slug: str) -> HttpResponse:
-    book = get_object_or_404(Book, slug=slug)
-    label = label_concept(book, request.POST.get("concept", ""), user=signed_in(request))
-    return to_receipt(reverse("emotion:emotion", args=[slug]), label.edit)
+def lexicons(request: HttpRequest) -> HttpResponse:
+    language, given = profile(chosen_language(request.GET.get("language"))), request.POST
+    if request.method == "POST":
+        try:
+            messages.success(request, _change(request))
+            saved = {"language": given.get("language") or language.code}
+            return redirect(reverse("emotion:lexicons", query=saved))
+        except UserError as error:
+            messages.error(request, f"Nothing was saved. {error}")
+    added = Lexicon.objects.filter(language=language.code).defer("entries")
+    return render_page(
+        request,
+        "pages/emotion/lexicons.html",
+        "Lexicons",
+        language=language,
+        languages=PROFILES.values(),
+        lexicons=[(one, described(one)) for one in added],
+        default=_default(language.code),
+        stored_default=OneValueForm("default", _default(language.code)),
+        defaults=[standard_lexicon(language.code), *(one.name for one in added)],
+        lexicon_form=LexiconForm(initial={"language": language.code} | given.dict()),
+        **categories_panel(request),
+    )
 
 
 def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[str, Drawing]]:
-    chosen = Emotion(
+    chosen = ArcSelection(
         book, {name: request.GET[name] for name in EmotionForm.base_fields if request.GET.get(name)}
     )
     if not (form := chosen.form).is_valid():
@@ -91,13 +117,17 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
     return shown, drawings
 
 
-def _metrics(arcs: list[Spoken], window: int) -> Iterator[dict[str, Any]]:
+def _metrics(arcs: list[VoiceArc], window: int) -> Iterator[dict[str, Any]]:
     for one, row in zip(arcs, matched_metrics([one.arc for one in arcs], window), strict=True):
-        yield {"voice": one.name, "tokens": len(one.values), "coverage": one.coverage} | named(row)
+        yield {
+            "voice": one.name,
+            "tokens": len(one.values),
+            "coverage": one.coverage,
+        } | metrics_by_name(row)
 
 
-def _correlations(arcs: list[Spoken]) -> Iterator[dict[str, Any]]:
-    for row in as_rows(list(correlations(arcs, np.random.default_rng(0)))):
+def _correlations(arcs: list[VoiceArc]) -> Iterator[dict[str, Any]]:
+    for row in as_rows(list(correlate_voices(arcs, np.random.default_rng(0)))):
         second = f"{row['second']} (the narrator)" if row["is_narrator"] else row["second"]
         yield {"first": row["first"], "second": second, "rho": row["rho"]} | {
             "chance": f"±{row['chance_high']:.2f}",
@@ -106,15 +136,24 @@ def _correlations(arcs: list[Spoken]) -> Iterator[dict[str, Any]]:
         }
 
 
-def _last_concept(book: Book) -> dict[str, Any]:
-    studies = Study.objects.filter(kind="concept", books__contains=[book.slug])
-    if not (study := studies.only("pk").first()):
-        return {}
-    path = Value(f'$[*] ? (@.book == "{book.slug}")')
-    own = Func("rows", path, function="jsonb_path_query_array", output_field=JSONField())
-    rows = dict(study.tables.annotate(own=own).values_list("name", "own"))
-    return {
-        "study": study,
-        "scored": next(iter(rows["concepts"]), None),
-        "passages": rows["passages"],
-    }
+def _default(language: str) -> str:
+    return next(iter(scorers(language)))
+
+
+def _change(request: HttpRequest) -> str:
+    require(user := signed_in(request), "curate")
+    given, language = request.POST, request.POST.get("language", "")
+    if "default" in given:
+        OneValueForm("default", _default(chosen_language(language)), given).check()
+        name = one_line(given.get("default", ""))
+        return choose_default_lexicon(name, language=language, user=user)
+    done = "Saved."
+    if "remove_lexicon" in given:
+        remove_lexicon(one_line(given.get("remove_lexicon", "")), language=language, user=user)
+    elif "category" in given or "remove_category" in given:
+        change_category(request)
+    elif file := request.FILES.get("file"):
+        done = described(LexiconForm(given).add(file, user))
+    else:
+        raise UserError("Choose a file.")
+    return f"{done} The books are being brought up to date."

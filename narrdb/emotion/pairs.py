@@ -8,20 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from analysis.emotion.alignment import (
+from analysis.emotion.correlations import (
     BIN,
+    DRAWS,
     POINTS,
     ROTATIONS,
     Ranks,
     correlation,
-    rotated,
+    pair_test,
+    rotated_arcs,
+    sample_rotations,
     unit_ranks,
 )
-from analysis.emotion.correlations import DRAWS, drawn, pair_test
-from analysis.emotion.voices import DIALOGUE, NARRATION, Voice
+from analysis.emotion.dynamics import DIALOGUE, NARRATION, Voice
 from analysis.inference.estimates import benjamini_hochberg
 from annotations.models import Entity
-from narrdb.emotion.reading import Spoken
+from narrdb.emotion.scoring import VoiceArc
 
 WITH_DIALOGUE, WITH_CHARACTER, WITHIN = COMPARISONS = (
     "narration and dialogue",
@@ -32,7 +34,7 @@ WITH_NARRATOR = "narration and its narrator's speech"  # these pairs are among `
 
 
 @dataclass(frozen=True)
-class Pair:
+class VoicePair:
     comparison: str
     first: str
     second: str
@@ -46,7 +48,7 @@ class Pair:
         return self.is_narrator if comparison == WITH_NARRATOR else self.comparison == comparison
 
 
-def majors(arcs: Sequence[Spoken]) -> list[Spoken]:
+def major_characters(arcs: Sequence[VoiceArc]) -> list[VoiceArc]:
     """The major characters, and any first-person narrator."""
     return [
         one
@@ -55,18 +57,24 @@ def majors(arcs: Sequence[Spoken]) -> list[Spoken]:
     ]
 
 
-def correlations(
-    arcs: Sequence[Spoken], random: np.random.Generator, width: float = BIN
-) -> Iterator[Pair]:
+def correlate_voices(
+    arcs: Sequence[VoiceArc], random: np.random.Generator, width: float = BIN
+) -> Iterator[VoicePair]:
     """Correlate the pairs. Only their `draws` depend on `random`."""
     by_kind = {one.voice.kind: one for one in arcs}
-    narration, dialogue, characters = by_kind.get(NARRATION), by_kind.get(DIALOGUE), majors(arcs)
+    narration, dialogue, characters = (
+        by_kind.get(NARRATION),
+        by_kind.get(DIALOGUE),
+        major_characters(arcs),
+    )
     voices = {one.voice: one for one in (narration, dialogue, *characters) if one}
-    turns = {voice: drawn(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
+    turns = {voice: sample_rotations(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
 
     @cache
     def ranks(voice: Voice, steps: int) -> Ranks:
-        return unit_ranks(rotated(voices[voice].values, voices[voice].window, width, steps=steps))
+        return unit_ranks(
+            rotated_arcs(voices[voice].values, voices[voice].window, width, steps=steps)
+        )
 
     pairs = [
         (WITH_DIALOGUE, narration, dialogue),
@@ -78,7 +86,7 @@ def correlations(
             steps = min(len(first.arc), len(second.arc), POINTS)
             one, other = ranks(first.voice, steps), ranks(second.voice, steps)
             test = pair_test(rho, one, other)
-            yield Pair(
+            yield VoicePair(
                 comparison,
                 first.name,
                 second.name,
@@ -90,7 +98,7 @@ def correlations(
             )
 
 
-def as_rows(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+def as_rows(pairs: Sequence[VoicePair]) -> list[dict[str, Any]]:
     """Return a row for each pair, with its q among these."""
     return [
         {"comparison": one.comparison, "first": one.first, "second": one.second, "rho": one.rho}

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.emotion.alignment import thinned
-from analysis.emotion.dynamics import MATCHED, WINDOW, matched_metrics, metrics, named
+from analysis.emotion.correlations import resample
+from analysis.emotion.dynamics import MATCHED, WINDOW, matched_metrics, metrics, metrics_by_name
 from analysis.emotion.shapes import SEGMENTS, story_shape
 from annotations import rows
 from annotations.models import Book, Dynamics, StoryShape
-from narrdb.emotion.lexicons import Scorer, scorers
-from narrdb.emotion.reading import Reading
+from narrdb.emotion.scoring import ScoredBook, Scorer, scorers
 from narrdb.pipeline.stage import Progress, Stage
 
 POINTS = 200  # of each stored arc
@@ -37,7 +36,7 @@ class EmotionStage(Stage[Felt]):
         return {"lexicons": lexicons, "window": WINDOW, "segments": SEGMENTS}
 
     def compute(self, book: Book, progress: Progress) -> Felt:
-        reading, felt = Reading(book), Felt()
+        reading, felt = ScoredBook(book), Felt()
         for scorer in scorers(book.language).values():
             for dimension in scorer.dimensions:
                 about = {"book_id": book.pk, "lexicon": scorer.name, "dimension": dimension}
@@ -51,21 +50,21 @@ class EmotionStage(Stage[Felt]):
             rows.insert(model, records)
 
 
-def _dynamics(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]:
+def _dynamics(reading: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
     arcs = list(reading.arcs(scorer, dimension))
     matched = matched_metrics([spoken.arc for spoken in arcs], WINDOW)
-    for spoken, own in zip(arcs, map(named, matched), strict=True):
+    for spoken, own in zip(arcs, map(metrics_by_name, matched), strict=True):
         yield {
             "voice_kind": spoken.voice.kind,
             "speaker_id": spoken.voice.speaker,
             "tokens": len(spoken.voice.tokens),
             "coverage": spoken.coverage,
             "metrics": metrics(spoken.arc) | {MATCHED[name]: own[name] for name in MATCHED},
-            "curve": thinned(spoken.arc, POINTS).round(_DECIMALS).tolist(),
+            "curve": resample(spoken.arc, POINTS).round(_DECIMALS).tolist(),
         }
 
 
-def _shape(reading: Reading, scorer: Scorer, dimension: str) -> Iterator[Record]:
+def _shape(reading: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
     if shape := story_shape(values := reading.for_shapes(scorer, dimension)):
         yield {
             "coverage": float(np.mean(~np.isnan(values))),

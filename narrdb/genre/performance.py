@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
 from analysis.genre.doc2vec import DOC2VEC
-from analysis.genre.facets import BASELINE, FACETS
-from analysis.genre.features import Matrix
-from analysis.genre.final import Final
+from analysis.genre.features import ALL_FACETS, BASELINE, FACETS, MODELS, GenreCorpus, Matrix
 from analysis.genre.scores import confusion, precision_recall_f1
-from analysis.genre.validation import Validation
+from analysis.genre.svm import FinalModel
+from analysis.genre.validation import CrossValidation
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import FEWEST_AUTHORS
 from analysis.inference.held_out import Accuracy, accuracy, can_reject
@@ -27,8 +25,8 @@ _FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a 
 
 def report(
     sample: Sample,
-    corpus: Corpus,
-    validation: Validation,
+    corpus: GenreCorpus,
+    validation: CrossValidation,
     folds: Codes,
     shuffles: Codes,
     findings: Findings,
@@ -54,7 +52,7 @@ def report(
     )
 
 
-def suggest(sample: Sample, finals: Mapping[str, Final], findings: Findings) -> None:
+def suggest(sample: Sample, finals: Mapping[str, FinalModel], findings: Findings) -> None:
     margins = {model: final.margins for model, final in finals.items()}
     sheet = findings.table(
         "suggestions",
@@ -106,7 +104,7 @@ def _say(
 
 
 def _report_accuracy(
-    sample: Sample, validation: Validation, scores: Mapping[str, Accuracy], findings: Findings
+    sample: Sample, validation: CrossValidation, scores: Mapping[str, Accuracy], findings: Findings
 ) -> None:
     noun = sample.units.noun
     meaning = (
@@ -140,7 +138,7 @@ def _report_accuracy(
     findings.chart("accuracy", f"{caption} {FACET_KEY}", chart)
 
 
-def _report_confusion(sample: Sample, validation: Validation, findings: Findings) -> None:
+def _report_confusion(sample: Sample, validation: CrossValidation, findings: Findings) -> None:
     matrices = {
         model: confusion(sample.genres, validation.predicted(model), len(sample.names))
         for model in MODELS
@@ -198,7 +196,11 @@ def _report_rows(sample: Sample, model: str, matrix: Codes) -> Iterator[Values]:
 
 
 def _report_test(
-    sample: Sample, corpus: Corpus, validation: Validation, shuffles: Codes, findings: Findings
+    sample: Sample,
+    corpus: GenreCorpus,
+    validation: CrossValidation,
+    shuffles: Codes,
+    findings: Findings,
 ) -> dict[str, Values]:
     """Return each model's row of `chance.against_chance`, or nothing without shuffles."""
     if not len(shuffles):

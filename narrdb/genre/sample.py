@@ -2,17 +2,49 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.document.words import Words
 from analysis.errors import UserError
+from analysis.genre.features import (
+    BLOCKS,
+    FacetMention,
+    Frequencies,
+    FrequencyCounter,
+    Occurrences,
+    lemma_counts,
+    occurrences,
+)
 from analysis.inference.authors import Codes
+from annotations.arrays import load_evidence
 from annotations.models import Book
+from narrdb.pipeline.stage import Progress
 from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group
 from narrdb.studies.kind import Question
 from narrdb.studies.units import Units, author_keys
+
+
+def read_book(book: Book) -> tuple[Words, dict[str, Occurrences]]:
+    # A book keeps its text once it is read, and a study holds thousands of books.
+    words = load_evidence(copy(book)).words
+    rows = book.mentions.values_list("start_char", "end_char", "type", "form", "attributes")
+    return words, occurrences(words, map(FacetMention._make, rows))
+
+
+def read_blocks(books: Sequence[Book], progress: Progress) -> dict[str, Frequencies]:
+    tallies = {name: FrequencyCounter() for name in BLOCKS}
+    for number, book in enumerate(books):
+        progress(number / len(books))
+        words, found = read_book(book)
+        for name, tally in tallies.items():
+            tally.add(lemma_counts(words, found[name]))
+    return {name: tallies.pop(name).frequencies() for name in BLOCKS}
+
 
 _FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")

@@ -3,17 +3,66 @@
 import numpy as np
 
 from analysis.genre import doc2vec
-from analysis.genre.corpus import MODELS, Corpus
-from analysis.genre.facets import BASELINE
-from analysis.genre.final import fit_final
+from analysis.genre.features import BASELINE, MODELS, MOST_WORDS, GenreCorpus
+from analysis.genre.svm import fit_final
 from analysis.genre.validation import cross_validate, held_out_margins
 from analysis.inference.authors import fold_by_author, shuffle_by_author
-from narrdb.genre import performance, reading, weights, words
-from narrdb.genre.form import Form, fold_count, permutation_count
+from analysis.inference.held_out import MOST_FOLDS, USUAL_FOLDS, usual_folds
+from narrdb.genre import performance, weights
+from narrdb.genre import sample as reading
 from narrdb.genre.sample import Sample, choose_sample
+from narrdb.studies import chance
 from narrdb.studies.findings import Findings
+from narrdb.studies.grouping import Grouped
 from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.web import forms
+
+# Permutations x folds x books², to which the time of the test is about proportional.
+_MOST_WORK = 2 * 10**9
+
+
+class GenreForm(Grouped):
+    group_by = forms.Line(
+        initial="genre",
+        max_length=200,
+        help_text="The class to learn: genre, collection, decade, period, author_gender, "
+        "or a column of your metadata.",
+    )
+    fewest_books = forms.whole(3, 2, 10_000, "A smaller class is left out.")
+    anonymous = forms.Switch(
+        initial=True, help_text="Count a book with no author as its own. Otherwise it is left out."
+    )
+    folds = forms.whole(
+        0,
+        0,
+        MOST_FOLDS,
+        f"With 0, one for each author, or {USUAL_FOLDS} beyond {MOST_FOLDS} authors.",
+    )
+    facet_words = forms.whole(1000, 10, MOST_WORDS // 2, "The commonest lemmas of each facet.")
+    baseline_words = forms.whole(2000, 10, MOST_WORDS, "Those of the bag of words.")
+    doc2vec_words = forms.whole(
+        500, 0, 10_000, "Words of each facet of a book for the Doc2Vec baseline; 0 leaves it out."
+    )
+    cost = forms.Number(
+        initial=1, min_value=0.001, max_value=100, help_text="The SVM's C. Lower is smoother."
+    )
+    permutations = chance.permutations("Shuffles of the classes, for the test.", fewest=0)
+    seed = forms.seed()
+
+    def clean_folds(self) -> int:
+        if self.cleaned_data["folds"] == 1:
+            self.add_error("folds", "One fold leaves nothing to learn from; give 0, or 2 or more.")
+        return self.cleaned_data.get("folds", 0)
+
+
+def fold_count(question: Question, sample: Sample) -> int:
+    authors = int(sample.authors.max()) + 1
+    return question["folds"] or usual_folds(authors)
+
+
+def permutation_count(question: Question, books: int, folds: int, findings: Findings) -> int:
+    return chance.affordable(question, _MOST_WORK // (folds * books**2), findings)
 
 
 def answer(question: Question, findings: Findings) -> None:
@@ -23,7 +72,7 @@ def answer(question: Question, findings: Findings) -> None:
     fold_total = int(folds.max()) + 1
     count = permutation_count(question, len(sample.books), fold_total, findings)
     shuffles = shuffle_by_author(sample.genres, sample.authors, count, question.random)
-    corpus = Corpus(
+    corpus = GenreCorpus(
         reading.read_blocks([*sample.books, *sample.unlabelled], question.part(0, 0.3)),
         sample.genres,
         sample.authors,
@@ -42,9 +91,9 @@ def answer(question: Question, findings: Findings) -> None:
     performance.report(sample, corpus, validation, folds, shuffles, findings)
     performance.suggest(sample, finals, findings)
     by_block = {name: one for final in finals.values() for name, one in final.weights.items()}
-    weights.report(sample, validation, by_block, fold_total, findings)
-    words.report(sample, corpus, by_block, findings, question.part(0.9, 1))
-    words.draw_confused_pair(sample, corpus, validation, by_block[BASELINE], findings)
+    weights.report_facets(sample, validation, by_block, fold_total, findings)
+    weights.report_words(sample, corpus, by_block, findings, question.part(0.9, 1))
+    weights.draw_confused_pair(sample, corpus, validation, by_block[BASELINE], findings)
 
 
 def _note_unlearnable(sample: Sample, folds: np.ndarray, findings: Findings) -> None:
@@ -83,7 +132,7 @@ KIND = Kind(
     "Genre",
     "Whether places, times and characters' verbs and adjectives tell genres apart, and which do.",
     _method,
-    Form,
+    GenreForm,
     answer,
     version=2,
     corrections={

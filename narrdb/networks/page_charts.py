@@ -7,9 +7,9 @@ from typing import Any
 import altair as alt
 from django.urls import reverse
 
-from analysis.emotion import dendrogram as trees
 from annotations.models import Entity
 from narrdb.charts import COLOURS, GREY, INK
+from narrdb.charts import dendrogram as trees
 from narrdb.networks import metrics
 from narrdb.networks.choosing import Chosen
 from narrdb.studies import figures

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.document.turns import Turn as Speech
-from analysis.emotion.speech import Moods, rate_speech
+from analysis.emotion.speech import SentenceRatings, rate_speech
 from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
 from annotations.labelling.speakers import apply_speakers
 from annotations.labelling.turns import apply_turns, turns_in_force
@@ -32,7 +32,7 @@ Key = tuple[str, Span | None]
 
 class Embedded(NamedTuple):
     vector: Floats
-    moods: Moods
+    moods: SentenceRatings
 
 
 class QuotationsStage(Stage[dict[Key, Embedded]]):
@@ -114,7 +114,7 @@ def _keys(stored: QuerySet[TurnVector]) -> list[Key]:
     return [_key(text, Span(start, end)) for text, start, end in rows]
 
 
-def _save_moods(book: Book, turns: Iterable[tuple[Speech, Moods]]) -> None:
+def _save_moods(book: Book, turns: Iterable[tuple[Speech, SentenceRatings]]) -> None:
     placed = [moods.placed(turn) for turn, moods in turns]
     places = np.concatenate([np.zeros((0, 3), np.int64), *(rows for rows, _ in placed)])
     ratings = np.concatenate([np.zeros((0, 3), np.float16), *(rows for _, rows in placed)])
@@ -127,5 +127,5 @@ def _load(book: Book, stored: QuerySet[TurnVector]) -> dict[Key, Embedded]:
     arrays = load_arrays(book, SPEECH_MOODS)
     starts, _, offsets = arrays["places"].T
     rows = (slice(*ends) for ends in np.searchsorted(starts, spans).tolist())
-    moods = (Moods(offsets[own], arrays["ratings"][own]) for own in rows)
+    moods = (SentenceRatings(offsets[own], arrays["ratings"][own]) for own in rows)
     return dict(zip(_keys(stored), map(Embedded, read_vectors(stored), moods), strict=True))

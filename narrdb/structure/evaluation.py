@@ -14,14 +14,14 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.structure import concept
-from analysis.structure.categories import classify, prototypes
+from analysis.structure.segments import classify, prototypes
 from annotations.models import Book
 from narrdb.pipeline.segments import vectors_of
-from narrdb.structure.concepts import measure
 from narrdb.structure.stage import example_vectors
+from narrdb.structure.study import concept_features
 
 
-def structure_figures() -> dict[str, object]:
+def structure_metrics() -> dict[str, object]:
     rows = _labelled("segments.tsv", "encode")
     books, true = np.array([book.pk for book, _ in rows]), [row["category"] for _, row in rows]
     spans = [Span(int(row["start_char"]), int(row["end_char"])) for _, row in rows]
@@ -52,9 +52,9 @@ def structure_figures() -> dict[str, object]:
     }
 
 
-def concept_figures() -> dict[str, object]:
+def concept_metrics() -> dict[str, object]:
     rows = _labelled("concepts.tsv", "mentions")
-    features = measure([book for book, _ in rows]).features
+    features = concept_features([book for book, _ in rows]).features
     true = [row["concept"] == concept.HIGH for _, row in rows]
     tried = {
         "constant": np.zeros(len(true)),

@@ -1,15 +1,32 @@
-"""Read a book's segments, and say which part each plays."""
+"""The page of a book's segments, and the panels of its concept and of the categories.
+
+The panels are shown on the pages of emotion and of lexicons.
+"""
+
+from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Func, JSONField, Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
+from analysis.document import language
 from analysis.document.spans import Span
-from annotations.actions.structure_labels import label_structure
+from analysis.structure.concept import CONCEPTS
+from annotations.actions.structure_labels import (
+    define_category,
+    label_concept,
+    label_structure,
+    remove_category,
+)
 from annotations.admin.access import signed_in
 from annotations.admin.excerpts import read_spans
-from annotations.labelling.structure import categories
-from annotations.models import Book, Source
+from annotations.labelling.structure import categories, concepts
+from annotations.languages import chosen_language
+from annotations.models import Book, Source, Study
+from narrdb.structure.forms import CategoryEditForm, CategoryForm
 from narrdb.web.receipts import receipt, to_receipt
 from narrdb.web.rendering import render_page, whole_number
 from narrdb.web.typography import reflowed
@@ -18,7 +35,7 @@ _PAGE = 10
 _LONGEST = 2500  # characters that are shown of a scene
 
 
-def structure(request: HttpRequest, slug: str) -> HttpResponse:
+def segments(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
     if request.method == "POST":
         span = Span(*(whole_number(request.POST.get(end)) for end in ("start", "end")))
@@ -26,18 +43,18 @@ def structure(request: HttpRequest, slug: str) -> HttpResponse:
             book, span, request.POST.get("category", ""), user=signed_in(request)
         )
         return to_receipt(request.get_full_path(), label.edit)
-    segments, names = book.segments.all(), list(categories(book.language))
+    chosen, names = book.segments.all(), list(categories(book.language))
     if (only := request.GET.get("only")) in names:
-        segments = segments.filter(category=only)
+        chosen = chosen.filter(category=only)
     elif only == "-":
-        segments = segments.filter(source=Source.MODEL).order_by("confidence", "position")
-    before = segments.filter(end_char__lte=whole_number(request.GET.get("at"))).count()
-    page = Paginator(segments, _PAGE).get_page(request.GET.get("page") or 1 + before // _PAGE)
+        chosen = chosen.filter(source=Source.MODEL).order_by("confidence", "position")
+    before = chosen.filter(end_char__lte=whole_number(request.GET.get("at"))).count()
+    page = Paginator(chosen, _PAGE).get_page(request.GET.get("page") or 1 + before // _PAGE)
     spans = sorted(one.span for one in page)
     texts = dict(zip(spans, read_spans(book, spans), strict=True))
     return render_page(
         request,
-        "pages/emotion/structure.html",
+        "pages/structure/segments.html",
         f"Structure of {book.title}",
         book=book,
         tab="emotion:emotion",
@@ -48,3 +65,58 @@ def structure(request: HttpRequest, slug: str) -> HttpResponse:
         names=names,
         only=only,
     )
+
+
+@require_POST
+def concept(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    label = label_concept(book, request.POST.get("concept", ""), user=signed_in(request))
+    return to_receipt(reverse("emotion:emotion", args=[slug]), label.edit)
+
+
+def concept_panel(book: Book) -> dict[str, Any]:
+    """Return the context of `concept.html`: the book's label, and its score in the last study."""
+    context = {"concept": concepts([book]).get(book.pk), "choices": CONCEPTS}
+    studies = Study.objects.filter(kind="concept", books__contains=[book.slug])
+    if not (study := studies.only("pk").first()):
+        return context
+    path = Value(f'$[*] ? (@.book == "{book.slug}")')
+    own = Func("rows", path, function="jsonb_path_query_array", output_field=JSONField())
+    rows = dict(study.tables.annotate(own=own).values_list("name", "own"))
+    scored = next(iter(rows["concepts"]), None)
+    return {**context, "study": study, "scored": scored, "passages": rows["passages"]}
+
+
+def categories_panel(request: HttpRequest) -> dict[str, Any]:
+    """Return the context of `categories.html`, for the language that the address names."""
+    stored = _stored_category(request)
+    built_in = language(stored["language"]).meaning.examples
+    return {
+        "categories": [
+            (name, own, own != built_in.get(name), name in built_in)
+            for name, own in categories(stored["language"]).items()
+        ],
+        "category_form": CategoryForm(initial=stored | request.POST.dict()),
+        "stored_category": CategoryEditForm(initial=stored),
+    }
+
+
+def change_category(request: HttpRequest) -> None:
+    """Save or remove the category that a form of `categories.html` has posted."""
+    given, language, user = request.POST, request.POST.get("language", ""), signed_in(request)
+    if "remove_category" in given:
+        remove_category(given.get("remove_category", ""), language=language, user=user)
+        return
+    stored = _stored_category(request)
+    if any(given.get(name) != stored[name] for name in ("category", "language")):
+        values = CategoryForm(given).checked()
+    else:
+        (editor := CategoryEditForm(given, initial=stored)).check()
+        values = editor.cleaned_data
+    define_category(values["category"], values["examples"], language=language, user=user)
+
+
+def _stored_category(request: HttpRequest) -> dict[str, Any]:
+    """The one that the address opens for editing, as the form's values."""
+    name, language = request.GET.get("category", ""), chosen_language(request.GET.get("language"))
+    return {"category": name, "language": language, "examples": categories(language).get(name)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from analysis.document.arrays import Floats
 from analysis.encoder.base import Encoder
-from analysis.structure.categories import classify, prototypes
+from analysis.structure.segments import classify, prototypes
 from annotations import rows
 from annotations.labelling.structure import apply_structure, categories
 from annotations.labelling.verdicts import decide_each

@@ -1,24 +1,60 @@
 """High and low concept, which paper 002 defines and leaves as future work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from analysis.document.arrays import Doubles
+from analysis.errors import UserError
 from analysis.inference.estimates import FEWEST_AUTHORS
 from analysis.structure import concept
+from analysis.structure.concept import Synopsis, mean_of_others, standardised, summarise
 from annotations.labelling.structure import concepts
-from annotations.models import Label
+from annotations.models import Book, Entity, Label
+from narrdb.pipeline.stage import Progress
 from narrdb.pipeline.vectors import read_vectors
-from narrdb.structure.concepts import Measured, measure
 from narrdb.studies import chance, figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Parameters, Question, Values
 from narrdb.studies.wording import interval, number, too_few, verdict
+
+_FEWEST = 3  # books, so that each has a rest to differ from
+
+
+@dataclass(frozen=True)
+class ConceptFeatures:
+    gists: list[Synopsis]
+    usual: np.ndarray  # for each book, the mean premise of the rest
+    raw: Doubles  # books x FEATURES
+    features: Doubles  # the same, z-scored
+
+
+def concept_features(
+    books: Sequence[Book], progress: Progress = lambda share: None
+) -> ConceptFeatures:
+    if len(books) < _FEWEST:
+        raise UserError(f"A concept is relative to a corpus, which needs {_FEWEST} books or more.")
+    gists, action = [], []
+    for done, book in enumerate(books):
+        progress(done / len(books))
+        gists.append(summarise(read_vectors(book.chunks.all())))
+        action.append(
+            book.events.count() / max(book.mentions.filter(type=Entity.Type.PER).count(), 1)
+        )
+    premises = np.array([one.premise for one in gists])
+    usual = mean_of_others(premises)
+    novelty = 1 - (premises * usual).sum(axis=1)
+    raw = np.column_stack([novelty, [one.compactness for one in gists], action])
+    return ConceptFeatures(gists, usual, raw, standardised(raw))
+
 
 _DRAWN = 12  # at each end
 
 
 def answer(question: Question, findings: Findings) -> None:
     books, labels = question.books, concepts(question.books)
-    found = measure(books, question.part(0, 0.5))
+    found = concept_features(books, question.part(0, 0.5))
     is_high = {
         i: labels[book.pk] == concept.HIGH for i, book in enumerate(books) if book.pk in labels
     }
@@ -70,7 +106,7 @@ def _say(rows: list[Values], question: Question, findings: Findings) -> None:
 
 
 def _report_agreement(
-    found: concept.Agreement | None,
+    found: concept.LabelAgreement | None,
     is_high: dict[int, bool],
     question: Question,
     findings: Findings,
@@ -100,7 +136,7 @@ def _report_agreement(
         )
 
 
-def _passages(question: Question, found: Measured) -> Iterator[Values]:
+def _passages(question: Question, found: ConceptFeatures) -> Iterator[Values]:
     for place, (book, gist) in enumerate(zip(question.books, found.gists, strict=True)):
         question.part(0.5, 1)(place / len(question.books))
         opening = concept.opening(read_vectors(book.chunks.all()))

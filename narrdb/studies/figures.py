@@ -30,9 +30,9 @@ from typing import Any
 
 import altair as alt
 
-from analysis.emotion.dendrogram import Line
 from annotations.models import Axis, Book
 from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
+from narrdb.charts.dendrogram import Line
 from narrdb.studies.findings import Sheet
 
 Poles = tuple[str, str] | Mapping[str, tuple[str, str]] | None

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.dateparse import parse_datetime
 from psycopg import sql
 
-from analysis.emotion import voices
+from analysis.emotion import dynamics
 from analysis.errors import UserError
 from annotations.labelling.names import UnclearNameError, called_in_books
 from annotations.models import Entity
@@ -75,7 +75,7 @@ def name_condition(
         ids["name"] = "id"
     if ids.get(column) not in table.column_names or entities.filter(name=typed).exists():
         return None
-    if column == "voice" and typed in voices.KINDS:
+    if column == "voice" and typed in dynamics.VOICE_KINDS:
         return None
     try:
         found = called_in_books(typed, entities)

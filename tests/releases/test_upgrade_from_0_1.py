@@ -13,7 +13,7 @@ from narrdb.backup.archive import open_archive
 from narrdb.backup.restoring import restore
 from narrdb.backup.tables import run
 from narrdb.database.prepare import prepare
-from narrdb.emotion.lexicons import scorers
+from narrdb.emotion.scoring import scorers
 from tests.databases import new_database
 from tests.releases.library import TOKEN
 

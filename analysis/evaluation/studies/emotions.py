@@ -11,17 +11,18 @@ import scipy
 
 from analysis.document.arrays import Doubles
 from analysis.emotion import correlations
-from analysis.emotion.alignment import POINTS, Ranks, correlation, rotated, unit_ranks
-from analysis.emotion.asymmetry import IN_TIME, asymmetries
 from analysis.emotion.comparisons import (
     AUTHOR,
     CHARACTER,
+    IN_TIME,
     INTERACTION,
-    Characters,
-    Voices,
-    fences,
+    GenderedVoices,
+    VoiceMeasures,
+    asymmetries,
     gender_tests,
+    tukey_fences,
 )
+from analysis.emotion.correlations import POINTS, Ranks, correlation, rotated_arcs, unit_ranks
 from analysis.emotion.dynamics import METRICS, STRETCH, matched_metrics, rolling_arc
 from analysis.evaluation.studies.corpora import autoregressive
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
@@ -64,7 +65,7 @@ def _pool() -> tuple[Doubles, Doubles]:
     return np.array([len(one) for one in voices], dtype=float), matched_metrics(arcs, WINDOW)
 
 
-def _cast(setting: Setting, effect: str, metric: str) -> tuple[Characters, float]:
+def _cast(setting: Setting, effect: str, metric: str) -> tuple[GenderedVoices, float]:
     """Return characters, and the true size of the effect.
 
     Women speak a third as much as men, and female authors have more of them. Each author has a
@@ -81,13 +82,13 @@ def _cast(setting: Setting, effect: str, metric: str) -> tuple[Characters, float
     level, gap, scale = corpus.levels[books].T[np.arange(3) % corpus.levels.shape[1]]
     values[:, 0] += _BETWEEN_AUTHORS * (level + gap * (women - 0.5) / 2)
     values[:, 1:] *= np.exp(0.15 * scale)[:, None]
-    voices = Voices(values, books, authors)
+    voices = VoiceMeasures(values, books, authors)
     first, second = (side[:, METRICS.index(metric)] for side in voices.paired(women, ~women))
     spread = voices.mean((first + second) / 2 if effect == AUTHOR else first - second)
     size = setting.effect * (spread.error or 0) * spread.authors[0] ** 0.5
     contrast = {CHARACTER: women - 0.5, AUTHOR: by_women, INTERACTION: (women - 0.5) * by_women}
     values[:, METRICS.index(metric)] += size * contrast[effect]
-    return Characters(voices, women, ~women, by_women, ~by_women), size
+    return GenderedVoices(voices, women, ~women, by_women, ~by_women), size
 
 
 def _gender(setting: Setting, effect: str, metric: str = "mean") -> Outcome:
@@ -118,7 +119,7 @@ def _narration(setting: Setting) -> Outcome:
     books = np.repeat(np.arange(len(corpus.authors)), _CAST)
     narrates = np.arange(len(books)) % _CAST == 0
     places = random.uniform(np.where(narrates, 0.7, 0), 1)
-    voices = Voices(_pool()[1][(places * _POOL).astype(int)], books, corpus.authors[books])
+    voices = VoiceMeasures(_pool()[1][(places * _POOL).astype(int)], books, corpus.authors[books])
     characters, narration = voices.paired(~narrates, narrates)
     return _each([voices.mean(one) for one in (characters - narration).T[:2]])
 
@@ -128,7 +129,7 @@ def _outliers(setting: Setting) -> Outcome:
     chosen = setting.random.choice(np.flatnonzero(lengths >= STRETCH * WINDOW), setting.size)
     tokens, flagged = lengths[chosen], []
     for values in rows[chosen, :2].T:
-        low, high = fences(values, tokens)
+        low, high = tukey_fences(values, tokens)
         flagged += [*((values < low) | (values > high))[tokens <= np.quantile(tokens, 0.25)]]
     return Outcome(flagged)
 
@@ -137,13 +138,13 @@ def _asymmetry(setting: Setting, *, in_time: bool) -> Outcome:
     """Each author has one book, of three voices."""
     random, books = setting.random, np.repeat(np.arange(setting.size), 3)
     rows = np.array([asymmetries(voice(random, STRETCH), WINDOW, random) for _ in books])
-    voices = Voices(rows[..., 0] - rows[..., 1] - rows[..., 2], books, books)
+    voices = VoiceMeasures(rows[..., 0] - rows[..., 1] - rows[..., 2], books, books)
     estimates = [voices.mean(one) for one in voices.by_book(books >= 0).T]
     return _each(estimates[: len(IN_TIME)] if in_time else estimates[len(IN_TIME) :])
 
 
 def _ranks(values: Doubles, steps: int = POINTS) -> Ranks:
-    return unit_ranks(rotated(values, WINDOW, count=_ROTATIONS, steps=steps))
+    return unit_ranks(rotated_arcs(values, WINDOW, count=_ROTATIONS, steps=steps))
 
 
 def _rho(first: Doubles, second: Doubles) -> float:
@@ -165,7 +166,7 @@ def _mean_rho(setting: Setting) -> Outcome:
     for _ in range(setting.size):
         cast = [voice(random) for _ in range(3)]
         rhos += [_rho(cast[i - 1], cast[i]) for i in range(3)]
-    voices = Voices(np.array(rhos)[:, None], books, books)
+    voices = VoiceMeasures(np.array(rhos)[:, None], books, books)
     by_book = voices.by_book(books >= 0)[:, 0]
     truth = setting.effect * by_book.std(ddof=1)
     return _each([voices.mean(by_book + truth)], truth)
@@ -173,7 +174,10 @@ def _mean_rho(setting: Setting) -> Outcome:
 
 def _diversity(setting: Setting) -> Outcome:
     cast = [_ranks(voice(setting.random)) for _ in range(setting.size)]
-    draws = [np.vstack([one[:1], correlations.drawn(one, _DRAWS, setting.random)]) for one in cast]
+    draws = [
+        np.vstack([one[:1], correlations.sample_rotations(one, _DRAWS, setting.random)])
+        for one in cast
+    ]
     pairs = correlations.pairs_across(np.arange(setting.size))
     rhos = np.array(list(correlations.draws_across(draws, pairs)))
     if setting.size < _CAST:
@@ -188,7 +192,7 @@ def _across(setting: Setting) -> Outcome:
     moods = 0.3 * random.normal(size=(setting.size, 5)) + 0.3 * setting.effect * np.array(
         [1, -1, -1, 1, 1]
     )
-    curves = [rotated(voice(random, mood=moods[one]), WINDOW, count=1)[0] for one in authors]
+    curves = [rotated_arcs(voice(random, mood=moods[one]), WINDOW, count=1)[0] for one in authors]
     estimate = correlations.mean_across(unit_ranks(np.array(curves)), authors, authors)
     return _each([estimate], None if setting.effect else 0)
 

@@ -5,11 +5,8 @@ from scipy.sparse import csr_array
 
 from analysis.evaluation.studies.corpora import BOOKS_EACH
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
-from analysis.genre.corpus import MODELS, Corpus
-from analysis.genre.facets import BLOCKS
-from analysis.genre.frequencies import Frequencies
-from analysis.genre.validation import Validation, cross_validate
-from analysis.genre.weights import genre_weights
+from analysis.genre.features import BLOCKS, MODELS, Frequencies, GenreCorpus
+from analysis.genre.validation import CrossValidation, cross_validate, genre_weights
 from analysis.inference.authors import Codes, fold_by_author, shuffle_by_author
 from analysis.inference.estimates import ALPHA
 from analysis.inference.held_out import accuracy, can_reject, usual_folds
@@ -22,7 +19,7 @@ _USES = 300 / np.arange(1, len(_WORDS) + 1)  # of each word in a book, by Zipf's
 _DRAWS = 19
 
 
-def _validate(setting: Setting, draws: int) -> tuple[Corpus, Validation, Codes, int]:
+def _validate(setting: Setting, draws: int) -> tuple[GenreCorpus, CrossValidation, Codes, int]:
     random, count = setting.random, 2 * setting.size
     authors = np.repeat(np.arange(count), random.integers(1, BOOKS_EACH + 1, count))
     genres, blocks = authors % 2, {}
@@ -34,7 +31,7 @@ def _validate(setting: Setting, draws: int) -> tuple[Corpus, Validation, Codes, 
         uses = random.poisson(_USES * np.exp(random.normal(logs, _BOOK)))
         roots = np.sqrt(uses / uses.sum(axis=1, keepdims=True), dtype=np.float32)
         blocks[name] = Frequencies(_WORDS, csr_array(roots))
-    corpus = Corpus(blocks, genres, authors, len(_WORDS), len(_WORDS), 1)
+    corpus = GenreCorpus(blocks, genres, authors, len(_WORDS), len(_WORDS), 1)
     folds = usual_folds(count)
     shuffles = shuffle_by_author(genres, authors, draws, random)
     found = cross_validate(corpus, fold_by_author(authors, folds, random), shuffles)

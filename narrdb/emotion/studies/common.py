@@ -1,18 +1,16 @@
 """What the studies of emotion share: their lexicon, and the arcs of each book's voices."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from analysis.emotion.dynamics import WINDOW
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
 from annotations.languages import language_name
 from annotations.models import Book
-from narrdb.emotion.lexicons import Scorer, every_scorer, scorers
-from narrdb.emotion.reading import Reading
+from narrdb.emotion.forms import window_field
+from narrdb.emotion.scoring import ScoredBook, Scorer, every_scorer, scorers
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Parameters, Question, Values
 from narrdb.studies.wording import interval, listed, number, too_few
@@ -22,16 +20,11 @@ METHOD = """Following Vishnubhotla et al. (2024), a voice's arc is the mean scor
     a window of {window} tokens that moves by one. Of a word list, only entries of at most 0.33 or
     at least 0.67 count."""
 ALIKE = ("opposed", "alike")  # the poles of a correlation
-CORRECTED = "95% interval, corrected for the number of tests"
 
 
 def _lexicon_choices() -> list[tuple[str, str]]:
     names = dict.fromkeys(scorer.name for scorer in every_scorer())
     return [("", "The library’s default"), *((name, name) for name in names)]
-
-
-def window_field() -> Any:
-    return forms.whole(WINDOW, 10, 20_000, "In tokens. A voice needs at least as many.")
 
 
 class ByLexicon(Parameters):
@@ -85,12 +78,12 @@ def lexicon_read(books: Sequence[Book], values: Values) -> Values:
     return {"the lexicon": scorer and scorer.digest}
 
 
-def readings(question: Question) -> Iterator[tuple[Reading, Scorer]]:
+def scored_books(question: Question) -> Iterator[tuple[ScoredBook, Scorer]]:
     if not (scorer := _scorer(question.values)):
         raise UserError(f"The lexicon {question['lexicon']} has been removed.")
     for done, book in enumerate(question.books):
         question.progress(0.9 * done / len(question.books))
-        yield Reading(book), scorer
+        yield ScoredBook(book), scorer
 
 
 def _scorer(values: Values) -> Scorer | None:

@@ -1,25 +1,202 @@
 """The fourteen metrics by kind of speaker and by gender, after Vishnubhotla et al. (2024)."""
 
-from analysis.emotion.dynamics import STRETCH
-from narrdb.emotion.studies import common, gender, speakers
-from narrdb.emotion.studies.measuring import measure
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from analysis.emotion.comparisons import CONTRASTS, IN_TIME, Mask, tukey_fences
+from analysis.emotion.dynamics import CHARACTER, MATCHED, METRICS, NARRATION, STRETCH, VOICE_KINDS
+from analysis.emotion.lexicons import POLES
+from analysis.inference.estimates import Estimate, adjusted
+from analysis.inference.statistics import group_means
+from annotations.models import Entity
+from narrdb.emotion.studies import common, gender
+from narrdb.emotion.studies.measuring import SPEAKERS, VoiceMetrics, measure
+from narrdb.studies import figures
 from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question
+from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.studies.wording import counted, listed
 from narrdb.web import forms
 
+_COLUMNS = {"mean": "mean", "variability": MATCHED["variability"]}
+_FEWEST = 4  # voices that have quartiles
 
-class Form(common.OfVoices):
+ByDimension = Mapping[str, VoiceMetrics]
+
+
+def _report_levels(measured: ByDimension, question: Question, findings: Findings) -> None:
+    voices, noun = findings.tables[0], question.units.noun
+    matched = f"in stretches of {question['stretch'] * question['window']:,} tokens"
+    for metric, caption, poles in (
+        ("mean", "The mean of each voice's arc", POLES),
+        ("variability", f"The standard deviation of each voice's arc, {matched}", None),
+    ):
+        column = _COLUMNS[metric]
+        if any(row[column] is not None for row in voices.rows):
+            layout: Values = {"panel": "dimension", "title": metric.capitalize(), "poles": poles}
+            findings.chart(
+                metric,
+                f"{caption}, by {question['lexicon']}, in {question.units.describe(question.books)}"
+                ". n is the number of voices. Short voices scatter more, as they are measured less "
+                "exactly.",
+                figures.boxes(voices, column, "voice_kind", **layout),
+            )
+    aggregates, intervals, whole = [], list[Values](), []
+    for dimension, own in measured.items():
+        columns = ("tokens", "coverage", *METRICS)
+        values = np.array([[row[name] for name in columns] for row in own.rows], dtype=float)
+        for speaker, chosen in _speakers(own):
+            about = {"dimension": dimension, "speaker": speaker}
+            pooled = group_means(values[chosen], np.zeros(chosen.sum()), 1)[0]
+            row = about | {"voices": chosen.sum()} | dict(zip(columns, pooled, strict=True))
+            by_book = dict(zip(METRICS, own.matched.by_book(chosen).T, strict=True))
+            means = {name: own.matched.mean(one) for name, one in by_book.items()}
+            whole.append(row)
+            aggregates.append(
+                row
+                | {name: one.value for name, one in means.items()}
+                | {"books": len(own.books(by_book["mean"])), "authors": means["mean"].authors[0]}
+            )
+            intervals += [
+                about
+                | {"metric": name, "voices": len(own.counted(chosen, by_book[name], name))}
+                | {"value": one.value}
+                | common.bounds(one, noun)
+                for name, one in means.items()
+            ]
+    caption = f"The metrics {matched}, averaged by book and then by {noun}."
+    findings.table("aggregates", caption, aggregates)
+    findings.table("intervals", "The aggregates with their 95% intervals.", intervals)
+    findings.table(
+        "unmatched",
+        "For replication only: the metrics of whole arcs, averaged over voices, as Vishnubhotla et "
+        "al. (2024) give them. They differ between speakers with length alone.",
+        whole,
+    )
+    findings.table(
+        "outliers",
+        "Voices that lie more than 1.5 interquartile ranges beyond a quartile of their kind. "
+        f"Variability is measured {matched}, and the fences are wider for a short voice. They "
+        "are places to read, not findings.",
+        (row for own in measured.values() for row in _outliers(own)),
+    )
+
+
+def _speakers(measured: VoiceMetrics) -> Iterator[tuple[str, Mask]]:
+    for column, names in (("voice_kind", VOICE_KINDS), ("rank", Entity.Rank.values)):
+        yield from ((name, one) for name in names if (one := measured.where(column, name)).any())
+
+
+def _outliers(measured: VoiceMetrics) -> Iterator[Values]:
+    for kind in VOICE_KINDS:
+        for metric, column in _COLUMNS.items():
+            own = [r for r in measured.rows if r["voice_kind"] == kind and r[column] is not None]
+            if len(own) < _FEWEST:
+                continue
+            ends = tukey_fences([row[column] for row in own], [row["tokens"] for row in own])
+            for row, low, high in zip(own, *ends, strict=True):
+                if not low <= (value := row[column]) <= high:
+                    yield {
+                        **{n: row[n] for n in ("dimension", "book", "voice", "voice_kind")},
+                        "metric": metric,
+                        "extreme": "low" if value < low else "high",
+                        "value": value,
+                        "fence": low if value < low else high,
+                        "tokens": row["tokens"],
+                    }
+
+
+def _report_narration(measured: ByDimension, question: Question, findings: Findings) -> None:
+    """Characters, and a first-person narrator's own speech, against their book's narration."""
+    rows: list[Values] = []
+    estimates, books = [], []
+    for dimension, own in measured.items():
+        narrates = own.where("voice_kind", NARRATION)
+        for speaker, chosen in (
+            (CHARACTER, own.where("voice_kind", CHARACTER)),
+            ("narrator", own.where("is_narrator", True)),
+        ):
+            sides = own.matched.paired(chosen, narrates)
+            for metric in _COLUMNS:
+                speech, narration = (side[:, METRICS.index(metric)] for side in sides)
+                if compared := own.books(speech):
+                    books += compared
+                    estimates.append(own.matched.mean(speech - narration))
+                    rows.append(
+                        {"dimension": dimension, "speaker": speaker, "metric": metric}
+                        | {"speech": own.matched.mean(speech).value}
+                        | {"narration": own.matched.mean(narration).value, "books": len(compared)}
+                    )
+    tests = list(zip(rows, adjusted(estimates), strict=True))
+    findings.table(
+        "narration",
+        "Characters' speech, and a first-person narrator's own, less their book's narration, at "
+        "matched lengths.",
+        (row | common.with_test(one, question.units.noun) for row, one in tests),
+    )
+    if means := {
+        row["dimension"]: one
+        for row, one in tests
+        if (row["speaker"], row["metric"]) == (CHARACTER, "mean")
+    }:
+        subject = f"In {question.units.describe(books)}, characters' mean less the narration's"
+        findings.say(common.sentence(subject, means, question.units.noun))
+
+
+def _report_asymmetry(measured: ByDimension, question: Question, findings: Findings) -> None:
+    rows: list[Values] = []
+    estimates = []
+    for dimension, own in measured.items():
+        for speaker in SPEAKERS:
+            chosen = own.where("voice_kind", speaker)
+            for (first, second), values in zip(
+                CONTRASTS, own.asymmetries.swapaxes(0, 1), strict=True
+            ):
+                voices = own.voices(values)
+                by_book = voices.by_book(chosen)
+                if not (books := own.books(by_book[:, 0])):
+                    continue
+                one, other, chance = (voices.mean(column).value for column in by_book.T)
+                estimates.append(voices.mean(by_book @ [1, -1, -1]))
+                rows.append(
+                    {"dimension": dimension, "speaker": speaker, "first": first, "second": second}
+                    | {"first_mean": one, "second_mean": other, "difference": one - other}
+                    | {"chance": chance, "books": len(books)}
+                )
+    tests = list(zip(rows, adjusted(estimates), strict=True))
+    findings.table(
+        "asymmetry",
+        "Rise against recovery, and low against high displacements, in whole arcs. Chance is the "
+        "difference that the definitions and the lexicon's skew give by themselves. The interval "
+        "and the test are of the excess over it.",
+        (row | common.with_test(one, question.units.noun, "excess") for row, one in tests),
+    )
+    _say_asymmetry([(row, one) for row, one in tests if one.error], findings)
+
+
+def _say_asymmetry(tests: list[tuple[Values, Estimate]], findings: Findings) -> None:
+    parts = []
+    for name, is_in_time in (("rise against recovery", True), ("low against high", False)):
+        own = [one for r, one in tests if ((r["first"], r["second"]) in IN_TIME) == is_in_time]
+        if own:
+            shown = sum(one.is_shown for one in own) or "none"
+            parts.append(f"{shown} of {counted(len(own), 'test')} of {name}")
+    if parts:
+        findings.say(f"Displacements are shown to differ from chance in {listed(parts)}.")
+
+
+class DynamicsForm(common.OfVoices):
     stretch = forms.whole(STRETCH, 2, 20, "In windows: the length at which voices are compared.")
     seed = forms.seed()
 
 
 def answer(question: Question, findings: Findings) -> None:
     measured = measure(question, findings)
-    speakers.report_levels(measured, question, findings)
+    _report_levels(measured, question, findings)
     gender.report(measured, question, findings)
-    speakers.report_narration(measured, question, findings)
-    speakers.report_asymmetry(measured, question, findings)
+    _report_narration(measured, question, findings)
+    _report_asymmetry(measured, question, findings)
 
 
 KIND = Kind(
@@ -38,7 +215,7 @@ KIND = Kind(
     surrogates that keep a voice's passages and their autocorrelation, after Schreiber and Schmitz
     (1996). """
     + CORRECTION,
-    Form,
+    DynamicsForm,
     answer,
     version=2,
     corrections={

@@ -8,8 +8,8 @@ from analysis.emotion.comparisons import (
     AUTHOR,
     CHARACTER,
     INTERACTION,
-    Characters,
-    Test,
+    GenderedVoices,
+    GenderTest,
     gender_tests,
     is_primary,
 )
@@ -19,7 +19,7 @@ from analysis.inference.estimates import Estimate
 from analysis.inference.statistics import pooled_deviation
 from annotations.models import Gender
 from narrdb.emotion.studies import common
-from narrdb.emotion.studies.measuring import Measured
+from narrdb.emotion.studies.measuring import VoiceMetrics
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Question, Values
@@ -33,7 +33,7 @@ _DIFFERENCES = {
 }
 
 
-def report(measured: Mapping[str, Measured], question: Question, findings: Findings) -> None:
+def report(measured: Mapping[str, VoiceMetrics], question: Question, findings: Findings) -> None:
     casts = {name: _characters(own, question) for name, own in measured.items()}
     first, units = next(iter(casts)), question.units
     women, _ = casts[first].voices.paired(casts[first].women, casts[first].men)
@@ -62,17 +62,20 @@ def report(measured: Mapping[str, Measured], question: Question, findings: Findi
     _say(tests, units.describe(books), question, findings)
 
 
-def _characters(measured: Measured, question: Question) -> Characters:
+def _characters(measured: VoiceMetrics, question: Question) -> GenderedVoices:
     women, men = (measured.where("gender", one) for one in _GENDERS)
     # One author's books say nothing of authors' genders, whatever they are marked with.
     by_women, by_men = (
         measured.where("author_gender", one) & (not question.units.named) for one in _GENDERS
     )
-    return Characters(measured.matched, women, men, by_women, by_men)
+    return GenderedVoices(measured.matched, women, men, by_women, by_men)
 
 
 def _within(
-    dimension: str, measured: Measured, cast: Characters, tests: Mapping[Test, Estimate]
+    dimension: str,
+    measured: VoiceMetrics,
+    cast: GenderedVoices,
+    tests: Mapping[GenderTest, Estimate],
 ) -> Iterator[Values]:
     sides = cast.voices.paired(cast.women, cast.men)
     for metric, female, male in zip(METRICS, *(side.T for side in sides), strict=True):
@@ -94,7 +97,7 @@ def _within(
         }
 
 
-def _effect(test: Test, estimate: Estimate, noun: str) -> Values:
+def _effect(test: GenderTest, estimate: Estimate, noun: str) -> Values:
     f = None if estimate.t is None else estimate.t**2
     female, male = estimate.authors if test[2] != CHARACTER else (None, None)
     return {
@@ -110,7 +113,7 @@ def _effect(test: Test, estimate: Estimate, noun: str) -> Values:
 
 
 def _draw_differences(
-    tests: Mapping[Test, Estimate], books: str, question: Question, findings: Findings
+    tests: Mapping[GenderTest, Estimate], books: str, question: Question, findings: Findings
 ) -> None:
     noun = question.units.noun
     sheet = findings.table(
@@ -133,7 +136,7 @@ def _draw_differences(
             "effect",
             n="authors",
             interval=("low", "high"),
-            interval_label=common.CORRECTED,
+            interval_label=figures.CORRECTED,
             reference=0,
             poles=("lower", "higher"),
             panel="dimension",
@@ -141,7 +144,9 @@ def _draw_differences(
     )
 
 
-def _report_cells(measured: Mapping[str, Measured], question: Question, findings: Findings) -> None:
+def _report_cells(
+    measured: Mapping[str, VoiceMetrics], question: Question, findings: Findings
+) -> None:
     noun, lexicon = question.units.noun, question["lexicon"]
     cells = [row for name, own in measured.items() for row in _cells(name, own)]
     caption = f"by the author's and the speaker's gender, in books that have both, by {noun}"
@@ -175,7 +180,7 @@ def _report_cells(measured: Mapping[str, Measured], question: Question, findings
     )
 
 
-def _cells(dimension: str, measured: Measured) -> Iterator[Values]:
+def _cells(dimension: str, measured: VoiceMetrics) -> Iterator[Values]:
     voices, speakers = measured.matched, [measured.where("gender", one) for one in _GENDERS]
     for author in sorted({row["author_gender"] for row in measured.rows}):
         women, men = (one & measured.where("author_gender", author) for one in speakers)
@@ -202,7 +207,7 @@ def _group(author: str, speaker: str) -> str:
 
 
 def _say(
-    tests: Mapping[Test, Estimate], books: str, question: Question, findings: Findings
+    tests: Mapping[GenderTest, Estimate], books: str, question: Question, findings: Findings
 ) -> None:
     within, between = (
         {name: one for (name, *rest), one in tests.items() if rest == ["mean", effect]}

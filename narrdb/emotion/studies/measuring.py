@@ -8,13 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from analysis.document.arrays import Doubles
-from analysis.emotion.asymmetry import CONTRASTS, asymmetries
-from analysis.emotion.comparisons import Mask, Voices
-from analysis.emotion.dynamics import MATCHED, METRICS, matched_metrics, metrics, named
-from analysis.emotion.voices import CHARACTER, NARRATION, NOVEL
+from analysis.emotion.comparisons import CONTRASTS, Mask, VoiceMeasures, asymmetries
+from analysis.emotion.dynamics import (
+    CHARACTER,
+    MATCHED,
+    METRICS,
+    NARRATION,
+    NOVEL,
+    matched_metrics,
+    metrics,
+    metrics_by_name,
+)
 from analysis.errors import UserError
 from annotations.models import Book
-from narrdb.emotion.reading import Spoken
+from narrdb.emotion.scoring import VoiceArc
 from narrdb.emotion.studies import common
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Question, Values
@@ -23,7 +30,7 @@ SPEAKERS = (NARRATION, CHARACTER)  # whose asymmetries are tested
 
 
 @dataclass(frozen=True)
-class Measured:
+class VoiceMetrics:
     """All voices on one dimension."""
 
     question: Question
@@ -31,16 +38,16 @@ class Measured:
     asymmetries: Doubles  # voices x contrasts x 3
 
     @cached_property
-    def matched(self) -> Voices:
+    def matched(self) -> VoiceMeasures:
         columns = ("mean", *MATCHED.values())
         return self.voices(np.array([[row[c] for c in columns] for row in self.rows], dtype=float))
 
-    def voices(self, values: Doubles) -> Voices:
+    def voices(self, values: Doubles) -> VoiceMeasures:
         """These measures, a row for each voice, with their books and authors."""
         books = self.question.books
         places = {book.slug: place for place, book in enumerate(books)}
         own = np.array([places[row["book"]] for row in self.rows], dtype=np.intp)
-        return Voices(values, own, self.question.units.codes(books)[own])
+        return VoiceMeasures(values, own, self.question.units.codes(books)[own])
 
     def where(self, column: str, value: object) -> Mask:
         return np.array([row[column] == value for row in self.rows])
@@ -55,12 +62,12 @@ class Measured:
         return values[chosen & ~np.isnan(values) & ~np.isnan(by_book[self.matched.books])]
 
 
-def measure(question: Question, findings: Findings) -> dict[str, Measured]:
+def measure(question: Question, findings: Findings) -> dict[str, VoiceMetrics]:
     """Return the voices by dimension, and report the table of them all."""
     rows: dict[str, list[Values]] = defaultdict(list)
     gaps: dict[str, list[Doubles]] = defaultdict(list)
     quiet = 0
-    for reading, scorer in common.readings(question):
+    for reading, scorer in common.scored_books(question):
         for dimension in question["dimensions"]:
             arcs = list(reading.arcs(scorer, dimension, question["window"]))
             rows[dimension] += _rows(question, reading.book, dimension, arcs)
@@ -68,7 +75,7 @@ def measure(question: Question, findings: Findings) -> dict[str, Measured]:
         quiet += len(reading.voices) - len(arcs)
     if not any(rows.values()):
         raise UserError(f"No voice has {question['window']} tokens; choose a smaller window.")
-    found = {d: Measured(question, own, np.array(gaps[d])) for d, own in rows.items() if own}
+    found = {d: VoiceMetrics(question, own, np.array(gaps[d])) for d, own in rows.items() if own}
     tokens = question["stretch"] * question["window"]
     findings.table(
         "voices",
@@ -88,9 +95,9 @@ def measure(question: Question, findings: Findings) -> dict[str, Measured]:
     return found
 
 
-def _rows(question: Question, book: Book, dimension: str, arcs: list[Spoken]) -> Iterator[Values]:
+def _rows(question: Question, book: Book, dimension: str, arcs: list[VoiceArc]) -> Iterator[Values]:
     matched = matched_metrics([one.arc for one in arcs], question["window"], question["stretch"])
-    for one, own in zip(arcs, map(named, matched), strict=True):
+    for one, own in zip(arcs, map(metrics_by_name, matched), strict=True):
         yield {
             "book": book.slug,
             "voice": one.name,
@@ -108,7 +115,7 @@ def _rows(question: Question, book: Book, dimension: str, arcs: list[Spoken]) ->
         }
 
 
-def _asymmetries(question: Question, spoken: Spoken) -> Doubles:
+def _asymmetries(question: Question, spoken: VoiceArc) -> Doubles:
     window = question["window"]
     if spoken.voice.kind in SPEAKERS and len(spoken.values) >= question["stretch"] * window:
         return asymmetries(spoken.values, window, question.random)

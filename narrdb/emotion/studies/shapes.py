@@ -9,7 +9,6 @@ from django import forms
 from scipy.stats import zscore
 
 from analysis.document.arrays import Doubles
-from analysis.emotion import dendrogram
 from analysis.emotion.clusters import SURROGATES, against_surrogates, kohonen_map, svd_modes, ward
 from analysis.emotion.lexicons import DIMENSIONS, POLES
 from analysis.emotion.shapes import (
@@ -26,6 +25,7 @@ from analysis.emotion.shapes import (
 from analysis.errors import UserError
 from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, benjamini_hochberg
 from annotations.models import Book
+from narrdb.charts import dendrogram
 from narrdb.emotion.studies import common
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
@@ -42,7 +42,7 @@ _BRANCHES = 3  # the paper's broad clusters, which colour the tree if it is cut 
 _TIMES = np.linspace(0, 1, POINTS)
 
 
-class Form(common.ByLexicon):
+class ShapesForm(common.ByLexicon):
     dimension = fields.Choice(
         [("", "The lexicon's first"), *DIMENSIONS],
         required=False,
@@ -105,7 +105,7 @@ def _shapes(question: Question, findings: Findings) -> tuple[dict[Book, Shape], 
     shapes, covered, short = {}, [], []
     options = {name: question[name] for name in ("segments", "terms")}
     words = options["words"] = question.values.get("segment_words")
-    for reading, scorer in common.readings(question):
+    for reading, scorer in common.scored_books(question):
         values = reading.for_shapes(scorer, question["dimension"])
         if (shape := story_shape(values, **options)) and shape.fit:
             shapes[reading.book] = shape
@@ -336,7 +336,7 @@ KIND = Kind(
     "Story shapes",
     "Which of the six shapes each story has, and which shapes the books share.",
     _method,
-    Form,
+    ShapesForm,
     answer,
     version=2,
     corrections={

@@ -58,9 +58,9 @@ class Command(NarrdbCommand):
 
 
 def _exploratory_figures(name: str) -> dict[str, object]:
-    from narrdb.structure.evaluation import concept_figures, structure_figures
+    from narrdb.structure.evaluation import concept_metrics, structure_metrics
 
-    return {"structure": structure_figures, "concept": concept_figures}[name]()
+    return {"structure": structure_metrics, "concept": concept_metrics}[name]()
 
 
 def _study_figures(trials: int, collection: str | None, study: str | None) -> list[Any]:

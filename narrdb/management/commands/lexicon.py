@@ -16,7 +16,7 @@ from annotations.languages import chosen_language
 from annotations.models import Book
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import load
-from narrdb.emotion.lexicons import scorers
+from narrdb.emotion.scoring import scorers
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.waiting import wait_for
 

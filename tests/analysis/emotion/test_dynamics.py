@@ -9,11 +9,9 @@ from scipy import stats
 
 from analysis.document import language
 from analysis.document.spans import Span
-from analysis.emotion.alignment import aligned, correlation, unit_ranks
-from analysis.emotion.dynamics import METRICS, metrics, polar, rolling_arc
-from analysis.emotion.lexicons import DIMENSIONS, WordList, built_in
-from analysis.emotion.tokens import as_key, tokenize
-from analysis.emotion.voices import find_voices
+from analysis.emotion.correlations import align, correlation, unit_ranks
+from analysis.emotion.dynamics import METRICS, find_voices, metrics, polar_only, rolling_arc
+from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key, built_in, tokenize
 
 NAN = np.nan
 
@@ -75,7 +73,7 @@ def test_arcs_and_metrics_match_naive_loops(values, window):
 
 
 def test_the_window_counts_tokens_and_bridges_a_gap():
-    values = polar(np.array([0.2, 0.5, NAN, 0.66, 0.8, 0.33]))
+    values = polar_only(np.array([0.2, 0.5, NAN, 0.66, 0.8, 0.33]))
     assert rolling_arc(values, 2) == pytest.approx([0.2, 0.4, 0.6, 0.8, 0.565])
     assert len(rolling_arc(values, 7)) == 0
 
@@ -130,7 +128,7 @@ def test_voices_divide_the_tokens():
 
 
 def test_alignment_by_hand():
-    short, long = aligned(np.array([0.0, 2, 4, 6, 8]), np.arange(9.0), 0.5)
+    short, long = align(np.array([0.0, 2, 4, 6, 8]), np.arange(9.0), 0.5)
     assert (short.tolist(), long.tolist()) == ([2, 4, 6], [2, 4, 6])
     assert correlation(np.arange(500.0), -(np.arange(3000.0) ** 2)) == pytest.approx(-1)
     assert correlation(np.ones(500), np.arange(500.0)) is None

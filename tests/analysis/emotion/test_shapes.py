@@ -4,12 +4,12 @@ from scipy.stats import binomtest, zscore
 from sklearn.metrics import calinski_harabasz_score
 
 from analysis.document.spans import Span
-from analysis.emotion import dendrogram, shapes
+from analysis.emotion import shapes
 from analysis.emotion.clusters import against_surrogates, kohonen_map, svd_modes, ward
 from analysis.evaluation.studies.corpora import autoregressive
 from analysis.structure import concept
-from analysis.structure.categories import classify, prototypes
-from analysis.structure.segments import cut_segments
+from analysis.structure.segments import classify, cut_segments, prototypes
+from narrdb.charts import dendrogram
 
 
 def test_ten_segments_are_accumulated_by_their_words():
@@ -68,7 +68,7 @@ def test_the_share_of_clear_shapes_counts_authors():
     assert (alone.low, alone.high) == pytest.approx(tuple(binomtest(4, 20).proportion_ci()))
     prolific = shapes.clear_share([True] * 4 + [False] * 16, [0] * 4 + list(range(1, 17)))
     assert (prolific.value, prolific.p) == (pytest.approx(1 / 17), 1)
-    assert shapes.clear_share([True, False], [0, 1]) == shapes.Share(0.5)
+    assert shapes.clear_share([True, False], [0, 1]) == shapes.ClearShare(0.5)
 
 
 def test_one_authors_habit_is_not_a_shared_shape():

@@ -8,7 +8,7 @@ from annotations.actions.structure_labels import label_concept
 from annotations.models import Description
 from narrdb.charts import as_image
 from narrdb.structure import study as concept
-from narrdb.structure.concepts import Measured
+from narrdb.structure.study import ConceptFeatures
 from narrdb.studies.files import with_data
 from tests.studying import rows, run
 
@@ -99,7 +99,7 @@ def test_like_books(corpus):
 def test_a_concept_is_judged_against_the_labels(corpus, curator, monkeypatch):
     # The made-up books have no vectors. The late ones are higher on every feature.
     raw = np.arange(12.0)[:, None] + np.repeat([0, 20], 6)[:, None] * np.ones(3)
-    measured = Measured([], np.empty(0), raw, standardised(raw))
+    measured = ConceptFeatures([], np.empty(0), raw, standardised(raw))
     monkeypatch.setattr(concept, "measure", lambda books, progress: measured)
     monkeypatch.setattr(concept, "_passages", lambda question, found: [])
     assert "curators have labelled too few authors" in run("concept").summary

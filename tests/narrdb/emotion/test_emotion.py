@@ -16,8 +16,7 @@ from annotations.actions.undo import undo
 from annotations.models import Book, Entity, Label
 from narrdb.books.stage import EncodeStage
 from narrdb.charts import as_image
-from narrdb.emotion.lexicons import scorers
-from narrdb.emotion.reading import Reading
+from narrdb.emotion.scoring import ScoredBook, scorers
 from narrdb.studies.files import with_data
 from narrdb.studies.scope import changes
 from tests.books import make_user, rerun, who
@@ -37,8 +36,8 @@ def test_a_lexicon_brings_the_book_up_to_date(book, tmp_path, monkeypatch):
     (tmp_path / "words.txt").write_bytes(LEXICON)
     call_command("lexicon", "add", "NRC-vad", tmp_path / "words.txt")
 
-    words = Reading(book).tokens.ids.tolist()
-    scores = {Reading(book).tokens.vocabulary[w]: v for w, v in (("the", 0.9), ("and", 0.1))}
+    words = ScoredBook(book).tokens.ids.tolist()
+    scores = {ScoredBook(book).tokens.vocabulary[w]: v for w, v in (("the", 0.9), ("and", 0.1))}
     arc = [
         np.mean([scores[word] for word in words[i : i + 500] if word in scores])
         for i in range(len(words) - 499)
@@ -95,7 +94,7 @@ def test_a_correction_moves_words_between_voices(book, curator):
 
 def test_negation_counts_in_context(analysed):
     def valence(sentence):
-        reading = Reading(analysed(sentence))
+        reading = ScoredBook(analysed(sentence))
         return next(reading.arcs(scorers("en")["contextual"], "valence", 3)).arc.mean()
 
     assert valence("I am very happy.") > 0.55 > 0.5 > valence("I am not happy at all.")

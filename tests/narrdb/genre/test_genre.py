@@ -7,8 +7,8 @@ from analysis.genre import doc2vec
 from annotations.actions.metadata import add_description
 from annotations.arrays import load_arrays, save_arrays
 from annotations.models import Book, Description, Study
-from narrdb.genre.form import permutation_count
 from narrdb.genre.sample import choose_sample
+from narrdb.genre.study import permutation_count
 from narrdb.pipeline import jobs
 from narrdb.studies import running
 from narrdb.studies.findings import Findings

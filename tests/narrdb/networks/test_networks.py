@@ -13,7 +13,7 @@ from annotations.actions.import_labels import import_labels
 from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
 from annotations.models import Book
-from narrdb.emotion.reading import Reading
+from narrdb.emotion.scoring import ScoredBook
 from narrdb.networks import metrics
 from tests.books import rerun, who
 from tests.studying import rows, run
@@ -135,7 +135,7 @@ def test_headings_that_are_people_shots_or_the_same(db, tmp_path):
     assert edges(film, "narrative")["ADA'S + Ada"] == 3
     assert list(film.entities.exclude(type="PER").values_list("name", flat=True)) == ["ADA'S"]
     assert not film.mentions.filter(text__contains="\n").exists(), "a heading ran into a cue"
-    assert Reading(film).tokens.among(["ada"]).sum() == 1, "only the heading's, and no cue"
+    assert ScoredBook(film).tokens.among(["ada"]).sum() == 1, "only the heading's, and no cue"
 
 
 def test_an_imported_speaker_is_a_person(story):

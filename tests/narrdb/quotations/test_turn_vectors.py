@@ -9,7 +9,7 @@ from annotations.actions.books import move_body
 from annotations.actions.spans import add_quotation
 from annotations.actions.speakers import label_speaker
 from annotations.models import TurnVector
-from narrdb.emotion.reading import Reading
+from narrdb.emotion.scoring import ScoredBook
 from narrdb.pipeline.freshness import Scope, StaleError, catch_up, require_fresh
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.queue import analyse
@@ -57,7 +57,7 @@ def test_the_same_words_have_one_vector_under_either_tag(analysed, embedded):
 
 def contextual_valences(book):
     """For each quotation, those of its words."""
-    reading = Reading(book)
+    reading = ScoredBook(book)
     values = reading._moods()[:, 0]
     own = (values[reading.tokens.inside([one.span])] for one in book.quotations.all())
     return [words[~np.isnan(words)].tolist() for words in own]

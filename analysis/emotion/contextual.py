@@ -18,7 +18,7 @@ _REACH = 5  # words seen at once, so that "not at all happy" is one pattern
 _SPREAD = 0.1
 
 
-class Rater(nn.Module):
+class EmotionRegressor(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.words = nn.Sequential(
@@ -43,13 +43,13 @@ class Rater(nn.Module):
 
 
 @lru_cache(maxsize=2)
-def load_rater(weights: Weights) -> Rater:
-    rater = Rater()
+def load_regressor(weights: Weights) -> EmotionRegressor:
+    rater = EmotionRegressor()
     weights.load_into(rater)
     return rater
 
 
-def rate(weights: Weights, block: WordBlock) -> Floats:
+def rate_words(weights: Weights, block: WordBlock) -> Floats:
     """Words x dimensions: for each word of the block, the rating of its sentence."""
     numbers = np.unique(block.words.sentences, return_inverse=True)[1]
     return rate_sentences(weights, block.states, numbers)[numbers]
@@ -58,5 +58,5 @@ def rate(weights: Weights, block: WordBlock) -> Floats:
 @torch.inference_mode()
 def rate_sentences(weights: Weights, states: Floats, sentences: NDArray[np.int64]) -> Floats:
     """Sentences x dimensions, from each word's states and the number of its sentence, from 0."""
-    ratings = load_rater(weights)(torch.from_numpy(states), torch.from_numpy(sentences))
+    ratings = load_regressor(weights)(torch.from_numpy(states), torch.from_numpy(sentences))
     return np.asarray(ratings.clamp(0, 1).numpy())

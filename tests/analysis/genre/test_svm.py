@@ -6,14 +6,24 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import SVC
 
 from analysis.genre import doc2vec, scores
-from analysis.genre.corpus import ALL_FACETS, MODELS, Corpus
-from analysis.genre.facets import BASELINE, BLOCKS, FACETS
-from analysis.genre.features import vectorise
-from analysis.genre.final import fit_final
-from analysis.genre.frequencies import Tally
-from analysis.genre.svm import Trainer
-from analysis.genre.validation import cross_validate, held_out_margins
-from analysis.genre.weights import for_genres, genre_weights, pair_weights
+from analysis.genre.features import (
+    ALL_FACETS,
+    BASELINE,
+    BLOCKS,
+    FACETS,
+    MODELS,
+    FrequencyCounter,
+    GenreCorpus,
+    vectorise,
+)
+from analysis.genre.svm import SVMTrainer, fit_final
+from analysis.genre.validation import (
+    cross_validate,
+    for_genres,
+    genre_weights,
+    held_out_margins,
+    pair_weights,
+)
 from analysis.inference.authors import author_codes, fold_by_author, shuffle_by_author
 
 AUTHORS = np.repeat(np.arange(18), 3)
@@ -27,7 +37,7 @@ def random():
 
 
 def tallied(books):
-    tally = Tally()
+    tally = FrequencyCounter()
     for counts in books:
         tally.add(counts)
     return tally.frequencies()
@@ -42,7 +52,7 @@ def made_up(random, telling=(), unlabelled=0):
         counts = 1 + random.poisson(rates)
         blocks[name] = tallied({f"w{w:02}": n for w, n in enumerate(row)} for row in counts)
     known = len(AUTHORS) - unlabelled
-    return Corpus(blocks, GENRES[:known], AUTHORS[:known], WORDS, WORDS, 1)
+    return GenreCorpus(blocks, GENRES[:known], AUTHORS[:known], WORDS, WORDS, 1)
 
 
 def outcome(corpus, folds, random, model):
@@ -77,7 +87,7 @@ def test_a_word_needs_two_training_authors():
 @pytest.mark.parametrize("genres", [2, 4])
 def test_the_weights_are_those_of_a_linear_svc(genres, random):
     vectors, labels = random.normal(size=(41, 12)) / 4, np.arange(41) % 5 % genres
-    machine = Trainer(vectors @ vectors.T, np.arange(41), genres, 1).fit(labels)
+    machine = SVMTrainer(vectors @ vectors.T, np.arange(41), genres, 1).fit(labels)
     expected = SVC(kernel="linear", class_weight="balanced").fit(vectors, labels).coef_
     # For two classes alone, scikit-learn's sign speaks for the second.
     assert machine.duals.T @ vectors == pytest.approx(expected * (-1 if genres == 2 else 1))
@@ -86,14 +96,14 @@ def test_the_weights_are_those_of_a_linear_svc(genres, random):
 def test_noise_does_not_send_unseen_books_to_the_larger_genre(random):
     vectors, labels = random.normal(size=(420, 2000)) / 45, np.repeat([0, 1], [6, 14])
     kernel = vectors @ vectors[:20].T
-    margins = Trainer(kernel[:20], np.arange(20), 2, 1).fit(labels).margins(kernel[20:])
+    margins = SVMTrainer(kernel[:20], np.arange(20), 2, 1).fit(labels).margins(kernel[20:])
     assert 0.35 < margins.argmax(axis=1).mean() < 0.65
 
 
 @pytest.mark.parametrize("labels", [[0, 0, 2, 2], [2, 2, 2, 2]])
 def test_a_genre_that_was_not_learnt_is_never_predicted(labels):
     vectors = np.array([[1, 0], [1, 0.1], [-1, 0], [-1, 0.1]])
-    machine = Trainer(kernel := vectors @ vectors.T, np.arange(4), 4, 1).fit(np.array(labels))
+    machine = SVMTrainer(kernel := vectors @ vectors.T, np.arange(4), 4, 1).fit(np.array(labels))
     assert machine.margins(kernel).argmax(axis=1).tolist() == labels
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from analysis.document.words import TAG, Words
-from analysis.genre.facets import BASELINE, Mention, lemma_counts, occurrences
+from analysis.genre.features import BASELINE, FacetMention, lemma_counts, occurrences
 from analysis.languages import DEFAULT
 
 TEXT = "At night , tired Ada and Tom left Emma 's room for the streets of London , and it slept"
@@ -30,7 +30,7 @@ def words_of(text, tags):
 
 def mention(phrase, kind, form, **roles):
     attached = [[role, "", *re.search(word, TEXT).span()] for role, word in roles.items()]
-    return Mention(*re.search(rf"\b{phrase}\b", TEXT).span(), kind, form, attached)
+    return FacetMention(*re.search(rf"\b{phrase}\b", TEXT).span(), kind, form, attached)
 
 
 MENTIONS = [

@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.emotion.alignment import POINTS, correlation, rotated, thinned, unit_ranks
-from analysis.emotion.asymmetry import asymmetries, surrogates
-from analysis.emotion.comparisons import fences
-from analysis.emotion.correlations import mean_across
+from analysis.emotion.comparisons import asymmetries, surrogates, tukey_fences
+from analysis.emotion.correlations import (
+    POINTS,
+    correlation,
+    mean_across,
+    resample,
+    rotated_arcs,
+    unit_ranks,
+)
 from analysis.emotion.dynamics import METRICS, matched_metrics, metric_rows, rolling_arc
 from analysis.evaluation.studies.corpora import autoregressive
 
@@ -43,9 +48,9 @@ def test_matching_removes_the_effect_of_length(random, metric):
 
 
 def test_fences_are_tukeys_at_one_length_and_wider_for_a_short_voice(random):
-    assert np.array(fences([1, 2, 3, 4, 5], [9] * 5))[:, 0] == pytest.approx([-1, 7])
+    assert np.array(tukey_fences([1, 2, 3, 4, 5], [9] * 5))[:, 0] == pytest.approx([-1, 7])
     tokens = np.repeat([100, 1600], 200)
-    low, high = fences(random.normal(size=400) / tokens**0.5, tokens)
+    low, high = tukey_fences(random.normal(size=400) / tokens**0.5, tokens)
     assert (high - low)[0] / (high - low)[-1] == pytest.approx(4, rel=0.25)
 
 
@@ -74,13 +79,15 @@ def test_surrogates_keep_the_scores_and_their_autocorrelation(random):
 
 def test_a_rotation_is_the_arc_of_the_rotated_tokens(random):
     values = random.random(120)
-    expected = [thinned(rolling_arc(np.roll(values, -k), 50), POINTS, 0.05) for k in (0, 40, 80)]
-    assert rotated(values, 50, 0.05, count=3) == pytest.approx(np.array(expected))
+    expected = [resample(rolling_arc(np.roll(values, -k), 50), POINTS, 0.05) for k in (0, 40, 80)]
+    assert rotated_arcs(values, 50, 0.05, count=3) == pytest.approx(np.array(expected))
 
 
 def test_a_very_short_arcs_chance_is_measured_in_the_bins_of_its_rho(random):
     long, short = random.random(2000), random.random(30)
-    first, second = (unit_ranks(rotated(one, 20, count=1, steps=11))[0] for one in (long, short))
+    first, second = (
+        unit_ranks(rotated_arcs(one, 20, count=1, steps=11))[0] for one in (long, short)
+    )
     rho = correlation(rolling_arc(long, 20), rolling_arc(short, 20))
     assert first @ second == pytest.approx(rho, abs=1e-6)
 

@@ -2,26 +2,77 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 
 import numpy as np
 
-from analysis.document import language
+from analysis.document import language as profile
 from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
-from analysis.emotion.dynamics import WINDOW, polar, rolling_arc
+from analysis.emotion.dynamics import (
+    WINDOW,
+    Voice,
+    find_voices,
+    polar_only,
+    rolling_arc,
+    speaker_cues,
+)
+from analysis.emotion.lexicons import CONTEXTUAL, DIMENSIONS, WordList, as_key, built_in, tokenize
 from analysis.emotion.shapes import without_neutral
-from analysis.emotion.tokens import as_key, tokenize
-from analysis.emotion.voices import Voice, cues, find_voices
 from analysis.errors import UserError
+from analysis.languages import LANGUAGES
 from annotations.arrays import SPEECH_MOODS, load_arrays
-from annotations.models import Answer, Book, BookText, Entity
-from narrdb.emotion.lexicons import Scorer
+from annotations.models import Answer, Book, BookText, Entity, Lexicon
 
 
 @dataclass(frozen=True)
-class Spoken:
+class Scorer:
+    name: str
+    language: str
+    dimensions: tuple[str, ...]
+    digest: str = ""
+    """Of one that a user has added."""
+
+    @property
+    def words(self) -> WordList | None:
+        """None for the contextual head."""
+        if self.digest:
+            return _stored(self.digest)
+        return None if self.name == CONTEXTUAL else built_in(self.name, profile(self.language))
+
+    def place_of(self, dimension: str) -> int:
+        if dimension not in self.dimensions:
+            raise UserError(f"{self.name} has no {dimension}; choose {CONTEXTUAL}, or add NRC-VAD.")
+        return self.dimensions.index(dimension)
+
+
+def scorers(language: str) -> dict[str, Scorer]:
+    """The first is the default: the one that a curator has chosen, or else the standard one."""
+    added = Lexicon.objects.filter(language=language).defer("entries")
+    own = {one: Scorer(one.name, language, tuple(one.dimensions), one.digest) for one in added}
+    found = [
+        *(scorer for lexicon, scorer in own.items() if lexicon.is_default),
+        *(Scorer(name, language, DIMENSIONS[:1]) for name in profile(language).meaning.lexicons),
+        Scorer(CONTEXTUAL, language, DIMENSIONS),
+        *own.values(),
+    ]
+    return {scorer.name: scorer for scorer in found}
+
+
+def every_scorer() -> list[Scorer]:
+    return [scorer for language in LANGUAGES for scorer in scorers(language).values()]
+
+
+@lru_cache(maxsize=4)
+def _stored(digest: str) -> WordList:
+    if not (lexicon := Lexicon.objects.filter(digest=digest).first()):
+        raise UserError("A lexicon was removed or replaced meanwhile; try again.")
+    return WordList(tuple(lexicon.dimensions), lexicon.entries)
+
+
+@dataclass(frozen=True)
+class VoiceArc:
     """One voice's arc on one dimension."""
 
     name: str
@@ -40,15 +91,15 @@ class Spoken:
         return self.character is not None and self.character.is_narrator
 
 
-class Reading:
+class ScoredBook:
     def __init__(self, book: Book) -> None:
-        self.book, self.language = book, language(book.language)
+        self.book, self.language = book, profile(book.language)
         # Not `book.text`, or a study would keep every text in memory.
         text = BookText.objects.get(book=book).text
         self.tokens = tokenize(text, book.body, self.language)
         if book.form != Book.Form.PROSE:
             turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
-            self.tokens = self.tokens.without(cues(text, turns))
+            self.tokens = self.tokens.without(speaker_cues(text, turns))
         self._values: dict[Scorer, Doubles] = {}
 
     @cached_property
@@ -66,10 +117,10 @@ class Reading:
     def name(self, voice: Voice) -> str:
         return self.cast[voice.speaker].name if voice.speaker else voice.kind
 
-    def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[Spoken]:
+    def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[VoiceArc]:
         """Yield the arc of each voice that has enough words."""
         values = self._scored(scorer)[:, scorer.place_of(dimension)]
-        values = polar(values) if scorer.words else values
+        values = polar_only(values) if scorer.words else values
         for voice in self.voices:
             if len(voice.tokens) >= window and len(
                 arc := rolling_arc(own := values[voice.tokens], window)
@@ -78,7 +129,7 @@ class Reading:
                     (~np.isnan(own)).sum() / max(self.tokens.is_word[voice.tokens].sum(), 1)
                 )
                 character = self.cast.get(voice.speaker)
-                yield Spoken(self.name(voice), voice, character, coverage, own, arc)
+                yield VoiceArc(self.name(voice), voice, character, coverage, own, arc)
 
     def for_shapes(self, scorer: Scorer, dimension: str) -> Doubles:
         """Paper 002's value for each word, which is NaN for a stop word."""

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from narrdb.structure import pages
+from narrdb.web.rendering import for_staff
+
+app_name = "structure"
+urlpatterns = [
+    path("books/<slug:slug>/structure/", for_staff(pages.segments), name="segments"),
+    path("books/<slug:slug>/emotion/concept/", for_staff(pages.concept), name="concept"),
+]
