@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.coreference.linking import Linker
+from analysis.coreference.model import Linker
 from analysis.document.evidence import Evidence
 from analysis.document.language import Language
 from analysis.document.mentions import Mentions
@@ -16,9 +16,8 @@ from analysis.emotion.contextual import rate_words
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
 from analysis.languages import DEFAULT
 from analysis.learning.weights import Models
-from analysis.mentions.speaking import speaking_phrases, with_speaking
-from analysis.mentions.tagging import tag
-from analysis.mentions.things import with_things
+from analysis.mentions.rules import speaking_phrases, with_speaking, with_things
+from analysis.mentions.tagger import tag
 from analysis.syntax.parsing import parse_parts
 
 

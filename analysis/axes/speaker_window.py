@@ -3,8 +3,8 @@
 import re
 from itertools import chain, zip_longest
 
-from analysis.characters.given_names import usual_femaleness
 from analysis.document.language import Language
+from analysis.document.person_names import usual_femaleness
 from analysis.document.spans import Span
 from analysis.languages import DEFAULT
 

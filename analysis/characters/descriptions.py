@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from analysis.characters.appellations import GENERAL, POSSESSIVES, Appellation, Kind
-from analysis.characters.clustering import clash
+from analysis.characters.alias_evidence import AliasEvidence
+from analysis.characters.alias_resolution import cannot_link
+from analysis.characters.aliases import GENERAL, Alias, AliasKind
 from analysis.characters.people import Person, remaining
-from analysis.characters.ties import Ties
-from analysis.characters.titles import KIN, OFFICES, standard_title
+from analysis.document.person_names import KIN, OFFICES, standard_title
+from analysis.document.pronouns import POSSESSIVES
 
 _RELATIVE = frozenset(
     """stranger child lad youth son daughter wife husband friend companion visitor guest host
@@ -20,18 +21,18 @@ _SYNONYMS = {"elder": "old", "older": "old", "elderly": "old", "younger": "young
 _LEAST_SUPPORT, _SUPPORT_PER_TAG, _STEADY = 2.5, 0.1, 0.7
 
 
-def is_role(appellations: Sequence[Appellation]) -> bool:
+def is_role(appellations: Sequence[Alias]) -> bool:
     """Whether they say what somebody is, as "the landlady" does and "her friend" does not."""
     *modifiers, head = max(appellations, key=len).glosses or [""]
     return bool(head) and not (_possessor(modifiers) or head in GENERAL | _RELATIVE | KIN)
 
 
 def add_described(
-    named: list[Person], appellations: Sequence[Appellation], ties: Ties
+    named: list[Person], appellations: Sequence[Alias], ties: AliasEvidence
 ) -> list[Person]:
     """The named people, some with epithets added, and those known by a description alone."""
     # A narrator does not speak of themselves as "the cook".
-    seen = [person for person in named if not person.has(Kind.NARRATOR)]
+    seen = [person for person in named if not person.has(AliasKind.NARRATOR)]
     bearer = {each: person for person in seen for each in person.appellations}
     holders = defaultdict(list)
     for person in named:
@@ -56,7 +57,7 @@ def add_described(
     return remaining(named + described)
 
 
-def _groups(appellations: Sequence[Appellation]) -> list[tuple[tuple[str, ...], Person]]:
+def _groups(appellations: Sequence[Alias]) -> list[tuple[tuple[str, ...], Person]]:
     """Titles that serve as names come first, as the other descriptions may be their epithets."""
     groups: dict[tuple[str, ...], Person] = defaultdict(Person)
     for appellation in appellations:
@@ -65,10 +66,10 @@ def _groups(appellations: Sequence[Appellation]) -> list[tuple[tuple[str, ...], 
     return sorted(groups.items(), key=lambda group: not group[1].is_named)
 
 
-def _is_description(appellation: Appellation) -> bool:
-    if appellation.kind is Kind.NAME:
+def _is_description(appellation: Alias) -> bool:
+    if appellation.kind is AliasKind.NAME:
         return not appellation.name.parts
-    if appellation.kind is Kind.NARRATOR or 2 * appellation.plural > len(appellation):
+    if appellation.kind is AliasKind.NARRATOR or 2 * appellation.plural > len(appellation):
         return False
     is_definite = appellation.takes_article or _possessor(appellation.glosses[:-1])
     is_person = 2 * appellation.personal > len(appellation)
@@ -80,7 +81,7 @@ def _possessor(modifiers: Sequence[str]) -> str | None:
     return modifiers[0] if is_owned else None
 
 
-def _group(appellation: Appellation) -> tuple[str, ...]:
+def _group(appellation: Alias) -> tuple[str, ...]:
     """What descriptions of one person share. It ends with the head noun."""
     *modifiers, head = appellation.glosses
     # "Friend" glosses both "ami" and "amie".
@@ -93,12 +94,16 @@ def _group(appellation: Appellation) -> tuple[str, ...]:
     return (head,)
 
 
-def _holder(person: Person, holders: Sequence[Person], ties: Ties) -> Person | None:
+def _holder(person: Person, holders: Sequence[Person], ties: AliasEvidence) -> Person | None:
     """The "Colonel Grey" who is there whenever "the Colonel" is."""
     # A book's one countess is "the Countess", even in the sentence that introduces her.
-    is_only = len(holders) == 1 and person.has(Kind.NAME) and not person.differs_in_gender(*holders)
+    is_only = (
+        len(holders) == 1 and person.has(AliasKind.NAME) and not person.differs_in_gender(*holders)
+    )
     possible = [
-        one for one in holders if one.appellations and (is_only or not clash(ties, person, one))
+        one
+        for one in holders
+        if one.appellations and (is_only or not cannot_link(ties, person, one))
     ]
     if not possible:
         return None
@@ -108,7 +113,7 @@ def _holder(person: Person, holders: Sequence[Person], ties: Ties) -> Person | N
     )
 
 
-def _epithet_of(person: Person, bearer: dict[Appellation, Person], ties: Ties) -> Person | None:
+def _epithet_of(person: Person, bearer: dict[Alias, Person], ties: AliasEvidence) -> Person | None:
     """The one to whose name the described speaker answers, and whose turns they take."""
     if not person.tagged:
         return None

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from analysis.characters.appellations import Appellation, Kind
-from analysis.characters.genders import word_femaleness
+from analysis.characters.alias_evidence import AliasEvidence
+from analysis.characters.aliases import Alias, AliasKind
 from analysis.characters.people import Person
-from analysis.characters.ties import Ties
+from analysis.document.gender import word_femaleness
 
 # A narrator who takes part speaks a good share of the tagged turns. An author's asides, letters and
 # speech that was missed leave a few "I said" in any book.
@@ -16,8 +16,8 @@ _SHARE_OF_MENTIONS = 0.25
 _NARRATED_SHARE = 0.25
 
 
-def find_narrator(appellations: Sequence[Appellation]) -> Person | None:
-    voice = next((each for each in appellations if each.kind is Kind.NARRATOR), None)
+def find_narrator(appellations: Sequence[Alias]) -> Person | None:
+    voice = next((each for each in appellations if each.kind is AliasKind.NARRATOR), None)
     if voice is None:
         return None
     tags = sum(each.tagged for each in appellations)
@@ -26,7 +26,7 @@ def find_narrator(appellations: Sequence[Appellation]) -> Person | None:
     return Person([voice]) if speaks or len(voice) > _SHARE_OF_MENTIONS * narrated else None
 
 
-def weigh_narrator(narrator: Person, ties: Ties) -> None:
+def weigh_narrator(narrator: Person, ties: AliasEvidence) -> None:
     """Nobody calls the narrator "she" to their face, but they may say "madam" or "my boy"."""
     usage, voice = ties.usage, narrator.appellations[0]
     own = set(voice.mentions)
@@ -34,20 +34,22 @@ def weigh_narrator(narrator: Person, ties: Ties) -> None:
     for mention, turn in enumerate(usage.turns):
         if usage.is_called[mention] and turn not in told and told & set(usage.neighbours(turn)):
             head = usage.heads[mention]
-            is_noun = mention not in ties.used or ties.used[mention].kind is not Kind.NAME
+            is_noun = mention not in ties.used or ties.used[mention].kind is not AliasKind.NAME
             is_bare = is_noun or not ties.used[mention].name.parts
             if is_bare and (said := word_femaleness(usage.lower[head])) is not None:
                 voice.female += said
                 voice.male += 1 - said
 
 
-def narrators_names(narrator: Person, people: Sequence[Person], ties: Ties) -> list[Person]:
+def narrators_names(
+    narrator: Person, people: Sequence[Person], ties: AliasEvidence
+) -> list[Person]:
     """Those who are called in the turns that "I" answers, and whom the narration hardly names."""
     usage = ties.usage
     own = set(narrator.mentions)
     scored = []
     for person in people:
-        if not person.has(Kind.NAME) or person.narrated > _NARRATED_SHARE * len(person):
+        if not person.has(AliasKind.NAME) or person.narrated > _NARRATED_SHARE * len(person):
             continue
         calls = [mention for mention in person.mentions if usage.is_called[mention]]
         by_narrator = sum(usage.subjects[usage.turns[mention]] in own for mention in calls)

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from networkx.utils import UnionFind
 
-from analysis.characters.name_parts import name_words
-from analysis.characters.naming import unique_name
-from analysis.coreference.pronouns import PERSONAL_PRONOUNS
 from analysis.corpora.litbank import Excerpt, GoldMention
 from analysis.corpora.pdnc import GoldCharacter, GoldQuotation, Novel
 from analysis.document.language import Grammar
 from analysis.document.mentions import TYPES
+from analysis.document.names import unique_name
+from analysis.document.person_names import name_words
+from analysis.document.pronouns import PERSONAL_PRONOUNS
 from analysis.document.spans import Span, trim
 
 _WORD = re.compile(r"\w{1,2}['’]|[\w-]+(?:['’]\w+)?\.?|\S")

@@ -25,7 +25,7 @@ from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from analysis.learning.weights import Models
 from analysis.pipeline import gather_evidence, read_evidence
-from analysis.quotations.detect import find_turns
+from analysis.quotations.detection import find_turns
 from analysis.readers.files import read_path
 from analysis.syntax.parsing import parse
 

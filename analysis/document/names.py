@@ -49,3 +49,17 @@ def distinct(names: Iterable[str]) -> list[str]:
     for name in names:
         first.setdefault(fold(name), name)
     return list(first.values())
+
+
+LONGEST_NAME = 200  # characters, as in the database
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if its fold is among those taken, to which it is then added."""
+    candidate, number = name[:LONGEST_NAME], 1
+    while fold(candidate) in taken:
+        number += 1
+        suffix = f" ({number})"
+        candidate = name[: LONGEST_NAME - len(suffix)] + suffix
+    taken.add(fold(candidate))
+    return candidate

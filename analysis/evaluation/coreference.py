@@ -10,7 +10,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from analysis.coreference.entities import clusters
+from analysis.coreference.resolution import entity_clusters
 from analysis.corpora.litbank import Excerpt
 from analysis.corpora.splits import EncodedExcerpt, read_excerpt
 from analysis.document.arrays import Ints
@@ -20,7 +20,7 @@ from analysis.document.spans import Span
 from analysis.document.words import Words
 from analysis.evaluation.counts import Metrics
 from analysis.learning.weights import Models
-from analysis.speakers.attributing import attribute
+from analysis.speakers.attribution import attribute
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,9 @@ def _coreference(
     counts = []
     for excerpt in excerpts:
         turns, evidence = read_excerpt(excerpt, models, excerpt.true_mentions if is_given else None)
-        entities = clusters(evidence, attribute(evidence, turns, Constraints(), models).referents)
+        entities = entity_clusters(
+            evidence, attribute(evidence, turns, Constraints(), models).referents
+        )
         counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
     return sum(counts, CoreferenceCounts())
 

@@ -12,7 +12,7 @@ from analysis.evaluation.speakers import score_speakers
 from analysis.inference.statistics import spearman
 from analysis.learning.weights import Models
 from analysis.networks.cooccurrence import Said, conversation
-from analysis.speakers.attributing import attribute
+from analysis.speakers.attribution import attribute
 
 Pairs = Counter[frozenset[str]]
 

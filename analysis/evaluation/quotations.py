@@ -9,7 +9,7 @@ from analysis.document.language import Language
 from analysis.document.spans import Span
 from analysis.evaluation.counts import Counts, Metrics
 from analysis.languages import DEFAULT
-from analysis.quotations.detect import find_turns
+from analysis.quotations.detection import find_turns
 from analysis.readers.files import read_path
 
 _MARK = re.compile(r"""["“”'‘’]|\n[^\S\n]*\n""")

@@ -10,15 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from analysis.characters.appellations import key_of
 from analysis.corpora.pdnc import GoldCharacter, Novel, imported_cast, true_quotations
 from analysis.corpora.splits import ReadNovel
 from analysis.document.characters import Attribution, Character, Constraints, KnownCharacter
+from analysis.document.person_names import alias_key
 from analysis.document.turns import Turn
 from analysis.learning.weights import Models
-from analysis.speakers.attributing import attribute
-from analysis.speakers.dialogue import read_dialogue
-from analysis.speakers.window_baseline import window_speakers
+from analysis.speakers.attribution import attribute, window_speakers
+from analysis.speakers.features import read_dialogue
 
 _CALIBRATION_BINS = 10
 _SCORED_RANKS = ("major", "intermediate")
@@ -98,11 +97,11 @@ def judge_genders(predicted: Sequence[Character], gold: Sequence[GoldCharacter])
 
 def match_by_names(person: GoldCharacter, predicted: Sequence[Character]) -> Character | None:
     """The character with most of the person's names; of equals the first, who is mentioned most."""
-    wanted = {key_of(name) for name in (person.name, *person.aliases)}
+    wanted = {alias_key(name) for name in (person.name, *person.aliases)}
     narrates = not wanted.isdisjoint(("narr", "narrator"))
 
     def overlap(character: Character) -> int:
-        names = {key_of(name) for name in (character.name, *character.aliases)}
+        names = {alias_key(name) for name in (character.name, *character.aliases)}
         return len(wanted & names) + (narrates and character.is_narrator)
 
     best = max(predicted, key=overlap, default=None)

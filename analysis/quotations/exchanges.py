@@ -1,19 +1,22 @@
-"""Follow dialogue whose tags stand inside the speech from paragraph to paragraph."""
+"""Mend the paragraphs that a file breaks in mid-sentence, as some do round every italic."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from analysis.document.language import TagsInside
-from analysis.document.spans import Span
+from analysis.document.language import SpeechConventions, TagsInside
+from analysis.document.spans import Span, paragraphs
+from analysis.quotations.cues import is_tag
 from analysis.quotations.letters import written_passages
-from analysis.quotations.lines import whole_paragraphs
 from analysis.quotations.parts import Opening, parts_of
-from analysis.quotations.passages import MOST_UNMARKED_PARAGRAPHS, Passage, bare_narration
-from analysis.quotations.phrases import is_cited, resumes_after_tag
-from analysis.quotations.replies import Reply, replies_in
-from analysis.quotations.tags import is_tag
-from analysis.quotations.tales import speech_in_tale
+from analysis.quotations.passages import (
+    MOST_UNMARKED_PARAGRAPHS,
+    Passage,
+    bare_narration,
+    is_cited,
+    resumes_after_tag,
+)
+from analysis.quotations.replies import Reply, replies_in, speech_in_tale
 
 _WORDED = re.compile(r"[^\W_]")
 _MARK_AT_HEAD = re.compile(r"""[«»“"]""")
@@ -22,18 +25,14 @@ _LEADING = re.compile(r"[\s,;:)—–―-]*")
 # Enough of a tag, or of the narration beside a quotation, to tell what it is.
 _BESIDE = 300
 
-
-class _Run(NamedTuple):
-    """A reply with those that carry it on, and the paragraphs where it starts and ends."""
-
-    replies: list[Reply]
-    first: Span
-    last: Span
+_NEVER_FIRST = ",.;:!?)"
+_SIGNS = '«»“"—–―-'
+_NEVER_LAST = ",;’'(«—–―-"
 
 
 def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple[Passage, bool]]:
     """Each passage of speech, and whether it is sure to be the last speaker's."""
-    found = _runs(text, whole_paragraphs(text, body, speech), speech)
+    found = _runs(text, _whole_paragraphs(text, body, speech), speech)
     runs = list(_within_tales(text, found, speech))
     passages = list(_passages(text, runs))
     marked = [i for i, run in enumerate(runs) if run.replies[0].opening is Opening.MARK]
@@ -48,6 +47,14 @@ def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple
         adjoins = previous == index - 1 and passage.follows_quotation
         yield passage, adjoins and _same_speaker(passage, reply.opening, speech)
         previous = index
+
+
+class _Run(NamedTuple):
+    """A reply with those that carry it on, and the paragraphs where it starts and ends."""
+
+    replies: list[Reply]
+    first: Span
+    last: Span
 
 
 def _same_speaker(passage: Passage, opening: Opening, speech: TagsInside) -> bool:
@@ -144,3 +151,27 @@ def _passages(text: str, runs: Sequence[_Run]) -> Iterator[Passage]:
             after=bare_narration(text[after.start : min(after.end, after.start + _BESIDE)]),
             follows_quotation=last_end > run.first.start,
         )
+
+
+def _whole_paragraphs(text: str, body: Span, speech: SpeechConventions) -> list[Span]:
+    """The body's paragraphs, with each fragment joined to the one before it."""
+    whole: list[Span] = []
+    previous = None
+    for paragraph in paragraphs(text, body):
+        if previous and _is_broken(text, previous, paragraph, speech):
+            whole[-1] = Span(whole[-1].start, paragraph.end)
+        else:
+            whole.append(paragraph)
+        previous = paragraph
+    return whole
+
+
+def _is_broken(text: str, before: Span, after: Span, speech: SpeechConventions) -> bool:
+    last, first = text[before.end - 1], text[after.start]
+    if speech.heading.match(text, *before) or speech.heading.match(text, *after):
+        return False
+    if first.islower() or (first in _NEVER_FIRST and not text.startswith("..", after.start)):
+        return True
+    if first in _SIGNS:
+        return first == "»" and not any(map(str.isalnum, text[after.start : after.end]))
+    return last in _NEVER_LAST or last.islower()

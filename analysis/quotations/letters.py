@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
+from analysis.quotations.cues import ends_with_speech_verb, starts_with_tag
 from analysis.quotations.passages import Passage
-from analysis.quotations.tags import ends_with_speech_verb, starts_with_tag
 
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
 _NARRATION = re.compile(r"[^\"“‘«]+")

@@ -1,13 +1,13 @@
 """Pair the quotation marks of one paragraph."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from analysis.document.language import TagsOutside
-from analysis.document.spans import Span
-from analysis.quotations.tags import end_of_speech, resumption_of_speech, tag_follows
+from analysis.document.spans import Span, trim
+from analysis.quotations.cues import end_of_speech, resumption_of_speech, tag_follows
 
 
 class Marks(NamedTuple):
@@ -17,11 +17,25 @@ class Marks(NamedTuple):
     closers: str
 
 
+GUILLEMETS = Marks("«", "»")
+
 DOUBLE = Marks('"“', '"”')
 CURLY_SINGLE = Marks("‘", "’")
 STRAIGHT_SINGLE = Marks("'`", "'")
-GUILLEMETS = Marks("«", "»")
 ALL_MARKS = (DOUBLE, CURLY_SINGLE, STRAIGHT_SINGLE, GUILLEMETS)
+
+# A paragraph is read once for each family of marks, and then for dashes.
+_GUILLEMETS = ALL_MARKS.index(GUILLEMETS)
+_DASHES = len(ALL_MARKS)
+
+# What a change of style costs, in paragraphs of plain evidence: a few quoted lines in another
+# style change nothing, and a chapter does.
+_SWITCH_COST = 4.0
+# A quotation that reads like a phrase only breaks ties.
+_PHRASE_EVIDENCE = 0.1
+_SPEECH_ENDINGS = tuple(".,!?;:-—–…")
+
+_OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")
 
 _PATTERNS = {
     DOUBLE: re.compile('["“”]'),
@@ -42,6 +56,92 @@ class Quoted(NamedTuple):
     closed: bool = True
 
 
+def quoted_by_paragraph(
+    text: str, paragraphs: Sequence[Span], speech: TagsOutside
+) -> list[list[Quoted]]:
+    """Each paragraph's quotations, read in the style that prevails around it."""
+    used = [any(mark in marks.openers for mark in speech.marks) for marks in ALL_MARKS]
+    readings = [
+        [
+            *(
+                _quoted_in(text, paragraph, marks, speech) if is_used else []
+                for marks, is_used in zip(ALL_MARKS, used, strict=True)
+            ),
+            _dashed_in(text, paragraph, speech),
+        ]
+        for paragraph in paragraphs
+    ]
+    evidence = [_evidence(text, by_style) for by_style in readings]
+    return [
+        _reading(text, paragraph, by_style, style, speech)
+        for paragraph, by_style, style in zip(
+            paragraphs, readings, _best_styles(evidence), strict=True
+        )
+    ]
+
+
+def _reading(
+    text: str, paragraph: Span, by_style: list[list[Quoted]], style: int, speech: TagsOutside
+) -> list[Quoted]:
+    """The prevailing style's reading, unless the paragraph opens with speech in another."""
+    # Guillemets and dashes are used side by side, whichever is commoner.
+    if style in (_GUILLEMETS, _DASHES):
+        prevailing = by_style[_DASHES] or by_style[_GUILLEMETS]
+    else:
+        prevailing = by_style[style]
+    starts = prevailing[0].span.start if prevailing and prevailing[0].opened else paragraph.end
+    for other in filter(None, by_style):
+        first = other[0]
+        leads = first.opened and first.span.start < min(starts, paragraph.start + len("-- a"))
+        if leads and tag_follows(text, first.span.end, paragraph, speech):
+            return other
+    return prevailing
+
+
+def _evidence(text: str, by_style: list[list[Quoted]]) -> list[float]:
+    """Only the style that opens first gains, since the others may be nested in it."""
+    evidence = [0.0] * len(by_style)
+    firsts = [
+        (quoted[0].span, style)
+        for style, quoted in enumerate(by_style)
+        if quoted and quoted[0].opened
+    ]
+    if firsts:
+        span, style = min(firsts)
+        is_sentence = text.endswith(_SPEECH_ENDINGS, span.start, trim(text, span).end)
+        evidence[style] = 1.0 if is_sentence else _PHRASE_EVIDENCE
+    return evidence
+
+
+def _best_styles(evidence: Sequence[Sequence[float]]) -> list[int]:
+    """The Viterbi path: a style per paragraph, with the most evidence less the cost of switches."""
+    if not evidence:
+        return []
+    totals = [list(evidence[0])]
+    for gains in evidence[1:]:
+        switched = max(totals[-1]) - _SWITCH_COST
+        totals.append([max(t, switched) + g for t, g in zip(totals[-1], gains, strict=True)])
+    style = totals[-1].index(max(totals[-1]))
+    path = []
+    for scores in reversed(totals):
+        if scores[style] < max(scores) - _SWITCH_COST:
+            style = scores.index(max(scores))
+        path.append(style)
+    return path[::-1]
+
+
+def _dashed_in(text: str, paragraph: Span, speech: TagsOutside) -> list[Quoted]:
+    """The paragraph's speech, without its dash and its tag."""
+    dash = _OPENING_DASH.match(text, *paragraph)
+    if dash is None:
+        return []
+    words = text[dash.end() : paragraph.end]
+    if "«" not in words:
+        # One pair of guillemets may enclose a whole conversation, with a dash for each reply.
+        words = words.removesuffix("»")
+    return _without_tag(text, Quoted(Span(dash.end(), dash.end() + len(words))), speech)
+
+
 class _Role(Enum):
     OPENS = auto()
     CLOSES = auto()
@@ -50,7 +150,7 @@ class _Role(Enum):
     CLOSES_OR_ELIDES = auto()
 
 
-def quoted_in(text: str, paragraph: Span, marks: Marks, speech: TagsOutside) -> list[Quoted]:
+def _quoted_in(text: str, paragraph: Span, marks: Marks, speech: TagsOutside) -> list[Quoted]:
     """The paragraph's outermost quotations, in order."""
     if not _PATTERNS[marks].search(text, *paragraph):
         return []
@@ -73,11 +173,11 @@ def quoted_in(text: str, paragraph: Span, marks: Marks, speech: TagsOutside) -> 
         pairs = _with_unclosed(text, paragraph, pairs, waiting[0], speech)
     if marks is GUILLEMETS:
         # Printers who use guillemets leave a short tag inside them.
-        return [piece for pair in pairs for piece in without_tag(text, pair, speech)]
+        return [piece for pair in pairs for piece in _without_tag(text, pair, speech)]
     return pairs
 
 
-def without_tag(text: str, quoted: Quoted, speech: TagsOutside) -> list[Quoted]:
+def _without_tag(text: str, quoted: Quoted, speech: TagsOutside) -> list[Quoted]:
     """The speech on either side of a tag that no marks set apart."""
     start, end = quoted.span
     tag_start = end_of_speech(text, quoted.span, speech)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
+from analysis.quotations.cues import is_tag
 from analysis.quotations.marks import DOUBLE, GUILLEMETS
-from analysis.quotations.tags import is_tag
 
 # Single marks cannot be told from the apostrophes of elision.
 _FAMILIES = (GUILLEMETS, DOUBLE)

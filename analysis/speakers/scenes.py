@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from analysis.document.arrays import Floats
 from analysis.document.mentions import PRONOUN
 from analysis.document.turns import Indices
 from analysis.document.words import DEPENDENCY
-from analysis.speakers.dialogue import Dialogue
-from analysis.speakers.timeline import FAR, Timeline
-from analysis.speakers.voices import Voices
+from analysis.speakers.features import Dialogue
+
+_SPAN = 2**32  # more positions than any book has, so that one sorted key holds both
+FAR = 50_000  # stands for "never"
+
+# A character's own word counts outweigh the book's once they have spoken this many words.
+_PRIOR_WORDS = 1500
 
 SCENE_TURNS = 48
 PAIR_FEATURES = 48
@@ -19,6 +24,65 @@ _CANDIDATES = 14  # besides those whom a label or a tag in the scene names
 _LIKELY = 0.4  # the chance from which a pronoun counts as a sighting of a character
 # A cast is taken to be whole if it holds this share of the speakers whom tags name.
 _WHOLE_CAST = 0.9
+
+
+class Timeline:
+    """Weighted occurrences of characters at positions. Queries broadcast their arguments."""
+
+    def __init__(self, characters: ArrayLike, positions: ArrayLike, weights: ArrayLike = 1) -> None:
+        characters, positions, weights = np.broadcast_arrays(characters, positions, weights)
+        real = characters >= 0
+        keys = characters[real].astype(np.int64) * _SPAN + positions[real]
+        order = np.argsort(keys, kind="stable")
+        self._keys = np.concatenate([[-_SPAN], keys[order], [_SPAN * 2**20]])
+        self._sums = np.concatenate([[0, 0], weights[real][order].cumsum()])
+
+    def since(self, characters: Indices, positions: Indices) -> Indices:
+        """The distance back to the character's last occurrence before the position."""
+        keys = characters * _SPAN + positions
+        return np.asarray(np.minimum(keys - self._keys[np.searchsorted(self._keys, keys) - 1], FAR))
+
+    def until(self, characters: Indices, positions: Indices) -> Indices:
+        """The distance on to their next one after it."""
+        keys = characters * _SPAN + positions
+        following = self._keys[np.searchsorted(self._keys, keys, side="right")]
+        return np.asarray(np.minimum(following - keys, FAR))
+
+    def count(self, characters: Indices, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.float64]:
+        """The weight of their occurrences from `starts` up to `ends`."""
+        first = np.searchsorted(self._keys, characters * _SPAN + np.maximum(starts, 0))
+        last = np.searchsorted(self._keys, characters * _SPAN + np.maximum(ends, 0))
+        return np.maximum(self._sums[last] - self._sums[first], 0).astype(np.float64)
+
+    def total(self, characters: Indices) -> NDArray[np.float64]:
+        return self.count(characters, 0, _SPAN - 1)
+
+
+class SpeakerLanguageModel:
+    """Naive Bayes with a Dirichlet prior from all of the book's speech."""
+
+    def __init__(self, counts: sparse.csr_array, known: Indices, characters: int) -> None:
+        """`known` has each turn's character where a tag or a label gives it, and otherwise -1."""
+        self._counts, self._known = counts, known
+        turns = np.flatnonzero(known >= 0)
+        spoke = sparse.csr_array(
+            (np.ones(len(turns), np.float32), (known[turns], turns)), shape=(characters, len(known))
+        )
+        self._own = sparse.csr_array(spoke @ counts)
+        self._totals = self._own.sum(axis=1)
+        self._prior = _PRIOR_WORDS * counts.sum(axis=0) / max(1, counts.nnz)
+
+    def log_ratios(self, turns: range, characters: Indices) -> NDArray[np.float64]:
+        """Characters x turns: log P(words | character) - log P(words), the turn itself left out."""
+        bounds = self._counts.indptr[turns.start : turns.stop + 1]
+        lemmas = self._counts.indices[bounds[0] : bounds[-1]]
+        turn = np.repeat(np.arange(len(turns)), np.diff(bounds))
+        is_own = self._known[turns.start : turns.stop] == characters[:, None]
+        heard = self._own[characters].toarray()[:, lemmas] - is_own[:, turn]
+        gains = np.log1p(heard / self._prior[lemmas])
+        sums = np.pad(gains.cumsum(axis=1), ((0, 0), (1, 0)))[:, bounds - bounds[0]]
+        totals = self._totals[characters, None] - is_own * np.diff(bounds)
+        return np.asarray(np.diff(sums, axis=1) - np.diff(bounds) * np.log1p(totals / _PRIOR_WORDS))
 
 
 @dataclass(frozen=True)
@@ -69,7 +133,7 @@ class SceneMaker:
             referents.characters[subjects], turns[with_tag, None], referents.chances[subjects]
         )
         known = np.where(labelled >= 0, labelled, dialogue.tagged)
-        self.voices = Voices(dialogue.speech, known, len(self.everyone))
+        self.voices = SpeakerLanguageModel(dialogue.speech, known, len(self.everyone))
         self.traits = self._traits()
         # Where labels keep overruling a tag's name, that name is somebody else's.
         both = (labelled >= 0) & (dialogue.tagged >= 0)

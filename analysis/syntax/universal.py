@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from analysis.characters.given_names import is_given_name
-from analysis.characters.titles import KIN, printed_title
 from analysis.document.language import Grammar, gloss_table
+from analysis.document.person_names import KIN, is_given_name, printed_title
 from analysis.document.words import FEMININE, MASCULINE
 
 if TYPE_CHECKING:

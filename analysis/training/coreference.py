@@ -8,13 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from analysis.coreference.network import Ranker, key_words
-from analysis.coreference.pairs import Pairs, find_candidates, make_pairs
-from analysis.coreference.profiles import Column, profile
+from analysis.coreference.features import (
+    Column,
+    MentionPairs,
+    find_candidates,
+    make_pairs,
+    mention_features,
+)
+from analysis.coreference.model import MentionRanker, key_words
 from analysis.corpora.splits import EncodedExcerpt
 from analysis.document.mentions import Mentions
 from analysis.learning.weights import Weights
-from analysis.mentions.tagging import tag
+from analysis.mentions.tagger import tag
 from analysis.training.fitting import Schedule, fit
 
 SCHEDULE = Schedule(epochs=24, batch_size=1, rate=2e-3, decay=0.2)
@@ -25,7 +30,7 @@ _MENTIONS_AT_ONCE = 600
 class Example:
     states: Tensor
     features: Tensor
-    pairs: Pairs
+    pairs: MentionPairs
     right: Tensor  # a mask over the ranker's scores
 
 
@@ -56,7 +61,7 @@ def _parts(mentions: Mentions) -> list[Mentions]:
 
 def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) -> Weights:
     torch.manual_seed(seed)
-    ranker = Ranker()
+    ranker = MentionRanker()
 
     def loss(batch: list[Example]) -> Tensor:
         return torch.cat([_losses(ranker, example) for example in batch]).mean()
@@ -67,7 +72,7 @@ def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) 
 
 def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
     words = excerpt.words
-    profiles = profile(words, excerpt.turns, mentions)
+    profiles = mention_features(words, excerpt.turns, mentions)
     pairs = make_pairs(words, profiles, find_candidates(profiles))
     entities = _gold_entities(excerpt, mentions)
     corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
@@ -86,7 +91,7 @@ def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
     return np.unique([gold.get(span, str(span)) for span in spans], return_inverse=True)[1]
 
 
-def _losses(ranker: Ranker, example: Example) -> Tensor:
+def _losses(ranker: MentionRanker, example: Example) -> Tensor:
     """Marginal likelihood (Lee and colleagues, 2017): -log of the summed chance of right links."""
     vectors = ranker.read(ranker.join(ranker.compress(example.states)), example.features)
     scores = ranker.score(vectors, ranker.as_antecedent(vectors), example.pairs)

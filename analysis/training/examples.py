@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.coreference.resolving import resolve
+from analysis.coreference.resolution import resolve
 from analysis.corpora.pdnc import Novel, imported_cast, true_quotations
 from analysis.document.characters import Constraints
 from analysis.document.evidence import Evidence
@@ -15,11 +15,14 @@ from analysis.document.mentions import NAME, PRONOUN
 from analysis.document.names import fold
 from analysis.document.turns import Turn
 from analysis.learning.weights import Weights
-from analysis.speakers.clues import find_clues
-from analysis.speakers.dialogue import Dialogue, read_dialogue
-from analysis.speakers.predicting import predict
-from analysis.speakers.turn_features import describe_turns
-from analysis.speakers.voices import speech_vectors
+from analysis.speakers.features import (
+    Dialogue,
+    describe_turns,
+    find_context_mentions,
+    read_dialogue,
+    speech_vectors,
+)
+from analysis.speakers.model import predict
 
 # A description stands for one person only if they speak this share of the turns that it tags.
 _STEADY = 0.6
@@ -52,7 +55,9 @@ def mask_names(dialogue: Dialogue, turns: NDArray[np.bool_]) -> Dialogue:
         layout=layout,
         tagged=np.where(turns, -1, dialogue.tagged),
         femaleness=femaleness,
-        clues=find_clues(evidence, layout, tags, dialogue.called, owners.astype(np.int64)),
+        clues=find_context_mentions(
+            evidence, layout, tags, dialogue.called, owners.astype(np.int64)
+        ),
         turn_features=describe_turns(evidence, layout, tags, speech_vectors(dialogue.speech)),
     )
 

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from analysis.coreference.pronouns import PERSONAL_PRONOUNS
 from analysis.corpora.litbank import GoldMention
 from analysis.corpora.splits import EncodedExcerpt
 from analysis.document.mentions import FORMS, TYPES
+from analysis.document.pronouns import PERSONAL_PRONOUNS
 from analysis.document.words import TAG, Words
 from analysis.learning.weights import Weights
-from analysis.mentions.network import Batch, Tagger
-from analysis.mentions.windows import WIDEST, Window, windows_of
+from analysis.mentions.tagger import WIDEST, Tagger, Window, WindowBatch, windows_of
 from analysis.training.fitting import Schedule, fit
 
 SCHEDULE = Schedule(epochs=18, batch_size=4, rate=2.5e-3, decay=0.1)
@@ -73,7 +72,7 @@ def _is_verb(words: Words, mention: GoldMention, inside: range) -> bool:
 
 
 def _loss(tagger: Tagger, examples: list[_Example]) -> Tensor:
-    batch = Batch.of([example.window for example in examples])
+    batch = WindowBatch.of([example.window for example in examples])
     marks, types, forms, trusted = (
         torch.from_numpy(np.concatenate([getattr(example, name) for example in examples]))
         for name in ("words", "types", "forms", "trusted")

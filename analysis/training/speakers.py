@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from analysis.learning.weights import Weights
-from analysis.speakers.batches import Batch
-from analysis.speakers.network import SpeakerNetwork
-from analysis.speakers.predicting import Committee, load_committee
+from analysis.speakers.model import Ensemble, SceneBatch, SpeakerNetwork, load_ensemble
 from analysis.speakers.scenes import SCENE_TURNS, Scene, SceneMaker
 from analysis.training.examples import LabelledDialogue, mask_names
 from analysis.training.fitting import Schedule, fit
@@ -52,7 +50,7 @@ def train_speakers(
     With `start`, those weights are tuned gently instead.
     """
     torch.manual_seed(seed)
-    committee = deepcopy(load_committee(start)) if start else Committee(members)
+    committee = deepcopy(load_ensemble(start)) if start else Ensemble(members)
     schedule = TUNING if start else SCHEDULE
     random = np.random.default_rng(seed)
     books = [
@@ -104,7 +102,7 @@ def _examples(lesson: LabelledDialogue, random: np.random.Generator) -> list[_Ex
 
 def _loss(network: SpeakerNetwork, examples: list[_Example]) -> Tensor:
     """The negative log chance of a right answer; with no right candidate, that is "none"."""
-    batch = Batch.of([example.scene for example in examples])
+    batch = SceneBatch.of([example.scene for example in examples])
     right = torch.from_numpy(np.concatenate([example.right for example in examples])).float()
     scored = torch.from_numpy(np.stack([example.scored for example in examples]))
     weights = scored * torch.tensor(_ROLES)

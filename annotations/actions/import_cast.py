@@ -7,8 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from analysis.characters.appellations import key_of
 from analysis.document.names import fold
+from analysis.document.person_names import alias_key
 from analysis.languages import profile_or_default
 from annotations.actions.cast import record_merge
 from annotations.actions.importers import find_or_add_annotator
@@ -92,7 +92,7 @@ def _match(
     by_key, grammar = defaultdict(set), profile_or_default(book.language).grammar
     for index, member in enumerate(members):
         for name in (member.name, *member.aliases):
-            by_key[key_of(name, grammar)].add(index)
+            by_key[alias_key(name, grammar)].add(index)
     splits = Label.objects.counted().filter(book=book, kind=Label.Kind.ALIAS, entity__isnull=False)
     split_off = set(splits.values_list("value_entity", flat=True))
 
@@ -106,8 +106,8 @@ def _match(
             for alias in character.aliases
             if alias[0].isupper() or (grammar.has_small_titles and not alias.islower())
         ]
-        likely = {index for alias in proper for index in by_key[key_of(alias, grammar)]}
-        named = by_key[key_of(character.name, grammar)]
+        likely = {index for alias in proper for index in by_key[alias_key(alias, grammar)]}
+        named = by_key[alias_key(character.name, grammar)]
         if fold(character.name) in by_name:
             matches[by_name[fold(character.name)]][0].insert(0, character)
         elif len(named or likely) == 1 and character.pk not in split_off:

@@ -3,8 +3,7 @@
 import re
 import unicodedata
 
-from analysis.characters.given_names import usual_femaleness
-from analysis.characters.titles import printed_title, title_femaleness
+from analysis.document.person_names import printed_title, title_femaleness, usual_femaleness
 from analysis.readers.document import one_line
 from annotations.models.fields import NAME_LENGTH, Gender
 

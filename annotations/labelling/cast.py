@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from analysis.characters.naming import unique_name
-from analysis.document.names import distinct, fold
+from analysis.document.names import distinct, fold, unique_name
 from annotations.labelling.cast_labels import CastLabels
 from annotations.models import Book, Entity, Source
 from annotations.rows import Changes

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.document.spans import Span, overlapping
 from analysis.document.turns import Turn as Speech
-from analysis.quotations.pinning import Pin, with_pinned
+from analysis.quotations.detection import TurnOverride, apply_overrides
 from annotations.arrays import load_arrays, save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.models import Book, Label, Quotation, Source, Turn
@@ -33,10 +33,10 @@ def grouped(rows: Sequence[Sequence[int]]) -> dict[int, Speech]:
 def turns_in_force(book: Book) -> list[Speech]:
     rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
     detected = list(scripted_turns(book) or grouped(rows).values())
-    return with_pinned(detected, _pins(book, [turn.span for turn in detected]))
+    return apply_overrides(detected, _pins(book, [turn.span for turn in detected]))
 
 
-def _pins(book: Book, detected: Sequence[Span]) -> list[Pin]:
+def _pins(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
     """The turns that have a speaker label, and then the marked spans, a curator's last."""
     inside = Label.objects.filter(
         book=book, start_char__gte=book.body_start, end_char__lte=book.body_end

@@ -7,8 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.utils.text import get_text_list
 
-from analysis.characters.naming import unique_name
-from analysis.document.names import fold
+from analysis.document.names import fold, unique_name
 from annotations.actions.spans import glimpse
 from annotations.actions.speakers import speech_at
 from annotations.labelling.cast_labels import CastLabels

@@ -13,7 +13,7 @@ from analysis.downloads.spacy_models import PIPELINE_VERSION
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
-from analysis.quotations.detect import find_turns
+from analysis.quotations.detection import find_turns
 from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected

@@ -6,7 +6,7 @@ from typing import Any
 from analysis.characters.attributes import attributes
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
-from analysis.mentions.times import with_times
+from analysis.mentions.rules import with_times
 from annotations import rows
 from annotations.arrays import load_evidence
 from annotations.labelling.mentions import apply_mentions

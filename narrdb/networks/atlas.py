@@ -10,10 +10,10 @@ from django.db.models import Q
 
 from analysis.document.spans import Span, overlapping
 from analysis.document.words import Words
+from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Contact, Said, Star
-from analysis.places.finding import PLACE_TYPES, key_of
-from analysis.places.locating import sets_scene
+from analysis.places.resolution import PLACE_TYPES, place_key
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
@@ -151,8 +151,8 @@ class Atlas:
     @cached_property
     def _scenes(self) -> list[tuple[int, Span]]:
         places = [self.entities[pk] for pk in sorted(self.places)]
-        keys = {key_of(name): one.pk for one in places for name in (*one.aliases, one.name)}
-        scenes = ((keys.get(key_of(setting)), span) for _, span, setting in scenes_of(self.book))
+        keys = {place_key(name): one.pk for one in places for name in (*one.aliases, one.name)}
+        scenes = ((keys.get(place_key(setting)), span) for _, span, setting in scenes_of(self.book))
         return [(place, span) for place, span in scenes if place]
 
     @cached_property

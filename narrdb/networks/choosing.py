@@ -12,7 +12,7 @@ from analysis.inference.permutation import PermutationTest
 from analysis.networks import chance
 from analysis.networks.cooccurrence import Appearance, Contact, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
-from analysis.places.finding import PLACE_TYPES
+from analysis.places.resolution import PLACE_TYPES
 from annotations.models import Book, Graph, Mention
 from narrdb.networks.atlas import OF_PLACES, Atlas
 from narrdb.pipeline.segments import sections_of

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.places.headings import settings
+from analysis.places.resolution import scene_settings
 from analysis.structure.segments import cut_segments, segment_vectors
 from annotations.models import Book, Chunk, Section
 from narrdb.pipeline.vectors import read_vectors
@@ -21,7 +21,7 @@ def scenes_of(book: Book) -> list[tuple[Section, Span, str]]:
     """The same, with where a script's headings set each."""
     sections = sections_of(book)
     headings = ((one.title, one.place) for one, _ in sections)
-    found = settings(headings, is_screenplay=book.form == Book.Form.SCREENPLAY)
+    found = scene_settings(headings, is_screenplay=book.form == Book.Form.SCREENPLAY)
     return [(*section, setting) for section, setting in zip(sections, found, strict=True)]
 
 

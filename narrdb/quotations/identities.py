@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from analysis.characters.naming import unique_name
 from analysis.document.characters import Character
-from analysis.document.names import distinct, fold
+from analysis.document.names import distinct, fold, unique_name
 from annotations.models import Book, Entity
 from annotations.rows import Changes
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.characters.ranks import rank_all
+from analysis.characters.cast import rank_all
 from analysis.document.characters import Attribution
 from analysis.document.spans import Span
-from analysis.places.finding import add_places
-from analysis.places.headings import add_settings
+from analysis.places.resolution import add_places, add_settings
 from annotations import rows
 from annotations.arrays import load_evidence
 from annotations.labelling.cast import apply_cast
@@ -41,7 +40,7 @@ class SpeakersStage(Stage[Attributed]):
         return {"weights": digests("speakers", language=language)}
 
     def compute(self, book: Book, progress: Progress) -> Attributed:
-        from analysis.speakers.attributing import attribute
+        from analysis.speakers.attribution import attribute
 
         turns, constraints = labelled_dialogue(book)
         evidence = load_evidence(book)

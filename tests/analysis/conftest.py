@@ -6,8 +6,8 @@ from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
 from analysis.learning.weights import Models
 from analysis.pipeline import read_evidence
-from analysis.quotations.detect import find_turns
-from analysis.speakers.attributing import attribute
+from analysis.quotations.detection import find_turns
+from analysis.speakers.attribution import attribute
 
 
 class Reading:

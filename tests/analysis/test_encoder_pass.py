@@ -8,7 +8,7 @@ from safetensors.numpy import load, save
 
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
-from analysis.mentions import speaking
+from analysis.mentions import rules
 from analysis.syntax import pipeline
 
 STORY = (
@@ -81,7 +81,7 @@ def test_evidence_does_not_depend_on_how_the_book_is_cut_up(read, monkeypatch):
     text = "\n\n".join([STORY] * 4)
     whole = read(text)
     monkeypatch.setattr(pipeline, "_WORDS_AT_ONCE", 20)
-    monkeypatch.setattr(speaking, "_MENTIONS_AT_ONCE", 2)
+    monkeypatch.setattr(rules, "_MENTIONS_AT_ONCE", 2)
     cut = read(text)
     assert cut.mentions.count("The Hedgehog") == 4
     assert cut.evidence.mention_spans() == whole.evidence.mention_spans()

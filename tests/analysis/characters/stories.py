@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from analysis.characters.finding import find_cast
-from analysis.characters.usage import read_usage
+from analysis.characters.cast import find_cast
 from analysis.document.characters import Constraints
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TYPES, Links, Mentions
@@ -13,6 +12,7 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages import DEFAULT
+from analysis.mentions.usage import read_usage
 
 _TOKEN = re.compile(r"(?:Mrs?|Dr|MRS?)\.|'s\b|[^\W_]+|[^\s_]")
 _PRONOUNS = {"i", "me", "my", "he", "him", "his", "she", "her"}

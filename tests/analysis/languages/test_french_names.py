@@ -1,8 +1,7 @@
 import pytest
 
-from analysis.characters.appellations import key_of
-from analysis.characters.name_parts import Name, name_words, parse_name
 from analysis.document import language
+from analysis.document.person_names import PersonName, alias_key, name_words, parse_name
 
 FRENCH = language("fr").grammar
 
@@ -38,7 +37,7 @@ def test_the_words_of_a_name(mention, name):
     ],
 )
 def test_the_parts_of_a_name(printed, title, parts):
-    assert parse_name(printed, FRENCH) == Name(title, tuple(parts.split()))
+    assert parse_name(printed, FRENCH) == PersonName(title, tuple(parts.split()))
 
 
 @pytest.mark.parametrize(
@@ -46,4 +45,4 @@ def test_the_parts_of_a_name(printed, title, parts):
     [("La Rousse", "rousse"), ("l’Abbé", "abbé"), ("d'Orval", "orval"), ("Léon", "léon")],
 )
 def test_a_typed_name_is_found_without_its_article(typed, key):
-    assert key_of(typed, FRENCH) == key
+    assert alias_key(typed, FRENCH) == key

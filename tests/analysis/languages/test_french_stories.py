@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from analysis.document.characters import Constraints, KnownCharacter
 from analysis.document.mentions import TYPES
 from analysis.document.names import composed
-from analysis.places.finding import add_places
+from analysis.places.resolution import add_places
 from tests.french import STORY
 
 SCENE = """Emma entra dans la chambre, où madame Durand cousait près de la fenêtre.

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.characters.agreement import personal_genders
 from analysis.characters.attributes import attributes
 from analysis.document import language
+from analysis.document.gender import personal_genders
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import FEMININE, MASCULINE

@@ -2,7 +2,7 @@ import pytest
 
 from analysis.document.mentions import TIME, Mentions
 from analysis.document.spans import Span
-from analysis.mentions.times import with_times
+from analysis.mentions.rules import with_times
 from analysis.syntax.parsing import parse
 
 

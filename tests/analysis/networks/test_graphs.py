@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_valid_linkage
 
 from analysis.document.spans import Span
+from analysis.mentions.locatives import is_located, sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.chance import chapter_tests, mean_continuity, modularity_test, recast
 from analysis.networks.change import by_chapter
 from analysis.networks.cooccurrence import Appearance, Contact, Said
 from analysis.networks.gcn import GCN, MAJORITY, PROPAGATION, classify_nodes, normalised
 from analysis.networks.graphs import METHODS, Network
-from analysis.places.locating import is_located, sets_scene
 from analysis.syntax.parsing import parse
 
 KARATE = networkx.karate_club_graph()

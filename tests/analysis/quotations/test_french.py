@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from analysis.document.spans import Span
 from analysis.languages import english, french
-from analysis.quotations.detect import find_turns
+from analysis.quotations.detection import find_turns
 
 SPACES = ["", " ", "\u00a0", "\u202f", "\u2009", "\n"]
 DASHES = ["—", "— ", "–\u00a0", "― ", "--", "-- ", "- "]

@@ -6,12 +6,10 @@ from scipy import sparse
 
 from analysis.document.characters import Constraints
 from analysis.evaluation.speakers import calibration_error, match_speakers
-from analysis.speakers.dialogue import read_dialogue
-from analysis.speakers.predicting import Ranking
-from analysis.speakers.review import review_order
-from analysis.speakers.timeline import FAR, Timeline
-from analysis.speakers.voices import Voices
-from analysis.speakers.window_baseline import window_speakers
+from analysis.speakers.attribution import review_order, window_speakers
+from analysis.speakers.features import read_dialogue
+from analysis.speakers.model import Ranking
+from analysis.speakers.scenes import FAR, SpeakerLanguageModel, Timeline
 
 
 def test_calibration_error_weighs_each_bin_by_its_share():
@@ -35,7 +33,9 @@ def test_timeline():
 
 def test_a_voice_leaves_out_the_turn_that_it_judges():
     counts = sparse.csr_array(np.array([[1, 0], [1, 0], [0, 1], [0, 1]], dtype=np.float32))
-    ratios = Voices(counts, np.array([0, -1, 1, -1]), 2).log_ratios(range(4), np.array([0]))
+    ratios = SpeakerLanguageModel(counts, np.array([0, -1, 1, -1]), 2).log_ratios(
+        range(4), np.array([0])
+    )
     prior = 1500
     heard, unheard = np.log((1 + prior / 2) / (1 + prior) / 0.5), np.log(prior / (1 + prior))
     np.testing.assert_allclose(ratios[0], [0, heard, unheard, unheard], atol=1e-6)

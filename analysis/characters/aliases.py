@@ -1,0 +1,275 @@
+"""Gather a book's mentions by what they call somebody: a name, a description or "I"."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from analysis.document.language import Grammar
+from analysis.document.mentions import NAME, PER, PRONOUN, TIME
+from analysis.document.names import fold, spelled
+from analysis.document.person_names import (
+    ABBREVIATIONS,
+    ELDERS,
+    KIN,
+    PARTICLES,
+    PLURAL_TITLES,
+    PersonName,
+    alias_key,
+    name_words,
+    parse_name,
+    printed_title,
+    with_space,
+)
+from analysis.document.pronouns import FIRST_PERSON, POSSESSIVES
+from analysis.document.words import DEPENDENCY, TAG
+from analysis.languages import DEFAULT
+from analysis.mentions.locatives import is_located, may_be_located
+from analysis.mentions.usage import MentionUsage
+
+_INDEFINITE = frozenset("a an another one some any every no each such what all".split())
+_DEFINITE = frozenset("the this that".split())
+# These point to somebody else each time, or are what is left of a mention that was cut short.
+_SHIFTING = frozenset(
+    """other latter former everybody everyone somebody someone anybody anyone nobody
+    the a an""".split()
+)
+# These fit anybody, so only their modifiers tell one bearer from another.
+GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
+_BEFORE_ADVERB = GENERAL | {"other"}
+# "The man in the red cap" is not every "man".
+_MARKED_BY, _LONGEST_MARK = (["in", "the"], ["with", "the"]), 5  # words
+_PLURAL = (TAG["NNS"], TAG["NNPS"])
+_ALWAYS = 0.8
+_LONGEST_NAME = 12  # words; what runs on further is a clause that describes the person
+
+
+class AliasKind(Enum):
+    NAME = auto()
+    DESCRIPTION = auto()
+    NARRATOR = auto()
+
+
+@dataclass(eq=False)
+class Alias:
+    """One way of calling somebody, and every mention that uses it."""
+
+    key: str  # folded, without "the"
+    kind: AliasKind
+    name: PersonName  # a description's parts are its words
+    mentions: list[int] = field(default_factory=list)
+    spellings: Counter[str] = field(default_factory=Counter)
+    narrated: int = 0  # mentions outside speech
+    tagged: int = 0  # those that are the subject of a speech tag
+    personal: int = 0  # those that the tagger took for a person
+    proper: int = 0  # those that read as a name rather than a description
+    ordinary: int = 0  # those of one word that may owe its capital to its place: "Hush!"
+    articles: Counter[str] = field(default_factory=Counter)  # as they would be printed
+    particles: Counter[str] = field(default_factory=Counter)  # the same, of those left outside
+    plural: int = 0
+    located: int = 0  # those that somebody is at, or goes to
+    perhaps_located: int = 0
+    acting: int = 0  # those that are the subject of a verb
+    # The weight of evidence for "she" and for "he".
+    female: float = 0.0
+    male: float = 0.0
+    presumed_male: float = 0.0  # from an office such as "Dr.", which keeps no two names apart
+    is_elder: bool = False  # set apart from a namesake: "madame Durand mère"
+    grammar: Grammar = DEFAULT.grammar
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    @property
+    def takes_article(self) -> bool:
+        return 2 * self.articles.total() > len(self)
+
+    @property
+    def glosses(self) -> list[str]:
+        return [self.grammar.gloss(word) for word in self.key.split()]
+
+    @property
+    def noun(self) -> str:
+        """The word that says what a description's bearer is."""
+        words = self.glosses
+        marks = (at for at in range(1, len(words)) if words[at : at + 2] in _MARKED_BY)
+        return words[next(marks, 0) - 1] if words else ""
+
+    @property
+    def is_epithet(self) -> bool:
+        """Whether it describes, as "the cook" does and "the Frenchman" too."""
+        is_name = self.grammar.has_small_titles and self.kind is AliasKind.NAME and self.name.parts
+        return self.kind is AliasKind.DESCRIPTION or (self.takes_article and not is_name)
+
+    @property
+    def printed(self) -> str:
+        """The commonest spelling, but capitals throughout only if there is no other."""
+        spelling = max(self.spellings, key=lambda text: (not text.isupper(), self.spellings[text]))
+        spelling = spelling.title() if spelling.isupper() else spelling
+        # Nobody is so often "of" somebody, unless it is part of the name: "d'Artagnan".
+        is_noble = self.tagged and self.particles.total() > _ALWAYS * len(self)
+        before = self.articles if self.takes_article else self.particles if is_noble else None
+        if not before:
+            return spelling
+        # The start of a sentence hides whether the article has a capital of its own.
+        return max(before, key=lambda word: before[word] * (3 if word.istitle() else 1)) + spelling
+
+
+def gather_aliases(usage: MentionUsage) -> list[Alias]:
+    """In order of first use. No mention has more than one."""
+    mentions = usage.evidence.mentions
+    subjects = set(usage.subjects)
+    found: dict[str, Alias] = {}
+    narrator = Alias("", AliasKind.NARRATOR, PersonName("", ()), spellings=Counter(["Narrator"]))
+    types, forms = mentions.types.tolist(), mentions.forms.tolist()
+    for mention, form in enumerate(forms):
+        is_narrated = usage.turns[mention] < 0
+        appellation = None
+        if form == PRONOUN:
+            if is_narrated and usage.lower[usage.heads[mention]] in FIRST_PERSON:
+                appellation = found.setdefault("", narrator)
+        # "A man" is a particular one only when he speaks.
+        elif types[mention] != TIME and (mention in subjects or not _is_indefinite(usage, mention)):
+            appellation = _record_wording(usage, mention, found, is_name=form == NAME)
+        if appellation is not None:
+            appellation.mentions.append(mention)
+            appellation.narrated += is_narrated
+            appellation.tagged += mention in subjects
+            appellation.personal += types[mention] == PER
+    for appellation in found.values():
+        if appellation is not narrator:
+            _settle_kind(appellation)
+    elders = {
+        each.name
+        for each in found.values()
+        if each.name.parts and each.glosses[-1] == each.name.title in ELDERS
+    }
+    for appellation in found.values():
+        appellation.is_elder = appellation.name in elders
+    return list(found.values())
+
+
+def _settle_kind(appellation: Alias) -> None:
+    """The tagger takes a name for a noun now and then, so all of the mentions vote."""
+    if 2 * appellation.proper >= len(appellation):
+        appellation.kind, appellation.name = (
+            AliasKind.NAME,
+            parse_name(appellation.key, appellation.grammar),
+        )
+
+
+def _record_wording(
+    usage: MentionUsage, mention: int, found: dict[str, Alias], *, is_name: bool
+) -> Alias | None:
+    """The mention's appellation, which is added to those found if it is new."""
+    words = usage.evidence.words
+    grammar = words.language.grammar
+    kind, core = _core(usage, mention, is_name=is_name)
+    if not core or usage.lower[core.start].rstrip(".") in PLURAL_TITLES:
+        return None
+    core = core[len(core) > 1 and fold(words.forms[core.start]) in grammar.particles :]
+    printed = words.text[words.starts[core[0]] : words.ends[core[-1]]]
+    spelling = spelled(printed)
+    spelling = spelling if kind is AliasKind.NAME else _uncapitalised(spelling, grammar)
+    if not (key := alias_key(spelling, grammar)) or grammar.gloss(key) in _SHIFTING:
+        return None
+    if key not in found:
+        found[key] = Alias(
+            key, AliasKind.DESCRIPTION, PersonName("", tuple(key.split())), grammar=grammar
+        )
+    appellation = found[key]
+    before = fold(words.forms[core.start - 1]) if core.start else ""
+    appellation.spellings[spelling] += 1
+    appellation.proper += kind is AliasKind.NAME
+    appellation.ordinary += len(core) == 1 and (
+        spelling.lower() in usage.printed or words.tags[core.start] == TAG["UH"]
+    )
+    if before in grammar.articles and (
+        kind is AliasKind.DESCRIPTION or grammar.gloss(before) == "the"
+    ):
+        appellation.articles[words.article(core.start - 1)] += 1
+    elif before in grammar.particles:
+        appellation.particles[with_space(before)] += 1
+    appellation.plural += words.tags[core[-1]] in _PLURAL
+    appellation.located += is_located(words, core.start)
+    appellation.perhaps_located += may_be_located(words, core.start)
+    appellation.acting += words.dependencies[usage.heads[mention]] == DEPENDENCY["nsubj"]
+    return appellation
+
+
+def _core(usage: MentionUsage, mention: int, *, is_name: bool) -> tuple[AliasKind, range]:
+    """The words that identify the person; none if the mention is of several people."""
+    lower = usage.lower
+    first, head = usage.firsts[mention], usage.heads[mention]
+    last = min(usage.lasts[mention], first + _LONGEST_NAME)
+    if head > last or (head < last and lower[head + 1] == "and"):
+        return AliasKind.NAME, range(0)
+    if is_name or _reads_as_name(usage, first, head):
+        return AliasKind.NAME, _name(usage, first, _past_abbreviation(usage, last))
+    # The tagger may run on into the adverb of "said the old man coldly".
+    if head > first + 1 and lower[head].endswith("ly"):
+        head -= usage.evidence.words.tags[head] == TAG["RB"] or lower[head - 1] in _BEFORE_ADVERB
+    is_marked = lower[head] in GENERAL and lower[head + 1 : head + 3] in _MARKED_BY
+    end = last if is_marked and head + 2 < last <= head + _LONGEST_MARK else head
+    return AliasKind.DESCRIPTION, range(
+        first + (first < head and lower[first] in _DEFINITE), end + 1
+    )
+
+
+def _reads_as_name(usage: MentionUsage, first: int, head: int) -> bool:
+    form, lower = usage.evidence.words.forms[head], usage.lower
+    if not form[0].isupper():
+        return False
+    if head == first:
+        return usage.printed[form.lower()] < usage.printed[form]
+    return lower[first] == "the" or printed_title(lower[first]) is not None
+
+
+def _past_abbreviation(usage: MentionUsage, last: int) -> int:
+    """Where a name ends that the tagger cut short at the full stop of "Mlle. Ada Grey"."""
+    forms = usage.evidence.words.forms
+    if usage.lower[last] not in ABBREVIATIONS or forms[last + 1 : last + 2] != ["."]:
+        return last
+    return last + name_words(tuple(forms[last : last + _LONGEST_NAME]), usage.grammar).stop - 1
+
+
+def _name(usage: MentionUsage, first: int, last: int) -> range:
+    forms, lower = usage.evidence.words.forms, usage.lower
+    inside = name_words(tuple(forms[first : last + 1]), usage.grammar)
+    start, stop = first + inside.start, first + inside.stop
+    if not inside or (stop < last and lower[stop] == "and"):
+        return range(0)
+    opens_sentence = start == 0 or not lower[start - 1][-1].isalnum()
+    is_ordinary = usage.printed[forms[start].lower()] >= usage.printed[forms[start]]
+    # In "Naughty Tom!" the first word has a capital only because it comes first.
+    if opens_sentence and is_ordinary and stop - start > 1 and forms[start + 1][0].isupper():
+        belongs = printed_title(lower[start]) or lower[start] in PARTICLES
+        start += forms[start].istitle() and not belongs
+    return range(_with_title(usage, start), stop)
+
+
+def _with_title(usage: MentionUsage, start: int) -> int:
+    """The tagger may leave a title outside the name, as in "her aunt Norris"."""
+    forms, lower = usage.evidence.words.forms, usage.lower
+    if start == 0 or printed_title(lower[start]):
+        return start
+    if start > 1 and lower[start - 1] == "." and lower[start - 2] in ABBREVIATIONS - {"st", "m"}:
+        return start - 2
+    title = printed_title(lower[start - 1])
+    is_marked = forms[start - 1][0].isupper() or usage.grammar.has_small_titles
+    is_title = title in ("aunt", "uncle") or (title and title not in KIN and is_marked)
+    return start - 1 if is_title else start
+
+
+def _uncapitalised(description: str, grammar: Grammar) -> str:
+    """A determiner is capitalised only because it opens a sentence."""
+    opener, _, rest = description.partition(" ")
+    is_determiner = grammar.gloss(opener) in POSSESSIVES | _INDEFINITE
+    return f"{opener.lower()} {rest}" if rest and is_determiner else description
+
+
+def _is_indefinite(usage: MentionUsage, mention: int) -> bool:
+    first = usage.firsts[mention]
+    if usage.lower[first] not in _INDEFINITE or first == usage.lasts[mention]:
+        return False
+    # "A Mr. Grey" is somebody.
+    return printed_title(usage.lower[first + 1]) not in ("mr", "mrs", "miss")

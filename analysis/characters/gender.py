@@ -1,0 +1,129 @@
+"""Weigh what people are called to their face. In a play there is little other sign of gender."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from analysis.characters.aliases import Alias, AliasKind
+from analysis.characters.people import Person
+from analysis.document.gender import personal_genders, word_femaleness
+from analysis.document.mentions import PER, PRONOUN
+from analysis.document.person_names import is_given_name, is_mostly_male, usual_femaleness
+from analysis.document.pronouns import FEMALE_PRONOUNS, MALE_PRONOUNS
+from analysis.document.words import DEPENDENCY, FEMININE
+from analysis.mentions.usage import MentionUsage
+
+# Weights, in pronouns. A title or a noun such as "aunt" is all but certain, each time it is used.
+_TITLE, _OFFICE, _GIVEN_NAME = 5.0, 2.0, 2.0
+_AGREEMENT = 2.0  # an article, adjective or participle, as far as the parse can be trusted
+# A pronoun mostly looks back to a subject. "His" or "himself" in the same sentence counts twice.
+_AFTER_SUBJECT, _AFTER_OTHER = 0.8, 0.2
+_REACH = 30  # words from a name to a pronoun that it explains
+_LEAST_CHANCE = 0.05  # of an antecedent; the many below it cost time and tell nothing
+_GENDERED = FEMALE_PRONOUNS | MALE_PRONOUNS
+_OBJECTS = (DEPENDENCY["dobj"], DEPENDENCY["pobj"], DEPENDENCY["dative"])
+
+# Weights, in pronouns: of a "madam" in answer to somebody, and if that person then speaks again.
+_ANSWERED, _BETWEEN = 0.5, 1.5
+# "Sir" is so much commoner that one meant for a bystander often falls on a woman.
+_SIR = 0.4
+
+
+def weigh_genders(usage: MentionUsage, appellations: Sequence[Alias]) -> None:
+    """Fill in each appellation's `female` and `male`."""
+    for appellation in appellations:
+        _weigh_own_words(appellation)
+    used = {mention: each for each in appellations for mention in each.mentions}
+    for mention, pronoun, weight in _following(usage) + _linked(usage):
+        if (named := used.get(mention)) is not None and named.kind is not AliasKind.NARRATOR:
+            if usage.lower[usage.heads[pronoun]] in FEMALE_PRONOUNS:
+                named.female += weight
+            else:
+                named.male += weight
+    genders = personal_genders(usage.evidence.words, usage.evidence.mentions)
+    for mention in np.flatnonzero(genders).tolist():
+        if (named := used.get(mention)) is not None:
+            named.female += _AGREEMENT * (genders[mention] == FEMININE)
+            named.male += _AGREEMENT * (genders[mention] != FEMININE)
+
+
+def weigh_vocatives(
+    people: Sequence[Person], speakers: Mapping[int, int], usage: MentionUsage
+) -> None:
+    """Only turns whose speakers a script or a label gives are trusted."""
+    by_key = {person.known.key: person for person in people if person.known}
+    for mention, turn in enumerate(usage.turns):
+        if not usage.is_called[mention] or turn not in speakers or not usage.is_reply[turn]:
+            continue
+        hearer = speakers.get(turn - 1)
+        said = word_femaleness(usage.lower[usage.heads[mention]])
+        if said is not None and hearer is not None and hearer != speakers[turn]:
+            weight = _BETWEEN if speakers.get(turn + 1) == hearer else _ANSWERED
+            by_key[hearer].called_female += weight * said
+            by_key[hearer].called_male += weight * (1 - said) * _SIR
+
+
+def _weigh_own_words(appellation: Alias) -> None:
+    name = appellation.name
+    is_noun = appellation.kind is AliasKind.DESCRIPTION or appellation.takes_article
+    word = name.title or (appellation.noun if is_noun and name.parts else "")
+    said = word_femaleness(word)
+    if said is not None:
+        appellation.female += said * _TITLE * len(appellation)
+        appellation.male += (1 - said) * _TITLE * len(appellation)
+    elif is_mostly_male(word):
+        appellation.presumed_male += _OFFICE * math.sqrt(len(appellation))
+    elif not is_noun and (usual := _usual_femaleness(appellation)) is not None:
+        appellation.female += usual * _GIVEN_NAME * math.sqrt(len(appellation))
+        appellation.male += (1 - usual) * _GIVEN_NAME * math.sqrt(len(appellation))
+
+
+def _usual_femaleness(appellation: Alias) -> float | None:
+    """That of the first part, or of a patronymic after it. "Ada James" is no man."""
+    parts, grammar = appellation.name.parts, appellation.grammar
+    patronymics = [part for part in parts[1:2] if not is_given_name(part, grammar)]
+    said = (usual_femaleness(part, grammar) for part in (*parts[:1], *patronymics))
+    return next((each for each in said if each is not None), None)
+
+
+def _is_gendered(usage: MentionUsage, mention: int) -> bool:
+    return usage.lower[usage.heads[mention]] in _GENDERED
+
+
+def _following(usage: MentionUsage) -> list[tuple[int, int, float]]:
+    """Each mention with the first "he" or "she" after it, unless somebody else comes between."""
+    words, mentions = usage.evidence.words, usage.evidence.mentions
+    roles = words.dependencies[mentions.heads].tolist()
+    is_pronoun = (mentions.forms == PRONOUN).tolist()
+    subjects = set(usage.subjects)
+    pairs = []
+    latest: dict[int, int] = {}  # by turn, as narration carries on across speech
+    for mention, is_person in enumerate((mentions.types == PER).tolist()):
+        turn = usage.turns[mention]
+        if not is_pronoun[mention]:
+            if is_person or mention in subjects:
+                latest[turn] = mention
+        elif _is_gendered(usage, mention) and (before := latest.pop(turn, None)) is not None:
+            is_near = usage.firsts[mention] - usage.lasts[before] <= _REACH
+            is_near &= usage.paragraphs[mention] == usage.paragraphs[before]
+            # "Him" is mostly somebody other than the subject before it.
+            is_reflexive = usage.lower[usage.heads[mention]].endswith("self")
+            is_object = roles[mention] in _OBJECTS and not is_reflexive
+            if is_near and not is_object and not usage.is_called[before]:
+                is_subject = before in subjects or roles[before] == DEPENDENCY["nsubj"]
+                weight = _AFTER_SUBJECT if is_subject else _AFTER_OTHER
+                is_possessive = roles[mention] == DEPENDENCY["poss"]
+                if usage.sentences[mention] == usage.sentences[before]:
+                    weight *= 1 + (is_possessive or is_reflexive)
+                pairs.append((before, mention, weight))
+    return pairs
+
+
+def _linked(usage: MentionUsage) -> list[tuple[int, int, float]]:
+    """Each "he" or "she" with the antecedents that the coreference model gives it."""
+    links = usage.evidence.links
+    is_gendered = np.array([usage.lower[head] in _GENDERED for head in usage.heads], dtype=bool)
+    is_likely = is_gendered[:, None] & (links.antecedents >= 0) & (links.chances >= _LEAST_CHANCE)
+    columns = links.antecedents[is_likely], np.nonzero(is_likely)[0], links.chances[is_likely]
+    return list(zip(*(column.tolist() for column in columns), strict=True))

@@ -1,0 +1,42 @@
+"""Personal pronouns, grouped by whom they can stand for."""
+
+import numpy as np
+
+from analysis.document.mentions import PRONOUN, Mentions
+from analysis.document.words import Codes, Words
+
+# Trained weights index these.
+_FAMILIES = (
+    "",
+    "i me my mine myself meself",
+    "you your yours yourself yourselves thou thee thy thine thyself ye yer",
+    "he him his himself hisself",
+    "she her hers herself",
+    "we us our ours ourselves",
+    "they them their theirs themselves 'em em",
+    "it its itself",
+    "him/her his/her him/herself",
+    "who whose that where",
+)
+FAMILIES = len(_FAMILIES)
+NO_PRONOUN, ME, YOU, HE, SHE, WE, THEY, IT, HE_OR_SHE, RELATIVE = range(FAMILIES)
+_FAMILY = {word: code for code, family in enumerate(_FAMILIES) for word in family.split()}
+PERSONAL_PRONOUNS = frozenset(_FAMILY)
+
+FEMALE_PRONOUNS = frozenset("she her hers herself".split())
+
+MALE_PRONOUNS = frozenset("he him his himself".split())
+
+FIRST_PERSON = frozenset("i me my mine myself".split())
+
+POSSESSIVES = frozenset("my his her his/her our their your".split())
+
+
+def pronoun_families(words: Words, mentions: Mentions) -> Codes:
+    glossed = bool(words.language.grammar.glosses)
+    heads = (
+        words.lower[head] if glossed else words.lemma(head) for head in mentions.heads.tolist()
+    )
+    families = np.array([_FAMILY.get(head, NO_PRONOUN) for head in heads], dtype=np.uint8)
+    is_pronoun = (mentions.forms == PRONOUN) | (mentions.firsts == mentions.lasts)
+    return np.where(is_pronoun, families, NO_PRONOUN).astype(np.uint8)

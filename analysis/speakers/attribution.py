@@ -1,0 +1,231 @@
+"""Paper 000's way to find a speaker: the nearest name within 20 tokens of the quotation."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.coreference.resolution import final_referents
+from analysis.document.arrays import Ints
+from analysis.document.characters import (
+    Attribution,
+    Cast,
+    Character,
+    Constraints,
+    SpeakerPrediction,
+)
+from analysis.document.evidence import Evidence
+from analysis.document.mentions import NAME, PRONOUN
+from analysis.document.turns import Indices, Turn
+from analysis.learning.weights import Models
+from analysis.speakers.features import Dialogue, read_dialogue
+from analysis.speakers.model import Ranking, predict
+
+_SCENE = 2500  # characters
+_WORTH_SHOWING = 0.001  # the least chance of a runner-up
+_WORTH_KEEPING = 0.05  # and of one who would otherwise be no character
+_LIKELY_ADDRESSEE = 0.3  # below this the turn is more probably said to nobody, or to all
+
+# The odds of one whom no tag names, of one whom the narration never mentions either, and of a
+# description that mostly stands for somebody with a name. Set on PDNC's training novels.
+_UNTAGGED, _UNSEEN, _BORROWED = 0.4, 0.1, 0.05
+# In a short text even a main speaker may have no tag, and fr-litbank's excerpts lose by this.
+_ENOUGH_TAGS = 200
+
+_REACH = 12  # turns
+# The share of a doubt that one step of turn-taking hands on to the next turn.
+_CARRY = 0.8
+
+WINDOW = 20
+
+
+def attribute(
+    evidence: Evidence, turns: Sequence[Turn], constraints: Constraints, models: Models
+) -> Attribution:
+    dialogue = read_dialogue(evidence, turns, constraints)
+    cast = dialogue.cast
+    by_key = {character.key: index for index, character in enumerate(cast.characters)}
+    labelled = np.full(len(turns), -1)
+    for turn, key in constraints.speakers.items():
+        labelled[turn] = by_key[key]
+
+    speakers, addressed = predict(models.speakers, dialogue, labelled)
+    speakers = apply_priors(speakers, dialogue, labelled)
+    chosen = np.where(labelled >= 0, labelled, speakers.characters[:, 0])
+    ranks = np.zeros(len(turns), dtype=np.int64)
+    order = review_order(speakers, labelled >= 0)
+    ranks[order] = np.arange(1, len(order) + 1)
+
+    kept = _kept(cast, speakers, chosen)
+    number = {index: position for position, index in enumerate(kept)}
+    listed = {index: number[index] for index, one in kept.items() if not one.is_in_reserve}
+    addressees = [_addressee(addressed, turn, chosen[turn], listed) for turn in range(len(turns))]
+    guesses = [
+        SpeakerPrediction(
+            speaker=number.get(chosen[turn]),
+            confidence=1.0 if labelled[turn] >= 0 else float(speakers.chances[turn, 0]),
+            runners_up=tuple(
+                (number[who], chance)
+                for who, chance in _ranked(speakers, turn)
+                if who != chosen[turn] and who in number and chance >= _WORTH_SHOWING
+            ),
+            cue=_cue(dialogue, turn, chosen),
+            addressee=number.get(addressees[turn]),  # type: ignore[arg-type]
+            review_rank=int(ranks[turn]) or None,
+        )
+        for turn in range(len(turns))
+    ]
+    said_by = [who if who >= 0 else None for who in chosen.tolist()]
+    referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
+    for who, one in kept.items():
+        if one.is_passing:
+            starts = [turn.span.start for turn, by in zip(turns, said_by, strict=True) if by == who]
+            _confine(referents, who, evidence, starts)
+    renumbered = np.array([listed.get(index, -1) for index in range(len(cast.characters) + 1)])
+    return Attribution(
+        characters=tuple(kept.values()),
+        referents=renumbered[referents].astype(np.int32),
+        guesses=tuple(guesses),
+    )
+
+
+def apply_priors(speakers: Ranking, dialogue: Dialogue, labelled: Indices) -> Ranking:
+    """The same candidates, who share the same total chance at each turn."""
+    if (dialogue.tagged >= 0).sum() < _ENOUGH_TAGS:
+        return speakers
+    who = speakers.characters
+    odds = np.append(_prior_odds(speakers, dialogue, labelled), 1)[who]
+    chances = (speakers.chances * odds).astype(np.float32)
+    before, after = (each.sum(axis=1, keepdims=True) for each in (speakers.chances, chances))
+    chances *= before / np.maximum(after, np.finfo(np.float32).tiny)
+    order = np.argsort(-chances, axis=1, kind="stable")
+    return Ranking(np.take_along_axis(who, order, 1), np.take_along_axis(chances, order, 1))
+
+
+def review_order(speakers: Ranking, labelled: NDArray[np.bool_]) -> Indices:
+    """The unlabelled turns, most useful first.
+
+    A label fixes its own turn with the chance that the guess is wrong, and then tends to fix the
+    doubtful turns around it that hang on the same candidates. Each choice discounts the doubts
+    that it would settle, which spreads the queue over conversations.
+    """
+    count = len(labelled)
+    doubt = np.where(labelled, 0, 1 - speakers.chances[:, 0]).astype(np.float64)
+    ties = _label_influence(speakers, doubt)
+    left = np.pad(doubt, _REACH)
+
+    def gain(turn: int) -> float:
+        return float(ties[turn] @ left[turn : turn + 2 * _REACH + 1])
+
+    heap = [(-gain(turn), turn) for turn in range(count) if not labelled[turn]]
+    heapq.heapify(heap)
+    order = []
+    while heap:
+        _, turn = heapq.heappop(heap)
+        # Gains only fall, so one that still leads once it is brought up to date is the best.
+        fresh = (-gain(turn), turn)
+        if heap and fresh > heap[0]:
+            heapq.heappush(heap, fresh)
+            continue
+        order.append(turn)
+        left[turn : turn + 2 * _REACH + 1] *= 1 - ties[turn]
+    return np.array(order, dtype=np.int64)
+
+
+def window_speakers(dialogue: Dialogue) -> Indices:
+    """For each turn, the character named nearest to it outside its own speech, or -1."""
+    layout, mentions, owners = dialogue.layout, dialogue.evidence.mentions, dialogue.cast.owners
+    is_named = np.array([one.is_named for one in dialogue.cast.characters] + [False])
+    names = np.flatnonzero(is_named[owners] & (mentions.forms != PRONOUN))
+    firsts, lasts = mentions.firsts[names], mentions.lasts[names]
+    speakers = np.full(len(layout), -1)
+    nearest = np.full(len(layout), WINDOW + 1)
+    for turn, start, end in layout.stretches.tolist():
+        for name in range(*np.searchsorted(firsts, (start - 2 * WINDOW, end + WINDOW))):
+            distance = start - lasts[name] if firsts[name] < start else firsts[name] - end + 1
+            if layout.turn_of[firsts[name]] != turn and 0 < distance < nearest[turn]:
+                nearest[turn], speakers[turn] = distance, owners[names[name]]
+    return speakers
+
+
+def _confine(referents: Ints, who: int, evidence: Evidence, speeches: list[int]) -> None:
+    """Leave them only the mentions in the scenes where they speak."""
+    own = np.flatnonzero(referents == who)
+    offsets = evidence.words.starts[evidence.mentions.firsts[own]]
+    near = np.searchsorted(speeches, offsets + _SCENE) > np.searchsorted(speeches, offsets - _SCENE)
+    referents[own[~near]] = -1
+
+
+def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character]:
+    """A description is a character only if it speaks, or if a label names it."""
+    speaking = set(chosen.tolist())
+    likely = set(speakers.characters[speakers.chances >= _WORTH_KEEPING].tolist())
+    kept = {}
+    for index, one in enumerate(cast.characters):
+        if one.is_named or one.is_narrator or one.key is not None or index in speaking:
+            kept[index] = one
+        elif index in likely:
+            kept[index] = replace(one, is_in_reserve=True)
+    return kept
+
+
+def _ranked(ranking: Ranking, turn: int) -> list[tuple[int, float]]:
+    return list(zip(ranking.characters[turn].tolist(), ranking.chances[turn].tolist(), strict=True))
+
+
+def _addressee(addressed: Ranking, turn: int, speaker: int, kept: dict[int, int]) -> int | None:
+    likely = (who for who, chance in _ranked(addressed, turn) if chance >= _LIKELY_ADDRESSEE)
+    return next((who for who in likely if who != speaker and who in kept), None)
+
+
+def _cue(dialogue: Dialogue, turn: int, chosen: Indices) -> str:
+    """Explicit if the tag names the speaker, anaphoric if it only points, implicit with no tag."""
+    subject = dialogue.tags.subjects[turn]
+    if subject < 0:
+        return "implicit"
+    if dialogue.tagged[turn] != chosen[turn] or chosen[turn] < 0:
+        return "anaphoric"
+    speaker = dialogue.cast.characters[chosen[turn]]
+    is_name = dialogue.evidence.mentions.forms[subject] == NAME
+    return "explicit" if is_name or not speaker.is_named else "anaphoric"
+
+
+def _prior_odds(speakers: Ranking, dialogue: Dialogue, labelled: Indices) -> np.ndarray:
+    characters, tagged = dialogue.cast.characters, dialogue.tagged
+
+    def count(who: np.ndarray) -> Indices:
+        return np.bincount(who[who >= 0], minlength=len(characters))
+
+    is_passing = np.array([one.is_passing for one in characters], dtype=bool)
+    is_proper = np.array([*(one.is_named or one.is_narrator for one in characters), False])
+    is_vouched = np.array([one.is_narrator or one.in_cast for one in characters], dtype=bool)
+    is_narrated = dialogue.layout.turn_of[dialogue.evidence.mentions.heads] < 0
+    tags = count(tagged)
+    lent = count(tagged[is_proper[np.where(labelled >= 0, labelled, speakers.characters[:, 0])]])
+    return np.select(
+        [
+            is_vouched | (count(labelled) > 0),
+            count(dialogue.cast.owners[is_narrated]) == 0,
+            tags == 0,
+            is_passing & (2 * lent >= tags),
+        ],
+        [1, _UNSEEN, _UNTAGGED, _BORROWED],
+        1,
+    )
+
+
+def _label_influence(speakers: Ranking, doubt: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Turns x offsets: the share of that neighbour's doubt which a label here would settle."""
+    count = len(doubt)
+    ties = np.zeros((count, 2 * _REACH + 1))
+    ties[:, _REACH] = 1
+    pair = speakers.characters[:, :2]
+    for step in range(1, min(_REACH + 1, count)):
+        shared = (pair[:-step, :, None] == pair[step:, None, :]).sum(axis=(1, 2)) / 2
+        earlier, later = doubt[:-step], doubt[step:]
+        alike = np.minimum(earlier, later) / np.maximum(np.maximum(earlier, later), 1e-6)
+        tie = np.minimum(shared, 1) ** 2 * alike * _CARRY**step
+        ties[:-step, _REACH + step] = ties[step:, _REACH - step] = tie
+    return ties

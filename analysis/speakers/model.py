@@ -1,0 +1,257 @@
+"""The chance that each character speaks each turn, and is addressed in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout
+
+from analysis.document.arrays import Floats
+from analysis.document.turns import Indices
+from analysis.learning.layers import BiLSTM, Categories
+from analysis.learning.weights import Weights
+from analysis.speakers.crf import marginals
+from analysis.speakers.features import CONTEXT_FEATURES, TURN_FEATURES, Dialogue
+from analysis.speakers.scenes import PAIR_FEATURES, SCENE_TURNS, Scene, SceneMaker
+
+_WIDTH = 64
+_CLUE_WIDTH = 32
+# Fourteen novels are soon learned by heart, so whole features are dropped as well as units.
+_DROPOUT, _CATEGORY_DROPOUT, _PAIR_DROPOUT = 0.3, 0.3, 0.15
+# These keep the exponentials finite, and leave no turn-taking rule without exceptions.
+_LARGEST_SCORE, _LARGEST_TIE = 14, 5
+_RULED_OUT = -25
+_USUAL_CHAIN = (0.0, -1.0, 1.0)  # to start from: speakers seldom stay, and often return
+
+KEPT = 5  # candidates a turn
+_MARGIN = 6  # turns at each end of a scene that serve only as context
+# The networks are too sure on books that they have not seen. Fitted on five such training novels.
+_TEMPERATURE = 1.25
+_ROLE_ODDS = 2.5  # costs next to nothing on the training novels
+_SCENES_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class SceneBatch:
+    """Scenes padded to SCENE_TURNS. A row is one candidate in one scene."""
+
+    scene_of_row: Tensor
+    candidate_of_row: Tensor  # counted within the scene
+    turn_features: Tensor
+    pair_features: Tensor
+    ruled_out: Tensor  # by a label that names somebody else
+    femaleness: Tensor
+    clue_features: Tensor
+    clue_turns: Tensor  # counted through the batch
+    clue_genders: Tensor
+    reference_clues: Tensor
+    reference_cells: Tensor  # row x SCENE_TURNS + turn
+    reference_chances: Tensor
+
+    @classmethod
+    def of(cls, scenes: Sequence[Scene]) -> "SceneBatch":
+        parts = []
+        rows = clues = 0
+        for number, scene in enumerate(scenes):
+            missing = (0, SCENE_TURNS - len(scene.turns))
+            clue, candidate = scene.references.T
+            ruled_out = (scene.labelled >= 0) & (scene.labelled != scene.candidates[:, None])
+            parts.append(
+                (
+                    np.full(len(scene.candidates), number),
+                    np.arange(len(scene.candidates)),
+                    np.pad(scene.turn_features, (missing, (0, 0)))[None],
+                    np.pad(scene.pair_features, ((0, 0), missing, (0, 0))),
+                    np.pad(ruled_out, ((0, 0), missing)),
+                    scene.femaleness,
+                    scene.clue_features,
+                    scene.clue_turns + number * SCENE_TURNS,
+                    scene.clue_genders,
+                    clue + clues,
+                    (candidate + rows) * SCENE_TURNS + scene.clue_turns[clue],
+                    scene.reference_chances,
+                )
+            )
+            rows += len(scene.candidates)
+            clues += len(scene.clue_turns)
+        return cls(*(torch.from_numpy(np.concatenate(c)) for c in zip(*parts, strict=True)))
+
+    def sum_by_scene(self, rows: Tensor) -> Tensor:
+        totals = rows.new_zeros(len(self.turn_features), *rows.shape[1:])
+        return totals.index_add(0, self.scene_of_row, rows)
+
+    def to_rows(self, scenes: Tensor) -> Tensor:
+        return scenes.index_select(0, self.scene_of_row)
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Over each scene's candidates and "none of them", whose score is 0."""
+        weights = scores.exp()
+        return weights / self.to_rows(1 + self.sum_by_scene(weights))
+
+    def to_table(self, rows: Tensor) -> Tensor:
+        """From rows x turns to turns x scenes x candidates: 0 for padding, and 1 for "none"."""
+        shape = (len(self.turn_features), int(self.candidate_of_row.max()) + 2, SCENE_TURNS)
+        table = rows.new_zeros(shape)
+        table[:, -1] = 1
+        return table.index_put((self.scene_of_row, self.candidate_of_row), rows).permute(2, 0, 1)
+
+    def from_table(self, table: Tensor) -> Tensor:
+        return table[:, self.scene_of_row, self.candidate_of_row].T
+
+
+class SpeakerNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.clues = nn.Sequential(
+            Categories(CONTEXT_FEATURES, 2 * _CLUE_WIDTH, dropout=_CATEGORY_DROPOUT),
+            nn.GELU(),
+            nn.Dropout(_DROPOUT),
+            nn.Linear(2 * _CLUE_WIDTH, _CLUE_WIDTH),
+            nn.ReLU(),
+        )
+        self.turns = Categories(TURN_FEATURES, _WIDTH, dropout=_CATEGORY_DROPOUT)
+        self.pairs = nn.Linear(PAIR_FEATURES, _WIDTH)
+        self.own_clues = nn.Linear(_CLUE_WIDTH, _WIDTH, bias=False)
+        self.all_clues = nn.Linear(2 * _CLUE_WIDTH, _WIDTH, bias=False)
+        self.gender_clues = nn.Linear(_CLUE_WIDTH, _WIDTH, bias=False)
+        self.mix = nn.Sequential(nn.GELU(), nn.Linear(_WIDTH, _WIDTH))
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.along = BiLSTM(_WIDTH, _WIDTH)
+        self.think = _two_layers()
+        self.opinion = nn.Linear(_WIDTH, 2)
+        self.rivals = nn.Linear(2 * _WIDTH, _WIDTH, bias=False)
+        self.rethink = _two_layers()
+        self.chain = nn.Linear(_WIDTH, len(_USUAL_CHAIN))
+        self.chain.bias.data = torch.tensor(_USUAL_CHAIN)
+        self.addressed = nn.Linear(_WIDTH + 5, 1)
+
+    def forward(self, batch: SceneBatch) -> tuple[Tensor, Tensor]:
+        """The first and the final chances: rows x turns x (speaks it, is addressed)."""
+        state = self.norm(self._read(batch))
+        # One mask for a candidate's whole row, which is cheaper and suits a recurrent layer.
+        state = state + self.along(state * self.dropout(torch.ones_like(state[:, :1])))
+        state = state + self.think(state)
+        first = batch.softmax(self.opinion(state).clamp(max=_LARGEST_SCORE))
+
+        leaders = [batch.sum_by_scene(state * first[:, :, role, None]) for role in range(2)]
+        rivals = batch.to_rows(self.dropout(self.rivals(torch.cat(leaders, dim=2))))
+        state = state + self.rethink(state + rivals)
+        speaks = _decode(batch, self.chain(state))
+        # Whoever speaks just before or after is the likeliest to be addressed.
+        nearby = nn.functional.pad(speaks.detach(), (2, 2)).unfold(1, 5, 1)
+        scores = self.addressed(torch.cat([state, 8 * nearby], dim=2))[:, :, 0]
+        return first, torch.stack([speaks, batch.softmax(scores.clamp(max=_LARGEST_SCORE))], dim=2)
+
+    def _read(self, batch: SceneBatch) -> Tensor:
+        """How each candidate stands to each turn."""
+        clues = self.clues(batch.clue_features)
+        scenes, rows = len(batch.turn_features), len(batch.scene_of_row)
+        referring = clues.index_select(0, batch.reference_clues) * batch.reference_chances[:, None]
+        own = _pool(referring, batch.reference_cells, rows)
+        feminine, masculine = (
+            _pool(clues * batch.clue_genders[:, gender, None], batch.clue_turns, scenes)
+            for gender in range(2)
+        )
+        every = torch.cat([_pool(clues, batch.clue_turns, scenes), feminine + masculine], dim=2)
+        turn = self.dropout(self.turns(batch.turn_features) + self.all_clues(every))
+        kept = dropout(torch.ones_like(batch.pair_features[:, :1]), _PAIR_DROPOUT, self.training)
+        # Only agreement in gender matters: the network cannot learn that men speak more.
+        agreement = (2 * batch.femaleness - 1)[:, None, None]
+        state = (
+            self.pairs(batch.pair_features * kept)
+            + self.own_clues(own)
+            + batch.to_rows(turn)
+            + agreement * batch.to_rows(self.gender_clues(feminine - masculine))
+        )
+        return state + self.mix(state)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Each turn's KEPT likeliest characters, best first and padded with -1."""
+
+    characters: Indices
+    chances: Floats
+
+
+class Ensemble(nn.Module):
+    """Networks trained from different seeds, whose chances are averaged."""
+
+    def __init__(self, members: int) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(SpeakerNetwork() for _ in range(members))
+
+    def forward(self, batch: SceneBatch) -> torch.Tensor:
+        chances = torch.stack([member(batch)[-1] for member in self.members]).mean(0)
+        softened = chances ** (1 / _TEMPERATURE)
+        nobody = (1 - batch.sum_by_scene(chances)).clamp(min=0) ** (1 / _TEMPERATURE)
+        return softened / batch.to_rows(batch.sum_by_scene(softened) + nobody)
+
+
+@torch.inference_mode()
+def predict(weights: Weights, dialogue: Dialogue, labelled: Indices) -> tuple[Ranking, Ranking]:
+    """Speakers and addressees. `labelled` has each turn's given speaker, or -1."""
+    characters = np.full((2, len(labelled), KEPT), -1)
+    chances = np.zeros(characters.shape, dtype=np.float32)
+    if len(labelled) and any(one.is_person for one in dialogue.cast.characters):
+        committee, maker = load_ensemble(weights), SceneMaker(dialogue, labelled)
+        parts = list(_overlapping_scenes(len(labelled)))
+        for first in range(0, len(parts), _SCENES_AT_ONCE):
+            group = parts[first : first + _SCENES_AT_ONCE]
+            scenes = [maker.scene(turns) for turns, _ in group]
+            tables = committee(SceneBatch.of(scenes)).split([len(s.candidates) for s in scenes])
+            for scene, (turns, own), table in zip(scenes, group, tables, strict=True):
+                _favour_roles(table[:, : len(turns), 0], scene, dialogue)
+                inner = table[:, own.start - turns.start : own.stop - turns.start].permute(2, 1, 0)
+                best = inner.topk(min(KEPT, len(scene.candidates)), dim=2)
+                place = np.s_[:, own.start : own.stop, : best.values.shape[2]]
+                characters[place] = scene.candidates[best.indices.numpy()]
+                chances[place] = best.values.numpy()
+    return Ranking(characters[0], chances[0]), Ranking(characters[1], chances[1])
+
+
+@lru_cache(maxsize=2)
+def load_ensemble(weights: Weights) -> Ensemble:
+    committee = Ensemble(len({name.split(".")[1] for name in weights.arrays()}))
+    weights.load_into(committee)
+    return committee
+
+
+def _two_layers() -> nn.Module:
+    return nn.Sequential(nn.Linear(_WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH))
+
+
+def _pool(clues: Tensor, cells: Tensor, rows: int) -> Tensor:
+    """The clues of each cell, summed and damped so that a long speech does not drown a tag."""
+    sums = clues.new_zeros(rows * SCENE_TURNS, clues.shape[1]).index_add(0, cells, clues)
+    return sums.log1p().unflatten(0, (rows, SCENE_TURNS))
+
+
+def _decode(batch: SceneBatch, scores: Tensor) -> Tensor:
+    own = scores[:, :, 0].clamp(-_LARGEST_SCORE, _LARGEST_SCORE)
+    is_labelled = batch.to_rows(batch.sum_by_scene(batch.ruled_out.float())) > 0
+    own = own.masked_fill(is_labelled, _LARGEST_SCORE).masked_fill(batch.ruled_out, _RULED_OUT)
+    odds = batch.to_table(own.exp())
+    stays, returns = scores[:, :, 1:].clamp(-_LARGEST_TIE, _LARGEST_TIE).exp().unbind(2)
+    odds = odds / odds.sum(dim=2, keepdim=True)
+    return batch.from_table(marginals(odds, batch.to_table(stays), batch.to_table(returns)))
+
+
+def _favour_roles(chances: torch.Tensor, scene: Scene, dialogue: Dialogue) -> None:
+    """In doubt, "said the landlady" is the landlady's: that is never absurd, as a name may be."""
+    is_role = np.array([dialogue.cast.characters[one].is_role for one in scene.candidates])
+    is_tag = scene.candidates[:, None] == dialogue.tagged[scene.turns.start : scene.turns.stop]
+    extra = chances * torch.from_numpy(is_tag & is_role[:, None]) * (_ROLE_ODDS - 1)
+    chances.copy_((chances + extra) / (1 + extra.sum(dim=0)))
+
+
+def _overlapping_scenes(count: int) -> Iterator[tuple[range, range]]:
+    """Scenes that cover `count` turns, each with the turns that it decides."""
+    step = SCENE_TURNS - 2 * _MARGIN
+    for start in range(0, count, step):
+        first = max(0, min(start - _MARGIN, count - SCENE_TURNS))
+        yield range(first, min(count, first + SCENE_TURNS)), range(start, min(count, start + step))
