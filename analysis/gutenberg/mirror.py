@@ -1,7 +1,10 @@
 """Fetch files from a mirror, by Project Gutenberg's rules for robots."""
 
+import hashlib
 import os
+from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -10,11 +13,16 @@ import requests
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from analysis.downloads.cache import cached
 from analysis.errors import UserError
+from analysis.gutenberg.catalogue import Record, read_rdf
 from analysis.readers.archives import MAX_BOOK_BYTES
+from analysis.readers.decoding import decode
+
+_MIRROR_DIGITS = 12  # of a checksum: enough to keep a few mirrors' files apart
 
 SETTING = "NARRDB_GUTENBERG_MIRROR"
-DEFAULT = "https://gutenberg.pglaf.org"
+DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
 # Its terms of use keep the website for people, and block the addresses of programs.
 _WEBSITE = {"gutenberg.org", "www.gutenberg.org", "m.gutenberg.org"}
 PAUSE_SECONDS = 2  # what its page for robots waits between files
@@ -39,7 +47,7 @@ class Mirror:
     """Keep one for a whole run: it remembers when it may ask again."""
 
     def __init__(self) -> None:
-        self.address = (os.environ.get(SETTING) or DEFAULT).strip().rstrip("/")
+        self.address = (os.environ.get(SETTING) or DEFAULT_MIRROR).strip().rstrip("/")
         self._ready = 0.0
 
     def fetch(self, path: str) -> bytes | None:
@@ -57,6 +65,20 @@ class Mirror:
         raise UserError(f"The mirror {cause} in {TRIES} tries; try later, or set {SETTING}.")
 
 
+def text_name(number: int) -> str:
+    return f"pg{number}.txt"
+
+
+def download_text(mirror: Mirror, number: int) -> bytes:
+    missing = f"The mirror has no text with the number {number}; check the number."
+    return _download(mirror, number, text_name(number), decode, missing)
+
+
+def download_record(mirror: Mirror, number: int) -> Record:
+    missing = f"The mirror has no catalogue entry for the number {number}."
+    return read_rdf(_download(mirror, number, f"pg{number}.rdf", read_rdf, missing))[0]
+
+
 def check_address(address: str) -> None:
     try:
         parts = urlsplit(address)
@@ -64,9 +86,24 @@ def check_address(address: str) -> None:
     except ValueError:
         host = None
     if not host:
-        raise UserError(f"{SETTING} must be an http or https address, such as {DEFAULT}.")
+        raise UserError(f"{SETTING} must be an http or https address, such as {DEFAULT_MIRROR}.")
     if host.rstrip(".") in _WEBSITE:
         raise UserError(f"Project Gutenberg bars programs from {host}; set {SETTING} to a mirror.")
+
+
+def _download(
+    mirror: Mirror, number: int, name: str, check: Callable[[bytes], object], missing: str
+) -> bytes:
+    def build(folder: Path) -> None:
+        data = mirror.fetch(f"cache/epub/{number}/{name}")
+        if data is None:
+            raise UserError(missing)
+        # A damaged file in the cache would never be fetched again.
+        check(data)
+        (folder / name).write_bytes(data)
+
+    source = hashlib.sha256(mirror.address.encode()).hexdigest()[:_MIRROR_DIGITS]
+    return (cached(f"gutenberg/{source}/{name}", build) / name).read_bytes()
 
 
 def _get(address: str) -> bytes | None:

@@ -1,11 +1,14 @@
-"""Choosing a book's chapters from among the lines that look like headings."""
+"""Choosing chapters from the headings that a file itself marks."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from analysis.document.spans import Span
 from analysis.readers.document import Section
-from analysis.readers.headings import Heading, Kind
+from analysis.readers.front_matter import bare, is_label
+from analysis.readers.headings import Heading, HeadingKind, find_headings
 
 # A part's own title and epigraph; with more text than this before its first chapter, it is one.
 _LONGEST_PART_OPENING = 1000
@@ -13,11 +16,19 @@ _LONGEST_PART_OPENING = 1000
 _LEAST_REACH = 0.2
 
 
-def chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...]:
+class MarkedHeading(NamedTuple):
+    """A heading in markup, or an entry in an EPUB's navigation. Level 1 is the outermost."""
+
+    level: int
+    title: str
+    span: Span
+
+
+def choose_chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...]:
     """The sections that the headings divide the text into, as far as `end`."""
     headings = [heading for heading in headings if heading.stands_alone]
     chosen = _named_chapters(headings) or _numbered_chapters(headings, end)
-    parts = [heading for heading in headings if heading.kind is Kind.PART]
+    parts = [heading for heading in headings if heading.kind is HeadingKind.PART]
     if sum(part.number > 0 for part in parts) == 1:
         # A lone `VOLUME I` belongs to the title page, unless a later part is all that is marked.
         parts = [part for part in parts if part.number != 1]
@@ -40,12 +51,36 @@ def sections_from(
     )
 
 
+def marked_chapters(
+    marks: Sequence[MarkedHeading], body: Span, names: Sequence[str]
+) -> tuple[Section, ...]:
+    """The sections at the level where the chapters are; `names` are the title's and author's."""
+    marks = _after_title_page([mark for mark in marks if body.covers(mark.span)], names)
+    headings = [_heading(mark) for mark in marks]
+    level = _chapter_level(marks, headings)
+    if level is None:
+        return ()
+    chosen = [
+        heading._replace(kind=HeadingKind.PART) if mark.level < level else heading
+        for mark, heading in zip(marks, headings, strict=True)
+        if mark.level <= level
+    ]
+    numbered = [index for index, heading in enumerate(chosen) if heading.notation]
+    if len(numbered) * 2 > len(chosen):
+        # As in plain text, a preface before numbered chapters is no chapter, but a prologue is.
+        chosen = [h for i, h in enumerate(chosen) if i >= numbered[0] or h.number == 0]
+    counts = Counter(heading.number for heading in chosen if heading.kind is not HeadingKind.PART)
+    return sections_from(chosen, body.end, name_parts=counts[1] > 1)
+
+
 def _named_chapters(headings: Sequence[Heading]) -> list[Heading]:
     """Chapters, with any letters that come before them: later letters are inside a chapter."""
     named: list[Heading] = []
     for heading in headings:
-        in_chapter = bool(named) and named[-1].kind is Kind.CHAPTER
-        if heading.kind is Kind.CHAPTER or (heading.kind is Kind.LETTER and not in_chapter):
+        in_chapter = bool(named) and named[-1].kind is HeadingKind.CHAPTER
+        if heading.kind is HeadingKind.CHAPTER or (
+            heading.kind is HeadingKind.LETTER and not in_chapter
+        ):
             named.append(heading)
     named = _without_back_references(named)
     return named + _carried_on(named[-1], headings) if named else []
@@ -64,14 +99,14 @@ def _without_back_references(named: Sequence[Heading]) -> list[Heading]:
 
 def _carried_on(last: Heading, headings: Sequence[Heading]) -> list[Heading]:
     """`VII.` and `VIII.`, where an edition stops writing the word after `CHAPTER VI.`"""
-    later = (h for h in headings if h.kind is Kind.NUMERAL and h.span > last.span)
+    later = (h for h in headings if h.kind is HeadingKind.NUMERAL and h.span > last.span)
     in_step = takewhile(lambda pair: pair[1].number == pair[0], enumerate(later, last.number + 1))
     return [heading for _, heading in in_step]
 
 
 def _numbered_chapters(headings: Sequence[Heading], end: int) -> list[Heading]:
     """The outermost series of bare numbers that counts its way through the book."""
-    bare = [heading for heading in headings if heading.kind is Kind.NUMERAL]
+    bare = [heading for heading in headings if heading.kind is HeadingKind.NUMERAL]
     found = []
     for notation in ("roman", "arabic", "words"):
         series = _counting([heading for heading in bare if heading.notation == notation])
@@ -99,7 +134,7 @@ def _openings(headings: Sequence[Heading], *, name_parts: bool) -> list[tuple[st
     for heading, following in zip(headings, [*headings[1:], None], strict=True):
         start = heading.span.start if start is None else start
         title = heading.title
-        if heading.kind is Kind.PART:
+        if heading.kind is HeadingKind.PART:
             part = heading.label if heading.number != 0 else ""
             if following and _only_introduces(heading, following):
                 continue
@@ -112,7 +147,47 @@ def _openings(headings: Sequence[Heading], *, name_parts: bool) -> list[tuple[st
 
 def _only_introduces(part: Heading, following: Heading) -> bool:
     gap = following.span.start - part.span.end
-    if following.kind is Kind.PART or part.number < 1:
+    if following.kind is HeadingKind.PART or part.number < 1:
         # Only white space lies between `VOLUME I` and `BOOK I`; a prologue may be very short.
         return gap < len(part.title) + len(following.title)
     return gap <= _LONGEST_PART_OPENING
+
+
+def _after_title_page(marks: list[MarkedHeading], names: Sequence[str]) -> list[MarkedHeading]:
+    """The title is dropped only at the start: a collection is often named after one story."""
+    known = {bare(name) for name in names if name}
+    kept: list[MarkedHeading] = []
+    for mark in marks:
+        is_name = not kept and bare(mark.title).removeprefix("by ") in known
+        is_contents = is_label(mark.title) and not (kept and bare(mark.title).startswith("by "))
+        if (
+            not is_name
+            and not is_contents
+            and not (kept and mark.span.start <= kept[-1].span.start)
+        ):
+            kept.append(mark)
+    return kept
+
+
+def _heading(mark: MarkedHeading) -> Heading:
+    """An unnumbered heading has no notation, and the number of an ending."""
+    for found in find_headings(mark.title, Span(0, len(mark.title))):
+        if found.number > 0 or not found.title[len(found.label) :].strip(" ."):
+            notation = found.notation if found.number > 0 else ""
+            return found._replace(title=mark.title, span=mark.span, notation=notation)
+    return Heading(
+        HeadingKind.NUMERAL, -1, "", mark.title, mark.title, mark.span, stands_alone=True
+    )
+
+
+def _chapter_level(marks: Sequence[MarkedHeading], headings: Sequence[Heading]) -> int | None:
+    """Where most headings say `Chapter`, or else the outermost of neither parts nor strays."""
+    pairs = list(zip(marks, headings, strict=True))
+    named = Counter(mark.level for mark, heading in pairs if heading.kind is HeadingKind.CHAPTER)
+    if named.total() > 1:
+        return named.most_common(1)[0][0]
+    parts = Counter(mark.level for mark, heading in pairs if heading.kind is HeadingKind.PART)
+    every = Counter(mark.level for mark in marks)
+    levels = sorted(level for level, count in every.items() if count > 1)
+    of_chapters = (level for level in levels if parts[level] * 2 < every[level])
+    return next(of_chapters, levels[0] if levels else None)

@@ -1,10 +1,12 @@
-"""Bytes to text."""
+"""Looking into XML without regard to namespaces, which real files often get wrong."""
 
 import re
 
 from charset_normalizer import from_bytes
+from lxml import etree
 
 from analysis.errors import UserError
+from analysis.readers.document import FormatError, one_line
 
 # With all hundred encodings on offer, one accent in a short file is read as Cyrillic or Chinese.
 # Windows-1252 covers every printable character of Latin-1.
@@ -14,6 +16,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 # Random bytes are 9% control codes; a stray one in a scanned book must not condemn it.
 _MOST_CONTROL = 0.01
+
+Element = etree._Element
 
 
 class DecodeError(UserError):
@@ -34,6 +38,45 @@ def decode(data: bytes) -> str:
             "Windows-1252; save it as UTF-8 plain text."
         )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_xml(data: bytes) -> etree._Element:
+    """Entities that the file itself defines are expanded, within libxml2's limits; no others."""
+    parser = etree.XMLParser(
+        resolve_entities="internal",
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise FormatError(f"this XML is broken ({error.msg}); mend it or save it again.") from None
+
+
+def tag_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str) -> str:
+    """The value of the attribute with this local name."""
+    items = element.items() if element is not None else []
+    return next((value for key, value in items if key.rpartition("}")[2] == name), "")
+
+
+def find_all(element: Element | None, path: str) -> list[Element]:
+    """The matches of a path such as `titleStmt/author`, which may start at any depth."""
+    steps = "/".join(f"{{*}}{step}" for step in path.split("/"))
+    return element.findall(f".//{steps}") if element is not None else []
+
+
+def find(element: Element | None, path: str) -> Element | None:
+    return next(iter(find_all(element, path)), None)
+
+
+def words_of(element: Element | None) -> str:
+    return one_line("".join(element.itertext())) if element is not None else ""
 
 
 def _is_binary(text: str) -> bool:

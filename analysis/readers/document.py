@@ -1,8 +1,10 @@
-"""What every reader gives back, whatever the format of the file."""
+"""Build a plain text from a marked-up file, noting where each part lands."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
@@ -10,6 +12,10 @@ from analysis.errors import UserError
 PROSE, PLAY, SCREENPLAY = FORMS = ("prose", "play", "screenplay")
 # Invisible, but part of the spelling of Persian and Indic words.
 _JOINERS = "\u200c\u200d"
+
+_ASIDE = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]|,? \d{3,4}\??[-–].*")
+_BIRTH = re.compile(r"(?<!\d)(\d{3,4})\?? ?[-–]")
+_SUFFIX = re.compile(r"(?:jr|sr|ii|iii|fils|père)\.?", re.IGNORECASE)
 
 
 class ReadError(UserError):
@@ -88,7 +94,65 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata)
 
 
+class Header(NamedTuple):
+    title: str
+    author: str
+    language: str
+    metadata: Metadata
+
+
+class Composer:
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._pending = ""
+        self.length = 0
+
+    def write(self, text: str) -> Span:
+        """Add the text as it is."""
+        if not text:
+            return Span(self.length, self.length)
+        start = self.position
+        self._parts += [self._pending, text]
+        self._pending, self.length = "", start + len(text)
+        return Span(start, self.length)
+
+    def gap(self, white_space: str) -> None:
+        """Put a space, a line end or a blank line before the next text. The widest gap wins."""
+        if self.length:
+            self._pending = max(self._pending, white_space, key=("", " ", "\n", "\n\n").index)
+
+    def paragraph(self, text: str) -> Span:
+        self.gap("\n\n")
+        span = self.write(text)
+        self.gap("\n\n")
+        return span
+
+    @property
+    def position(self) -> int:
+        """Where the next text will start."""
+        return self.length + len(self._pending)
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts)
+
+
 def one_line(text: str) -> str:
     """A name or title without line ends, terminal escapes or bytes that no database will store."""
     kept = (letter if letter.isprintable() or letter in _JOINERS else " " for letter in text)
     return " ".join("".join(kept).split())
+
+
+def author_from(entry: str) -> Author:
+    """`Carroll, Lewis [pseud.] (1832-1898).` is Lewis Carroll, born in 1832."""
+    birth = _BIRTH.search(entry)
+    name = " ".join(_ASIDE.sub(" ", entry).split()).removesuffix(" .").strip(" ,")
+    surname, _, rest = (part.strip() for part in name.partition(","))
+    forenames, _, style = (part.strip() for part in rest.partition(","))
+    if forenames and not _SUFFIX.fullmatch(forenames):
+        name = f"{forenames} {surname}" + (f", {style}" if style else "")
+    return Author(name or entry, int(birth[1]) if birth else None)
+
+
+def by_line(authors: Sequence[Author]) -> str:
+    return " and ".join(author.name for author in authors)

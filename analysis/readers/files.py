@@ -1,7 +1,8 @@
-"""The books in a file or an archive, with the file's name in every refusal."""
+"""Finding the files in folders."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from analysis.readers.archives import (
 from analysis.readers.decoding import DecodeError
 from analysis.readers.document import Author, Document, FormatError, ReadError, one_line
 from analysis.readers.formats import read_any
-from analysis.readers.languages import with_language
+from analysis.readers.language_detection import with_language
 
 # A catalogue number is set off by an underscore or a dash, unlike that of "20000 Leagues".
 _LEADING_NUMBER = re.compile(r"\A(?:pg)?\d+(?:_+| ?- ?|\. )(?=[^\W\d_]{2}|[aAI][ _-]\w)")
@@ -74,6 +75,17 @@ def unpack(name: str, data: bytes) -> Iterator[tuple[str, bytes | ReadError]]:
         yield from _members(name, archive) if archive else [(name, data)]
 
 
+def book_files(paths: Iterable[Path | str]) -> list[Path]:
+    """The paths in the order given, each once, with every folder replaced by its files, sorted.
+
+    A missing path, or a folder that cannot be listed, is kept for `read_path` to refuse by name.
+    """
+    found: list[Path] = []
+    for path in map(Path, paths):
+        found.extend(sorted(_visible_files(path)) if _is_folder(path) else [path])
+    return list(dict.fromkeys(found))
+
+
 def _archive_of_books(data: bytes) -> Archive | None:
     if not is_zip(data) or (archive := Archive(data)).is_book:
         return None
@@ -109,3 +121,18 @@ def _title_from_name(name: str) -> str:
     stem = _LEADING_NUMBER.sub("", one_line(Path(name).stem)).replace("_", " ")
     words = (stem if " " in stem else stem.replace("-", " ")).split()
     return " ".join(word.capitalize() if word.islower() else word for word in words) or "Untitled"
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    failures: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=failures.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (Path(parent, name) for name in names if not name.startswith("."))
+    yield from (Path(failure.filename) for failure in failures)

@@ -1,23 +1,22 @@
-"""Choosing the reader for a file by what is in it."""
+"""Naming the formats that have no reader, by their first bytes."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from analysis.readers.archives import Archive, Package, is_zip
-from analysis.readers.decoding import DecodeError, decode
-from analysis.readers.document import Document, FormatError
-from analysis.readers.forms import as_form
+from analysis.readers.decoding import DecodeError, decode, parse_xml, tag_of
+from analysis.readers.document import FORMS, PLAY, PROSE, SCREENPLAY, Document, FormatError
 from analysis.readers.gutenberg import has_wrapping
 from analysis.readers.markup import docx, epub
 from analysis.readers.markup.html import read_html
 from analysis.readers.markup.markdown import read_markdown
 from analysis.readers.markup.tei import read_tei
-from analysis.readers.markup.trees import tag_of
 from analysis.readers.plain_text import read_plain_text
+from analysis.readers.plays.plain import read_play
 from analysis.readers.screenplays.final_draft import read_final_draft
 from analysis.readers.screenplays.fountain import read_fountain
-from analysis.readers.unreadable import ADVICE, refuse_unreadable
-from analysis.readers.xml import parse_xml
+from analysis.readers.screenplays.plain import read_screenplay
 
 # These are text, so only the name tells them from a book.
 _TEXT_SUFFIXES = {
@@ -51,6 +50,20 @@ _TITLE_PAGE = re.compile(r"\s*+(?:title|credit|authors?|source|draft date|contac
 # A novel may be given a `Title:` line too, so a script must also show a scene heading.
 _SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.MULTILINE)
 
+ADVICE = "save it as plain text, EPUB or DOCX."
+
+_SIGNATURES = {
+    "a PDF": re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-"),
+    "a Kindle book": re.compile(rb".{60}(?:BOOKMOBI|TEXtREAd)", re.DOTALL),
+    "an RTF document": re.compile(rb"\{\\rtf"),
+    "an old Word or Excel file": re.compile(rb"\xd0\xcf\x11\xe0"),
+}
+_OTHER_ARCHIVE = re.compile(
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", re.DOTALL
+)
+# Office wraps an encrypted document in its old format, as a stream of this name.
+_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
+
 
 def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Document:
     refuse_unreadable(data)
@@ -61,6 +74,43 @@ def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Docum
     if not document.text.strip():
         raise FormatError("there is no text in this file; it may hold only pictures.")
     return as_form(document, form)
+
+
+def reread(text: str, *, form: str) -> Document:
+    """A stored text as the given form, with the same offsets."""
+    try:
+        return as_form(read_plain_text(text, fallback_title=""), form)
+    except FormatError as error:
+        cause = str(error)
+        raise FormatError(cause[0].upper() + cause[1:]) from None
+
+
+def as_form(document: Document, form: str) -> Document:
+    """The document as `form` or, if that is empty, as the form that it seems to have."""
+    if form and form not in FORMS:
+        raise FormatError(f"“{form}” is not a form; choose one of {', '.join(FORMS)}.")
+    if form == PROSE:
+        return replace(document, form=PROSE, script=None)
+    if document.script is not None and (_has_speech(document) or not form):
+        return replace(document, form=form or document.form)
+    if not form:
+        return read_screenplay(document) or read_play(document) or document
+    prose = as_form(document, PROSE)
+    script = read_play(prose, forced=True) if form == PLAY else _as_screenplay(prose)
+    if script is None or not _has_speech(script):
+        raise FormatError(f"no speeches were found, so this is no {form}; read it as prose.")
+    return script
+
+
+def refuse_unreadable(data: bytes) -> None:
+    if _OTHER_ARCHIVE.match(data):
+        raise FormatError("this is an archive of a kind other than zip; unpack it first.")
+    for kind, signature in _SIGNATURES.items():
+        if not signature.match(data):
+            continue
+        if _ENCRYPTED_OFFICE in data:
+            raise FormatError("this document is protected by a password; save it without one.")
+        raise FormatError(f"this is {kind}, which narrdb cannot read; {ADVICE}")
 
 
 def _read_package(archive: Archive, title: str) -> Document:
@@ -154,3 +204,23 @@ def _read_xml(data: bytes, title: str) -> Document:
             raise FormatError("this TEI corpus holds many texts; save each as a file of its own.")
         case other:
             raise FormatError(f"this XML is neither TEI nor Final Draft: its root is “{other}”.")
+
+
+def _as_screenplay(document: Document) -> Document | None:
+    """A stored text has no suffix, so its layout alone must tell Fountain from a typed script."""
+    if typed := read_screenplay(document):
+        return typed
+    fountain = read_fountain(document.text, fallback_title=document.title)
+    if _has_speech(fountain) and not has_wrapping(document.text):
+        return replace(
+            document,
+            form=SCREENPLAY,
+            body=fountain.body,
+            sections=fountain.sections,
+            script=fountain.script,
+        )
+    return read_screenplay(document, forced=True)
+
+
+def _has_speech(document: Document) -> bool:
+    return document.script is not None and bool(document.script.speeches)

@@ -1,9 +1,13 @@
-"""The title page and contents that come before a book's first words."""
+"""Chapters with no number, known because a list of contents names them."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 
 from analysis.document.spans import Span, paragraphs, trim
-from analysis.readers.document import one_line
+from analysis.readers.document import Section, one_line
+from analysis.readers.headings import Heading, HeadingKind
 
 _TITLE_PAGE = re.compile(
     r"\s{0,200}(?P<title>\w[^\n]{0,79})\n"
@@ -22,6 +26,27 @@ _LONGEST_TITLE_PAGE = 1_500
 # A paragraph of this many words is running text, however it ends.
 _WORDS_IN_PROSE = 25
 
+# An entry may carry a summary of several lines.
+_LONGEST_ENTRY = 700
+# How much longer chapters must be than entries, so that two parts of short chapters are no list.
+_CONTRAST = 3
+# Two crowded headings are as likely to be a short chapter and a long one.
+_FEWEST_SURE_ENTRIES = 3
+
+_CONTENTS_LABEL = re.compile(
+    rf"^[^\w\n]{{0,80}}+_?(?:{CONTENTS})[_.:*# ]{{0,9}}$", re.IGNORECASE | re.MULTILINE
+)
+_LINE = re.compile(r"\S[^\n]*+")
+# A line to itself, after a blank one. It is no longer than a line of wrapped text.
+_ALONE = re.compile(r"\n[^\S\n]*+\n[^\S\n]*+(\S[^\n]{0,99}+)(?=\n[^\S\n]*+\n)")
+_ORDINAL = re.compile(r"\A(?:\d{1,3}|[IVXLC]{1,7})(?:[.)]\s+|\s\s+)(?=\S)")
+_PAGE = re.compile(r" (?:\d{1,4}|[ivx]{1,5})\Z")
+# A list comes after the title page and perhaps a preface.
+_LATEST_LIST = 50_000
+# A large collection of fables or poems has a few hundred titles.
+_MOST_ENTRIES = 1_000
+_LONGEST_LISTED_TITLE = 120
+
 
 def title_and_author(text: str) -> tuple[str, str]:
     """The names in an opening of the form `Title`, `by Author`, or else two empty strings."""
@@ -37,10 +62,6 @@ def as_printed(title: str, text: str) -> str:
     line = one_line(text[:_LONGEST_TITLE_PAGE].lstrip().partition("\n")[0]).strip("_*#. ")
     same = bare(line).replace(" ", "") == bare(title).replace(" ", "")
     return _unshouted(line) if same and bare(line) else title
-
-
-def _unshouted(name: str) -> str:
-    return re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name) if name.isupper() else name
 
 
 def start_of_text(
@@ -80,6 +101,45 @@ def bare(words: str) -> str:
     return " ".join(re.findall(r"\w+", words.replace("_", " ").casefold()))
 
 
+def contents_entries(headings: Sequence[Heading], end: int) -> set[int]:
+    """The indices of the headings that are entries in a list, before the chapters or after them."""
+    starts = [*(heading.span.start for heading in headings), end]
+    gaps = [start - heading.span.end for heading, start in zip(headings, starts[1:], strict=True)]
+    return _listed_before(headings, gaps) | _listed_after(headings, gaps)
+
+
+def titled_chapters(text: str, body: Span) -> tuple[tuple[Section, ...], list[Span]]:
+    """The chapters and the list's entries, if at least half of those come again as headings."""
+    label = _CONTENTS_LABEL.search(text, body.start, min(body.end, body.start + _LATEST_LIST))
+    entries = list(_entries(text, Span(label.end(), body.end))) if label else []
+    if not entries:
+        return (), []
+    places: dict[str, list[Span]] = {}
+    for line in _ALONE.finditer(text, entries[0][1].end, body.end):
+        if line[1][0] not in '“"‘«' or line[1].isupper():
+            places.setdefault(_title_key(line[1]), []).append(Span(*line.span(1)))
+    headings: list[Span] = []
+    last_listed = 0
+    for index, (key, _) in enumerate(entries):
+        later = places.get(key) or places.get(_PAGE.sub("", key), [])
+        after = headings[-1] if headings else entries[-1][1]
+        if (found := bisect_left(later, Span(after.end, 0))) < len(later):
+            headings.append(later[found])
+            last_listed = index
+    if len(headings) < 2 or len(headings) * 2 <= last_listed:
+        return (), []
+    ends = [*(heading.start for heading in headings[1:]), body.end]
+    sections = tuple(
+        Section(one_line(text[heading.start : heading.end]).strip("_*# "), Span(heading.start, end))
+        for heading, end in zip(headings, ends, strict=True)
+    )
+    return sections, [span for _, span in entries[: last_listed + 1]]
+
+
+def _unshouted(name: str) -> str:
+    return re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name) if name.isupper() else name
+
+
 def _is_prose(paragraph: str) -> bool:
     """Whether it is speech or sentences: a title page begins most words with a capital."""
     words = paragraph.split()
@@ -89,3 +149,75 @@ def _is_prose(paragraph: str) -> bool:
     if len(words) >= _WORDS_IN_PROSE:
         return small * 2 >= len(words) or not any(letter.isupper() for letter in paragraph)
     return small * 3 >= len(words) and _SENTENCE_END.search(paragraph) is not None
+
+
+def _key(heading: Heading) -> tuple[bool, int]:
+    """A list may say `IV.` where the text says `CHAPTER FOUR`."""
+    return heading.kind is HeadingKind.PART, heading.number
+
+
+def _listed_before(headings: Sequence[Heading], gaps: list[int]) -> set[int]:
+    repeats = _next_repeats(headings)
+    text_before = [0, *accumulate(gaps)]
+    long_before = [0, *accumulate(gap > _LONGEST_ENTRY for gap in gaps)]
+
+    def mean_gap(first: int, stop: int) -> float:
+        return (text_before[stop] - text_before[first]) / (stop - first)
+
+    entries: set[int] = set()
+    for first, repeat in sorted(repeats.items()):
+        stop = _back_to_opening(headings, first, repeat)
+        count = stop - first
+        # A preface may follow the last entry, so its gap says nothing.
+        crowded_until = stop - 1 if count >= _FEWEST_SURE_ENTRIES else stop
+        if first in entries or count < 2 or long_before[crowded_until] > long_before[first]:
+            continue
+        if mean_gap(stop, len(gaps)) > _CONTRAST * mean_gap(first, stop - 1):
+            entries.update(range(first, stop))
+    return entries
+
+
+def _next_repeats(headings: Sequence[Heading]) -> dict[int, int]:
+    """For each heading that could open a list, the next one with its number."""
+    places: dict[tuple[bool, int], list[int]] = {}
+    for index, heading in enumerate(headings):
+        if heading.number in (0, 1):
+            places.setdefault(_key(heading), []).append(index)
+    return {first: repeat for indices in places.values() for first, repeat in pairwise(indices)}
+
+
+def _back_to_opening(headings: Sequence[Heading], first: int, index: int) -> int:
+    """Steps back over a prologue or `BOOK ONE` that opens the text but is not in the list."""
+    while index > first and _key(headings[index - 1]) in ((True, 0), (True, 1)):
+        index -= 1
+    return index
+
+
+def _listed_after(headings: Sequence[Heading], gaps: list[int]) -> set[int]:
+    first = max(0, len(gaps) - 1)
+    while first > 0 and gaps[first - 1] <= _LONGEST_ENTRY:
+        first -= 1
+    # The last chapter may be short enough to look like one of the entries.
+    while first < len(headings) and headings[first].number not in (0, 1):
+        first += 1
+    earlier = {_key(heading) for heading in headings[:first]}
+    listed = headings[first:]
+    if len(listed) >= _FEWEST_SURE_ENTRIES and all(_key(entry) in earlier for entry in listed):
+        return set(range(first, len(gaps)))
+    return set()
+
+
+def _entries(text: str, rest: Span) -> Iterator[tuple[str, Span]]:
+    """The lines after the label, until one is repeated as a heading or running text begins."""
+    seen: set[str] = set()
+    for line in islice(_LINE.finditer(text, *rest), _MOST_ENTRIES):
+        key = _title_key(line[0])
+        if key in seen or len(key) > _LONGEST_LISTED_TITLE:
+            return
+        if key:
+            seen |= {key, _PAGE.sub("", key)}
+            yield key, Span(*line.span())
+
+
+def _title_key(line: str) -> str:
+    return bare(_ORDINAL.sub("", line))

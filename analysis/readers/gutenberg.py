@@ -1,9 +1,11 @@
-"""What Project Gutenberg wraps round a book: its header, its credits and its licence."""
+"""What the header of a Project Gutenberg file says about the book."""
 
 import re
 from bisect import bisect_left
+from datetime import date
 
 from analysis.document.spans import Span, trim
+from analysis.readers.document import Header, Metadata, one_line
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _NAME = r"(?:(?:the|this) )?(?:copyrighted )?project gutenberg"
@@ -56,6 +58,17 @@ _LICENCE_MENTIONS = 8
 # A body that is less than this share of the text, licence aside, has a marker out of place.
 _LEAST_SHARE = 0.25
 
+_NUMBER = re.compile(r"\[e-?(?:book|text) ?#(\d{1,6})\]", _FLAGS)
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_DATE = re.compile(
+    rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}[., ]{{1,3}}"
+    r"(?:(?P<day>\d\d?)[a-z]{0,2}[, ]{1,3})?(?P<year>\d{4})",
+    _FLAGS,
+)
+_YEAR = re.compile(r"(?<!\d)(?:1[0-9]|20)\d\d(?!\d)")
+# The longest header, with the small print of the 1990s, is about half of this.
+_LONGEST_HEADER = 25_000
+
 
 def has_wrapping(text: str) -> bool:
     return bool(start_marker(text) or BANNER.match(text) or _END.search(text))
@@ -70,6 +83,30 @@ def find_body(text: str) -> tuple[Span, list[str]]:
             "Remove the notices, or use another edition."
         )
     return body, warnings
+
+
+def start_marker(text: str) -> re.Match[str] | None:
+    """The last of the header's closing lines. Some files have their small print at the end."""
+    start = _START.search(text)
+    small_print = _SMALL_PRINT_END.search(text, 0, _LONGEST_LICENCE)
+    if small_print and _LAST_LINE.search(text, 0, small_print.start()):
+        small_print = None
+    return max(filter(None, [start, small_print]), key=lambda match: match.end(), default=None)
+
+
+def read_header(text: str) -> Header:
+    """The `Title:`, `Author:` and other fields, or else what the first lines announce."""
+    marker = start_marker(text)
+    header = text[: min(marker.start(), _LONGEST_HEADER) if marker else LONGEST_NOTE]
+    banner = BANNER.search(header[:LONGEST_NOTE])
+    title = _field(header, "title") or (banner["title"] if banner else "")
+    author = _field(header, "authors?") or (banner["author"] or "" if banner else "")
+    return Header(title.strip(" ,"), author.strip(), _field(header, "language"), _metadata(header))
+
+
+def year_in(text: str) -> int | None:
+    """The first year that the text names."""
+    return int(found[0]) if (found := _YEAR.search(text)) else None
 
 
 def _unwrapped(text: str) -> tuple[Span, list[str]]:
@@ -142,15 +179,6 @@ def _left_out(text: str, body: Span) -> str:
     )
 
 
-def start_marker(text: str) -> re.Match[str] | None:
-    """The last of the header's closing lines. Some files have their small print at the end."""
-    start = _START.search(text)
-    small_print = _SMALL_PRINT_END.search(text, 0, _LONGEST_LICENCE)
-    if small_print and _LAST_LINE.search(text, 0, small_print.start()):
-        small_print = None
-    return max(filter(None, [start, small_print]), key=lambda match: match.end(), default=None)
-
-
 def _is_licence(text: str) -> bool:
     return text.lower().count("gutenberg") >= _LICENCE_MENTIONS
 
@@ -193,3 +221,39 @@ def _end_note(text: str, body: Span) -> int | None:
         if not is_aside and text[body.start : note.start()].strip():
             return note.start()
     return None
+
+
+def _metadata(header: str) -> Metadata:
+    number = _NUMBER.search(header)
+    # Old headers have no field: the date stands before the number.
+    beside_number = header[: number.start()].rpartition("\n")[2] if number else ""
+    fields = {
+        name: one_line(_field(header, name)) for name in ("translator", "original publication")
+    }
+    return Metadata(
+        year=year_in(fields["original publication"]),
+        released=_date(_field(header, "release date") or beside_number),
+        gutenberg_id=int(number[1]) if number else None,
+        extra={name: value for name, value in fields.items() if value},
+    )
+
+
+def _date(text: str) -> date | None:
+    """A month with no day stands for its first, as in Project Gutenberg's catalogue."""
+    if (found := _DATE.search(text)) is None:
+        return None
+    try:
+        month = _MONTHS.index(found["month"].lower()) + 1
+        return date(int(found["year"]), month, int(found["day"] or 1))
+    except ValueError:
+        return None
+
+
+def _field(header: str, name: str) -> str:
+    """A field's value. Indented lines below it carry on a long value, or add a subtitle."""
+    field = re.search(rf"^{name}: {{1,9}}(\S.{{0,300}})((?:\n {{2,20}}\S.*)?)", header, _FLAGS)
+    if field is None:
+        return ""
+    first, second = field[1].strip(), field[2].strip()
+    wraps = second[:1].islower() or first.rpartition(" ")[2].islower()
+    return f"{first} {second[:300]}".strip() if wraps else first

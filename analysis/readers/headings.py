@@ -7,52 +7,45 @@ from itertools import islice
 from typing import NamedTuple
 
 from analysis.document.spans import Span
-from analysis.readers import numerals
 from analysis.readers.document import one_line
-from analysis.readers.numerals import NUMBER
 
+_ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+_ROMAN = "(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxlc])"
 
-class Kind(Enum):
-    PART = auto()
-    CHAPTER = auto()
-    LETTER = auto()
-    NUMERAL = auto()
-
-
-class Heading(NamedTuple):
-    """`number` is 0 for a prologue and -1 for an ending.
-
-    `label` is the `BOOK II` of the title `BOOK II. Exile`. `span` takes in a title underneath.
-    """
-
-    kind: Kind
-    number: int
-    notation: str
-    label: str
-    title: str
-    span: Span
-    stands_alone: bool
-
-
-_KEYWORDS = {
-    word: kind
-    for kind, words in {
-        Kind.PART: "book part volume vol phase act epilogue livre partie tome acte",
-        Kind.CHAPTER: "chapter chap stave canto adventure chapitre",
-        Kind.LETTER: "letter lettre",
-    }.items()
-    for word in words.split()
-}
-_KEYWORD = "|".join(_KEYWORDS)
-_LINE = re.compile(
-    rf"""^[^\S\n]{{0,80}}+(?=\S)(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
-    (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ )?(?P<number>{NUMBER}|last\b|dernier\b)
-      | (?:the\ )?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ (?P<noun>{_KEYWORD})\b
-      | (?P<numeral>{NUMBER})
-      | (?P<unnumbered>prologue|[eé]pilogue|conclusion)\b
-    )(?P<rest>(?-i:(?![^\S\n][a-z]))[^\n]{{0,200}}))$""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+_FROM_ONE = (
+    (
+        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+        "sixteen seventeen eighteen nineteen"
+    ),
+    (
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+        "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+    ),
+    "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
+    (
+        "premier deuxième troisième quatrième cinquième sixième septième huitième neuvième "
+        "dixième onzième douzième treizième quatorzième quinzième seizième"
+    ),
+    "première seconde",
 )
+_FROM_TWENTY = (
+    "twenty thirty forty fifty sixty seventy eighty ninety",
+    "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth",
+    "vingt trente quarante cinquante soixante",
+    "vingtième trentième quarantième cinquantième soixantième",
+)
+_WORDS = {
+    **{word: value for row in _FROM_ONE for value, word in enumerate(row.split(), 1)},
+    **{word: tens * 10 for row in _FROM_TWENTY for tens, word in enumerate(row.split(), 2)},
+}
+# Capitals often lose their accents.
+_WORDS |= {word.replace("è", "e"): value for word, value in _WORDS.items()}
+
+_TENS = "|".join(word for word, value in _WORDS.items() if value % 10 == 0)
+_WORD = "|".join(_WORDS)
+
+# For use in a pattern that ignores case.
+NUMBER = rf"(?:[0-9]{{1,3}}|{_ROMAN}|(?:(?:{_TENS})(?:[- ]et)?[- ])?(?:{_WORD}))(?![^\W_])"
 _ORNAMENT = " \t_*#=[]—–-"
 _SEPARATOR = re.compile(r"[_*\]]*(?:\s*[.:—–]|\s*--|\s+-\s|\s\s|\t)")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*(?:\n|\Z)")
@@ -66,6 +59,69 @@ _LONGEST_PLAIN_TITLE = 60
 _LONGEST_RUN_IN_TITLE = 40
 # Some fifty times what War and Peace has. A file with more is a list, and is not searched further.
 _MOST_LINES = 50_000
+
+
+class HeadingKind(Enum):
+    PART = auto()
+    CHAPTER = auto()
+    LETTER = auto()
+    NUMERAL = auto()
+
+
+class Heading(NamedTuple):
+    """`number` is 0 for a prologue and -1 for an ending.
+
+    `label` is the `BOOK II` of the title `BOOK II. Exile`. `span` takes in a title underneath.
+    """
+
+    kind: HeadingKind
+    number: int
+    notation: str
+    label: str
+    title: str
+    span: Span
+    stands_alone: bool
+
+
+_KEYWORDS = {
+    word: kind
+    for kind, words in {
+        HeadingKind.PART: "book part volume vol phase act epilogue livre partie tome acte",
+        HeadingKind.CHAPTER: "chapter chap stave canto adventure chapitre",
+        HeadingKind.LETTER: "letter lettre",
+    }.items()
+    for word in words.split()
+}
+_KEYWORD = "|".join(_KEYWORDS)
+_LINE = re.compile(
+    rf"""^[^\S\n]{{0,80}}+(?=\S)(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
+    (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ )?(?P<number>{NUMBER}|last\b|dernier\b)
+      | (?:the\ )?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ (?P<noun>{_KEYWORD})\b
+      | (?P<numeral>{NUMBER})
+      | (?P<unnumbered>prologue|[eé]pilogue|conclusion)\b
+    )(?P<rest>(?-i:(?![^\S\n][a-z]))[^\n]{{0,200}}))$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+def number_notation(number: str) -> str:
+    """Whether a match of `NUMBER` is "arabic", "roman" or "words"."""
+    if number.isdigit():
+        return "arabic"
+    return "roman" if set(number.lower()) <= set(_ROMAN_DIGITS) else "words"
+
+
+def number_value(number: str) -> int:
+    """What a match of `NUMBER` stands for."""
+    match number_notation(number):
+        case "arabic":
+            return int(number)
+        case "roman":
+            digits = [_ROMAN_DIGITS[letter] for letter in number.lower()]
+            pairs = zip(digits, [*digits[1:], 0], strict=True)
+            return sum(-digit if digit < following else digit for digit, following in pairs)
+        case _:
+            return sum(_WORDS.get(word, 0) for word in re.split("[- ]", number.lower()))
 
 
 def find_headings(text: str, body: Span) -> list[Heading]:
@@ -96,13 +152,13 @@ def _is_well_formed(line: re.Match[str]) -> bool:
     spaced = line["rest"].startswith(" ")
     if line["numeral"] is None:
         return separated or (spaced and (line["keyword"] is not None or title.isupper()))
-    return (separated or spaced) and numerals.notation(line["numeral"]) != "words"
+    return (separated or spaced) and number_notation(line["numeral"]) != "words"
 
 
 def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     written = line["number"] or line["ordinal"] or line["numeral"] or ""
     if written:
-        number = numerals.value(written) or -1
+        number = number_value(written) or -1
     else:
         number = 0 if line["unnumbered"].lower() == "prologue" else -1
 
@@ -112,7 +168,7 @@ def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     return Heading(
         kind=_kind(line),
         number=number,
-        notation=numerals.notation(written),
+        notation=number_notation(written),
         label=_tidy(text[line.start() : line.start("rest")]),
         title=title,
         span=Span(line.start("line"), end),
@@ -120,9 +176,9 @@ def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     )
 
 
-def _kind(line: re.Match[str]) -> Kind:
+def _kind(line: re.Match[str]) -> HeadingKind:
     keyword = (line["keyword"] or line["noun"] or "").casefold()
-    return Kind.NUMERAL if line["numeral"] else _KEYWORDS.get(keyword, Kind.PART)
+    return HeadingKind.NUMERAL if line["numeral"] else _KEYWORDS.get(keyword, HeadingKind.PART)
 
 
 def _stands_alone(text: str, line: re.Match[str]) -> bool:
@@ -136,7 +192,7 @@ def _stands_alone(text: str, line: re.Match[str]) -> bool:
     if unfinished and not under_title and not _LINE.match(above):
         return False
     title = line["rest"].strip(_ORNAMENT + ".:")
-    if _kind(line) is Kind.CHAPTER or title.isupper() or len(title) <= _LONGEST_RUN_IN_TITLE:
+    if _kind(line) is HeadingKind.CHAPTER or title.isupper() or len(title) <= _LONGEST_RUN_IN_TITLE:
         return True
     return _BLANK_LINE.match(text, line.end()) is not None
 

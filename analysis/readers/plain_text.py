@@ -4,20 +4,18 @@ from collections.abc import Sequence
 
 from analysis.document.spans import Span
 from analysis.readers import front_matter, gutenberg
-from analysis.readers.chapters import chapters
-from analysis.readers.contents import contents_entries
+from analysis.readers.chapters import MarkedHeading, choose_chapters, marked_chapters
 from analysis.readers.document import Document, Section, one_line
-from analysis.readers.gutenberg_header import read_header
-from analysis.readers.headings import Kind, find_headings
-from analysis.readers.outline import Mark, marked_chapters
-from analysis.readers.titled_chapters import titled_chapters
+from analysis.readers.front_matter import contents_entries, titled_chapters
+from analysis.readers.gutenberg import read_header
+from analysis.readers.headings import HeadingKind, find_headings
 
 
 def read_plain_text(
     text: str,
     *,
     fallback_title: str,
-    outlines: Sequence[Sequence[Mark]] = (),
+    outlines: Sequence[Sequence[MarkedHeading]] = (),
     names: Sequence[str] = (),
 ) -> Document:
     """Markup may add `outlines`, the most trusted first, and the `names` of book and author."""
@@ -61,9 +59,9 @@ def _sections(
     listed = contents_entries(headings, body.end)
     entries = [headings[index].span for index in sorted(listed)]
     headings = [heading for index, heading in enumerate(headings) if index not in listed]
-    numbered = chapters(headings, body.end)
+    numbered = choose_chapters(headings, body.end)
     # Some files mark only their volumes, and leave `Chapter I` as an ordinary paragraph.
-    named = sum(heading.kind is Kind.CHAPTER for heading in headings)
+    named = sum(heading.kind is HeadingKind.CHAPTER for heading in headings)
     if marked and min(named, len(numbered)) <= 2 * len(marked):
         return marked, entries
     if numbered and named:

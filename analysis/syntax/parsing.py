@@ -13,7 +13,7 @@ from analysis.document.spans import Span, paragraphs
 from analysis.document.words import DEPENDENCY, TAG, Words
 from analysis.languages import DEFAULT
 from analysis.syntax.pipeline import parsed
-from analysis.syntax.universal import Analysis, restate
+from analysis.syntax.universal import Parse, restate
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -88,11 +88,11 @@ def _words(text: str, part: list[tuple["Doc", list[str], _Origin]], language: La
     )
 
 
-def _as_given(doc: "Doc") -> Analysis:
+def _as_given(doc: "Doc") -> Parse:
     table, names = doc.to_array(["TAG", "DEP", "HEAD"]), doc.vocab.strings
     tags, relations = ([names[code] for code in codes] for codes in table.T[:2].tolist())
     heads = table[:, 2].astype(np.int64) + np.arange(len(doc))
-    return Analysis(tags, relations, heads.tolist(), [0] * len(doc))
+    return Parse(tags, relations, heads.tolist(), [0] * len(doc))
 
 
 def _tidy_passages(

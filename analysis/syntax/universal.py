@@ -32,7 +32,7 @@ _OF_THE_CLAUSE = frozenset("nsubj nsubjpass aux neg mark advcl cc expl punct par
 
 
 @dataclass
-class Analysis:
+class Parse:
     """For each word of a passage."""
 
     tags: list[str]
@@ -41,9 +41,9 @@ class Analysis:
     genders: list[int]
 
 
-def restate(doc: "Doc", grammar: Grammar) -> Analysis:
+def restate(doc: "Doc", grammar: Grammar) -> Parse:
     glosses = [grammar.gloss(token.text.lstrip("-") or "-") for token in doc]
-    found = Analysis([], [], [], [])
+    found = Parse([], [], [], [])
     for token, gloss in zip(doc, glosses, strict=True):
         features = token.morph.to_dict()
         tag = _tag(token, gloss, features)
@@ -94,7 +94,7 @@ def _relation(token: "Token", gloss: str, tag: str) -> str:
     return "acomp" if relation == "xcomp" and tag == "JJ" else relation
 
 
-def _continues_name(doc: "Doc", found: Analysis, word: int, grammar: Grammar) -> bool:
+def _continues_name(doc: "Doc", found: Parse, word: int, grammar: Grammar) -> bool:
     """Whether the word hangs on a title or given name just before it."""
     head = found.heads[word]
     if not 0 < word - head <= 3 or found.relations[word] not in ("compound", "appos", "pobj"):
@@ -107,7 +107,7 @@ def _continues_name(doc: "Doc", found: Analysis, word: int, grammar: Grammar) ->
     return is_noble and (bool(title) or is_given_name(doc[head].lower_, grammar))
 
 
-def _promote(found: Analysis, word: int, relation: str, moved: frozenset[str] | None) -> None:
+def _promote(found: Parse, word: int, relation: str, moved: frozenset[str] | None) -> None:
     """Put a word in its head's place, with the dependents that are `moved`, or else with all."""
     heads, relations = found.heads, found.relations
     head = heads[word]

@@ -14,7 +14,7 @@ from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from analysis.readers.document import FORMS, Author, Document
-from analysis.readers.forms import reread
+from analysis.readers.formats import reread
 from annotations.actions.changing import book_changed, changing, locked, require
 from annotations.actions.collections import shelve
 from annotations.actions.structure import (

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from analysis.errors import UserError
-from analysis.gutenberg.records import read_number, read_release
+from analysis.gutenberg.catalogue import read_number, read_release
 from analysis.readers.document import Author, Metadata
 from annotations.catalogue.facts import Facts, facts_of, said
 from annotations.catalogue.names import split_names

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from analysis.errors import UserError
-from analysis.gutenberg import records
+from analysis.gutenberg import catalogue
 from analysis.readers.document import FormatError
 from annotations.catalogue.cells import row_facts
 from annotations.catalogue.columns import USUAL_HEADINGS, check_identifying, choose_columns
@@ -39,7 +39,7 @@ class Source:
     rows: Sequence[Row] = ()
     headings: Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
-    books: Sequence[records.Record] = ()
+    books: Sequence[catalogue.Record] = ()
 
     @property
     def is_sheet(self) -> bool:
@@ -62,7 +62,7 @@ class Source:
     def _read(self, row: Row) -> Entry:
         cells = {name: row[heading] for name, heading in self.columns.items()}
         if not self.is_sheet:
-            return _entry(row.line, records.read_row(cells))
+            return _entry(row.line, catalogue.read_row(cells))
         facts = row_facts(row, self.columns)
         return Entry(row.line, facts, cells.get("file", ""), cells.get("slug", ""))
 
@@ -78,17 +78,17 @@ def open_source(data: bytes, chosen: Mapping[str, str]) -> Source:
         and data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"<"
     ):
         try:
-            return Source(Description.Origin.CATALOGUE, books=records.read_rdf(data))
+            return Source(Description.Origin.CATALOGUE, books=catalogue.read_rdf(data))
         except FormatError as error:
             raise UserError(f"The file cannot be read: {error}") from None
-    usual = [*USUAL_HEADINGS, *records.COLUMNS, *chosen.values()]
+    usual = [*USUAL_HEADINGS, *catalogue.COLUMNS, *chosen.values()]
     headings, rows = read_table(data, usual, MAX_MEGABYTES)
     by_key = {heading_key(heading): heading for heading in headings}
     if by_key.keys() >= _CATALOGUE_KEYS:
-        columns = {name: by_key.get(heading_key(name), "") for name in records.COLUMNS}
+        columns = {name: by_key.get(heading_key(name), "") for name in catalogue.COLUMNS}
         return Source(Description.Origin.CATALOGUE, rows, headings, columns)
     return Source(Description.Origin.SHEET, rows, headings, choose_columns(headings, chosen))
 
 
-def _entry(line: int, record: records.Record) -> Entry:
+def _entry(line: int, record: catalogue.Record) -> Entry:
     return Entry(line, facts_of(record.title, record.metadata))

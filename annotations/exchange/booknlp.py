@@ -1,7 +1,6 @@
 """A book's values in force, as BookNLP's files."""
 
-from analysis.booknlp.annotated import NARRATOR, Annotated, Person, Reference, Utterance
-from analysis.booknlp.files import booknlp_files
+from analysis.booknlp import NARRATOR, AnnotatedBook, Person, Reference, Utterance, booknlp_files
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.actions.changing import locked
@@ -25,7 +24,7 @@ def export_booknlp(book: Book) -> dict[str, bytes]:
     return {f"{book.slug}.{extension}": text.encode() for extension, text in files.items()}
 
 
-def _annotated(book: Book) -> Annotated:
+def _annotated(book: Book) -> AnnotatedBook:
     evidence = load_evidence(book)
     entities = list(book.entities.filter(is_listed=True).order_by("pk"))
     narrator = next((one.pk for one in entities if one.is_narrator), None)
@@ -35,7 +34,7 @@ def _annotated(book: Book) -> Annotated:
     )
     speech = book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
     quotations = speech.values_list("start_char", "end_char", "turn__speaker")
-    return Annotated(
+    return AnnotatedBook(
         words=evidence.words,
         events=frozenset(evidence.events.tolist()),
         mentions=[

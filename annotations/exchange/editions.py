@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
-from analysis.alignment.editions import Alignment
+from analysis.alignment import Alignment
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.exchange.places import Turns

@@ -1,15 +1,26 @@
 """A database for a benchmark to fill, on the same server as the user's own."""
 
+import resource
 import secrets
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
 
+from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
-from django.db import ProgrammingError, connection
+from django.db import ProgrammingError, connection, transaction
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
+from analysis.readers.files import read_path
+from annotations.actions.books import add_book, delete_book
+from annotations.models import Book
+from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.tables import views
+from narrdb.workers.claims import claim
 
 
 @contextmanager
@@ -39,3 +50,39 @@ def switch_to(name: str) -> None:
 def execute(statement: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute(statement)
+
+
+def run_stages(book: Book) -> None:
+    bring_up_to_date(book.pk)
+    if failed := book.runs.exclude(error="").first():
+        raise UserError(f"The stage {failed.stage} failed: {failed.error}")
+
+
+@contextmanager
+def scratch_copy(path: Path, characters: int | None = None) -> Iterator[tuple[Book, User]]:
+    """A stored copy of the book that no worker takes, and a user to label it; both then go.
+
+    With `characters`, its body is cut short after so many.
+    """
+    name = f"benchmark-{secrets.token_hex(4)}"
+    document = read_path(path)
+    if characters:
+        start, end = document.body
+        document = replace(document, body=Span(start, min(end, start + characters)))
+    # A line after the body tells this copy from one that the user may have stored.
+    document = replace(document, text=f"{document.text}\n{name}")
+    with ExitStack() as stack:
+        with transaction.atomic():
+            user = User.objects.create_user(name, is_superuser=True)
+            book = add_book(document, slug=name).book
+            stack.enter_context(claim(book.pk))
+        try:
+            yield book, user
+        finally:
+            delete_book(book, labels=book.labels.count())
+            user.delete()
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)

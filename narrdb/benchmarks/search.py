@@ -1,23 +1,35 @@
-"""Search by meaning in a large corpus: its recall and its speed against an exact scan."""
+"""How much memory an export of every chunk adds to a process."""
 
 import logging
+import multiprocessing
+import os
 import re
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, wait
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import django
 import numpy as np
+import psutil
+from django.db import connection
 
+from analysis.document.arrays import Floats
 from analysis.encoder.chunks import cut_chunks
 from analysis.errors import UserError
 from analysis.readers.files import read_path
 from annotations.models import Chunk
-from narrdb.benchmarks import export_memory
 from narrdb.benchmarks.large_corpus import Embedded, copies, load, sizes, stored_books
 from narrdb.benchmarks.scratch import scratch_database
-from narrdb.benchmarks.search_trials import NEIGHBOURS, Figures, compare
 from narrdb.pipeline.models import encoder
 from narrdb.search.filters import Filters
+from narrdb.search.passages import search
+from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, nearest_exactly
+from narrdb.tables.catalogue import find_table
+from narrdb.tables.formats import PARQUET
+from narrdb.tables.rows import select
 
 CHUNKS = 1_000_000
 _QUERIES = 100  # puts five above the 95th percentile, and asks for a thousand neighbours
@@ -31,8 +43,22 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\W*\s")
 
 logger = logging.getLogger(__name__)
 
+NEIGHBOURS = 10
+_SWEEP = sorted({50, 100, 200, 400, 600, CANDIDATES, MAX_RESULTS})
 
-def measure(path: Path, chunks: int = CHUNKS) -> Figures:
+Metrics = dict[str, float]
+Places = set[tuple[str, int]]  # books' slugs and chunks' positions
+
+_SAMPLE_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Found:
+    places: Places
+    ms: float
+
+
+def measure(path: Path, chunks: int = CHUNKS) -> Metrics:
     """`path` is a book that is not stored, from which the queries are taken."""
     if chunks < NEIGHBOURS:
         raise UserError(f"Ask for at least {NEIGHBOURS} chunks.")
@@ -41,31 +67,13 @@ def measure(path: Path, chunks: int = CHUNKS) -> Figures:
         raise UserError("The benchmark copies the stored books' chunks: ingest some books first.")
     if {text for book in books for text in book.texts}.issuperset(texts[::2]):
         raise UserError(f"{path} is stored already; take the queries from a book that is not.")
-    figures: Figures = {}
+    figures: Metrics = {}
     with scratch_database():
         for step in _steps(texts, books, chunks):
             # A long run that fails late has still shown what it measured.
             logger.info("  %s", ", ".join(f"{key} {round(one, 3)}" for key, one in step.items()))
             figures |= step
     return figures
-
-
-def _steps(texts: Sequence[str], books: Sequence[Embedded], chunks: int) -> Iterator[Figures]:
-    real = sum(len(book.texts) for book in books)
-    logger.info("Loading the %d real chunks.", real)
-    load(books)
-    logger.info("Searching the real chunks.")
-    alone = compare(texts, Filters(), sweep=True)
-    recalls = {f"real_{key}": one for key, one in alone.items() if key.startswith("recall")}
-    yield {"real_chunks": real} | recalls
-    began = time.perf_counter()
-    if chunks > real:
-        logger.info("Filling up to %d chunks.", chunks)
-        load(copies(books, chunks - real))
-    yield {"chunks": Chunk.objects.count(), "load_s": time.perf_counter() - began} | sizes()
-    yield from _searches(texts)
-    logger.info("Exporting.")
-    yield export_memory.measure()
 
 
 def queries(path: Path) -> list[str]:
@@ -82,7 +90,64 @@ def queries(path: Path) -> list[str]:
     ]
 
 
-def _searches(texts: Sequence[str]) -> Iterator[Figures]:
+def compare(texts: Sequence[str], filters: Filters, *, sweep: bool = False) -> Metrics:
+    """A sweep repeats the searches with other values of `hnsw.ef_search`."""
+    search("A first search loads the encoder.", filters=filters)
+    found, exact, embedding_ms = [], [], []
+    # Each search is followed by its scan, so that other work slows both alike.
+    for text in texts:
+        found.append(_searched(text, filters, CANDIDATES))
+        began = time.perf_counter()
+        [vector] = encoder().embed([text])
+        embedding_ms.append(_ms_since(began))
+        exact.append(_scanned(vector, filters))
+    figures = _scores(found, exact) | {
+        "median_ms": float(np.median([one.ms for one in found])),
+        "embedding_p95_ms": float(np.percentile(embedding_ms, 95)),
+        "exact_median_ms": float(np.median([one.ms for one in exact])),
+    }
+    for candidates in _SWEEP if sweep else ():
+        # One value at a time: the same query twice in a row would find its pages in the cache.
+        scores = _scores([_searched(text, filters, candidates) for text in texts], exact)
+        figures |= {f"{name}_at_ef_{candidates}": value for name, value in scores.items()}
+    return figures
+
+
+def measure_export() -> dict[str, float]:
+    """As Parquet, which holds the most rows at once. Loading Arrow counts too."""
+    # In a new process, because this one would reuse memory that it has freed.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), django.setup) as pool:
+        process = psutil.Process(pool.submit(_connect, connection.settings_dict).result())
+        peak = before = process.memory_info().rss
+        began, export = time.perf_counter(), pool.submit(_export)
+        while wait([export], _SAMPLE_SECONDS).not_done:
+            peak = max(peak, process.memory_info().rss)
+        return {
+            "export_mb": export.result() / 2**20,
+            "export_s": time.perf_counter() - began,
+            "export_added_memory_mb": (peak - before) / 2**20,
+        }
+
+
+def _steps(texts: Sequence[str], books: Sequence[Embedded], chunks: int) -> Iterator[Metrics]:
+    real = sum(len(book.texts) for book in books)
+    logger.info("Loading the %d real chunks.", real)
+    load(books)
+    logger.info("Searching the real chunks.")
+    alone = compare(texts, Filters(), sweep=True)
+    recalls = {f"real_{key}": one for key, one in alone.items() if key.startswith("recall")}
+    yield {"real_chunks": real} | recalls
+    began = time.perf_counter()
+    if chunks > real:
+        logger.info("Filling up to %d chunks.", chunks)
+        load(copies(books, chunks - real))
+    yield {"chunks": Chunk.objects.count(), "load_s": time.perf_counter() - began} | sizes()
+    yield from _searches(texts)
+    logger.info("Exporting.")
+    yield measure_export()
+
+
+def _searches(texts: Sequence[str]) -> Iterator[Metrics]:
     logger.info("Searching all the chunks.")
     yield compare(texts, Filters(), sweep=True)
     for name, filters in _FILTERS.items():
@@ -90,3 +155,45 @@ def _searches(texts: Sequence[str]) -> Iterator[Figures]:
             logger.info("Searching under a filter that keeps %d rows.", rows)
             filtered = {"rows": rows} | compare(texts, filters)
             yield {f"{key}_at_{name}": filtered[key] for key in _UNDER_A_FILTER}
+
+
+def _scores(found: Sequence[Found], exact: Sequence[Found]) -> Metrics:
+    pairs = zip(found, exact, strict=True)
+    recalls = [len(one.places & true.places) / len(true.places) for one, true in pairs]
+    p95 = float(np.percentile([one.ms for one in found], 95))
+    return {
+        "recall": float(np.mean(recalls)),
+        "p95_ms": p95,
+        "speedup": float(np.median([one.ms for one in exact])) / p95,
+    }
+
+
+def _searched(text: str, filters: Filters, candidates: int) -> Found:
+    """Timed whole: embedding the text, ranking, and reading the passages."""
+    began = time.perf_counter()
+    passages = search(text, limit=NEIGHBOURS, filters=filters, candidates=candidates)
+    return Found({(one.book, one.position) for one in passages}, _ms_since(began))
+
+
+def _scanned(vector: Floats, filters: Filters) -> Found:
+    """Only the scan is timed."""
+    rows = filters.rows()
+    began = time.perf_counter()
+    ranking = nearest_exactly(rows, vector, NEIGHBOURS)
+    ms = _ms_since(began)
+    return Found(set(rows.filter(pk__in=dict(ranking)).values_list("book__slug", "position")), ms)
+
+
+def _ms_since(began: float) -> float:
+    return 1000 * (time.perf_counter() - began)
+
+
+def _connect(settings: dict[str, Any]) -> int:
+    connection.settings_dict.update(settings)
+    connection.ensure_connection()
+    return os.getpid()
+
+
+def _export() -> int:
+    selection = select(find_table("chunks"))
+    return sum(map(len, PARQUET.as_file(selection.types, selection.stream())))

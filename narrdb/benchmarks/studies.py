@@ -12,8 +12,7 @@ from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import Arc, Book, StageRun
 from narrdb.axes.versions import build_default_axes, current_axes
-from narrdb.benchmarks.scratch import scratch_database
-from narrdb.benchmarks.whole_analysis import analyse, peak_megabytes
+from narrdb.benchmarks.scratch import peak_megabytes, run_stages, scratch_database
 from narrdb.books.stage import EncodeStage
 from narrdb.pipeline.waiting import finish
 from narrdb.sample import add_sample
@@ -38,10 +37,10 @@ def measure(novels: Sequence[Path], books: int = BOOKS) -> dict[str, float]:
         finish(running.start("arcs", {"group_by": "decade"}))
         study_s, memory = time.perf_counter() - began, peak_megabytes()
         logger.info("Analysing the novels.")
-        analyse(add_sample())
+        run_stages(add_sample())
         began = time.perf_counter()
         for document in documents:
-            analyse(add_book(document).book)
+            run_stages(add_book(document).book)
         novels_s = time.perf_counter() - began
     figures = {"books": books, "chunks": chunks, "study_s": study_s, "novels_s": novels_s}
     return figures | {"study_share": study_s / novels_s, "peak_memory_mb": memory} | _clustering()

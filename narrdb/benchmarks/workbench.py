@@ -22,7 +22,7 @@ from annotations.finding import find_book
 from annotations.labelling.speakers import speaker_verdicts, stored_merges
 from annotations.models import Answer, Book, Label, StageRun
 from annotations.roles import ANNOTATOR, give_role
-from narrdb.benchmarks.whole_analysis import scratch_copy
+from narrdb.benchmarks.scratch import scratch_copy
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import STORY
 
@@ -33,12 +33,12 @@ _CHAPTERS = 20  # spread over the book
 _PAUSE_SECONDS = 1  # between one annotator's labels: faster than anybody reads
 _QUEUES = ("useful", "order", "sample")
 
-Figures = dict[str, float]
+Metrics = dict[str, float]
 # Seconds on the clock, seconds of this thread's CPU, and queries.
 Timing = tuple[float, float, int]
 
 
-def measure(source: Path) -> Figures:
+def measure(source: Path) -> Metrics:
     """`source` is a file, or the slug of a stored book.
 
     A stored book is timed in a transaction that is rolled back. A team must commit to see each
@@ -90,7 +90,7 @@ class Reviewer:
 
 def together(
     book: Book, team: Sequence[User], *, saves: int = _SAVES_EACH, pause: float = _PAUSE_SECONDS
-) -> Figures:
+) -> Metrics:
     """All start on the same turn, each in a thread, while this thread reruns the book."""
     reviewers = [Reviewer(book, user, "useful") for user in team]
     speakers = book.runs.filter(stage="speakers").values_list("results", flat=True)
@@ -139,7 +139,7 @@ def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
     return Label.objects.counted().filter(edit__token__in=tokens, start_char__in=sound).count()
 
 
-def _alone(book: Book, user: User) -> Figures:
+def _alone(book: Book, user: User) -> Metrics:
     # As the web server does, which has no models in its memory either.
     gc.freeze()
     saves: list[Timing] = []
@@ -179,7 +179,7 @@ def _timed(action: Callable[[], object]) -> Timing:
     return time.perf_counter() - began, time.thread_time() - cpu, queries
 
 
-def _summary(name: str, timings: Sequence[Timing]) -> Figures:
+def _summary(name: str, timings: Sequence[Timing]) -> Metrics:
     seconds, cpu, queries = zip(*timings, strict=True)
     return {
         f"{name}_median_ms": float(np.median(seconds)) * 1000,

@@ -17,8 +17,7 @@ from django.db import connection, transaction
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.readers.document import Document
-from analysis.readers.files import read_path
-from analysis.readers.folders import book_files
+from analysis.readers.files import book_files, read_path
 from annotations.actions.books import add_book
 from annotations.models import Book, StageRun
 from narrdb.benchmarks.scratch import execute, scratch_database

@@ -9,11 +9,11 @@ from analysis.document.arrays import Floats
 from analysis.document.evidence import VERSION, Arrays
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
-from analysis.downloads.spacy_models import PIPELINE_VERSION
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
 from analysis.quotations.detection import find_turns
+from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected

@@ -63,7 +63,7 @@ def embedded_otherwise(language: str) -> QuerySet[Book]:
 
 def fetch_models(language: str = DEFAULT.code) -> None:
     """Fill the download cache, so that analysis needs no network."""
-    from analysis.downloads.spacy_models import spacy_model
+    from analysis.syntax.pipeline import spacy_model
 
     loading.load_encoder(profile(language).encoder)
     spacy_model(profile(language).parser)

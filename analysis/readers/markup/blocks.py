@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from analysis.document.spans import Span
-from analysis.readers.composing import Composer
-from analysis.readers.document import Document, Metadata, one_line
-from analysis.readers.gutenberg_header import Header, read_header
+from analysis.readers.chapters import MarkedHeading
+from analysis.readers.document import Composer, Document, Header, Metadata, one_line
+from analysis.readers.gutenberg import read_header
 from analysis.readers.headings import find_headings
-from analysis.readers.outline import Mark
 from analysis.readers.plain_text import read_plain_text
 
 _SPACE = re.compile(r"[ \t\r\n\f]+")
@@ -22,7 +21,7 @@ _LONGEST_APPARATUS = 25_000
 
 
 @dataclass
-class Block:
+class TextBlock:
     text: str
     level: int = 0  # of a heading; 0 for running text
     outside: bool = False  # an imprint, a list of contents, a note
@@ -35,8 +34,8 @@ class Paragraphs:
     """Collects inline text into blocks."""
 
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
-        self.next = Block("")
+        self.blocks: list[TextBlock] = []
+        self.next = TextBlock("")
         self._parts: list[str] = []
 
     def write(self, text: str | None, *, verbatim: bool = False) -> None:
@@ -60,10 +59,12 @@ class Paragraphs:
             text = "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
             text = re.sub(r"\n\n+", "\n" if level else "\n\n", text)
         self.blocks.append(replace(self.next, text=text, level=level, outside=outside))
-        self.next = Block("")
+        self.next = TextBlock("")
 
 
-def document_from(blocks: Sequence[Block], declared: Header, *, fallback_title: str) -> Document:
+def document_from(
+    blocks: Sequence[TextBlock], declared: Header, *, fallback_title: str
+) -> Document:
     """What lies outside the book stays in the text: before it or, if it came later, after it."""
     blocks, warnings = _plausible(blocks)
     first = next((index for index, block in enumerate(blocks) if not block.outside), 0)
@@ -100,7 +101,7 @@ def heading_title(lines: str) -> str:
     return one_line(f"{first.rstrip('.:')}. {rest}" if rest else first)
 
 
-def _plausible(blocks: Sequence[Block]) -> tuple[Sequence[Block], list[str]]:
+def _plausible(blocks: Sequence[TextBlock]) -> tuple[Sequence[TextBlock], list[str]]:
     inside = sum(len(block.text) for block in blocks if not block.outside)
     outside = sum(len(block.text) for block in blocks if block.outside)
     if not blocks or inside > max(0, outside - _LONGEST_APPARATUS) * _LEAST_SHARE:
@@ -111,16 +112,16 @@ def _plausible(blocks: Sequence[Block]) -> tuple[Sequence[Block], list[str]]:
     return [replace(block, outside=False) for block in blocks], [warning]
 
 
-def _compose(blocks: Sequence[Block]) -> tuple[str, list[list[Mark]]]:
+def _compose(blocks: Sequence[TextBlock]) -> tuple[str, list[list[MarkedHeading]]]:
     """The text, with its divisions and its headings."""
     composer = Composer()
-    divisions: list[Mark] = []
-    headings: list[Mark] = []
+    divisions: list[MarkedHeading] = []
+    headings: list[MarkedHeading] = []
     for block in blocks:
         span = composer.paragraph(block.text)
         if block.opens:
             divisions.append(
-                Mark(*block.opens, span if block.level else Span(span.start, span.start))
+                MarkedHeading(*block.opens, span if block.level else Span(span.start, span.start))
             )
         if not block.level:
             continue
@@ -128,13 +129,13 @@ def _compose(blocks: Sequence[Block]) -> tuple[str, list[list[Mark]]]:
         if headings and _is_number_of(headings[-1], span, title):
             level, number, above = headings.pop()
             joined = heading_title(f"{number}\n{title}")
-            headings.append(Mark(level, joined, Span(above.start, span.end)))
+            headings.append(MarkedHeading(level, joined, Span(above.start, span.end)))
         else:
-            headings.append(Mark(block.level, title, span))
+            headings.append(MarkedHeading(block.level, title, span))
     return composer.text, [divisions, headings]
 
 
-def _is_number_of(above: Mark, span: Span, title: str) -> bool:
+def _is_number_of(above: MarkedHeading, span: Span, title: str) -> bool:
     """Whether a bare `CHAPTER I` has its title in a second heading right below."""
     if above.span.end + len("\n\n") != span.start:
         return False

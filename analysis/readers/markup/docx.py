@@ -5,11 +5,17 @@ import re
 from lxml import etree
 
 from analysis.readers.archives import Package
-from analysis.readers.document import Document, Metadata, one_line
-from analysis.readers.gutenberg_header import Header
-from analysis.readers.markup.blocks import Block, Paragraphs, document_from
-from analysis.readers.markup.trees import Element, attribute, find, find_all, tag_of, words_of
-from analysis.readers.xml import parse_xml
+from analysis.readers.decoding import (
+    Element,
+    attribute,
+    find,
+    find_all,
+    parse_xml,
+    tag_of,
+    words_of,
+)
+from analysis.readers.document import Document, Header, Metadata, one_line
+from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from
 
 # Word stores the names of its own styles in English, whatever its language.
 _HEADING = re.compile(r"heading ?([1-9])")
@@ -68,7 +74,7 @@ def _write(page: Paragraphs, element: Element) -> None:
         page.write(element.text if tag == "t" else _CHARACTERS.get(tag))
 
 
-def _close(page: Paragraphs, style: str) -> Block | None:
+def _close(page: Paragraphs, style: str) -> TextBlock | None:
     heading, before = _HEADING.fullmatch(style), len(page.blocks)
     page.close(level=int(heading[1]) if heading else 0, outside=bool(_APPARATUS.fullmatch(style)))
     return page.blocks[-1] if len(page.blocks) > before else None

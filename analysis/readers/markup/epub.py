@@ -8,14 +8,28 @@ from datetime import date
 from urllib.parse import unquote
 
 from analysis.readers.archives import Package
-from analysis.readers.decoding import decode
-from analysis.readers.document import Author, Document, FormatError, Metadata
-from analysis.readers.gutenberg_header import Header, year_in
-from analysis.readers.markup.blocks import Block, document_from
+from analysis.readers.decoding import (
+    Element,
+    attribute,
+    decode,
+    find,
+    find_all,
+    parse_xml,
+    tag_of,
+    words_of,
+)
+from analysis.readers.document import (
+    Author,
+    Document,
+    FormatError,
+    Header,
+    Metadata,
+    author_from,
+    by_line,
+)
+from analysis.readers.gutenberg import year_in
+from analysis.readers.markup.blocks import TextBlock, document_from
 from analysis.readers.markup.html import page_blocks, parse_html
-from analysis.readers.markup.people import author_from, by_line
-from analysis.readers.markup.trees import Element, attribute, find, find_all, tag_of, words_of
-from analysis.readers.xml import parse_xml
 
 CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -40,8 +54,8 @@ def read_epub(package: Package, *, fallback_title: str) -> Document:
     opf = parse_xml(package.read(path))
     items = {item.get("id", ""): item for item in find_all(opf, "manifest/item")}
     apparatus = _apparatus(opf, path)
-    blocks: list[Block] = []
-    places: dict[str, Block] = {}
+    blocks: list[TextBlock] = []
+    places: dict[str, TextBlock] = {}
     for name, is_linear in _spine(opf, items, path).items():
         page = page_blocks(_parse_page(package.read(name)))
         stem = posixpath.splitext(posixpath.basename(name))[0]
@@ -95,7 +109,7 @@ def _apparatus(opf: Element, path: str) -> set[str]:
     return {_resolve(path, each.get("href", "")) for each in named}
 
 
-def _is_brief(page: list[Block]) -> bool:
+def _is_brief(page: list[TextBlock]) -> bool:
     """The guide may call a page the title page when the whole book follows on it."""
     longest_apparatus = 5_000  # A long copyright page.
     return sum(len(block.text) for block in page if not block.has_link) < longest_apparatus

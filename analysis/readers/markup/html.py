@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from analysis.readers.document import Document, FormatError, Metadata, one_line
+from analysis.readers.decoding import Element, attribute, find, find_all, tag_of, words_of
+from analysis.readers.document import Document, FormatError, Header, Metadata, one_line
 from analysis.readers.front_matter import CONTENTS, bare
-from analysis.readers.gutenberg_header import Header
-from analysis.readers.markup.blocks import Block, Paragraphs, document_from
-from analysis.readers.markup.trees import Element, attribute, find, find_all, tag_of, words_of
+from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -76,7 +75,7 @@ def parse_html(text: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def page_blocks(root: Element) -> list[Block]:
+def page_blocks(root: Element) -> list[TextBlock]:
     page = Paragraphs()
     contexts = [_Context()]
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -152,7 +151,7 @@ def _close(page: Paragraphs, context: _Context) -> None:
     page.close(level=context.level, outside=context.outside, verbatim=context.verbatim)
 
 
-def _mark_contents(blocks: Sequence[Block]) -> None:
+def _mark_contents(blocks: Sequence[TextBlock]) -> None:
     """The word `Contents` and the links below it, where no class says what they are."""
     start = None
     for index, block in enumerate(blocks):

@@ -8,10 +8,9 @@ import yaml
 from markdown_it import MarkdownIt
 
 from analysis.document.spans import Span, trim
-from analysis.readers.document import Document, one_line
-from analysis.readers.gutenberg_header import year_in
-from analysis.readers.markup.people import author_from, by_line
-from analysis.readers.outline import Mark
+from analysis.readers.chapters import MarkedHeading
+from analysis.readers.document import Document, author_from, by_line, one_line
+from analysis.readers.gutenberg import year_in
 from analysis.readers.plain_text import read_plain_text
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
@@ -79,11 +78,11 @@ def _first(fields: dict[str, list[str]], name: str) -> str:
     return next(iter(fields.get(name, [])), "")
 
 
-def _headings(text: str) -> list[Mark]:
+def _headings(text: str) -> list[MarkedHeading]:
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     tokens = MarkdownIt("commonmark").disable("inline").parse(text)
     return [
-        Mark(
+        MarkedHeading(
             level=int(token.tag[1]),
             title=one_line(_HEADING_MARKS.sub("", content.content)),
             span=trim(text, Span(starts[token.map[0]], starts[token.map[1]])),

@@ -1,15 +1,24 @@
-"""The reader for TEI: prose as ELTeC writes it, with plays handed to their own reader."""
+"""What a teiHeader says, as ELTeC and DraCor write it."""
 
+import re
 from dataclasses import replace
 from itertools import count
 
 from lxml import etree
 
 from analysis.document.spans import Span
-from analysis.readers.document import Document, FormatError
-from analysis.readers.markup.blocks import Block, Paragraphs, document_from, heading_title
-from analysis.readers.markup.tei_header import read_tei_header
-from analysis.readers.markup.trees import Element, find_all, tag_of, words_of
+from analysis.readers.decoding import Element, attribute, find, find_all, tag_of, words_of
+from analysis.readers.document import (
+    Author,
+    Document,
+    FormatError,
+    Header,
+    Metadata,
+    author_from,
+    by_line,
+)
+from analysis.readers.gutenberg import year_in
+from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from, heading_title
 from analysis.readers.plays.tei import read_tei_play
 
 _DIVISIONS = {"div", *(f"div{depth}" for depth in range(8))}
@@ -26,6 +35,9 @@ _CHAPTER_LEVEL = 2
 # A novel may quote a scene from a play; in a play, speeches are nearly all of the text.
 _LEAST_SPOKEN = 0.5
 
+_EDITION = re.compile(r" ?[:(\[] ?[^:(\[]{0,30}\bELTeC\b[^:(\[]{0,30}\Z", re.IGNORECASE)
+_GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
+
 
 def read_tei(root: Element, *, fallback_title: str) -> Document:
     header = read_tei_header(root)
@@ -37,6 +49,34 @@ def read_tei(root: Element, *, fallback_title: str) -> Document:
         empty = Document("", Span(0, 0), (), title, header.author, header.language, ())
         return read_tei_play(root, replace(empty, metadata=header.metadata))
     return document_from(_blocks(text), header, fallback_title=fallback_title)
+
+
+def read_tei_header(root: Element) -> Header:
+    header = find(root, "teiHeader")
+    statement = find(header, "titleStmt")
+    titles = find_all(statement, "title")
+    main = [title for title in titles if title.get("type", "main") == "main"] or titles
+    authors = _authors(statement, attribute(find(header, "authorGender"), "key"))
+    terms = find_all(header, "keywords/term")
+    genres = [term for term in terms if term.get("type", "").startswith("genre")]
+    keys = {
+        name: attribute(find(header, f"textDesc/{name}"), "key")
+        for name in ("size", "reprintCount", "timeSlot")
+    }
+    return Header(
+        title=_EDITION.sub("", words_of(main[0])) if main else "",
+        author=by_line(authors),
+        language=attribute(root, "lang")
+        or attribute(root.find("{*}text"), "lang")
+        or attribute(find(header, "langUsage/language"), "ident"),
+        metadata=Metadata(
+            authors=authors,
+            year=_year(root, header),
+            genre=words_of(genres[0]) if genres else "",
+            subjects=tuple(filter(None, (words_of(term) for term in terms if term not in genres))),
+            extra={name: key for name, key in keys.items() if key},
+        ),
+    )
 
 
 def _is_play(text: Element) -> bool:
@@ -51,9 +91,9 @@ def _length(element: Element) -> int:
     return sum(len(piece.strip()) for piece in element.itertext())
 
 
-def _blocks(text: Element) -> list[Block]:
+def _blocks(text: Element) -> list[TextBlock]:
     page = Paragraphs()
-    notes: list[Block] = []
+    notes: list[TextBlock] = []
     numbers = count(1)
     # For each open element: how many divisions deep it is, and whether it is outside the body.
     states = [(0, False)]
@@ -68,7 +108,7 @@ def _blocks(text: Element) -> list[Block]:
             page.close(outside=outside)
         states.append((depth + (tag in _DIVISIONS), outside or _is_apparatus(element)))
         if tag == "note" or _is_dropped(element):
-            notes += [Block(words_of(element), outside=True)] if tag == "note" else []
+            notes += [TextBlock(words_of(element), outside=True)] if tag == "note" else []
             walk.skip_subtree()
             continue
         if _is_chapter(element) and not any(map(_is_chapter, element.iterancestors())):
@@ -125,3 +165,47 @@ def _head_words(head: Element) -> str:
         for each in head
     )
     return " ".join("".join([head.text or "", *pieces]).split())
+
+
+def _authors(statement: Element | None, gender: str) -> tuple[Author, ...]:
+    elements = [each for each in find_all(statement, "author") if words_of(each)]
+    return tuple(filter(lambda author: author.name, (_author(each, gender) for each in elements)))
+
+
+def _author(element: Element, gender: str) -> Author:
+    person = next(iter(find_all(element, "persName") or find_all(element, "name")), element)
+    names = [
+        words_of(each)
+        for tag in ("forename", "nameLink", "surname")
+        for each in find_all(person, tag)
+    ]
+    rest = [
+        each.tail or ""
+        if tag_of(each) in ("idno", "note")
+        else f"{words_of(each)}{each.tail or ''}"
+        for each in person
+    ]
+    author = author_from(" ".join(names or "".join([person.text or "", *rest]).split()))
+    born = _year_of(find(element, "birth")) or author_from(words_of(element)).birth_year
+    stated = person.get("sex") or element.get("sex") or attribute(find(element, "sex"), "value")
+    return replace(author, birth_year=born, gender=_GENDERS.get((stated or gender).lower(), ""))
+
+
+def _year(root: Element, header: Element | None) -> int | None:
+    """Of the first edition or, failing that, of the printed source; never of the TEI file."""
+    sources = find_all(find(header, "sourceDesc"), "bibl")
+
+    def dates(kind: str) -> list[Element]:
+        return [
+            date for bibl in sources if bibl.get("type") == kind for date in find_all(bibl, "date")
+        ]
+
+    events = [*find_all(root.find("{*}standOff"), "event"), *dates("originalSource")]
+    printed = [event for event in events if event.get("type") == "print"]
+    return next(
+        filter(None, map(_year_of, [*dates("firstEdition"), *printed, *dates("printSource")])), None
+    )
+
+
+def _year_of(element: Element | None) -> int | None:
+    return year_in(f"{attribute(element, 'when')} {words_of(element)}")

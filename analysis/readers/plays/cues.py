@@ -56,7 +56,7 @@ _TWO_PART_SHARE = 0.8
 _SPACED_SHARE = 0.7
 
 
-class Layout(NamedTuple):
+class CueStyle(NamedTuple):
     face: str  # "capitals", "emphasis" or "plain"
     mark: str  # ".", ":" or none
     speech: str  # "beside", "below" or, after an empty line, "apart"
@@ -65,7 +65,7 @@ class Layout(NamedTuple):
 class Cue(NamedTuple):
     name: str
     span: Span  # from the line's start to where the speech may begin
-    layout: Layout
+    layout: CueStyle
     indent: int
     opens_paragraph: bool
 
@@ -83,7 +83,7 @@ def candidates(text: str, body: Span) -> Iterator[Cue]:
         face = "emphasis" if match["emphasis"] else "capitals" if in_capitals else "plain"
         mark = (match["mark"] or match["inner"] or "." * bool(match["manner"])).strip()
         above = _LINE_ABOVE.search(text[max(0, match.start() - _LOOK_BACK) : match.start()])
-        layout = Layout(face, mark, _speech_position(text, match.end()))
+        layout = CueStyle(face, mark, _speech_position(text, match.end()))
         opens = above is None or not above[1].strip()
         yield Cue(name, Span(*match.span()), layout, len(match["indent"]), opens)
 
@@ -104,7 +104,7 @@ def find_cues(text: str, body: Span, headings: Sequence[Span]) -> list[Cue]:
         return []
     uses = Counter(fold(cue.name) for cue in found)
     recurring = [cue for cue in found if uses[fold(cue.name)] > 1] or found
-    votes: Counter[Layout] = Counter()
+    votes: Counter[CueStyle] = Counter()
     for cue in recurring:
         # A short line of verse looks like a plain name more often than like one in capitals.
         votes[cue.layout] += 1 + cue.opens_paragraph + (cue.layout.face != "plain")
@@ -134,7 +134,7 @@ def _any_overlap(spans: Sequence[Span], target: Span) -> bool:
 
 
 class _Edition(NamedTuple):
-    layout: Layout
+    layout: CueStyle
     indent: int
     is_spaced: bool
     known: frozenset[str]

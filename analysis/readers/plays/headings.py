@@ -1,13 +1,13 @@
-"""The headings of a plain-text play: cast list, acts, scenes, prologues and epilogues."""
+"""Turn a play's acts and scenes into sections."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.document.spans import Span
-from analysis.readers import numerals
-from analysis.readers.document import one_line
-from analysis.readers.plays.outline import Division
+from analysis.readers import headings
+from analysis.readers.document import Section, Speech, one_line
 
 CAST, PROLOGUE, ACT, SCENE, SETTING, EPILOGUE = "cast prologue act scene setting epilogue".split()
 
@@ -21,7 +21,7 @@ _ORDINALS = [
     for row in _STEMS
     for number, stem in enumerate(row.split(), 1)
 ]
-_NUMBER = "(?:" + "|".join([numerals.NUMBER, *(rf"{p.pattern}\b" for p, _ in _ORDINALS)]) + ")"
+_NUMBER = "(?:" + "|".join([headings.NUMBER, *(rf"{p.pattern}\b" for p, _ in _ORDINALS)]) + ")"
 _ACT = "act(?:e|o|us)?|akt|aufzug|atto"
 _SCENE = "sc[eè]n[ea]|sc[oa]ena|escena|szene|auftritt"
 _NUMBERED = {
@@ -51,7 +51,7 @@ _SENTENCE = re.compile(r"\s++([^\[(.][^.]{0,120})\.")
 _OPENS_SCENE = re.compile(r"[^\S\n]*(?:\n[^\S\n]*+(?:\n|[\[(]|Enter|[A-Z ]{2,30}[.:])|\Z)")
 
 
-class Heading(NamedTuple):
+class PlayHeading(NamedTuple):
     kind: str
     span: Span
     title: str = ""
@@ -59,48 +59,19 @@ class Heading(NamedTuple):
     place: str = ""
 
 
-def find_headings(text: str, body: Span) -> list[Heading]:
+class Division(NamedTuple):
+    """An act, a scene or a prologue."""
+
+    start: int
+    title: str
+    part: str = ""
+    place: str = ""
+    within: str = ""  # the title of the division that holds it
+
+
+def find_play_headings(text: str, body: Span) -> list[PlayHeading]:
     lines = _CANDIDATE.finditer(text, body.start, body.end)
     return [heading for line in lines for heading in _read(text, line)]
-
-
-def _read(text: str, line: re.Match[str]) -> Iterator[Heading]:
-    words, span = line[0].strip().strip("#=*_[] \t"), Span(*line.span())
-    if not words[:1].isupper() and not words[:1].isdigit():
-        return
-    for kind, pattern in _UNNUMBERED.items():
-        if match := re.fullmatch(pattern, words, re.IGNORECASE):
-            # With verse right under it, "PROLOGUE" is the name of a speaker.
-            if kind in (PROLOGUE, EPILOGUE) and not _OPENS_SCENE.match(text, span.end):
-                return
-            found = match.groupdict("")
-            title = found.get("word", "").capitalize()
-            place = found.get("place", "")
-            if kind == SETTING and not place and (below := _SENTENCE.match(text, span.end)):
-                place = below[1]
-            yield Heading(kind, span, title, place=tidy_place(place))
-            return
-    act = _NUMBERED[ACT].match(words)
-    rest = words[act.end() :] if act else words
-    scene = _NUMBERED[SCENE].match(rest)
-    rest = rest[scene.end() :] if scene else rest
-    if (act or scene) and rest and (wrapped := _WRAPPED.match(text, span.end)):
-        is_open = rest[-1].isalpha() or rest[-1] == ","
-        if is_open and not re.search(r":|\n\s*(?:Sc|Enter|\[|[A-Z ]{3,30}[.\n])", wrapped[0]):
-            rest, span = rest + wrapped[0], Span(span.start, wrapped.end())
-    if act:
-        yield _numbered(ACT, act, span, "" if scene else rest)
-    if scene:
-        yield _numbered(SCENE, scene, span, rest)
-
-
-def _numbered(kind: str, match: re.Match[str], span: Span, place: str) -> Heading:
-    written = match["after"] or match["before"]
-    foreign = (number for pattern, number in _ORDINALS if pattern.fullmatch(written))
-    number = next(foreign, 0) or numerals.value(written)
-    word = (match["word"] or match["noun"]).capitalize()
-    word = {"Actus": "Act", "Scoena": "Scene", "Scaena": "Scene"}.get(word, word)
-    return Heading(kind, span, f"{word} {number}", number, tidy_place(place))
 
 
 def after_scene_number(heading: str) -> tuple[str, str]:
@@ -113,7 +84,7 @@ def tidy_place(words: str) -> str:
     return one_line(re.sub(r"[_\[\]]", "", words)).strip(" .:-—–")
 
 
-def first_heading(headings: Sequence[Heading], dialogue: int) -> Heading | None:
+def first_heading(headings: Sequence[PlayHeading], dialogue: int) -> PlayHeading | None:
     """The heading that opens the play, given an offset in its first dialogue.
 
     Going back from there, the play's own headings count down. Those of a contents list do not.
@@ -128,15 +99,7 @@ def first_heading(headings: Sequence[Heading], dialogue: int) -> Heading | None:
     return first
 
 
-def _precedes(earlier: Heading, later: Heading) -> bool:
-    if later.kind == SCENE:
-        return earlier.kind != SCENE or earlier.number < later.number
-    if later.kind == ACT and later.number > 1:
-        return earlier.kind != ACT or earlier.number < later.number
-    return earlier.kind == PROLOGUE and earlier.title != later.title
-
-
-def divisions(headings: Sequence[Heading]) -> list[Division]:
+def divisions(headings: Sequence[PlayHeading]) -> list[Division]:
     found: list[Division] = []
     act = within = ""
     for heading in headings:
@@ -154,3 +117,72 @@ def divisions(headings: Sequence[Heading]) -> list[Division]:
         elif heading.kind == SETTING and found and not found[-1].place:
             found[-1] = found[-1]._replace(place=heading.place)
     return found
+
+
+def play_sections(
+    divisions: Sequence[Division], speeches: Sequence[Speech], end: int
+) -> tuple[Section, ...]:
+    """An act's heading joins its first scene, unless somebody speaks between the two."""
+    starts = [speech.stretches[0].start for speech in speeches]
+    found = []
+    opened: Division | None = None
+    for division, following in zip(divisions, [*divisions[1:], None], strict=False):
+        stop = following.start if following else end
+        is_silent = bisect_left(starts, division.start) == bisect_left(starts, stop)
+        if is_silent and following and following.within == division.title:
+            opened = opened or division
+            continue
+        title = ", ".join(filter(None, [division.within, division.title]))
+        span = Span((opened or division).start, stop)
+        if span.end > span.start:
+            place = division.place or (opened.place if opened else "")
+            found.append(Section(title, span, division.part, place))
+        opened = None
+    return tuple(found)
+
+
+def _read(text: str, line: re.Match[str]) -> Iterator[PlayHeading]:
+    words, span = line[0].strip().strip("#=*_[] \t"), Span(*line.span())
+    if not words[:1].isupper() and not words[:1].isdigit():
+        return
+    for kind, pattern in _UNNUMBERED.items():
+        if match := re.fullmatch(pattern, words, re.IGNORECASE):
+            # With verse right under it, "PROLOGUE" is the name of a speaker.
+            if kind in (PROLOGUE, EPILOGUE) and not _OPENS_SCENE.match(text, span.end):
+                return
+            found = match.groupdict("")
+            title = found.get("word", "").capitalize()
+            place = found.get("place", "")
+            if kind == SETTING and not place and (below := _SENTENCE.match(text, span.end)):
+                place = below[1]
+            yield PlayHeading(kind, span, title, place=tidy_place(place))
+            return
+    act = _NUMBERED[ACT].match(words)
+    rest = words[act.end() :] if act else words
+    scene = _NUMBERED[SCENE].match(rest)
+    rest = rest[scene.end() :] if scene else rest
+    if (act or scene) and rest and (wrapped := _WRAPPED.match(text, span.end)):
+        is_open = rest[-1].isalpha() or rest[-1] == ","
+        if is_open and not re.search(r":|\n\s*(?:Sc|Enter|\[|[A-Z ]{3,30}[.\n])", wrapped[0]):
+            rest, span = rest + wrapped[0], Span(span.start, wrapped.end())
+    if act:
+        yield _numbered(ACT, act, span, "" if scene else rest)
+    if scene:
+        yield _numbered(SCENE, scene, span, rest)
+
+
+def _numbered(kind: str, match: re.Match[str], span: Span, place: str) -> PlayHeading:
+    written = match["after"] or match["before"]
+    foreign = (number for pattern, number in _ORDINALS if pattern.fullmatch(written))
+    number = next(foreign, 0) or headings.number_value(written)
+    word = (match["word"] or match["noun"]).capitalize()
+    word = {"Actus": "Act", "Scoena": "Scene", "Scaena": "Scene"}.get(word, word)
+    return PlayHeading(kind, span, f"{word} {number}", number, tidy_place(place))
+
+
+def _precedes(earlier: PlayHeading, later: PlayHeading) -> bool:
+    if later.kind == SCENE:
+        return earlier.kind != SCENE or earlier.number < later.number
+    if later.kind == ACT and later.number > 1:
+        return earlier.kind != ACT or earlier.number < later.number
+    return earlier.kind == PROLOGUE and earlier.title != later.title

@@ -1,19 +1,28 @@
-"""The reader for plays in TEI, as DraCor writes it."""
+"""The roles of a TEI play, from its list of persons and its speeches' `who`."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from lxml import etree
 
-from analysis.document.names import fold
+from analysis.document.names import distinct, fold
 from analysis.document.spans import Span
-from analysis.readers.composing import Composer
-from analysis.readers.document import PLAY, Document, FormatError, Script, Speech, one_line
-from analysis.readers.plays import outline
-from analysis.readers.plays.headings import after_scene_number, tidy_place
-from analysis.readers.plays.outline import Division
-from analysis.readers.plays.roles import readable
-from analysis.readers.plays.tei_cast import Attribution, cast
+from analysis.readers.document import (
+    PLAY,
+    Composer,
+    Document,
+    FormatError,
+    Role,
+    Script,
+    Speech,
+    one_line,
+)
+from analysis.readers.plays import headings
+from analysis.readers.plays.headings import Division, after_scene_number, tidy_place
+from analysis.readers.plays.roles import readable, together
 
 # Editors' matter, and the readings that they rejected.
 _SKIPPED = frozenset("teiHeader standOff note fw del rdg figure figDesc".split())
@@ -26,33 +35,10 @@ _DIVISION = re.compile(r"div\d?|prologue|epilogue")
 _MANNER = re.compile(r", (?=[a-zà-ÿ])")
 _OUTSIDE_ACTS = re.compile(r"prolog|[eé]pilog|induction|vorspiel|nachspiel", re.IGNORECASE)
 
-
-def read_tei_play(root: etree._Element, header: Document) -> Document:
-    """`header` gives the title, author, language and metadata."""
-    play = _Play()
-    play.add(root)
-    if not play.turns:
-        raise FormatError("this TEI play has no speeches; put each in an <sp> element.")
-    roles, speakers = cast(root, [attribution for attribution, _ in play.turns])
-    speeches = tuple(
-        Speech(speaker, tuple(stretches))
-        for speaker, (_, stretches) in zip(speakers, play.turns, strict=True)
-    )
-    names = {fold(name) for role in roles for name in (role.name, *role.aliases)}
-    # A French scene's heading lists who is on stage where an English one gives the place.
-    divisions = [
-        division._replace(place="") if fold(division.place.split(",")[0]) in names else division
-        for division in play.divisions
-    ]
-    body = Span(play.start or 0, play.end)
-    return replace(
-        header,
-        text=play.page.text + "\n",
-        body=body,
-        sections=outline.sections(divisions, speeches, body.end),
-        form=PLAY,
-        script=Script(roles, speeches),
-    )
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
+# DraCor's words, TEI's letters and ISO 5218's numbers.
+_GENDERS = dict.fromkeys(["male", "m", "1"], "male") | dict.fromkeys(["female", "f", "2"], "female")
+_NOBODY = "Unnamed speaker"
 
 
 class _Play:
@@ -61,11 +47,11 @@ class _Play:
     def __init__(self) -> None:
         self.page = Composer()
         self.divisions: list[Division] = []
-        self.turns: list[tuple[Attribution, list[Span]]] = []
+        self.turns: list[tuple[_SpeakerTag, list[Span]]] = []
         self.start: int | None = None
         self.end = 0
         self._around = Division(0, "")
-        self._speaker: Attribution | None = None
+        self._speaker: _SpeakerTag | None = None
         self._is_new_turn = self._is_interrupted = False
 
     def add(self, element: etree._Element) -> None:
@@ -121,7 +107,7 @@ class _Play:
         if printed := label.rstrip(" .:,") or ", ".join(who):
             self.page.write(f"{printed.upper()}." + "".join(f" [{words}]" for words in manner))
             self.page.gap("\n")
-        outer, self._speaker, self._is_new_turn = self._speaker, Attribution(who, label), True
+        outer, self._speaker, self._is_new_turn = self._speaker, _SpeakerTag(who, label), True
         self._add_content(element)
         self._speaker, self._is_new_turn = outer, True
         self.page.gap("\n\n")
@@ -153,6 +139,41 @@ class _Play:
         self._around = division
         self._add_content(element)
         self._around, self.end = outer, self.page.length
+
+
+class _SpeakerTag(NamedTuple):
+    """What a speech says of its speaker."""
+
+    who: tuple[str, ...]
+    label: str
+
+
+def read_tei_play(root: etree._Element, header: Document) -> Document:
+    """`header` gives the title, author, language and metadata."""
+    play = _Play()
+    play.add(root)
+    if not play.turns:
+        raise FormatError("this TEI play has no speeches; put each in an <sp> element.")
+    roles, speakers = _cast(root, [attribution for attribution, _ in play.turns])
+    speeches = tuple(
+        Speech(speaker, tuple(stretches))
+        for speaker, (_, stretches) in zip(speakers, play.turns, strict=True)
+    )
+    names = {fold(name) for role in roles for name in (role.name, *role.aliases)}
+    # A French scene's heading lists who is on stage where an English one gives the place.
+    divisions = [
+        division._replace(place="") if fold(division.place.split(",")[0]) in names else division
+        for division in play.divisions
+    ]
+    body = Span(play.start or 0, play.end)
+    return replace(
+        header,
+        text=play.page.text + "\n",
+        body=body,
+        sections=headings.play_sections(divisions, speeches, body.end),
+        form=PLAY,
+        script=Script(roles, speeches),
+    )
 
 
 def _division(element: etree._Element, outer: Division, start: int) -> Division:
@@ -193,3 +214,54 @@ def _raw_text(element: etree._Element) -> str:
         return ""
     inner = "".join(_raw_text(child) + (child.tail or "") for child in element)
     return (element.text or "") + inner + " " * (_tag(element) in _LINES | _BLOCKS)
+
+
+def _cast(
+    root: etree._Element, attributions: Sequence[_SpeakerTag]
+) -> tuple[tuple[Role, ...], list[str]]:
+    """The roles that speak, and the name of each speech's."""
+    people = _people(root, attributions)
+    genders = {fold(person.name): person.gender for person in people.values()}
+    spellings = {fold(person.name): person.name for person in people.values()}
+    labels = defaultdict(list)
+    speakers = []
+    for who, label in attributions:
+        name = together(people[key].name for key in who) if who else readable(label) or _NOBODY
+        speakers.append(spellings.setdefault(fold(name), name))
+        labels[speakers[-1]].append(label.strip(" .:,"))
+    roles = tuple(
+        Role(name, tuple(distinct(filter(None, printed))), genders.get(fold(name), ""))
+        for name, printed in labels.items()
+    )
+    return roles, speakers
+
+
+def _people(root: etree._Element, attributions: Sequence[_SpeakerTag]) -> dict[str, Role]:
+    listed = {
+        element.get(_ID) or element.get("id"): element
+        for element in root.iter("{*}person", "{*}personGrp", "{*}role", "{*}castItem")
+    }
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    for who, label in attributions:
+        for key in who:
+            labels[key].update([readable(label)] if len(who) == 1 and readable(label) else [])
+    people, taken = {}, Counter[str]()
+    for key, printed in labels.items():
+        element = listed.get(key)
+        name = "" if element is None else _name(element)
+        # Some corpora give a minor part its identifier for a name, or its line in the cast list.
+        is_group = element is not None and etree.QName(element).localname == "personGrp"
+        if not name or "_" in name or (is_group and printed):
+            name = max(printed, key=printed.__getitem__, default=readable(name or key) or _NOBODY)
+        name = readable(name) if name.isupper() else name
+        taken[fold(name)] += 1
+        if taken[fold(name)] > 1:
+            name = f"{name} ({taken[fold(name)]})"
+        sex = "" if element is None else element.get("sex") or element.get("gender") or ""
+        people[key] = Role(name, gender=_GENDERS.get(sex.lower(), ""))
+    return people
+
+
+def _name(person: etree._Element) -> str:
+    name = next(person.iter("{*}persName", "{*}name", "{*}role"), None)
+    return "" if name is None else one_line(" ".join(map(str, name.itertext())))

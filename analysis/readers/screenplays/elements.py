@@ -7,8 +7,7 @@ from enum import Enum, auto
 
 from analysis.document.spans import Span, trim
 from analysis.readers.document import SCREENPLAY, Document, Script, Section, Speech, one_line
-from analysis.readers.screenplays.cues import cast
-from analysis.readers.screenplays.scenes import place_of
+from analysis.readers.screenplays.lines import cast, place_of
 
 # Readers work on a copy of the text with this over notes and page numbers, so offsets hold.
 HIDDEN = "\0"
@@ -17,7 +16,7 @@ HIDDEN = "\0"
 _UNSPOKEN = re.compile(r"\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)|\[[^\[\]]*+\]|\0+")
 
 
-class Kind(Enum):
+class ElementKind(Enum):
     PART = auto()
     SCENE = auto()
     ACTION = auto()  # transitions and centred text too
@@ -27,8 +26,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Element:
-    kind: Kind
+class ScriptElement:
+    kind: ElementKind
     span: Span
     label: str = ""  # a heading or a cue, without markup
 
@@ -37,7 +36,7 @@ def hide(match: re.Match[str]) -> str:
     return HIDDEN * len(match[0])
 
 
-def as_screenplay(document: Document, elements: Sequence[Element], shown: str) -> Document:
+def as_screenplay(document: Document, elements: Sequence[ScriptElement], shown: str) -> Document:
     """`shown` is the document's text with `HIDDEN` over what is no part of the script."""
     return replace(
         document,
@@ -47,13 +46,13 @@ def as_screenplay(document: Document, elements: Sequence[Element], shown: str) -
     )
 
 
-def _scenes(elements: Sequence[Element], end: int) -> tuple[Section, ...]:
+def _scenes(elements: Sequence[ScriptElement], end: int) -> tuple[Section, ...]:
     openings: list[tuple[int, str, str]] = []
     part = ""
     for element in elements:
-        if element.kind is Kind.PART:
+        if element.kind is ElementKind.PART:
             part = one_line(element.label)
-        elif element.kind is Kind.SCENE:
+        elif element.kind is ElementKind.SCENE:
             openings.append((element.span.start, element.label, part))
     ends = [*(start for start, _, _ in openings[1:]), end]
     return tuple(
@@ -62,7 +61,7 @@ def _scenes(elements: Sequence[Element], end: int) -> tuple[Section, ...]:
     )
 
 
-def _script(elements: Sequence[Element], shown: str) -> Script:
+def _script(elements: Sequence[ScriptElement], shown: str) -> Script:
     said = [
         (cue, joins, [stretch for run in runs for stretch in _spoken(shown, run)])
         for cue, joins, runs in _turns(elements, shown)
@@ -79,15 +78,17 @@ def _script(elements: Sequence[Element], shown: str) -> Script:
     return Script(roles, tuple(Speech(name, tuple(stretches)) for name, stretches in speeches))
 
 
-def _turns(elements: Sequence[Element], shown: str) -> list[tuple[str, bool, list[Span]]]:
+def _turns(elements: Sequence[ScriptElement], shown: str) -> list[tuple[str, bool, list[Span]]]:
     """Each cue, whether only a page break parts it from the last speech, and its runs of lines."""
     turns: list[tuple[str, bool, list[Span]]] = []
     speaking = False
     for element in elements:
-        if element.kind in (Kind.CUE, Kind.CUE_ON_NEW_PAGE):
-            turns.append((element.label, speaking and element.kind is Kind.CUE_ON_NEW_PAGE, []))
+        if element.kind in (ElementKind.CUE, ElementKind.CUE_ON_NEW_PAGE):
+            turns.append(
+                (element.label, speaking and element.kind is ElementKind.CUE_ON_NEW_PAGE, [])
+            )
             speaking = True
-        elif element.kind is Kind.DIALOGUE and speaking:
+        elif element.kind is ElementKind.DIALOGUE and speaking:
             runs = turns[-1][2]
             if runs and not shown[runs[-1].end : element.span.start].replace(HIDDEN, "").strip():
                 runs[-1] = Span(runs[-1].start, element.span.end)

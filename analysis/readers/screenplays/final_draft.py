@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from lxml import etree
 
 from analysis.document.spans import Span
-from analysis.readers.composing import Composer
-from analysis.readers.document import Document, FormatError, one_line
-from analysis.readers.screenplays.elements import Element, Kind, as_screenplay
-from analysis.readers.screenplays.title_page import title_and_author
+from analysis.readers.document import Composer, Document, FormatError, one_line
+from analysis.readers.screenplays.elements import ElementKind, ScriptElement, as_screenplay
+from analysis.readers.screenplays.lines import title_and_writer
 
 _KINDS = {
-    "scene heading": Kind.SCENE,
-    "new act": Kind.PART,
-    "character": Kind.CUE,
-    "dialogue": Kind.DIALOGUE,
-    "parenthetical": Kind.DIALOGUE,
-    "lyrics": Kind.DIALOGUE,
-    "singing": Kind.DIALOGUE,
+    "scene heading": ElementKind.SCENE,
+    "new act": ElementKind.PART,
+    "character": ElementKind.CUE,
+    "dialogue": ElementKind.DIALOGUE,
+    "parenthetical": ElementKind.DIALOGUE,
+    "lyrics": ElementKind.DIALOGUE,
+    "singing": ElementKind.DIALOGUE,
 }
 # The writer's plans, which Final Draft does not print.
 _UNPRINTED = re.compile(r"outline.*|note|summary")
@@ -35,7 +34,7 @@ def read_final_draft(root: etree._Element, *, fallback_title: str) -> Document:
         raise FormatError("this Final Draft file has no script in it; save it again as a script.")
 
     centred = [paragraph for paragraph in page if paragraph.get("Alignment") == "Center"]
-    title, author = title_and_author(map(_words, centred or page))
+    title, author = title_and_writer(map(_words, centred or page))
     body = Span(start, composer.length)
     document = Document(composer.text, body, (), title or fallback_title, author, "", ())
     return as_screenplay(document, elements, document.text)
@@ -54,12 +53,12 @@ def _words(paragraph: etree._Element) -> str:
     return one_line("".join(run.text or "" for run in paragraph.iterfind("Text")))
 
 
-def _write(composer: Composer, style: str, words: str) -> Element:
-    kind = _KINDS.get(style, Kind.ACTION)
+def _write(composer: Composer, style: str, words: str) -> ScriptElement:
+    kind = _KINDS.get(style, ElementKind.ACTION)
     if style == "parenthetical" and not (words.startswith("(") and words.endswith(")")):
         words = f"({words.strip('()')})"
     # Final Draft shows these in capitals however they were typed.
     if style in ("scene heading", "character", "transition"):
         words = words.upper()
-    composer.gap("\n" if kind is Kind.DIALOGUE else "\n\n")
-    return Element(kind, composer.write(words), words)
+    composer.gap("\n" if kind is ElementKind.DIALOGUE else "\n\n")
+    return ScriptElement(kind, composer.write(words), words)

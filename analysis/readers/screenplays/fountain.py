@@ -10,8 +10,14 @@ from dataclasses import replace
 
 from analysis.document.spans import Span, trim
 from analysis.readers.document import Document, FormatError, one_line
-from analysis.readers.screenplays.cues import in_capitals, name_in
-from analysis.readers.screenplays.elements import HIDDEN, Element, Kind, as_screenplay, hide
+from analysis.readers.screenplays.elements import (
+    HIDDEN,
+    ElementKind,
+    ScriptElement,
+    as_screenplay,
+    hide,
+)
+from analysis.readers.screenplays.lines import in_capitals, name_in
 
 _BONEYARD = re.compile(r"/\*(?:(?!\*/).)*+\*/", re.DOTALL)
 _NOTE = re.compile(r"\[\[(?:(?!\]\]|\[\[|\n\n).)*+\]\]", re.DOTALL)
@@ -93,20 +99,24 @@ def _holds_speech_open(blank: str, block: list[Line]) -> bool:
     return blank == "  " and len(block) > 1 and _is_cue(block[0][1])
 
 
-def _elements(block: list[Line]) -> Iterator[Element]:
+def _elements(block: list[Line]) -> Iterator[ScriptElement]:
     for index, (span, line) in enumerate(block):
         if line.startswith("#"):
             is_top = not line.startswith("##")
-            yield Element(Kind.PART if is_top else Kind.ACTION, span, _plain(line.lstrip("#")))
+            yield ScriptElement(
+                ElementKind.PART if is_top else ElementKind.ACTION, span, _plain(line.lstrip("#"))
+            )
         elif heading := _heading(line):
-            yield Element(Kind.SCENE, span, heading)
+            yield ScriptElement(ElementKind.SCENE, span, heading)
         elif _is_cue(line) and index + 1 < len(block):
-            yield Element(Kind.CUE, span, _plain(line.removeprefix("@")))
+            yield ScriptElement(ElementKind.CUE, span, _plain(line.removeprefix("@")))
             for said, words in block[index + 1 :]:
-                yield Element(Kind.ACTION if words.startswith(">") else Kind.DIALOGUE, said)
+                yield ScriptElement(
+                    ElementKind.ACTION if words.startswith(">") else ElementKind.DIALOGUE, said
+                )
             return
         else:
-            yield Element(Kind.ACTION, span)
+            yield ScriptElement(ElementKind.ACTION, span)
             if not line.endswith("TO:"):
                 return
 

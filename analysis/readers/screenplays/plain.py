@@ -8,10 +8,9 @@ from analysis.document.spans import Span
 from analysis.readers import gutenberg
 from analysis.readers.document import Document
 from analysis.readers.screenplays import fountain
-from analysis.readers.screenplays.elements import Element, Kind, as_screenplay
-from analysis.readers.screenplays.layout import elements_of, measure
-from analysis.readers.screenplays.pages import Line, typed_lines
-from analysis.readers.screenplays.title_page import title_and_author
+from analysis.readers.screenplays.elements import ElementKind, ScriptElement, as_screenplay
+from analysis.readers.screenplays.layout import Line, elements_of, measure_layout, typed_lines
+from analysis.readers.screenplays.lines import title_and_writer
 
 # Only films have these.
 _FILM_TERM = re.compile(
@@ -50,14 +49,14 @@ def read_screenplay(document: Document, *, forced: bool = False) -> Document | N
 
 def _read(document: Document) -> Document:
     lines, shown = typed_lines(document.text, document.body)
-    layout = measure(lines)
+    layout = measure_layout(lines)
     script = document.text[document.body.start : document.body.end]
     if not (layout.stepped or layout.spaced or layout.solid) and fountain.has_markup(script):
         return fountain.as_fountain(document)
 
     elements = list(elements_of(lines, layout))
     page = _title_page(lines, elements)
-    title, author = title_and_author(line.words for line in page)
+    title, author = title_and_writer(line.words for line in page)
     body = Span(lines[len(page)].span.start, _end(lines)) if lines else document.body
     unclear = (_NO_LAYOUT,) if layout.solid and not layout.stepped else ()
     titled = replace(
@@ -70,17 +69,17 @@ def _read(document: Document) -> Document:
     return as_screenplay(titled, [e for e in elements if body.covers(e.span)], shown)
 
 
-def _title_page(lines: Sequence[Line], elements: Sequence[Element]) -> Sequence[Line]:
+def _title_page(lines: Sequence[Line], elements: Sequence[ScriptElement]) -> Sequence[Line]:
     """The lines before the first scene, if they are few and are not already the film."""
     for index, line in enumerate(lines[:_TITLE_PAGE_LINES]):
-        if elements[index].kind is Kind.SCENE or _FADE_IN.match(line.words):
+        if elements[index].kind is ElementKind.SCENE or _FADE_IN.match(line.words):
             return lines[: _end_of_credits(lines[:index], elements)]
     return ()
 
 
-def _end_of_credits(lines: Sequence[Line], elements: Sequence[Element]) -> int:
+def _end_of_credits(lines: Sequence[Line], elements: Sequence[ScriptElement]) -> int:
     credited = [index for index, line in enumerate(lines) if _CREDIT.match(line.words)]
-    cues = [index for index in range(len(lines)) if elements[index].kind is Kind.CUE]
+    cues = [index for index in range(len(lines)) if elements[index].kind is ElementKind.CUE]
     if not credited:
         is_bare_title = len(lines) == 1 and lines[0].words.isupper()
         return 1 if is_bare_title else 0

@@ -6,25 +6,14 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from narrdb.benchmarks import (
-    corpus,
-    embedding,
-    languages,
-    pages,
-    scaling,
-    search,
-    studies,
-    whole_analysis,
-    workbench,
-    workers,
-)
+from narrdb.benchmarks import pages, search, studies, throughput, workbench, workers
 from narrdb.management.base import NarrdbCommand
 
 Argument = dict[str, Any]  # as `add_argument` takes it
 
 
 @dataclass(frozen=True)
-class Kind:
+class Benchmark:
     help: str
     measure: Callable[..., Mapping[str, float]]
     arguments: Mapping[str, Argument] = field(default_factory=dict)
@@ -37,37 +26,37 @@ def _file(help_text: str) -> Argument:
 
 _BASELINE: Argument = {"type": Path, "metavar": "SCRIPT", "help": "a notebook to compare with"}
 
-KINDS = {
-    "embedding": Kind(
+BENCHMARKS = {
+    "embedding": Benchmark(
         "the encoder's speed, and its agreement with the reference",
-        embedding.measure,
+        throughput.measure_embedding,
         {"book": _file("a book"), "--baseline": _BASELINE | {"required": True}},
     ),
-    "analysis": Kind(
+    "analysis": Benchmark(
         "a book's whole analysis, and a rerun after one label",
-        whole_analysis.measure,
+        throughput.measure_analysis,
         {"book": _file("a book"), "--baseline": _BASELINE},
     ),
-    "scaling": Kind(
+    "scaling": Benchmark(
         "a long book's time and memory, against its first tenth's",
-        scaling.measure,
+        throughput.measure_scaling,
         {"book": _file("a long book")},
     ),
-    "corpus": Kind(
+    "corpus": Benchmark(
         "the time and disk that the stored books took, and that larger corpora would",
-        corpus.measure,
+        throughput.measure_corpus,
     ),
-    "languages": Kind(
+    "languages": Benchmark(
         "a book's analysis, token for token, against that of a book in another language",
-        languages.measure,
+        throughput.measure_languages,
         {"book": _file("a book"), "baseline": _file("the book to compare it with")},
     ),
-    "workbench": Kind(
+    "workbench": Benchmark(
         "labelling and reading, alone and in a team",
         workbench.measure,
         {"book": _file("a book, or a stored book's slug")},
     ),
-    "search": Kind(
+    "search": Benchmark(
         "search and export in a large corpus, made from the stored books in a scratch database",
         search.measure,
         {
@@ -75,12 +64,12 @@ KINDS = {
             "--chunks": {"type": int, "default": search.CHUNKS, "help": "default: a million"},
         },
     ),
-    "workers": Kind(
+    "workers": Benchmark(
         "a batch on two clusters with a core each, against one such cluster",
         workers.measure,
         {"books": _file("books, or folders of them") | {"nargs": "+"}},
     ),
-    "pages": Kind(
+    "pages": Benchmark(
         "every page and list in a library of thousands of books, against the same in a small one",
         pages.measure,
         {
@@ -88,7 +77,7 @@ KINDS = {
             "--books": {"type": int, "default": pages.BOOKS, "help": "default: 3000"},
         },
     ),
-    "studies": Kind(
+    "studies": Benchmark(
         "a grouped study of thousands of made-up books, against analysing some real ones",
         studies.measure,
         {
@@ -104,13 +93,13 @@ class Command(NarrdbCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
-        for name, kind in KINDS.items():
+        for name, kind in BENCHMARKS.items():
             own = kinds.add_parser(name, help=kind.help, description=f"Measure {kind.help}.")
             for argument, details in kind.arguments.items():
                 own.add_argument(argument, **details)
 
     def handle(self, **options: Any) -> None:
-        kind = KINDS[options["kind"]]
+        kind = BENCHMARKS[options["kind"]]
         names = [argument.removeprefix("--").replace("-", "_") for argument in kind.arguments]
         figures = kind.measure(*(options[name] for name in names))
         self.stdout.write(json.dumps({name: round(value, 4) for name, value in figures.items()}))

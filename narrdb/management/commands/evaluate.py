@@ -9,7 +9,7 @@ from analysis.document.language import Language
 from analysis.errors import UserError
 from analysis.evaluation.plays import score_plays
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
+from narrdb.management.options import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
 
 _MODELS = ("quotations", "mentions", "coreference", "speakers", "networks", "emotion")

@@ -8,7 +8,7 @@ from annotations.finding import find_book
 from narrdb.books.figures import STAGES, book_figure, scope_of
 from narrdb.charts import CAPTION, IMAGES, Figure, Format
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.writing import add_print_options, pairs
+from narrdb.management.options import add_print_options, pairs
 from narrdb.pipeline.freshness import update
 from narrdb.tables.output import save
 

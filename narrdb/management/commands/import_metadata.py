@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from django.db import transaction
 
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.metadata import add_column_option, read_files
+from narrdb.management.options import add_column_option, read_files
 from narrdb.tables.output import printable
 
 

@@ -6,12 +6,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from analysis.gutenberg.download import download_record, download_text, text_name
-from analysis.gutenberg.mirror import Mirror
-from analysis.gutenberg.records import read_number
+from analysis.gutenberg.catalogue import read_number
+from analysis.gutenberg.mirror import Mirror, download_record, download_text, text_name
 from analysis.readers.document import FORMS, ReadError
-from analysis.readers.files import file_bytes
-from analysis.readers.folders import book_files
+from analysis.readers.files import book_files, file_bytes
 from annotations.actions.books import Added, retry
 from annotations.actions.intake import Intake, Outcome
 from annotations.actions.metadata import add_description
@@ -20,7 +18,7 @@ from annotations.catalogue.sources import is_metadata_file
 from annotations.models import Book, Description
 from narrdb.database.outages import patiently
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.metadata import add_column_option, read_files
+from narrdb.management.options import add_column_option, read_files
 from narrdb.pipeline.waiting import wait_for
 from narrdb.tables.output import printable
 

@@ -10,7 +10,7 @@ from django.core.management.base import CommandParser
 
 from annotations.languages import language_name
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.writing import write_rows
+from narrdb.management.options import write_rows
 from narrdb.search.forms import SearchQuestion, answer, checked
 from narrdb.search.rankings import Passage
 from narrdb.tables.formats import FORMATS

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.writing import add_output_options, pairs, write_rows
+from narrdb.management.options import add_output_options, pairs, write_rows
 from narrdb.pipeline.freshness import update
 from narrdb.sql.limits import Limits, configured
 from narrdb.sql.running import run

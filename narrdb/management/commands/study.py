@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from analysis.errors import UserError
 from narrdb.charts import IMAGES, MEDIA_TYPES, Format
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.writing import add_print_options, pairs
+from narrdb.management.options import add_print_options, pairs
 from narrdb.pipeline.waiting import finish
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, described

@@ -9,7 +9,7 @@ from analysis.document import language as profile
 from analysis.encoder.parallel import usable_threads
 from analysis.learning.weights import MODEL_NAMES
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.corpora import add_corpus_arguments, chosen, show_progress
+from narrdb.management.options import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models
 from narrdb.quotations.training import adopt, go_back_to_shipped, labelled_dialogues
 

@@ -4,8 +4,7 @@ import pytest
 
 from analysis.readers.archives import MAX_BOOK_BYTES
 from analysis.readers.document import ReadError
-from analysis.readers.files import read_book, read_path
-from analysis.readers.folders import book_files
+from analysis.readers.files import book_files, read_book, read_path
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,22 @@
 """The shortcuts through spaCy, against spaCy's own way."""
 
 import pytest
+import spacy
 
 from analysis.document import language
 from analysis.document.spans import Span
 from analysis.syntax import pipeline
 from analysis.syntax.parsing import parse, parse_parts
+from analysis.syntax.pipeline import spacy_model
 from narrdb.sample import STORY
 from tests.french import PATH as FRENCH
+
+
+def test_spacy_loads_the_english_pipeline():
+    nlp = spacy.load(spacy_model("en_core_web_sm"))
+
+    assert [token.pos_ for token in nlp("She smiled.")] == ["PRON", "VERB", "PUNCT"]
+
 
 CONTRACTIONS = "Let's go, I ain't gonna wait. Mary's cat's been getting fed. They've gotta run."
 

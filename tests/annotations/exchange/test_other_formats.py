@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from analysis.booknlp.tokens import part_of_speech
+from analysis.booknlp import part_of_speech
 from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
 from annotations.actions.cast import label_gender, set_narrator

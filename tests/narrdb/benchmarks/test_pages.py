@@ -7,8 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from annotations.models import Book
 from annotations.roles import install_roles
 from narrdb.benchmarks.addresses import Addresses, furnish, routes
-from narrdb.benchmarks.copied_books import copy_book
-from narrdb.benchmarks.pages import study_of_all
+from narrdb.benchmarks.pages import copy_book, study_of_all
 from tests.books import rerun
 
 

@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from analysis.encoder.base import unit
 from analysis.errors import UserError
 from annotations.models import Chunk
-from narrdb.benchmarks import large_corpus, search, search_trials
+from narrdb.benchmarks import large_corpus, search
 from narrdb.benchmarks.large_corpus import Embedded
 from narrdb.sample import STORY
 from narrdb.search.filters import Filters
@@ -57,11 +57,9 @@ def test_the_benchmark_leaves_the_server_as_it_was(transactional_db, book, tmp_p
 
 
 def test_recall_counts_the_true_neighbours_that_a_search_misses(book, monkeypatch):
-    whole = search_trials.search
-    monkeypatch.setattr(search_trials, "search", lambda *a, **k: whole(*a, **k)[3:])
-    assert search_trials.compare(["a storm"], Filters(book=book.slug))["recall"] == pytest.approx(
-        0.7
-    )
+    whole = search.search
+    monkeypatch.setattr(search, "search", lambda *a, **k: whole(*a, **k)[3:])
+    assert search.compare(["a storm"], Filters(book=book.slug))["recall"] == pytest.approx(0.7)
 
 
 def test_the_queries_must_be_unseen(book):

@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from analysis.gutenberg import mirror
-from analysis.gutenberg.download import download_text
+from analysis.gutenberg.mirror import download_text
 from annotations.models import Book
 
 TEXT = b"It rained all day, and nobody came."

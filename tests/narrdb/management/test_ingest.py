@@ -5,7 +5,7 @@ from analysis.errors import UserError
 from analysis.readers.files import MAX_BOOK_BYTES
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
-from narrdb.benchmarks import whole_analysis
+from narrdb.benchmarks import throughput
 from narrdb.sample import STORY, add_sample_if_empty
 
 pytestmark = pytest.mark.django_db
@@ -48,7 +48,7 @@ def test_the_sample_goes_only_into_an_empty_database(add_text):
 
 
 def test_the_benchmark_leaves_the_library_as_it_was(book):
-    figures = whole_analysis.measure(STORY, None)
+    figures = throughput.measure_analysis(STORY, None)
     assert figures["words"] == book.words
     assert figures.keys() >= {"encode_s", "rerun_s", "peak_memory_mb"}
     assert 0 < figures["speakers_rerun_share"] < figures["rerun_share"]

@@ -1,10 +1,10 @@
 import pytest
 
+from analysis.readers.decoding import parse_xml
 from analysis.readers.document import FormatError
 from analysis.readers.plain_text import read_plain_text
 from analysis.readers.plays.plain import read_play
 from analysis.readers.plays.tei import read_tei_play
-from analysis.readers.xml import parse_xml
 
 PLAY = """<TEI xmlns="http://www.tei-c.org/ns/1.0">
 <teiHeader><particDesc><listPerson>

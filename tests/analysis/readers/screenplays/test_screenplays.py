@@ -6,15 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.document.spans import Span
-from analysis.readers.decoding import decode
+from analysis.readers.decoding import decode, parse_xml
 from analysis.readers.document import Document, FormatError
 from analysis.readers.plain_text import read_plain_text
-from analysis.readers.screenplays.cues import cast
 from analysis.readers.screenplays.final_draft import read_final_draft
 from analysis.readers.screenplays.fountain import read_fountain
+from analysis.readers.screenplays.lines import cast, heading_in, place_of
 from analysis.readers.screenplays.plain import read_screenplay
-from analysis.readers.screenplays.scenes import heading_in, place_of
-from analysis.readers.xml import parse_xml
 
 
 def fountain(text):

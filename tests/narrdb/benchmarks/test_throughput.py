@@ -2,7 +2,7 @@ import pytest
 
 from analysis.errors import UserError
 from annotations.models import Book
-from narrdb.benchmarks import corpus, scaling
+from narrdb.benchmarks import throughput
 from narrdb.sample import STORY
 
 
@@ -12,7 +12,7 @@ def test_a_larger_corpus_is_reckoned_by_the_word(book):
     book.runs.filter(stage="encode").update(seconds=3)
     book.runs.filter(stage="speakers").update(seconds=1)
 
-    figures = corpus.measure()
+    figures = throughput.measure_corpus()
 
     assert (figures["books"], figures["words_per_second"]) == (1, 250)
     assert figures["encode_share"] == 0.75
@@ -23,15 +23,15 @@ def test_a_larger_corpus_is_reckoned_by_the_word(book):
 
 def test_an_unfinished_corpus_is_not_reported(db, request, add_text):
     with pytest.raises(UserError, match="ingest some"):
-        corpus.measure()
+        throughput.measure_corpus()
     request.getfixturevalue("book")
     add_text("It was a dark night, and the rain fell.")
     with pytest.raises(UserError, match="still being analysed"):
-        corpus.measure()
+        throughput.measure_corpus()
 
 
 def test_scaling_times_every_stage_and_leaves_no_book(book):
-    figures = scaling.measure(STORY)
+    figures = throughput.measure_scaling(STORY)
     assert figures["words"] == book.words
     assert all(figures[f"{run.stage}_ratio"] > 0 for run in book.runs.all())
     assert Book.objects.count() == 1

@@ -1,13 +1,17 @@
-"""Where a span of one edition is in another, if that is beyond doubt."""
+"""Find the passages of one edition of a text in another."""
 
-from bisect import bisect_left
-from itertools import takewhile
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 
-from rapidfuzz.distance import OSA
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA, Indel
 
-from analysis.alignment.matching import PHRASE, anchors, matches, numbered
-from analysis.alignment.wording import Wording
 from analysis.document.spans import Span
+
+_WORD = re.compile(r"[^\W_]+")
 
 _CONTEXT = 8  # words on each side: past a "said Tom" and into the next sentence
 _EDGE = 3  # words at each end of a span, which must belong to it in both editions
@@ -18,10 +22,35 @@ _SLIPS, _LETTERS_PER_SLIP = 2, 8
 _MARKS = "\"'“”‘’«»„‹›`"
 _ONE_MARK = str.maketrans(_MARKS + "\n", '"' * len(_MARKS) + " ")
 
+# Five words in a row are rarely repeated by chance, and common between two typos.
+PHRASE = 5
+# A diff costs the product of its two lengths, and so long a gap has no phrase in common anyway.
+_LARGEST_DIFF = 5000**2
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits: 2^64 over the golden ratio
+
+Pair = tuple[int, int]
+
+
+class _Edition:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        matches = list(_WORD.finditer(text))
+        self.starts = [match.start() for match in matches]
+        self.ends = [match.end() for match in matches]
+        self.words = [match[0].casefold() for match in matches]
+
+    def within(self, span: Span) -> range:
+        """The words that the span touches."""
+        return range(bisect_right(self.ends, span.start), bisect_left(self.starts, span.end))
+
+    def letters(self, first: int, end: int) -> str:
+        """Without spaces, so that "to-day" is "today"."""
+        return "".join(self.words[max(first, 0) : end])
+
 
 class Alignment:
     def __init__(self, old: str, new: str) -> None:
-        self.old, self.new = Wording(old), Wording(new)
+        self.old, self.new = _Edition(old), _Edition(new)
         numbers = numbered(self.old.words, self.new.words)
         fixed = anchors(*numbers)
         self._anchors = [left for left, _ in fixed]
@@ -89,6 +118,34 @@ class Alignment:
         return end + _reach(self.old.text[self.old.ends[old] : span.end], self.new.text[end:limit])
 
 
+def numbered(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
+    numbers = {word: number for number, word in enumerate(dict.fromkeys([*old, *new]), start=1)}
+    return [numbers[word] for word in old], [numbers[word] for word in new]
+
+
+def anchors(old: list[int], new: list[int]) -> list[Pair]:
+    """Where the phrases start that each text has once: the most that keep their order."""
+    (old_phrases, old_places), (new_phrases, new_places) = _unique(old), _unique(new)
+    _, left, right = np.intersect1d(old_phrases, new_phrases, True, return_indices=True)
+    order = np.argsort(old_places[left])
+    olds, news = old_places[left][order].tolist(), new_places[right][order].tolist()
+    return [(olds[index], news[index]) for index in _longest_rising(news)]
+
+
+def matches(old: list[int], new: list[int], fixed: list[Pair]) -> Iterator[Pair]:
+    """Each pair of equal words, in order."""
+    for (left, right), (next_left, next_right) in pairwise([(0, 0), *fixed, (len(old), len(new))]):
+        before, after = old[left:next_left], new[right:next_right]
+        same = 0
+        while same < min(len(before), len(after)) and before[same] == after[same]:
+            yield left + same, right + same
+            same += 1
+        if 0 < (len(before) - same) * (len(after) - same) <= _LARGEST_DIFF:
+            for block in Indel.opcodes(before[same:], after[same:]).as_matching_blocks():
+                for step in range(same, same + block.size):
+                    yield left + block.a + step, right + block.b + step
+
+
 def _alike(first: str, second: str) -> bool:
     slips = max(min(_SLIPS, len(first) // 3), len(first) // _LETTERS_PER_SLIP)
     return OSA.distance(first, second, score_cutoff=slips) <= slips
@@ -99,3 +156,27 @@ def _reach(old: str, new: str) -> int:
     if new.translate(_ONE_MARK).startswith(old.translate(_ONE_MARK)):
         return len(old)
     return len(list(takewhile(lambda sign: not sign.isspace() and sign not in _MARKS, new)))
+
+
+def _unique(words: list[int]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    numbers = np.array(words, dtype=np.uint64)
+    phrases = np.zeros(max(len(words) - PHRASE + 1, 0), dtype=np.uint64)
+    for step in range(PHRASE):
+        phrases = phrases * _MIXER + numbers[step : step + len(phrases)]
+    values, places, counts = np.unique(phrases, return_index=True, return_counts=True)
+    return values[counts == 1], places[counts == 1]
+
+
+def _longest_rising(values: list[int]) -> list[int]:
+    """The indices of a longest increasing subsequence, by patience sorting."""
+    tops: list[int] = []
+    owners: list[int] = []
+    previous = []
+    for index, value in enumerate(values):
+        pile = bisect_left(tops, value)
+        previous.append(owners[pile - 1] if pile else -1)
+        tops[pile : pile + 1], owners[pile : pile + 1] = [value], [index]
+    chain = owners[-1:]
+    while chain and previous[chain[-1]] >= 0:
+        chain.append(previous[chain[-1]])
+    return chain[::-1]

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.readers.files import read_book
-from analysis.readers.languages import language_code
+from analysis.readers.language_detection import language_code
 
 ENGLISH = "The ferry crossed the river, and nobody on it said a word about the weather. " * 10
 FRENCH = "Le bac traversait la rivière, et personne ne disait un mot du temps qu'il faisait. " * 10

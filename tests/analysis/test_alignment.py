@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.alignment.editions import Alignment
+from analysis.alignment import Alignment
 from analysis.document.spans import Span
 
 BEFORE = "The rain had not stopped since the morning of the fair. "

@@ -10,8 +10,8 @@ from time import strptime
 from lxml import etree
 
 from analysis.errors import UserError
+from analysis.readers.decoding import parse_xml
 from analysis.readers.document import Author, FormatError, Metadata, one_line
-from analysis.readers.xml import parse_xml
 
 COLUMNS = ("Text#", "Type", "Issued", "Title", "Authors", "Subjects", "LoCC", "Bookshelves")
 # 01/02/1997 is not among these: it is one day in Britain and another in America.

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from analysis.errors import UserError
-from analysis.gutenberg.records import read_number, read_rdf, read_release
+from analysis.gutenberg.catalogue import read_number, read_rdf, read_release
 from analysis.readers.document import Author
 
 

@@ -1,1 +1,0 @@
-"""Find the passages of one edition of a text in another."""

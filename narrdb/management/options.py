@@ -1,0 +1,162 @@
+"""The options that `train` and `evaluate` share."""
+
+import logging
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.core.management.base import CommandParser, OutputWrapper
+from django.db.models import QuerySet
+
+from analysis.errors import UserError
+from analysis.languages import DEFAULT, LANGUAGES
+from annotations.actions.metadata import find_books, import_metadata
+from annotations.catalogue.columns import FIELDS
+from annotations.catalogue.criteria import read_pairs
+from annotations.catalogue.sources import MAX_MEGABYTES, Entry, Source, open_source
+from annotations.models import Book
+from annotations.sheets.reader import load
+from narrdb import charts
+from narrdb.tables.formats import FORMATS, JSONL, Format, Rows, TextFormat
+from narrdb.tables.output import print_lines, save
+from narrdb.tables.table import Type
+
+# Programs would fail to open JSON Lines under these names.
+_OTHER_FORMATS = {"tsv", "xls", "xlsx", "ods", "gz", "zip"}
+
+# Beside a checkout, where the tests look too.
+_DEFAULT_DATA = Path("../shared/data")
+
+
+@dataclass(frozen=True)
+class MetadataFile:
+    name: str
+    source: Source
+    entries: list[Entry]
+
+    def apply(self, books: QuerySet[Book] | None = None, *, store: bool = True) -> str:
+        """Describe the books that match, and return a report."""
+        matches = find_books(self.entries, books)
+        if store:
+            import_metadata(matches, self.source.origin)
+        lines = [f"{self.name} matches {len(matches.pairs)} of the books."]
+        if self.source.is_sheet:
+            used = (f"{name}={heading}" for name, heading in self.source.columns.items())
+            lines.append(f"Columns: {', '.join(used)}.")
+        return "\n".join([*lines, *matches.notes(name_rows=self.source.is_sheet)])
+
+
+def add_output_options(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--format", choices=FORMATS, help="default: the extension of --output, else jsonl"
+    )
+    parser.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
+    parser.add_argument(
+        "--allow-stale", action="store_true", help="write the rows as they are, without a rerun"
+    )
+
+
+def add_print_options(parser: CommandParser) -> None:
+    widths = " or ".join(f"{mm} mm" for mm in charts.WIDTHS.values())
+    parser.add_argument(
+        "--width",
+        choices=charts.WIDTHS,
+        default=charts.Format.width,
+        help=f"{widths} (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--style", choices=charts.STYLES, default=charts.Format.style, help="default: %(default)s"
+    )
+
+
+def write_rows(
+    types: Mapping[str, Type], rows: Rows, out: OutputWrapper, name: str | None, path: Path | None
+) -> None:
+    """In the format of this name, to the file if there is one."""
+    path = None if path == Path("-") else path
+    chosen = FORMATS[name] if name else _format_of(path)
+    if path:
+        save(chosen.as_file(types, rows), path)
+    elif isinstance(chosen, TextFormat):
+        print_lines(chosen.lines(types, rows), out)
+    elif out.isatty():
+        raise UserError("Parquet is not text; name a file with --output.")
+    else:
+        sys.stdout.buffer.writelines(chosen.as_file(types, rows))
+
+
+def pairs(option: str, given: Iterable[str]) -> dict[str, str]:
+    """The values of an option that is repeated as NAME=VALUE."""
+    found: dict[str, str] = {}
+    for item in given:
+        name, is_pair, value = item.partition("=")
+        if not is_pair or name.strip() in found:
+            raise UserError(f"Give {option} as NAME=VALUE, once for each name, not {item!r}.")
+        found[name.strip()] = value
+    return found
+
+
+def add_column_option(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="FIELD=HEADING",
+        help=f"say which column of the sheet holds one of: {', '.join(FIELDS)}",
+    )
+
+
+def read_files(paths: Sequence[Path], columns: Sequence[str]) -> list[MetadataFile]:
+    """Every file is checked to its end here, before anything is stored."""
+    if columns and not paths:
+        raise UserError("--column needs a sheet; give one with --metadata.")
+    chosen = read_pairs(columns)
+    files = []
+    for path in paths:
+        data = load(path, MAX_MEGABYTES)
+        try:
+            source = open_source(data, chosen)
+            files.append(MetadataFile(path.name, source, source.entries()))
+        except UserError as error:
+            raise UserError(f"{path.name}: {error}") from None
+    return files
+
+
+def add_corpus_arguments(
+    parser: CommandParser, names: Sequence[str], others: Sequence[str] = ()
+) -> None:
+    choices = ", ".join([*names, *others])
+    parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{choices}; default: all models")
+    parser.add_argument(
+        "--language", choices=LANGUAGES, default=DEFAULT.code, help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=_DEFAULT_DATA,
+        metavar="DIR",
+        help="the folder that holds the corpora, such as litbank and pdnc (default: %(default)s)",
+    )
+
+
+def chosen(given: Sequence[str], names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """In the order in which they build up. One of the others is chosen only by its name."""
+    choices = [*names, *others]
+    if unknown := sorted(set(given) - {*choices, "all"}):
+        raise UserError(f"There is no model {unknown[0]!r}; choose from {', '.join(choices)}.")
+    wanted = {*given, *names} if "all" in given or not given else set(given)
+    return [name for name in choices if name in wanted]
+
+
+def show_progress() -> None:
+    logger = logging.getLogger("analysis")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
+
+
+def _format_of(path: Path | None) -> Format:
+    extension = path.suffix.lower().removeprefix(".") if path else ""
+    if extension in _OTHER_FORMATS:
+        raise UserError(f"Cannot write .{extension} files; choose from {', '.join(FORMATS)}.")
+    return FORMATS.get(extension, JSONL)
