@@ -11,14 +11,11 @@ from narrdb.history.edits_api import EditsView, UndoView
 from narrdb.history.labels_api import LabelsView
 from narrdb.networks import api as networks
 from narrdb.search.api import SearchView
-from narrdb.sql.api import SqlFileView, SqlView
-from narrdb.sql.queries_api import QueriesView, QueryView
+from narrdb.sql.api import QueriesView, QueryView, SqlFileView, SqlView
 from narrdb.structure.api import CategoriesView, CategoryView
 from narrdb.studies import api as studies
-from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.exports import BundleView, ExportView
-from narrdb.tables.index import IndexView, UnknownView
+from narrdb.tables.api import BundleView, ExportView, IndexView, UnknownView, table_view
+from narrdb.tables.registry import TABLES
 from narrdb.team.api import AgreementView, AssignView, CloseView, CommentView, DecisionView
 
 _WRITABLE: dict[str, type[APIView]] = {

@@ -7,8 +7,8 @@ class NarrdbConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.actions.changing import book_changed
-        from narrdb.database.upgrading import after_migrating, before_migrating
         from narrdb.pipeline.queue import queue_stale_work
+        from narrdb.startup import after_migrating, before_migrating
 
         book_changed.connect(queue_stale_work)
         # These are sent once for each app that has models.

@@ -59,7 +59,7 @@ def _summary(path: Path) -> str:
 
 
 def _run(name: str, arguments: list[str]) -> None:
-    from narrdb.management.failures import plain_failures
+    from narrdb.console import plain_failures
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "narrdb.settings"
     with plain_failures():
@@ -71,7 +71,8 @@ def _dispatch(name: str, arguments: list[str]) -> None:
     from django.core.management import CommandError, get_commands, load_command_class
 
     django.setup()
-    from narrdb.database.prepare import prepare, start_server
+    from narrdb.database.connection import start_server
+    from narrdb.startup import prepare_database
 
     app = get_commands().get(name)
     if app is None:
@@ -84,5 +85,5 @@ def _dispatch(name: str, arguments: list[str]) -> None:
         if name in _NO_MIGRATING:
             start_server()
         else:
-            prepare()
+            prepare_database()
     load_command_class(app, name).run_from_argv(["narrdb", name, *arguments])

@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from narrdb.accounts import token
+from narrdb.accounts import pages as token
 from narrdb.axes import panel
 from narrdb.books import pages as library
 from narrdb.books import pages as overview
@@ -11,7 +11,7 @@ from narrdb.cast import pages as cast
 from narrdb.charts import pages
 from narrdb.quotations import pages as dialogue
 from narrdb.search import pages as search
-from narrdb.web import picking
+from narrdb.web import autocomplete
 from narrdb.web.rendering import for_staff
 
 _PARTS = (
@@ -45,7 +45,7 @@ _book: list[URLPattern] = [
 _pages: list[URLPattern | URLResolver] = [
     path("", for_staff(library.library), name="library"),
     path("progress/", for_staff(library.library_progress), name="progress"),
-    path("suggestions/", for_staff(picking.suggestions), name="suggestions"),
+    path("suggestions/", for_staff(autocomplete.suggestions), name="suggestions"),
     path("upload/", for_staff(uploads.upload), name="upload"),
     path("metadata/", for_staff(uploads.metadata), name="metadata"),
     path("search/", for_staff(search.search_page), name="search"),

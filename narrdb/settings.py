@@ -4,13 +4,10 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from narrdb.database.location import database_settings
-from narrdb.home import home_dir, stored_secret
-from narrdb.web import environment
-from narrdb.web.api_settings import (
-    SPECTACULAR_SETTINGS,  # noqa: F401
-)
-from narrdb.web.shell import UNFOLD  # noqa: F401
+from narrdb import environment
+from narrdb.database.connection import database_settings
+from narrdb.environment import home_dir, stored_secret
+from narrdb.web.theme import UNFOLD  # noqa: F401
 
 NARRDB_HOME = home_dir()
 SECRET_KEY = os.environ.get("NARRDB_SECRET_KEY") or stored_secret(NARRDB_HOME / "secret-key")
@@ -20,14 +17,14 @@ NARRDB_PUBLIC_URL = environment.public_url()
 NARRDB_PROXIES = environment.proxies()
 NARRDB_API_RATE = environment.api_rate()
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("NARRDB_ALLOWED_HOSTS")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed_in("NARRDB_ALLOWED_HOSTS")]
 _public = urlsplit(NARRDB_PUBLIC_URL)
 if NARRDB_PUBLIC_URL:
     ALLOWED_HOSTS.append(_public.netloc.removesuffix(f":{_public.port}"))
     CSRF_TRUSTED_ORIGINS = [NARRDB_PUBLIC_URL]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    # `narrdb.web.proxy` lets in only the proxy, so nobody else can send this.
+    # `narrdb.web.middleware` lets in only the proxy, so nobody else can send this.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^health$"]
@@ -57,7 +54,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "narrdb.web.proxy.through_proxy",
+    "narrdb.web.middleware.require_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -127,7 +124,7 @@ Q_CLUSTER = {
     "name": "narrdb",
     "label": "Background tasks",
     "orm": "default",
-    "broker_class": "narrdb.workers.tasks.Broker",
+    "broker_class": "narrdb.workers.pool.Broker",
     "workers": 1,
     # A correction should start its rerun at once.
     "poll": 0.2,
@@ -156,4 +153,40 @@ LOGGING = {
         # A browser that asks for a page's files together is no cause for a warning.
         "waitress.queue": {"level": "ERROR"},
     },
+}
+
+
+REST_FRAMEWORK = {
+    # Tokens come first so that a request without credentials gets 401 and a challenge.
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "narrdb.web.api_policies.HashedTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["narrdb.web.api_policies.SmallJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["narrdb.web.api_policies.PerMinuteThrottle"],
+    "EXCEPTION_HANDLER": "narrdb.web.error_handlers.api_exception_handler",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "narrdb API",
+    "DESCRIPTION": (
+        "Books, passages, speakers and arcs, and people's labels. Log in, or send the header "
+        "`Authorization: Token KEY` with the key from the page REST API. "
+        "Send an `Idempotency-Key` of your choosing to make a retry safe."
+    ),
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    # Tells an uploaded file from the address of one.
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SORT_OPERATIONS": False,
+    # Each kind of label has its own `kind` and `value`, and shared enums would clash by name.
+    "POSTPROCESSING_HOOKS": [],
+    # By default the schema is public, and its page loads scripts from a CDN.
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

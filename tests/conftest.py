@@ -67,7 +67,7 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
-    from narrdb.database.prepare import start_server
+    from narrdb.database.connection import start_server
 
     start_server()
 
@@ -81,10 +81,10 @@ def django_db_keepdb():
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
     from narrdb.sql import roles
-    from narrdb.tables import views
+    from narrdb.tables import registry
 
     with django_db_blocker.unblock():
-        views.install()
+        registry.install_views()
         roles.install()
 
 

@@ -1,12 +1,12 @@
 """Run a study, and read its tables."""
 
-from narrdb.pipeline.waiting import finish
+from narrdb.pipeline.freshness import finish_job
 from narrdb.studies import running
 
 
 def run(kind, user=None, **given):
     study = running.start(kind, given, user=user)
-    finish(study)
+    finish_job(study)
     return study
 
 

@@ -17,6 +17,7 @@ from annotations.models.fields import NAME_LENGTH
 from annotations.models.queries import LONGEST_SQL
 from annotations.sheets import cast, reader, workbooks
 from annotations.sheets import lexicons as word_lists
+from narrdb import environment
 from narrdb.accounts import login_throttling
 from narrdb.axes import forms as defining
 from narrdb.axes import validation, versions
@@ -24,13 +25,13 @@ from narrdb.axes.studies import trajectories
 from narrdb.cast import bulk
 from narrdb.charts import renderer
 from narrdb.search import passages, rankings
-from narrdb.server import http, spooling
-from narrdb.sql import guard, roles, statements
+from narrdb.server import channel, http
+from narrdb.sql import limits, roles, statements
 from narrdb.sql.limits import Limits
 from narrdb.studies import catalogue, grouping, running
-from narrdb.tables import parameters
-from narrdb.web import bodies, environment, middleware
+from narrdb.web import api, middleware
 from narrdb.web import forms as fields
+from narrdb.web.api_policies import MAX_BODY
 
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 MB = 2**20
@@ -50,21 +51,21 @@ IN_THE_CODE = {
         settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,
         settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
     ],
-    "A JSON body": [bodies.MAX_BODY],
+    "A JSON body": [MAX_BODY],
     "An address": [http.MAX_HEADER_BYTES / 2**10],
     "API requests": [environment.API_RATE],
-    "A page of": [parameters.MAX_PAGE],
+    "A page of": [api.MAX_PAGE],
     "A name": [NAME_LENGTH],
     "A comment": [team.LONGEST_COMMENT],
     "Characters changed": [bulk.MOST_AT_ONCE],
-    "Open connections": [spooling.MOST_CONNECTIONS],
+    "Open connections": [channel.MAX_CONNECTIONS],
     "Silence": [http.IDLE_SECONDS],
     "Downloads being": [http.DOWNLOAD_THREADS],
-    "Temporary files for slow": [spooling.DOWNLOAD_SPOOL_BYTES / MB],
-    "A download's pause": [spooling.STALL_SECONDS],
-    "Temporary files for uploads": [spooling.UPLOAD_SPOOL_BYTES / MB],
+    "Temporary files for slow": [channel.DOWNLOAD_SPOOL_BYTES / MB],
+    "A download's pause": [channel.STALL_SECONDS],
+    "Temporary files for uploads": [channel.UPLOAD_SPOOL_BYTES / MB],
     "Drawing": [renderer.DRAWING_SECONDS],
-    "Its memory": [guard.MEMORY_BYTES / MB],
+    "Its memory": [limits.MEMORY_BYTES / MB],
     "A search": [passages.MAX_QUERY_LENGTH, rankings.MAX_RESULTS],
     "A search in": [middleware.LONGEST_LIST_SEARCH],
     "An SQL statement": [LONGEST_SQL, statements._MOST_VECTORS],
@@ -85,9 +86,9 @@ IN_THE_CODE = {
     "Draws": [trajectories._MOST_CELLS],
     "A worker's time": [settings.Q_CLUSTER["timeout"] / 3600],
     "A failure counts": [login_throttling.WINDOW.seconds / 60],
-    "Failures on one account from": [login_throttling.MOST_FAILURES],
-    "Failures from": [login_throttling.MOST_FROM_ADDRESS],
-    "Failures on one account": [login_throttling.MOST_ON_ACCOUNT],
+    "Failures on one account from": [login_throttling.MAX_FAILURES],
+    "Failures from": [login_throttling.MAX_FROM_ADDRESS],
+    "Failures on one account": [login_throttling.MAX_ON_ACCOUNT],
 }
 
 

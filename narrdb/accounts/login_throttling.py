@@ -19,18 +19,18 @@ from django.utils.crypto import salted_hmac
 from analysis.errors import UserError
 from annotations.locks import lock_until_commit
 from annotations.models import LoginAttempt
-from narrdb.web.proxy import client_address
+from narrdb.web.middleware import client_address
 
 WINDOW = timedelta(minutes=15)
-MOST_FAILURES = 5  # on one account, from one address or known browser
-MOST_FROM_ADDRESS = 50  # a class behind one address mistypes this often; a sweep needs more
-MOST_ON_ACCOUNT = 100  # so it takes twenty addresses to keep new browsers out of an account
+MAX_FAILURES = 5  # on one account, from one address or known browser
+MAX_FROM_ADDRESS = 50  # a class behind one address mistypes this often; a sweep needs more
+MAX_ON_ACCOUNT = 100  # so it takes twenty addresses to keep new browsers out of an account
 
 _COOKIE = "known_browser"
 _COOKIE_LIFE = timedelta(days=365)
 
 
-class TooManyError(UserError):
+class ThrottledError(UserError):
     def __init__(self, wait: timedelta) -> None:
         self.seconds = math.ceil(wait.total_seconds())
         minutes = math.ceil(self.seconds / 60)
@@ -51,7 +51,7 @@ class Attempt:
             now = timezone.now()
             LoginAttempt.objects.filter(created__lte=now - WINDOW).delete()
             if until := self._barred_until():
-                raise TooManyError(until - now)
+                raise ThrottledError(until - now)
             self._rows = LoginAttempt.objects.bulk_create(
                 LoginAttempt(key=key, created=now) for key in self._limits
             )
@@ -78,14 +78,14 @@ class Attempt:
             _COOKIE, default=None, salt=self._salt(), max_age=_COOKIE_LIFE
         )
         if browser:
-            return {self._key("browser", browser): MOST_FAILURES}
+            return {self._key("browser", browser): MAX_FAILURES}
         address = client_address(self._request)
         limits = {
-            self._key("both", address, account): MOST_FAILURES,
-            self._key("account", account): MOST_ON_ACCOUNT,
+            self._key("both", address, account): MAX_FAILURES,
+            self._key("account", account): MAX_ON_ACCOUNT,
         }
         # Behind a proxy that names no client, everybody would share one address.
-        return limits | ({self._key("address", address): MOST_FROM_ADDRESS} if address else {})
+        return limits | ({self._key("address", address): MAX_FROM_ADDRESS} if address else {})
 
     def _salt(self) -> str:
         """With the password's hash, so that a new password makes every browser a stranger."""

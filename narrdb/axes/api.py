@@ -17,10 +17,8 @@ from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import find_axis, retire, use_version
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.parameters import InLanguage
-from narrdb.tables.schemas import FINDING_ERRORS, WRITE_ERRORS
-from narrdb.web.bodies import Offset, Text, validated
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, InLanguage, Offset, Text, validated
 
 _TAGS = ["axes"]
 

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from narrdb.quotations.tables import SPEAKER, TURN, WITH_SPEAKER
-from narrdb.tables.columns import BOOK, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, Column, Table, Type, with_book
 
 _AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
 _VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")

@@ -12,7 +12,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from analysis.errors import UserError
-from narrdb.database.schema import Key
+from narrdb.database.schema import MigrationKey
 
 # Raise it for a change that an earlier release would misread, and go on reading the earlier ones.
 FORMAT = 1
@@ -24,7 +24,7 @@ _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueEr
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredTable:
     columns: list[str]
     rows: int
     # The last number given out in each column that counts by itself, so that none comes twice.
@@ -35,8 +35,8 @@ class Stored:
 class Manifest:
     release: str
     created: str
-    migrations: list[Key]
-    tables: dict[str, Stored]
+    migrations: list[MigrationKey]
+    tables: dict[str, StoredTable]
 
     def as_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
@@ -83,7 +83,7 @@ class Archive:
                 "upgrade narrdb to restore it."
             )
         tables = {
-            name: Stored(
+            name: StoredTable(
                 list(map(str, table["columns"])),
                 int(table["rows"]),
                 {column: int(last) for column, last in table["counters"].items()},

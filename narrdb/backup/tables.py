@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db import connection
 from psycopg import sql
 
-from narrdb.database.schema import History
+from narrdb.database.schema import MigrationHistory
 
 # Nobody's work is in these. Tasks and sessions are signed with a key that the next installation
 # may not have, and tasks are pickles, which must not come from a file. Workers queue afresh.
@@ -30,7 +30,7 @@ def run(statement: str | sql.Composed, *values: Any) -> list[tuple[Any, ...]]:
         return cursor.fetchall() if cursor.description else []
 
 
-def listed(names: Iterable[str], *schema: str) -> sql.Composed:
+def identifiers(names: Iterable[str], *schema: str) -> sql.Composed:
     return sql.SQL(", ").join(sql.Identifier(*schema, name) for name in names)
 
 
@@ -38,7 +38,7 @@ def use_standard_settings() -> None:
     run(_SETTINGS)
 
 
-def own_tables(history: History) -> list[str]:
+def own_tables(history: MigrationHistory) -> list[str]:
     """Other people's tables may share the database, and are neither saved nor replaced."""
     present = connection.introspection.table_names()
     if history.is_ahead:
@@ -52,7 +52,7 @@ def own_tables(history: History) -> list[str]:
     return [name for name in present if name in names]
 
 
-def lasting(tables: Iterable[str]) -> list[str]:
+def without_transient(tables: Iterable[str]) -> list[str]:
     return [name for name in tables if not name.startswith(_TRANSIENT_TABLES)]
 
 

@@ -16,7 +16,7 @@ from annotations.actions.team import add_comment, assign
 from annotations.catalogue.criteria import Criteria
 from annotations.models import Book, Collection, Study
 from annotations.roles import ANNOTATOR, give_role
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 
 _SHELF = "One book"
 _LABELLED = 10  # turns

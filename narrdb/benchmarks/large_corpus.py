@@ -15,7 +15,7 @@ from analysis.document.arrays import Floats
 from analysis.encoder.base import unit
 from annotations.models import Book, Chunk
 from narrdb.benchmarks.scratch import execute
-from narrdb.database.location import database_url
+from narrdb.database.connection import database_url
 from narrdb.pipeline.vectors import read_vectors
 
 _ROWS_AT_ONCE = 1000  # 400 MB of cosines against a hundred novels

@@ -25,7 +25,7 @@ from narrdb.benchmarks.addresses import Addresses, furnish
 from narrdb.benchmarks.large_corpus import indexed_afterwards
 from narrdb.benchmarks.scratch import execute, run_stages, scratch_database
 from narrdb.benchmarks.workbench import Reviewer
-from narrdb.pipeline.waiting import finish
+from narrdb.pipeline.freshness import finish_job
 from narrdb.studies import running
 
 BOOKS = 3000
@@ -108,7 +108,7 @@ def grow(book: Book, total: int) -> Study:
 
 def study_of_all() -> Study:
     cheap = {"axes": "gender", "smoothing": 0.2, "bootstraps": 100, "shuffles": 100}
-    finish(study := running.start("arcs", cheap))
+    finish_job(study := running.start("arcs", cheap))
     return study
 
 

@@ -19,8 +19,8 @@ from analysis.readers.files import read_path
 from annotations.actions.books import add_book, delete_book
 from annotations.models import Book
 from narrdb.pipeline.runner import bring_up_to_date
-from narrdb.tables import views
-from narrdb.workers.claims import claim
+from narrdb.tables import registry
+from narrdb.workers.tasks import work_lock
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def scratch_database() -> Iterator[None]:
     try:
         switch_to(name)
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        views.install()
+        registry.install_views()
         yield
     finally:
         switch_to(own)
@@ -75,7 +75,7 @@ def scratch_copy(path: Path, characters: int | None = None) -> Iterator[tuple[Bo
         with transaction.atomic():
             user = User.objects.create_user(name, is_superuser=True)
             book = add_book(document, slug=name).book
-            stack.enter_context(claim(book.pk))
+            stack.enter_context(work_lock(book.pk))
         try:
             yield book, user
         finally:

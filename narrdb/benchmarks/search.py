@@ -27,8 +27,8 @@ from narrdb.pipeline.models import encoder
 from narrdb.search.filters import Filters
 from narrdb.search.passages import search
 from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, nearest_exactly
-from narrdb.tables.catalogue import find_table
 from narrdb.tables.formats import PARQUET
+from narrdb.tables.registry import find_table
 from narrdb.tables.rows import select
 
 CHUNKS = 1_000_000

@@ -14,7 +14,7 @@ from annotations.models import Arc, Book, StageRun
 from narrdb.axes.versions import build_default_axes, current_axes
 from narrdb.benchmarks.scratch import peak_megabytes, run_stages, scratch_database
 from narrdb.books.stage import EncodeStage
-from narrdb.pipeline.waiting import finish
+from narrdb.pipeline.freshness import finish_job
 from narrdb.sample import add_sample
 from narrdb.studies import running
 
@@ -34,7 +34,7 @@ def measure(novels: Sequence[Path], books: int = BOOKS) -> dict[str, float]:
         chunks = made_up_books(books)
         logger.info("Studying them by decade.")
         began = time.perf_counter()
-        finish(running.start("arcs", {"group_by": "decade"}))
+        finish_job(running.start("arcs", {"group_by": "decade"}))
         study_s, memory = time.perf_counter() - began, peak_megabytes()
         logger.info("Analysing the novels.")
         run_stages(add_sample())

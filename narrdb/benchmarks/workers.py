@@ -22,8 +22,8 @@ from annotations.actions.books import add_book
 from annotations.models import Book, StageRun
 from narrdb.benchmarks.scratch import execute, scratch_database
 from narrdb.pipeline.plan import UNFINISHED
-from narrdb.workers.claims import count_workers
-from narrdb.workers.processes import own_environment
+from narrdb.server.processes import own_environment
+from narrdb.workers.tasks import count_workers
 
 _POLL_SECONDS = 0.25  # this process shares the cores that it measures
 _WARMING_CHARACTERS = 3000

@@ -24,11 +24,18 @@ from narrdb.charts import MEDIA_TYPES, STYLES, WIDTHS, Format, as_image
 from narrdb.emotion.forms import EmotionForm
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.parameters import Parameters
-from narrdb.tables.schemas import FINDING_ERRORS, WRITE_ERRORS
-from narrdb.web.bodies import Offset, Text, validated
-from narrdb.web.downloads import DownloadView, download, file_responses
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import (
+    FINDING_ERRORS,
+    WRITE_ERRORS,
+    DownloadView,
+    Offset,
+    Parameters,
+    Text,
+    download,
+    file_responses,
+    validated,
+)
 
 _CHOICES = {"arcs": ArcsForm.base_fields, "emotion and shape": EmotionForm.base_fields}
 

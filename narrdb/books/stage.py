@@ -18,7 +18,6 @@ from annotations.arrays import save_arrays
 from annotations.labelling.scripts import scripted_turns
 from annotations.labelling.turns import save_detected
 from annotations.models import Book, Chunk, StageRun, TurnVector
-from narrdb.pipeline.memory import returning_memory
 from narrdb.pipeline.models import (
     digests,
     embedded_otherwise,
@@ -27,7 +26,7 @@ from narrdb.pipeline.models import (
     load_readers,
     models,
 )
-from narrdb.pipeline.stage import Progress, Stage
+from narrdb.pipeline.stage import Progress, Stage, returning_memory
 from narrdb.pipeline.vectors import add_passages
 
 

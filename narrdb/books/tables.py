@@ -1,7 +1,6 @@
 """Books and the parts that they are cut into."""
 
-from narrdb.tables.columns import BOOK, offsets, searchable, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, Column, Table, Type, offsets, searchable, with_book
 
 BOOKS = Table(
     name="books",

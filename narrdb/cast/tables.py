@@ -1,7 +1,15 @@
 """The words that refer to people and places, the words attached to those, and events."""
 
-from narrdb.tables.columns import BOOK, if_listed, name_of, offsets, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import (
+    BOOK,
+    Column,
+    Table,
+    Type,
+    if_listed,
+    name_of,
+    offsets,
+    with_book,
+)
 
 _NAMES = (
     Column("name", if_listed("name"), Type.TEXT, "Unique within the book."),

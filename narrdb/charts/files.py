@@ -20,7 +20,7 @@ from narrdb.charts.style import (
     vega_lite_version,
 )
 from narrdb.charts.svg import PIXELS_PER_MM, Picture, hatched
-from narrdb.tables.output import printable
+from narrdb.console import printable
 
 IMAGES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 CAPTION = "txt"

@@ -1,5 +1,6 @@
 """The PostgreSQL server that lives in NARRDB_HOME, reached through a private Unix socket."""
 
+import fcntl
 import hashlib
 import os
 import re
@@ -8,6 +9,7 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,29 @@ import psutil
 from filelock import FileLock
 
 from analysis.errors import UserError
-from narrdb.database import programs
-from narrdb.home import stored_secret
+from narrdb.database import binaries
+from narrdb.environment import stored_secret
+
+
+def mark_in_use(home: Path) -> None:
+    """Count this process among the server's users for as long as it lives."""
+    fcntl.flock(_usage_lock_file(home), fcntl.LOCK_SH)
+
+
+def lock_exclusively(home: Path) -> bool:
+    """Keep other commands waiting until this process ends; false if one is at work already."""
+    try:
+        fcntl.flock(_usage_lock_file(home), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@cache
+def _usage_lock_file(home: Path) -> int:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.open(home / "commands.lock", os.O_RDWR | os.O_CREAT, 0o600)
+
 
 # For new data folders. An existing one names its own version in its PG_VERSION file.
 MAJOR_VERSION = "18"
@@ -127,14 +150,14 @@ class EmbeddedServer:
         return False
 
     def _create(self) -> None:
-        binaries = programs.installed(MAJOR_VERSION)
+        folder = binaries.installed(MAJOR_VERSION)
         draft = self.home / "postgres.partial"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            programs.hand_over(draft)
+            binaries.hand_over(draft)
             self._run(
-                binaries / "initdb",
+                folder / "initdb",
                 f"--username={ROLE}",
                 "--auth=scram-sha-256",
                 "--pwfile=/dev/stdin",
@@ -152,7 +175,7 @@ class EmbeddedServer:
             shutil.rmtree(draft, ignore_errors=True)
 
     def _launch(self) -> None:
-        binaries = programs.installed((self.data / "PG_VERSION").read_text().strip())
+        folder = binaries.installed((self.data / "PG_VERSION").read_text().strip())
         self._end_orphans()
         self._adopt_data()
         self._make_socket_dir()
@@ -164,7 +187,7 @@ class EmbeddedServer:
             f"--unix-socket-directories={sockets} --log-checkpoints=off"
         )
         self._run(
-            binaries / "pg_ctl",
+            folder / "pg_ctl",
             "start",
             f"--timeout={_PATIENCE_SECONDS}",
             f"--options={options}",
@@ -189,14 +212,14 @@ class EmbeddedServer:
 
     def _adopt_data(self) -> None:
         """A copied home has lost the owner and mode that PostgreSQL insists on."""
-        account = programs.server_account()
+        account = binaries.server_account()
         owner = self.data.stat().st_uid
         if account and owner == 0:
             for path in self.data.rglob("*"):
                 os.lchown(path, account.pw_uid, account.pw_gid)
         elif owner != (account.pw_uid if account else os.geteuid()):
             raise UserError(f"{self.data} belongs to another user: run narrdb as that user.")
-        programs.hand_over(self.data)
+        binaries.hand_over(self.data)
 
     def _make_socket_dir(self) -> None:
         if self.socket_dir == self.data:
@@ -204,7 +227,7 @@ class EmbeddedServer:
         self._remove_socket_dir()
         # This fails, as it should, if somebody else holds the name.
         self.socket_dir.mkdir(mode=0o700)
-        programs.hand_over(self.socket_dir)
+        binaries.hand_over(self.socket_dir)
 
     def _remove_socket_dir(self) -> None:
         if self.socket_dir != self.data:
@@ -224,7 +247,7 @@ class EmbeddedServer:
     def _run(self, program: Path, *arguments: str, data: Path, secret: str = "") -> None:
         self.log.touch(mode=0o600)
         with self.log.open("ab") as log:
-            if not programs.run(program, *arguments, data=data, log=log, secret=secret):
+            if not binaries.run(program, *arguments, data=data, log=log, secret=secret):
                 is_full = shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES
                 advice = f"the disk of {self.home} is full" if is_full else f"see {self.log}"
                 raise UserError(f"The embedded PostgreSQL did not start: {advice}.")

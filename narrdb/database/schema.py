@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import Error, connection
+from django.db import DatabaseError, Error, connection
 from django.db.migrations.loader import MigrationLoader
 
+from analysis.errors import UserError
+
 # An app's label and a migration's name.
-Key = tuple[str, str]
+MigrationKey = tuple[str, str]
 
 # Advisory locks are named by numbers: this one spells "narrdb".
 _LOCK = int.from_bytes(b"narrdb")
 
 
-class History:
+class MigrationHistory:
     """As it stands when this is made."""
 
     def __init__(self) -> None:
@@ -31,7 +33,7 @@ class History:
         """Only narrdb's own count: two machines may differ in the version of a library."""
         return any(app == "annotations" for app, _ in self.unknown(self.applied))
 
-    def unknown(self, keys: Iterable[Key]) -> list[Key]:
+    def unknown(self, keys: Iterable[MigrationKey]) -> list[MigrationKey]:
         known = self.loader.disk_migrations
         squashed = {tuple(key) for migration in known.values() for key in migration.replaces}
         return [key for key in keys if key not in known and key not in squashed]
@@ -49,3 +51,33 @@ def schema_lock(*, shared: bool = False) -> Iterator[None]:
         # A connection that has broken took the lock with it.
         with suppress(Error), connection.cursor() as cursor:
             cursor.execute(f"SELECT pg_advisory_unlock{mode}(%s)", [_LOCK])
+
+
+# The first with iterative index scans, which a filtered search needs.
+_OLDEST_PGVECTOR = (0, 8)
+
+
+def enable_pgvector() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT coalesce(installed_version, default_version), getdatabaseencoding()"
+            " FROM pg_available_extensions WHERE name = 'vector'"
+        )
+        found = cursor.fetchone()
+        if found is None:
+            raise UserError(
+                "The PostgreSQL server in DATABASE_URL does not have the pgvector extension: "
+                "install pgvector there, or unset DATABASE_URL to use the embedded server."
+            )
+        version, encoding = found
+        if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_PGVECTOR:
+            raise UserError(f"The database has pgvector {version}: update it to 0.8 or newer.")
+        if encoding != "UTF8":
+            raise UserError(f"The database is encoded in {encoding}: create one in UTF8 instead.")
+        try:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        except DatabaseError as error:
+            raise UserError(
+                "The role in DATABASE_URL may not enable pgvector: ask the server's administrator "
+                "to run CREATE EXTENSION vector in this database."
+            ) from error

@@ -13,10 +13,8 @@ from annotations.actions.lexicons import remove_lexicon
 from annotations.admin.access import signed_in
 from narrdb.emotion.forms import LexiconForm
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.parameters import InLanguage
-from narrdb.tables.schemas import WRITE_ERRORS
-from narrdb.web.bodies import Text, validated
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import WRITE_ERRORS, InLanguage, Text, validated
 
 _TAGS = ["emotion"]
 

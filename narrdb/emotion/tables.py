@@ -1,8 +1,7 @@
 """The tables of lexicons, emotion dynamics, arcs and story shapes."""
 
 from analysis.emotion.dynamics import MATCHED, METRICS, STRETCH, WINDOW
-from narrdb.tables.columns import BOOK, name_of, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, Column, Table, Type, name_of, with_book
 
 _MEANINGS = {
     "mean": "Of the arc, from 0 to 1.",

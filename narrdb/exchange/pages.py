@@ -34,10 +34,10 @@ from annotations.models import Book
 from annotations.sheets.reader import MAX_MEGABYTES, read_enough
 from narrdb.history.tables import LABELS_WITH_BLIND
 from narrdb.pipeline.freshness import Scope, require_fresh
-from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import CSV, Rows
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
-from narrdb.web.picking import picked
+from narrdb.web.autocomplete import find_typed_book
 from narrdb.web.rendering import render_page
 
 _MOST_LISTED = 50  # a few screens; the download has them all
@@ -72,7 +72,7 @@ def carry(request: HttpRequest, slug: str) -> HttpResponse:
     def run(book: Book, user: User) -> Outcome:
         if not (typed := request.POST.get("book", "").strip()):
             raise UserError("Choose the edition that has the labels.")
-        old = picked(typed)
+        old = find_typed_book(typed)
         result = carry_labels(old, book, user=user)
         notes = carried_report(result.imported, len(result.unplaced))
         return {"notes": notes, "old": old, "unplaced": result.unplaced[:_MOST_LISTED]}

@@ -14,8 +14,7 @@ from annotations.admin.access import signed_in
 from annotations.finding import find_book
 from annotations.models import Edit
 from annotations.reviewing.undoing import outcome_of
-from narrdb.tables.parameters import EditParameters
-from narrdb.tables.schemas import ERRORS, WRITE_ERRORS, ErrorSerializer
+from narrdb.web.api import ERRORS, WRITE_ERRORS, EditParameters, ErrorSerializer
 
 
 class EditSerializer(serializers.Serializer):

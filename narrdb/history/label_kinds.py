@@ -15,7 +15,7 @@ from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.finding import find_book
 from annotations.labelling.known import known_character
 from annotations.models import Book, Entity, Gender, Label
-from narrdb.web.bodies import IdOrName, Offset, Text
+from narrdb.web.api import IdOrName, Offset, Text
 
 _WHO = "An id, a name, or an alias that only one character has."
 

@@ -17,9 +17,8 @@ from annotations.models import Label
 from narrdb.history.edits_api import EditSerializer
 from narrdb.history.label_kinds import KINDS
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.schemas import WRITE_ERRORS
-from narrdb.web.bodies import validated
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import WRITE_ERRORS, validated
 
 
 class SavedLabelSerializer(serializers.Serializer):

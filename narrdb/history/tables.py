@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from annotations.models import Label
-from narrdb.tables.columns import BOOK, IS_PUBLIC, offsets, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, IS_PUBLIC, Column, Table, Type, offsets, with_book
 
 
 def _undone(label: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connections
 
-from narrdb.database.prepare import prepare
-from narrdb.management.failures import plain_failures
+from narrdb.console import plain_failures
+from narrdb.startup import prepare_database
 
 
 class NarrdbCommand(BaseCommand):
@@ -31,7 +31,7 @@ class NarrdbCommand(BaseCommand):
         with plain_failures():
             try:
                 if self.prepares_database:
-                    prepare()
+                    prepare_database()
                 self.execute(*arguments, **options)
             finally:
                 connections.close_all()

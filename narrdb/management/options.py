@@ -18,9 +18,9 @@ from annotations.catalogue.sources import MAX_MEGABYTES, Entry, Source, open_sou
 from annotations.models import Book
 from annotations.sheets.reader import load
 from narrdb import charts
+from narrdb.console import print_lines, save
+from narrdb.tables.definitions import Type
 from narrdb.tables.formats import FORMATS, JSONL, Format, Rows, TextFormat
-from narrdb.tables.output import print_lines, save
-from narrdb.tables.table import Type
 
 # Programs would fail to open JSON Lines under these names.
 _OTHER_FORMATS = {"tsv", "xls", "xlsx", "ods", "gz", "zip"}

@@ -10,7 +10,7 @@ from annotations.models import Book
 from narrdb.networks.choosing import Chosen, NetworkForm
 from narrdb.networks.files import MEDIA_TYPES, network_file
 from narrdb.pipeline.freshness import Scope, require_fresh
-from narrdb.web.downloads import DownloadView, download, file_responses
+from narrdb.web.api import DownloadView, download, file_responses
 
 _PARAMETERS = [
     OpenApiParameter(name, enum=[key for key, _ in choices], default=field.initial)

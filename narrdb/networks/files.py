@@ -2,10 +2,10 @@
 
 from io import BytesIO
 
+from narrdb.console import printable
 from narrdb.networks import metrics
 from narrdb.networks.choosing import Chosen
 from narrdb.tables.formats import CSV
-from narrdb.tables.output import printable
 
 MEDIA_TYPES = {
     "graphml": "application/graphml+xml",

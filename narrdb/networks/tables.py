@@ -1,7 +1,6 @@
 """Who is where, and with whom."""
 
-from narrdb.tables.columns import BOOK, name_of, offsets, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, Column, Table, Type, name_of, offsets, with_book
 
 
 def _graph(alias: str, kinds: str = "narrative, settings, conversation or copresence.") -> Column:

@@ -11,26 +11,88 @@ import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
+from tqdm import tqdm
 
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES
 from annotations.actions.books import retry
 from annotations.actions.changing import locked
 from annotations.languages import languages_of
-from annotations.models import Book, StageRun
-from narrdb.pipeline.plan import STAGE_NAMES, STAGES, stale_stages, with_earlier
-from narrdb.pipeline.queue import analyse, queue_stale_work
-from narrdb.pipeline.waiting import wait_for
-from narrdb.workers.claims import count_workers
+from annotations.models import Book, Job, StageRun
+from narrdb.database.connection import retry_on_disconnect
+from narrdb.pipeline import jobs
+from narrdb.pipeline.plan import STAGE_NAMES, STAGES, UNFINISHED, stale_stages, with_dependencies
+from narrdb.pipeline.queue import analyse_book, queue_stale_work
+from narrdb.pipeline.runner import Watcher, bring_up_to_date
+from narrdb.pipeline.stage import Progress
+from narrdb.workers.tasks import count_workers
+
+_POLL_SECONDS = 0.2
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+
+
+def wait_for(books: Sequence[Book]) -> list[str]:
+    """Show progress until each book is ready or has failed; return a sentence per failure.
+
+    The workers do the analysis if any are running, and otherwise this process does.
+    """
+    failures = []
+    for number, book in enumerate(books, start=1):
+        name = f"[{number}/{len(books)}] {book.slug}"
+        # With `disable=None` the bar shows on a terminal only, and a log gets one line a book.
+        with tqdm(total=1, desc=name, bar_format=_BAR, leave=False, disable=None) as bar:
+
+            def show(stage: str, share: float, name: str = name, bar: tqdm = bar) -> None:
+                bar.n = share
+                bar.set_description_str(f"{name}: {stage}")
+
+            status, own = retry_on_disconnect(partial(_wait, book, show))
+        print(f"{name}: {status}", file=sys.stderr)
+        failures += own
+    return failures
+
+
+def finish_job(job: Job) -> None:
+    """Do the job here, where it waits behind no other, unless a worker has taken it already."""
+    with tqdm(total=1, desc=str(job), bar_format=_BAR, leave=False, disable=None) as bar:
+        retry_on_disconnect(partial(_finish_job, job, lambda share: bar.update(share - bar.n)))
+    if job.status == Job.Status.FAILED:
+        raise UserError(job.error)
+
+
+def _finish_job(job: Job, show: Progress) -> None:
+    while job.is_unfinished:
+        if not jobs.run_job(str(job._meta.model_name), job.pk, show):
+            show(job.progress)
+            time.sleep(_POLL_SECONDS)
+        try:
+            job.refresh_from_db()
+        except ObjectDoesNotExist:
+            raise UserError(f"{job} has been deleted.") from None
+
+
+def _wait(book: Book, show: Watcher) -> tuple[str, list[str]]:
+    """The book's status in the end, and its failures."""
+    statuses = Book.objects.filter(pk=book.pk).values_list("status", flat=True)
+    while (status := statuses.all().first()) in UNFINISHED:
+        if count_workers() or not bring_up_to_date(book.pk, show):
+            run = book.runs.filter(status=StageRun.Status.RUNNING).first()
+            show(*((run.stage, run.progress) if run else ("queued", 0)))
+            time.sleep(_POLL_SECONDS)
+    failed = book.runs.filter(status=StageRun.Status.FAILED)
+    failures = [f"{book.slug} failed at the stage {run.stage}: {run.error}" for run in failed]
+    return status or "deleted", failures
+
 
 # Two reruns of a long novel, and less than a proxy or a client usually waits.
 WAIT_SECONDS = 25
 # More books than this would not be done in that time, and would hold up the reruns after labels.
 _FEW_BOOKS = 20
-_POLL_SECONDS = 0.2
 _NAMED = 3
 # Requests that wait must leave most of the server's threads to the others.
 _waiting_requests = threading.BoundedSemaphore(3)
@@ -54,7 +116,7 @@ class Scope:
 
     def stale_books(self) -> list[Book]:
         """Those with one of these stages, or an earlier one, waiting, failed or outdated."""
-        if not (stages := with_earlier(self.stages)):
+        if not (stages := with_dependencies(self.stages)):
             return []
         books = encoded_books() if self.books is None else self.books
         books = books.filter(language__in=LANGUAGES)
@@ -100,7 +162,7 @@ def update(scope: Scope) -> None:
             retry(book, in_bulk=len(stale) > _FEW_BOOKS)
     wait_for(stale)
     if failed := [book for book in stale if _has_failed(book, scope)]:
-        raise StaleError(explained(failed, scope))
+        raise StaleError(describe_staleness(failed, scope))
     if scope.stages and scope.books is None:
         new = Book.objects.filter(language__in=LANGUAGES).exclude(pk__in=encoded_books())
         if slugs := list(new.values_list("slug", flat=True)):
@@ -118,7 +180,7 @@ def require_fresh(scope: Scope) -> None:
     elif stale:
         queue_outdated()
     if stale:
-        raise StaleError(explained(stale, scope))
+        raise StaleError(describe_staleness(stale, scope))
 
 
 def catch_up(
@@ -133,10 +195,10 @@ def catch_up(
     return [book for book in books if not _catch_up(book, scope, here, deadline)]
 
 
-def explained(stale: Sequence[Book], scope: Scope) -> str:
+def describe_staleness(stale: Sequence[Book], scope: Scope) -> str:
     """Why these books' rows are not up to date, and what to do."""
     failed = StageRun.objects.filter(
-        book__in=stale, stage__in=with_earlier(scope.stages), status=StageRun.Status.FAILED
+        book__in=stale, stage__in=with_dependencies(scope.stages), status=StageRun.Status.FAILED
     )
     if run := failed.select_related("book").first():
         return (
@@ -150,7 +212,7 @@ def explained(stale: Sequence[Book], scope: Scope) -> str:
 
 
 def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
-    stages, quick_only = with_earlier(scope.stages), math.isfinite(deadline)
+    stages, quick_only = with_dependencies(scope.stages), math.isfinite(deadline)
     try:
         # This also moves the book ahead of any import.
         with locked(book):
@@ -168,7 +230,7 @@ def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
         if too_slow or _has_failed(book, scope) or time.monotonic() > deadline:
             return False
         if here:
-            analyse(book.pk, reruns_only=quick_only)
+            analyse_book(book.pk, reruns_only=quick_only)
         if not here or book.runs.filter(status=StageRun.Status.RUNNING).exists():
             time.sleep(_POLL_SECONDS)
     return True
@@ -176,7 +238,7 @@ def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:
 
 def _has_failed(book: Book, scope: Scope) -> bool:
     return book.runs.filter(
-        stage__in=with_earlier(scope.stages), status=StageRun.Status.FAILED
+        stage__in=with_dependencies(scope.stages), status=StageRun.Status.FAILED
     ).exists()
 
 

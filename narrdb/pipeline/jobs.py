@@ -13,18 +13,17 @@ from django.utils.module_loading import import_string
 from annotations.models import Job
 from annotations.models.jobs import UNFINISHED
 from narrdb import features
-from narrdb.database.outages import is_outage
+from narrdb.database.connection import is_connection_lost
 from narrdb.pipeline.runner import (
     MAX_ATTEMPTS,
     OUT_OF_TIME,
-    Stopped,
-    cut_short,
-    described,
-    throttled,
+    describe_error,
+    progress_reporter,
+    too_many_attempts,
 )
 from narrdb.pipeline.stage import Progress
 from narrdb.workers import tasks
-from narrdb.workers.claims import claim, claimed
+from narrdb.workers.tasks import WorkerStopped, locked_ids, work_lock
 
 logger = logging.getLogger(__name__)
 
@@ -34,17 +33,17 @@ Store = Callable[[], None]
 
 def queue_job(job: Job) -> None:
     kind = str(job._meta.model_name)
-    tasks.put(kind, job.pk, tasks.Lane.STUDY if kind == "study" else tasks.Lane.SOON)
+    tasks.put(kind, job.pk, tasks.Queue.STUDY if kind == "study" else tasks.Queue.SOON)
 
 
-def run(kind: str, number: int, watcher: Progress | None = None) -> bool:
+def run_job(kind: str, number: int, watcher: Progress | None = None) -> bool:
     """The task. False if another process has the job. Delivering it twice does no harm."""
     unfinished = _model(kind).objects.filter(pk=number, status__in=UNFINISHED)
-    with claim(number, kind) as is_mine:
+    with work_lock(number, kind) as is_mine:
         if is_mine and (job := unfinished.first()):
             tasks.drop(kind, number)
             if job.attempts >= MAX_ATTEMPTS:
-                unfinished.update(status=Job.Status.FAILED, error=cut_short(job.attempts))
+                unfinished.update(status=Job.Status.FAILED, error=too_many_attempts(job.attempts))
             else:
                 unfinished.update(status=Job.Status.RUNNING, progress=0, attempts=job.attempts + 1)
                 _attempt(import_string(features.JOBS[kind]), job, unfinished, watcher)
@@ -56,7 +55,7 @@ def recover_jobs() -> None:
     for kind in features.JOBS:
         without_task = _model(kind).objects.filter(~tasks.has_task(kind), status__in=UNFINISHED)
         for job in without_task.order_by("pk"):
-            if job.pk not in claimed(kind):
+            if job.pk not in locked_ids(kind):
                 queue_job(job)
 
 
@@ -74,7 +73,7 @@ def _attempt(
 ) -> None:
     began = time.perf_counter()
     try:
-        store = compute(job, throttled(lambda share: row.update(progress=share), watcher))
+        store = compute(job, progress_reporter(lambda share: row.update(progress=share), watcher))
         with transaction.atomic():
             seconds = time.perf_counter() - began
             # It may have been deleted meanwhile.
@@ -82,7 +81,7 @@ def _attempt(
                 status=Job.Status.DONE, progress=1, finished=timezone.now(), seconds=seconds
             ):
                 store()
-    except Stopped:
+    except WorkerStopped:
         row.update(status=Job.Status.QUEUED, attempts=job.attempts)
         raise
     except KeyboardInterrupt:
@@ -93,7 +92,7 @@ def _attempt(
         row.update(status=Job.Status.FAILED, error=OUT_OF_TIME)
         raise
     except Exception as error:
-        if is_outage(error):
+        if is_connection_lost(error):
             raise
         logger.debug("%s failed.", job, exc_info=True)
-        row.update(status=Job.Status.FAILED, error=described(error))
+        row.update(status=Job.Status.FAILED, error=describe_error(error))

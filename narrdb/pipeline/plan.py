@@ -14,7 +14,7 @@ STAGE_NAMES = tuple(stage.name for stage in STAGES)
 UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
 
 
-def with_earlier(names: Iterable[str]) -> set[str]:
+def with_dependencies(names: Iterable[str]) -> set[str]:
     """These stages, and all that they follow."""
     found = set(names)
     for stage in reversed(STAGES):

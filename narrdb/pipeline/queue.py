@@ -5,13 +5,12 @@ from typing import Any
 
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
-from narrdb.database.outages import DATABASE_ERRORS, explained
+from narrdb.database.connection import DATABASE_ERRORS, describe_database_error
 from narrdb.pipeline import jobs
 from narrdb.pipeline.plan import UNFINISHED, mark_stale, set_status
-from narrdb.pipeline.runner import OUT_OF_TIME, giving_up_on_error, take_turn
+from narrdb.pipeline.runner import OUT_OF_TIME, failing_book_on_error, run_stale_stages
 from narrdb.workers import tasks
-from narrdb.workers.claims import BOOK, claimed
-from narrdb.workers.tasks import Lane
+from narrdb.workers.tasks import BOOK, Queue, locked_ids
 
 logger = logging.getLogger(__name__)
 
@@ -24,30 +23,32 @@ def queue_stale_work(book: Book, in_bulk: bool = False, **signal: Any) -> None:
     # Whoever has the book looks again at what is stale.
     if book.status == Book.Status.RUNNING:
         return
-    waiting_in = tasks.lane_of(BOOK, book.pk) if book.status == Book.Status.QUEUED else None
+    waiting_in = tasks.queue_of(BOOK, book.pk) if book.status == Book.Status.QUEUED else None
     stale = mark_stale(book)
-    if stale and not (waiting_in and (in_bulk or waiting_in != Lane.BULK)):
-        lane = Lane.SOON if any(stage.is_slow(book) for stage in stale) else Lane.RERUN
-        tasks.put(BOOK, book.pk, Lane.BULK if in_bulk else lane)
+    if stale and not (waiting_in and (in_bulk or waiting_in != Queue.BULK)):
+        lane = Queue.SOON if any(stage.is_slow(book) for stage in stale) else Queue.RERUN
+        tasks.put(BOOK, book.pk, Queue.BULK if in_bulk else lane)
 
 
-def perform(kind: str, number: int, *, reruns_only: bool = False) -> None:
+def run_task(kind: str, number: int, *, reruns_only: bool = False) -> None:
     """The task. Delivering it twice does no harm."""
     try:
         if kind == BOOK:
-            analyse(number, reruns_only=reruns_only)
+            analyse_book(number, reruns_only=reruns_only)
         else:
-            jobs.run(kind, number)
+            jobs.run_job(kind, number)
     except DATABASE_ERRORS as error:
-        logger.warning("%s The work on %s %s will start again.", explained(error), kind, number)
+        logger.warning(
+            "%s The work on %s %s will start again.", describe_database_error(error), kind, number
+        )
 
 
-def analyse(book_id: int, *, reruns_only: bool = False) -> None:
+def analyse_book(book_id: int, *, reruns_only: bool = False) -> None:
     """Give the book a turn, and queue it again if that leaves anything stale."""
-    if take_turn(book_id, quick_only=reruns_only):
+    if run_stale_stages(book_id, quick_only=reruns_only):
         # Only now that the claim has ended can the next worker get the book.
         for book in Book.objects.filter(pk=book_id, status=Book.Status.QUEUED):
-            with giving_up_on_error(book), locked(book):
+            with failing_book_on_error(book), locked(book):
                 queue_stale_work(book)
 
 
@@ -60,13 +61,13 @@ def fail_out_of_time(kind: str, number: int) -> None:
         jobs.fail_running(kind, number, OUT_OF_TIME)
 
 
-def recover() -> None:
+def requeue_abandoned() -> None:
     """Queue again the unfinished books and jobs that no process has and no task waits for."""
     jobs.recover_jobs()
     without_task = Book.objects.filter(~tasks.has_task(BOOK), status__in=UNFINISHED)
-    for book in without_task.exclude(pk__in=claimed(BOOK)).order_by("pk"):
-        with giving_up_on_error(book), locked(book):
-            if book.status in UNFINISHED and book.pk not in claimed(BOOK):
+    for book in without_task.exclude(pk__in=locked_ids(BOOK)).order_by("pk"):
+        with failing_book_on_error(book), locked(book):
+            if book.status in UNFINISHED and book.pk not in locked_ids(BOOK):
                 was_in_hand = book.status == Book.Status.RUNNING
                 book.runs.filter(status=StageRun.Status.RUNNING).update(
                     status=StageRun.Status.WAITING, progress=0

@@ -12,12 +12,17 @@ from django.utils import timezone
 from analysis.errors import UserError
 from annotations.actions.changing import locked
 from annotations.models import Book, StageRun
-from narrdb.database.outages import DATABASE_ERRORS, full_disk, is_outage
-from narrdb.pipeline.memory import return_freed_memory
-from narrdb.pipeline.plan import mark_stale, set_status, with_earlier
-from narrdb.pipeline.stage import OutdatedError, Progress, Stage, same_but_for_labels
+from narrdb.database.connection import DATABASE_ERRORS, full_disk_message, is_connection_lost
+from narrdb.pipeline.plan import mark_stale, set_status, with_dependencies
+from narrdb.pipeline.stage import (
+    OutdatedError,
+    Progress,
+    Stage,
+    return_freed_memory,
+    same_but_for_labels,
+)
 from narrdb.workers import tasks
-from narrdb.workers.claims import BOOK, claim
+from narrdb.workers.tasks import BOOK, work_lock
 
 logger = logging.getLogger(__name__)
 
@@ -29,29 +34,27 @@ _PROGRESS_SECONDS = 0.5  # as often as a person would look
 Watcher = Callable[[str, float], None]
 
 
-class Stopped(KeyboardInterrupt):
-    """The worker has been told to stop, which is no fault of the work in hand."""
-
-
 def bring_up_to_date(book_id: int, watcher: Watcher | None = None) -> bool:
     """Run what is stale. False if another process has the book, and will do so instead."""
-    while take_turn(book_id, watcher):
+    while run_stale_stages(book_id, watcher):
         # The task for a change made just now may have met this claim, and left the work to it.
         if not Book.objects.filter(pk=book_id, status=Book.Status.QUEUED).exists():
             return True
     return False
 
 
-def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool = False) -> bool:
+def run_stale_stages(
+    book_id: int, watcher: Watcher | None = None, *, quick_only: bool = False
+) -> bool:
     """Run each stale stage at most once, so that no book keeps a worker from the others.
 
     With `quick_only`, a stage that would be slow is left out, with those that follow it.
     A book that needs more is left queued, without a task. False if another process has it.
     """
-    with claim(book_id) as claimed:
+    with work_lock(book_id) as claimed:
         if claimed and (book := Book.objects.filter(pk=book_id).first()):
             barred: set[Stage[Any]] = set()
-            with giving_up_on_error(book):
+            with failing_book_on_error(book):
                 while started := _start_next(book, barred, quick_only):
                     barred.add(started[0])
                     _run(book, *started, watcher)
@@ -60,7 +63,7 @@ def take_turn(book_id: int, watcher: Watcher | None = None, *, quick_only: bool 
 
 
 @contextmanager
-def giving_up_on_error(book: Book) -> Iterator[None]:
+def failing_book_on_error(book: Book) -> Iterator[None]:
     """Fail a book whose stages cannot be planned, or recovery would come back to it for ever."""
     try:
         yield
@@ -72,7 +75,7 @@ def giving_up_on_error(book: Book) -> Iterator[None]:
         with suppress(UserError), locked(book):
             # Even if every stage is done, the page needs one to show the cause.
             if run := book.runs.exclude(status=StageRun.Status.DONE).first() or book.runs.first():
-                _fail(run, described(error))
+                _fail(run, describe_error(error))
             set_status(book, Book.Status.FAILED)
 
 
@@ -83,13 +86,13 @@ def _start_next(
         tasks.drop(BOOK, book.pk)
         while stale := mark_stale(book):
             slow = {stage.name for stage in stale if quick_only and stage.is_slow(book)}
-            stage = next((one for one in stale if not slow & with_earlier([one.name])), None)
+            stage = next((one for one in stale if not slow & with_dependencies([one.name])), None)
             if stage is None or stage in barred:
                 set_status(book, Book.Status.QUEUED)
                 break
             run = book.runs.get(stage=stage.name)
             if run.attempts >= MAX_ATTEMPTS:
-                _fail(run, cut_short(run.attempts))
+                _fail(run, too_many_attempts(run.attempts))
                 continue
             run.status, run.progress, run.error = StageRun.Status.RUNNING, 0, ""
             run.attempts += 1
@@ -105,7 +108,9 @@ def _run(
     began = time.perf_counter()
     try:
         watching = partial(watcher, run.stage) if watcher else None
-        result = stage.compute(book, throttled(lambda at: _update(run, progress=at), watching))
+        result = stage.compute(
+            book, progress_reporter(lambda at: _update(run, progress=at), watching)
+        )
         with locked(book):
             if not book.has_models or not same_but_for_labels(inputs, stage.inputs(book)):
                 raise OutdatedError
@@ -131,28 +136,28 @@ def _run(
         _fail(run, OUT_OF_TIME)
         raise
     except UserError as error:
-        _fail(run, described(error))
+        _fail(run, describe_error(error))
     except Exception as error:
-        if is_outage(error):
+        if is_connection_lost(error):
             # The claim went with the connection, and recovery will queue the book again.
             raise
         logger.debug("The stage %s of %s failed.", stage.name, book.slug, exc_info=True)
-        _fail(run, described(error))
+        _fail(run, describe_error(error))
 
 
-def described(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     """As one line that the database can store."""
     reason = str(error).replace("\0", "").strip()
     if isinstance(error, UserError):
         return reason
-    return full_disk(error) or f"{type(error).__name__}: " + reason.partition("\n")[0]
+    return full_disk_message(error) or f"{type(error).__name__}: " + reason.partition("\n")[0]
 
 
-def cut_short(attempts: int) -> str:
+def too_many_attempts(attempts: int) -> str:
     return f"Its worker was stopped {attempts} times: it may lack memory, or lose the database."
 
 
-def throttled(save: Callable[[float], int], watcher: Progress | None) -> Progress:
+def progress_reporter(save: Callable[[float], int], watcher: Progress | None) -> Progress:
     """The watcher hears of every step, and the database of a few.
 
     `save` counts the rows that it changed. If the row has been deleted, the work stops.

@@ -1,7 +1,15 @@
 """Who says what."""
 
-from narrdb.tables.columns import BOOK, name_of, offsets, searchable, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import (
+    BOOK,
+    Column,
+    Table,
+    Type,
+    name_of,
+    offsets,
+    searchable,
+    with_book,
+)
 
 TURN = Column(
     "turn",

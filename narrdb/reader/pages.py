@@ -30,7 +30,7 @@ from annotations.reviewing.voices import Voices
 from annotations.spelling import alphabetical
 from narrdb.reader.paging import SLIVER, OpenPage, Page, open_at, open_page, pages_of
 from narrdb.reader.typesetting import shown_mentions, shown_turns, typeset_page
-from narrdb.web.picking import offer_names
+from narrdb.web.autocomplete import offer_names
 from narrdb.web.rendering import View, is_fragment, render_page, whole_number
 
 

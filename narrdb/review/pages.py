@@ -31,7 +31,7 @@ from annotations.reviewing.queues import Order, Queue
 from annotations.reviewing.undoing import outcome_of
 from narrdb.quotations.speakers_stage import SpeakersStage
 from narrdb.review.cards import card_for
-from narrdb.web.rendering import plain_refusal, render_page, whole_number
+from narrdb.web.rendering import plain_error, render_page, whole_number
 
 
 def _requested_queue(request: HttpRequest, slug: str) -> Queue:
@@ -185,7 +185,7 @@ def save(request: HttpRequest, slug: str) -> HttpResponse:
     entry = _read(request)
     if entry["user"] != queue.user.pk:
         message = "Somebody else is signed in now. Sign in again as yourself."
-        return plain_refusal(message, status=403)
+        return plain_error(message, status=403)
     if entry["undoes"]:
         # An entry that was refused left nothing to undo.
         edit = queue.book.edits.filter(token=entry["undoes"], user=queue.user).first()

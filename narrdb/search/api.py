@@ -6,8 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from narrdb.search.forms import SearchQuestion, answer
-from narrdb.tables.parameters import Parameters
-from narrdb.tables.schemas import ERRORS, PassagesSerializer
+from narrdb.web.api import ERRORS, Parameters, PassagesSerializer
 
 
 class SearchParameters(Parameters, SearchQuestion):

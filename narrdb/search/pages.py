@@ -14,7 +14,7 @@ from narrdb.search.forms import answer, checked, source
 from narrdb.search.full_text import highlighted
 from narrdb.search.passages import MEANING, MODES
 from narrdb.search.rankings import MAX_RESULTS, Passage
-from narrdb.web.picking import picked
+from narrdb.web.autocomplete import find_typed_book
 from narrdb.web.rendering import render_page
 from narrdb.web.typography import reflowed
 
@@ -31,7 +31,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if given.get("q") or given.get("like"):
         try:
             if "book" in given:
-                given["book"] = picked(given["book"]).slug
+                given["book"] = find_typed_book(given["book"]).slug
             found = _found(checked({"limit": _SHOWN, **given}))
         except UserError as error:
             found = {"problem": str(error)}

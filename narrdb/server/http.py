@@ -3,25 +3,52 @@
 import errno
 import gc
 import ipaddress
+import logging
 import socket
 import sys
 import threading
 from argparse import ArgumentTypeError
+from ipaddress import ip_address
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 import psutil
 import waitress
 from django.conf import settings
+from django.core.checks.security.base import check_secret_key
 from django.urls import Resolver404, resolve
 from waitress.parser import HTTPRequestParser
 from waitress.task import ThreadedTaskDispatcher
 
 from analysis.errors import UserError
-from narrdb.server.spooling import MOST_CONNECTIONS, Channel
-from narrdb.web.downloads import DownloadView
-from narrdb.web.environment import HIGHEST_PORT
+from narrdb.environment import HIGHEST_PORT
+from narrdb.server.channel import MAX_CONNECTIONS, Channel
+from narrdb.web.api import DownloadView
 from narrdb.web.middleware import MAX_REQUEST_BYTES
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+logger = logging.getLogger(__name__)
+
+
+def check_security(listener: socket.socket) -> None:
+    """Of what `check --deploy` looks at, a user can get only the key and the lack of TLS wrong."""
+    if public := urlsplit(settings.NARRDB_PUBLIC_URL).hostname:
+        # A container listens on all of its addresses, even if it is published on loopback only.
+        is_exposed = public not in _THIS_MACHINE
+    else:
+        is_exposed = not ip_address(listener.getsockname()[0]).is_loopback
+    if is_exposed and check_secret_key(None):
+        raise UserError(
+            "The secret key is too weak to serve other machines: set NARRDB_SECRET_KEY to 50 or "
+            "more random characters, or unset it to have one generated."
+        )
+    if is_exposed and not settings.SECURE_SSL_REDIRECT:
+        logger.warning(
+            "Warning: passwords will cross the network unencrypted. Unless you trust all of it, "
+            "put a TLS proxy in front and set NARRDB_PUBLIC_URL to its https:// address."
+        )
+
 
 # A browser opens six connections to a host.
 _THREADS = 8
@@ -77,10 +104,10 @@ def create_server(application: Any, listener: socket.socket) -> Any:
         threads=0,
         # `Channel` keeps both of these limits in its own way.
         outbuf_high_watermark=sys.maxsize,
-        connection_limit=2 * MOST_CONNECTIONS,
+        connection_limit=2 * MAX_CONNECTIONS,
         channel_timeout=IDLE_SECONDS,
         ident="narrdb",
-        # `narrdb.web.proxy` judges them, so that the same holds under any WSGI server.
+        # `narrdb.web.middleware` judges them, so that the same holds under any WSGI server.
         clear_untrusted_proxy_headers=False,
         # Refused by its header, before waitress has stored any of it.
         max_request_body_size=MAX_REQUEST_BYTES,

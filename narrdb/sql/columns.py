@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
 
 Cells = Sequence[str | None]
-Column = tuple[Type, list[Any]]
+TypedValues = tuple[Type, list[Any]]
 
 _BIGINT = range(-(2**63), 2**63)
 _BIGINT_DIGITS = 20
@@ -33,7 +33,7 @@ def as_text(column: str, kind: str) -> str:
     return f"to_jsonb({column})::text" if kind in {"json", "texts"} else f"{column}::text"
 
 
-def read(kind: str, cells: Cells) -> Column:
+def read(kind: str, cells: Cells) -> TypedValues:
     match kind:
         case "int2" | "int4":
             return Type.INTEGER, _each(int, cells)
@@ -81,14 +81,14 @@ def _number(cell: str) -> int | float | None:
     return int(cell) if is_whole and int(cell) in _BIGINT else _finite(cell)
 
 
-def _numeric(cells: Cells) -> Column:
+def _numeric(cells: Cells) -> TypedValues:
     values = _each(_number, cells)
     if any(isinstance(value, float) for value in values):
         return Type.NUMBER, _each(_finite, cells)
     return Type.BIGINT, values
 
 
-def _times(cells: Cells) -> Column:
+def _times(cells: Cells) -> TypedValues:
     try:
         return Type.TIME, _each(lambda cell: datetime.fromisoformat(cell).astimezone(UTC), cells)
     except (ValueError, OverflowError):

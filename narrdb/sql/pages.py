@@ -14,15 +14,14 @@ from analysis.errors import UserError
 from annotations.actions.queries import delete_query, may_delete
 from annotations.admin.access import signed_in
 from annotations.models import SavedQuery
-from narrdb.sql.examples import EXAMPLES
-from narrdb.sql.limits import configured
-from narrdb.sql.running import run
-from narrdb.sql.saved import find_query, save
+from narrdb.sql.execution import run
+from narrdb.sql.limits import configured_limits
+from narrdb.sql.saved import EXAMPLES, find_query, save
 from narrdb.sql.sessions import NoRoleError
 from narrdb.sql.statements import Values, parse
 from narrdb.studies.grid import grid
-from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS
+from narrdb.tables.registry import TABLES
 from narrdb.web.rendering import render_page
 
 _SHOWN = 500  # rows: more are for a download
@@ -108,7 +107,7 @@ def _question(request: HttpRequest) -> dict[str, Any]:
 
 
 def _answer(sql: str, values: Values) -> dict[str, Any]:
-    limits = configured()
+    limits = configured_limits()
     result = run(sql, values, replace(limits, rows=min(limits.rows, _SHOWN)))
     return {
         "result": result,

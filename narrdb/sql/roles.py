@@ -15,11 +15,11 @@ from psycopg import sql
 from psycopg.errors import InsufficientPrivilege
 
 from annotations.locks import lock_until_commit
-from narrdb.database.location import database_url
+from narrdb.database.connection import database_url
 from narrdb.search.rankings import CANDIDATES
-from narrdb.sql import guard
+from narrdb.sql import limits
 from narrdb.sql.limits import Limits
-from narrdb.tables.table import SCHEMA
+from narrdb.tables.definitions import SCHEMA
 
 SESSION = {
     "search_path": f"{SCHEMA}, public",
@@ -66,7 +66,7 @@ IS_HARDENED = f"""SELECT current_setting('temp_file_limit') <> '-1'
     AND NOT EXISTS (SELECT FROM pg_proc
         WHERE pronamespace = 'pg_catalog'::regnamespace AND proname ~ '{_FUNCTIONS}'
             AND has_function_privilege('public', oid, 'EXECUTE'))
-    AND EXISTS (SELECT FROM pg_namespace WHERE nspname = '{guard.SCHEMA}')"""
+    AND EXISTS (SELECT FROM pg_namespace WHERE nspname = '{limits.GUARD_SCHEMA}')"""
 
 
 @dataclass(frozen=True)
@@ -204,7 +204,7 @@ def _hardening() -> list[str]:
         "GRANT CREATE ON SCHEMA public TO {owner}",
         _WITHDRAWAL,
         _SET_CONFIG,
-        *guard.definitions(),
+        *limits.definitions(),
     ]
     if not database_url():
         templates.append("REVOKE CONNECT ON DATABASE template1 FROM PUBLIC")

@@ -1,6 +1,8 @@
-"""A fresh connection as one of the restricted roles, and the deadline that ends it."""
+"""What another program needs in order to connect as the read-only role."""
 
+import json
 import os
+import shlex
 import socket
 import threading
 from collections.abc import Iterator
@@ -9,10 +11,12 @@ from typing import Any
 
 import psycopg
 from django.db import connection
+from psycopg.conninfo import make_conninfo
 
 from analysis.errors import UserError
-from narrdb.sql import guard, roles
-from narrdb.tables.table import SCHEMA
+from narrdb.sql import limits, roles
+from narrdb.sql.roles import READER
+from narrdb.tables.definitions import SCHEMA
 
 Session = psycopg.Connection[Any]
 
@@ -75,7 +79,7 @@ def session(role: roles.Role, settings: dict[str, str]) -> Iterator[Session]:
                 f"SQL is off, because the role {role.name} {excess[0]}: "
                 "have the database's administrator revoke them."
             )
-        guard.limit_memory(opened)
+        limits.limit_memory(opened)
         yield opened
     finally:
         opened.close()
@@ -84,7 +88,7 @@ def session(role: roles.Role, settings: dict[str, str]) -> Iterator[Session]:
 @contextmanager
 def deadline(opened: Session, seconds: float) -> Iterator[None]:
     """End the block's query after `seconds`, even if it ignores a cancellation."""
-    pid = guard.announce_deadline(opened, seconds)
+    pid = limits.announce_deadline(opened, seconds)
     expired = threading.Event()
     line = socket.socket(fileno=os.dup(opened.fileno()))
 
@@ -109,11 +113,11 @@ def deadline(opened: Session, seconds: float) -> Iterator[None]:
         timer.join()
         line.close()
         if expired.is_set():
-            guard.stop_queries(pid)
+            limits.stop_queries(pid)
 
 
 def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
-    parameters: dict[str, Any] = login(role) | {"application_name": guard.APPLICATION}
+    parameters: dict[str, Any] = login(role) | {"application_name": limits.APPLICATION}
     try:
         # A raw cursor leaves a % alone.
         opened = psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
@@ -133,3 +137,32 @@ def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
     # A reader or another secret key may have changed the password, or an administrator the rights.
     roles.install(again=True)
     return _connect(role, may_repair=False)
+
+
+_SHOWN = ("host", "port", "dbname", "user", "password", "sslmode")
+
+
+def connection_details() -> dict[str, str]:
+    """Tried first, so that what is printed works and reaches only the corpus."""
+    with session(READER, {}):
+        return {name: value for name, value in login(READER).items() if name in _SHOWN}
+
+
+def conninfo(details: dict[str, str]) -> str:
+    return make_conninfo("", **details)
+
+
+def recipes(details: dict[str, str]) -> str:
+    joined = conninfo(details)
+    arguments = ", ".join(
+        f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in details.items()
+    )
+    attached = joined.replace("'", "''")
+    return f"""# psql
+psql {shlex.quote(joined)}
+
+# R
+corpus <- DBI::dbConnect(RPostgres::Postgres(), {arguments})
+
+# DuckDB
+ATTACH '{attached}' AS narrdb (TYPE postgres, SCHEMA '{SCHEMA}', READ_ONLY);"""

@@ -18,12 +18,12 @@ from annotations.languages import (
 )
 from annotations.models import Book
 from annotations.models.queries import LONGEST_SQL
-from narrdb.pipeline.freshness import Scope, explained
+from narrdb.pipeline.freshness import Scope, describe_staleness
 from narrdb.pipeline.models import encoder
 from narrdb.search.passages import MAX_QUERY_LENGTH
 from narrdb.sql.lexer import Token, tokens
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
+from narrdb.tables.registry import TABLES
 
 Values = Mapping[str, str | None]
 
@@ -75,7 +75,7 @@ class Statement:
     @property
     def warning(self) -> str | None:
         stale = self.scope.stale_books()
-        warnings = (self._mixing(), explained(stale, self.scope) if stale else None)
+        warnings = (self._mixing(), describe_staleness(stale, self.scope) if stale else None)
         return " ".join(filter(None, warnings)) or None
 
     def _mixing(self) -> str | None:

@@ -9,10 +9,8 @@ from rest_framework.views import APIView
 from annotations.actions.structure_labels import LONGEST_EXAMPLE, define_category, remove_category
 from annotations.admin.access import signed_in
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.parameters import InLanguage
-from narrdb.tables.schemas import WRITE_ERRORS
-from narrdb.web.bodies import Text, validated
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import WRITE_ERRORS, InLanguage, Text, validated
 
 _TAGS = ["emotion"]
 

@@ -1,7 +1,6 @@
 """The tables of a story's segments and of their categories."""
 
-from narrdb.tables.columns import BOOK, offsets, with_book
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import BOOK, Column, Table, Type, offsets, with_book
 
 SEGMENTS = Table(
     name="segments",

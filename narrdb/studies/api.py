@@ -18,12 +18,18 @@ from narrdb.charts import MEDIA_TYPES, Format, as_image
 from narrdb.studies import files, running
 from narrdb.studies.catalogue import NAMES, described
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS
-from narrdb.tables.parameters import Parameters
-from narrdb.tables.schemas import ERRORS, FINDING_ERRORS, WRITE_ERRORS
-from narrdb.web.bodies import validated
-from narrdb.web.downloads import DownloadView, download, file_responses
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import (
+    ERRORS,
+    FINDING_ERRORS,
+    WRITE_ERRORS,
+    DownloadView,
+    Parameters,
+    download,
+    file_responses,
+    validated,
+)
 
 _FIGURES = MEDIA_TYPES | {"json": "application/json"}
 _TAGS = ["studies"]

@@ -10,9 +10,8 @@ from annotations.models import Study, StudyChart, StudyTable
 from narrdb.charts import CAPTION, IMAGES, Figure, Format
 from narrdb.studies.catalogue import find_kind
 from narrdb.studies.scope import changes
-from narrdb.tables.formats import FORMATS
-from narrdb.tables.streams import Spool
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
+from narrdb.tables.formats import FORMATS, DrainableBuffer
 
 ACCOUNT = "study.json"
 REPORT = "study.txt"
@@ -109,7 +108,7 @@ def every_file(
 
 
 def as_zip(study: Study, chosen: Format) -> Iterator[bytes]:
-    spool = Spool()
+    spool = DrainableBuffer()
     with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, blocks in every_file(study, chosen=chosen):
             archive.writestr(name, b"".join(blocks))

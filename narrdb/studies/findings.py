@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
 
 if TYPE_CHECKING:
     import altair as alt

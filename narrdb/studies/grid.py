@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from annotations.models import Book
 from narrdb.studies.findings import Findings
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
 
 _NUMBERS = {Type.INTEGER, Type.BIGINT, Type.NUMBER}
 _LONGEST_CELL = 600  # characters: about a chunk

@@ -12,6 +12,7 @@ from analysis.errors import UserError
 from annotations.languages import language_name
 from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
 from annotations.models.jobs import UNFINISHED
+from narrdb.environment import software_versions
 from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.runner import bring_up_to_date
@@ -21,8 +22,7 @@ from narrdb.studies.catalogue import find_kind
 from narrdb.studies.findings import Findings
 from narrdb.studies.kind import Kind, Question
 from narrdb.studies.scope import books_of, inputs
-from narrdb.versions import versions
-from narrdb.workers.claims import count_workers
+from narrdb.workers.tasks import count_workers
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
 _VERSIONS = ("version", "model", "revision", "backend", "parser")
@@ -87,7 +87,7 @@ def compute(study: Study, progress: Progress) -> Store:
         raise UserError(" ".join([str(error), *dict.fromkeys(findings.omissions)])) from None
     if kind.tests_authors:
         findings.say(question.units.scope)
-    stages, software = _stage_versions(kind, books), versions()
+    stages, software = _stage_versions(kind, books), software_versions()
     method = methods.paragraph(
         kind, question, software, stages, leaves_out=bool(findings.omissions)
     )

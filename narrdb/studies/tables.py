@@ -1,6 +1,6 @@
 """Studies of many books, and their results."""
 
-from narrdb.tables.table import Column, Table, Type
+from narrdb.tables.definitions import Column, Table, Type
 
 STUDIES = Table(
     name="studies",

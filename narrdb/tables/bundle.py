@@ -12,14 +12,13 @@ from django.utils import timezone
 
 from analysis.errors import UserError
 from annotations.models import Collection, Label, StageRun
+from narrdb.environment import software_versions
 from narrdb.pipeline.freshness import Scope
 from narrdb.pipeline.plan import STAGE_NAMES
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.formats import Format
+from narrdb.tables.definitions import Table
+from narrdb.tables.formats import DrainableBuffer, Format
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import Row, Selection, select
-from narrdb.tables.streams import Spool
-from narrdb.tables.table import Table
-from narrdb.versions import versions
 
 MANIFEST = "manifest.json"
 # The manifest has the one collection. Jobs and older scores are not its business.
@@ -45,7 +44,7 @@ def bundle(
 
 
 def _blocks(collection: Collection, chosen: Format, texts: bool) -> Generator[bytes, None, None]:
-    spool = Spool()
+    spool = DrainableBuffer()
     files = []
     left_out = _LEFT_OUT if texts else {*_LEFT_OUT, "texts"}
     with _snapshot(), zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -95,7 +94,7 @@ def _counted(selection: Selection, entry: dict[str, Any]) -> Generator[Row, None
 
 
 def _manifest(collection: Collection, digest: str, files: list[dict[str, Any]]) -> dict[str, Any]:
-    made, used = timezone.now(), versions()
+    made, used = timezone.now(), software_versions()
     books = {
         book.pk: {
             "slug": book.slug,

@@ -1,10 +1,10 @@
-"""Write rows as JSON Lines, CSV or Parquet, piece by piece."""
+"""Write rows as JSON Lines, CSV or Parquet, block by block."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -12,15 +12,42 @@ from typing import Any
 
 import numpy as np
 
+from analysis.errors import UserError
 from annotations.sheets.formulas import guard
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
 
 Rows = Iterable[Mapping[str, Any]]
-
 # JSON allows these bare, but terminals obey some and `str.splitlines` breaks at others.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 # Sending each short line on its own would cost more than making it.
 _BLOCK_CHARACTERS = 100_000
+_PREPARED = {Type.JSON: lambda value: json.dumps(value, ensure_ascii=False), Type.NUMBER: float}
+# A Parquet row group is held in memory whole: as Python's objects, as Arrow's, and encoded.
+_GROUP_ROWS = 4000
+_GROUP_CHARACTERS = 4_000_000
+
+
+class DrainableBuffer(io.RawIOBase):
+    """A file that keeps what is written to it only until it is drained."""
+
+    def __init__(self) -> None:
+        self._blocks: list[bytes] = []
+        self._written = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._blocks.append(block := bytes(data))
+        self._written += len(block)
+        return len(block)
+
+    def tell(self) -> int:
+        return self._written
+
+    def drain(self) -> bytes:
+        data, self._blocks = b"".join(self._blocks), []
+        return data
 
 
 @dataclass(frozen=True)
@@ -51,9 +78,41 @@ class Parquet:
 
     def as_file(self, columns: Mapping[str, Type], rows: Rows) -> Iterator[bytes]:
         # Arrow is slow to import.
-        from narrdb.tables.parquet import parquet_blocks
+        import pyarrow as pa
+        import pyarrow.parquet as pq
 
-        return parquet_blocks(columns, rows)
+        arrow_types = {
+            Type.TEXT: pa.string(),
+            Type.INTEGER: pa.int32(),
+            Type.BIGINT: pa.int64(),
+            Type.NUMBER: pa.float64(),
+            Type.BOOLEAN: pa.bool_(),
+            Type.TIME: pa.timestamp("us", tz="UTC"),
+            Type.TEXTS: pa.list_(pa.string()),
+            Type.VECTOR: pa.list_(pa.float32()),
+            Type.JSON: pa.string(),
+        }
+
+        def array(name: str, kind: Type, group: Rows) -> Any:
+            values = [row[name] for row in group]
+            if prepare := _PREPARED.get(kind):
+                values = [None if value is None else prepare(value) for value in values]
+            try:
+                return pa.array(values, arrow_types[kind])
+            except (pa.ArrowInvalid, pa.ArrowTypeError):
+                raise UserError(
+                    f"Parquet cannot hold the column {name}; cast it to text."
+                ) from None
+
+        schema = pa.schema({name: arrow_types[kind] for name, kind in columns.items()})
+        texts = [name for name, kind in columns.items() if kind is Type.TEXT]
+        buffer = DrainableBuffer()
+        with pq.ParquetWriter(buffer, schema, compression="zstd") as writer:
+            for group in _groups(texts, rows):
+                arrays = [array(name, kind, group) for name, kind in columns.items()]
+                writer.write_batch(pa.record_batch(arrays, schema=schema))
+                yield buffer.drain()
+        yield buffer.drain()
 
 
 Format = TextFormat | Parquet
@@ -96,6 +155,20 @@ def _as_json(value: datetime | np.ndarray) -> Any:
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
     return value.tolist()
+
+
+def _groups(
+    texts: Sequence[str], rows: Iterable[Mapping[str, Any]]
+) -> Iterator[list[Mapping[str, Any]]]:
+    group, characters = [], 0
+    for row in rows:
+        group.append(row)
+        characters += sum(len(row[name] or "") for name in texts)
+        if len(group) == _GROUP_ROWS or characters > _GROUP_CHARACTERS:
+            yield group
+            group, characters = [], 0
+    if group:
+        yield group
 
 
 JSONL = TextFormat("jsonl", "application/x-ndjson", _jsonl_lines)

@@ -12,7 +12,7 @@ _HEADING = "## Reference\n"
 def with_reference(page: str) -> str:
     """The page with everything below its reference heading made afresh."""
     # The definitions read the models, which need Django to be set up first.
-    from narrdb.tables.catalogue import TABLES
+    from narrdb.tables.registry import TABLES
 
     lines = []
     for table in TABLES.values():

@@ -23,7 +23,7 @@ from annotations.reviewing.undoing import outcome_of
 from annotations.spelling import alphabetical
 from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
 from annotations.teamwork.disputes import Dispute, commented_on, disputes
-from narrdb.web.picking import offer_names
+from narrdb.web.autocomplete import offer_names
 from narrdb.web.rendering import render_page, whole_number
 
 _PAGE = 20  # disputes: a few minutes' work

@@ -25,10 +25,17 @@ from annotations.teamwork.agreement import Agreement, agreement
 from annotations.teamwork.ballots import KINDS, comparable
 from narrdb.history.labels_api import SavedLabelSerializer
 from narrdb.tables.api import table_view
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.parameters import Parameters
-from narrdb.tables.schemas import FINDING_ERRORS, WRITE_ERRORS, ErrorSerializer
-from narrdb.web.bodies import IdOrName, Offset, Text, validated
+from narrdb.tables.registry import TABLES
+from narrdb.web.api import (
+    FINDING_ERRORS,
+    WRITE_ERRORS,
+    ErrorSerializer,
+    IdOrName,
+    Offset,
+    Parameters,
+    Text,
+    validated,
+)
 
 
 class NewAssignment(serializers.Serializer):

@@ -25,7 +25,7 @@ from rest_framework.views import APIView
 
 from annotations.locks import holding
 from annotations.models import Edit, Submission
-from narrdb.web.error_handlers import is_for_api, refusal
+from narrdb.web.error_handlers import error_response, is_for_api
 from narrdb.web.rendering import is_fragment
 
 logger = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ class _Submission:
         except InvalidToken:
             if is_for_api(self._request):
                 sentence = "That Idempotency-Key was used for another request; choose a new one."
-                return refusal(self._request, sentence, 422)
+                return error_response(self._request, sentence, 422)
             return None
         return self._replay(answer) if self._is_repeat(row, answer["status"]) else None
 

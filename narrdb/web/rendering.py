@@ -29,13 +29,13 @@ def for_staff(view: View) -> View:
         except UserError as error:
             if "text/html" in request.headers.get("Accept", "") and not is_fragment(request):
                 return render(request, "pages/error.html", {"reason": str(error)}, status=400)
-            return plain_refusal(str(error), status=400)
+            return plain_error(str(error), status=400)
 
     return respond
 
 
 def signed_out() -> HttpResponse:
-    return plain_refusal("You are signed out. Reload the page to sign in.", status=403)
+    return plain_error("You are signed out. Reload the page to sign in.", status=403)
 
 
 def is_fragment(request: HttpRequest) -> bool:
@@ -54,7 +54,7 @@ def whole_number(text: str | None) -> int:
     return int(text) if text and text.isdecimal() and len(text) <= _MOST_DIGITS else 0
 
 
-def plain_refusal(sentence: str, *, status: int) -> HttpResponse:
+def plain_error(sentence: str, *, status: int) -> HttpResponse:
     """The pages' scripts show a plain text answer as it is."""
     return HttpResponse(sentence, status=status, content_type="text/plain; charset=utf-8")
 

@@ -19,8 +19,8 @@ def main():
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(NARRDB_HOME=home, DJANGO_SETTINGS_MODULE="narrdb.settings")
         django.setup()
-        from narrdb.backup.saving import back_up
-        from narrdb.server.lifetime import running_database
+        from narrdb.backup.dump import back_up
+        from narrdb.server.processes import running_database
         from tests.releases import library, observing
 
         with running_database():

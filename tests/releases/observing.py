@@ -10,7 +10,7 @@ from django.urls import resolve
 from narrdb.backup.tables import run
 from narrdb.cli import own_commands
 from narrdb.studies import catalogue
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 from tests.routes import routes
 
 _MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"

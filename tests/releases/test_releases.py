@@ -12,7 +12,7 @@ from django.test import Client
 
 from annotations.actions.team import close_assignment
 from annotations.models import Book, Label, StageRun, Study, StudyChart
-from narrdb.backup.restoring import restore
+from narrdb.backup.restore import restore
 from tests.books import rerun, turn_saying, who
 from tests.databases import new_database
 from tests.printed import png_is_grey, png_width_and_dpi

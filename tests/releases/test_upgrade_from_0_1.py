@@ -8,12 +8,12 @@ from django.db import transaction
 from django.test import Client
 
 from annotations.models import Book, Collection
-from narrdb.backup import loading, saving
+from narrdb.backup import dump
 from narrdb.backup.archive import open_archive
-from narrdb.backup.restoring import restore
+from narrdb.backup.restore import _load, restore
 from narrdb.backup.tables import run
-from narrdb.database.prepare import prepare
 from narrdb.emotion.scoring import scorers
+from narrdb.startup import prepare_database
 from tests.databases import new_database
 from tests.releases.library import TOKEN
 
@@ -42,19 +42,19 @@ def check_upgraded():
 def test_in_place_and_from_the_backup_made_first(
     django_db_modify_db_settings, django_db_blocker, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(saving, "settings", SimpleNamespace(NARRDB_HOME=tmp_path))
+    monkeypatch.setattr(dump, "settings", SimpleNamespace(NARRDB_HOME=tmp_path))
     with django_db_blocker.unblock(), new_database():
         with (
             open_archive(Path(__file__).parent / "0.1.0" / "backup.zip") as archive,
             monkeypatch.context() as patch,
             transaction.atomic(),
         ):
-            patch.setattr(loading, "call_command", lambda *command, **options: None)
-            loading.load(archive)
+            patch.setattr("narrdb.backup.restore.call_command", lambda *command, **options: None)
+            _load(archive)
             run(AS_IT_WAS)
         assert run("SELECT key FROM authtoken_token") == [(TOKEN,)]
 
-        prepare()
+        prepare_database()
 
         check_upgraded()
         [backup] = (tmp_path / "backups").iterdir()

@@ -14,7 +14,7 @@ from narrdb.axes.forms import AxisForm, Sampling, as_given, define_axis
 from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import build_default_axes, current_axes, find_axis, retire, use_version
 from narrdb.management.base import NarrdbCommand
-from narrdb.pipeline.waiting import finish
+from narrdb.pipeline.freshness import finish_job
 
 
 class Command(NarrdbCommand):
@@ -88,12 +88,12 @@ def _add(given: dict[str, Any]) -> Axis:
         } | given
     made = define_axis(AxisForm.of(given).checked())
     if isinstance(made, AxisBuild):
-        finish(made)
+        finish_job(made)
     return find_axis(made.name, language=made.language)
 
 
 def _compared(axis: Axis, given: dict[str, Any]) -> Axis:
     if axis.construction == Axis.Construction.WORDS:
         sampling = Sampling.of(given).checked()
-        finish(from_contexts(axis.seeds, axis.language, **sampling, compared=axis))
+        finish_job(from_contexts(axis.seeds, axis.language, **sampling, compared=axis))
     return find_axis(axis.name, axis.version, language=axis.language)

@@ -5,10 +5,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from narrdb.backup.contents import summary
-from narrdb.backup.saving import back_up
-from narrdb.database.prepare import prepare, start_server
-from narrdb.database.schema import History
+from narrdb.backup.dump import back_up
+from narrdb.database.connection import start_server
+from narrdb.database.schema import MigrationHistory
 from narrdb.management.base import NarrdbCommand
+from narrdb.startup import prepare_database
 
 
 class Command(NarrdbCommand):
@@ -24,7 +25,7 @@ class Command(NarrdbCommand):
         # Ending as for Ctrl-C removes the unfinished file.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         start_server()
-        if not History().applied:
-            prepare()
+        if not MigrationHistory().applied:
+            prepare_database()
         manifest = back_up(file, force=force)
         self.stderr.write(f"Saved {summary(manifest)} in {file}.", style_func=str)

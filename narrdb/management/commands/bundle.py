@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotations.finding import find_collection
+from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import update
 from narrdb.tables.bundle import bundle, scope_of
 from narrdb.tables.formats import FORMATS, PARQUET
-from narrdb.tables.output import save
 
 
 class Command(NarrdbCommand):

@@ -9,9 +9,9 @@ from annotations.actions.carry_labels import carry_labels
 from annotations.exchange.editions import UNPLACED_COLUMNS
 from annotations.exchange.reports import carried_report
 from annotations.finding import find_book
+from narrdb.console import print_lines, printable, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.tables.formats import CSV
-from narrdb.tables.output import print_lines, printable, save
 
 
 class Command(NarrdbCommand):

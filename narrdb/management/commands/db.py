@@ -3,9 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from narrdb.database.prepare import embedded_server, prepare
+from narrdb.database.connection import embedded_server
 from narrdb.management.base import NarrdbCommand
-from narrdb.sql import reader, roles
+from narrdb.sql import roles, sessions
+from narrdb.startup import prepare_database
 
 
 class Command(NarrdbCommand):
@@ -25,11 +26,11 @@ class Command(NarrdbCommand):
 
     def handle(self, *args: Any, action: str, conninfo: bool, **options: Any) -> None:
         if action == "reader":
-            prepare()
-            details = reader.connection_details()
-            self.stdout.write(reader.conninfo(details) if conninfo else reader.recipes(details))
+            prepare_database()
+            details = sessions.connection_details()
+            self.stdout.write(sessions.conninfo(details) if conninfo else sessions.recipes(details))
         elif action == "roles":
-            prepare()
+            prepare_database()
             self.stdout.write(roles.administrators_statements())
         else:
             self._manage(action)
@@ -39,7 +40,7 @@ class Command(NarrdbCommand):
         if server is None:
             raise UserError("DATABASE_URL is set, so narrdb has no embedded server to manage.")
         if action == "start":
-            prepare()
+            prepare_database()
         elif action == "stop":
             server.stop()
         state = "running" if server.process() else "stopped"

@@ -7,8 +7,8 @@ from annotations.actions.books import retry_all
 from annotations.models import Book
 from narrdb.axes.building import embed_again
 from narrdb.management.base import NarrdbCommand
+from narrdb.pipeline.freshness import finish_job
 from narrdb.pipeline.models import library_backend, set_library_backend
-from narrdb.pipeline.waiting import finish
 
 
 class Command(NarrdbCommand):
@@ -24,7 +24,7 @@ class Command(NarrdbCommand):
             set_library_backend(backend)
             retry_all()
             for build in embed_again():
-                finish(build)
+                finish_job(build)
             if Book.objects.filter(status=Book.Status.QUEUED).exists():
                 self.stderr.write("The books are queued, for a worker or `narrdb rerun`.")
         self.stdout.write(library_backend())

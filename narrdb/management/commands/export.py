@@ -8,7 +8,7 @@ from narrdb.history.tables import LABELS, LABELS_WITH_BLIND
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_output_options, pairs, write_rows
 from narrdb.pipeline.freshness import update
-from narrdb.tables.catalogue import TABLES, find_table
+from narrdb.tables.registry import TABLES, find_table
 from narrdb.tables.rows import Selection, select
 
 

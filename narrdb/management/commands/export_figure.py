@@ -7,10 +7,10 @@ from analysis.errors import UserError
 from annotations.finding import find_book
 from narrdb.books.figures import STAGES, book_figure, scope_of
 from narrdb.charts import CAPTION, IMAGES, Figure, Format
+from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_print_options, pairs
 from narrdb.pipeline.freshness import update
-from narrdb.tables.output import save
 
 
 class Command(NarrdbCommand):

@@ -5,11 +5,11 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from annotations.finding import find_book
+from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.networks.choosing import Chosen, NetworkForm
 from narrdb.networks.files import MEDIA_TYPES, network_file
 from narrdb.pipeline.freshness import Scope, update
-from narrdb.tables.output import save
 
 
 class Command(NarrdbCommand):

@@ -7,8 +7,8 @@ from annotations.actions.import_cast import import_cast
 from annotations.exchange.reports import cast_report
 from annotations.finding import find_book
 from annotations.sheets.reader import load
+from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
-from narrdb.tables.output import printable
 
 
 class Command(NarrdbCommand):

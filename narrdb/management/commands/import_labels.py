@@ -9,8 +9,8 @@ from annotations.actions.import_labels import import_labels
 from annotations.exchange.reports import labels_report
 from annotations.finding import find_book
 from annotations.sheets.reader import load
+from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
-from narrdb.tables.output import printable
 
 
 class Command(NarrdbCommand):

@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
+from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_column_option, read_files
-from narrdb.tables.output import printable
 
 
 class Command(NarrdbCommand):

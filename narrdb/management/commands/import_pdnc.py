@@ -7,7 +7,7 @@ from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
 from annotations.actions.import_pdnc import import_pdnc
 from narrdb.management.base import NarrdbCommand
-from narrdb.pipeline.waiting import wait_for
+from narrdb.pipeline.freshness import wait_for
 
 
 class Command(NarrdbCommand):

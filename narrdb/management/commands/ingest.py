@@ -16,11 +16,11 @@ from annotations.actions.metadata import add_description
 from annotations.catalogue.facts import facts_of
 from annotations.catalogue.sources import is_metadata_file
 from annotations.models import Book, Description
-from narrdb.database.outages import patiently
+from narrdb.console import printable
+from narrdb.database.connection import retry_on_disconnect
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_column_option, read_files
-from narrdb.pipeline.waiting import wait_for
-from narrdb.tables.output import printable
+from narrdb.pipeline.freshness import wait_for
 
 _GUTENBERG = "gutenberg:"
 
@@ -72,9 +72,9 @@ class Command(NarrdbCommand):
             raise UserError("There are no books here; `narrdb import_metadata` takes a sheet.")
         books = Book.objects.filter(pk__in=stored).order_by("pk")
         for sheet in sheets:
-            self._note(patiently(partial(sheet.apply, books)))
+            self._note(retry_on_disconnect(partial(sheet.apply, books)))
         if not options["background"]:
-            problems += wait_for(patiently(lambda: list(books)))
+            problems += wait_for(retry_on_disconnect(lambda: list(books)))
         if problems:
             raise UserError("\n".join(problems))
 
@@ -103,14 +103,14 @@ class Command(NarrdbCommand):
         for outcome in _added(intake, text_name(number), text):
             if outcome.added:
                 origin = Description.Origin.CATALOGUE
-                patiently(partial(add_description, outcome.added.book, origin, facts))
+                retry_on_disconnect(partial(add_description, outcome.added.book, origin, facts))
             yield outcome
 
     def _announce(self, added: Added) -> None:
         book = added.book
         if not added.is_new:
             self._note(f"This text is already stored, as {book.slug}.")
-            patiently(partial(retry, book, in_bulk=True))
+            retry_on_disconnect(partial(retry, book, in_bulk=True))
         for notice in book.notices:
             self._note(f"{book.slug}: {notice}")
         self.stdout.write(book.slug)
@@ -121,7 +121,7 @@ class Command(NarrdbCommand):
 
 def _added(intake: Intake, name: str, data: bytes) -> list[Outcome]:
     """Adding a file again, after a restart of the database, stores no text twice."""
-    return patiently(lambda: list(intake.add_file(name, data)))
+    return retry_on_disconnect(lambda: list(intake.add_file(name, data)))
 
 
 def _sources(paths: list[str], slug: str) -> tuple[list[Path], list[int]]:

@@ -18,7 +18,7 @@ from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import load
 from narrdb.emotion.scoring import scorers
 from narrdb.management.base import NarrdbCommand
-from narrdb.pipeline.waiting import wait_for
+from narrdb.pipeline.freshness import wait_for
 
 
 class Command(NarrdbCommand):

@@ -8,7 +8,7 @@ from annotations.actions.books import retry
 from annotations.finding import find_book
 from annotations.models import Book
 from narrdb.management.base import NarrdbCommand
-from narrdb.pipeline.waiting import wait_for
+from narrdb.pipeline.freshness import wait_for
 
 
 class Command(NarrdbCommand):

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from narrdb.backup.contents import summary
-from narrdb.backup.restoring import restore
-from narrdb.database.prepare import start_server
+from narrdb.backup.restore import restore
+from narrdb.database.connection import start_server
 from narrdb.management.base import NarrdbCommand
 
 

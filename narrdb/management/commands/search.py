@@ -9,13 +9,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotations.languages import language_name
+from narrdb.console import print_lines, printable
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import write_rows
 from narrdb.search.forms import SearchQuestion, answer, checked
 from narrdb.search.rankings import Passage
+from narrdb.tables.definitions import Type
 from narrdb.tables.formats import FORMATS
-from narrdb.tables.output import print_lines, printable
-from narrdb.tables.table import Type
 
 _WIDEST = 100  # longer lines of prose are hard to read
 _COLUMNS = {

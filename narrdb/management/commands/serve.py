@@ -5,9 +5,14 @@ from django.core.management.base import CommandParser
 from narrdb.accounts.login import ensure_administrator, login_path
 from narrdb.management.base import NarrdbCommand
 from narrdb.server import http
-from narrdb.server.exposure import check_exposure
-from narrdb.server.lifetime import running_database, until_stopped
-from narrdb.workers.processes import running_workers, watch, worker_count
+from narrdb.server.http import check_security
+from narrdb.server.processes import (
+    running_database,
+    running_workers,
+    until_stopped,
+    watch,
+    worker_count,
+)
 
 
 class Command(NarrdbCommand):
@@ -33,7 +38,7 @@ class Command(NarrdbCommand):
         from narrdb.sample import add_sample_if_empty
 
         with until_stopped(), http.listen(host, port) as listener:
-            check_exposure(listener)
+            check_security(listener)
             with running_database():
                 add_sample_if_empty()
                 with running_workers(workers) as cluster:

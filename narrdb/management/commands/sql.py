@@ -8,8 +8,8 @@ from analysis.errors import UserError
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_output_options, pairs, write_rows
 from narrdb.pipeline.freshness import update
-from narrdb.sql.limits import Limits, configured
-from narrdb.sql.running import run
+from narrdb.sql.execution import run
+from narrdb.sql.limits import Limits, configured_limits
 from narrdb.sql.saved import asked
 from narrdb.sql.statements import parse
 
@@ -38,7 +38,7 @@ class Command(NarrdbCommand):
     def handle(self, *args: Any, query: str | None, **options: Any) -> None:
         if query == "-":
             query = sys.stdin.buffer.read().decode("utf-8-sig", errors="surrogateescape")
-        limits = configured()
+        limits = configured_limits()
         given = {name: options[name] for name in vars(limits) if options[name] is not None}
         text, values = asked(query, options["saved"], pairs("--set", options["set"]))
         if not options["allow_stale"]:

@@ -7,14 +7,14 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from narrdb.charts import IMAGES, MEDIA_TYPES, Format
+from narrdb.console import printable, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_print_options, pairs
-from narrdb.pipeline.waiting import finish
+from narrdb.pipeline.freshness import finish_job
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, described
 from narrdb.studies.files import ACCOUNT, every_file
 from narrdb.tables.formats import FORMATS
-from narrdb.tables.output import printable, save
 
 
 class Command(NarrdbCommand):
@@ -47,7 +47,7 @@ class Command(NarrdbCommand):
         except OSError as error:
             raise UserError(f"Cannot make the folder {output}: {error.strerror}.") from None
         study = running.start(kind, given)
-        finish(study)
+        finish_job(study)
         for note in filter(None, [study.summary, *study.notes]):
             self.stderr.write(printable(note), style_func=str)
         files = list(every_file(study, options["format"], options["figures"], Format.of(options)))

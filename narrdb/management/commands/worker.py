@@ -5,8 +5,13 @@ from django.db import connection
 
 from analysis.errors import UserError
 from narrdb.management.base import NarrdbCommand
-from narrdb.server.lifetime import running_database, until_stopped
-from narrdb.workers.processes import running_workers, watch, worker_count
+from narrdb.server.processes import (
+    running_database,
+    running_workers,
+    until_stopped,
+    watch,
+    worker_count,
+)
 
 
 class Command(NarrdbCommand):

@@ -5,8 +5,8 @@ from annotations.actions.cast import label_gender
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
 from annotations.actions.undo import undo
-from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import JSONL
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
 from tests.books import make_user, rerun, who
 

@@ -17,7 +17,7 @@ from annotations.actions.undo import undo
 from annotations.labelling.structure import categories
 from annotations.models import Answer
 from annotations.reviewing.undoing import outcome_of
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
 from tests.books import make_user, rerun, turn_saying, who
 

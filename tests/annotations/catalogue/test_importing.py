@@ -13,7 +13,7 @@ from annotations.catalogue.descriptions import suggest_author_gender
 from annotations.catalogue.sources import open_source
 from annotations.models import Book, Collection, Description
 from annotations.sheets.reader import read_sheet
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
 
 

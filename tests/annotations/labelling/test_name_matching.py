@@ -9,7 +9,7 @@ from annotations.labelling.names import called, ranked
 from annotations.models import Character, Entity
 from annotations.teamwork.closing import preview_closing
 from narrdb.search.filters import Filters
-from narrdb.tables.catalogue import find_table
+from narrdb.tables.registry import find_table
 from narrdb.tables.rows import select
 from tests.books import make_user
 

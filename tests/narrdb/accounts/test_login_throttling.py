@@ -10,7 +10,7 @@ from django.test import Client
 from annotations.models import LoginAttempt
 from narrdb.accounts import login_throttling
 from narrdb.accounts.login import login_path
-from narrdb.accounts.login_throttling import MOST_FAILURES, WINDOW
+from narrdb.accounts.login_throttling import MAX_FAILURES, WINDOW
 
 RIGHT, REFUSED, BARRED = 302, 200, 429
 HOME, ABROAD, PROXY = "192.0.2.1", "198.51.100.7", "203.0.113.9"
@@ -28,7 +28,7 @@ def log_in(password="right", name="ada", address=HOME, browser=None, **headers):
 
 
 def guess(**how):
-    assert {log_in("wrong", **how) for _ in range(MOST_FAILURES)} == {REFUSED}
+    assert {log_in("wrong", **how) for _ in range(MAX_FAILURES)} == {REFUSED}
 
 
 def test_guessing_bars_even_the_right_password_for_a_while(client):
@@ -124,7 +124,7 @@ def test_an_ipv6_network_is_one_address():
 
 
 def test_links_are_limited(client, ada):
-    for _ in range(MOST_FAILURES):
+    for _ in range(MAX_FAILURES):
         assert client.get(f"/login/{ada.pk}/guess/").url == "/admin/login/"
 
     assert client.get(login_path(ada)).status_code == BARRED
@@ -138,7 +138,7 @@ def test_the_old_password_cannot_be_guessed_at_either(client, ada):
         return client.post("/admin/password_change/", form).status_code
 
     assert change("right") == RIGHT
-    assert {change("wrong") for _ in range(MOST_FAILURES)} == {REFUSED}
+    assert {change("wrong") for _ in range(MAX_FAILURES)} == {REFUSED}
     assert change("a lamp 42") == BARRED
 
 
@@ -153,4 +153,4 @@ def test_guesses_on_connections_of_their_own_share_one_count():
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(alone, range(8)))
 
-    assert sorted(answers) == [REFUSED] * MOST_FAILURES + [BARRED] * (8 - MOST_FAILURES)
+    assert sorted(answers) == [REFUSED] * MAX_FAILURES + [BARRED] * (8 - MAX_FAILURES)

@@ -9,7 +9,7 @@ from django.test import Client
 
 from analysis.errors import UserError
 from annotations.actions.tokens import issue_token
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 
 
 def token(*arguments):

@@ -78,7 +78,7 @@ def test_a_later_version_cancels_a_waiting_build(book, editor):
     editor.post("/axes/new/", SEA | DEFAULTS | {"construction": "contexts"})
     build = AxisBuild.objects.get()
     editor.post("/axes/new/", SEA | DEFAULTS)
-    jobs.run("axisbuild", build.pk)
+    jobs.run_job("axisbuild", build.pk)
     assert find_axis("sea").construction == "words"
 
 
@@ -96,7 +96,7 @@ def test_the_pages(book, editor):
 
     page = editor.post("/axes/gender/", {"compare": "", **DEFAULTS}, follow=True)
     assert "Waiting for a worker" in page.text
-    jobs.run("axisbuild", AxisBuild.objects.get().pk)
+    jobs.run_job("axisbuild", AxisBuild.objects.get().pk)
     assert editor.get("/axes/gender/", headers={"HX-Request": "1"})["HX-Refresh"] == "true"
     assert editor.get("/axes/gender/").context["checks"]["agreement"] > 0
     assert find_axis("gender").version == 1

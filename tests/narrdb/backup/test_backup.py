@@ -12,14 +12,14 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import UserError
-from narrdb.backup import clearing, saving
+from narrdb.backup import dump
 from narrdb.backup.archive import MANIFEST, member
-from narrdb.backup.restoring import restore
-from narrdb.backup.saving import back_up
+from narrdb.backup.dump import back_up
+from narrdb.backup.restore import restore
 from narrdb.backup.tables import run
-from narrdb.database.prepare import prepare
-from narrdb.database.schema import History
+from narrdb.database.schema import MigrationHistory
 from narrdb.sample import add_sample
+from narrdb.startup import prepare_database
 from tests.databases import connect, everything, new_database
 
 
@@ -38,7 +38,7 @@ def described(path, **changes):
 
 @pytest.fixture(autouse=True)
 def copies(tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "settings", SimpleNamespace(NARRDB_HOME=tmp_path))
+    monkeypatch.setattr(dump, "settings", SimpleNamespace(NARRDB_HOME=tmp_path))
     return lambda: sorted((tmp_path / "backups").glob("*"))
 
 
@@ -46,7 +46,7 @@ def copies(tmp_path, monkeypatch):
 def library(django_db_modify_db_settings, django_db_blocker):
     """A database that this module's tests share, and leave as they found it."""
     with django_db_blocker.unblock(), new_database() as name:
-        prepare()
+        prepare_database()
         User.objects.create_user("ada")
         add_sample()
         yield name
@@ -75,7 +75,7 @@ def fill_the_disk(monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(saving.os, "fsync", full)
+    monkeypatch.setattr(dump.os, "fsync", full)
 
 
 def test_a_full_disk_leaves_the_old_backup_and_nothing_else(backup, monkeypatch):
@@ -89,14 +89,14 @@ def test_a_full_disk_leaves_the_old_backup_and_nothing_else(backup, monkeypatch)
 
 
 def test_a_backup_is_of_one_moment(library, tmp_path, monkeypatch):
-    copy_out = saving._copy_out
+    copy_out = dump._copy_out
 
     def meanwhile(table, archive):
         with connect(library) as worker:
             worker.execute("UPDATE auth_user SET first_name = 'Later'")
         return copy_out(table, archive)
 
-    monkeypatch.setattr(saving, "_copy_out", meanwhile)
+    monkeypatch.setattr(dump, "_copy_out", meanwhile)
     back_up(tmp_path / "backup.zip")
 
     assert User.objects.get().first_name == "Later"
@@ -116,7 +116,7 @@ def another_zip(path):
 
 def test_a_bad_file_changes_nothing_and_says_why(backup, copies):
     before, bad = everything(), backup.with_name("bad")
-    later = [*History().applied, ("annotations", "9999_later")]
+    later = [*MigrationHistory().applied, ("annotations", "9999_later")]
     cases = [
         (lambda: bad.write_bytes(b""), "not a backup"),
         (lambda: bad.write_bytes(b"PGDMP\x01\x0f"), "not a backup"),
@@ -151,8 +151,8 @@ def test_work_is_not_replaced_unasked(backup):
 
 
 def test_a_restore_waits_for_nobody_and_drops_nothing_of_theirs(library, backup, monkeypatch):
-    monkeypatch.setattr(clearing, "_LINGER_SECONDS", 0.2)
-    monkeypatch.setattr(clearing, "_LOCK_SECONDS", 0.1)
+    monkeypatch.setattr("narrdb.backup.restore._LINGER_SECONDS", 0.2)
+    monkeypatch.setattr("narrdb.backup.restore._LOCK_SECONDS", 0.1)
     with connect(library) as other:
         other.execute("SET application_name = 'narrdb worker'")
         with pytest.raises(UserError, match="stop `narrdb serve`"):
@@ -173,7 +173,7 @@ def test_a_restore_waits_for_nobody_and_drops_nothing_of_theirs(library, backup,
 def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch):
     # An outside server gets its backup too.
     monkeypatch.setenv("DATABASE_URL", "postgresql:///novels")
-    monkeypatch.setattr("narrdb.database.prepare.start_server", lambda: False)
+    monkeypatch.setattr("narrdb.database.connection.start_server", lambda: False)
     # Going back drops this table, and a library with no vectors gets no row in it again.
     run("DELETE FROM annotations_libraryencoder")
     before = everything()
@@ -183,18 +183,18 @@ def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch
     with monkeypatch.context() as patch:
         fill_the_disk(patch)
         with pytest.raises(UserError, match=r"needs a backup.*No space left"):
-            prepare()
-    assert History().is_behind
+            prepare_database()
+    assert MigrationHistory().is_behind
 
-    prepare()
+    prepare_database()
     _, behind = copies()
-    assert not History().is_behind
+    assert not MigrationHistory().is_behind
 
     # As after an upgrade that is regretted: the database is ahead, and the backup behind.
     run("CREATE TABLE annotations_later (book bigint REFERENCES annotations_book)")
     run("CREATE VIEW corpus.later AS SELECT book FROM annotations_later")
     MigrationRecorder(connection).record_applied("annotations", "9999_later")
-    for command in (prepare, lambda: call_command("migrate", verbosity=0)):
+    for command in (prepare_database, lambda: call_command("migrate", verbosity=0)):
         with pytest.raises(UserError, match="newer release"):
             command()
 

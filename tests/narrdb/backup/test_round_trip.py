@@ -14,16 +14,16 @@ from annotations.actions.tokens import issue_token
 from annotations.models import Book, Collection, Label, TrainedModel
 from narrdb.accounts.login import ensure_administrator
 from narrdb.backup import contents
-from narrdb.backup.restoring import restore
-from narrdb.backup.saving import back_up
+from narrdb.backup.dump import back_up
+from narrdb.backup.restore import restore
 from narrdb.backup.tables import run
-from narrdb.database.prepare import prepare
-from narrdb.pipeline.queue import recover
+from narrdb.pipeline.queue import requeue_abandoned
 from narrdb.sample import add_sample
 from narrdb.sql import roles
 from narrdb.sql.sessions import NoRoleError, session
+from narrdb.startup import prepare_database
 from narrdb.workers import tasks
-from narrdb.workers.claims import BOOK
+from narrdb.workers.tasks import BOOK
 from tests.databases import connect, everything, new_database
 
 AWKWARD = "tab\tline\n\\.\nback\\slash\r\\N 🕯"
@@ -68,11 +68,11 @@ def test_everything_goes_to_an_outside_server_and_back(
         with session(roles.CONSOLE, {}) as console:
             assert console.execute("SELECT count(*) FROM corpus.labels").fetchone() == (2,)
         assert not OrmQ.objects.exists()
-        recover()
-        assert tasks.lane_of(BOOK, waiting.pk)
+        requeue_abandoned()
+        assert tasks.queue_of(BOOK, waiting.pk)
 
     with new_database():
-        prepare()
+        prepare_database()
         add_sample()
         ensure_administrator()
 

@@ -76,7 +76,7 @@ def end_time_of_stuck_workers(pool):
 
 
 def be(name, *arguments):
-    from narrdb.management.failures import plain_failures
+    from narrdb.console import plain_failures
     from narrdb.workers.pool import Pool
 
     os.setsid()

@@ -14,9 +14,9 @@ from django.db import connection
 from analysis.errors import UserError
 from annotations.actions.cast import label_author_gender
 from annotations.models import Book
-from narrdb.database.programs import hand_over
-from narrdb.pipeline.queue import analyse
-from narrdb.server.spooling import Channel
+from narrdb.database.binaries import hand_over
+from narrdb.pipeline.queue import analyse_book
+from narrdb.server.channel import Channel
 from tests.installations import PATIENCE_SECONDS, Installation, wait_until
 from tests.narrdb.faults.visible import failure_shown, press_retry, status, visible
 
@@ -52,7 +52,7 @@ def test_the_tables_have_no_room(database_disk, add_text, curator, admin_client)
     before = visible(admin_client)
     database_disk.fill()
 
-    analyse(book.pk)
+    analyse_book(book.pk)
     long_text = " ".join(f"{number**7:x}" for number in range(5000))
     page = upload(admin_client, "/upload/", "files", long_text)
 
@@ -62,7 +62,7 @@ def test_the_tables_have_no_room(database_disk, add_text, curator, admin_client)
 
     database_disk.free()
     press_retry(admin_client, book)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert (status(book), book.labels.count(), Book.objects.count()) == ("ready", 1, 1)
 
 

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from narrdb.database.prepare import embedded_server
+from narrdb.database.connection import embedded_server
 
 
 def test_requests_are_refused_until_the_database_is_back(transactional_db, add_text, admin_client):

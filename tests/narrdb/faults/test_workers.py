@@ -13,13 +13,13 @@ from annotations.actions.books import delete_book
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book, Chunk, StageRun, Study
 from narrdb.axes.building import from_contexts
-from narrdb.database.prepare import embedded_server
+from narrdb.database.connection import embedded_server
 from narrdb.pipeline.plan import STAGES
 from narrdb.pipeline.runner import MAX_ATTEMPTS
 from narrdb.sample import STORY
+from narrdb.server.processes import stop_cluster
 from narrdb.studies import running
-from narrdb.workers.claims import count_workers
-from narrdb.workers.processes import stop_cluster
+from narrdb.workers.tasks import count_workers
 from tests.installations import is_alive, kill_with_children, wait_until
 from tests.narrdb.faults.visible import (
     failure_shown,

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 from tests.installations import wait_until
 
 

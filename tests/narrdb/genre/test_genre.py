@@ -68,7 +68,7 @@ def test_from_the_request_to_the_passages(shelves, client, reader):
     client.force_login(reader)
     body = {"kind": "genre", "parameters": {"group_by": "shelf", "permutations": 99}}
     number = client.post("/api/v1/studies/", body, "application/json").json()["id"]
-    jobs.run("study", number)
+    jobs.run_job("study", number)
     study = Study.objects.get()
     assert study.status == "done", study.error
 

@@ -6,7 +6,7 @@ from django.db import OperationalError
 
 from analysis.errors import UserError
 from narrdb.cli import own_commands
-from narrdb.management.failures import plain_failures
+from narrdb.console import plain_failures
 
 ROOT = Path(__file__).parents[3]
 

@@ -10,7 +10,7 @@ from annotations.actions.books import delete_book, move_body, retry
 from annotations.models import Book
 from narrdb.books.stage import EncodeStage
 from narrdb.pipeline import runner
-from narrdb.pipeline.queue import analyse, recover
+from narrdb.pipeline.queue import analyse_book, requeue_abandoned
 from narrdb.pipeline.runner import MAX_ATTEMPTS, bring_up_to_date
 from narrdb.quotations.stage import QuotationsStage
 from narrdb.sample import STORY
@@ -45,7 +45,7 @@ def test_a_failure_stores_nothing_stops_what_follows_and_can_be_retried(add_text
 
     book = add_text(TEXT)
     monkeypatch.setattr(QuotationsStage, "store", broken)
-    analyse(book.pk)
+    analyse_book(book.pk)
     status, stages = statuses(book)
     assert (status, stages["arcs"], stages["speakers"]) == ("failed", "done", "waiting")
     assert book.runs.get(status="failed").error == "ValueError: no room"
@@ -53,14 +53,14 @@ def test_a_failure_stores_nothing_stops_what_follows_and_can_be_retried(add_text
 
     monkeypatch.undo()
     retry(book)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert (statuses(book)[0], book.turns.count()) == ("ready", 1)
 
 
 def test_a_stage_that_keeps_killing_its_worker_stops(add_text):
     book = add_text(TEXT)
     book.runs.filter(stage="encode").update(status="running", attempts=MAX_ATTEMPTS)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert statuses(book)[0] == "failed"
     assert "stopped 3 times" in book.runs.get(stage="encode").error
 
@@ -72,8 +72,8 @@ def test_a_book_that_a_worker_cannot_even_plan_is_not_queued_for_ever(add_text, 
     book = add_text(TEXT)
     OrmQ.objects.all().delete()
     monkeypatch.setattr(EncodeStage, "parameters", missing)
-    analyse(book.pk)
-    recover()
+    analyse_book(book.pk)
+    requeue_abandoned()
     assert (statuses(book)[0], OrmQ.objects.count()) == ("failed", 0)
     assert book.runs.get(status="failed").error == "FileNotFoundError: no weights"
 
@@ -92,7 +92,7 @@ def test_nor_does_it_keep_other_books_from_being_recovered(add_text, monkeypatch
     Book.objects.update(status="running")
     broken.runs.update(status=stages)
     monkeypatch.setattr(EncodeStage, "inputs", missing)
-    recover()
+    requeue_abandoned()
     assert [task.payload for task in OrmQ.objects.all()] == [f"book {other.pk}"]
     assert statuses(broken)[0] == "failed"
     assert broken.runs.get(status="failed").error == "FileNotFoundError: no weights"
@@ -105,7 +105,7 @@ def test_a_timeout_is_recorded(add_text, monkeypatch):
     book = add_text(TEXT)
     meanwhile(monkeypatch, time_out)
     with pytest.raises(SystemExit):
-        analyse(book.pk)
+        analyse_book(book.pk)
     assert "out of time" in book.runs.get(stage="encode").error
 
 
@@ -139,7 +139,7 @@ def test_recovery_queues_only_abandoned_books(add_text):
     waiting, abandoned = add_text("One."), add_text("Two.")
     OrmQ.objects.latest("pk").delete()
     Book.objects.filter(pk=abandoned.pk).update(status="running")
-    recover()
+    requeue_abandoned()
     assert [task.payload for task in OrmQ.objects.order_by("pk")] == [
         f"book {book.pk}" for book in (waiting, abandoned)
     ]
@@ -151,6 +151,6 @@ def test_a_book_that_another_process_has_is_left_to_it(add_text):
     with psycopg.connect(**connection.get_connection_params()) as other:
         other.execute("SELECT pg_advisory_lock(hashtext('narrdb book'), %s)", [book.pk])
         assert not bring_up_to_date(book.pk)
-        recover()
+        requeue_abandoned()
     assert not book.chunks.exists()
     assert not OrmQ.objects.exists()

@@ -17,12 +17,12 @@ from narrdb.networks.stage import NetworksStage
 from narrdb.pipeline import freshness
 from narrdb.pipeline.freshness import Scope, StaleError, queue_outdated
 from narrdb.pipeline.plan import STAGE_NAMES
-from narrdb.pipeline.queue import recover
+from narrdb.pipeline.queue import requeue_abandoned
 from narrdb.quotations.speakers_stage import SpeakersStage
 from narrdb.sql.statements import parse
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.registry import TABLES
 from narrdb.workers import tasks
-from narrdb.workers.claims import BOOK
+from narrdb.workers.tasks import BOOK
 from tests import studying
 from tests.books import pretend_analysed
 
@@ -143,7 +143,7 @@ def test_steady_labelling_does_not_starve_a_request(labelled, curator, client, m
 @pytest.mark.parametrize("status", ["queued", "running"])
 def test_a_change_counts_while_the_book_waits_for_something_else(book, curator, status):
     Book.objects.update(status=status)
-    tasks.put(BOOK, book.pk, tasks.Lane.RERUN)
+    tasks.put(BOOK, book.pk, tasks.Queue.RERUN)
 
     label_speaker(book, book.turns.first().span, "Zed", user=curator)
 
@@ -169,8 +169,8 @@ def test_an_upgrade_queues_the_ready_books_in_a_few_queries(add_text, monkeypatc
 
     assert start()[1] == {"queued"}
     assert [run.stage for run in book.runs.exclude(status="done")] == ["networks"]
-    recover()
-    assert tasks.lane_of(BOOK, book.pk) == tasks.Lane.BULK
+    requeue_abandoned()
+    assert tasks.queue_of(BOOK, book.pk) == tasks.Queue.BULK
 
 
 def test_a_new_book_holds_up_only_the_requests_that_name_it(book, add_text, client, reader):

@@ -4,7 +4,7 @@ from itertools import islice
 import psutil
 import pytest
 
-from narrdb.pipeline.memory import return_freed_memory, returning_memory
+from narrdb.pipeline.stage import return_freed_memory, returning_memory
 
 glibc_only = pytest.mark.skipif(
     platform.libc_ver()[0] != "glibc", reason="only glibc has to be asked"

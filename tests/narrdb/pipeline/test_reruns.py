@@ -8,7 +8,7 @@ from annotations.actions.books import move_body, retry
 from annotations.actions.cast import label_gender
 from annotations.actions.speakers import label_speaker
 from narrdb.books import stage
-from narrdb.pipeline.queue import analyse
+from narrdb.pipeline.queue import analyse_book
 from narrdb.pipeline.vectors import as_array, read_vectors
 from narrdb.quotations.speakers_stage import SpeakersStage
 
@@ -39,21 +39,21 @@ def test_scores_are_cosines_of_the_stored_vectors(book):
 
 def test_a_book_without_dialogue(add_text):
     book = add_text("It rained on the moor all day.")
-    analyse(book.pk)
+    analyse_book(book.pk)
     book.refresh_from_db()
     assert (book.status, book.chunks.count(), book.turns.count()) == ("ready", 1, 0)
 
 
 def test_a_burst_of_labels_is_one_rerun_of_the_speakers(book, annotator):
-    analyse(book.pk)
+    analyse_book(book.pk)
     OrmQ.objects.all().delete()
     before, rows = results(book), ids(book)
     for turn in book.turns.all()[:3]:
         label = label_speaker(book, turn.span, "The Tide", user=annotator)
     assert (book.status, OrmQ.objects.count()) == ("queued", 1)
 
-    analyse(book.pk)
-    analyse(book.pk)
+    analyse_book(book.pk)
+    analyse_book(book.pk)
     assert results(book) == before | {"speakers": 2, "emotion": 2, "networks": 2}
     assert ids(book) == rows
     assert [turn.speaker.name for turn in book.turns.all()[:3]] == ["The Tide"] * 3
@@ -74,9 +74,9 @@ def test_a_label_saved_during_a_run_gets_another(book, annotator, monkeypatch):
 
     label_speaker(book, first.span, "The Tide", user=annotator)
     monkeypatch.setattr(SpeakersStage, "compute", interrupted)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert OrmQ.objects.get().key == "rerun"
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert results(book)["speakers"] == 3
     assert [turn.speaker.name for turn in book.turns.all()[:2]] == ["The Tide", "Latecomer"]
 
@@ -89,7 +89,7 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     monkeypatch.setattr(stage, "find_turns", lambda text, body, language: [])
     monkeypatch.setattr(stage.EncodeStage, "version", -1)
     retry(book)
-    analyse(book.pk)
+    analyse_book(book.pk)
     kept = book.turns.get()
     assert (kept.pk, kept.speaker, kept.speaker.gender) == (turn.pk, speaker, "other")
     assert kept.vector
@@ -100,10 +100,10 @@ def test_a_label_outside_the_body_waits_until_the_body_returns(book, curator):
     body, turn = book.body, book.turns.first()
     label_speaker(book, turn.span, "The Tide", user=curator)
     move_body(book, Span(book.sections.last().start_char, body.end), user=curator)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert book.chunks.first().start_char == book.body_start
     assert not book.turns.filter(start_char=turn.start_char).exists()
 
     move_body(book, body, user=curator)
-    analyse(book.pk)
+    analyse_book(book.pk)
     assert book.turns.get(start_char=turn.start_char).speaker.name == "The Tide"

@@ -12,7 +12,7 @@ from annotations.models import TurnVector
 from narrdb.emotion.scoring import ScoredBook
 from narrdb.pipeline.freshness import Scope, StaleError, catch_up, require_fresh
 from narrdb.pipeline.models import encoder
-from narrdb.pipeline.queue import analyse
+from narrdb.pipeline.queue import analyse_book
 from narrdb.pipeline.vectors import read_vectors
 from narrdb.quotations import stage as quotations
 from narrdb.quotations.stage import QuotationsStage
@@ -88,7 +88,7 @@ def test_a_change_embeds_only_new_words(book, curator, embedded):
     words, spoken = "Flags hung from every window", set(stored().values_list("text", flat=True))
     start, valences = book.text.index(words), contextual_valences(book)
     add_quotation(book, Span(start, start + len(words)), user=curator)
-    assert tasks.lane_of("book", book.pk) == "rerun"
+    assert tasks.queue_of("book", book.pk) == "rerun"
     rerun(book)
     assert embedded == [words]
     now = contextual_valences(book)
@@ -110,13 +110,13 @@ def test_a_new_version_replaces_every_vector_but_not_ahead_of_corrections(
         monkeypatch.setattr(stage, "version", stage.version + 1)
 
     label_speaker(book, book.turns.first().span, "The Tide", user=curator)
-    assert tasks.lane_of("book", book.pk) == "soon"
+    assert tasks.queue_of("book", book.pk) == "soon"
     with pytest.raises(StaleError):
         require_fresh(Scope.of_book(book, "speakers"))
     require_fresh(Scope.of_book(book, "structure"))
-    analyse(book.pk, reruns_only=True)
+    analyse_book(book.pk, reruns_only=True)
     assert book.runs.get(stage="quotations").results == 1
-    assert tasks.lane_of("book", book.pk) == "soon"
+    assert tasks.queue_of("book", book.pk) == "soon"
 
     # A study has the time, and must not leave the book out.
     assert catch_up([book], Scope.of_book(book, "speakers"), here=True) == []

@@ -9,8 +9,8 @@ from django.test import Client
 
 import narrdb.settings
 from analysis.errors import UserError
-from narrdb.home import stored_secret
-from narrdb.server.exposure import check_exposure
+from narrdb.environment import stored_secret
+from narrdb.server.http import check_security
 from narrdb.web.middleware import MAX_REQUEST_BYTES
 
 PUBLIC = "https://novels.example.org"
@@ -86,7 +86,7 @@ def test_an_unknown_host_name_is_explained(client):
 def test_plain_http_beyond_this_machine_is_warned_of(configure, caplog, host, public, is_warned):
     configure(PUBLIC_URL=public)
 
-    check_exposure(listener(host))
+    check_security(listener(host))
 
     assert ("unencrypted" in caplog.text) == is_warned
 
@@ -94,9 +94,9 @@ def test_plain_http_beyond_this_machine_is_warned_of(configure, caplog, host, pu
 def test_a_weak_key_is_for_this_machine_only(configure):
     configure(SECRET_KEY="changeme")
 
-    check_exposure(listener("::1"))
+    check_security(listener("::1"))
     with pytest.raises(UserError, match="too weak"):
-        check_exposure(listener("::"))
+        check_security(listener("::"))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from http.client import HTTPConnection, IncompleteRead
 import pytest
 from django.db import connection, connections
 
-from narrdb.server import http, spooling
-from narrdb.tables import exports
+from narrdb.server import channel, http
+from narrdb.tables import api
 from narrdb.wsgi import application
 from tests.installations import PATIENCE_SECONDS, wait_until
 
@@ -57,7 +57,7 @@ def server(transactional_db, admin_client, add_text, monkeypatch):
                 yield from [BLOCK] * BLOCKS
 
     add_text("One.")
-    monkeypatch.setattr(exports, "_blocks", padded)
+    monkeypatch.setattr(api, "_blocks", padded)
     monkeypatch.setitem(connections.settings["default"], "CONN_MAX_AGE", 0)
     with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
         waitress = http.create_server(application, listener)
@@ -92,7 +92,7 @@ def test_paused_downloads_hold_no_thread_or_transaction_and_can_go_on(server):
 
 
 def test_with_the_spool_full_pages_answer_and_only_paused_downloads_are_cut(server, monkeypatch):
-    monkeypatch.setattr(spooling, "DOWNLOAD_SPOOL_BYTES", 0)
+    monkeypatch.setattr(channel, "DOWNLOAD_SPOOL_BYTES", 0)
     first = server.ask().getresponse()
     paused = [server.ask() for _ in range(8)]
 
@@ -101,7 +101,7 @@ def test_with_the_spool_full_pages_answer_and_only_paused_downloads_are_cut(serv
     assert server.spooled() < http.DOWNLOAD_THREADS * 3 * len(BLOCK)
     assert first.read() == BLOCK * BLOCKS
 
-    monkeypatch.setattr(spooling, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(channel, "STALL_SECONDS", 0.1)
     wait_until(lambda: not any(channel.requests for channel in server.channels()))
     assert transactions() == 0
     with pytest.raises((IncompleteRead, ConnectionResetError)):
@@ -109,7 +109,7 @@ def test_with_the_spool_full_pages_answer_and_only_paused_downloads_are_cut(serv
 
 
 def test_paused_uploads_keep_nobody_out(server, monkeypatch):
-    monkeypatch.setattr(spooling, "MOST_CONNECTIONS", 10)
+    monkeypatch.setattr(channel, "MOST_CONNECTIONS", 10)
     for _ in range(20):
         server.begin_upload(1, 1000)
 
@@ -118,7 +118,7 @@ def test_paused_uploads_keep_nobody_out(server, monkeypatch):
 
 
 def test_uploads_share_a_bounded_spool(server, monkeypatch):
-    monkeypatch.setattr(spooling, "UPLOAD_SPOOL_BYTES", 3 * 2**20)
+    monkeypatch.setattr(channel, "UPLOAD_SPOOL_BYTES", 3 * 2**20)
     server.begin_upload(2 * 2**20, 3 * 2**20)
     wait_until(lambda: [one._uploaded() for one in server.channels()] == [2 * 2**20])
 

@@ -1,9 +1,8 @@
 from annotations.actions.metadata import add_description
 from annotations.actions.speakers import label_speaker
 from annotations.models import Description
-from narrdb.sql.examples import EXAMPLES
-from narrdb.sql.running import run
-from narrdb.sql.saved import asked
+from narrdb.sql.execution import run
+from narrdb.sql.saved import EXAMPLES, asked
 from tests.books import rerun, turn_saying
 
 STORY = """Mrs. Orrin and Mr. Pell met in London.

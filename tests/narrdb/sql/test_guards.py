@@ -9,13 +9,13 @@ from django.db import connection
 from analysis.errors import UserError
 from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
-from narrdb.sql import guard, reader, roles, running
+from narrdb.sql import execution, limits, roles, sessions
+from narrdb.sql.execution import run
 from narrdb.sql.limits import Limits
-from narrdb.sql.running import run
 from narrdb.sql.sessions import session
 from narrdb.sql.statements import Statement
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.table import Type
+from narrdb.tables.definitions import Type
+from narrdb.tables.registry import TABLES
 from tests.books import rerun
 from tests.installations import wait_until
 
@@ -55,7 +55,9 @@ def own(statement):
 @pytest.fixture
 def outside(db):
     """The read-only connection, as another program opens it."""
-    with psycopg.connect(reader.conninfo(reader.connection_details()), autocommit=True) as opened:
+    with psycopg.connect(
+        sessions.conninfo(sessions.connection_details()), autocommit=True
+    ) as opened:
         yield opened
 
 
@@ -103,7 +105,7 @@ def test_the_reader_cannot_write_even_in_a_writing_transaction(text, outside):
 
 
 def test_the_server_refuses_a_second_statement_that_the_lexer_missed(monkeypatch):
-    monkeypatch.setattr(running, "parse", lambda text: Statement(text, (), frozenset(), None))
+    monkeypatch.setattr(execution, "parse", lambda text: Statement(text, (), frozenset(), None))
     with pytest.raises(UserError, match="multiple commands"):
         run("SELECT 1) AS a; COMMIT; SELECT * FROM (SELECT 1")
 
@@ -133,10 +135,10 @@ def test_a_query_ends_at_its_time_limit_and_disturbs_no_other(text, django_user_
 def test_a_query_whose_process_died_is_ended_by_the_next():
     # Rolled back with the test. It spares the ten seconds of grace.
     ((source,),) = own("SELECT pg_get_functiondef('narrdb_guard.stop_queries'::regproc)")
-    own(source.replace(f"+ {guard._ABANDONED_SECONDS}", ""))
+    own(source.replace(f"+ {limits._ABANDONED_SECONDS}", ""))
     with session(roles.CONSOLE, {}) as abandoned, session(roles.CONSOLE, {}) as punctual:
-        guard.announce_deadline(punctual, 600)
-        pid = guard.announce_deadline(abandoned, 0)
+        limits.announce_deadline(punctual, 600)
+        pid = limits.announce_deadline(abandoned, 0)
         wait_until(lambda: run("SELECT 1") and (pid,) not in console_backends())
 
         assert punctual.execute("SELECT 1").fetchone() == (1,)
@@ -193,7 +195,7 @@ def test_sql_is_off_while_the_role_has_more_rights(transactional_db):
 def test_a_password_that_a_reader_changed_is_put_back(transactional_db, outside):
     outside.execute("SET default_transaction_read_only = off")
     outside.execute("ALTER ROLE CURRENT_USER PASSWORD 'mine'")
-    with psycopg.connect(reader.conninfo(reader.connection_details())) as again:
+    with psycopg.connect(sessions.conninfo(sessions.connection_details())) as again:
         assert again.execute("SELECT count(*) FROM books").fetchall() == [(0,)]
 
 

@@ -1,7 +1,7 @@
 import shlex
 import subprocess
 
-from narrdb.database import programs
+from narrdb.database import binaries
 from narrdb.database.embedded import MAJOR_VERSION
 
 
@@ -25,6 +25,6 @@ def test_sql_is_off_until_an_administrator_has_made_the_roles(installation):
     recipes = installation.run("db", "reader", DATABASE_URL=url).stdout
     _, conninfo = shlex.split(recipes.splitlines()[1])
     assert conninfo.partition("password=")[2] not in statements
-    psql = programs.installed(MAJOR_VERSION) / "psql"
+    psql = binaries.installed(MAJOR_VERSION) / "psql"
     shown = subprocess.check_output([psql, conninfo, "-XAtc", query], text=True)
     assert shown == "narrdb_novels_reader|0\n"

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from narrdb.sql.running import run
+from narrdb.sql.execution import run
 from narrdb.tables.formats import FORMATS
 
 pytestmark = pytest.mark.django_db

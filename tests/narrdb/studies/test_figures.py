@@ -5,9 +5,9 @@ import pytest
 from analysis.errors import UserError
 from annotations.models import Book
 from narrdb.charts import AMBER, BLUE, as_image, files, renderer
+from narrdb.console import printable
 from narrdb.studies import figures
 from narrdb.studies.findings import Findings
-from narrdb.tables.output import printable
 
 
 def drawn(groups, extension="svg"):

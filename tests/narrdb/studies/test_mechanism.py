@@ -14,7 +14,7 @@ from narrdb.pipeline import jobs
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES
 from narrdb.studies.scope import changes
-from narrdb.workers.tasks import lane_of
+from narrdb.workers.tasks import queue_of
 from tests.studying import rows, run
 
 QUICK = {"bootstraps": 20, "shuffles": 20, "axes": "gender", "points": 10}
@@ -66,7 +66,7 @@ def test_the_api_from_start_to_deletion(corpus, client, reader, annotator):
     address = f"/api/v1/studies/{started.json()['id']}/"
     assert "no results" in client.get(f"{address}tables/arcs.csv").json()["detail"]
 
-    jobs.run("study", started.json()["id"])
+    jobs.run_job("study", started.json()["id"])
     assert client.get(address).json()["status"] == "done"
     assert len(client.get(f"{address}tables/arcs.jsonl").getvalue().splitlines()) == 10
     assert client.get(f"{address}charts/arcs.png").getvalue().startswith(MARKS["png"])
@@ -100,15 +100,15 @@ def test_a_study_knows_what_changed_and_keeps_its_numbers(corpus):
 def test_a_task_delivered_twice_runs_once(corpus):
     study = run("arcs", **QUICK)
     tables = list(study.tables.values_list("pk"))
-    jobs.run("study", study.pk)
+    jobs.run_job("study", study.pk)
     assert list(study.tables.values_list("pk")) == tables
 
 
 def test_a_dead_workers_study_is_queued_again_but_not_for_ever(corpus):
     study = Study.objects.create(kind="arcs", status="running", attempts=3)
     jobs.recover_jobs()
-    assert lane_of("study", study.pk) == "study"
-    jobs.run("study", study.pk)
+    assert queue_of("study", study.pk) == "study"
+    jobs.run_job("study", study.pk)
     study.refresh_from_db()
     assert (study.status, "stopped 3 times" in study.error) == ("failed", True)
 
@@ -140,7 +140,7 @@ def test_from_the_form_to_the_chart_and_the_rerun(page, live_server, corpus, rea
     page.get_by_role("button", name="Run the study").click()
     expect(page.get_by_role("status")).to_contain_text("Waiting for a worker")
 
-    jobs.run("study", Study.objects.get().pk)
+    jobs.run_job("study", Study.objects.get().pk)
     expect(page.locator("#chart-arcs svg")).to_contain_text("=Old <b>", timeout=60_000)
     expect(page.locator("#table-levels")).to_contain_text("=Old <b>")
 

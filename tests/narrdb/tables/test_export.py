@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from analysis.errors import UserError
 from annotations.models import Collection
+from narrdb.console import save
 from narrdb.history.tables import LABELS_WITH_BLIND
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables.definitions import Type
 from narrdb.tables.formats import CSV, JSONL
-from narrdb.tables.output import save
-from narrdb.tables.table import Type
+from narrdb.tables.registry import TABLES
 
 
 class Terminal(io.StringIO):

@@ -7,11 +7,11 @@ from django.db import connection
 
 from annotations.actions.speakers import label_speaker
 from annotations.models import Axis
-from narrdb.tables import views
-from narrdb.tables.catalogue import TABLES
+from narrdb.tables import registry
+from narrdb.tables.definitions import Column, Type
 from narrdb.tables.reference import with_reference
+from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
-from narrdb.tables.table import Column, Type
 
 
 def rows(name):
@@ -31,7 +31,7 @@ def test_the_docs_are_in_step():
 
 def test_installing_again_is_one_query(db, django_assert_num_queries):
     with django_assert_num_queries(1):
-        views.install()
+        registry.install_views()
 
 
 def test_a_new_column_spares_a_users_view(db, monkeypatch):
@@ -39,7 +39,7 @@ def test_a_new_column_spares_a_users_view(db, monkeypatch):
     books = TABLES["books"]
     share = Column("share", "book.words % 7", Type.INTEGER, "It's 100% new.")
     monkeypatch.setitem(TABLES, "books", replace(books, columns=(share, *books.columns)))
-    views.install()
+    registry.install_views()
     assert run("SELECT count(share) FROM corpus.books, mine") == [(0,)]
     last = len(books.columns) + 1
     assert run(f"SELECT col_description('corpus.books'::regclass, {last})") == [("It's 100% new.",)]
@@ -47,7 +47,7 @@ def test_a_new_column_spares_a_users_view(db, monkeypatch):
 
 def test_a_dropped_view_comes_back(db):
     run("DROP VIEW corpus.arcs")
-    views.install()
+    registry.install_views()
     assert rows("arcs") == []
 
 

@@ -15,8 +15,8 @@ from annotations.actions.team import add_comment, assign
 from annotations.actions.undo import undo
 from annotations.models import Character, Entity, Label
 from narrdb.benchmarks.addresses import routes
-from narrdb.tables.catalogue import TABLES
 from narrdb.tables.formats import FORMATS
+from narrdb.tables.registry import TABLES
 from tests.books import rerun, who
 
 SECRET = "Zyxomander"

@@ -10,9 +10,10 @@ from annotations.actions.books import move_body, retry_all
 from annotations.actions.speakers import label_speaker
 from annotations.models import Book
 from narrdb.emotion.stage import EmotionStage
-from narrdb.pipeline.queue import analyse, recover
+from narrdb.pipeline.queue import analyse_book, requeue_abandoned
 from narrdb.studies import running
 from narrdb.workers import tasks
+from narrdb.workers.pool import Broker
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +21,8 @@ def no_pause(monkeypatch):
     monkeypatch.setattr(Conf, "POLL", 0)
 
 
-def take_all(lanes=tasks.BOOK_LANES):
-    broker, taken = tasks.Broker(), []
+def take_all(lanes=tasks.BOOK_QUEUES):
+    broker, taken = Broker(), []
     broker.lanes = lanes
     while found := broker.dequeue():
         taken.append(SignedPackage.loads(found[0][1])["args"])
@@ -37,23 +38,23 @@ def test_books_studies_and_reruns_each_have_their_lanes(book, add_text, annotato
     label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
     study = running.start("arcs", {})
 
-    assert take_all(tasks.RERUN_LANES) == named(book)
+    assert take_all(tasks.RERUN_QUEUES) == named(book)
     assert take_all() == named(*imported)
     add_text("Three.")
-    assert take_all(tasks.STUDY_LANES) == [("study", study.pk)]
+    assert take_all(tasks.STUDY_QUEUES) == [("study", study.pk)]
 
 
 def test_one_users_studies_do_not_hold_back_anothers(book, annotator, curator):
     batch = [running.start("arcs", {"seed": seed}, user=curator) for seed in range(3)]
     single = running.start("arcs", {}, user=annotator)
 
-    assert take_all(tasks.STUDY_LANES) == [("study", study.pk) for study in (single, *batch)]
+    assert take_all(tasks.STUDY_QUEUES) == [("study", study.pk) for study in (single, *batch)]
 
 
 def test_a_label_lifts_its_book_out_of_a_rerun_of_all(book, annotator, monkeypatch):
     monkeypatch.setattr(EmotionStage, "version", -1)
     retry_all()
-    assert tasks.lane_of("book", book.pk) == "bulk"
+    assert tasks.queue_of("book", book.pk) == "bulk"
 
     label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
     retry_all()
@@ -65,7 +66,7 @@ def test_the_reserve_hands_back_a_book_that_needs_the_encoder(book, curator):
     label_speaker(book, book.turns.first().span, "The Tide", user=curator)
     move_body(book, Span(book.body_start, book.body_end - 100), user=curator)
 
-    analyse(book.pk, reruns_only=True)
+    analyse_book(book.pk, reruns_only=True)
 
     assert book.runs.get(stage="encode").results == 1
     assert [task.key for task in OrmQ.objects.all()] == ["soon"]
@@ -87,7 +88,7 @@ def test_a_long_queue_costs_no_more_queries(db, django_assert_max_num_queries):
     OrmQ.objects.bulk_create(OrmQ(key="bulk", payload=f"book {book.pk}") for book in books)
 
     with django_assert_max_num_queries(4):
-        recover()
+        requeue_abandoned()
     with django_assert_max_num_queries(8):
-        assert tasks.Broker().dequeue()
+        assert Broker().dequeue()
     assert OrmQ.objects.count() == 299

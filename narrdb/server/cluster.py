@@ -12,7 +12,7 @@ from multiprocessing.connection import wait
 
 import django
 
-from narrdb.management.failures import plain_failures
+from narrdb.console import plain_failures
 
 
 def main(workers: int) -> None:

@@ -12,15 +12,37 @@ from django.contrib.auth.forms import SetPasswordForm, UsernameField
 from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
+from rest_framework.authtoken.models import Token
 
+from annotations.actions.tokens import derive_token, issue_token, revoke_token
 from annotations.admin.access import signed_in
 from annotations.models.fields import NAME_LENGTH
 from narrdb.accounts.login import user_for
-from narrdb.accounts.login_throttling import Attempt, TooManyError
+from narrdb.accounts.login_throttling import Attempt, ThrottledError
 from narrdb.web import forms
 from narrdb.web.rendering import View, render_page
+
+
+def token(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if request.method == "POST":
+        if "revoke" in request.POST:
+            revoke_token(user)
+        else:
+            issue_token(user, replace=True)
+        return redirect("pages:token")
+    row = Token.objects.filter(user=user).first()
+    return render_page(
+        request,
+        "pages/token.html",
+        "REST API",
+        token=row,
+        key=row and derive_token(row),
+        api=request.build_absolute_uri(reverse("api-index")),
+    )
 
 
 def _limited(view: View) -> View:
@@ -28,7 +50,7 @@ def _limited(view: View) -> View:
     def respond(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
             return view(request, **arguments)
-        except TooManyError as error:
+        except ThrottledError as error:
             response = render_page(request, "pages/barred.html", "Wait a while", reason=error)
             response.status_code, response["Retry-After"] = 429, error.seconds
             return response

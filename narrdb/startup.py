@@ -1,10 +1,11 @@
-"""What goes with every migration, whichever command runs it."""
+"""Bringing the database to the state that every command expects."""
 
 import hashlib
 import logging
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.management import call_command
 from django.db import connection
 from django.db.migrations import Migration
 from django.db.migrations.recorder import MigrationRecorder
@@ -12,16 +13,21 @@ from django.db.migrations.recorder import MigrationRecorder
 from analysis.errors import UserError
 from annotations import text_search
 from annotations.catalogue.membership import refill_all
-from narrdb.backup.saving import back_up, safety_path
-from narrdb.database.schema import History
+from narrdb.backup.dump import back_up, safety_path
+from narrdb.database.connection import start_server
+from narrdb.database.schema import MigrationHistory, enable_pgvector, schema_lock
+from narrdb.pipeline.freshness import queue_outdated
+from narrdb.pipeline.models import warn_of_ignored_backend
+from narrdb.sql import roles
+from narrdb.tables import registry
 
 # Each migration, and whether it is to be undone.
-Plan = Sequence[tuple[Migration, bool]]
+MigrationPlan = Sequence[tuple[Migration, bool]]
 
 logger = logging.getLogger(__name__)
 
 
-def refuse_newer(history: History) -> None:
+def refuse_newer(history: MigrationHistory) -> None:
     if history.is_ahead:
         raise UserError(
             "This database was last used by a newer release of narrdb: install that again, or "
@@ -29,19 +35,19 @@ def refuse_newer(history: History) -> None:
         )
 
 
-def before_migrating(plan: Plan, **signal: Any) -> None:
-    history = History()
+def before_migrating(plan: MigrationPlan, **signal: Any) -> None:
+    history = MigrationHistory()
     refuse_newer(history)
     # A restore migrates inside its own transaction, and has made its own copy.
     if plan and history.applied and not connection.in_atomic_block:
         _back_up()
 
 
-def after_migrating(plan: Plan = (), **signal: Any) -> None:
+def after_migrating(plan: MigrationPlan = (), **signal: Any) -> None:
     """A new language comes with a migration, for its indexes. Metadata may have changed too."""
     if any(one.app_label == "annotations" and not backwards for one, backwards in plan):
         text_search.install()
-        if not History().is_behind:
+        if not MigrationHistory().is_behind:
             refill_all()
 
 
@@ -58,3 +64,22 @@ def _back_up() -> None:
     for earlier in set(path.parent.glob(f"*-before-migration-{state}.zip")) - {path}:
         earlier.unlink()
     logger.info("Backed up the database to %s before migrating it.", path)
+
+
+def prepare_database(*, with_roles: bool = True) -> None:
+    """Start, check and migrate the database; quick and silent when there is nothing to do."""
+    start_server()
+    history = MigrationHistory()
+    refuse_newer(history)
+    if history.is_behind:
+        with schema_lock():
+            # Another command may have done it while this one waited.
+            if MigrationHistory().is_behind:
+                enable_pgvector()
+                logger.info("%s the database.", "Upgrading" if history.applied else "Setting up")
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    registry.install_views()
+    warn_of_ignored_backend()
+    queue_outdated()
+    if with_roles:
+        roles.install()

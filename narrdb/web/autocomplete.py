@@ -19,7 +19,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     return render(request, "parts/book_options.html", {"books": books[:_OFFERED]})
 
 
-def picked(typed: str) -> Book:
+def find_typed_book(typed: str) -> Book:
     """By its slug, its title, or words that only one book's title and author have."""
     typed = one_line(typed)
     for books in (

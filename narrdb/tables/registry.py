@@ -4,14 +4,24 @@ import hashlib
 from collections.abc import Iterator
 
 from django.db import connection, transaction
+from django.utils.module_loading import import_string
 from psycopg import sql
 
+from analysis.errors import UserError
 from annotations.locks import lock_until_commit
-from narrdb.tables.catalogue import TABLES
-from narrdb.tables.table import SCHEMA, Table
+from narrdb import features
+from narrdb.tables.definitions import SCHEMA, Table
+
+TABLES: dict[str, Table] = {table.name: table for table in map(import_string, features.TABLES)}
 
 
-def install() -> None:
+def find_table(name: str) -> Table:
+    if name not in TABLES:
+        raise UserError(f"There is no table {name!r}; choose from {', '.join(TABLES)}.")
+    return TABLES[name]
+
+
+def install_views() -> None:
     """Create or update the views. Call it after migrating; it is one query if nothing changed."""
     if _is_installed():
         return

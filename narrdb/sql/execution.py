@@ -12,12 +12,12 @@ import psycopg
 from psycopg.errors import IndeterminateDatatype, InsufficientPrivilege, OutOfMemory
 
 from analysis.errors import UserError
-from narrdb.sql import columns, guard, roles
+from narrdb.sql import columns, roles
 from narrdb.sql.lexer import line_at
-from narrdb.sql.limits import Limits, configured
+from narrdb.sql.limits import MEMORY_BYTES, Limits, configured_limits, stop_queries
 from narrdb.sql.sessions import Session, deadline, session
 from narrdb.sql.statements import Statement, Values, parse
-from narrdb.tables.table import SCHEMA, Type
+from narrdb.tables.definitions import SCHEMA, Type
 
 _SETTINGS = roles.SESSION | {
     # What the lexer and the readers of columns assume.
@@ -34,7 +34,7 @@ _DESCRIBING = "SELECT * FROM ("
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     types: dict[str, Type]
     records: list[tuple[Any, ...]]
     cut: str | None
@@ -46,13 +46,13 @@ class Result:
         return (dict(zip(self.types, record, strict=True)) for record in self.records)
 
 
-def run(text: str, values: Values | None = None, limits: Limits | None = None) -> Result:
-    limits = limits or configured()
+def run(text: str, values: Values | None = None, limits: Limits | None = None) -> QueryResult:
+    limits = limits or configured_limits()
     statement = parse(text)
     bound = statement.bound(values or {})
     # The server's own timeout is for when this process dies first.
     backstop = {"statement_timeout": f"{math.ceil(limits.seconds) + 1}s"}
-    guard.stop_queries()
+    stop_queries()
     with session(roles.CONSOLE, _SETTINGS | backstop) as opened:
         started = time.monotonic()
         try:
@@ -69,7 +69,7 @@ def run(text: str, values: Values | None = None, limits: Limits | None = None) -
     ]
     types = {name: kind for name, (kind, _) in zip(kinds, read, strict=True)}
     records = list(zip(*(cells for _, cells in read), strict=True))
-    return Result(types, records, cut, time.monotonic() - started, statement.warning)
+    return QueryResult(types, records, cut, time.monotonic() - started, statement.warning)
 
 
 def _describe(opened: Session, statement: Statement, bound: list[str | None]) -> dict[str, str]:
@@ -146,5 +146,5 @@ def _explained(error: psycopg.Error, place: str = "") -> str:
     if isinstance(error, InsufficientPrivilege):
         advice = f"A query can only read the schema {SCHEMA}."
     if isinstance(error, OutOfMemory):
-        advice = f"A query may use {guard.MEMORY_BYTES // 2**20} MB."
+        advice = f"A query may use {MEMORY_BYTES // 2**20} MB."
     return f"The query failed{place}: {said.rstrip('.')}. {advice[:_LONGEST_ERROR]}".strip()

@@ -17,8 +17,8 @@ from waitress.channel import ClientDisconnected, HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
-from narrdb.database.outages import full_disk
-from narrdb.web.error_handlers import INSUFFICIENT_STORAGE, worded
+from narrdb.database.connection import full_disk_message
+from narrdb.web.error_handlers import INSUFFICIENT_STORAGE, error_for_path
 
 # For all clients together.
 DOWNLOAD_SPOOL_BYTES = 2**30
@@ -26,7 +26,7 @@ UPLOAD_SPOOL_BYTES = 2 * 2**30
 # How long a thread and its transaction wait for a paused client, once the spool is full.
 STALL_SECONDS = 60
 # A browser opens six. Each takes up to three descriptors, of the 1,024 that a process often has.
-MOST_CONNECTIONS = 200
+MAX_CONNECTIONS = 200
 # A temporary file is freed only when all of it has been sent.
 _FILE_BYTES = 16 * 2**20
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
@@ -34,7 +34,7 @@ _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 class _NoRoomError(Error):
     def __init__(self, sentence: str, path: str) -> None:
-        self.answer = worded(sentence, INSUFFICIENT_STORAGE, path)
+        self.answer = error_for_path(sentence, INSUFFICIENT_STORAGE, path)
 
     def to_response(self, ident: str | None = None) -> tuple[str, list[Any], bytes]:
         status = f"{self.answer.status_code} {self.answer.reason_phrase}"
@@ -54,9 +54,9 @@ class _Spool(OverflowableBuffer):
         try:
             super().append(data)
         except OSError as error:
-            if not full_disk(error):
+            if not full_disk_message(error):
                 raise
-            self.refuse(full_disk(error))
+            self.refuse(full_disk_message(error))
 
     def refuse(self, sentence: str) -> None:
         self.request.error = _NoRoomError(sentence, self.request.path)
@@ -80,7 +80,7 @@ class Channel(HTTPChannel):
     def add_channel(self, map: Any = None) -> None:  # noqa: A002
         """Close the longest silent connection, rather than keep a new one waiting."""
         others = [channel for channel in self._all() if channel.connected]
-        if len(others) >= MOST_CONNECTIONS:
+        if len(others) >= MAX_CONNECTIONS:
             min(others, key=lambda one: (bool(one.requests), one.last_activity)).drop()
         super().add_channel(map)
 

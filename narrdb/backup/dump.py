@@ -17,8 +17,8 @@ from psycopg import sql
 
 from analysis.errors import UserError
 from narrdb.backup import tables
-from narrdb.backup.archive import MANIFEST, Manifest, Stored, member
-from narrdb.database.schema import History, schema_lock
+from narrdb.backup.archive import MANIFEST, Manifest, StoredTable, member
+from narrdb.database.schema import MigrationHistory, schema_lock
 
 # The default level takes several times as long, for a file that is hardly smaller.
 _COMPRESSION = 1
@@ -37,8 +37,8 @@ def back_up(path: Path, *, force: bool = False) -> Manifest:
     """One moment of the database, while others go on reading and writing."""
     with schema_lock(shared=True), transaction.atomic():
         tables.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        history = History()
-        return write(path, history, tables.own_tables(history), force=force)
+        history = MigrationHistory()
+        return write_backup(path, history, tables.own_tables(history), force=force)
 
 
 def safety_path(occasion: str) -> Path:
@@ -49,7 +49,9 @@ def safety_path(occasion: str) -> Path:
     return folder / f"{timezone.now():%Y%m%dT%H%M%S.%fZ}-{occasion}.zip"
 
 
-def write(path: Path, history: History, own: list[str], *, force: bool = False) -> Manifest:
+def write_backup(
+    path: Path, history: MigrationHistory, own: list[str], *, force: bool = False
+) -> Manifest:
     """The caller's transaction keeps the tables still, by a snapshot or by locks."""
     tables.use_standard_settings()
     created = timezone.now().isoformat(timespec="seconds")
@@ -58,13 +60,13 @@ def write(path: Path, history: History, own: list[str], *, force: bool = False) 
         _whole_or_absent(path, force) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION) as archive,
     ):
-        stored = {name: _copy_out(name, archive) for name in tables.lasting(own)}
+        stored = {name: _copy_out(name, archive) for name in tables.without_transient(own)}
         manifest = Manifest(version("narrdb"), created, history.applied, stored)
         archive.writestr(MANIFEST, manifest.as_json())
     return manifest
 
 
-def _copy_out(table: str, archive: ZipFile) -> Stored:
+def _copy_out(table: str, archive: ZipFile) -> StoredTable:
     columns = tables.columns(table)
     selected = sql.SQL(", ").join(
         sql.SQL(safe) if (safe := _WITHOUT_TOKENS.get((table, name))) else sql.Identifier(name)
@@ -85,7 +87,7 @@ def _copy_out(table: str, archive: ZipFile) -> Stored:
         if sequence
         for (last,) in tables.run(f"SELECT last_value FROM {sequence} WHERE is_called")
     }
-    return Stored(list(columns), rows, counters)
+    return StoredTable(list(columns), rows, counters)
 
 
 @contextmanager

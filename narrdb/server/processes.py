@@ -10,24 +10,64 @@ from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import FrameType
 
 import psutil
 
 from analysis.errors import UserError
-from narrdb.database.outages import revive_server
+from narrdb.database.connection import embedded_server, restart_if_crashed
+from narrdb.database.embedded import lock_exclusively
+from narrdb.startup import prepare_database
 
-# Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
-MOST_WORKERS = 64
-_ROOT = Path(__file__).resolve().parents[2]
-_WATCH_SECONDS = 2
-_GRACE_SECONDS = 3
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 logger = logging.getLogger(__name__)
 
 
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl-C, SIGTERM or a closed terminal ends the block, as the normal way out."""
+    for number in _STOP_SIGNALS:
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, _interrupt)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+def _interrupt(received: int, frame: FrameType | None) -> None:
+    # A second Ctrl-C must not cut the tidying short.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+@contextmanager
+def running_database(*, with_roles: bool = True) -> Iterator[None]:
+    """A prepared database. An embedded server that had to be started is stopped afterwards."""
+    server = embedded_server()
+    if server and server.process():
+        server = None
+    try:
+        prepare_database(with_roles=with_roles)
+        yield
+    finally:
+        if server and lock_exclusively(server.home):
+            server.stop()
+        elif server:
+            logger.info("Another command is using the database: `narrdb db stop` stops it later.")
+
+
+# Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
+MAX_WORKERS = 64
+_ROOT = Path(__file__).resolve().parents[2]
+_WATCH_SECONDS = 2
+_GRACE_SECONDS = 3
+
+
 def worker_count(text: str) -> int:
-    if not text.isdecimal() or int(text) > MOST_WORKERS:
-        raise ArgumentTypeError(f"give a whole number up to {MOST_WORKERS}")
+    if not text.isdecimal() or int(text) > MAX_WORKERS:
+        raise ArgumentTypeError(f"give a whole number up to {MAX_WORKERS}")
     return int(text)
 
 
@@ -55,7 +95,7 @@ def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
     # Without this, macOS kills a forked worker as soon as it looks up the system's proxies.
     environment["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "narrdb.workers.cluster", str(count)],
+        [sys.executable, "-P", "-m", "narrdb.server.cluster", str(count)],
         env=environment,
         stdin=subprocess.PIPE,
         start_new_session=True,
@@ -71,7 +111,7 @@ def watch(cluster: subprocess.Popen[bytes]) -> None:
     said = ""
     while cluster.poll() is None:
         try:
-            revive_server()
+            restart_if_crashed()
             said = ""
         except (UserError, OSError) as error:
             if said != str(error):

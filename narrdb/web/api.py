@@ -1,0 +1,161 @@
+"""What every route that answers with a file shares."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from analysis.errors import UserError
+from analysis.languages import LANGUAGES
+from annotations.models.fields import NAME_LENGTH
+from narrdb.console import printable
+
+
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField(help_text="What was wrong.")
+
+
+class PassageSerializer(serializers.Serializer):
+    book = serializers.CharField(help_text="The book's slug.")
+    title = serializers.CharField(help_text="The book's title.")
+    author = serializers.CharField(allow_blank=True)
+    year = serializers.IntegerField(allow_null=True, help_text="Of first publication.")
+    language = serializers.CharField(help_text="Scores compare only within one language.")
+    section = serializers.CharField(allow_null=True, help_text="The chapter or scene it starts in.")
+    progress = serializers.FloatField(help_text="Where it is in the story, from 0 to 1.")
+    position = serializers.IntegerField(help_text="The chunk's or turn's place, from 0.")
+    start_char = serializers.IntegerField()
+    end_char = serializers.IntegerField()
+    text = serializers.CharField()
+    score = serializers.FloatField(help_text="Higher is better. By meaning, it is a cosine.")
+    speaker = serializers.CharField(allow_null=True, help_text="Of a turn of speech.")
+
+
+class PassagesSerializer(serializers.Serializer):
+    results = PassageSerializer(many=True)
+
+
+ERRORS = {400: ErrorSerializer, 401: ErrorSerializer, 429: ErrorSerializer}
+FINDING_ERRORS = {**ERRORS, 404: ErrorSerializer}
+STALE = {409: ErrorSerializer}
+WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
+
+
+# A thousand chunks with their vectors are 5 MB of JSON; more than that is a job for an export.
+MAX_PAGE = 1000
+
+
+class Parameters(serializers.Serializer):
+    @classmethod
+    def of(cls, request: Request, filters: Collection[str] = ()) -> dict[str, Any]:
+        """The checked values. A filter that was ignored would pass off all rows as a match."""
+        parameters = cls(data=request.query_params)
+        for name, values in request.query_params.lists():
+            if name not in {*parameters.fields, *filters, "format"}:
+                plain = (one for one in filters if "__" not in one)
+                known = ", ".join(dict.fromkeys([*parameters.fields, *plain])) or "none"
+                raise UserError(f"There is no parameter {name!r} here; choose from {known}.")
+            if len(values) > 1:
+                raise UserError(f"Give the parameter {name} only once.")
+            # The serializer would take an empty value for none, and so for every book.
+            if name in ("book", "collection") and not values[0].strip():
+                raise UserError(f"Give the parameter {name} a value, or leave it out.")
+        parameters.is_valid(raise_exception=True)
+        return dict(parameters.validated_data)
+
+
+class InLanguage(Parameters):
+    language = serializers.ChoiceField(
+        LANGUAGES, required=False, help_text="Which one, where several languages have the name."
+    )
+
+
+class BookParameters(Parameters):
+    book = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only the book with this slug."
+    )
+
+
+class EditParameters(BookParameters):
+    user = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only this user's edits."
+    )
+    limit = serializers.IntegerField(
+        default=100, min_value=1, max_value=MAX_PAGE, help_text="Edits on a page."
+    )
+    before = serializers.IntegerField(
+        required=False, min_value=1, help_text="Only edits with a lower id, as in `next`."
+    )
+
+
+def validated(serializer: serializers.Serializer, what: str) -> dict[str, Any]:
+    """A misspelt field that was ignored would store something other than what was meant."""
+    if unknown := sorted(serializer.initial_data.keys() - serializer.fields.keys()):
+        known = ", ".join(serializer.fields)
+        raise UserError(f"{what} has no field {unknown[0]!r}; it takes {known}.")
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+class Text(serializers.CharField):
+    """Refuses a number, which `CharField` would turn into a name."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_length": NAME_LENGTH, **options})
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Offset(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        # The most that PostgreSQL's integer holds.
+        super().__init__(min_value=0, max_value=2**31 - 1, **options)
+
+
+@extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
+class IdOrName(serializers.Field):
+    def to_internal_value(self, data: Any) -> int | str:
+        if isinstance(data, str):
+            return Text().run_validation(data)
+        if isinstance(data, int) and not isinstance(data, bool):
+            return data
+        raise serializers.ValidationError("Give an id as a whole number, or a name as a string.")
+
+
+class DownloadView(APIView):
+    """`narrdb serve` runs these views on threads apart from those of the pages."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The address decides the format, whatever the client says that it accepts."""
+        return super().perform_content_negotiation(request, force=True)
+
+
+def download(
+    blocks: Iterable[bytes], name: str, content_type: str, headers: Mapping[str, str] | None = None
+) -> StreamingHttpResponse:
+    name = " ".join(printable(name).replace("/", "-").split())
+    return StreamingHttpResponse(
+        blocks,
+        content_type=content_type,
+        headers={"Content-Disposition": content_disposition_header(True, name), **(headers or {})},
+    )
+
+
+def file_responses(media_types: Iterable[str]) -> dict[tuple[int, str], Any]:
+    """For the OpenAPI schema."""
+    return {
+        **{(200, media_type): OpenApiTypes.BINARY for media_type in media_types},
+        **{
+            (status, "application/json"): shape
+            for status, shape in (FINDING_ERRORS | STALE).items()
+        },
+    }
