@@ -6,7 +6,7 @@ from analysis.document.evidence import Arrays, Evidence
 from annotations import rows
 from annotations.models import ArrayStore, Book
 
-# The contextual ratings of each sentence of speech: see `analysis.emotion.speech.SentenceRatings.placed`.
+# The contextual ratings of each sentence of speech: see `SentenceRatings.placed`.
 SPEECH_MOODS = "speech_moods"
 
 

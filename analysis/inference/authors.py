@@ -31,17 +31,20 @@ def author_means(values: ArrayLike, authors: ArrayLike) -> tuple[Codes, NDArray[
 
 
 def fold_by_author(authors: Codes, count: int, random: np.random.Generator) -> Codes:
-    """Each book's fold. The most prolific author goes first, each to the emptiest fold.
+    """Return each book's fold by `GroupKFold`, with at most one fold for each author.
 
-    The classes play no part. Folds that were balanced for the true classes would favour them over
-    the shuffled ones.
+    The folds are not stratified: if they were balanced for the true classes, they would favour
+    those over the shuffled ones.
     """
-    books = np.bincount(authors)
-    sizes, folds = np.zeros(min(count, len(books)), dtype=int), np.zeros(len(books), dtype=np.intp)
-    for author in _by_output(books, random)[::-1]:
-        folds[author] = sizes.argmin()
-        sizes[folds[author]] += books[author]
-    return folds[authors]
+    # Importing scikit-learn takes a second, which most users of this module should not pay.
+    from sklearn.model_selection import GroupKFold
+
+    # The splitter orders equally prolific authors by their names, so those are drawn at random.
+    groups = random.random(authors.max() + 1)[authors]
+    splitter, folds = GroupKFold(min(count, len(set(authors)))), np.zeros_like(authors)
+    for fold, (_, held_out) in enumerate(splitter.split(authors, groups=groups)):
+        folds[held_out] = fold
+    return folds
 
 
 def shuffle_by_author(
@@ -67,10 +70,6 @@ def shuffle_by_author(
         dealt, donor = classes[np.lexsort((random.random(len(classes)), authors))], donors[authors]
         row[:] = dealt[firsts[donor] + ranks % books[donor]]
     return shuffled
-
-
-def _by_output(books: Codes, random: np.random.Generator) -> Codes:
-    return np.lexsort((random.random(len(books)), books))
 
 
 def _strata(books: Codes) -> list[list[int]]:
