@@ -4,9 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.document import language
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, LANGUAGES, PROFILES
+from analysis.languages import DEFAULT, LANGUAGES, PROFILES, profile
 from annotations.models import Book
 
 
@@ -27,7 +26,7 @@ def usual_language() -> str:
 
 def chosen_language(given: str | None) -> str:
     """The code of a language that has models."""
-    return language(given.strip().lower()).code if given else usual_language()
+    return profile(given.strip().lower()).code if given else usual_language()
 
 
 def in_one_language(named: QuerySet[Any], given: str) -> QuerySet[Any]:

@@ -12,8 +12,7 @@ from safetensors.numpy import load_file, save_file
 from analysis.corpora import brat, emobank, litbank, pdnc
 from analysis.corpora.litbank import Excerpt
 from analysis.document.evidence import VERSION, Evidence
-from analysis.document.language import BratCorpus as Annotated
-from analysis.document.language import Language
+from analysis.document.language import BratCorpus, Language
 from analysis.document.mentions import FORMS, TYPES, Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
@@ -131,7 +130,7 @@ class Corpus:
 class BratCorpus(Corpus):
     """Long excerpts, which serve for speakers too."""
 
-    def __init__(self, root: Path, language: Language, annotated: Annotated) -> None:
+    def __init__(self, root: Path, language: Language, annotated: BratCorpus) -> None:
         super().__init__(root, language)
         self._folder, self._annotated = root / annotated.folder, annotated
         self._encoded: dict[str, EncodedExcerpt] = {}

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document import language as profile
 from analysis.document.arrays import Ints
 from analysis.document.mentions import Links, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import Words
+from analysis.languages import profile
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -7,10 +7,9 @@ from hashlib import sha256
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from analysis.document import language as profile
 from analysis.emotion.lexicons import BUILT_IN, CONTEXTUAL
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, LANGUAGES
+from analysis.languages import DEFAULT, LANGUAGES, profile
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
 from annotations.languages import chosen_language, in_one_language, language_name

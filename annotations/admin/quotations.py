@@ -11,8 +11,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
-from analysis.document import language as profile
-from analysis.languages import LANGUAGES
+from analysis.languages import LANGUAGES, profile
 from analysis.readers.document import one_line
 from annotations.actions.speakers import label_speaker
 from annotations.admin.access import LabellingAdmin, signed_in

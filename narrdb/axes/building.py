@@ -10,11 +10,10 @@ from django.db import transaction
 
 from analysis.axes.contexts import MOST_CONTEXTS, sample_contexts
 from analysis.axes.projection import semantic_axis
-from analysis.document import language as profile
 from analysis.document.arrays import Floats
 from analysis.document.language import Seeds
 from analysis.errors import UserError
-from analysis.languages import DEFAULT
+from analysis.languages import DEFAULT, profile
 from annotations.actions.changing import require
 from annotations.finding import find_collection
 from annotations.models import Axis, AxisBuild, Book, BookText, PairSet

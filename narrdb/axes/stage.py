@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.axes.arcs import POINTS, SMOOTHING, arc
 from analysis.axes.projection import project
-from analysis.document import language as profile
+from analysis.languages import profile
 from annotations.models import Arc, Book
 from narrdb.axes.versions import build_default_axes, current_axes
 from narrdb.pipeline.stage import Progress, Stage

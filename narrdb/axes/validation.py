@@ -17,10 +17,10 @@ from analysis.axes.validation import (
     score_pairs,
     shipped_pairs,
 )
-from analysis.document import language as profile
 from analysis.document.arrays import Floats
 from analysis.encoder.base import Encoder, unit
 from analysis.errors import UserError
+from analysis.languages import profile
 from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.models import Axis, PairSet

@@ -8,11 +8,10 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from analysis.axes.projection import semantic_axis
-from analysis.document import language as profile
 from analysis.document.arrays import Floats
 from analysis.document.language import Seeds
 from analysis.errors import UserError
-from analysis.languages import DEFAULT
+from analysis.languages import DEFAULT, profile
 from annotations.actions.books import retry_all
 from annotations.actions.changing import require
 from annotations.languages import chosen_language, library_languages

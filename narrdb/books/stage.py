@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.document import language as profile
 from analysis.document.arrays import Floats
 from analysis.document.evidence import VERSION, Arrays
 from analysis.document.spans import Span
@@ -12,6 +11,7 @@ from analysis.document.turns import Turn
 from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
+from analysis.languages import profile
 from analysis.quotations.detection import find_turns
 from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays

@@ -9,10 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from analysis.document import language as profile
 from analysis.emotion.dynamics import STRETCH, matched_metrics, metrics_by_name
 from analysis.errors import UserError
-from analysis.languages import PROFILES
+from analysis.languages import PROFILES, profile
 from analysis.readers.document import one_line
 from annotations.actions.changing import require
 from annotations.actions.lexicons import (

@@ -7,7 +7,6 @@ from importlib import import_module
 
 import numpy as np
 
-from analysis.document import language as profile
 from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
 from analysis.emotion.dynamics import (
@@ -21,7 +20,7 @@ from analysis.emotion.dynamics import (
 from analysis.emotion.lexicons import CONTEXTUAL, DIMENSIONS, WordList, as_key, built_in, tokenize
 from analysis.emotion.shapes import without_neutral
 from analysis.errors import UserError
-from analysis.languages import LANGUAGES
+from analysis.languages import LANGUAGES, profile
 from annotations.arrays import SPEECH_MOODS, load_arrays
 from annotations.models import Answer, Book, BookText, Entity, Lexicon
 

@@ -7,11 +7,10 @@ from functools import cache, lru_cache
 
 from django.db.models import QuerySet
 
-from analysis.document import language as profile
 from analysis.encoder import loading
 from analysis.encoder.base import Encoder
 from analysis.encoder.hub import PINS
-from analysis.languages import DEFAULT, LANGUAGES
+from analysis.languages import DEFAULT, LANGUAGES, profile
 from analysis.learning.weights import MODEL_NAMES, Models, Weights, shipped
 from annotations.models import Book, LibraryEncoder, StageRun, TrainedModel
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from analysis.document import language
 from analysis.errors import UserError
-from analysis.languages import LANGUAGES
+from analysis.languages import LANGUAGES, profile
 from annotations.finding import find_book, find_collection
 from annotations.labelling.names import called_in_books
 from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
@@ -86,7 +85,7 @@ class Filters:
 
     def _check(self) -> None:
         if self.language:
-            language(self.language)
+            profile(self.language)
         for gender in (self.author_gender, self.speaker_gender):
             if gender and gender not in Gender.values:
                 raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {gender!r}.")

@@ -12,8 +12,7 @@ from django.contrib.postgres.search import SearchQuery, SearchVectorField
 from django.db import connection
 from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery, TextField, Value
 
-from analysis.document import language
-from analysis.languages import DEFAULT
+from analysis.languages import DEFAULT, profile
 from annotations.models import Chunk
 from annotations.text_search import TYPOGRAPHY, configuration
 from narrdb.search.passages import WORDS
@@ -29,7 +28,7 @@ class QueryParser:
 
     @property
     def configuration(self) -> str:
-        return configuration(language(self.language), has_stop_list=self.has_stop_list)
+        return configuration(profile(self.language), has_stop_list=self.has_stop_list)
 
     def query(self, text: str, search_type: str = "websearch") -> SearchQuery:
         given = Value(self.language), Value(straighten_quotes(text))

@@ -12,8 +12,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from analysis.document import language
 from analysis.document.spans import Span
+from analysis.languages import profile
 from analysis.structure.concept import CONCEPTS
 from annotations.actions.structure_labels import (
     define_category,
@@ -90,7 +90,7 @@ def concept_panel(book: Book) -> dict[str, Any]:
 def categories_panel(request: HttpRequest) -> dict[str, Any]:
     """Return the context of `categories.html`, for the language that the address names."""
     stored = _stored_category(request)
-    built_in = language(stored["language"]).meaning.examples
+    built_in = profile(stored["language"]).meaning.examples
     return {
         "categories": [
             (name, own, own != built_in.get(name), name in built_in)

@@ -1,9 +1,9 @@
 import pytest
 
-from analysis.document import language as profile
 from analysis.document.characters import Constraints
 from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
+from analysis.languages import profile
 from analysis.learning.weights import Models
 from analysis.pipeline import read_evidence
 from analysis.quotations.detection import find_turns

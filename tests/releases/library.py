@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 from rest_framework.authtoken.models import Token
 
-from analysis.document import language
 from analysis.document.spans import Span
+from analysis.languages import profile
 from analysis.learning.weights import shipped
 from annotations import roles
 from annotations.actions import cast, spans, structure_labels, team
@@ -69,7 +69,7 @@ def _configure(curator):
     structure_labels.define_category("feast", ["They ate pies and drank."], language="en")
     axis = {"name": "sea", "language": "en", "positive": "wave, tide", "negative": "hill, field"}
     define_axis(AxisForm.of(axis).checked(), user=curator)
-    weights = shipped("emotion", language("en"))
+    weights = shipped("emotion", profile("en"))
     TrainedModel.objects.create(
         name=stored_name("emotion", "en"), digest=weights.digest, data=weights.data, score=0, seed=0
     )

@@ -8,9 +8,9 @@ from django.db.models import BinaryField, Func
 
 from analysis.axes import dialogue
 from analysis.axes.speaker_window import window_gender
-from analysis.document import language
 from analysis.document.arrays import Floats
 from analysis.encoder.base import unit
+from analysis.languages import profile
 from annotations.labelling.turns import grouped
 from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb.axes.studies import mean_arcs, trajectories
@@ -263,7 +263,7 @@ def _by_window(book: Book) -> dict[int, str]:
     following = dict(zip(starts, [*starts[1:], len(text)], strict=False))
     firsts = {pk: turn.stretches[0] for pk, turn in grouped(stretches).items()}
     return {
-        pk: window_gender(text, first, following[first.start], language(book.language))
+        pk: window_gender(text, first, following[first.start], profile(book.language))
         for pk, first in firsts.items()
     }
 

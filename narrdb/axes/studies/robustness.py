@@ -8,10 +8,10 @@ from analysis.axes.contexts import occurrences
 from analysis.axes.groups import Scores, false_alarms
 from analysis.axes.keywords import seed_scores, vader_scores
 from analysis.axes.robustness import DRAWS, Comparison, compare_measures, compare_settings
-from analysis.document import language as profile
 from analysis.emotion.lexicons import VADER
 from analysis.inference.estimates import ALPHA, Estimate, adjusted
 from analysis.inference.permutation import FEWEST_TO_FLIP
+from analysis.languages import profile
 from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.mean_arcs import untested
 from narrdb.axes.studies.trajectories import OnAxes, Trajectories

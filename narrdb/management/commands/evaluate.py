@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from analysis.document import language as profile
 from analysis.document.language import Language
 from analysis.errors import UserError
 from analysis.evaluation.plays import score_plays
+from analysis.languages import profile
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_corpus_arguments, chosen, show_progress
 from narrdb.pipeline.models import models

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from analysis.document import language as profile
 from analysis.encoder.parallel import usable_threads
+from analysis.languages import profile
 from analysis.learning.weights import MODEL_NAMES
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_corpus_arguments, chosen, show_progress

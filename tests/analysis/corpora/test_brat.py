@@ -1,5 +1,5 @@
 from analysis.corpora import brat
-from analysis.document import language
+from analysis.languages import profile
 
 TEXT = "Mme Aubry vit sa voiture.\n— Venez, dit-elle, à Rouen.\nUn chien aboya."
 
@@ -31,7 +31,7 @@ def test_mentions_chains_and_sources(tmp_path):
         (tmp_path / layer / "a.txt").write_text(TEXT, "utf-8")
         (tmp_path / layer / "a.ann").write_text("\n".join(lines), "utf-8")
 
-    excerpt = brat.read_excerpt(tmp_path, "a", language("fr").grammar)
+    excerpt = brat.read_excerpt(tmp_path, "a", profile("fr").grammar)
     assert [(excerpt.text[slice(*one.span)], one.type, one.form) for one in excerpt.mentions] == [
         ("Mme Aubry", "PER", "name"),
         ("sa", "PER", "pronoun"),

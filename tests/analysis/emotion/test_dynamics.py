@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from analysis.document import language
 from analysis.document.spans import Span
 from analysis.emotion.correlations import align, correlation, unit_ranks
 from analysis.emotion.dynamics import METRICS, find_voices, metrics, polar_only, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key, built_in, tokenize
+from analysis.languages import profile
 
 NAN = np.nan
 
@@ -113,7 +113,7 @@ def test_the_longest_phrase_wins():
 
 def test_built_in_scales_are_put_on_0_to_1():
     assert built_in("labmt").scores["laughter"] == ((8.5 - 1) / 8,)
-    assert built_in("labmt", language("fr")).scores["bonheur"] == pytest.approx([(8.38 - 1) / 8])
+    assert built_in("labmt", profile("fr")).scores["bonheur"] == pytest.approx([(8.38 - 1) / 8])
     assert built_in("vader").scores["good"] == pytest.approx([(1.9 + 4) / 8])
 
 
@@ -141,7 +141,7 @@ def test_products_of_unit_ranks_are_scipys_correlations():
 
 
 def test_french_elision_parts_words_and_a_phrase_counts_at_its_noun():
-    french, text = language("fr"), "L’amour qu'elle a au cœur, aujourd'hui"
+    french, text = profile("fr"), "L’amour qu'elle a au cœur, aujourd'hui"
     tokens = tokenize(text, Span(0, len(text)), french)
     assert list(tokens.vocabulary)[:7] == ["l'", "amour", "qu'", "elle", "a", "au", "coeur"]
     scores = {"l'amour": (0.9,), "coeur": (0.8,), "aujourd’hui": (0.6,), "l": (0.1,)}

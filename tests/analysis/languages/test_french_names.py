@@ -1,9 +1,9 @@
 import pytest
 
-from analysis.document import language
 from analysis.document.person_names import PersonName, alias_key, name_words, parse_name
+from analysis.languages import profile
 
-FRENCH = language("fr").grammar
+FRENCH = profile("fr").grammar
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.characters.attributes import attributes
-from analysis.document import language
 from analysis.document.gender import personal_genders
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import FEMININE, MASCULINE
+from analysis.languages import profile
 from analysis.syntax.parsing import parse
 
 
 def parsed(text):
-    return parse(text, Span(0, len(text)), language=language("fr"))
+    return parse(text, Span(0, len(text)), language=profile("fr"))
 
 
 def mention(words, form, kind=NAME):

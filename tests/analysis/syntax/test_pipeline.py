@@ -3,8 +3,8 @@
 import pytest
 import spacy
 
-from analysis.document import language
 from analysis.document.spans import Span
+from analysis.languages import profile
 from analysis.syntax import pipeline
 from analysis.syntax.parsing import parse, parse_parts
 from analysis.syntax.pipeline import spacy_model
@@ -27,12 +27,12 @@ def test_the_parse_and_the_lemmas_are_spacys(code, path):
     passages = [*filter(None, passages), CONTRACTIONS]
     found = [
         one
-        for part in pipeline.parsed(((text, text) for text in passages), language(code))
+        for part in pipeline.parsed(((text, text) for text in passages), profile(code))
         for one in part
     ]
 
     assert [origin for _, _, origin in found] == passages
-    references = pipeline.load_parser(language(code)).pipe(passages)
+    references = pipeline.load_parser(profile(code)).pipe(passages)
     for (doc, lemmas, _), reference in zip(found, references, strict=True):
         columns = ["TAG", "DEP", "HEAD", "SENT_START"]
         assert doc.to_array(columns).tolist() == reference.to_array(columns).tolist()
