@@ -8,7 +8,7 @@ import pytest
 from django import forms
 from django.conf import settings
 
-from analysis.axes.contexts import MOST_CONTEXTS
+from analysis.axes.projection import MOST_CONTEXTS
 from analysis.errors import UserError
 from analysis.readers import archives
 from annotations.actions import lexicons, structure_labels, team

@@ -1,17 +1,20 @@
-"""Agreement on nominal answers. A unit holds the answers of just those who labelled it.
+"""A 95% interval for any agreement coefficient of the form 1 - D_o / D_e.
 
-Units come in reading order, since the intervals allow for runs of disagreement.
+A plain bootstrap never draws what the sample lacks, so ten agreements out of ten would get the
+interval [1, 1]. This is a Bayesian bootstrap (Rubin, 1981) in which the lower limit is drawn with
+one more unit that disagrees, and the upper limit with one more that agrees. For a simple share of
+agreements, that is the exact interval of Clopper and Pearson (1934).
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
-from analysis.agreement.intervals import agreement_interval
 from analysis.document.arrays import Doubles
+from analysis.inference.estimates import ALPHA
 
 Unit = Mapping[str, Hashable]
 
@@ -77,6 +80,56 @@ def _tallies(units: Sequence[Collection[Hashable]]) -> Doubles:
 def _with_interval(
     value: float, disagreement: Doubles, first: Doubles, second: Doubles
 ) -> Coefficient:
-    low, high = agreement_interval(disagreement, first, second)
+    low, high = _bootstrap_interval(disagreement, first, second)
     unanimous = int((disagreement == 0).sum())
     return Coefficient(value, len(disagreement), unanimous, min(low, value), max(high, value))
+
+
+_DRAWS = 2000
+
+
+def _bootstrap_interval(
+    disagreement: Doubles, first: Doubles, second: Doubles
+) -> tuple[float, float]:
+    """Return the lower and upper limit. The same units always give the same limits.
+
+    Each argument has a row for each unit, in reading order. `first` and `second` count its answers
+    by category, on the two sides whose shares give D_e = 1 - sum_c p_c q_c. `disagreement` is the
+    share of its pairs of answers that differ. There are at least two categories.
+    """
+    rows, counts = np.unique(
+        np.column_stack([disagreement, first, second]), axis=0, return_counts=True
+    )
+    differs, (firsts, seconds) = rows[:, 0], np.hsplit(rows[:, 1:], 2)
+    random = np.random.default_rng(0)
+    # Normalised, these are Dirichlet weights. Units that are alike share one draw.
+    weights = random.gamma(counts / _design_effect(disagreement), size=(_DRAWS, len(rows)))
+    added = random.exponential(size=_DRAWS) * first.sum(axis=1).mean()
+    sizes = firsts.sum(axis=1)
+    total, observed = weights @ sizes + added, weights @ (sizes * differs)
+    p, q = (weights @ side / total[:, None] for side in (firsts, seconds))
+    share = added / total
+
+    # The added agreement is on a category of its own, which chance explains least.
+    high = 1 - observed / total / (1 - (p * q).sum(axis=1) - share**2)
+    # The added disagreement is between the two commonest, which chance explains best.
+    commonest = np.argsort((first + second).sum(axis=0), kind="stable")[-2:]
+    for side in (p, q):
+        side[:, commonest] += share[:, None] / 2
+    low = 1 - (observed + added) / total / (1 - (p * q).sum(axis=1))
+    return max(float(np.quantile(low, ALPHA / 2)), -1), float(np.quantile(high, 1 - ALPHA / 2))
+
+
+def _design_effect(disagreement: Doubles) -> float:
+    """How many units are worth one independent one: 1 + 2 * (r_1 + r_2 + ...).
+
+    Whoever loses track of a conversation gets a run of turns wrong, which is one mistake and not
+    several. The autocorrelations r count up to the first that is not positive. A few units seldom
+    show more than r_1, so the result is at least (1 + r_1) / (1 - r_1), as if they fell off evenly.
+    """
+    if not np.ptp(disagreement):
+        return 1
+    centred = disagreement - disagreement.mean()
+    lagged = (centred[lag:] @ centred[:-lag] for lag in range(1, len(centred)))
+    r = np.fromiter(takewhile(lambda product: product > 0, lagged), float) / (centred @ centred)
+    return float(max(1 + 2 * r.sum(), (1 + r[0]) / (1 - r[0]))) if len(r) else 1

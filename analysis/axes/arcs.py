@@ -1,8 +1,20 @@
-"""Turn a book's chunk scores into a curve over narrative time."""
+"""Arcs as a few cosine terms, so that thousands of books can be shuffled and averaged.
+
+A Gaussian filter that is mirrored at the ends multiplies term k of the discrete cosine transform by
+exp(-(pi k s)^2 / 2), where s is the smoothing. Only the first terms survive that. The basis is
+orthonormal, so means, distances and principal components are the same for terms as for curves.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from analysis.document.arrays import Doubles
 
 POINTS = 300
 # The Gaussian's standard deviation as a share of the book: the lightest that the paper tests.
@@ -36,3 +48,77 @@ def smooth(values: NDArray[np.float64], smoothing: float) -> NDArray[np.float64]
     return np.asarray(
         scipy.ndimage.gaussian_filter1d(values, smoothing * len(values), mode="reflect")
     )
+
+
+_DEVIATIONS = 5  # beyond which a term keeps under four millionths of its size
+_FLAT = 1e-9  # an arc that varies less than this is rounding noise
+
+
+@dataclass(frozen=True)
+class Smoother:
+    points: int = POINTS
+    smoothing: float = SMOOTHING
+    z_score: bool = False
+    resamples_first: bool = False  # even a book with more chunks than points, as the paper does
+
+    @property
+    def size(self) -> int:
+        """How many terms an arc has."""
+        if not self.smoothing:
+            return self.points
+        return min(self.points, math.ceil(_DEVIATIONS / (math.pi * self.smoothing)))
+
+    @property
+    def shortest(self) -> int:
+        """With fewer values than this, the Gaussian is narrower than one of them."""
+        return max(2, math.ceil(1 / self.smoothing)) if self.smoothing else 2
+
+    @property
+    def times(self) -> Doubles:
+        return np.linspace(0, 1, self.points)
+
+    def terms(self, scores: NDArray[np.floating]) -> Doubles:
+        """The arcs of scores whose last dimension runs through the book."""
+        return self.scaled(scores @ self.operator(scores.shape[-1]))
+
+    def curves(self, terms: NDArray[np.floating], points: int | None = None) -> Doubles:
+        """What `analysis.axes.arcs.arc` gives for the same scores, resampled to any `points`."""
+        if points is None or points == self.points:
+            return terms @ self._basis
+        return np.asarray(terms @ (_resampling(self.points, points) @ self._basis.T).T)
+
+    def operator(self, length: int) -> Doubles:
+        """The matrix that takes `length` scores to their terms, before any z-scoring."""
+        gains = np.exp(-0.5 * (np.pi * np.arange(self.size) * self.smoothing) ** 2)
+        if length > self.points and self.smoothing and not self.resamples_first:
+            return _cosines(self.size, length).T * gains * math.sqrt(self.points / length)
+        return np.asarray(_resampling(length, self.points).T @ self._basis.T) * gains
+
+    def scaled(self, terms: NDArray[np.floating]) -> Doubles:
+        """If z-scoring, with a mean of 0 and a deviation of 1. A flat arc stays 0."""
+        if not self.z_score:
+            return np.asarray(terms, dtype=np.float64)
+        centred = terms * (np.arange(self.size) > 0)
+        deviation = np.linalg.norm(centred, axis=-1, keepdims=True) / math.sqrt(self.points)
+        return np.asarray(centred / np.where(deviation > _FLAT, deviation, np.inf), np.float64)
+
+    @cached_property
+    def _basis(self) -> Doubles:
+        return _cosines(self.size, self.points)
+
+
+def _cosines(size: int, length: int) -> Doubles:
+    rows = np.cos(np.pi * np.outer(np.arange(size), np.arange(length) + 0.5) / length)
+    rows[0] /= math.sqrt(2)
+    return rows * math.sqrt(2 / length)
+
+
+def _resampling(length: int, points: int) -> csr_array:
+    steps = np.linspace(0, length - 1, points)
+    left = np.minimum(steps.astype(int), length - 2)
+    weights = np.concatenate([1 - (steps - left), steps - left])
+    places = (np.tile(np.arange(points), 2), np.concatenate([left, left + 1]))
+    return csr_array((weights, places), shape=(points, length))
+
+
+ChunkScores = NDArray[np.floating]  # one book: axes x chunks

@@ -3,18 +3,42 @@
 A voice is the turns of one gender's speakers in one book, as axes x turns of scores.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.axes.dct import Smoother
-from analysis.axes.groups import Scores
+from analysis.axes.arcs import ChunkScores, Smoother
 from analysis.document.arrays import Doubles
+from analysis.document.language import Language
+from analysis.document.person_names import usual_femaleness
+from analysis.document.spans import Span
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, difference, mean
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.permutation_tests import PermutationTest
+from analysis.languages import DEFAULT
+
+WORDS_A_SIDE = 10
+_REACH = 200  # characters in which those words are sought
+_WORD = re.compile(r"[^\W_]+")
+
+
+def window_gender(text: str, first: Span, following: int, language: Language = DEFAULT) -> str:
+    """By the nearest "he", "she" or given name outside a turn's first stretch of speech.
+
+    `following` is where the next speech starts. The words after the stretch win a tie.
+    """
+    before = _WORD.findall(text[max(0, first.start - _REACH) : first.start])[::-1]
+    after = _WORD.findall(text[first.end : min(following, first.end + _REACH)])
+    for word in chain(*zip_longest(after[:WORDS_A_SIDE], before[:WORDS_A_SIDE], fillvalue="")):
+        name = usual_femaleness(word.lower(), language.grammar) if word.istitle() else None
+        if (femaleness := language.meaning.subjects.get(word.lower(), name)) is not None:
+            return "female" if femaleness else "male"
+    return "unknown"
+
 
 Mask = NDArray[np.bool_]
 
@@ -27,7 +51,7 @@ FEWEST_FOR_DEVIATIONS = 6
 
 
 @dataclass(frozen=True)
-class Contrast:
+class GenderContrast:
     """Female less male, on each axis."""
 
     of: str  # SPEAKERS, AUTHORS or INTERACTION
@@ -38,7 +62,7 @@ class Contrast:
 
 def gender_contrasts(
     women: Doubles, men: Doubles, authors: Codes, by_women: Mask, by_men: Mask
-) -> list[Contrast]:
+) -> list[GenderContrast]:
     """Return the effects of the speaker's and the author's gender, and their interaction.
 
     `women` and `men` are books x axes of their speakers' mean scores, NaN where a book lacks that
@@ -52,7 +76,7 @@ def gender_contrasts(
         # Where all the authors have one gender, that would be the same test again.
         if rows.any() and not (among and (rows == has_both).all()):
             estimates = [mean(axis, authors[rows]) for axis in gaps[rows].T]
-            found.append(Contrast(SPEAKERS, among, np.flatnonzero(rows), estimates))
+            found.append(GenderContrast(SPEAKERS, among, np.flatnonzero(rows), estimates))
     for of, among, values in (
         (AUTHORS, "", (women + men) / 2),
         (AUTHORS, "female", women),
@@ -65,12 +89,12 @@ def gender_contrasts(
                 difference(axis[first], authors[first], axis[second], authors[second])
                 for axis in values.T
             ]
-            found.append(Contrast(of, among, np.flatnonzero(first | second), estimates))
+            found.append(GenderContrast(of, among, np.flatnonzero(first | second), estimates))
     return found
 
 
 def mean_absolute_deviations(
-    voices: Sequence[Scores], authors: Codes, smoother: Smoother, random: np.random.Generator
+    voices: Sequence[ChunkScores], authors: Codes, smoother: Smoother, random: np.random.Generator
 ) -> list[PermutationTest]:
     """For each axis, the mean over authors and time of |a voice's arc - the group's mean arc|.
 
@@ -94,8 +118,8 @@ def mean_absolute_deviations(
 
 
 def matched_deviations(
-    women: Sequence[Scores],
-    men: Sequence[Scores],
+    women: Sequence[ChunkScores],
+    men: Sequence[ChunkScores],
     authors: Codes,
     smoother: Smoother,
     random: np.random.Generator,

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, shuffle_by_author
-from analysis.inference.held_out import book_weights, can_reject
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.cross_validation import book_weights, can_reject
+from analysis.inference.permutation_tests import PermutationTest
 
 NOWHERE = -1  # the nearest group of a book that cannot be compared with every group
 _TINY = 1e-12

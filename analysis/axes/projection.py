@@ -1,6 +1,13 @@
-"""Build an axis from its poles, and score vectors on it."""
+"""Sample the contexts in which a corpus uses some words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from analysis.document.arrays import Floats
+from analysis.document.spans import Span
 from analysis.encoder.base import unit
 
 
@@ -12,3 +19,54 @@ def semantic_axis(positive: Floats, negative: Floats) -> Floats:
 def project(vectors: Floats, axis: Floats) -> Floats:
     """The cosine of each vector with the axis."""
     return unit(vectors) @ unit(axis)
+
+
+MOST_CONTEXTS = 10_000  # for each word, as in paper 000
+# Whole chunks would drown the word in its surroundings.
+WORDS_A_SIDE = 5
+_REACH = 150  # characters in which those words are sought
+_LETTERS = re.compile(r"[^\W_]+")
+
+
+def sample_contexts(
+    texts: Iterable[str], words: Sequence[str], *, most: int = MOST_CONTEXTS, seed: int = 0
+) -> dict[str, list[str]]:
+    """For each word or phrase, in any letter case, up to `most` contexts drawn evenly from all.
+
+    Every occurrence draws a lot, and the lowest lots are kept, so the texts are read only once.
+    A word's sample does not depend on which other words are asked for.
+    """
+    kept: dict[str, list[tuple[float, str]]] = {word: [] for word in words}
+    lots = {word: np.random.default_rng([seed, *word.lower().encode()]) for word in words}
+    for text in texts:
+        for word, spans in occurrences(text, words).items():
+            drawn, held = lots[word].random(len(spans)), kept[word]
+            highest = held[-1][0] if len(held) == most else 1
+            held += [(drawn[i], _context(text, spans[i])) for i in np.flatnonzero(drawn < highest)]
+            kept[word] = sorted(held)[:most]
+    return {word: [context for _, context in held] for word, held in kept.items()}
+
+
+def occurrences(text: str, words: Sequence[str]) -> dict[str, list[Span]]:
+    """Where each of the words stands by itself. An underscore, as in `_he_`, is no letter."""
+    by_start: dict[str, list[tuple[str, re.Pattern[str]]]] = defaultdict(list)
+    for word in dict.fromkeys(words):
+        parts = (re.escape(part).replace("'", "['’]") for part in word.replace("’", "'").split())
+        if letters := _LETTERS.match(word):
+            pattern = re.compile(r"\s+".join(parts) + r"(?![^\W_])", re.IGNORECASE)
+            by_start[letters[0].lower()].append((word, pattern))
+    found = defaultdict(list)
+    for start in _LETTERS.finditer(text):
+        for word, pattern in by_start.get(start[0].lower(), ()):
+            if match := pattern.match(text, start.start()):
+                found[word].append(Span(*match.span()))
+    return found
+
+
+def _context(text: str, span: Span) -> str:
+    before = text[max(0, span.start - _REACH) : span.start]
+    after = text[span.end : span.end + _REACH]
+    # The mark holds the word's place, so that punctuation which touches it stays with it.
+    left = f"{before}.".split()[-WORDS_A_SIDE - 1 :]
+    right = f".{after}".split()[: WORDS_A_SIDE + 1]
+    return " ".join(left)[:-1] + " ".join(text[slice(*span)].split()) + " ".join(right)[1:]

@@ -1,16 +1,48 @@
 """Correlate books' arcs with those from another setting or measure, beside what chance gives."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from analysis.axes.dct import Smoother
-from analysis.axes.groups import Scores, rotated, rotations, shuffled
+from analysis.axes.arcs import ChunkScores, Smoother
+from analysis.axes.mean_arcs import rotated, rotations, shuffled
+from analysis.axes.projection import occurrences
 from analysis.document.arrays import Doubles
+from analysis.document.language import Seeds
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, mean
-from analysis.inference.permutation import FEWEST_TO_FLIP, sign_flips
+from analysis.inference.permutation_tests import FEWEST_TO_FLIP, sign_flips
+
+
+def vader_scores(chunks: Sequence[str]) -> Doubles:
+    """Each chunk's compound score."""
+    analyser = SentimentIntensityAnalyzer()
+    return np.array([analyser.polarity_scores(chunk)["compound"] for chunk in chunks])
+
+
+def tfidf_scores(chunks: Sequence[str], axes: Sequence[Seeds]) -> Doubles:
+    """Axes x chunks: the tf-idf of the positive words less that of the negative ones."""
+    seeds = [word for axis in axes for word in (*axis.positive.words, *axis.negative.words)]
+    phrases = [word for word in seeds if not word.isalnum()]
+
+    def terms(chunk: str) -> list[str]:
+        found = occurrences(chunk, phrases) if phrases else {}
+        words = re.findall(r"[^\W_]+", chunk.lower())
+        return words + [phrase.lower() for phrase, spans in found.items() for _ in spans]
+
+    vectoriser = TfidfVectorizer(analyzer=terms)
+    weights, places = vectoriser.fit_transform(chunks), vectoriser.vocabulary_
+
+    def total(words: Sequence[str]) -> Doubles:
+        columns = [places[word] for word in map(str.lower, words) if word in places]
+        return np.asarray(weights[:, columns].sum(axis=1)).ravel()
+
+    return np.array([total(axis.positive.words) - total(axis.negative.words) for axis in axes])
+
 
 # One more draw lies between the least and the greatest of this many 95% of the time.
 DRAWS = 39
@@ -18,7 +50,7 @@ _CONSTANT = 1e-9
 
 
 @dataclass(frozen=True)
-class Chance:
+class Correlation:
     """A correlation, and the mean and 95% range of its null. What is undefined is NaN."""
 
     observed: float = np.nan
@@ -27,42 +59,42 @@ class Chance:
     high: float = np.nan
 
     @classmethod
-    def of(cls, observed: float, null: Doubles) -> "Chance":
+    def of(cls, observed: float, null: Doubles) -> "Correlation":
         return cls(observed, null.mean(), null.min(), null.max()) if len(null) else cls(observed)
 
 
 @dataclass(frozen=True)
-class Agreement:
+class ArcAgreement:
     """On one axis."""
 
-    median_book: Chance
-    mean_arcs: Chance
+    median_book: Correlation
+    mean_arcs: Correlation
     excess: Estimate | None  # of a book's correlation over its own chance level, by author
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArcComparison:
     curves: Doubles  # books x 2 x axes x time
     observed: Doubles  # books x axes of correlations
     null: Doubles  # books x axes x draws
     authors: Codes
     is_same_scores: bool
 
-    def agreement(self, places: Sequence[int], random: np.random.Generator) -> list[Agreement]:
+    def agreement(self, places: Sequence[int], random: np.random.Generator) -> list[ArcAgreement]:
         """Sum up these books, for each axis. A book with a flat arc has no correlation."""
         rows, found = np.asarray(places), []
         for axis, of_means in enumerate(self._of_mean_arcs(rows, random)):
             own = rows[~np.isnan(self.observed[rows, axis] + self.null[rows, axis].sum(axis=1))]
             if not len(own):
-                found.append(Agreement(Chance(), of_means, None))
+                found.append(ArcAgreement(Correlation(), of_means, None))
                 continue
             observed, null = self.observed[own, axis], self.null[own, axis]
-            median = Chance.of(float(np.median(observed)), np.median(null, axis=0))
+            median = Correlation.of(float(np.median(observed)), np.median(null, axis=0))
             excess = mean(observed - null.mean(axis=1), self.authors[own])
-            found.append(Agreement(median, of_means, excess))
+            found.append(ArcAgreement(median, of_means, excess))
         return found
 
-    def _of_mean_arcs(self, rows: Codes, random: np.random.Generator) -> list[Chance]:
+    def _of_mean_arcs(self, rows: Codes, random: np.random.Generator) -> list[Correlation]:
         """The null turns authors' arcs upside down: both if of the same scores, else the second."""
         _, means = author_means(self.curves[rows], self.authors[rows])
         first, second = means.mean(axis=0)
@@ -70,16 +102,16 @@ class Comparison:
         if len(means) >= FEWEST_TO_FLIP:
             flipped = np.tensordot(sign_flips(len(means), DRAWS, random) / len(means), means, 1)
             null = correlations(flipped[:, 0] if self.is_same_scores else first, flipped[:, 1])
-        return list(map(Chance.of, observed, null.T))
+        return list(map(Correlation.of, observed, null.T))
 
 
 def compare_settings(
-    books: Sequence[Scores],
+    books: Sequence[ChunkScores],
     authors: Codes,
     smoother: Smoother,
     other: Smoother,
     random: np.random.Generator,
-) -> Comparison:
+) -> ArcComparison:
     """Correlate two smoothings of the same scores.
 
     They agree even on noise, so the null is each book with its chunks shuffled.
@@ -95,12 +127,12 @@ def compare_settings(
 
 
 def compare_measures(
-    books: Sequence[Scores],
-    others: Sequence[Scores],
+    books: Sequence[ChunkScores],
+    others: Sequence[ChunkScores],
     authors: Codes,
     smoother: Smoother,
     random: np.random.Generator,
-) -> Comparison:
+) -> ArcComparison:
     """Correlate the arcs of two series of each book.
 
     Smooth curves often correlate though unrelated, so the null rotates the second at random.
@@ -123,6 +155,6 @@ def correlations(first: Doubles, second: Doubles) -> Doubles:
 
 def _comparison(
     found: Sequence[tuple[Doubles, Doubles]], authors: Codes, *, is_same_scores: bool
-) -> Comparison:
+) -> ArcComparison:
     curves, r = map(np.array, zip(*found, strict=True))
-    return Comparison(curves, r[..., 0], r[..., 1:], authors, is_same_scores)
+    return ArcComparison(curves, r[..., 0], r[..., 1:], authors, is_same_scores)

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
-from analysis.inference.estimates import Estimate, difference
-from analysis.inference.held_out import (
+from analysis.inference.cross_validation import (
     Accuracy,
     accuracy,
     balanced_accuracy,
     book_weights,
     separation,
 )
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.estimates import Estimate, difference
+from analysis.inference.permutation_tests import PermutationTest
 from analysis.inference.statistics import cohens_d
 
 _TINY = 1e-12
@@ -36,7 +36,7 @@ class Components:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class EffectSize:
     """The second group less the first, on authors' means."""
 
     d: float | None
@@ -49,12 +49,12 @@ class Discriminant:
     fitted: float  # balanced accuracy on the books that it was fitted to, which flatters
     validated: Accuracy
     test: PermutationTest
-    parts: list[Contrast]  # of each axis's part of the held-out scores
+    parts: list[EffectSize]  # of each axis's part of the held-out scores
 
 
 def principal_components(terms: Doubles, authors: Codes, count: int) -> Components:
     """Return the first components, with each author's books together weighing as one."""
-    flat, weights = terms.reshape(len(terms), -1), _alike(authors)
+    flat, weights = terms.reshape(len(terms), -1), _author_weights(authors)
     centred = flat - weights @ flat
     count = min(count, len(flat) - 1, flat.shape[1])
     rows = centred * np.sqrt(weights)[:, None]
@@ -63,7 +63,7 @@ def principal_components(terms: Doubles, authors: Codes, count: int) -> Componen
     return Components(centred @ directions, variances / max((rows**2).sum(), _TINY), shapes)
 
 
-def scrambled(terms: Doubles, authors: Codes, random: np.random.Generator) -> Doubles:
+def phase_randomised(terms: Doubles, authors: Codes, random: np.random.Generator) -> Doubles:
     """Return surrogate books: each cosine term's departure from the mean gets a random sign.
 
     This is phase randomisation (Theiler et al., 1992) in the cosine basis. An author has one sign
@@ -92,11 +92,11 @@ def component_tests(
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[PermutationTest]:
     """Test each component's share against the share of the same rank among `scrambled` books."""
-    observed, weights = principal_components(terms, authors, count).shares, _alike(authors)
+    observed, weights = principal_components(terms, authors, count).shares, _author_weights(authors)
     null = np.empty((draws, len(observed)))
     for draw in range(draws):
         progress(draw / draws)
-        flat = scrambled(terms, authors, random).reshape(len(terms), -1)
+        flat = phase_randomised(terms, authors, random).reshape(len(terms), -1)
         gram = _gram((flat - weights @ flat) * np.sqrt(weights)[:, None])
         null[draw] = np.linalg.eigvalsh(gram)[::-1][: len(observed)] / max(gram.trace(), _TINY)
     return [PermutationTest(float(one), own) for one, own in zip(observed, null.T, strict=True)]
@@ -148,18 +148,18 @@ def discriminant(
         float(balanced_accuracy(sides, (places - centre) @ slope > 0, authors)),
         accuracy(sides, predicted[0], authors, count),
         PermutationTest(float(scores[0]), scores[1:]),
-        [contrast(part, sides, authors, count) for part in parts.T],
+        [effect_size(part, sides, authors, count) for part in parts.T],
     )
 
 
-def contrast(values: Doubles, sides: Codes, authors: Codes, folds: int = 0) -> Contrast:
+def effect_size(values: Doubles, sides: Codes, authors: Codes, folds: int = 0) -> EffectSize:
     """Compare side 1 with side 0. Give `folds` if the values are held-out scores."""
     second, first = ((values[sides == one], authors[sides == one]) for one in (1, 0))
     estimate = separation(*second, *first, folds) if folds else difference(*second, *first)
-    return Contrast(cohens_d(author_means(*second)[1], author_means(*first)[1]), estimate)
+    return EffectSize(cohens_d(author_means(*second)[1], author_means(*first)[1]), estimate)
 
 
-def _alike(authors: Codes) -> Doubles:
+def _author_weights(authors: Codes) -> Doubles:
     return book_weights(np.ones(len(authors), dtype=bool), authors)
 
 
@@ -188,7 +188,7 @@ def _eigen(rows: Doubles, count: int) -> tuple[Doubles, Doubles]:
 
 def _directions(flat: Doubles, authors: Codes, count: int) -> Doubles:
     """No more than the authors can give a covariance within two groups for."""
-    weights = _alike(authors)
+    weights = _author_weights(authors)
     count = max(1, min(count, len(set(authors)) - 2, flat.shape[1]))
     return _eigen((flat - weights @ flat) * np.sqrt(weights)[:, None], count)[1]
 

@@ -15,7 +15,7 @@ from analysis.inference.estimates import ALPHA
 from analysis.languages import DEFAULT
 
 TRIALS = 1000
-_CHANCE_DEALS = 100  # enough for a mean
+_PLACEBOS = 100  # enough for a mean
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def leave_one_out(positive: Floats, negative: Floats) -> list[float | None]:
 def placebo_cosines(positive: Floats, negative: Floats, *, seed: int = 0) -> Floats:
     """The axis's cosine with axes whose poles are its own words, dealt out again at random."""
     axis, words = semantic_axis(positive, negative), np.concatenate([positive, negative])
-    deals = _deals(len(positive), len(negative), TRIALS, seed)
+    deals = _placebo_poles(len(positive), len(negative), TRIALS, seed)
     placebos = [semantic_axis(words[first], words[second]) for first, second in deals]
     return np.array(placebos, dtype=np.float32).reshape(-1, len(axis)) @ axis
 
@@ -59,7 +59,7 @@ def chance_stability(positive: Floats, negative: Floats, *, seed: int = 0) -> fl
     words = np.concatenate([positive, negative])
     lowest = [
         min(one for one in leave_one_out(words[first], words[second]) if one is not None)
-        for first, second in _deals(len(positive), len(negative), _CHANCE_DEALS, seed)
+        for first, second in _placebo_poles(len(positive), len(negative), _PLACEBOS, seed)
     ]
     return float(np.mean(lowest)) if lowest else None
 
@@ -71,7 +71,7 @@ def chance_agreement(one: Floats, other: Floats, positive: int, *, seed: int = 0
     """
     cosines = [
         semantic_axis(one[first], one[second]) @ semantic_axis(other[first], other[second])
-        for first, second in _deals(positive, len(one) - positive, _CHANCE_DEALS, seed)
+        for first, second in _placebo_poles(positive, len(one) - positive, _PLACEBOS, seed)
     ]
     return float(np.mean(cosines)) if cosines else None
 
@@ -104,7 +104,7 @@ def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, st
         return [(row["positive"], row["negative"]) for row in rows if row["axis"] == axis]
 
 
-def _deals(
+def _placebo_poles(
     positive: int, negative: int, count: int, seed: int
 ) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """The places of each placebo's two poles. Neither the true deal nor its mirror image is one."""

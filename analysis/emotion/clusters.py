@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from analysis.document.arrays import Doubles
 from analysis.emotion.shapes import MODELLED_TERMS, Shape, accumulate, low_pass
 from analysis.inference.authors import Codes
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.permutation_tests import PermutationTest
 
 SURROGATES = 199
 _MAP_STEPS = 5000

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.document.arrays import Doubles
 from analysis.emotion.dynamics import METRICS, metric_rows, rolling_arc
 from analysis.inference.authors import Codes
-from analysis.inference.estimates import Estimate, adjusted, difference, mean
+from analysis.inference.estimates import Estimate, difference, fdr_adjusted, mean
 from analysis.inference.statistics import group_means
 
 IN_TIME = tuple((f"{side}rise_rate", f"{side}recovery_rate") for side in ("", "low_", "high_"))
@@ -149,7 +149,7 @@ def gender_tests(by_dimension: Mapping[str, GenderedVoices]) -> dict[GenderTest,
     whole = sum(SHARES[name] for name, family in families.items() if family)
     for name, family in families.items():
         if family:
-            corrected = adjusted([tests[test] for test in family], SHARES[name] / whole)
+            corrected = fdr_adjusted([tests[test] for test in family], SHARES[name] / whole)
             tests.update(zip(family, corrected, strict=True))
     return tests
 

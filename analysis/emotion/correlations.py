@@ -15,7 +15,7 @@ from analysis.document.arrays import Doubles
 from analysis.emotion.dynamics import rolling_arc
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, mean
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.permutation_tests import PermutationTest
 from analysis.inference.statistics import spearman
 
 BIN = 0.01  # of the time: the width that the paper settles on

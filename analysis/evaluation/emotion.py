@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from analysis.axes.keywords import vader_scores
+from analysis.axes.robustness import vader_scores
 from analysis.corpora import pdnc
 from analysis.corpora.emobank import RatedSentence
 from analysis.document.spans import Span

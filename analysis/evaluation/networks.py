@@ -11,7 +11,7 @@ from analysis.document.characters import Constraints
 from analysis.evaluation.speakers import score_speakers
 from analysis.inference.statistics import spearman
 from analysis.learning.weights import Models
-from analysis.networks.cooccurrence import Said, conversation
+from analysis.networks.cooccurrence import SpeechTurn, conversation
 from analysis.speakers.attribution import attribute
 
 Pairs = Counter[frozenset[str]]
@@ -54,7 +54,7 @@ def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tu
         if addressee != one.speaker and "_" not in (one.speaker[:1], addressee[:1])
     )
     turns = [
-        Said(turn.span, guess.speaker, guess.addressee, guess.confidence)
+        SpeechTurn(turn.span, guess.speaker, guess.addressee, guess.confidence)
         for turn, guess in zip(novel.turns, attribution.guesses, strict=True)
     ]
     return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

@@ -8,9 +8,9 @@ import numpy as np
 from analysis.genre.features import ALL_FACETS, BASELINE, FACETS, MODELS, GenreCorpus, Matrix
 from analysis.genre.svm import PairwiseSVM, SVMTrainer, against_rivals, pairs
 from analysis.inference.authors import Codes
-from analysis.inference.estimates import Estimate, adjusted
-from analysis.inference.held_out import balanced_accuracy, separation
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.cross_validation import balanced_accuracy, separation
+from analysis.inference.estimates import Estimate, fdr_adjusted
+from analysis.inference.permutation_tests import PermutationTest
 
 
 def for_genres(by_pair: Matrix, genres: int) -> Matrix:
@@ -32,7 +32,7 @@ def genre_weights(pulls: Matrix, genres: Codes, authors: Codes, folds: int) -> l
         for own in [genres == genre]
         for facet in by_facet
     ]
-    return adjusted(estimates) * (count // tested)
+    return fdr_adjusted(estimates) * (count // tested)
 
 
 def pair_weights(pulls: Matrix, genres: Codes, authors: Codes, folds: int) -> list[Estimate]:
@@ -43,7 +43,7 @@ def pair_weights(pulls: Matrix, genres: Codes, authors: Codes, folds: int) -> li
         for pair, (first, second) in enumerate(sides)
         for facet in pulls[:, :, pair]
     ]
-    return adjusted(estimates)
+    return fdr_adjusted(estimates)
 
 
 @dataclass(frozen=True)

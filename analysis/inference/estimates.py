@@ -124,7 +124,7 @@ def difference(
     return replace(estimate, error=float(error), freedom=freedom)
 
 
-def adjusted(estimates: Sequence[Estimate], share: float = 1) -> list[Estimate]:
+def fdr_adjusted(estimates: Sequence[Estimate], share: float = 1) -> list[Estimate]:
     """Correct a family of estimates for their number.
 
     Each gets q, its p adjusted by Benjamini and Hochberg (1995), and an interval at the level

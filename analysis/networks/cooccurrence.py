@@ -10,12 +10,12 @@ from typing import NamedTuple
 from analysis.document.spans import Span
 
 # Set on PDNC's held-back novels, whose annotators count everybody in a conversation as addressed.
-_EARSHOT = 3  # turns
+_TURN_WINDOW = 3  # turns
 _PAUSE = 300  # characters of narration, which end an exchange
 _LIKELY = 0.5  # a less likely speaker would make more false edges than true ones
 
 
-class Said(NamedTuple):
+class SpeechTurn(NamedTuple):
     span: Span
     speaker: int | None
     addressee: int | None
@@ -27,7 +27,7 @@ class Appearance(NamedTuple):
     entity: int
 
 
-class Contact(NamedTuple):
+class Cooccurrence(NamedTuple):
     source: int
     target: int
     span: Span
@@ -71,28 +71,30 @@ def present(span: Span, people: Sequence[Appearance]) -> dict[int, int]:
     return found
 
 
-def spokes(found: Iterable[Star]) -> Iterator[Contact]:
+def star_edges(found: Iterable[Star]) -> Iterator[Cooccurrence]:
     for one in found:
         for who, offset in one.characters.items():
             span = Span(one.span.start, max(offset, one.span.start + 1))
-            yield Contact(one.place, who, span, one.span.start)
+            yield Cooccurrence(one.place, who, span, one.span.start)
 
 
-def conversation(turns: Sequence[Said]) -> Iterator[Contact]:
+def conversation(turns: Sequence[SpeechTurn]) -> Iterator[Cooccurrence]:
     """Each turn joins its speaker to its addressee, and to the others who speak round it."""
     pauses = (after.span.start - before.span.end > _PAUSE for before, after in pairwise(turns))
     exchanges = list(accumulate(pauses, initial=0))
     speakers = [turn.speaker if turn.confidence > _LIKELY else None for turn in turns]
     for place, (turn, speaker) in enumerate(zip(turns, speakers, strict=True)):
-        near = range(max(0, place - _EARSHOT), min(len(turns), place + _EARSHOT + 1))
+        near = range(max(0, place - _TURN_WINDOW), min(len(turns), place + _TURN_WINDOW + 1))
         hearers = {turn.addressee, *(speakers[i] for i in near if exchanges[i] == exchanges[place])}
         for hearer in hearers - {speaker}:
             if speaker is not None and hearer is not None:
                 pair = min(speaker, hearer), max(speaker, hearer)
-                yield Contact(*pair, turn.span, exchanges[place])
+                yield Cooccurrence(*pair, turn.span, exchanges[place])
 
 
-def turns_within(turns: Iterable[Said], part: Span, people: Sequence[Appearance]) -> list[Said]:
+def turns_within(
+    turns: Iterable[SpeechTurn], part: Span, people: Sequence[Appearance]
+) -> list[SpeechTurn]:
     """The turns that overlap a part of the book, less any addressee who is absent from it."""
     inside = [turn for turn in turns if turn.span.overlap(part)]
     here = {*present(part, people), *(turn.speaker for turn in inside)}
@@ -105,11 +107,11 @@ def turns_within(turns: Iterable[Said], part: Span, people: Sequence[Appearance]
     ]
 
 
-def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Contact]:
+def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Cooccurrence]:
     for scene in scenes:
         for pair in combinations(sorted(present(scene, people)), 2):
-            yield Contact(*pair, scene, scene.start)
+            yield Cooccurrence(*pair, scene, scene.start)
 
 
-def weights(contacts: Iterable[Contact]) -> Counter[tuple[int, int]]:
+def weights(contacts: Iterable[Cooccurrence]) -> Counter[tuple[int, int]]:
     return Counter((contact.source, contact.target) for contact in contacts)

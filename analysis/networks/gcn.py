@@ -22,7 +22,7 @@ _SPREAD = 0.5  # the part of a node's label that comes from its neighbours
 
 
 @dataclass(frozen=True)
-class Scores:
+class SplitMetrics:
     """Each split's scores. Precision, recall and F1 are weighted by each class's size."""
 
     nodes: int
@@ -34,8 +34,8 @@ class Scores:
 
 @dataclass(frozen=True)
 class Classification:
-    test: dict[str, Scores]  # by model
-    training: Scores  # the GCN's, which is what Bleiweiss reports
+    test: dict[str, SplitMetrics]  # by model
+    training: SplitMetrics  # the GCN's, which is what Bleiweiss reports
 
     def estimate(self, scores: Doubles) -> Estimate:
         """Estimate the mean of the splits' test scores, by Nadeau and Bengio's (2003) t-test.
@@ -140,11 +140,11 @@ def _convolve(
     return guesses.numpy()
 
 
-def _scores(labels: Codes, guesses: NDArray[np.int64], nodes: Codes) -> Scores:
+def _scores(labels: Codes, guesses: NDArray[np.int64], nodes: Codes) -> SplitMetrics:
     weighted = [
         precision_recall_fscore_support(labels[own], one[own], average="weighted", zero_division=0)
         for one, own in zip(guesses, nodes, strict=True)
     ]
     precision, recall, f1 = np.array([one[:3] for one in weighted]).T
     # Recall that is weighted by each class's size is the accuracy.
-    return Scores(len(nodes[0]), recall, precision, recall, f1)
+    return SplitMetrics(len(nodes[0]), recall, precision, recall, f1)

@@ -1,8 +1,9 @@
-"""A weighted graph's communities, their trees, and its centralities."""
+"""How the communities change from chapter to chapter."""
 
 import random
 import threading
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -143,3 +144,37 @@ def _seeded(seed: int) -> Iterator[None]:
             yield
         finally:
             igraph.set_random_number_generator(random)
+
+
+_FEWEST_SHARED = 3  # nodes, on which two chapters are compared
+
+
+@dataclass(frozen=True)
+class ChapterCommunities:
+    position: int
+    communities: Communities
+    # For each node, the whole book's community that weighs most in its own here.
+    circles: dict[int, int]
+    # Normalised mutual information with the last chapter that had a network, on their shared nodes.
+    continuity: float | None
+
+
+def communities_by_chapter(
+    chapters: Iterable[Weights], whole: Communities, method: str, seed: int
+) -> Iterator[ChapterCommunities]:
+    """The communities of each chapter that has edges, given the weights of each one's own."""
+    before: dict[int, int] = {}
+    for position, edges in enumerate(chapters):
+        network = Network(edges)
+        if not len(found := network.communities(method, seed)):
+            continue
+        votes: dict[int, Counter[int]] = {}
+        for node, strength in network.strengths.items():
+            votes.setdefault(found.membership[node], Counter())[whole.membership[node]] += strength
+        circles = {node: votes[own].most_common(1)[0][0] for node, own in found.membership.items()}
+        shared, continuity = sorted(before.keys() & found.membership.keys()), None
+        if len(shared) >= _FEWEST_SHARED:
+            sides = ([side[node] for node in shared] for side in (before, found.membership))
+            continuity = igraph.compare_communities(*sides, method="nmi")
+        yield ChapterCommunities(position, found, circles, continuity)
+        before = found.membership

@@ -9,8 +9,8 @@ import scipy
 from analysis.document.arrays import Doubles, Floats
 from analysis.encoder.base import unit
 from analysis.inference.authors import Codes
+from analysis.inference.cross_validation import Accuracy, accuracy, separation
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
-from analysis.inference.held_out import Accuracy, accuracy, separation
 
 HIGH, LOW = CONCEPTS = ("high", "low")
 FEATURES = ("novelty", "compactness", "action")

@@ -8,8 +8,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from analysis.axes.contexts import MOST_CONTEXTS, sample_contexts
-from analysis.axes.projection import semantic_axis
+from analysis.axes.projection import MOST_CONTEXTS, sample_contexts, semantic_axis
 from analysis.document.arrays import Floats
 from analysis.document.language import Seeds
 from analysis.errors import UserError

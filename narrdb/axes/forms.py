@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
-from analysis.axes.contexts import MOST_CONTEXTS
+from analysis.axes.projection import MOST_CONTEXTS
 from analysis.document.language import Pole, Seeds
 from analysis.document.names import distinct, fold
 from annotations.languages import chosen_language, usual_language

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 
 from annotations.admin.access import signed_in
 from annotations.models import Book
+from narrdb.axes.charts import arc_chart
 from narrdb.axes.versions import current_arcs
-from narrdb.charts import for_page
-from narrdb.charts.drawings import drawing_context
-from narrdb.charts.pages import arc_chart
+from narrdb.charts.pages import drawing_context
+from narrdb.charts.style import for_page
 from narrdb.studies import running
 
 

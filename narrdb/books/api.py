@@ -20,7 +20,8 @@ from annotations.actions.intake import Intake, Outcome
 from annotations.admin.access import signed_in
 from annotations.models import Book
 from narrdb.books.figures import STAGES, ArcsForm, book_figure, scope_of
-from narrdb.charts import MEDIA_TYPES, STYLES, WIDTHS, Format, as_image
+from narrdb.charts.files import MEDIA_TYPES, PrintFormat, as_image
+from narrdb.charts.pages import PrintParameters
 from narrdb.emotion.forms import EmotionForm
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.api import table_view
@@ -38,15 +39,6 @@ from narrdb.web.api import (
 )
 
 _CHOICES = {"arcs": ArcsForm.base_fields, "emotion and shape": EmotionForm.base_fields}
-
-
-class PrintParameters(Parameters):
-    width = serializers.ChoiceField(
-        list(WIDTHS),
-        default=Format.width,
-        help_text=" or ".join(f"{mm} mm" for mm in WIDTHS.values()) + ".",
-    )
-    style = serializers.ChoiceField(STYLES, default=Format.style)  # type: ignore[assignment]
 
 
 class BookFigureView(DownloadView):
@@ -71,7 +63,7 @@ class BookFigureView(DownloadView):
             raise NotFound(f"Choose {' or '.join(STAGES)}, as {' or '.join(MEDIA_TYPES)}.")
         book, query = get_object_or_404(Book, slug=slug), request.query_params
         own = [one for names in _CHOICES.values() for one in names]
-        chosen = Format.of(PrintParameters.of(request, own))
+        chosen = PrintFormat.of(PrintParameters.of(request, own))
         require_fresh(scope_of(book, name))
         chart = book_figure(book, name, {one: query[one] for one in own if one in query})
         stem = "-".join(filter(None, [slug, name, query.get("axis")]))

@@ -1,6 +1,6 @@
 """One book's arcs as figures, for its pages, the API and the command."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
@@ -9,14 +9,13 @@ import numpy as np
 from analysis.errors import UserError
 from annotations.models import Book
 from narrdb.axes.versions import current_arcs
-from narrdb.charts import Specification
+from narrdb.charts.pages import specification
+from narrdb.charts.style import Specification
 from narrdb.emotion.forms import ArcSelection
 from narrdb.pipeline.freshness import Scope
-from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Findings
 from narrdb.web import forms
 
-# It adds the tables that it needs, and gives an Altair chart whose description is its caption.
-Drawing = Callable[[Findings], Any]
 # The stages that each figure shows.
 STAGES = {"arcs": ("arcs",), "emotion": ("emotion",), "shape": ("emotion", "structure")}
 
@@ -43,16 +42,9 @@ def book_figure(book: Book, name: str, given: Mapping[str, Any]) -> Specificatio
     return specification(emotion.draw_arc if name == "emotion" else emotion.draw_shape)
 
 
-def specification(drawing: Drawing) -> Specification:
-    """The drawing as Vega-Lite, with its tables."""
-    chart = drawing(findings := Findings())
-    # The tests validate the charts; doing so on each request would be most of its time.
-    whole: Specification = chart.to_dict(validate=False)
-    return whole | {"datasets": {table.name: table.rows for table in findings.tables}}
-
-
 def _arcs_chart(findings: Findings, book: Book, axis: str) -> Any:
-    from narrdb.studies import figures
+    from narrdb.charts import plots
+    from narrdb.charts.layers import poles_of
 
     arcs = {arc.axis.name: arc for arc in current_arcs(book)}
     if not arcs:
@@ -66,12 +58,12 @@ def _arcs_chart(findings: Findings, book: Book, axis: str) -> Any:
         for mean in [fmean(arc.curve)]
         for time, score in zip(np.linspace(0, 1, len(arc.curve)), arc.curve, strict=True)
     )
-    chart = figures.about_mean(
+    chart = plots.about_mean(
         findings.table("arcs", "", rows),
         "score",
         "mean",
         title="Smoothed cosine",
-        poles=figures.poles_of(arc.axis for arc in chosen),
+        poles=poles_of(arc.axis for arc in chosen),
         panel="axis",
         own_scales="y",
     )

@@ -1,10 +1,14 @@
 """Lay out a hierarchical clustering, for a chart to draw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+import altair as alt
 from scipy.cluster.hierarchy import dendrogram
 
 from analysis.document.arrays import Doubles
+from narrdb.charts.layers import colours, in_panels, quantitative
+from narrdb.tables.results import ResultTable
 
 Line = tuple[float, float, float, float]  # a place and a height, and another
 
@@ -22,3 +26,37 @@ def lay_out(tree: Doubles, most: int) -> tuple[list[int], list[Line]]:
             yield from zip(places, heights, places[1:], heights[1:], strict=False)
 
     return drawn["leaves"], list(lines())
+
+
+def tree_rows(
+    names: Sequence[str], groups: Sequence[str], joins: Iterable[Line]
+) -> list[dict[str, Any]]:
+    """For `dendrogram`: a row for each leaf, and one for each line."""
+    ends = ("place", "height", "to_place", "to_height")
+    leaves = (
+        (name, group, (place, 0, place, 0))
+        for place, (name, group) in enumerate(zip(names, groups, strict=True))
+    )
+    return [
+        {"name": name, "group": group} | dict(zip(ends, map(float, line), strict=True))
+        for name, group, line in (*leaves, *((None, None, line) for line in joins))
+    ]
+
+
+def dendrogram_chart(sheet: ResultTable, title: str = "Distance") -> Any:
+    leaves = ResultTable(sheet.name, "", [row for row in sheet.rows if row["name"] is not None])
+    scale = alt.Scale(domain=[len(leaves.rows) - 0.5, -0.5], nice=False, zero=False)
+    base = alt.Chart().encode(
+        x=quantitative(alt.X, "height", title, zero=True),
+        y=alt.Y("place:Q", axis=None, scale=scale),
+    )
+    named = base.transform_filter("datum.name !== null")
+    groups = ResultTable(
+        sheet.name, "", sorted(leaves.rows, key=lambda row: (len(row["group"]), row["group"]))
+    )
+    layers = [
+        base.mark_rule(opacity=0.55).encode(x2="to_height:Q", y2="to_place:Q"),
+        named.mark_point(filled=True, size=50, opacity=1).encode(color=colours(groups, "group")),
+        named.mark_text(align="right", dx=-8, limit=240).encode(text="name:N"),
+    ]
+    return in_panels(sheet, layers, height=15 * len(leaves.rows))

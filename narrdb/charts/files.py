@@ -34,7 +34,7 @@ _RENDERER = Renderer()
 
 
 @dataclass(frozen=True)
-class Format:
+class PrintFormat:
     width: str = "page"
     style: str = "colour"
 
@@ -44,7 +44,7 @@ class Format:
                 raise UserError(f"A figure's {name} is {' or '.join(choices)}.")
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Format":
+    def of(cls, given: Mapping[str, Any]) -> "PrintFormat":
         """From the `width` and `style` among a request's parameters or a command's options."""
         return cls(given.get("width", cls.width), given.get("style", cls.style))
 
@@ -54,7 +54,7 @@ class Figure:
     """A chart with its tables, laid out once for all its files. Its description is its caption."""
 
     specification: Specification
-    format: Format = Format()
+    format: PrintFormat = PrintFormat()
 
     def file(self, extension: str) -> bytes:
         """Return it as one of the `MEDIA_TYPES`, or raise `UserError`."""
@@ -86,9 +86,11 @@ class Figure:
         return picture
 
 
-def as_image(specification: Specification, extension: str, chosen: Format | None = None) -> bytes:
+def as_image(
+    specification: Specification, extension: str, chosen: PrintFormat | None = None
+) -> bytes:
     """Return the chart as one of the `MEDIA_TYPES`, or raise `UserError`."""
-    return Figure(specification, chosen or Format()).file(extension)
+    return Figure(specification, chosen or PrintFormat()).file(extension)
 
 
 @contextmanager

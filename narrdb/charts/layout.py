@@ -25,7 +25,7 @@ _NARROWEST, _LOWEST, _FEWEST_LETTERS = 40, 60, 12
 
 
 @dataclass(frozen=True)
-class Layout:
+class _Arrangement:
     room: int  # the figure's width
     columns: int
     width: float  # of a panel
@@ -44,8 +44,8 @@ def fitted(chart: Specification, room: int, draw: Callable[[Specification], str]
     margin = _LETTER * min(letters, max(map(len, names))) + 12 if names else _NUMBERS
     least = _least_width(chart)
     columns = _balanced(chart, int((room - margin + _GAP) // (least + _GAP)))
-    layout = Layout(room, columns, (room - margin + _GAP) / columns - _GAP - 6, letters)
-    drawn: dict[Layout, str] = {}
+    layout = _Arrangement(room, columns, (room - margin + _GAP) / columns - _GAP - 6, letters)
+    drawn: dict[_Arrangement, str] = {}
     while layout not in drawn and len(drawn) < _ATTEMPTS:
         drawn[layout] = draw(_arranged(chart, layout))
         width, height = size_of(drawn[layout])
@@ -62,7 +62,9 @@ def fitted(chart: Specification, room: int, draw: Callable[[Specification], str]
     return min(drawn.values(), key=faults)
 
 
-def _widened(chart: Specification, layout: Layout, spare: float, least: float) -> Layout:
+def _widened(
+    chart: Specification, layout: _Arrangement, spare: float, least: float
+) -> _Arrangement:
     width = layout.width + spare / layout.columns
     if width < 0.8 * least and layout.columns > 1:
         columns = _balanced(chart, layout.columns - 1)
@@ -109,7 +111,7 @@ def _row_names(chart: Specification) -> list[str]:
     return [name for unit in units(chart) for name in _names(chart, unit, "y")]
 
 
-def _arranged(original: Specification, layout: Layout) -> Specification:
+def _arranged(original: Specification, layout: _Arrangement) -> Specification:
     chart = copied(original)
     for view in _views(chart):
         view["height"] = _height(chart, view, layout)
@@ -141,7 +143,7 @@ def _has_wide_margin(chart: Specification) -> bool:
     return is_named or bool(_row_names(chart))
 
 
-def _height(chart: Specification, view: Specification, layout: Layout) -> Any:
+def _height(chart: Specification, view: Specification, layout: _Arrangement) -> Any:
     height = view.get("height", 160)
     if isinstance(height, dict):
         names = list(dict.fromkeys(_row_names(chart)))
@@ -164,7 +166,7 @@ def _height(chart: Specification, view: Specification, layout: Layout) -> Any:
 
 
 def _arrange_axes(
-    chart: Specification, unit: Specification, view: Specification, layout: Layout
+    chart: Specification, unit: Specification, view: Specification, layout: _Arrangement
 ) -> None:
     for channel, length in (("x", layout.width), ("y", view["height"])):
         encoded = unit["encoding"].get(channel, {})
@@ -185,7 +187,7 @@ def _arrange_axes(
             axis["labelAngle"] = -45 if each > 1.5 * _LINE else -90
 
 
-def _arrange_legends(chart: Specification, unit: Specification, layout: Layout) -> None:
+def _arrange_legends(chart: Specification, unit: Specification, layout: _Arrangement) -> None:
     room = layout.room - _NUMBERS - _SLACK
     for encoded in unit["encoding"].values():
         if not isinstance(encoded, dict) or not (legend := encoded.get("legend")):
@@ -206,7 +208,7 @@ def _arrange_legends(chart: Specification, unit: Specification, layout: Layout) 
         legend |= {"labelExpr": lines, "labelLimit": room - _SYMBOL / 2, "symbolLimit": 0}
 
 
-def _arrange_text(unit: Specification, layout: Layout) -> None:
+def _arrange_text(unit: Specification, layout: _Arrangement) -> None:
     mark, encoding = unit["mark"], unit["encoding"]
     if mark["type"] != "text":
         return

@@ -1,75 +1,58 @@
 """A book's arc as a chart, and the script that draws every chart in a browser."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import version
-from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
+from rest_framework import serializers
 
-from annotations.models import Axis
-from narrdb.charts import AMBER, BLUE, INK, vega_lite_version
+from narrdb.charts.files import CAPTION, MEDIA_TYPES, STYLES, WIDTHS, PrintFormat, as_image
+from narrdb.charts.style import Specification, for_page, vega_lite_version
+from narrdb.tables.results import ResultTables
+from narrdb.web.api import Parameters
 
 if TYPE_CHECKING:
-    import altair as alt
+    pass
+
+# It adds the tables that it needs, and gives an Altair chart whose description is its caption.
+Drawing = Callable[[ResultTables], Any]
 
 _YEAR = 365 * 24 * 60 * 60
 
 
-def arc_chart(
-    axis: Axis, curve: Sequence[float], places: Sequence[dict[str, str]]
-) -> "alt.LayerChart":
-    """A book's course along an axis, shaded about its mean; each point has a chapter and a link."""
-    import altair as alt
+class PrintParameters(Parameters):
+    width = serializers.ChoiceField(
+        list(WIDTHS),
+        default=PrintFormat.width,
+        help_text=" or ".join(f"{mm} mm" for mm in WIDTHS.values()) + ".",
+    )
+    style = serializers.ChoiceField(STYLES, default=PrintFormat.style)  # type: ignore[assignment]
 
-    from narrdb.studies.figures import cursor
 
-    mean = fmean(curve)
-    last = max(len(curve) - 1, 1)
-    points = [
-        {"time": index / last, "score": score, **place}
-        for index, (score, place) in enumerate(zip(curve, places, strict=True))
-    ]
-    time = alt.X("time:Q", title="Narrative time", axis=alt.Axis(format="%", values=[0, 0.5, 1]))
-    # The padding, in pixels, keeps the curve clear of the poles' names.
-    scale = alt.Scale(zero=False, nice=False, padding=20)
-    course = alt.Chart().encode(x=time)
+def drawn(request: HttpRequest, stem: str, drawings: Mapping[str, Drawing]) -> HttpResponse:
+    """The answer to `?figure=NAME&image=EXTENSION&width=WIDTH&style=STYLE`."""
+    name, extension = request.GET.get("figure", ""), request.GET.get("image")
+    if name not in drawings or extension not in (None, *MEDIA_TYPES):
+        raise Http404("This page has no such figure.")
+    whole = specification(drawings[name])
+    if extension is None:
+        return JsonResponse(for_page(whole))
+    disposition = content_disposition_header(True, f"{stem}-{name}.{extension}") or ""
+    headers = {"Content-Disposition": disposition, "Content-Type": MEDIA_TYPES[extension]}
+    return HttpResponse(as_image(whole, extension, PrintFormat.of(request.GET)), headers=headers)
 
-    def height(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", title=None, scale=scale, axis=alt.Axis(tickCount=3))
 
-    def shade(side: str, colour: str) -> alt.Chart:
-        return (
-            course.transform_calculate(mean=str(mean), **{side: f"{side}(datum.score, {mean})"})
-            .mark_area(color=colour, opacity=0.45)
-            .encode(y=height(side), y2="mean:Q")
-        )
-
-    def pole(name: str, y: int | str, offset: int) -> alt.Chart:
-        return (
-            alt.Chart({"values": [{"pole": name}]})
-            .mark_text(align="left", x=6, y=y, dy=offset, color=INK, fontWeight=500)
-            .encode(text="pole:N")
-        )
-
-    has_chapters = any(place["chapter"] for place in places)
-    tips = [
-        *([alt.Tooltip("chapter:N", title="Chapter")] if has_chapters else []),
-        alt.Tooltip("time:Q", title="Narrative time", format=".0%"),
-        alt.Tooltip("score:Q", title="Score", format="+.3f"),
-    ]
-    return alt.layer(
-        shade("max", BLUE),
-        shade("min", AMBER),
-        course.mark_line(color=INK, strokeWidth=1.5).encode(y=height("score")),
-        pole(f"↑ {axis.positive_label}", 0, 7),
-        pole(f"↓ {axis.negative_label}", "height", -9),
-        cursor(course, tips),
-        data={"values": points},
-    ).properties(width="container", height=120, description=f"The {axis.name} arc")
+def drawing_context() -> dict[str, Any]:
+    return {
+        "images": {one: "Caption" if one == CAPTION else one.upper() for one in MEDIA_TYPES},
+        "print_formats": [PrintFormat(width, style) for style in STYLES for width in WIDTHS],
+        "script_version": script_version(),
+    }
 
 
 @cache
@@ -83,6 +66,14 @@ def script_version() -> str:
 def script(request: HttpRequest) -> HttpResponse:
     """Vega, Vega-Lite and Vega-Embed in one file, so that no page needs a CDN."""
     return HttpResponse(_bundle(), content_type="text/javascript; charset=utf-8")
+
+
+def specification(drawing: Drawing) -> Specification:
+    """The drawing as Vega-Lite, with its tables."""
+    chart = drawing(data := ResultTables())
+    # The tests validate the charts; doing so on each request would be most of its time.
+    whole: Specification = chart.to_dict(validate=False)
+    return whole | {"datasets": {table.name: table.rows for table in data.tables}}
 
 
 @cache

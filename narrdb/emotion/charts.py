@@ -12,10 +12,10 @@ from analysis.emotion.lexicons import POLES
 from analysis.emotion.shapes import template
 from annotations.labelling.structure import categories
 from annotations.models import Book, StoryShape
-from narrdb.charts import AMBER, BLUE, COLOURS, GREY, INK
+from narrdb.charts.layers import cursor, legend_layers, pole_names, quantitative, time_axis
+from narrdb.charts.style import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.emotion.scoring import ScoredBook, VoiceArc
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Findings
 
 _WIDTH = 980
 _STEPS = 900  # drawn, beside the peaks of the longest displacements
@@ -61,7 +61,7 @@ def voice_chart(
     )
 
     def height(column: str) -> Any:
-        return figures.amount(alt.Y, column, dimension.capitalize(), padding=16)
+        return quantitative(alt.Y, column, dimension.capitalize(), padding=16)
 
     tips = [alt.Tooltip("time:Q", title="Time", format=".0%"), alt.Tooltip("value:Q", format=".3f")]
     layers = [
@@ -69,9 +69,9 @@ def voice_chart(
         base.mark_area(color=BLUE, opacity=0.7).encode(y=height("above"), y2="high:Q"),
         base.mark_area(color=AMBER, opacity=0.7).encode(y=height("below"), y2="low:Q"),
         base.mark_line(color=INK, strokeWidth=0.9).encode(y=height("value")),
-        *figures.pole_names(POLES.get(dimension), "y"),
-        *figures.key(band="Home base: the mean ± one standard deviation"),
-        figures.cursor(base, tips),
+        *pole_names(POLES.get(dimension), "y"),
+        *legend_layers(band="Home base: the mean ± one standard deviation"),
+        cursor(base, tips),
     ]
     caption = (
         f"The {dimension} of {book} (voice: {spoken.name}; {len(tokens):,} tokens), as the rolling "
@@ -107,7 +107,7 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
         .mark_line()
         .encode(
             x=alt.X("time:Q", axis=None, scale=alt.Scale(domain=[0, 1])),
-            y=figures.amount(alt.Y, "value", shape.dimension.capitalize(), padding=16),
+            y=quantitative(alt.Y, "value", shape.dimension.capitalize(), padding=16),
             color=alt.Color(
                 "curve:N", scale=alt.Scale(domain=names, range=[GREY, BLUE, AMBER]), legend=legend
             ),
@@ -116,7 +116,7 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
             .otherwise(alt.value(1.2)),
         )
     )
-    poles = figures.pole_names(POLES.get(shape.dimension), "y")
+    poles = pole_names(POLES.get(shape.dimension), "y")
     upper = alt.layer(arcs, *poles, data=alt.NamedData(sheet.name), width=_WIDTH, height=170)
     caption = (
         f"The {shape.dimension} arc of {book} by the lexicon {shape.lexicon}, with the nearest of "
@@ -150,7 +150,7 @@ def _strip(findings: Findings, book: Book) -> Any:
         alt.Chart(alt.NamedData(sheet.name), width=_WIDTH, height=26)
         .mark_rect()
         .encode(
-            x=figures.time(),
+            x=time_axis(),
             x2="end:Q",
             color=alt.Color(
                 "category:N", scale=scale, legend=alt.Legend(orient="bottom", title=None)

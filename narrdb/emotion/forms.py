@@ -17,7 +17,7 @@ from annotations.models import Book, Lexicon, StoryShape
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
 from narrdb.emotion.scoring import ScoredBook, VoiceArc, scorers
-from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Findings
 from narrdb.web import forms
 
 

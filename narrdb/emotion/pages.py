@@ -24,14 +24,13 @@ from annotations.admin.access import signed_in
 from annotations.admin.concurrency import OneValueForm
 from annotations.languages import chosen_language
 from annotations.models import Book, Lexicon
-from narrdb.books.figures import Drawing
-from narrdb.charts.drawings import drawing_context, drawn
+from narrdb.charts.pages import Drawing, drawing_context, drawn
 from narrdb.emotion.forms import ArcSelection, EmotionForm, LexiconForm
 from narrdb.emotion.pairs import as_rows, correlate_voices
 from narrdb.emotion.scoring import VoiceArc, scorers
 from narrdb.pipeline.freshness import Scope, require_fresh
 from narrdb.structure.pages import categories_panel, change_category, concept_panel
-from narrdb.studies.grid import grid_of
+from narrdb.tables.results import grid_of
 from narrdb.web.receipts import receipt
 from narrdb.web.rendering import render_page
 

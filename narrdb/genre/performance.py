@@ -10,15 +10,15 @@ from analysis.genre.scores import confusion, precision_recall_f1
 from analysis.genre.svm import FinalModel
 from analysis.genre.validation import CrossValidation
 from analysis.inference.authors import Codes
+from analysis.inference.cross_validation import Accuracy, accuracy, can_reject
 from analysis.inference.estimates import FEWEST_AUTHORS
-from analysis.inference.held_out import Accuracy, accuracy, can_reject
 from annotations.models import Book
+from narrdb.charts import plots
 from narrdb.genre.sample import Sample
 from narrdb.genre.weights import FACET_KEY
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Values
-from narrdb.studies.wording import counted, probability, too_few
+from narrdb.studies import significance
+from narrdb.studies.kind import Findings, Values
+from narrdb.studies.wording import counted, format_p, too_few
 
 _FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a p of 0.01
 
@@ -95,12 +95,14 @@ def _say(
     for model, name in ((ALL_FACETS, "The facets score"), (BASELINE, "The bag of words scores")):
         judged = "no permutation test was asked for"
         if tests:
-            judged = chance.judged_accuracy(scores[model], tests[model])
+            judged = significance.describe_accuracy_test(scores[model], tests[model])
         findings.say(
-            f"{name} {chance.percentage(scores[model])} on unseen {sample.units.noun}s: {judged}."
+            f"{name} {significance.format_accuracy(scores[model])} on unseen {sample.units.noun}s: {judged}."
         )
     if DOC2VEC in scores:
-        findings.say(f"As Doc2Vec vectors, the facets score {chance.percentage(scores[DOC2VEC])}.")
+        findings.say(
+            f"As Doc2Vec vectors, the facets score {significance.format_accuracy(scores[DOC2VEC])}."
+        )
 
 
 def _report_accuracy(
@@ -130,7 +132,7 @@ def _report_accuracy(
             for name, score in scores.items()
         ),
     )
-    chart = figures.shares(
+    chart = plots.shares(
         sheet, "balanced_accuracy", "model", mark="chance", colour="reads", interval=("low", "high")
     )
     books = sample.units.describe(sample.books)
@@ -163,7 +165,7 @@ def _report_confusion(sample: Sample, validation: CrossValidation, findings: Fin
             for (true, said), books in np.ndenumerate(matrix)
         ),
     )
-    chart = figures.heatmap(
+    chart = plots.heatmap(
         sheet,
         "share",
         "expected",
@@ -205,9 +207,11 @@ def _report_test(
     """Return each model's row of `chance.against_chance`, or nothing without shuffles."""
     if not len(shuffles):
         return {}
-    note = "" if can_reject(sample.genres, shuffles) else chance.too_few_exchanges(sample.units)
+    note = (
+        "" if can_reject(sample.genres, shuffles) else significance.too_few_exchanges(sample.units)
+    )
     tests = [validation.test(model, corpus, shuffles) for model in MODELS]
-    nulls = dict(zip(MODELS, chance.against_chance(tests, note), strict=True))
+    nulls = dict(zip(MODELS, significance.permutation_columns(tests, note), strict=True))
     rows, draws, noun = [], [], sample.units.noun
     for (model, null), test in zip(nulls.items(), tests, strict=True):
         rows.append(
@@ -220,12 +224,12 @@ def _report_test(
             }
             | {name: null[name] for name in ("p", "q", "note")}
         )
-        name = model if note else f"{model}: {probability(test.p)}"
+        name = model if note else f"{model}: {format_p(test.p)}"
         draws += [{"model": name, "observed": test.observed, "shuffled": one} for one in test.null]
     caption = f"Each model against itself, fitted anew after the {noun}s have exchanged classes."
     findings.table("permutation_test", caption, rows)
     sheet = findings.table("null", "The balanced accuracy after each shuffle.", draws)
-    chart = figures.against_null(sheet, "shuffled", "observed", "Balanced accuracy", panel="model")
+    chart = plots.against_null(sheet, "shuffled", "observed", "Balanced accuracy", panel="model")
     findings.chart("null", f"{caption} The line is the true classes' score.", chart)
     if not note and (authors := len(set(sample.authors))) < _FEW_AUTHORS:
         findings.note(

@@ -23,9 +23,8 @@ from analysis.inference.authors import Codes
 from annotations.arrays import load_evidence
 from annotations.models import Book
 from narrdb.pipeline.stage import Progress
-from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group
-from narrdb.studies.kind import Question
+from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group_books
+from narrdb.studies.kind import Findings, Question
 from narrdb.studies.units import Units, author_keys
 
 
@@ -70,7 +69,7 @@ def choose_sample(question: Question, findings: Findings) -> Sample:
     _check_column(every_class, question)
     keys = author_keys(books)
     authors = question.units.codes(books)
-    classes = group(books, question, findings)
+    classes = group_books(books, question, findings)
     counts = Counter(place for places in classes.values() for place in places)
     several = [place for place in sorted(counts) if counts[place] > 1]
     findings.left_out("as in several classes", [books[place] for place in several])

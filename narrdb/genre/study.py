@@ -7,14 +7,13 @@ from analysis.genre.features import BASELINE, MODELS, MOST_WORDS, GenreCorpus
 from analysis.genre.svm import fit_final
 from analysis.genre.validation import cross_validate, held_out_margins
 from analysis.inference.authors import fold_by_author, shuffle_by_author
-from analysis.inference.held_out import MOST_FOLDS, USUAL_FOLDS, usual_folds
+from analysis.inference.cross_validation import MOST_FOLDS, USUAL_FOLDS, usual_folds
 from narrdb.genre import performance, weights
 from narrdb.genre import sample as reading
 from narrdb.genre.sample import Sample, choose_sample
-from narrdb.studies import chance
-from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Grouped
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
+from narrdb.studies import significance
+from narrdb.studies.grouping import GroupedForm
+from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
 from narrdb.web import forms
 
@@ -22,7 +21,7 @@ from narrdb.web import forms
 _MOST_WORK = 2 * 10**9
 
 
-class GenreForm(Grouped):
+class GenreForm(GroupedForm):
     group_by = forms.Line(
         initial="genre",
         max_length=200,
@@ -47,7 +46,9 @@ class GenreForm(Grouped):
     cost = forms.Number(
         initial=1, min_value=0.001, max_value=100, help_text="The SVM's C. Lower is smoother."
     )
-    permutations = chance.permutations("Shuffles of the classes, for the test.", fewest=0)
+    permutations = significance.permutations_field(
+        "Shuffles of the classes, for the test.", fewest=0
+    )
     seed = forms.seed()
 
     def clean_folds(self) -> int:
@@ -62,7 +63,7 @@ def fold_count(question: Question, sample: Sample) -> int:
 
 
 def permutation_count(question: Question, books: int, folds: int, findings: Findings) -> int:
-    return chance.affordable(question, _MOST_WORK // (folds * books**2), findings)
+    return significance.capped_permutations(question, _MOST_WORK // (folds * books**2), findings)
 
 
 def answer(question: Question, findings: Findings) -> None:
@@ -128,7 +129,7 @@ def _method(values: Values) -> str:
     (2003). {CORRECTION}"""
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Genre",
     "Whether places, times and characters' verbs and adjectives tell genres apart, and which do.",
     _method,

@@ -14,12 +14,12 @@ from analysis.genre.validation import CrossValidation, for_genres, genre_weights
 from analysis.inference.authors import Codes
 from analysis.inference.estimates import Estimate, mean
 from analysis.readers.document import one_line
+from narrdb.charts import plots
 from narrdb.genre.sample import Sample, read_book
 from narrdb.pipeline.stage import Progress
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Values
-from narrdb.studies.wording import interval, listed, number
+from narrdb.studies import significance
+from narrdb.studies.kind import Findings, Values
+from narrdb.studies.wording import format_interval, format_number, listed
 
 _LEVELS = (0.05, 0.01, 0.001)
 _NAMED = 3  # weights, in the summary
@@ -43,13 +43,13 @@ def report_facets(
         "others, with intervals that are corrected for their number."
     )
     sheet = findings.table("facet_weights", meaning, _facets_by_genre(sample, weights, estimates))
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "weight",
         "facet",
         label="stars",
         interval=("low", "high"),
-        interval_label=figures.CORRECTED,
+        interval_label=plots.CORRECTED,
         reference=0,
         panel="genre",
     )
@@ -63,7 +63,7 @@ def report_facets(
         "how far it moves each one's books their own way.",
         _facets_by_pair(sample, validation, weights, folds),
     )
-    chart = figures.heatmap(sheet, "weight", "pair", "facet", label="stars", has_value=True)
+    chart = plots.heatmap(sheet, "weight", "pair", "facet", label="stars", has_value=True)
     findings.chart("pair_weights", f"Which facets tell each pair apart. {key}", chart)
 
 
@@ -76,13 +76,16 @@ def _say(sample: Sample, estimates: list[Estimate], findings: Findings) -> None:
     pairs_of = zip(FACETS if len(sample.names) == 2 else names, estimates, strict=False)
     shown = sorted((one for one in pairs_of if one[1].is_shown), key=lambda one: -one[1].value)
     if shown:
-        said = [f"{name} ({number(one.value)}, {interval(one)})" for name, one in shown[:_NAMED]]
+        said = [
+            f"{name} ({format_number(one.value)}, {format_interval(one)})"
+            for name, one in shown[:_NAMED]
+        ]
         said += [f"{len(shown) - _NAMED} more"] if len(shown) > _NAMED else []
         findings.say(f"A weight above zero is shown for {listed(said)}.")
     elif any(one.p is not None for one in estimates):
         findings.say("No single facet's weight is shown to be above zero.")
     else:
-        note = chance.with_interval(estimates[0], sample.units)["note"]
+        note = significance.interval_columns(estimates[0], sample.units)["note"]
         findings.say(f"The facets' weights have no intervals: {note}.")
 
 
@@ -115,7 +118,7 @@ def _facets_by_pair(
 
 def _columns(sample: Sample, one: Estimate) -> Values:
     stars = "" if one.q is None else "*" * sum(one.q < level for level in _LEVELS)
-    columns = chance.with_interval(one, sample.units)
+    columns = significance.interval_columns(one, sample.units)
     return {"weight": one.value, "t": one.t} | columns | {"stars": stars}
 
 
@@ -206,7 +209,7 @@ def draw_confused_pair(
     )
     if sheet.rows:
         sizes = {one: sample.describe(first[pair]), other: sample.describe(second[pair])}
-        chart = figures.bars(sheet, "coefficient", "word", colour="speaks_for", poles=(other, one))
+        chart = plots.bars(sheet, "coefficient", "word", colour="speaks_for", poles=(other, one))
         said = "; ".join(f"{name}, {size}" for name, size in sizes.items())
         findings.chart(sheet.name, f"{caption} The classes: {said}.", chart)
 
@@ -248,7 +251,7 @@ def _draw(sample: Sample, found: list[_Word], model: str, findings: Findings) ->
     caption += f" {FACET_KEY}" if model == "facet" else ""
     if (sheet := findings.table(f"{model}_words", caption, rows)).rows:
         facets = [name for name in BLOCKS if name in sheet.distinct("facet")]
-        chart = figures.ranking(sheet, "weight", "word", "facet", facets, panel="genre")
+        chart = plots.ranking(sheet, "weight", "word", "facet", facets, panel="genre")
         findings.chart(sheet.name, caption, chart)
 
 

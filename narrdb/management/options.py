@@ -17,7 +17,7 @@ from annotations.catalogue.criteria import read_pairs
 from annotations.catalogue.sources import MAX_MEGABYTES, Entry, Source, open_source
 from annotations.models import Book
 from annotations.sheets.reader import load
-from narrdb import charts
+from narrdb.charts.files import STYLES, WIDTHS, PrintFormat
 from narrdb.console import print_lines, save
 from narrdb.tables.definitions import Type
 from narrdb.tables.formats import FORMATS, JSONL, Format, Rows, TextFormat
@@ -58,15 +58,15 @@ def add_output_options(parser: CommandParser) -> None:
 
 
 def add_print_options(parser: CommandParser) -> None:
-    widths = " or ".join(f"{mm} mm" for mm in charts.WIDTHS.values())
+    widths = " or ".join(f"{mm} mm" for mm in WIDTHS.values())
     parser.add_argument(
         "--width",
-        choices=charts.WIDTHS,
-        default=charts.Format.width,
+        choices=WIDTHS,
+        default=PrintFormat.width,
         help=f"{widths} (default: %(default)s)",
     )
     parser.add_argument(
-        "--style", choices=charts.STYLES, default=charts.Format.style, help="default: %(default)s"
+        "--style", choices=STYLES, default=PrintFormat.style, help="default: %(default)s"
     )
 
 

@@ -1,5 +1,7 @@
 """A book's network as a file."""
 
+from io import BytesIO
+
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -7,10 +9,38 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
 from annotations.models import Book
-from narrdb.networks.choosing import Chosen, NetworkForm
-from narrdb.networks.files import MEDIA_TYPES, network_file
+from narrdb.console import printable
+from narrdb.networks import metrics
+from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, require_fresh
+from narrdb.tables.formats import CSV
 from narrdb.web.api import DownloadView, download, file_responses
+
+MEDIA_TYPES = {
+    "graphml": "application/graphml+xml",
+    "gexf": "application/gexf+xml",
+    "csv": "text/csv",
+}
+_EDGE_COLUMNS = ("source", "target", "weight", "source_id", "target_id")
+
+
+def network_file(chosen: SelectedNetwork, extension: str) -> bytes:
+    """CSV is the list of edges."""
+    if extension == "csv":
+        return b"".join(CSV.as_file(_EDGE_COLUMNS, metrics.edges(chosen)))
+    import networkx
+
+    graph, file = networkx.Graph(name=f"{chosen.stem} {chosen.graph}"), BytesIO()
+    for node in metrics.nodes(chosen):
+        # XML cannot hold control codes. Gephi shows `label`, and igraph `name`.
+        name = printable(node.pop("name"))
+        graph.add_node(node.pop("id"), label=name, name=name, **node)
+    graph.add_weighted_edges_from(
+        (*pair, weight) for pair, weight in chosen.network.weights.items()
+    )
+    (networkx.write_gexf if extension == "gexf" else networkx.write_graphml)(graph, file)
+    return file.getvalue()
+
 
 _PARAMETERS = [
     OpenApiParameter(name, enum=[key for key, _ in choices], default=field.initial)
@@ -37,6 +67,6 @@ class NetworkView(DownloadView):
         book = get_object_or_404(Book, slug=slug)
         given = NetworkForm.of(request.query_params.dict()).checked()
         require_fresh(Scope.of_book(book, "speakers"))
-        chosen = Chosen(book, given)
+        chosen = SelectedNetwork(book, given)
         name = f"{chosen.stem}-{chosen.graph}.{extension}"
         return download([network_file(chosen, extension)], name, MEDIA_TYPES[extension])

@@ -1,22 +1,311 @@
 """The charts of a network that both its page and the study of places draw."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import altair as alt
+from django.urls import reverse
 
-from narrdb.charts import GREY
+from annotations.models import Entity
+from narrdb.charts import dendrogram as trees
+from narrdb.charts import plots
+from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
+from narrdb.charts.layers import nominal, time_axis
+from narrdb.charts.style import COLOURS, GREY, INK
 from narrdb.networks import metrics
-from narrdb.networks.choosing import Chosen
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
+from narrdb.networks.selection import SelectedNetwork
+from narrdb.studies.kind import Findings
+
+_WIDTH, _HEIGHT = 980, 600
+_NAME, _LETTER, _LINE = 130, 6.5, 14  # pixels, of a node's label
+# Margins, as shares of the layout: room for half the longest label, and for one line.
+_SIDE, _TOP = 0.09, 0.07
+_ROWS = 16  # characters in a timeline
+_LEAVES = 30
+_EDGES_A_NODE = 4  # drawn, on average: more would hide the nodes
+_HUES = COLOURS[:-1]
+_ELSEWHERE = "elsewhere"
+
+
+def network(findings: Findings, chosen: SelectedNetwork, query: str) -> Any:
+    strongest = Counter(chosen.network.strengths).most_common(chosen.given["nodes"])
+    shown = chosen.network.among({node for node, _ in strongest})
+    points, own, slug = (
+        shown.layout(chosen.communities),
+        chosen.communities.membership,
+        chosen.book.slug,
+    )
+    ranked = Counter(shown.weights).most_common()
+    # Each node keeps its heaviest edge.
+    best = {node: pair for pair, _ in reversed(ranked) for node in pair}
+    pairs = {*best.values(), *(pair for pair, _ in ranked[: _EDGES_A_NODE * len(points)])}
+    edges = findings.table(
+        "edges",
+        "",
+        (
+            dict(zip(("x", "y", "x2", "y2"), (*points[a], *points[b]), strict=True))
+            | {
+                "a": a,
+                "b": b,
+                "between": f"{chosen.name(a)} and {chosen.name(b)}",
+                "weight": weight,
+            }
+            | {"community": _community(own[a] if own[a] == own[b] else 0)}
+            | {"link": f"{reverse('networks:edge', args=[slug, a, b])}?{query}"}
+            for (a, b), weight in reversed(ranked)
+            if (a, b) in pairs
+        ),
+    )
+    sides = _sides(
+        {node: (*points[node], chosen.name(node)) for node, _ in strongest if node in points}
+    )
+    nodes = findings.table(
+        "nodes",
+        "",
+        (
+            {"x": points[node][0], "y": points[node][1], "id": node, "name": chosen.name(node)}
+            | {
+                "kind": "place" if node in chosen.atlas.places else "character",
+                "strength": strength,
+                "side": sides[node],
+            }
+            | {
+                "community": _community(own[node]),
+                "link": reverse("cast:character", args=[slug, node]),
+            }
+            for node, strength in strongest
+            if node in points
+        ),
+    )
+    place = {
+        name: channel(f"{name}:Q", axis=None, scale=alt.Scale(domain=[-rim, 1 + rim], nice=False))
+        for name, channel, rim in (("x", alt.X, _SIDE), ("y", alt.Y, _TOP))
+    }
+    colour = _by_community(own[node] for node in points)
+    hover = alt.selection_point(name="hover", on="pointerover", clear="pointerout", fields=["id"])
+    touches = "!isValid(hover.id) || hover.id[0] === datum.a || hover.id[0] === datum.b"
+    lines = (
+        alt.Chart(alt.NamedData(edges.name))
+        .mark_rule(strokeCap="round")
+        .encode(
+            **place,
+            x2="x2:Q",
+            y2="y2:Q",
+            color=colour,
+            strokeWidth=alt.StrokeWidth(
+                "weight:Q",
+                scale=alt.Scale(type="sqrt", range=[1, 9], zero=False),
+                legend=_amounts("Weight of an edge", symbolType="stroke", symbolStrokeColor=GREY),
+            ),
+            opacity=alt.when(touches).then(alt.value(0.38)).otherwise(alt.value(0.05)),
+            tooltip=["between:N", "weight:Q"],
+        )
+    )
+    base = alt.Chart(alt.NamedData(nodes.name)).encode(**place)
+    shapes = alt.Scale(domain=["character", "place"], range=["circle", "square"])
+    marks = base.mark_point(filled=True, opacity=1).encode(
+        color=colour,
+        shape=alt.Shape(
+            "kind:N",
+            scale=shapes,
+            legend=alt.Legend(orient="bottom", title=None, symbolFillColor=GREY),
+        ),
+        size=alt.Size(
+            "strength:Q",
+            scale=alt.Scale(range=[130, 800]),
+            legend=_amounts("Strength of a node", symbolFillColor=GREY),
+        ),
+        tooltip=["name:N", "community:N", "strength:Q"],
+    )
+    heaviest = strongest[0][1]
+    beside = alt.expr(f"datum.side * (12 + 9 * sqrt(datum.strength / {heaviest}))")
+    names = base.mark_text(dy=beside, fontSize=11, fontWeight=500, color=INK, limit=_NAME).encode(
+        text="name:N"
+    )
+    numbers = base.transform_filter("datum.community != 'other'")
+    numbers = numbers.mark_text(color="white", fontSize=10, fontWeight=600)
+    zoom = alt.selection_interval(name="zoom", bind="scales", zoom="wheel![event.ctrlKey]")
+    caption = (
+        f"The {chosen.graph} network of {chosen.book}: {len(nodes.rows)} of its "
+        f"{len(chosen.network.nodes):,} nodes, the strongest, with their {len(edges.rows)} "
+        "heaviest edges. The number in a node is its community's."
+    )
+    layers = [lines, marks.add_params(hover, zoom), numbers.encode(text="community:N"), names]
+    return alt.layer(*layers).properties(width=_WIDTH, height=_HEIGHT, description=caption)
+
+
+def _amounts(title: str, **symbols: Any) -> Any:
+    return alt.Legend(orient="bottom", title=title, titleOrient="left", tickCount=3, **symbols)
+
+
+def _sides(nodes: Mapping[int, tuple[float, float, str]]) -> dict[int, int]:
+    """-1 for a label above its node, or 1 below it where an earlier label is in the way."""
+    sides: dict[int, int] = {}
+    taken: list[tuple[float, float, float]] = []
+    for node, (x, y, name) in nodes.items():
+        across, down = x * _WIDTH / (1 + 2 * _SIDE), -y * _HEIGHT / (1 + 2 * _TOP)
+        half = min(_NAME, _LETTER * len(name)) / 2
+        near = [top for left, top, reach in taken if abs(left - across) < reach + half]
+        free = (s for s in (-1, 1) if all(abs(down + s * _LINE - top) > _LINE for top in near))
+        sides[node] = next(free, -1)
+        taken.append((across, down + sides[node] * _LINE, half))
+    return sides
+
+
+def timeline(findings: Findings, chosen: SelectedNetwork) -> Any:
+    book, stars = chosen.book, chosen.stars
+    people = [
+        who for who, _ in Counter(w for star in stars for w in star.characters).most_common(_ROWS)
+    ]
+    visits = Counter(star.place for star in stars for who in star.characters if who in people)
+    places = [chosen.name(place) for place, _ in visits.most_common(len(_HUES))]
+    reader, length = reverse("reader:read", args=[book.slug]), book.body_end - book.body_start
+    sheet = findings.table(
+        "timeline",
+        "",
+        (
+            {"character": chosen.name(who), "at": (name := chosen.name(star.place))}
+            | {
+                "place": name if name in places else _ELSEWHERE,
+                "link": f"{reader}?at={star.characters[who]}",
+            }
+            | {
+                "time": (star.span.start - book.body_start) / length,
+                "end": (star.span.end - book.body_start) / length,
+            }
+            for who in people
+            for star in stars
+            if who in star.characters
+        ),
+    )
+    scale = alt.Scale(domain=[*places, _ELSEWHERE], range=[*_HUES[: len(places)], f"{GREY}66"])
+    bars = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
+    caption = f"The place that was last named or set, wherever a character of {book} appears."
+    return (
+        bars.properties(description=caption)
+        .mark_bar(height=14)
+        .encode(
+            x=time_axis(),
+            x2="end:Q",
+            y=nominal(alt.Y, sheet, "character"),
+            color=alt.Color(
+                "place:N", scale=scale, legend=alt.Legend(orient="bottom", title=None, columns=5)
+            ),
+            tooltip=["character:N", "at:N"],
+        )
+    )
+
+
+def change(findings: Findings, chosen: SelectedNetwork) -> Any:
+    people = [
+        n for n, _ in Counter(chosen.network.strengths).most_common() if n in chosen.atlas.people
+    ]
+    chapters = metrics.chapters(chosen)
+    sheet = findings.table(
+        "change",
+        "",
+        (
+            {"character": chosen.name(who), "chapter": chosen.first + one.position}
+            | {
+                "heading": chosen.chapters[one.position][0],
+                "community": _community(one.circles[who]),
+            }
+            for who in people[:_ROWS]
+            for one in chapters
+            if who in one.circles
+        ),
+    )
+    numbers = list(range(chosen.first, chosen.first + len(chosen.chapters)))
+    axis = alt.Axis(labelAngle=0, labelOverlap=True, ticks=False, labelPadding=4, labelSeparation=6)
+    cells = alt.Chart(alt.NamedData(sheet.name), width=_WIDTH - 130, height=alt.Step(20))
+    caption = (
+        f"The communities of each chapter of {chosen.book}. Each chapter is divided on its own, "
+        "and each part is marked as the book's community that weighs most in it."
+    )
+    return (
+        cells.properties(description=caption)
+        .mark_rect(height=15, width={"band": 0.85})
+        .encode(
+            x=alt.X("chapter:O", title="Chapter", scale=alt.Scale(domain=numbers), axis=axis),
+            y=nominal(alt.Y, sheet, "character"),
+            color=_by_community(number for one in chapters for number in one.circles.values()),
+            tooltip=["character:N", "heading:N", "community:N"],
+        )
+    )
+
+
+def dendrogram(findings: Findings, chosen: SelectedNetwork, community: int) -> Any:
+    strengths = chosen.network.strengths
+    members = sorted(chosen.communities.members(community), key=lambda node: -strengths[node])
+    own = chosen.network.among(set(members[:_LEAVES]))
+    leaves, lines = trees.lay_out(own.tree(), _LEAVES) if own.nodes else ([], [])
+    nodes = [own.nodes[leaf] for leaf in leaves] or members[:_LEAVES]
+    kinds = ["place" if node in chosen.atlas.places else "character" for node in nodes]
+    rows = tree_rows(list(map(chosen.name, nodes)), kinds, lines)
+    return dendrogram_chart(findings.table("tree", "", rows), "Order of joining").properties(
+        width=340,
+        description=f"The {len(nodes)} strongest members of community {community} of "
+        f"{chosen.book}, joined by greedy modularity.",
+    )
+
+
+def intervals(findings: Findings, chosen: SelectedNetwork) -> Any:
+    common = sorted(metrics.intervals(chosen), key=lambda row: -row["mentions"])[:24]
+    rows: list[metrics.Row] = [row | {"type": Entity.Type(row["type"]).label} for row in common]
+    sheet = findings.table("intervals", "", sorted(rows, key=lambda row: -row["importance"]))
+    bars = alt.Chart(alt.NamedData(sheet.name), width=340, height=alt.Step(18))
+    caption = (
+        f"The first and last mention of the {len(rows)} most named people and places of "
+        f"{chosen.book}, in order of importance."
+    )
+    outline: dict[str, Any] = {
+        "stroke": GREY,
+        "strokeWidth": 0.5,
+    }  # or a single mention would have no width
+    return (
+        bars.properties(description=caption)
+        .mark_bar(height=10, **outline)
+        .encode(
+            x=time_axis(),
+            x2="end:Q",
+            y=nominal(alt.Y, sheet, "name"),
+            color=alt.Color(
+                "type:N", sort=["person"], legend=alt.Legend(orient="bottom", title=None)
+            ),
+            tooltip=[
+                "name:N",
+                "mentions:Q",
+                "first_token:Q",
+                "last_token:Q",
+                alt.Tooltip("importance:Q", format=".2f"),
+            ],
+        )
+    )
+
+
+def _community(number: int) -> str:
+    return str(number) if 0 < number <= len(_HUES) else "other"
+
+
+def _by_community(numbers: Iterable[int]) -> Any:
+    """A community has the same colour in every picture."""
+    shown = sorted({number for number in numbers if number <= len(_HUES)})
+    scale = alt.Scale(
+        domain=[*map(str, shown), "other"], range=[*(_HUES[n - 1] for n in shown), GREY]
+    )
+    return alt.Color(
+        "community:N",
+        scale=scale,
+        legend=alt.Legend(orient="bottom", title="Community", titleOrient="left"),
+    )
+
 
 _COMMUNITIES = 20
 _CHARACTERS, _ALIASES = 10, 6
 
 
-def sizes(findings: Findings, chosen: Chosen, name: str = "sizes") -> Any:
+def sizes(findings: Findings, chosen: SelectedNetwork, name: str = "sizes") -> Any:
     """Bars of each community's characters and places."""
     rows = list(metrics.communities(chosen))
     kinds = [kind for kind in ("characters", "places") if any(row[kind] for row in rows)]
@@ -31,11 +320,11 @@ def sizes(findings: Findings, chosen: Chosen, name: str = "sizes") -> Any:
             for kind in kinds
         ),
     )
-    chart = figures.bars(sheet, "nodes", "community", colour="kind", label="nodes")
+    chart = plots.bars(sheet, "nodes", "community", colour="kind", label="nodes")
     return chart.properties(width=340, description=sheet.caption)
 
 
-def aliases(findings: Findings, chosen: Chosen, name: str = "aliases") -> Any:
+def aliases(findings: Findings, chosen: SelectedNetwork, name: str = "aliases") -> Any:
     """The alias network: each character on the left, joined to their names on the right."""
     names = defaultdict(list)
     for row in metrics.aliases(chosen):
@@ -70,7 +359,7 @@ def aliases(findings: Findings, chosen: Chosen, name: str = "aliases") -> Any:
     ).properties(width=420, height=round(14 * top), description=sheet.caption)
 
 
-def of_book(chosen: Chosen) -> dict[str, Callable[..., Any]]:
+def book_charts(chosen: SelectedNetwork) -> dict[str, Callable[..., Any]]:
     """Return those of the two charts that have something to show, by name."""
     shown = {sizes: chosen.network.nodes, aliases: metrics.aliases(chosen)}
     return {chart.__name__: chart for chart, content in shown.items() if content}

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 
 from analysis.errors import UserError
-from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, adjusted, mean
+from analysis.inference.estimates import FEWEST_AUTHORS, Estimate, fdr_adjusted, mean
 from analysis.networks import gcn
 from analysis.networks.gcn import FEWEST_NODES, GCN, MAJORITY, PROPAGATION, Classification
 from annotations.models import Book
-from narrdb.networks.choosing import Chosen, Decoding
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, InAnyLanguage, Kind, Question, Values
+from narrdb.charts import plots
+from narrdb.charts.layers import titles_of
+from narrdb.networks.selection import GraphForm, SelectedNetwork
+from narrdb.studies.kind import (
+    CAST_AND_SPEECH,
+    AnyLanguageForm,
+    Findings,
+    Question,
+    StudyKind,
+    Values,
+)
 from narrdb.studies.methods import CORRECTION
-from narrdb.studies.wording import interval, number, too_few
+from narrdb.studies.wording import format_interval, format_number, too_few
 from narrdb.web import forms
 
 _DRAWN = 30  # books
@@ -20,18 +27,18 @@ _METRICS = ("accuracy", "precision", "recall", "f1")
 _BASELINES = {MAJORITY: "the majority class", PROPAGATION: PROPAGATION}
 
 
-class Form(Decoding, InAnyLanguage):
+class Form(GraphForm, AnyLanguageForm):
     epochs = forms.whole(gcn.EPOCHS, 1, 5000, "The paper's 500.")
     splits = forms.whole(gcn.SPLITS, 5, 100, "Random splits of each book's nodes.")
 
 
 def answer(question: Question, findings: Findings) -> None:
     found, rows, small = dict[Book, Classification](), list[Values](), []
-    titles = figures.titles_of(question.books)
+    titles = titles_of(question.books)
     options = {name: question[name] for name in ("epochs", "splits", "seed")}
     for place, book in enumerate(question.books):
         question.progress(place / len(question.books))
-        chosen = Chosen(book, question.values)
+        chosen = SelectedNetwork(book, question.values)
         if len(chosen.network.nodes) < FEWEST_NODES or len(chosen.communities) < 2:
             small.append(book)
             continue
@@ -49,7 +56,7 @@ def answer(question: Question, findings: Findings) -> None:
     sheet = findings.table("scores", f"{caption} {weighting}", rows)
     _report_leads(found, question, findings)
     if len(found) <= _DRAWN:
-        chart = figures.dots(
+        chart = plots.dots(
             sheet,
             "accuracy",
             "name",
@@ -78,7 +85,7 @@ def _report_leads(
 ) -> None:
     books, units = list(found), question.units
     pairs = [(book, baseline) for book in books for baseline in _BASELINES]
-    leads = dict(zip(pairs, adjusted([found[b].lead(one) for b, one in pairs]), strict=True))
+    leads = dict(zip(pairs, fdr_adjusted([found[b].lead(one) for b, one in pairs]), strict=True))
     findings.table(
         "differences",
         "The GCN's accuracy less each baseline's, in each book.",
@@ -89,7 +96,9 @@ def _report_leads(
     )
     codes, is_few = units.codes(books), units.count(books) < FEWEST_AUTHORS
     note = too_few(units.noun, FEWEST_AUTHORS) if is_few else "no spread to test against"
-    overall = adjusted([mean([leads[b, one].value for b in books], codes) for one in _BASELINES])
+    overall = fdr_adjusted(
+        [mean([leads[b, one].value for b in books], codes) for one in _BASELINES]
+    )
     accuracy = mean([one.test[GCN].accuracy.mean() for one in found.values()], codes).value
     findings.say(
         f"The GCN tells the community of {accuracy:.0%} of the test nodes from their degrees, in "
@@ -106,9 +115,9 @@ def _report_leads(
         said = leads[books[0], baseline] if len(books) == 1 else lead
         judged = "better" if said.value > 0 else "worse"
         judged = f"The GCN is {judged}" if said.is_shown else "A difference is not shown"
-        test = f"{judged} ({interval(said)})" if said.error else f"There is no test: {note}"
+        test = f"{judged} ({format_interval(said)})" if said.error else f"There is no test: {note}"
         findings.say(
-            f"By {name} it is {theirs:.0%}, so the GCN's lead is {number(lead.value)}. {test}."
+            f"By {name} it is {theirs:.0%}, so the GCN's lead is {format_number(lead.value)}. {test}."
         )
     findings.table("summary", "The GCN's accuracy less each baseline's, across the books.", rows)
     findings.say(
@@ -122,7 +131,7 @@ def _columns(lead: Estimate, note: str) -> Values:
     return {"difference": lead.value, **columns, "note": None if lead.error else note}
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Node classification",
     "Whether a graph neural network can tell a node's community from degrees alone.",
     f"""Following Bleiweiss (2023), a two-layer graph convolutional network, after Kipf and Welling

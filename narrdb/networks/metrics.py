@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from analysis.inference.permutation import PermutationTest
-from analysis.networks.change import Chapter, by_chapter
+from analysis.inference.permutation_tests import PermutationTest
 from analysis.networks.cooccurrence import weights
-from narrdb.networks.choosing import Chosen
+from analysis.networks.graphs import ChapterCommunities, communities_by_chapter
+from narrdb.networks.selection import SelectedNetwork
 
 Row = dict[str, Any]
 
 _STRONGEST = 3  # members, by whom a community is known
 
 
-def summary(chosen: Chosen) -> Row:
+def summary(chosen: SelectedNetwork) -> Row:
     """Its Tables 2 to 5. A star is physical if it has a character, and otherwise virtual."""
     sizes = np.array([1 + len(star.characters) for star in chosen.stars])
     named = sum(chosen.holds(one.offset) for one in chosen.atlas.named_people)
@@ -44,7 +44,7 @@ def with_chance(name: str, test: PermutationTest | None) -> Row:
     return {name + ending: test and getattr(test, part) for ending, part in parts.items()}
 
 
-def communities(chosen: Chosen) -> Iterator[Row]:
+def communities(chosen: SelectedNetwork) -> Iterator[Row]:
     """Its Table 4: each community's size."""
     strengths = Counter(chosen.network.strengths)
     ranked, own = [node for node, _ in strengths.most_common()], chosen.communities.membership
@@ -60,7 +60,7 @@ def communities(chosen: Chosen) -> Iterator[Row]:
         }
 
 
-def aliases(chosen: Chosen) -> list[Row]:
+def aliases(chosen: SelectedNetwork) -> list[Row]:
     """Its Figure 3: the names of each character who has several, the most named first."""
     names: dict[int, list[Row]] = defaultdict(list)
     for (who, alias), count in chosen.names.most_common():
@@ -69,7 +69,7 @@ def aliases(chosen: Chosen) -> list[Row]:
     return [row for own in ranked if len(own) > 1 for row in own]
 
 
-def places(chosen: Chosen) -> Iterator[Row]:
+def places(chosen: SelectedNetwork) -> Iterator[Row]:
     """Its Figure 2, with each place's density of characters."""
     stars = defaultdict(list)
     for star in chosen.stars:
@@ -85,7 +85,7 @@ def places(chosen: Chosen) -> Iterator[Row]:
         }
 
 
-def intervals(chosen: Chosen) -> list[Row]:
+def intervals(chosen: SelectedNetwork) -> list[Row]:
     """Its Figure 6. Importance is the interval's share of the story x how late it ends."""
     atlas, offsets = chosen.atlas, defaultdict(list)
     for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *chosen.hubs}):
@@ -108,7 +108,7 @@ def intervals(chosen: Chosen) -> list[Row]:
     return sorted(rows, key=lambda row: -row["importance"])
 
 
-def nodes(chosen: Chosen) -> list[Row]:
+def nodes(chosen: SelectedNetwork) -> list[Row]:
     rows = [
         {"id": node, "name": chosen.name(node), "type": chosen.atlas.entities[node].type}
         | {"community": chosen.communities.membership[node], **own}
@@ -117,18 +117,18 @@ def nodes(chosen: Chosen) -> list[Row]:
     return sorted(rows, key=lambda row: -row["strength"])
 
 
-def edges(chosen: Chosen) -> Iterator[Row]:
+def edges(chosen: SelectedNetwork) -> Iterator[Row]:
     for (source, target), weight in Counter(chosen.network.weights).most_common():
         names = {"source": chosen.name(source), "target": chosen.name(target)}
         yield names | {"weight": weight, "source_id": source, "target_id": target}
 
 
-def chapters(chosen: Chosen) -> list[Chapter]:
+def chapters(chosen: SelectedNetwork) -> list[ChapterCommunities]:
     own, given = map(weights, chosen.chapter_contacts), chosen.given
-    return list(by_chapter(own, chosen.communities, given["method"], given["seed"]))
+    return list(communities_by_chapter(own, chosen.communities, given["method"], given["seed"]))
 
 
-def change(chosen: Chosen) -> Iterator[Row]:
+def change(chosen: SelectedNetwork) -> Iterator[Row]:
     for tests in chosen.chapter_tests:
         one = tests.chapter
         yield {

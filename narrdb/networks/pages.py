@@ -12,14 +12,14 @@ from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.admin.excerpts import read_spans
 from annotations.models import Book
-from narrdb.charts.drawings import drawing_context, drawn
+from narrdb.charts.pages import drawing_context, drawn
 from narrdb.networks import metrics
-from narrdb.networks.charts import of_book
-from narrdb.networks.choosing import Chosen, NetworkForm
-from narrdb.networks.files import MEDIA_TYPES
+from narrdb.networks.api import MEDIA_TYPES
+from narrdb.networks.charts import book_charts
+from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, require_fresh
-from narrdb.studies.grid import grid_of
-from narrdb.studies.wording import probability, verdict
+from narrdb.studies.wording import format_p, verdict
+from narrdb.tables.results import grid_of
 from narrdb.web import forms
 from narrdb.web.rendering import render_page, whole_number
 
@@ -39,7 +39,7 @@ def network(request: HttpRequest, slug: str) -> HttpResponse:
         require_fresh(Scope.of_book(book, "speakers"))
     shown: dict[str, Any] = {}
     try:
-        chosen = Chosen(book, form.cleaned_data) if form.is_valid() else None
+        chosen = SelectedNetwork(book, form.cleaned_data) if form.is_valid() else None
     except UserError as error:
         chosen, shown = None, {"problem": str(error)}
     community = whole_number(request.GET.get("community")) or 1
@@ -61,7 +61,7 @@ def network(request: HttpRequest, slug: str) -> HttpResponse:
 
 def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
-    chosen = Chosen(book, NetworkForm.of_address(request.GET).checked())
+    chosen = SelectedNetwork(book, NetworkForm.of_address(request.GET).checked())
     if not {source, target} <= chosen.atlas.entities.keys():
         raise Http404("One of the two has been merged, or has left the cast.")
     spans = [one.span for one in chosen.contacts if {one.source, one.target} == {source, target}]
@@ -91,32 +91,32 @@ def _excerpt(text: str) -> str:
     return " […] ".join(" ".join(part.split()[1:-1]) for part in parts)
 
 
-def _query(chosen: Chosen) -> str:
+def _query(chosen: SelectedNetwork) -> str:
     given = chosen.given
     return urlencode(
         {name: given[name] for name in NetworkForm.base_fields if given[name] is not None}
     )
 
 
-def _drawings(chosen: Chosen, community: int) -> dict[str, Any]:
-    from narrdb.networks import page_charts
+def _drawings(chosen: SelectedNetwork, community: int) -> dict[str, Any]:
+    from narrdb.networks import charts
 
     drawings: dict[str, Any] = {
-        "timeline": page_charts.timeline,
-        "intervals": page_charts.intervals,
+        "timeline": charts.timeline,
+        "intervals": charts.intervals,
     }
     if chosen.network.nodes:
         drawings |= {
-            "network": partial(page_charts.network, query=_query(chosen)),
-            "change": page_charts.change,
+            "network": partial(charts.network, query=_query(chosen)),
+            "change": charts.change,
         }
     if community <= len(chosen.communities):
-        drawings["dendrogram"] = partial(page_charts.dendrogram, community=community)
-    drawings |= of_book(chosen)
+        drawings["dendrogram"] = partial(charts.dendrogram, community=community)
+    drawings |= book_charts(chosen)
     return {name: partial(drawing, chosen=chosen) for name, drawing in drawings.items()}
 
 
-def _tables(chosen: Chosen, community: int) -> dict[str, Any]:
+def _tables(chosen: SelectedNetwork, community: int) -> dict[str, Any]:
     nodes = [{k: v for k, v in row.items() if k != "id"} for row in metrics.nodes(chosen)]
     test = chosen.modularity_test
     return {
@@ -124,7 +124,7 @@ def _tables(chosen: Chosen, community: int) -> dict[str, Any]:
         "query": _query(chosen),
         "formats": MEDIA_TYPES,
         "summary": metrics.summary(chosen),
-        "verdict": test and f"{verdict(test.p)} ({probability(test.p)})",
+        "verdict": test and f"{verdict(test.p)} ({format_p(test.p)})",
         "has_aliases": bool(metrics.aliases(chosen)),
         "has_spokes": any(star.characters for star in chosen.stars),
         "community": community if community <= len(chosen.communities) else None,

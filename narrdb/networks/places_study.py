@@ -1,15 +1,28 @@
 """The location networks of Bleiweiss (2023), for any books, beside their chance levels."""
 
-from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, adjusted, benjamini_hochberg, mean
-from analysis.networks.chance import DRAWS, mean_continuity
+from analysis.inference.estimates import (
+    ALPHA,
+    FEWEST_AUTHORS,
+    benjamini_hochberg,
+    fdr_adjusted,
+    mean,
+)
+from analysis.networks.null_models import DRAWS, mean_continuity
 from annotations.models import Book
+from narrdb.charts import plots
+from narrdb.charts.layers import titles_of
 from narrdb.networks import charts, metrics
-from narrdb.networks.choosing import Chosen, Decoding
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, InAnyLanguage, Kind, Question, Values
+from narrdb.networks.selection import GraphForm, SelectedNetwork
+from narrdb.studies.kind import (
+    CAST_AND_SPEECH,
+    AnyLanguageForm,
+    Findings,
+    Question,
+    StudyKind,
+    Values,
+)
 from narrdb.studies.methods import CORRECTION
-from narrdb.studies.wording import interval, number, probability, too_few, verdict
+from narrdb.studies.wording import format_interval, format_number, format_p, too_few, verdict
 from narrdb.web import forms
 
 _DRAWN_BOOKS = 4  # which have charts of their own
@@ -32,16 +45,16 @@ _MEASURES = {
 }
 
 
-class Form(Decoding, InAnyLanguage):
+class Form(GraphForm, AnyLanguageForm):
     permutations = forms.whole(199, DRAWS, 9999, "Recast networks, for each book's modularity.")
 
 
 def answer(question: Question, findings: Findings) -> None:
     rows: dict[str, list[Values]] = {name: [] for name in _CAPTIONS}
-    empty, drawn, names = [], [], figures.titles_of(question.books)
+    empty, drawn, names = [], [], titles_of(question.books)
     for place, book in enumerate(question.books):
         question.progress(place / len(question.books))
-        chosen, about = Chosen(book, question.values), {"book": book.slug}
+        chosen, about = SelectedNetwork(book, question.values), {"book": book.slug}
         continuity = metrics.with_chance("continuity", mean_continuity(chosen.chapter_tests))
         named = {"name": names[book.slug]}
         rows["summary"].append(about | metrics.summary(chosen) | continuity | named)
@@ -60,7 +73,7 @@ def answer(question: Question, findings: Findings) -> None:
     _report_chance(dict(zip(question.books, rows["summary"], strict=True)), question, findings)
     if not drawn:
         titles = ("Mentions of characters for each star", "Modularity")
-        chart = figures.scatter(
+        chart = plots.scatter(
             sheets["summary"], "density", "modularity", titles=titles, label="name"
         )
         books = question.units.describe([book for book in question.books if book not in empty])
@@ -79,7 +92,7 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
     if not (known := {measure: books for measure, books in known.items() if books}):
         findings.say(f"Nothing is joined in any book's {graph} network, so it has no communities.")
         return
-    excesses = adjusted(
+    excesses = fdr_adjusted(
         [
             mean([summary[b][m] - summary[b][f"{m}_chance"] for b in books], units.codes(books))
             for m, books in known.items()
@@ -102,7 +115,7 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
         said = f"{_MEASURES[measure]} is {observed:.2f}, where a random cast gives {chance:.2f}"
         if len(books) == 1:
             p = own[0][f"{measure}_p"]
-            findings.say(f"{said}. In {books[0]}, this is {verdict(p)} ({probability(p)}).")
+            findings.say(f"{said}. In {books[0]}, this is {verdict(p)} ({format_p(p)}).")
             continue
         said += f", in the {graph} networks of {units.describe(books)}."
         beyond = sum(row[f"{measure}_q"] <= ALPHA for row in own)
@@ -116,7 +129,7 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
                 "less than chance" if excess.is_shown and excess.value < 0 else verdict(excess.q)
             )
             findings.say(
-                f"{said} The excess of {number(excess.value)} is {judged} ({interval(excess)}). "
+                f"{said} The excess of {format_number(excess.value)} is {judged} ({format_interval(excess)}). "
                 f"{singly}"
             )
     findings.table("chance", "Each measure's excess over a random cast, across the books.", rows)
@@ -132,7 +145,7 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
             for book in books[:_DRAWN_ROWS]
         ),
     )
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "modularity",
         "name",
@@ -142,18 +155,18 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
     findings.chart("modularity", sheet.caption, chart)
 
 
-def _draw_book(chosen: Chosen, place: int, findings: Findings) -> None:
+def _draw_book(chosen: SelectedNetwork, place: int, findings: Findings) -> None:
     own = [{"book": chosen.book.slug} | row for row in metrics.places(chosen)][:_DRAWN_PLACES]
     caption = f"The commonest places of {chosen.book}, by the stars that each opens."
     caption += " GPE is a town or a country, FAC a facility, and LOC any other location."
     if (sheet := findings.table(f"places_{place}", caption, own)).rows:
-        findings.chart(sheet.name, caption, figures.bars(sheet, "stars", "place", colour="type"))
-    for name, drawing in charts.of_book(chosen).items():
+        findings.chart(sheet.name, caption, plots.bars(sheet, "stars", "place", colour="type"))
+    for name, drawing in charts.book_charts(chosen).items():
         chart = drawing(findings, chosen, f"{name}_{place}")
         findings.chart(f"{name}_{place}", chart.description, chart)
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Places and communities",
     "How many places each book names, who is named with them, and into which circles they fall.",
     f"""Following Bleiweiss (2023), each mention of a place opens a star of the characters who are

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import Model
 
-from analysis.networks.chance import modularity_test
 from analysis.networks.cooccurrence import weights
 from analysis.networks.graphs import LOUVAIN, Network
+from analysis.networks.null_models import modularity_test
 from annotations import rows
 from annotations.models import Book, Edge, Graph, Node, Star
-from narrdb.networks.atlas import OF_PLACES, Atlas
+from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.stage import Progress, Stage
 
 _SEED = 0
@@ -26,7 +26,7 @@ class NetworksStage(Stage[Records]):
         return {"communities": LOUVAIN, "seed": _SEED}
 
     def compute(self, book: Book, progress: Progress) -> Records:
-        atlas = Atlas(book)
+        atlas = BookGraphs(book)
         found: Records = {Star: [], Edge: [], Node: []}
         for graph in Graph.values:
             about = {"book_id": book.pk, "graph": graph}
@@ -54,7 +54,7 @@ class NetworksStage(Stage[Records]):
                         [who, at, atlas.token(at)] for who, at in star.characters.items()
                     ]
                 }
-                for star in (atlas.stars(graph) if graph in OF_PLACES else ())
+                for star in (atlas.stars(graph) if graph in PLACE_GRAPHS else ())
             ]
         return found
 

@@ -19,9 +19,9 @@ from narrdb.sql.limits import configured_limits
 from narrdb.sql.saved import EXAMPLES, find_query, save
 from narrdb.sql.sessions import NoRoleError
 from narrdb.sql.statements import Values, parse
-from narrdb.studies.grid import grid
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.registry import TABLES
+from narrdb.tables.results import as_grid
 from narrdb.web.rendering import render_page
 
 _SHOWN = 500  # rows: more are for a download
@@ -111,7 +111,7 @@ def _answer(sql: str, values: Values) -> dict[str, Any]:
     result = run(sql, values, replace(limits, rows=min(limits.rows, _SHOWN)))
     return {
         "result": result,
-        "grid": grid(result.types, list(result.rows())),
+        "grid": as_grid(result.types, list(result.rows())),
         "limits": limits,
         "formats": FORMATS,
         "address": urlencode({"sql": sql} | {name: one or "" for name, one in values.items()}),

@@ -12,12 +12,13 @@ from analysis.structure import concept
 from analysis.structure.concept import Synopsis, mean_of_others, standardised, summarise
 from annotations.labelling.structure import concepts
 from annotations.models import Book, Entity, Label
+from narrdb.charts import plots
+from narrdb.charts.layers import titles_of
 from narrdb.pipeline.stage import Progress
 from narrdb.pipeline.vectors import read_vectors
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Parameters, Question, Values
-from narrdb.studies.wording import interval, number, too_few, verdict
+from narrdb.studies import significance
+from narrdb.studies.kind import Findings, Question, StudyForm, StudyKind, Values
+from narrdb.studies.wording import format_interval, format_number, too_few, verdict
 
 _FEWEST = 3  # books, so that each has a rest to differ from
 
@@ -71,14 +72,14 @@ def answer(question: Question, findings: Findings) -> None:
     caption = f"From 1, high concept, to 0. No score uses its own {question.units.noun}'s labels."
     findings.table("concepts", caption, rows)
     ends = rows if len(rows) <= 2 * _DRAWN else rows[:_DRAWN] + rows[-_DRAWN:]
-    titles = figures.titles_of(books)
+    titles = titles_of(books)
     ends = [row | {"name": titles[row["book"]]} for row in ends]
     sheet = findings.table("ends", "The books of the highest and the lowest concept.", ends)
     findings.chart(
         "ends",
         f"The books of the highest and the lowest concept, of {len(rows):,}. The score is "
         "exploratory, and relative to these books. The line parts high from low.",
-        figures.bars(sheet, "score", "name", poles=("low concept", "high concept"), reference=0.5),
+        plots.bars(sheet, "score", "name", poles=("low concept", "high concept"), reference=0.5),
     )
     weights = concept.weights(found.features, is_high)
     findings.table(
@@ -127,12 +128,12 @@ def _report_agreement(
     )
     findings.say(
         f"On the {units.describe(labelled)} that curators have labelled, its balanced accuracy is "
-        f"{chance.percentage(accuracy)}, where chance is 50%."
+        f"{significance.format_accuracy(accuracy)}, where chance is 50%."
     )
     if gap.p is not None:
         findings.say(
-            f"The scores of the high less those of the low are {number(gap.value)} "
-            f"({interval(gap)}), which is {verdict(gap.p)}."
+            f"The scores of the high less those of the low are {format_number(gap.value)} "
+            f"({format_interval(gap)}), which is {verdict(gap.p)}."
         )
 
 
@@ -148,7 +149,7 @@ def _passages(question: Question, found: ConceptFeatures) -> Iterator[Values]:
                 yield {"book": book.slug, "role": role, **row}
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Concept (exploratory)",
     "From high concept, a striking premise that is quickly told, to low, a study of character.",
     """Novelty is how far the mean vector of a book's first quarter lies from the other books'.
@@ -159,7 +160,7 @@ KIND = Kind(
     own {unit}. Agreement with the labels is the balanced accuracy, with Wilson's
     interval, and the two labels' scores are compared by the test of Welch (1947). Both are widened
     for the folds after Nadeau and Bengio (2003).""",
-    Parameters,
+    StudyForm,
     answer,
     version=2,
     corrections={2: "A book's score was learnt from the labels of its author's other books."},

@@ -13,10 +13,10 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
 from annotations.models import Study
-from narrdb.books.api import PrintParameters
-from narrdb.charts import MEDIA_TYPES, Format, as_image
+from narrdb.charts.files import MEDIA_TYPES, PrintFormat, as_image
+from narrdb.charts.pages import PrintParameters
 from narrdb.studies import files, running
-from narrdb.studies.catalogue import NAMES, described
+from narrdb.studies.catalogue import NAMES, describe_kind
 from narrdb.tables.api import table_view
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.registry import TABLES
@@ -80,7 +80,7 @@ class KindsView(APIView):
         responses={200: KindsSerializer, **ERRORS},
     )
     def get(self, request: Request) -> Response:
-        return Response({"results": list(map(described, NAMES))})
+        return Response({"results": list(map(describe_kind, NAMES))})
 
 
 class StudiesView(table_view(TABLES["studies"])):  # type: ignore[misc]
@@ -94,7 +94,7 @@ class StudiesView(table_view(TABLES["studies"])):  # type: ignore[misc]
     def post(self, request: Request) -> Response:
         given = validated(NewStudy(data=request.data), "A study")
         study = running.start(given["kind"], given["parameters"], user=signed_in(request))
-        return Response(files.account(study), 202)
+        return Response(files.study_json(study), 202)
 
 
 class StudyView(APIView):
@@ -105,7 +105,7 @@ class StudyView(APIView):
         responses={200: StudySerializer, **FINDING_ERRORS},
     )
     def get(self, request: Request, study_id: int) -> Response:
-        return Response(files.account(_study(study_id)))
+        return Response(files.study_json(_study(study_id)))
 
     @extend_schema(
         operation_id="delete_study",
@@ -128,7 +128,7 @@ class RerunStudyView(APIView):
     )
     def post(self, request: Request, study_id: int) -> Response:
         study = running.rerun(_study(study_id), user=signed_in(request))
-        return Response(files.account(study), 202)
+        return Response(files.study_json(study), 202)
 
 
 class StudyTableView(DownloadView):
@@ -168,7 +168,7 @@ class StudyChartView(DownloadView):
         chart = _finished(study_id).charts.filter(name=name).first()
         if chart is None or extension not in _FIGURES:
             raise NotFound(f"Choose one of the study's charts, as {' or '.join(_FIGURES)}.")
-        whole, chosen = files.with_data(chart), Format.of(PrintParameters.of(request))
+        whole, chosen = files.with_data(chart), PrintFormat.of(PrintParameters.of(request))
         data = (
             as_image(whole, extension, chosen)
             if extension in MEDIA_TYPES
@@ -187,7 +187,9 @@ class StudyZipView(DownloadView):
     )
     def get(self, request: Request, study_id: int) -> StreamingHttpResponse:
         # Made whole first, so that a figure that cannot be drawn is refused with its reason.
-        blocks = list(files.as_zip(_finished(study_id), Format.of(PrintParameters.of(request))))
+        blocks = list(
+            files.as_zip(_finished(study_id), PrintFormat.of(PrintParameters.of(request)))
+        )
         return download(blocks, f"study-{study_id}.zip", "application/zip")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 from analysis.errors import UserError
-from narrdb.studies.kind import Kind
+from narrdb.studies.kind import StudyKind
 
 SUBJECTS = {
     "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
@@ -31,14 +31,14 @@ _KINDS = {
 NAMES = tuple(name for names in SUBJECTS.values() for name in names)
 
 
-def find_kind(name: str) -> Kind:
+def find_kind(name: str) -> StudyKind:
     if name not in NAMES:
         raise UserError(f"There is no study {name[:50]!r}; choose from {', '.join(NAMES)}.")
-    kind: Kind = import_string(_KINDS[name])
+    kind: StudyKind = import_string(_KINDS[name])
     return kind
 
 
-def described(name: str) -> dict[str, Any]:
+def describe_kind(name: str) -> dict[str, Any]:
     kind = find_kind(name)
     parameters = [
         {

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from annotations.models import Study, StudyChart, StudyTable
-from narrdb.charts import CAPTION, IMAGES, Figure, Format
+from narrdb.charts.files import CAPTION, IMAGES, Figure, PrintFormat
 from narrdb.studies.catalogue import find_kind
-from narrdb.studies.scope import changes
+from narrdb.studies.running import changed_inputs
 from narrdb.tables.definitions import Type
 from narrdb.tables.formats import FORMATS, DrainableBuffer
 
-ACCOUNT = "study.json"
-REPORT = "study.txt"
+JSON_FILE = "study.json"
+REPORT_FILE = "study.txt"
 
 
 def method(study: Study) -> str:
@@ -49,7 +49,7 @@ def report(study: Study) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def account(study: Study) -> dict[str, Any]:
+def study_json(study: Study) -> dict[str, Any]:
     tables = study.tables.defer("rows")
     return {
         "id": study.pk,
@@ -57,7 +57,7 @@ def account(study: Study) -> dict[str, Any]:
         "status": study.status,
         "progress": study.progress,
         "error": study.error,
-        "changed": changes(study),
+        "changed": changed_inputs(study),
         "collections": study.collections,
         "books": study.books or study.chosen_books,
         "parameters": study.parameters,
@@ -94,20 +94,20 @@ def every_file(
     study: Study,
     tables: str = "csv",
     images: Sequence[str] = tuple(IMAGES),
-    chosen: Format | None = None,
+    chosen: PrintFormat | None = None,
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each one's name and its blocks."""
-    yield ACCOUNT, [json.dumps(account(study), ensure_ascii=False, indent=1).encode()]
-    yield REPORT, [report(study).encode()]
+    yield JSON_FILE, [json.dumps(study_json(study), ensure_ascii=False, indent=1).encode()]
+    yield REPORT_FILE, [report(study).encode()]
     for table in study.tables.all():
         yield f"{table.name}.{tables}", table_file(table, tables)
     for chart in study.charts.all():
-        figure = Figure(with_data(chart), chosen or Format())
+        figure = Figure(with_data(chart), chosen or PrintFormat())
         for extension in (*images, CAPTION) if images else ():
             yield f"{chart.name}.{extension}", [figure.file(extension)]
 
 
-def as_zip(study: Study, chosen: Format) -> Iterator[bytes]:
+def as_zip(study: Study, chosen: PrintFormat) -> Iterator[bytes]:
     spool = DrainableBuffer()
     with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, blocks in every_file(study, chosen=chosen):

@@ -12,8 +12,7 @@ from analysis.errors import UserError
 from annotations.catalogue.facts import column_name
 from annotations.models import Book, Collection, Gender
 from annotations.spelling import plain
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Parameters, Question
+from narrdb.studies.kind import Findings, Question, StudyForm
 from narrdb.web import forms
 
 Groups = dict[str, list[int]]  # the places of each group's books
@@ -37,7 +36,7 @@ _IN_TIME = {
 _KNOWN = ("none", "collection", "period", "birth_period", *_COLUMNS)
 
 
-class Grouped(Parameters):
+class GroupedForm(StudyForm):
     group_by = forms.Line(
         required=False,
         max_length=200,
@@ -83,7 +82,7 @@ def grouped_by(question: Question) -> str:
     return dating(question) or f"Books are grouped by {by.replace('_', ' ')}."
 
 
-def group(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
+def group_books(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
     """A book may be in several groups, or in none."""
     by, found = question["group_by"], all_groups(books, question)
     if sentence := dating(question):

@@ -1,25 +1,84 @@
 """What a kind of study consists of."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from django.db.models import Q
 
+from analysis.languages import LANGUAGES
+from annotations.languages import usual_language
 from annotations.models import Book, Label
 from narrdb.pipeline.stage import Progress
-from narrdb.studies.choosing import chosen_books, main_language
-from narrdb.studies.findings import Findings
 from narrdb.studies.units import Units
+from narrdb.tables.results import ResultTables
 from narrdb.web import forms
+
+
+def chosen_books(
+    collections: Sequence[str], slugs: Sequence[str], *, compared: str = "", language: str = ""
+) -> list[Book]:
+    """With none chosen, all of them; but the sample story only if it is alone."""
+    books = Book.objects.order_by("slug")
+    if language:
+        # A book in a language without models stays, to be reported as not analysed.
+        books = books.exclude(language__in=set(LANGUAGES) - {language})
+    if collections or slugs:
+        shelved = Book.objects.filter(collections__name__in=collections).values("pk")
+        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*slugs, compared])))
+    return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
+
+
+def main_language(books: Sequence[Book], compared: str = "") -> str:
+    """That of the book which the others are compared with, or else that of most."""
+    usable = [book for book in books if book.has_models]
+    counts = Counter(book.language for book in [b for b in usable if b.slug == compared] or usable)
+    return max(LANGUAGES, key=counts.__getitem__) if counts else usual_language()
+
+
+if TYPE_CHECKING:
+    import altair as alt
+
+_NAMED = 5  # of the things that a note is about
+
+
+@dataclass
+class Findings(ResultTables):
+    summary: list[str] = field(default_factory=list)
+    charts: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)  # the notes that may explain a failure
+
+    def chart(self, name: str, caption: str, chart: "alt.TopLevelMixin") -> None:
+        self.charts.append((name, caption, chart.to_dict()))
+
+    def say(self, sentence: str) -> None:
+        """Add to the few plain sentences that open the study."""
+        if sentence:
+            self.summary.append(sentence)
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def left_out(self, reason: str, names: Sequence[object]) -> None:
+        """`reason` completes "Left out, ..."."""
+        if names:
+            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+            sentence = f"Left out, {reason}: {'; '.join(map(str, names[:_NAMED]))}{more}."
+            self.note(sentence)
+            self.omissions.append(sentence)
+
 
 Values = dict[str, Any]
 
 CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
 
-class Parameters(forms.Form):
+class StudyForm(forms.Form):
     """A kind's form. Its cleaned values are stored, so they must be JSON."""
 
     collections = forms.Choices(
@@ -46,7 +105,7 @@ class Parameters(forms.Form):
         return list(map(forms.book_slug, self.cleaned_data["books"]))
 
 
-class InAnyLanguage(Parameters):
+class AnyLanguageForm(StudyForm):
     """For a kind that compares no words, vectors or scores between books."""
 
     language = forms.LanguageCode(blank="Any", help_text="Books in other languages are left out.")
@@ -79,12 +138,12 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Kind:
+class StudyKind:
     title: str
     summary: str
     method: str | Callable[[Values], str]
     """The kind's own part of the methods paragraph. It is formatted with the values and `unit`."""
-    form: type[Parameters]
+    form: type[StudyForm]
     answer: Callable[[Question, Findings], None]
     # Raise it when the kind gives other results for the same inputs.
     version: int = 1

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from narrdb.studies.grouping import grouped_by
-from narrdb.studies.kind import Kind, Question
+from narrdb.studies.kind import Question, StudyKind
 from narrdb.studies.wording import listed
 
 # By the words with which a method cites each one.
@@ -84,7 +84,7 @@ _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"
 
 
 def paragraph(
-    kind: Kind,
+    kind: StudyKind,
     question: Question,
     software: Mapping[str, str],
     stages: Mapping[str, Any],

@@ -3,35 +3,73 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Func, IntegerField, JSONField, QuerySet, Value
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
 from annotations.admin.access import signed_in
-from annotations.models import Study, StudyChart
-from narrdb.charts import for_page
-from narrdb.charts.drawings import drawing_context
+from annotations.models import Book, Study, StudyChart
+from narrdb.charts.pages import drawing_context
+from narrdb.charts.style import for_page
 from narrdb.studies import files, running
-from narrdb.studies.catalogue import find_kind
-from narrdb.studies.grid import grid
-from narrdb.studies.scope import changes
+from narrdb.studies.catalogue import NAMES, SUBJECTS, find_kind
+from narrdb.studies.running import changed_inputs
 from narrdb.tables.formats import FORMATS
-from narrdb.web.rendering import is_fragment, render_page
+from narrdb.tables.results import as_grid
+from narrdb.web.rendering import is_fragment, render_page, whole_number
+
+_LISTED = 8  # above the kinds, which must stay in sight
+
+
+def studies(request: HttpRequest) -> HttpResponse:
+    rows = _with_size(Study.objects.select_related("user")).defer("inputs", "provenance", "notes")
+    page = Paginator(rows, _LISTED).get_page(request.GET.get("page"))
+    return render_page(
+        request,
+        "pages/studies/list.html",
+        "Studies",
+        subjects={
+            subject: [(name, find_kind(name)) for name in names]
+            for subject, names in SUBJECTS.items()
+        },
+        has_books=Book.objects.exists(),
+        page=page,
+        studies=[(study, find_kind(study.kind)) for study in page],
+    )
+
+
+def new(request: HttpRequest, name: str) -> HttpResponse:
+    """The address may give values to start from, or with `like` a study to take them from."""
+    if name not in NAMES:
+        raise Http404("There is no such kind of study.")
+    kind = find_kind(name)
+    like = Study.objects.filter(pk=whole_number(request.GET.get("like")), kind=name).first()
+    form = kind.form(initial=running.as_given(like) if like else request.GET.dict())
+    if request.method == "POST" and (form := kind.form(request.POST)).is_valid():
+        try:
+            study = running.start(name, form.cleaned_data, user=signed_in(request))
+        except UserError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("studies:study", study.pk)
+    return render_page(request, "pages/studies/new.html", kind.title, kind=kind, form=form)
+
 
 _SHOWN = 100  # rows of a table
 
 
-def with_size(studies: QuerySet[Study]) -> QuerySet[Study]:
+def _with_size(studies: QuerySet[Study]) -> QuerySet[Study]:
     """With `books_read` in place of their slugs, of which there may be thousands."""
     size = Func("books", function="cardinality", output_field=IntegerField())
     return studies.defer("books").annotate(books_read=size)
 
 
 def study(request: HttpRequest, study_id: int) -> HttpResponse:
-    found = get_object_or_404(with_size(Study.objects.all()), pk=study_id)
+    found = get_object_or_404(_with_size(Study.objects.all()), pk=study_id)
     if is_fragment(request):
         response = render(request, "parts/job.html", {"job": found})
         response["HX-Refresh"] = str(not found.is_unfinished).lower()
@@ -58,7 +96,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
 def staleness(request: HttpRequest, study_id: int) -> HttpResponse:
     """Apart from the page, which need not wait while every book of the study is checked."""
     found = get_object_or_404(Study, pk=study_id)
-    context = {"study": found, "changed": changes(found), "later": found.reruns.first()}
+    context = {"study": found, "changed": changed_inputs(found), "later": found.reruns.first()}
     return render(request, "pages/studies/again.html", context)
 
 
@@ -89,7 +127,7 @@ def _tables(study: Study) -> list[tuple[Any, ...]]:
     path = Value(f"$[0 to {_SHOWN - 1}]")
     first = Func("rows", path, function="jsonb_path_query_array", output_field=JSONField())
     tables = study.tables.defer("rows").annotate(first=first)
-    shown = [(one, grid(files.types_of(one), one.first), one.size <= _SHOWN) for one in tables]
+    shown = [(one, as_grid(files.types_of(one), one.first), one.size <= _SHOWN) for one in tables]
     return sorted(shown, key=lambda row: not row[2])
 
 

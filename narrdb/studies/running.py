@@ -1,6 +1,7 @@
-"""Start, compute, repeat and delete a study."""
+"""Which books a study is about, and whether anything that it read has changed since."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,18 +11,16 @@ from django.db.models import Count
 
 from analysis.errors import UserError
 from annotations.languages import language_name
-from annotations.models import Book, StageRun, Study, StudyChart, StudyTable
+from annotations.models import Book, Collection, Label, StageRun, Study, StudyChart, StudyTable
 from annotations.models.jobs import UNFINISHED
 from narrdb.environment import software_versions
 from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.runner import bring_up_to_date
-from narrdb.pipeline.stage import Progress
+from narrdb.pipeline.stage import Progress, label_state
 from narrdb.studies import methods
 from narrdb.studies.catalogue import find_kind
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Question
-from narrdb.studies.scope import books_of, inputs
+from narrdb.studies.kind import Findings, Question, StudyKind, chosen_books
 from narrdb.workers.tasks import count_workers
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
@@ -77,7 +76,7 @@ def compute(study: Study, progress: Progress) -> Store:
     kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
     stale = _bring_up_to_date(kind, chosen)
     # Before anything is read, so that a change made meanwhile leaves the study stale.
-    depends_on = inputs(kind, chosen, study.parameters)
+    depends_on = study_inputs(kind, chosen, study.parameters)
     _note_other_languages(study, findings)
     books = _analysed(kind, chosen, stale, findings)
     question = Question(books, study.collections, kind.with_defaults(study.parameters), progress)
@@ -132,7 +131,7 @@ def _note_other_languages(study: Study, findings: Findings) -> None:
         )
 
 
-def _bring_up_to_date(kind: Kind, books: list[Book]) -> list[Book]:
+def _bring_up_to_date(kind: StudyKind, books: list[Book]) -> list[Book]:
     """Rerun the books' stale stages; return the books for which that is not possible now."""
     chosen = encoded_books().filter(pk__in=[book.pk for book in books])
     scope = Scope(kind.stages, chosen)
@@ -143,7 +142,9 @@ def _bring_up_to_date(kind: Kind, books: list[Book]) -> list[Book]:
     return catch_up(scope.stale_books(), scope, here=True)
 
 
-def _analysed(kind: Kind, books: list[Book], stale: list[Book], findings: Findings) -> list[Book]:
+def _analysed(
+    kind: StudyKind, books: list[Book], stale: list[Book], findings: Findings
+) -> list[Book]:
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
     counts = runs.order_by().values("book").annotate(stages=Count("pk"))
     ready = set(counts.filter(stages=len(kind.stages)).values_list("book", flat=True))
@@ -160,7 +161,7 @@ def _analysed(kind: Kind, books: list[Book], stale: list[Book], findings: Findin
     return [book for book in books if book.pk in ready and book.pk not in outdated]
 
 
-def _stage_versions(kind: Kind, books: list[Book]) -> dict[str, Any]:
+def _stage_versions(kind: StudyKind, books: list[Book]) -> dict[str, Any]:
     """Each stage's versions, models and weights: as a rule, the same for every book."""
     found: dict[str, dict[str, list[Any]]] = {}
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages)
@@ -170,3 +171,54 @@ def _stage_versions(kind: Kind, books: list[Book]) -> dict[str, Any]:
             if value and value not in (seen := found.setdefault(stage, {}).setdefault(name, [])):
                 seen.append(value)
     return found
+
+
+_METADATA = (
+    *("title", "author", "author_gender", "year", "author_birth_year"),
+    *("genre", "subjects", "extra", "form", "language"),
+)
+
+
+def books_of(study: Study, *, in_any_language: bool = False) -> list[Book]:
+    return chosen_books(
+        study.collections,
+        study.chosen_books,
+        compared=study.parameters.get("book", ""),
+        language="" if in_any_language else study.parameters.get("language", ""),
+    )
+
+
+def study_inputs(kind: StudyKind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
+    """What a result depends on. Each name completes "... changed"."""
+    kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
+    labels = Label.objects.filter(book__in=books, kind__in=kinds)
+    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
+    shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")
+    by_shelf = values.get("group_by") == "collection"
+    return {
+        "the books": _digest((book.slug, book.digest) for book in books),
+        "the labels": label_state(labels),
+        "the metadata": _digest(
+            [
+                *([getattr(book, name) for name in _METADATA] for book in books),
+                *(shelves.values_list("collection__name", "book") if by_shelf else ()),
+            ]
+        ),
+        "the analysis": _digest(runs.values_list("book", "stage", "results")),
+        "the method": kind.version,
+        **kind.reads(books, values),
+    }
+
+
+def changed_inputs(study: Study) -> list[str]:
+    """What would make a rerun differ."""
+    if study.status != Study.Status.DONE:
+        return []
+    now = study_inputs(find_kind(study.kind), books_of(study), study.parameters)
+    changed = [name for name, value in now.items() if study.inputs.get(name) != value]
+    # Other books have other labels and metadata, which would go without saying.
+    return ["the books"] if "the books" in changed else changed
+
+
+def _digest(parts: Iterable[Any]) -> str:
+    return sha256(repr(list(parts)).encode()).hexdigest()[:16]

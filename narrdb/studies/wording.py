@@ -16,25 +16,27 @@ def listed(items: Sequence[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def number(value: float) -> str:
+def format_number(value: float) -> str:
     """To two significant digits, without an exponent."""
     return f"{float(f'{value:.2g}'):,f}".rstrip("0").rstrip(".")
 
 
-def probability(value: float, name: str = "p") -> str:
+def format_p(value: float, name: str = "p") -> str:
     """Such as "p = 0.064". One just over the level is not rounded down to it."""
     if value < _SMALLEST_P:
         return f"{name} < {_SMALLEST_P}"
-    return f"{name} = {value:.4f}" if 0 < value - ALPHA < 0.001 else f"{name} = {number(value)}"
+    return (
+        f"{name} = {value:.4f}" if 0 < value - ALPHA < 0.001 else f"{name} = {format_number(value)}"
+    )
 
 
-def interval(estimate: Estimate) -> str:
+def format_interval(estimate: Estimate) -> str:
     """Such as "interval 0.01 to 0.03, q = 0.004", with p where there is no q."""
     low, high, p, q = estimate.low, estimate.high, estimate.p, estimate.q
     if low is None or high is None or p is None:
         return "no interval"
-    test = probability(p) if q is None else probability(q, "q")
-    return f"interval {number(low)} to {number(high)}, {test}"
+    test = format_p(p) if q is None else format_p(q, "q")
+    return f"interval {format_number(low)} to {format_number(high)}, {test}"
 
 
 def verdict(p: float) -> str:

@@ -16,8 +16,8 @@ from annotations.labelling.names import find_character
 from annotations.labelling.structure import categories
 from annotations.models import Axis, Book, Lexicon, TurnVector
 from narrdb.axes.versions import current_axes, find_axis
-from narrdb.networks.choosing import Chosen, Decoding
-from narrdb.networks.files import network_file
+from narrdb.networks.api import network_file
+from narrdb.networks.selection import GraphForm, SelectedNetwork
 from narrdb.pipeline.models import encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
@@ -138,7 +138,7 @@ def test_names_keep_their_accents_and_are_found_without(french, curator, add_tex
     assert find_character(french, "eleonore").name == "Éléonore"
     [found] = search("la mer", filters=Filters(speaker="soeur anais"), limit=1)
     assert found.speaker == "Sœur Anaïs"
-    chosen = Chosen(french, Decoding.of({"graph": "copresence"}).checked())
+    chosen = SelectedNetwork(french, GraphForm.of({"graph": "copresence"}).checked())
     for extension in ("csv", "graphml", "gexf"):
         assert "Éléonore" in network_file(chosen, extension).decode()
     for tab in ("", "emotion/", "structure/", "network/"):

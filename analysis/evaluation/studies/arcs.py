@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.axes import dialogue, robustness
-from analysis.axes.dct import Smoother
-from analysis.axes.groups import ArcTest, Scores, flip_test, mean_arc, shuffled
+from analysis.axes.arcs import ChunkScores, Smoother
+from analysis.axes.mean_arcs import ArcTest, mean_arc, shuffled, sign_flip_test
 from analysis.document.arrays import Doubles
-from analysis.evaluation.studies.corpora import Corpus, autoregressive
-from analysis.evaluation.studies.trials import Check, Outcome, Setting
-from analysis.inference.estimates import ALPHA, adjusted, benjamini_hochberg
+from analysis.evaluation.studies.trials import Check, Corpus, Outcome, Setting, autoregressive
+from analysis.inference.estimates import ALPHA, benjamini_hochberg, fdr_adjusted
 
 # The default smoothing, at fewer points and draws for speed.
 _SMOOTHER = Smoother(points=50)
@@ -33,7 +32,7 @@ def _band(setting: Setting) -> Outcome:
 def _with_rise(setting: Setting, authors: int, smoother: Smoother) -> tuple[Corpus, Doubles]:
     """The effect is a rise of one standard deviation of authors' mean scores, over each book."""
     corpus = setting.source.corpus(authors, setting.random)
-    scores: list[Scores] = [
+    scores: list[ChunkScores] = [
         book + np.linspace(0, setting.effect, book.shape[1]) for book in corpus.scores
     ]
     return corpus, _terms(replace(corpus, scores=scores), smoother)
@@ -41,7 +40,7 @@ def _with_rise(setting: Setting, authors: int, smoother: Smoother) -> tuple[Corp
 
 def _shared_arc(setting: Setting, smoother: Smoother = _SMOOTHER) -> Outcome:
     corpus, terms = _with_rise(setting, setting.size, smoother)
-    test = flip_test(terms, corpus.authors, smoother, _DRAWS, setting.random)
+    test = sign_flip_test(terms, corpus.authors, smoother, _DRAWS, setting.random)
     inside = [
         axis.all() for axis in (test.band.low <= test.curves) & (test.curves <= test.band.high)
     ]
@@ -52,14 +51,14 @@ def _any_shared_arc(setting: Setting) -> Outcome:
     corpus, terms = _with_rise(setting, 2 * setting.size, _SMOOTHER)
     is_first = corpus.authors < setting.size
     tests: list[ArcTest] = [
-        flip_test(terms[rows], corpus.authors[rows], _SMOOTHER, _DRAWS, setting.random)
+        sign_flip_test(terms[rows], corpus.authors[rows], _SMOOTHER, _DRAWS, setting.random)
         for rows in (is_first | ~is_first, is_first, ~is_first)
     ]
     q_values = benjamini_hochberg([p for test in tests for p in test.p_values])
     return Outcome([any(q is not None and q <= ALPHA for q in q_values)])
 
 
-def _contrasts(setting: Setting, of: str = "") -> list[dialogue.Contrast]:
+def _contrasts(setting: Setting, of: str = "") -> list[dialogue.GenderContrast]:
     """Each author has a gap of their own between the voices, as wide as the spread of authors."""
     corpus = setting.source.corpus(2 * setting.size, setting.random)
     by_women, levels = corpus.authors < setting.size, corpus.levels
@@ -80,7 +79,7 @@ def _contrast(setting: Setting, of: str) -> Outcome:
 
 
 def _any_contrast(setting: Setting) -> Outcome:
-    estimates = adjusted([one for each in _contrasts(setting) for one in each.estimates])
+    estimates = fdr_adjusted([one for each in _contrasts(setting) for one in each.estimates])
     return Outcome([any(one.is_shown for one in estimates)])
 
 
@@ -107,7 +106,7 @@ def _matched_deviations(setting: Setting) -> Outcome:
     return Outcome([one.is_shown for one in estimates], covered)
 
 
-def _judged(comparison: robustness.Comparison, setting: Setting) -> Outcome:
+def _judged(comparison: robustness.ArcComparison, setting: Setting) -> Outcome:
     found = comparison.agreement(range(len(comparison.authors)), setting.random)
     chances = [chance for one in found for chance in (one.median_book, one.mean_arcs)]
     inside = [one.low <= one.observed <= one.high for one in chances if not np.isnan(one.low)]
@@ -127,7 +126,7 @@ def _smoothings(setting: Setting) -> Outcome:
 def _measures(setting: Setting) -> Outcome:
     """The other measure is another axis, read backwards; the effect adds half of the first."""
     corpus = setting.source.corpus(setting.size, setting.random)
-    others: list[Scores] = [
+    others: list[ChunkScores] = [
         np.roll(book, 1, axis=0)[:, ::-1] + setting.effect * book / 2 for book in corpus.scores
     ]
     found = robustness.compare_measures(

@@ -4,8 +4,8 @@ from analysis.evaluation.studies import (
     agreement,
     arcs,
     emotions,
+    estimates,
     genre,
-    groups,
     networks,
     shapes,
     space,
@@ -13,7 +13,7 @@ from analysis.evaluation.studies import (
 from analysis.evaluation.studies.trials import Check
 
 CHECKS: tuple[Check, ...] = (
-    *groups.CHECKS,
+    *estimates.CHECKS,
     *space.CHECKS,
     *genre.CHECKS,
     *arcs.CHECKS,

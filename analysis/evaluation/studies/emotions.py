@@ -24,8 +24,7 @@ from analysis.emotion.comparisons import (
 )
 from analysis.emotion.correlations import POINTS, Ranks, correlation, rotated_arcs, unit_ranks
 from analysis.emotion.dynamics import METRICS, STRETCH, matched_metrics, rolling_arc
-from analysis.evaluation.studies.corpora import autoregressive
-from analysis.evaluation.studies.trials import Check, Outcome, Setting
+from analysis.evaluation.studies.trials import Check, Outcome, Setting, autoregressive
 from analysis.inference.estimates import ALPHA, Estimate
 
 WINDOW = 50

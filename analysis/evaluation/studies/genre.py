@@ -3,13 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.evaluation.studies.corpora import BOOKS_EACH
-from analysis.evaluation.studies.trials import Check, Outcome, Setting
+from analysis.evaluation.studies.trials import BOOKS_EACH, Check, Outcome, Setting
 from analysis.genre.features import BLOCKS, MODELS, Frequencies, GenreCorpus
 from analysis.genre.validation import CrossValidation, cross_validate, genre_weights
 from analysis.inference.authors import Codes, fold_by_author, shuffle_by_author
+from analysis.inference.cross_validation import accuracy, can_reject, usual_folds
 from analysis.inference.estimates import ALPHA
-from analysis.inference.held_out import accuracy, can_reject, usual_folds
 
 _WORDS = [f"w{number:02}" for number in range(40)]
 _TELLING = 10  # words of each block that the effect moves, half up and half down

@@ -6,10 +6,10 @@ from analysis.document.spans import Span
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
 from analysis.inference.estimates import ALPHA
 from analysis.networks import cooccurrence
-from analysis.networks.chance import chapter_tests, mean_continuity, modularity_test
-from analysis.networks.cooccurrence import Appearance, Contact, Said
+from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn
 from analysis.networks.gcn import GCN, MAJORITY, PROPAGATION, classify_nodes
 from analysis.networks.graphs import Communities, Network
+from analysis.networks.null_models import chapter_tests, mean_continuity, modularity_test
 
 _PEOPLE, _CIRCLES = 24, 3
 _PLACES = range(100, 109)
@@ -19,7 +19,7 @@ _FEW_DRAWS, _FEW_EPOCHS = 19, 30
 _CHAPTERS = 4
 
 
-def _contacts(setting: Setting, graph: str) -> list[Contact]:
+def _contacts(setting: Setting, graph: str) -> list[Cooccurrence]:
     """Characters and places are as unequal as Zipf's law has them. The effect is three circles."""
     random, people, places, turns = setting.random, [], [], []
     fame = 1 / np.arange(1, _PEOPLE + 1)
@@ -33,10 +33,11 @@ def _contacts(setting: Setting, graph: str) -> list[Contact]:
         people += [Appearance(start + 1 + at, int(who)) for at, who in enumerate(cast)]
         speakers = random.choice(cast, random.geometric(0.15)).tolist()
         turns += [
-            Said(Span(start + at, start + at + 1), who, None) for at, who in enumerate(speakers)
+            SpeechTurn(Span(start + at, start + at + 1), who, None)
+            for at, who in enumerate(speakers)
         ]
     if graph == "stars":
-        return list(cooccurrence.spokes(cooccurrence.stars(places, people, spans[-1].end)))
+        return list(cooccurrence.star_edges(cooccurrence.stars(places, people, spans[-1].end)))
     return list(
         cooccurrence.co_presence(spans, people)
         if graph == "scenes"

@@ -4,15 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from analysis.axes.dct import Smoother
+from analysis.axes.arcs import Smoother
 from analysis.axes.likeness import Likeness, likeness, similarity
-from analysis.axes.space import component_tests, contrast, discriminant
+from analysis.axes.space import component_tests, discriminant, effect_size
 from analysis.document.arrays import Doubles
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
 from analysis.inference.authors import Codes, fold_by_author, shuffle_by_author
-from analysis.inference.estimates import ALPHA, adjusted
-from analysis.inference.held_out import can_reject, usual_folds
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.cross_validation import can_reject, usual_folds
+from analysis.inference.estimates import ALPHA, fdr_adjusted
+from analysis.inference.permutation_tests import PermutationTest
 from analysis.structure import concept
 
 _RAW, _Z_SCORED = Smoother(), Smoother(z_score=True)
@@ -54,7 +54,7 @@ def _discriminant(setting: Setting, smoother: Smoother, *, of_parts: bool = Fals
     shuffles = shuffle_by_author(sides, authors, 0 if of_parts else _DRAWS, setting.random)
     fit = discriminant(smoother.scaled(terms), sides, authors, folds, shuffles, _COMPONENTS)
     if of_parts:
-        is_shown = any(one.is_shown for one in adjusted([part.estimate for part in fit.parts]))
+        is_shown = any(one.is_shown for one in fdr_adjusted([part.estimate for part in fit.parts]))
         return Outcome([is_shown], () if setting.effect else [not is_shown])
     rejected = fit.test.p <= ALPHA if can_reject(sides, shuffles) else None
     return Outcome([rejected], () if setting.effect else [fit.validated.covers(0.5)])
@@ -64,7 +64,7 @@ def _levels(setting: Setting) -> Outcome:
     corpus = setting.source.corpus(2 * setting.size, setting.random)
     sides = corpus.authors % 2
     levels = corpus.levels + setting.effect * sides[:, None]
-    found = adjusted([contrast(axis, sides, corpus.authors).estimate for axis in levels.T])
+    found = fdr_adjusted([effect_size(axis, sides, corpus.authors).estimate for axis in levels.T])
     if setting.effect:
         return Outcome([one.is_shown for one in found], [one.covers(1) for one in found])
     is_shown = any(one.is_shown for one in found)

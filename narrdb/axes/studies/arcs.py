@@ -6,19 +6,20 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.axes.groups import ArcTest, flip_test, shuffle_tests, shuffles_per_book
+from analysis.axes.mean_arcs import ArcTest, shuffle_tests, shuffles_per_book, sign_flip_test
 from analysis.errors import UserError
 from analysis.inference.authors import author_means
 from analysis.inference.estimates import ALPHA, Band, benjamini_hochberg, difference
-from analysis.inference.permutation import FEWEST_TO_FLIP
+from analysis.inference.permutation_tests import FEWEST_TO_FLIP
 from analysis.inference.statistics import cohens_d
 from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
-from narrdb.axes.studies.trajectories import OnAxes, Trajectories
-from narrdb.studies import figures, wording
-from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import ALL, Grouped, Groups, group, grouped_by, is_ordered
-from narrdb.studies.kind import Kind, Question, Values
+from narrdb.axes.studies.trajectories import AxesForm, Trajectories
+from narrdb.charts import plots
+from narrdb.charts.layers import poles_of
+from narrdb.studies import wording
+from narrdb.studies.grouping import ALL, GroupedForm, Groups, group_books, grouped_by, is_ordered
+from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
 from narrdb.web import forms
 
@@ -32,8 +33,8 @@ _REPLICATION = (
 )
 
 
-class Form(OnAxes, Grouped):
-    z_score = trajectories.z_score()
+class Form(AxesForm, GroupedForm):
+    z_score = trajectories.z_score_field()
     show_books = forms.Items(
         required=False,
         help_text=f"Up to {_MOST_SHOWN} of the books, by slug, to draw over their group's arc.",
@@ -46,8 +47,8 @@ class Form(OnAxes, Grouped):
         initial="signs",
         help_text="For the test of a shared arc. chunks is the paper's, for replication only.",
     )
-    bootstraps = trajectories.draws("Resamplings of the authors, for the bands.")
-    shuffles = trajectories.draws("Draws of the null.")
+    bootstraps = trajectories.draws_field("Resamplings of the authors, for the bands.")
+    shuffles = trajectories.draws_field("Draws of the null.")
     seed = forms.seed()
 
     def clean_show_books(self) -> list[str]:
@@ -59,7 +60,7 @@ class Form(OnAxes, Grouped):
 
 def answer(question: Question, findings: Findings) -> None:
     found = trajectories.read_trajectories(question, findings)
-    groups = group(found.books, question, findings)
+    groups = group_books(found.books, question, findings)
     question.progress(0.1)
     findings.say(_introduction(found, groups, question))
     bands = mean_arcs.report_means(
@@ -76,7 +77,9 @@ def answer(question: Question, findings: Findings) -> None:
             "differences", caption, differences, question, findings
         )
         mean_arcs.draw_differences(f"{caption} n is the number of {noun}s.", found.axes, findings)
-        findings.say(mean_arcs.told("A difference in mean score", differences, question))
+        findings.say(
+            mean_arcs.describe_differences("A difference in mean score", differences, question)
+        )
     _report_null(found, groups, question, findings)
     if question["show_books"]:
         _report_books(found, groups, bands, question, findings)
@@ -131,7 +134,7 @@ def _tests(
     if question["null"] == "signs":
         authors = question.units.codes(found.books)
         return [
-            flip_test(found.terms[places], authors[places], smoother, draws, random)
+            sign_flip_test(found.terms[places], authors[places], smoother, draws, random)
             for places in groups.values()
         ]
     if len(groups) * draws * found.terms[0].size > _MOST_CELLS:
@@ -190,13 +193,13 @@ def _report_null(
         else f". There are {rows[0]['note']}."
     )
     sheet = findings.table("null", caption, found.rows({}, **curves))
-    chart = figures.against_band(
+    chart = plots.against_band(
         sheet,
         "mean",
         ("low", "median", "high"),
         trajectories.score_title(found.smoother),
         panel="axis",
-        poles=figures.poles_of(found.axes),
+        poles=poles_of(found.axes),
         own_scales="" if found.smoother.z_score else "y",
     )
     findings.chart("null", caption, chart)
@@ -210,9 +213,9 @@ def _null_sentences(rows: list[Values], whole: str, question: Question) -> Itera
     shown = [row for row in tested if row["q"] <= ALPHA]
     where = "" if best["group"] == whole else f" in “{best['group']}”"
     example = (
-        f"on {best['axis']}{where} the mean arc's range is {wording.number(best['range'])}, where "
-        f"the null gives {wording.number(best['shuffled_range'])} "
-        f"({wording.probability(best['q'], 'q')})"
+        f"on {best['axis']}{where} the mean arc's range is {wording.format_number(best['range'])}, where "
+        f"the null gives {wording.format_number(best['shuffled_range'])} "
+        f"({wording.format_p(best['q'], 'q')})"
     )
     if question["null"] == "chunks":
         yield f"{len(shown)} of {len(tested)} mean arcs beat shuffled books; {example}."
@@ -263,7 +266,7 @@ def _report_books(
         "Single books' arcs over the mean arc of their group. The band is for the group's mean, so "
         "a book that leaves it need not be unusual."
     )
-    chart = figures.lines(
+    chart = plots.lines(
         findings.table("book_arcs", caption, rows),
         "value",
         title=trajectories.score_title(found.smoother),
@@ -272,7 +275,7 @@ def _report_books(
         band=("low", "high"),
         band_label=mean_arcs.BAND,
         panel="axis",
-        poles=figures.poles_of(found.axes),
+        poles=poles_of(found.axes),
         own_scales="" if found.smoother.z_score else "y",
     )
     findings.chart("book_arcs", caption, chart)
@@ -302,7 +305,7 @@ def _method(values: Values) -> str:
     )
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Mean arcs",
     "How groups of books move along the axes, and whether that is more than chance.",
     _method,
@@ -314,5 +317,5 @@ KIND = Kind(
         "bands and differences treated one author's books as independent, were too narrow for "
         "small groups, and were not corrected for their number."
     },
-    reads=trajectories.axes_read,
+    reads=trajectories.axis_versions,
 )

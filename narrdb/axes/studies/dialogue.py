@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import BinaryField, Func
 
 from analysis.axes import dialogue
-from analysis.axes.speaker_window import window_gender
+from analysis.axes.dialogue import window_gender
 from analysis.document.arrays import Floats
 from analysis.encoder.base import unit
 from analysis.languages import profile
@@ -15,12 +15,11 @@ from annotations.labelling.turns import grouped
 from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
-from narrdb.axes.studies.trajectories import OnAxes, Trajectories
+from narrdb.axes.studies.trajectories import AxesForm, Trajectories
+from narrdb.charts import plots
 from narrdb.pipeline.vectors import from_binary
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
 from narrdb.studies.grouping import Groups, large_enough
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
 from narrdb.web import forms
 
@@ -43,15 +42,15 @@ _SUBJECTS = {
 }
 
 
-class Form(OnAxes):
+class Form(AxesForm):
     speakers = forms.Choice(
         [("corrected", "The speakers in force"), ("window", "The nearest name or pronoun")],
         initial="corrected",
         help_text="Where a speaker's gender comes from. The second is the paper's.",
     )
     fewest_books = forms.whole(3, 1, 10_000, "A smaller group is left out.")
-    z_score = trajectories.z_score()
-    bootstraps = trajectories.draws("Resamplings of the authors, for the bands.")
+    z_score = trajectories.z_score_field()
+    bootstraps = trajectories.draws_field("Resamplings of the authors, for the bands.")
     seed = forms.seed()
 
 
@@ -165,7 +164,7 @@ def _report_contrasts(
     mean_arcs.draw_differences(f"{caption} n is the number of {units.noun}s.", found.axes, findings)
     for effect, subject in _SUBJECTS.items():
         if own := [one for one in differences if one.about["effect"] == effect]:
-            findings.say(mean_arcs.told(subject, own, question))
+            findings.say(mean_arcs.describe_differences(subject, own, question))
 
 
 def _report_deviations(
@@ -193,7 +192,7 @@ def _report_deviations(
         "make a rougher arc, so compare each group with its own chance level."
     )
     if (sheet := findings.table("deviations", caption, rows)).rows:
-        chart = figures.dots(
+        chart = plots.dots(
             sheet,
             "deviation",
             "group",
@@ -240,7 +239,7 @@ def _report_matched(
         "matched_deviations", caption, differences, question, findings, needed=needed
     )
     subject = "At matched lengths, a difference in how far books lie from the mean arc"
-    findings.say(mean_arcs.told(subject, differences, question, needed=needed))
+    findings.say(mean_arcs.describe_differences(subject, differences, question, needed=needed))
 
 
 def _turns(book: Book) -> tuple[list[int], list[str], Floats]:
@@ -292,7 +291,7 @@ def _method(values: Values) -> str:
     )
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Dialogue by gender",
     "What women and men say, in books by women and by men.",
     _method,
@@ -306,5 +305,5 @@ KIND = Kind(
     },
     stages=("encode", "quotations", "speakers"),
     label_kinds=CAST_AND_SPEECH,
-    reads=trajectories.axes_read,
+    reads=trajectories.axis_versions,
 )

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.axes.space import Discriminant, contrast, discriminant
+from analysis.axes.space import Discriminant, discriminant, effect_size
 from analysis.inference.authors import Codes, fold_by_author, shuffle_by_author
-from analysis.inference.estimates import FEWEST_AUTHORS, adjusted
-from analysis.inference.held_out import can_reject, usual_folds
+from analysis.inference.cross_validation import can_reject, usual_folds
+from analysis.inference.estimates import FEWEST_AUTHORS, fdr_adjusted
 from annotations.models import Book
 from narrdb.axes.studies.trajectories import Trajectories
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
+from narrdb.charts import plots
+from narrdb.charts.layers import poles_of
+from narrdb.studies import significance
 from narrdb.studies.grouping import Groups
-from narrdb.studies.kind import Question
+from narrdb.studies.kind import Findings, Question
 from narrdb.studies.units import Units
-from narrdb.studies.wording import interval, listed, number, too_few
+from narrdb.studies.wording import format_interval, format_number, listed, too_few
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ def _pair(raw: Trajectories, groups: Groups, units: Units, findings: Findings) -
 def _report_accuracy(
     pair: _Pair, fits: dict[str, Discriminant], is_testable: bool, findings: Findings
 ) -> None:
-    note, noun = "" if is_testable else chance.too_few_exchanges(pair.units), pair.units.noun
-    nulls = chance.against_chance([fit.test for fit in fits.values()], note)
+    note, noun = "" if is_testable else significance.too_few_exchanges(pair.units), pair.units.noun
+    nulls = significance.permutation_columns([fit.test for fit in fits.values()], note)
     rows, scores = [], []
     findings.say(f"The discriminant compares {pair}.")
     for (name, fit), null in zip(fits.items(), nulls, strict=True):
@@ -94,8 +95,8 @@ def _report_accuracy(
         rows.append({"scaling": name, "cross_validated": held_out.value} | ends | null)
         findings.say(
             f"On {name} arcs, its balanced accuracy for unseen {noun}s is "
-            f"{chance.percentage(held_out)}, against {null['chance']:.0%} with the groups "
-            f"permuted: {chance.judged_accuracy(held_out, null)}."
+            f"{significance.format_accuracy(held_out)}, against {null['chance']:.0%} with the groups "
+            f"permuted: {significance.describe_accuracy_test(held_out, null)}."
         )
         panel = f"{name}: {held_out.value:.0%} cross-validated, chance {null['chance']:.0%}"
         scores += [
@@ -109,7 +110,7 @@ def _report_accuracy(
         rows,
     )
     caption = f"Each book's score on a linear discriminant that was fitted without its {noun}."
-    chart = figures.histogram(
+    chart = plots.histogram(
         findings.table("discriminant", caption, scores),
         "score",
         title="Held-out score",
@@ -134,18 +135,20 @@ def _report_parts(
         caption,
         (
             {"scaling": name, "axis": axis.name, "weight": one.value}
-            | chance.with_interval(one, pair.units)
+            | significance.interval_columns(one, pair.units)
             for name, fit in fits.items()
-            for axis, one in zip(raw.axes, adjusted([p.estimate for p in fit.parts]), strict=True)
+            for axis, one in zip(
+                raw.axes, fdr_adjusted([p.estimate for p in fit.parts]), strict=True
+            )
         ),
     )
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "weight",
         "axis",
         title="Part in the difference of held-out scores",
         interval=("low", "high"),
-        interval_label=figures.CORRECTED,
+        interval_label=plots.CORRECTED,
         reference=0,
         panel="scaling",
     )
@@ -155,8 +158,8 @@ def _report_parts(
 def _report_effects(
     pair: _Pair, fits: dict[str, Discriminant], raw: Trajectories, findings: Findings
 ) -> None:
-    levels = [contrast(one, pair.sides, pair.authors) for one in raw.levels[pair.places].T]
-    estimates, (first, second) = adjusted([one.estimate for one in levels]), pair.names
+    levels = [effect_size(one, pair.sides, pair.authors) for one in raw.levels[pair.places].T]
+    estimates, (first, second) = fdr_adjusted([one.estimate for one in levels]), pair.names
     parts = {name: [one.d for one in fit.parts] for name, fit in fits.items()}
     sheet = findings.table(
         "effects",
@@ -167,23 +170,23 @@ def _report_effects(
             {"axis": axis.name, "level": levels[i].d}
             | {n.replace("-", "_"): parts[n][i] if parts else None for n in ("z-scored", "raw")}
             | {"difference": estimates[i].value}
-            | chance.with_interval(estimates[i], pair.units)
+            | significance.interval_columns(estimates[i], pair.units)
             for i, axis in enumerate(raw.axes)
         ),
     )
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "difference",
         "axis",
         title=f"Mean cosine, {second} less {first}",
-        n={name: f"{low} to {high}" for name, (low, high) in figures.poles_of(raw.axes).items()},
+        n={name: f"{low} to {high}" for name, (low, high) in poles_of(raw.axes).items()},
         interval=("low", "high"),
-        interval_label=figures.CORRECTED,
+        interval_label=plots.CORRECTED,
         reference=0,
     )
     findings.chart("effects", f"The difference in each axis's mean score between {pair}.", chart)
     shown = [
-        f"{axis.name} ({number(one.value)}, {interval(one)})"
+        f"{axis.name} ({format_number(one.value)}, {format_interval(one)})"
         for axis, one in zip(raw.axes, estimates, strict=True)
         if one.is_shown
     ]

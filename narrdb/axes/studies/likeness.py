@@ -9,31 +9,34 @@ from analysis.errors import UserError
 from analysis.inference.authors import author_means
 from analysis.inference.estimates import ALPHA
 from narrdb.axes.studies import trajectories
-from narrdb.axes.studies.trajectories import OnAxes, Trajectories
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Grouped, Groups, group, grouped_by, names_by_book
-from narrdb.studies.kind import Kind, Question
-from narrdb.studies.wording import counted, listed, number, probability, verdict
+from narrdb.axes.studies.trajectories import AxesForm, Trajectories
+from narrdb.charts import plots
+from narrdb.charts.layers import poles_of
+from narrdb.studies import significance
+from narrdb.studies.grouping import GroupedForm, Groups, group_books, grouped_by, names_by_book
+from narrdb.studies.kind import Findings, Question, StudyKind
+from narrdb.studies.wording import counted, format_number, format_p, listed, verdict
 from narrdb.web import forms
 
 _MOST_CELLS = 20_000_000  # permutations x groups x books, which are held at once: 240 MB
 _NAMED = 3  # groups, in the summary
 
 
-class Form(OnAxes, Grouped):
-    z_score = trajectories.z_score(True)
-    permutations = chance.permutations("Exchanges of the groups, for the chance levels and tests.")
+class Form(AxesForm, GroupedForm):
+    z_score = trajectories.z_score_field(True)
+    permutations = significance.permutations_field(
+        "Exchanges of the groups, for the chance levels and tests."
+    )
     seed = forms.seed()
 
 
 def answer(question: Question, findings: Findings) -> None:
     arcs = trajectories.read_trajectories(question, findings)
-    groups = group(arcs.books, question, findings)
+    groups = group_books(arcs.books, question, findings)
     if len(groups) < 2:
         raise UserError("This needs two groups of exemplars: choose collections, or `group_by`.")
     members = np.array([np.isin(range(len(arcs.books)), own) for own in groups.values()])
-    draws = chance.affordable(question, _MOST_CELLS // members.size, findings)
+    draws = significance.capped_permutations(question, _MOST_CELLS // members.size, findings)
     authors = question.units.codes(arcs.books)
     found = likeness(arcs.terms, members, authors, draws, question.random, question.part(0, 0.9))
     alone = [book for book, one in zip(arcs.books, found.nearest, strict=True) if one == NOWHERE]
@@ -43,7 +46,7 @@ def answer(question: Question, findings: Findings) -> None:
             f"{question.units.noun}; add exemplars by others, or use `group_by=author`."
         )
     findings.left_out(f"of `nearest`, as a group has only their own {question.units.noun}", alone)
-    note = "" if found.is_testable else chance.too_few_exchanges(question.units)
+    note = "" if found.is_testable else significance.too_few_exchanges(question.units)
     _report_nearest(arcs, groups, found, note, question, findings)
     _report_groups(groups, found, note, question, findings)
     _report_cosines(arcs, groups, found, note, question, findings)
@@ -59,7 +62,9 @@ def _report_nearest(
     findings: Findings,
 ) -> None:
     units = question.units
-    own, everyone = (chance.against_chance(one, note) for one in (found.own_share, found.share))
+    own, everyone = (
+        significance.permutation_columns(one, note) for one in (found.own_share, found.share)
+    )
     findings.table(
         "nearest",
         "How many books are most like each group, and how many of its own exemplars are. `share` "
@@ -83,7 +88,7 @@ def _report_nearest(
     findings.say(
         f"The exemplars are {units.describe(exemplars)}, in {counted(len(groups), 'group')}."
     )
-    [null] = chance.against_chance([found.accuracy], note)
+    [null] = significance.permutation_columns([found.accuracy], note)
     findings.table(
         "accuracy",
         "The mean over the groups of the share of their exemplars that are most like their own.",
@@ -92,7 +97,7 @@ def _report_nearest(
     if null["chance"] is None:
         findings.say(f"A group has only one {units.noun}, so its own exemplars cannot be judged.")
     else:
-        judged = note or f"{verdict(null['p'])} ({probability(null['p'])})"
+        judged = note or f"{verdict(null['p'])} ({format_p(null['p'])})"
         findings.say(
             f"On average {found.accuracy.observed:.0%} of a group's exemplars are most like their "
             f"own group, against {null['chance']:.0%} with the groups permuted: {judged}."
@@ -102,7 +107,7 @@ def _report_nearest(
 def _report_groups(
     groups: Groups, found: Likeness, note: str, question: Question, findings: Findings
 ) -> None:
-    nulls = chance.against_chance(found.own_cosine, note)
+    nulls = significance.permutation_columns(found.own_cosine, note)
     sheet = findings.table(
         "groups",
         f"The mean cosine of a group's exemplars with those of its other {question.units.noun}s.",
@@ -114,8 +119,8 @@ def _report_groups(
     tested = sorted((row for row in sheet.rows if row["q"] is not None), key=lambda row: row["p"])
     for row in tested[:_NAMED]:
         findings.say(
-            f"The exemplars of “{row['group']}” have a mean cosine of {number(row['cosine'])} with "
-            f"their own group, against {number(row['chance'])}: {chance.judged(row)}."
+            f"The exemplars of “{row['group']}” have a mean cosine of {format_number(row['cosine'])} with "
+            f"their own group, against {format_number(row['chance'])}: {significance.describe_test(row)}."
         )
     if rest := tested[_NAMED:]:
         shown = [row["group"] for row in rest if row["q"] <= ALPHA]
@@ -133,7 +138,9 @@ def _report_cosines(
     findings: Findings,
 ) -> None:
     own, noun = names_by_book(groups, len(arcs.books)), question.units.noun
-    nulls = iter(chance.against_chance([one for row in found.cosines for one in row], note))
+    nulls = iter(
+        significance.permutation_columns([one for row in found.cosines for one in row], note)
+    )
     sheet = findings.table(
         "likeness",
         f"Each book's cosine with each group's mean trajectory, without its own {noun}. Chance is "
@@ -158,7 +165,7 @@ def _report_cosines(
         f"The cosines of each row's books with the mean trajectory of each panel's exemplars, "
         f"without their own {noun}. The line is the mean cosine with the groups permuted. "
         + grouped_by(question),
-        figures.boxes(sheet, "cosine", "own_group", reference=usual, panel="exemplars"),
+        plots.boxes(sheet, "cosine", "own_group", reference=usual, panel="exemplars"),
     )
 
 
@@ -184,19 +191,19 @@ def _report_arcs(
             for row in arcs.rows({"most_like": name}, mean=arcs.smoother.curves(own.mean(axis=0)))
         ),
     )
-    chart = figures.lines(
+    chart = plots.lines(
         sheet,
         "mean",
         title=trajectories.score_title(arcs.smoother),
         colour="most_like",
         n={names[i]: f"{counted(count, 'book')} most like it" for i, count in counts.items()},
         panel="axis",
-        poles=figures.poles_of(arcs.axes),
+        poles=poles_of(arcs.axes),
     )
     findings.chart("arcs", caption, chart)
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Likeness to exemplars",
     "Which genre each book's arcs resemble. The groups that you name are the exemplars.",
     lambda values: (
@@ -215,5 +222,5 @@ KIND = Kind(
         2: "A book was compared with exemplars by its own author, so an author's style passed for "
         "a group's. The cosines and counts had no chance level."
     },
-    reads=trajectories.axes_read,
+    reads=trajectories.axis_versions,
 )

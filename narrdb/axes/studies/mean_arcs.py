@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analysis.axes.groups import mean_arc
-from analysis.inference.estimates import FEWEST_AUTHORS, Band, Estimate, adjusted, mean
+from analysis.axes.mean_arcs import mean_arc
+from analysis.inference.estimates import FEWEST_AUTHORS, Band, Estimate, fdr_adjusted, mean
 from annotations.models import Axis
 from narrdb.axes.studies.trajectories import Trajectories, score_title
-from narrdb.studies import figures, wording
-from narrdb.studies.findings import Findings
+from narrdb.charts import plots
+from narrdb.charts.layers import NARRATIVE_TIME, poles_of
+from narrdb.studies import wording
 from narrdb.studies.grouping import Groups, grouped_by
-from narrdb.studies.kind import Question, Values
+from narrdb.studies.kind import Findings, Question, Values
+from narrdb.studies.significance import why_untested
 
 BAND = "95% simultaneous band"
 METHOD = """A group's arc is the mean of its {unit}s' arcs. Its band holds the whole curve with
@@ -23,16 +25,6 @@ class Difference:
     name: str  # in a figure and a sentence
     axis: Axis
     estimate: Estimate
-
-
-def untested(estimate: Estimate, question: Question, needed: int = FEWEST_AUTHORS) -> str:
-    """Say why an estimate has no interval, or nothing if it has one."""
-    if estimate.error is not None:
-        return ""
-    if min(estimate.authors) >= needed:
-        return f"the {question.units.noun}s do not vary, so there is no test"
-    where = "on each side" if len(estimate.authors) > 1 else ""
-    return wording.too_few(question.units.noun, needed, where)
 
 
 def sizes(found: Trajectories, groups: Groups, question: Question) -> dict[str, str]:
@@ -50,7 +42,7 @@ def report_means(
     findings: Findings,
     *,
     is_ordered: bool,
-    along: str = figures.NARRATIVE_TIME,
+    along: str = NARRATIVE_TIME,
     what: str = "each group's books",
 ) -> dict[str, Band]:
     """Add the tables `members`, `arcs` and `levels`, with their charts. Return the mean arcs."""
@@ -66,7 +58,11 @@ def report_means(
         arcs += found.rows(about, mean=band.middle, low=band.low, high=band.high)
         for axis, own in zip(found.axes, found.levels[places].T, strict=True):
             level = mean(own, authors)
-            ends = {"low": level.low, "high": level.high, "note": untested(level, question)}
+            ends = {
+                "low": level.low,
+                "high": level.high,
+                "note": why_untested(level, question.units),
+            }
             levels.append(about | {"axis": axis.name, "mean": level.value} | ends)
     few = dict.fromkeys(row["group"] for row in levels if row["n"] < FEWEST_AUTHORS)
     if few:
@@ -87,7 +83,7 @@ def report_means(
     shared: Values = {
         "n": sizes(found, groups, question),
         "panel": "axis",
-        "poles": figures.poles_of(found.axes),
+        "poles": poles_of(found.axes),
     }
     weighting = f"Each {noun} counts once. {grouped_by(question)}".strip()
     lacking = f" A group of under {FEWEST_AUTHORS} {noun}s has none." if few else ""
@@ -96,7 +92,7 @@ def report_means(
         f"confidence.{lacking} {weighting}"
     )
     sheet = findings.table("arcs", f"{caption} n is the number of {noun}s.", arcs)
-    chart = figures.lines(
+    chart = plots.lines(
         sheet,
         "mean",
         title=score_title(found.smoother),
@@ -114,7 +110,7 @@ def report_means(
     )
     sheet = findings.table("levels", f"{caption} n is the number of {noun}s.", levels)
     if len(groups) > 1:
-        chart = figures.dots(
+        chart = plots.dots(
             sheet, "mean", "group", title="Cosine", interval=("low", "high"), **shared
         )
         findings.chart("levels", caption, chart)
@@ -134,7 +130,7 @@ def report_differences(
     corrected = [
         Difference(one.about, one.name, one.axis, estimate)
         for one, estimate in zip(
-            differences, adjusted([one.estimate for one in differences]), strict=True
+            differences, fdr_adjusted([one.estimate for one in differences]), strict=True
         )
     ]
     findings.table(
@@ -145,7 +141,7 @@ def report_differences(
             one.about
             | {"comparison": one.name, "axis": one.axis.name, "difference": one.estimate.value}
             | {column: getattr(one.estimate, column) for column in ("low", "high", "p", "q")}
-            | {"note": untested(one.estimate, question, needed)}
+            | {"note": why_untested(one.estimate, question.units, needed)}
             for one in corrected
         ),
     )
@@ -156,17 +152,17 @@ def draw_differences(caption: str, axes: Sequence[Axis], findings: Findings) -> 
     """Add a chart of the table `differences`, if there is one."""
     for sheet in (sheet for sheet in findings.tables if sheet.name == "differences"):
         tests = sum(row["p"] is not None for row in sheet.rows)
-        chart = figures.dots(
+        chart = plots.dots(
             sheet,
             "difference",
             "comparison",
             title="Difference in cosine",
             n="n",
             interval=("low", "high"),
-            interval_label=figures.CORRECTED,
+            interval_label=plots.CORRECTED,
             reference=0,
             panel="axis",
-            poles=figures.poles_of(axes),
+            poles=poles_of(axes),
         )
         intervals = (
             f"The intervals are corrected for {wording.counted(tests, 'test')}: one that excludes "
@@ -175,7 +171,7 @@ def draw_differences(caption: str, axes: Sequence[Axis], findings: Findings) -> 
         findings.chart("differences", f"{caption} {intervals if tests else ''}".strip(), chart)
 
 
-def told(
+def describe_differences(
     subject: str,
     differences: Sequence[Difference],
     question: Question,
@@ -184,11 +180,11 @@ def told(
 ) -> str:
     """Say on which axes corrected differences are shown, and give the clearest."""
     if not (tested := [one for one in differences if one.estimate.p is not None]):
-        return f"{subject} is not tested: {untested(differences[0].estimate, question, needed)}."
+        return f"{subject} is not tested: {why_untested(differences[0].estimate, question.units, needed)}."
     best = min(tested, key=lambda one: one.estimate.p or 0)
     example = (
-        f"{best.name}, {wording.number(best.estimate.value)} on {best.axis.name} "
-        f"({wording.interval(best.estimate)})"
+        f"{best.name}, {wording.format_number(best.estimate.value)} on {best.axis.name} "
+        f"({wording.format_interval(best.estimate)})"
     )
     if left := len({one.name for one in differences} - {one.name for one in tested}):
         example += f", and {wording.counted(left, 'comparison')} could not be tested"

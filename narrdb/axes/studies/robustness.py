@@ -4,23 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.axes.contexts import occurrences
-from analysis.axes.groups import Scores, false_alarms
-from analysis.axes.keywords import seed_scores, vader_scores
-from analysis.axes.robustness import DRAWS, Comparison, compare_measures, compare_settings
+from analysis.axes.arcs import ChunkScores
+from analysis.axes.mean_arcs import false_positive_rates
+from analysis.axes.projection import occurrences
+from analysis.axes.robustness import (
+    DRAWS,
+    ArcComparison,
+    compare_measures,
+    compare_settings,
+    tfidf_scores,
+    vader_scores,
+)
 from analysis.emotion.lexicons import VADER
-from analysis.inference.estimates import ALPHA, Estimate, adjusted
-from analysis.inference.permutation import FEWEST_TO_FLIP
+from analysis.inference.estimates import ALPHA, Estimate, fdr_adjusted
+from analysis.inference.permutation_tests import FEWEST_TO_FLIP
 from analysis.languages import profile
 from narrdb.axes.studies import trajectories
-from narrdb.axes.studies.mean_arcs import untested
-from narrdb.axes.studies.trajectories import OnAxes, Trajectories
+from narrdb.axes.studies.trajectories import AxesForm, Trajectories
+from narrdb.charts import plots
 from narrdb.pipeline.models import encoder
-from narrdb.studies import figures, wording
-from narrdb.studies.findings import Findings
-from narrdb.studies.grouping import Grouped, group
-from narrdb.studies.kind import Kind, Question, Values
+from narrdb.studies import wording
+from narrdb.studies.grouping import GroupedForm, group_books
+from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.studies.significance import why_untested
 from narrdb.web import forms
 
 # The paper's.
@@ -41,7 +48,7 @@ _ROTATED = "For {}, chance is the second series rotated at random."
 Row = tuple[Values, Estimate | None]  # with its excess, which awaits correction
 
 
-class Form(OnAxes, Grouped):
+class Form(AxesForm, GroupedForm):
     group_by = forms.Line(
         initial="none",
         max_length=200,
@@ -56,7 +63,7 @@ class Form(OnAxes, Grouped):
 
 def answer(question: Question, findings: Findings) -> None:
     found = trajectories.read_trajectories(question, findings)
-    groups = {} if question["group_by"] == "none" else group(found.books, question, findings)
+    groups = {} if question["group_by"] == "none" else group_books(found.books, question, findings)
     own, authors, random = found.smoother, question.units.codes(found.books), question.random
     others = {f"smoothing {s:g}": replace(own, smoothing=s) for s in _SMOOTHINGS}
     others = {name: other for name, other in others.items() if other != own} | {
@@ -114,7 +121,7 @@ def answer(question: Question, findings: Findings) -> None:
 
 def _rows(
     found: Trajectories,
-    comparison: Comparison,
+    comparison: ArcComparison,
     about: Values,
     question: Question,
     places: list[int] | None = None,
@@ -144,15 +151,15 @@ def _report(
         (
             row
             | {"excess": one.value, "low": one.low, "high": one.high, "p": one.p, "q": one.q}
-            | {"note": untested(one, question) if excess else "a series is constant"}
+            | {"note": why_untested(one, question.units) if excess else "a series is constant"}
             for (row, excess), one in zip(
-                rows, adjusted([excess or constant for _, excess in rows]), strict=True
+                rows, fdr_adjusted([excess or constant for _, excess in rows]), strict=True
             )
         ),
     )
     if name == "by_group" and len(sheet.distinct("group")) > _MOST_DRAWN:
         return sheet.rows
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "median_book",
         "against",
@@ -188,7 +195,7 @@ def _told(subject: str, rows: list[Values]) -> str:
 
 def _calibrate(found: Trajectories, question: Question, findings: Findings) -> None:
     units = question.units
-    flipped, shuffled = false_alarms(
+    flipped, shuffled = false_positive_rates(
         found.scores, units.codes(found.books), found.smoother, _TRIALS, question.random
     )
     count = units.count(found.books)
@@ -221,9 +228,9 @@ def _sampled(found: Trajectories, size: int, question: Question) -> Trajectories
 
 def _read_again(
     sample: Trajectories, question: Question, findings: Findings
-) -> dict[str, list[Scores]]:
+) -> dict[str, list[ChunkScores]]:
     directions = trajectories.directions_of(sample.axes)
-    found: dict[str, list[Scores]] = {}
+    found: dict[str, list[ChunkScores]] = {}
     language = profile(question["language"])
     if not (has_vader := VADER in language.meaning.lexicons):
         findings.note(f"VADER does not read {language.name}, so tf-idf is the only baseline.")
@@ -233,8 +240,8 @@ def _read_again(
         texts = list(book.chunks.values_list("text", flat=True))
         used = occurrences(" ".join(texts), absent)
         absent = [word for word in absent if word not in used]
-        scores: dict[str, Scores] = {
-            "tf-idf": seed_scores(texts, [axis.seeds for axis in sample.axes]),
+        scores: dict[str, ChunkScores] = {
+            "tf-idf": tfidf_scores(texts, [axis.seeds for axis in sample.axes]),
         }
         if has_vader:
             scores["VADER"] = np.tile(vader_scores(texts), (len(directions), 1))
@@ -250,7 +257,7 @@ def _read_again(
     return found
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Robustness",
     "Whether the arcs survive other settings, and what they add to sentiment and keywords.",
     trajectories.METHOD
@@ -271,5 +278,5 @@ KIND = Kind(
         2: "Its correlations had no chance levels, though two smoothings of noise agree at 0.89. "
         "Its calibration used shuffled books, on which the shuffle test cannot fail."
     },
-    reads=trajectories.axes_read,
+    reads=trajectories.axis_versions,
 )

@@ -5,26 +5,27 @@ import numpy as np
 from analysis.axes.likeness import similarity
 from analysis.errors import UserError
 from analysis.inference.authors import author_codes
-from analysis.inference.permutation import PermutationTest, p_value
+from analysis.inference.permutation_tests import PermutationTest, p_value
 from analysis.inference.statistics import pearson
 from annotations.finding import find_book
 from narrdb.axes.studies import trajectories
-from narrdb.axes.studies.trajectories import OnAxes, Trajectories
-from narrdb.studies import chance, figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Question, Values
+from narrdb.axes.studies.trajectories import AxesForm, Trajectories
+from narrdb.charts import plots
+from narrdb.charts.layers import poles_of, titles_of
+from narrdb.studies import significance
+from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.units import author_keys
-from narrdb.studies.wording import counted, probability, verdict
+from narrdb.studies.wording import counted, format_p, verdict
 from narrdb.web import forms
 
 _DRAWN = 3  # beside the book itself
 _LISTED = 15
 
 
-class Form(OnAxes):
+class Form(AxesForm):
     book = forms.Line(max_length=80, help_text="The slug of the book to compare the others with.")
-    z_score = trajectories.z_score(True)
-    permutations = chance.permutations("Surrogates of the book, for the chance levels.")
+    z_score = trajectories.z_score_field(True)
+    permutations = significance.permutations_field("Surrogates of the book, for the chance levels.")
     seed = forms.seed()
     field_order = ["book"]
 
@@ -59,10 +60,10 @@ def answer(question: Question, findings: Findings) -> None:
         rows,
     )
     caption = f"The books whose arcs are most like those of {book}, of {len(rows):,}."
-    titles = figures.titles_of(found.books[i] for i in (0, *order[:_LISTED]))
+    titles = titles_of(found.books[i] for i in (0, *order[:_LISTED]))
     nearest = (row | {"name": titles[str(row["book"])]} for row in rows[:_LISTED])
     sheet = findings.table("nearest", caption, nearest)
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "cosine",
         "name",
@@ -83,8 +84,8 @@ def answer(question: Question, findings: Findings) -> None:
             for row in found.rows({"book": found.books[i].slug}, value=curves[i])
         ),
     )
-    poles = figures.poles_of(found.axes)
-    chart = figures.lines(sheet, "value", title=title, colour="name", panel="axis", poles=poles)
+    poles = poles_of(found.axes)
+    chart = plots.lines(sheet, "value", title=title, colour="name", panel="axis", poles=poles)
     findings.chart("arcs", caption, chart)
 
 
@@ -114,10 +115,10 @@ def _say(
         f"For a book of unrelated shape, the best of as many would be about {best.chance:.3f}, and "
         f"under {best.chance_high:.3f} in 95% of draws."
     )
-    findings.say(f"The likeness is {verdict(best.p)} ({probability(best.p)}).")
+    findings.say(f"The likeness is {verdict(best.p)} ({format_p(best.p)}).")
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Books with a like arc",
     "The books whose arcs are most like one book's.",
     lambda values: (
@@ -133,5 +134,5 @@ KIND = Kind(
     version=2,
     corrections={2: "Its cosines had no chance level, though some book is always the nearest."},
     tests_authors=False,
-    reads=trajectories.axes_read,
+    reads=trajectories.axis_versions,
 )

@@ -10,9 +10,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import BinaryField, Func
 
-from analysis.axes.arcs import POINTS, SMOOTHING
-from analysis.axes.dct import Smoother
-from analysis.axes.groups import Scores
+from analysis.axes.arcs import POINTS, SMOOTHING, ChunkScores, Smoother
 from analysis.document.arrays import Doubles
 from analysis.encoder.base import unit
 from analysis.errors import UserError
@@ -21,8 +19,7 @@ from annotations.languages import language_name
 from annotations.models import Arc, Axis, Book
 from narrdb.axes.versions import all_versions
 from narrdb.pipeline.vectors import as_array, read_vectors
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Parameters, Question, Values
+from narrdb.studies.kind import Findings, Question, StudyForm, Values
 from narrdb.web import forms
 
 METHOD = """Each chunk is scored by its cosine with each axis. A book's scores are smoothed by a
@@ -52,7 +49,7 @@ def _chosen(values: Values) -> list[Axis]:
     return [axes[name] for name in values["axes"] if name in axes]
 
 
-class OnAxes(Parameters):
+class AxesForm(StudyForm):
     axes = forms.Choices(
         choices=_axis_choices,
         required=False,
@@ -85,16 +82,16 @@ class OnAxes(Parameters):
         return smoothing
 
 
-def z_score(initial: bool = False) -> forms.Switch:
+def z_score_field(initial: bool = False) -> forms.Switch:
     help_text = "Keep only each arc's shape, not its level or its size."
     return forms.Switch(initial=initial, label="Z-score", help_text=help_text)
 
 
-def draws(what: str) -> Any:
+def draws_field(what: str) -> Any:
     return forms.whole(1000, 20, MOST_DRAWS, what)
 
 
-def axes_read(books: Sequence[Book], values: Values) -> Values:
+def axis_versions(books: Sequence[Book], values: Values) -> Values:
     return {"the axes": {axis.name: axis.version for axis in _chosen(values)}}
 
 
@@ -113,7 +110,7 @@ def axes_of(question: Question, findings: Findings) -> list[Axis]:
     return axes
 
 
-def directions_of(axes: Sequence[Axis]) -> Scores:
+def directions_of(axes: Sequence[Axis]) -> ChunkScores:
     return unit(np.array([as_array(axis.vector) for axis in axes]))
 
 
@@ -123,7 +120,7 @@ class Trajectories:
 
     books: list[Book]
     axes: list[Axis]
-    scores: list[Scores]
+    scores: list[ChunkScores]
     smoother: Smoother
 
     @cached_property

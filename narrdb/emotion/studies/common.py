@@ -11,9 +11,8 @@ from annotations.languages import language_name
 from annotations.models import Book
 from narrdb.emotion.forms import window_field
 from narrdb.emotion.scoring import ScoredBook, Scorer, every_scorer, scorers
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Parameters, Question, Values
-from narrdb.studies.wording import interval, listed, number, too_few
+from narrdb.studies.kind import Findings, Question, StudyForm, Values
+from narrdb.studies.wording import format_interval, format_number, listed, too_few
 from narrdb.web import forms
 
 METHOD = """Following Vishnubhotla et al. (2024), a voice's arc is the mean score, by {lexicon}, in
@@ -27,7 +26,7 @@ def _lexicon_choices() -> list[tuple[str, str]]:
     return [("", "The library’s default"), *((name, name) for name in names)]
 
 
-class ByLexicon(Parameters):
+class ByLexicon(StudyForm):
     lexicon = forms.Choice(
         (), required=False, help_text="Only contextual and your own have arousal and dominance."
     )
@@ -111,7 +110,8 @@ def sentence(subject: str, by_dimension: Mapping[str, Estimate], noun: str) -> s
     """Say what `subject` is on each dimension, and on which it is more than chance."""
     known = {name: one for name, one in by_dimension.items() if one.error}
     parts = [
-        f"{number(one.value)} for {name}" + (f" ({interval(one)})" if one.error else "")
+        f"{format_number(one.value)} for {name}"
+        + (f" ({format_interval(one)})" if one.error else "")
         for name, one in by_dimension.items()
         if min(one.authors)
     ]

@@ -7,14 +7,13 @@ import numpy as np
 from analysis.emotion.comparisons import CONTRASTS, IN_TIME, Mask, tukey_fences
 from analysis.emotion.dynamics import CHARACTER, MATCHED, METRICS, NARRATION, STRETCH, VOICE_KINDS
 from analysis.emotion.lexicons import POLES
-from analysis.inference.estimates import Estimate, adjusted
+from analysis.inference.estimates import Estimate, fdr_adjusted
 from analysis.inference.statistics import group_means
 from annotations.models import Entity
+from narrdb.charts import plots
 from narrdb.emotion.studies import common, gender
 from narrdb.emotion.studies.measuring import SPEAKERS, VoiceMetrics, measure
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
 from narrdb.studies.wording import counted, listed
 from narrdb.web import forms
@@ -40,7 +39,7 @@ def _report_levels(measured: ByDimension, question: Question, findings: Findings
                 f"{caption}, by {question['lexicon']}, in {question.units.describe(question.books)}"
                 ". n is the number of voices. Short voices scatter more, as they are measured less "
                 "exactly.",
-                figures.boxes(voices, column, "voice_kind", **layout),
+                plots.boxes(voices, column, "voice_kind", **layout),
             )
     aggregates, intervals, whole = [], list[Values](), []
     for dimension, own in measured.items():
@@ -128,7 +127,7 @@ def _report_narration(measured: ByDimension, question: Question, findings: Findi
                         | {"speech": own.matched.mean(speech).value}
                         | {"narration": own.matched.mean(narration).value, "books": len(compared)}
                     )
-    tests = list(zip(rows, adjusted(estimates), strict=True))
+    tests = list(zip(rows, fdr_adjusted(estimates), strict=True))
     findings.table(
         "narration",
         "Characters' speech, and a first-person narrator's own, less their book's narration, at "
@@ -164,7 +163,7 @@ def _report_asymmetry(measured: ByDimension, question: Question, findings: Findi
                     | {"first_mean": one, "second_mean": other, "difference": one - other}
                     | {"chance": chance, "books": len(books)}
                 )
-    tests = list(zip(rows, adjusted(estimates), strict=True))
+    tests = list(zip(rows, fdr_adjusted(estimates), strict=True))
     findings.table(
         "asymmetry",
         "Rise against recovery, and low against high displacements, in whole arcs. Chance is the "
@@ -199,7 +198,7 @@ def answer(question: Question, findings: Findings) -> None:
     _report_asymmetry(measured, question, findings)
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Emotion dynamics",
     "How high, how variable and how quick narrators and characters are, and whether by gender.",
     common.METHOD

@@ -18,11 +18,10 @@ from analysis.emotion.lexicons import POLES
 from analysis.inference.estimates import Estimate
 from analysis.inference.statistics import pooled_deviation
 from annotations.models import Gender
+from narrdb.charts import plots
 from narrdb.emotion.studies import common
 from narrdb.emotion.studies.measuring import VoiceMetrics
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question, Values
+from narrdb.studies.kind import Findings, Question, Values
 from narrdb.studies.wording import counted
 
 _GENDERS = (Gender.FEMALE, Gender.MALE)
@@ -130,13 +129,13 @@ def _draw_differences(
         f"Differences by gender in the mean of characters' speech, by {question['lexicon']}, in "
         f"{books}. Women are compared with the men of their own book. The interaction is that "
         f"difference for female less male authors. n is the number of {noun}s.",
-        figures.dots(
+        plots.dots(
             sheet,
             "difference",
             "effect",
             n="authors",
             interval=("low", "high"),
-            interval_label=figures.CORRECTED,
+            interval_label=plots.CORRECTED,
             reference=0,
             poles=("lower", "higher"),
             panel="dimension",
@@ -160,7 +159,7 @@ def _report_cells(
         f"The mean of characters' speech by {lexicon}, averaged by book and then by {noun}. n is "
         f"the number of {noun}s. Overlapping intervals are no test of women against men, who are "
         "compared within their book.",
-        figures.dots(sheet, "value", "group", n="authors", interval=("low", "high"), **layout),
+        plots.dots(sheet, "value", "group", n="authors", interval=("low", "high"), **layout),
     )
     rows = [row for own in measured.values() for row in own.rows if row["gender"] in _GENDERS]
     sheet = findings.table(
@@ -176,7 +175,7 @@ def _report_cells(
         "genders",
         f"The mean of each character's speech by {lexicon}. n is the number of characters, who are "
         "not independent: one author may supply most of a box.",
-        figures.boxes(sheet, "mean", "group", **layout),
+        plots.boxes(sheet, "mean", "group", **layout),
     )
 
 

@@ -23,8 +23,7 @@ from analysis.errors import UserError
 from annotations.models import Book
 from narrdb.emotion.scoring import VoiceArc
 from narrdb.emotion.studies import common
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question, Values
+from narrdb.studies.kind import Findings, Question, Values
 
 SPEAKERS = (NARRATION, CHARACTER)  # whose asymmetries are tested
 

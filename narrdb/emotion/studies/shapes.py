@@ -25,12 +25,11 @@ from analysis.emotion.shapes import (
 from analysis.errors import UserError
 from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, benjamini_hochberg
 from annotations.models import Book
-from narrdb.charts import dendrogram
+from narrdb.charts import dendrogram, plots
+from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
 from narrdb.emotion.studies import common
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Kind, Question, Values
-from narrdb.studies.wording import listed, probability, too_few, verdict
+from narrdb.studies.kind import Findings, Question, StudyKind, Values
+from narrdb.studies.wording import format_p, listed, too_few, verdict
 from narrdb.web import forms as fields
 
 _FEWEST = 3  # books to cluster
@@ -136,7 +135,7 @@ def _report_counts(
         f"{ALPHA:.0%} of books would have a clear shape, on average.",
         ({"shape": name, "books": counts[name]} for name in (*SHAPES, NO_SHAPE)),
     )
-    findings.chart("counts", sheet.caption, figures.bars(sheet, "books", "shape", label="books"))
+    findings.chart("counts", sheet.caption, plots.bars(sheet, "books", "shape", label="books"))
     share = clear_share([shape.name != NO_SHAPE for shape in shapes.values()], units.codes(books))
     clear, note = len(books) - counts.pop(NO_SHAPE, 0), too_few(units.noun, FEWEST_AUTHORS)
     corrected = sum(q is not None and q <= ALPHA for q in q_values)
@@ -161,7 +160,7 @@ def _report_counts(
         findings.say(
             f"With each {units.noun} counted alike, the share is {share.value:.0%} (interval "
             f"{share.low:.0%} to {share.high:.0%}), which is {verdict(share.p)} "
-            f"({probability(share.p)})."
+            f"({format_p(share.p)})."
         )
 
 
@@ -201,7 +200,7 @@ def _report_chance(shapes: dict[Book, Shape], question: Question, findings: Find
         "or rotated stories, whichever is the harder to beat.",
         rows.values(),
     )
-    chart = figures.dots(
+    chart = plots.dots(
         sheet,
         "share",
         "measure",
@@ -214,7 +213,7 @@ def _report_chance(shapes: dict[Book, Shape], question: Question, findings: Find
     for name, subject in subjects.items():
         if row := rows.get(name):
             q = row["q"]
-            judged = note if q is None else f"this is {verdict(q)} ({probability(q, 'q')})"
+            judged = note if q is None else f"this is {verdict(q)} ({format_p(q, 'q')})"
             findings.say(
                 f"{subject} {row['share']:.0%} of the arcs' variance, against {row['chance']:.0%} "
                 f"for surrogate arcs: {judged}."
@@ -252,7 +251,7 @@ def _report_clusters(
         sheet = findings.table("largest_clusters", caption, own)
     title = f"{question['dimension'].capitalize()}, z-score"
     poles = POLES[question["dimension"]]
-    chart = figures.sheaves(sheet, "book", title, poles=poles, panel="cluster", across=3)
+    chart = plots.spaghetti(sheet, "book", title, poles=poles, panel="cluster", across=3)
     findings.chart("clusters", sheet.caption, chart)
 
     leaves, lines = dendrogram.lay_out(tree, _LEAVES)
@@ -270,8 +269,8 @@ def _report_clusters(
     )
     groups = [f"{noun} {cut[first[leaf]]}" for leaf in leaves]
     caption = f"Ward's tree of the z-scored arcs, for {subject}."
-    sheet = findings.table("dendrogram", caption, figures.tree_rows(names, groups, lines))
-    findings.chart("dendrogram", sheet.caption, figures.dendrogram(sheet))
+    sheet = findings.table("dendrogram", caption, tree_rows(names, groups, lines))
+    findings.chart("dendrogram", sheet.caption, dendrogram_chart(sheet))
     return {"cluster": clusters}
 
 
@@ -290,7 +289,7 @@ def _report_modes(
         rows,
     )
     layout: Values = {"panel": "mode", "across": 3, "height": 110, "own_scales": ""}
-    findings.chart("modes", sheet.caption, figures.lines(sheet, "value", title="Loading", **layout))
+    findings.chart("modes", sheet.caption, plots.lines(sheet, "value", title="Loading", **layout))
     return {f"mode_{number}": column for number, column in enumerate(modes.weights.T, start=1)}
 
 
@@ -310,7 +309,7 @@ def _report_map(
         rows,
     )
     layout: Values = {"panel": "node", "across": side, "height": 80, "own_scales": ""}
-    findings.chart("map", sheet.caption, figures.lines(sheet, "value", title="Z-score", **layout))
+    findings.chart("map", sheet.caption, plots.lines(sheet, "value", title="Z-score", **layout))
     return {"map_row": winners[:, 0] + 1, "map_column": winners[:, 1] + 1}
 
 
@@ -332,7 +331,7 @@ def _method(values: Values) -> str:
     corrected for their number by the method of Benjamini and Hochberg (1995)."""
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Story shapes",
     "Which of the six shapes each story has, and which shapes the books share.",
     _method,

@@ -14,8 +14,10 @@ from analysis.emotion.correlations import POINTS, diversity_test, rotated_arcs, 
 from analysis.emotion.lexicons import POLES
 from analysis.inference.authors import author_means
 from analysis.inference.estimates import ALPHA, Estimate, benjamini_hochberg, mean
-from analysis.inference.permutation import PermutationTest
+from analysis.inference.permutation_tests import PermutationTest
 from annotations.models import Book
+from narrdb.charts import plots
+from narrdb.charts.layers import titles_of
 from narrdb.emotion.pairs import (
     COMPARISONS,
     WITH_CHARACTER,
@@ -25,10 +27,8 @@ from narrdb.emotion.pairs import (
     as_rows,
 )
 from narrdb.emotion.studies import common
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question, Values
-from narrdb.studies.wording import counted, probability, verdict
+from narrdb.studies.kind import Findings, Question, Values
+from narrdb.studies.wording import counted, format_p, verdict
 
 _DRAWN_BOOKS = 40
 ACROSS = "characters of different books"
@@ -177,7 +177,7 @@ def compare_across(
     rhos, places = next(correlations.draws_across(ranks, pairs)), np.argwhere(pairs)
     lowest, highest = correlations.extreme_tests(spread.lowest, spread.highest)
     ends = {rhos.argmax(): highest, rhos.argmin(): lowest}
-    titles = figures.titles_of(books)
+    titles = titles_of(books)
     extremes = [
         Extreme(
             float(rhos[end]),
@@ -203,7 +203,7 @@ def report_across(
     findings.say(
         f"The most extreme of {pairs} across books has rho = {end.rho:.2f} for {name}, where "
         f"chance usually gives ±{end.test.chance:.2f}: this is {verdict(q)} "
-        f"({probability(q, 'q')})."
+        f"({format_p(q, 'q')})."
     )
     caption = "The most alike and the most opposed characters of different books"
     sheet = findings.table(
@@ -215,7 +215,7 @@ def report_across(
         "extremes",
         f"{caption}, of {pairs}, by {question['lexicon']}. Chance is the usual size of the most "
         "extreme rho when each character's tokens are rotated at random.",
-        figures.lines(
+        plots.lines(
             sheet,
             "value",
             title="Score",
@@ -234,14 +234,14 @@ def _spread(pairs: Sequence[VoicePair]) -> Spread:
 
 def _draw_narrators(rows: list[Values], question: Question, findings: Findings) -> None:
     caption = "The narration of each first-person narrator against their own speech"
-    titles = figures.titles_of(question.books)
+    titles = titles_of(question.books)
     sheet = findings.table(
         "narrators",
         f"{caption}.",
         (row | {"narrator": f"{row['second']} ({titles[row['book']]})"} for row in rows),
     )
     if sheet.rows and len(sheet.distinct("narrator")) <= _DRAWN_BOOKS:
-        chart = figures.dots(
+        chart = plots.dots(
             sheet,
             "rho",
             "narrator",
@@ -267,7 +267,7 @@ def _report_books(
         for (book, dimension), own in by_book.items()
     ]
     q_values = benjamini_hochberg([row["p"] for row in rows])
-    titles = figures.titles_of(question.books)
+    titles = titles_of(question.books)
     rows = [
         row | {"q": q, "name": titles[row["book"]]} for row, q in zip(rows, q_values, strict=True)
     ]
@@ -283,7 +283,7 @@ def _report_books(
             f"The median and the range of the correlations of {whom}, by {question['lexicon']}, "
             "from the book that is most diverse for its voices' lengths. n is the number of pairs; "
             "a single pair has no range to set against chance.",
-            figures.dots(
+            plots.dots(
                 sheet,
                 "median",
                 "name",

@@ -13,22 +13,23 @@ from analysis.emotion.correlations import BIN, DRAWS, DRAWS_ACROSS, POINTS, ROTA
 from analysis.emotion.dynamics import NOVEL
 from analysis.emotion.lexicons import POLES
 from analysis.errors import UserError
-from analysis.inference.estimates import Estimate, adjusted
+from analysis.inference.estimates import Estimate, fdr_adjusted
 from annotations.models import Book
-from narrdb.charts import GREY
+from narrdb.charts import plots
+from narrdb.charts.layers import in_panels, legend_layers, quantitative
+from narrdb.charts.style import GREY
 from narrdb.emotion.pairs import WITH_NARRATOR, correlate_voices, major_characters
 from narrdb.emotion.studies import common, voice_pairs
 from narrdb.emotion.studies.voice_pairs import EDGES, PairGroup
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings, Sheet
-from narrdb.studies.kind import CAST_AND_SPEECH, Kind, Question, Values
+from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.tables.results import ResultTable
 from narrdb.web import forms
 
 
 def _report_summary(groups: Sequence[PairGroup], question: Question, findings: Findings) -> None:
     units, lexicon = question.units, question["lexicon"]
-    tests = list(zip(groups, adjusted([one.mean for one in groups]), strict=True))
+    tests = list(zip(groups, fdr_adjusted([one.mean for one in groups]), strict=True))
     sheet = findings.table(
         "summary",
         f"The correlations of each kind of pair. Their mean is by {units.noun}, and is 0 by "
@@ -39,14 +40,14 @@ def _report_summary(groups: Sequence[PairGroup], question: Question, findings: F
         "summary",
         f"The mean correlation between the arcs of two voices by {lexicon}, in "
         f"{units.describe(question.books)}. n is the number of {units.noun}s.",
-        figures.dots(
+        plots.dots(
             sheet,
             "mean",
             "comparison",
             title="Spearman's rho",
             n="authors",
             interval=("low", "high"),
-            interval_label=figures.CORRECTED,
+            interval_label=plots.CORRECTED,
             reference=0,
             poles=common.ALIKE,
             panel="dimension",
@@ -96,15 +97,15 @@ def _report_spread(groups: Sequence[PairGroup], question: Question, findings: Fi
     )
 
 
-def _over_chance(sheet: Sheet) -> Any:
-    base = alt.Chart().encode(x=figures.amount(alt.X, "rho", "Spearman's rho"))
-    height = partial(figures.amount, alt.Y, title="Share of pairs", zero=True)
+def _over_chance(sheet: ResultTable) -> Any:
+    base = alt.Chart().encode(x=quantitative(alt.X, "rho", "Spearman's rho"))
+    height = partial(quantitative, alt.Y, title="Share of pairs", zero=True)
     layers = [
         base.mark_area(interpolate="step", color=GREY, opacity=0.33).encode(y=height("chance")),
         base.mark_line(interpolate="step", strokeWidth=1.8).encode(y=height("share")),
-        *figures.key(line="Observed", band="By chance"),
+        *legend_layers(line="Observed", band="By chance"),
     ]
-    return figures.in_panels(sheet, layers, "panel", height=110, across=3)
+    return in_panels(sheet, layers, "panel", height=110, across=3)
 
 
 _WIDTHS = (0.001, 0.01, 0.05)  # of the bins in the paper's Figure 7
@@ -171,7 +172,7 @@ def _report_alignment(
         "alignment",
         f"The {dimension} of {book.title} by {question['lexicon']}, before and after alignment in "
         f"bins of each width. The correlations use bins {100 * question['bin']:g}% wide.",
-        figures.lines(
+        plots.lines(
             sheet,
             "value",
             title=dimension.capitalize(),
@@ -183,7 +184,7 @@ def _report_alignment(
     )
 
 
-KIND = Kind(
+KIND = StudyKind(
     "Voices compared",
     "Whether narration, dialogue and characters rise and fall together.",
     common.METHOD

@@ -64,7 +64,7 @@ def _exploratory_figures(name: str) -> dict[str, object]:
 
 
 def _study_figures(trials: int, collection: str | None, study: str | None) -> list[Any]:
-    from narrdb.studies.evaluation import evaluate_studies
+    from narrdb.axes.studies.evaluation import evaluate_studies
 
     show_progress()
     return evaluate_studies(trials, collection, study)

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from analysis.errors import UserError
 from annotations.finding import find_book
 from narrdb.books.figures import STAGES, book_figure, scope_of
-from narrdb.charts import CAPTION, IMAGES, Figure, Format
+from narrdb.charts.files import CAPTION, IMAGES, Figure, PrintFormat
 from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_print_options, pairs
@@ -36,7 +36,7 @@ class Command(NarrdbCommand):
             raise UserError(f"Give the file one of the endings {', '.join(IMAGES)}.")
         update(scope_of(book := find_book(slug), figure))
         drawn = Figure(
-            book_figure(book, figure, pairs("--set", options["set"])), Format.of(options)
+            book_figure(book, figure, pairs("--set", options["set"])), PrintFormat.of(options)
         )
         # Not STEM.txt, which may well be the book's own text.
         caption = output.with_name(f"{output.name}.{CAPTION}")

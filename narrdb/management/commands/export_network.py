@@ -7,8 +7,8 @@ from analysis.errors import UserError
 from annotations.finding import find_book
 from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
-from narrdb.networks.choosing import Chosen, NetworkForm
-from narrdb.networks.files import MEDIA_TYPES, network_file
+from narrdb.networks.api import MEDIA_TYPES, network_file
+from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, update
 
 
@@ -29,7 +29,7 @@ class Command(NarrdbCommand):
             raise UserError(f"Give the file one of the endings {', '.join(MEDIA_TYPES)}.")
         given = NetworkForm.of({name: options[name] for name in NetworkForm.base_fields}).checked()
         update(Scope.of_book(book := find_book(slug), "speakers"))
-        chosen = Chosen(book, given)
+        chosen = SelectedNetwork(book, given)
         save([network_file(chosen, extension)], output)
         if chosen.why_empty:
             self.stderr.write(chosen.why_empty, style_func=str)

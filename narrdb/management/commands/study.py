@@ -6,14 +6,14 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from narrdb.charts import IMAGES, MEDIA_TYPES, Format
+from narrdb.charts.files import IMAGES, MEDIA_TYPES, PrintFormat
 from narrdb.console import printable, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_print_options, pairs
 from narrdb.pipeline.freshness import finish_job
 from narrdb.studies import running
-from narrdb.studies.catalogue import NAMES, described
-from narrdb.studies.files import ACCOUNT, every_file
+from narrdb.studies.catalogue import NAMES, describe_kind
+from narrdb.studies.files import JSON_FILE, every_file
 from narrdb.tables.formats import FORMATS
 
 
@@ -37,7 +37,7 @@ class Command(NarrdbCommand):
 
     def handle(self, *, kind: str, output: Path | None, **options: Any) -> None:
         if output is None:
-            for one in described(kind)["parameters"]:
+            for one in describe_kind(kind)["parameters"]:
                 self.stdout.write(printable(_explained(one)))
             return
         given = {"collections": options["collection"], "books": options["book"]}
@@ -50,7 +50,9 @@ class Command(NarrdbCommand):
         finish_job(study)
         for note in filter(None, [study.summary, *study.notes]):
             self.stderr.write(printable(note), style_func=str)
-        files = list(every_file(study, options["format"], options["figures"], Format.of(options)))
+        files = list(
+            every_file(study, options["format"], options["figures"], PrintFormat.of(options))
+        )
         if kept := _set_aside(output, {name for name, _ in files} | _earlier_files(output)):
             self.stderr.write(f"The earlier files are now in {kept}.", style_func=str)
         for name, blocks in files:
@@ -61,7 +63,7 @@ class Command(NarrdbCommand):
 def _earlier_files(folder: Path) -> set[str]:
     """The names that an earlier study may have written there, which would pass for this one's."""
     try:
-        earlier = json.loads((folder / ACCOUNT).read_bytes())
+        earlier = json.loads((folder / JSON_FILE).read_bytes())
         return {
             f"{part['name']}.{extension}"
             for parts, extensions in (

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from analysis.axes.arcs import arc
-from analysis.axes.dct import Smoother
+from analysis.axes.arcs import Smoother, arc
 from analysis.inference.estimates import benjamini_hochberg
 from analysis.inference.statistics import cohens_d, pearson, spearman
 

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.axes import dialogue, groups, robustness
-from analysis.axes.arcs import resample
-from analysis.axes.dct import Smoother
-from analysis.evaluation.studies.corpora import Simulated
+from analysis.axes import dialogue, mean_arcs, robustness
+from analysis.axes.arcs import Smoother, resample
+from analysis.evaluation.studies.trials import Simulated
 
 SMOOTHER = Smoother(points=40)
 
@@ -22,7 +21,7 @@ def random():
 
 def test_flipping_signs_is_scipys_exact_test_of_authors_centred_arcs(random):
     terms = SMOOTHER.terms(random.normal(5, 1, (14, 1, 80)) + np.linspace(0, 0.3, 80))
-    test = groups.flip_test(terms, np.arange(14) // 2, SMOOTHER, 1000, random)
+    test = mean_arcs.sign_flip_test(terms, np.arange(14) // 2, SMOOTHER, 1000, random)
 
     arcs = SMOOTHER.curves(terms)[:, 0].reshape(7, 2, -1).mean(axis=1)
     arcs -= arcs.mean(axis=1, keepdims=True)
@@ -41,13 +40,13 @@ def test_flipping_signs_is_scipys_exact_test_of_authors_centred_arcs(random):
 
 def test_many_books_by_five_authors_are_not_tested(random):
     terms = SMOOTHER.terms(random.normal(size=(50, 2, 40)) + np.linspace(0, 5, 40))
-    test = groups.flip_test(terms, np.arange(50) % 5, SMOOTHER, 1000, random)
+    test = mean_arcs.sign_flip_test(terms, np.arange(50) % 5, SMOOTHER, 1000, random)
     assert np.isnan([*test.p_values, *test.band.low.ravel()]).all()
 
 
 def test_a_prolific_author_counts_once_in_a_mean_arc(random):
     terms = SMOOTHER.terms(np.array([9.0, 9, 9, 9, 0, 3])[:, None, None] * np.ones(40))
-    band = groups.mean_arc(terms, np.array([0, 0, 0, 0, 1, 2]), SMOOTHER, 20_000, random)
+    band = mean_arcs.mean_arc(terms, np.array([0, 0, 0, 0, 1, 2]), SMOOTHER, 20_000, random)
     # With flat arcs, the band is Student's interval.
     reach = stats.t.ppf(0.975, 2) * stats.sem([9, 0, 3])
     assert band.middle == pytest.approx(4)
@@ -56,25 +55,25 @@ def test_a_prolific_author_counts_once_in_a_mean_arc(random):
 
 def test_a_flat_arc_is_never_significant(random):
     books = np.full((6, 1, 50), 0.1)
-    [shuffled] = groups.shuffle_tests(books, [range(6)], SMOOTHER, 50, random)
-    flipped = groups.flip_test(SMOOTHER.terms(books), np.arange(6), SMOOTHER, 50, random)
+    [shuffled] = mean_arcs.shuffle_tests(books, [range(6)], SMOOTHER, 50, random)
+    flipped = mean_arcs.sign_flip_test(SMOOTHER.terms(books), np.arange(6), SMOOTHER, 50, random)
     assert [*shuffled.p_values, *flipped.p_values] == [1, 1]
 
 
 @pytest.mark.parametrize("pooled", [False, True])
 def test_the_papers_shuffle_finds_a_rise_and_not_white_noise(random, pooled, monkeypatch):
     if pooled:
-        monkeypatch.setattr(groups, "_SHUFFLED_CHUNKS", 1)
+        monkeypatch.setattr(mean_arcs, "_SHUFFLED_CHUNKS", 1)
     rise = np.array([np.linspace(0, 0.5, 80), np.zeros(80)])
     books = [rise + random.normal(size=(2, 80)) for _ in range(30)]
-    [test] = groups.shuffle_tests(books, [range(30)], SMOOTHER, 199, random)
+    [test] = mean_arcs.shuffle_tests(books, [range(30)], SMOOTHER, 199, random)
     assert test.p_values[0] == 1 / 200
     assert test.p_values[1] > 0.05
 
 
 def test_24_rotated_books_fool_the_papers_shuffle_but_not_the_flip(random):
     corpus = Simulated().corpus(10, random)
-    flipped, shuffled = groups.false_alarms(
+    flipped, shuffled = mean_arcs.false_positive_rates(
         corpus.scores[:24], corpus.authors[:24], SMOOTHER, 100, random
     )
     assert 0.02 < flipped.mean() < 0.08

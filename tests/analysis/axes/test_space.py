@@ -6,14 +6,14 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
-from analysis.axes.dct import Smoother
+from analysis.axes.arcs import Smoother
 from analysis.axes.likeness import NOWHERE, Exemplars, likeness, similarity
 from analysis.axes.space import (
     component_tests,
     discriminant,
+    phase_randomised,
     principal_components,
     regions,
-    scrambled,
 )
 from analysis.inference.authors import author_means, shuffle_by_author
 from analysis.structure import concept
@@ -47,7 +47,7 @@ def test_smoothed_noise_has_a_large_first_component_and_so_have_its_surrogates(r
     first = component_tests(terms, authors, 1, 99, random)[0]
     assert first.observed > 0.2
     assert first.chance == pytest.approx(first.observed, abs=0.03)
-    surrogates = scrambled(terms, authors, random)
+    surrogates = phase_randomised(terms, authors, random)
     assert surrogates.mean(axis=0) == pytest.approx(terms.mean(axis=0))
     assert surrogates.var(axis=0) == pytest.approx(terms.var(axis=0))
 

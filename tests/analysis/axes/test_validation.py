@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from analysis.axes.contexts import occurrences, sample_contexts
-from analysis.axes.keywords import seed_scores, vader_scores
-from analysis.axes.speaker_window import window_gender
+from analysis.axes.dialogue import window_gender
+from analysis.axes.projection import occurrences, sample_contexts
+from analysis.axes.robustness import tfidf_scores, vader_scores
 from analysis.axes.validation import (
     chance_agreement,
     chance_stability,
@@ -89,7 +89,7 @@ def test_each_axis_has_sixty_pairs_without_its_seeds(seeds):
 
 def test_the_baselines_have_the_right_signs():
     chunks = ["He was a happy man.", "She hated it.", "Rain."]
-    assert np.sign(seed_scores(chunks, DEFAULT.meaning.axes[:1])).tolist() == [[1, -1, 0]]
+    assert np.sign(tfidf_scores(chunks, DEFAULT.meaning.axes[:1])).tolist() == [[1, -1, 0]]
     assert np.sign(vader_scores(chunks)).tolist() == [1, -1, 0]
 
 

@@ -14,7 +14,7 @@ from analysis.emotion.correlations import (
     unit_ranks,
 )
 from analysis.emotion.dynamics import METRICS, matched_metrics, metric_rows, rolling_arc
-from analysis.evaluation.studies.corpora import autoregressive
+from analysis.evaluation.studies.trials import autoregressive
 
 
 @pytest.fixture

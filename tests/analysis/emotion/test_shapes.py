@@ -6,7 +6,7 @@ from sklearn.metrics import calinski_harabasz_score
 from analysis.document.spans import Span
 from analysis.emotion import shapes
 from analysis.emotion.clusters import against_surrogates, kohonen_map, svd_modes, ward
-from analysis.evaluation.studies.corpora import autoregressive
+from analysis.evaluation.studies.trials import autoregressive
 from analysis.structure import concept
 from analysis.structure.segments import classify, cut_segments, prototypes
 from narrdb.charts import dendrogram

@@ -3,8 +3,8 @@ import pytest
 import scipy
 
 from analysis.inference.authors import author_means
-from analysis.inference.estimates import adjusted, difference, mean, simultaneous_band
-from analysis.inference.permutation import FEWEST_TO_FLIP, p_value, sign_flips
+from analysis.inference.estimates import difference, fdr_adjusted, mean, simultaneous_band
+from analysis.inference.permutation_tests import FEWEST_TO_FLIP, p_value, sign_flips
 
 AUTHORS = np.arange(8)
 
@@ -62,7 +62,7 @@ def test_with_two_authors_or_no_spread_there_is_no_test(estimate):
 @pytest.mark.parametrize("seed", range(20))
 def test_a_corrected_interval_excludes_zero_just_where_q_is_small(seed):
     family = [mean(sample([seed, one]) + one / 8, AUTHORS) for one in range(12)]
-    corrected = adjusted([*family, mean([1], [0])])
+    corrected = fdr_adjusted([*family, mean([1], [0])])
 
     q_values = scipy.stats.false_discovery_control([one.p for one in family])
     assert [one.q for one in corrected] == [*q_values, None]

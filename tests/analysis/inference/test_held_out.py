@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 from statsmodels.stats.proportion import proportion_confint
 
-from analysis.inference.held_out import accuracy, balanced_accuracy, can_reject, separation
+from analysis.inference.cross_validation import accuracy, balanced_accuracy, can_reject, separation
 
 
 def test_balanced_accuracy_is_scikit_learns_with_one_book_each():

@@ -4,8 +4,7 @@ import pytest
 from scipy.stats import binom
 
 from analysis.evaluation.studies.checks import CHECKS
-from analysis.evaluation.studies.corpora import Simulated
-from analysis.evaluation.studies.trials import measure
+from analysis.evaluation.studies.trials import Simulated, measure
 
 TRIALS = 60
 

@@ -11,11 +11,15 @@ from scipy.cluster.hierarchy import is_valid_linkage
 from analysis.document.spans import Span
 from analysis.mentions.locatives import is_located, sets_scene
 from analysis.networks import cooccurrence
-from analysis.networks.chance import chapter_tests, mean_continuity, modularity_test, recast
-from analysis.networks.change import by_chapter
-from analysis.networks.cooccurrence import Appearance, Contact, Said
+from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn
 from analysis.networks.gcn import GCN, MAJORITY, PROPAGATION, classify_nodes, normalised
-from analysis.networks.graphs import METHODS, Network
+from analysis.networks.graphs import METHODS, Network, communities_by_chapter
+from analysis.networks.null_models import (
+    chapter_tests,
+    curveball_networks,
+    mean_continuity,
+    modularity_test,
+)
 from analysis.syntax.parsing import parse
 
 KARATE = networkx.karate_club_graph()
@@ -28,7 +32,7 @@ def test_each_place_opens_a_star():
     people = [Appearance(*pair) for pair in ((5, 1), (12, 1), (15, 2), (20, 1), (40, 1))]
     stars = cooccurrence.stars(places, people, 50)
     assert [star.characters for star in stars] == [{1: 12, 2: 15}, {}, {1: 40}]
-    assert cooccurrence.weights(cooccurrence.spokes(stars)) == {(100, 1): 2, (100, 2): 1}
+    assert cooccurrence.weights(cooccurrence.star_edges(stars)) == {(100, 1): 2, (100, 2): 1}
     assert cooccurrence.stars([], people, 50) == []
 
 
@@ -44,7 +48,12 @@ def test_everybody_after_the_first_place_is_in_one_star(places, people):
 def test_conversation_and_co_presence():
     span = Span(0, 10)
     later = Span(1000, 1010)
-    turns = [Said(span, 2, 1), Said(span, 1, None), Said(span, 5, 1, 0.3), Said(later, 3, 4)]
+    turns = [
+        SpeechTurn(span, 2, 1),
+        SpeechTurn(span, 1, None),
+        SpeechTurn(span, 5, 1, 0.3),
+        SpeechTurn(later, 3, 4),
+    ]
     assert cooccurrence.weights(cooccurrence.conversation(turns)) == {(1, 2): 2, (3, 4): 1}
     people = [Appearance(*pair) for pair in ((1, 2), (2, 1), (3, 2), (11, 1), (12, 2), (13, 3))]
     found = cooccurrence.weights(cooccurrence.co_presence([span, Span(10, 20)], people))
@@ -93,7 +102,7 @@ def test_an_empty_graph():
 def test_continuity_falls_when_partners_change():
     pairings = [[(1, 2), (3, 4)], [(1, 2), (3, 4)], [], [(1, 3), (2, 4)]]
     whole = Network(Counter(pair for own in pairings for pair in own)).communities()
-    chapters = by_chapter(map(Counter, pairings), whole, "louvain", 0)
+    chapters = communities_by_chapter(map(Counter, pairings), whole, "louvain", 0)
     assert [(one.position, one.continuity) for one in chapters] == [(0, None), (1, 1), (3, 0)]
 
 
@@ -104,8 +113,10 @@ def scenes(*casts):
 
 def test_recasting_keeps_the_margins_and_reaches_every_cast_alike():
     stars = {100: (1, 2), 101: (1, 3), 102: (4,)}
-    spokes = [Contact(at, who, Span(0, 1), at) for at, cast in stars.items() for who in cast]
-    drawn = Counter(map(tuple, islice(recast(spokes, stars, np.random.default_rng(0)), 1200)))
+    spokes = [Cooccurrence(at, who, Span(0, 1), at) for at, cast in stars.items() for who in cast]
+    drawn = Counter(
+        map(tuple, islice(curveball_networks(spokes, stars, np.random.default_rng(0)), 1200))
+    )
     for edges in drawn:
         assert (
             Network(dict.fromkeys(edges, 1)).strengths

@@ -6,7 +6,7 @@ from analysis.structure.concept import standardised
 from annotations.actions.metadata import add_description
 from annotations.actions.structure_labels import label_concept
 from annotations.models import Description
-from narrdb.charts import as_image
+from narrdb.charts.files import as_image
 from narrdb.structure import study as concept
 from narrdb.structure.study import ConceptFeatures
 from narrdb.studies.files import with_data

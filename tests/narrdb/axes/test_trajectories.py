@@ -7,7 +7,7 @@ from analysis.errors import UserError
 from annotations.actions.cast import label_gender
 from annotations.models import Book
 from narrdb.axes.building import from_words
-from narrdb.studies.scope import changes
+from narrdb.studies.running import changed_inputs
 from tests.books import rerun, who
 from tests.studying import rows, run
 
@@ -94,7 +94,7 @@ def test_any_version_is_scored_from_the_vectors(book):
     given = {"smoothing": 0.1, "fewest_books": 1, "bootstraps": 20, "shuffles": 20}
     first = run("arcs", axes="class", **given)
     from_words(Seeds("class", Pole("school", ("school",)), Pole("play", ("holiday",))))
-    assert changes(first) == ["the axes"]
+    assert changed_inputs(first) == ["the axes"]
     assert rows(run("arcs", axes="class", **given), "levels") != rows(first, "levels")
     assert rows(run("arcs", axes="class@1", **given), "levels") == rows(first, "levels")
 
@@ -119,9 +119,9 @@ def test_dialogue_follows_corrected_genders(book, analysed, curator):
         "female author, male speaker",
     ]
     assert rows(run("dialogue", speakers="window", **given), "agreement", in_force="male")
-    assert changes(before) == []
+    assert changed_inputs(before) == []
 
     label_gender(who(book, "Tom"), "female", user=curator)
-    assert changes(before) == ["the labels"]
+    assert changed_inputs(before) == ["the labels"]
     rerun(book)
     assert rows(run("dialogue", **given), "levels") != rows(before, "levels")

@@ -2,7 +2,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from annotations.models import Axis
-from narrdb.charts.pages import arc_chart
+from narrdb.axes.charts import arc_chart
 
 
 def test_charts_built_at_once_do_not_mix():

@@ -7,13 +7,15 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from narrdb.charts import Figure, Format, for_page
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
+from narrdb.charts import plots
+from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
+from narrdb.charts.files import Figure, PrintFormat
+from narrdb.charts.style import for_page
+from narrdb.studies.kind import Findings
 from tests.printed import pdf_size, pdf_texts, png_is_grey, png_width_and_dpi
 from tests.studying import run
 
-COLUMN_IN_GREY = Format("column", "greyscale")
+COLUMN_IN_GREY = PrintFormat("column", "greyscale")
 QUERY = "width=column&style=greyscale"
 GROUPS = ["comedies", "The Life and Strange Surprizing Adventures of Robinson Crusoe", "tales"]
 POLES = {f"axis {number}": (f"low {number}", f"high {number}") for number in range(7)}
@@ -44,36 +46,34 @@ ROWS = FINDINGS.table(
     ),
 )
 TREE = FINDINGS.table(
-    "tree", "", figures.tree_rows(GROUPS, "xxy", [(0, 0, 0, 1), (1, 0, 1, 1), (0, 1, 1, 1)])
+    "tree", "", tree_rows(GROUPS, "xxy", [(0, 0, 0, 1), (1, 0, 1, 1), (0, 1, 1, 1)])
 )
 BY_AXIS = {"panel": "axis", "poles": POLES}
 BY_ROW = {"colour": "model", "interval": ("from", "to"), "chance": "chance", "panel": "panel"}
 CHARTS = {
-    "lines": lambda: figures.lines(
+    "lines": lambda: plots.lines(
         CURVES, "value", colour="group", n="books", band=ENDS, member="book", **BY_AXIS
     ),
-    "about_mean": lambda: figures.about_mean(
+    "about_mean": lambda: plots.about_mean(
         CURVES, "value", "middle", title="Cosine", own_scales="y", **BY_AXIS
     ),
-    "against_band": lambda: figures.against_band(
+    "against_band": lambda: plots.against_band(
         CURVES, "value", ("low", "middle", "high"), "Cosine", **BY_AXIS
     ),
-    "sheaves": lambda: figures.sheaves(CURVES, "book", "Z-score", panel="group"),
-    "steps": lambda: figures.steps(CURVES, "time", "value", colour="group"),
-    "scatter": lambda: figures.scatter(
+    "sheaves": lambda: plots.spaghetti(CURVES, "book", "Z-score", panel="group"),
+    "steps": lambda: plots.steps(CURVES, "time", "value", colour="group"),
+    "scatter": lambda: plots.scatter(
         CURVES, "time", "value", colour="group", size="books", label="axis", is_ordered=True
     ),
-    "histogram": lambda: figures.histogram(CURVES, "value", colour="group", reference=0),
-    "boxes": lambda: figures.boxes(CURVES, "value", "axis", panel="group", poles=ENDS),
-    "dots": lambda: figures.dots(ROWS, "share", "name", reference=0, **BY_ROW),
-    "bars": lambda: figures.bars(ROWS, "share", "name", label="stars", **BY_ROW),
-    "shares": lambda: figures.shares(ROWS, "share", "name", mark="chance", colour="model"),
-    "ranking": lambda: figures.ranking(ROWS, "share", "name", "model", "ab", panel="panel"),
-    "heatmap": lambda: figures.heatmap(
-        ROWS, "share", "name", "panel", label="stars", has_value=True
-    ),
-    "against_null": lambda: figures.against_null(ROWS, "share", "to", "Accuracy", panel="panel"),
-    "dendrogram": lambda: figures.dendrogram(TREE),
+    "histogram": lambda: plots.histogram(CURVES, "value", colour="group", reference=0),
+    "boxes": lambda: plots.boxes(CURVES, "value", "axis", panel="group", poles=ENDS),
+    "dots": lambda: plots.dots(ROWS, "share", "name", reference=0, **BY_ROW),
+    "bars": lambda: plots.bars(ROWS, "share", "name", label="stars", **BY_ROW),
+    "shares": lambda: plots.shares(ROWS, "share", "name", mark="chance", colour="model"),
+    "ranking": lambda: plots.ranking(ROWS, "share", "name", "model", "ab", panel="panel"),
+    "heatmap": lambda: plots.heatmap(ROWS, "share", "name", "panel", label="stars", has_value=True),
+    "against_null": lambda: plots.against_null(ROWS, "share", "to", "Accuracy", panel="panel"),
+    "dendrogram": lambda: dendrogram_chart(TREE),
 }
 
 
@@ -88,7 +88,7 @@ def texts(svg):
 
 def drawn(name, role, chosen=None):
     """The marks of this role in a chart's SVG."""
-    picture = Figure(whole(CHARTS[name]()), chosen or Format()).file("svg")
+    picture = Figure(whole(CHARTS[name]()), chosen or PrintFormat()).file("svg")
     return ElementTree.fromstring(picture).findall(f".//*[@aria-roledescription='{role}']")
 
 
@@ -111,7 +111,7 @@ def test_every_chart_fits_a_page_and_in_greyscale_a_column(name):
 
 
 def test_a_figure_names_its_poles_sizes_and_bands():
-    figure = Figure(whole(CHARTS["lines"]()), Format("column"))
+    figure = Figure(whole(CHARTS["lines"]()), PrintFormat("column"))
     shown = texts(figure.file("svg"))
 
     assert [text for text in shown if text[0] in "↑↓"] == [
@@ -124,9 +124,9 @@ def test_a_figure_names_its_poles_sizes_and_bands():
 
 def test_an_interval_that_no_row_has_is_not_in_the_legend():
     sheet = Findings().table("t", "", [{"row": "a", "value": 1, "low": None, "high": None}])
-    chart = figures.dots(sheet, "value", "row", interval=ENDS)
+    chart = plots.dots(sheet, "value", "row", interval=ENDS)
 
-    assert figures.INTERVAL not in texts(Figure(whole(chart, sheet)).file("svg"))
+    assert plots.INTERVAL not in texts(Figure(whole(chart, sheet)).file("svg"))
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_panels_with_their_own_scales_say_so():
 
 def test_labels_that_would_overlap_are_left_out_and_the_caption_says_so():
     sheet = Findings().table("t", "", [{"x": 0, "y": 0, "name": name} for name in "abcdef"])
-    figure = Figure(whole(figures.scatter(sheet, "x", "y", label="name"), sheet))
+    figure = Figure(whole(plots.scatter(sheet, "x", "y", label="name"), sheet))
 
     assert set(texts(figure.file("svg"))) & set("abcdef") == set("abc")
     assert figure.file("txt") == b"Labels that would overlap are left out.\n"

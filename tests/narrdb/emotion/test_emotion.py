@@ -15,10 +15,10 @@ from annotations.actions.structure_labels import define_category, label_concept,
 from annotations.actions.undo import undo
 from annotations.models import Book, Entity, Label
 from narrdb.books.stage import EncodeStage
-from narrdb.charts import as_image
+from narrdb.charts.files import as_image
 from narrdb.emotion.scoring import ScoredBook, scorers
 from narrdb.studies.files import with_data
-from narrdb.studies.scope import changes
+from narrdb.studies.running import changed_inputs
 from tests.books import make_user, rerun, who
 from tests.studying import rows, run
 
@@ -202,7 +202,7 @@ def test_the_studies(three, curator, annotator, client):
     client.force_login(curator)
     page = client.post(f"/books/{three[0].slug}/emotion/concept/", {"concept": "high"}, follow=True)
     assert (page.context["concept"], len(page.context["passages"])) == ("high", 4)
-    assert changes(concept) == ["the labels"]
+    assert changed_inputs(concept) == ["the labels"]
     assert rows(run("concept"), "weights") != rows(concept, "weights")
 
     for study in (dynamics, voices, shapes, concept):

@@ -4,7 +4,7 @@ from scipy import stats
 
 from annotations.actions.metadata import add_description
 from annotations.models import Book, Description, Entity, Quotation, Turn
-from narrdb.charts import as_image
+from narrdb.charts.files import as_image
 from narrdb.studies.files import with_data
 from tests.books import pretend_analysed
 from tests.studying import rows, run

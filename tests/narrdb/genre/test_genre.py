@@ -11,9 +11,8 @@ from narrdb.genre.sample import choose_sample
 from narrdb.genre.study import permutation_count
 from narrdb.pipeline import jobs
 from narrdb.studies import running
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question
-from narrdb.studies.scope import changes
+from narrdb.studies.kind import Findings, Question
+from narrdb.studies.running import changed_inputs
 from tests.books import pretend_analysed
 from tests.studying import rows
 
@@ -99,7 +98,7 @@ def test_from_the_request_to_the_passages(shelves, client, reader):
         drawn = client.get(f"/api/v1/studies/{number}/charts/{chart.name}.svg").getvalue()
         assert b"role-mark" in drawn
     describe(shelves[0], "", shelf=CRIME)
-    assert changes(study) == ["the metadata"]
+    assert changed_inputs(study) == ["the metadata"]
 
 
 def test_what_cannot_be_learnt_from_is_left_out(sample_of):

@@ -4,15 +4,17 @@ import pytest
 
 from analysis.errors import UserError
 from annotations.models import Book
-from narrdb.charts import AMBER, BLUE, as_image, files, renderer
+from narrdb.charts import files, plots, renderer
+from narrdb.charts.files import as_image
+from narrdb.charts.layers import titles_of
+from narrdb.charts.style import AMBER, BLUE
 from narrdb.console import printable
-from narrdb.studies import figures
-from narrdb.studies.findings import Findings
+from narrdb.studies.kind import Findings
 
 
 def drawn(groups, extension="svg"):
     rows = [{"group": group, "row": group, "value": 1} for group in groups]
-    chart = figures.bars(Findings().table("t", "", rows), "value", "row", panel="group")
+    chart = plots.bars(Findings().table("t", "", rows), "value", "row", panel="group")
     return as_image({**chart.to_dict(), "datasets": {"t": rows}}, extension).decode("latin-1")
 
 
@@ -34,7 +36,7 @@ def test_a_point_without_its_interval_is_hollow():
     ]
     for shown, holes in ((rows, 1), (rows[:1], 0), (rows[1:], 1)):
         sheet = Findings().table("t", "", shown)
-        chart = figures.dots(sheet, "value", "row", interval=("low", "high"))
+        chart = plots.dots(sheet, "value", "row", interval=("low", "high"))
         picture = as_image({**chart.to_dict(), "datasets": {"t": shown}}, "svg")
         points = ElementTree.fromstring(picture).findall(".//*[@aria-roledescription='point']")
 
@@ -46,12 +48,12 @@ def test_books_are_labelled_by_their_main_titles_and_stay_apart():
     titles = {"mary": "Mary: A Fiction", "emma": "Emma", "emma-2": "Emma; A Novel"}
     books = [Book(slug=slug, title=title) for slug, title in titles.items()]
 
-    assert list(figures.titles_of(books).values()) == ["Mary", "Emma (emma)", "Emma (emma-2)"]
+    assert list(titles_of(books).values()) == ["Mary", "Emma (emma)", "Emma (emma-2)"]
 
 
 def test_two_periods_get_two_colours():
     rows = [{"group": group, "time": time, "value": time} for group in "ab" for time in (0, 1)]
-    chart = figures.lines(Findings().table("t", "", rows), "value", colour="group", is_ordered=True)
+    chart = plots.lines(Findings().table("t", "", rows), "value", colour="group", is_ordered=True)
     picture = as_image({**chart.to_dict(), "datasets": {"t": rows}}, "svg").decode()
     assert BLUE in picture
     assert AMBER in picture

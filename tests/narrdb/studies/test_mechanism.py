@@ -13,7 +13,7 @@ from annotations.models import Book, Study
 from narrdb.pipeline import jobs
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES
-from narrdb.studies.scope import changes
+from narrdb.studies.running import changed_inputs
 from narrdb.workers.tasks import queue_of
 from tests.studying import rows, run
 
@@ -88,11 +88,11 @@ def test_a_study_knows_what_changed_and_keeps_its_numbers(corpus):
     study = run("arcs", collections="Late", **QUICK)
     before = rows(study, "arcs")
     Book.objects.filter(pk=corpus[0].pk).update(year=1900)
-    assert changes(study) == []
+    assert changed_inputs(study) == []
     Book.objects.filter(pk=corpus[6].pk).update(year=1900)
-    assert changes(study) == ["the metadata"]
+    assert changed_inputs(study) == ["the metadata"]
     shelve("Late", [corpus[0]])
-    assert changes(study) == ["the books"]
+    assert changed_inputs(study) == ["the books"]
     assert running.rerun(study) == running.rerun(study) != study
     assert rows(study, "arcs") == before
 

@@ -4,15 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from analysis.axes.dct import Smoother
+from analysis.axes.arcs import ChunkScores, Smoother
 from analysis.document.arrays import Doubles
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import ALPHA, Band, simultaneous_band
-from analysis.inference.permutation import FEWEST_TO_FLIP, p_value, sign_flips
-
-Scores = NDArray[np.floating]  # one book: axes x chunks
+from analysis.inference.permutation_tests import FEWEST_TO_FLIP, p_value, sign_flips
 
 # Chunks shuffled in one test: about ten seconds' work. See `shuffles_per_book`.
 _SHUFFLED_CHUNKS = 250_000_000
@@ -53,7 +50,7 @@ def mean_arc(
     return Band(*np.stack([(one.middle, one.low, one.high) for one in bands], axis=1))
 
 
-def flip_test(
+def sign_flip_test(
     terms: Doubles, authors: Codes, smoother: Smoother, draws: int, random: np.random.Generator
 ) -> ArcTest:
     """Test whether authors share an arc, by turning each one's upside down at random.
@@ -84,7 +81,7 @@ def shuffles_per_book(chunks: int, shuffles: int) -> int:
 
 
 def shuffle_tests(
-    books: Sequence[Scores],
+    books: Sequence[ChunkScores],
     groups: Sequence[Sequence[int]],
     smoother: Smoother,
     shuffles: int,
@@ -104,8 +101,8 @@ def shuffle_tests(
     ]
 
 
-def false_alarms(
-    books: Sequence[Scores],
+def false_positive_rates(
+    books: Sequence[ChunkScores],
     authors: Codes,
     smoother: Smoother,
     trials: int,
@@ -121,7 +118,10 @@ def false_alarms(
         axis=1,
     )
     flipped = np.array(
-        [flip_test(one, authors, smoother, _CALIBRATION_DRAWS, random).p_values for one in terms]
+        [
+            sign_flip_test(one, authors, smoother, _CALIBRATION_DRAWS, random).p_values
+            for one in terms
+        ]
     )
     _, [null] = _shuffled_means(books, [range(len(books))], smoother, trials, random)
     ranges, null = (np.ptp(smoother.curves(one), axis=-1) for one in (terms.mean(axis=1), null))
@@ -136,14 +136,14 @@ def rotations(authors: Codes, draws: int, random: np.random.Generator) -> Double
     return random.random((len(codes), draws))[places]
 
 
-def rotated(book: Scores, shares: Doubles) -> Scores:
+def rotated(book: ChunkScores, shares: Doubles) -> ChunkScores:
     """Return shares x axes x chunks: the book started at each share, with its opening put last."""
     length = book.shape[1]
     windows = np.lib.stride_tricks.sliding_window_view(np.tile(book, 2), length, axis=1)
     return windows.swapaxes(0, 1)[(shares * length).astype(int)]
 
 
-def shuffled(book: Scores, draws: int, random: np.random.Generator) -> Scores:
+def shuffled(book: ChunkScores, draws: int, random: np.random.Generator) -> ChunkScores:
     """Return draws x axes x chunks. A chunk keeps its scores on all the axes together."""
     orders = np.tile(np.arange(book.shape[1]), (draws, 1))
     taken = np.ascontiguousarray(book.T).take(random.permuted(orders, axis=1, out=orders), axis=0)
@@ -166,7 +166,7 @@ def _tested(curves: Doubles, null: Doubles, middle: Doubles) -> ArcTest:
 
 
 def _shuffled_means(
-    books: Sequence[Scores],
+    books: Sequence[ChunkScores],
     groups: Sequence[Sequence[int]],
     smoother: Smoother,
     shuffles: int,
@@ -190,7 +190,7 @@ def _shuffled_means(
 
 
 def _shuffled_terms(
-    book: Scores, smoother: Smoother, times: int, random: np.random.Generator
+    book: ChunkScores, smoother: Smoother, times: int, random: np.random.Generator
 ) -> Doubles:
     length = book.shape[1]
     operator = smoother.operator(length).astype(np.float32)

@@ -5,23 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from analysis.inference.cross_validation import Accuracy
 from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, Estimate, benjamini_hochberg
-from analysis.inference.held_out import Accuracy
-from analysis.inference.permutation import PermutationTest
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question, Values
+from analysis.inference.permutation_tests import PermutationTest
+from narrdb.studies.kind import Findings, Question, Values
 from narrdb.studies.units import Units
-from narrdb.studies.wording import probability, too_few, verdict
+from narrdb.studies.wording import format_p, too_few, verdict
 from narrdb.web import forms
 
 _FEWEST_PERMUTATIONS = 99  # for a p of 0.01
 
 
-def permutations(what: str, fewest: int = _FEWEST_PERMUTATIONS) -> Any:
+def permutations_field(what: str, fewest: int = _FEWEST_PERMUTATIONS) -> Any:
     return forms.whole(999, fewest, 9999, what)
 
 
-def affordable(question: Question, most: int, findings: Findings) -> int:
+def capped_permutations(question: Question, most: int, findings: Findings) -> int:
     """Return the permutations that were asked for, or fewer if the corpus is too large for them."""
     if question["permutations"] <= (most := max(_FEWEST_PERMUTATIONS, most)):
         return int(question["permutations"])
@@ -33,7 +32,7 @@ def too_few_exchanges(units: Units) -> str:
     return f"too few {units.noun}s for a test: they can exchange groups in too few ways"
 
 
-def against_chance(tests: Sequence[PermutationTest], note: str = "") -> list[Values]:
+def permutation_columns(tests: Sequence[PermutationTest], note: str = "") -> list[Values]:
     """Return the columns of a family of tests. A `note` says why they have no p."""
     known = [bool(len(one.null)) and not np.isnan(one.observed) for one in tests]
     p_values = [one.p if has and not note else None for one, has in zip(tests, known, strict=True)]
@@ -49,7 +48,7 @@ def against_chance(tests: Sequence[PermutationTest], note: str = "") -> list[Val
     ]
 
 
-def with_interval(estimate: Estimate, units: Units) -> Values:
+def interval_columns(estimate: Estimate, units: Units) -> Values:
     """Return the columns of a difference's interval and test, or a note on why it has none."""
     note = None
     if min(estimate.authors) < FEWEST_AUTHORS:
@@ -59,21 +58,33 @@ def with_interval(estimate: Estimate, units: Units) -> Values:
     return {name: getattr(estimate, name) for name in ("low", "high", "p", "q")} | {"note": note}
 
 
-def judged(row: Values) -> str:
+def describe_test(row: Values) -> str:
     """Completes a sentence on a row of `against_chance`, such as "more than chance (q = 0.01)"."""
     if row["q"] is None:
         return str(row["note"])
-    return f"{verdict(row['q'])} ({probability(row['q'], 'q')})"
+    return f"{verdict(row['q'])} ({format_p(row['q'], 'q')})"
 
 
-def judged_accuracy(found: Accuracy, row: Values) -> str:
+def describe_accuracy_test(found: Accuracy, row: Values) -> str:
     """As `judged`, with a warning where the test rejects but the wider interval includes chance."""
     if row["q"] is not None and row["q"] <= ALPHA and found.covers(row["chance"]):
-        return f"{judged(row)}, though by how much is unsure, as the interval includes chance"
-    return judged(row)
+        return (
+            f"{describe_test(row)}, though by how much is unsure, as the interval includes chance"
+        )
+    return describe_test(row)
 
 
-def percentage(found: Accuracy) -> str:
+def format_accuracy(found: Accuracy) -> str:
     """Such as "64% (95% interval 40% to 82%)"."""
     ends = "" if found.low is None else f" (95% interval {found.low:.0%} to {found.high:.0%})"
     return f"{found.value:.0%}{ends}"
+
+
+def why_untested(estimate: Estimate, units: Units, needed: int = FEWEST_AUTHORS) -> str:
+    """Say why an estimate has no interval, or nothing if it has one."""
+    if estimate.error is not None:
+        return ""
+    if min(estimate.authors) >= needed:
+        return f"the {units.noun}s do not vary, so there is no test"
+    where = "on each side" if len(estimate.authors) > 1 else ""
+    return too_few(units.noun, needed, where)

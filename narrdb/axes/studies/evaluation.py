@@ -5,12 +5,9 @@ import math
 
 from analysis.errors import UserError
 from analysis.evaluation.studies.checks import CHECKS
-from analysis.evaluation.studies.corpora import BOOKS_EACH, Rotated, Simulated, Source
-from analysis.evaluation.studies.trials import measure
-from narrdb.axes.studies.trajectories import OnAxes, read_trajectories
-from narrdb.studies.choosing import chosen_books
-from narrdb.studies.findings import Findings
-from narrdb.studies.kind import Question
+from analysis.evaluation.studies.trials import BOOKS_EACH, Rotated, Simulated, Source, measure
+from narrdb.axes.studies.trajectories import AxesForm, read_trajectories
+from narrdb.studies.kind import Findings, Question, chosen_books
 
 _FEWEST_BOOKS = 10
 
@@ -35,7 +32,7 @@ def evaluate_studies(
 
 
 def _stored(collection: str) -> Source:
-    values = OnAxes.of({"collections": [collection]}).checked()
+    values = AxesForm.of({"collections": [collection]}).checked()
     books = chosen_books(values["collections"], (), language=values["language"])
     found = read_trajectories(Question(books, values["collections"], values), Findings())
     fewest = BOOKS_EACH * found.smoother.shortest

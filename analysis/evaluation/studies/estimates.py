@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.evaluation.studies.trials import Check, Outcome, Setting
-from analysis.inference.estimates import Estimate, adjusted, difference, mean
+from analysis.inference.estimates import Estimate, difference, fdr_adjusted, mean
 
 _LARGE_GROUP = 20  # authors
 _GROUPS = 5  # the most whose pairs the study of arcs compares
@@ -54,7 +54,7 @@ def _shared_authors(setting: Setting) -> Outcome:
 
 
 def _family(setting: Setting, groups: int) -> Outcome:
-    estimates = adjusted(_differences(setting, *[setting.size] * groups))
+    estimates = fdr_adjusted(_differences(setting, *[setting.size] * groups))
     if setting.effect:
         return _each(estimates, setting.effect)
     is_wrong = any(one.is_shown for one in estimates)
@@ -65,7 +65,7 @@ def _one_of_many(setting: Setting) -> Outcome:
     """The hardest case for a correction: only the first axis has the effect."""
     estimates = _differences(replace(setting, effect=0), setting.size, setting.size)
     estimates[0] = replace(estimates[0], value=estimates[0].value + setting.effect)
-    return _each(adjusted(estimates)[:1], setting.effect)
+    return _each(fdr_adjusted(estimates)[:1], setting.effect)
 
 
 CHECKS = (

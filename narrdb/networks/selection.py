@@ -8,20 +8,20 @@ from django import forms
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from analysis.inference.permutation import PermutationTest
-from analysis.networks import chance
-from analysis.networks.cooccurrence import Appearance, Contact, Star, weights
+from analysis.inference.permutation_tests import PermutationTest
+from analysis.networks import null_models
+from analysis.networks.cooccurrence import Appearance, Cooccurrence, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
 from analysis.places.resolution import PLACE_TYPES
 from annotations.models import Book, Graph, Mention
-from narrdb.networks.atlas import OF_PLACES, Atlas
+from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.segments import sections_of
 from narrdb.web import forms as fields
 
 _PLACES = {"all": PLACE_TYPES, "gpe": PLACE_TYPES[:1]}
 
 
-class Decoding(fields.Form):
+class GraphForm(fields.Form):
     """What a study of many books may choose too."""
 
     graph = fields.Choice(
@@ -38,7 +38,7 @@ class Decoding(fields.Form):
     seed = fields.seed()
 
 
-class NetworkForm(Decoding):
+class NetworkForm(GraphForm):
     weight = fields.whole(1, 1, 10**6, "Lighter edges are left out.", label="Least weight")
     first = forms.IntegerField(
         min_value=1, required=False, label="From chapter", help_text="From 1."
@@ -46,14 +46,14 @@ class NetworkForm(Decoding):
     last = forms.IntegerField(min_value=1, required=False, label="To chapter")
 
 
-class Chosen:
+class SelectedNetwork:
     """`given` is the cleaned values of either form."""
 
     def __init__(self, book: Book, given: dict[str, Any]) -> None:
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(f"{book} has no network yet: it is not analysed.")
         self.book, self.given, self.graph = book, given, given["graph"]
-        self.atlas = Atlas(book, _PLACES[given["places"]])
+        self.atlas = BookGraphs(book, _PLACES[given["places"]])
         chapters = [(one.title, span) for one, span in sections_of(book)] or [
             (book.title, book.body)
         ]
@@ -101,14 +101,14 @@ class Chosen:
 
     @property
     def _star_graph(self) -> str:
-        return self.graph if self.graph in OF_PLACES else Graph.SETTINGS
+        return self.graph if self.graph in PLACE_GRAPHS else Graph.SETTINGS
 
     @cached_property
-    def _all_contacts(self) -> list[Contact]:
+    def _all_contacts(self) -> list[Cooccurrence]:
         return self.atlas.contacts(self.graph, self.span)
 
     @cached_property
-    def contacts(self) -> list[Contact]:
+    def contacts(self) -> list[Cooccurrence]:
         found = self._all_contacts
         counts, least = weights(found), self.given.get("weight", 1)
         return [one for one in found if counts[one.source, one.target] >= least]
@@ -124,26 +124,26 @@ class Chosen:
     @cached_property
     def modularity_test(self) -> PermutationTest | None:
         given = self.given
-        return chance.modularity_test(
+        return null_models.modularity_test(
             self._all_contacts,
             self.atlas.places,
             given["method"],
             given["seed"],
             least=given.get("weight", 1),
-            draws=given.get("permutations", chance.DRAWS),
+            draws=given.get("permutations", null_models.DRAWS),
         )
 
     @cached_property
-    def chapter_contacts(self) -> list[list[Contact]]:
+    def chapter_contacts(self) -> list[list[Cooccurrence]]:
         """Each is found in its own text, and has only edges that the whole graph keeps."""
         found = (self.atlas.contacts(self.graph, span) for _, span in self.chapters)
         kept = self.network.weights
         return [[one for one in own if (one.source, one.target) in kept] for own in found]
 
     @cached_property
-    def chapter_tests(self) -> list[chance.ChapterTests]:
+    def chapter_tests(self) -> list[null_models.ChapterTests]:
         decoding = self.communities, self.given["method"], self.given["seed"]
-        return chance.chapter_tests(self.chapter_contacts, self.atlas.places, *decoding)
+        return null_models.chapter_tests(self.chapter_contacts, self.atlas.places, *decoding)
 
     @cached_property
     def names(self) -> Counter[tuple[int, str]]:
@@ -159,7 +159,7 @@ class Chosen:
 
     @property
     def why_empty(self) -> str:
-        if self.graph in OF_PLACES and not self.atlas.places:
+        if self.graph in PLACE_GRAPHS and not self.atlas.places:
             return "No named place was found, so this graph is empty."
         return "" if self.network.nodes else "Nothing is joined in this graph, with these settings."
 

@@ -10,10 +10,16 @@ from itertools import islice
 
 import numpy as np
 
-from analysis.inference.permutation import PermutationTest
-from analysis.networks.change import Chapter, by_chapter
-from analysis.networks.cooccurrence import Contact, weights
-from analysis.networks.graphs import LOUVAIN, Communities, Network, Weights
+from analysis.inference.permutation_tests import PermutationTest
+from analysis.networks.cooccurrence import Cooccurrence, weights
+from analysis.networks.graphs import (
+    LOUVAIN,
+    ChapterCommunities,
+    Communities,
+    Network,
+    Weights,
+    communities_by_chapter,
+)
 
 DRAWS = 39  # enough for a p of 0.025, and few enough for every page and rerun
 _FIRST_ROUNDS, _ROUNDS = 40, 10  # of trades, before the first draw and between two
@@ -21,13 +27,13 @@ _FIRST_ROUNDS, _ROUNDS = 40, 10  # of trades, before the first draw and between 
 
 @dataclass(frozen=True)
 class ChapterTests:
-    chapter: Chapter
+    chapter: ChapterCommunities
     modularity: PermutationTest
     continuity: PermutationTest | None
 
 
-def recast(
-    contacts: Sequence[Contact], places: Collection[int], random: np.random.Generator
+def curveball_networks(
+    contacts: Sequence[Cooccurrence], places: Collection[int], random: np.random.Generator
 ) -> Iterator[Weights]:
     """Yield networks without end, in which the characters are dealt to the passages at random.
 
@@ -66,7 +72,7 @@ def recast(
 
 
 def modularity_test(
-    contacts: Sequence[Contact],
+    contacts: Sequence[Cooccurrence],
     places: Collection[int],
     method: str = LOUVAIN,
     seed: int = 0,
@@ -82,12 +88,12 @@ def modularity_test(
 
     if (observed := modularity(weights(contacts))) is None:
         return None
-    networks = islice(recast(contacts, places, np.random.default_rng(seed)), draws)
+    networks = islice(curveball_networks(contacts, places, np.random.default_rng(seed)), draws)
     return PermutationTest(observed, np.array([modularity(one) or 0 for one in networks]))
 
 
 def chapter_tests(
-    chapters: Sequence[Sequence[Contact]],
+    chapters: Sequence[Sequence[Cooccurrence]],
     places: Collection[int],
     whole: Communities,
     method: str = LOUVAIN,
@@ -97,10 +103,12 @@ def chapter_tests(
 ) -> list[ChapterTests]:
     """Return each chapter's modularity and continuity, beside those of recast chapters."""
     random = np.random.default_rng(seed)
-    networks = zip(*(recast(one, places, random) for one in chapters), strict=True)
+    networks = zip(*(curveball_networks(one, places, random) for one in chapters), strict=True)
     books = [map(weights, chapters), *islice(networks, draws)]
     found = []
-    for versions in zip(*(by_chapter(one, whole, method, seed) for one in books), strict=True):
+    for versions in zip(
+        *(communities_by_chapter(one, whole, method, seed) for one in books), strict=True
+    ):
         chapter = versions[0]
         modularity = _test([one.communities.modularity for one in versions])
         continuity = None if chapter.continuity is None else _test([v.continuity for v in versions])

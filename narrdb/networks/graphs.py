@@ -12,16 +12,16 @@ from analysis.document.spans import Span, overlapping
 from analysis.document.words import Words
 from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
-from analysis.networks.cooccurrence import Appearance, Contact, Said, Star
+from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn, Star
 from analysis.places.resolution import PLACE_TYPES, place_key
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
 
-OF_PLACES = (Graph.NARRATIVE, Graph.SETTINGS)
+PLACE_GRAPHS = (Graph.NARRATIVE, Graph.SETTINGS)
 
 
-class Atlas:
+class BookGraphs:
     def __init__(self, book: Book, place_types: Sequence[str] = PLACE_TYPES) -> None:
         self.book = book
         # Until a rerun, there may be rows beyond a body that has been shortened.
@@ -32,11 +32,11 @@ class Atlas:
         self.people = {pk for pk, one in self.entities.items() if one.type == Entity.Type.PER}
         self._stars: dict[str, list[Star]] = {}
 
-    def contacts(self, graph: str, part: Span | None = None) -> list[Contact]:
+    def contacts(self, graph: str, part: Span | None = None) -> list[Cooccurrence]:
         """The passages that make the graph of the body, or of the text in one `part` alone."""
         part = part or self.book.body
-        if graph in OF_PLACES:
-            return list(cooccurrence.spokes(self.stars(graph, part)))
+        if graph in PLACE_GRAPHS:
+            return list(cooccurrence.star_edges(self.stars(graph, part)))
         if graph == Graph.CONVERSATION:
             turns = self._turns
             if part != self.book.body:
@@ -123,11 +123,11 @@ class Atlas:
         return [(Appearance(offset, entity), form) for offset, entity, form in rows]
 
     @cached_property
-    def _turns(self) -> list[Said]:
+    def _turns(self) -> list[SpeechTurn]:
         turns = self.book.turns.filter(self._in_body).exclude(answer=Answer.NOT_SPEECH)
         columns = ("start_char", "end_char", "speaker", "addressee", "source", "confidence")
         return [
-            Said(
+            SpeechTurn(
                 Span(start, end),
                 speaker if speaker in self.people else None,
                 addressee if addressee in self.people else None,
