@@ -167,11 +167,12 @@ class Language:
 
     code: str  # ISO 639-1; also the folder of its weights
     name: str
-    encoder: str  # a BERT of 384 dimensions on the Hugging Face hub, for sentence-transformers
+    encoder: str  # a BERT on the Hugging Face hub, for sentence-transformers
     parser: str  # a spaCy pipeline
     grammar: Grammar
     speech: SpeechConventions
     meaning: Meaning
+    dimensions: int = 384  # of the encoder's token states and vectors
     corpus: BratCorpus | None = None  # English learns from LitBank and PDNC instead
 
 

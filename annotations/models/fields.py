@@ -5,8 +5,10 @@ from typing import Any
 from django.db import models
 
 from analysis.document.spans import Span
+from analysis.languages import DEFAULT
 
-DIMENSIONS = 384  # of the MiniLM encoders
+# Of the vector columns, until a library chooses another model: see `narrdb.pipeline.vectors`.
+DIMENSIONS = DEFAULT.dimensions
 NAME_LENGTH = 200  # far more than any name, and far less than a B-tree entry may hold
 
 

@@ -34,7 +34,8 @@ class Searchable(Spanned):
     text = models.TextField()
     progress = models.FloatField(default=0, help_text="Where its middle is in the body, 0 to 1.")
     # Unit length. Half precision halves the index and is far finer than the int8 encoder.
-    embedding = HalfVectorField(dimensions=DIMENSIONS)
+    # It is null from a change of the library's model until the book is embedded again.
+    embedding = HalfVectorField(dimensions=DIMENSIONS, null=True)
     words = models.GeneratedField(
         expression=models.Func(
             "language", "text", function="narrdb_lexemes", output_field=SearchVectorField()

@@ -21,6 +21,11 @@ class LibraryEncoder(models.Model):
     """The one row that says how every process on this database embeds text."""
 
     backend = models.CharField(max_length=10, help_text="int8 or reference.")
+    # These are empty while each language uses the encoder of its profile.
+    model = models.TextField(default="", help_text="A chosen model's name.")
+    revision = models.TextField(default="", help_text="A commit, or a checksum.")
+    folder = models.TextField(default="", help_text="Its path, if not on the hub.")
+    dimensions = models.PositiveSmallIntegerField(null=True, help_text="Of its vectors.")
 
     class Meta:
         default_permissions = ()
