@@ -8,8 +8,8 @@ class AnnotationsConfig(AppConfig):
     verbose_name = "Corpus"
 
     def ready(self) -> None:
-        from annotations.actions.tokens import revoke_on_account_change
-        from annotations.roles import install_roles
+        from annotations.actions.accounts import revoke_on_account_change
+        from annotations.permissions import install_roles
 
         post_migrate.connect(install_roles, sender=self)
         pre_save.connect(revoke_on_account_change, sender=settings.AUTH_USER_MODEL)

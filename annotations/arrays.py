@@ -3,7 +3,7 @@
 from safetensors.numpy import load, save
 
 from analysis.document.evidence import Arrays, Evidence
-from annotations import rows
+from annotations import bulk
 from annotations.models import ArrayStore, Book
 
 # The contextual ratings of each sentence of speech: see `SentenceRatings.placed`.
@@ -14,7 +14,7 @@ def save_arrays(book: Book, name: str, arrays: Arrays) -> None:
     contiguous = {key: array.copy(order="C") for key, array in arrays.items()}
     ArrayStore.objects.filter(book=book, name=name).delete()
     columns = {"book_id": "bigint", "name": "text", "data": "bytea"}
-    rows.copy(ArrayStore, columns, [(book.pk, name, save(contiguous))])
+    bulk.copy(ArrayStore, columns, [(book.pk, name, save(contiguous))])
 
 
 def load_arrays(book: Book, name: str) -> Arrays:

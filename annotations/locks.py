@@ -3,7 +3,36 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import Error, connection
+from django.db import Error, connection, transaction
+from django.dispatch import Signal
+
+from analysis.errors import UserError
+from annotations.models import Book
+
+# Sent with `book` inside the transaction, so a change and its rerun are committed together.
+book_changed = Signal()
+
+
+@contextmanager
+def locked(book: Book) -> Iterator[None]:
+    """A transaction in which nobody else changes the book, with `book` freshly read."""
+    with transaction.atomic():
+        try:
+            book.refresh_from_db(from_queryset=Book.objects.select_for_update(no_key=True))
+        except Book.DoesNotExist:
+            raise UserError(f"The book {book.slug} has been deleted.") from None
+        yield
+
+
+@contextmanager
+def changing(book: Book, *, in_bulk: bool = False) -> Iterator[None]:
+    """Lock the book for a change that may leave its analysis stale.
+
+    The rerun of a change that is made `in_bulk`, to many books, lets other reruns go first.
+    """
+    with locked(book):
+        yield
+        book_changed.send(sender=Book, book=book, in_bulk=in_bulk)
 
 
 def lock_until_commit(name: str, *, shared: bool = False) -> None:

@@ -3,10 +3,72 @@
 from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import Group, Permission, User
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q, QuerySet
 
+from analysis.errors import UserError
 from annotations.compiled import compiled, compiled_values
+
+READER, ANNOTATOR, CURATOR = "reader", "annotator", "curator"
+_MANAGED = ("book", "collection")
+PERMISSIONS = {
+    READER: (),
+    ANNOTATOR: ("add_label",),
+    CURATOR: (
+        *("add_label", "curate", "add_axis"),
+        *(f"{verb}_{model}" for verb in ("add", "change", "delete") for model in _MANAGED),
+    ),
+}
+CHOICES = (
+    (READER, "Reader: reads, searches and exports"),
+    (ANNOTATOR, "Annotator: also labels and comments"),
+    (CURATOR, "Curator: also adds books and axes, assigns and adjudicates"),
+)
+
+
+def install_roles(**signal: Any) -> None:
+    """Runs after every migration. Permissions that an administrator has added are kept."""
+    for role, codenames in PERMISSIONS.items():
+        Group.objects.get_or_create(name=role)[0].permissions.add(*_permissions(codenames))
+
+
+def role_of(user: User) -> str:
+    if user.has_perm("annotations.curate"):
+        return CURATOR
+    return ANNOTATOR if user.has_perm("annotations.add_label") else READER
+
+
+def give_role(user: User, role: str) -> None:
+    """In place of any other. A user object that has been asked for a permission must be reread."""
+    user.groups.remove(*Group.objects.filter(name__in=PERMISSIONS))
+    # Granted directly, a permission would outlast the change to a lesser role.
+    user.user_permissions.remove(*_permissions(PERMISSIONS[CURATOR]))
+    user.groups.add(Group.objects.get(name=role))
+
+
+def _permissions(codenames: tuple[str, ...]) -> list[Permission]:
+    ours = Permission.objects.filter(content_type__app_label="annotations")
+    return list(ours.filter(codename__in=codenames))
+
+
+def find_or_add_annotator(user: User | str) -> User:
+    """A name that no user has creates an annotator without a password."""
+    if not isinstance(user, str):
+        return user
+    try:
+        username = User._meta.get_field("username").clean(User.normalize_username(user), None)
+    except ValidationError:
+        raise UserError(
+            f"A user's name has 1 to 150 letters, digits and @ . + - _, unlike {user!r}."
+        ) from None
+    found, is_new = User.objects.get_or_create(
+        username=username, defaults={"password": make_password(None)}
+    )
+    if is_new:
+        give_role(found, ANNOTATOR)
+    return found
 
 
 def has_access(user: User) -> bool:
@@ -38,3 +100,9 @@ def _granted(user: Any) -> QuerySet[Permission, Any]:
     groups = User.groups.through.objects.filter(user=user).values("group__permissions")
     granted = Permission.objects.filter(Q(pk__in=own) | Q(pk__in=groups))
     return granted.order_by().values_list("content_type__app_label", "codename")
+
+
+def require(user: User | None, permission: str) -> None:
+    """Refuse a user who lacks the permission. None is whoever runs the command line."""
+    if user is not None and not user.has_perm(f"annotations.{permission}"):
+        raise PermissionDenied(f"{user} lacks the permission {permission}; give them another role.")

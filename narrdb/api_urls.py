@@ -7,8 +7,7 @@ from narrdb.axes import api
 from narrdb.books import api as figures_api
 from narrdb.books.api import BooksView, BookView, RerunView, TextView
 from narrdb.emotion import api as emotions
-from narrdb.history.edits_api import EditsView, UndoView
-from narrdb.history.labels_api import LabelsView
+from narrdb.history.api import EditsView, LabelsView, UndoView
 from narrdb.networks import api as networks
 from narrdb.search.api import SearchView
 from narrdb.sql.api import QueriesView, QueryView, SqlFileView, SqlView

@@ -6,7 +6,7 @@ class NarrdbConfig(AppConfig):
     name = "narrdb"
 
     def ready(self) -> None:
-        from annotations.actions.changing import book_changed
+        from annotations.locks import book_changed
         from narrdb.pipeline.queue import queue_stale_work
         from narrdb.startup import after_migrating, before_migrating
 

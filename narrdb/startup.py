@@ -12,7 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import UserError
 from annotations import text_search
-from annotations.catalogue.membership import refill_all
+from annotations.metadata.collections import refill_all
 from narrdb.backup.dump import back_up, safety_path
 from narrdb.database.connection import start_server
 from narrdb.database.schema import MigrationHistory, enable_pgvector, schema_lock

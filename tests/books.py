@@ -6,12 +6,11 @@ from django.contrib.auth.models import Permission, User
 from analysis.document.spans import Span
 from analysis.readers.document import Document
 from annotations.actions.books import add_book
-from annotations.actions.cast import label_type
-from annotations.actions.collections import shelve
-from annotations.actions.metadata import add_description
-from annotations.actions.speakers import label_speaker
+from annotations.actions.metadata import add_description, change_collection
 from annotations.actions.team import add_comment, assign
-from annotations.labelling.names import find_character
+from annotations.character_names import find_character
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.type import label_type
 from annotations.models import AxisBuild, Book, Category, Description, Lexicon, StudyTable
 from narrdb.pipeline.plan import STAGES, set_status
 from narrdb.pipeline.runner import bring_up_to_date
@@ -90,7 +89,7 @@ def full_tables(book, curator):
     add_comment(book, span, "Surely Ann.", user=curator)
     assign(book, [curator], user=curator)
     add_description(book, Description.Origin.EDIT, {"authors": [{"name": "A. Writer"}]})
-    shelve("Shelf", [book])
+    change_collection("Shelf", [book])
     Lexicon.objects.create(name="mine", dimensions=[], scale=[0, 1], size=0, entries={}, digest="0")
     AxisBuild.objects.create(name="sea", positive_words=[], negative_words=[], contexts=1)
     Category.objects.create(name="feast", examples=["They ate."])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annotations.actions.collections import shelve
+from annotations.actions.metadata import change_collection
 from annotations.models import Arc
 from narrdb.axes.versions import build_default_axes, current_axes
 from tests.books import pretend_analysed
@@ -25,6 +25,6 @@ def corpus(add_text):
             scores = random.normal(0, 0.02, 60 + number)
             scores += np.linspace(0, 0.2, len(scores)) * (is_late and axis.name == "gender")
             Arc.objects.create(book=book, axis=axis, scores=scores.tolist(), curve=[])
-        shelve("Late" if is_late else "Early", [book])
+        change_collection("Late" if is_late else "Early", [book])
         books.append(book)
     return books

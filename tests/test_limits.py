@@ -11,12 +11,13 @@ from django.conf import settings
 from analysis.axes.projection import MOST_CONTEXTS
 from analysis.errors import UserError
 from analysis.readers import archives
-from annotations.actions import lexicons, structure_labels, team
-from annotations.catalogue import sources
+from annotations.actions import categories, lexicons, team
+from annotations.exchange import cast
+from annotations.metadata import files
 from annotations.models.fields import NAME_LENGTH
-from annotations.models.queries import LONGEST_SQL
-from annotations.sheets import cast, reader, workbooks
+from annotations.models.web import LONGEST_SQL
 from annotations.sheets import lexicons as word_lists
+from annotations.sheets import reader
 from narrdb import environment
 from narrdb.accounts import login_throttling
 from narrdb.axes import forms as defining
@@ -40,10 +41,10 @@ IN_THE_CODE = {
     "A zip file": [archives.MAX_ARCHIVE_BYTES / MB, archives.MAX_MEMBERS],
     "Zip files inside": [archives.MAX_DEPTH],
     "A sheet of labels": [reader.MAX_MEGABYTES],
-    "A sheet or catalogue": [sources.MAX_MEGABYTES],
+    "A sheet or catalogue": [files.MAX_MEGABYTES],
     "A lexicon": [word_lists._MAX_LIST_MEGABYTES, word_lists.MAX_MEGABYTES],
     "Any sheet": [reader._MOST_COLUMNS],
-    "An xlsx": [workbooks._MAX_UNPACKED_MEGABYTES, workbooks._MAX_CELLS],
+    "An xlsx": [reader._MAX_UNPACKED_MEGABYTES, reader._MAX_CELLS],
     "A cast": [cast.MOST_CHARACTERS],
     "Sentence pairs": [validation.MOST_PAIRS, validation.LONGEST_SENTENCE],
     "A request with": [middleware.MAX_REQUEST_BYTES / MB, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
@@ -78,8 +79,8 @@ IN_THE_CODE = {
     "A pole": [defining._MOST_WORDS, defining._LONGEST],
     "Contexts": [MOST_CONTEXTS],
     "Lexicons": [lexicons.MOST_LEXICONS],
-    "Categories": [structure_labels.MOST_CATEGORIES],
-    "Examples": [structure_labels.MOST_EXAMPLES, structure_labels.LONGEST_EXAMPLE],
+    "Categories": [categories.MOST_CATEGORIES],
+    "Examples": [categories.MOST_EXAMPLES, categories.LONGEST_EXAMPLE],
     "Studies waiting": [running.MOST_WAITING],
     "Groups": [grouping.MOST_GROUPS],
     "A list of": [fields._LONGEST_LIST],
@@ -148,4 +149,4 @@ def test_a_list_is_not_searched_for_any_number_of_words(admin_client, address):
 
 def test_an_example_is_a_sentence_and_not_a_book(db):
     with pytest.raises(UserError, match="at most 1,000 characters"):
-        structure_labels.define_category("feast", ["a" * 1001])
+        categories.define_category("feast", ["a" * 1001])

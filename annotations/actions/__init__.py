@@ -1,4 +1,5 @@
-"""Every change that a person makes. Pages, the API and commands all call these functions.
+"""The changes that people make, but for adding labels, which is in `annotations.kinds`.
 
-An action checks the user's permission, owns the transaction, and announces the change.
+An action checks the user's permission, owns the transaction, and announces the change. Pages, the
+API and commands all call these functions.
 """

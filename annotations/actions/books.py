@@ -15,19 +15,81 @@ from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from analysis.readers.document import FORMS, Author, Document
 from analysis.readers.formats import reread
-from annotations.actions.changing import book_changed, changing, locked, require
-from annotations.actions.collections import shelve
-from annotations.actions.structure import (
-    count_words,
-    refresh_dialogue,
-    store_language,
-    store_structure,
+from annotations.actions.metadata import change_collection
+from annotations.arrays import SPEECH_MOODS
+from annotations.in_force.cast import apply_cast
+from annotations.in_force.speakers import apply_speakers
+from annotations.in_force.turns import apply_turns, save_detected, save_script
+from annotations.locks import book_changed, changing, lock_until_commit, locked
+from annotations.metadata.descriptions import describe, facts_of
+from annotations.models import (
+    ArrayStore,
+    Book,
+    BookText,
+    Description,
+    Label,
+    Section,
+    StageRun,
+    TurnVector,
 )
-from annotations.catalogue.descriptions import describe
-from annotations.catalogue.facts import facts_of
-from annotations.locks import lock_until_commit
-from annotations.models import Book, BookText, Description, Label, StageRun
+from annotations.permissions import require
 from annotations.spelling import slug_of
+
+_WORD = re.compile(r"\S+")
+
+
+def count_words(text: str, body: Span) -> int:
+    return sum(1 for _ in _WORD.finditer(text, *body))
+
+
+def store_structure(book: Book, document: Document) -> None:
+    """The document has the book's own text, so every label stays where it is.
+
+    The caller holds the book's lock. A script's speakers show at once, with no analysis.
+    """
+    book.form, book.warnings = document.form, list(document.warnings)
+    book.body_start, book.body_end = document.body
+    book.words = count_words(document.text, document.body)
+    book.save(update_fields=("form", "warnings", "body_start", "body_end", "words"))
+    book.sections.all().delete()
+    Section.objects.bulk_create(
+        Section(
+            book=book,
+            position=position,
+            title=section.title,
+            part=section.part,
+            place=section.place,
+            start_char=section.span.start,
+            end_char=section.span.end,
+        )
+        for position, section in enumerate(document.sections)
+    )
+    if document.script or book.entities.filter(is_in_script=True).exists():
+        save_script(book, document.script)
+        refresh_dialogue(book)
+
+
+def store_language(book: Book, language: str) -> None:
+    """What the models of the old language found goes, and every label stays."""
+    book.language = language
+    book.save(update_fields=("language",))
+    derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
+    for rows in (book.chunks, book.arcs, book.events, book.mentions, *derived, book.runs):
+        rows.all().delete()
+    # A labelled turn stays, and would keep its vector from the other encoder.
+    TurnVector.objects.filter(book=book).delete()
+    ArrayStore.objects.filter(book=book, name__in=(SPEECH_MOODS, "evidence")).delete()
+    book.entities.update(is_found=False)
+    book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])
+    save_detected(book, [])
+    refresh_dialogue(book)
+
+
+def refresh_dialogue(book: Book) -> None:
+    apply_cast(book)
+    apply_turns(book)
+    apply_speakers(book)
+
 
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
 _SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
@@ -63,7 +125,7 @@ def add_book(
             book = _create(document, digest, file_name, _free_slug(slug, document), is_sample)
             book_changed.send(sender=Book, book=book, in_bulk=True)
         if collection.strip():
-            shelve(collection, [book])
+            change_collection(collection, [book])
     return Added(book, is_new)
 
 

@@ -11,11 +11,11 @@ from analysis.emotion.lexicons import BUILT_IN, CONTEXTUAL
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, LANGUAGES, profile
 from annotations.actions.books import retry_all
-from annotations.actions.changing import require
 from annotations.languages import chosen_language, in_one_language, language_name
 from annotations.locks import lock_until_commit
 from annotations.models import Lexicon
 from annotations.models.emotions import LEXICON_NAME_LENGTH
+from annotations.permissions import require
 from annotations.sheets.lexicons import read_lexicon
 
 MOST_LEXICONS = 20  # each is applied to every voice of every book

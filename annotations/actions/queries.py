@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from analysis.errors import UserError
 from annotations.models import SavedQuery
 from annotations.models.fields import NAME_LENGTH
-from annotations.models.queries import LONGEST_DESCRIPTION
+from annotations.models.web import LONGEST_DESCRIPTION
 from annotations.spelling import slug_of
 
 _SLUG_LENGTH = 60  # short enough to cite

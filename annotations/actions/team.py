@@ -7,15 +7,16 @@ from django.utils import timezone
 
 from analysis.document.spans import Span, overlapping
 from analysis.errors import UserError
-from annotations.actions.cast import record_gender
-from annotations.actions.changing import changing, locked, require
-from annotations.actions.recording import covering, open_assignments, recording
-from annotations.actions.spans import check_span
-from annotations.actions.speakers import Speaker, record_speaker
-from annotations.labelling.in_force import put_in_force
+from annotations.in_force.visibility import covering_assignment, open_assignments
+from annotations.kinds.gender import record_gender
+from annotations.kinds.speaker import Speaker, record_speaker
+from annotations.labelling.kind import check_span
+from annotations.labelling.recording import put_in_force, recording
+from annotations.locks import changing, locked
 from annotations.models import Assignment, Book, Comment, Entity, Label, Section, Turn
-from annotations.teamwork.ballots import ballot_on
-from annotations.teamwork.sharing import cut
+from annotations.permissions import require
+from annotations.teamwork.agreement import labelled_item
+from annotations.teamwork.assignments import split_chapters
 
 LONGEST_COMMENT = 5000  # characters: two printed pages
 
@@ -84,7 +85,9 @@ def share_out(
             len(list(overlapping(turns, one.span))) if turns else one.end_char - one.start_char
             for one in chapters
         ]
-        parts = [chapters[at.start : at.stop] for at in cut(sizes, len(annotators), overlap)]
+        parts = [
+            chapters[at.start : at.stop] for at in split_chapters(sizes, len(annotators), overlap)
+        ]
         return [
             assign(book, team, user=user, first=part[0], last=part[-1], is_blind=is_blind)
             for team, part in zip(teams, parts, strict=True)
@@ -133,14 +136,14 @@ def discuss(about: Turn | Entity, text: str, *, user: User) -> Comment:
         if mention is None:
             raise UserError("A comment needs a place in the text, and nothing mentions them.")
         # A gender is blind in any blind assignment, wherever the first mention lies.
-        hidden_by = hidden_by or covering(open_assignments(book, user), None)
+        hidden_by = hidden_by or covering_assignment(open_assignments(book, user), None)
         return add_comment(book, mention.span, text, user=user, hidden_by=hidden_by)
 
 
 def _hidden_by(about: Turn | Entity, user: User) -> Assignment | None:
     """A row waits with one assignment, whose closing would give away another's labels."""
-    ballot = ballot_on(about, user)
-    assignments = ballot.hidden_by if ballot else set()
+    item = labelled_item(about, user)
+    assignments = item.hidden_by if item else set()
     if len(assignments) > 1:
         raise UserError(
             "These labels belong to several open blind assignments; close all but one first."
@@ -160,7 +163,7 @@ def add_comment(
     with locked(book):
         return book.comments.create(
             user=user,
-            assignment=hidden_by or covering(open_assignments(book, user), span),
+            assignment=hidden_by or covering_assignment(open_assignments(book, user), span),
             start_char=span.start,
             end_char=span.end,
             text=text,

@@ -14,8 +14,8 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from annotations import roles
-from annotations.admin.access import MergingAdmin
+from annotations import permissions
+from annotations.admin.base import MergingAdmin
 from annotations.models import Assignment, Comment, Edit
 
 admin.site.unregister([User, Group, TokenProxy])
@@ -28,7 +28,7 @@ for model in (queue_admin.Schedule, queue_admin.Success, queue_admin.Failure, qu
 
 def _role_field() -> forms.ChoiceField:
     return forms.ChoiceField(
-        choices=roles.CHOICES, initial=roles.ANNOTATOR, widget=UnfoldAdminSelectWidget
+        choices=permissions.CHOICES, initial=permissions.ANNOTATOR, widget=UnfoldAdminSelectWidget
     )
 
 
@@ -41,7 +41,7 @@ class MemberForm(UserChangeForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["role"] = roles.role_of(self.instance)
+        self.initial["role"] = permissions.role_of(self.instance)
         if staff := self.fields.get("is_staff"):
             staff.help_text = "Opens the pages and the API. Unticking it revokes their token."
 
@@ -69,7 +69,7 @@ class UserAdmin(auth_admin.UserAdmin, MergingAdmin):
         return super().get_deleted_objects(objs, request)
 
     def role(self, user: User) -> str:
-        return roles.role_of(user)
+        return permissions.role_of(user)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         # Every page is inside the admin, which lets in staff only.
@@ -79,7 +79,7 @@ class UserAdmin(auth_admin.UserAdmin, MergingAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if not change or "role" in form.changed_data:
-            roles.give_role(form.instance, form.cleaned_data["role"])
+            permissions.give_role(form.instance, form.cleaned_data["role"])
 
 
 @admin.register(Group)

@@ -16,10 +16,10 @@ from unfold.widgets import (
 )
 
 from analysis.errors import UserError
-from annotations.actions.collections import check_name, set_filter
-from annotations.admin.access import CorpusAdmin, signed_in
-from annotations.admin.list_fields import LinesField, PairsField
-from annotations.catalogue.criteria import PRESETS, Criteria
+from annotations.actions.metadata import check_name, set_filter
+from annotations.admin.base import CorpusAdmin, signed_in
+from annotations.admin.forms import LinesField, PairsField
+from annotations.metadata.collections import PRESETS, Criteria
 from annotations.models import Book, Collection, Gender
 from annotations.spelling import alphabetical
 

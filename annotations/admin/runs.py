@@ -9,8 +9,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 
-from annotations.admin.access import ReadOnlyAdmin, moment
-from annotations.admin.large_lists import BOOK_FILTER, LargeListAdmin
+from annotations.admin.base import BOOK_FILTER, LargeListAdmin, ReadOnlyAdmin, moment
 from annotations.models import StageRun
 
 _LISTED = 80  # characters of an error that fit one row of the list

@@ -1,1 +1,1 @@
-"""Labels on their way between books, files and databases."""
+"""Import and export: labels and casts on their way between files, editions and databases."""

@@ -3,9 +3,9 @@
 from analysis.booknlp import NARRATOR, AnnotatedBook, Person, Reference, Utterance, booknlp_files
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions.changing import locked
-from annotations.actions.importers import require_analysed
 from annotations.arrays import load_evidence
+from annotations.exchange.storing import require_analysed
+from annotations.locks import locked
 from annotations.models import Answer, Book, Entity, Source
 
 

@@ -6,15 +6,13 @@ from typing import Any
 from analysis.document.names import fold
 from analysis.document.spans import Span, trim
 from analysis.errors import UserError
-from annotations.actions.speakers import special_answer
-from annotations.actions.structure_labels import read_concept
-from annotations.exchange.characters import Characters
-from annotations.exchange.places import Turns, mentioned
-from annotations.exchange.statements import Statement
-from annotations.labelling.names import clean_name, find_character
-from annotations.labelling.structure import category_name
+from annotations.character_names import clean_name, find_character
+from annotations.kinds.concept import read_concept
+from annotations.kinds.speaker import special_answer
+from annotations.kinds.structure import category_name
+from annotations.labelling.portable import CharacterMatcher, PortableLabel, TurnIndex, mentioned
 from annotations.models import Book, Entity, Gender, Label, Mention
-from annotations.sheets.genders import read_gender
+from annotations.sheets.cells import read_gender
 
 Kind = Label.Kind
 
@@ -22,10 +20,10 @@ Kind = Label.Kind
 class Drafter:
     """It sees the turns as they are when it first needs them."""
 
-    def __init__(self, book: Book, characters: Characters) -> None:
+    def __init__(self, book: Book, characters: CharacterMatcher) -> None:
         self.book, self.characters = book, characters
 
-    def draft(self, said: Statement) -> list[Label]:
+    def draft(self, said: PortableLabel) -> list[Label]:
         """Unsaved and without an author. The last is the statement; one before it marks speech."""
         if said.kind == Kind.SPEAKER:
             return self._speaker(said)
@@ -46,10 +44,10 @@ class Drafter:
         return [Label(kind=said.kind, **fields)] if fields else []
 
     @cached_property
-    def _turns(self) -> Turns:
-        return Turns(self.book)
+    def _turns(self) -> TurnIndex:
+        return TurnIndex(self.book)
 
-    def _speaker(self, said: Statement) -> list[Label]:
+    def _speaker(self, said: PortableLabel) -> list[Label]:
         span, speech, marks = self._span(said), said.stretches, []
         answer = None if "value" in said.identities else special_answer(said.value)
         speaker = None if answer else self._named(said)
@@ -73,10 +71,10 @@ class Drafter:
         )
         return [*marks, label]
 
-    def _quotation(self, said: Statement) -> dict[str, Any]:
+    def _quotation(self, said: PortableLabel) -> dict[str, Any]:
         return _on_span(self._span(said), said.stretches)
 
-    def _mention(self, said: Statement) -> dict[str, Any]:
+    def _mention(self, said: PortableLabel) -> dict[str, Any]:
         span, form = self._span(said), said.details.get("form")
         if form not in Mention.Form.values:
             forms = self.book.mentions.filter(start_char=span.start, end_char=span.end)
@@ -91,15 +89,15 @@ class Drafter:
         details = {"type": kind, "form": form}
         return {**_on_span(span), **_naming(said, meant), "details": details}
 
-    def _gender(self, said: Statement) -> dict[str, Any]:
+    def _gender(self, said: PortableLabel) -> dict[str, Any]:
         character = self._about(said) if said.character else self._whoever_is_at(self._span(said))
         return {**_on(character), "value": read_gender(said.value)}
 
-    def _name(self, said: Statement) -> dict[str, Any]:
+    def _name(self, said: PortableLabel) -> dict[str, Any]:
         name = clean_name(said.value)
         return {**_on(self.characters.call(self._about(said), name)), "value": name}
 
-    def _alias(self, said: Statement) -> dict[str, Any]:
+    def _alias(self, said: PortableLabel) -> dict[str, Any]:
         """With a `character`, it splits the alias off them."""
         former = self._about(said) if said.character else None
         alias = said.details.get("alias", said.value if former else None)
@@ -111,27 +109,27 @@ class Drafter:
         about = {"subject": fold(alias), "entity": former, "details": {"alias": alias}}
         return {**about, **_naming(said, owner)}
 
-    def _merge(self, said: Statement) -> dict[str, Any]:
+    def _merge(self, said: PortableLabel) -> dict[str, Any]:
         character = self._about(said)
         into = self._identified(said, "value") or self.characters.existing(said.value)
         details = {"by_cast": True} if said.details.get("by_cast") else {}
         fields = {**_on(character), **_naming(said, into), "details": details}
         return {} if character == into else fields
 
-    def _type(self, said: Statement) -> dict[str, Any]:
+    def _type(self, said: PortableLabel) -> dict[str, Any]:
         if said.value.upper() not in Entity.Type.values:
             raise UserError(
                 f"A type is one of {', '.join(Entity.Type.values)}, not {said.value[:40]!r}."
             )
         return {**_on(self._about(said)), "value": said.value.upper()}
 
-    def _narrator(self, said: Statement) -> dict[str, Any]:
+    def _narrator(self, said: PortableLabel) -> dict[str, Any]:
         return {
             "subject": Label.THE_BOOK,
             **_naming(said, self._named(said) if said.value else None),
         }
 
-    def _cast(self, said: Statement) -> dict[str, Any]:
+    def _cast(self, said: PortableLabel) -> dict[str, Any]:
         name = clean_name(said.value)
         aliases, gender = said.details.get("aliases", []), said.details.get("gender")
         are_names = isinstance(aliases, list) and all(isinstance(one, str) for one in aliases)
@@ -142,17 +140,17 @@ class Drafter:
         details = {"aliases": list(map(clean_name, aliases)), "gender": gender}
         return {**_on(member), "value": name, "details": details}
 
-    def _author_gender(self, said: Statement) -> dict[str, Any]:
+    def _author_gender(self, said: PortableLabel) -> dict[str, Any]:
         return {"subject": Label.THE_BOOK, "value": read_gender(said.value)}
 
-    def _structure(self, said: Statement) -> dict[str, Any]:
+    def _structure(self, said: PortableLabel) -> dict[str, Any]:
         """Its category need not be defined here: the label must not be lost for that."""
         return {**_on_span(self._span(said)), "value": category_name(said.value)}
 
-    def _concept(self, said: Statement) -> dict[str, Any]:
+    def _concept(self, said: PortableLabel) -> dict[str, Any]:
         return {"subject": Label.THE_BOOK, "value": read_concept(said.value)}
 
-    def _span(self, said: Statement) -> Span:
+    def _span(self, said: PortableLabel) -> Span:
         if said.span is None:
             raise UserError("start_char and end_char are empty.")
         if not said.span.start < said.span.end <= self.book.length:
@@ -162,14 +160,14 @@ class Drafter:
             )
         return said.span
 
-    def _identified(self, said: Statement, column: str) -> Entity | None:
+    def _identified(self, said: PortableLabel, column: str) -> Entity | None:
         identity = said.identities.get(column)
         return self.characters.identified[identity] if identity else None
 
-    def _named(self, said: Statement) -> Entity:
+    def _named(self, said: PortableLabel) -> Entity:
         return self._identified(said, "value") or self.characters.find_or_add(said.value)
 
-    def _about(self, said: Statement) -> Entity:
+    def _about(self, said: PortableLabel) -> Entity:
         if not said.character:
             raise UserError("Say whom it is about in a column `character`.")
         return self._identified(said, "character") or self.characters.existing(said.character)
@@ -195,10 +193,10 @@ def _on(entity: Entity) -> dict[str, Any]:
     return {"subject": str(entity.pk), "entity": entity}
 
 
-def _naming(said: Statement, entity: Entity | None) -> dict[str, Any]:
+def _naming(said: PortableLabel, entity: Entity | None) -> dict[str, Any]:
     return {"value": _name_given(said, entity), "value_entity": entity}
 
 
-def _name_given(said: Statement, entity: Entity | None) -> str:
+def _name_given(said: PortableLabel, entity: Entity | None) -> str:
     """A label from another book keeps the name that the character had when it was made."""
     return entity.name if entity and "value" not in said.identities else said.value

@@ -1,13 +1,23 @@
-"""Restate a book's standing labels for another edition of its text."""
+"""Carry a book's labels over to another edition of its text."""
 
 from dataclasses import dataclass, fields, replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
 
 from analysis.alignment import Alignment
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.exchange.places import Turns
-from annotations.exchange.statements import Identity, Statement, replaced_blind_answers
+from annotations.exchange.storing import ImportedLabels, require_analysed, store_labels
+from annotations.labelling.portable import (
+    Identity,
+    PortableLabel,
+    TurnIndex,
+    replaced_blind_answers,
+)
+from annotations.labelling.recording import recording
 from annotations.models import Book, Label
+from annotations.permissions import find_or_add_annotator, require
 
 # Below this share of words in common, the cast's labels would land on strangers.
 _LEAST_SHARED = 0.2
@@ -31,12 +41,12 @@ class Unplaced:
 UNPLACED_COLUMNS = [field.name for field in fields(Unplaced)]
 
 
-def transpose(old: Book, new: Book) -> tuple[list[Statement], list[Unplaced]]:
+def align_labels(old: Book, new: Book) -> tuple[list[PortableLabel], list[Unplaced]]:
     """Blind labels are among both, so only curators may see the result."""
     alignment = Alignment(old.text, new.text)
     if alignment.shared < _LEAST_SHARED:
         raise UserError(f"{old} and {new} have too little in common to be editions of one text.")
-    turns = Turns(new)
+    turns = TurnIndex(new)
     kept = old.labels.filter(edit__undone_by__isnull=True, withdraws=False).order_by("pk")
     kept = kept.select_related("user", "entity", "value_entity", "assignment")
     standing = list(map(_statement, kept.standing()))
@@ -53,9 +63,9 @@ def transpose(old: Book, new: Book) -> tuple[list[Statement], list[Unplaced]]:
     return statements, unplaced
 
 
-def _statement(label: Label) -> Statement:
+def _statement(label: Label) -> PortableLabel:
     named = {"value": label.value_entity, "character": label.entity}
-    return Statement(
+    return PortableLabel(
         line=label.pk,
         kind=label.kind,
         value=label.value,
@@ -73,7 +83,7 @@ def _statement(label: Label) -> Statement:
     )
 
 
-def _moved(said: Statement, alignment: Alignment, turns: Turns) -> Statement | None:
+def _moved(said: PortableLabel, alignment: Alignment, turns: TurnIndex) -> PortableLabel | None:
     if said.span is None:
         return said
     speech = [place for one in said.stretches if (place := _speech_at(one, alignment, turns))]
@@ -94,7 +104,7 @@ def _whole(speech: tuple[Span, ...]) -> Span:
     return Span(speech[0].start, speech[-1].end)
 
 
-def _speech_at(stretch: Span, alignment: Alignment, turns: Turns) -> Span | None:
+def _speech_at(stretch: Span, alignment: Alignment, turns: TurnIndex) -> Span | None:
     """Where only punctuation differs, the new edition's own quotation has the better ends."""
     place = alignment.place(stretch)
     if place is None or alignment.old.text[slice(*stretch)] == alignment.new.text[slice(*place)]:
@@ -102,3 +112,33 @@ def _speech_at(stretch: Span, alignment: Alignment, turns: Turns) -> Span | None
     turn, words = turns.at(place), alignment.new.within(place)
     found = (one for one in turn.stretches if alignment.new.within(one) == words) if turn else ()
     return next(iter(found), place)
+
+
+@dataclass(frozen=True)
+class Carried:
+    imported: ImportedLabels
+    unplaced: list[Unplaced]
+
+
+def carry_labels(old: Book, new: Book, *, user: User | str) -> Carried:
+    """The labels keep their authors, roles and times. A name stands for the command line."""
+    require(user if isinstance(user, User) else None, "curate")
+    if old == new:
+        raise UserError("Choose two different books.")
+    require_analysed(new)
+    statements, unplaced = align_labels(old, new)
+    summary = f"Carried labels over from {old} ({old.slug})"
+    with transaction.atomic(), recording(new, find_or_add_annotator(user), summary) as recorder:
+        return Carried(store_labels(recorder, statements, is_trusted=True), unplaced)
+
+
+def carried_report(result: ImportedLabels, unplaced: int) -> list[str]:
+    notes = [
+        (
+            f"Labels carried over: {result.added}. Already there: {result.repeated + result.past}. "
+            f"Found no place: {unplaced}."
+        )
+    ]
+    if result.new_characters:
+        notes.append(f"New characters: {'; '.join(result.new_characters)}.")
+    return notes

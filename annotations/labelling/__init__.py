@@ -1,5 +1,1 @@
-"""The rules that turn people's labels into the values in force.
-
-Both writers come here while they hold the book's lock: an action after adding labels, and a stage
-after replacing its predictions. The columns written here can always be derived again.
-"""
+"""The machinery that all kinds of label share: their base class, recording and API forms."""

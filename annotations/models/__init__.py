@@ -1,25 +1,21 @@
 """Texts, what the models predict about them, and what people say instead."""
 
 from annotations.models.axes import Arc, Axis, AxisBuild, PairSet
-from annotations.models.books import Book, BookText, Collection, Section
-from annotations.models.catalogue import Authorship, Description
+from annotations.models.books import Authorship, Book, BookText, Collection, Description, Section
 from annotations.models.emotions import Dynamics, Lexicon, StoryShape
-from annotations.models.entities import Character, Entity
+from annotations.models.entities import Character, Entity, Event, Mention
 from annotations.models.fields import Answer, Gender, Source
 from annotations.models.jobs import Job
 from annotations.models.labels import Edit, Label
-from annotations.models.logins import LoginAttempt
-from annotations.models.mentions import Event, Mention
 from annotations.models.networks import Edge, Graph, Node, Star
 from annotations.models.passages import Chunk, TurnVector
-from annotations.models.queries import SavedQuery
 from annotations.models.quotations import Quotation, Turn
 from annotations.models.runs import ArrayStore, StageRun
 from annotations.models.structure import Category, Segment
 from annotations.models.studies import Study, StudyChart, StudyTable
-from annotations.models.submissions import Submission
 from annotations.models.team import Assignment, Comment
 from annotations.models.trained import LibraryEncoder, TrainedModel
+from annotations.models.web import LoginAttempt, SavedQuery, Submission
 
 __all__ = [
     "Answer",

@@ -1,4 +1,4 @@
-"""Books, their text and their chapters."""
+"""What each source says about a book, and who wrote it."""
 
 from functools import cached_property
 
@@ -24,12 +24,12 @@ class Book(models.Model):
         FAILED = "failed"
 
     slug = models.SlugField(max_length=80, unique=True)
-    # In force: `annotations.catalogue.descriptions` derives the metadata from the descriptions.
+    # In force: `annotations.metadata.descriptions` derives the metadata from the descriptions.
     title = models.CharField(max_length=500)
     author = models.CharField(max_length=500, blank=True)
     stated_author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
     stated_author_gender_source = models.CharField(max_length=10, blank=True)
-    # In force: `annotations.labelling.authors` derives these from the two above and the labels.
+    # In force: `annotations.kinds.author_gender` derives these from the two above and the labels.
     author_gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
     author_gender_source = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True, blank=True, help_text="Year of first publication.")
@@ -125,11 +125,53 @@ class Section(Spanned):
 class Collection(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     books = models.ManyToManyField(Book, related_name="collections", blank=True)
-    # With any, `annotations.catalogue.membership` keeps `books` equal to those that meet them.
+    # With any, `annotations.metadata.collections` keeps `books` equal to those that meet them.
     criteria = models.JSONField(default=dict, blank=True, editable=False)
 
     class Meta:
         ordering = (alphabetical("name"), "name")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Description(models.Model):
+    """One source's metadata. Each is kept, so that importing again loses nothing of another."""
+
+    class Origin(models.IntegerChoices):
+        """A higher one outranks a lower."""
+
+        FILE = 1
+        CATALOGUE = 2
+        SHEET = 3
+        EDIT = 4
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="descriptions", db_index=False)
+    origin = models.PositiveSmallIntegerField(choices=Origin)
+    facts = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ("book_id", "origin")
+        constraints = (models.UniqueConstraint(fields=("book", "origin"), name="one_description"),)
+
+    def __str__(self) -> str:
+        return f"{self.get_origin_display()} on {self.book}"
+
+
+class Authorship(models.Model):
+    """One of a book's authors, as derived from its descriptions."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="authorships", db_index=False)
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=NAME_LENGTH)
+    key = models.TextField(help_text="The same for every way of writing the name.")
+    birth_year = models.IntegerField(null=True, blank=True)
+    gender = models.CharField(max_length=10, choices=Gender, default=Gender.UNKNOWN)
+    gender_source = models.CharField(max_length=10, blank=True)
+
+    class Meta:
+        ordering = ("book_id", "position")
+        constraints = (models.UniqueConstraint(fields=("book", "position"), name="one_authorship"),)
 
     def __str__(self) -> str:
         return self.name

@@ -35,7 +35,7 @@ class Turn(Spanned):
         default=0, help_text="The result of the speakers stage that last changed the guess."
     )
 
-    # In force: `annotations.labelling.speakers` derives these from the prediction and the labels.
+    # In force: `annotations.in_force.speakers` derives these from the prediction and the labels.
     speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="turns")
     addressee = models.ForeignKey(
         Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False

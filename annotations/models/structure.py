@@ -34,7 +34,7 @@ class Segment(Spanned):
     model_category = models.CharField(max_length=CATEGORY_LENGTH)
     confidence = models.FloatField()
 
-    # In force: `annotations.labelling.structure` derives these from the prediction and the labels.
+    # In force: `annotations.kinds.structure` derives these from the prediction and the labels.
     category = models.CharField(max_length=CATEGORY_LENGTH)
     source = models.CharField(max_length=10, choices=Source, db_default=Source.MODEL)
     disputed = models.BooleanField(db_default=False)

@@ -1,1 +1,1 @@
-"""CSV as people and spreadsheets write it."""
+"""Read CSV files and workbooks as people and spreadsheets write them."""

@@ -11,10 +11,16 @@ from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, PROFILES
 from analysis.readers.archives import Archive, is_zip
-from annotations.sheets.formulas import unguard
-from annotations.sheets.problems import Problems
-from annotations.sheets.reader import SEPARATORS, Row, as_text, heading_key
-from annotations.sheets.workbooks import Records, worksheets
+from annotations.sheets.cells import unguard
+from annotations.sheets.reader import (
+    SEPARATORS,
+    Problems,
+    Records,
+    Row,
+    as_text,
+    heading_key,
+    worksheets,
+)
 
 MAX_MEGABYTES = 100  # NRC-VAD's zip file holds a hundred translations
 _MAX_LIST_MEGABYTES = 16

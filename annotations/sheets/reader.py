@@ -1,18 +1,52 @@
-"""Read the rows under the header of a CSV file or an xlsx workbook."""
+"""The cells of an xlsx workbook, as text."""
 
 import csv
 import io
 import re
+import warnings
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import datetime, time
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 from analysis.errors import UserError
 from analysis.readers.decoding import DecodeError, decode
-from annotations.sheets.formulas import unguard
-from annotations.sheets.workbooks import worksheets
+from annotations.sheets.cells import unguard
+
+# Enough to show a pattern, and few enough to read.
+_MOST_SHOWN = 10
+
+
+class OnLine(Protocol):
+    @property
+    def line(self) -> int: ...
+
+
+class Problems:
+    def __init__(self) -> None:
+        self._by_line: dict[int, str] = {}
+
+    @contextmanager
+    def of(self, row: OnLine) -> Iterator[None]:
+        """Note what is wrong with this row, and carry on."""
+        try:
+            yield
+        except UserError as error:
+            self._by_line[row.line] = str(error)
+
+    def raise_if_any(self) -> None:
+        if not self._by_line:
+            return
+        found = [f"Line {line}: {problem}" for line, problem in sorted(self._by_line.items())]
+        if len(found) > _MOST_SHOWN:
+            found[_MOST_SHOWN:] = [f"{len(found)} rows are wrong in all."]
+        raise UserError(" ".join(["Nothing was imported.", *found]))
+
 
 # Room for every quotation of a long novel, with its text, several times over.
 MAX_MEGABYTES = 10
@@ -187,3 +221,60 @@ def _places(header: list[str], wanted: list[str], line: int) -> dict[str, int]:
             raise UserError(f"Line {line} has two columns called {name}; keep one.")
     spelled = {name: [key for key in _spellings(name) if key in keys] for name in wanted}
     return {name: keys.index(found[0]) for name, found in spelled.items() if found}
+
+
+Records = list[tuple[int, list[str]]]
+
+# Both leave room for the whole Gutenberg catalogue, twice over.
+_MAX_UNPACKED_MEGABYTES = 128
+_MAX_CELLS = 2_000_000
+# openpyxl lets through whatever its zip and XML readers raise.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(SyntaxError, LookupError, ValueError, TypeError, AttributeError),
+)
+
+
+def worksheets(data: bytes) -> list[Records]:
+    """Each visible worksheet's rows, with their numbers."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > _MAX_UNPACKED_MEGABYTES * 2**20:
+            raise UserError(f"The workbook unpacks to over {_MAX_UNPACKED_MEGABYTES} MB; split it.")
+        # It warns of styles and validations that it drops, which no value depends on.
+        with warnings.catch_warnings(action="ignore"):
+            return list(_read(data))
+    except _DAMAGE:
+        raise UserError(
+            "The file is not an xlsx workbook, or is damaged or locked by a password; "
+            "save the sheet as CSV or xlsx."
+        ) from None
+
+
+def _read(data: bytes) -> Iterator[Records]:
+    # Importing it would slow the start of every command.
+    from openpyxl import load_workbook
+
+    cells = 0
+    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook:
+        for sheet in workbook.worksheets:
+            if sheet.sheet_state != "visible":
+                continue
+            # Some programs state a sheet's size wrongly.
+            sheet.reset_dimensions()
+            records = []
+            for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+                if (cells := cells + max(1, len(row))) > _MAX_CELLS:
+                    raise UserError(f"The workbook has over {_MAX_CELLS:,} cells; split it.")
+                if any(texts := [_text(value) for value in row]):
+                    records.append((number, texts))
+            yield records
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value).strip()

@@ -1,12 +1,108 @@
 """How far a book's annotators agree with each other and, apart from that, with its curators."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
+
 from analysis.agreement.coefficients import Coefficient, cohen_kappas, krippendorff_alpha
-from annotations.models import Book
+from analysis.document.spans import Span
+from annotations.in_force.precedence import Merges, answer, decide, last_votes, stored_merges
+from annotations.in_force.speakers import by_turn
+from annotations.models import Assignment, Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
-from annotations.teamwork.ballots import ballots, blind_ballots
+
+ADJUDICATED_KINDS = (Label.Kind.SPEAKER, Label.Kind.GENDER)
+
+
+@dataclass(frozen=True)
+class LabelledItem:
+    """The standing labels on one thing, oldest first."""
+
+    subject: int  # the id of the turn or of the character
+    place: int  # by which items are ordered: a turn's offset, a character's id
+    labels: list[Label]
+    merges: Merges
+
+    def answer(self, label: Label) -> int | str:
+        return answer(label, self.merges)
+
+    @property
+    def votes(self) -> list[Label]:
+        """The annotators'. A curator sees all of these, and so judges none independently."""
+        return last_votes([label for label in self.labels if label.role != Source.CURATOR])
+
+    @property
+    def decision(self) -> Label | None:
+        verdict = decide(self.labels, self.merges)
+        return verdict.label if verdict.source == Source.CURATOR else None
+
+    @property
+    def is_contested(self) -> bool:
+        """Also where a majority is in force."""
+        return len({self.answer(vote) for vote in self.votes}) > 1
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_contested and not self.decision
+
+    @property
+    def hidden_by(self) -> set[Assignment]:
+        """The open blind assignments that the labels belong to."""
+        return {label.hidden_by for label in self.labels if label.hidden_by}
+
+
+def comparable(user: User) -> LabelQuerySet:
+    """The labels that this person may see compared with each other."""
+    return Label.objects.all() if user.has_perm("annotations.curate") else Label.objects.public()
+
+
+def labelled_items(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
+    """One for each turn, or each character, that has any of these labels standing."""
+    return _gathered(book, kind, labels.standing())
+
+
+def blind_items(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
+    """Ballots of the annotators' last blind answers, and the curators' standing ones.
+
+    A blind answer stays even if its author has replaced it since seeing the others'.
+    """
+    blind = labels.filter(assignment__is_blind=True, edit__undone_by__isnull=True)
+    last = blind.filter(~Exists(blind.filter(supersedes=OuterRef("pk"))), withdraws=False)
+    decisions = labels.standing().filter(role=Source.CURATOR)
+    return _gathered(book, kind, (last.exclude(role=Source.CURATOR) | decisions).order_by("id"))
+
+
+def _gathered(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
+    own = labels.filter(book=book, kind=kind).prefetch_related("user", "assignment")
+    gather = _on_turns if kind == Label.Kind.SPEAKER else _on_characters
+    return sorted(gather(book, own, stored_merges(book)), key=lambda item: item.place)
+
+
+def labelled_item(about: Turn | Entity, user: User) -> LabelledItem | None:
+    """On a turn's speaker or a character's gender, as far as this person may compare it."""
+    kind, labels = Label.Kind.GENDER, comparable(user)
+    if isinstance(about, Turn):
+        kind, labels = Label.Kind.SPEAKER, labels.overlapping(about.span)
+    return next(
+        (one for one in labelled_items(about.book, kind, labels) if one.subject == about.pk), None
+    )
+
+
+def _on_turns(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
+    turns = list(book.turns.values_list("pk", "start_char", "end_char"))
+    found = by_turn(labels, [Span(start, end) for _, start, end in turns])
+    return [LabelledItem(turns[at][0], turns[at][1], votes, merges) for at, votes in found.items()]
+
+
+def _on_characters(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
+    found = defaultdict(list)
+    for label in labels:
+        if label.entity_id:
+            found[merges.get(label.entity_id, label.entity_id)].append(label)
+    return [LabelledItem(entity, entity, votes, merges) for entity, votes in found.items()]
 
 
 @dataclass(frozen=True)
@@ -22,16 +118,16 @@ class Agreement:
 
 def agreement(book: Book, kind: str, labels: LabelQuerySet, chosen: str = "") -> Agreement:
     """Of blind labels alone wherever there are any, unless `chosen` is "all" or "blind"."""
-    every, blind = ballots(book, kind, labels), blind_ballots(book, kind, labels)
+    every, blind = labelled_items(book, kind, labels), blind_items(book, kind, labels)
     has_blind = any(one.votes for one in blind)
     only_blind = chosen == "blind" or (has_blind and chosen != "all")
-    used = sorted(blind if only_blind else every, key=lambda ballot: ballot.place)
+    used = sorted(blind if only_blind else every, key=lambda item: item.place)
     units = [{vote.user.username: one.answer(vote) for vote in one.votes} for one in used]
     matches = defaultdict(list)
-    for ballot, unit in zip(used, units, strict=True):
-        if decision := ballot.decision:
-            for name, answer in unit.items():
-                matches[name].append(answer == ballot.answer(decision))
+    for item, unit in zip(used, units, strict=True):
+        if decision := item.decision:
+            for name, given in unit.items():
+                matches[name].append(given == item.answer(decision))
     upheld = {name: (sum(matches[name]), len(matches[name])) for name in sorted(matches)}
     undecided = sum(one.is_open for one in every)
     return Agreement(

@@ -1,4 +1,4 @@
-"""The things on which annotators disagree, each with what a curator needs to decide it."""
+"""Ties that the adjudication queue does not hold. In each, no label is in force."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
 from analysis.document.spans import Span
+from annotations.in_force.precedence import decide, last_votes, stored_merges
+from annotations.labelling.kind import quote_briefly
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
-from annotations.teamwork.ballots import Ballot
+from annotations.teamwork.agreement import LabelledItem
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Dispute:
-    ballot: Ballot
+    item: LabelledItem
     about: Turn | Entity
     # The turn, or the character's first mention if they have one. New comments go here.
     span: Span | None
@@ -30,13 +32,13 @@ class Dispute:
     comments: list[Comment]
 
 
-def disputes(book: Book, kind: str, ballots: Sequence[Ballot], viewer: User) -> list[Dispute]:
-    subjects = [ballot.subject for ballot in ballots]
+def disputes(book: Book, kind: str, items: Sequence[LabelledItem], viewer: User) -> list[Dispute]:
+    subjects = [item.subject for item in items]
     names: dict[int | str, str] = dict(Answer.choices)
     names.update(book.entities.values_list("pk", "name"))
     comments = list(Comment.objects.visible_to(viewer).filter(book=book).select_related("user"))
     rows = (_turns if kind == Label.Kind.SPEAKER else _characters)(subjects, comments)
-    return [_dispute(one, *rows[one.subject], names) for one in ballots if one.subject in rows]
+    return [_dispute(one, *rows[one.subject], names) for one in items if one.subject in rows]
 
 
 def commented_on(book: Book, kind: str, viewer: User) -> set[int]:
@@ -76,18 +78,75 @@ def _characters(ids: list[int], comments: list[Comment]) -> _Rows:
 
 
 def _dispute(
-    ballot: Ballot,
+    item: LabelledItem,
     about: Turn | Entity,
     span: Span | None,
     comments: list[Comment],
     names: dict[int | str, str],
 ) -> Dispute:
     backers = defaultdict(list)
-    for vote in ballot.votes:
-        backers[ballot.answer(vote)].append(vote)
-    chosen = ballot.answer(decision) if (decision := ballot.decision) else ""
+    for vote in item.votes:
+        backers[item.answer(vote)].append(vote)
+    chosen = item.answer(decision) if (decision := item.decision) else ""
     options = [
         Option(names.get(answer, str(answer)), votes, answer == chosen)
         for answer, votes in sorted(backers.items(), key=lambda item: -len(item[1]))
     ]
-    return Dispute(ballot, about, span, options, names.get(chosen, str(chosen)), comments)
+    return Dispute(item, about, span, options, names.get(chosen, str(chosen)), comments)
+
+
+Kind = Label.Kind
+
+_QUESTIONS: dict[str, str] = {
+    Kind.NAME: "The name of {}",
+    Kind.TYPE: "The type of {}",
+    Kind.MERGE: "Whom to merge {} into",
+    Kind.ALIAS: "Whose alias “{}” is",
+    Kind.MENTION: "What “{}” means",
+    Kind.STRUCTURE: "The category of {}",
+    Kind.NARRATOR: "The narrator",
+    Kind.AUTHOR_GENDER: "The author’s gender",
+}
+# `CastLabels` counts these before it knows the merges.
+_BEFORE_MERGING = (Kind.NAME, Kind.TYPE, Kind.MERGE)
+
+
+@dataclass(frozen=True)
+class Tie:
+    question: str
+    # Each person's name, and what they say.
+    answers: list[tuple[str, str]]
+    # One of the labels, for the place or the character that all are about.
+    label: Label
+
+
+def ties(book: Book) -> list[Tie]:
+    labels = Label.objects.counted().filter(book=book, kind__in=_QUESTIONS)
+    rivals = defaultdict(list)
+    for label in labels.select_related("user", "entity", "value_entity"):
+        rivals[label.kind, label.subject, label.span].append(label)
+    merges = stored_merges(book)
+    return [
+        _tie(book, last_votes(votes))
+        for (kind, _, _), votes in rivals.items()
+        if decide(votes, {} if kind in _BEFORE_MERGING else merges).disputed
+    ]
+
+
+def _tie(book: Book, votes: list[Label]) -> Tie:
+    label = votes[0]
+    about = label.details.get("alias") or label.entity
+    if label.kind == Kind.MENTION:
+        about = " ".join(book.text[slice(*label.span)].split())
+    elif label.kind == Kind.STRUCTURE:
+        about = quote_briefly(book.text[slice(*label.span)])
+    answers = [(vote.user.username, _in_words(vote)) for vote in votes]
+    return Tie(_QUESTIONS[label.kind].format(about), answers, label)
+
+
+def _in_words(label: Label) -> str:
+    if label.value_entity:
+        return label.value_entity.name
+    if label.kind in (Kind.TYPE, Kind.MENTION):
+        return str(Entity.Type(label.value).label)
+    return label.value or "nobody in the story"

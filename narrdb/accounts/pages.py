@@ -17,8 +17,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 from rest_framework.authtoken.models import Token
 
-from annotations.actions.tokens import derive_token, issue_token, revoke_token
-from annotations.admin.access import signed_in
+from annotations.actions.accounts import derive_token, issue_token, revoke_token
+from annotations.admin.base import signed_in
 from annotations.models.fields import NAME_LENGTH
 from narrdb.accounts.login import user_for
 from narrdb.accounts.login_throttling import Attempt, ThrottledError

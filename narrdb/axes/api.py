@@ -9,16 +9,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.errors import UserError
-from annotations.actions.changing import require
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
+from annotations.labelling.api_forms import Offset, Text
 from annotations.models import Axis, AxisBuild
+from annotations.permissions import require
 from annotations.sheets.reader import read_enough
 from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import find_axis, retire, use_version
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
-from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, InLanguage, Offset, Text, validated
+from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, InLanguage, validated
 
 _TAGS = ["axes"]
 

@@ -13,10 +13,10 @@ from analysis.document.arrays import Floats
 from analysis.document.language import Seeds
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, profile
-from annotations.actions.changing import require
-from annotations.finding import find_collection
+from annotations.lookups import find_collection
 from annotations.models import Axis, AxisBuild, Book, BookText, PairSet
 from annotations.models.fields import DIMENSIONS
+from annotations.permissions import require
 from narrdb.axes.versions import add_version, bare_vector, fields_of, space
 from narrdb.pipeline.jobs import Store, queue_job
 from narrdb.pipeline.models import encoder, library_backend

@@ -8,10 +8,10 @@ from django.utils.text import slugify
 
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES
-from annotations.actions.changing import require
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.languages import language_name, library_languages
 from annotations.models import Axis, AxisBuild, PairSet
+from annotations.permissions import require
 from annotations.sheets.reader import read_enough
 from narrdb.axes.building import from_contexts
 from narrdb.axes.forms import AxisForm, Sampling, as_given, define_axis

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.models import Book
 from narrdb.axes.charts import arc_chart
 from narrdb.axes.versions import current_arcs

@@ -22,11 +22,10 @@ from analysis.encoder.base import Encoder, unit
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.readers.document import one_line
-from annotations.actions.changing import require
 from annotations.models import Axis, PairSet
 from annotations.models.fields import DIMENSIONS, NAME_LENGTH
-from annotations.sheets.problems import Problems
-from annotations.sheets.reader import read_sheet
+from annotations.permissions import require
+from annotations.sheets.reader import Problems, read_sheet
 from narrdb.axes.building import context_poles, context_vectors
 from narrdb.axes.versions import is_default, space
 from narrdb.pipeline.models import embedded_otherwise, encoder

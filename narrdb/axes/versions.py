@@ -13,10 +13,10 @@ from analysis.document.language import Seeds
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, profile
 from annotations.actions.books import retry_all
-from annotations.actions.changing import require
 from annotations.languages import chosen_language, library_languages
 from annotations.locks import lock_until_commit
 from annotations.models import Arc, Axis, AxisBuild, Book
+from annotations.permissions import require
 from narrdb.pipeline.models import encoder, library_backend
 
 # Each is scored for every book, and drawn on its page.

@@ -8,14 +8,14 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
-from annotations.actions.cast import label_gender
-from annotations.actions.collections import set_filter, shelve
+from annotations.actions.metadata import change_collection, set_filter
 from annotations.actions.queries import save_query
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
-from annotations.catalogue.criteria import Criteria
+from annotations.kinds.gender import label_gender
+from annotations.kinds.speaker import label_speaker
+from annotations.metadata.collections import Criteria
 from annotations.models import Book, Collection, Study
-from annotations.roles import ANNOTATOR, give_role
+from annotations.permissions import ANNOTATOR, give_role
 from narrdb.tables.registry import TABLES
 
 _SHELF = "One book"
@@ -61,7 +61,7 @@ def furnish(book: Book, curator: User) -> None:
         for turn in book.turns.all()[:_LABELLED]:
             label_speaker(book, turn.span, character, user=user)
     add_comment(book, turn.span, "Who is this?", user=curator)
-    shelve("By hand", [book])
+    change_collection("By hand", [book])
     set_filter("Everything", Criteria(language=book.language))
     save_query("Titles", "SELECT title FROM books", {}, description="", user=curator)
 
@@ -76,7 +76,7 @@ class Addresses:
     def all(self) -> dict[str, str]:
         """By a name that is the same for any size of library."""
         # A copy of the book is on the same shelves.
-        shelve(_SHELF).books.set([self.book])
+        change_collection(_SHELF).books.set([self.book])
         arguments, queries, found = self._arguments(), self._queries(), {}
         for route, names in routes():
             if route in _LEFT_OUT:

@@ -18,8 +18,8 @@ from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
 from analysis.readers.files import read_path
 from analysis.syntax.pipeline import spacy_model
-from annotations.actions.speakers import label_speaker
 from annotations.arrays import load_evidence
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, StageRun
 from narrdb.benchmarks.scratch import peak_megabytes, run_stages, scratch_copy
 from narrdb.sample import STORY

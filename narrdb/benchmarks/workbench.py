@@ -18,10 +18,11 @@ from django.test import Client
 from django.urls import reverse
 
 from analysis.errors import UserError
-from annotations.finding import find_book
-from annotations.labelling.speakers import speaker_verdicts, stored_merges
+from annotations.in_force.precedence import stored_merges
+from annotations.in_force.speakers import speaker_decisions
+from annotations.lookups import find_book
 from annotations.models import Answer, Book, Label, StageRun
-from annotations.roles import ANNOTATOR, give_role
+from annotations.permissions import ANNOTATOR, give_role
 from narrdb.benchmarks.scratch import scratch_copy
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import STORY
@@ -128,7 +129,7 @@ def _work(reviewer: Reviewer, saves: int, pause: float) -> list[float]:
 def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
     """How many of these saves stand, on a turn that shows the verdict of its labels."""
     turns = list(book.turns.all())
-    verdicts = speaker_verdicts(book, [turn.span for turn in turns], stored_merges(book))
+    verdicts = speaker_decisions(book, [turn.span for turn in turns], stored_merges(book))
     sound = [
         turn.start_char
         for index, verdict in verdicts.items()

@@ -15,10 +15,11 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from analysis.readers.archives import MAX_ARCHIVE_BYTES, too_large
 from annotations.actions.books import retry
-from annotations.actions.changing import require
-from annotations.actions.intake import Intake, Outcome
-from annotations.admin.access import signed_in
+from annotations.actions.ingest import Ingest, IngestedFile
+from annotations.admin.base import signed_in
+from annotations.labelling.api_forms import Offset, Text
 from annotations.models import Book
+from annotations.permissions import require
 from narrdb.books.figures import STAGES, ArcsForm, book_figure, scope_of
 from narrdb.charts.files import MEDIA_TYPES, PrintFormat, as_image
 from narrdb.charts.pages import PrintParameters
@@ -30,9 +31,7 @@ from narrdb.web.api import (
     FINDING_ERRORS,
     WRITE_ERRORS,
     DownloadView,
-    Offset,
     Parameters,
-    Text,
     download,
     file_responses,
     validated,
@@ -127,7 +126,7 @@ class BooksView(table_view(TABLES["books"])):  # type: ignore[misc]
         if len(request.FILES.getlist("file")) > 1:
             raise UserError("Send one file at a time, or an archive of them.")
         file = given.pop("file")
-        intake = Intake(
+        intake = Ingest(
             user, **given | {name: given[name].lower() for name in ("form", "language")}
         )
         intake.check()
@@ -138,7 +137,7 @@ class BooksView(table_view(TABLES["books"])):  # type: ignore[misc]
         return Response(UploadedSerializer({"results": results}).data, status)
 
 
-def _result(outcome: Outcome) -> dict[str, Any]:
+def _result(outcome: IngestedFile) -> dict[str, Any]:
     if outcome.added:
         found = {"book": outcome.added.book, "is_new": outcome.added.is_new, "refusal": ""}
     else:

@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.actions.books import retry
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.admin.runs import origins
 from annotations.models import Answer, Book, Character, Label, Quotation, StageRun
-from annotations.reviewing.estimate import estimate
+from annotations.review.accuracy import estimate
 from narrdb.axes.panel import arcs_panel
 from narrdb.cast.pages import cast_panel
 from narrdb.quotations.pages import dialogue_panel

@@ -15,8 +15,7 @@ from analysis.languages import profile
 from analysis.quotations.detection import find_turns
 from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays
-from annotations.labelling.scripts import scripted_turns
-from annotations.labelling.turns import save_detected
+from annotations.in_force.turns import save_detected, scripted_turns
 from annotations.models import Book, Chunk, StageRun, TurnVector
 from narrdb.pipeline.models import (
     digests,

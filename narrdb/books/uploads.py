@@ -9,14 +9,13 @@ from django.shortcuts import render
 
 from analysis.errors import UserError
 from analysis.readers.archives import MAX_ARCHIVE_BYTES, MAX_BOOK_BYTES, too_large
-from annotations.actions.changing import require
-from annotations.actions.intake import Intake, Outcome
+from annotations.actions.ingest import Ingest, IngestedFile
 from annotations.actions.metadata import find_books, import_metadata
-from annotations.admin.access import signed_in
-from annotations.catalogue.columns import FIELDS
-from annotations.catalogue.sources import MAX_MEGABYTES, Source, open_source
+from annotations.admin.base import signed_in
+from annotations.metadata.files import FIELDS, MAX_MEGABYTES, MetadataSource, read_metadata_file
 from annotations.models import Book, Collection
 from annotations.models.fields import NAME_LENGTH
+from annotations.permissions import require
 from annotations.sheets.reader import read_enough
 from narrdb.web.rendering import is_fragment, render_page
 
@@ -29,7 +28,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     require(user, "add_book")
     outcomes = []
     if request.method == "POST":
-        intake = Intake(
+        intake = Ingest(
             user,
             collection=request.POST.get("collection", ""),
             form=request.POST.get("form", ""),
@@ -58,10 +57,10 @@ def upload(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _add(file: UploadedFile, intake: Intake) -> Iterable[Outcome]:
+def _add(file: UploadedFile, intake: Ingest) -> Iterable[IngestedFile]:
     name = str(file.name)
     if (file.size or 0) > MAX_ARCHIVE_BYTES:
-        return [Outcome(name, refusal=f"{name}: {_TOO_LARGE}")]
+        return [IngestedFile(name, refusal=f"{name}: {_TOO_LARGE}")]
     return intake.add_file(name, file.read())
 
 
@@ -91,15 +90,15 @@ def metadata(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/metadata_preview.html", context)
 
 
-def _source(request: HttpRequest) -> Source:
+def _source(request: HttpRequest) -> MetadataSource:
     files = request.FILES.getlist("sheet")
     if not files:
         raise UserError("Choose a file first.")
     chosen = {name: str(request.POST[name]) for name in FIELDS if name in request.POST}
-    return open_source(read_enough(files[0].open(), MAX_MEGABYTES), chosen)
+    return read_metadata_file(read_enough(files[0].open(), MAX_MEGABYTES), chosen)
 
 
-def _choices(source: Source) -> list[dict[str, Any]]:
+def _choices(source: MetadataSource) -> list[dict[str, Any]]:
     return [
         {
             "field": name,
@@ -111,7 +110,7 @@ def _choices(source: Source) -> list[dict[str, Any]]:
     ]
 
 
-def _import_result(request: HttpRequest, source: Source) -> dict[str, Any]:
+def _import_result(request: HttpRequest, source: MetadataSource) -> dict[str, Any]:
     matches = find_books(source.entries())
     if stored := "store" in request.POST:
         import_metadata(matches, source.origin, user=signed_in(request))

@@ -11,11 +11,13 @@ from django.urls import reverse
 
 from analysis.document.names import distinct
 from analysis.errors import UserError
-from annotations.actions import cast
-from annotations.actions.changing import require
-from annotations.admin.access import signed_in
-from annotations.labelling.known import known_character
+from annotations.admin.base import signed_in
+from annotations.in_force.visibility import known_character
+from annotations.kinds.gender import check_gender, label_genders
+from annotations.kinds.merge import merge_all
+from annotations.kinds.type import check_type, label_types
 from annotations.models import Book, Entity, Gender, Label, Mention, Quotation
+from annotations.permissions import require
 from narrdb.cast.pages import listed, stranded_turns, with_counts
 from narrdb.web.receipts import to_receipt
 from narrdb.web.rendering import render_page, whole_number
@@ -60,11 +62,11 @@ def _save(book: Book, form: QueryDict, user: User) -> HttpResponse:
     chosen = _chosen(book, form, user)
     match form.get("change"):
         case "merge":
-            edit = cast.merge_all(chosen, _survivor(chosen, form), user=user)
+            edit = merge_all(chosen, _survivor(chosen, form), user=user)
         case "gender":
-            edit = cast.label_genders(book, chosen, form.get("gender", ""), user=user)
+            edit = label_genders(book, chosen, form.get("gender", ""), user=user)
         case "type":
-            edit = cast.label_types(book, chosen, form.get("type", ""), user=user)
+            edit = label_types(book, chosen, form.get("type", ""), user=user)
         case _:
             raise UserError("Choose something to change.")
     return to_receipt(reverse("cast:cast", args=(book.slug,)), edit)
@@ -108,7 +110,7 @@ def _merge_effects(book: Book, chosen: list[Entity], into: Entity) -> dict[str, 
 
 
 def _gender_effects(book: Book, chosen: list[Entity], gender: str) -> dict[str, Any]:
-    cast.check_gender(gender)
+    check_gender(gender)
     return {
         "value": gender,
         "touched": _touched(book, chosen),
@@ -117,7 +119,7 @@ def _gender_effects(book: Book, chosen: list[Entity], gender: str) -> dict[str, 
 
 
 def _type_effects(book: Book, chosen: list[Entity], kind: str) -> dict[str, Any]:
-    cast.check_type(kind)
+    check_type(kind)
     return {
         "value": kind,
         "type_name": Entity.Type(kind).label,

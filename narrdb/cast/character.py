@@ -14,11 +14,15 @@ from django.urls import reverse
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.languages import profile_or_default
-from annotations.actions import cast
-from annotations.admin.access import signed_in
-from annotations.admin.concurrency import OneValueForm
+from annotations.admin.base import signed_in
 from annotations.admin.excerpts import read_spans
-from annotations.labelling.blind import with_blind_genders
+from annotations.admin.forms import OneValueForm
+from annotations.in_force.visibility import with_blind_genders
+from annotations.kinds import alias
+from annotations.kinds.gender import label_gender
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.type import label_type
 from annotations.models import Book, Edit, Entity, Gender
 from annotations.spelling import alphabetical
 from narrdb.cast.pages import listed, stranded_turns, with_counts
@@ -102,10 +106,10 @@ def words_of(character: Entity) -> dict[str, list[tuple[str, int, int]]]:
 
 
 _ACTIONS = {
-    "name": cast.rename,
-    "alias": cast.give_alias,
-    "gender": cast.label_gender,
-    "type": cast.label_type,
+    "name": rename,
+    "alias": alias.give_alias,
+    "gender": label_gender,
+    "type": label_type,
 }
 
 
@@ -144,9 +148,9 @@ def _change(entity: Entity, change: str, value: str, user: User) -> Edit:
     if change in _ACTIONS:
         return _ACTIONS[change](entity, value, user=user).edit
     if change == "split":
-        return cast.split_off(entity, value, user=user).named_by.earliest("pk").edit
+        return alias.split_off(entity, value, user=user).named_by.earliest("pk").edit
     if change == "narrator":
-        return cast.set_narrator(entity.book, None if value == "nobody" else entity, user=user).edit
+        return set_narrator(entity.book, None if value == "nobody" else entity, user=user).edit
     raise UserError("Choose something to change.")
 
 

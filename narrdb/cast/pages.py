@@ -11,14 +11,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 
 from analysis.errors import UserError
-from annotations.actions.cast import label_author_gender, label_gender, set_narrator
-from annotations.actions.changing import require
-from annotations.admin.access import signed_in
-from annotations.admin.concurrency import OneValueForm
-from annotations.catalogue.descriptions import suggest_author_gender
-from annotations.labelling.blind import with_blind_genders
-from annotations.labelling.known import known_character
-from annotations.labelling.names import search_names
+from annotations.admin.base import signed_in
+from annotations.admin.forms import OneValueForm
+from annotations.character_names import search_names
+from annotations.in_force.visibility import known_character, with_blind_genders
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.gender import label_gender
+from annotations.kinds.narrator import set_narrator
+from annotations.metadata.descriptions import suggest_author_gender
 from annotations.models import (
     Book,
     Character,
@@ -30,6 +30,7 @@ from annotations.models import (
     Source,
     Turn,
 )
+from annotations.permissions import require
 from annotations.spelling import plain
 from narrdb.web.counts import count_of
 from narrdb.web.receipts import receipt, to_receipt

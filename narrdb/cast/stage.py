@@ -7,9 +7,9 @@ from analysis.characters.attributes import attributes
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
 from analysis.mentions.rules import with_times
-from annotations import rows
+from annotations import bulk
 from annotations.arrays import load_evidence
-from annotations.labelling.mentions import apply_mentions
+from annotations.in_force.mentions import apply_mentions
 from annotations.models import Book, Event, Mention
 from narrdb.pipeline.stage import Progress, Stage
 
@@ -44,11 +44,11 @@ class MentionsStage(Stage[Tagged]):
             else:
                 added.append({**record, "type": record["model_type"]})
         Mention.objects.filter(pk__in=ids.values()).delete()
-        rows.update(Mention, kept)
-        rows.insert(Mention, added)
+        bulk.update(Mention, kept)
+        bulk.insert(Mention, added)
         apply_mentions(book)
         book.events.all().delete()
-        rows.insert(Event, result.events)
+        bulk.insert(Event, result.events)
 
 
 def _place(book: Book, start: int, end: int) -> dict[str, Any]:

@@ -8,13 +8,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.readers.document import one_line
-from annotations.actions.changing import require
 from annotations.actions.lexicons import remove_lexicon
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
+from annotations.labelling.api_forms import Text
+from annotations.permissions import require
 from narrdb.emotion.forms import LexiconForm
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
-from narrdb.web.api import WRITE_ERRORS, InLanguage, Text, validated
+from narrdb.web.api import WRITE_ERRORS, InLanguage, validated
 
 _TAGS = ["emotion"]
 

@@ -10,7 +10,7 @@ from analysis.document.language import NO_CATEGORY
 from analysis.emotion.dynamics import displacements
 from analysis.emotion.lexicons import POLES
 from analysis.emotion.shapes import template
-from annotations.labelling.structure import categories
+from annotations.kinds.structure import categories
 from annotations.models import Book, StoryShape
 from narrdb.charts.layers import cursor, legend_layers, pole_names, quantitative, time_axis
 from narrdb.charts.style import AMBER, BLUE, COLOURS, GREY, INK

@@ -13,17 +13,17 @@ from analysis.emotion.dynamics import STRETCH, matched_metrics, metrics_by_name
 from analysis.errors import UserError
 from analysis.languages import PROFILES, profile
 from analysis.readers.document import one_line
-from annotations.actions.changing import require
 from annotations.actions.lexicons import (
     choose_default_lexicon,
     described,
     remove_lexicon,
     standard_lexicon,
 )
-from annotations.admin.access import signed_in
-from annotations.admin.concurrency import OneValueForm
+from annotations.admin.base import signed_in
+from annotations.admin.forms import OneValueForm
 from annotations.languages import chosen_language
 from annotations.models import Book, Lexicon
+from annotations.permissions import require
 from narrdb.charts.pages import Drawing, drawing_context, drawn
 from narrdb.emotion.forms import ArcSelection, EmotionForm, LexiconForm
 from narrdb.emotion.pairs import as_rows, correlate_voices

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.emotion.correlations import resample
 from analysis.emotion.dynamics import MATCHED, WINDOW, matched_metrics, metrics, metrics_by_name
 from analysis.emotion.shapes import SEGMENTS, story_shape
-from annotations import rows
+from annotations import bulk
 from annotations.models import Book, Dynamics, StoryShape
 from narrdb.emotion.scoring import ScoredBook, Scorer, scorers
 from narrdb.pipeline.stage import Progress, Stage
@@ -47,7 +47,7 @@ class EmotionStage(Stage[Felt]):
     def store(self, book: Book, result: Felt) -> None:
         for model, records in ((Dynamics, result.dynamics), (StoryShape, result.shapes)):
             model.objects.filter(book=book).delete()
-            rows.insert(model, records)
+            bulk.insert(model, records)
 
 
 def _dynamics(reading: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:

@@ -22,15 +22,18 @@ from analysis.corpora.pdnc import FILES, read_folder
 from analysis.errors import UserError
 from analysis.readers.document import one_line
 from analysis.readers.files import MAX_BOOK_BYTES
-from annotations.actions.carry_labels import carry_labels
-from annotations.actions.changing import require
-from annotations.actions.import_cast import import_cast
-from annotations.actions.import_labels import import_labels
-from annotations.actions.import_pdnc import ImportedNovel, import_pdnc
 from annotations.exchange.booknlp import export_booknlp
-from annotations.exchange.editions import UNPLACED_COLUMNS, transpose
-from annotations.exchange.reports import carried_report, cast_report, labels_report
+from annotations.exchange.cast import cast_report, import_cast
+from annotations.exchange.editions import (
+    UNPLACED_COLUMNS,
+    align_labels,
+    carried_report,
+    carry_labels,
+)
+from annotations.exchange.labels import import_labels, labels_report
+from annotations.exchange.pdnc import ImportedNovel, import_pdnc
 from annotations.models import Book
+from annotations.permissions import require
 from annotations.sheets.reader import MAX_MEGABYTES, read_enough
 from narrdb.history.tables import LABELS_WITH_BLIND
 from narrdb.pipeline.freshness import Scope, require_fresh
@@ -170,7 +173,7 @@ def download_booknlp(request: HttpRequest, slug: str) -> HttpResponse:
 
 def download_unplaced(request: HttpRequest, slug: str, old: str) -> HttpResponse:
     require(cast(User, request.user), "curate")
-    _, rows = transpose(get_object_or_404(Book, slug=old), get_object_or_404(Book, slug=slug))
+    _, rows = align_labels(get_object_or_404(Book, slug=old), get_object_or_404(Book, slug=slug))
     return _sheet(f"{old}-unplaced", UNPLACED_COLUMNS, map(asdict, rows))
 
 

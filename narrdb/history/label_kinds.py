@@ -9,13 +9,21 @@ from rest_framework import serializers
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.structure.concept import CONCEPTS
-from annotations.actions import cast, spans
-from annotations.actions.speakers import label_speaker
-from annotations.actions.structure_labels import label_concept, label_structure
-from annotations.finding import find_book
-from annotations.labelling.known import known_character
+from annotations.in_force.visibility import known_character
+from annotations.kinds import alias, quotation
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.concept import label_concept
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import label_structure
+from annotations.kinds.type import label_type
+from annotations.labelling.api_forms import IdOrName, Offset, Text
+from annotations.lookups import find_book
 from annotations.models import Book, Entity, Gender, Label
-from narrdb.web.api import IdOrName, Offset, Text
 
 _WHO = "An id, a name, or an alias that only one character has."
 
@@ -81,11 +89,13 @@ class QuotationLabel(OnSpan):
         if len(ends) != (2 if given["value"] == "move" else 0):
             raise UserError("Give new_start_char and new_end_char for a move, and only then.")
         if ends:
-            return spans.move_quotation(self.labelled_book, self.span, Span(*ends), user=self.user)
+            return quotation.move_quotation(
+                self.labelled_book, self.span, Span(*ends), user=self.user
+            )
         actions = {
-            "add": spans.add_quotation,
-            "remove": spans.remove_quotation,
-            "split": spans.split_turn,
+            "add": quotation.add_quotation,
+            "remove": quotation.remove_quotation,
+            "split": quotation.split_turn,
         }
         return actions[given["value"]](self.labelled_book, self.span, user=self.user)
 
@@ -103,7 +113,7 @@ class MentionLabel(OnSpan):
         value, kind = given.get("value"), given.get("type", "")
         entity = self.who(value) if isinstance(value, int) else value
         book = self.labelled_book
-        return spans.label_mention(book, self.span, user=self.user, kind=kind, entity=entity)
+        return label_mention(book, self.span, user=self.user, kind=kind, entity=entity)
 
 
 class GenderLabel(OnCharacter):
@@ -113,7 +123,7 @@ class GenderLabel(OnCharacter):
     value = serializers.ChoiceField(Gender.values)
 
     def record(self, **given: Any) -> Label:
-        return cast.label_gender(self.subject, given["value"], user=self.user)
+        return label_gender(self.subject, given["value"], user=self.user)
 
 
 class NameLabel(OnCharacter):
@@ -123,7 +133,7 @@ class NameLabel(OnCharacter):
     value = Text()
 
     def record(self, **given: Any) -> Label:
-        return cast.rename(self.subject, given["value"], user=self.user)
+        return rename(self.subject, given["value"], user=self.user)
 
 
 class AliasLabel(OnCharacter):
@@ -133,7 +143,7 @@ class AliasLabel(OnCharacter):
     value = Text()
 
     def record(self, **given: Any) -> Label:
-        return cast.give_alias(self.subject, given["value"], user=self.user)
+        return alias.give_alias(self.subject, given["value"], user=self.user)
 
 
 class SplitLabel(OnCharacter):
@@ -143,7 +153,7 @@ class SplitLabel(OnCharacter):
     value = Text(help_text="The alias.")
 
     def record(self, **given: Any) -> Label:
-        other = cast.split_off(self.subject, given["value"], user=self.user)
+        other = alias.split_off(self.subject, given["value"], user=self.user)
         return other.named_by.earliest("pk")
 
 
@@ -154,7 +164,7 @@ class MergeLabel(OnCharacter):
     value = IdOrName(help_text=f"The one who remains. {_WHO}")
 
     def record(self, **given: Any) -> Label:
-        return cast.merge(self.subject, self.who(given["value"]), user=self.user)
+        return merge(self.subject, self.who(given["value"]), user=self.user)
 
 
 class TypeLabel(OnCharacter):
@@ -164,7 +174,7 @@ class TypeLabel(OnCharacter):
     value = serializers.ChoiceField(Entity.Type.values)
 
     def record(self, **given: Any) -> Label:
-        return cast.label_type(self.subject, given["value"], user=self.user)
+        return label_type(self.subject, given["value"], user=self.user)
 
 
 class NarratorLabel(NewLabel):
@@ -175,7 +185,7 @@ class NarratorLabel(NewLabel):
 
     def record(self, **given: Any) -> Label:
         narrator = None if given["value"] is None else self.who(given["value"])
-        return cast.set_narrator(self.labelled_book, narrator, user=self.user)
+        return set_narrator(self.labelled_book, narrator, user=self.user)
 
 
 class AuthorGenderLabel(NewLabel):
@@ -185,7 +195,7 @@ class AuthorGenderLabel(NewLabel):
     value = serializers.ChoiceField(Gender.values)
 
     def record(self, **given: Any) -> Label:
-        return cast.label_author_gender(self.labelled_book, given["value"], user=self.user)
+        return label_author_gender(self.labelled_book, given["value"], user=self.user)
 
 
 class StructureLabel(OnSpan):

@@ -12,9 +12,14 @@ from django.db.models import QuerySet
 from analysis.errors import UserError
 from analysis.languages import DEFAULT, LANGUAGES
 from annotations.actions.metadata import find_books, import_metadata
-from annotations.catalogue.columns import FIELDS
-from annotations.catalogue.criteria import read_pairs
-from annotations.catalogue.sources import MAX_MEGABYTES, Entry, Source, open_source
+from annotations.metadata.collections import read_pairs
+from annotations.metadata.files import (
+    FIELDS,
+    MAX_MEGABYTES,
+    MetadataRecord,
+    MetadataSource,
+    read_metadata_file,
+)
 from annotations.models import Book
 from annotations.sheets.reader import load
 from narrdb.charts.files import STYLES, WIDTHS, PrintFormat
@@ -32,8 +37,8 @@ _DEFAULT_DATA = Path("../shared/data")
 @dataclass(frozen=True)
 class MetadataFile:
     name: str
-    source: Source
-    entries: list[Entry]
+    source: MetadataSource
+    entries: list[MetadataRecord]
 
     def apply(self, books: QuerySet[Book] | None = None, *, store: bool = True) -> str:
         """Describe the books that match, and return a report."""
@@ -116,7 +121,7 @@ def read_files(paths: Sequence[Path], columns: Sequence[str]) -> list[MetadataFi
     for path in paths:
         data = load(path, MAX_MEGABYTES)
         try:
-            source = open_source(data, chosen)
+            source = read_metadata_file(data, chosen)
             files.append(MetadataFile(path.name, source, source.entries()))
         except UserError as error:
             raise UserError(f"{path.name}: {error}") from None

@@ -7,7 +7,7 @@ from django.db.models import Model
 from analysis.networks.cooccurrence import weights
 from analysis.networks.graphs import LOUVAIN, Network
 from analysis.networks.null_models import modularity_test
-from annotations import rows
+from annotations import bulk
 from annotations.models import Book, Edge, Graph, Node, Star
 from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.stage import Progress, Stage
@@ -61,4 +61,4 @@ class NetworksStage(Stage[Records]):
     def store(self, book: Book, result: Records) -> None:
         for model, records in result.items():
             model._default_manager.filter(book=book).delete()
-            rows.insert(model, records)
+            bulk.insert(model, records)

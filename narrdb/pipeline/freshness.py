@@ -21,8 +21,8 @@ from tqdm import tqdm
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES
 from annotations.actions.books import retry
-from annotations.actions.changing import locked
 from annotations.languages import languages_of
+from annotations.locks import locked
 from annotations.models import Book, Job, StageRun
 from narrdb.database.connection import retry_on_disconnect
 from narrdb.pipeline import jobs

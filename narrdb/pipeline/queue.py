@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from annotations.actions.changing import locked
+from annotations.locks import locked
 from annotations.models import Book, StageRun
 from narrdb.database.connection import DATABASE_ERRORS, describe_database_error
 from narrdb.pipeline import jobs

@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from analysis.errors import UserError
-from annotations.actions.changing import locked
+from annotations.locks import locked
 from annotations.models import Book, StageRun
 from narrdb.database.connection import DATABASE_ERRORS, full_disk_message, is_connection_lost
 from narrdb.pipeline.plan import mark_stale, set_status, with_dependencies

@@ -9,7 +9,7 @@ from pgvector import HalfVector
 
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from annotations import rows
+from annotations import bulk
 from annotations.models import Book, Chunk, TurnVector
 from annotations.models.fields import DIMENSIONS
 
@@ -34,7 +34,7 @@ def add_passages(
         (key, *own, *span, text, share(span), HalfVector(vector).to_binary())
         for key, span, text, vector in passages
     )
-    rows.copy(model, _KEYS[model] | _COLUMNS, records)
+    bulk.copy(model, _KEYS[model] | _COLUMNS, records)
 
 
 def as_array(vector: HalfVector | list[float]) -> Floats:

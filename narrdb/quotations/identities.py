@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from analysis.document.characters import Character
 from analysis.document.names import distinct, fold, unique_name
+from annotations.bulk import Changes
 from annotations.models import Book, Entity
-from annotations.rows import Changes
 
 
 def store_characters(

@@ -11,14 +11,14 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from annotations.actions.changing import require
-from annotations.actions.speakers import label_speaker
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.admin.excerpts import Piece, in_context
-from annotations.admin.speakers import SpeakerForm
+from annotations.admin.speaker_form import SpeakerForm
+from annotations.in_force.visibility import AnnotatorView
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Quotation, Section, Turn
-from annotations.reviewing.viewpoint import Viewpoint
-from annotations.reviewing.voices import Voice, Voices
+from annotations.permissions import require
+from annotations.review.speakers import ShownSpeaker, ShownSpeakers
 from narrdb.web.rendering import announce_label, whole_number
 
 PAGE = 20  # turns: a whole exchange, in a few screens
@@ -28,7 +28,7 @@ _REACH = 160  # characters of narration either side: room for a speech tag
 @dataclass(frozen=True)
 class Line:
     turn: Turn
-    voice: Voice
+    voice: ShownSpeaker
     pieces: list[Piece]
     chapter: Section | None
 
@@ -97,7 +97,7 @@ def _lines(
     book: Book, turns: Iterable[Turn], chapters: Sequence[Section], user: User
 ) -> list[Line]:
     shown = list(turns)
-    voices = Voices(Viewpoint(book, user), shown)
+    voices = ShownSpeakers(AnnotatorView(book, user), shown)
     starts = [chapter.start_char for chapter in chapters]
     headings = [None, *chapters]
     excerpts = in_context(book, shown, reach=_REACH, own_paragraph=True)

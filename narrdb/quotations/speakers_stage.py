@@ -7,11 +7,11 @@ from analysis.characters.cast import rank_all
 from analysis.document.characters import Attribution
 from analysis.document.spans import Span
 from analysis.places.resolution import add_places, add_settings
-from annotations import rows
+from annotations import bulk
 from annotations.arrays import load_evidence
-from annotations.labelling.cast import apply_cast
-from annotations.labelling.mentions import apply_mentions
-from annotations.labelling.speakers import apply_speakers
+from annotations.in_force.cast import apply_cast
+from annotations.in_force.mentions import apply_mentions
+from annotations.in_force.speakers import apply_speakers
 from annotations.models import Book, Label, Mention, Turn
 from narrdb.pipeline.models import digests, models
 from narrdb.pipeline.segments import scenes_of
@@ -72,7 +72,7 @@ def _store_guesses(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
     ]
     waiting.sort(key=lambda pk: guesses[pk].review_rank or 0)
     ranks = {pk: rank for rank, pk in enumerate(waiting, start=1)}
-    changes = rows.Changes(Turn)
+    changes = bulk.Changes(Turn)
     for turn in turns:
         # A turn that somebody has added since is left to the next run.
         if not (guess := guesses.get(turn.pk)):
@@ -103,4 +103,4 @@ def _store_referents(book: Book, result: Attributed, ids: dict[Any, int]) -> Non
         for pk, start, end, before in stored
         if (entity := fresh.get(Span(start, end))) != before
     ]
-    rows.update(Mention, changed)
+    bulk.update(Mention, changed)

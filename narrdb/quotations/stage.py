@@ -16,8 +16,8 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn as Speech
 from analysis.emotion.speech import SentenceRatings, rate_speech
 from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
-from annotations.labelling.speakers import apply_speakers
-from annotations.labelling.turns import apply_turns, turns_in_force
+from annotations.in_force.speakers import apply_speakers
+from annotations.in_force.turns import apply_turns, turns_in_force
 from annotations.models import Book, Label, TurnVector
 from narrdb.pipeline.models import digests, encoder, weights
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage

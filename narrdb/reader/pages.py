@@ -11,22 +11,25 @@ from django.views.decorators.http import require_POST
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions import spans
-from annotations.actions.cast import label_gender
-from annotations.actions.changing import require
-from annotations.actions.spans import check_span, glimpse
-from annotations.actions.speakers import label_speaker, speech_at
-from annotations.actions.undo import undo
-from annotations.admin.access import signed_in
-from annotations.admin.naming import chosen_entity, chosen_speaker
-from annotations.labelling.blind import with_blind_genders
-from annotations.labelling.known import known_character, known_entities
-from annotations.labelling.names import UnclearNameError
+from annotations.actions.undo import undo, undo_outcome
+from annotations.admin.base import signed_in
+from annotations.admin.speaker_form import chosen_entity, chosen_speaker
+from annotations.character_names import UnclearNameError
+from annotations.in_force.visibility import (
+    AnnotatorView,
+    known_character,
+    known_entities,
+    with_blind_genders,
+)
+from annotations.kinds import quotation
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.speaker import label_speaker
+from annotations.labelling.kind import check_span, quote_briefly
+from annotations.lookups import speech_at, turns_in
 from annotations.models import Answer, Book, Edit, Entity, Gender, Label
-from annotations.nearby import turns_in
-from annotations.reviewing.undoing import outcome_of
-from annotations.reviewing.viewpoint import Viewpoint
-from annotations.reviewing.voices import Voices
+from annotations.permissions import require
+from annotations.review.speakers import ShownSpeakers
 from annotations.spelling import alphabetical
 from narrdb.reader.paging import SLIVER, OpenPage, Page, open_at, open_page, pages_of
 from narrdb.reader.typesetting import shown_mentions, shown_turns, typeset_page
@@ -36,7 +39,7 @@ from narrdb.web.rendering import View, is_fragment, render_page, whole_number
 
 def read(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
-    viewpoint = Viewpoint(book, signed_in(request))
+    viewpoint = AnnotatorView(book, signed_in(request))
     pages = pages_of(book, list(book.sections.all()))
     at = _offset(book, request.GET)
     to = min(whole_number(request.GET.get("to")), book.length)
@@ -101,7 +104,7 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
     clicked = next((one for one in quotations if span.overlap(one.span)), None)
     if turn is None or clicked is None:
         raise UserError("There is no quotation at that place; reload the page.")
-    voices = Voices(Viewpoint(book, user), turns_in(book, _surroundings(span)))
+    voices = ShownSpeakers(AnnotatorView(book, user), turns_in(book, _surroundings(span)))
     voice = voices.for_reading(turn)
     context = {
         "book": book,
@@ -109,7 +112,7 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
         "voice": voice,
         **_gender_choice(book, voice.character, user),
         "span": clicked.span,
-        "stretches": [(one.span, glimpse(one.text)) for one in quotations],
+        "stretches": [(one.span, quote_briefly(one.text)) for one in quotations],
         "candidates": voices.candidates(turn),
         "cast": known_entities(book, user)
         .filter(type=Entity.Type.PER)
@@ -124,7 +127,7 @@ def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
     span = _span_in(book, request.GET)
-    nearby = shown_mentions(Viewpoint(book, user), _surroundings(span))
+    nearby = shown_mentions(AnnotatorView(book, user), _surroundings(span))
     reference = next((one for one in nearby if one.span == span), None)
     if reference is None:
         raise UserError("There is no mention at that place; reload the page.")
@@ -133,7 +136,7 @@ def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
     counts = Counter(one.name for one in nearby if one.type == reference.type)
     names = dict.fromkeys([reference.name, *(name for name, _ in counts.most_common())])
     touching = book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
-    words = {one.span: glimpse(one.text) for one in touching}
+    words = {one.span: quote_briefly(one.text) for one in touching}
     context = {
         "book": book,
         "span": span,
@@ -198,7 +201,7 @@ def save_mention(book: Book, fields: QueryDict, user: User) -> Label:
     is_named = not fields.keys().isdisjoint(("name", "entity", "add"))
     entity = chosen_entity(book, user, fields.get("name", ""), fields) if is_named else None
     kind = fields.get("type", "")
-    return spans.label_mention(book, _span_in(book, fields), user=user, kind=kind, entity=entity)
+    return label_mention(book, _span_in(book, fields), user=user, kind=kind, entity=entity)
 
 
 def save_gender(book: Book, fields: QueryDict, user: User) -> Label:
@@ -207,20 +210,20 @@ def save_gender(book: Book, fields: QueryDict, user: User) -> Label:
 
 
 def add_quotation(book: Book, fields: QueryDict, user: User) -> Label:
-    return spans.add_quotation(book, _span_in(book, fields), user=user)
+    return quotation.add_quotation(book, _span_in(book, fields), user=user)
 
 
 def move_quotation(book: Book, fields: QueryDict, user: User) -> Label:
     old, new = _span_in(book, fields, "old_"), _span_in(book, fields)
-    return spans.move_quotation(book, old, new, user=user)
+    return quotation.move_quotation(book, old, new, user=user)
 
 
 def remove_quotation(book: Book, fields: QueryDict, user: User) -> Label:
-    return spans.remove_quotation(book, _span_in(book, fields), user=user)
+    return quotation.remove_quotation(book, _span_in(book, fields), user=user)
 
 
 def split_turn(book: Book, fields: QueryDict, user: User) -> Label:
-    return spans.split_turn(book, _span_in(book, fields), user=user)
+    return quotation.split_turn(book, _span_in(book, fields), user=user)
 
 
 @require_POST
@@ -231,7 +234,7 @@ def undo_edit(request: HttpRequest, slug: str, edit_id: int) -> HttpResponse:
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:
-    context = {"book": book, "edit": edit, "outcome": outcome_of(edit, signed_in(request))}
+    context = {"book": book, "edit": edit, "outcome": undo_outcome(edit, signed_in(request))}
     response = render(request, "pages/reader/saved.html", context)
     response["HX-Trigger-After-Swap"] = "reader-saved"
     return response

@@ -8,10 +8,10 @@ from django.db.models.functions import Coalesce
 from django.utils.safestring import SafeString
 
 from analysis.document.spans import Span, overlapping, paragraphs
+from annotations.in_force.visibility import AnnotatorView
+from annotations.lookups import turns_in
 from annotations.models import Answer, Entity, Label, Source, Turn
-from annotations.nearby import turns_in
-from annotations.reviewing.viewpoint import Viewpoint
-from annotations.reviewing.voices import Voice, Voices
+from annotations.review.speakers import ShownSpeaker, ShownSpeakers
 from narrdb.reader.markup import Layer, Mark, marked_up
 from narrdb.reader.paging import OpenPage
 from narrdb.web.typography import bound_spaces, is_heading, italics, line_breaks, wrapping_width
@@ -25,7 +25,7 @@ class ShownTurn:
 
     turn: Turn
     speech: list[Span]
-    voice: Voice
+    voice: ShownSpeaker
     dissent: str = ""
 
 
@@ -44,18 +44,18 @@ class ShownMention:
         return " · ".join(filter(None, (self.name, _TYPES[self.type], standing)))
 
 
-def shown_turns(viewpoint: Viewpoint, span: Span) -> list[ShownTurn]:
+def shown_turns(viewpoint: AnnotatorView, span: Span) -> list[ShownTurn]:
     """In reading order."""
     turns = turns_in(viewpoint.book, span)
     speech = defaultdict(list)
     stretches = viewpoint.book.quotations.filter(turn__in=turns)
     for turn_id, start, end in stretches.values_list("turn", "start_char", "end_char"):
         speech[turn_id].append(Span(start, end))
-    voices = Voices(viewpoint, turns)
+    voices = ShownSpeakers(viewpoint, turns)
     return [_shown_turn(turn, speech[turn.pk], voices) for turn in turns]
 
 
-def shown_mentions(viewpoint: Viewpoint, span: Span) -> list[ShownMention]:
+def shown_mentions(viewpoint: AnnotatorView, span: Span) -> list[ShownMention]:
     """In reading order, nested ones included."""
     labels = viewpoint.own(Label.Kind.MENTION).overlapping(span)
     own = {
@@ -78,7 +78,7 @@ def shown_mentions(viewpoint: Viewpoint, span: Span) -> list[ShownMention]:
     return references
 
 
-def _shown_turn(turn: Turn, speech: list[Span], voices: Voices) -> ShownTurn:
+def _shown_turn(turn: Turn, speech: list[Span], voices: ShownSpeakers) -> ShownTurn:
     shown, own = voices.for_reading(turn), voices.own(turn)
     if own and (own.character, own.answer) != (shown.character, shown.answer):
         return ShownTurn(turn, speech, shown, own.name)

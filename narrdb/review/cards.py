@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 
 from analysis.document.spans import Span, paragraphs
 from annotations.compiled import compiled, compiled_values
+from annotations.lookups import quotations_of
 from annotations.models import Book, BookText, Quotation, Section, Turn
-from annotations.nearby import quotations_of
-from annotations.reviewing.queues import Queue
-from annotations.reviewing.voices import Voices
+from annotations.review.queues import Queue
+from annotations.review.speakers import ShownSpeakers
 
 _REACH = 400  # characters before the first turn and after the last: enough to set the scene
 # Of a longer stretch only the ends are shown, where the tags and the forms of address are.
@@ -93,7 +93,7 @@ _SAME_EXCHANGE = 600  # characters of narration, a paragraph, that an exchange g
 def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
     others = _between(queue.book.pk, turn.position - _NEARBY, turn.position + _NEARBY)
     nearby = sorted({turn, *others}, key=lambda one: one.start_char)
-    voices = Voices(queue, nearby)
+    voices = ShownSpeakers(queue, nearby)
     place = nearby.index(turn)
     shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
     exchange = [
@@ -102,7 +102,7 @@ def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
         if not queue.assignment or queue.assignment.span.overlap(one.span)
     ]
     rows = passage_rows(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
-    chances = voices.chances(turn)
+    chances = voices.probabilities(turn)
     return {
         "start": turn.start_char,
         "chapter": next((title for (title,) in _chapter(queue.book.pk, turn.start_char)), ""),
@@ -133,7 +133,7 @@ def _room(shown: Sequence[Turn], nearby: Sequence[Turn], body: Span) -> Span:
     return Span(max(before, default=body.start), min(after, default=body.end))
 
 
-def _row(row: Row, voices: Voices, exchange: Sequence[Turn]) -> dict[str, Any]:
+def _row(row: Row, voices: ShownSpeakers, exchange: Sequence[Turn]) -> dict[str, Any]:
     if not (turn := row.turn):
         return {"pieces": row.pieces}
     voice = voices.of(turn)
@@ -147,7 +147,7 @@ def _row(row: Row, voices: Voices, exchange: Sequence[Turn]) -> dict[str, Any]:
             "speaker": voice.character.pk if voice.character else voice.answer or None,
             "name": voice.name,
             "standing": voice.standing,
-            "chance": voices.chances(turn).get(voice.character) if voice.character else None,
+            "chance": voices.probabilities(turn).get(voice.character) if voice.character else None,
         },
     }
 

@@ -16,19 +16,18 @@ from rest_framework.parsers import JSONParser
 from analysis.document.names import fold
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions.changing import require
-from annotations.actions.recording import AlreadySavedError, open_assignments
-from annotations.actions.speakers import Speaker, label_speaker, label_speakers
-from annotations.actions.undo import undo
-from annotations.admin.access import signed_in
+from annotations.actions.undo import undo, undo_outcome
+from annotations.admin.base import signed_in
+from annotations.character_names import MOST_SUGGESTIONS, Fit, called, ranked
 from annotations.compiled import compiled, compiled_values, counted
-from annotations.labelling.known import known_character, known_entities
-from annotations.labelling.names import MOST_SUGGESTIONS, Fit, called, ranked
+from annotations.in_force.visibility import known_character, known_entities, open_assignments
+from annotations.kinds.speaker import Speaker, label_speaker, label_speakers
+from annotations.labelling.recording import AlreadySavedError
 from annotations.models import Book, Entity, Label, StageRun, Turn
 from annotations.models.fields import NAME_LENGTH
-from annotations.reviewing.estimate import SMALLEST_SAMPLE, sampled_labels
-from annotations.reviewing.queues import Order, Queue
-from annotations.reviewing.undoing import outcome_of
+from annotations.permissions import require
+from annotations.review.accuracy import SMALLEST_SAMPLE, sampled_labels
+from annotations.review.queues import Order, Queue
 from narrdb.quotations.speakers_stage import SpeakersStage
 from narrdb.review.cards import card_for
 from narrdb.web.rendering import plain_error, render_page, whole_number
@@ -189,7 +188,7 @@ def save(request: HttpRequest, slug: str) -> HttpResponse:
     if entry["undoes"]:
         # An entry that was refused left nothing to undo.
         edit = queue.book.edits.filter(token=entry["undoes"], user=queue.user).first()
-        if edit and (outcome := outcome_of(undo(edit, user=queue.user), queue.user)):
+        if edit and (outcome := undo_outcome(undo(edit, user=queue.user), queue.user)):
             return JsonResponse({"sentences": outcome.sentences, "isRestored": outcome.is_restored})
     else:
         with suppress(AlreadySavedError):

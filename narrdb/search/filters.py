@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
-from annotations.finding import find_book, find_collection
-from annotations.labelling.names import called_in_books
+from annotations.character_names import called_in_books
+from annotations.lookups import find_book, find_collection
 from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
 
 CHUNKS, TURNS = UNITS = ("chunks", "turns")

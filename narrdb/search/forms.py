@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from annotations.models import Book, Gender
 from annotations.models.fields import NAME_LENGTH
 from narrdb.search.filters import UNITS, Filters

@@ -14,9 +14,10 @@ from rest_framework.views import APIView
 
 from analysis.errors import UserError
 from annotations.actions.queries import delete_query
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
+from annotations.labelling.api_forms import Text
 from annotations.models import SavedQuery
-from annotations.models.queries import LONGEST_DESCRIPTION, LONGEST_SQL
+from annotations.models.web import LONGEST_DESCRIPTION, LONGEST_SQL
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.sql.execution import QueryResult, run
 from narrdb.sql.saved import EXAMPLES, asked, find_query, save
@@ -29,7 +30,6 @@ from narrdb.web.api import (
     DownloadView,
     ErrorSerializer,
     Parameters,
-    Text,
     download,
     validated,
 )

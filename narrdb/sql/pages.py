@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
 from annotations.actions.queries import delete_query, may_delete
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.models import SavedQuery
 from narrdb.sql.execution import run
 from narrdb.sql.limits import configured_limits

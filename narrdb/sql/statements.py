@@ -17,7 +17,7 @@ from annotations.languages import (
     usual_language,
 )
 from annotations.models import Book
-from annotations.models.queries import LONGEST_SQL
+from annotations.models.web import LONGEST_SQL
 from narrdb.pipeline.freshness import Scope, describe_staleness
 from narrdb.pipeline.models import encoder
 from narrdb.search.passages import MAX_QUERY_LENGTH

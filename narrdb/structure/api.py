@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotations.actions.structure_labels import LONGEST_EXAMPLE, define_category, remove_category
-from annotations.admin.access import signed_in
+from annotations.actions.categories import LONGEST_EXAMPLE, define_category, remove_category
+from annotations.admin.base import signed_in
+from annotations.labelling.api_forms import Text
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
-from narrdb.web.api import WRITE_ERRORS, InLanguage, Text, validated
+from narrdb.web.api import WRITE_ERRORS, InLanguage, validated
 
 _TAGS = ["emotion"]
 

@@ -1,6 +1,6 @@
 """The form that defines a category of segments by its example sentences."""
 
-from annotations.admin.concurrency import MergingForm
+from annotations.admin.forms import MergingForm
 from annotations.languages import usual_language
 from narrdb.web import forms
 

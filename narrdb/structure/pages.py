@@ -15,15 +15,11 @@ from django.views.decorators.http import require_POST
 from analysis.document.spans import Span
 from analysis.languages import profile
 from analysis.structure.concept import CONCEPTS
-from annotations.actions.structure_labels import (
-    define_category,
-    label_concept,
-    label_structure,
-    remove_category,
-)
-from annotations.admin.access import signed_in
+from annotations.actions.categories import define_category, remove_category
+from annotations.admin.base import signed_in
 from annotations.admin.excerpts import read_spans
-from annotations.labelling.structure import categories, concepts
+from annotations.kinds.concept import concepts, label_concept
+from annotations.kinds.structure import categories, label_structure
 from annotations.languages import chosen_language
 from annotations.models import Book, Source, Study
 from narrdb.structure.forms import CategoryEditForm, CategoryForm

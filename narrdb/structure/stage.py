@@ -9,9 +9,9 @@ from typing import Any
 from analysis.document.arrays import Floats
 from analysis.encoder.base import Encoder
 from analysis.structure.segments import classify, prototypes
-from annotations import rows
-from annotations.labelling.structure import apply_structure, categories
-from annotations.labelling.verdicts import decide_each
+from annotations import bulk
+from annotations.in_force.precedence import decide_each
+from annotations.kinds.structure import apply_structure, categories
 from annotations.models import Book, Label, Segment, StageRun
 from annotations.models.labels import LabelQuerySet
 from narrdb.pipeline.models import embedded_otherwise, encoder
@@ -56,7 +56,7 @@ class StructureStage(Stage[Records]):
 
     def store(self, book: Book, result: Records) -> None:
         book.segments.all().delete()
-        rows.insert(Segment, result)
+        bulk.insert(Segment, result)
         apply_structure(book)
 
 

@@ -10,7 +10,7 @@ from analysis.errors import UserError
 from analysis.inference.estimates import FEWEST_AUTHORS
 from analysis.structure import concept
 from analysis.structure.concept import Synopsis, mean_of_others, standardised, summarise
-from annotations.labelling.structure import concepts
+from annotations.kinds.concept import concepts
 from annotations.models import Book, Entity, Label
 from narrdb.charts import plots
 from narrdb.charts.layers import titles_of

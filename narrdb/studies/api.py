@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.errors import UserError
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.models import Study
 from narrdb.charts.files import MEDIA_TYPES, PrintFormat, as_image
 from narrdb.charts.pages import PrintParameters

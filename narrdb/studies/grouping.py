@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from analysis.document.names import fold
 from analysis.errors import UserError
-from annotations.catalogue.facts import column_name
+from annotations.metadata.descriptions import column_name
 from annotations.models import Book, Collection, Gender
 from annotations.spelling import plain
 from narrdb.studies.kind import Findings, Question, StudyForm

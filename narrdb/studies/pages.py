@@ -11,7 +11,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
-from annotations.admin.access import signed_in
+from annotations.admin.base import signed_in
 from annotations.models import Book, Study, StudyChart
 from narrdb.charts.pages import drawing_context
 from narrdb.charts.style import for_page

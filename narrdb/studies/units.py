@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.inference.authors import Codes, author_codes
-from annotations.catalogue.names import is_somebody, may_be_same_author
+from annotations.metadata.authors import is_somebody, may_be_same_author
 from annotations.models import Authorship, Book
 from narrdb.studies.wording import counted
 

@@ -17,7 +17,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from analysis.errors import UserError
-from annotations.finding import find_collection
+from annotations.lookups import find_collection
 from annotations.models.fields import NAME_LENGTH
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.bundle import bundle, scope_of

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from analysis.errors import UserError
-from annotations.sheets.formulas import guard
+from annotations.sheets.cells import guard
 from narrdb.tables.definitions import Type
 
 Rows = Iterable[Mapping[str, Any]]

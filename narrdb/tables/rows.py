@@ -12,8 +12,8 @@ from psycopg import sql
 
 from analysis.emotion import dynamics
 from analysis.errors import UserError
-from annotations.finding import find_book, find_collection
-from annotations.labelling.names import UnclearNameError, called_in_books
+from annotations.character_names import UnclearNameError, called_in_books
+from annotations.lookups import find_book, find_collection
 from annotations.models import Book, Collection, Entity
 from narrdb.pipeline.freshness import Scope
 from narrdb.pipeline.vectors import from_binary

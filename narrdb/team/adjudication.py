@@ -11,17 +11,21 @@ from django.views.decorators.http import require_POST
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions.changing import require
 from annotations.actions.team import LONGEST_COMMENT, adjudicate, discuss
-from annotations.actions.undo import undo
-from annotations.admin.access import signed_in
+from annotations.actions.undo import undo, undo_outcome
+from annotations.admin.base import signed_in
 from annotations.admin.excerpts import Piece, in_context, read_spans, unwrapped
-from annotations.admin.naming import chosen_speaker
-from annotations.labelling.names import UnclearNameError
+from annotations.admin.speaker_form import chosen_speaker
+from annotations.character_names import UnclearNameError
 from annotations.models import Answer, Book, Character, Edit, Entity, Gender, Label, Turn
-from annotations.reviewing.undoing import outcome_of
+from annotations.permissions import require
 from annotations.spelling import alphabetical
-from annotations.teamwork.ballots import KINDS, ballot_on, ballots, comparable
+from annotations.teamwork.agreement import (
+    ADJUDICATED_KINDS,
+    comparable,
+    labelled_item,
+    labelled_items,
+)
 from annotations.teamwork.disputes import Dispute, commented_on, disputes
 from narrdb.web.autocomplete import offer_names
 from narrdb.web.rendering import render_page, whole_number
@@ -34,7 +38,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     kind = Label.Kind.GENDER if request.GET.get("kind") == "gender" else Label.Kind.SPEAKER
     shows_decided = request.GET.get("show") == "decided"
-    every = ballots(book, kind, comparable(user))
+    every = labelled_items(book, kind, comparable(user))
     if shows_decided:
         commented = commented_on(book, kind, user)
         settled = (one for one in every if not one.is_open)
@@ -67,9 +71,9 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
     dispute = _dispute(book, kind, subject, user)
     if edit_id := whole_number(request.POST.get("undo")):
         undone = undo(get_object_or_404(Edit, book=book, pk=edit_id), user=user)
-        return _part(request, "decision", book, kind, subject, outcome=outcome_of(undone, user))
+        return _part(request, "decision", book, kind, subject, outcome=undo_outcome(undone, user))
     if label_id := whole_number(request.POST.get("label")):
-        vote = next((one for one in dispute.ballot.labels if one.pk == label_id), None)
+        vote = next((one for one in dispute.item.labels if one.pk == label_id), None)
         if vote is None:
             raise UserError("That answer has been changed since; reload the page.")
         adjudicate(dispute.about, vote.value_entity or vote.value, user=user)
@@ -94,12 +98,12 @@ def comment(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpRes
 
 
 def _dispute(book: Book, kind: str, subject: int, user: User) -> Dispute:
-    if kind not in KINDS:
+    if kind not in ADJUDICATED_KINDS:
         raise Http404
     rows = book.turns.all() if kind == Label.Kind.SPEAKER else book.entities.all()
     about: Turn | Entity | None = rows.filter(pk=subject).first()
-    ballot = ballot_on(about, user) if about else None
-    if not (ballot and (shown := disputes(book, kind, [ballot], user))):
+    item = labelled_item(about, user) if about else None
+    if not (item and (shown := disputes(book, kind, [item], user))):
         raise Http404
     return shown[0]
 

@@ -14,28 +14,18 @@ from rest_framework.views import APIView
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions.changing import require
-from annotations.actions.speakers import speech_at
 from annotations.actions.team import LONGEST_COMMENT, adjudicate, assign, close_assignment, discuss
-from annotations.admin.access import signed_in
-from annotations.finding import find_book
-from annotations.labelling.known import known_character
+from annotations.admin.base import signed_in
+from annotations.in_force.visibility import known_character
+from annotations.labelling.api_forms import IdOrName, Offset, Text
+from annotations.lookups import find_book, speech_at
 from annotations.models import Assignment, Book, Entity, Section, Turn
-from annotations.teamwork.agreement import Agreement, agreement
-from annotations.teamwork.ballots import KINDS, comparable
-from narrdb.history.labels_api import SavedLabelSerializer
+from annotations.permissions import require
+from annotations.teamwork.agreement import ADJUDICATED_KINDS, Agreement, agreement, comparable
+from narrdb.history.api import SavedLabelSerializer
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
-from narrdb.web.api import (
-    FINDING_ERRORS,
-    WRITE_ERRORS,
-    ErrorSerializer,
-    IdOrName,
-    Offset,
-    Parameters,
-    Text,
-    validated,
-)
+from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, ErrorSerializer, Parameters, validated
 
 
 class NewAssignment(serializers.Serializer):
@@ -148,7 +138,7 @@ class AgreementView(APIView):
     def get(self, request: Request, slug: str) -> Response:
         chosen = AgreementParameters.of(request).get("labels", "")
         book, labels = get_object_or_404(Book, slug=slug), comparable(signed_in(request))
-        found = {kind: _record(agreement(book, kind, labels, chosen)) for kind in KINDS}
+        found = {kind: _record(agreement(book, kind, labels, chosen)) for kind in ADJUDICATED_KINDS}
         return Response(BookAgreementSerializer(found).data)
 
 

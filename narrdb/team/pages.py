@@ -12,19 +12,17 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
-from annotations import roles
-from annotations.actions.changing import require
-from annotations.actions.members import add_member, admit, change_role, manages_members
+from annotations import permissions
+from annotations.actions.accounts import add_member, admit, change_role, manages_members
 from annotations.actions.team import assign, close_assignment, share_out
-from annotations.admin.access import signed_in
-from annotations.admin.concurrency import OneValueForm
+from annotations.admin.base import signed_in
+from annotations.admin.forms import OneValueForm
 from annotations.models import Assignment, Book, Label, Section
 from annotations.models.labels import LabelQuerySet
-from annotations.teamwork.agreement import agreement
-from annotations.teamwork.ballots import KINDS, comparable
-from annotations.teamwork.closing import preview_closing
-from annotations.teamwork.progress import progress
-from annotations.teamwork.ties import ties
+from annotations.permissions import require
+from annotations.teamwork.agreement import ADJUDICATED_KINDS, agreement, comparable
+from annotations.teamwork.assignments import preview_closing, progress
+from annotations.teamwork.disputes import ties
 from narrdb.accounts.login import login_path
 from narrdb.web.rendering import render_page
 
@@ -136,7 +134,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         tab="team:book",
         form=form,
         rows=progress(assignments, user),
-        tables=[_agreement_table(book, kind, comparable(user), chosen) for kind in KINDS],
+        tables=[
+            _agreement_table(book, kind, comparable(user), chosen) for kind in ADJUDICATED_KINDS
+        ],
         ties=ties(book),
         has_hidden=any(one.hides for one in assignments),
     )
@@ -166,7 +166,7 @@ def members(request: HttpRequest) -> HttpResponse:
 def set_role(request: HttpRequest, member_id: int) -> HttpResponse:
     member, chosen = get_object_or_404(User, pk=member_id), request.POST.get("role", "")
     try:
-        OneValueForm("role", roles.role_of(member), request.POST).check()
+        OneValueForm("role", permissions.role_of(member), request.POST).check()
         change_role(member, chosen, user=signed_in(request))
     except UserError as error:
         messages.error(request, f"Nothing was saved for {member}. {error}")
@@ -190,16 +190,16 @@ def _with_link(request: HttpRequest, member: User) -> HttpResponse:
 
 
 def _members_page(
-    request: HttpRequest, role: str = roles.ANNOTATOR, **context: Any
+    request: HttpRequest, role: str = permissions.ANNOTATOR, **context: Any
 ) -> HttpResponse:
     people = User.objects.filter(is_active=True).order_by("username")
-    with_roles = ((one, roles.role_of(one)) for one in people)
+    with_roles = ((one, permissions.role_of(one)) for one in people)
     return render_page(
         request,
         "pages/team/members.html",
         "Members",
         members=[(one, own, OneValueForm("role", own)) for one, own in with_roles],
-        roles=roles.CHOICES,
+        roles=permissions.CHOICES,
         chosen_role=role,
         manages=manages_members(signed_in(request)),
         **context,

@@ -12,7 +12,7 @@ from rest_framework.exceptions import AuthenticationFailed, ParseError
 from rest_framework.parsers import BaseParser
 from rest_framework.throttling import UserRateThrottle
 
-from annotations.actions.tokens import find_token
+from annotations.actions.accounts import find_token
 from annotations.permissions import has_access
 
 

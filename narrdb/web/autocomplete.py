@@ -6,7 +6,7 @@ from django.shortcuts import render
 
 from analysis.errors import UserError
 from analysis.readers.document import one_line
-from annotations.labelling.names import UnclearNameError
+from annotations.character_names import UnclearNameError
 from annotations.models import Book
 
 _OFFERED = 20

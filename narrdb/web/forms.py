@@ -10,7 +10,7 @@ from django import forms
 from analysis.errors import UserError
 from analysis.languages import PROFILES
 from analysis.readers.document import one_line
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from annotations.models import Collection
 
 _YES, _NO = {"true", "yes", "on", "1"}, {"false", "no", "off", "0"}

@@ -6,12 +6,12 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from rest_framework.utils.urls import replace_query_param
 
-from annotations.admin.access import signed_in
-from annotations.labelling.cast_labels import CastLabels
-from annotations.labelling.verdicts import follow
+from annotations.actions.undo import UndoOutcome, undo_outcome
+from annotations.admin.base import signed_in
+from annotations.in_force.cast import CastLabels
+from annotations.in_force.precedence import follow
 from annotations.models import Book, Edit, Label
 from annotations.models.team import IS_BLIND
-from annotations.reviewing.undoing import Outcome, outcome_of
 from narrdb.web.rendering import whole_number
 
 
@@ -20,7 +20,7 @@ class Receipt:
     edit: Edit
     is_blind: bool
     is_overruled: bool
-    outcome: Outcome | None  # of an undo
+    outcome: UndoOutcome | None  # of an undo
 
 
 def to_receipt(address: str, edit: Edit) -> HttpResponse:
@@ -41,7 +41,7 @@ def receipt(request: HttpRequest, book: Book) -> Receipt | None:
         edit,
         is_blind=edit.labels.filter(IS_BLIND).exists(),
         is_overruled=not all(_holds(label, book, cast) for label in counted),
-        outcome=outcome_of(edit, user),
+        outcome=undo_outcome(edit, user),
     )
 
 

@@ -9,11 +9,11 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from annotations.actions.books import set_language
+from annotations.actions.categories import define_category
 from annotations.actions.lexicons import add_lexicon, remove_lexicon
-from annotations.actions.speakers import label_speaker
-from annotations.actions.structure_labels import define_category
-from annotations.labelling.names import find_character
-from annotations.labelling.structure import categories
+from annotations.character_names import find_character
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import categories
 from annotations.models import Axis, Book, Lexicon, TurnVector
 from narrdb.axes.versions import current_axes, find_axis
 from narrdb.networks.api import network_file

@@ -6,16 +6,25 @@ from rest_framework.authtoken.models import Token
 from analysis.document.spans import Span
 from analysis.languages import profile
 from analysis.learning.weights import shipped
-from annotations import roles
-from annotations.actions import cast, spans, structure_labels, team
-from annotations.actions.collections import shelve
-from annotations.actions.import_cast import import_cast
+from annotations import permissions
+from annotations.actions import categories, team
+from annotations.actions.accounts import hash_token
 from annotations.actions.lexicons import add_lexicon
-from annotations.actions.metadata import add_description
+from annotations.actions.metadata import add_description, change_collection
 from annotations.actions.queries import save_query
-from annotations.actions.speakers import label_speaker
-from annotations.actions.tokens import hash_token
 from annotations.actions.undo import undo
+from annotations.exchange.cast import import_cast
+from annotations.kinds import alias, quotation
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.concept import label_concept
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import label_structure
+from annotations.kinds.type import label_type
 from annotations.models import Book, Description, Label, TrainedModel
 from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.pipeline.models import stored_name
@@ -32,9 +41,9 @@ def fill():
     curator, first, second = (
         _member(name, role)
         for name, role in (
-            ("curator", roles.CURATOR),
-            ("first", roles.ANNOTATOR),
-            ("second", roles.ANNOTATOR),
+            ("curator", permissions.CURATOR),
+            ("first", permissions.ANNOTATOR),
+            ("second", permissions.ANNOTATOR),
         )
     )
     Token.objects.create(user=first, key=hash_token(TOKEN))
@@ -49,7 +58,7 @@ def fill():
     team.add_comment(story, blind, "A blind remark.", user=second)
     assert set(Label.objects.values_list("kind", flat=True)) == set(Label.Kind.values)
 
-    shelve("Shelf", [story, french])
+    change_collection("Shelf", [story, french])
     add_description(story, Description.Origin.EDIT, {"year": 1901, "genre": "romance"})
     for book in Book.objects.all():
         rerun(book)
@@ -60,13 +69,13 @@ def fill():
 
 def _member(name, role):
     user = User.objects.create_user(name, is_staff=True)
-    roles.give_role(user, role)
+    permissions.give_role(user, role)
     return user
 
 
 def _configure(curator):
     add_lexicon("mine", LEXICON)
-    structure_labels.define_category("feast", ["They ate pies and drank."], language="en")
+    categories.define_category("feast", ["They ate pies and drank."], language="en")
     axis = {"name": "sea", "language": "en", "positive": "wave, tide", "negative": "hill, field"}
     define_axis(AxisForm.of(axis).checked(), user=curator)
     weights = shipped("emotion", profile("en"))
@@ -77,13 +86,13 @@ def _configure(curator):
 
 def _label_the_cast(book, user):
     import_cast(book, b"name,aliases,gender\nThe Mayor,,male\nThe Warden,,male\n", user=user)
-    cast.merge(who(book, "The Warden"), who(book, "The Mayor"), user=user)
-    cast.rename(who(book, "Dr. Voss"), "The Doctor", user=user)
-    cast.give_alias(who(book, "The Doctor"), "the lodger", user=user)
-    cast.label_gender(who(book, "The Doctor"), "other", user=user)
-    cast.label_type(who(book, "Captain Rudge"), "FAC", user=user)
-    cast.set_narrator(book, None, user=user)
-    cast.label_author_gender(book, "female", user=user)
+    merge(who(book, "The Warden"), who(book, "The Mayor"), user=user)
+    rename(who(book, "Dr. Voss"), "The Doctor", user=user)
+    alias.give_alias(who(book, "The Doctor"), "the lodger", user=user)
+    label_gender(who(book, "The Doctor"), "other", user=user)
+    label_type(who(book, "Captain Rudge"), "FAC", user=user)
+    set_narrator(book, None, user=user)
+    label_author_gender(book, "female", user=user)
 
 
 def _label_the_text(book, curator, annotator):
@@ -96,7 +105,7 @@ def _label_the_text(book, curator, annotator):
     slip = label_speaker(book, at("I have a generous nature."), "_group", user=curator)
     undo(slip.edit, user=curator)
     team.add_comment(book, at("I have a generous nature."), "Or her husband?", user=annotator)
-    spans.add_quotation(book, at("Flags hung from every window"), user=curator)
-    spans.label_mention(book, at("the children"), user=annotator, entity="The Children")
-    structure_labels.label_structure(book, at("new bread"), "feast", user=curator)
-    structure_labels.label_concept(book, "low", user=curator)
+    quotation.add_quotation(book, at("Flags hung from every window"), user=curator)
+    label_mention(book, at("the children"), user=annotator, entity="The Children")
+    label_structure(book, at("new bread"), "feast", user=curator)
+    label_concept(book, "low", user=curator)

@@ -11,7 +11,7 @@ from analysis.axes.dialogue import window_gender
 from analysis.document.arrays import Floats
 from analysis.encoder.base import unit
 from analysis.languages import profile
-from annotations.labelling.turns import grouped
+from annotations.lookups import group_turns
 from annotations.models import Answer, Book, BookText, Gender, TurnVector
 from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
@@ -260,7 +260,7 @@ def _by_window(book: Book) -> dict[int, str]:
     stretches = list(book.quotations.values_list("turn", "start_char", "end_char"))
     starts = [start for _, start, _ in stretches]
     following = dict(zip(starts, [*starts[1:], len(text)], strict=False))
-    firsts = {pk: turn.stretches[0] for pk, turn in grouped(stretches).items()}
+    firsts = {pk: turn.stretches[0] for pk, turn in group_turns(stretches).items()}
     return {
         pk: window_gender(text, first, following[first.start], profile(book.language))
         for pk, first in firsts.items()

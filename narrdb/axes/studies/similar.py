@@ -7,7 +7,7 @@ from analysis.errors import UserError
 from analysis.inference.authors import author_codes
 from analysis.inference.permutation_tests import PermutationTest, p_value
 from analysis.inference.statistics import pearson
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots

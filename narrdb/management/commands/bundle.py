@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotations.finding import find_collection
+from annotations.lookups import find_collection
 from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import update

@@ -5,10 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from annotations.actions.carry_labels import carry_labels
-from annotations.exchange.editions import UNPLACED_COLUMNS
-from annotations.exchange.reports import carried_report
-from annotations.finding import find_book
+from annotations.exchange.editions import UNPLACED_COLUMNS, carried_report, carry_labels
+from annotations.lookups import find_book
 from narrdb.console import print_lines, printable, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.tables.formats import CSV

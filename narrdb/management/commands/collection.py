@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from analysis.readers.document import FORMS
-from annotations.actions.collections import set_filter, shelve
-from annotations.catalogue.criteria import PRESETS, Criteria, read_pairs
-from annotations.finding import find_book, find_collection
+from annotations.actions.metadata import change_collection, set_filter
+from annotations.lookups import find_book, find_collection
+from annotations.metadata.collections import PRESETS, Criteria, read_pairs
 from annotations.models import Gender
 from narrdb.management.base import NarrdbCommand
 
@@ -41,7 +41,9 @@ class Command(NarrdbCommand):
         if criteria.stored():
             collection = set_filter(name, criteria)
         elif add or remove:
-            collection = shelve(name, list(map(find_book, add)), list(map(find_book, remove)))
+            collection = change_collection(
+                name, list(map(find_book, add)), list(map(find_book, remove))
+            )
         else:
             collection = find_collection(name)
         for slug in collection.books.order_by("slug").values_list("slug", flat=True):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotations.exchange.booknlp import export_booknlp
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from narrdb.console import printable, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import Scope, update

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from narrdb.books.figures import STAGES, book_figure, scope_of
 from narrdb.charts.files import CAPTION, IMAGES, Figure, PrintFormat
 from narrdb.console import save

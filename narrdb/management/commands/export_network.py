@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.networks.api import MEDIA_TYPES, network_file

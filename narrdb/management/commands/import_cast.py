@@ -3,9 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotations.actions.import_cast import import_cast
-from annotations.exchange.reports import cast_report
-from annotations.finding import find_book
+from annotations.exchange.cast import cast_report, import_cast
+from annotations.lookups import find_book
 from annotations.sheets.reader import load
 from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand

@@ -5,9 +5,8 @@ from django.core.exceptions import PermissionDenied
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from annotations.actions.import_labels import import_labels
-from annotations.exchange.reports import labels_report
-from annotations.finding import find_book
+from annotations.exchange.labels import import_labels, labels_report
+from annotations.lookups import find_book
 from annotations.sheets.reader import load
 from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
-from annotations.actions.import_pdnc import import_pdnc
+from annotations.exchange.pdnc import import_pdnc
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import wait_for
 

@@ -11,10 +11,10 @@ from analysis.gutenberg.mirror import Mirror, download_record, download_text, te
 from analysis.readers.document import FORMS, ReadError
 from analysis.readers.files import book_files, file_bytes
 from annotations.actions.books import Added, retry
-from annotations.actions.intake import Intake, Outcome
+from annotations.actions.ingest import Ingest, IngestedFile
 from annotations.actions.metadata import add_description
-from annotations.catalogue.facts import facts_of
-from annotations.catalogue.sources import is_metadata_file
+from annotations.metadata.descriptions import facts_of
+from annotations.metadata.files import is_metadata_file
 from annotations.models import Book, Description
 from narrdb.console import printable
 from narrdb.database.connection import retry_on_disconnect
@@ -52,7 +52,7 @@ class Command(NarrdbCommand):
         )
 
     def handle(self, *, paths: list[str], slug: str, collection: str, **options: Any) -> None:
-        intake = Intake(None, slug, collection, options["form"], options["language"].lower())
+        intake = Ingest(None, slug, collection, options["form"], options["language"].lower())
         intake.check()
         files, numbers = _sources(list(map(str, paths)), slug)
         sheets = read_files(list(map(Path, options["metadata"])), options["column"])
@@ -78,21 +78,23 @@ class Command(NarrdbCommand):
         if problems:
             raise UserError("\n".join(problems))
 
-    def _outcomes(self, intake: Intake, files: list[Path], numbers: list[int]) -> Iterator[Outcome]:
+    def _outcomes(
+        self, intake: Ingest, files: list[Path], numbers: list[int]
+    ) -> Iterator[IngestedFile]:
         for file in files:
             try:
                 is_sheet = is_metadata_file(file.name) and file.exists()
                 yield from _added(intake, file.name, b"" if is_sheet else file_bytes(file))
             except ReadError as error:
-                yield Outcome(file.name, refusal=str(error))
+                yield IngestedFile(file.name, refusal=str(error))
         mirror = Mirror()
         for number in numbers:
             try:
                 yield from self._download(intake, mirror, number)
             except UserError as error:
-                yield Outcome(text_name(number), refusal=f"{_GUTENBERG}{number}: {error}")
+                yield IngestedFile(text_name(number), refusal=f"{_GUTENBERG}{number}: {error}")
 
-    def _download(self, intake: Intake, mirror: Mirror, number: int) -> Iterator[Outcome]:
+    def _download(self, intake: Ingest, mirror: Mirror, number: int) -> Iterator[IngestedFile]:
         text = download_text(mirror, number)
         facts = {"gutenberg_id": number}
         try:
@@ -119,7 +121,7 @@ class Command(NarrdbCommand):
         self.stderr.write(printable(text), style_func=str)
 
 
-def _added(intake: Intake, name: str, data: bytes) -> list[Outcome]:
+def _added(intake: Ingest, name: str, data: bytes) -> list[IngestedFile]:
     """Adding a file again, after a restart of the database, stores no text twice."""
     return retry_on_disconnect(lambda: list(intake.add_file(name, data)))
 

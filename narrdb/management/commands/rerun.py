@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
 from annotations.actions.books import retry
-from annotations.finding import find_book
+from annotations.lookups import find_book
 from annotations.models import Book
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import wait_for

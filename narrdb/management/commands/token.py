@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from annotations.actions.tokens import issue_token
+from annotations.actions.accounts import issue_token
 from narrdb.management.base import NarrdbCommand
 
 

@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.actions.books import delete_book, move_body
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Chunk, Label
 
 

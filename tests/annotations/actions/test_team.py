@@ -1,10 +1,10 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from annotations.actions.cast import label_gender
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
 from annotations.actions.undo import undo
+from annotations.kinds.gender import label_gender
+from annotations.kinds.speaker import label_speaker
 from narrdb.tables.formats import JSONL
 from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select

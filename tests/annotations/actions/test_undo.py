@@ -7,16 +7,22 @@ from django.core.exceptions import PermissionDenied
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions import cast, spans
-from annotations.actions.import_cast import import_cast
-from annotations.actions.recording import AlreadySavedError
-from annotations.actions.speakers import label_speaker, label_speakers
-from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.actions.team import assign
-from annotations.actions.undo import undo
-from annotations.labelling.structure import categories
+from annotations.actions.undo import undo, undo_outcome
+from annotations.exchange.cast import import_cast
+from annotations.kinds import alias, quotation
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.concept import label_concept
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker, label_speakers
+from annotations.kinds.structure import categories, label_structure
+from annotations.kinds.type import label_type
+from annotations.labelling.recording import AlreadySavedError
 from annotations.models import Answer
-from annotations.reviewing.undoing import outcome_of
 from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
 from tests.books import make_user, rerun, turn_saying, who
@@ -46,20 +52,22 @@ CHANGES = {
     "exchange": lambda b, user: label_speakers(
         b, [(at(b, "crumbs"), Answer.GROUP), (at(b, "little burnt"), "Tom")], user=user
     ),
-    "gender": lambda b, user: cast.label_gender(who(b, "Tom"), "female", user=user),
-    "author": lambda b, user: cast.label_author_gender(b, "other", user=user),
-    "rename": lambda b, user: cast.rename(who(b, "Tom"), "Thomas", user=user),
-    "merge": lambda b, user: cast.merge(who(b, "Tom"), who(b, "Captain Rudge"), user=user),
-    "split": lambda b, user: cast.split_off(who(b, "Clara"), "Dr. Voss", user=user),
-    "alias": lambda b, user: cast.give_alias(who(b, "Tom"), "the stranger", user=user),
-    "narrator": lambda b, user: cast.set_narrator(b, who(b, "Tom"), user=user),
-    "place": lambda b, user: cast.label_type(who(b, "Tom"), "GPE", user=user),
-    "nobody": lambda b, user: cast.label_type(who(b, "Tom"), "NONE", user=user),
-    "add": lambda b, user: spans.add_quotation(b, at(b, "Flags hung"), user=user),
-    "move": lambda b, user: spans.move_quotation(b, at(b, "crumbs"), at(b, "crumbs"), user=user),
-    "remove": lambda b, user: spans.remove_quotation(b, at(b, "little burnt"), user=user),
-    "new turn": lambda b, user: spans.split_turn(b, at(b, "kindness to let"), user=user),
-    "mention": lambda b, user: spans.label_mention(b, at(b, "London"), kind="ORG", user=user),
+    "gender": lambda b, user: label_gender(who(b, "Tom"), "female", user=user),
+    "author": lambda b, user: label_author_gender(b, "other", user=user),
+    "rename": lambda b, user: rename(who(b, "Tom"), "Thomas", user=user),
+    "merge": lambda b, user: merge(who(b, "Tom"), who(b, "Captain Rudge"), user=user),
+    "split": lambda b, user: alias.split_off(who(b, "Clara"), "Dr. Voss", user=user),
+    "alias": lambda b, user: alias.give_alias(who(b, "Tom"), "the stranger", user=user),
+    "narrator": lambda b, user: set_narrator(b, who(b, "Tom"), user=user),
+    "place": lambda b, user: label_type(who(b, "Tom"), "GPE", user=user),
+    "nobody": lambda b, user: label_type(who(b, "Tom"), "NONE", user=user),
+    "add": lambda b, user: quotation.add_quotation(b, at(b, "Flags hung"), user=user),
+    "move": lambda b, user: quotation.move_quotation(
+        b, at(b, "crumbs"), at(b, "crumbs"), user=user
+    ),
+    "remove": lambda b, user: quotation.remove_quotation(b, at(b, "little burnt"), user=user),
+    "new turn": lambda b, user: quotation.split_turn(b, at(b, "kindness to let"), user=user),
+    "mention": lambda b, user: label_mention(b, at(b, "London"), kind="ORG", user=user),
 }
 AFTER_UNDO = {
     "speaker": "The speaker of “*” is: * (a guess*).",
@@ -90,7 +98,7 @@ def test_every_change_shows_at_once_outlasts_a_rerun_and_can_be_undone(book, ann
         rerun(book)
         assert state() != before, name
         labels = book.labels.count()
-        outcome = outcome_of(undo(book.edits.first(), user=annotator), annotator)
+        outcome = undo_outcome(undo(book.edits.first(), user=annotator), annotator)
         assert outcome.is_restored, name
         assert fnmatch(" ".join(outcome.sentences), AFTER_UNDO[name]), outcome
         rerun(book)
@@ -127,7 +135,7 @@ def test_a_retried_save_is_stored_once(book, annotator):
 
 def test_both_halves_of_a_split_turn_keep_their_speakers(book, annotator):
     label_speaker(book, at(book, "little burnt"), "One", user=annotator)
-    spans.split_turn(book, at(book, "kindness to let"), user=annotator)
+    quotation.split_turn(book, at(book, "kindness to let"), user=annotator)
     label_speaker(book, at(book, "kindness to let"), "Two", user=annotator)
     rerun(book)
     halves = (turn_saying(book, words) for words in ("little burnt", "kindness to let"))
@@ -136,7 +144,7 @@ def test_both_halves_of_a_split_turn_keep_their_speakers(book, annotator):
 
 def test_a_boundary_moves_back_though_the_speaker_was_labelled_since(book, annotator):
     whole = turn_saying(book, "crumbs").span
-    moved = spans.move_quotation(book, whole, at(book, "crumbs"), user=annotator)
+    moved = quotation.move_quotation(book, whole, at(book, "crumbs"), user=annotator)
     label_speaker(book, at(book, "crumbs"), "One", user=annotator)
     undo(moved.edit, user=annotator)
     turn = turn_saying(book, "crumbs")
@@ -144,26 +152,26 @@ def test_a_boundary_moves_back_though_the_speaker_was_labelled_since(book, annot
 
 
 def after_undo(edit, user):
-    return outcome_of(undo(edit, user=user), user).sentences
+    return undo_outcome(undo(edit, user=user), user).sentences
 
 
 def test_an_undo_says_when_a_later_change_stands(book, curator):
     tom, crumbs, london = who(book, "Tom"), at(book, "crumbs"), at(book, "London")
     for change, first, second, ending in [
-        (partial(cast.rename, tom), "Thomas", "Tommy", "The name is Tommy."),
-        (partial(cast.label_gender, tom), "female", "other", "The gender of Tommy is other."),
-        (partial(cast.label_author_gender, book), "male", "other", "author's gender is other."),
-        (partial(cast.set_narrator, book), None, tom, "The narrator is Tommy."),
+        (partial(rename, tom), "Thomas", "Tommy", "The name is Tommy."),
+        (partial(label_gender, tom), "female", "other", "The gender of Tommy is other."),
+        (partial(label_author_gender, book), "male", "other", "author's gender is other."),
+        (partial(set_narrator, book), None, tom, "The narrator is Tommy."),
         (partial(label_speaker, book, crumbs), "One", "Two", "” is: Two."),
         (partial(label_concept, book), "low", "high", "The story's concept is high."),
         (partial(label_structure, book, crumbs), *list(categories("en"))[:2], ""),
         (
-            lambda kind, user: spans.label_mention(book, london, kind=kind, user=user),
+            lambda kind, user: label_mention(book, london, kind=kind, user=user),
             "ORG",
             "VEH",
             "“London” means a vehicle.",
         ),
-        (partial(cast.label_type, tom), "GPE", "VEH", "Tommy is marked as: vehicle."),
+        (partial(label_type, tom), "GPE", "VEH", "Tommy is marked as: vehicle."),
     ]:
         edit = change(first, user=curator).edit
         change(second, user=curator)
@@ -175,8 +183,8 @@ def test_an_undo_says_when_a_later_change_stands(book, curator):
 def test_an_undo_says_when_a_name_comes_back_numbered(book, annotator, client):
     import_cast(book, b"name\nMiss Featherstone\nMary\nRosamond\nFred", user=annotator)
     imported, mary = book.edits.first(), who(book, "Mary")
-    merged = cast.merge(who(book, "Miss Featherstone"), mary, user=annotator).edit
-    cast.rename(who(book, "Tom"), "Miss Featherstone", user=annotator)
+    merged = merge(who(book, "Miss Featherstone"), mary, user=annotator).edit
+    rename(who(book, "Tom"), "Miss Featherstone", user=annotator)
     said = "so one is now called Miss Featherstone (2)."
     client.force_login(annotator)
     answer = client.post(f"/api/v1/edits/{merged.pk}/undo/").json()

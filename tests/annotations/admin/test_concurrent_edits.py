@@ -2,11 +2,13 @@
 
 from django.contrib.auth.models import Permission, User
 
-from annotations.actions.cast import label_gender, rename, set_narrator
-from annotations.actions.collections import shelve
-from annotations.labelling.structure import categories
+from annotations.actions.metadata import change_collection
+from annotations.kinds.gender import label_gender
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.structure import categories
 from annotations.models import Book
-from annotations.roles import role_of
+from annotations.permissions import role_of
 from tests.books import who
 from tests.forms import fields_of
 
@@ -56,7 +58,7 @@ def test_lists_and_dates_of_a_book_survive_an_old_page(admin_client, add_text):
 
 def test_both_changes_to_a_collections_books_count(admin_client, add_text):
     one, two, three = (add_text(f"Rain fell for {days} days.") for days in range(3))
-    shelf = shelve("Shelf", [one])
+    shelf = change_collection("Shelf", [one])
     address = f"/admin/annotations/collection/{shelf.pk}/change/"
     old = fields_of(admin_client.get(address), "name")
 

@@ -1,6 +1,6 @@
 from django.contrib.auth.models import User
 
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 
 QUOTATIONS = "/admin/annotations/quotation/"
 

@@ -8,9 +8,10 @@ from django.core.management import call_command
 from analysis.booknlp import part_of_speech
 from analysis.corpora.pdnc import read_folder
 from analysis.errors import UserError
-from annotations.actions.cast import label_gender, set_narrator
-from annotations.actions.import_pdnc import import_pdnc
-from annotations.actions.speakers import label_speaker
+from annotations.exchange.pdnc import import_pdnc
+from annotations.kinds.gender import label_gender
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
 from tests.books import who
 

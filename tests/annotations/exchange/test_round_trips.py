@@ -6,17 +6,25 @@ from django.core.management import call_command
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.actions import cast, spans
 from annotations.actions.books import delete_book
-from annotations.actions.carry_labels import carry_labels
-from annotations.actions.import_cast import import_cast
-from annotations.actions.import_labels import import_labels
-from annotations.actions.speakers import label_speaker
-from annotations.actions.structure_labels import label_concept, label_structure
 from annotations.actions.team import assign, close_assignment
 from annotations.actions.undo import undo
+from annotations.exchange.cast import import_cast
+from annotations.exchange.editions import carry_labels
+from annotations.exchange.labels import import_labels
+from annotations.kinds import alias, quotation
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.concept import label_concept
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import label_structure
+from annotations.kinds.type import label_type
 from annotations.models import Character, Label
-from annotations.teamwork.ballots import ballots, blind_ballots
+from annotations.teamwork.agreement import blind_items, labelled_items
 from narrdb.sample import add_sample
 from tests.books import make_user, rerun, turn_saying, who
 
@@ -33,21 +41,21 @@ def label_everything(book, annotator, curator):
         label_speaker(book, turns[4], speaker, user=annotator)
     undo(label_speaker(book, turns[4], "Undone", user=annotator).edit, user=annotator)
     label_speaker(book, turns[5], "Zed", user=curator)
-    spans.remove_quotation(book, turns[6], user=annotator)
+    quotation.remove_quotation(book, turns[6], user=annotator)
     start = book.text.index("herring fair")
-    spans.add_quotation(book, Span(start, start + 12), user=annotator)
+    quotation.add_quotation(book, Span(start, start + 12), user=annotator)
     first, second = book.mentions.all()[:2]
-    spans.label_mention(book, first.span, entity=mother, user=annotator)
-    spans.label_mention(book, second.span, kind="VEH", user=annotator)
-    cast.label_gender(tom, "other", user=annotator)
-    cast.give_alias(tom, "Skipper", user=annotator)
-    cast.split_off(who(book, "Tom"), "Skipper", user=curator)
-    cast.merge(who(book, "Twin"), mother, user=annotator)
-    cast.rename(tom, "Young Tom", user=curator)
-    cast.rename(mother, tom.name, user=curator)
-    cast.label_type(who(book, "Skipper"), "VEH", user=annotator)
-    cast.set_narrator(book, mother, user=annotator)
-    cast.label_author_gender(book, "female", user=curator)
+    label_mention(book, first.span, entity=mother, user=annotator)
+    label_mention(book, second.span, kind="VEH", user=annotator)
+    label_gender(tom, "other", user=annotator)
+    alias.give_alias(tom, "Skipper", user=annotator)
+    alias.split_off(who(book, "Tom"), "Skipper", user=curator)
+    merge(who(book, "Twin"), mother, user=annotator)
+    rename(tom, "Young Tom", user=curator)
+    rename(mother, tom.name, user=curator)
+    label_type(who(book, "Skipper"), "VEH", user=annotator)
+    set_narrator(book, mother, user=annotator)
+    label_author_gender(book, "female", user=curator)
     label_structure(book, book.segments.last().span, "victory", user=annotator)
     label_concept(book, "low", user=curator)
     assert {label.kind for label in book.labels.standing()} == set(Label.Kind.values)
@@ -137,7 +145,7 @@ def test_the_command_saves_blind_labels_which_stay_blind(
 def test_blind_agreement_is_as_it_was(book, annotator, curator, analysed, tmp_path, way):
     def answers(book, gather):
         found = gather(book, Label.Kind.SPEAKER, book.labels.all())
-        return [sorted(label.value for label in ballot.labels) for ballot in found]
+        return [sorted(label.value for label in item.labels) for item in found]
 
     other, (first, second) = make_user("other", "add_label"), book.turns.all()[:2]
     assignment = assign(book, [annotator, other], user=curator, is_blind=True)
@@ -157,8 +165,8 @@ def test_blind_agreement_is_as_it_was(book, annotator, curator, analysed, tmp_pa
         copy = analysed(book.text[: second.end_char + 500])
         carry_labels(book, copy, user=curator)
 
-    assert answers(copy, blind_ballots) == [["Ada", "Bea"]]
-    assert answers(copy, ballots) == [["Bea", "Bea"], ["Bea"]]
+    assert answers(copy, blind_items) == [["Ada", "Bea"]]
+    assert answers(copy, labelled_items) == [["Bea", "Bea"], ["Bea"]]
     assert [turn.speaker.name for turn in copy.turns.all()[:2]] == ["Bea", "Bea"]
     assert copy.labels.standing().count() == 3
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import UserError
-from annotations.sheets.formulas import guard, unguard
-from annotations.sheets.numbers import whole_number
+from annotations.exchange.labels import whole_number
+from annotations.sheets.cells import guard, unguard
 from annotations.sheets.reader import Row, read_sheet
 
 COLUMNS = ("start_char", "value")

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from analysis.errors import UserError
-from annotations.actions.tokens import issue_token
+from annotations.actions.accounts import issue_token
 from narrdb.tables.registry import TABLES
 
 

@@ -11,7 +11,7 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
-from annotations.actions.tokens import issue_token
+from annotations.actions.accounts import issue_token
 from narrdb.wsgi import application
 
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 from rest_framework.authtoken.models import Token
 
-from annotations.actions.tokens import hash_token, issue_token
+from annotations.actions.accounts import hash_token, issue_token
 
 OLD, NEW = "an old passphrase", "a new passphrase"
 

@@ -4,9 +4,9 @@ from uuid import uuid4
 import pytest
 from django.test import Client
 
+from annotations.actions.accounts import issue_token
 from annotations.actions.team import assign
-from annotations.actions.tokens import issue_token
-from annotations.labelling.structure import concepts
+from annotations.kinds.concept import concepts
 from annotations.models import Edit
 from narrdb.history.label_kinds import KINDS
 from tests.books import make_user, who

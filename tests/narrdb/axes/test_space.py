@@ -4,7 +4,7 @@ import pytest
 from analysis.errors import UserError
 from analysis.structure.concept import standardised
 from annotations.actions.metadata import add_description
-from annotations.actions.structure_labels import label_concept
+from annotations.kinds.concept import label_concept
 from annotations.models import Description
 from narrdb.charts.files import as_image
 from narrdb.structure import study as concept

@@ -4,7 +4,7 @@ import pytest
 from analysis.axes.arcs import arc
 from analysis.document.language import Pole, Seeds
 from analysis.errors import UserError
-from annotations.actions.cast import label_gender
+from annotations.kinds.gender import label_gender
 from annotations.models import Book
 from narrdb.axes.building import from_words
 from narrdb.studies.running import changed_inputs

@@ -8,9 +8,9 @@ from django.core.management import call_command
 from django.db import IntegrityError, connection
 from django_q.models import OrmQ
 
+from annotations.actions.accounts import issue_token
 from annotations.actions.queries import save_query
-from annotations.actions.speakers import label_speaker
-from annotations.actions.tokens import issue_token
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Collection, Label, TrainedModel
 from narrdb.accounts.login import ensure_administrator
 from narrdb.backup import contents

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations.models import Book
-from annotations.roles import install_roles
+from annotations.permissions import install_roles
 from narrdb.benchmarks.addresses import Addresses, furnish, routes
 from narrdb.benchmarks.pages import copy_book, study_of_all
 from tests.books import rerun

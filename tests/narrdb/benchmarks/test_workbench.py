@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count
 
 from annotations.models import Book, Label
-from annotations.roles import install_roles
+from annotations.permissions import install_roles
 from narrdb.benchmarks import workbench
 from tests.books import make_user
 

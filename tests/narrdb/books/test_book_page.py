@@ -3,8 +3,8 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Character, Label
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.quotations.pages import PAGE

@@ -6,12 +6,14 @@ from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from analysis.document.spans import Span
-from annotations.actions.cast import label_gender, merge_all, rename
-from annotations.actions.import_cast import import_cast
-from annotations.actions.recording import recording
-from annotations.actions.speakers import label_speaker, label_speakers
 from annotations.actions.team import assign
-from annotations.labelling.names import add_character
+from annotations.character_names import add_character
+from annotations.exchange.cast import import_cast
+from annotations.kinds.gender import label_gender
+from annotations.kinds.merge import merge_all
+from annotations.kinds.name import rename
+from annotations.kinds.speaker import label_speaker, label_speakers
+from annotations.labelling.recording import recording
 from annotations.models import Character, Edit, Entity, Label
 from narrdb.cast.character import spread
 from tests.books import make_user, who

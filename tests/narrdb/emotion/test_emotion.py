@@ -8,11 +8,13 @@ from django.core.management import call_command
 from django.db import connection
 
 from analysis.errors import UserError
-from annotations.actions.import_labels import import_labels
+from annotations.actions.categories import define_category
 from annotations.actions.lexicons import add_lexicon, remove_lexicon
-from annotations.actions.speakers import label_speaker
-from annotations.actions.structure_labels import define_category, label_concept, label_structure
 from annotations.actions.undo import undo
+from annotations.exchange.labels import import_labels
+from annotations.kinds.concept import label_concept
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import label_structure
 from annotations.models import Book, Entity, Label
 from narrdb.books.stage import EncodeStage
 from narrdb.charts.files import as_image

@@ -3,10 +3,10 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.actions.import_labels import import_labels
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
 from annotations.actions.undo import undo
+from annotations.exchange.labels import import_labels
+from annotations.kinds.speaker import label_speaker
 from tests.books import make_user, turn_saying
 
 

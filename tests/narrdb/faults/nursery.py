@@ -101,7 +101,7 @@ def main():
     django.setup()
     from django_q.conf import Conf
 
-    from annotations.actions.changing import book_changed
+    from annotations.locks import book_changed
     from narrdb.pipeline.plan import STAGES
     from narrdb.studies import running
     from narrdb.workers import pool

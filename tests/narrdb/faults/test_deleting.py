@@ -7,9 +7,9 @@ from django.apps import apps
 from django.db.models import ProtectedError
 
 from analysis.errors import UserError
-from annotations.actions.collections import shelve
-from annotations.actions.intake import Intake
-from annotations.actions.speakers import label_speaker
+from annotations.actions.ingest import Ingest
+from annotations.actions.metadata import change_collection
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Collection, Label
 from narrdb.sample import STORY
 
@@ -20,7 +20,7 @@ def label(book, annotator):
 
 
 def test_no_other_page_or_route_removes_a_label(admin_client, book, annotator, label):
-    shelve("Shelf", [book])
+    change_collection("Shelf", [book])
     sure = {"post": "yes"}
     admin_client.post(f"/admin/annotations/collection/{Collection.objects.get().pk}/delete/", sure)
     assert not Collection.objects.exists()
@@ -38,8 +38,8 @@ def test_no_other_page_or_route_removes_a_label(admin_client, book, annotator, l
 
 
 def test_no_import_replaces_a_labelled_book(book, label):
-    (other_text,) = Intake(slug=book.slug).add_file("new.txt", b"It rained.")
-    (other_form,) = Intake(form="play").add_file("same.txt", STORY.read_bytes())
+    (other_text,) = Ingest(slug=book.slug).add_file("new.txt", b"It rained.")
+    (other_form,) = Ingest(form="play").add_file("same.txt", STORY.read_bytes())
 
     assert "Another book has the slug" in other_text.refusal
     assert not other_form.added or other_form.added.book == book

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from analysis.errors import UserError
-from annotations.actions.cast import label_author_gender
+from annotations.kinds.author_gender import label_author_gender
 from annotations.models import Book
 from narrdb.database.binaries import hand_over
 from narrdb.pipeline.queue import analyse_book

@@ -10,7 +10,7 @@ from django_q.models import OrmQ
 
 from analysis.document.language import Pole, Seeds
 from annotations.actions.books import delete_book
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Chunk, StageRun, Study
 from narrdb.axes.building import from_contexts
 from narrdb.database.connection import embedded_server

@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from analysis.readers.files import MAX_BOOK_BYTES
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
 from narrdb.benchmarks import throughput
 from narrdb.sample import STORY, add_sample_if_empty

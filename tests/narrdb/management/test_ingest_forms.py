@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from analysis.errors import UserError
 from annotations.actions.books import set_form, set_language
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
 from narrdb.pipeline.plan import STAGES
 from tests.books import rerun, turn_saying

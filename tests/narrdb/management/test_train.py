@@ -13,7 +13,7 @@ from analysis.errors import UserError
 from analysis.learning.weights import MODEL_NAMES, Weights, shipped
 from analysis.training import recipes
 from analysis.training.fitting import Schedule
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import TrainedModel
 from tests.books import rerun
 

@@ -8,10 +8,12 @@ from playwright.sync_api import expect
 
 from analysis.readers.files import read_path
 from annotations.actions.books import add_book, set_language
-from annotations.actions.cast import label_type, merge, rename
-from annotations.actions.import_labels import import_labels
-from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
+from annotations.exchange.labels import import_labels
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.type import label_type
 from annotations.models import Book
 from narrdb.emotion.scoring import ScoredBook
 from narrdb.networks import metrics

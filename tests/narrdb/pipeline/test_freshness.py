@@ -9,8 +9,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations.actions.books import move_body
-from annotations.actions.collections import shelve
-from annotations.actions.speakers import label_speaker
+from annotations.actions.metadata import change_collection
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
 from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.networks.stage import NetworksStage
@@ -30,7 +30,7 @@ from tests.books import pretend_analysed
 @pytest.fixture
 def labelled(book, curator, client):
     """The sample story, with a label that no rerun has seen."""
-    shelve("Shelf", [book])
+    change_collection("Shelf", [book])
     label_speaker(book, book.turns.first().span, "Zed", user=curator)
     client.force_login(curator)
     return book
@@ -174,7 +174,7 @@ def test_an_upgrade_queues_the_ready_books_in_a_few_queries(add_text, monkeypatc
 
 
 def test_a_new_book_holds_up_only_the_requests_that_name_it(book, add_text, client, reader):
-    shelve("Shelf", [book, new := add_text("Not analysed yet.")])
+    change_collection("Shelf", [book, new := add_text("Not analysed yet.")])
     client.force_login(reader)
 
     assert client.get("/api/v1/quotations/").status_code == 200

@@ -5,8 +5,8 @@ from django_q.models import OrmQ
 
 from analysis.document.spans import Span
 from annotations.actions.books import move_body, retry
-from annotations.actions.cast import label_gender
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.gender import label_gender
+from annotations.kinds.speaker import label_speaker
 from narrdb.books import stage
 from narrdb.pipeline.queue import analyse_book
 from narrdb.pipeline.vectors import as_array, read_vectors

@@ -6,8 +6,8 @@ import pytest
 from analysis.document.spans import Span
 from analysis.encoder.base import Encoder
 from annotations.actions.books import move_body
-from annotations.actions.spans import add_quotation
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.quotation import add_quotation
+from annotations.kinds.speaker import label_speaker
 from annotations.models import TurnVector
 from narrdb.emotion.scoring import ScoredBook
 from narrdb.pipeline.freshness import Scope, StaleError, catch_up, require_fresh

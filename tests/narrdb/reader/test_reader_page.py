@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotations.actions.spans import label_mention
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
+from annotations.kinds.mention import label_mention
+from annotations.kinds.speaker import label_speaker
 from narrdb.reader import paging
 from tests.books import make_user, turn_saying
 

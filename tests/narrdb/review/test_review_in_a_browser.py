@@ -2,7 +2,7 @@ import pytest
 from django.db.models import F
 from playwright.sync_api import expect
 
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Character, Label
 from tests.books import rerun, who
 from tests.slow_network import delayed

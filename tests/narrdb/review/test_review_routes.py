@@ -6,10 +6,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from analysis.document.spans import Span
-from annotations.actions.cast import label_type, merge
-from annotations.actions.spans import remove_quotation, split_turn
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import adjudicate, assign
+from annotations.kinds.merge import merge
+from annotations.kinds.quotation import remove_quotation, split_turn
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.type import label_type
 from annotations.models import Assignment, Label
 from tests.books import make_user, rerun, turn_saying, who
 

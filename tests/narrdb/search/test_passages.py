@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from analysis.errors import UserError
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book, Chunk, Collection, TurnVector
 from narrdb.pipeline.models import encoder
 from narrdb.search import rankings

@@ -1,5 +1,5 @@
 from annotations.actions.metadata import add_description
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Description
 from narrdb.sql.execution import run
 from narrdb.sql.saved import EXAMPLES, asked

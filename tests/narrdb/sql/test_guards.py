@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 
 from analysis.errors import UserError
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign, close_assignment
+from annotations.kinds.speaker import label_speaker
 from narrdb.sql import execution, limits, roles, sessions
 from narrdb.sql.execution import run
 from narrdb.sql.limits import Limits

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from analysis.errors import UserError
-from annotations.actions.collections import shelve
+from annotations.actions.metadata import change_collection
 from annotations.models import Book, Study
 from narrdb.pipeline import jobs
 from narrdb.studies import running
@@ -91,7 +91,7 @@ def test_a_study_knows_what_changed_and_keeps_its_numbers(corpus):
     assert changed_inputs(study) == []
     Book.objects.filter(pk=corpus[6].pk).update(year=1900)
     assert changed_inputs(study) == ["the metadata"]
-    shelve("Late", [corpus[0]])
+    change_collection("Late", [corpus[0]])
     assert changed_inputs(study) == ["the books"]
     assert running.rerun(study) == running.rerun(study) != study
     assert rows(study, "arcs") == before

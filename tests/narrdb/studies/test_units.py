@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.actions.metadata import add_description
-from annotations.catalogue.names import split_names
+from annotations.metadata.authors import split_names
 from annotations.models import Book, Description
 from narrdb.studies.units import Units
 

@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Collection
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Axis
 from narrdb.tables import registry
 from narrdb.tables.definitions import Column, Type

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from tests.slow_network import delayed
 
 NAME = "<img src=x onerror=alert(1)>Ada"

@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 from django.contrib import admin
 from django.urls import reverse
 
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import add_comment, assign
 from annotations.actions.undo import undo
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Character, Entity, Label
 from narrdb.benchmarks.addresses import routes
 from narrdb.tables.formats import FORMATS

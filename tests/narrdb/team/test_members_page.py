@@ -1,7 +1,7 @@
 from django.contrib.auth.models import Permission, User
 from django.test import Client
 
-from annotations.roles import role_of
+from annotations.permissions import role_of
 
 PAGE = "/team/members/"
 PASSWORD = "a long way round"

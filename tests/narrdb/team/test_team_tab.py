@@ -5,21 +5,19 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotations.actions.cast import (
-    label_author_gender,
-    label_gender,
-    label_type,
-    merge,
-    rename,
-    set_narrator,
-)
-from annotations.actions.recording import recording
-from annotations.actions.spans import label_mention
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign, close_assignment
 from annotations.actions.undo import undo
+from annotations.kinds.author_gender import label_author_gender
+from annotations.kinds.gender import label_gender
+from annotations.kinds.mention import label_mention
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.type import label_type
+from annotations.labelling.recording import recording
 from annotations.models import Book
-from annotations.teamwork.closing import Effect
+from annotations.teamwork.assignments import Effect
 from tests.books import who
 
 TAB = "/books/sample/team/"

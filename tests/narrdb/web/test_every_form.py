@@ -12,13 +12,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client, RequestFactory
 
-from annotations.actions.cast import give_alias
-from annotations.actions.collections import shelve
+from annotations.actions.accounts import issue_token
+from annotations.actions.metadata import change_collection
 from annotations.actions.queries import save_query
-from annotations.actions.speakers import label_speaker
 from annotations.actions.team import assign
-from annotations.actions.tokens import issue_token
-from annotations.labelling.structure import categories
+from annotations.kinds.alias import give_alias
+from annotations.kinds.speaker import label_speaker
+from annotations.kinds.structure import categories
 from annotations.models import Axis
 from narrdb.studies import running
 from tests.books import make_user, who
@@ -79,7 +79,7 @@ def submissions(book, old, user, client):
     assignment = assign(book, [ann], user=user)
     study = running.start("similar", {"book": book.slug}, user=user)
     query = save_query("Kept", "SELECT 1", {}, description="", user=user)
-    shelf, group = shelve("Shelf", [book]), Group.objects.create(name="guests")
+    shelf, group = change_collection("Shelf", [book]), Group.objects.create(name="guests")
     issue_token(ann)
     book.runs.filter(stage="networks").update(status="failed")
     axis = Axis.objects.first().name

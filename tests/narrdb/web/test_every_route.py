@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
 
-from annotations.actions.tokens import issue_token
+from annotations.actions.accounts import issue_token
 from narrdb import urls
 from tests.routes import routes
 

@@ -9,10 +9,10 @@ from django.db.models import F
 from django.test import Client
 from playwright.sync_api import expect
 
-from annotations.actions.cast import give_alias
-from annotations.actions.speakers import label_speaker
-from annotations.actions.tokens import issue_token, revoke_token
+from annotations.actions.accounts import issue_token, revoke_token
 from annotations.actions.undo import undo
+from annotations.kinds.alias import give_alias
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Axis, Study, Submission
 from narrdb.web import idempotency
 from tests.books import who

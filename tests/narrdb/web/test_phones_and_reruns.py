@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotations.actions.cast import merge, rename
-from annotations.actions.speakers import label_speaker
 from annotations.actions.undo import undo
+from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
+from annotations.kinds.speaker import label_speaker
 from tests.books import rerun, who
 
 PHONE = {"width": 390, "height": 844}

@@ -7,7 +7,7 @@ from django_q.signing import SignedPackage
 
 from analysis.document.spans import Span
 from annotations.actions.books import move_body, retry_all
-from annotations.actions.speakers import label_speaker
+from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
 from narrdb.emotion.stage import EmotionStage
 from narrdb.pipeline.queue import analyse_book, requeue_abandoned

@@ -1,1 +1,0 @@
-"""Books' metadata, and the collections that follow from it."""

@@ -1,0 +1,262 @@
+"""Whole numbers as spreadsheets spell them."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from analysis.document.spans import Span
+from analysis.errors import UserError
+from annotations.character_names import clean_name
+from annotations.exchange.storing import ImportedLabels, require_analysed, store_labels
+from annotations.labelling.portable import Identity, PortableLabel, replaced_blind_answers
+from annotations.labelling.recording import recording
+from annotations.models import Book, Label, Source
+from annotations.permissions import find_or_add_annotator, require
+from annotations.sheets.reader import Problems, Row, read_sheet
+
+
+def import_labels(book: Book, data: bytes, *, user: User | str) -> ImportedLabels:
+    """A name for `user` stands for the command line, and creates an annotator if it is new.
+
+    A row keeps the author that it names, and is otherwise the user's. Only a curator or the
+    command line may import other people's rows, or set roles and times.
+    """
+    if isinstance(user, User):
+        require(user, "add_label")
+    other_books = set(Book.objects.exclude(pk=book.pk).values_list("slug", flat=True))
+    sheet = read_labels(data, digest=book.digest, other_books=other_books)
+    statements, is_trusted = sheet.statements, True
+    if isinstance(user, User) and not user.has_perm("annotations.curate"):
+        statements, is_trusted = _own_statements(book, user, statements), False
+    with (
+        transaction.atomic(),
+        recording(book, find_or_add_annotator(user), "Imported labels") as recorder,
+    ):
+        require_analysed(book)
+        result = store_labels(recorder, statements, is_trusted=is_trusted, problems=sheet.problems)
+    result.past += sheet.past
+    result.left_to_curators = len(sheet.statements) - len(statements)
+    return result
+
+
+def _own_statements(book: Book, user: User, statements: list[PortableLabel]) -> list[PortableLabel]:
+    """Those that an annotator may import, as made now unless they were exported from this book.
+
+    Its time is how an exported label is known again, or found to have been replaced since.
+    """
+    roles = dict(book.labels.filter(user=user).values_list("created", "role"))
+    own = []
+    for said in statements:
+        role = roles.get(said.created) if said.created else None
+        if said.author in ("", user.username) and role != Source.CURATOR:
+            # An annotator cannot add to the random sample, on which the book's accuracy rests, or
+            # to the blind answers, on which agreement does.
+            details = said.details | {"sampled": False}
+            created = said.created if role else None
+            own.append(
+                replace(
+                    said, author="", role="", created=created, details=details, made_blind=False
+                )
+            )
+    return own
+
+
+def labels_report(result: ImportedLabels) -> list[str]:
+    notes = [f"Labels added: {result.added}. Rows that were already said: {result.repeated}."]
+    if result.past:
+        notes.append(f"Rows left out because they were undone or replaced: {result.past}.")
+    if result.left_to_curators:
+        notes.append(
+            f"Other people's rows, which only a curator can import: {result.left_to_curators}."
+        )
+    if result.overruled:
+        lines = ", ".join(map(str, sorted(result.overruled)))
+        notes.append(f"Lines overruled by a later line on the same turn or character: {lines}.")
+    if result.new_characters:
+        notes.append(f"New characters: {'; '.join(result.new_characters)}.")
+    return notes
+
+
+_REQUIRED = ("kind", "start_char", "end_char", "value")
+_OPTIONAL = (
+    *("character", "alias", "book", "digest", "details", "stretches", "identities"),
+    *("username", "role", "created", "standing", "undone", "withdraws", "blind", "id"),
+    "made_blind",
+)
+# Excel saves these in its own language.
+_TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
+_FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
+_WITH_SPAN = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, Label.Kind.STRUCTURE)
+_ROLES = (Source.ANNOTATOR, Source.CURATOR)
+
+
+@dataclass(frozen=True)
+class LabelSheet:
+    statements: list[PortableLabel]
+    """The blind answers that were replaced, and then those that still stand, oldest first."""
+    past: int
+    problems: Problems
+
+
+def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> LabelSheet:
+    """The rows must be about the text with that digest, or else name none of the other books."""
+    rows = read_sheet(data, _REQUIRED, _OPTIONAL)
+    # Later labels weigh more, so a sheet that was sorted is put back in order.
+    if all(row["username"] and row["id"].isdecimal() for row in rows):
+        rows.sort(key=lambda row: (len(row["id"]), row["id"]))
+    problems = Problems()
+    statements, replaced, taken_back, past = [], [], set(), 0
+    for row in rows:
+        with problems.of(row):
+            _check_book(row, digest, other_books)
+            said, is_undone = _statement(row), _truth(row, "undone")
+            is_void = is_undone or _truth(row, "withdraws")
+            if _truth(row, "standing", default=True) and not is_void:
+                statements.append(said)
+                continue
+            past += 1
+            if not is_void:
+                replaced.append(said)
+            if is_undone and said.kind == Label.Kind.QUOTATION:
+                taken_back.add(said.stretches)
+    blind_answers = replaced_blind_answers(replaced, statements)
+    # Naming the speaker of a turn must not bring back a boundary that was undone.
+    statements = [
+        replace(one, stretches=())
+        if one.kind == Label.Kind.SPEAKER and one.stretches in taken_back
+        else one
+        for one in (*blind_answers, *statements)
+    ]
+    return LabelSheet(statements, past - len(blind_answers), problems)
+
+
+def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
+    if row["digest"] and row["digest"].casefold() != digest:
+        raise UserError(
+            "This row is about another text; add that as a book and carry its labels over."
+        )
+    if not row["digest"] and row["book"] in other_books:
+        raise UserError(f"This row is about another book, {row['book']}.")
+
+
+def _statement(row: Row) -> PortableLabel:
+    kind = "_".join(row["kind"].casefold().split())
+    if kind not in Label.Kind.values:
+        kinds = ", ".join(Label.Kind.values)
+        raise UserError(f"kind must be one of {kinds}, not {row['kind'][:40]!r}.")
+    span = None
+    if kind in _WITH_SPAN or (kind == Label.Kind.GENDER and not row["character"]):
+        span = Span(whole_number(row, "start_char"), whole_number(row, "end_char"))
+    # Beside the four plain columns, one of this name may hold somebody's own notes.
+    details = _json(row, "details") if row["details"].startswith("{") else {}
+    return PortableLabel(
+        line=row.line,
+        kind=kind,
+        value=row["value"],
+        character=row["character"],
+        span=span,
+        stretches=_stretches(row, kind, span) if span else (),
+        details=details | ({"alias": row["alias"]} if row["alias"] else {}),
+        identities=_identities(row),
+        is_blind=_truth(row, "blind"),
+        **(_authorship(row) if row["username"] else {}),
+    )
+
+
+def _stretches(row: Row, kind: str, span: Span) -> tuple[Span, ...]:
+    if not row["stretches"]:
+        return (span,) if kind == Label.Kind.QUOTATION else ()
+    pairs = _json(row, "stretches")
+    if not isinstance(pairs, list) or not all(map(_is_span, pairs)):
+        raise UserError("stretches must be a list of starts and ends, such as [[10, 25]].")
+    speech = tuple(Span(*pair) for pair in pairs)
+    is_ordered = all(first.end <= second.start for first, second in pairwise(speech))
+    if kind == Label.Kind.QUOTATION:
+        if not is_ordered or not all(map(span.covers, speech)):
+            raise UserError("stretches must be in order, and between start_char and end_char.")
+        return speech
+    # Where somebody has edited the offsets, those count.
+    return speech if speech and is_ordered and span == (speech[0].start, speech[-1].end) else ()
+
+
+def _is_span(pair: object) -> bool:
+    match pair:
+        case [int(start), int(end)]:
+            return 0 <= start < end
+    return False
+
+
+def _identities(row: Row) -> dict[str, Identity]:
+    """But for a name that somebody has edited in the sheet, which then counts."""
+    given = _json(row, "identities") if row["identities"] else {}
+    found = {}
+    for column, parts in given.items() if isinstance(given, dict) else [("", None)]:
+        match parts:
+            case [int(key), str(first), str(name), str(shown)]:
+                if column == "guess" or row[column] == shown:
+                    found[column] = Identity(key, clean_name(first), clean_name(name))
+            case _:
+                raise UserError("identities is not as it was exported; empty that cell.")
+    return found
+
+
+def _authorship(row: Row) -> dict[str, Any]:
+    role = row["role"].casefold()
+    if role and role not in _ROLES:
+        raise UserError(f"role must be annotator or curator, not {row['role'][:40]!r}.")
+    made = {"created": _time(row["created"]), "made_blind": _truth(row, "made_blind")}
+    return {"author": row["username"], "role": role, **made}
+
+
+def _time(cell: str) -> datetime | None:
+    if not cell:
+        return None
+    try:
+        moment = datetime.fromisoformat(cell.upper())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise UserError(
+            f"created must be a time such as 2025-01-31T14:05:00Z, not {cell[:40]!r}."
+        ) from None
+
+
+def _truth(row: Row, column: str, *, default: bool = False) -> bool:
+    cell = row[column].casefold()
+    if cell and cell not in _TRUE | _FALSE:
+        raise UserError(f"{column} must be true or false, not {row[column][:40]!r}.")
+    return cell in _TRUE if cell else default
+
+
+def _json(row: Row, column: str) -> Any:
+    try:
+        value = json.loads(row[column])
+        # An escape can spell half a character, which no database stores.
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        raise UserError(f"{column} is not valid JSON.") from None
+    return value
+
+
+# Twelve digits is beyond any offset or year, and keeps `int` from a megabyte of digits.
+_PLAIN = re.compile(r"'?\+?(\d{1,12})(?:[.,]0*)?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3}){0,2})(?:(?!\2)[.,]0+)?")
+
+
+def whole_number(row: Row, column: str) -> int:
+    """Read 1234, 1234.0 or 1,234. "1.000" could be one or a thousand, and is refused."""
+    cell = row[column]
+    plain, grouped = _PLAIN.fullmatch(cell), _GROUPED.fullmatch(cell)
+    if plain and grouped:
+        raise UserError(f"{column} {cell!r} could be {plain[1]} or {plain[1]}000; write it so.")
+    if match := plain or grouped:
+        return int(re.sub(r"\D", "", match[1]))
+    if not cell:
+        raise UserError(f"{column} is empty.")
+    raise UserError(f"{column} must be a whole number, 0 or more, not {cell[:40]!r}.")

@@ -1,0 +1,60 @@
+"""Put the labels in force into the terms that the models take."""
+
+from collections.abc import Sequence
+
+from analysis.document.characters import Constraints, KnownCharacter
+from analysis.document.names import fold
+from analysis.document.spans import Span
+from annotations.in_force.cast import CastLabels, absorbed_by
+from annotations.in_force.mentions import mention_labels
+from annotations.in_force.precedence import follow
+from annotations.in_force.speakers import speaker_decisions
+from annotations.models import Book, Entity
+
+
+def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
+    """Keys are entity ids. The caller holds the book's lock, or sees one snapshot."""
+    labels = CastLabels(book)
+    entities = list(Entity.objects.filter(book=book).order_by("pk"))
+    absorbed = absorbed_by(entities)
+    roles = {follow(labels.merges, entity.pk) for entity in entities if entity.is_in_script}
+    known = [
+        _known(entity, absorbed[entity.pk], labels)
+        for entity in entities
+        if entity.pk in labels.named or entity.pk in roles
+    ]
+    scripted = book.turns.filter(script_speaker__isnull=False)
+    by_start = dict(scripted.values_list("start_char", "script_speaker"))
+    given = {turn: by_start.get(span.start) for turn, span in enumerate(turns)}
+    for turn, verdict in speaker_decisions(book, turns, labels.merges).items():
+        if verdict.label:
+            given[turn] = verdict.label.value_entity_id
+    speakers = {turn: labels.merges.get(pk, pk) for turn, pk in given.items() if pk}
+    has_no_narrator = labels.narrator is not None and labels.narrator_id is None
+    referents = {
+        span: follow(labels.merges, label.value_entity_id)
+        for span, label in mention_labels(book, labels.merges).items()
+    }
+    return Constraints(tuple(known), speakers, has_no_narrator, referents)
+
+
+def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownCharacter:
+    def own(names: list[str]) -> tuple[str, ...]:
+        owners = labels.alias_owners
+        return tuple(name for name in names if owners.get(fold(name), entity.pk) == entity.pk)
+
+    group = [entity, *absorbed]
+    merged_names = [name for one in absorbed for name in (one.name, one.original_name)]
+    found = [name for one in group for name in (one.original_name, *one.anchor_names)]
+    narrates = labels.narrator is None and any(one.anchor_is_narrator for one in group)
+    return KnownCharacter(
+        key=entity.pk,
+        name=entity.name,
+        aliases=(*labels.aliases.get(entity.pk, ()), *own(merged_names)),
+        found_as=own(found),
+        gender=labels.gender(entity.pk)[0] or entity.script_gender or None,
+        is_narrator=entity.pk == labels.narrator_id,
+        found_narrating=narrates,
+        in_cast=entity.pk in labels.members or any(one.is_in_script for one in group),
+        is_person=entity.type == Entity.Type.PER,
+    )

@@ -1,0 +1,67 @@
+"""Derive each mention's type, and whom it refers to."""
+
+from django.db import connection
+
+from analysis.document.spans import Span
+from annotations.bulk import Changes
+from annotations.in_force.precedence import Merges, decide_each, follow, stored_merges
+from annotations.models import Book, Entity, Label, Mention, Source
+
+# A mention of somebody takes their type, and follows them through a merge.
+_FROM_THE_MODEL = """
+UPDATE annotations_mention AS mention SET entity_id = fresh.entity_id, type = fresh.type
+FROM (
+    SELECT mention.id, target.id AS entity_id, coalesce(target.type, mention.model_type) AS type
+    FROM annotations_mention AS mention
+    LEFT JOIN annotations_entity AS guess ON guess.id = mention.model_entity_id
+    LEFT JOIN annotations_entity AS target
+        ON target.id = coalesce(guess.merged_into_id, guess.id) AND target.type <> 'NONE'
+    WHERE mention.book_id = %s AND mention.source = 'model'
+) AS fresh
+WHERE mention.id = fresh.id
+    AND (mention.entity_id, mention.type) IS DISTINCT FROM (fresh.entity_id, fresh.type)
+"""
+
+
+def mention_labels(book: Book, merges: Merges) -> dict[Span, Label]:
+    """The label in force on each labelled mention of the body."""
+    labels = Label.objects.counted().filter(book=book, kind=Label.Kind.MENTION)
+    verdicts = decide_each(labels.select_related("value_entity"), lambda one: one.span, merges)
+    return {span: v.label for span, v in verdicts.items() if v.label and book.body.covers(span)}
+
+
+def apply_mentions(book: Book) -> None:
+    merges = stored_merges(book)
+    labels = mention_labels(book, merges)
+    types = dict(book.entities.values_list("pk", "type")) if labels else {}
+    kept = []
+    changes = Changes(Mention)
+    starts = {span.start for span in labels}
+    stored = {mention.span: mention for mention in book.mentions.filter(start_char__in=starts)}
+    for span, label in labels.items():
+        mention = stored.get(span) or _add_mention(book, label)
+        entity = follow(merges, label.value_entity_id)
+        entity = entity if entity and types[entity] != Entity.Type.NONE else None
+        kind = types[entity] if entity else label.details["type"]
+        changes.set(mention, entity_id=entity, type=kind, source=label.role)
+        kept.append(mention.pk)
+    changes.save()
+    unlabelled = book.mentions.exclude(source=Source.MODEL).exclude(pk__in=kept)
+    unlabelled.filter(confidence__isnull=True).delete()
+    unlabelled.update(source=Source.MODEL)
+    with connection.cursor() as cursor:
+        cursor.execute(_FROM_THE_MODEL, [book.pk])
+
+
+def _add_mention(book: Book, label: Label) -> Mention:
+    """A labelled span stays a mention even if the tagger drops it."""
+    start, end = label.span
+    text = book.text[start:end]
+    return book.mentions.create(
+        start_char=start,
+        end_char=end,
+        text=text,
+        form=label.details["form"],
+        model_type=label.details["type"],
+        type=label.details["type"],
+    )

@@ -1,0 +1,73 @@
+"""Whose word counts when several people label one thing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from annotations.models import Book, Entity, Label, Source
+
+Key = TypeVar("Key", bound=Hashable)
+# For each entity that people have merged into another, the id of the one that remains.
+Merges = Mapping[int, int]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The label whose value is in force, or None where the model's value stands."""
+
+    label: Label | None = None
+    disputed: bool = False
+
+    @property
+    def source(self) -> str:
+        return self.label.role if self.label else Source.MODEL
+
+
+def follow(merges: Merges, entity_id: int | None) -> int | None:
+    return None if entity_id is None else merges.get(entity_id, entity_id)
+
+
+def answer(label: Label, merges: Merges) -> int | str:
+    """Equal for two labels that say the same."""
+    return follow(merges, label.value_entity_id) or label.value
+
+
+def last_votes(labels: Sequence[Label]) -> list[Label]:
+    """Each person has one vote on a thing: their last. Both lists are oldest first."""
+    return sorted({label.user_id: label for label in labels}.values(), key=lambda vote: vote.pk)
+
+
+def decide(labels: Sequence[Label], merges: Merges | None = None) -> Decision:
+    """The latest curator's value, else the annotators' majority; a tie is disputed."""
+    votes = last_votes(labels)
+    if not votes:
+        return Decision()
+    if curated := [vote for vote in votes if vote.role == Source.CURATOR]:
+        return Decision(curated[-1])
+    answers = {vote: answer(vote, merges or {}) for vote in votes}
+    (leader, most), *others = Counter(answers.values()).most_common()
+    if others and others[0][1] == most:
+        return Decision(disputed=True)
+    return Decision(next(vote for vote in reversed(votes) if answers[vote] == leader))
+
+
+def overruled(labels: Sequence[Label], merges: Merges) -> list[Label]:
+    """Those that differ from the one in force. In a tie, none is overruled yet."""
+    if (winner := decide(labels, merges).label) is None:
+        return []
+    return [label for label in labels if answer(label, merges) != answer(winner, merges)]
+
+
+def decide_each(
+    labels: Iterable[Label], key: Callable[[Label], Key], merges: Merges | None = None
+) -> dict[Key, Decision]:
+    rivals = defaultdict(list)
+    for label in labels:
+        rivals[key(label)].append(label)
+    return {thing: decide(votes, merges) for thing, votes in rivals.items()}
+
+
+def stored_merges(book: Book) -> Merges:
+    merged = Entity.objects.filter(book=book, merged_into__isnull=False)
+    return dict(merged.values_list("pk", "merged_into"))

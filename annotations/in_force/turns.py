@@ -1,0 +1,125 @@
+"""Derive the turns and quotations in force from those detected and those that people marked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.document.names import fold
+from analysis.document.spans import Span, overlapping
+from analysis.document.turns import Turn as Speech
+from analysis.quotations.detection import TurnOverride, apply_overrides
+from analysis.readers.document import Script
+from annotations.arrays import load_arrays, save_arrays
+from annotations.bulk import Changes, insert
+from annotations.lookups import group_turns
+from annotations.models import Book, Entity, Label, Quotation, Source, Turn
+from annotations.models.fields import NAME_LENGTH
+
+_SCRIPT = "script"
+
+
+def save_script(book: Book, script: Script | None) -> None:
+    """In place of any earlier one. A role takes over the row of a character of the same name."""
+    stored = {fold(entity.original_name): entity for entity in book.entities.order_by("pk")}
+    book.entities.update(is_in_script=False, script_gender="")
+    ids = {}
+    for role in script.roles if script else ():
+        name = role.name[:NAME_LENGTH]
+        entity = stored.setdefault(
+            fold(name), Entity(book=book, name=name, original_name=name, is_listed=False)
+        )
+        entity.is_in_script, entity.script_gender = True, role.gender
+        entity.anchor_names = entity.model_aliases = list(role.aliases)
+        entity.save()
+        ids[role.name] = entity.pk
+    rows = [
+        (number, *span, ids[speech.speaker])
+        for number, speech in enumerate(script.speeches if script else ())
+        for span in speech.stretches
+    ]
+    save_arrays(book, _SCRIPT, {"rows": np.array(rows, dtype=np.int64).reshape(-1, 4)})
+
+
+def scripted_turns(book: Book) -> dict[Speech, int]:
+    """The script's speeches inside the body, in order, each with the id of its speaker."""
+    if book.form == Book.Form.PROSE:
+        return {}
+    stretches: dict[tuple[int, int], list[Span]] = {}
+    for number, start, end, speaker in load_arrays(book, _SCRIPT).get("rows", np.zeros(0)).tolist():
+        if book.body.covers(Span(start, end)):
+            stretches.setdefault((number, speaker), []).append(Span(start, end))
+    return {Speech(tuple(spans)): speaker for (_, speaker), spans in stretches.items()}
+
+
+_DETECTED = "turns"
+
+
+def save_detected(book: Book, turns: Sequence[Speech]) -> None:
+    rows = [(number, *span) for number, turn in enumerate(turns) for span in turn.stretches]
+    save_arrays(book, _DETECTED, {"rows": np.array(rows, dtype=np.int32).reshape(-1, 3)})
+
+
+def turns_in_force(book: Book) -> list[Speech]:
+    rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
+    detected = list(scripted_turns(book) or group_turns(rows).values())
+    return apply_overrides(detected, _pins(book, [turn.span for turn in detected]))
+
+
+def _pins(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
+    """The turns that have a speaker label, and then the marked spans, a curator's last."""
+    inside = Label.objects.filter(
+        book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
+    )
+    marked = inside.counted().filter(kind=Label.Kind.QUOTATION)
+    undone = inside.filter(kind=Label.Kind.QUOTATION, edit__undone_by__isnull=False)
+    taken_back = {label.speech for label in undone}
+    spoken = inside.counted().filter(kind=Label.Kind.SPEAKER)
+    pinned = [
+        label
+        for label in spoken.only("start_char", "end_char", "stretches")
+        # Naming the speaker of a turn does not keep its boundary from being moved back.
+        if label.speech not in taken_back or next(overlapping(detected, label.span), None) is None
+    ]
+    labels = [*pinned, *sorted(marked, key=lambda label: label.role == Source.CURATOR)]
+    return [(label.span, label.speech) for label in labels]
+
+
+def apply_turns(book: Book) -> dict[int, Speech]:
+    """Make the rows match, and give each turn by its id. The caller then applies the speakers."""
+    speeches = turns_in_force(book)
+    turns = _turn_rows(book, speeches, scripted_turns(book))
+    stored = {quotation.span: quotation for quotation in book.quotations.defer("text")}
+    added = []
+    regrouped = Changes(Quotation)
+    for turn, speech in zip(turns, speeches, strict=True):
+        for start, end in speech.stretches:
+            if quotation := stored.pop(Span(start, end), None):
+                regrouped.set(quotation, turn_id=turn.pk)
+            else:
+                place = {"book_id": book.pk, "start_char": start, "end_char": end}
+                added.append({**place, "turn_id": turn.pk, "text": book.text[start:end]})
+    regrouped.save()
+    Quotation.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
+    insert(Quotation, added)
+    book.turns.filter(quotations__isnull=True).delete()
+    return {turn.pk: speech for turn, speech in zip(turns, speeches, strict=True)}
+
+
+def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int]) -> list[Turn]:
+    """A turn keeps its row, and so its guess, if its span is unchanged or only its ends moved."""
+    stored = {turn.span: turn for turn in book.turns.defer("runners_up")}
+    scripted, speakers = [speech.span for speech in script], list(script.values())
+    dropped = sorted(stored.keys() - {speech.span for speech in speeches})
+    turns = []
+    moved = Changes(Turn)
+    for position, speech in enumerate(speeches):
+        heirs = [speech.span, *(dropped[index] for index in overlapping(dropped, speech.span))]
+        turn = next((stored.pop(span) for span in heirs if span in stored), None)
+        place = {"position": position, "start_char": speech.span.start, "end_char": speech.span.end}
+        role = next((speakers[index] for index in overlapping(scripted, speech.span)), None)
+        if turn:
+            moved.set(turn, script_speaker_id=role, **place)
+        turns.append(turn or Turn(book=book, script_speaker_id=role, **place))
+    moved.save()
+    Turn.objects.bulk_create([turn for turn in turns if turn.pk is None])
+    return turns

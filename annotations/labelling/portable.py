@@ -1,0 +1,180 @@
+"""What is at a span of a book, read once for a whole import."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from analysis.document.names import fold
+from analysis.document.spans import Span, overlapping
+from analysis.document.turns import Turn as Speech
+from analysis.errors import UserError
+from annotations.character_names import add_character, clean_name, find_character, spellings
+from annotations.lookups import group_turns
+from annotations.models import Book, Entity
+from annotations.spelling import plain
+
+
+@dataclass(frozen=True, order=True)
+class Identity:
+    """A character of the book that the labels come from. Its id there tells namesakes apart."""
+
+    key: int
+    first_name: str
+    name: str
+
+    @classmethod
+    def of(cls, entity: Entity) -> "Identity":
+        return cls(entity.pk, entity.original_name, entity.name)
+
+
+@dataclass(frozen=True)
+class PortableLabel:
+    line: int
+    """Where its source has it, for messages."""
+    kind: str
+    value: str = ""
+    character: str = ""
+    span: Span | None = None
+    stretches: tuple[Span, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+    identities: dict[str, Identity] = field(default_factory=dict)
+    """Just whom "value", "character" and a sample's "guess" stand for, where that is known."""
+    author: str = ""
+    """Empty for whoever imports it. `role` defaults to the author's, and `created` to now."""
+    role: str = ""
+    created: datetime | None = None
+    is_blind: bool = False
+    """Whether it is still hidden; `made_blind` stays true after its assignment is closed."""
+    made_blind: bool = False
+    is_replaced: bool = False
+
+
+def replaced_blind_answers(
+    past: Sequence[PortableLabel], standing: Sequence[PortableLabel]
+) -> list[PortableLabel]:
+    """Return each author's last blind answer wherever they gave another after the closing.
+
+    Agreement counts these. Without them it would lose just the turns on which people disagreed.
+    """
+
+    def about(said: PortableLabel) -> Hashable:
+        return said.author, said.kind, said.span, said.character
+
+    answered_again = {about(said) for said in standing if not said.made_blind}
+    last = {about(said): said for said in past if said.made_blind and not said.is_blind}
+    return [replace(said, is_replaced=True) for key, said in last.items() if key in answered_again]
+
+
+class CharacterMatcher:
+    def __init__(self, book: Book, identities: Iterable[Identity]) -> None:
+        self._book = book
+        stored = list(book.entities.order_by("pk"))
+        self._before = [entity.pk for entity in stored]
+        self._by_name: dict[str, Entity] = {}
+        wanted = sorted(set(identities))
+        matches = _match(wanted, stored)
+        self.identified = {
+            one: matches.get(one) or add_character(book, one.first_name) for one in wanted
+        }
+
+    def find(self, name: str) -> Entity | None:
+        """As `find_character` does, but asking the database once for each name."""
+        name = clean_name(name)
+        if fold(name) not in self._by_name and (found := find_character(self._book, name)):
+            self.call(found, name)
+        return self._by_name.get(fold(name))
+
+    def existing(self, name: str) -> Entity:
+        if found := self.find(name):
+            return found
+        raise UserError(f"{self._book} has no character called {name!r}.")
+
+    def find_or_add(self, name: str) -> Entity:
+        return self.find(name) or self.add(name)
+
+    def add(self, name: str) -> Entity:
+        return self.call(add_character(self._book, clean_name(name)), name)
+
+    def call(self, entity: Entity, name: str) -> Entity:
+        """Let later rows use a name that is not in force yet."""
+        self._by_name[fold(name)] = entity
+        return entity
+
+    def forget_names(self) -> None:
+        """Labels that came into force may have changed whom a name means."""
+        self._by_name.clear()
+
+    def newcomers(self) -> list[str]:
+        """Drop those added for a row that was overruled, and name the rest."""
+        added = self._book.entities.exclude(pk__in=self._before).order_by("pk")
+        unnamed = added.filter(labels__isnull=True, named_by__isnull=True)
+        unnamed.exclude(pk__in=[one.pk for one in self.identified.values()]).delete()
+        return [entity.name for entity in added.filter(is_listed=True)]
+
+
+def _match(wanted: list[Identity], stored: list[Entity]) -> dict[Identity, Entity]:
+    """One to one, the surest likeness first. A first name outlasts renaming and merging."""
+    likenesses: list[tuple[Callable[[Identity], Hashable], Callable[[Entity], Iterable[Hashable]]]]
+    likenesses = [
+        (
+            lambda one: (one.first_name, one.name),
+            lambda entity: [(entity.original_name, entity.name)],
+        ),
+        (lambda one: fold(one.first_name), lambda entity: [fold(entity.original_name)]),
+        (lambda one: fold(one.name), lambda entity: [fold(entity.name)]),
+        (lambda one: fold(one.first_name), lambda entity: set(map(fold, entity.model_aliases))),
+        (lambda one: fold(one.name), lambda entity: set(map(fold, entity.aliases))),
+        (lambda one: plain(one.name), lambda entity: spellings(entity.name)),
+    ]
+    by_names_alone = 3  # the later likenesses are looser, and count only if one bears them
+    free = {entity.pk: entity for entity in stored}
+    matches: dict[Identity, Entity] = {}
+    for rank, (key_of, keys_of) in enumerate(likenesses):
+        bearers = defaultdict(list)
+        for entity in free.values():
+            for key in keys_of(entity):
+                bearers[key].append(entity.pk)
+        for one in wanted:
+            able = [pk for pk in bearers[key_of(one)] if pk in free]
+            if one not in matches and able and (rank < by_names_alone or len(able) == 1):
+                matches[one] = free.pop(able[0])
+    return matches
+
+
+class TurnIndex:
+    def __init__(self, book: Book) -> None:
+        rows = book.quotations.values_list("turn", "start_char", "end_char")
+        self._turns = list(group_turns(list(rows)).values())
+        self._spans = [turn.span for turn in self._turns]
+
+    def at(self, span: Span) -> Speech | None:
+        """The turn whose speech the span overlaps most."""
+        return max(
+            (self._turns[index] for index in overlapping(self._spans, span)),
+            key=lambda turn: sum(map(span.overlap, turn.stretches)),
+            default=None,
+        )
+
+    def add(self, span: Span) -> Speech:
+        index = bisect_left(self._spans, span)
+        self._spans.insert(index, span)
+        self._turns.insert(index, Speech((span,)))
+        return self._turns[index]
+
+
+def mentioned(book: Book, span: Span) -> Entity | None:
+    """A name somewhere inside a long span does not count: it must make up most of it."""
+    mentions = book.mentions.filter(
+        start_char__lt=span.end, end_char__gt=span.start, entity__type=Entity.Type.PER
+    )
+    best = max(
+        mentions,
+        key=lambda mention: (span.overlap(mention.span), mention.start_char - mention.end_char),
+        default=None,
+    )
+    if best and 2 * span.overlap(best.span) > span.end - span.start:
+        return best.entity
+    return None

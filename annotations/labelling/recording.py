@@ -1,0 +1,242 @@
+"""Add one person's labels as one edit, and put them in force in the same transaction."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from analysis.document.spans import Span
+from analysis.errors import UserError
+from annotations.character_names import find_or_add_character
+from annotations.compiled import compiled, compiled_values
+from annotations.in_force.cast import apply_cast
+from annotations.in_force.mentions import apply_mentions
+from annotations.in_force.speakers import apply_speakers
+from annotations.in_force.turns import apply_turns
+from annotations.in_force.visibility import covering_assignment, open_assignments
+from annotations.locks import changing
+from annotations.lookups import present_entities
+from annotations.models import Assignment, Book, Edit, Entity, Label, Source
+from annotations.models.labels import LabelQuerySet
+from annotations.permissions import require
+
+
+def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) -> None:
+    """A new label on a stored turn and a listed character, the usual case, touches one row."""
+    from annotations.kinds.author_gender import apply_author_gender
+    from annotations.kinds.structure import apply_structure
+
+    kinds = {label.kind for label in labels}
+    names_newcomer = any(one.value_entity and not one.value_entity.is_listed for one in labels)
+    cast_is_stale = not are_new or names_newcomer or not kinds.isdisjoint(Label.ON_THE_CAST)
+    cast_is_stale = cast_is_stale or _contests_newcomer(book, labels)
+    identities_changed = cast_is_stale and apply_cast(book)
+    if identities_changed or Label.Kind.MENTION in kinds:
+        apply_mentions(book)
+    if Label.Kind.AUTHOR_GENDER in kinds:
+        apply_author_gender(book)
+    if Label.Kind.STRUCTURE in kinds:
+        apply_structure(book)
+    if Label.Kind.QUOTATION in kinds:
+        apply_turns(book)
+    if identities_changed or Label.Kind.QUOTATION in kinds:
+        apply_speakers(book)
+    elif spans := [label.span for label in labels if label.kind == Label.Kind.SPEAKER]:
+        starts, ends = zip(*spans, strict=True)
+        apply_speakers(book, Span(min(starts), max(ends)))
+
+
+def _contests_newcomer(book: Book, labels: Sequence[Label]) -> bool:
+    """Whether they may decide for or against somebody who is in the cast only by labels."""
+    naming = [label for label in labels if label.kind in Label.NAMING]
+    if not naming:
+        return False
+    starts, ends = zip(*(label.span for label in naming), strict=True)
+    return bool(_newcomer_named(book.pk, min(starts), max(ends), naming[0].edit_id))
+
+
+@compiled_values
+def _newcomer_named(book: Any, start: Any, end: Any, but_edit: Any) -> QuerySet[Label, Any]:
+    labels = Label.objects.filter(book=book, kind__in=Label.NAMING).overlapping(Span(start, end))
+    naming = labels.filter(value_entity__is_found=False, value_entity__is_in_script=False)
+    return naming.exclude(edit=but_edit).order_by().values_list("pk")[:1]
+
+
+class AlreadySavedError(UserError):
+    """A retry of a save that did get through. `edit` is what it stored."""
+
+    def __init__(self, edit: Edit) -> None:
+        super().__init__("That change has been saved already.")
+        self.edit = edit
+
+
+class _RepetitionError(Exception):
+    """Rolls back an edit that would change nothing."""
+
+
+class Recorder:
+    """Set `summary` before the first label: it is what the history shows."""
+
+    def __init__(self, book: Book, user: User, summary: str, token: UUID | None) -> None:
+        self.book, self.user, self.summary, self._token = book, user, summary, token
+        self.role = Source.CURATOR if user.has_perm("annotations.curate") else Source.ANNOTATOR
+        self._added: list[Label] = []
+        self._pending: list[Label] = []
+
+    @cached_property
+    def edit(self) -> Edit:
+        """Stored with the first label."""
+        return self.book.edits.create(user=self.user, summary=self.summary, token=self._token)
+
+    @cached_property
+    def assignments(self) -> list[Assignment]:
+        return open_assignments(self.book, self.user)
+
+    @property
+    def standing(self) -> LabelQuerySet:
+        """This person's own."""
+        return Label.objects.standing().filter(book=self.book, user=self.user)
+
+    def describe(self, summary: str) -> None:
+        """Give the edit this summary, unless it has one."""
+        self.summary = self.summary or summary
+
+    def character(self, meant: Entity | str) -> Entity:
+        """The character as they are now, following merges. A new name adds one."""
+        if isinstance(meant, str):
+            return find_or_add_character(self.book, meant)
+        found = present_entities(self.book, [meant.pk]).get(meant.pk)
+        if found is None:
+            raise UserError(f"{meant} is not in the cast of {self.book}; choose again.")
+        return found
+
+    def on_span(self, kind: str, span: Span, **fields: Any) -> Label:
+        """It supersedes this person's last label of the kind on just that span."""
+        about = {"start_char": span.start, "end_char": span.end}
+        return self._superseding(kind, about, covering_assignment(self.assignments, span), fields)
+
+    def on_cast(self, kind: str, subject: Entity | str, **fields: Any) -> Label:
+        """The same for an entity, or for something else that `subject` names."""
+        if isinstance(subject, Entity):
+            fields["entity"], subject = subject, str(subject.pk)
+        return self._superseding(
+            kind, {"subject": subject}, covering_assignment(self.assignments, None), fields
+        )
+
+    def withdraw(self, label: Label) -> Label:
+        place = {"supersedes": label, "assignment": label.assignment}
+        return self.add(label.kind, withdraws=True, **place, **label.statement)
+
+    def add(self, kind: str, **fields: Any) -> Label:
+        """The label as given, with no rule applied. `fields` may also set `role` and `created`."""
+        own = {"book": self.book, "edit": self.edit, "user": self.user, "role": self.role}
+        label = Label.objects.create(kind=kind, **(own | fields))
+        self._added.append(label)
+        self._pending.append(label)
+        return label
+
+    def put_in_force(self) -> None:
+        if self._pending:
+            put_in_force(self.book, self._pending, are_new=True)
+        self._pending = []
+
+    def repeats(self) -> bool:
+        """Whether the labels are just those of one earlier edit, and would change nothing."""
+        earlier = [one.supersedes for one in self._added if one.supersedes and _repeats(one)]
+        if len(earlier) < len(self._added) or len({one.edit_id for one in earlier}) != 1:
+            return False
+        # Undo must never take back more than was just saved, such as a whole import.
+        return Label.objects.filter(edit=earlier[0].edit_id).count() == len(earlier)
+
+    def become_earlier(self) -> None:
+        """After the rollback of a repetition, make the caller's objects the rows that stand."""
+        for label in self._added:
+            label.pk = label.supersedes_id
+            label.refresh_from_db()
+        self.edit.pk = self._added[0].edit_id
+        self.edit.refresh_from_db()
+
+    def _superseding(
+        self,
+        kind: str,
+        about: dict[str, Any],
+        assignment: Assignment | None,
+        fields: dict[str, Any],
+    ) -> Label:
+        assignment = assignment if kind in Label.JUDGEMENTS else None
+        rivals = _rivals(self.book.pk, self.user.pk, kind, *about.values(), about=tuple(about))
+        # A blind label must not take a public one out of force.
+        if assignment and assignment.hides:
+            rivals = [label for label in rivals if label.assignment_id == assignment.pk]
+        else:
+            rivals = [label for label in rivals if not label.is_hidden]
+        earlier = rivals[-1] if rivals else None
+        return self.add(kind, supersedes=earlier, assignment=assignment, **about, **fields)
+
+
+@contextmanager
+def recording(
+    book: Book, user: User, summary: str = "", *, token: UUID | None = None
+) -> Iterator[Recorder]:
+    """All the labels added inside are stored and in force afterwards, or none is.
+
+    Saying the same again stores nothing, and the labels are then those of the earlier edit, so
+    that undoing it has an effect. An edit with a `token` is always stored: its client names it so.
+    """
+    require(user, "add_label")
+    recorder = Recorder(book, user, summary, token)
+    try:
+        with changing(book):
+            for saved in _with_token(token) if token else ():
+                if (saved.user_id, saved.book_id) != (user.pk, book.pk):
+                    raise UserError(
+                        "That token has been used for another change; choose a new one."
+                    )
+                raise AlreadySavedError(saved)
+            yield recorder
+            if not token and recorder.repeats():
+                raise _RepetitionError
+            recorder.put_in_force()
+    except _RepetitionError:
+        recorder.become_earlier()
+
+
+def _repeats(label: Label) -> bool:
+    """Whether it says what the label that it supersedes says, and nobody has contradicted that."""
+    earlier = label.supersedes
+    said = attrgetter("statement", "role", "assignment_id", "withdraws")
+    if earlier is None or said(earlier) != said(label):
+        return False
+    if label.subject:
+        about = Q(subject=label.subject) | Q(kind=Label.Kind.CAST)
+        if label.entity_id:
+            about |= Q(entity__merged_into=label.entity_id)
+    else:
+        about = Q(start_char__lt=label.end_char, end_char__gt=label.start_char)
+    kinds = (label.kind, Label.Kind.CAST, Label.Kind.QUOTATION)
+    since = Label.objects.counted().filter(about, book=label.book_id, pk__gt=earlier.pk)
+    rivals = since.filter(kind__in=kinds).exclude(edit__in=(label.edit_id, earlier.edit_id))
+    return all(rival.statement == label.statement for rival in rivals)
+
+
+@compiled
+def _rivals(book: Any, user: Any, kind: Any, *values: Any, about: tuple[str, ...]) -> LabelQuerySet:
+    own = Label.objects.standing().filter(book=book, user=user, kind=kind)
+    return own.filter(**dict(zip(about, values, strict=True))).noting_blindness()
+
+
+@compiled
+def _with_token(token: Any) -> QuerySet[Edit]:
+    return Edit.objects.filter(token=token)
+
+
+def distinct_characters(recorder: Recorder, characters: Sequence[Entity]) -> list[Entity]:
+    """Somebody else may have merged two of them since they were chosen."""
+    if not characters:
+        raise UserError("Choose at least one character.")
+    return list(dict.fromkeys(map(recorder.character, characters)))

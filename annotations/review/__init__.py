@@ -1,0 +1,1 @@
+"""Reviewing speakers: the queues of turns, what each turn shows, and the estimated accuracy."""

@@ -1,0 +1,101 @@
+"""How many of a book's speakers are right, judged from the random sample alone."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+
+from analysis.document.spans import Span
+from annotations.in_force.precedence import follow, stored_merges
+from annotations.in_force.speakers import by_turn
+from annotations.models import Answer, Book, Label
+from annotations.models.labels import LabelQuerySet
+
+# With fewer, the interval around a typical accuracy is over 30 points wide.
+SMALLEST_SAMPLE = 30
+_Z = NormalDist().inv_cdf(0.975)  # for 95%, two-sided
+
+
+class Share(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def wilson(hits: int, trials: int) -> Share:
+    """Wilson's 95% interval: (k + z²/2 ± z √(k (n − k) / n + z²/4)) / (n + z²)."""
+    centre = hits + _Z**2 / 2
+    reach = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
+    low, high = ((centre + sign * reach) / (trials + _Z**2) for sign in (-1, 1))
+    return Share(hits / trials, max(0, low), min(1, high))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Counts of turns: four of the sample, then two of the whole book."""
+
+    right: int = 0
+    wrong: int = 0
+    unknowable: int = 0
+    disputed: int = 0
+    settled: int = 0
+    unsettled: int = 0
+
+    @property
+    def judged(self) -> int:
+        return self.right + self.wrong
+
+    @property
+    def missing(self) -> int:
+        """How many more must be judged before the figures are worth quoting."""
+        return max(0, SMALLEST_SAMPLE - self.judged)
+
+    @property
+    def turns(self) -> int:
+        return self.settled + self.unsettled
+
+    @property
+    def of_guesses(self) -> Share:
+        return wilson(self.right, self.judged)
+
+    @property
+    def of_book(self) -> Share:
+        """(settled + p × unsettled) / turns, for the guesses' accuracy p and each of its limits."""
+        return Share(*((self.settled + p * self.unsettled) / self.turns for p in self.of_guesses))
+
+
+def sampled_labels(book: Book) -> LabelQuerySet:
+    """Those since superseded are among them: a change of mind does not undo the draw."""
+    labels = Label.objects.public().filter(book=book, kind=Label.Kind.SPEAKER, withdraws=False)
+    return labels.filter(details__sampled=True, edit__undone_by__isnull=True).order_by("pk")
+
+
+def estimate(book: Book) -> Estimate:
+    """Compare the guess that each sampled turn first had with the verdict on it now.
+
+    It is empty where nothing guesses: in a script, and in a language without models.
+    """
+    if not book.has_models or book.turns.filter(script_speaker__isnull=False).exists():
+        return Estimate()
+    columns = ("start_char", "end_char", "speaker_id", "answer", "disputed")
+    turns = list(book.turns.filter(is_labelled=True).values_list(*columns, named=True))
+    spans = [Span(turn.start_char, turn.end_char) for turn in turns]
+    merges = stored_merges(book)
+    outcomes: Counter[str] = Counter()
+    for index, labels in by_turn(sampled_labels(book), spans).items():
+        turn, guess = turns[index], follow(merges, labels[0].details.get("guess"))
+        if turn.disputed:
+            outcomes["disputed"] += 1
+        elif turn.answer == Answer.UNKNOWABLE:
+            outcomes["unknowable"] += 1
+        else:
+            outcomes["right" if guess and guess == turn.speaker_id else "wrong"] += 1
+    is_settled = Q(is_labelled=True, disputed=False)
+    attributable = book.turns.exclude(answer__in=(Answer.NOT_SPEECH, Answer.UNKNOWABLE))
+    whole = attributable.aggregate(
+        settled=Count("pk", filter=is_settled), unsettled=Count("pk", filter=~is_settled)
+    )
+    return Estimate(**outcomes, **whole)

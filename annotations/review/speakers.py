@@ -1,0 +1,91 @@
+"""Who speaks each turn as one person may know it, and whom to offer them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotations.in_force.speakers import by_turn_in_run
+from annotations.in_force.visibility import AnnotatorView
+from annotations.lookups import present_entities
+from annotations.models import Answer, Entity, Source, Turn
+
+# As many as can be taken in at a glance. The other number keys are for those whom a rerun brings.
+CANDIDATES = 7
+_STANDINGS: dict[str, str] = {Source.MODEL: "guess", Source.SCRIPT: "script"}
+
+
+@dataclass(frozen=True)
+class ShownSpeaker:
+    """`standing` is guess, script, confirmed, disputed, yours or blind."""
+
+    standing: str
+    character: Entity | None = None
+    answer: str = ""
+
+    @property
+    def name(self) -> str:
+        if self.character:
+            return self.character.name
+        return Answer(self.answer).label if self.answer else "Unknown"
+
+
+class ShownSpeakers:
+    """Of a run of turns in reading order."""
+
+    def __init__(self, viewpoint: AnnotatorView, turns: Sequence[Turn]) -> None:
+        self._viewpoint, self._turns = viewpoint, turns
+        book = viewpoint.book
+        found = by_turn_in_run(book, viewpoint.own_speakers_in, [turn.span for turn in turns])
+        self._own = {turns[index]: labels[-1] for index, labels in found.items()}
+        named = {label.value_entity_id for label in self._own.values()}
+        for turn in turns:
+            named |= {turn.speaker_id, turn.script_speaker_id, turn.model_speaker_id}
+            named |= dict(turn.runners_up).keys()
+        self._entities = present_entities(book, [pk for pk in named if pk])
+
+    def of(self, turn: Turn) -> ShownSpeaker:
+        """For the one who labels: their own answer comes first."""
+        return self.own(turn) or self._without_own(turn)
+
+    def for_reading(self, turn: Turn) -> ShownSpeaker:
+        """The value in force, unless this person works blind here."""
+        voice = self.of(turn)
+        is_apart = voice.standing != "yours" or self._viewpoint.is_blind_at(turn.span)
+        return voice if is_apart else self._without_own(turn)
+
+    def own(self, turn: Turn) -> ShownSpeaker | None:
+        if (label := self._own.get(turn)) is None:
+            return None
+        character = self._entity(label.value_entity_id)
+        answer = "" if character else label.value
+        return ShownSpeaker("blind" if label.is_hidden else "yours", character, answer)
+
+    def _without_own(self, turn: Turn) -> ShownSpeaker:
+        if self._viewpoint.is_blind_at(turn.span):
+            if turn.script_speaker_id:
+                return ShownSpeaker("script", self._entity(turn.script_speaker_id))
+            return ShownSpeaker("guess", self._person(turn.model_speaker_id))
+        standing = "disputed" if turn.disputed else _STANDINGS.get(turn.source, "confirmed")
+        return ShownSpeaker(standing, self._entity(turn.speaker_id), turn.answer)
+
+    def probabilities(self, turn: Turn) -> dict[Entity, float]:
+        """The model's, highest first. Characters who have been merged pool theirs."""
+        probabilities: dict[Entity, float] = {}
+        guesses = {turn.model_speaker_id: turn.confidence or 0, **dict(turn.runners_up)}
+        for entity_id, probability in guesses.items():
+            if person := self._person(entity_id):
+                probabilities[person] = probabilities.get(person, 0) + probability
+        return dict(sorted(probabilities.items(), key=lambda pair: -pair[1]))
+
+    def candidates(self, turn: Turn) -> list[Entity]:
+        """The speaker shown, the model's other guesses, then those who speak nearest."""
+        nearest = sorted(self._turns, key=lambda other: abs(other.position - turn.position))
+        speakers = [self.of(other).character for other in nearest]
+        offered = dict.fromkeys([speakers[0], *self.probabilities(turn), *speakers])
+        return [one for one in offered if one and one.type == Entity.Type.PER][:CANDIDATES]
+
+    def _entity(self, entity_id: int | None) -> Entity | None:
+        return self._entities.get(entity_id) if entity_id else None
+
+    def _person(self, entity_id: int | None) -> Entity | None:
+        entity = self._entity(entity_id)
+        return entity if entity and entity.is_listed and entity.type == Entity.Type.PER else None

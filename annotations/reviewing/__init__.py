@@ -1,1 +1,0 @@
-"""Which turns to check next, what to offer for each, and how good the book is by now."""

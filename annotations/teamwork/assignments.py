@@ -1,0 +1,130 @@
+"""What closing a blind assignment would bring into force."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from analysis.document.spans import Span, overlapping
+from annotations.in_force.cast import CastLabels
+from annotations.in_force.precedence import decide, follow
+from annotations.in_force.speakers import by_turn
+from annotations.models import Assignment, Comment, Entity, Label, Turn
+from annotations.models.labels import LabelQuerySet
+from annotations.models.team import IS_BLIND
+from annotations.teamwork.agreement import labelled_items
+
+
+def split_chapters(sizes: Sequence[int], people: int, overlap: float) -> list[range]:
+    """A common part of about `overlap` of the whole, if any, then an even part for each person.
+
+    Every part has a chapter at least, so there must be as many chapters as parts.
+    """
+    reached = [0, *accumulate(sizes)]
+    edges = [0]
+    for to_come in reversed(range(1, people + bool(overlap))):
+        start = reached[edges[-1]]
+        share = overlap if to_come == people else 1 / (to_come + 1)
+        target = start + share * (reached[-1] - start)
+        allowed = range(edges[-1] + 1, len(sizes) - to_come + 1)
+        edges.append(min((abs(reached[edge] - target), edge) for edge in allowed)[1])
+    return [range(start, end) for start, end in pairwise([*edges, len(sizes)])]
+
+
+@dataclass(frozen=True)
+class Progress:
+    assignment: Assignment
+    turns: int
+    # None for somebody whose labels are hidden from the viewer.
+    done: dict[User, int | None]
+
+
+def progress(assignments: QuerySet[Assignment], viewer: User) -> list[Progress]:
+    """In the order given, in as many queries for many books as for one."""
+    listed = list(assignments.select_related("book").prefetch_related("annotators"))
+    books = {assignment.book_id for assignment in listed}
+    spans, labels = defaultdict(list), defaultdict(list)
+    turns = Turn.objects.filter(book__in=books).values_list("book", "start_char", "end_char")
+    for book, start, end in turns:
+        spans[book].append(Span(start, end))
+    standing = Label.objects.visible_to(viewer).standing().filter(kind=Label.Kind.SPEAKER)
+    for label in standing.filter(book__in=books).only("book", "user", "stretches"):
+        labels[label.book_id].append(label)
+    labelled = {book: _by_person(labels[book], spans[book]) for book in books}
+    return [_of(one, spans[one.book_id], labelled[one.book_id], viewer) for one in listed]
+
+
+def _by_person(labels: list[Label], spans: list[Span]) -> dict[int, set[int]]:
+    """The indices of the turns that each has labelled."""
+    labelled = defaultdict(set)
+    for index, votes in by_turn(labels, spans).items():
+        for vote in votes:
+            labelled[vote.user_id].add(index)
+    return labelled
+
+
+def _of(
+    assignment: Assignment, spans: list[Span], labelled: dict[int, set[int]], viewer: User
+) -> Progress:
+    turns = set(overlapping(spans, assignment.span))
+    sees_all = not assignment.hides or viewer.has_perm("annotations.curate")
+    done = {
+        one: len(turns & labelled[one.pk]) if sees_all or one == viewer else None
+        for one in sorted(assignment.annotators.all(), key=str)
+    }
+    return Progress(assignment, len(turns), done)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Counts of turns, or of characters."""
+
+    labelled: int
+    changed: int
+    contested: int
+
+
+@dataclass(frozen=True)
+class Closing:
+    speakers: Effect
+    genders: Effect
+    mentions: int
+    comments: int
+    newcomers: list[str]
+
+
+def preview_closing(assignment: Assignment) -> Closing:
+    book = assignment.book
+    speakers = book.turns.values_list("pk", "model_speaker")
+    genders = book.entities.values_list("pk", "model_gender")
+    own = Label.objects.standing().filter(assignment=assignment)
+    named = CastLabels(book, _after_closing(assignment)).named
+    newcomers = Entity.objects.filter(pk__in=named, is_listed=False, merged_into=None)
+    return Closing(
+        _effect(assignment, Label.Kind.SPEAKER, dict(speakers)),
+        _effect(assignment, Label.Kind.GENDER, dict(genders)),
+        own.filter(kind=Label.Kind.MENTION).count(),
+        Comment.objects.filter(assignment=assignment).count(),
+        sorted(newcomers.values_list("name", flat=True)),
+    )
+
+
+def _after_closing(assignment: Assignment) -> LabelQuerySet:
+    return Label.objects.filter(~IS_BLIND | Q(assignment=assignment))
+
+
+def _effect(assignment: Assignment, kind: str, guesses: dict[int, int | str | None]) -> Effect:
+    afterwards = _after_closing(assignment)
+    touched = [one for one in labelled_items(assignment.book, kind, afterwards) if one.hidden_by]
+    changed = 0
+    for item in touched:
+        guess = guesses.get(item.subject)
+        guess = follow(item.merges, guess) if isinstance(guess, int) else guess
+        public = [label for label in item.labels if not label.hidden_by]
+        winners = (decide(labels, item.merges).label for labels in (public, item.labels))
+        before, after = (item.answer(winner) if winner else guess for winner in winners)
+        changed += before != after
+    return Effect(len(touched), changed, sum(one.is_open for one in touched))
