@@ -15,7 +15,8 @@ from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery, Text
 from analysis.languages import DEFAULT, profile
 from annotations.models import Chunk
 from annotations.text_search import TYPOGRAPHY, configuration
-from narrdb.search.passages import WORDS
+
+MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
 
 _CURLY = str.maketrans("“”„«»\u2019", '"""""' + "'")
 

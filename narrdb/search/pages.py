@@ -11,8 +11,7 @@ from analysis.errors import UserError
 from annotations.languages import language_name, library_languages
 from annotations.models import Collection, Gender
 from narrdb.search.forms import answer, checked, source
-from narrdb.search.full_text import highlighted
-from narrdb.search.passages import MEANING, MODES
+from narrdb.search.full_text import MEANING, MODES, highlighted
 from narrdb.search.rankings import MAX_RESULTS, Passage
 from narrdb.web.autocomplete import find_typed_book
 from narrdb.web.rendering import render_page

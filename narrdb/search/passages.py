@@ -11,7 +11,15 @@ from annotations.models import Book, Chunk, TurnVector
 from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
-from narrdb.search.full_text import QueryParser, content_words, cut_matches
+from narrdb.search.full_text import (
+    BOTH,
+    MEANING,
+    MODES,
+    WORDS,
+    QueryParser,
+    content_words,
+    cut_matches,
+)
 from narrdb.search.rankings import (
     CANDIDATES,
     MAX_RESULTS,
@@ -23,7 +31,6 @@ from narrdb.search.rankings import (
     reciprocal_rank_fusion,
 )
 
-MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
 # All of it is embedded while the user waits.
 MAX_QUERY_LENGTH = 10_000
 _FUSED_DEPTH = 100  # of each ranking: further down, a place adds next to nothing
