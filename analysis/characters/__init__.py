@@ -1,1 +1,1 @@
-"""Who is who across a whole book."""
+"""Character identification: alias resolution, gender, the narrator and label constraints."""

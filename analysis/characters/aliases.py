@@ -1,4 +1,4 @@
-"""Gather a book's mentions by what they call somebody: a name, a description or "I"."""
+"""Group a book's mentions into aliases: each distinct name or description, and the narrator."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,14 +15,14 @@ from analysis.document.person_names import (
     PLURAL_TITLES,
     PersonName,
     alias_key,
+    commonest_spelling,
+    english_title,
     name_words,
     parse_name,
-    printed_title,
     with_space,
 )
 from analysis.document.pronouns import FIRST_PERSON, POSSESSIVES
 from analysis.document.words import DEPENDENCY, TAG
-from analysis.languages import DEFAULT
 from analysis.mentions.locatives import is_located, may_be_located
 from analysis.mentions.usage import MentionUsage
 
@@ -33,7 +33,7 @@ _SHIFTING = frozenset(
     """other latter former everybody everyone somebody someone anybody anyone nobody
     the a an""".split()
 )
-# These fit anybody, so only their modifiers tell one bearer from another.
+# These fit anybody, so only their modifiers tell one person from another.
 GENERAL = frozenset("man woman lady gentleman girl boy fellow person one creature voice".split())
 _BEFORE_ADVERB = GENERAL | {"other"}
 # "The man in the red cap" is not every "man".
@@ -51,11 +51,12 @@ class AliasKind(Enum):
 
 @dataclass(eq=False)
 class Alias:
-    """One way of calling somebody, and every mention that uses it."""
+    """One name or description, with the mentions that use it and counts of how they are used."""
 
     key: str  # folded, without "the"
     kind: AliasKind
     name: PersonName  # a description's parts are its words
+    grammar: Grammar
     mentions: list[int] = field(default_factory=list)
     spellings: Counter[str] = field(default_factory=Counter)
     narrated: int = 0  # mentions outside speech
@@ -74,7 +75,6 @@ class Alias:
     male: float = 0.0
     presumed_male: float = 0.0  # from an office such as "Dr.", which keeps no two names apart
     is_elder: bool = False  # set apart from a namesake: "madame Durand mère"
-    grammar: Grammar = DEFAULT.grammar
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -89,7 +89,7 @@ class Alias:
 
     @property
     def noun(self) -> str:
-        """The word that says what a description's bearer is."""
+        """The head noun of a description, glossed in English."""
         words = self.glosses
         marks = (at for at in range(1, len(words)) if words[at : at + 2] in _MARKED_BY)
         return words[next(marks, 0) - 1] if words else ""
@@ -102,8 +102,8 @@ class Alias:
 
     @property
     def printed(self) -> str:
-        """The commonest spelling, but capitals throughout only if there is no other."""
-        spelling = max(self.spellings, key=lambda text: (not text.isupper(), self.spellings[text]))
+        """The commonest spelling, with the article or particle that usually comes before it."""
+        spelling = commonest_spelling(self.spellings)
         spelling = spelling.title() if spelling.isupper() else spelling
         # Nobody is so often "of" somebody, unless it is part of the name: "d'Artagnan".
         is_noble = self.tagged and self.particles.total() > _ALWAYS * len(self)
@@ -115,52 +115,52 @@ class Alias:
 
 
 def gather_aliases(usage: MentionUsage) -> list[Alias]:
-    """In order of first use. No mention has more than one."""
+    """Return the book's aliases in order of first use. No mention belongs to more than one."""
     mentions = usage.evidence.mentions
     subjects = set(usage.subjects)
     found: dict[str, Alias] = {}
-    narrator = Alias("", AliasKind.NARRATOR, PersonName("", ()), spellings=Counter(["Narrator"]))
+    narrator = Alias(
+        "", AliasKind.NARRATOR, PersonName("", ()), usage.grammar, spellings=Counter(["Narrator"])
+    )
     types, forms = mentions.types.tolist(), mentions.forms.tolist()
     for mention, form in enumerate(forms):
         is_narrated = usage.turns[mention] < 0
-        appellation = None
+        alias = None
         if form == PRONOUN:
             if is_narrated and usage.lower[usage.heads[mention]] in FIRST_PERSON:
-                appellation = found.setdefault("", narrator)
+                alias = found.setdefault("", narrator)
         # "A man" is a particular one only when he speaks.
         elif types[mention] != TIME and (mention in subjects or not _is_indefinite(usage, mention)):
-            appellation = _record_wording(usage, mention, found, is_name=form == NAME)
-        if appellation is not None:
-            appellation.mentions.append(mention)
-            appellation.narrated += is_narrated
-            appellation.tagged += mention in subjects
-            appellation.personal += types[mention] == PER
-    for appellation in found.values():
-        if appellation is not narrator:
-            _settle_kind(appellation)
+            alias = _record_wording(usage, mention, found, is_name=form == NAME)
+        if alias is not None:
+            alias.mentions.append(mention)
+            alias.narrated += is_narrated
+            alias.tagged += mention in subjects
+            alias.personal += types[mention] == PER
+    for alias in found.values():
+        if alias is not narrator:
+            _settle_kind(alias)
     elders = {
         each.name
         for each in found.values()
         if each.name.parts and each.glosses[-1] == each.name.title in ELDERS
     }
-    for appellation in found.values():
-        appellation.is_elder = appellation.name in elders
+    for alias in found.values():
+        alias.is_elder = alias.name in elders
     return list(found.values())
 
 
-def _settle_kind(appellation: Alias) -> None:
+def _settle_kind(alias: Alias) -> None:
     """The tagger takes a name for a noun now and then, so all of the mentions vote."""
-    if 2 * appellation.proper >= len(appellation):
-        appellation.kind, appellation.name = (
-            AliasKind.NAME,
-            parse_name(appellation.key, appellation.grammar),
-        )
+    if 2 * alias.proper >= len(alias):
+        alias.kind = AliasKind.NAME
+        alias.name = parse_name(alias.key, alias.grammar)
 
 
 def _record_wording(
     usage: MentionUsage, mention: int, found: dict[str, Alias], *, is_name: bool
 ) -> Alias | None:
-    """The mention's appellation, which is added to those found if it is new."""
+    """Count the mention under its alias, which is added to `found` if it is new, and return it."""
     words = usage.evidence.words
     grammar = words.language.grammar
     kind, core = _core(usage, mention, is_name=is_name)
@@ -173,27 +173,25 @@ def _record_wording(
     if not (key := alias_key(spelling, grammar)) or grammar.gloss(key) in _SHIFTING:
         return None
     if key not in found:
-        found[key] = Alias(
-            key, AliasKind.DESCRIPTION, PersonName("", tuple(key.split())), grammar=grammar
-        )
-    appellation = found[key]
+        found[key] = Alias(key, AliasKind.DESCRIPTION, PersonName("", tuple(key.split())), grammar)
+    alias = found[key]
     before = fold(words.forms[core.start - 1]) if core.start else ""
-    appellation.spellings[spelling] += 1
-    appellation.proper += kind is AliasKind.NAME
-    appellation.ordinary += len(core) == 1 and (
+    alias.spellings[spelling] += 1
+    alias.proper += kind is AliasKind.NAME
+    alias.ordinary += len(core) == 1 and (
         spelling.lower() in usage.printed or words.tags[core.start] == TAG["UH"]
     )
     if before in grammar.articles and (
         kind is AliasKind.DESCRIPTION or grammar.gloss(before) == "the"
     ):
-        appellation.articles[words.article(core.start - 1)] += 1
+        alias.articles[words.article(core.start - 1)] += 1
     elif before in grammar.particles:
-        appellation.particles[with_space(before)] += 1
-    appellation.plural += words.tags[core[-1]] in _PLURAL
-    appellation.located += is_located(words, core.start)
-    appellation.perhaps_located += may_be_located(words, core.start)
-    appellation.acting += words.dependencies[usage.heads[mention]] == DEPENDENCY["nsubj"]
-    return appellation
+        alias.particles[with_space(before)] += 1
+    alias.plural += words.tags[core[-1]] in _PLURAL
+    alias.located += is_located(words, core.start)
+    alias.perhaps_located += may_be_located(words, core.start)
+    alias.acting += words.dependencies[usage.heads[mention]] == DEPENDENCY["nsubj"]
+    return alias
 
 
 def _core(usage: MentionUsage, mention: int, *, is_name: bool) -> tuple[AliasKind, range]:
@@ -221,7 +219,7 @@ def _reads_as_name(usage: MentionUsage, first: int, head: int) -> bool:
         return False
     if head == first:
         return usage.printed[form.lower()] < usage.printed[form]
-    return lower[first] == "the" or printed_title(lower[first]) is not None
+    return lower[first] == "the" or english_title(lower[first]) is not None
 
 
 def _past_abbreviation(usage: MentionUsage, last: int) -> int:
@@ -242,7 +240,7 @@ def _name(usage: MentionUsage, first: int, last: int) -> range:
     is_ordinary = usage.printed[forms[start].lower()] >= usage.printed[forms[start]]
     # In "Naughty Tom!" the first word has a capital only because it comes first.
     if opens_sentence and is_ordinary and stop - start > 1 and forms[start + 1][0].isupper():
-        belongs = printed_title(lower[start]) or lower[start] in PARTICLES
+        belongs = english_title(lower[start]) or lower[start] in PARTICLES
         start += forms[start].istitle() and not belongs
     return range(_with_title(usage, start), stop)
 
@@ -250,11 +248,11 @@ def _name(usage: MentionUsage, first: int, last: int) -> range:
 def _with_title(usage: MentionUsage, start: int) -> int:
     """The tagger may leave a title outside the name, as in "her aunt Norris"."""
     forms, lower = usage.evidence.words.forms, usage.lower
-    if start == 0 or printed_title(lower[start]):
+    if start == 0 or english_title(lower[start]):
         return start
     if start > 1 and lower[start - 1] == "." and lower[start - 2] in ABBREVIATIONS - {"st", "m"}:
         return start - 2
-    title = printed_title(lower[start - 1])
+    title = english_title(lower[start - 1])
     is_marked = forms[start - 1][0].isupper() or usage.grammar.has_small_titles
     is_title = title in ("aunt", "uncle") or (title and title not in KIN and is_marked)
     return start - 1 if is_title else start
@@ -272,4 +270,4 @@ def _is_indefinite(usage: MentionUsage, mention: int) -> bool:
     if usage.lower[first] not in _INDEFINITE or first == usage.lasts[mention]:
         return False
     # "A Mr. Grey" is somebody.
-    return printed_title(usage.lower[first + 1]) not in ("mr", "mrs", "miss")
+    return english_title(usage.lower[first + 1]) not in ("mr", "mrs", "miss")

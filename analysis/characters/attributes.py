@@ -14,12 +14,14 @@ _DEPENDENTS = [DEPENDENCY[name] for name in ("amod", "acomp", "conj", "nsubj", "
 
 
 class Attribute(NamedTuple):
+    """A word attached to a mention. Its role is agent, patient, adjective or possession."""
+
     role: str
     word: int
 
 
 def attributes(words: Words, mentions: Mentions) -> dict[int, list[Attribute]]:
-    """Those of each mention of a person that has any, read off the parse."""
+    """Return the attributes in the dependency parse, by the index of each person's mention."""
     tree = _Tree(words)
     people = np.flatnonzero(mentions.types == PER).tolist()
     found = {mention: list(tree.attributes(int(mentions.heads[mention]))) for mention in people}

@@ -1,4 +1,4 @@
-"""Major, intermediate and minor characters, as paper 001 divides them."""
+"""Find a book's cast: its characters, their names, genders and ranks, and who each alias means."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ from analysis.document.words import Words
 from analysis.mentions.usage import MentionUsage
 
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
-_LEAST_CONFIDENCE = 0.6  # below which a gender is a guess, and is given as unknown
+_LEAST_CONFIDENCE = 0.6  # below which a gender is given as unknown
 
 # A fuller form is preferred if it makes up this share of the person's names.
 _COMMON_ENOUGH = 0.005
@@ -32,20 +32,20 @@ _INTERMEDIATE_TURNS = 35
 
 
 def find_cast(usage: MentionUsage, constraints: Constraints) -> Cast:
-    """The known characters in their order, and then the others, the most mentioned first."""
+    """Return the known characters in their order, and then the others, the most mentioned first."""
     evidence = usage.evidence
-    appellations = gather_aliases(usage)
-    weigh_genders(usage, appellations)
-    ties = AliasEvidence(usage, appellations)
-    people = resolve_aliases(appellations, ties)
-    if not constraints.has_no_narrator and (narrator := find_narrator(appellations)):
-        weigh_narrator(narrator, ties)
-        for person in narrators_names(narrator, people, ties):
+    aliases = gather_aliases(usage)
+    weigh_genders(usage, aliases)
+    pairs = AliasEvidence(usage, aliases)
+    people = resolve_aliases(aliases, pairs)
+    if not constraints.has_no_narrator and (narrator := find_narrator(aliases)):
+        weigh_narrator(narrator, pairs)
+        for person in narrators_names(narrator, people, pairs):
             narrator.absorb(person)
         people = remaining([narrator, *people])
-    people = merge_by_vocatives(add_described(people, appellations, ties), ties)
-    people = apply_known_characters(people, appellations, constraints, ties)
-    people = apply_speaker_labels(people, constraints.speakers, ties)
+    people = merge_by_vocatives(add_described(people, aliases, pairs), pairs)
+    people = apply_known_characters(people, aliases, constraints, pairs)
+    people = apply_speaker_labels(people, constraints.speakers, pairs)
     weigh_vocatives(people, constraints.speakers, usage)
 
     owners = np.full(len(evidence.mentions), -1, dtype=np.int32)
@@ -62,7 +62,10 @@ def find_cast(usage: MentionUsage, constraints: Constraints) -> Cast:
 
 
 def rank(turns: int, share_of_dialogue: float) -> str:
-    """Major with a tenth of the dialogue or 100 turns; otherwise minor with fewer than 35."""
+    """Return major, intermediate or minor, as Vishnubhotla et al. (2024) divide characters.
+
+    A major one has a tenth of the dialogue or 100 turns. Of the rest, a minor one has under 35.
+    """
     if share_of_dialogue >= _MAJOR_SHARE or turns >= _MAJOR_TURNS:
         return "major"
     return "intermediate" if turns >= _INTERMEDIATE_TURNS else "minor"
@@ -71,7 +74,7 @@ def rank(turns: int, share_of_dialogue: float) -> str:
 def rank_all(
     characters: int, speakers: Sequence[int | None], turns: Sequence[Turn], words: Words
 ) -> list[str]:
-    """The rank of each character, given each turn's speaker."""
+    """Return the rank of each character, given each turn's speaker."""
     who = np.array([characters if one is None else one for one in speakers], dtype=np.int64)
     edges = np.searchsorted(words.starts, [span for turn in turns for span in turn.stretches])
     lengths = np.diff(edges.reshape(-1, 2))[:, 0]
@@ -83,8 +86,8 @@ def rank_all(
 
 def _character(person: Person, taken: set[str]) -> Character:
     known = person.known
-    name = known.name if known else unique_name(_display_name(person.appellations), taken)
-    by_use = sorted(person.appellations, key=len, reverse=True)
+    name = known.name if known else unique_name(_display_name(person.aliases), taken)
+    by_use = sorted(person.aliases, key=len, reverse=True)
     printed = [each.printed for each in by_use if each.kind is not AliasKind.NARRATOR]
     femaleness = person.femaleness
     confidence = max(femaleness, 1 - femaleness)
@@ -97,8 +100,8 @@ def _character(person: Person, taken: set[str]) -> Character:
         gender=gender if is_sure else "unknown",
         gender_confidence=confidence if is_sure else 0.0,
         femaleness=_LABELLED_FEMALENESS.get((known and known.gender) or "", femaleness),
-        is_named=is_named or not person.appellations,
-        is_role=not is_named and bool(person.appellations) and is_role(person.appellations),
+        is_named=is_named or not person.aliases,
+        is_role=not is_named and bool(person.aliases) and is_role(person.aliases),
         is_narrator=person.has(AliasKind.NARRATOR) or bool(known and known.is_narrator),
         is_narrators_own=bool(by_use) and by_use[0].grammar.gloss(name.partition(" ")[0]) == "my",
         in_cast=bool(known and known.in_cast),
@@ -107,14 +110,14 @@ def _character(person: Person, taken: set[str]) -> Character:
     )
 
 
-def _display_name(appellations: Sequence[Alias]) -> str:
+def _display_name(aliases: Sequence[Alias]) -> str:
     """The fullest name that is reasonably common, or failing that the usual description."""
-    names = [each for each in appellations if each.kind is AliasKind.NAME and each.name.parts]
-    voices = [each for each in appellations if each.kind is AliasKind.NARRATOR]
+    names = [each for each in aliases if each.kind is AliasKind.NAME and each.name.parts]
+    voices = [each for each in aliases if each.kind is AliasKind.NARRATOR]
     total = sum(map(len, names))
     # "The Queen" is not better known by a name that is given twice.
-    if not names or (not voices and _FEW * total < sum(map(len, appellations))):
-        return max(voices or appellations, key=lambda each: (each.tagged, len(each))).printed
+    if not names or (not voices and _FEW * total < sum(map(len, aliases))):
+        return max(voices or aliases, key=lambda each: (each.tagged, len(each))).printed
     proper = [each for each in names if not each.takes_article and _FEW * len(each) > total]
     usual = max(proper or names, key=len)
     fuller = [
@@ -135,14 +138,14 @@ def _display_name(appellations: Sequence[Alias]) -> str:
     return max(plain or alike, key=_fitness).printed
 
 
-def _has_spoken_title(appellation: Alias, usual: Alias) -> bool:
+def _has_spoken_title(alias: Alias, usual: Alias) -> bool:
     """A strange word that only speakers put before a name is mostly a title in dialect."""
-    first = appellation.name.parts[0]
-    is_known = first in usual.name.parts or is_given_name(first, appellation.grammar)
-    return not (is_known or appellation.narrated)
+    first = alias.name.parts[0]
+    is_known = first in usual.name.parts or is_given_name(first, alias.grammar)
+    return not (is_known or alias.narrated)
 
 
-def _fitness(appellation: Alias) -> tuple[bool, bool, int]:
+def _fitness(alias: Alias) -> tuple[bool, bool, int]:
     """A full name is best, and needs no "Mr." or "Miss"."""
-    is_full = len(appellation.name.parts) > 1
-    return is_full, is_full and appellation.name.title not in ("mr", "miss"), len(appellation)
+    is_full = len(alias.name.parts) > 1
+    return is_full, is_full and alias.name.title not in ("mr", "miss"), len(alias)

@@ -1,4 +1,4 @@
-"""Learn names from speaker labels: whoever is given a turn tagged "said Grey" is Grey."""
+"""Label constraints on alias resolution: make the sieves agree with what people have labelled."""
 
 import bisect
 from collections import Counter, defaultdict
@@ -10,15 +10,16 @@ from analysis.characters.alias_resolution import cannot_link
 from analysis.characters.aliases import Alias, AliasKind
 from analysis.characters.people import Person, remaining
 from analysis.document.characters import Constraints, KnownCharacter
+from analysis.document.gender import word_femaleness
 from analysis.document.language import Grammar
 from analysis.document.person_names import (
     alias_key,
     is_nickname,
     parse_name,
     same_wording,
-    title_femaleness,
     titles_differ,
 )
+from analysis.languages import profile
 
 _NARRATORS_NAMES = ("narrator", "narr")  # keys; the second is PDNC's
 
@@ -29,52 +30,53 @@ _FOR_NAME, _FOR_DESCRIPTION, _AGAINST_LAST_RUN, _AGAINST_BOOK = 1, 2, 2, 3
 
 def apply_known_characters(
     people: list[Person],
-    appellations: Sequence[Alias],
+    aliases: Sequence[Alias],
     constraints: Constraints,
-    ties: AliasEvidence,
+    pairs: AliasEvidence,
 ) -> list[Person]:
-    """Each known character once, in order, and then the people whom none of them claims."""
+    """Return each known character with their aliases, in order, and then the people left over."""
     if not constraints.known:
         return people
     known = [Person(known=character) for character in constraints.known]
-    claims = _claims(known, appellations, ties.usage.grammar)
-    claims[""] = _narrator_claim(known, claims, constraints, appellations, ties)
-    placed = {each for person in people for each in person.appellations}
-    loose = [Person([each]) for each in appellations if each not in placed and claims.get(each.key)]
+    claims = _claims(known, aliases, pairs.usage.grammar)
+    claims[""] = _narrator_claim(known, claims, constraints, aliases, pairs)
+    placed = {each for person in people for each in person.aliases}
+    loose = [Person([each]) for each in aliases if each not in placed and claims.get(each.key)]
 
     shared = []
     for person in people + loose:
-        shared += _hand_over(person, claims)
+        shared += _assign_aliases(person, claims)
     for person in known:
-        is_nameless = all(each.kind is AliasKind.NARRATOR for each in person.appellations)
-        if is_nameless and (person.appellations or (person.known and person.known.in_cast)):
-            _adopt(person, known, people)
+        is_nameless = all(each.kind is AliasKind.NARRATOR for each in person.aliases)
+        if is_nameless and (person.aliases or (person.known and person.known.in_cast)):
+            _match_unnamed(person, known, people)
     for person in remaining(people):
-        _enlist(person, known, ties)
-    for appellation in shared:
-        _share_out(appellation, claims[appellation.key], ties)
+        _match_to_cast(person, known, pairs)
+    for alias in shared:
+        _split_shared_alias(alias, claims[alias.key], pairs)
     return known + remaining(people)
 
 
 def apply_speaker_labels(
-    people: list[Person], speakers: Mapping[int, int], ties: AliasEvidence
+    people: list[Person], speakers: Mapping[int, int], pairs: AliasEvidence
 ) -> list[Person]:
-    """The known characters, with what the labels give them, and then the others who are left."""
+    """Move aliases by speaker labels: whoever is given a turn tagged "said Grey" is Grey.
+
+    Returns the known characters, and then the other people who are left.
+    """
     known = {person.known.key: person for person in people if person.known}
-    bearer = {each: person for person in people for each in person.appellations}
-    for appellation, votes in _votes(speakers, ties).items():
+    person_of = {each: person for person in people for each in person.aliases}
+    for alias, votes in _votes(speakers, pairs).items():
         ((key, labels),) = votes.most_common(1)
-        speaker, holder = known.get(key), bearer.get(appellation)
+        speaker, holder = known.get(key), person_of.get(alias)
         if not speaker or not holder or speaker is holder or labels < _AGREEMENT * votes.total():
             continue
-        moved = Person(_along_with(appellation, holder))
-        if _may_take(speaker, moved, holder, ties) and labels >= _needed(
-            speaker, moved, holder, ties
+        moved = Person(_aliases_to_move(alias, holder))
+        if _may_take(speaker, moved, holder, pairs) and labels >= _labels_needed(
+            speaker, moved, holder, pairs
         ):
-            holder.appellations = [
-                each for each in holder.appellations if each not in moved.appellations
-            ]
-            bearer |= dict.fromkeys(moved.appellations, speaker)
+            holder.aliases = [each for each in holder.aliases if each not in moved.aliases]
+            person_of |= dict.fromkeys(moved.aliases, speaker)
             speaker.absorb(moved)
     return [*known.values(), *remaining([person for person in people if not person.known])]
 
@@ -84,7 +86,7 @@ def _typed_names(person: Person) -> tuple[str, ...]:
 
 
 def _claims(
-    known: Sequence[Person], appellations: Sequence[Alias], grammar: Grammar
+    known: Sequence[Person], aliases: Sequence[Alias], grammar: Grammar
 ) -> dict[str, list[Person]]:
     """Who claims each key: by a name or an alias, or failing that by what was found before.
 
@@ -99,7 +101,7 @@ def _claims(
         found_as = person.known.found_as if person.known else ()
         for key in dict.fromkeys(alias_key(name, grammar) for name in found_as):
             found[key].append(person)
-    names = (each.key for each in appellations if each.kind is AliasKind.NAME)
+    names = (each.key for each in aliases if each.kind is AliasKind.NAME)
     alike = {key: people for key in names if (people := worded.get(same_wording(key, grammar)))}
     return alike | found | typed
 
@@ -108,13 +110,13 @@ def _narrator_claim(
     known: Sequence[Person],
     claims: dict[str, list[Person]],
     constraints: Constraints,
-    appellations: Sequence[Alias],
-    ties: AliasEvidence,
+    aliases: Sequence[Alias],
+    pairs: AliasEvidence,
 ) -> list[Person]:
     """The one who is said to narrate, or else is given the turns tagged "I", or is so named."""
     declared = [person for person in known if person.known and person.known.is_narrator]
-    own = {m for each in appellations if each.kind is AliasKind.NARRATOR for m in each.mentions}
-    subjects = ties.usage.subjects
+    own = {m for each in aliases if each.kind is AliasKind.NARRATOR for m in each.mentions}
+    subjects = pairs.usage.subjects
     votes = Counter(key for turn, key in constraints.speakers.items() if subjects[turn] in own)
     labelled = [
         person
@@ -125,73 +127,76 @@ def _narrator_claim(
         person
         for name in _NARRATORS_NAMES
         for key, claimants in claims.items()
-        if ties.usage.grammar.gloss(key) == name
+        if pairs.usage.grammar.gloss(key) == name
         for person in claimants
-        if person.known and key not in map(alias_key, person.known.found_as)
+        if person.known and key not in map(_english_key, person.known.found_as)
     ]
     found = [person for person in known if person.known and person.known.found_narrating]
     return [] if constraints.has_no_narrator else (declared or labelled or found or named)[:1]
+
+
+def _english_key(name: str) -> str:
+    """The key in the language of `_NARRATORS_NAMES`."""
+    return alias_key(name, profile("en").grammar)
 
 
 def _speaks(own: set[int], subjects: Sequence[int]) -> bool:
     return 50 * sum(subject in own for subject in subjects) > len(subjects)
 
 
-def _hand_over(person: Person, claims: dict[str, list[Person]]) -> list[Alias]:
-    """Give a person's appellations to their claimants, and return those claimed by several."""
-    shared = [each for each in person.appellations if len(claims.get(each.key, [])) > 1]
+def _assign_aliases(person: Person, claims: dict[str, list[Person]]) -> list[Alias]:
+    """Give a person's aliases to their claimants, and return those claimed by several."""
+    shared = [each for each in person.aliases if len(claims.get(each.key, [])) > 1]
     sole = {
-        each: claims[each.key][0]
-        for each in person.appellations
-        if len(claims.get(each.key, [])) == 1
+        each: claims[each.key][0] for each in person.aliases if len(claims.get(each.key, [])) == 1
     }
-    for appellation, claimant in sole.items():
-        claimant.appellations.append(appellation)
-    rest = [each for each in person.appellations if each not in sole and each not in shared]
+    for alias, claimant in sole.items():
+        claimant.aliases.append(alias)
+    rest = [each for each in person.aliases if each not in sole and each not in shared]
     weights: Counter[Person] = Counter()
-    for appellation, claimant in sole.items():
-        if appellation.kind is not AliasKind.NARRATOR or not _narrates_by_name(claimant):
-            weights[claimant] += len(appellation)
-    person.appellations = []
-    for appellation in rest:
-        heirs = [heir for heir in weights if not _contradicts(heir.known, appellation)]
-        heirs = list(weights) if len(weights) == 1 else heirs
-        heir = max(heirs, key=lambda each: (_fit(each, appellation), weights[each]), default=person)
-        heir.appellations.append(appellation)
+    for alias, claimant in sole.items():
+        if alias.kind is not AliasKind.NARRATOR or not _narrates_by_name(claimant):
+            weights[claimant] += len(alias)
+    person.aliases = []
+    for alias in rest:
+        takers = [taker for taker in weights if not _contradicts(taker.known, alias)]
+        takers = list(weights) if len(weights) == 1 else takers
+        taker = max(takers, key=lambda each: (_fit(each, alias), weights[each]), default=person)
+        taker.aliases.append(alias)
     return shared
 
 
 def _narrates_by_name(person: Person) -> bool:
-    """Somebody who is said to narrate overrules the guess at the narrator's name."""
+    """Whether a label names them as the narrator, which overrules the predicted name."""
     known = person.known
-    return bool(known and known.is_narrator and alias_key(known.name) not in _NARRATORS_NAMES)
+    return bool(known and known.is_narrator and _english_key(known.name) not in _NARRATORS_NAMES)
 
 
-def _contradicts(known: KnownCharacter | None, appellation: Alias) -> bool:
-    said = title_femaleness(appellation.name.title)
+def _contradicts(known: KnownCharacter | None, alias: Alias) -> bool:
+    said = word_femaleness(alias.name.title)
     return known is not None and said is not None and known.gender == ("male" if said else "female")
 
 
-def _fit(person: Person, appellation: Alias) -> int:
-    """How many words of an appellation agree with the best of a known character's names."""
+def _fit(person: Person, alias: Alias) -> int:
+    """How many words of an alias agree with the best of a known character's names."""
     best = 0
-    grammar = appellation.grammar
+    grammar = alias.grammar
     for name in (parse_name(typed, grammar) for typed in _typed_names(person)):
-        if titles_differ(name.title, appellation.name.title):
+        if titles_differ(name.title, alias.name.title):
             continue
         shared = sum(
             any(part == other or is_nickname(part, other, grammar) for other in name.parts)
-            for part in appellation.name.parts
+            for part in alias.name.parts
         )
-        if shared and shared >= min(len(name.parts), len(appellation.name.parts)):
-            best = max(best, shared + (name.title == appellation.name.title != ""))
+        if shared and shared >= min(len(name.parts), len(alias.name.parts)):
+            best = max(best, shared + (name.title == alias.name.title != ""))
     return best
 
 
-def _adopt(person: Person, known: Sequence[Person], people: Sequence[Person]) -> None:
+def _match_unnamed(person: Person, known: Sequence[Person], people: Sequence[Person]) -> None:
     """Give a known character whom the text never calls so the unclaimed person whose name fits."""
     for other in remaining(list(people)):
-        usual = max(other.appellations, key=len)
+        usual = max(other.aliases, key=len)
         if usual.kind is not AliasKind.NAME or not (fit := _fit(person, usual)):
             continue
         is_contested = any(each is not person and _fit(each, usual) >= fit for each in known)
@@ -200,9 +205,9 @@ def _adopt(person: Person, known: Sequence[Person], people: Sequence[Person]) ->
             return
 
 
-def _enlist(person: Person, known: Sequence[Person], ties: AliasEvidence) -> None:
+def _match_to_cast(person: Person, known: Sequence[Person], pairs: AliasEvidence) -> None:
     """Give a short name that an imported cast leaves out to the member whom it fits."""
-    usual = max(person.appellations, key=len)
+    usual = max(person.aliases, key=len)
     if usual.kind is not AliasKind.NAME or not person.tagged:
         return
     members = [
@@ -210,19 +215,19 @@ def _enlist(person: Person, known: Sequence[Person], ties: AliasEvidence) -> Non
         for member in known
         if member.known
         and member.known.in_cast
-        and member.appellations
+        and member.aliases
         and _fit(member, usual)
         and not _contradicts(member.known, usual)
-        and not cannot_link(ties, person, member)
-        and 2 * ties.shared_scenes(person, member) >= min(len(person), len(member))
+        and not cannot_link(pairs, person, member)
+        and 2 * pairs.shared_scenes(person, member) >= min(len(person), len(member))
     ]
     if members:
-        max(members, key=lambda member: ties.near(person, member)).absorb(person)
+        max(members, key=lambda member: pairs.near(person, member)).absorb(person)
 
 
-def _share_out(appellation: Alias, claimants: Sequence[Person], ties: AliasEvidence) -> None:
+def _split_shared_alias(alias: Alias, claimants: Sequence[Person], pairs: AliasEvidence) -> None:
     """Give each mention of a shared alias to the claimant who is otherwise named nearest."""
-    firsts = ties.usage.firsts
+    firsts = pairs.usage.firsts
     places = [[firsts[mention] for mention in person.mentions] for person in claimants]
 
     def distance(mention: int, claimant: int) -> float:
@@ -231,39 +236,39 @@ def _share_out(appellation: Alias, claimants: Sequence[Person], ties: AliasEvide
         return min((abs(place - firsts[mention]) for place in near), default=float("inf"))
 
     shares = defaultdict(list)
-    for mention in appellation.mentions:
+    for mention in alias.mentions:
         shares[min(range(len(claimants)), key=lambda each: distance(mention, each))].append(mention)
     for claimant, mentions in shares.items():
-        claimants[claimant].appellations.append(replace(appellation, mentions=mentions))
+        claimants[claimant].aliases.append(replace(alias, mentions=mentions))
 
 
-def _votes(speakers: Mapping[int, int], ties: AliasEvidence) -> dict[Alias, Counter[int]]:
+def _votes(speakers: Mapping[int, int], pairs: AliasEvidence) -> dict[Alias, Counter[int]]:
     votes: dict[Alias, Counter[int]] = defaultdict(Counter)
     for turn, key in sorted(speakers.items()):
-        appellation = ties.used.get(ties.usage.subjects[turn])
-        if appellation and appellation.kind is not AliasKind.NARRATOR:
-            votes[appellation][key] += 1
+        alias = pairs.alias_of.get(pairs.usage.subjects[turn])
+        if alias and alias.kind is not AliasKind.NARRATOR:
+            votes[alias][key] += 1
     return votes
 
 
-def _along_with(appellation: Alias, holder: Person) -> list[Alias]:
+def _aliases_to_move(alias: Alias, holder: Person) -> list[Alias]:
     """The tag's wording, and the rest of an unknown person who is mostly called in that way."""
     if holder.known or holder.has(AliasKind.NARRATOR):
-        return [appellation]
-    is_aside = appellation.is_epithet and not _are_epithets(holder.appellations)
-    is_minor = 4 * appellation.tagged < holder.tagged
-    return [appellation] if is_aside or is_minor else list(holder.appellations)
+        return [alias]
+    is_aside = alias.is_epithet and not _are_epithets(holder.aliases)
+    is_minor = 4 * alias.tagged < holder.tagged
+    return [alias] if is_aside or is_minor else list(holder.aliases)
 
 
-def _may_take(speaker: Person, moved: Person, holder: Person, ties: AliasEvidence) -> bool:
+def _may_take(speaker: Person, moved: Person, holder: Person, pairs: AliasEvidence) -> bool:
     # That would rename a character for whoever mistypes their name.
-    is_listed = bool(speaker.appellations) or bool(speaker.known and speaker.known.in_cast)
-    if not is_listed and not _are_epithets(moved.appellations):
+    is_listed = bool(speaker.aliases) or bool(speaker.known and speaker.known.in_cast)
+    if not is_listed and not _are_epithets(moved.aliases):
         return False
     if holder.known:
         typed = (holder.known.name, *holder.known.aliases)
-        pinned = {alias_key(name, ties.usage.grammar) for name in typed}
-        if any(each.key in pinned for each in moved.appellations):
+        typed_keys = {alias_key(name, pairs.usage.grammar) for name in typed}
+        if any(each.key in typed_keys for each in moved.aliases):
             return False
     labelled = speaker.known.gender if speaker.known else None
     if labelled in ("female", "male"):
@@ -272,17 +277,17 @@ def _may_take(speaker: Person, moved: Person, holder: Person, ties: AliasEvidenc
     elif speaker.differs_in_gender(moved):
         return False
     # "The man" of one scene is not the man of every other.
-    is_steady = not speaker.appellations or 2 * ties.near(moved, speaker) >= len(moved)
-    return is_steady or not _are_epithets(moved.appellations)
+    is_steady = not speaker.aliases or 2 * pairs.near(moved, speaker) >= len(moved)
+    return is_steady or not _are_epithets(moved.aliases)
 
 
-def _needed(speaker: Person, moved: Person, holder: Person, ties: AliasEvidence) -> int:
-    if cannot_link(ties, speaker, moved):
+def _labels_needed(speaker: Person, moved: Person, holder: Person, pairs: AliasEvidence) -> int:
+    if cannot_link(pairs, speaker, moved):
         return _AGAINST_BOOK
     if holder.known:
         return _AGAINST_LAST_RUN
-    return _FOR_DESCRIPTION if _are_epithets(moved.appellations) else _FOR_NAME
+    return _FOR_DESCRIPTION if _are_epithets(moved.aliases) else _FOR_NAME
 
 
-def _are_epithets(appellations: Sequence[Alias]) -> bool:
-    return all(each.is_epithet for each in appellations)
+def _are_epithets(aliases: Sequence[Alias]) -> bool:
+    return all(each.is_epithet for each in aliases)

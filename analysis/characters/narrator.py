@@ -16,44 +16,47 @@ _SHARE_OF_MENTIONS = 0.25
 _NARRATED_SHARE = 0.25
 
 
-def find_narrator(appellations: Sequence[Alias]) -> Person | None:
-    voice = next((each for each in appellations if each.kind is AliasKind.NARRATOR), None)
+def find_narrator(aliases: Sequence[Alias]) -> Person | None:
+    """Return the narration's "I" as a person, or None if it takes no part in the story."""
+    voice = next((each for each in aliases if each.kind is AliasKind.NARRATOR), None)
     if voice is None:
         return None
-    tags = sum(each.tagged for each in appellations)
-    narrated = sum(each.narrated for each in appellations if each.personal)
+    tags = sum(each.tagged for each in aliases)
+    narrated = sum(each.narrated for each in aliases if each.personal)
     speaks = voice.tagged > _SHARE_OF_TAGS * tags
     return Person([voice]) if speaks or len(voice) > _SHARE_OF_MENTIONS * narrated else None
 
 
-def weigh_narrator(narrator: Person, ties: AliasEvidence) -> None:
-    """Nobody calls the narrator "she" to their face, but they may say "madam" or "my boy"."""
-    usage, voice = ties.usage, narrator.appellations[0]
+def weigh_narrator(narrator: Person, pairs: AliasEvidence) -> None:
+    """Add to the narrator the gender of vocatives such as "madam", as nobody calls them "she"."""
+    usage, voice = pairs.usage, narrator.aliases[0]
     own = set(voice.mentions)
     told = {turn for turn, subject in enumerate(usage.subjects) if subject in own}
     for mention, turn in enumerate(usage.turns):
-        if usage.is_called[mention] and turn not in told and told & set(usage.neighbours(turn)):
+        if usage.is_vocative[mention] and turn not in told and told & set(usage.neighbours(turn)):
             head = usage.heads[mention]
-            is_noun = mention not in ties.used or ties.used[mention].kind is not AliasKind.NAME
-            is_bare = is_noun or not ties.used[mention].name.parts
+            is_noun = (
+                mention not in pairs.alias_of or pairs.alias_of[mention].kind is not AliasKind.NAME
+            )
+            is_bare = is_noun or not pairs.alias_of[mention].name.parts
             if is_bare and (said := word_femaleness(usage.lower[head])) is not None:
                 voice.female += said
                 voice.male += 1 - said
 
 
 def narrators_names(
-    narrator: Person, people: Sequence[Person], ties: AliasEvidence
+    narrator: Person, people: Sequence[Person], pairs: AliasEvidence
 ) -> list[Person]:
-    """Those who are called in the turns that "I" answers, and whom the narration hardly names."""
-    usage = ties.usage
+    """Return the people who are really the narrator: "I" answers them, and seldom names them."""
+    usage = pairs.usage
     own = set(narrator.mentions)
     scored = []
     for person in people:
         if not person.has(AliasKind.NAME) or person.narrated > _NARRATED_SHARE * len(person):
             continue
-        calls = [mention for mention in person.mentions if usage.is_called[mention]]
+        calls = [mention for mention in person.mentions if usage.is_vocative[mention]]
         by_narrator = sum(usage.subjects[usage.turns[mention]] in own for mention in calls)
-        answered = ties.answered.towards(person, narrator)
+        answered = pairs.vocatives.towards(person, narrator)
         score = answered + len(calls) / 4 - 3 * by_narrator - 3 * person.tagged
         if answered and score > 1:
             scored.append((score, answered, person))
@@ -62,5 +65,5 @@ def narrators_names(
     for score, answered, person in scored:
         if not names or (answered >= 2 and score >= 3 and not person.differs_in_gender(names[0])):
             names.append(person)
-    itself = [each for each in people if any(one.key == "narrator" for one in each.appellations)]
+    itself = [each for each in people if any(one.key == "narrator" for one in each.aliases)]
     return list(dict.fromkeys(names + itself))

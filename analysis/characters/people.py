@@ -1,4 +1,4 @@
-"""Decide which names are people's, and which of their words are given names and surnames."""
+"""Clusters of aliases, and the first clustering: one person for each personal name."""
 
 import math
 from collections import Counter, defaultdict
@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from analysis.characters.aliases import Alias, AliasKind
 from analysis.document.characters import KnownCharacter
 from analysis.document.person_names import BEFORE_GIVEN_NAMES, KIN, is_given_name
+from analysis.languages import profile
 
-# Beyond this chance a gender is sure enough to keep two names apart.
+# Beyond this probability a gender is sure enough to keep two names apart.
 _SURE = 0.85
 # A word that is in fewer than one in so many of a person's names may be a namesake's or a slip.
 _STRAY = 25
@@ -24,34 +25,36 @@ OATHS = frozenset("god heaven heavens jove christ providence goodness gad nature
 
 @dataclass(eq=False)
 class Person:
-    appellations: list[Alias] = field(default_factory=list)
+    """A cluster of the aliases that are so far taken to mean one person."""
+
+    aliases: list[Alias] = field(default_factory=list)
     # How many mentions use each.
     givens: Counter[str] = field(default_factory=Counter)
     surnames: Counter[str] = field(default_factory=Counter)
     known: KnownCharacter | None = None
     # The weight of "madam", "sir" and the like, said to them.
-    called_female: float = 0
-    called_male: float = 0
+    vocative_female: float = 0
+    vocative_male: float = 0
 
     def __len__(self) -> int:
-        return sum(map(len, self.appellations))
+        return sum(map(len, self.aliases))
 
     def __bool__(self) -> bool:
         return True
 
     @property
     def mentions(self) -> list[int]:
-        return sorted(mention for each in self.appellations for mention in each.mentions)
+        return sorted(mention for each in self.aliases for mention in each.mentions)
 
     @property
     def titles(self) -> set[str]:
-        return {each.name.title for each in self.appellations} - {""}
+        return {each.name.title for each in self.aliases} - {""}
 
     @property
     def usual_titles(self) -> set[str]:
-        """Without the strays. A woman's "Miss" or "Mrs." tells much, however rare it is."""
+        """The titles, less the very rare ones. "Miss" or "Mrs." tells much, however rare it is."""
         uses: Counter[str] = Counter()
-        for each in self.appellations:
+        for each in self.aliases:
             uses[each.name.title] += len(each)
         least = uses.total() / _STRAY
         return {title for title, n in uses.items() if n >= least or title in ("miss", "mrs")} - {""}
@@ -70,20 +73,20 @@ class Person:
 
     @property
     def narrated(self) -> int:
-        return sum(each.narrated for each in self.appellations)
+        return sum(each.narrated for each in self.aliases)
 
     @property
     def tagged(self) -> int:
-        return sum(each.tagged for each in self.appellations)
+        return sum(each.tagged for each in self.aliases)
 
     @property
     def femaleness(self) -> float:
         return self._femaleness(presuming=True)
 
     def _femaleness(self, *, presuming: bool) -> float:
-        female = sum(each.female for each in self.appellations)
-        male = sum(each.male + presuming * each.presumed_male for each in self.appellations)
-        return _probability_female(female + self.called_female, male + self.called_male)
+        female = sum(each.female for each in self.aliases)
+        male = sum(each.male + presuming * each.presumed_male for each in self.aliases)
+        return _probability_female(female + self.vocative_female, male + self.vocative_male)
 
     @property
     def is_female(self) -> bool:
@@ -95,16 +98,16 @@ class Person:
 
     @property
     def is_elder(self) -> bool:
-        return any(each.is_elder for each in self.appellations)
+        return any(each.is_elder for each in self.aliases)
 
     @property
     def is_named(self) -> bool:
-        """A title serves as a name for one who often speaks under it: "said Mother"."""
-        names = [each for each in self.appellations if each.kind is AliasKind.NAME]
+        """Whether they have a name, or a title under which they often speak: "said Mother"."""
+        names = [each for each in self.aliases if each.kind is AliasKind.NAME]
         return any(each.name.parts or each.tagged >= _TAGS_OF_A_NAME for each in names)
 
     def has(self, kind: AliasKind) -> bool:
-        return any(each.kind is kind for each in self.appellations)
+        return any(each.kind is kind for each in self.aliases)
 
     def differs_in_gender(self, other: "Person") -> bool:
         if self.titles & other.titles:
@@ -113,51 +116,51 @@ class Person:
         return (self.is_female and other.is_male) or (self.is_male and other.is_female)
 
     def absorb(self, other: "Person") -> None:
-        """Take over the other's appellations, which leaves the other empty."""
-        self.appellations += other.appellations
+        """Take over the other's aliases, which leaves the other empty."""
+        self.aliases += other.aliases
         self.givens += other.givens
         self.surnames += other.surnames
-        other.appellations, other.givens, other.surnames = [], Counter(), Counter()
+        other.aliases, other.givens, other.surnames = [], Counter(), Counter()
 
 
-def named_people(appellations: Sequence[Alias]) -> list[Person]:
-    """One person for each personal name, the most mentioned first."""
-    names = [each for each in appellations if each.kind is AliasKind.NAME and _is_person(each)]
+def named_people(aliases: Sequence[Alias]) -> list[Person]:
+    """Return one person for each alias that is a personal name, the most mentioned first."""
+    names = [each for each in aliases if each.kind is AliasKind.NAME and _is_person(each)]
     surnames, men = _surnames(names), _mens_names(names)
     return remaining([_person(name, surnames, men) for name in names])
 
 
 def remaining(people: list[Person]) -> list[Person]:
-    """Those whom nobody has absorbed, the most mentioned first."""
-    return sorted((person for person in people if person.appellations), key=len, reverse=True)
+    """Return the people who have not been merged into another, the most mentioned first."""
+    return sorted((person for person in people if person.aliases), key=len, reverse=True)
 
 
 def _probability_female(female: float, male: float) -> float:
-    """The chance of "she", given the weight of evidence on each side."""
+    """The probability of "she", given the weight of evidence on each side."""
     log_odds = _LOG_ODDS * (female - male) / math.sqrt(female + male + 1)
     return 0.5 + math.tanh(log_odds / 2) / 2
 
 
-def _is_person(appellation: Alias) -> bool:
+def _is_person(alias: Alias) -> bool:
     """A name's type is decided over the whole book, and whatever speaks is a person."""
-    title, parts = appellation.name.title, appellation.name.parts
-    grammar = appellation.grammar
+    title, parts = alias.name.title, alias.name.parts
+    grammar = alias.grammar
     if not parts:
         return False
-    if parts[-1].endswith("s") and appellation.takes_article and appellation.plural:
+    if parts[-1].endswith("s") and alias.takes_article and alias.plural:
         return False
-    if not title and not appellation.tagged:
-        is_family = parts[-1].endswith("s") and 2 * appellation.plural > len(appellation)
-        is_lively = 10 * appellation.acting > len(appellation) or is_given_name(parts[0], grammar)
-        located = appellation.located if is_lively else appellation.perhaps_located
-        is_place = located > 1 and 4 * located > len(appellation)
-        is_kind = appellation.takes_article and len(parts) == 1 and not grammar.has_small_titles
-        is_cry = not appellation.narrated and 2 * appellation.ordinary > len(appellation)
+    if not title and not alias.tagged:
+        is_family = parts[-1].endswith("s") and 2 * alias.plural > len(alias)
+        is_lively = 10 * alias.acting > len(alias) or is_given_name(parts[0], grammar)
+        located = alias.located if is_lively else alias.perhaps_located
+        is_place = located > 1 and 4 * located > len(alias)
+        is_kind = alias.takes_article and len(parts) == 1 and not grammar.has_small_titles
+        is_cry = not alias.narrated and 2 * alias.ordinary > len(alias)
         is_cry = is_cry and not is_given_name(parts[0], grammar)
-        if is_family or is_place or is_kind or is_cry or grammar.gloss(appellation.key) in OATHS:
+        if is_family or is_place or is_kind or is_cry or grammar.gloss(alias.key) in OATHS:
             return False
     # A tag outweighs a few of the tagger's votes, but one wrong tag does not make London a person.
-    return 2 * (appellation.personal + 3 * appellation.tagged) > len(appellation)
+    return 2 * (alias.personal + 3 * alias.tagged) > len(alias)
 
 
 def _surnames(names: Sequence[Alias]) -> set[str]:
@@ -167,9 +170,9 @@ def _surnames(names: Sequence[Alias]) -> set[str]:
     lasts = {name.parts[-1] for name in full}
     # "Mrs. Ada" is short for "Mrs. Ada Grey".
     shortened = {(name.title, name.parts[0]) for name in full if name.parts[0] not in lasts}
-    for appellation in names:
-        title, parts = appellation.name.title, appellation.name.parts
-        weight = len(appellation)
+    for alias in names:
+        title, parts = alias.name.title, alias.name.parts
+        weight = len(alias)
         if len(parts) > 1:
             # A full name shows the order of its parts; "Miss Ada" and "Mr. Tom" are common.
             votes[parts[0]] -= 3 * weight
@@ -177,7 +180,7 @@ def _surnames(names: Sequence[Alias]) -> set[str]:
         elif title in BEFORE_GIVEN_NAMES or (title, parts[0]) in shortened:
             votes[parts[0]] -= weight
         elif title and title not in KIN:
-            is_given = is_given_name(parts[0], appellation.grammar)
+            is_given = is_given_name(parts[0], alias.grammar)
             is_familiar = title in ("miss", "master", "lady", "lord") and is_given
             votes[parts[0]] += 0 if is_familiar else weight
     return {word for word, vote in votes.items() if vote > 0}
@@ -185,22 +188,23 @@ def _surnames(names: Sequence[Alias]) -> set[str]:
 
 def _mens_names(names: Iterable[Alias]) -> set[str]:
     leaning: dict[str, float] = defaultdict(float)
-    for appellation in names:
-        if appellation.name.title != "mrs":
-            leaning[appellation.name.parts[0]] += appellation.male - appellation.female
+    for alias in names:
+        if alias.name.title != "mrs":
+            leaning[alias.name.parts[0]] += alias.male - alias.female
     return {word for word, lean in leaning.items() if lean > 0}
 
 
-def _person(appellation: Alias, surnames: set[str], men: set[str]) -> Person:
-    title, parts = appellation.name.title, appellation.name.parts
+def _person(alias: Alias, surnames: set[str], men: set[str]) -> Person:
+    title, parts = alias.name.title, alias.name.parts
     is_surname = len(parts) == 1 and parts[0] in surnames and title not in BEFORE_GIVEN_NAMES
     if is_surname:
-        return Person([appellation], surnames=Counter({parts[0]: len(appellation)}))
-    # "Jonesy" is Jones.
+        return Person([alias], surnames=Counter({parts[0]: len(alias)}))
+    # "Jonesy" is Jones. The ending is English, whatever the language of the book.
     stem = parts[0].removesuffix("y")
-    if not title and len(parts) == 1 and stem in surnames and not is_given_name(parts[0]):
-        return Person([appellation], surnames=Counter({stem: len(appellation)}))
+    is_diminutive = not title and len(parts) == 1 and stem in surnames
+    if is_diminutive and not is_given_name(parts[0], profile("en").grammar):
+        return Person([alias], surnames=Counter({stem: len(alias)}))
     # "Mrs. John Grey" is John's wife.
     given = f"mrs {parts[0]}" if title == "mrs" and parts[0] in men else parts[0]
-    uses = len(appellation)
-    return Person([appellation], Counter({given: uses}), Counter(dict.fromkeys(parts[1:], uses)))
+    uses = len(alias)
+    return Person([alias], Counter({given: uses}), Counter(dict.fromkeys(parts[1:], uses)))

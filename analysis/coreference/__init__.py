@@ -1,1 +1,1 @@
-"""Which mentions refer to the same thing."""
+"""Coreference resolution: link mentions to their antecedents, and resolve them to characters."""

@@ -1,4 +1,4 @@
-"""Each mention's candidate antecedents, and how it stands to each of them."""
+"""Features of the coreference model: of each mention, and of each candidate antecedent."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -106,11 +106,13 @@ class MentionFeatures:
     turns: Column  # the turn that holds it or that it tags, or else the last to have begun
     is_tag: NDArray[np.bool_]  # whether it is the "she" of a "said she"
     is_vocative: NDArray[np.bool_]
-    features: Column  # mentions x MENTION_FEATURES
+    categorical: Column  # mentions x MENTION_FEATURES
 
 
 @dataclass(frozen=True)
 class MentionPairs:
+    """Mentions paired with their candidate antecedents, and each pair's categorical features."""
+
     candidates: Column  # mentions x slots, nearest first, padded with -1
     # One row for each filled slot, in order:
     anaphors: Column
@@ -119,6 +121,7 @@ class MentionPairs:
 
 
 def mention_features(words: Words, turns: Sequence[Turn], mentions: Mentions) -> MentionFeatures:
+    """Compute the features of each mention on its own, from the text and its parse."""
     heads = mentions.heads
     spans = zip(mentions.firsts.tolist(), mentions.lasts.tolist(), strict=True)
     phrases = [tuple(map(_plain, words.forms[first : last + 1])) for first, last in spans]
@@ -132,10 +135,10 @@ def mention_features(words: Words, turns: Sequence[Turn], mentions: Mentions) ->
     genders = _genders(words, mentions, families, strings, head_glosses, titles)
     numbers = _numbers(words, mentions, families)
 
-    spoken, begun = _speech(words, turns)
+    spoken, begun = spoken_words(words, turns)
     tagged = _tagged_turns(words, mentions, spoken, begun)
     is_vocative = spoken[heads] & (mentions.forms != PRONOUN) & _is_set_off(words, mentions)
-    features = np.column_stack(
+    categorical = np.column_stack(
         [
             mentions.types,
             mentions.forms,
@@ -171,17 +174,18 @@ def mention_features(words: Words, turns: Sequence[Turn], mentions: Mentions) ->
         turns=np.where(tagged >= 0, tagged, begun[heads]),
         is_tag=tagged >= 0,
         is_vocative=is_vocative,
-        features=features.astype(np.int64),
+        categorical=categorical.astype(np.int64),
     )
 
 
-def find_candidates(profiles: MentionFeatures) -> Column:
-    mentions = profiles.mentions
+def find_candidates(features: MentionFeatures) -> Column:
+    """Return each mention's candidate antecedents, nearest first and padded with -1."""
+    mentions = features.mentions
     is_person = (mentions.types == PER).astype(np.int64)
     everyone = np.ones(len(mentions), dtype=bool)
-    is_pronoun = profiles.families != NO_PRONOUN
-    alike = np.where(is_pronoun, -profiles.families, profiles.head_words)
-    alike_in_voice = np.where(is_pronoun, alike * 2 - profiles.in_speech, profiles.strings)
+    is_pronoun = features.families != NO_PRONOUN
+    alike = np.where(is_pronoun, -features.families, features.head_words)
+    alike_in_voice = np.where(is_pronoun, alike * 2 - features.in_speech, features.strings)
     found = np.hstack(
         [
             _latest(is_person, everyone, _NEAREST),
@@ -189,7 +193,7 @@ def find_candidates(profiles: MentionFeatures) -> Column:
             _latest(is_person, mentions.forms == NAME, _NEAREST_NAMES),
             _latest(alike, everyone, _NEAREST_ALIKE),
             _latest(alike_in_voice, everyone, _NEAREST_ALIKE),
-            _latest(profiles.first_names, everyone, _NEAREST_ALIKE),
+            _latest(features.first_names, everyone, _NEAREST_ALIKE),
         ]
     )
     found.sort(axis=1)
@@ -198,13 +202,13 @@ def find_candidates(profiles: MentionFeatures) -> Column:
 
 
 def make_pairs(
-    words: Words, profiles: MentionFeatures, candidates: Column, first: int = 0
+    words: Words, features: MentionFeatures, candidates: Column, first: int = 0
 ) -> MentionPairs:
-    """The pairs of the consecutive mentions, from `first` on, whose candidates are given."""
+    """Compute the pair features of the mentions from `first` on, whose candidates are given."""
     filled = candidates >= 0
     rows, ranks = np.nonzero(filled)
     this, that = rows + first, candidates[filled]
-    mentions = profiles.mentions
+    mentions = features.mentions
 
     def same(column: NDArray[np.generic]) -> NDArray[np.bool_]:
         return np.asarray(column[this] == column[that])
@@ -222,29 +226,29 @@ def make_pairs(
         table[filled] = chosen
         return np.digitize(table.cumsum(axis=1)[filled] - chosen, _FEW)
 
-    gender, number, family = map(agreement, (profiles.genders, profiles.numbers, profiles.families))
+    gender, number, family = map(agreement, (features.genders, features.numbers, features.families))
     for one, other in ((this, that), (that, this)):
-        is_third = np.isin(profiles.families[other], (HE, SHE, IT))
-        family[(profiles.families[one] == HE_OR_SHE) & is_third] = 1
-        family[profiles.families[one] == RELATIVE] = 0
+        is_third = np.isin(features.families[other], (HE, SHE, IT))
+        family[(features.families[one] == HE_OR_SHE) & is_third] = 1
+        family[features.families[one] == RELATIVE] = 0
     agrees = (gender != 2) & (number != 2) & (family != 2) & same(mentions.types)
     is_subject = words.dependencies[mentions.heads[that]] == DEPENDENCY["nsubj"]
-    first_names, head_words = profiles.first_names, profiles.head_words
+    first_names, head_words = features.first_names, features.head_words
     crossed = (first_names[this] == head_words[that]) | (head_words[this] == first_names[that])
     columns = [
         np.digitize(ranks, _RANKS),
         np.digitize(apart(mentions.firsts), _WORDS),
-        np.digitize(apart(profiles.sentences), _SENTENCES),
-        np.digitize(apart(profiles.paragraphs), _FEW),
+        np.digitize(apart(features.sentences), _SENTENCES),
+        np.digitize(apart(features.paragraphs), _FEW),
         nearer(agrees),
         nearer(agrees & (mentions.forms[that] != PRONOUN)),
-        nearer(agrees & is_subject & same(profiles.in_speech)),
+        nearer(agrees & is_subject & same(features.in_speech)),
         nearer(same(head_words) | (family == 1)),
-        np.minimum(np.abs(apart(profiles.turns)), _TURNS),
-        _roles(profiles, this) * _ROLES + _roles(profiles, that),
-        same(profiles.strings) * 2 + same(words.lemma_ids[mentions.firsts]),
+        np.minimum(np.abs(apart(features.turns)), _TURNS),
+        _roles(features, this) * _ROLES + _roles(features, that),
+        same(features.strings) * 2 + same(words.lemma_ids[mentions.firsts]),
         same(head_words) * 4 + same(first_names) * 2 + crossed,
-        (profiles.titles[this] + profiles.titles[that] > 0) * 2 + same(profiles.titles),
+        (features.titles[this] + features.titles[that] > 0) * 2 + same(features.titles),
         gender,
         number,
         family,
@@ -253,8 +257,16 @@ def make_pairs(
         same(mentions.types),
         words.dependencies[mentions.heads[this]] == words.dependencies[mentions.heads[that]],
     ]
-    features = np.column_stack([column.astype(np.uint8) for column in columns])
-    return MentionPairs(candidates, this, that, features)
+    categorical = np.column_stack([column.astype(np.uint8) for column in columns])
+    return MentionPairs(candidates, this, that, categorical)
+
+
+def spoken_words(words: Words, turns: Sequence[Turn]) -> tuple[NDArray[np.bool_], Column]:
+    """Return whether each word is spoken, and the last turn to have begun by then, or -1."""
+    edges = [edge for turn in turns for stretch in turn.stretches for edge in stretch]
+    spoken = np.searchsorted(edges, words.starts, side="right") % 2 == 1
+    begun = np.searchsorted([turn.span.start for turn in turns], words.starts, side="right") - 1
+    return spoken, begun
 
 
 def _plain(form: str) -> str:
@@ -318,14 +330,6 @@ def _numbers(words: Words, mentions: Mentions, families: Column) -> Column:
     return np.select([families == YOU, plural, singular], [UNKNOWN, PLURAL, SINGULAR], UNKNOWN)
 
 
-def _speech(words: Words, turns: Sequence[Turn]) -> tuple[NDArray[np.bool_], Column]:
-    """Whether each word is spoken, and the last turn to have begun by then, or -1."""
-    edges = [edge for turn in turns for stretch in turn.stretches for edge in stretch]
-    spoken = np.searchsorted(edges, words.starts, side="right") % 2 == 1
-    begun = np.searchsorted([turn.span.start for turn in turns], words.starts, side="right") - 1
-    return spoken, begun
-
-
 def _tagged_turns(
     words: Words, mentions: Mentions, spoken: NDArray[np.bool_], begun: Column
 ) -> Column:
@@ -377,8 +381,8 @@ def _latest(keys: Column, eligible: NDArray[np.bool_], count: int) -> Column:
     return np.where(found_keys == keys[:, None], found, -1)
 
 
-def _roles(profiles: MentionFeatures, chosen: Column) -> Column:
-    return profiles.in_speech[chosen] * 2 + (profiles.is_tag[chosen] | profiles.is_vocative[chosen])
+def _roles(features: MentionFeatures, chosen: Column) -> Column:
+    return features.in_speech[chosen] * 2 + (features.is_tag[chosen] | features.is_vocative[chosen])
 
 
 def _syntax(words: Words, this: NDArray[np.integer], that: NDArray[np.integer]) -> Column:

@@ -1,4 +1,4 @@
-"""Link each mention of a book to its likeliest antecedents."""
+"""The mention-ranking coreference model, which links each mention to its likeliest antecedents."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -36,6 +36,8 @@ _MENTIONS_AT_ONCE = 512  # bounds the pairs in memory to about 15 MB
 
 
 class MentionRanker(nn.Module):
+    """A network that scores, for each mention, each candidate antecedent and having none."""
+
     def __init__(self) -> None:
         super().__init__()
         self.project = nn.Linear(LAYERS * _STATE_SIZE, _WORD_SIZE)
@@ -57,7 +59,7 @@ class MentionRanker(nn.Module):
         )
 
     def compress(self, states: Tensor) -> Tensor:
-        """All that is kept of each word's states."""
+        """Project each word's encoder states to a short vector."""
         states = states.float().flatten(-2)
         if self.training:
             # One mask for the excerpt: drawing one for each word takes as long as the rest.
@@ -65,11 +67,11 @@ class MentionRanker(nn.Module):
         return self.project(states)
 
     def join(self, keys: Tensor) -> Tensor:
-        """One vector for each mention, from its compressed key words."""
+        """Combine each mention's compressed key words into one vector."""
         return self.dropout(self.combine(self.dropout(keys.float().flatten(1))))
 
     def read(self, compressed: Tensor, features: Tensor) -> Tensor:
-        """Each mention among its neighbours."""
+        """Return each mention's vector in the context of the mentions around it."""
         alone = compressed + self.mention_features(features)
         return alone + self.dropout(self.neighbours(alone[None])[0])
 
@@ -108,29 +110,32 @@ class Linker:
 
     @torch.inference_mode()
     def links(self, words: Words, turns: Sequence[Turn], mentions: Mentions) -> Links:
+        """Return each mention's KEPT_LINKS likeliest antecedents, with their probabilities."""
         shape = (len(mentions), KEPT_LINKS)
         links = Links(np.full(shape, -1, dtype=np.int32), np.zeros(shape, dtype=np.float32))
         if not len(mentions):
             return links
-        profiles = mention_features(words, turns, mentions)
-        candidates = find_candidates(profiles)
+        features = mention_features(words, turns, mentions)
+        candidates = find_candidates(features)
         keys = torch.cat(self._compressed)[torch.from_numpy(key_words(words, mentions))]
-        vectors = self._ranker.read(self._ranker.join(keys), torch.from_numpy(profiles.features))
+        vectors = self._ranker.read(self._ranker.join(keys), torch.from_numpy(features.categorical))
         antecedents = self._ranker.as_antecedent(vectors)
         for first in range(0, len(mentions), _MENTIONS_AT_ONCE):
             part = slice(first, first + _MENTIONS_AT_ONCE)
-            pairs = make_pairs(words, profiles, candidates[part], first)
-            chances = self._ranker.score(vectors[part], antecedents, pairs).softmax(dim=1)[:, 1:]
-            best, slots = chances.topk(KEPT_LINKS, dim=1)
-            # The kept links share the chance of those dropped, which is no chance of a new entity.
-            scale = chances.sum(dim=1) / best.sum(dim=1).clamp(min=torch.finfo().tiny)
+            pairs = make_pairs(words, features, candidates[part], first)
+            probabilities = self._ranker.score(vectors[part], antecedents, pairs).softmax(dim=1)[
+                :, 1:
+            ]
+            best, slots = probabilities.topk(KEPT_LINKS, dim=1)
+            # The dropped links' probability goes to the kept ones, not to a new entity.
+            scale = probabilities.sum(dim=1) / best.sum(dim=1).clamp(min=torch.finfo().tiny)
             links.antecedents[part] = np.take_along_axis(pairs.candidates, slots.numpy(), axis=1)
             links.chances[part] = (best * scale[:, None]).numpy()
         return links
 
 
 def key_words(words: Words, mentions: Mentions) -> NDArray[np.integer]:
-    """Each mention's head, first word, last word and governor."""
+    """Return each mention's head, first word, last word and governor."""
     keys = [mentions.heads, mentions.firsts, mentions.lasts, words.heads[mentions.heads]]
     return np.column_stack(keys)
 

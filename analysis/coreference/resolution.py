@@ -1,4 +1,4 @@
-"""The last word on each mention, once the speakers are known."""
+"""Resolve mentions to characters, from the aliases, the coreference links and the speakers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.coreference.features import spoken_words
 from analysis.document.arrays import Ints
 from analysis.document.characters import Cast
 from analysis.document.evidence import Evidence
@@ -16,16 +17,16 @@ from analysis.document.turns import Turn
 from analysis.document.words import TAG
 
 SLOTS = 3
-_NEGLIGIBLE = 0.01  # a chance that is not worth carrying along
+_NEGLIGIBLE = 0.01  # a probability that is not worth carrying along
 # The weight of the last character to be named who fits a "he" or "she". It decides only where
 # gender rules out what the links propose.
 _LAST_NAMED = 0.02
 # What the owner of a description keeps, however surely the links lead to a name.
 _OWNER_SHARE = 0.3
 
-Belief = list[tuple[int, float]]  # characters with their chances, best first
+Belief = list[tuple[int, float]]  # characters with their probabilities, best first
 
-_LIKELY = 0.4  # the chance from which a mention is given to its likeliest character
+_LIKELY = 0.4  # the probability from which a mention is given to its likeliest character
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,14 @@ class Referents:
     """Each mention's likeliest characters, best first: one row a mention, padded with -1."""
 
     characters: Ints
-    chances: NDArray[np.float32]
+    probabilities: NDArray[np.float32]
 
 
 def resolve(evidence: Evidence, cast: Cast) -> Referents:
-    """P(mention is c) ∝ fit(mention, c) × Σ P(antecedent) P(antecedent is c), in reading order."""
+    """Return each mention's likeliest characters, by passing probabilities along the links.
+
+    In reading order, P(mention is c) ∝ fit(mention, c) × Σ P(antecedent) P(antecedent is c).
+    """
     mentions, links = evidence.mentions, evidence.links
     families = pronoun_families(evidence.words, mentions)
     plural = np.isin(evidence.words.tags[mentions.heads], (TAG["NNS"], TAG["NNPS"]))
@@ -55,13 +59,13 @@ def resolve(evidence: Evidence, cast: Cast) -> Referents:
     rows = (
         column.tolist() for column in (*columns, links.antecedents[people], links.chances[people])
     )
-    for mention, owner, family, antecedents, chances in zip(*rows, strict=True):
+    for mention, owner, family, antecedents, probabilities in zip(*rows, strict=True):
         if owner >= 0 and is_named[owner]:
             beliefs[mention] = [(owner, 1.0)]
             if family != ME:
                 last_named |= {pronoun: owner for pronoun in fits if fits[pronoun][owner] > 0.5}
             continue
-        votes = _votes(beliefs, antecedents, chances)
+        votes = _votes(beliefs, antecedents, probabilities)
         if owner >= 0:
             beliefs[mention] = _described(owner, {c: p for c, p in votes.items() if is_named[c]})
         elif family in fits:
@@ -81,13 +85,15 @@ def final_referents(
     speakers: Sequence[int | None],
     addressees: Sequence[int | None],
 ) -> Ints:
-    """Each mention's character, or -1. In speech, "I" is the speaker and "you" the addressee."""
+    """Assign each mention to its final character, or -1, using the attributed speakers.
+
+    In speech, "I" is the speaker and "you" the addressee.
+    """
     words, mentions = evidence.words, evidence.mentions
-    final = np.where(referents.chances[:, 0] >= _LIKELY, referents.characters[:, 0], cast.owners)
-    starts = words.starts[mentions.heads]
-    edges = [edge for turn in turns for stretch in turn.stretches for edge in stretch]
-    spoken = np.searchsorted(edges, starts, side="right") % 2 == 1
-    holding = np.searchsorted([turn.span.start for turn in turns], starts, side="right") - 1
+    final = np.where(
+        referents.probabilities[:, 0] >= _LIKELY, referents.characters[:, 0], cast.owners
+    )
+    spoken, holding = (column[mentions.heads] for column in spoken_words(words, turns))
     families = pronoun_families(words, mentions)
     for family, people in ((ME, speakers), (YOU, addressees)):
         chosen = spoken & (families == family)
@@ -97,23 +103,23 @@ def final_referents(
 
 
 def entity_clusters(evidence: Evidence, final: Ints) -> Ints:
-    """An entity number for every mention. A character's number is their index.
+    """Return an entity number for every mention. A character's number is their index.
 
-    Each mention joins the entity that its links, added up, favour over a new one.
-    Two characters never become one entity.
+    Each mention joins the entity that its links, added up, favour over a new one. Two characters
+    never become one entity.
     """
     characters = int(final.max(initial=-1)) + 1
     entities: list[int] = []
     merged: dict[int, int] = {}  # entities that turned out to be characters
     links = evidence.links
     rows = zip(final.tolist(), links.antecedents.tolist(), links.chances.tolist(), strict=True)
-    for mention, (character, antecedents, chances) in enumerate(rows):
+    for mention, (character, antecedents, probabilities) in enumerate(rows):
         new = characters + mention
-        votes = {new: 1 - sum(chances)}
-        for antecedent, chance in zip(antecedents, chances, strict=True):
+        votes = {new: 1 - sum(probabilities)}
+        for antecedent, probability in zip(antecedents, probabilities, strict=True):
             if antecedent >= 0:
                 entity = merged.get(entities[antecedent], entities[antecedent])
-                votes[entity] = votes.get(entity, 0.0) + chance
+                votes[entity] = votes.get(entity, 0.0) + probability
         best = max(votes, key=votes.__getitem__)
         if character >= 0 and best >= characters:
             merged[best] = character
@@ -121,13 +127,15 @@ def entity_clusters(evidence: Evidence, final: Ints) -> Ints:
     return np.array([merged.get(entity, entity) for entity in entities], dtype=np.int32)
 
 
-def _votes(beliefs: list[Belief], antecedents: list[int], chances: list[float]) -> dict[int, float]:
+def _votes(
+    beliefs: list[Belief], antecedents: list[int], probabilities: list[float]
+) -> dict[int, float]:
     votes: dict[int, float] = {}
-    for antecedent, link in zip(antecedents, chances, strict=True):
+    for antecedent, link in zip(antecedents, probabilities, strict=True):
         if link < _NEGLIGIBLE:
             break
-        for character, chance in beliefs[antecedent]:
-            votes[character] = votes.get(character, 0.0) + link * chance
+        for character, probability in beliefs[antecedent]:
+            votes[character] = votes.get(character, 0.0) + link * probability
     return votes
 
 
@@ -137,14 +145,14 @@ def _gendered(
     nobody = max(0.0, 1 - sum(votes.values()))
     if last_named is not None:
         votes[last_named] = votes.get(last_named, 0.0) + _LAST_NAMED
-    weights = {character: chance * fit[character] for character, chance in votes.items()}
+    weights = {character: probability * fit[character] for character, probability in votes.items()}
     total = nobody + sum(weights.values())
     return {character: weight / total for character, weight in weights.items() if weight}
 
 
 def _described(owner: int, named: dict[int, float]) -> Belief:
-    others = [(c, chance * (1 - _OWNER_SHARE)) for c, chance in _best(named)[: SLOTS - 1]]
-    return _best(dict(others) | {owner: 1 - sum(chance for _, chance in others)})
+    others = [(c, probability * (1 - _OWNER_SHARE)) for c, probability in _best(named)[: SLOTS - 1]]
+    return _best(dict(others) | {owner: 1 - sum(probability for _, probability in others)})
 
 
 def _best(votes: dict[int, float]) -> Belief:
@@ -154,9 +162,9 @@ def _best(votes: dict[int, float]) -> Belief:
 
 def _tabled(beliefs: list[Belief], hidden: NDArray[np.bool_]) -> Referents:
     characters = np.full((len(beliefs), SLOTS), -1, dtype=np.int32)
-    chances = np.zeros((len(beliefs), SLOTS), dtype=np.float32)
+    probabilities = np.zeros((len(beliefs), SLOTS), dtype=np.float32)
     filled = np.arange(SLOTS) < np.array([len(belief) for belief in beliefs])[:, None]
     characters[filled] = [character for belief in beliefs for character, _ in belief]
-    chances[filled] = [chance for belief in beliefs for _, chance in belief]
-    characters[hidden], chances[hidden] = -1, 0
-    return Referents(characters, chances)
+    probabilities[filled] = [probability for belief in beliefs for _, probability in belief]
+    characters[hidden], probabilities[hidden] = -1, 0
+    return Referents(characters, probabilities)

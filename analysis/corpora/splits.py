@@ -21,7 +21,7 @@ from analysis.downloads.cache import cached
 from analysis.encoder.base import Encoder, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
-from analysis.languages import DEFAULT
+from analysis.languages import DEFAULT, profile
 from analysis.learning.weights import Models
 from analysis.pipeline import gather_evidence, read_evidence
 from analysis.quotations.detection import find_turns
@@ -182,7 +182,7 @@ def read_novel(folder: Path, models: Models) -> ReadNovel:
     """Its evidence is kept in the cache, so that an interrupted run goes on where it stopped."""
     document = read_path(folder / "novel_text.txt")
     text, body = document.text, document.body
-    turns = find_turns(text, body)
+    turns = find_turns(text, body, profile("en"))
     encoder = load_encoder()
     heads = (models.mentions, models.coreference, models.emotion)
     inputs = (VERSION, encoder.backend, *(head.digest for head in heads))

@@ -1,4 +1,4 @@
-"""The gender that a mention's noun has, or that its adjectives and participles agree with."""
+"""The gender that a word or a mention shows, by its meaning or by grammatical agreement."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, NOUN, PRONOUN, Mentions
 from analysis.document.pronouns import FEMALE_PRONOUNS, MALE_PRONOUNS
-from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, Codes, Words
+from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, SUBJECTS, Codes, Words
 
 _FEMALE = """
     mrs miss ms missus missis misses mis' mistress madam madame ma'am maam marm mme mlle
@@ -33,12 +33,11 @@ _FEMALENESS = dict.fromkeys([*FEMALE_PRONOUNS, *_FEMALE.split()], 1.0) | dict.fr
 _NOT_MEN = frozenset("human german roman norman brahman ottoman talisman shaman".split())
 _LONGEST_LEAD = 3  # words that may stand before a title, as in "poor dear old Mrs. Grey"
 
-_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _AUXILIARIES = (DEPENDENCY["aux"], DEPENDENCY["auxpass"])
 
 
 def word_femaleness(word: str) -> float | None:
-    """1 for a word used of women, 0 for one used of men, and None for any other."""
+    """Return 1 for a word used of women, 0 for one used of men, and None for any other."""
     word = word.lower().replace("’", "'").rstrip(".")
     if word in _FEMALENESS:
         return _FEMALENESS[word]
@@ -48,7 +47,7 @@ def word_femaleness(word: str) -> float | None:
 
 
 def mention_femaleness(evidence: Evidence) -> NDArray[np.float32]:
-    """What each mention's own pronoun, title or head noun says, or NaN where they say nothing."""
+    """Return 1 or 0 for each mention by its own pronoun, title or noun, or else NaN."""
     forms, mentions = evidence.words.lower, evidence.mentions
     said = {form: word_femaleness(form) for form in set(forms)}
     genders = personal_genders(evidence.words, mentions) * (mentions.forms != PRONOUN)
@@ -62,7 +61,7 @@ def mention_femaleness(evidence: Evidence) -> NDArray[np.float32]:
 
 
 def grammatical_genders(words: Words, mentions: Mentions) -> Codes:
-    """For each mention MASCULINE, FEMININE or 0. That of "la sentinelle" is feminine."""
+    """Return each mention's grammatical gender, or 0. That of "la sentinelle" is FEMININE."""
     if not words.genders.any():
         return np.zeros(len(mentions), dtype=np.uint8)
     heads, firsts = mentions.heads, mentions.firsts
@@ -80,7 +79,7 @@ def grammatical_genders(words: Words, mentions: Mentions) -> Codes:
 
 
 def personal_genders(words: Words, mentions: Mentions) -> Codes:
-    """The same, without the nouns whose gender says nothing of the person's."""
+    """Return the grammatical genders, with 0 for nouns whose gender is not the person's."""
     epicenes = words.language.grammar.epicenes
     is_epicene = np.array([lemma in epicenes for lemma in words.lemmas], dtype=bool)
     return grammatical_genders(words, mentions) * ~is_epicene[words.lemma_ids[mentions.heads]]
@@ -109,7 +108,7 @@ def _agreed(words: Words) -> Codes:
     by_verb = np.zeros(len(words), dtype=np.uint8)
     for verbs, predicates in ((participles, participles), (heads[adjectives], adjectives)):
         by_verb[verbs] = [_shown(words, word) for word in predicates.tolist()]
-    return by_verb[heads] * np.isin(relations, _SUBJECTS)
+    return by_verb[heads] * np.isin(relations, SUBJECTS)
 
 
 def _shown(words: Words, word: int) -> int:

@@ -1,15 +1,17 @@
-"""Take a name apart: "poor Mrs. John Grey's" is the title "mrs" and the parts "john", "grey"."""
+"""Person names: titles, given names and nicknames, and the parsing of a name into its parts.
 
+"Poor Mrs. John Grey's" has the title "mrs" and the parts "john" and "grey".
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from nicknames import NickNamer
 
-from analysis.document.gender import word_femaleness
 from analysis.document.language import Grammar
 from analysis.document.names import fold, unaccented
-from analysis.languages import DEFAULT
 
 _SPELLINGS = {
     "mr": "mister mistah monsieur m signor signore senor señor herr",
@@ -37,12 +39,12 @@ ABBREVIATIONS = frozenset("mr mrs ms m mme mlle dr capt col gen lieut lt sgt pro
 PLURAL_TITLES = frozenset("messrs messieurs mesdames mesdemoiselles misses mmes mlles drs".split())
 
 # Fiction nearly always gives these to men, though the words themselves do not say so.
-_MENS_OFFICES = frozenset(
+MENS_OFFICES = frozenset(
     """dr captain colonel general major admiral lieutenant sergeant corporal commodore
     professor reverend inspector constable judge senator governor deacon canon dean
     archdeacon cardinal president superintendent comrade""".split()
 )
-OFFICES = _MENS_OFFICES | frozenset(
+OFFICES = MENS_OFFICES | frozenset(
     """king queen prince princess duke duchess count countess baron baroness earl marquis
     marquise marchioness viscount emperor empress squire bishop parson nawab rajah nurse""".split()
 )
@@ -60,7 +62,7 @@ _TITLES = (
 )
 _NEUTRAL = KIN | {"", "ms", "mistress", "reverend", "comrade", "nurse"}
 
-_SHORTEST_STEM = 3  # letters that a pet name keeps of the name, as "Gil" does of "Gilbert"
+_SHORTEST_STEM = 3  # letters that a nickname keeps of the name, as "Gil" does of "Gilbert"
 
 PARTICLES = frozenset("de du des la le van von der den di da del della st".split())
 _EPITHETS = frozenset(
@@ -75,30 +77,28 @@ _FORMAL = ("mr", "mrs", "miss")
 
 @dataclass(frozen=True)
 class PersonName:
-    """Folded, without accents. A particle is part of the word that follows it: "de griers"."""
+    """A title and parts, folded and without accents. A particle joins the next word: "de vere"."""
 
     title: str
     parts: tuple[str, ...]
 
 
 def standard_title(word: str) -> str | None:
-    """The one spelling of a folded title, or None for any other word."""
+    """Return the standard spelling of a folded title, or None for any other word."""
     title = _STANDARD.get(word, word)
     return title if title in _TITLES else None
 
 
 @lru_cache(maxsize=4096)
-def printed_title(form: str, grammar: Grammar = DEFAULT.grammar) -> str | None:
-    """The same for a word as it is printed."""
+def printed_title(form: str, grammar: Grammar) -> str | None:
+    """Return the standard English title for a word as it is printed, or None if it is no title."""
     return standard_title(grammar.gloss(fold(form)))
 
 
-def title_femaleness(title: str) -> float | None:
-    return word_femaleness(title)
-
-
-def is_mostly_male(title: str) -> bool:
-    return title in _MENS_OFFICES
+@lru_cache(maxsize=4096)
+def english_title(form: str) -> str | None:
+    """Return the standard title for an English word or gloss, or None if it is no title."""
+    return standard_title(fold(form))
 
 
 def titles_differ(first: str, second: str) -> bool:
@@ -106,8 +106,8 @@ def titles_differ(first: str, second: str) -> bool:
     return first != second and first not in _NEUTRAL and second not in _NEUTRAL
 
 
-def usual_femaleness(word: str, grammar: Grammar = DEFAULT.grammar) -> float | None:
-    """1 for a patronymic or common given name of women, 0 for one of men, and otherwise None."""
+def usual_femaleness(word: str, grammar: Grammar) -> float | None:
+    """Return 1 for a patronymic or common given name of women, 0 for one of men, or else None."""
     if word.endswith(("ovna", "evna")):
         return 1.0
     first = unaccented(word).partition("-")[0]  # Jean-Marie is a man
@@ -116,23 +116,23 @@ def usual_femaleness(word: str, grammar: Grammar = DEFAULT.grammar) -> float | N
     return 1.0 if first in grammar.women else None
 
 
-def is_given_name(word: str, grammar: Grammar = DEFAULT.grammar) -> bool:
+def is_given_name(word: str, grammar: Grammar) -> bool:
     word = unaccented(word)
     return word in grammar.women or word in grammar.men or bool(_nicknamer().canonicals_of(word))
 
 
-def is_nickname(short: str, full: str, grammar: Grammar = DEFAULT.grammar) -> bool:
+def is_nickname(short: str, full: str, grammar: Grammar) -> bool:
     """Whether `short` can stand for `full`: "lizzy" for "elizabeth", "tommy" for "tom"."""
     if not grammar.clips_names:
         return short in full.split("-")[1:]
     return full in _full_names(short) or (
-        short != full and " " not in full and full.startswith(_stems(short))
+        short != full and " " not in full and full.startswith(_stems(short, grammar))
     )
 
 
 @lru_cache(maxsize=4096)
-def name_words(forms: tuple[str, ...], grammar: Grammar = DEFAULT.grammar) -> range:
-    """The words of a mention that make up the name itself, without epithets or what follows."""
+def name_words(forms: tuple[str, ...], grammar: Grammar) -> range:
+    """Return the range of a mention's words that are the name, without epithets or what follows."""
     start = 0
     while start < len(forms) and not _opens_name(forms, start, grammar):
         if grammar.gloss(forms[start]) in ("of", "who", "with", "in", "and", "'s", "’s") and start:
@@ -149,7 +149,8 @@ def name_words(forms: tuple[str, ...], grammar: Grammar = DEFAULT.grammar) -> ra
     return range(start, end)
 
 
-def parse_name(printed: str, grammar: Grammar = DEFAULT.grammar) -> PersonName:
+def parse_name(printed: str, grammar: Grammar) -> PersonName:
+    """Split a printed name into its title and its parts."""
     folded = fold(printed).removesuffix("'s").replace("-the-", " ")
     words = [word for word in _split(folded, grammar) if grammar.gloss(word) != "the"]
     before_last = folded.replace("'", "' ").split()[-2:-1]
@@ -174,7 +175,7 @@ def parse_name(printed: str, grammar: Grammar = DEFAULT.grammar) -> PersonName:
 
 
 def same_wording(name: str, grammar: Grammar) -> tuple[str, ...]:
-    """What "Mme Hélène de Préval" shares with "madame Helene Preval"."""
+    """Return a key that "Mme Hélène de Préval" shares with "madame Helene Preval"."""
     words = (word for word in _split(fold(name), grammar) if word not in grammar.articles)
     return tuple(
         (word in grammar.glosses and printed_title(word, grammar)) or unaccented(word)
@@ -183,12 +184,18 @@ def same_wording(name: str, grammar: Grammar) -> tuple[str, ...]:
     )
 
 
+def commonest_spelling(spellings: Counter[str]) -> str:
+    """Return the commonest spelling, but one in capitals only if there is no other."""
+    return max(spellings, key=lambda text: (not text.isupper(), spellings[text]))
+
+
 def with_space(word: str) -> str:
+    """Return the word as it is printed before another: "de " and "d'"."""
     return word if word.endswith("'") else f"{word} "
 
 
-def alias_key(name: str, grammar: Grammar = DEFAULT.grammar) -> str:
-    """What a name that somebody typed shares with the mentions that use it."""
+def alias_key(name: str, grammar: Grammar) -> str:
+    """Return the name folded and without its article or particle, which is how aliases compare."""
     key = grammar.without_article(fold(name))
     for particle in grammar.particles:
         key = key.removeprefix(with_space(particle))
@@ -206,9 +213,9 @@ def _full_names(short: str) -> set[str]:
 
 
 @lru_cache(maxsize=4096)
-def _stems(short: str) -> tuple[str, ...]:
-    """The ways in which the full name may begin. "Mary" is no pet name, though it ends as one."""
-    is_whole = short in DEFAULT.grammar.women or short in DEFAULT.grammar.men
+def _stems(short: str, grammar: Grammar) -> tuple[str, ...]:
+    """The ways in which the full name may begin. "Mary" is no nickname, though it ends as one."""
+    is_whole = short in grammar.women or short in grammar.men
     stem = short if is_whole else short.removesuffix("ie").removesuffix("y")
     stems = {short, stem, stem[:-1] if stem != short and stem[-2:] == stem[-1:] * 2 else stem}
     return tuple(each for each in stems if len(each) >= _SHORTEST_STEM)
@@ -252,7 +259,7 @@ def _continues_name(forms: Sequence[str], start: int, word: int, grammar: Gramma
         is_title = folded == "the" or standard_title(folded) is not None
         return folded in ELDERS or (is_title and after_title) or folded in PARTICLES
     if folded == "of":
-        return word == start + 1 and printed_title(forms[start]) is not None
+        return word == start + 1 and english_title(forms[start]) is not None
     if forms[word] == ".":
         return printed_title(forms[word - 1], grammar) is not None or len(forms[word - 1]) == 1
     if forms[word][0].isupper():

@@ -1,4 +1,4 @@
-"""Personal pronouns, grouped by whom they can stand for."""
+"""Personal pronouns, grouped by person, number and gender. Other languages gloss theirs so."""
 
 import numpy as np
 
@@ -33,6 +33,7 @@ POSSESSIVES = frozenset("my his her his/her our their your".split())
 
 
 def pronoun_families(words: Words, mentions: Mentions) -> Codes:
+    """Return each mention's family of pronouns, such as HE or YOU, or NO_PRONOUN."""
     glossed = bool(words.language.grammar.glosses)
     heads = (
         words.lower[head] if glossed else words.lemma(head) for head in mentions.heads.tolist()

@@ -28,7 +28,7 @@ DEPENDENCIES = tuple(
 TAG = {name: code for code, name in enumerate(TAGS)}
 DEPENDENCY = {name: code for code, name in enumerate(DEPENDENCIES)}
 MASCULINE, FEMININE = 1, 2
-_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
+SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Words:
         verbs = (self.tags >= TAG["VB"]) & (self.tags <= TAG["VBZ"])
         for word in np.flatnonzero(verbs).tolist():
             lower[word] = "saying" if lower[word] in speech.verbs else lower[word]
-        objects = (self.tags == TAG["PRP"]) & ~np.isin(self.dependencies, _SUBJECTS)
+        objects = (self.tags == TAG["PRP"]) & ~np.isin(self.dependencies, SUBJECTS)
         for word in np.flatnonzero(objects).tolist():
             form = self.forms[word].lower().replace("’", "'")
             lower[word] = grammar.object_glosses.get(form, lower[word])

@@ -15,6 +15,7 @@ from analysis.corpora.splits import ReadNovel
 from analysis.document.characters import Attribution, Character, Constraints, KnownCharacter
 from analysis.document.person_names import alias_key
 from analysis.document.turns import Turn
+from analysis.languages import profile
 from analysis.learning.weights import Models
 from analysis.speakers.attribution import attribute, window_speakers
 from analysis.speakers.features import read_dialogue
@@ -97,11 +98,13 @@ def judge_genders(predicted: Sequence[Character], gold: Sequence[GoldCharacter])
 
 def match_by_names(person: GoldCharacter, predicted: Sequence[Character]) -> Character | None:
     """The character with most of the person's names; of equals the first, who is mentioned most."""
-    wanted = {alias_key(name) for name in (person.name, *person.aliases)}
+    wanted = {alias_key(name, profile("en").grammar) for name in (person.name, *person.aliases)}
     narrates = not wanted.isdisjoint(("narr", "narrator"))
 
     def overlap(character: Character) -> int:
-        names = {alias_key(name) for name in (character.name, *character.aliases)}
+        names = {
+            alias_key(name, profile("en").grammar) for name in (character.name, *character.aliases)
+        }
         return len(wanted & names) + (narrates and character.is_narrator)
 
     best = max(predicted, key=overlap, default=None)

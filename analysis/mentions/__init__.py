@@ -1,1 +1,1 @@
-"""Nested mentions of people and places, and events."""
+"""Mention and event detection, and mentions' uses: speech tags, vocatives and locatives."""

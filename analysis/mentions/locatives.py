@@ -1,4 +1,4 @@
-"""Whether the words round a name treat it as somewhere to be."""
+"""Locative contexts: whether the words round a name treat it as a place."""
 
 from collections.abc import Callable
 
@@ -23,17 +23,17 @@ _CLAUSES_UP = 4  # words that are climbed, in search of the verb
 
 
 def is_located(words: Words, first: int) -> bool:
-    """Whether somebody is at the name that starts with this word, or moves to or from it."""
+    """Return whether somebody is at the name that starts at `first`, or moves to or from it."""
     return _is_located(words, first, _MOVING.__contains__)
 
 
 def may_be_located(words: Words, first: int) -> bool:
-    """The same, with the benefit of the doubt where one word means "at" and "to": "à Rouen"."""
+    """As `is_located`, but more lenient where one word means both "at" and "to": "à Rouen"."""
     return _is_located(words, first, lambda verb: verb not in _ADDRESSING)
 
 
 def sets_scene(words: Words, first: int) -> bool:
-    """Whether the narration, if these are its words, puts somebody or something there."""
+    """Return whether the clause states as a fact that something is at the name from `first` on."""
     # The preposition may be fused with the name's article: "au Havre".
     is_at = any(words.sense(word) in _AT for word in range(max(0, first - 1), first + 1))
     if not (is_at or is_located(words, first)) or words.sense(first - 1) == "from":
@@ -63,10 +63,7 @@ def _is_located(words: Words, first: int, means_at: Callable[[str], bool]) -> bo
     word, governor = words.sense(before), int(words.heads[before])
     if words.language.grammar.is_universal:  # the preposition hangs on its noun
         governor = int(words.heads[governor])
-    if word in _AT and words.lower[before] in (
-        "to",
-        "the",
-    ):
+    if word in _AT and words.lower[before] in ("to", "the"):
         return means_at(words.sense(governor))
     moves = word in _TOWARDS and words.sense(governor) in _MOVING
     return word in _AT or word in _REACHING or moves

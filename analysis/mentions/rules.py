@@ -1,4 +1,4 @@
-"""Times, found by rule for a language whose tagger has learnt none: "the next morning"."""
+"""Rules that correct the tagger's mentions: speakers it missed, pronouns for things, and times."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -9,7 +9,7 @@ from analysis.document.gender import grammatical_genders
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN, TIME, Mentions
 from analysis.document.names import fold
 from analysis.document.turns import TurnLayout
-from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, TAG, Words
+from analysis.document.words import DEPENDENCY, FEMININE, MASCULINE, SUBJECTS, TAG, Words
 from analysis.languages.english.speech import TAG_VERBS
 
 _DETERMINERS = frozenset("the a an his her his/her my our their".split())
@@ -33,7 +33,10 @@ _YEARS = range(1000, 2100)
 
 
 def speaking_phrases(words: Words, layout: TurnLayout) -> Mentions:
-    """Every use of a noun phrase that is somewhere the subject of a speech tag."""
+    """Return a mention for every use of a noun phrase that is somewhere a speech tag's subject.
+
+    Whatever speaks is a person, as in "said the Dormouse", but LitBank marks no animals or things.
+    """
     forms, lower = words.forms, layout.lower
     by_head: dict[str, set[Phrase]] = {}
     for subject in _subjects(words, layout):
@@ -51,15 +54,11 @@ def speaking_phrases(words: Words, layout: TurnLayout) -> Mentions:
             if opens and is_whole and tuple(forms[start + 1 : head + 1]) == phrase[1:]:
                 rows.append((start, head, head, PER, NAME if form[0].isupper() else NOUN))
                 break
-    firsts, lasts, heads, types, kinds = np.array(rows, dtype=np.int32).reshape(-1, 5).T
-    confidences = np.full(len(rows), _CONFIDENCE, dtype=np.float32)
-    return Mentions(
-        firsts, lasts, heads, types.astype(np.uint8), kinds.astype(np.uint8), confidences
-    )
+    return _mentions(rows)
 
 
 def with_speaking(found: Mentions, speaking: Mentions) -> Mentions:
-    """The tagger's mentions, and the speaking phrases that it passed over."""
+    """Return the tagger's mentions together with the speaking phrases that it missed."""
     if not len(speaking):
         return found
     # Each is compared with each, so the book is cut into runs, at words where no mention is open.
@@ -73,9 +72,10 @@ def with_speaking(found: Mentions, speaking: Mentions) -> Mentions:
 
 
 def with_things(words: Words, found: Mentions) -> Mentions:
-    """A pronoun takes the type of the subject before it, if that agrees and nobody near does.
+    """Return the mentions with the pronouns for things retyped: "la voiture ; elle était vide".
 
-    The tagger has seen a hundred times as many people as things behind "il" and "elle".
+    A pronoun takes the type of the subject before it, if that agrees and nobody near does. The
+    tagger has seen a hundred times as many people as things behind "il" and "elle".
     """
     if not words.genders.any():
         return found
@@ -95,7 +95,7 @@ def with_things(words: Words, found: Mentions) -> Mentions:
                 types[mention], genders[mention] = types[thing], genders[thing]
         if types[mention] == PER and (gender or not is_pronoun):
             last_person |= dict.fromkeys([gender] if gender else last_person, head)
-        if words.dependencies[head] in (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"]):
+        if words.dependencies[head] in SUBJECTS:
             is_one = is_pronoun or (found.forms[mention] == NOUN and words.tags[head] == TAG["NN"])
             is_thing = types[mention] not in (PER, TIME) and genders[mention] and is_one
             thing = mention if is_thing else None
@@ -103,7 +103,10 @@ def with_things(words: Words, found: Mentions) -> Mentions:
 
 
 def with_times(words: Words, found: Mentions) -> Mentions:
-    """The mentions that were found, and then the times that neither are nor cross one of them."""
+    """Return the mentions, followed by times such as "the next morning" that cross none of them.
+
+    Times are found by rule only in a language whose tagger has learnt none.
+    """
     grammar = words.language.grammar
     if not grammar.time_nouns:
         return found
@@ -120,10 +123,14 @@ def with_times(words: Words, found: Mentions) -> Mentions:
             while first and not is_edge[first] and _modifies(words, first - 1, head):
                 first -= 1
             rows.append((first, head, head, TIME, form))
+    return Mentions.joined([found, _mentions(rows)])
+
+
+def _mentions(rows: list[tuple[int, int, int, int, int]]) -> Mentions:
+    """From rows of first word, last word, head, type and form."""
     firsts, lasts, heads, types, forms = np.array(rows, dtype=np.int32).reshape(-1, 5).T
-    confidences = np.full(len(rows), _CONFIDENCE, dtype=np.float32)
     kinds = types.astype(np.uint8), forms.astype(np.uint8)
-    return Mentions.joined([found, Mentions(firsts, lasts, heads, *kinds, confidences)])
+    return Mentions(firsts, lasts, heads, *kinds, np.full(len(rows), _CONFIDENCE, dtype=np.float32))
 
 
 def _within(mentions: Mentions, start: int, stop: int) -> Mentions:

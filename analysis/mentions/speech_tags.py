@@ -7,14 +7,13 @@ import numpy as np
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, PER, PRONOUN
 from analysis.document.turns import Indices, TurnLayout
-from analysis.document.words import DEPENDENCY, TAG
+from analysis.document.words import SUBJECTS, TAG
 from analysis.languages.english.speech import SPEECH_VERBS
 
-_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 _FINITE = (TAG["VBD"], TAG["VBZ"], TAG["VBN"])
 _OBJECTS = frozenset("me him them us him/her him/herself".split())
 _NOT_SUBJECTS = _OBJECTS | frozenset("her my his his/her their our your you".split())
-_TAGGING = SPEECH_VERBS | {"thought", "reflected", "wondered"}
+_TAG_VERBS = SPEECH_VERBS | {"thought", "reflected", "wondered"}
 _PHRASAL = {("went", "on"), ("broke", "out"), ("burst", "out")}
 _PHRASAL |= {(verb, "in") for verb in ("put", "broke", "cut", "struck")}
 _JOINING = frozenset("and but before although though while when whereupon till until".split())
@@ -32,6 +31,7 @@ class SpeechTags:
 
 
 def find_speech_tags(evidence: Evidence, layout: TurnLayout) -> SpeechTags:
+    """Return the subject and the verb of each turn's speech tag, where it has one."""
     finder = _TagFinder(evidence, layout)
     found = np.full((len(layout), 2), -1)
     stretches = layout.stretches.tolist()
@@ -80,7 +80,7 @@ class _TagFinder:
         runs_on = lower[start - 1] == "," or self.words.forms[first][0].islower()
         end = next((word for word in range(first, limit) if stops[word] > stops[first]), limit)
         for word in range(first, min(end, first + _LONGEST_TAG)):
-            is_verb = lower[word] in _TAGGING or self._is_going_on(word)
+            is_verb = lower[word] in _TAG_VERBS or self._is_going_on(word)
             if is_verb or (runs_on and self.words.tags[word] in _FINITE):
                 subject = self._subject(word, first, end)
                 if subject is None or lower[word : word + 2] == ["began", "to"]:
@@ -97,14 +97,14 @@ class _TagFinder:
         if self.layout.turn_of[last_spoken] < 0:
             return False
         runs_on = lower[last_spoken] == "," or self.words.forms[first][0].islower()
-        return first == verb or (runs_on and lower[verb] in _TAGGING)
+        return first == verb or (runs_on and lower[verb] in _TAG_VERBS)
 
     def before(self, limit: int, end: int) -> tuple[int, int] | None:
         """The tag in the unfinished sentence that leads into a turn."""
         stops = self.layout.stops
         start = max(limit, end - _LONGEST_TAG, int(np.searchsorted(stops, stops[end])))
         for word in range(end - 1, start - 1, -1):
-            if self.layout.lower[word] in _TAGGING or self._is_going_on(word):
+            if self.layout.lower[word] in _TAG_VERBS or self._is_going_on(word):
                 subject = self._lead_subject(word, limit, end)
                 return None if subject is None else (subject, word)
         return None
@@ -128,7 +128,7 @@ class _TagFinder:
         # The parse often goes astray just before a quotation.
         opening = max(limit, int(np.searchsorted(self.layout.stops, self.layout.stops[verb])))
         people = [word for word in range(opening, verb) if word in self.headed]
-        subjects = [word for word in people if self.words.dependencies[word] in _SUBJECTS]
+        subjects = [word for word in people if self.words.dependencies[word] in SUBJECTS]
         return self.headed[subjects[0]] if subjects else self._subject(verb, verb, end)
 
     def _before_aside(self, verb: int, limit: int) -> int | None:
@@ -180,6 +180,6 @@ class _TagFinder:
 
     def _parsed_subject(self, verb: int, start: int, end: int) -> int | None:
         for word in range(min(verb, end) - 1, max(start, verb - _LONGEST_TAG) - 1, -1):
-            if self.words.heads[word] == verb and self.words.dependencies[word] in _SUBJECTS:
+            if self.words.heads[word] == verb and self.words.dependencies[word] in SUBJECTS:
                 return None if self.layout.lower[word] in _OBJECTS else self._meant(word)
         return None

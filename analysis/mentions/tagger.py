@@ -1,4 +1,4 @@
-"""Find the mentions and events in a block of sentences."""
+"""The mention and event tagger (nested named-entity recognition), with its features."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,13 +33,15 @@ _DROPOUT = 0.4
 # Only spans whose two ends are each at least this likely are classified: one in fifty.
 _LIKELY_EDGE = 0.005
 
-# For calibrated chances, F1 is highest at a threshold of about half of that F1.
+# For calibrated probabilities, F1 is highest at a threshold of about half of that F1.
 _MENTION_THRESHOLD = 0.45
 _EVENT_THRESHOLD = 0.38
 
 
 @dataclass(frozen=True)
 class Window:
+    """The encoder states and the features of a few consecutive sentences."""
+
     words: range
     states: NDArray[np.floating]
     features: NDArray[np.int64]  # words x WORD_FEATURES
@@ -75,6 +77,8 @@ class WindowBatch:
 
 
 class Tagger(nn.Module):
+    """A BiLSTM over frozen token states, with a classifier over spans and another over words."""
+
     def __init__(self) -> None:
         super().__init__()
         self.project = nn.Linear(LAYERS * _STATE_SIZE, _INPUT_SIZE)
@@ -93,7 +97,7 @@ class Tagger(nn.Module):
         )
 
     def read(self, batch: WindowBatch) -> Tensor:
-        """Each word in its context."""
+        """Return each word's vector in its context."""
         states = batch.states
         if self.training:
             # One mask for the batch: drawing one for each word takes as long as the rest.
@@ -103,7 +107,7 @@ class Tagger(nn.Module):
         return lower + self.dropout(self.upper.over(lower, batch.lengths))
 
     def candidates(self, batch: WindowBatch, edges: Tensor) -> Tensor:
-        """A mask over first words and widths, from each word's chance to start and end a span."""
+        """Return a mask over first words and widths, of the spans whose two `edges` are likely."""
         likely = edges > _LIKELY_EDGE
         ends = nn.functional.pad(likely[:, 1], (0, WIDEST - 1)).unfold(0, WIDEST, 1)
         return likely[:, :1] & ends & (torch.arange(WIDEST) < batch.room[:, None])
@@ -111,7 +115,7 @@ class Tagger(nn.Module):
     def classify(
         self, batch: WindowBatch, context: Tensor, firsts: Tensor, widths: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Scores for no mention and each type, and for each form."""
+        """Return each span's scores for no mention and each type, and its scores for each form."""
         as_first, as_last, as_head = self.roles(context).chunk(3, dim=1)
         scores = self.span_scores(
             as_first.index_select(0, firsts)
@@ -130,11 +134,12 @@ class Tagged:
 
 @torch.inference_mode()
 def tag(weights: Weights, block: WordBlock) -> Tagged:
+    """Return the mentions and the events in a block of sentences."""
     tagger = _load_tagger(weights)
     batch = WindowBatch.of(windows_of(block))
     context = tagger.read(batch)
-    chances = tagger.word_scores(context).sigmoid()
-    firsts, widths = tagger.candidates(batch, chances[:, :2]).nonzero(as_tuple=True)
+    probabilities = tagger.word_scores(context).sigmoid()
+    firsts, widths = tagger.candidates(batch, probabilities[:, :2]).nonzero(as_tuple=True)
     types, forms = tagger.classify(batch, context, firsts, widths)
     found = Mentions(
         firsts=firsts.int().numpy(),
@@ -147,11 +152,12 @@ def tag(weights: Weights, block: WordBlock) -> Tagged:
     paragraphs = block.words.paragraphs
     in_one_paragraph = paragraphs[found.firsts] == paragraphs[found.lasts]
     found = found[in_one_paragraph & (found.confidences > _MENTION_THRESHOLD)]
-    events = (chances[:, 2] > _EVENT_THRESHOLD).nonzero()[:, 0]
+    events = (probabilities[:, 2] > _EVENT_THRESHOLD).nonzero()[:, 0]
     return Tagged(found[without_crossing(found)], events.int().numpy())
 
 
 def windows_of(block: WordBlock) -> list[Window]:
+    """Cut a block into the windows that the tagger reads."""
     return [
         _window(block.words, part, block.states[part.start : part.stop])
         for part in _sentence_runs(block.words)
@@ -159,7 +165,7 @@ def windows_of(block: WordBlock) -> list[Window]:
 
 
 def without_crossing(found: Mentions) -> NDArray[np.int64]:
-    """The surest mentions that cross no surer one, in reading order."""
+    """Return the indices of the surest mentions that cross no surer one, in reading order."""
     firsts, lasts = found.firsts.tolist(), found.lasts.tolist()
     # For each word, the furthest that a kept mention reaches from it, forwards and back.
     forwards = list(range(max(lasts, default=0) + 1))

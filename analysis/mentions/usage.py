@@ -1,4 +1,4 @@
-"""How each mention is used: in speech or narration, as a speech tag's subject, or to call."""
+"""How each mention is used: in speech or narration, as a speech tag's subject, or as a vocative."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _BEFORE_VOCATIVE = frozenset("dear dearest my poor good old little oh ah o you".
 
 @dataclass(frozen=True)
 class MentionUsage:
-    """Plain lists, as they are read one item at a time."""
+    """Facts about each word, mention and turn, in plain lists, as they are read one at a time."""
 
     evidence: Evidence
     layout: TurnLayout
@@ -35,7 +35,7 @@ class MentionUsage:
     sentences: list[int]
     paragraphs: list[int]
     turns: list[int]  # the turn that speaks it, or -1 in narration
-    is_called: list[bool]
+    is_vocative: list[bool]
     # For each turn:
     subjects: list[int]  # the mention that is its tag's subject, or -1
     openings: list[int]  # the paragraph in which it starts
@@ -46,13 +46,14 @@ class MentionUsage:
         return self.evidence.words.language.grammar
 
     def neighbours(self, turn: int) -> list[int]:
-        """The turn that this one answers and the one that answers it, where there are such."""
+        """Return the turn that this one answers and the one that answers it, if there are such."""
         before = [turn - 1] if self.is_reply[turn] else []
         is_answered = turn + 1 < len(self.is_reply) and self.is_reply[turn + 1]
         return [*before, turn + 1] if is_answered else before
 
 
 def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> MentionUsage:
+    """Place each mention among the turns, and find the speech tags and the vocatives."""
     words, mentions = evidence.words, evidence.mentions
     layout = lay_out(words, turns)
     tags = find_speech_tags(evidence, layout)
@@ -71,7 +72,7 @@ def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> MentionUsage:
         sentences=layout.stops[mentions.firsts].tolist(),
         paragraphs=words.paragraphs[mentions.firsts].tolist(),
         turns=layout.turn_of[mentions.heads].tolist(),
-        is_called=find_vocatives(evidence, layout).tolist(),
+        is_vocative=find_vocatives(evidence, layout).tolist(),
         subjects=tags.subjects.tolist(),
         openings=words.paragraphs[layout.starts].tolist(),
         is_reply=is_reply.tolist(),
@@ -79,9 +80,9 @@ def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> MentionUsage:
 
 
 def find_vocatives(evidence: Evidence, layout: TurnLayout) -> NDArray[np.bool_]:
-    """For each mention, whether it is spoken and set off by punctuation, as a name called is."""
+    """Return whether each mention is a vocative: spoken, and set off by punctuation."""
     mentions, lower = evidence.mentions, layout.lower
-    called = np.zeros(len(mentions), dtype=bool)
+    is_vocative = np.zeros(len(mentions), dtype=bool)
     spoken = (layout.turn_of[mentions.heads] >= 0) & (mentions.forms != PRONOUN)
     for mention in np.flatnonzero(spoken):
         before, after = mentions.firsts[mention] - 1, mentions.lasts[mention] + 1
@@ -89,5 +90,5 @@ def find_vocatives(evidence: Evidence, layout: TurnLayout) -> NDArray[np.bool_]:
             before -= 1
         opens = before < 0 or layout.turn_of[before] < 0 or not lower[before][-1].isalnum()
         closes = after == len(lower) or not lower[after][-1].isalnum() or lower[after] == "dear"
-        called[mention] = opens and closes
-    return called
+        is_vocative[mention] = opens and closes
+    return is_vocative

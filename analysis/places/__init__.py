@@ -1,1 +1,1 @@
-"""A book's named places, and where its narration sets the scene."""
+"""A book's places, from the names in its text and from a script's scene headings."""

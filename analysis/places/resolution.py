@@ -1,4 +1,4 @@
-"""The places that a script's scene headings give."""
+"""Decide over the whole book which names are places, and which of them mean the same place."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,8 +11,8 @@ from analysis.document.evidence import Evidence
 from analysis.document.language import Grammar
 from analysis.document.mentions import NAME, TIME, TYPES
 from analysis.document.names import LONGEST_NAME, fold, spelled, unique_name
-from analysis.document.person_names import parse_name
-from analysis.languages import DEFAULT
+from analysis.document.person_names import commonest_spelling, parse_name
+from analysis.languages import profile
 from analysis.mentions.locatives import may_be_located
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")
@@ -27,7 +27,7 @@ _AS_BEFORE = re.compile(r"(the )?same\b|another\b|continuous$", re.IGNORECASE)
 
 
 def add_places(found: Attribution, evidence: Evidence, constraints: Constraints) -> Attribution:
-    """With the places after the characters."""
+    """Return the attribution with the places after the characters, and their mentions resolved."""
     entities, referents = list(found.characters), found.referents.copy()
     names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
     grammar = evidence.words.language.grammar
@@ -52,7 +52,7 @@ def add_places(found: Attribution, evidence: Evidence, constraints: Constraints)
     ):
         group = [places[key] for key in keys]
         index = next((claims[key] for key in keys if key in claims), len(entities))
-        spellings = tuple(_printed(name) for name in group)
+        spellings = tuple(commonest_spelling(name.spellings)[:LONGEST_NAME] for name in group)
         if index == len(entities):
             name = unique_name(spellings[0], taken)
             entities.append(Character(name, is_person=False, type=_type(group)))
@@ -64,18 +64,21 @@ def add_places(found: Attribution, evidence: Evidence, constraints: Constraints)
 def add_settings(
     found: Attribution, constraints: Constraints, scenes: Iterable[tuple[str, str]]
 ) -> Attribution:
-    """`scenes` are titles and settings. A setting may share a person's name."""
+    """Return the attribution with a place for each setting in a script's scene headings.
+
+    `scenes` are pairs of title and setting. A setting may share a person's name.
+    """
     entities = list(found.characters)
     known = {one.key: (one.name, *one.aliases, *one.found_as) for one in constraints.known}
     places = {
-        place_key(name): index
+        setting_key(name): index
         for index, one in enumerate(entities)
         if not one.is_person
         for name in (*one.found_as, *known.get(one.key or 0, ()))
     }
     taken = {fold(one.name) for one in entities}
     for title, setting in (scene for scene in scenes if scene[1]):
-        index = places.setdefault(place_key(setting), len(entities))
+        index = places.setdefault(setting_key(setting), len(entities))
         if index == len(entities):
             kind = "LOC" if "EXT" in title[:4].upper() else "FAC"
             entities.append(Character(unique_name(setting, taken), is_person=False, type=kind))
@@ -85,20 +88,26 @@ def add_settings(
 
 
 def scene_settings(scenes: Iterable[tuple[str, str]], *, is_screenplay: bool) -> Iterator[str]:
-    """For each scene's title and the place in it, where it is set; empty if that is unknown.
+    """Yield each scene's setting from its title and the place in it; empty if that is unknown.
 
     "The same" is where the last scene was, and so is a shot or a title within a film's scene.
     """
     last = ""
     for title, place in scenes:
         if not (_AS_BEFORE.match(place) or (is_screenplay and not _SIDE.search(title))):
-            last = place[:LONGEST_NAME] if place_key(place) else ""
+            last = place[:LONGEST_NAME] if setting_key(place) else ""
         yield last
 
 
-def place_key(name: str, grammar: Grammar = DEFAULT.grammar) -> str:
+def place_key(name: str, grammar: Grammar) -> str:
+    """Return the form that all spellings of a place's name share."""
     plain = grammar.without_article(" ".join(fold(name).replace("-", " ").split()))
     return re.sub(r"^saint ", "st ", plain).removesuffix("'s")
+
+
+def setting_key(name: str) -> str:
+    """Return the key of a scene's setting. Headings are read as English in every language."""
+    return place_key(name, profile("en").grammar)
 
 
 @dataclass(eq=False)
@@ -147,7 +156,7 @@ def _names(
 
 
 def _words_of_names(found: Attribution, grammar: Grammar) -> Counter[str]:
-    """How often the bearers of each given name and surname are mentioned."""
+    """How often the people with each given name and surname are mentioned."""
     uses, borne = Counter(found.referents.tolist()), Counter[str]()
     for index, one in enumerate(found.characters):
         if one.is_person and one.is_named:
@@ -189,12 +198,6 @@ def _clusters(places: dict[str, _PlaceName], claims: dict[str, int]) -> list[lis
         head = heads[heads[key]]
         clusters[claims.get(key, claims.get(head, head))].append(key)
     return list(clusters.values())
-
-
-def _printed(name: _PlaceName) -> str:
-    """The commonest spelling, but capitals throughout only if there is no other."""
-    spelling = max(name.spellings, key=lambda text: (not text.isupper(), name.spellings[text]))
-    return spelling[:LONGEST_NAME]
 
 
 def _type(group: Sequence[_PlaceName]) -> str:

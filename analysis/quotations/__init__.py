@@ -1,1 +1,1 @@
-"""Finding direct speech in a text."""
+"""Quotation detection: find the direct speech in a text, and group it into turns."""

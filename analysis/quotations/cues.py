@@ -1,10 +1,12 @@
-"""Speech tags: the "said Ada" and "she answered" that stand beside speech."""
+"""Cues in the raw text: speech verbs, speech tags, and the tenses of speech and of narration."""
 
 import re
 
 from analysis.document.language import SpeechConventions, TagsInside, TagsOutside
 from analysis.document.spans import Span
 
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+SPEECH_ENDINGS = tuple(".,!?;:-—–…")
 _WORD = re.compile(r"[^\W\d_]+")
 # "the old gentleman gravely replied": a tag's verb comes within its first few words.
 _TAG_WORDS = 6
@@ -16,6 +18,7 @@ def has_speech_verb(narration: str, speech: SpeechConventions) -> bool:
 
 
 def starts_with_tag(narration: str, speech: SpeechConventions) -> bool:
+    """Return whether a speech verb comes within the first few words of the first sentence."""
     clause = speech.sentence_end.split(narration[:_TAG_LENGTH], maxsplit=1)[0]
     return any(word in speech.verbs for word in _WORD.findall(clause)[:_TAG_WORDS])
 
@@ -25,13 +28,13 @@ def tag_follows(text: str, offset: int, paragraph: Span, speech: SpeechConventio
 
 
 def end_of_speech(text: str, span: Span, speech: SpeechConventions) -> int | None:
-    """Where a tag breaks into speech that no mark closes."""
+    """Return where a tag breaks into speech that no mark closes, or None."""
     match = speech.unmarked_tag.search(text, *span)
     return match.end("stop") if match else None
 
 
 def resumption_of_speech(text: str, rest: Span, speech: TagsOutside) -> int | None:
-    """Where speech starts again in `rest`, which begins with a tag."""
+    """Return where speech starts again in `rest`, which begins with a tag, or None."""
     for stop in re.compile(rf"{speech.sentence_end.pattern}|[,:;]").finditer(text, *rest):
         if stop[0] != "," or not speech.tag_goes_on.match(text, stop.end(), rest.end):
             is_over = stop.end() == rest.end or speech.action.match(text, stop.end(), rest.end)
@@ -45,10 +48,8 @@ def ends_with_speech_verb(narration: str, speech: SpeechConventions) -> bool:
 
 def is_tag(narration: str, speech: SpeechConventions) -> bool:
     """Whether the narration after a closing mark is worded as a tag within speech would be."""
-    return (
-        speech.unmarked_tag.match(f", {narration[: 2 * _TAG_LENGTH].lstrip(', ').strip()}")
-        is not None
-    )
+    opening = narration[: 2 * _TAG_LENGTH].lstrip(", ").strip()
+    return speech.unmarked_tag.match(f", {opening}") is not None
 
 
 def is_narrated(text: str, span: Span, speech: TagsInside) -> bool:

@@ -1,4 +1,8 @@
-"""Keep the turns that people have marked, whatever the detector finds."""
+"""Quotation detection: find a book's turns of speech, and apply people's overrides to them.
+
+Where speech tags stand outside the marks, as in English, the quotations come from `passages`. Where
+they stand inside, as in French, they come from `exchanges`.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,8 +12,11 @@ from analysis.document.language import Language, SpeechConventions, TagsInside, 
 from analysis.document.names import composed
 from analysis.document.spans import Span, overlapping
 from analysis.document.turns import Turn
-from analysis.languages import DEFAULT
-from analysis.quotations.cues import has_speech_verb, is_tag, starts_with_tag
+from analysis.quotations.cues import (
+    has_speech_verb,
+    is_tag,
+    starts_with_tag,
+)
 from analysis.quotations.exchanges import spoken_passages
 from analysis.quotations.letters import written_passages
 from analysis.quotations.passages import Passage, find_passages, is_narration
@@ -21,8 +28,8 @@ _LONGEST_ASIDE = 250
 TurnOverride = tuple[Span, tuple[Span, ...]]
 
 
-def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn]:
-    """The body's turns of speech, in order and disjoint."""
+def find_turns(text: str, body: Span, language: Language) -> list[Turn]:
+    """Return the body's turns of speech, in order and disjoint."""
     if joined := composed(text):
         whole, origins = joined
         return [
@@ -35,16 +42,16 @@ def find_turns(text: str, body: Span, language: Language = DEFAULT) -> list[Turn
     ]
 
 
-def apply_overrides(detected: Sequence[Turn], pins: Iterable[TurnOverride]) -> list[Turn]:
-    """The turns in order after each pin in turn has replaced the speech that it touches."""
+def apply_overrides(detected: Sequence[Turn], overrides: Iterable[TurnOverride]) -> list[Turn]:
+    """Return the turns in order, after each override has replaced the speech that it touches."""
     turns = list(detected)
     spans = [turn.span for turn in turns]
-    for region, speech in pins:
+    for region, speech in overrides:
         touched = list(overlapping(spans, region))
         first = touched[0] if touched else bisect_left(spans, region)
         place = slice(first, first + len(touched))
         before, after = turns[place][:1], turns[place][-1:]
-        # Stretches with a pin between them can no longer share a turn.
+        # Stretches with an override between them can no longer share a turn.
         parts = (
             tuple(one for turn in before for one in turn.stretches if one.end <= region.start),
             speech,

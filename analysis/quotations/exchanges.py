@@ -1,4 +1,4 @@
-"""Mend the paragraphs that a file breaks in mid-sentence, as some do round every italic."""
+"""Follow dialogue whose tags stand inside the speech, as in French, from paragraph to paragraph."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analysis.document.language import SpeechConventions, TagsInside
 from analysis.document.spans import Span, paragraphs
-from analysis.quotations.cues import is_tag
+from analysis.quotations.cues import LETTER_OR_DIGIT, is_tag
 from analysis.quotations.letters import written_passages
 from analysis.quotations.parts import Opening, parts_of
 from analysis.quotations.passages import (
@@ -18,7 +18,6 @@ from analysis.quotations.passages import (
 )
 from analysis.quotations.replies import Reply, replies_in, speech_in_tale
 
-_WORDED = re.compile(r"[^\W_]")
 _MARK_AT_HEAD = re.compile(r"""[«»“"]""")
 _SIGN_AT_HEAD = re.compile(r"""[«»“"—–―-]""")
 _LEADING = re.compile(r"[\s,;:)—–―-]*")
@@ -31,7 +30,7 @@ _NEVER_LAST = ",;’'(«—–―-"
 
 
 def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple[Passage, bool]]:
-    """Each passage of speech, and whether it is sure to be the last speaker's."""
+    """Yield each passage of speech, and whether it is sure to be the last speaker's."""
     found = _runs(text, _whole_paragraphs(text, body, speech), speech)
     runs = list(_within_tales(text, found, speech))
     passages = list(_passages(text, runs))
@@ -104,7 +103,7 @@ def _tidy(text: str, reply: Reply) -> bool:
     for start, end in reply.stretches:
         words = text[start:end].rstrip()
         leading = _LEADING.match(words)
-        if leading and _WORDED.search(words):
+        if leading and LETTER_OR_DIGIT.search(words):
             tidied.append(Span(start + leading.end(), start + len(words)))
     reply.stretches = tidied
     return bool(tidied)
@@ -154,7 +153,7 @@ def _passages(text: str, runs: Sequence[_Run]) -> Iterator[Passage]:
 
 
 def _whole_paragraphs(text: str, body: Span, speech: SpeechConventions) -> list[Span]:
-    """The body's paragraphs, with each fragment joined to the one before it."""
+    """The body's paragraphs, joined where a file breaks them in mid-sentence, as round italics."""
     whole: list[Span] = []
     previous = None
     for paragraph in paragraphs(text, body):

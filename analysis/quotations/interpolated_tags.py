@@ -1,4 +1,4 @@
-"""Cut out of speech the tags and narration that no mark sets apart from it."""
+"""Cut interpolated tags ("Viens, dit-il, vite") and narration out of the speech around them."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class Spoken(NamedTuple):
 
 
 def spoken_in(text: str, part: Part, speech: TagsInside) -> Spoken:
-    """The speech of a part that begins with speech."""
+    """Return the speech and the first tag of a part that begins with speech."""
     start, end = part.span
     stretches, tags = [], []
     for stop, tag_start in _tags(text, part, speech):

@@ -6,7 +6,10 @@ from itertools import takewhile
 
 from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
-from analysis.quotations.cues import ends_with_speech_verb, starts_with_tag
+from analysis.quotations.cues import (
+    ends_with_speech_verb,
+    starts_with_tag,
+)
 from analysis.quotations.passages import Passage
 
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
@@ -27,7 +30,7 @@ _MOST_PARAGRAPHS = 30
 def written_passages(
     text: str, body: Span, passages: Sequence[Passage], speech: SpeechConventions
 ) -> set[int]:
-    """The indices of the passages that are writing rather than speech."""
+    """Return the indices of the passages that are writing rather than speech."""
     written: set[int] = set()
     for index, passage in enumerate(passages):
         if index in written:

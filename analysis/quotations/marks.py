@@ -1,4 +1,4 @@
-"""Pair the quotation marks of one paragraph."""
+"""Pair quotation marks and read dialogue dashes, in the style that each part of a book uses."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from analysis.document.language import TagsOutside
 from analysis.document.spans import Span, trim
-from analysis.quotations.cues import end_of_speech, resumption_of_speech, tag_follows
+from analysis.quotations.cues import (
+    SPEECH_ENDINGS,
+    end_of_speech,
+    resumption_of_speech,
+    tag_follows,
+)
 
 
 class Marks(NamedTuple):
@@ -33,7 +38,6 @@ _DASHES = len(ALL_MARKS)
 _SWITCH_COST = 4.0
 # A quotation that reads like a phrase only breaks ties.
 _PHRASE_EVIDENCE = 0.1
-_SPEECH_ENDINGS = tuple(".,!?;:-—–…")
 
 _OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")
 
@@ -59,7 +63,7 @@ class Quoted(NamedTuple):
 def quoted_by_paragraph(
     text: str, paragraphs: Sequence[Span], speech: TagsOutside
 ) -> list[list[Quoted]]:
-    """Each paragraph's quotations, read in the style that prevails around it."""
+    """Return each paragraph's quotations, read in the style that prevails around it."""
     used = [any(mark in marks.openers for mark in speech.marks) for marks in ALL_MARKS]
     readings = [
         [
@@ -108,7 +112,7 @@ def _evidence(text: str, by_style: list[list[Quoted]]) -> list[float]:
     ]
     if firsts:
         span, style = min(firsts)
-        is_sentence = text.endswith(_SPEECH_ENDINGS, span.start, trim(text, span).end)
+        is_sentence = text.endswith(SPEECH_ENDINGS, span.start, trim(text, span).end)
         evidence[style] = 1.0 if is_sentence else _PHRASE_EVIDENCE
     return evidence
 

@@ -43,7 +43,7 @@ class _Sign(NamedTuple):
 
 
 def parts_of(text: str, span: Span, speech: SpeechConventions) -> list[Part]:
-    """The span's parts, in order. The first has no opening, and may be empty."""
+    """Return the span's parts, in order. The first has no opening, and may be empty."""
     parts = []
     start, opening = span.start, Opening.NONE
     quotes: list[Span] = []

@@ -1,4 +1,4 @@
-"""Recognise quoted words that belong to the narrator's own sentence."""
+"""Follow each quotation across paragraphs, and tell speech from titles and scare quotes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,8 @@ from typing import NamedTuple
 from analysis.document.language import TagsInside, TagsOutside
 from analysis.document.spans import Span, paragraphs, trim
 from analysis.quotations.cues import (
+    LETTER_OR_DIGIT,
+    SPEECH_ENDINGS,
     end_of_speech,
     ends_with_speech_verb,
     has_speech_verb,
@@ -19,10 +21,8 @@ from analysis.quotations.marks import Quoted, quoted_by_paragraph
 
 # With no mark to re-open it, a quotation is looked for over about a page and no further.
 MOST_UNMARKED_PARAGRAPHS = 8
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _REOPENING = re.compile(r"[_(]?[\"“'‘`«»]")
 
-_SPOKEN_ENDINGS = tuple(".,!?;:-—–…")
 # A shorter quotation lacks "I" and "you" by chance too often for that to mean anything.
 _SHORTEST_REPORT = 100
 # Titles and scare quotes run to a few words.
@@ -48,10 +48,10 @@ class Passage(NamedTuple):
 
 
 def find_passages(text: str, body: Span, speech: TagsOutside) -> list[Passage]:
-    """Everything quoted, speech or not, in order."""
+    """Return everything quoted, speech or not, in order."""
     spans = paragraphs(text, body)
     worded = (
-        [(trim(text, span), home) for span, home in run if _LETTER_OR_DIGIT.search(text, *span)]
+        [(trim(text, span), home) for span, home in run if LETTER_OR_DIGIT.search(text, *span)]
         for run in _runs(text, spans, quoted_by_paragraph(text, spans, speech), speech)
     )
     runs = [run for run in worded if run]
@@ -74,14 +74,14 @@ def find_passages(text: str, body: Span, speech: TagsOutside) -> list[Passage]:
 
 
 def bare_narration(between: str) -> str:
-    """The text between two quotations, on one line and without their marks."""
+    """Return the text between two quotations on one line, without their marks."""
     return " ".join(between.split()).strip("\"“”'‘’`«»_—–―- ")
 
 
 def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: TagsOutside) -> bool:
     """Whether the passage is a title, a scare quote or speech reported in the third person."""
     words = text[passage.span.start : passage.span.end].strip("_*\"“”'‘’ ")
-    punctuated = words.endswith(_SPOKEN_ENDINGS) or passage.after.startswith(",")
+    punctuated = words.endswith(SPEECH_ENDINGS) or passage.after.startswith(",")
     tagged = starts_with_tag(passage.after, speech)
     is_phrase = len(words) <= _LONGEST_PHRASE and not speech.participant.search(words)
     if text[passage.span.end + 1 : passage.span.end + 3].startswith(("--", "—")):
@@ -105,11 +105,11 @@ def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: Tags
 
 
 def is_cited(text: str, passage: Passage, speech: TagsInside) -> bool:
-    """As `is_narration`, where a colon introduces speech and its stop may follow the mark."""
+    """Whether the passage is a title or a scare quote, where tags stand inside the speech."""
     words = text[passage.span.start : passage.span.end].strip("_* ")
     if is_tag(passage.after, speech) or resumes_after_tag(passage, speech):
         return False
-    punctuated = words.endswith(_SPOKEN_ENDINGS)
+    punctuated = words.endswith(SPEECH_ENDINGS)
     is_phrase = len(words) <= _LONGEST_PHRASE and not sounds_spoken(text, passage.span, speech)
     *_, lead_in = speech.sentence_end.split(passage.before)
     if not lead_in.strip():

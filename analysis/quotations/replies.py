@@ -1,4 +1,4 @@
-"""A character who tells a long story is its narrator, and the people in it are who speak."""
+"""Find the replies in a paragraph, or in a character's tale, where tags stand inside the speech."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,16 @@ from dataclasses import dataclass
 
 from analysis.document.language import TagsInside
 from analysis.document.spans import Span, trim
-from analysis.quotations.cues import has_speech_verb, is_narrated, is_tag, sounds_spoken
+from analysis.quotations.cues import (
+    LETTER_OR_DIGIT,
+    has_speech_verb,
+    is_narrated,
+    is_tag,
+    sounds_spoken,
+)
 from analysis.quotations.interpolated_tags import Spoken, spoken_in
 from analysis.quotations.parts import Opening, Part, parts_of
 
-_WORDED = re.compile(r"[^\W_]")
 _PUNCTUATING_DASH = re.compile(r"[\w,;]\s*(?:[—–―]|--)")
 _TAG_DASH = re.compile(r"(?:[—–―]|--)\s*$")
 _ENDINGS = tuple(".,!?;:…")
@@ -42,7 +47,7 @@ class Reply:
 
 
 def replies_in(text: str, paragraph: Span, speech: TagsInside, *, carried: bool) -> list[Reply]:
-    """The replies in order. If `carried`, the paragraph begins within a speech."""
+    """Return the paragraph's replies in order. If `carried`, it begins within a speech."""
     parts = parts_of(text, paragraph, speech)
     first = parts[0]
     # Printers leave out the opening mark before a chapter's large first letter.
@@ -54,8 +59,9 @@ def replies_in(text: str, paragraph: Span, speech: TagsInside, *, carried: bool)
 def speech_in_tale(
     text: str, told: Sequence[Reply], last_tale: int | None, speech: TagsInside
 ) -> list[tuple[Reply, Span]] | None:
-    """If the speech is a tale, what is said in it, each with its paragraph.
+    """If the speech is a tale, return what is said in it, each with its paragraph; else None.
 
+    A character who tells a long story is its narrator, and the people in it are the speakers.
     `last_tale` is where the tale before it ended: one that resumes need not be long.
     """
     spans = [Span(reply.stretches[0].start, reply.stretches[-1].end) for reply in told]
@@ -82,13 +88,13 @@ def _replies(
     replies: list[Reply] = []
     last: Reply | None = None
     for part in parts:
-        if not _WORDED.search(text, *part.span):
+        if not LETTER_OR_DIGIT.search(text, *part.span):
             continue
         spoken = None
         if part.opening is not Opening.NONE and (enclosed or not _only_points(text, part)):
             spoken = spoken_in(text, part, speech)
         if spoken and last and _goes_on(text, whole, last, part, spoken, speech):
-            _extend(text, last, part, spoken)
+            _extend(last, part, spoken)
         elif spoken and (enclosed or _opens_speech(text, whole, last, part, spoken, speech)):
             last = Reply(spoken.stretches, part.opening, spoken.tag, part.closed, runs_on=False)
             replies.append(last)
@@ -122,7 +128,7 @@ def _only_points(text: str, part: Part) -> bool:
     if part.opening is not Opening.DASH or not part.quotes:
         return False
     quote = part.quotes[0]
-    if _WORDED.search(text, part.span.start, quote.start):
+    if LETTER_OR_DIGIT.search(text, part.span.start, quote.start):
         return False
     after = text[quote.end + 1 : part.span.end].lstrip()
     is_whole = text[quote.start : quote.end].rstrip().endswith(_ENDINGS) or after[:1] in ",."
@@ -149,7 +155,7 @@ def _goes_on(
     return bool(_PUNCTUATING_DASH.search(text, *nearby)) or (is_long and not ending.endswith("?"))
 
 
-def _extend(text: str, last: Reply, part: Part, spoken: Spoken) -> None:
+def _extend(last: Reply, part: Part, spoken: Spoken) -> None:
     first, *others = spoken.stretches
     if last.runs_on:
         first = Span(last.stretches.pop().start, first.end)
@@ -162,7 +168,12 @@ def _opens_speech(
 ) -> bool:
     """Within narration a dash is as often the narrator's own, so the words must show speech."""
     before = text[max(whole.start, part.span.start - _LEAD_IN) : part.span.start]
-    if part.opening is Opening.MARK or spoken.tag or part.closed or not _WORDED.search(before):
+    if (
+        part.opening is Opening.MARK
+        or spoken.tag
+        or part.closed
+        or not LETTER_OR_DIGIT.search(before)
+    ):
         return True
     words = spoken.stretches[0]
     if last:

@@ -1,1 +1,1 @@
-"""Deciding who speaks each turn."""
+"""Quotation attribution: who speaks each turn, and to whom."""

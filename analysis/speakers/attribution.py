@@ -1,4 +1,4 @@
-"""Paper 000's way to find a speaker: the nearest name within 20 tokens of the quotation."""
+"""Quotation attribution: from a book's evidence and labels to its characters and speakers."""
 
 import heapq
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from analysis.speakers.features import Dialogue, read_dialogue
 from analysis.speakers.model import Ranking, predict
 
 _SCENE = 2500  # characters
-_WORTH_SHOWING = 0.001  # the least chance of a runner-up
+_WORTH_SHOWING = 0.001  # the least probability of a runner-up
 _WORTH_KEEPING = 0.05  # and of one who would otherwise be no character
 _LIKELY_ADDRESSEE = 0.3  # below this the turn is more probably said to nobody, or to all
 
@@ -35,7 +35,7 @@ _UNTAGGED, _UNSEEN, _BORROWED = 0.4, 0.1, 0.05
 _ENOUGH_TAGS = 200
 
 _REACH = 12  # turns
-# The share of a doubt that one step of turn-taking hands on to the next turn.
+# The share of a uncertainty that one step of turn-taking hands on to the next turn.
 _CARRY = 0.8
 
 WINDOW = 20
@@ -44,6 +44,7 @@ WINDOW = 20
 def attribute(
     evidence: Evidence, turns: Sequence[Turn], constraints: Constraints, models: Models
 ) -> Attribution:
+    """Return the book's characters, each mention's referent and each turn's predicted speaker."""
     dialogue = read_dialogue(evidence, turns, constraints)
     cast = dialogue.cast
     by_key = {character.key: index for index, character in enumerate(cast.characters)}
@@ -62,14 +63,14 @@ def attribute(
     number = {index: position for position, index in enumerate(kept)}
     listed = {index: number[index] for index, one in kept.items() if not one.is_in_reserve}
     addressees = [_addressee(addressed, turn, chosen[turn], listed) for turn in range(len(turns))]
-    guesses = [
+    predictions = [
         SpeakerPrediction(
             speaker=number.get(chosen[turn]),
-            confidence=1.0 if labelled[turn] >= 0 else float(speakers.chances[turn, 0]),
+            confidence=1.0 if labelled[turn] >= 0 else float(speakers.probabilities[turn, 0]),
             runners_up=tuple(
-                (number[who], chance)
-                for who, chance in _ranked(speakers, turn)
-                if who != chosen[turn] and who in number and chance >= _WORTH_SHOWING
+                (number[who], probability)
+                for who, probability in _ranked(speakers, turn)
+                if who != chosen[turn] and who in number and probability >= _WORTH_SHOWING
             ),
             cue=_cue(dialogue, turn, chosen),
             addressee=number.get(addressees[turn]),  # type: ignore[arg-type]
@@ -87,37 +88,42 @@ def attribute(
     return Attribution(
         characters=tuple(kept.values()),
         referents=renumbered[referents].astype(np.int32),
-        guesses=tuple(guesses),
+        guesses=tuple(predictions),
     )
 
 
 def apply_priors(speakers: Ranking, dialogue: Dialogue, labelled: Indices) -> Ranking:
-    """The same candidates, who share the same total chance at each turn."""
+    """Reweigh each turn's candidates by priors from the whole book, and rank them again.
+
+    The candidates of a turn keep their total probability.
+    """
     if (dialogue.tagged >= 0).sum() < _ENOUGH_TAGS:
         return speakers
     who = speakers.characters
     odds = np.append(_prior_odds(speakers, dialogue, labelled), 1)[who]
-    chances = (speakers.chances * odds).astype(np.float32)
-    before, after = (each.sum(axis=1, keepdims=True) for each in (speakers.chances, chances))
-    chances *= before / np.maximum(after, np.finfo(np.float32).tiny)
-    order = np.argsort(-chances, axis=1, kind="stable")
-    return Ranking(np.take_along_axis(who, order, 1), np.take_along_axis(chances, order, 1))
+    probabilities = (speakers.probabilities * odds).astype(np.float32)
+    before, after = (
+        each.sum(axis=1, keepdims=True) for each in (speakers.probabilities, probabilities)
+    )
+    probabilities *= before / np.maximum(after, np.finfo(np.float32).tiny)
+    order = np.argsort(-probabilities, axis=1, kind="stable")
+    return Ranking(np.take_along_axis(who, order, 1), np.take_along_axis(probabilities, order, 1))
 
 
 def review_order(speakers: Ranking, labelled: NDArray[np.bool_]) -> Indices:
-    """The unlabelled turns, most useful first.
+    """Return the unlabelled turns in the order for active learning, the most useful label first.
 
-    A label fixes its own turn with the chance that the guess is wrong, and then tends to fix the
-    doubtful turns around it that hang on the same candidates. Each choice discounts the doubts
-    that it would settle, which spreads the queue over conversations.
+    A label fixes its own turn with the probability that the prediction is wrong, and then tends to
+    fix the uncertain turns around it that have the same candidates. Each choice discounts the
+    uncertainty that it would settle, which spreads the queue over conversations.
     """
     count = len(labelled)
-    doubt = np.where(labelled, 0, 1 - speakers.chances[:, 0]).astype(np.float64)
-    ties = _label_influence(speakers, doubt)
-    left = np.pad(doubt, _REACH)
+    uncertainty = np.where(labelled, 0, 1 - speakers.probabilities[:, 0]).astype(np.float64)
+    influence = _label_influence(speakers, uncertainty)
+    left = np.pad(uncertainty, _REACH)
 
     def gain(turn: int) -> float:
-        return float(ties[turn] @ left[turn : turn + 2 * _REACH + 1])
+        return float(influence[turn] @ left[turn : turn + 2 * _REACH + 1])
 
     heap = [(-gain(turn), turn) for turn in range(count) if not labelled[turn]]
     heapq.heapify(heap)
@@ -130,12 +136,15 @@ def review_order(speakers: Ranking, labelled: NDArray[np.bool_]) -> Indices:
             heapq.heappush(heap, fresh)
             continue
         order.append(turn)
-        left[turn : turn + 2 * _REACH + 1] *= 1 - ties[turn]
+        left[turn : turn + 2 * _REACH + 1] *= 1 - influence[turn]
     return np.array(order, dtype=np.int64)
 
 
 def window_speakers(dialogue: Dialogue) -> Indices:
-    """For each turn, the character named nearest to it outside its own speech, or -1."""
+    """Return for each turn the character named nearest to it outside its own speech, or -1.
+
+    This is the baseline of the trajectories paper, which looks 20 tokens to either side.
+    """
     layout, mentions, owners = dialogue.layout, dialogue.evidence.mentions, dialogue.cast.owners
     is_named = np.array([one.is_named for one in dialogue.cast.characters] + [False])
     names = np.flatnonzero(is_named[owners] & (mentions.forms != PRONOUN))
@@ -161,7 +170,7 @@ def _confine(referents: Ints, who: int, evidence: Evidence, speeches: list[int])
 def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character]:
     """A description is a character only if it speaks, or if a label names it."""
     speaking = set(chosen.tolist())
-    likely = set(speakers.characters[speakers.chances >= _WORTH_KEEPING].tolist())
+    likely = set(speakers.characters[speakers.probabilities >= _WORTH_KEEPING].tolist())
     kept = {}
     for index, one in enumerate(cast.characters):
         if one.is_named or one.is_narrator or one.key is not None or index in speaking:
@@ -172,11 +181,15 @@ def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character
 
 
 def _ranked(ranking: Ranking, turn: int) -> list[tuple[int, float]]:
-    return list(zip(ranking.characters[turn].tolist(), ranking.chances[turn].tolist(), strict=True))
+    return list(
+        zip(ranking.characters[turn].tolist(), ranking.probabilities[turn].tolist(), strict=True)
+    )
 
 
 def _addressee(addressed: Ranking, turn: int, speaker: int, kept: dict[int, int]) -> int | None:
-    likely = (who for who, chance in _ranked(addressed, turn) if chance >= _LIKELY_ADDRESSEE)
+    likely = (
+        who for who, probability in _ranked(addressed, turn) if probability >= _LIKELY_ADDRESSEE
+    )
     return next((who for who in likely if who != speaker and who in kept), None)
 
 
@@ -216,16 +229,16 @@ def _prior_odds(speakers: Ranking, dialogue: Dialogue, labelled: Indices) -> np.
     )
 
 
-def _label_influence(speakers: Ranking, doubt: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Turns x offsets: the share of that neighbour's doubt which a label here would settle."""
-    count = len(doubt)
-    ties = np.zeros((count, 2 * _REACH + 1))
-    ties[:, _REACH] = 1
+def _label_influence(speakers: Ranking, uncertainty: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Turns x offsets: the share of that neighbour's uncertainty that a label here settles."""
+    count = len(uncertainty)
+    influence = np.zeros((count, 2 * _REACH + 1))
+    influence[:, _REACH] = 1
     pair = speakers.characters[:, :2]
     for step in range(1, min(_REACH + 1, count)):
         shared = (pair[:-step, :, None] == pair[step:, None, :]).sum(axis=(1, 2)) / 2
-        earlier, later = doubt[:-step], doubt[step:]
+        earlier, later = uncertainty[:-step], uncertainty[step:]
         alike = np.minimum(earlier, later) / np.maximum(np.maximum(earlier, later), 1e-6)
-        tie = np.minimum(shared, 1) ** 2 * alike * _CARRY**step
-        ties[:-step, _REACH + step] = ties[step:, _REACH - step] = tie
-    return ties
+        share = np.minimum(shared, 1) ** 2 * alike * _CARRY**step
+        influence[:-step, _REACH + step] = influence[step:, _REACH - step] = share
+    return influence

@@ -1,8 +1,8 @@
-"""Decode a conversation jointly, as a second-order chain.
+"""A second-order linear-chain CRF (conditional random field) over the speakers of a conversation.
 
     P(speakers) ∝ Π_t  odds[t, s_t] × stays[t, s_t] if s_t = s_t-1 × returns[t, s_t] if s_t = s_t-2
 
-So a tag or a label settles every turn that turn-taking ties to it, however long the exchange.
+So a tag or a label settles every turn that turn-taking connects to it, however long the exchange.
 The two special cases make a step cost candidates², where a general chain would take the cube.
 """
 
@@ -13,9 +13,9 @@ _TINY = 1e-30
 
 
 def marginals(odds: Tensor, stays: Tensor, returns: Tensor) -> Tensor:
-    """Each candidate's chance at each turn, by the forward-backward algorithm.
+    """Return each candidate's marginal probability at each turn, by forward-backward.
 
-    All four are turns x scenes x candidates. A message is over the last two speakers.
+    All four tensors are turns x scenes x candidates. A message is over the last two speakers.
     """
     same = torch.eye(odds.shape[2])
     steps = (odds[:, :, None, :] * (1 + same * (stays[:, :, None, :] - 1))).unbind()
@@ -35,10 +35,10 @@ def marginals(odds: Tensor, stays: Tensor, returns: Tensor) -> Tensor:
         later = step * backward[-1]
         backward.append(_scaled(later.sum(dim=2)[:, None, :] + later.mT * extra[:, :, None]))
 
-    chances = (torch.stack(forward) * torch.stack(backward[::-1])).sum(dim=2)
-    return chances / chances.sum(dim=2, keepdim=True).clamp(min=_TINY)
+    probabilities = (torch.stack(forward) * torch.stack(backward[::-1])).sum(dim=2)
+    return probabilities / probabilities.sum(dim=2, keepdim=True).clamp(min=_TINY)
 
 
 def _scaled(message: Tensor) -> Tensor:
-    """A constant factor changes no chance, so it needs no gradient."""
+    """A constant factor changes no probability, so it needs no gradient."""
     return message / message.detach().sum(dim=(1, 2), keepdim=True).clamp(min=_TINY)

@@ -1,4 +1,7 @@
-"""What the speaker model knows of a turn, whoever speaks it."""
+"""Features of the speaker model: of each turn, and of the mentions in and around it.
+
+Trained weights index the vocabularies and the bins here, so retrain after a change.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from analysis.document.evidence import Evidence
 from analysis.document.gender import mention_femaleness
 from analysis.document.mentions import FORMS, PER
 from analysis.document.turns import Indices, Turn, TurnLayout
-from analysis.document.words import DEPENDENCIES, DEPENDENCY
+from analysis.document.words import DEPENDENCIES, SUBJECTS
 from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.mentions.speech_tags import SpeechTags
 from analysis.mentions.usage import read_usage
@@ -64,11 +67,10 @@ ENDINGS = Vocabulary(", . ! ? ;|: --|—|–|-|---|---- ...|…|....")
 # inside its speech, after it in its paragraph, or in later ones.
 EARLIER, LEAD, BETWEEN, SPOKEN, TAIL, LATER = range(6)
 _ZONES = 6
-# Words of narration that count as clues. Mentions further off still count as distances.
+# Words of narration that count as context. Mentions further off still count as distances.
 _REACH_BEFORE, _REACH_AFTER = 120, 50
 _DISTANCES = (2, 3, 4, 6, 9, 14, 22, 35, 60)
 _FEW = 4  # counts are told apart up to here
-_SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 
 CONTEXT_FEATURES = (
     _ZONES * (len(_DISTANCES) + 1),
@@ -108,32 +110,35 @@ TURN_FEATURES = (
 
 @dataclass(frozen=True)
 class ContextMentions:
-    """One row for each turn and mention near it, in order of turn."""
+    """One row for each turn and mention in or near it, in order of turn."""
 
     turns: Indices
     mentions: Indices
-    features: Indices  # rows x CLUE_FEATURES
+    features: Indices  # rows x CONTEXT_FEATURES
 
 
 @dataclass(frozen=True)
 class Dialogue:
+    """A book's cast, turns and features, which are the input of the speaker model."""
+
     evidence: Evidence
     cast: Cast
     referents: Referents
     layout: TurnLayout
     tags: SpeechTags
     tagged: Indices  # for each turn, the character whom its tag names or describes, or -1
-    called: NDArray[np.bool_]  # for each mention, whether it is a vocative
+    is_vocative: NDArray[np.bool_]  # for each mention, whether it is a vocative
     femaleness: NDArray[np.float32]  # for each mention, by its own words; NaN if they do not say
-    clues: ContextMentions
+    context: ContextMentions
     turn_features: Indices
     speech: sparse.csr_array
 
 
 def read_dialogue(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Dialogue:
+    """Find the cast, resolve the mentions, and compute the features of every turn."""
     usage = read_usage(evidence, turns)
     cast = find_cast(usage, constraints)
-    layout, tags, called = usage.layout, usage.tags, np.array(usage.is_called, dtype=bool)
+    layout, tags, is_vocative = usage.layout, usage.tags, np.array(usage.is_vocative, dtype=bool)
     speech = _speech_counts(evidence, layout)
     owners = cast.owners.astype(np.int64)
     return Dialogue(
@@ -143,9 +148,9 @@ def read_dialogue(evidence: Evidence, turns: Sequence[Turn], constraints: Constr
         layout=layout,
         tags=tags,
         tagged=np.append(owners, -1)[tags.subjects],
-        called=called,
+        is_vocative=is_vocative,
         femaleness=mention_femaleness(evidence),
-        clues=find_context_mentions(evidence, layout, tags, called, owners),
+        context=find_context_mentions(evidence, layout, tags, is_vocative, owners),
         turn_features=describe_turns(evidence, layout, tags, speech_vectors(speech)),
         speech=speech,
     )
@@ -155,13 +160,14 @@ def find_context_mentions(
     evidence: Evidence,
     layout: TurnLayout,
     tags: SpeechTags,
-    called: NDArray[np.bool_],
+    is_vocative: NDArray[np.bool_],
     owners: Indices,
 ) -> ContextMentions:
+    """Return the mentions of people in and around each turn, with their features."""
     words, mentions = evidence.words, evidence.mentions
-    is_clue = (mentions.types == PER) | (owners >= 0)
-    is_clue[tags.subjects[tags.subjects >= 0]] = True
-    turn, mention = _pairs(layout, mentions.firsts, np.flatnonzero(is_clue))
+    is_context = (mentions.types == PER) | (owners >= 0)
+    is_context[tags.subjects[tags.subjects >= 0]] = True
+    turn, mention = _pairs(layout, mentions.firsts, np.flatnonzero(is_context))
     first, last, head = (
         column[mention].astype(np.int64)
         for column in (mentions.firsts, mentions.lasts, mentions.heads)
@@ -193,7 +199,7 @@ def find_context_mentions(
     stops_before = np.minimum(layout.stops[first] - layout.stops[left], _FEW - 1)
     stops_after = np.minimum(layout.stops[right] - layout.stops[last + 1], _FEW - 1)
 
-    is_subject = np.isin(words.dependencies[mentions.heads], _SUBJECTS) & is_clue
+    is_subject = np.isin(words.dependencies[mentions.heads], SUBJECTS) & is_context
     subjects = np.append(0, is_subject.cumsum())
     nearer_subjects = np.where(
         looks_ahead,
@@ -217,7 +223,8 @@ def find_context_mentions(
             zone * (len(_DISTANCES) + 1) + np.digitize(distance, _DISTANCES),
             (zone * _FEW + stops_before) * _FEW + stops_after,
             zone * (_FEW + 1) + subject_rank,
-            ((zone * 2 + (is_tag | called[mention])) * len(FORMS) + mentions.forms[mention]) * 2
+            ((zone * 2 + (is_tag | is_vocative[mention])) * len(FORMS) + mentions.forms[mention])
+            * 2
             + is_nested,
             words.dependencies[head].astype(np.int64) * 2 + spoken,
             PRONOUNS.number(lower(head)) * 2 + spoken,
@@ -235,7 +242,7 @@ def find_context_mentions(
 def describe_turns(
     evidence: Evidence, layout: TurnLayout, tags: SpeechTags, speech: sparse.csr_array
 ) -> Indices:
-    """A row of TURN_FEATURES for each turn. `speech` is from `voices.speech_vectors`."""
+    """Return a row of TURN_FEATURES for each turn. `speech` is from `speech_vectors`."""
     if not len(layout):
         return np.zeros((0, len(TURN_FEATURES)), dtype=np.int64)
     words, lower = evidence.words, layout.lower
@@ -265,7 +272,7 @@ def describe_turns(
             *(np.digitize(length, _LENGTHS) for length in lengths),
             np.digitize(breaks, _PARAGRAPHS),
             np.digitize(np.roll(breaks, -1), _PARAGRAPHS),
-            *(np.digitize(_echo(speech, back), _SHARES) for back in (1, 2)),
+            *(np.digitize(_word_overlap(speech, back), _SHARES) for back in (1, 2)),
             OPENERS.number(lower[word].lstrip("'‘`") for word in starts),
             last_words,
             np.roll(last_words, 1),
@@ -283,7 +290,7 @@ def describe_turns(
 
 
 def speech_vectors(counts: sparse.csr_array) -> sparse.csr_array:
-    """The same, weighted by inverse document frequency, with rows of unit length."""
+    """Weight turns x lemmas by inverse document frequency, and scale each row to unit length."""
     weighted = counts.copy()
     weighted.data = np.log((counts.shape[0] + 1) / counts.sum(axis=0)[counts.indices])
     lengths = np.sqrt((weighted * weighted).sum(axis=1))
@@ -307,7 +314,7 @@ def _paragraph_start(evidence: Evidence, positions: Indices) -> Indices:
     return np.searchsorted(paragraphs, paragraphs[positions])
 
 
-def _echo(speech: sparse.csr_array, back: int) -> np.ndarray:
+def _word_overlap(speech: sparse.csr_array, back: int) -> np.ndarray:
     """How far each turn repeats the words of the one `back` turns before it."""
     shares = np.zeros(speech.shape[0])
     if back < len(shares):

@@ -1,4 +1,10 @@
-"""The chance that each character speaks each turn, and is addressed in it."""
+"""The speaker model: an ensemble of BiLSTM-CRF networks that score each candidate for each turn.
+
+A network never sees who a character is, only how they relate to each turn, so what it learns of
+tags, vocatives and turn-taking carries over to any book. A BiLSTM runs along every candidate's row
+of turns, and a softmax down every turn's column of candidates gives a first estimate. Compared with
+that estimate's favourites, each candidate then gets the three potentials of `crf.marginals`.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,13 +24,13 @@ from analysis.speakers.features import CONTEXT_FEATURES, TURN_FEATURES, Dialogue
 from analysis.speakers.scenes import PAIR_FEATURES, SCENE_TURNS, Scene, SceneMaker
 
 _WIDTH = 64
-_CLUE_WIDTH = 32
+_CONTEXT_WIDTH = 32
 # Fourteen novels are soon learned by heart, so whole features are dropped as well as units.
 _DROPOUT, _CATEGORY_DROPOUT, _PAIR_DROPOUT = 0.3, 0.3, 0.15
 # These keep the exponentials finite, and leave no turn-taking rule without exceptions.
-_LARGEST_SCORE, _LARGEST_TIE = 14, 5
+_LARGEST_SCORE, _LARGEST_TRANSITION = 14, 5
 _RULED_OUT = -25
-_USUAL_CHAIN = (0.0, -1.0, 1.0)  # to start from: speakers seldom stay, and often return
+_INITIAL_CRF_SCORES = (0.0, -1.0, 1.0)  # to start from: speakers seldom stay, and often return
 
 KEPT = 5  # candidates a turn
 _MARGIN = 6  # turns at each end of a scene that serve only as context
@@ -44,20 +50,20 @@ class SceneBatch:
     pair_features: Tensor
     ruled_out: Tensor  # by a label that names somebody else
     femaleness: Tensor
-    clue_features: Tensor
-    clue_turns: Tensor  # counted through the batch
-    clue_genders: Tensor
-    reference_clues: Tensor
+    context_features: Tensor
+    context_turns: Tensor  # counted through the batch
+    context_genders: Tensor
+    reference_mentions: Tensor
     reference_cells: Tensor  # row x SCENE_TURNS + turn
-    reference_chances: Tensor
+    reference_probabilities: Tensor
 
     @classmethod
     def of(cls, scenes: Sequence[Scene]) -> "SceneBatch":
         parts = []
-        rows = clues = 0
+        rows = context = 0
         for number, scene in enumerate(scenes):
             missing = (0, SCENE_TURNS - len(scene.turns))
-            clue, candidate = scene.references.T
+            mention, candidate = scene.references.T
             ruled_out = (scene.labelled >= 0) & (scene.labelled != scene.candidates[:, None])
             parts.append(
                 (
@@ -67,16 +73,16 @@ class SceneBatch:
                     np.pad(scene.pair_features, ((0, 0), missing, (0, 0))),
                     np.pad(ruled_out, ((0, 0), missing)),
                     scene.femaleness,
-                    scene.clue_features,
-                    scene.clue_turns + number * SCENE_TURNS,
-                    scene.clue_genders,
-                    clue + clues,
-                    (candidate + rows) * SCENE_TURNS + scene.clue_turns[clue],
-                    scene.reference_chances,
+                    scene.context_features,
+                    scene.context_turns + number * SCENE_TURNS,
+                    scene.context_genders,
+                    mention + context,
+                    (candidate + rows) * SCENE_TURNS + scene.context_turns[mention],
+                    scene.reference_probabilities,
                 )
             )
             rows += len(scene.candidates)
-            clues += len(scene.clue_turns)
+            context += len(scene.context_turns)
         return cls(*(torch.from_numpy(np.concatenate(c)) for c in zip(*parts, strict=True)))
 
     def sum_by_scene(self, rows: Tensor) -> Tensor:
@@ -87,7 +93,7 @@ class SceneBatch:
         return scenes.index_select(0, self.scene_of_row)
 
     def softmax(self, scores: Tensor) -> Tensor:
-        """Over each scene's candidates and "none of them", whose score is 0."""
+        """Normalise over each scene's candidates and "none of them", whose score is 0."""
         weights = scores.exp()
         return weights / self.to_rows(1 + self.sum_by_scene(weights))
 
@@ -103,20 +109,22 @@ class SceneBatch:
 
 
 class SpeakerNetwork(nn.Module):
+    """One member of the ensemble. Its layers' names are the keys of stored weights."""
+
     def __init__(self) -> None:
         super().__init__()
         self.clues = nn.Sequential(
-            Categories(CONTEXT_FEATURES, 2 * _CLUE_WIDTH, dropout=_CATEGORY_DROPOUT),
+            Categories(CONTEXT_FEATURES, 2 * _CONTEXT_WIDTH, dropout=_CATEGORY_DROPOUT),
             nn.GELU(),
             nn.Dropout(_DROPOUT),
-            nn.Linear(2 * _CLUE_WIDTH, _CLUE_WIDTH),
+            nn.Linear(2 * _CONTEXT_WIDTH, _CONTEXT_WIDTH),
             nn.ReLU(),
         )
         self.turns = Categories(TURN_FEATURES, _WIDTH, dropout=_CATEGORY_DROPOUT)
         self.pairs = nn.Linear(PAIR_FEATURES, _WIDTH)
-        self.own_clues = nn.Linear(_CLUE_WIDTH, _WIDTH, bias=False)
-        self.all_clues = nn.Linear(2 * _CLUE_WIDTH, _WIDTH, bias=False)
-        self.gender_clues = nn.Linear(_CLUE_WIDTH, _WIDTH, bias=False)
+        self.own_clues = nn.Linear(_CONTEXT_WIDTH, _WIDTH, bias=False)
+        self.all_clues = nn.Linear(2 * _CONTEXT_WIDTH, _WIDTH, bias=False)
+        self.gender_clues = nn.Linear(_CONTEXT_WIDTH, _WIDTH, bias=False)
         self.mix = nn.Sequential(nn.GELU(), nn.Linear(_WIDTH, _WIDTH))
         self.dropout = nn.Dropout(_DROPOUT)
         self.norm = nn.LayerNorm(_WIDTH)
@@ -125,12 +133,12 @@ class SpeakerNetwork(nn.Module):
         self.opinion = nn.Linear(_WIDTH, 2)
         self.rivals = nn.Linear(2 * _WIDTH, _WIDTH, bias=False)
         self.rethink = _two_layers()
-        self.chain = nn.Linear(_WIDTH, len(_USUAL_CHAIN))
-        self.chain.bias.data = torch.tensor(_USUAL_CHAIN)
+        self.chain = nn.Linear(_WIDTH, len(_INITIAL_CRF_SCORES))
+        self.chain.bias.data = torch.tensor(_INITIAL_CRF_SCORES)
         self.addressed = nn.Linear(_WIDTH + 5, 1)
 
     def forward(self, batch: SceneBatch) -> tuple[Tensor, Tensor]:
-        """The first and the final chances: rows x turns x (speaks it, is addressed)."""
+        """Return the first and the final probabilities: rows x turns x (speaker, addressee)."""
         state = self.norm(self._read(batch))
         # One mask for a candidate's whole row, which is cheaper and suits a recurrent layer.
         state = state + self.along(state * self.dropout(torch.ones_like(state[:, :1])))
@@ -147,16 +155,21 @@ class SpeakerNetwork(nn.Module):
         return first, torch.stack([speaks, batch.softmax(scores.clamp(max=_LARGEST_SCORE))], dim=2)
 
     def _read(self, batch: SceneBatch) -> Tensor:
-        """How each candidate stands to each turn."""
-        clues = self.clues(batch.clue_features)
+        """Embed the features of each candidate and turn."""
+        context = self.clues(batch.context_features)
         scenes, rows = len(batch.turn_features), len(batch.scene_of_row)
-        referring = clues.index_select(0, batch.reference_clues) * batch.reference_chances[:, None]
+        referring = (
+            context.index_select(0, batch.reference_mentions)
+            * batch.reference_probabilities[:, None]
+        )
         own = _pool(referring, batch.reference_cells, rows)
         feminine, masculine = (
-            _pool(clues * batch.clue_genders[:, gender, None], batch.clue_turns, scenes)
+            _pool(context * batch.context_genders[:, gender, None], batch.context_turns, scenes)
             for gender in range(2)
         )
-        every = torch.cat([_pool(clues, batch.clue_turns, scenes), feminine + masculine], dim=2)
+        every = torch.cat(
+            [_pool(context, batch.context_turns, scenes), feminine + masculine], dim=2
+        )
         turn = self.dropout(self.turns(batch.turn_features) + self.all_clues(every))
         kept = dropout(torch.ones_like(batch.pair_features[:, :1]), _PAIR_DROPOUT, self.training)
         # Only agreement in gender matters: the network cannot learn that men speak more.
@@ -175,59 +188,59 @@ class Ranking:
     """Each turn's KEPT likeliest characters, best first and padded with -1."""
 
     characters: Indices
-    chances: Floats
+    probabilities: Floats
 
 
 class Ensemble(nn.Module):
-    """Networks trained from different seeds, whose chances are averaged."""
+    """Networks trained from different seeds, whose probabilities are averaged."""
 
     def __init__(self, members: int) -> None:
         super().__init__()
         self.members = nn.ModuleList(SpeakerNetwork() for _ in range(members))
 
     def forward(self, batch: SceneBatch) -> torch.Tensor:
-        chances = torch.stack([member(batch)[-1] for member in self.members]).mean(0)
-        softened = chances ** (1 / _TEMPERATURE)
-        nobody = (1 - batch.sum_by_scene(chances)).clamp(min=0) ** (1 / _TEMPERATURE)
+        probabilities = torch.stack([member(batch)[-1] for member in self.members]).mean(0)
+        softened = probabilities ** (1 / _TEMPERATURE)
+        nobody = (1 - batch.sum_by_scene(probabilities)).clamp(min=0) ** (1 / _TEMPERATURE)
         return softened / batch.to_rows(batch.sum_by_scene(softened) + nobody)
 
 
 @torch.inference_mode()
 def predict(weights: Weights, dialogue: Dialogue, labelled: Indices) -> tuple[Ranking, Ranking]:
-    """Speakers and addressees. `labelled` has each turn's given speaker, or -1."""
+    """Return each turn's likeliest speakers and addressees. `labelled` has its speaker, or -1."""
     characters = np.full((2, len(labelled), KEPT), -1)
-    chances = np.zeros(characters.shape, dtype=np.float32)
+    probabilities = np.zeros(characters.shape, dtype=np.float32)
     if len(labelled) and any(one.is_person for one in dialogue.cast.characters):
-        committee, maker = load_ensemble(weights), SceneMaker(dialogue, labelled)
+        ensemble, maker = load_ensemble(weights), SceneMaker(dialogue, labelled)
         parts = list(_overlapping_scenes(len(labelled)))
         for first in range(0, len(parts), _SCENES_AT_ONCE):
             group = parts[first : first + _SCENES_AT_ONCE]
             scenes = [maker.scene(turns) for turns, _ in group]
-            tables = committee(SceneBatch.of(scenes)).split([len(s.candidates) for s in scenes])
+            tables = ensemble(SceneBatch.of(scenes)).split([len(s.candidates) for s in scenes])
             for scene, (turns, own), table in zip(scenes, group, tables, strict=True):
                 _favour_roles(table[:, : len(turns), 0], scene, dialogue)
                 inner = table[:, own.start - turns.start : own.stop - turns.start].permute(2, 1, 0)
                 best = inner.topk(min(KEPT, len(scene.candidates)), dim=2)
                 place = np.s_[:, own.start : own.stop, : best.values.shape[2]]
                 characters[place] = scene.candidates[best.indices.numpy()]
-                chances[place] = best.values.numpy()
-    return Ranking(characters[0], chances[0]), Ranking(characters[1], chances[1])
+                probabilities[place] = best.values.numpy()
+    return Ranking(characters[0], probabilities[0]), Ranking(characters[1], probabilities[1])
 
 
 @lru_cache(maxsize=2)
 def load_ensemble(weights: Weights) -> Ensemble:
-    committee = Ensemble(len({name.split(".")[1] for name in weights.arrays()}))
-    weights.load_into(committee)
-    return committee
+    ensemble = Ensemble(len({name.split(".")[1] for name in weights.arrays()}))
+    weights.load_into(ensemble)
+    return ensemble
 
 
 def _two_layers() -> nn.Module:
     return nn.Sequential(nn.Linear(_WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH))
 
 
-def _pool(clues: Tensor, cells: Tensor, rows: int) -> Tensor:
-    """The clues of each cell, summed and damped so that a long speech does not drown a tag."""
-    sums = clues.new_zeros(rows * SCENE_TURNS, clues.shape[1]).index_add(0, cells, clues)
+def _pool(context: Tensor, cells: Tensor, rows: int) -> Tensor:
+    """Sum each cell's context mentions, damped so that a long speech does not drown a tag."""
+    sums = context.new_zeros(rows * SCENE_TURNS, context.shape[1]).index_add(0, cells, context)
     return sums.log1p().unflatten(0, (rows, SCENE_TURNS))
 
 
@@ -236,17 +249,19 @@ def _decode(batch: SceneBatch, scores: Tensor) -> Tensor:
     is_labelled = batch.to_rows(batch.sum_by_scene(batch.ruled_out.float())) > 0
     own = own.masked_fill(is_labelled, _LARGEST_SCORE).masked_fill(batch.ruled_out, _RULED_OUT)
     odds = batch.to_table(own.exp())
-    stays, returns = scores[:, :, 1:].clamp(-_LARGEST_TIE, _LARGEST_TIE).exp().unbind(2)
+    stays, returns = (
+        scores[:, :, 1:].clamp(-_LARGEST_TRANSITION, _LARGEST_TRANSITION).exp().unbind(2)
+    )
     odds = odds / odds.sum(dim=2, keepdim=True)
     return batch.from_table(marginals(odds, batch.to_table(stays), batch.to_table(returns)))
 
 
-def _favour_roles(chances: torch.Tensor, scene: Scene, dialogue: Dialogue) -> None:
+def _favour_roles(probabilities: torch.Tensor, scene: Scene, dialogue: Dialogue) -> None:
     """In doubt, "said the landlady" is the landlady's: that is never absurd, as a name may be."""
     is_role = np.array([dialogue.cast.characters[one].is_role for one in scene.candidates])
     is_tag = scene.candidates[:, None] == dialogue.tagged[scene.turns.start : scene.turns.stop]
-    extra = chances * torch.from_numpy(is_tag & is_role[:, None]) * (_ROLE_ODDS - 1)
-    chances.copy_((chances + extra) / (1 + extra.sum(dim=0)))
+    extra = probabilities * torch.from_numpy(is_tag & is_role[:, None]) * (_ROLE_ODDS - 1)
+    probabilities.copy_((probabilities + extra) / (1 + extra.sum(dim=0)))
 
 
 def _overlapping_scenes(count: int) -> Iterator[tuple[range, range]]:

@@ -1,4 +1,4 @@
-"""Cut a book into runs of turns, each with its candidates and all that the model sees of them."""
+"""Scenes: runs of turns, with their candidate speakers and each candidate's features."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ _PRIOR_WORDS = 1500
 SCENE_TURNS = 48
 PAIR_FEATURES = 48
 _CANDIDATES = 14  # besides those whom a label or a tag in the scene names
-_LIKELY = 0.4  # the chance from which a pronoun counts as a sighting of a character
+_LIKELY = 0.4  # the probability from which a pronoun counts as a sighting of a character
 # A cast is taken to be whole if it holds this share of the speakers whom tags name.
 _WHOLE_CAST = 0.9
 
@@ -59,7 +59,7 @@ class Timeline:
 
 
 class SpeakerLanguageModel:
-    """Naive Bayes with a Dirichlet prior from all of the book's speech."""
+    """A unigram model of each character's speech, with a Dirichlet prior from all of the speech."""
 
     def __init__(self, counts: sparse.csr_array, known: Indices, characters: int) -> None:
         """`known` has each turn's character where a tag or a label gives it, and otherwise -1."""
@@ -87,21 +87,25 @@ class SpeakerLanguageModel:
 
 @dataclass(frozen=True)
 class Scene:
+    """The model's input for one run of turns."""
+
     turns: range
     candidates: Indices
     labelled: Indices
     turn_features: Indices
     pair_features: Floats  # candidates x turns x PAIR_FEATURES
     femaleness: Floats  # of each candidate
-    clue_features: Indices
-    clue_turns: Indices  # counted from the scene's first
-    clue_genders: Floats  # clues x 2: how far each is feminine, and masculine
-    # Rows of clue and candidate, with the chance that the one refers to the other.
+    context_features: Indices
+    context_turns: Indices  # counted from the scene's first
+    context_genders: Floats  # context x 2: how far each is feminine, and masculine
+    # Rows of mention and candidate, with the probability that the one refers to the other.
     references: Indices
-    reference_chances: Floats
+    reference_probabilities: Floats
 
 
 class SceneMaker:
+    """Indexes a whole book once, and then builds the scene for any run of turns."""
+
     def __init__(self, dialogue: Dialogue, labelled: Indices) -> None:
         """`labelled` has each turn's character where people have given it, and otherwise -1."""
         self.dialogue, self.labelled = dialogue, labelled
@@ -113,27 +117,29 @@ class SceneMaker:
         heads = mentions.heads[:, None]
         narrated = layout.turn_of[heads] < 0
         subject = words.dependencies[heads] == DEPENDENCY["nsubj"]
-        likely = referents.chances > _LIKELY
+        likely = referents.probabilities > _LIKELY
         owners = cast.owners[:, None]
         outright = (mentions.forms != PRONOUN)[:, None]
-        called = dialogue.called[:, None]
+        is_vocative = dialogue.is_vocative[:, None]
 
-        self.seen = Timeline(np.where(narrated, referents.characters, -1), heads, referents.chances)
+        self.seen = Timeline(
+            np.where(narrated, referents.characters, -1), heads, referents.probabilities
+        )
         self.named = Timeline(np.where(narrated, owners, -1), heads)
         self.acting = Timeline(
             np.where(narrated & subject & likely, referents.characters, -1), heads
         )
-        self.discussed = Timeline(np.where(~narrated & outright & ~called, owners, -1), heads)
-        self.called = Timeline(np.where(called, owners, -1), layout.turn_of[heads])
+        self.discussed = Timeline(np.where(~narrated & outright & ~is_vocative, owners, -1), heads)
+        self.vocatives = Timeline(np.where(is_vocative, owners, -1), layout.turn_of[heads])
         self.tags = Timeline(dialogue.tagged, turns)
         self.labels = Timeline(labelled, turns)
         with_tag = dialogue.tags.subjects >= 0
         subjects = dialogue.tags.subjects[with_tag]
         self.implied = Timeline(
-            referents.characters[subjects], turns[with_tag, None], referents.chances[subjects]
+            referents.characters[subjects], turns[with_tag, None], referents.probabilities[subjects]
         )
         known = np.where(labelled >= 0, labelled, dialogue.tagged)
-        self.voices = SpeakerLanguageModel(dialogue.speech, known, len(self.everyone))
+        self.language_model = SpeakerLanguageModel(dialogue.speech, known, len(self.everyone))
         self.traits = self._traits()
         # Where labels keep overruling a tag's name, that name is somebody else's.
         both = (labelled >= 0) & (dialogue.tagged >= 0)
@@ -141,13 +147,14 @@ class SceneMaker:
         self.checked = np.bincount(dialogue.tagged[both], minlength=len(self.everyone) + 1)
 
     def scene(self, turns: range) -> Scene:
+        """Choose the candidate speakers of these turns, and gather their features."""
         dialogue = self.dialogue
         candidates = self._candidates(turns)
-        clues = dialogue.clues
-        rows = slice(*np.searchsorted(clues.turns, (turns.start, turns.stop)))
-        mentions = clues.mentions[rows]
+        context = dialogue.context
+        rows = slice(*np.searchsorted(context.turns, (turns.start, turns.stop)))
+        mentions = context.mentions[rows]
         referents = dialogue.referents
-        clue, slot, candidate = np.nonzero(referents.characters[mentions, :, None] == candidates)
+        mention, slot, candidate = np.nonzero(referents.characters[mentions, :, None] == candidates)
         feminine = dialogue.femaleness[mentions]
         return Scene(
             turns=turns,
@@ -158,11 +165,11 @@ class SceneMaker:
             femaleness=np.array(
                 [dialogue.cast.characters[one].femaleness for one in candidates], dtype=np.float32
             ),
-            clue_features=clues.features[rows],
-            clue_turns=clues.turns[rows] - turns.start,
-            clue_genders=np.nan_to_num(np.column_stack([feminine, 1 - feminine])),
-            references=np.column_stack([clue, candidate]),
-            reference_chances=referents.chances[mentions[clue], slot],
+            context_features=context.features[rows],
+            context_turns=context.turns[rows] - turns.start,
+            context_genders=np.nan_to_num(np.column_stack([feminine, 1 - feminine])),
+            references=np.column_stack([mention, candidate]),
+            reference_probabilities=referents.probabilities[mentions[mention], slot],
         )
 
     def _candidates(self, turns: range) -> Indices:
@@ -176,7 +183,7 @@ class SceneMaker:
             np.log1p(self.seen.count(everyone, start - 300, end + 100))
             + 0.3 * np.log1p(self.seen.count(everyone, start - 3000, end + 1000))
             + 0.3 * np.log1p(self.discussed.count(everyone, start, end))
-            + 1.5 * np.log1p(near(self.called, 2) + near(self.implied, 2))
+            + 1.5 * np.log1p(near(self.vocatives, 2) + near(self.implied, 2))
             + 0.7 * np.log1p(near(self.implied, 60) + 3 * near(self.labels, 60))
             + 0.3 * np.log1p(self.implied.total(everyone) + 3 * self.labels.total(everyone))
         )
@@ -208,7 +215,7 @@ class SceneMaker:
                 np.log1p(tags) / 4,
                 np.sqrt(tag_share),
                 np.log1p(self.named.total(everyone)) / 5,
-                np.log1p(self.called.total(everyone)) / 4,
+                np.log1p(self.vocatives.total(everyone)) / 4,
                 np.log1p(labels) / 3,
                 np.log((labels + 1) / (tag_share * labels.sum() + 1)),
             ]
@@ -217,7 +224,7 @@ class SceneMaker:
     def _kept_share(self) -> NDArray[np.float64]:
         """How much of each character's mentions stays theirs once the links are followed."""
         owners, referents = self.dialogue.cast.owners, self.dialogue.referents
-        kept = (referents.chances * (referents.characters == owners[:, None])).sum(axis=1)
+        kept = (referents.probabilities * (referents.characters == owners[:, None])).sum(axis=1)
         sums, counts = (
             np.bincount(owners + 1, weights, minlength=len(self.everyone) + 1)[1:]
             for weights in (kept, None)
@@ -236,8 +243,8 @@ class SceneMaker:
             self.acting.until(who, end),
             self.discussed.since(who, start),
             self.discussed.until(who, end),
-            *(line.since(who, turn) for line in (self.tags, self.called, self.labels)),
-            *(line.until(who, turn) for line in (self.tags, self.called, self.labels)),
+            *(line.since(who, turn) for line in (self.tags, self.vocatives, self.labels)),
+            *(line.until(who, turn) for line in (self.tags, self.vocatives, self.labels)),
         ]
         counts = [
             self.seen.count(who, start - 150, start),
@@ -249,7 +256,7 @@ class SceneMaker:
             self.implied.count(who, turn - 80, turn + 81),
             self.labels.count(who, turn - 40, turn + 41),
         ]
-        voice = self.voices.log_ratios(turns, candidates)
+        log_ratios = self.language_model.log_ratios(turns, candidates)
         overruled = self.overruled.count(who, tagged, tagged + 1)
         columns = [
             *(1 - np.log1p(distance) / np.log1p(FAR) for distance in distances),
@@ -258,13 +265,13 @@ class SceneMaker:
             distances[0] == distances[0].min(axis=0),
             self._last_of_gender(candidates, distances[0]),
             self._last_of_gender(candidates, distances[2]),
-            np.arcsinh(voice) / 2,
-            np.tanh(voice - voice.max(axis=0)),
+            np.arcsinh(log_ratios) / 2,
+            np.tanh(log_ratios - log_ratios.max(axis=0)),
             tagged == who,
             (tagged >= 0) & (tagged != who),
             self.implied.count(who, turn, turn + 1),
-            self.called.count(who, turn, turn + 1) > 0,
-            self.called.count(who, turn - 1, turn) > 0,
+            self.vocatives.count(who, turn, turn + 1) > 0,
+            self.vocatives.count(who, turn - 1, turn) > 0,
             2.0 * (label == who),
             (label >= 0) & (label != who),
             overruled / (self.checked[tagged] + 1),

@@ -78,7 +78,7 @@ def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
     corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)
     return Example(
         states=torch.from_numpy(excerpt.block.states[key_words(words, mentions)]),
-        features=torch.from_numpy(profiles.features),
+        features=torch.from_numpy(profiles.categorical),
         pairs=pairs,
         right=torch.from_numpy(np.column_stack([~corefer.any(axis=1), corefer])),
     )

@@ -55,8 +55,8 @@ def mask_names(dialogue: Dialogue, turns: NDArray[np.bool_]) -> Dialogue:
         layout=layout,
         tagged=np.where(turns, -1, dialogue.tagged),
         femaleness=femaleness,
-        clues=find_context_mentions(
-            evidence, layout, tags, dialogue.called, owners.astype(np.int64)
+        context=find_context_mentions(
+            evidence, layout, tags, dialogue.is_vocative, owners.astype(np.int64)
         ),
         turn_features=describe_turns(evidence, layout, tags, speech_vectors(dialogue.speech)),
     )

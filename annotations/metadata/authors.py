@@ -3,10 +3,13 @@
 import re
 import unicodedata
 
-from analysis.document.person_names import printed_title, title_femaleness, usual_femaleness
+from analysis.document.gender import word_femaleness
+from analysis.document.person_names import english_title, usual_femaleness
+from analysis.languages import profile
 from analysis.readers.document import one_line
 from annotations.models.fields import NAME_LENGTH, Gender
 
+_ENGLISH = profile("en").grammar  # a catalogue gives no language for its authors
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # The catalogue lists translators and illustrators among the authors, with the role in brackets.
 _ROLE = re.compile(
@@ -33,7 +36,7 @@ def display_name(written: str) -> str:
     if not (parts := [part for part in parts if part not in suffixes]):
         return written[:NAME_LENGTH]
     surname, given, further = parts[0], " ".join(parts[1:2]), parts[2:]
-    titles = [part for part in further if printed_title(part)]
+    titles = [part for part in further if english_title(part)]
     name = " ".join([*titles, given.removesuffix(f" {surname}"), surname])
     return ", ".join([one_line(name), *suffixes])[:NAME_LENGTH]
 
@@ -48,7 +51,7 @@ def name_key(written: str) -> str:
     """The same for "Alcott, Louisa May" and "Louisa May Alcott". A title counts only before a
     bare surname or for a wife, since "Mrs. Henry Wood" is not Henry Wood."""
     words = plain_words(display_name(written)).split()
-    while len(words) > 2 and printed_title(words[0]) in ("sir", "dr", "mr", "miss", "reverend"):
+    while len(words) > 2 and english_title(words[0]) in ("sir", "dr", "mr", "miss", "reverend"):
         del words[0]
     return " ".join(words)
 
@@ -62,7 +65,7 @@ def may_be_one(first: str, second: str) -> bool:
 def may_be_same_author(first_key: str, second_key: str) -> bool:
     """Whether two books' bylines may name one person, as E. M. Forster and Edward Forster do."""
     (*first, surname), (*second, other_surname) = first_key.split(), second_key.split()
-    given = (names[bool(names and printed_title(names[0])) :] for names in (first, second))
+    given = (names[bool(names and english_title(names[0])) :] for names in (first, second))
     return surname == other_surname and all(
         one == other or (one[0] == other[0] and min(len(one), len(other)) == 1)
         for one, other in zip(*given, strict=False)
@@ -85,13 +88,13 @@ def guess_gender(written: str) -> str:
     before_surname = display_name(written).partition(",")[0].split()[:-1]
     # An initial M. is not Monsieur.
     words = [word for word in map(plain_words, before_surname) if len(word) > 1]
-    titles = [title for word in words if (title := printed_title(word))]
+    titles = [title for word in words if (title := english_title(word))]
     spelled_out = plain_words(written.partition("(")[2]).split() if "," in written else []
     given = [
         *filter(str.isalpha, spelled_out),
-        *(word for word in words if not printed_title(word)),
+        *(word for word in words if not english_title(word)),
     ]
-    clues = [*map(title_femaleness, titles), *map(usual_femaleness, given[:1])]
+    clues = [*map(word_femaleness, titles), *(usual_femaleness(w, _ENGLISH) for w in given[:1])]
     femaleness = next((clue for clue in clues if clue in (0, 1)), None)
     if femaleness is None:
         return Gender.UNKNOWN
@@ -105,6 +108,8 @@ def _joint(text: str) -> list[str]:
         return [name for each in names for name in _joint(each.strip(" ,"))]
     names = text.split(", ")
     firsts = [name.partition(" ")[0].casefold() for name in names if " " in name]
-    if len(firsts) == len(names) and all(usual_femaleness(word) is not None for word in firsts):
+    if len(firsts) == len(names) and all(
+        usual_femaleness(word, _ENGLISH) is not None for word in firsts
+    ):
         return names
     return [text]

@@ -13,7 +13,7 @@ from analysis.document.words import Words
 from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn, Star
-from analysis.places.resolution import PLACE_TYPES, place_key
+from analysis.places.resolution import PLACE_TYPES, setting_key
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
@@ -151,8 +151,10 @@ class BookGraphs:
     @cached_property
     def _scenes(self) -> list[tuple[int, Span]]:
         places = [self.entities[pk] for pk in sorted(self.places)]
-        keys = {place_key(name): one.pk for one in places for name in (*one.aliases, one.name)}
-        scenes = ((keys.get(place_key(setting)), span) for _, span, setting in scenes_of(self.book))
+        keys = {setting_key(name): one.pk for one in places for name in (*one.aliases, one.name)}
+        scenes = (
+            (keys.get(setting_key(setting)), span) for _, span, setting in scenes_of(self.book)
+        )
         return [(place, span) for place, span in scenes if place]
 
     @cached_property

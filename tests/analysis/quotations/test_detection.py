@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.document.spans import Span
+from analysis.languages import english
 from analysis.quotations.detection import find_turns
 
 MARKS = [
@@ -25,7 +26,7 @@ def speech(text):
     """Each turn's words, with a bar between its stretches."""
     return [
         "|".join(" ".join(text[start:end].split()) for start, end in turn.stretches)
-        for turn in find_turns(text, Span(0, len(text)))
+        for turn in find_turns(text, Span(0, len(text)), english.PROFILE)
     ]
 
 
@@ -173,7 +174,7 @@ def test_speech_reported_in_the_third_person_is_narration(lead, is_speech):
 
 def test_only_the_body_is_read():
     text = '"Front matter."\n\n"Come in."\n\n"Back matter."'
-    (turn,) = find_turns(text, Span(17, 27))
+    (turn,) = find_turns(text, Span(17, 27), english.PROFILE)
     assert text[slice(*turn.span)] == "Come in."
 
 
@@ -208,7 +209,9 @@ def test_wrapped_dialogue_is_recovered_exactly(turns, marks, width, newline):
 def test_stretches_are_ordered_trimmed_and_inside_the_body(text, margin):
     body = Span(margin, margin + len(text))
     text = '"' * margin + text + '"' * margin
-    stretches = [span for turn in find_turns(text, body) for span in turn.stretches]
+    stretches = [
+        span for turn in find_turns(text, body, english.PROFILE) for span in turn.stretches
+    ]
     assert all(first.end <= second.start for first, second in pairwise(stretches))
     for span in stretches:
         words = text[span.start : span.end]

@@ -41,10 +41,10 @@ def chosen(leader, is_labelled, more_tags):
     candidates = np.array(
         [[ada, -1], [ada, -1], [cook, -1], [rival, ada]] + [[ada, -1]] * more_tags
     )
-    chances = np.array(
+    probabilities = np.array(
         [[1, 0], [1, 0], [1, 0], [0.5, 0.4]] + [[1, 0]] * more_tags, dtype=np.float32
     )
     labelled = np.array([rival if is_labelled else -1] + [-1] * (3 + more_tags))
-    ranking = apply_priors(Ranking(candidates, chances), dialogue, labelled)
-    assert ranking.chances.sum(axis=1) == pytest.approx(chances.sum(axis=1))
+    ranking = apply_priors(Ranking(candidates, probabilities), dialogue, labelled)
+    assert ranking.probabilities.sum(axis=1) == pytest.approx(probabilities.sum(axis=1))
     return names[ranking.characters[3, 0]]
