@@ -1,4 +1,4 @@
-"""Turning the failures that users can mend into one plain sentence."""
+"""What a command writes: data to standard output or a file, and a failure as one sentence."""
 
 import io
 import os
@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from django.core.exceptions import PermissionDenied
 from django.core.management import CommandError
@@ -23,6 +23,8 @@ from narrdb.database.connection import DATABASE_ERRORS, describe_database_error,
 # Control codes but for tab and line end, the marks that reorder text on the screen, and the two
 # noncharacters that XML forbids.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+# Shells report death by a signal as this plus the signal's number.
+_SIGNALLED = 128
 
 
 def printable(text: str) -> str:
@@ -41,35 +43,41 @@ def print_lines(lines: Iterable[str], out: OutputWrapper) -> None:
 
 def save(blocks: Iterable[bytes], path: Path) -> None:
     """Write the whole file, or leave what was there."""
-    try:
-        if path.exists() and not path.is_file():
-            # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
-            _write(blocks, path)
-        else:
-            _replace(blocks, path.resolve())
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+    # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
+    with (
+        explaining_write_errors(path),
+        path.open("wb") if path.exists() and not path.is_file() else atomic_file(path) as file,
+    ):
+        file.writelines(blocks)
 
 
-def _replace(blocks: Iterable[bytes], path: Path) -> None:
-    draft = path.with_name(f".narrdb-{secrets.token_hex(8)}.part")
+@contextmanager
+def atomic_file(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+    """Yield a new file that takes the place of `path` only if the block ends well.
+
+    It has the mode of the file that it replaces or, if `private`, is for its owner's eyes only.
+    """
+    target = path.resolve()
+    draft = target.with_name(f".narrdb-{secrets.token_hex(8)}.part")
     try:
-        draft.touch()
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        _write(blocks, draft)
-        draft.replace(path)
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        if target.exists() and not private:
+            draft.chmod(target.stat().st_mode)
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _write(blocks: Iterable[bytes], path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(blocks)
-
-
-# Shells report death by a signal as this plus the signal's number.
-_SIGNALLED = 128
+@contextmanager
+def explaining_write_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 @contextmanager

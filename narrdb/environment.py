@@ -1,4 +1,7 @@
-"""The software that a result was made with."""
+"""Where narrdb runs: its home folder and secrets, its environment variables, and its software.
+
+The settings import this, so it imports no models.
+"""
 
 import os
 import platform
@@ -17,9 +20,17 @@ from django.db import connection
 from analysis.errors import UserError
 
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
+_ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?/*")
+HIGHEST_PORT = 65535
+_USUAL_PORTS = {"http": "80", "https": "443"}
+_LOOPBACK = ("127.0.0.0/8", "::1")
+# Requests a minute for each user: more than a script that waits for each answer usually makes.
+API_RATE = 3000
+_PACKAGES = ("narrdb", "numpy", "scipy", "scikit-learn", "spacy", "torch", "onnxruntime")
 
 
 def home_dir() -> Path:
+    """Return NARRDB_HOME, the folder that holds one installation's data and secrets."""
     chosen = os.environ.get("NARRDB_HOME")
     return (
         Path(chosen).expanduser() if chosen else platformdirs.user_data_path("narrdb")
@@ -47,30 +58,12 @@ def stored_secret(path: Path) -> str:
     return secret
 
 
-def _close_to_others(path: Path) -> None:
-    """A home that was copied or unpacked may have lost its modes."""
-    found = path.stat()
-    # Root may look after another user's home. Anyone else would be using a planted secret.
-    if os.geteuid() not in (0, found.st_uid):
-        raise UserError(f"{path} belongs to another user: run narrdb as that user.")
-    if found.st_mode & _OTHERS:
-        path.chmod(stat.S_IMODE(found.st_mode) & ~_OTHERS)
-
-
-_ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?/*")
-HIGHEST_PORT = 65535
-_USUAL_PORTS = {"http": "80", "https": "443"}
-_LOOPBACK = ("127.0.0.0/8", "::1")
-# Requests a minute for each user: more than a script that waits for each answer usually makes.
-API_RATE = 3000
-
-
 def listed_in(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
 
 
 def public_url() -> str:
-    """As a browser spells it in `Origin`, which the CSRF check compares letter by letter."""
+    """Return NARRDB_PUBLIC_URL as a browser spells it in `Origin`, for the CSRF check."""
     if not (given := os.environ.get("NARRDB_PUBLIC_URL", "").strip()):
         return ""
     found = _ORIGIN.fullmatch(given.lower())
@@ -83,7 +76,7 @@ def public_url() -> str:
 
 
 def proxies() -> list[IPv4Network | IPv6Network]:
-    """Whose forwarding headers are believed. Without a public address, nobody's are."""
+    """Return the networks whose forwarding headers are believed: none without a public URL."""
     names = listed_in("NARRDB_PROXIES") or (_LOOPBACK if public_url() else ())
     try:
         return [ip_network(name, strict=False) for name in names]
@@ -100,10 +93,8 @@ def api_rate() -> int:
     return int(given)
 
 
-_PACKAGES = ("narrdb", "numpy", "scipy", "scikit-learn", "spacy", "torch", "onnxruntime")
-
-
 def software_versions() -> dict[str, str]:
+    """Return the version of each program that a result depends on."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT current_setting('server_version'), extversion FROM pg_extension"
@@ -112,3 +103,13 @@ def software_versions() -> dict[str, str]:
         postgresql, pgvector = cursor.fetchone()
     servers = {"python": platform.python_version(), "postgresql": postgresql, "pgvector": pgvector}
     return {name: version(name) for name in _PACKAGES} | servers
+
+
+def _close_to_others(path: Path) -> None:
+    """A home that was copied or unpacked may have lost its modes."""
+    found = path.stat()
+    # Root may look after another user's home. Anyone else would be using a planted secret.
+    if os.geteuid() not in (0, found.st_uid):
+        raise UserError(f"{path} belongs to another user: run narrdb as that user.")
+    if found.st_mode & _OTHERS:
+        path.chmod(stat.S_IMODE(found.st_mode) & ~_OTHERS)

@@ -1,4 +1,4 @@
-"""Bringing the database to the state that every command expects."""
+"""Bring the database to the state that every command expects, and back it up before migrating."""
 
 import hashlib
 import logging
@@ -27,45 +27,6 @@ MigrationPlan = Sequence[tuple[Migration, bool]]
 logger = logging.getLogger(__name__)
 
 
-def refuse_newer(history: MigrationHistory) -> None:
-    if history.is_ahead:
-        raise UserError(
-            "This database was last used by a newer release of narrdb: install that again, or "
-            "go back to an earlier backup with `narrdb restore --force FILE`."
-        )
-
-
-def before_migrating(plan: MigrationPlan, **signal: Any) -> None:
-    history = MigrationHistory()
-    refuse_newer(history)
-    # A restore migrates inside its own transaction, and has made its own copy.
-    if plan and history.applied and not connection.in_atomic_block:
-        _back_up()
-
-
-def after_migrating(plan: MigrationPlan = (), **signal: Any) -> None:
-    """A new language comes with a migration, for its indexes. Metadata may have changed too."""
-    if any(one.app_label == "annotations" and not backwards for one, backwards in plan):
-        text_search.install()
-        if not MigrationHistory().is_behind:
-            refill_all()
-
-
-def _back_up() -> None:
-    # A migration that keeps failing is tried by every command, and must not fill the disk. The
-    # times make this differ for a database that has been restored since.
-    times = list(MigrationRecorder(connection).migration_qs.order_by("pk").values_list("applied"))
-    state = hashlib.sha256(repr(times).encode()).hexdigest()[:8]
-    try:
-        path = safety_path(f"before-migration-{state}")
-        back_up(path)
-    except UserError as error:
-        raise UserError(f"The database needs a backup before it is migrated. {error}") from None
-    for earlier in set(path.parent.glob(f"*-before-migration-{state}.zip")) - {path}:
-        earlier.unlink()
-    logger.info("Backed up the database to %s before migrating it.", path)
-
-
 def prepare_database(*, with_roles: bool = True) -> None:
     """Start, check and migrate the database; quick and silent when there is nothing to do."""
     start_server()
@@ -83,3 +44,42 @@ def prepare_database(*, with_roles: bool = True) -> None:
     queue_outdated()
     if with_roles:
         roles.install()
+
+
+def refuse_newer(history: MigrationHistory) -> None:
+    if history.is_ahead:
+        raise UserError(
+            "This database was last used by a newer release of narrdb: install that again, or "
+            "go back to an earlier backup with `narrdb restore --force FILE`."
+        )
+
+
+def before_migrating(plan: MigrationPlan, **signal: Any) -> None:
+    history = MigrationHistory()
+    refuse_newer(history)
+    # A restore migrates inside its own transaction, and has made its own copy.
+    if plan and history.applied and not connection.in_atomic_block:
+        _back_up()
+
+
+def after_migrating(plan: MigrationPlan = (), **signal: Any) -> None:
+    """Build the text indexes, since a new language comes with a migration; refill collections."""
+    if any(one.app_label == "annotations" and not backwards for one, backwards in plan):
+        text_search.install()
+        if not MigrationHistory().is_behind:
+            refill_all()
+
+
+def _back_up() -> None:
+    # A migration that keeps failing is tried by every command, and must not fill the disk. The
+    # times make this differ for a database that has been restored since.
+    times = list(MigrationRecorder.Migration.objects.order_by("pk").values_list("applied"))
+    state = hashlib.sha256(repr(times).encode()).hexdigest()[:8]
+    try:
+        path = safety_path(f"before-migration-{state}")
+        back_up(path)
+    except UserError as error:
+        raise UserError(f"The database needs a backup before it is migrated. {error}") from None
+    for earlier in set(path.parent.glob(f"*-before-migration-{state}.zip")) - {path}:
+        earlier.unlink()
+    logger.info("Backed up the database to %s before migrating it.", path)

@@ -26,7 +26,8 @@ from narrdb.axes.studies import trajectories
 from narrdb.cast import bulk
 from narrdb.charts import renderer
 from narrdb.search import passages, rankings
-from narrdb.server import channel, http
+from narrdb.server import channel
+from narrdb.server.channel import DOWNLOAD_THREADS, IDLE_SECONDS, MAX_HEADER_BYTES
 from narrdb.sql import limits, roles, statements
 from narrdb.sql.limits import Limits
 from narrdb.studies import catalogue, grouping, running
@@ -53,15 +54,15 @@ IN_THE_CODE = {
         settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
     ],
     "A JSON body": [MAX_BODY],
-    "An address": [http.MAX_HEADER_BYTES / 2**10],
+    "An address": [MAX_HEADER_BYTES / 2**10],
     "API requests": [environment.API_RATE],
     "A page of": [api.MAX_PAGE],
     "A name": [NAME_LENGTH],
     "A comment": [team.LONGEST_COMMENT],
     "Characters changed": [bulk.MOST_AT_ONCE],
     "Open connections": [channel.MAX_CONNECTIONS],
-    "Silence": [http.IDLE_SECONDS],
-    "Downloads being": [http.DOWNLOAD_THREADS],
+    "Silence": [IDLE_SECONDS],
+    "Downloads being": [DOWNLOAD_THREADS],
     "Temporary files for slow": [channel.DOWNLOAD_SPOOL_BYTES / MB],
     "A download's pause": [channel.STALL_SECONDS],
     "Temporary files for uploads": [channel.UPLOAD_SPOOL_BYTES / MB],

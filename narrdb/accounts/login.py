@@ -1,25 +1,16 @@
 """A way in for whoever starts the server, with no default password."""
 
 import secrets
+from contextlib import suppress
 from itertools import count
 
+from django.conf import settings
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core import signing
 from django.db import transaction
 from django.urls import reverse
 
 from annotations.locks import lock_until_commit
-
-
-class _LoginTokens(PasswordResetTokenGenerator):
-    """A token signs the time of the user's last login, so using it spends it."""
-
-    key_salt = "narrdb.serving.login"
-
-    def _make_hash_value(self, user: User, timestamp: int) -> str:
-        # Django's own drops the microseconds, which would let a quick second use through.
-        last_login = user.last_login.timestamp() if user.last_login else None
-        return f"{user.pk} {user.password} {last_login} {timestamp}"
 
 
 @transaction.atomic
@@ -36,10 +27,25 @@ def ensure_administrator(*, with_password: bool = True) -> tuple[User, str | Non
 
 
 def login_path(user: User) -> str:
-    return reverse("login-link", args=[user.pk, _LoginTokens().make_token(user)])
+    """Return the path of a link that logs the user in once."""
+    return reverse("login-link", args=[user.pk, _signer(user).sign("link")])
 
 
 def user_for(user_id: int, token: str) -> User | None:
     """The link's user, locked until the transaction ends so that two visits cannot both use it."""
     user = User.objects.select_for_update().filter(pk=user_id, is_active=True).first()
-    return user if _LoginTokens().check_token(user, token) else None
+    if user:
+        with suppress(signing.BadSignature):
+            _signer(user).unsign(token, max_age=settings.PASSWORD_RESET_TIMEOUT)
+            return user
+    return None
+
+
+def _signer(user: User) -> signing.TimestampSigner:
+    """A link signs the time of the user's last login, so using it spends it.
+
+    Django's tokens for passwords drop the microseconds, which would let a quick second use through.
+    """
+    last_login = user.last_login.timestamp() if user.last_login else None
+    salt = f"narrdb login link {user.pk} {user.password} {last_login}"
+    return signing.TimestampSigner(salt=salt, sep=".")

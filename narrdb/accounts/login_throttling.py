@@ -103,4 +103,6 @@ class Attempt:
 
     def _key(self, *parts: str) -> str:
         """A digest, since people type their password into the field for their name."""
-        return salted_hmac(__name__, ascii((self._means, *parts)), algorithm="sha256").hexdigest()
+        return salted_hmac(
+            "narrdb login", ascii((self._means, *parts)), algorithm="sha256"
+        ).hexdigest()

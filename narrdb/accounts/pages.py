@@ -1,4 +1,4 @@
-"""The routes that need no login, and those that take a password."""
+"""Logging in, changing a password, a user's API token, and the health check."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -26,26 +26,7 @@ from narrdb.web import forms
 from narrdb.web.rendering import View, render_page
 
 
-def token(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    if request.method == "POST":
-        if "revoke" in request.POST:
-            revoke_token(user)
-        else:
-            issue_token(user, replace=True)
-        return redirect("pages:token")
-    row = Token.objects.filter(user=user).first()
-    return render_page(
-        request,
-        "pages/token.html",
-        "REST API",
-        token=row,
-        key=row and derive_token(row),
-        api=request.build_absolute_uri(reverse("api-index")),
-    )
-
-
-def _limited(view: View) -> View:
+def _throttled(view: View) -> View:
     @wraps(view)
     def respond(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
@@ -58,7 +39,7 @@ def _limited(view: View) -> View:
     return respond
 
 
-@_limited
+@_throttled
 @require_http_methods(["GET", "HEAD", "POST"])
 def _with_password(request: HttpRequest, form: Callable[..., Any], name: str) -> HttpResponse:
     """Django's forms redirect when they accept, and show themselves again when they refuse."""
@@ -100,7 +81,7 @@ def _choose_password(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_GET
 @never_cache
-@_limited
+@_throttled
 def login_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     attempt = Attempt(request, "link", str(user_id))
     response = redirect(settings.LOGIN_REDIRECT_URL)
@@ -119,6 +100,25 @@ def login_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         )
         return redirect(settings.LOGIN_URL)
     return response
+
+
+def token(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if request.method == "POST":
+        if "revoke" in request.POST:
+            revoke_token(user)
+        else:
+            issue_token(user, replace=True)
+        return redirect("pages:token")
+    row = Token.objects.filter(user=user).first()
+    return render_page(
+        request,
+        "pages/token.html",
+        "REST API",
+        token=row,
+        key=row and derive_token(row),
+        api=request.build_absolute_uri(reverse("api-index")),
+    )
 
 
 @login_not_required

@@ -1,23 +1,21 @@
 """Write a backup."""
 
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from io import BufferedWriter
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 from psycopg import sql
 
 from analysis.errors import UserError
 from narrdb.backup import tables
 from narrdb.backup.archive import MANIFEST, Manifest, StoredTable, member
+from narrdb.console import atomic_file, explaining_write_errors
+from narrdb.database.connection import read_snapshot
 from narrdb.database.schema import MigrationHistory, schema_lock
 
 # The default level takes several times as long, for a file that is hardly smaller.
@@ -34,17 +32,16 @@ _WITHOUT_TOKENS = {
 
 
 def back_up(path: Path, *, force: bool = False) -> Manifest:
-    """One moment of the database, while others go on reading and writing."""
-    with schema_lock(shared=True), transaction.atomic():
-        tables.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+    """Save one moment of the database, while others go on reading and writing."""
+    with schema_lock(shared=True), read_snapshot():
         history = MigrationHistory()
         return write_backup(path, history, tables.own_tables(history), force=force)
 
 
 def safety_path(occasion: str) -> Path:
-    """For a backup that narrdb makes unasked."""
+    """Return a new path in the home folder, for a backup that narrdb makes unasked."""
     folder = settings.NARRDB_HOME / "backups"
-    with _writing(folder):
+    with explaining_write_errors(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder / f"{timezone.now():%Y%m%dT%H%M%S.%fZ}-{occasion}.zip"
 
@@ -52,17 +49,22 @@ def safety_path(occasion: str) -> Path:
 def write_backup(
     path: Path, history: MigrationHistory, own: list[str], *, force: bool = False
 ) -> Manifest:
-    """The caller's transaction keeps the tables still, by a snapshot or by locks."""
+    """Write these tables. The caller's transaction keeps them still, by a snapshot or by locks."""
+    with explaining_write_errors(path):
+        _check_free(path, force)
     tables.use_standard_settings()
     created = timezone.now().isoformat(timespec="seconds")
     with (
-        _writing(path),
-        _whole_or_absent(path, force) as file,
+        explaining_write_errors(path),
+        # A backup holds password hashes and blind labels.
+        atomic_file(path, private=True) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION) as archive,
     ):
         stored = {name: _copy_out(name, archive) for name in tables.without_transient(own)}
         manifest = Manifest(version("narrdb"), created, history.applied, stored)
         archive.writestr(MANIFEST, manifest.as_json())
+        # Another program may have taken the name meanwhile.
+        _check_free(path, force)
     return manifest
 
 
@@ -90,34 +92,8 @@ def _copy_out(table: str, archive: ZipFile) -> StoredTable:
     return StoredTable(list(columns), rows, counters)
 
 
-@contextmanager
-def _whole_or_absent(path: Path, force: bool) -> Iterator[IO[bytes]]:
-    _check_free(path, force)
-    target = path.resolve()
-    # It is made for its owner's eyes only: a backup holds password hashes and blind labels.
-    descriptor, name = tempfile.mkstemp(prefix=".narrdb-", suffix=".part", dir=target.parent)
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        _check_free(path, force)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _check_free(path: Path, force: bool) -> None:
     if path == Path("-") or (path.exists() and not path.is_file()):
         raise UserError(f"{path} is not a file: name one, such as narrdb.zip.")
     if path.exists() and not force:
         raise UserError(f"{path} exists: choose another name, or add --force to replace it.")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,4 +1,4 @@
-"""Fill an empty database from a backup, inside the restore's transaction."""
+"""Replace the database by a backup, wholly or not at all."""
 
 import time
 from collections.abc import Iterator
@@ -33,6 +33,23 @@ from narrdb.tables import registry
 from narrdb.tables.definitions import SCHEMA
 from narrdb.tables.registry import TABLES
 
+# A process that has just ended leaves its connection behind for a moment.
+_LINGER_SECONDS = 2
+_LOCK_SECONDS = 10
+# An HNSW graph that outgrows this is built on disk, slowly. Compose's shared memory must hold it.
+_INDEX_MEMORY = "768MB"
+# For each foreign key and each index that no constraint owns: how to drop it, and to make it again.
+_CHECKS_AND_INDEXES = """
+WITH ours AS (SELECT quote_ident(unnest(%s::text[]))::regclass AS name)
+SELECT 'DROP INDEX ' || indexrelid::regclass, pg_get_indexdef(indexrelid)
+FROM pg_index JOIN ours ON name = indrelid
+WHERE NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid)
+UNION ALL
+SELECT concat('ALTER TABLE ', name, ' DROP CONSTRAINT ', quote_ident(conname)),
+    concat('ALTER TABLE ', name, ' ADD CONSTRAINT ', quote_ident(conname), ' ',
+        pg_get_constraintdef(oid))
+FROM pg_constraint JOIN ours ON name = conrelid WHERE contype = 'f'"""
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -42,12 +59,19 @@ class Restored:
 
 
 def restore(path: Path, *, force: bool = False) -> Restored:
+    """Replace the database by the backup at `path`; with `force`, even if it holds work."""
     with open_archive(path) as archive:
         _check_release(archive)
         archive.verify()
         _require_no_other_process()
         with schema_lock(), transaction.atomic():
             return Restored(archive.manifest, _replace(archive, force))
+
+
+class _Migrate(migrate.Command):
+    def migration_progress_callback(self, *event: Any, **details: Any) -> None:
+        """Stands in for each migration's commit: a table with checks pending cannot be altered."""
+        connection.check_constraints()
 
 
 def _check_release(archive: Archive) -> None:
@@ -93,11 +117,6 @@ def _check_untouched(history: MigrationHistory) -> None:
         f"The database holds {held}: add --force to replace it all, keeping a copy, "
         "or restore in another NARRDB_HOME or DATABASE_URL."
     )
-
-
-# A process that has just ended leaves its connection behind for a moment.
-_LINGER_SECONDS = 2
-_LOCK_SECONDS = 10
 
 
 def _require_no_other_process() -> None:
@@ -149,27 +168,6 @@ def _drop_tables(history: MigrationHistory, tables: list[str]) -> None:
         " AND pronamespace = quote_ident(current_schema)::regnamespace"
     ):
         run(f"DROP FUNCTION {function}")
-
-
-# An HNSW graph that outgrows this is built on disk, slowly. Compose's shared memory must hold it.
-_INDEX_MEMORY = "768MB"
-# For each foreign key and each index that no constraint owns: how to drop it, and to make it again.
-_CHECKS_AND_INDEXES = """
-WITH ours AS (SELECT quote_ident(unnest(%s::text[]))::regclass AS name)
-SELECT 'DROP INDEX ' || indexrelid::regclass, pg_get_indexdef(indexrelid)
-FROM pg_index JOIN ours ON name = indrelid
-WHERE NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid)
-UNION ALL
-SELECT concat('ALTER TABLE ', name, ' DROP CONSTRAINT ', quote_ident(conname)),
-    concat('ALTER TABLE ', name, ' ADD CONSTRAINT ', quote_ident(conname), ' ',
-        pg_get_constraintdef(oid))
-FROM pg_constraint JOIN ours ON name = conrelid WHERE contype = 'f'"""
-
-
-class _Migrate(migrate.Command):
-    def migration_progress_callback(self, *event: Any, **details: Any) -> None:
-        """Stands in for each migration's commit: a table with checks pending cannot be altered."""
-        connection.check_constraints()
 
 
 def _load(archive: Archive) -> None:

@@ -39,7 +39,7 @@ def use_standard_settings() -> None:
 
 
 def own_tables(history: MigrationHistory) -> list[str]:
-    """Other people's tables may share the database, and are neither saved nor replaced."""
+    """Return narrdb's tables. Others may share the database, and are not saved or replaced."""
     present = connection.introspection.table_names()
     if history.is_ahead:
         # A later release's models are unknown here, but Django names a table after its app.
@@ -57,7 +57,7 @@ def without_transient(tables: Iterable[str]) -> list[str]:
 
 
 def columns(table: str) -> dict[str, str | None]:
-    """Those that are not computed from others, each with its sequence if it has one."""
+    """Return the columns that are not generated, each with its sequence if it has one."""
     return dict(
         run(
             """SELECT attname, pg_get_serial_sequence(attrelid::regclass::text, attname)

@@ -20,27 +20,6 @@ from analysis.errors import UserError
 from narrdb.database import binaries
 from narrdb.environment import stored_secret
 
-
-def mark_in_use(home: Path) -> None:
-    """Count this process among the server's users for as long as it lives."""
-    fcntl.flock(_usage_lock_file(home), fcntl.LOCK_SH)
-
-
-def lock_exclusively(home: Path) -> bool:
-    """Keep other commands waiting until this process ends; false if one is at work already."""
-    try:
-        fcntl.flock(_usage_lock_file(home), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-@cache
-def _usage_lock_file(home: Path) -> int:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return os.open(home / "commands.lock", os.O_RDWR | os.O_CREAT, 0o600)
-
-
 # For new data folders. An existing one names its own version in its PG_VERSION file.
 MAJOR_VERSION = "18"
 ROLE = "narrdb"
@@ -48,7 +27,6 @@ ROLE = "narrdb"
 DATABASE = "postgres"
 # No TCP port is opened: this only names the socket.
 PORT = 5432
-
 _SOCKET = f".s.PGSQL.{PORT}"
 # A socket's whole path has 103 bytes on macOS, and libpq reads a comma as a list of hosts.
 _FIT_FOR_SOCKET = re.compile(rb"[^,]{1,85}")
@@ -251,3 +229,23 @@ class EmbeddedServer:
                 is_full = shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES
                 advice = f"the disk of {self.home} is full" if is_full else f"see {self.log}"
                 raise UserError(f"The embedded PostgreSQL did not start: {advice}.")
+
+
+def mark_in_use(home: Path) -> None:
+    """Count this process among the server's users for as long as it lives, by a file lock."""
+    fcntl.flock(_usage_lock_file(home), fcntl.LOCK_SH)
+
+
+def lock_exclusively(home: Path) -> bool:
+    """Keep other commands waiting until this process ends; false if one is at work already."""
+    try:
+        fcntl.flock(_usage_lock_file(home), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@cache
+def _usage_lock_file(home: Path) -> int:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.open(home / "commands.lock", os.O_RDWR | os.O_CREAT, 0o600)

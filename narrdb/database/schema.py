@@ -1,4 +1,4 @@
-"""Which migrations the database has had, and the lock that keeps it so."""
+"""The database's migrations, the lock that is held to change them, and pgvector."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,13 +10,14 @@ from analysis.errors import UserError
 
 # An app's label and a migration's name.
 MigrationKey = tuple[str, str]
-
 # Advisory locks are named by numbers: this one spells "narrdb".
 _LOCK = int.from_bytes(b"narrdb")
+# The first with iterative index scans, which a filtered search needs.
+_OLDEST_PGVECTOR = (0, 8)
 
 
 class MigrationHistory:
-    """As it stands when this is made."""
+    """The migrations that the database has had, at the moment when this is made."""
 
     def __init__(self) -> None:
         self.loader = MigrationLoader(connection)
@@ -41,7 +42,7 @@ class MigrationHistory:
 
 @contextmanager
 def schema_lock(*, shared: bool = False) -> Iterator[None]:
-    """Held alone to change the schema, and shared to read all of it."""
+    """Hold the lock on the schema: alone to change it, or shared to read all of it."""
     mode = "_shared" if shared else ""
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT pg_advisory_lock{mode}(%s)", [_LOCK])
@@ -53,11 +54,8 @@ def schema_lock(*, shared: bool = False) -> Iterator[None]:
             cursor.execute(f"SELECT pg_advisory_unlock{mode}(%s)", [_LOCK])
 
 
-# The first with iterative index scans, which a filtered search needs.
-_OLDEST_PGVECTOR = (0, 8)
-
-
 def enable_pgvector() -> None:
+    """Create the extension, or say why this server or database will not do."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT coalesce(installed_version, default_version), getdatabaseencoding()"

@@ -1,7 +1,8 @@
 """Keep stale results from being served: bring them up to date first, or refuse and say why.
 
 Whatever gives out results names the stages that they come from, and calls `update` in a command,
-`require_fresh` in a request or `catch_up` in a job.
+`require_fresh` in a request or `catch_up` in a job. A command that has queued work itself waits
+for it with `wait_for` or `finish_job`.
 """
 
 import math
@@ -34,61 +35,6 @@ from narrdb.workers.tasks import count_workers
 
 _POLL_SECONDS = 0.2
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-
-
-def wait_for(books: Sequence[Book]) -> list[str]:
-    """Show progress until each book is ready or has failed; return a sentence per failure.
-
-    The workers do the analysis if any are running, and otherwise this process does.
-    """
-    failures = []
-    for number, book in enumerate(books, start=1):
-        name = f"[{number}/{len(books)}] {book.slug}"
-        # With `disable=None` the bar shows on a terminal only, and a log gets one line a book.
-        with tqdm(total=1, desc=name, bar_format=_BAR, leave=False, disable=None) as bar:
-
-            def show(stage: str, share: float, name: str = name, bar: tqdm = bar) -> None:
-                bar.n = share
-                bar.set_description_str(f"{name}: {stage}")
-
-            status, own = retry_on_disconnect(partial(_wait, book, show))
-        print(f"{name}: {status}", file=sys.stderr)
-        failures += own
-    return failures
-
-
-def finish_job(job: Job) -> None:
-    """Do the job here, where it waits behind no other, unless a worker has taken it already."""
-    with tqdm(total=1, desc=str(job), bar_format=_BAR, leave=False, disable=None) as bar:
-        retry_on_disconnect(partial(_finish_job, job, lambda share: bar.update(share - bar.n)))
-    if job.status == Job.Status.FAILED:
-        raise UserError(job.error)
-
-
-def _finish_job(job: Job, show: Progress) -> None:
-    while job.is_unfinished:
-        if not jobs.run_job(str(job._meta.model_name), job.pk, show):
-            show(job.progress)
-            time.sleep(_POLL_SECONDS)
-        try:
-            job.refresh_from_db()
-        except ObjectDoesNotExist:
-            raise UserError(f"{job} has been deleted.") from None
-
-
-def _wait(book: Book, show: Watcher) -> tuple[str, list[str]]:
-    """The book's status in the end, and its failures."""
-    statuses = Book.objects.filter(pk=book.pk).values_list("status", flat=True)
-    while (status := statuses.all().first()) in UNFINISHED:
-        if count_workers() or not bring_up_to_date(book.pk, show):
-            run = book.runs.filter(status=StageRun.Status.RUNNING).first()
-            show(*((run.stage, run.progress) if run else ("queued", 0)))
-            time.sleep(_POLL_SECONDS)
-    failed = book.runs.filter(status=StageRun.Status.FAILED)
-    failures = [f"{book.slug} failed at the stage {run.stage}: {run.error}" for run in failed]
-    return status or "deleted", failures
-
-
 # Two reruns of a long novel, and less than a proxy or a client usually waits.
 WAIT_SECONDS = 25
 # More books than this would not be done in that time, and would hold up the reruns after labels.
@@ -115,7 +61,7 @@ class Scope:
         return cls(stages, Book.objects.filter(pk=book.pk))
 
     def stale_books(self) -> list[Book]:
-        """Those with one of these stages, or an earlier one, waiting, failed or outdated."""
+        """Return the books on which one of these stages, or an earlier one, is not current."""
         if not (stages := with_dependencies(self.stages)):
             return []
         books = encoded_books() if self.books is None else self.books
@@ -130,7 +76,7 @@ class Scope:
 
 
 def encoded_books() -> QuerySet[Book]:
-    """Those whose analysis has stored its first result."""
+    """Return the books whose first stage has stored a result."""
     encoded = StageRun.objects.filter(stage=STAGES[0].name, results__gt=0)
     return Book.objects.filter(pk__in=encoded.values("book"))
 
@@ -196,7 +142,7 @@ def catch_up(
 
 
 def describe_staleness(stale: Sequence[Book], scope: Scope) -> str:
-    """Why these books' rows are not up to date, and what to do."""
+    """Return a message that says why these books' rows are not up to date, and what to do."""
     failed = StageRun.objects.filter(
         book__in=stale, stage__in=with_dependencies(scope.stages), status=StageRun.Status.FAILED
     )
@@ -209,6 +155,59 @@ def describe_staleness(stale: Sequence[Book], scope: Scope) -> str:
         f"The rows of {_some([book.slug for book in stale])} are not up to date. Try again once "
         "a worker or `narrdb rerun` has analysed them, or choose other books."
     )
+
+
+def wait_for(books: Sequence[Book]) -> list[str]:
+    """Show progress until each book is ready or has failed; return a sentence per failure.
+
+    The workers do the analysis if any are running, and otherwise this process does.
+    """
+    failures = []
+    for number, book in enumerate(books, start=1):
+        name = f"[{number}/{len(books)}] {book.slug}"
+        # With `disable=None` the bar shows on a terminal only, and a log gets one line a book.
+        with tqdm(total=1, desc=name, bar_format=_BAR, leave=False, disable=None) as bar:
+
+            def show(stage: str, share: float, name: str = name, bar: tqdm = bar) -> None:
+                bar.n = share
+                bar.set_description_str(f"{name}: {stage}")
+
+            status, own = retry_on_disconnect(partial(_wait, book, show))
+        print(f"{name}: {status}", file=sys.stderr)
+        failures += own
+    return failures
+
+
+def finish_job(job: Job) -> None:
+    """Do the job here, where it waits behind no other, unless a worker has taken it already."""
+    with tqdm(total=1, desc=str(job), bar_format=_BAR, leave=False, disable=None) as bar:
+        retry_on_disconnect(partial(_finish_job, job, lambda share: bar.update(share - bar.n)))
+    if job.status == Job.Status.FAILED:
+        raise UserError(job.error)
+
+
+def _finish_job(job: Job, show: Progress) -> None:
+    while job.is_unfinished:
+        if not jobs.run_job(str(job._meta.model_name), job.pk, show):
+            show(job.progress)
+            time.sleep(_POLL_SECONDS)
+        try:
+            job.refresh_from_db()
+        except ObjectDoesNotExist:
+            raise UserError(f"{job} has been deleted.") from None
+
+
+def _wait(book: Book, show: Watcher) -> tuple[str, list[str]]:
+    """The book's status in the end, and its failures."""
+    statuses = Book.objects.filter(pk=book.pk).values_list("status", flat=True)
+    while (status := statuses.all().first()) in UNFINISHED:
+        if count_workers() or not bring_up_to_date(book.pk, show):
+            run = book.runs.filter(status=StageRun.Status.RUNNING).first()
+            show(*((run.stage, run.progress) if run else ("queued", 0)))
+            time.sleep(_POLL_SECONDS)
+    failed = book.runs.filter(status=StageRun.Status.FAILED)
+    failures = [f"{book.slug} failed at the stage {run.stage}: {run.error}" for run in failed]
+    return status or "deleted", failures
 
 
 def _catch_up(book: Book, scope: Scope, here: bool, deadline: float) -> bool:

@@ -25,10 +25,9 @@ from narrdb.pipeline.stage import Progress
 from narrdb.workers import tasks
 from narrdb.workers.tasks import WorkerStopped, locked_ids, work_lock
 
-logger = logging.getLogger(__name__)
-
-
 Store = Callable[[], None]
+
+logger = logging.getLogger(__name__)
 
 
 def queue_job(job: Job) -> None:
@@ -37,17 +36,17 @@ def queue_job(job: Job) -> None:
 
 
 def run_job(kind: str, number: int, watcher: Progress | None = None) -> bool:
-    """The task. False if another process has the job. Delivering it twice does no harm."""
+    """Run the job unless it is finished; return False if another process has it."""
     unfinished = _model(kind).objects.filter(pk=number, status__in=UNFINISHED)
-    with work_lock(number, kind) as is_mine:
-        if is_mine and (job := unfinished.first()):
+    with work_lock(number, kind) as acquired:
+        if acquired and (job := unfinished.first()):
             tasks.drop(kind, number)
             if job.attempts >= MAX_ATTEMPTS:
                 unfinished.update(status=Job.Status.FAILED, error=too_many_attempts(job.attempts))
             else:
                 unfinished.update(status=Job.Status.RUNNING, progress=0, attempts=job.attempts + 1)
                 _attempt(import_string(features.JOBS[kind]), job, unfinished, watcher)
-    return is_mine
+    return acquired
 
 
 def recover_jobs() -> None:

@@ -15,7 +15,7 @@ UNFINISHED = (Book.Status.QUEUED, Book.Status.RUNNING)
 
 
 def with_dependencies(names: Iterable[str]) -> set[str]:
-    """These stages, and all that they follow."""
+    """Return the names of these stages, and of all that they follow."""
     found = set(names)
     for stage in reversed(STAGES):
         if stage.name in found:
@@ -26,7 +26,7 @@ def with_dependencies(names: Iterable[str]) -> set[str]:
 def stale_stages(
     book: Book, runs: Collection[StageRun], among: Collection[str] = STAGE_NAMES
 ) -> list[Stage[Any]]:
-    """Those whose inputs have changed since their result, and those that follow them."""
+    """Return the stages whose inputs have changed since their result, and those that follow."""
     stored = {run.stage: run.inputs for run in runs}
     stale: dict[str, Stage[Any]] = {}
     for stage in (stage for stage in STAGES if book.has_models and stage.name in among):

@@ -26,12 +26,12 @@ def queue_stale_work(book: Book, in_bulk: bool = False, **signal: Any) -> None:
     waiting_in = tasks.queue_of(BOOK, book.pk) if book.status == Book.Status.QUEUED else None
     stale = mark_stale(book)
     if stale and not (waiting_in and (in_bulk or waiting_in != Queue.BULK)):
-        lane = Queue.SOON if any(stage.is_slow(book) for stage in stale) else Queue.RERUN
-        tasks.put(BOOK, book.pk, Queue.BULK if in_bulk else lane)
+        queue = Queue.SOON if any(stage.is_slow(book) for stage in stale) else Queue.RERUN
+        tasks.put(BOOK, book.pk, Queue.BULK if in_bulk else queue)
 
 
 def run_task(kind: str, number: int, *, reruns_only: bool = False) -> None:
-    """The task. Delivering it twice does no harm."""
+    """Do the work that a task names. Delivering a task twice does no harm."""
     try:
         if kind == BOOK:
             analyse_book(number, reruns_only=reruns_only)
@@ -46,7 +46,7 @@ def run_task(kind: str, number: int, *, reruns_only: bool = False) -> None:
 def analyse_book(book_id: int, *, reruns_only: bool = False) -> None:
     """Give the book a turn, and queue it again if that leaves anything stale."""
     if run_stale_stages(book_id, quick_only=reruns_only):
-        # Only now that the claim has ended can the next worker get the book.
+        # Only now that the lock has ended can the next worker get the book.
         for book in Book.objects.filter(pk=book_id, status=Book.Status.QUEUED):
             with failing_book_on_error(book), locked(book):
                 queue_stale_work(book)

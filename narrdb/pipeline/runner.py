@@ -24,20 +24,19 @@ from narrdb.pipeline.stage import (
 from narrdb.workers import tasks
 from narrdb.workers.tasks import BOOK, work_lock
 
-logger = logging.getLogger(__name__)
-
 # A stage that kills its worker, as by using up the memory, must not do so for ever.
 MAX_ATTEMPTS = 3
 OUT_OF_TIME = "It ran out of time."
 _PROGRESS_SECONDS = 0.5  # as often as a person would look
-
 Watcher = Callable[[str, float], None]
+
+logger = logging.getLogger(__name__)
 
 
 def bring_up_to_date(book_id: int, watcher: Watcher | None = None) -> bool:
     """Run what is stale. False if another process has the book, and will do so instead."""
     while run_stale_stages(book_id, watcher):
-        # The task for a change made just now may have met this claim, and left the work to it.
+        # The task for a change made just now may have met this lock, and left the work to it.
         if not Book.objects.filter(pk=book_id, status=Book.Status.QUEUED).exists():
             return True
     return False
@@ -51,15 +50,15 @@ def run_stale_stages(
     With `quick_only`, a stage that would be slow is left out, with those that follow it.
     A book that needs more is left queued, without a task. False if another process has it.
     """
-    with work_lock(book_id) as claimed:
-        if claimed and (book := Book.objects.filter(pk=book_id).first()):
-            barred: set[Stage[Any]] = set()
+    with work_lock(book_id) as acquired:
+        if acquired and (book := Book.objects.filter(pk=book_id).first()):
+            already_run: set[Stage[Any]] = set()
             with failing_book_on_error(book):
-                while started := _start_next(book, barred, quick_only):
-                    barred.add(started[0])
+                while started := _start_next(book, already_run, quick_only):
+                    already_run.add(started[0])
                     _run(book, *started, watcher)
                     return_freed_memory()
-    return claimed
+    return acquired
 
 
 @contextmanager
@@ -79,15 +78,47 @@ def failing_book_on_error(book: Book) -> Iterator[None]:
             set_status(book, Book.Status.FAILED)
 
 
+def describe_error(error: Exception) -> str:
+    """Return the error as one line that the database can store."""
+    reason = str(error).replace("\0", "").strip()
+    if isinstance(error, UserError):
+        return reason
+    return full_disk_message(error) or f"{type(error).__name__}: " + reason.partition("\n")[0]
+
+
+def too_many_attempts(attempts: int) -> str:
+    return f"Its worker was stopped {attempts} times: it may lack memory, or lose the database."
+
+
+def progress_reporter(save: Callable[[float], int], watcher: Progress | None) -> Progress:
+    """Return a `Progress` that tells the watcher of every step, and the database of a few.
+
+    `save` counts the rows that it changed. If the row has been deleted, the work stops.
+    """
+    last = time.monotonic()
+
+    def report(share: float) -> None:
+        nonlocal last
+        if watcher:
+            watcher(share)
+        if time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            if not save(share):
+                raise OutdatedError
+
+    report(0)
+    return report
+
+
 def _start_next(
-    book: Book, barred: set[Stage[Any]], quick_only: bool
+    book: Book, already_run: set[Stage[Any]], quick_only: bool
 ) -> tuple[Stage[Any], StageRun, dict[str, Any]] | None:
     with locked(book):
         tasks.drop(BOOK, book.pk)
         while stale := mark_stale(book):
             slow = {stage.name for stage in stale if quick_only and stage.is_slow(book)}
             stage = next((one for one in stale if not slow & with_dependencies([one.name])), None)
-            if stage is None or stage in barred:
+            if stage is None or stage in already_run:
                 set_status(book, Book.Status.QUEUED)
                 break
             run = book.runs.get(stage=stage.name)
@@ -139,42 +170,10 @@ def _run(
         _fail(run, describe_error(error))
     except Exception as error:
         if is_connection_lost(error):
-            # The claim went with the connection, and recovery will queue the book again.
+            # The lock went with the connection, and recovery will queue the book again.
             raise
         logger.debug("The stage %s of %s failed.", stage.name, book.slug, exc_info=True)
         _fail(run, describe_error(error))
-
-
-def describe_error(error: Exception) -> str:
-    """As one line that the database can store."""
-    reason = str(error).replace("\0", "").strip()
-    if isinstance(error, UserError):
-        return reason
-    return full_disk_message(error) or f"{type(error).__name__}: " + reason.partition("\n")[0]
-
-
-def too_many_attempts(attempts: int) -> str:
-    return f"Its worker was stopped {attempts} times: it may lack memory, or lose the database."
-
-
-def progress_reporter(save: Callable[[float], int], watcher: Progress | None) -> Progress:
-    """The watcher hears of every step, and the database of a few.
-
-    `save` counts the rows that it changed. If the row has been deleted, the work stops.
-    """
-    last = time.monotonic()
-
-    def report(share: float) -> None:
-        nonlocal last
-        if watcher:
-            watcher(share)
-        if time.monotonic() - last > _PROGRESS_SECONDS:
-            last = time.monotonic()
-            if not save(share):
-                raise OutdatedError
-
-    report(0)
-    return report
 
 
 def _fail(run: StageRun, error: str) -> None:

@@ -1,4 +1,4 @@
-"""What a stage is, and how it knows that it is stale."""
+"""What a stage is, how it knows that it is stale, and how it gives memory back."""
 
 import ctypes
 from abc import ABC, abstractmethod
@@ -11,29 +11,7 @@ from annotations.models import Book, StageRun
 from annotations.models.labels import LabelQuerySet
 
 _CHUNKS_BETWEEN_RETURNS = 256  # about 25,000 words
-
 Chunk = TypeVar("Chunk")
-
-
-def return_freed_memory() -> None:
-    """glibc keeps what is freed in the midst of its heap: 700 MB after twenty novels."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-
-
-def returning_memory(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """The plans that torch keeps for each shape of input pin the heap between freed states.
-
-    Turning that cache off saves as much memory, but makes the analysis about 15% slower.
-    """
-    for count, chunk in enumerate(chunks, start=1):
-        yield chunk
-        if count % _CHUNKS_BETWEEN_RETURNS == 0:
-            return_freed_memory()
-    # Linking the whole book's mentions comes next, and is the peak.
-    return_freed_memory()
-
-
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
 
@@ -91,7 +69,7 @@ class Stage(ABC, Generic[Result]):
 
 
 def label_state(labels: LabelQuerySet) -> dict[str, Any]:
-    """It changes whenever one of these is added, undone or made public."""
+    """Return a summary that changes whenever one of these is added, undone or made public."""
     return labels.public().aggregate(
         count=Count("pk"), last=Max("pk"), undone=Count("edit__undone_by")
     )
@@ -99,3 +77,23 @@ def label_state(labels: LabelQuerySet) -> dict[str, Any]:
 
 def same_but_for_labels(first: dict[str, Any], second: dict[str, Any]) -> bool:
     return first | {"labels": None} == second | {"labels": None}
+
+
+def return_freed_memory() -> None:
+    """Give freed heap back to the system: glibc keeps 700 MB of it after twenty novels."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def returning_memory(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """Yield the chunks, and give freed memory back every so often.
+
+    The plans that torch keeps for each shape of input pin the heap between freed states.
+    Turning that cache off saves as much memory, but makes the analysis about 15% slower.
+    """
+    for count, chunk in enumerate(chunks, start=1):
+        yield chunk
+        if count % _CHUNKS_BETWEEN_RETURNS == 0:
+            return_freed_memory()
+    # Linking the whole book's mentions comes next, and is the peak.
+    return_freed_memory()

@@ -1,1 +1,1 @@
-"""The web server that `narrdb serve` runs."""
+"""The web server and the cluster of workers that `narrdb serve` and `narrdb worker` run."""

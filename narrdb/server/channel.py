@@ -1,26 +1,38 @@
-"""Keep slow uploads and downloads in temporary files, so that no client holds a thread for long.
+"""waitress, changed so that no slow client holds a thread for long.
 
-Left alone, waitress makes a thread wait for a paused client for ever, never closes that client's
-connection, and drops an upload that does not fit on the disk without an answer.
+This is the one module that relies on waitress's internals (its channel, parser, buffers and task
+dispatcher), so pyproject.toml bounds that library's version. It does so for faults of the stock
+server, which tests/narrdb/server/test_channel.py provokes, and not for speed:
+
+- It makes a thread wait for a paused client for ever, and never closes that client's connection.
+- Its one pool of threads lets a few long downloads stop every page.
+- It drops an upload that does not fit on the disk without an answer.
 """
 
 import shutil
 import socket
 import struct
+import sys
 import tempfile
 import time
 from contextlib import suppress
 from typing import Any
+from urllib.parse import parse_qs
 
+import waitress
+from django.urls import Resolver404, resolve
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import ClientDisconnected, HTTPChannel
 from waitress.parser import HTTPRequestParser
+from waitress.task import ThreadedTaskDispatcher
 from waitress.utilities import Error
 
 from narrdb.database.connection import full_disk_message
+from narrdb.web.api import DownloadView
 from narrdb.web.error_handlers import INSUFFICIENT_STORAGE, error_for_path
+from narrdb.web.middleware import MAX_REQUEST_BYTES
 
-# For all clients together.
+# Slow uploads and downloads wait in temporary files, up to these sizes for all clients together.
 DOWNLOAD_SPOOL_BYTES = 2**30
 UPLOAD_SPOOL_BYTES = 2 * 2**30
 # How long a thread and its transaction wait for a paused client, once the spool is full.
@@ -30,6 +42,40 @@ MAX_CONNECTIONS = 200
 # A temporary file is freed only when all of it has been sent.
 _FILE_BYTES = 16 * 2**20
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
+# A browser opens six connections to a host.
+_THREADS = 8
+# Downloads have threads of their own, so that any number of them leave pages and /health alone.
+DOWNLOAD_THREADS = 4
+# A connection that has been silent for this long is closed, and what it had spooled is freed.
+IDLE_SECONDS = 300
+# An address may hold the longest query, with every character escaped.
+MAX_HEADER_BYTES = 256 * 2**10
+
+
+def create_server(application: Any, listener: socket.socket) -> Any:
+    """Return a waitress server for the WSGI application, ready for its `run`."""
+    server = waitress.create_server(
+        application,
+        # A copy, so that the caller may close its own while these threads still poll.
+        sockets=[listener.dup()],
+        # `_Dispatcher` has the threads.
+        threads=0,
+        # `Channel` keeps both of these limits in its own way.
+        outbuf_high_watermark=sys.maxsize,
+        connection_limit=2 * MAX_CONNECTIONS,
+        channel_timeout=IDLE_SECONDS,
+        ident="narrdb",
+        # `narrdb.web.middleware` judges them, so that the same holds under any WSGI server.
+        clear_untrusted_proxy_headers=False,
+        # Refused by its header, before waitress has stored any of it.
+        max_request_body_size=MAX_REQUEST_BYTES,
+        max_request_header_size=MAX_HEADER_BYTES,
+        # select() fails on descriptors past 1023, which an upload of many files reaches.
+        asyncore_use_poll=True,
+    )
+    server.channel_class = Channel
+    server.task_dispatcher = _Dispatcher()
+    return server
 
 
 class _NoRoomError(Error):
@@ -133,3 +179,32 @@ class Channel(HTTPChannel):
         # The database may be on the same disk.
         free = shutil.disk_usage(tempfile.gettempdir()).free
         return bool(spooled < DOWNLOAD_SPOOL_BYTES < free)
+
+
+class _Dispatcher:
+    """Queues each request for the threads of its kind. A request that waits holds no thread."""
+
+    def __init__(self) -> None:
+        self._pages, self._downloads = ThreadedTaskDispatcher(), ThreadedTaskDispatcher()
+        self._pages.set_thread_count(_THREADS)
+        self._downloads.set_thread_count(DOWNLOAD_THREADS)
+
+    def add_task(self, channel: Channel) -> None:
+        threads = self._downloads if _is_download(channel.requests[0]) else self._pages
+        threads.add_task(channel)
+
+    def shutdown(self) -> None:
+        self._pages.shutdown()
+        self._downloads.shutdown()
+
+
+def _is_download(request: HTTPRequestParser) -> bool:
+    """Whether it asks for one of the API's files, or for a page's figure as an image."""
+    if request.error:
+        return False
+    try:
+        view = resolve(request.path).func
+    except Resolver404:
+        return False
+    is_file = issubclass(getattr(view, "view_class", object), DownloadView)
+    return is_file or "image" in parse_qs(request.query)

@@ -1,6 +1,7 @@
-"""The process that fetches the models and then runs django-q2; `workers.py` starts it.
+"""The process that fetches the models and then runs the workers; `running_workers` starts it.
 
 It is apart from the web server because django-q2 forks, which is unsafe in a process with threads.
+Django is not set up when this module is imported, so the functions import what needs it.
 """
 
 import multiprocessing
@@ -8,6 +9,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import wait
 
 import django
@@ -18,14 +20,22 @@ from narrdb.console import plain_failures
 def main(workers: int) -> None:
     multiprocessing.set_start_method("fork")
     django.setup()
-    from narrdb.workers.pool import Pool
-
     # A process of its own keeps torch and its threads out of this one, which forks.
     _run(_fetch_models)
-    if workers:
-        _run(lambda: Pool(workers))
-    else:
-        _run(signal.pause)
+    _run(partial(run_pool, workers) if workers else signal.pause)
+
+
+def run_pool(workers: int) -> None:
+    """Run the workers, and the recovery of abandoned tasks and queries, until killed."""
+    from narrdb.pipeline.queue import fail_out_of_time, requeue_abandoned
+    from narrdb.sql.limits import stop_queries
+    from narrdb.workers.pool import Pool
+
+    def recover() -> None:
+        requeue_abandoned()
+        stop_queries()
+
+    Pool(workers, recover=recover, on_timeout=fail_out_of_time)
 
 
 def _fetch_models() -> None:

@@ -1,4 +1,4 @@
-"""Starting and stopping a cluster of workers, from the command that owns it."""
+"""Start the database and the workers for `serve` or `worker`, and leave nothing behind."""
 
 import logging
 import os
@@ -20,6 +20,11 @@ from narrdb.database.embedded import lock_exclusively
 from narrdb.startup import prepare_database
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
+MAX_WORKERS = 64
+_ROOT = Path(__file__).resolve().parents[2]
+_WATCH_SECONDS = 2
+_GRACE_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 
@@ -33,13 +38,6 @@ def until_stopped() -> Iterator[None]:
             signal.signal(number, _interrupt)
     with suppress(KeyboardInterrupt):
         yield
-
-
-def _interrupt(received: int, frame: FrameType | None) -> None:
-    # A second Ctrl-C must not cut the tidying short.
-    for number in _STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-    raise KeyboardInterrupt
 
 
 @contextmanager
@@ -58,13 +56,6 @@ def running_database(*, with_roles: bool = True) -> Iterator[None]:
             logger.info("Another command is using the database: `narrdb db stop` stops it later.")
 
 
-# Each worker holds a connection, and PostgreSQL allows 100 unless told otherwise.
-MAX_WORKERS = 64
-_ROOT = Path(__file__).resolve().parents[2]
-_WATCH_SECONDS = 2
-_GRACE_SECONDS = 3
-
-
 def worker_count(text: str) -> int:
     if not text.isdecimal() or int(text) > MAX_WORKERS:
         raise ArgumentTypeError(f"give a whole number up to {MAX_WORKERS}")
@@ -72,13 +63,16 @@ def worker_count(text: str) -> int:
 
 
 def threads_each(workers: int) -> int:
-    """A share of the cores that this process may use, so that workers do not fight over them."""
+    """Return each worker's share of the cores, so that workers do not fight over them."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) // max(1, workers))
 
 
 def own_environment() -> dict[str, str]:
-    """`python manage.py` runs its own checkout, whichever narrdb is installed; so must a child."""
+    """Return the environment in which a child process imports this very narrdb.
+
+    `python manage.py` runs its own checkout, whichever narrdb is installed.
+    """
     environment = os.environ.copy()
     if (_ROOT / "manage.py").exists():
         paths = [str(_ROOT), environment.get("PYTHONPATH")]
@@ -108,20 +102,20 @@ def running_workers(count: int) -> Iterator[subprocess.Popen[bytes]]:
 
 def watch(cluster: subprocess.Popen[bytes]) -> None:
     """Keep the embedded database running for ever, unless the cluster dies."""
-    said = ""
+    last_warning = ""
     while cluster.poll() is None:
         try:
             restart_if_crashed()
-            said = ""
+            last_warning = ""
         except (UserError, OSError) as error:
-            if said != str(error):
-                logger.warning(said := str(error))
+            if last_warning != str(error):
+                logger.warning(last_warning := str(error))
         time.sleep(_WATCH_SECONDS)
     raise UserError("The workers stopped unexpectedly: see the messages above.")
 
 
 def stop_cluster(group: int) -> None:
-    """django-q2's own stop would wait for the book in hand.
+    """End the cluster's processes now. django-q2's own stop would wait for the book in hand.
 
     A stage stores its rows in one transaction and is queued again at the next start, so nothing
     is lost this way. The workers get a moment to note that it was not their book that killed them.
@@ -139,3 +133,10 @@ def stop_cluster(group: int) -> None:
         # macOS refuses to signal a group of zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
+
+
+def _interrupt(received: int, frame: FrameType | None) -> None:
+    # A second Ctrl-C must not cut the tidying short.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

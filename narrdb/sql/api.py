@@ -1,4 +1,4 @@
-"""List, save and delete SQL queries."""
+"""The API's routes that run SQL, download its result, and list, save and delete queries."""
 
 import json
 from typing import Any
@@ -35,6 +35,15 @@ from narrdb.web.api import (
 )
 
 CUT_HEADER = "Narrdb-Cut"
+_IN_ADDRESS = [
+    OpenApiParameter("sql", description="The query. Give each `:name` as a further `name=value`."),
+    OpenApiParameter("saved", description="Instead, the slug of a saved query or an example."),
+]
+_EXTENSION = OpenApiParameter("extension", location="path", enum=list(FORMATS))
+_FILES = {
+    **{(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
+    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, *STALE, 404)},
+}
 
 
 @extend_schema_field({"type": "object", "additionalProperties": {}})
@@ -73,17 +82,6 @@ class ResultSerializer(serializers.Serializer):
     warning = serializers.CharField(
         required=False, help_text="If it may mix two encoders, or reads stale rows."
     )
-
-
-_IN_ADDRESS = [
-    OpenApiParameter("sql", description="The query. Give each `:name` as a further `name=value`."),
-    OpenApiParameter("saved", description="Instead, the slug of a saved query or an example."),
-]
-_EXTENSION = OpenApiParameter("extension", location="path", enum=list(FORMATS))
-_FILES = {
-    **{(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
-    **{(status, "application/json"): ErrorSerializer for status in (*WRITE_ERRORS, *STALE, 404)},
-}
 
 
 class SqlView(APIView):
@@ -134,46 +132,6 @@ class SqlFileView(DownloadView):
     )
     def post(self, request: Request, extension: str) -> StreamingHttpResponse:
         return _as_file(request, *_from_body(request), extension)
-
-
-def _from_address(request: Request) -> tuple[str, Values]:
-    given = request.query_params
-    for name, repeated in given.lists():
-        if len(repeated) > 1:
-            raise UserError(f"Give the parameter {name!r} only once.")
-    values = {name: value for name, (value,) in given.lists() if name not in RESERVED}
-    return asked(given.get("sql"), given.get("saved"), values)
-
-
-def _from_body(request: Request) -> tuple[str, Values]:
-    given = validated(Query(data=request.data), "A query")
-    return asked(given.get("sql"), given.get("saved"), given["parameters"])
-
-
-def _as_json(result: QueryResult) -> Response:
-    body = {"columns": list(result.types), "truncated": bool(result.cut), "cut": result.cut}
-    if result.warning:
-        body["warning"] = result.warning
-    return Response(body | {"results": list(result.rows())}, headers=_warning(result))
-
-
-def _as_file(request: Request, text: str, values: Values, extension: str) -> StreamingHttpResponse:
-    given = {name: request.query_params.get(name, False) for name in ("allow_cut", "allow_stale")}
-    options = validated(FileOptions(data=given), "A download")
-    if not options["allow_stale"]:
-        require_fresh(parse(text).scope)
-    result = run(text, values)
-    # pandas and R show neither headers nor a file's name, so they would take a part for the whole.
-    if not options["allow_cut"] and result.cut:
-        raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
-    chosen = FORMATS[extension]
-    name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
-    blocks = chosen.as_file(result.types, result.rows())
-    return download(blocks, f"{name}.{extension}", chosen.content_type, _warning(result))
-
-
-def _warning(result: QueryResult) -> dict[str, str]:
-    return {CUT_HEADER: result.cut} if result.cut else {}
 
 
 class NewQuery(serializers.Serializer):
@@ -242,6 +200,46 @@ class QueryView(APIView):
     def delete(self, request: Request, slug: str) -> Response:
         delete_query(_found(slug), user=signed_in(request))
         return Response(status=204)
+
+
+def _from_address(request: Request) -> tuple[str, Values]:
+    given = request.query_params
+    for name, repeated in given.lists():
+        if len(repeated) > 1:
+            raise UserError(f"Give the parameter {name!r} only once.")
+    values = {name: value for name, (value,) in given.lists() if name not in RESERVED}
+    return asked(given.get("sql"), given.get("saved"), values)
+
+
+def _from_body(request: Request) -> tuple[str, Values]:
+    given = validated(Query(data=request.data), "A query")
+    return asked(given.get("sql"), given.get("saved"), given["parameters"])
+
+
+def _as_json(result: QueryResult) -> Response:
+    body = {"columns": list(result.types), "truncated": bool(result.cut), "cut": result.cut}
+    if result.warning:
+        body["warning"] = result.warning
+    return Response(body | {"results": list(result.rows())}, headers=_warning(result))
+
+
+def _as_file(request: Request, text: str, values: Values, extension: str) -> StreamingHttpResponse:
+    given = {name: request.query_params.get(name, False) for name in ("allow_cut", "allow_stale")}
+    options = validated(FileOptions(data=given), "A download")
+    if not options["allow_stale"]:
+        require_fresh(parse(text).scope)
+    result = run(text, values)
+    # pandas and R show neither headers nor a file's name, so they would take a part for the whole.
+    if not options["allow_cut"] and result.cut:
+        raise UserError(f"{result.cut} Narrow the query, or add allow_cut=true to the address.")
+    chosen = FORMATS[extension]
+    name = f"query-cut-at-{len(result.records)}-rows" if result.cut else "query"
+    blocks = chosen.as_file(result.types, result.rows())
+    return download(blocks, f"{name}.{extension}", chosen.content_type, _warning(result))
+
+
+def _warning(result: QueryResult) -> dict[str, str]:
+    return {CUT_HEADER: result.cut} if result.cut else {}
 
 
 def _found(slug: str) -> SavedQuery:

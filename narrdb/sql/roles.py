@@ -66,7 +66,7 @@ IS_HARDENED = f"""SELECT current_setting('temp_file_limit') <> '-1'
     AND NOT EXISTS (SELECT FROM pg_proc
         WHERE pronamespace = 'pg_catalog'::regnamespace AND proname ~ '{_FUNCTIONS}'
             AND has_function_privilege('public', oid, 'EXECUTE'))
-    AND EXISTS (SELECT FROM pg_namespace WHERE nspname = '{limits.GUARD_SCHEMA}')"""
+    AND EXISTS (SELECT FROM pg_namespace WHERE nspname = '{limits.GUARD}')"""
 
 
 @dataclass(frozen=True)

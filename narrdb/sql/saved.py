@@ -1,4 +1,4 @@
-"""Worked examples. They are found by slug like saved queries, and the tests run them all."""
+"""Saved queries, and the worked examples, which are found by slug alike. Tests run them all."""
 
 from copy import copy
 from inspect import cleandoc

@@ -1,4 +1,4 @@
-"""What another program needs in order to connect as the read-only role."""
+"""Connect as one of the restricted roles, within a deadline, or tell another program how to."""
 
 import json
 import os
@@ -19,7 +19,6 @@ from narrdb.sql.roles import READER
 from narrdb.tables.definitions import SCHEMA
 
 Session = psycopg.Connection[Any]
-
 _CANCEL_SECONDS = 2
 # Extensions' own tables, such as PostGIS's list of projections, are public by design.
 _BEYOND_THE_CORPUS = f"""
@@ -34,6 +33,7 @@ WHERE relkind IN ('r', 'v', 'm', 'p', 'f') AND nspname NOT IN ('pg_catalog', 'in
     AND NOT EXISTS (SELECT FROM pg_depend
         WHERE classid = 'pg_class'::regclass AND objid = relation.oid AND deptype = 'e')
 LIMIT 1"""
+_SHOWN = ("host", "port", "dbname", "user", "password", "sslmode")
 
 
 class NoRoleError(UserError):
@@ -116,32 +116,6 @@ def deadline(opened: Session, seconds: float) -> Iterator[None]:
             limits.stop_queries(pid)
 
 
-def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
-    parameters: dict[str, Any] = login(role) | {"application_name": limits.APPLICATION}
-    try:
-        # A raw cursor leaves a % alone.
-        opened = psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
-    except psycopg.OperationalError as error:
-        # libpq gives no error code for a failed login.
-        if "too many" in str(error):
-            raise UserError("Too many queries are running; try again in a moment.") from None
-        if not may_repair:
-            raise NoRoleError(role) from error
-    else:
-        if opened.execute(roles.IS_HARDENED).fetchone() == (True,):
-            opened.rollback()
-            return opened
-        opened.close()
-        if not may_repair:
-            raise NoRoleError(role, can_log_in=True)
-    # A reader or another secret key may have changed the password, or an administrator the rights.
-    roles.install(again=True)
-    return _connect(role, may_repair=False)
-
-
-_SHOWN = ("host", "port", "dbname", "user", "password", "sslmode")
-
-
 def connection_details() -> dict[str, str]:
     """Tried first, so that what is printed works and reaches only the corpus."""
     with session(READER, {}):
@@ -166,3 +140,26 @@ corpus <- DBI::dbConnect(RPostgres::Postgres(), {arguments})
 
 # DuckDB
 ATTACH '{attached}' AS narrdb (TYPE postgres, SCHEMA '{SCHEMA}', READ_ONLY);"""
+
+
+def _connect(role: roles.Role, *, may_repair: bool = True) -> Session:
+    parameters: dict[str, Any] = login(role) | {"application_name": limits.APPLICATION}
+    try:
+        # A raw cursor leaves a % alone.
+        opened = psycopg.connect(**parameters, cursor_factory=psycopg.RawCursor)
+    except psycopg.OperationalError as error:
+        # libpq gives no error code for a failed login.
+        if "too many" in str(error):
+            raise UserError("Too many queries are running; try again in a moment.") from None
+        if not may_repair:
+            raise NoRoleError(role) from error
+    else:
+        if opened.execute(roles.IS_HARDENED).fetchone() == (True,):
+            opened.rollback()
+            return opened
+        opened.close()
+        if not may_repair:
+            raise NoRoleError(role, can_log_in=True)
+    # A reader or another secret key may have changed the password, or an administrator the rights.
+    roles.install(again=True)
+    return _connect(role, may_repair=False)

@@ -3,15 +3,15 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
-from django.db import connection, transaction
 from django.utils import timezone
 
 from analysis.errors import UserError
 from annotations.models import Collection, Label, StageRun
+from narrdb.database.connection import read_snapshot
 from narrdb.environment import software_versions
 from narrdb.pipeline.freshness import Scope
 from narrdb.pipeline.plan import STAGE_NAMES
@@ -44,10 +44,13 @@ def bundle(
 
 
 def _blocks(collection: Collection, chosen: Format, texts: bool) -> Generator[bytes, None, None]:
-    spool = DrainableBuffer()
+    buffer = DrainableBuffer()
     files = []
     left_out = _LEFT_OUT if texts else {*_LEFT_OUT, "texts"}
-    with _snapshot(), zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        read_snapshot(),
+        zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         for table in (table for name, table in TABLES.items() if name not in left_out):
             entry: dict[str, Any] = {"name": f"{table.name}.{chosen.name}", "rows": 0}
             names = [name for name in table.column_names if texts or not _is_excerpt(table, name)]
@@ -61,7 +64,7 @@ def _blocks(collection: Collection, chosen: Format, texts: bool) -> Generator[by
                 for block in chosen.as_file(selection.types, rows):
                     digest.update(block)
                     member.write(block)
-                    yield spool.drain()
+                    yield buffer.drain()
             columns = {name: table.column(name).description for name in names}
             files.append({**entry, "sha256": digest.hexdigest(), "columns": columns})
         checksums = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
@@ -69,21 +72,12 @@ def _blocks(collection: Collection, chosen: Format, texts: bool) -> Generator[by
         manifest = _manifest(collection, hashlib.sha256(checksums.encode()).hexdigest(), files)
         manifest["holds_texts"] = texts
         archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1))
-    yield spool.drain()
+    yield buffer.drain()
 
 
 def _is_excerpt(table: Table, column: str) -> bool:
     """Whether the column copies the book's text, as `text` does in every table but `comments`."""
     return column == "text" and table.name != "comments"
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    is_outermost = not connection.in_atomic_block
-    with transaction.atomic(), connection.cursor() as cursor:
-        if is_outermost:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        yield
 
 
 def _counted(selection: Selection, entry: dict[str, Any]) -> Generator[Row, None, None]:

@@ -1,4 +1,4 @@
-"""Columns and joins that many tables share."""
+"""What a table's definition consists of, and the columns and joins that many tables share."""
 
 from dataclasses import dataclass
 from enum import Enum

@@ -1,4 +1,4 @@
-"""Keep the SQL views in the schema `corpus` in step with the tables' definitions."""
+"""Every public table by name, and the SQL views in the schema `corpus` that follow from them."""
 
 import hashlib
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Read a table's rows from its view, in reading order."""
+"""Read a table's rows from its view, in reading order.
+
+Filters on columns are named as in `speaker`, `year__gte` or `text__contains`.
+"""
 
 import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -46,6 +49,9 @@ _EXPECTED = {
 # These hold the name of a character or a place, if the table has its id beside them.
 _NAME_COLUMNS = "speaker model_speaker addressee voice character entity source target".split()
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+Row = dict[str, Any]
+# Read like this, a vector need not be parsed, and JSON comes as lists and dictionaries.
+_READ_AS = {Type.VECTOR: "halfvec_send({})", Type.JSON: "{}::json"}
 
 
 @dataclass(frozen=True)
@@ -64,67 +70,6 @@ class Filter:
 
 def filters_of(table: Table) -> dict[str, Filter]:
     return {one.name: one for column in table.exported for one in _filters(column)}
-
-
-def name_condition(
-    table: Table, column: str, typed: Any, entities: QuerySet[Entity]
-) -> tuple[str, list[int]] | None:
-    """The condition for a character who is given by an alias or in another spelling.
-
-    None where plain equality is right: for other columns, for an exact name, and for a name that
-    resembles nobody's. A name that only resembles somebody's is refused, with suggestions.
-    """
-    ids = {name: f"{name}_id" for name in _NAME_COLUMNS}
-    if "aliases" in table.column_names:
-        ids["name"] = "id"
-    if ids.get(column) not in table.column_names or entities.filter(name=typed).exists():
-        return None
-    if column == "voice" and typed in dynamics.VOICE_KINDS:
-        return None
-    try:
-        found = called_in_books(typed, entities)
-    except UnclearNameError as unclear:
-        if unclear.suggestions:
-            raise
-        return None
-    return f"{sql.Identifier(ids[column]).as_string()} = ANY(%s)", [one.pk for one in found]
-
-
-def _filters(column: Column) -> Iterator[Filter]:
-    tests = _TESTS.get(column.type, {}) | (_IS_NULL if column.nullable else {})
-    own_type = Type.TEXT if column.type is Type.TEXTS else column.type
-    for suffix, (condition, meaning) in tests.items():
-        yield Filter(
-            f"{column.name}__{suffix}" if suffix else column.name,
-            condition.format(sql.Identifier(column.name).as_string()),
-            Type.BOOLEAN if suffix in _IS_NULL else own_type,
-            f"Only rows where `{column.name}` {meaning}.",
-        )
-
-
-def _parse(kind: Type, text: str) -> Any:
-    if "\0" in text:
-        raise ValueError
-    text.encode()
-    match kind:
-        case Type.INTEGER | Type.BIGINT:
-            return int(text)
-        case Type.NUMBER if math.isfinite(float(text)):
-            return float(text)
-        case Type.BOOLEAN:
-            return _TRUTHS[text.lower()]
-        # No time zone is further from UTC, and PostgreSQL takes none that is.
-        case Type.TIME if (moment := parse_datetime(text)) and moment.strftime("%z")[1:3] < "16":
-            return moment
-        case Type.TEXT:
-            return text
-    raise ValueError
-
-
-Row = dict[str, Any]
-
-# Read like this, a vector need not be parsed, and JSON comes as lists and dictionaries.
-_READ_AS = {Type.VECTOR: "halfvec_send({})", Type.JSON: "{}::json"}
 
 
 @dataclass(frozen=True)
@@ -187,7 +132,10 @@ def select(
     where: Mapping[str, str] | None = None,
     columns: str = "",
 ) -> Selection:
-    """`book` is a slug; `where` has the text for each filter; `columns` are parted by commas."""
+    """Return the rows of a book or a collection that pass the filters, still unread.
+
+    `book` is a slug; `where` has the text for each filter; `columns` are parted by commas.
+    """
     conditions: list[tuple[str, Any]] = []
     if not table.book_column and (book, collection) != (None, None):
         raise UserError(
@@ -212,10 +160,65 @@ def select(
             )
         value = filters[name].value(text)
         conditions.append(
-            name_condition(table, name, value, entities) or (filters[name].condition, value)
+            _name_condition(table, name, value, entities) or (filters[name].condition, value)
         )
     scope = Scope(table.stages, _books(book or (where or {}).get("book"), shelf))
     return Selection(table, _chosen(table, columns), conditions, scope)
+
+
+def _name_condition(
+    table: Table, column: str, typed: Any, entities: QuerySet[Entity]
+) -> tuple[str, list[int]] | None:
+    """The condition for a character who is given by an alias or in another spelling.
+
+    None where plain equality is right: for other columns, for an exact name, and for a name that
+    resembles nobody's. A name that only resembles somebody's is refused, with suggestions.
+    """
+    ids = {name: f"{name}_id" for name in _NAME_COLUMNS}
+    if "aliases" in table.column_names:
+        ids["name"] = "id"
+    if ids.get(column) not in table.column_names or entities.filter(name=typed).exists():
+        return None
+    if column == "voice" and typed in dynamics.VOICE_KINDS:
+        return None
+    try:
+        found = called_in_books(typed, entities)
+    except UnclearNameError as unclear:
+        if unclear.suggestions:
+            raise
+        return None
+    return f"{sql.Identifier(ids[column]).as_string()} = ANY(%s)", [one.pk for one in found]
+
+
+def _filters(column: Column) -> Iterator[Filter]:
+    tests = _TESTS.get(column.type, {}) | (_IS_NULL if column.nullable else {})
+    own_type = Type.TEXT if column.type is Type.TEXTS else column.type
+    for suffix, (condition, meaning) in tests.items():
+        yield Filter(
+            f"{column.name}__{suffix}" if suffix else column.name,
+            condition.format(sql.Identifier(column.name).as_string()),
+            Type.BOOLEAN if suffix in _IS_NULL else own_type,
+            f"Only rows where `{column.name}` {meaning}.",
+        )
+
+
+def _parse(kind: Type, text: str) -> Any:
+    if "\0" in text:
+        raise ValueError
+    text.encode()
+    match kind:
+        case Type.INTEGER | Type.BIGINT:
+            return int(text)
+        case Type.NUMBER if math.isfinite(float(text)):
+            return float(text)
+        case Type.BOOLEAN:
+            return _TRUTHS[text.lower()]
+        # No time zone is further from UTC, and PostgreSQL takes none that is.
+        case Type.TIME if (moment := parse_datetime(text)) and moment.strftime("%z")[1:3] < "16":
+            return moment
+        case Type.TEXT:
+            return text
+    raise ValueError
 
 
 def _books(slug: str | None, collection: Collection | None) -> QuerySet[Book] | None:

@@ -1,1 +1,1 @@
-"""What pages and API routes share: the shell, forms, middleware and error handlers."""
+"""What pages and API routes share: the theme, forms, middleware and error handlers."""

@@ -1,4 +1,4 @@
-"""What every route that answers with a file shares."""
+"""What the API's routes share: error shapes, strict parameters and fields, and downloads."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any

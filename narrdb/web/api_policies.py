@@ -1,4 +1,7 @@
-"""Keep one user's script from taking the server from everybody else."""
+"""The API's authentication, throttle and parser.
+
+DRF loads these while it defines `APIView`, so this module must not import that.
+"""
 
 import json
 from collections.abc import Mapping
@@ -15,8 +18,12 @@ from rest_framework.throttling import UserRateThrottle
 from annotations.actions.accounts import find_token
 from annotations.permissions import has_access
 
+MAX_BODY = 16_384  # bytes: several times a label whose every name is of escaped emoji
+
 
 class HashedTokenAuthentication(TokenAuthentication):
+    """Finds the user of a token, of which only a digest is stored."""
+
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
         if (token := find_token(key)) is None:
             raise AuthenticationFailed("Invalid token.")
@@ -26,11 +33,10 @@ class HashedTokenAuthentication(TokenAuthentication):
 
 
 class PerMinuteThrottle(UserRateThrottle):
+    """Keeps one user's script from taking the server from everybody else."""
+
     def get_rate(self) -> str:
         return f"{settings.NARRDB_API_RATE}/minute"
-
-
-MAX_BODY = 16_384  # bytes: several times a label whose every name is of escaped emoji
 
 
 class SmallJSONParser(BaseParser):

@@ -23,8 +23,12 @@ from narrdb.database.connection import full_disk_message, is_connection_lost
 from narrdb.pipeline.freshness import StaleError
 from narrdb.web.rendering import plain_error
 
+INSUFFICIENT_STORAGE = 507
+_API = "/api/"
+
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Give every failure of the API one shape: {"detail": "A sentence."}."""
     if isinstance(error, StaleError):
         return Response({"detail": str(error)}, status=HTTP_409_CONFLICT)
     if isinstance(error, UserError):
@@ -36,17 +40,6 @@ def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response
     return exception_handler(error, context)
 
 
-def _in_words(said: Any) -> str:
-    """A list's reasons come by the index of the item."""
-    if isinstance(said, dict):
-        return " ".join(map(_in_words, said.values()))
-    return " ".join(map(str, said))
-
-
-INSUFFICIENT_STORAGE = 507
-_API = "/api/"
-
-
 def is_for_api(request: HttpRequest) -> bool:
     return request.path.startswith(_API)
 
@@ -56,7 +49,7 @@ def error_response(request: HttpRequest, sentence: str, status: int = 400) -> Ht
 
 
 def error_for_path(sentence: str, status: int, path: str) -> HttpResponse:
-    """In the shapes that the API's clients and the pages' scripts expect."""
+    """Return an error in the shape that the API's clients, or the pages' scripts, expect."""
     if path.startswith(_API):
         return JsonResponse({"detail": sentence}, status=status)
     return plain_error(sentence, status=status)
@@ -103,3 +96,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if is_connection_lost(error):
         return error_response(request, "The database is not available: try again in a moment.", 503)
     return defaults.server_error(request)
+
+
+def _in_words(said: Any) -> str:
+    """A list's reasons come by the index of the item."""
+    if isinstance(said, dict):
+        return " ".join(map(_in_words, said.values()))
+    return " ".join(map(str, said))

@@ -27,7 +27,7 @@ class Form(forms.Form):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Bound to these values, and to its defaults for the rest. An unknown name is refused."""
+        """Return the form bound to these values and its defaults. An unknown name is refused."""
         fields = (empty := cls()).fields
         data = {field.name: field.initial for field in empty if field.initial is not None}
         for key, value in given.items():
@@ -53,7 +53,7 @@ class Form(forms.Form):
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices.items())
 
     def checked(self) -> dict[str, Any]:
-        """The values, for those who do not show the form."""
+        """Return the cleaned values, or raise the first error as a `UserError`."""
         for name, (reason, *_) in self.errors.items():
             said = one_line(str(reason))
             raise UserError(said if name == "__all__" else f"{name}: {said}")
@@ -90,7 +90,7 @@ class Lines(forms.Field):
 
 
 class Choice(forms.ChoiceField):
-    """In any letter case."""
+    """A choice that is accepted in any letter case."""
 
     def __init__(self, choices: Iterable[Any], **options: Any) -> None:
         pairs = [(one, one) if isinstance(one, str) else one for one in choices]
@@ -111,7 +111,7 @@ class Choices(forms.MultipleChoiceField):
 
 
 class Switch(forms.Field):
-    """Unlike Django's own, it does not take "no" or a misspelling for yes."""
+    """Yes or no. Unlike Django's field, it does not take "no" or a misspelling for yes."""
 
     widget = forms.Select(choices=[(False, "No"), (True, "Yes")])
 
@@ -133,7 +133,7 @@ class CollectionName(Choice):
 
 
 class LanguageCode(Choice):
-    """One that has models."""
+    """A choice among the languages that have models."""
 
     def __init__(self, *, blank: str = "", **options: Any) -> None:
         named = [(code, language.name) for code, language in PROFILES.items()]

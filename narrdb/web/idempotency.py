@@ -168,4 +168,4 @@ def _content(request: HttpRequest) -> list[Any]:
 
 
 def _digest(*parts: object) -> bytes:
-    return salted_hmac(__name__, ascii(parts), algorithm="sha256").digest()
+    return salted_hmac("narrdb submission", ascii(parts), algorithm="sha256").digest()

@@ -1,4 +1,4 @@
-"""Where a request really came from, and whether it came over TLS."""
+"""Middleware that checks the proxy, the login and the size of a request before its body is read."""
 
 from collections.abc import Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -19,6 +19,8 @@ from narrdb.web.rendering import is_fragment, signed_out
 MAX_REQUEST_BYTES = MAX_ARCHIVE_BYTES + MEGABYTE
 # The admin adds a condition to its query for each word.
 LONGEST_LIST_SEARCH = 200
+# One IPv6 subscriber has a whole /64.
+_SUBSCRIBER_BYTES = 8
 
 
 class LoginRequired(LoginRequiredMiddleware):
@@ -49,10 +51,6 @@ class SizeLimit(MiddlewareMixin):
         return too_large(request, limit) if length.isdecimal() and int(length) > limit else None
 
 
-# One IPv6 subscriber has a whole /64.
-_SUBSCRIBER_BYTES = 8
-
-
 def require_proxy(
     respond: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
@@ -76,7 +74,7 @@ def require_proxy(
 
 
 def client_address(request: HttpRequest) -> str:
-    """Empty if a proxy has not said."""
+    """Return where a request really came from, or an empty string if its proxy has not said."""
     client = _peer(request)
     if _is_from_proxy(request):
         # The proxy adds the last one; any before it are the client's own claims.

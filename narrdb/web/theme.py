@@ -1,4 +1,4 @@
-"""The shell round every page: django-unfold's settings. Settings import this, so no models."""
+"""django-unfold's settings: the sidebar and colours. The settings import this, so no models."""
 
 from typing import Any
 

@@ -1,15 +1,15 @@
-"""The tasks that wait in django-q2's table, and which of them a free worker takes.
+"""The task queues in django-q2's table, and the locks that show who is working on what.
 
 A task is stored as a kind and a primary key in plain text, such as `book 17`, and not as a signed
 pickle. So SQL can find and move it, and machines that share the database need share no secret.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.models import CharField, Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
@@ -20,54 +20,13 @@ from annotations.models import Book, Study
 BOOK = "book"  # the other kinds of work are the jobs
 # How PostgreSQL lists the connection of a worker that takes books.
 WORKER = "narrdb worker"
-
-_KEY = "hashtext('narrdb ' || %s), %s::integer"
-# By default the server would keep the claim of a machine that lost its power for two hours.
-_NOTICE_SILENCE = (
+_LOCK_KEY = "hashtext('narrdb ' || %s), %s::integer"
+# By default the server would keep the lock of a machine that lost its power for two hours.
+_KEEPALIVES = (
     "set_config('tcp_keepalives_idle', '30', false),"
     " set_config('tcp_keepalives_interval', '10', false),"
     " set_config('tcp_keepalives_count', '3', false)"
 )
-
-
-@contextmanager
-def work_lock(number: int, kind: str = BOOK) -> Iterator[bool]:
-    """Try to become the one process that works on the row of this kind and number."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT pg_try_advisory_lock({_KEY}), {_NOTICE_SILENCE}", (kind, number))
-        claimed = cursor.fetchone()[0]
-    try:
-        yield claimed
-    finally:
-        if claimed:
-            # A connection that has broken took the lock with it.
-            with suppress(Error), connection.cursor() as cursor:
-                cursor.execute(f"SELECT pg_advisory_unlock({_KEY})", (kind, number))
-
-
-def locked_ids(kind: str) -> list[int]:
-    """The numbers of the rows that some process is working on."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database"
-            " WHERE locktype = 'advisory' AND datname = current_database()"
-            " AND classid = hashtext('narrdb ' || %s)::oid AND objsubid = 2",
-            (kind,),
-        )
-        return [number for (number,) in cursor]
-
-
-def count_workers() -> int:
-    """On all machines, and without those that are kept for reruns."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT count(*) FROM pg_stat_activity"
-            " WHERE datname = current_database() AND application_name = %s",
-            (WORKER,),
-        )
-        return int(cursor.fetchone()[0])
-
-
 # For each worker: enough short books to fill the time until the last long one ends.
 _TAIL_BOOKS = 6
 
@@ -79,15 +38,44 @@ class Queue(StrEnum):
     STUDY = "study"  # up to hours each, so they never get the last worker that takes books
 
 
+# A worker serves a group of queues only while the groups before it are empty. Reruns have a worker
+# of their own: ahead of the books here too, they could stop an import while a team keeps labelling.
+Priorities = Sequence[Sequence[Queue]]
 BOOK_QUEUES = ((Queue.SOON,), (Queue.RERUN, Queue.BULK))
 RERUN_QUEUES = ((Queue.RERUN,),)
 STUDY_QUEUES = ((Queue.STUDY,),)
 
 
-def put(kind: str, number: int, lane: Queue) -> None:
-    """Add the task, or move it to this lane. It is committed with the caller's transaction."""
-    if not _task(kind, number).update(key=lane):
-        OrmQ.objects.create(key=lane, payload=f"{kind} {number}", lock=timezone.now())
+class WorkerStopped(KeyboardInterrupt):
+    """The worker has been told to stop, which is no fault of the work in hand."""
+
+
+def put(kind: str, number: int, queue: Queue) -> None:
+    """Add the task, or move it to this queue. It is committed with the caller's transaction."""
+    if not _task(kind, number).update(key=queue):
+        OrmQ.objects.create(key=queue, payload=f"{kind} {number}", lock=timezone.now())
+
+
+def take(priorities: Priorities) -> OrmQ | None:
+    """Remove and return the next task of these queues, or None if they are empty."""
+    waiting = OrmQ.objects.order_by("pk")
+    if not waiting.filter(key__in=[queue for group in priorities for queue in group]).exists():
+        return None
+    with transaction.atomic():
+        for group in priorities:
+            free = waiting.filter(key__in=group).select_for_update(skip_locked=True)
+            if task := free.first():
+                if task.key == Queue.BULK:
+                    task = _longest_of_the_last(free) or task
+                elif task.key == Queue.STUDY:
+                    task = _study_of_the_least_demanding_user(free) or task
+                OrmQ.objects.filter(pk=task.pk).delete()
+                return task
+    return None
+
+
+def first_in(queue: Queue) -> OrmQ | None:
+    return OrmQ.objects.filter(key=queue).order_by("pk").first()
 
 
 def drop(kind: str, number: int) -> None:
@@ -95,14 +83,55 @@ def drop(kind: str, number: int) -> None:
 
 
 def queue_of(kind: str, number: int) -> str | None:
-    """None if no such task waits."""
+    """Return the queue in which the task waits, or None if it does not."""
     return _task(kind, number).values_list("key", flat=True).first()
 
 
 def has_task(kind: str) -> Exists:
-    """A condition on the rows of that kind."""
+    """Return a condition on the rows of that kind: that a task waits for the row."""
     own = Concat(Value(f"{kind} "), Cast(OuterRef("pk"), CharField()))
     return Exists(OrmQ.objects.filter(payload=own))
+
+
+@contextmanager
+def work_lock(number: int, kind: str = BOOK) -> Iterator[bool]:
+    """Try to become the one process that works on this book or job; yield whether it did.
+
+    It is an advisory lock of PostgreSQL's, so it ends with its process.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_try_advisory_lock({_LOCK_KEY}), {_KEEPALIVES}", (kind, number))
+        acquired = cursor.fetchone()[0]
+    try:
+        yield acquired
+    finally:
+        if acquired:
+            # A connection that has broken took the lock with it.
+            with suppress(Error), connection.cursor() as cursor:
+                cursor.execute(f"SELECT pg_advisory_unlock({_LOCK_KEY})", (kind, number))
+
+
+def locked_ids(kind: str) -> list[int]:
+    """Return the primary keys of the rows of this kind that some process is working on."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+            " WHERE locktype = 'advisory' AND datname = current_database()"
+            " AND classid = hashtext('narrdb ' || %s)::oid AND objsubid = 2",
+            (kind,),
+        )
+        return [number for (number,) in cursor]
+
+
+def count_workers() -> int:
+    """Count the workers that take books, on all machines, without those kept for reruns."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND application_name = %s",
+            (WORKER,),
+        )
+        return int(cursor.fetchone()[0])
 
 
 def _task(kind: str, number: int) -> QuerySet[OrmQ]:
@@ -131,7 +160,3 @@ def _longest_of_the_last(free: QuerySet[OrmQ]) -> OrmQ | None:
         if task := free.filter(payload=f"{BOOK} {number}").first():
             return task
     return None
-
-
-class WorkerStopped(KeyboardInterrupt):
-    """The worker has been told to stop, which is no fault of the work in hand."""

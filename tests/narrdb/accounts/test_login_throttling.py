@@ -82,7 +82,7 @@ def test_a_new_password_makes_a_known_browser_a_stranger():
 
 
 def test_a_sweep_of_names_is_barred_though_it_logs_in_between(monkeypatch):
-    monkeypatch.setattr(login_throttling, "MOST_FROM_ADDRESS", 2)
+    monkeypatch.setattr(login_throttling, "MAX_FROM_ADDRESS", 2)
 
     answers = [log_in(name="a\0"), log_in(), log_in(name="b" * 9999), log_in(name="c")]
 
@@ -90,7 +90,7 @@ def test_a_sweep_of_names_is_barred_though_it_logs_in_between(monkeypatch):
 
 
 def test_guesses_from_many_addresses_add_up(monkeypatch):
-    monkeypatch.setattr(login_throttling, "MOST_ON_ACCOUNT", 2)
+    monkeypatch.setattr(login_throttling, "MAX_ON_ACCOUNT", 2)
 
     answers = [log_in("wrong", address=f"192.0.2.{number}") for number in range(3)]
 
@@ -109,7 +109,7 @@ def test_only_what_the_proxy_says_of_an_address_counts(settings):
 
 def test_a_proxy_that_names_no_client_is_not_barred_as_a_whole(settings, monkeypatch):
     settings.NARRDB_PROXIES = [ip_network(PROXY)]
-    monkeypatch.setattr(login_throttling, "MOST_FROM_ADDRESS", 2)
+    monkeypatch.setattr(login_throttling, "MAX_FROM_ADDRESS", 2)
 
     guess(name="nobody", address=PROXY)
 

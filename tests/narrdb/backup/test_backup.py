@@ -75,7 +75,7 @@ def fill_the_disk(monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(dump.os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full)
 
 
 def test_a_full_disk_leaves_the_old_backup_and_nothing_else(backup, monkeypatch):
@@ -173,7 +173,7 @@ def test_a_restore_waits_for_nobody_and_drops_nothing_of_theirs(library, backup,
 def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch):
     # An outside server gets its backup too.
     monkeypatch.setenv("DATABASE_URL", "postgresql:///novels")
-    monkeypatch.setattr("narrdb.database.connection.start_server", lambda: False)
+    monkeypatch.setattr("narrdb.startup.start_server", lambda: False)
     # Going back drops this table, and a library with no vectors gets no row in it again.
     run("DELETE FROM annotations_libraryencoder")
     before = everything()

@@ -77,7 +77,8 @@ def end_time_of_stuck_workers(pool):
 
 def be(name, *arguments):
     from narrdb.console import plain_failures
-    from narrdb.workers.pool import Pool
+    from narrdb.server.cluster import run_pool
+    from narrdb.workers import pool
 
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -86,12 +87,13 @@ def be(name, *arguments):
         os.dup2(log, stream.fileno())
     if name == "cluster":
 
-        class Hurried(Pool):
+        class Hurried(pool.Pool):
             def guard(self):
                 threading.Thread(target=end_time_of_stuck_workers, args=[self], daemon=True).start()
                 super().guard()
 
-        Hurried(*arguments)
+        pool.Pool = Hurried
+        run_pool(*arguments)
     with plain_failures():
         call_command(name, *arguments)
     print(f"{name} succeeded", flush=True)

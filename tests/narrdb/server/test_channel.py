@@ -8,7 +8,8 @@ from http.client import HTTPConnection, IncompleteRead
 import pytest
 from django.db import connection, connections
 
-from narrdb.server import channel, http
+from narrdb.server import channel
+from narrdb.server.channel import DOWNLOAD_THREADS, create_server
 from narrdb.tables import api
 from narrdb.wsgi import application
 from tests.installations import PATIENCE_SECONDS, wait_until
@@ -60,7 +61,7 @@ def server(transactional_db, admin_client, add_text, monkeypatch):
     monkeypatch.setattr(api, "_blocks", padded)
     monkeypatch.setitem(connections.settings["default"], "CONN_MAX_AGE", 0)
     with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
-        waitress = http.create_server(application, listener)
+        waitress = create_server(application, listener)
         threading.Thread(target=waitress.run, daemon=True).start()
         cookie = f"sessionid={admin_client.cookies['sessionid'].value}"
         yield Server(waitress, listener.getsockname()[1], cookie, stack)
@@ -96,9 +97,9 @@ def test_with_the_spool_full_pages_answer_and_only_paused_downloads_are_cut(serv
     first = server.ask().getresponse()
     paused = [server.ask() for _ in range(8)]
 
-    wait_until(lambda: transactions() == http.DOWNLOAD_THREADS)
+    wait_until(lambda: transactions() == DOWNLOAD_THREADS)
     assert server.answers()
-    assert server.spooled() < http.DOWNLOAD_THREADS * 3 * len(BLOCK)
+    assert server.spooled() < DOWNLOAD_THREADS * 3 * len(BLOCK)
     assert first.read() == BLOCK * BLOCKS
 
     monkeypatch.setattr(channel, "STALL_SECONDS", 0.1)
@@ -109,7 +110,7 @@ def test_with_the_spool_full_pages_answer_and_only_paused_downloads_are_cut(serv
 
 
 def test_paused_uploads_keep_nobody_out(server, monkeypatch):
-    monkeypatch.setattr(channel, "MOST_CONNECTIONS", 10)
+    monkeypatch.setattr(channel, "MAX_CONNECTIONS", 10)
     for _ in range(20):
         server.begin_upload(1, 1000)
 

@@ -21,9 +21,9 @@ def no_pause(monkeypatch):
     monkeypatch.setattr(Conf, "POLL", 0)
 
 
-def take_all(lanes=tasks.BOOK_QUEUES):
+def take_all(queues=tasks.BOOK_QUEUES):
     broker, taken = Broker(), []
-    broker.lanes = lanes
+    broker.queues = queues
     while found := broker.dequeue():
         taken.append(SignedPackage.loads(found[0][1])["args"])
     return taken
@@ -33,7 +33,7 @@ def named(*books):
     return [("book", book.pk) for book in books]
 
 
-def test_books_studies_and_reruns_each_have_their_lanes(book, add_text, annotator):
+def test_books_studies_and_reruns_each_have_their_queues(book, add_text, annotator):
     imported = [add_text("One."), add_text("Two, which is longer.")]
     label_speaker(book, book.turns.first().span, "The Tide", user=annotator)
     study = running.start("arcs", {})
