@@ -1,24 +1,76 @@
-"""Everything that needs the encoder's token states, done as they stream past."""
+"""The one wiring of the steps from a book's text to its speakers, characters and places.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+    find_speech -> read_evidence -> find_mentions
+                                 -> attribute_book
+
+The server calls each step from a stage, and stores what lies between them. `run` calls them all in
+memory. Only `read_evidence` needs the encoder, so a label costs no more than `attribute_book`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
 
+from analysis.characters.cast import rank_all
 from analysis.coreference.model import Linker
+from analysis.document.characters import Attribution, Constraints, KnownCharacter
 from analysis.document.evidence import Evidence
 from analysis.document.language import Language
 from analysis.document.mentions import Mentions
+from analysis.document.names import fold
 from analysis.document.spans import Span
 from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
 from analysis.emotion.contextual import rate_words
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
-from analysis.languages import DEFAULT
+from analysis.encoder.loading import load_encoder
+from analysis.errors import UserError
+from analysis.languages import profile
 from analysis.learning.weights import Models
-from analysis.mentions.rules import speaking_phrases, with_speaking, with_things
+from analysis.mentions.rules import speaking_phrases, with_speaking, with_things, with_times
 from analysis.mentions.tagger import tag
+from analysis.places.resolution import add_places, add_settings, scene_settings
+from analysis.quotations.detection import find_turns
+from analysis.readers.document import SCREENPLAY, Document
+from analysis.speakers.attribution import attribute
 from analysis.syntax.parsing import parse_parts
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What each step gave for one book."""
+
+    turns: list[Turn]
+    evidence: Evidence
+    mentions: Mentions
+    constraints: Constraints
+    attribution: Attribution
+
+
+def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
+    """Analyse a document with the shipped models, as a new server would."""
+    text, body, language = document.text, document.body, profile(document.language)
+    models = Models.shipped(language)
+    scripted, constraints = _script(document, cast)
+    turns = find_speech(text, body, language, scripted)
+    headings = [(section.title, section.place) for section in document.sections]
+    places = scene_settings(headings, is_screenplay=document.form == SCREENPLAY)
+    scenes = [(title, place) for (title, _), place in zip(headings, places, strict=True)]
+    chunks = load_encoder(language.encoder).read(text, body)
+    with _one_torch_thread():
+        evidence = read_evidence(text, body, turns, chunks, models, language)
+        attribution = attribute_book(evidence, turns, constraints, models, scenes)
+    return Analysis(turns, evidence, find_mentions(evidence), constraints, attribution)
+
+
+def find_speech(
+    text: str, body: Span, language: Language, scripted: Iterable[Turn] = ()
+) -> list[Turn]:
+    """Return a script's own speeches, or else the turns that quotation detection finds."""
+    return list(scripted) or find_turns(text, body, language)
 
 
 def read_evidence(
@@ -27,11 +79,17 @@ def read_evidence(
     turns: Sequence[Turn],
     chunks: Iterable[EncodedChunk],
     models: Models,
-    language: Language = DEFAULT,
+    language: Language,
 ) -> Evidence:
-    """The parser and the heads run on this thread, while the encoder reads ahead on others."""
+    """Parse the body, and return all that later steps need of the encoder's token states.
+
+    The parser and the heads run on this thread, while the encoder reads ahead on others.
+    """
     blocks = word_blocks(parse_parts(text, body, language), chunks)
-    return gather_evidence(text, turns, blocks, models, language)
+    evidence = gather_evidence(text, turns, blocks, models, language)
+    if not len(evidence.words):
+        raise UserError("The body holds no words that the encoder can read.")
+    return evidence
 
 
 def gather_evidence(
@@ -42,7 +100,10 @@ def gather_evidence(
     language: Language,
     given: Mentions | None = None,
 ) -> Evidence:
-    """`given` stands in for the tagger's mentions, so that coreference can be scored alone."""
+    """Run the mention tagger, the coreference model and the emotion head on encoded words.
+
+    `given` stands in for the tagger's mentions, so that coreference can be scored alone.
+    """
     linker = Linker(models.coreference)
     parts: list[Words] = []
     found: list[Mentions] = []
@@ -63,11 +124,66 @@ def gather_evidence(
     return Evidence(words, mentions, np.concatenate(events), links, np.concatenate(moods))
 
 
+def find_mentions(evidence: Evidence) -> Mentions:
+    """Return the evidence's mentions, followed by the times that rules find."""
+    return with_times(evidence.words, evidence.mentions)
+
+
+def attribute_book(
+    evidence: Evidence,
+    turns: Sequence[Turn],
+    constraints: Constraints,
+    models: Models,
+    scenes: Iterable[tuple[str, str]] = (),
+) -> Attribution:
+    """Return the characters and places, whom each mention means, and each turn's speaker.
+
+    `scenes` holds the title and the setting of each of a script's scenes.
+    """
+    found = attribute(evidence, turns, constraints, models)
+    found = add_places(found, evidence, constraints)
+    found = add_settings(found, constraints, scenes)
+    speakers = [prediction.speaker for prediction in found.guesses]
+    ranks = rank_all(len(found.characters), speakers, turns, evidence.words)
+    ranked = (replace(one, rank=rank) for one, rank in zip(found.characters, ranks, strict=True))
+    return replace(found, characters=tuple(ranked))
+
+
 def _amended(words: Words, turns: Sequence[Turn], found: Mentions) -> Mentions:
-    """The tagger's mentions, by the rules that need the whole book."""
+    """Correct the tagger's mentions by the rules that need the whole book."""
     starts = [turn.span.start for turn in turns]
     cued = np.searchsorted(words.starts, [at for at in starts if words.text[at - 1].isspace()])
     # A cue and the first word under it look like a full name.
     spanned = np.searchsorted(cued, [found.firsts, found.lasts], "right")
     found = with_things(words, found[spanned[0] == spanned[1]])
     return with_speaking(found, speaking_phrases(words, lay_out(words, turns)))
+
+
+def _script(document: Document, cast: Sequence[KnownCharacter]) -> tuple[list[Turn], Constraints]:
+    """Return a script's speeches, and the constraints that its roles and the given cast set."""
+    known: dict[str, KnownCharacter] = {}
+    for role in document.script.roles if document.script else ():
+        member = KnownCharacter.listed(len(known) + 1, role.name, gender=role.gender or None)
+        known.setdefault(fold(role.name), replace(member, found_as=(role.name, *role.aliases)))
+    for member in cast:
+        same = known.get(fold(member.name)) or replace(member, key=len(known) + 1)
+        gender = member.gender or same.gender
+        known[fold(member.name)] = replace(same, aliases=member.aliases, gender=gender)
+    turns: list[Turn] = []
+    speakers = {}
+    for speech in document.script.speeches if document.script else ():
+        if stretches := tuple(filter(document.body.covers, speech.stretches)):
+            speakers[len(turns)] = known[fold(speech.speaker)].key
+            turns.append(Turn(stretches))
+    return turns, Constraints(tuple(known.values()), speakers)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """The heads gain nothing from more threads, whose sums would also round differently."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

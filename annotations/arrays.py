@@ -3,6 +3,7 @@
 from safetensors.numpy import load, save
 
 from analysis.document.evidence import Arrays, Evidence
+from analysis.languages import profile
 from annotations import bulk
 from annotations.models import ArrayStore, Book
 
@@ -24,4 +25,4 @@ def load_arrays(book: Book, name: str) -> Arrays:
 
 
 def load_evidence(book: Book) -> Evidence:
-    return Evidence.from_arrays(book.text, load_arrays(book, "evidence"))
+    return Evidence.from_arrays(book.text, load_arrays(book, "evidence"), profile(book.language))

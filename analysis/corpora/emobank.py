@@ -11,6 +11,7 @@ from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.encoder.base import Encoder, word_blocks
 from analysis.errors import UserError
+from analysis.languages import english
 from analysis.syntax.parsing import parse
 
 _SPLITS = {"training": "train", "held-back": "dev", "test": "test"}
@@ -30,7 +31,7 @@ def read_split(root: Path, split: str, encoder: Encoder) -> list[RatedSentence]:
         rows = [row for row in csv.DictReader(file) if row["split"] == _SPLITS[split]]
     texts = [f"{row['text']}\n\n" for row in rows]
     text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
-    words = parse(text, whole := Span(0, len(text)))
+    words = parse(text, whole := Span(0, len(text)), english.PROFILE)
     (block,) = word_blocks([words], encoder.read(text, whole))
     parts = np.split(block.states, np.searchsorted(words.starts, starts[1:-1]))
     return [

@@ -27,7 +27,6 @@ _GENDERS = {"F": "female", "M": "male"}
 CREDIT = "the Project Dialogism Novel Corpus (Vishnubhotla, Hammond and Hirst)"
 FILES = ("novel_text.txt", "quotation_info.csv", "character_info.csv")
 _INNER_CAPITAL = re.compile(r"(?<=\w)(?=[A-Z])")
-_SEXES = {"F": "female", "M": "male"}
 
 
 @dataclass(frozen=True)
@@ -112,12 +111,11 @@ def imported_cast(novel: Novel) -> Constraints:
     people = [person for person in novel.cast if not person.name.startswith("_")]
     return Constraints(
         tuple(
-            KnownCharacter(
-                key=key,
-                name=person.name,
-                aliases=person.aliases,
-                gender=None if person.gender == "unknown" else person.gender,
-                in_cast=True,
+            KnownCharacter.listed(
+                key,
+                person.name,
+                person.aliases,
+                None if person.gender == "unknown" else person.gender,
             )
             for key, person in enumerate(people)
         )
@@ -144,6 +142,7 @@ class AnnotatedBook:
 
 
 def read_folder(folder: Path) -> AnnotatedBook:
+    """Return a novel's folder as a book to be stored, checked as any user's input is."""
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise UserError(f"{folder} is no PDNC novel's folder: it lacks {', '.join(missing)}.")
     document = read_book(FILES[0], (folder / FILES[0]).read_bytes())
@@ -195,7 +194,7 @@ def _indexed(folder: Path, known: Metadata) -> tuple[str, Metadata]:
 
 def _author(row: dict[str, str]) -> Author:
     name = one_line(f"{row['Given Name(s)']} {row['Surname(s)']}")
-    return Author(name, _year(row["Date of Birth (YYYY-MM-DD)"]), _SEXES.get(row["Sex"], ""))
+    return Author(name, _year(row["Date of Birth (YYYY-MM-DD)"]), _GENDERS.get(row["Sex"], ""))
 
 
 def _year(cell: str) -> int | None:

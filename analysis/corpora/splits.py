@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from analysis.corpora import brat, emobank, litbank, pdnc
 from analysis.corpora.litbank import Excerpt
+from analysis.document.characters import Attribution, Constraints
 from analysis.document.evidence import VERSION, Evidence
 from analysis.document.language import BratCorpus, Language
 from analysis.document.mentions import FORMS, TYPES, Mentions
@@ -21,10 +22,9 @@ from analysis.downloads.cache import cached
 from analysis.encoder.base import Encoder, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, profile
+from analysis.languages import english
 from analysis.learning.weights import Models
-from analysis.pipeline import gather_evidence, read_evidence
-from analysis.quotations.detection import find_turns
+from analysis.pipeline import attribute_book, find_speech, gather_evidence, read_evidence
 from analysis.readers.files import read_path
 from analysis.syntax.parsing import parse
 
@@ -37,6 +37,8 @@ _HELD_BACK_EXCERPTS = slice(4, None, 9)
 
 @dataclass(frozen=True)
 class EncodedExcerpt:
+    """An annotated excerpt with its parse and token states, held in memory for training."""
+
     gold: Excerpt
     block: WordBlock  # all of its words
 
@@ -46,7 +48,7 @@ class EncodedExcerpt:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        return find_turns(self.gold.text, Span(0, len(self.gold.text)), self.words.language)
+        return find_speech(self.gold.text, Span(0, len(self.gold.text)), self.words.language)
 
     @cached_property
     def true_mentions(self) -> Mentions:
@@ -70,9 +72,7 @@ class EncodedExcerpt:
         return min(span, key=depth)
 
 
-def encode_excerpt(
-    excerpt: Excerpt, encoder: Encoder, language: Language = DEFAULT
-) -> EncodedExcerpt:
+def encode_excerpt(excerpt: Excerpt, encoder: Encoder, language: Language) -> EncodedExcerpt:
     body = Span(0, len(excerpt.text))
     (block,) = word_blocks([parse(excerpt.text, body, language)], encoder.read(excerpt.text, body))
     return EncodedExcerpt(excerpt, block)
@@ -80,15 +80,20 @@ def encode_excerpt(
 
 @dataclass(frozen=True)
 class ReadNovel:
+    """An annotated novel with its detected turns and its evidence."""
+
     gold: pdnc.Novel
     turns: list[Turn]
     evidence: Evidence
+
+    def attribute(self, constraints: Constraints, models: Models) -> Attribution:
+        return attribute_book(self.evidence, self.turns, constraints, models)
 
 
 class Corpus:
     """A folder that holds the corpora. The splits are training, held-back and test."""
 
-    def __init__(self, root: Path, language: Language = DEFAULT) -> None:
+    def __init__(self, root: Path, language: Language) -> None:
         self.root, self.language = root, language
 
     def excerpts(self, split: str) -> list[EncodedExcerpt]:
@@ -124,11 +129,14 @@ class Corpus:
 
     def _encode(self, excerpts: list[litbank.Excerpt]) -> list[EncodedExcerpt]:
         logger.info("Encoding %d excerpts of LitBank.", len(excerpts))
-        return [encode_excerpt(excerpt, load_encoder()) for excerpt in excerpts]
+        return [
+            encode_excerpt(excerpt, load_encoder(self.language.encoder), self.language)
+            for excerpt in excerpts
+        ]
 
 
 class BratCorpus(Corpus):
-    """Long excerpts, which serve for speakers too."""
+    """A corpus of long excerpts in brat's format, which serve for speakers too."""
 
     def __init__(self, root: Path, language: Language, annotated: BratCorpus) -> None:
         super().__init__(root, language)
@@ -168,7 +176,9 @@ class BratCorpus(Corpus):
 
 
 def open_corpus(root: Path, language: Language) -> Corpus:
-    return BratCorpus(root, language, language.corpus) if language.corpus else Corpus(root)
+    if language.corpus:
+        return BratCorpus(root, language, language.corpus)
+    return Corpus(root, language)
 
 
 def read_excerpt(
@@ -179,19 +189,19 @@ def read_excerpt(
 
 
 def read_novel(folder: Path, models: Models) -> ReadNovel:
-    """Its evidence is kept in the cache, so that an interrupted run goes on where it stopped."""
+    """Encode a PDNC novel. Its evidence is cached, so an interrupted run can go on from there."""
     document = read_path(folder / "novel_text.txt")
-    text, body = document.text, document.body
-    turns = find_turns(text, body, profile("en"))
-    encoder = load_encoder()
+    text, body, language = document.text, document.body, english.PROFILE
+    turns = find_speech(text, body, language)
+    encoder = load_encoder(language.encoder)
     heads = (models.mentions, models.coreference, models.emotion)
     inputs = (VERSION, encoder.backend, *(head.digest for head in heads))
     key = sha256(repr((inputs, text, body, turns)).encode()).hexdigest()[:16]
 
     def build(target: Path) -> None:
         logger.info("Reading %s.", folder.name)
-        evidence = read_evidence(text, body, turns, encoder.read(text, body), models)
+        evidence = read_evidence(text, body, turns, encoder.read(text, body), models, language)
         save_file(evidence.to_arrays(), target / "evidence.safetensors")
 
     arrays = load_file(cached(f"evidence/{folder.name}-{key}", build) / "evidence.safetensors")
-    return ReadNovel(pdnc.read_novel(folder), turns, Evidence.from_arrays(text, arrays))
+    return ReadNovel(pdnc.read_novel(folder), turns, Evidence.from_arrays(text, arrays, language))

@@ -7,14 +7,18 @@ from analysis.document.arrays import Ints
 from analysis.document.names import fold
 from analysis.document.spans import Span
 
+DECIMALS = 3  # of a probability in a table: finer changes would make each rerun rewrite every row
+
 
 @dataclass(frozen=True)
 class Character:
+    """A person or a place, with the names under which the text mentions them."""
+
     name: str  # unique in the cast, whatever the letter case
     found_as: tuple[str, ...] = ()  # all that the text calls them, the commonest first
     gender: str = "unknown"  # the model's own, even where a label says otherwise
     gender_confidence: float = 0.0
-    # The chance that the text calls them "she" rather than "he"; a label makes it 0 or 1.
+    # The probability that the text calls them "she" rather than "he"; a label makes it 0 or 1.
     femaleness: float = 0.5
     is_named: bool = True  # False for one known only by a description, such as "the landlady"
     is_role: bool = False  # known only by a description, but one that few people fit
@@ -25,6 +29,7 @@ class Character:
     is_in_reserve: bool = False  # a description that speaks nothing, but is a likely runner-up
     is_narrators_own: bool = False  # known as "my" somebody, which means one person throughout
     key: int | None = None  # of the known character that this is
+    rank: str = "minor"  # major, intermediate or minor, by how much they speak
 
     @property
     def is_passing(self) -> bool:
@@ -64,6 +69,13 @@ class KnownCharacter:
     in_cast: bool = False  # listed in an imported cast
     is_person: bool = True  # if not, it holds on to its names, and neither speaks nor is "he"
 
+    @classmethod
+    def listed(
+        cls, key: int, name: str, aliases: tuple[str, ...] = (), gender: str | None = None
+    ) -> "KnownCharacter":
+        """Return a member of an imported cast."""
+        return cls(key, name, aliases, found_as=(name,), gender=gender, in_cast=True)
+
 
 @dataclass(frozen=True)
 class Constraints:
@@ -77,11 +89,11 @@ class Constraints:
 
 @dataclass(frozen=True)
 class SpeakerPrediction:
-    """The model's view of one turn. Characters are indices into the attribution's."""
+    """The predicted speaker of one turn. Characters are indices into the attribution's."""
 
     speaker: int | None
     confidence: float
-    runners_up: tuple[tuple[int, float], ...]  # with their chances, best first
+    runners_up: tuple[tuple[int, float], ...]  # with their probabilities, best first
     cue: str  # explicit, anaphoric or implicit
     addressee: int | None
     review_rank: int | None  # from 1; None for a labelled turn
@@ -89,6 +101,8 @@ class SpeakerPrediction:
 
 @dataclass(frozen=True)
 class Attribution:
+    """The result of quotation attribution and coreference resolution for one book."""
+
     characters: tuple[Character, ...]
     referents: Ints  # for each mention, its character or -1
     guesses: tuple[SpeakerPrediction, ...]  # for each turn

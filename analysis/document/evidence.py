@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Ints
+from analysis.document.language import Language
 from analysis.document.mentions import Links, Mentions
 from analysis.document.spans import Span
 from analysis.document.words import Words
-from analysis.languages import profile
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -21,6 +21,8 @@ VERSION = 4
 
 @dataclass(frozen=True)
 class Evidence:
+    """A book's parse, mentions, events, coreference links and emotion scores."""
+
     words: Words
     mentions: Mentions
     events: Ints  # words
@@ -28,8 +30,7 @@ class Evidence:
     moods: NDArray[np.float16]  # words x valence, arousal and dominance: those of their sentence
 
     def mention_spans(self) -> list[Span]:
-        starts, ends = self.words.starts[self.mentions.firsts], self.words.ends[self.mentions.lasts]
-        return list(map(Span, starts.tolist(), ends.tolist()))
+        return self.mentions.spans(self.words)
 
     def to_arrays(self) -> Arrays:
         arrays = {
@@ -39,18 +40,16 @@ class Evidence:
             if field.name not in ("text", "lemmas", "language")
         }
         lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
-        code = np.frombuffer(self.words.language.code.encode(), dtype=np.uint8)
-        arrays |= {"lemmas": lemmas, "language": code, "events": self.events, "moods": self.moods}
+        arrays |= {"lemmas": lemmas, "events": self.events, "moods": self.moods}
         return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
     @classmethod
-    def from_arrays(cls, text: str, arrays: Arrays) -> "Evidence":
+    def from_arrays(cls, text: str, arrays: Arrays, language: Language) -> "Evidence":
         def part(name: str) -> dict[str, Any]:
             prefix = f"{name}."
             return {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
 
         lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
-        language = profile(arrays["language"].tobytes().decode())
         words = Words(text=text, lemmas=lemmas, language=language, **part("words"))
         mentions, links = Mentions(**part("mentions")), Links(**part("links"))
         return cls(words, mentions, arrays["events"], links, arrays["moods"])

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Ints
-from analysis.document.words import Codes
+from analysis.document.spans import Span
+from analysis.document.words import Codes, Words
 
 TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG", "TIME")
 FORMS = ("name", "noun", "pronoun")
@@ -33,8 +34,11 @@ class Mentions:
     def __getitem__(self, chosen: NDArray[Any] | slice) -> "Mentions":
         return Mentions(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
+    def spans(self, words: Words) -> list[Span]:
+        return list(map(Span, words.starts[self.firsts].tolist(), words.ends[self.lasts].tolist()))
+
     def moved(self, words: int) -> "Mentions":
-        """The same, when so many words come before theirs."""
+        """Return these mentions with their word indices raised by `words`."""
         return replace(
             self, firsts=self.firsts + words, lasts=self.lasts + words, heads=self.heads + words
         )
@@ -52,7 +56,7 @@ class Mentions:
 class Links:
     """Each mention's likeliest antecedents, best first: one row a mention, padded with -1.
 
-    What a row's chances leave short of 1 is the chance that the mention starts a new entity.
+    What a row's probabilities leave short of 1 is that of the mention starting a new entity.
     """
 
     antecedents: Ints

@@ -8,7 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 _MARKS = "[\u0300-\u036f]+"
+_SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
+# These are no base letter with an accent, so removing accents would drop them.
+SPELT_OUT = str.maketrans({"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l"})
 _SPELLINGS = str.maketrans({"’": "'", ".": " ", "_": " "})
+LONGEST_NAME = 200  # characters, as in the database
 
 
 def unaccented(text: str) -> str:
@@ -16,7 +20,7 @@ def unaccented(text: str) -> str:
 
 
 def composed(text: str) -> tuple[str, NDArray[np.int32]] | None:
-    """The text with its accents joined to their letters, and each of its offsets in the original.
+    """Return the text with composed accents, and each of its offsets in the original.
 
     None if there is nothing to join.
     """
@@ -34,24 +38,21 @@ def composed(text: str) -> tuple[str, NDArray[np.int32]] | None:
 
 
 def fold(name: str) -> str:
-    """The form that all spellings of one name share: "MR.  O’Hara" gives "mr o'hara"."""
+    """Return the form that all spellings of one name share: "MR.  O’Hara" gives "mr o'hara"."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().translate(_SPELLINGS).split())
 
 
 def spelled(printed: str) -> str:
-    """On one line and without the marks of italics, even if a line ends at its hyphen."""
+    """Return the name on one line and without italics' marks, even if a line ends at its hyphen."""
     return " ".join(re.sub(r"(?<=\w-)\s*\n\s*", "", printed).replace("_", "").split())
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """The first spelling of each name, in order."""
+    """Return the first spelling of each name, in order."""
     first: dict[str, str] = {}
     for name in names:
         first.setdefault(fold(name), name)
     return list(first.values())
-
-
-LONGEST_NAME = 200  # characters, as in the database
 
 
 def unique_name(name: str, taken: set[str]) -> str:
@@ -63,3 +64,15 @@ def unique_name(name: str, taken: set[str]) -> str:
         candidate = name[: LONGEST_NAME - len(suffix)] + suffix
     taken.add(fold(candidate))
     return candidate
+
+
+def slug_of(title: str) -> str:
+    """Return the title as a slug in ASCII: "Un cœur simple" gives un-coeur-simple."""
+    letters = unicodedata.normalize("NFKD", title.lower().translate(SPELT_OUT))
+    kept = re.sub(r"[^\w\s-]", "", letters.encode("ascii", "ignore").decode().lower())
+    return re.sub(r"[-\s]+", "-", kept).strip("-_")
+
+
+def book_slug(title: str) -> str:
+    """Return the slug that a book gets unless another book has it."""
+    return slug_of(title)[:_SLUG_STEM].strip("-") or "book"

@@ -20,7 +20,7 @@ from analysis.document.spans import Span
 from analysis.document.words import Words
 from analysis.evaluation.counts import Metrics
 from analysis.learning.weights import Models
-from analysis.speakers.attribution import attribute
+from analysis.pipeline import attribute_book
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,17 @@ class CoreferenceCounts:
     def f1(self) -> float:
         """CoNLL F1."""
         return (self.muc.f1 + self.b_cubed.f1 + self.ceaf.f1) / 3
+
+
+def coreference_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
+    """Return the CoNLL F1 and its parts, on the predicted mentions and on the true ones."""
+    predicted, given = (_coreference(excerpts, models, is_given=one) for one in (False, True))
+    return {
+        "conll_f1": predicted.f1,
+        "conll_f1_on_true_mentions": given.f1,
+        "metrics": _coreference_scores(predicted),
+        "metrics_on_true_mentions": _coreference_scores(given),
+    }
 
 
 def coreference_counts(
@@ -116,17 +127,7 @@ def _coreference(
     for excerpt in excerpts:
         turns, evidence = read_excerpt(excerpt, models, excerpt.true_mentions if is_given else None)
         entities = entity_clusters(
-            evidence, attribute(evidence, turns, Constraints(), models).referents
+            evidence, attribute_book(evidence, turns, Constraints(), models).referents
         )
         counts.append(coreference_counts(excerpt.gold, excerpt.words, evidence.mentions, entities))
     return sum(counts, CoreferenceCounts())
-
-
-def coreference_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
-    predicted, given = (_coreference(excerpts, models, is_given=one) for one in (False, True))
-    return {
-        "conll_f1": predicted.f1,
-        "conll_f1_on_true_mentions": given.f1,
-        "metrics": _coreference_scores(predicted),
-        "metrics_on_true_mentions": _coreference_scores(given),
-    }

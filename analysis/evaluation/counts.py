@@ -4,6 +4,8 @@ from collections.abc import Hashable, Set
 from dataclasses import dataclass
 from typing import Any
 
+Metrics = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -29,6 +31,3 @@ class Counts:
     @property
     def f1(self) -> float:
         return 2 * self.right / (self.found + self.true) if self.found + self.true else 1.0
-
-
-Metrics = dict[str, Any]

@@ -12,6 +12,7 @@ from torch import Tensor
 from analysis.axes.robustness import vader_scores
 from analysis.corpora import pdnc
 from analysis.corpora.emobank import RatedSentence
+from analysis.corpora.splits import BratCorpus, Corpus
 from analysis.document.spans import Span
 from analysis.emotion import shapes
 from analysis.emotion.contextual import EmotionRegressor, load_regressor
@@ -26,8 +27,21 @@ _SHUFFLES = 20  # of each novel
 _PIECES = 25
 
 
+def emotion_metrics(corpus: Corpus, split: str, models: Models) -> dict[str, Any]:
+    """Return the head's correlations with EmoBank and, in English, the lexicons' metrics."""
+    sentences = corpus.sentences(split)
+    if isinstance(corpus, BratCorpus):
+        found = rating_correlations(models.emotion, sentences)
+        return {"emobank": dict(zip(DIMENSIONS, found, strict=True))}
+    return {
+        "emobank": rating_metrics(sentences, models),
+        "shapes_recognised": {f"noise_{noise}": recognised_shapes(noise) for noise in (1, 1.5, 2)},
+        "pdnc": pdnc_metrics(corpus.root / "pdnc"),
+    }
+
+
 def rating_metrics(sentences: Sequence[RatedSentence], models: Models) -> dict[str, Any]:
-    """Pearson's r. By a word list, a sentence is the mean of its scored words, or else neutral."""
+    """Return Pearson's r. By a lexicon, a sentence is its scored words' mean, or else neutral."""
     valence = [sentence.ratings[0] for sentence in sentences]
     found: dict[str, Any] = {
         "contextual": dict(
@@ -44,7 +58,7 @@ def rating_metrics(sentences: Sequence[RatedSentence], models: Models) -> dict[s
 
 
 def recognised_shapes(noise: float, trials: int = _TRIALS) -> float:
-    """`noise` is each segment's, in deviations of the shape itself."""
+    """Return the share of shapes that are recognised under `noise`, in the shape's deviations."""
     random, right = np.random.default_rng(0), list[bool]()
     for name in [*shapes.SHAPES] * trials:
         curve = shapes.template(name, shapes.SEGMENTS)
@@ -55,7 +69,7 @@ def recognised_shapes(noise: float, trials: int = _TRIALS) -> float:
 
 
 def pdnc_metrics(root: Path) -> dict[str, Any]:
-    """By labMT, with the corpus's own quotations, over all its novels: nothing here is trained."""
+    """Return emotion dynamics by labMT, over all the novels: nothing here is trained."""
     rows = [
         _novel(pdnc.read_novel(f)) for f in (*pdnc.training_folders(root), *pdnc.test_folders(root))
     ]
@@ -109,7 +123,7 @@ def _rotated(values: np.ndarray) -> Iterator[np.ndarray]:
 
 @torch.inference_mode()
 def rating_correlations(weights: Weights, sentences: Sequence[RatedSentence]) -> list[float]:
-    """Pearson's r with the readers' and writers' ratings, for each dimension."""
+    """Return Pearson's r with the readers' and writers' ratings, for each dimension."""
     found = predict_ratings(load_regressor(weights), sentences).numpy()
     true = np.array([sentence.ratings for sentence in sentences])
     return [pearson(*pair) or 0 for pair in zip(found.T, true.T, strict=True)]

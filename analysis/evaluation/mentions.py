@@ -9,6 +9,31 @@ from analysis.document.mentions import TYPES, Mentions
 from analysis.document.words import Words
 from analysis.evaluation.counts import Counts, Metrics
 from analysis.learning.weights import Models
+from analysis.pipeline import find_mentions
+
+
+def mention_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
+    """Return the precision, recall and F1 of mentions, overall and by type, and events' F1."""
+    by_type = dict.fromkeys(TYPES, Counts())
+    events = Counts()
+    for excerpt in excerpts:
+        _, tagged = read_excerpt(excerpt, models)
+        mentions = find_mentions(tagged)
+        # LitBank and some of fr-litbank's texts were annotated without times.
+        has_times = any(mention.type == "TIME" for mention in excerpt.gold.mentions)
+        for kind in (kind for kind in TYPES if has_times or kind != "TIME"):
+            by_type[kind] += mention_counts(excerpt.gold, excerpt.words, mentions, [kind])
+        events += event_counts(excerpt.gold, excerpt.words, tagged.events)
+    marked = {mention.type for excerpt in excerpts for mention in excerpt.gold.mentions}
+    overall = sum(by_type.values(), Counts())
+    scored = {kind: counts for kind, counts in by_type.items() if kind in marked}
+    metrics = {
+        "mention_f1": overall.f1,
+        "types": {kind: counts.f1 for kind, counts in scored.items()},
+        "overall": _mention_scores(overall),
+        "by_type": {kind: _mention_scores(counts) for kind, counts in scored.items()},
+    }
+    return metrics | {"event_f1": events.f1} if any(e.gold.events for e in excerpts) else metrics
 
 
 def mention_counts(
@@ -33,25 +58,3 @@ def _mention_scores(counts: Counts) -> Metrics:
         "f1": counts.f1,
         "support": counts.true,
     }
-
-
-def mention_metrics(excerpts: Sequence[EncodedExcerpt], models: Models) -> Metrics:
-    by_type = dict.fromkeys(TYPES, Counts())
-    events = Counts()
-    for excerpt in excerpts:
-        _, tagged = read_excerpt(excerpt, models)
-        # Some of fr-litbank's texts were annotated without times.
-        has_times = any(mention.type == "TIME" for mention in excerpt.gold.mentions)
-        for kind in (kind for kind in TYPES if has_times or kind != "TIME"):
-            by_type[kind] += mention_counts(excerpt.gold, excerpt.words, tagged.mentions, [kind])
-        events += event_counts(excerpt.gold, excerpt.words, tagged.events)
-    marked = {mention.type for excerpt in excerpts for mention in excerpt.gold.mentions}
-    overall = sum(by_type.values(), Counts())
-    scored = {kind: counts for kind, counts in by_type.items() if kind in marked}
-    figures = {
-        "mention_f1": overall.f1,
-        "types": {kind: counts.f1 for kind, counts in scored.items()},
-        "overall": _mention_scores(overall),
-        "by_type": {kind: _mention_scores(counts) for kind, counts in scored.items()},
-    }
-    return figures | {"event_f1": events.f1} if any(e.gold.events for e in excerpts) else figures

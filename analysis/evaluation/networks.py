@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any
 
 from analysis.corpora.pdnc import Novel, imported_cast
 from analysis.corpora.splits import ReadNovel
 from analysis.document.characters import Constraints
+from analysis.evaluation.counts import Metrics
 from analysis.evaluation.speakers import score_speakers
 from analysis.inference.statistics import spearman
 from analysis.learning.weights import Models
 from analysis.networks.cooccurrence import SpeechTurn, conversation
-from analysis.speakers.attribution import attribute
 
 Pairs = Counter[frozenset[str]]
 
 
-def network_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+def network_metrics(novels: Sequence[ReadNovel], models: Models) -> Metrics:
     return {
         "no_cast": _agreement(novels, models, lambda _: Constraints()),
         "with_cast": _agreement(novels, models, imported_cast),
@@ -26,14 +25,14 @@ def network_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, An
 
 def _agreement(
     novels: Sequence[ReadNovel], models: Models, given: Callable[[Novel], Constraints]
-) -> dict[str, Any]:
+) -> Metrics:
     """Spearman's rho over the true edges, and over all that either has. A missing one weighs 0."""
     found = {}
     for novel in novels:
-        true, guessed = weights_of(novel, given(novel.gold), models)
+        true, predicted = weights_of(novel, given(novel.gold), models)
         found[novel.gold.name] = {
-            name: spearman([true[pair] for pair in pairs], [guessed[pair] for pair in pairs]) or 0
-            for name, pairs in (("true_edges", list(true)), ("all_edges", list(true + guessed)))
+            name: spearman([true[pair] for pair in pairs], [predicted[pair] for pair in pairs]) or 0
+            for name, pairs in (("true_edges", list(true)), ("all_edges", list(true + predicted)))
         }
     means = {
         name: fmean(one[name] for one in found.values()) for name in ("true_edges", "all_edges")
@@ -42,8 +41,8 @@ def _agreement(
 
 
 def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tuple[Pairs, Pairs]:
-    """The true network and the model's, whose characters are matched as speakers are."""
-    attribution = attribute(novel.evidence, novel.turns, constraints, models)
+    """Return the true network and the model's, whose characters are matched as speakers are."""
+    attribution = novel.attribute(constraints, models)
     mapping = score_speakers(novel.gold, novel.turns, attribution.speaker_names()).mapping
     true_names = {found: true for true, found in mapping.items()}
     names = [true_names.get(one.name, f"?{one.name}") for one in attribution.characters]
@@ -54,7 +53,7 @@ def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tu
         if addressee != one.speaker and "_" not in (one.speaker[:1], addressee[:1])
     )
     turns = [
-        SpeechTurn(turn.span, guess.speaker, guess.addressee, guess.confidence)
-        for turn, guess in zip(novel.turns, attribution.guesses, strict=True)
+        SpeechTurn(turn.span, one.speaker, one.addressee, one.confidence)
+        for turn, one in zip(novel.turns, attribution.guesses, strict=True)
     ]
     return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

@@ -8,8 +8,7 @@ from analysis.corpora.splits import BratCorpus, Corpus
 from analysis.document.language import Language
 from analysis.document.spans import Span
 from analysis.evaluation.counts import Counts, Metrics
-from analysis.languages import DEFAULT
-from analysis.quotations.detection import find_turns
+from analysis.pipeline import find_speech
 from analysis.readers.files import read_path
 
 _MARK = re.compile(r"""["“”'‘’]|\n[^\S\n]*\n""")
@@ -20,8 +19,40 @@ _NESTED = re.compile(
 )
 
 
+def quotation_metrics(corpus: Corpus, split: str) -> Metrics:
+    """Return the F1 on PDNC's novels as they are printed, and set in curly single marks."""
+    printed = retypeset = Counts()
+    for folder in corpus.novel_folders(split):
+        document = read_path(folder / "novel_text.txt")
+        spoken = [span for one in pdnc.read_novel(folder).quotations for span in one.stretches]
+        printed += _detection(document.text, document.body, spoken, corpus.language)
+        retypeset += _detection(
+            with_curly_single_marks(document.text), document.body, spoken, corpus.language
+        )
+    return {"detection_f1": printed.f1, "curly_single_f1": retypeset.f1}
+
+
+def excerpt_quotation_metrics(corpus: BratCorpus, split: str) -> Metrics:
+    counts = {
+        one.name: _detection(
+            one.text,
+            Span(0, len(one.text)),
+            [span for quotation in one.quotations for span in quotation.stretches],
+            corpus.language,
+        )
+        for one in corpus.quoted(split)
+    }
+    texts = {name: one.f1 for name, one in counts.items()}
+    return {"detection_f1": sum(counts.values(), Counts()).f1, "texts": texts}
+
+
+def _detection(text: str, body: Span, spoken: Sequence[Span], language: Language) -> Counts:
+    found = [span for turn in find_speech(text, body, language) for span in turn.stretches]
+    return detection_counts(text, found, spoken)
+
+
 def detection_counts(text: str, found: Iterable[Span], spoken: Iterable[Span]) -> Counts:
-    """Only letters count, so it does not matter which side of a comma a span ends."""
+    """Count the letters found and spoken, so that it does not matter on which side a comma lies."""
     return Counts.of(_letters(text, found), _letters(text, spoken))
 
 
@@ -35,7 +66,7 @@ def _letters(text: str, spans: Iterable[Span]) -> set[int]:
 
 
 def with_curly_single_marks(text: str) -> str:
-    """The text as a British printer would set it, with every offset unchanged."""
+    """Return the text as a British printer would set it, with every offset unchanged."""
     characters = list(text)
     is_open = False
     for match in _MARK.finditer(text):
@@ -56,34 +87,3 @@ def _opens(text: str, offset: int, is_open: bool) -> bool:
     space_before = not text[max(0, offset - 1) : offset].strip()
     space_after = not text[offset + 1 : offset + 2].strip()
     return not is_open if space_before == space_after else space_before
-
-
-def _detection(
-    text: str, body: Span, spoken: Sequence[Span], language: Language = DEFAULT
-) -> Counts:
-    found = [span for turn in find_turns(text, body, language) for span in turn.stretches]
-    return detection_counts(text, found, spoken)
-
-
-def quotation_metrics(corpus: Corpus, split: str) -> Metrics:
-    printed = retypeset = Counts()
-    for folder in corpus.novel_folders(split):
-        document = read_path(folder / "novel_text.txt")
-        spoken = [span for one in pdnc.read_novel(folder).quotations for span in one.stretches]
-        printed += _detection(document.text, document.body, spoken)
-        retypeset += _detection(with_curly_single_marks(document.text), document.body, spoken)
-    return {"detection_f1": printed.f1, "curly_single_f1": retypeset.f1}
-
-
-def excerpt_quotation_metrics(corpus: BratCorpus, split: str) -> Metrics:
-    counts = {
-        one.name: _detection(
-            one.text,
-            Span(0, len(one.text)),
-            [span for quotation in one.quotations for span in quotation.stretches],
-            corpus.language,
-        )
-        for one in corpus.quoted(split)
-    }
-    texts = {name: one.f1 for name, one in counts.items()}
-    return {"detection_f1": sum(counts.values(), Counts()).f1, "texts": texts}

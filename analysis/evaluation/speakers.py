@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +14,10 @@ from analysis.corpora.splits import ReadNovel
 from analysis.document.characters import Attribution, Character, Constraints, KnownCharacter
 from analysis.document.person_names import alias_key
 from analysis.document.turns import Turn
+from analysis.evaluation.counts import Metrics
 from analysis.languages import profile
 from analysis.learning.weights import Models
-from analysis.speakers.attribution import attribute, window_speakers
+from analysis.speakers.attribution import window_speakers
 from analysis.speakers.features import read_dialogue
 
 _CALIBRATION_BINS = 10
@@ -41,7 +41,10 @@ class SpeakerScores:
 def score_speakers(
     novel: Novel, turns: Sequence[Turn], speakers: Sequence[str | None]
 ) -> SpeakerScores:
-    """Speakers are matched one to one, so a split or merged character costs, as does a miss."""
+    """Return whether each true quotation has the right speaker.
+
+    Speakers are matched one to one, so a split or merged character costs, as does a missed turn.
+    """
     owner = np.full(len(novel.text), -1)
     for index, turn in enumerate(turns):
         for start, end in turn.stretches:
@@ -67,7 +70,7 @@ def score_speakers(
 
 
 def match_speakers(pairs: Sequence[tuple[str, str | None]]) -> dict[str, str]:
-    """The one-to-one map from true to predicted speakers that most pairs agree with."""
+    """Return the one-to-one map from true to predicted speakers that most pairs agree with."""
     counts = Counter((true, found) for true, found in pairs if found is not None)
     if not counts:
         return {}
@@ -78,13 +81,13 @@ def match_speakers(pairs: Sequence[tuple[str, str | None]]) -> dict[str, str]:
 
 
 def calibration_error(confidences: NDArray[np.floating], right: NDArray[np.bool_]) -> float:
-    """The sum over ten equal bins of their share x |accuracy - mean confidence|."""
+    """Return the expected calibration error: the mean |accuracy - confidence| in ten bins."""
     bins = np.minimum((confidences * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     return float(np.abs(np.bincount(bins, right - confidences)).sum() / len(right))
 
 
 def judge_genders(predicted: Sequence[Character], gold: Sequence[GoldCharacter]) -> dict[str, bool]:
-    """By gold name, whether the model's gender is right. One who was not found is wrong.
+    """Return by gold name whether the model's gender is right; one who is not found is wrong.
 
     Those whose gold gender is unknown are left out.
     """
@@ -97,14 +100,13 @@ def judge_genders(predicted: Sequence[Character], gold: Sequence[GoldCharacter])
 
 
 def match_by_names(person: GoldCharacter, predicted: Sequence[Character]) -> Character | None:
-    """The character with most of the person's names; of equals the first, who is mentioned most."""
-    wanted = {alias_key(name, profile("en").grammar) for name in (person.name, *person.aliases)}
+    """Return the character with most of the person's names; of equals, the most mentioned."""
+    grammar = profile("en").grammar
+    wanted = {alias_key(name, grammar) for name in (person.name, *person.aliases)}
     narrates = not wanted.isdisjoint(("narr", "narrator"))
 
     def overlap(character: Character) -> int:
-        names = {
-            alias_key(name, profile("en").grammar) for name in (character.name, *character.aliases)
-        }
+        names = {alias_key(name, grammar) for name in (character.name, *character.aliases)}
         return len(wanted & names) + (narrates and character.is_narrator)
 
     best = max(predicted, key=overlap, default=None)
@@ -113,14 +115,14 @@ def match_by_names(person: GoldCharacter, predicted: Sequence[Character]) -> Cha
 
 @dataclass(frozen=True)
 class Review:
-    pasted: SpeakerScores  # the labels over the first run's guesses
+    pasted: SpeakerScores  # the labels over the first run's predictions
     rerun: SpeakerScores
 
 
 def simulate_review(novel: ReadNovel, first: Attribution, models: Models) -> Review:
     """Label the top SHARE of the turns in ROUNDS, with a rerun after each.
 
-    A true speaker is called by the name that the first run's guesses match best, or else becomes
+    A true speaker is called by the name that the first run's predictions match best, or else becomes
     a new character. A turn without one true speaker uses up its place and stays unlabelled.
     """
     truth = true_quotations(novel.gold, novel.turns)
@@ -141,11 +143,11 @@ def simulate_review(novel: ReadNovel, first: Attribution, models: Models) -> Rev
                 labels[turn] = known.setdefault(name, _pinned(character, key=len(known)))
         speakers = {turn: character.key for turn, character in labels.items()}
         constraints = Constraints(tuple(known.values()), speakers)
-        latest = attribute(novel.evidence, novel.turns, constraints, models)
+        latest = novel.attribute(constraints, models)
 
     pasted = [
-        labels[turn].name if turn in labels else guess
-        for turn, guess in enumerate(first.speaker_names())
+        labels[turn].name if turn in labels else predicted
+        for turn, predicted in enumerate(first.speaker_names())
     ]
     return Review(
         score_speakers(novel.gold, novel.turns, pasted),
@@ -163,37 +165,19 @@ def _pinned(character: Character, key: int) -> KnownCharacter:
 class _Run:
     novel: ReadNovel
     attribution: Attribution
-    marks: SpeakerScores
+    scores: SpeakerScores
 
 
-def speaker_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
+def speaker_metrics(novels: Sequence[ReadNovel], models: Models, *, has_casts: bool) -> Metrics:
+    """Return the accuracy of speakers from raw text, after a review, and of the window baseline.
+
+    If the corpus `has_casts`, add the accuracy with the cast given, and that of genders.
+    """
     alone = [_run(novel, Constraints(), models) for novel in novels]
-    with_cast = [_run(novel, imported_cast(novel.gold), models) for novel in novels]
     logger.info("Reviewing the top tenth of each novel's turns.")
     reviews = [simulate_review(run.novel, run.attribution, models) for run in alone]
-    genders = [
-        right
-        for run in alone
-        for right in judge_genders(run.attribution.characters, run.novel.gold.cast).values()
-    ]
-    return {
-        "no_cast": _summary(alone),
-        "with_cast": _summary(with_cast),
-        "after_review": {
-            "labels_alone": _accuracy([one.pasted for one in reviews]),
-            "with_reruns": _accuracy([one.rerun for one in reviews]),
-        },
-        "window_baseline": _accuracy([_baseline(novel) for novel in novels]),
-        "gender": {"right": sum(genders), "characters": len(genders)},
-    }
-
-
-def excerpt_speaker_metrics(novels: Sequence[ReadNovel], models: Models) -> dict[str, Any]:
-    """For a corpus that gives neither casts nor genders."""
-    alone = [_run(novel, Constraints(), models) for novel in novels]
-    reviews = [simulate_review(run.novel, run.attribution, models) for run in alone]
-    return {
-        "quotations": sum(len(run.marks.right) for run in alone),
+    metrics = {
+        "quotations": sum(len(run.scores.right) for run in alone),
         "no_cast": _summary(alone),
         "after_review": {
             "labels_alone": _accuracy([one.pasted for one in reviews]),
@@ -201,28 +185,35 @@ def excerpt_speaker_metrics(novels: Sequence[ReadNovel], models: Models) -> dict
         },
         "window_baseline": _accuracy([_baseline(novel) for novel in novels]),
     }
+    if has_casts:
+        with_cast = [_run(novel, imported_cast(novel.gold), models) for novel in novels]
+        judged = [judge_genders(run.attribution.characters, run.novel.gold.cast) for run in alone]
+        genders = [is_right for novel in judged for is_right in novel.values()]
+        metrics["with_cast"] = _summary(with_cast)
+        metrics["gender"] = {"right": sum(genders), "characters": len(genders)}
+    return metrics
 
 
 def _run(novel: ReadNovel, constraints: Constraints, models: Models) -> _Run:
-    attribution = attribute(novel.evidence, novel.turns, constraints, models)
+    attribution = novel.attribute(constraints, models)
     return _Run(
         novel, attribution, score_speakers(novel.gold, novel.turns, attribution.speaker_names())
     )
 
 
-def _accuracy(marks: Sequence[SpeakerScores]) -> float:
-    return float(np.concatenate([one.right for one in marks]).mean())
+def _accuracy(scores: Sequence[SpeakerScores]) -> float:
+    return float(np.concatenate([one.right for one in scores]).mean())
 
 
-def _summary(runs: Sequence[_Run]) -> dict[str, Any]:
-    right = np.concatenate([run.marks.right for run in runs])
-    kinds = np.concatenate([run.marks.kinds for run in runs])
-    detected = np.concatenate([run.marks.turns for run in runs]) >= 0
+def _summary(runs: Sequence[_Run]) -> Metrics:
+    right = np.concatenate([run.scores.right for run in runs])
+    kinds = np.concatenate([run.scores.kinds for run in runs])
+    detected = np.concatenate([run.scores.turns for run in runs]) >= 0
     confidences = np.array(
         [
             run.attribution.guesses[turn].confidence
             for run in runs
-            for turn in run.marks.turns
+            for turn in run.scores.turns
             if turn >= 0
         ]
     )
@@ -231,9 +222,9 @@ def _summary(runs: Sequence[_Run]) -> dict[str, Any]:
         **{kind: float(right[kinds == kind].mean()) for kind in _KINDS if kind in kinds},
         "calibration_error": calibration_error(confidences, right[detected]),
         "novels": {
-            run.novel.gold.name: float(run.marks.right.mean())
+            run.novel.gold.name: float(run.scores.right.mean())
             for run in runs
-            if len(run.marks.right)
+            if len(run.scores.right)
         },
     }
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from analysis.document.language import Language
-from analysis.languages import DEFAULT
 
 if TYPE_CHECKING:
     from torch import nn
@@ -28,7 +27,7 @@ class Weights:
 
     @classmethod
     def of(cls, network: "nn.Module") -> "Weights":
-        """In half precision, which halves the file and changes no score."""
+        """Return a network's weights in half precision, which changes no score."""
         state = network.state_dict()
         return cls.from_arrays({name: value.cpu().half().numpy() for name, value in state.items()})
 
@@ -52,19 +51,21 @@ class Weights:
 
 
 @cache
-def shipped(model: str, language: Language = DEFAULT) -> Weights:
+def shipped(model: str, language: Language) -> Weights:
     return Weights((SHIPPED / language.code / f"{model}.safetensors").read_bytes())
 
 
 @dataclass(frozen=True)
 class Models:
+    """The trained heads that one analysis uses."""
+
     mentions: Weights
     coreference: Weights
     speakers: Weights
     emotion: Weights
 
     @classmethod
-    def shipped(cls, language: Language = DEFAULT) -> "Models":
+    def shipped(cls, language: Language) -> "Models":
         return cls(*(shipped(name, language) for name in MODEL_NAMES))
 
 

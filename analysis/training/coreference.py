@@ -41,7 +41,7 @@ def train_coreference(
     seed: int = 0,
     schedule: Schedule = SCHEDULE,
 ) -> Weights:
-    """On the mentions that the tagger really finds, or with none on the annotated ones."""
+    """Train on the mentions that the tagger really finds, or with none on the annotated ones."""
     found = [
         (one, tag(tagger, one.block).mentions if tagger else one.true_mentions) for one in excerpts
     ]
@@ -92,7 +92,7 @@ def _gold_entities(excerpt: EncodedExcerpt, mentions: Mentions) -> Column:
 
 
 def _losses(ranker: MentionRanker, example: Example) -> Tensor:
-    """Marginal likelihood (Lee and colleagues, 2017): -log of the summed chance of right links."""
+    """Marginal likelihood (Lee et al., 2017): -log of the summed probability of right links."""
     vectors = ranker.read(ranker.join(ranker.compress(example.states)), example.features)
     scores = ranker.score(vectors, ranker.as_antecedent(vectors), example.pairs)
     return scores.logsumexp(dim=1) - scores.masked_fill(~example.right, -torch.inf).logsumexp(dim=1)

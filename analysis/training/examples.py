@@ -29,7 +29,7 @@ _STEADY = 0.6
 
 
 def mask_names(dialogue: Dialogue, turns: NDArray[np.bool_]) -> Dialogue:
-    """The dialogue as if those of these turns whose tag has a name had a bare pronoun instead."""
+    """Data augmentation: return the dialogue with "said Ada" as "said she" in these turns."""
     evidence, tags, cast = dialogue.evidence, dialogue.tags, dialogue.cast
     mentions, links = evidence.mentions, evidence.links
     turns = turns & (dialogue.tagged >= 0) & (np.append(mentions.forms, 0)[tags.subjects] == NAME)
@@ -77,7 +77,7 @@ class LabelledDialogue:
 def novel_dialogues(
     novel: Novel, evidence: Evidence, turns: Sequence[Turn]
 ) -> list[LabelledDialogue]:
-    """One without the novel's cast and one with it."""
+    """Return one dialogue without the novel's cast and one with it."""
     answers = [
         (_people([one.speaker]), _people(one.addressees)) if one else (frozenset(), frozenset())
         for one in true_quotations(novel, turns)
@@ -112,21 +112,21 @@ def align_with_cast(
     # A person's stand-in is the character under whom all of their speech should be gathered.
     owned = Counter(dialogue.cast.owners.tolist())
 
-    def standing(index: int) -> tuple[bool, bool, int, int]:
+    def priority(index: int) -> tuple[bool, bool, int, int]:
         character = characters[index]
         proper = character.is_named or character.is_narrator
         return character.in_cast, proper, votes[index].total(), owned[index]
 
     stand_ins = {
         person: index
-        for index in sorted(range(len(characters)), key=standing)
+        for index in sorted(range(len(characters)), key=priority)
         if (person := identities[index])
     }
     chosen = set(stand_ins.values())
     return LabelledDialogue(
         dialogue,
         answers,
-        # A second named character is a fault of the cast, and no wrong guess of the speaker.
+        # A second named character is a fault of the cast, and no wrong prediction of the speaker.
         [
             person
             if index in chosen
@@ -141,7 +141,7 @@ def align_with_cast(
 def user_dialogue(
     evidence: Evidence, turns: Sequence[Turn], constraints: Constraints
 ) -> LabelledDialogue:
-    """A user's book, in which only the labelled turns have an answer."""
+    """Return a user's book, in which only the labelled turns have an answer."""
     dialogue = read_dialogue(evidence, turns, replace(constraints, speakers={}))
     identities = [None if one.key is None else str(one.key) for one in dialogue.cast.characters]
     answers = [(frozenset[str](), frozenset[str]())] * len(turns)
@@ -151,13 +151,13 @@ def user_dialogue(
     return LabelledDialogue(dialogue, answers, identities, stand_ins)
 
 
-def speaker_accuracy(weights: Weights, lessons: Sequence[LabelledDialogue]) -> float:
-    """The share of the turns with an answer whose speaker is found with no label revealed."""
+def speaker_accuracy(weights: Weights, versions: Sequence[LabelledDialogue]) -> float:
+    """Return the share of the answered turns whose speaker is found with no label revealed."""
     right = []
-    for lesson in lessons:
-        speakers, _ = predict(weights, lesson.dialogue, np.full(len(lesson.answers), -1))
-        guesses = zip(speakers.characters[:, 0], lesson.answers, strict=True)
-        right += [who >= 0 and lesson.identities[who] in true for who, (true, _) in guesses if true]
+    for labelled in versions:
+        speakers, _ = predict(weights, labelled.dialogue, np.full(len(labelled.answers), -1))
+        pairs = zip(speakers.characters[:, 0], labelled.answers, strict=True)
+        right += [who >= 0 and labelled.identities[who] in true for who, (true, _) in pairs if true]
     return float(np.mean(right))
 
 

@@ -92,7 +92,11 @@ def _loss(tagger: Tagger, examples: list[_Example]) -> Tensor:
 
 
 def doubtful_words(words: Words, starts_mention: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The unmarked pronouns and names of the kinds that this excerpt mostly leaves unmarked."""
+    """Mask the unmarked pronouns and names of the kinds that this excerpt mostly leaves unmarked.
+
+    Five of fr-litbank's training texts leave out their main character's whole chain, from which a
+    tagger would learn that "je" is seldom a person.
+    """
     participants, third = (np.isin(words.lower, kind) for kind in (_PARTICIPANTS, _THIRD_PERSON))
     doubtful = np.zeros(len(words), dtype=bool)
     if starts_mention[participants].sum() < _LEAST_PARTICIPANTS * participants.sum():

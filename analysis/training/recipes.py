@@ -8,6 +8,7 @@ from analysis.corpora.splits import BratCorpus, Corpus
 from analysis.evaluation.coreference import coreference_metrics
 from analysis.evaluation.emotion import rating_correlations
 from analysis.evaluation.mentions import mention_metrics
+from analysis.languages import english
 from analysis.learning.weights import Models, Weights, shipped
 from analysis.training.coreference import train_coreference
 from analysis.training.emotion import train_rater
@@ -44,8 +45,8 @@ def retrain(
         weights = train_tagger(corpus.excerpts("training"), seed=seed)
 
         def score(tried: Models) -> float:
-            figures = mention_metrics(corpus.excerpts("held-back"), tried)
-            return fmean(figures[name] for name in ("mention_f1", "event_f1") if name in figures)
+            metrics = mention_metrics(corpus.excerpts("held-back"), tried)
+            return fmean(metrics[name] for name in ("mention_f1", "event_f1") if name in metrics)
 
     elif model == "coreference":
         # The tagger does not learn omitted subjects, which are links in fr-litbank's chains.
@@ -67,10 +68,10 @@ def retrain(
             [novel_dialogues(n.gold, n.evidence, n.turns) for n in corpus.novels(split, models)]
             for split in ("training", "held-back")
         )
-        for number, lesson in enumerate(own):
-            (held_back if number % _HOLD_BACK_EVERY == 1 else training).append([lesson])
+        for number, labelled in enumerate(own):
+            (held_back if number % _HOLD_BACK_EVERY == 1 else training).append([labelled])
         # A few hundred quotations can only adjust what the English novels have taught.
-        start = shipped("speakers") if isinstance(corpus, BratCorpus) else None
+        start = shipped("speakers", english.PROFILE) if isinstance(corpus, BratCorpus) else None
         weights = train_speakers(training, seed=seed, start=start)
 
         def score(tried: Models) -> float:

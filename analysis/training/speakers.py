@@ -1,4 +1,4 @@
-"""Train the speaker networks, with some true speakers revealed as if people had labelled them."""
+"""Train quotation attribution, with some true speakers revealed as if people had labelled them."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -24,9 +24,9 @@ TUNING = Schedule(epochs=1, batch_size=6, rate=5e-4, decay=0)
 # Shares of the turns to reveal. A review finds an untagged turn far more often than a named one.
 _REVEALED = (0, 0, 0, 0.03, 0.06, 0.1, 0.15, 0.25)
 _TAGGED_ODDS = 0.2
-_MASKED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of each lesson for each
+_MASKED = (0, 0.25, 0.5)  # shares of the named tags to hide, one version of the book for each
 _NOISE = 1e-4  # bounds what one wrong label in the corpus can cost
-_FIRST_OPINION = 0.3  # its weight in the loss against the final one
+_FIRST_PASS = 0.3  # its weight in the loss against the final one
 _ROLES = (1.0, 0.3)  # and of speakers against addressees
 
 
@@ -45,54 +45,60 @@ def train_speakers(
     passes: int = PASSES,
     start: Weights | None = None,
 ) -> Weights:
-    """Each book comes as one or more lessons, such as with and without its cast, used in turn.
+    """Return the ensemble's weights. A book's versions, as with and without a cast, alternate.
 
     With `start`, those weights are tuned gently instead.
     """
     torch.manual_seed(seed)
-    committee = deepcopy(load_ensemble(start)) if start else Ensemble(members)
+    ensemble = deepcopy(load_ensemble(start)) if start else Ensemble(members)
     schedule = TUNING if start else SCHEDULE
     random = np.random.default_rng(seed)
     books = [
-        [_with_hidden_names(lesson, share, random) for share in _MASKED for lesson in lessons]
-        for lessons in books
+        [_with_masked_names(labelled, share, random) for share in _MASKED for labelled in versions]
+        for versions in books
     ]
-    for number, member in enumerate(committee.members):
+    for number, member in enumerate(ensemble.members):
         examples = [
             example
             for turn in range(passes)
-            for lessons in books
-            for example in _examples(lessons[(turn + number) % len(lessons)], random)
+            for versions in books
+            for example in _examples(versions[(turn + number) % len(versions)], random)
         ]
         fit(member, examples, partial(_loss, member), schedule, seed=seed + number)
         del examples  # 2 GB
-    return Weights.of(committee)
+    return Weights.of(ensemble)
 
 
-def _with_hidden_names(
-    lesson: LabelledDialogue, share: float, random: np.random.Generator
+def _with_masked_names(
+    labelled: LabelledDialogue, share: float, random: np.random.Generator
 ) -> LabelledDialogue:
-    hidden = random.random(len(lesson.answers)) < share
-    return replace(lesson, dialogue=mask_names(lesson.dialogue, hidden)) if hidden.any() else lesson
+    hidden = random.random(len(labelled.answers)) < share
+    return (
+        replace(labelled, dialogue=mask_names(labelled.dialogue, hidden))
+        if hidden.any()
+        else labelled
+    )
 
 
-def _examples(lesson: LabelledDialogue, random: np.random.Generator) -> list[_Example]:
-    count = len(lesson.answers)
-    truth = np.array([lesson.stand_ins.get(min(who, default=""), -1) for who, _ in lesson.answers])
-    odds = np.where(lesson.dialogue.tagged >= 0, _TAGGED_ODDS, 1)
+def _examples(labelled: LabelledDialogue, random: np.random.Generator) -> list[_Example]:
+    count = len(labelled.answers)
+    truth = np.array(
+        [labelled.stand_ins.get(min(who, default=""), -1) for who, _ in labelled.answers]
+    )
+    odds = np.where(labelled.dialogue.tagged >= 0, _TAGGED_ODDS, 1)
     revealed = random.random(count) < random.choice(_REVEALED) * odds / odds.mean()
-    labelled = np.where(revealed, truth, -1)
-    maker = SceneMaker(lesson.dialogue, labelled)
+    shown = np.where(revealed, truth, -1)
+    maker = SceneMaker(labelled.dialogue, shown)
 
     examples = []
     for start in range(-int(random.integers(SCENE_TURNS)), count, SCENE_TURNS):
         first = max(0, min(start, count - SCENE_TURNS))
         scene = maker.scene(range(first, min(count, first + SCENE_TURNS)))
-        people = [lesson.identities[candidate] for candidate in scene.candidates]
+        people = [labelled.identities[candidate] for candidate in scene.candidates]
         right = np.zeros((len(people), SCENE_TURNS, 2), dtype=bool)
         scored = np.zeros((SCENE_TURNS, 2), dtype=bool)
         for column, turn in enumerate(scene.turns):
-            for role, answer in enumerate(lesson.answers[turn]):
+            for role, answer in enumerate(labelled.answers[turn]):
                 right[:, column, role] = [person in answer for person in people]
                 scored[column, role] = bool(answer)
         if scored.any():
@@ -101,16 +107,18 @@ def _examples(lesson: LabelledDialogue, random: np.random.Generator) -> list[_Ex
 
 
 def _loss(network: SpeakerNetwork, examples: list[_Example]) -> Tensor:
-    """The negative log chance of a right answer; with no right candidate, that is "none"."""
+    """The negative log probability of a right answer; with no right candidate, that is "none"."""
     batch = SceneBatch.of([example.scene for example in examples])
     right = torch.from_numpy(np.concatenate([example.right for example in examples])).float()
     scored = torch.from_numpy(np.stack([example.scored for example in examples]))
     weights = scored * torch.tensor(_ROLES)
     absent = batch.sum_by_scene(right) == 0
 
-    def surprise(chances: Tensor) -> Tensor:
-        wanted = batch.sum_by_scene(chances * right) + absent * (1 - batch.sum_by_scene(chances))
+    def cross_entropy(probabilities: Tensor) -> Tensor:
+        wanted = batch.sum_by_scene(probabilities * right) + absent * (
+            1 - batch.sum_by_scene(probabilities)
+        )
         return -((wanted + _NOISE).log() * weights).sum() / scored[:, :, 0].numel()
 
     first, final = network(batch)
-    return surprise(final) + _FIRST_OPINION * surprise(first)
+    return cross_entropy(final) + _FIRST_PASS * cross_entropy(first)

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.template.defaultfilters import pluralize
 
+from analysis.document.names import book_slug
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
@@ -33,7 +34,6 @@ from annotations.models import (
     TurnVector,
 )
 from annotations.permissions import require
-from annotations.spelling import slug_of
 
 _WORD = re.compile(r"\S+")
 
@@ -92,7 +92,6 @@ def refresh_dialogue(book: Book) -> None:
 
 
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
-_SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
 _LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 
@@ -213,7 +212,7 @@ def _free_slug(wanted: str, document: Document) -> str:
         if Book.objects.filter(slug=wanted).exists():
             raise UserError(f"Another book has the slug {wanted}; choose a different one.")
         return wanted
-    stem = slug_of(document.title)[:_SLUG_STEM].strip("-") or "book"
+    stem = book_slug(document.title)
     taken = set(Book.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(slug for slug in slugs if slug not in taken)

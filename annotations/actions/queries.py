@@ -6,11 +6,11 @@ from itertools import chain, count
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 
+from analysis.document.names import slug_of
 from analysis.errors import UserError
 from annotations.models import SavedQuery
 from annotations.models.fields import NAME_LENGTH
 from annotations.models.web import LONGEST_DESCRIPTION
-from annotations.spelling import slug_of
 
 _SLUG_LENGTH = 60  # short enough to cite
 

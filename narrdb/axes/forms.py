@@ -8,10 +8,9 @@ from django.contrib.auth.models import User
 
 from analysis.axes.projection import MOST_CONTEXTS
 from analysis.document.language import Pole, Seeds
-from analysis.document.names import distinct, fold
+from analysis.document.names import distinct, fold, slug_of
 from annotations.languages import chosen_language, usual_language
 from annotations.models import Axis, AxisBuild
-from annotations.spelling import slug_of
 from narrdb.axes.building import from_contexts, from_words
 from narrdb.web import forms as fields
 

@@ -12,7 +12,6 @@ from analysis.encoder.base import EncodedChunk
 from analysis.encoder.chunks import CHUNK_TOKENS
 from analysis.errors import UserError
 from analysis.languages import profile
-from analysis.quotations.detection import find_turns
 from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays
 from annotations.in_force.turns import save_detected, scripted_turns
@@ -60,12 +59,12 @@ class EncodeStage(Stage[Encoded]):
         return True
 
     def compute(self, book: Book, progress: Progress) -> Encoded:
-        from analysis.pipeline import read_evidence
+        from analysis.pipeline import find_speech, read_evidence
 
         load_readers(book.language)
         body = book.body
         language = profile(book.language)
-        turns = list(scripted_turns(book)) or find_turns(book.text, body, language)
+        turns = find_speech(book.text, body, language, scripted_turns(book))
         spans, vectors = [], []
 
         def chunks() -> Iterator[EncodedChunk]:

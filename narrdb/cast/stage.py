@@ -1,12 +1,12 @@
 """Store the mentions and events that the encoder pass found, with the words attached to them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from analysis.characters.attributes import attributes
+from analysis.document.characters import DECIMALS
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
-from analysis.mentions.rules import with_times
 from annotations import bulk
 from annotations.arrays import load_evidence
 from annotations.in_force.mentions import apply_mentions
@@ -56,8 +56,9 @@ def _place(book: Book, start: int, end: int) -> dict[str, Any]:
 
 
 def _mention_records(book: Book, evidence: Evidence) -> list[dict[str, Any]]:
-    evidence = replace(evidence, mentions=with_times(evidence.words, evidence.mentions))
-    words, mentions = evidence.words, evidence.mentions
+    from analysis.pipeline import find_mentions
+
+    words, mentions = evidence.words, find_mentions(evidence)
     attached = {
         mention: [[role, words.lemma(word), *words.span(word, word)] for role, word in found]
         for mention, found in attributes(words, mentions).items()
@@ -67,8 +68,8 @@ def _mention_records(book: Book, evidence: Evidence) -> list[dict[str, Any]]:
             **_place(book, *span),
             "model_type": TYPES[mentions.types[mention]],
             "form": FORMS[mentions.forms[mention]],
-            "confidence": round(float(mentions.confidences[mention]), 3),
+            "confidence": round(float(mentions.confidences[mention]), DECIMALS),
             "attributes": attached.get(mention),
         }
-        for mention, span in enumerate(evidence.mention_spans())
+        for mention, span in enumerate(mentions.spans(words))
     ]

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-from analysis.document.characters import Character
+from analysis.document.characters import DECIMALS, Character
 from analysis.document.names import distinct, fold, unique_name
 from annotations.bulk import Changes
 from annotations.models import Book, Entity
 
 
-def store_characters(
-    book: Book, characters: Sequence[Character], ranks: Sequence[str]
-) -> list[int]:
-    """The id of each. The caller then puts the cast in force."""
+def store_characters(book: Book, characters: Sequence[Character]) -> list[int]:
+    """Store the characters and return their ids. The caller then puts the cast in force."""
     stored = list(Entity.objects.filter(book=book).order_by("pk"))
     matches = _match(characters, stored)
     taken = {fold(entity.name) for entity in matches.values()}
@@ -38,9 +36,9 @@ def store_characters(
             entity,
             model_aliases=names,
             model_gender=character.gender,
-            gender_confidence=round(character.gender_confidence, 3) or None,
+            gender_confidence=round(character.gender_confidence, DECIMALS) or None,
             model_is_narrator=character.is_narrator,
-            rank=ranks[index],
+            rank=character.rank,
         )
     for entity in set(stored) - set(matches.values()):
         if not entity.merged_into_id:
@@ -54,15 +52,15 @@ def _match(characters: Sequence[Character], stored: list[Entity]) -> dict[int, E
     by_id = {entity.pk: entity for entity in stored}
     matches = {index: by_id[one.key] for index, one in enumerate(characters) if one.key}
     free = {entity.pk for entity in stored} - {entity.pk for entity in matches.values()}
-    bearers: dict[str, list[Entity]] = {}
+    by_name: dict[str, list[Entity]] = {}
     for entity in stored:
         for key in {fold(name) for name in (entity.original_name, *entity.anchor_names)}:
-            bearers.setdefault(key, []).append(entity)
+            by_name.setdefault(key, []).append(entity)
 
     pairs = []
     for index, character in enumerate(characters):
         keys = {fold(name) for name in (character.name, *character.aliases)}
-        for entity in {one for key in keys for one in bearers.get(key, ())}:
+        for entity in {one for key in keys for one in by_name.get(key, ())}:
             name = fold(entity.original_name)
             shared = len(keys & set(map(fold, entity.anchor_names)))
             likeness = (name == fold(character.name), name in keys, entity.is_listed, shared)

@@ -5,9 +5,7 @@ from analysis.document.spans import Span
 from analysis.encoder.loading import load_encoder
 from analysis.languages import profile
 from analysis.learning.weights import Models
-from analysis.pipeline import read_evidence
-from analysis.quotations.detection import find_turns
-from analysis.speakers.attribution import attribute
+from analysis.pipeline import attribute_book, find_speech, read_evidence
 
 
 class Reading:
@@ -15,7 +13,7 @@ class Reading:
 
     def __init__(self, text, code="en"):
         body, language = Span(0, len(text)), profile(code)
-        self.text, self.turns = text, find_turns(text, body, language)
+        self.text, self.turns = text, find_speech(text, body, language)
         self.models = Models.shipped(language)
         chunks = load_encoder(language.encoder).read(text, body)
         self.evidence = read_evidence(text, body, self.turns, chunks, self.models, language)
@@ -26,7 +24,7 @@ class Reading:
 
     def attribute(self, *known, speakers=None):
         constraints = Constraints(known, speakers or {})
-        return attribute(self.evidence, self.turns, constraints, self.models)
+        return attribute_book(self.evidence, self.turns, constraints, self.models)
 
 
 @pytest.fixture(scope="session")

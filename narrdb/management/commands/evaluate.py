@@ -42,41 +42,39 @@ class Command(NarrdbCommand):
         asked, names = names, chosen(names, _MODELS, _OTHERS)
         of_models = [name for name in names if name in _MODELS]
         language = profile(options["language"])
-        figures = _model_figures(of_models, data, split, language) if of_models else {}
-        if missing := [name for name in of_models if name in asked and name not in figures]:
+        metrics = _model_metrics(of_models, data, split, language) if of_models else {}
+        if missing := [name for name in of_models if name in asked and name not in metrics]:
             raise UserError(f"No corpus scores {missing[0]} in {language.name}.")
         if _PLAYS in names:
-            figures[_PLAYS] = score_plays(data)
+            metrics[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
-            figures[name] = _exploratory_figures(name)
+            metrics[name] = _exploratory_metrics(name)
         if _STUDIES in names:
-            figures[_STUDIES] = _study_figures(
+            metrics[_STUDIES] = _study_metrics(
                 options["trials"], options["collection"], options["study"]
             )
-        rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
+        rounded = json.loads(json.dumps(metrics), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
 
 
-def _exploratory_figures(name: str) -> dict[str, object]:
+def _exploratory_metrics(name: str) -> dict[str, object]:
     from narrdb.structure.evaluation import concept_metrics, structure_metrics
 
     return {"structure": structure_metrics, "concept": concept_metrics}[name]()
 
 
-def _study_figures(trials: int, collection: str | None, study: str | None) -> list[Any]:
+def _study_metrics(trials: int, collection: str | None, study: str | None) -> list[Any]:
     from narrdb.axes.studies.evaluation import evaluate_studies
 
     show_progress()
     return evaluate_studies(trials, collection, study)
 
 
-def _model_figures(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
+def _model_metrics(names: list[str], data: Path, split: str, language: Language) -> dict[str, Any]:
     from analysis.corpora.splits import open_corpus
-    from analysis.evaluation.metrics import evaluations
+    from analysis.evaluation.metrics import evaluate
 
     show_progress()
     corpus = open_corpus(data, language)
-    known = evaluations(corpus)
-    return {
-        name: known[name](corpus, split, models(language.code)) for name in names if name in known
-    }
+    scored = {name: evaluate(name, corpus, split, models(language.code)) for name in names}
+    return {name: metrics for name, metrics in scored.items() if metrics}

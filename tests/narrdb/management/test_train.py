@@ -10,6 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
+from analysis.languages import profile
 from analysis.learning.weights import MODEL_NAMES, Weights, shipped
 from analysis.training import recipes
 from analysis.training.fitting import Schedule
@@ -64,7 +65,9 @@ def test_a_seed_gives_the_same_weights(run, tmp_path):
 
 
 def test_better_weights_are_adopted_and_can_be_dropped(run, book, annotator):
-    blank = Weights.from_arrays({k: v * 0 for k, v in shipped("speakers").arrays().items()})
+    blank = Weights.from_arrays(
+        {k: v * 0 for k, v in shipped("speakers", profile("en")).arrays().items()}
+    )
     TrainedModel.objects.create(
         name="en/speakers", digest=blank.digest, data=blank.data, score=0, seed=0
     )
@@ -78,7 +81,7 @@ def test_better_weights_are_adopted_and_can_be_dropped(run, book, annotator):
 
     run("train", "--reset")
     used = rerun(book).runs.get(stage="speakers").inputs["weights"]["speakers"]
-    assert used == shipped("speakers").digest
+    assert used == shipped("speakers", profile("en")).digest
 
 
 def test_evaluation_prints_every_figure(run):

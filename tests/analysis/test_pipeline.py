@@ -8,6 +8,7 @@ from safetensors.numpy import load, save
 
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
+from analysis.languages import profile
 from analysis.mentions import rules
 from analysis.syntax import pipeline
 
@@ -55,7 +56,7 @@ def test_a_pronoun_links_to_its_antecedent(story):
 
 def test_evidence_survives_storage(story):
     arrays = story.evidence.to_arrays()
-    again = Evidence.from_arrays(STORY, load(save(arrays)))
+    again = Evidence.from_arrays(STORY, load(save(arrays)), profile("en"))
     assert again.words.lemmas == story.evidence.words.lemmas
     assert all(np.array_equal(array, again.to_arrays()[name]) for name, array in arrays.items())
 

@@ -1,0 +1,207 @@
+"""The inputs of `analyse`, and its results as DataFrames with the server's columns."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.document.characters import DECIMALS, KnownCharacter
+from analysis.document.mentions import FORMS, TYPES
+from analysis.document.names import book_slug, distinct, fold
+from analysis.errors import UserError
+from analysis.pipeline import Analysis
+from analysis.readers.document import Document
+from analysis.readers.files import read_book, read_path
+
+Row = dict[str, Any]
+
+_FILE_NAME = re.compile(r"(?i)[^\n]*\.(txt|epub|x?html?|md|docx|xml|tei|fountain|fdx|pdf)")
+_GENDERS = ("female", "male", "other")
+_COLUMNS = {
+    "quotations": """start_char end_char text turn speaker speaker_id speaker_gender source
+        confidence review_rank answer disputed model_speaker model_speaker_id cue runners_up
+        addressee addressee_id id""",
+    "characters": """name aliases gender gender_source mentions quotations gender_disputed
+        model_gender gender_confidence rank is_narrator id""",
+    "mentions": """start_char end_char text type form entity entity_id source model_type
+        model_entity_id confidence id""",
+    "places": "name aliases mentions type model_type id",
+    "sections": "position start_char end_char title part place",
+}
+
+
+def read_source(source: str | os.PathLike[str], *, form: str, language: str) -> Document:
+    """Read a file, or a string of text. A single line that ends as a book's file does is a path."""
+    if isinstance(source, str) and not _FILE_NAME.fullmatch(source):
+        return read_book("text", source.encode(errors="replace"), form=form, language=language)
+    return read_path(Path(source).expanduser(), form=form, language=language)
+
+
+def read_cast(
+    cast: Iterable[str] | Mapping[str, Iterable[str]] | pd.DataFrame,
+) -> list[KnownCharacter]:
+    """Return the members of a cast that is given as names, as names with aliases, or as a frame."""
+    if isinstance(cast, str | os.PathLike):
+        raise UserError("A cast is a list, a mapping or a DataFrame: read its file with pandas.")
+    if isinstance(cast, pd.DataFrame):
+        rows = cast.rename(columns=lambda heading: str(heading).strip().lower()).to_dict("records")
+    else:
+        aliases = cast if isinstance(cast, Mapping) else {}
+        rows = [{"name": name, "aliases": aliases.get(name)} for name in cast]
+    members = [_member(key, row) for key, row in enumerate(rows)]
+    counts = Counter(fold(member.name) for member in members)
+    if twice := [member.name for member in members if counts[fold(member.name)] > 1]:
+        raise UserError(f"Two members of the cast are called {twice[0]}; tell them apart.")
+    return members
+
+
+def _member(key: int, row: Row) -> KnownCharacter:
+    name, aliases, gender = (row.get(column) for column in ("name", "aliases", "gender"))
+    if not isinstance(name, str) or not fold(name):
+        raise UserError(f"Member {key + 1} of the cast has no name.")
+    gender = gender.strip().lower() if isinstance(gender, str) else ""
+    if gender not in (*_GENDERS, "unknown", ""):
+        raise UserError(f"A gender is one of {', '.join(_GENDERS)} or unknown, not {gender!r}.")
+    if isinstance(aliases, str):
+        aliases = re.split("[|;]", aliases)
+    names = [name, *aliases] if isinstance(aliases, Iterable) else [name]
+    name, *others = distinct(" ".join(one.split()) for one in names if fold(one))
+    return KnownCharacter.listed(key, name, tuple(others), gender if gender in _GENDERS else None)
+
+
+def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFrame]:
+    """Return each table by its name. Ids are numbered from 1, as in a new database."""
+    entities = _entities(document, analysis)
+    quotations = list(_quotations(document, analysis, entities))
+    mentions = _mentions(analysis, entities)
+    spoken = Counter(row["speaker_id"] for row in quotations)
+    mentioned = Counter(row["entity_id"] for row in mentions)
+    listed = [
+        entity | {"mentions": mentioned[entity["id"]], "quotations": spoken[entity["id"]]}
+        for entity in sorted(entities.values(), key=lambda entity: entity["id"])
+        if entity["is_listed"]
+    ]
+    tables = {
+        "quotations": [row | {"id": number} for number, row in enumerate(quotations, 1)],
+        "characters": [row for row in listed if row["type"] == "PER"],
+        "mentions": sorted(mentions, key=lambda row: (row["start_char"], row["end_char"])),
+        "places": [row for row in listed if row["type"] in ("GPE", "LOC", "FAC")],
+        "sections": list(_sections(document)),
+    }
+    return {
+        name: _frame(book_slug(document.title), rows, _COLUMNS[name].split())
+        for name, rows in tables.items()
+    }
+
+
+def _frame(slug: str, rows: list[Row], columns: list[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=columns)
+    frame.insert(0, "book", slug)
+    # A missing value would otherwise turn whole numbers into floats.
+    optional = [name for name in columns if name.endswith(("_id", "_rank"))]
+    fractions = [name for name in columns if name.endswith("confidence")]
+    return frame.astype(dict.fromkeys(optional, "Int64") | dict.fromkeys(fractions, float))
+
+
+def _entities(document: Document, analysis: Analysis) -> dict[int | None, Row]:
+    """Return the row of each character and place, by its index in the attribution."""
+    known = {member.key: member for member in analysis.constraints.known}
+    scripted = {role.name: role.gender for role in document.script.roles} if document.script else {}
+    rows: dict[int | None, Row] = {}
+    last_id = len(known)
+    for index, one in enumerate(analysis.attribution.characters):
+        member = known.get(one.key or 0) or KnownCharacter(last_id := last_id + 1, one.name)
+        given_by = "script" if scripted.get(member.name) == member.gender else "annotator"
+        rows[index] = {
+            "id": member.key,
+            "name": member.name,
+            "aliases": distinct([member.name, *member.aliases, *one.found_as])[1:],
+            "gender": member.gender or one.gender,
+            "gender_source": given_by if member.gender else "model",
+            "gender_disputed": False,
+            "model_gender": one.gender,
+            "gender_confidence": round(one.gender_confidence, DECIMALS) or None,
+            "rank": one.rank,
+            "is_narrator": one.is_narrator,
+            "is_listed": not one.is_in_reserve,
+            "type": one.type,
+            "model_type": one.type,
+        }
+    return rows
+
+
+def _named(column: str, entity: Row | None) -> Row:
+    return {column: entity and entity["name"], f"{column}_id": entity and entity["id"]}
+
+
+def _quotations(
+    document: Document, analysis: Analysis, entities: dict[int | None, Row]
+) -> Iterator[Row]:
+    turns = zip(analysis.turns, analysis.attribution.guesses, strict=True)
+    for number, (turn, predicted) in enumerate(turns):
+        speaker = entities.get(predicted.speaker)
+        row = {
+            "turn": number,
+            **_named("speaker", speaker),
+            "speaker_gender": speaker and speaker["gender"],
+            "source": "script",
+            "disputed": False,
+            "runners_up": [],
+            **_named("addressee", entities.get(predicted.addressee)),
+        }
+        if number not in analysis.constraints.speakers:
+            row |= _named("model_speaker", speaker) | {
+                "source": "model",
+                "confidence": round(predicted.confidence, DECIMALS),
+                "cue": predicted.cue,
+                "runners_up": [
+                    {"id": other["id"], "name": other["name"], "chance": round(p, DECIMALS)}
+                    for who, p in predicted.runners_up
+                    for other in [entities[who]]
+                ],
+            }
+        for start, end in turn.stretches:
+            rank = predicted.review_rank if start == turn.span.start else None
+            yield row | _place(document.text, start, end) | {"review_rank": rank}
+
+
+def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
+    words, mentions = analysis.evidence.words, analysis.mentions
+    referents = dict(enumerate(analysis.attribution.referents.tolist()))
+    rows = []
+    for index, span in enumerate(mentions.spans(words)):
+        entity, model_type = entities.get(referents.get(index)), TYPES[mentions.types[index]]
+        rows.append(
+            {
+                **_place(words.text, *span),
+                "type": entity["type"] if entity else model_type,
+                "form": FORMS[mentions.forms[index]],
+                **_named("entity", entity),
+                "source": "model",
+                "model_type": model_type,
+                "model_entity_id": entity and entity["id"],
+                "confidence": round(float(mentions.confidences[index]), DECIMALS),
+                "id": index + 1,
+            }
+        )
+    return rows
+
+
+def _sections(document: Document) -> Iterator[Row]:
+    for position, section in enumerate(document.sections):
+        yield {
+            "position": position,
+            "start_char": section.span.start,
+            "end_char": section.span.end,
+            "title": section.title,
+            "part": section.part or None,
+            "place": section.place or None,
+        }
+
+
+def _place(text: str, start: int, end: int) -> Row:
+    return {"start_char": start, "end_char": end, "text": text[start:end]}

@@ -1,0 +1,43 @@
+"""Floors just under today's scores, so that no change loses accuracy unnoticed."""
+
+import pytest
+
+from analysis.corpora import litbank
+from analysis.corpora.splits import encode_excerpt, read_novel
+from analysis.document.characters import Constraints
+from analysis.encoder.loading import load_encoder
+from analysis.evaluation.coreference import coreference_metrics
+from analysis.evaluation.mentions import mention_metrics
+from analysis.evaluation.quotations import detection_counts
+from analysis.evaluation.speakers import score_speakers
+from analysis.languages import profile
+from analysis.learning.weights import Models
+
+ENGLISH = profile("en")
+
+
+@pytest.fixture(scope="module")
+def models():
+    return Models.shipped(ENGLISH)
+
+
+def test_quotations_and_speakers_in_a_test_novel(shared, models):
+    novel = read_novel(shared / "data" / "pdnc" / "TheSignOfTheFour", models)
+    found = [span for turn in novel.turns for span in turn.stretches]
+    spoken = [span for one in novel.gold.quotations for span in one.stretches]
+    speakers = novel.attribute(Constraints(), models).speaker_names()
+    assert detection_counts(novel.gold.text, found, spoken).f1 > 1.0
+    assert score_speakers(novel.gold, novel.turns, speakers).right.mean() > 1.0
+
+
+def test_mentions_events_and_coreference_in_test_excerpts(shared, models):
+    encoder = load_encoder(ENGLISH.encoder)
+    excerpts = [
+        encode_excerpt(excerpt, encoder, ENGLISH)
+        for excerpt in litbank.read_split(shared / "data" / "litbank", "test")[:3]
+    ]
+    mentions = mention_metrics(excerpts, models)
+    print(mentions["mention_f1"], mentions["event_f1"], coreference_metrics(excerpts, models))
+    assert mentions["mention_f1"] > 1.0
+    assert mentions["event_f1"] > 1.0
+    assert coreference_metrics(excerpts, models)["conll_f1"] > 1.0
