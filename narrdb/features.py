@@ -1,4 +1,4 @@
-"""What the features plug into the pipeline, the tables and the studies.
+"""What the features plug into the pipeline, the tables, the studies and the site.
 
 Each is named by its dotted path, as in Django's settings, so that no mechanism imports a feature.
 """
@@ -57,3 +57,26 @@ TABLES = (
 # For each model of a background job, by its lower-case name: a function that takes the job and a
 # `Progress`, computes, and returns a function that stores the result.
 JOBS = {"study": "narrdb.studies.running.compute", "axisbuild": "narrdb.axes.building.compute"}
+
+# The modules of routes. `narrdb.urls` says what each may define.
+ROUTES = (
+    "narrdb.accounts.urls",
+    "narrdb.books.urls",
+    "narrdb.quotations.urls",
+    "narrdb.reader.urls",
+    "narrdb.review.urls",
+    "narrdb.cast.urls",
+    "narrdb.history.urls",
+    "narrdb.team.urls",
+    "narrdb.exchange.urls",
+    "narrdb.tables.urls",
+    "narrdb.search.urls",
+    "narrdb.sql.urls",
+    "narrdb.axes.urls",
+    "narrdb.emotion.urls",
+    "narrdb.structure.urls",
+    "narrdb.networks.urls",
+    "narrdb.studies.urls",
+    "narrdb.charts.urls",
+    "narrdb.web.urls",
+)

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import path
 
 from narrdb.accounts import pages
+from narrdb.web.rendering import for_staff
 
 urlpatterns = [
     path("health", pages.health, name="health"),
@@ -10,3 +11,5 @@ urlpatterns = [
     path("admin/login/", pages.log_in),
     path("admin/password_change/", admin.site.admin_view(pages.change_password)),
 ]
+
+shared_pages = [path("token/", for_staff(pages.token), name="token")]

@@ -13,3 +13,12 @@ urlpatterns = [
         name="character",
     ),
 ]
+
+shared_pages = [
+    path("books/<slug:slug>/cast/", for_staff(pages.cast_fragment), name="cast"),
+    path(
+        "books/<slug:slug>/cast/<int:character_id>/gender/",
+        for_staff(pages.gender_editor),
+        name="gender",
+    ),
+]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from narrdb.studies import pages
+from narrdb.studies import api, pages
 from narrdb.web.rendering import for_staff
 
 app_name = "studies"
@@ -13,3 +13,21 @@ urlpatterns = [
     path("studies/<int:study_id>/rerun/", for_staff(pages.rerun), name="rerun"),
     path("studies/<int:study_id>/delete/", for_staff(pages.delete), name="delete"),
 ]
+
+api_routes = [
+    path("study_kinds/", api.KindsView.as_view(), name="api-study_kinds"),
+    path("studies/<int:study_id>/", api.StudyView.as_view(), name="api-study"),
+    path("studies/<int:study_id>/rerun/", api.RerunStudyView.as_view(), name="api-rerun-study"),
+    path(
+        "studies/<int:study_id>/tables/<slug:name>.<slug:extension>",
+        api.StudyTableView.as_view(),
+        name="api-study-table",
+    ),
+    path(
+        "studies/<int:study_id>/charts/<slug:name>.<slug:extension>",
+        api.StudyChartView.as_view(),
+        name="api-study-chart",
+    ),
+    path("studies/<int:study_id>/all.zip", api.StudyZipView.as_view(), name="api-study-zip"),
+]
+table_views = {"studies": api.StudiesView}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from narrdb.team import adjudication, pages
+from narrdb.team import adjudication, api, pages
 from narrdb.web.rendering import for_staff
 
 _BOOK = "books/<slug:slug>/team/"
@@ -18,3 +18,10 @@ urlpatterns = [
     path(f"{_DISPUTE}decide/", for_staff(adjudication.decide), name="decide"),
     path(f"{_DISPUTE}comment/", for_staff(adjudication.comment), name="comment"),
 ]
+
+api_routes = [
+    path("books/<slug:slug>/agreement/", api.AgreementView.as_view(), name="api-agreement"),
+    path("assignments/<int:assignment_id>/close/", api.CloseView.as_view(), name="api-close"),
+    path("decisions/", api.DecisionView.as_view(), name="api-decisions"),
+]
+table_views = {"assignments": api.AssignView, "comments": api.CommentView}
