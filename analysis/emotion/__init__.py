@@ -1,1 +1,1 @@
-"""Valence, arousal and dominance: lexicons, a contextual head, and their course in a book."""
+"""Emotion arcs: lexicons, a contextual model, emotion dynamics and story shapes."""

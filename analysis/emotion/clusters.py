@@ -1,4 +1,4 @@
-"""The shapes that a corpus of arcs shares, by Ward, SVD and a Kohonen map, and chance levels."""
+"""The shapes that stories share, by Ward's method, SVD and a Kohonen map, and their tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class SharedShapeTests:
 
 
 def ward(curves: Doubles, clusters: int) -> tuple[Doubles, NDArray[np.int64]]:
-    """SciPy's linkage, and each arc's cluster, numbered from 1 by size."""
+    """Return SciPy's linkage by Ward's method, and each arc's cluster, numbered from 1 by size."""
     tree = linkage(curves, "ward")
     found = cut_tree(tree, min(clusters, len(curves))).ravel()
     by_size = np.argsort(-np.bincount(found), kind="stable")
@@ -44,6 +44,7 @@ def ward(curves: Doubles, clusters: int) -> tuple[Doubles, NDArray[np.int64]]:
 
 
 def svd_modes(curves: Doubles, count: int) -> Modes:
+    """Return the first modes of the arcs' singular value decomposition."""
     weights, sizes, modes = np.linalg.svd(curves, full_matrices=False)
     signs = np.where(modes[:, -1] >= modes[:, 0], 1, -1)
     shares = sizes**2 / (sizes**2).sum()
@@ -53,7 +54,7 @@ def svd_modes(curves: Doubles, count: int) -> Modes:
 
 
 def kohonen_map(curves: Doubles, side: int, *, seed: int = 0) -> tuple[Doubles, NDArray[np.int64]]:
-    """Each node's arc (side x side x points), and the row and column that each arc is nearest."""
+    """Fit a self-organising map. Return its nodes' arcs, and each arc's nearest row and column."""
     som = MiniSom(side, side, curves.shape[1], sigma=side / 3, random_seed=seed)
     som.train(curves, _MAP_STEPS, random_order=True)
     return som.get_weights(), np.array([som.winner(curve) for curve in curves])

@@ -1,4 +1,7 @@
-"""Compare groups of voices: within their book first, and then by author."""
+"""Compare the metrics of groups of voices, within their book first and then by author.
+
+This has the tests of gender, the asymmetries of displacements, and the fences for outliers.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,51 +23,13 @@ CONTRASTS = (*IN_TIME, *IN_LEVEL)
 SURROGATES = 5  # of each voice: their noise averages out over voices, and the test allows for it
 _BLOCKS = 10  # in a window
 _ITERATIONS = 10
-
 _FIRSTS, _SECONDS = np.array([[METRICS.index(name) for name in pair] for pair in CONTRASTS]).T
-
-
-def asymmetries(values: Doubles, window: int, random: np.random.Generator) -> Doubles:
-    """Return `CONTRASTS` x (first metric, second metric, their difference by chance) for a voice.
-
-    For rise and recovery, chance is the mean difference of the arc read forwards and backwards.
-    For low and high, it is the mean difference in `surrogates`. A row is NaN if any of it is.
-    """
-    arc = rolling_arc(values, window)
-    others = [rolling_arc(one, window) for one in surrogates(values, window, SURROGATES, random)]
-    rows = metric_rows(np.array([arc, arc[::-1], *others]))
-    gaps = rows[:, _FIRSTS] - rows[:, _SECONDS]
-    in_level = np.ma.masked_invalid(gaps[2:, len(IN_TIME) :]).mean(axis=0).filled(np.nan)
-    chance = np.append(gaps[:2, : len(IN_TIME)].mean(axis=0), in_level)
-    found = np.column_stack([rows[0, _FIRSTS], rows[0, _SECONDS], chance])
-    return np.where(np.isnan(found).any(axis=1, keepdims=True), np.nan, found)
-
-
-def surrogates(values: Doubles, window: int, count: int, random: np.random.Generator) -> Doubles:
-    """Return count x tokens: the same passages in other orders with the same autocorrelation.
-
-    The passages are a tenth of a window long. Their scores are reordered by the iterated
-    amplitude-adjusted Fourier transform (Schreiber and Schmitz, 1996). A plain shuffle would lose
-    the persistence of moods, which changes how much of the lexicon's skew shows in an arc.
-    """
-    size = max(1, window // _BLOCKS)
-    whole = len(values) // size * size
-    blocks = values[:whole].reshape(-1, size)
-    scores = np.nansum(blocks - np.nanmean(values), axis=1)
-    amplitudes, by_score = np.abs(np.fft.rfft(scores)), np.argsort(scores)
-    orders = random.permuted(np.tile(by_score, (count, 1)), axis=1)
-    for _ in range(_ITERATIONS):
-        phases = np.exp(1j * np.angle(np.fft.rfft(scores[orders])))
-        wanted = np.fft.irfft(amplitudes * phases, len(scores))
-        np.put_along_axis(orders, wanted.argsort(axis=1), by_score[None], axis=1)
-    return np.hstack([blocks[orders].reshape(count, -1), np.tile(values[whole:], (count, 1))])
-
-
 CHARACTER, AUTHOR, INTERACTION = EFFECTS = ("character's gender", "author's gender", "both")
 # How the tests of gender divide their error rate. Those of the arcs' means are the primary ones.
 # The author's gets most, since a test between authors has far less power than one within books.
 SHARES = {AUTHOR: 6, CHARACTER: 3, None: 1}
 _WHISKER = 1.5
+
 
 Mask = NDArray[np.bool_]
 GenderTest = tuple[str, str, str]  # a dimension, a metric and an effect
@@ -123,6 +88,46 @@ class GenderedVoices:
     by_men: Mask
 
 
+def asymmetries(values: Doubles, window: int, random: np.random.Generator) -> Doubles:
+    """Return `CONTRASTS` x (first metric, second metric, their difference by chance) for a voice.
+
+    Vishnubhotla et al. (2024, section 4.1) test the differences against zero, but shuffled text
+    differs from zero too. A peak is the first step of a plateau, which shortens the rise. And a
+    lexicon's negative words are fewer and farther from the mean, which deepens the lows.
+
+    For rise and recovery, the chance level is the mean difference of the arc read forwards and
+    backwards. For low and high, it is that in `surrogates`. A row is NaN if any of it is.
+    """
+    arc = rolling_arc(values, window)
+    others = [rolling_arc(one, window) for one in surrogates(values, window, SURROGATES, random)]
+    rows = metric_rows(np.array([arc, arc[::-1], *others]))
+    gaps = rows[:, _FIRSTS] - rows[:, _SECONDS]
+    in_level = np.ma.masked_invalid(gaps[2:, len(IN_TIME) :]).mean(axis=0).filled(np.nan)
+    chance = np.append(gaps[:2, : len(IN_TIME)].mean(axis=0), in_level)
+    found = np.column_stack([rows[0, _FIRSTS], rows[0, _SECONDS], chance])
+    return np.where(np.isnan(found).any(axis=1, keepdims=True), np.nan, found)
+
+
+def surrogates(values: Doubles, window: int, count: int, random: np.random.Generator) -> Doubles:
+    """Return count x tokens: the same passages in other orders with the same autocorrelation.
+
+    The passages are a tenth of a window long. Their scores are reordered by the iterated
+    amplitude-adjusted Fourier transform (Schreiber and Schmitz, 1996). A plain shuffle would lose
+    the persistence of moods, which changes how much of the lexicon's skew shows in an arc.
+    """
+    size = max(1, window // _BLOCKS)
+    whole = len(values) // size * size
+    blocks = values[:whole].reshape(-1, size)
+    scores = np.nansum(blocks - np.nanmean(values), axis=1)
+    amplitudes, by_score = np.abs(np.fft.rfft(scores)), np.argsort(scores)
+    orders = random.permuted(np.tile(by_score, (count, 1)), axis=1)
+    for _ in range(_ITERATIONS):
+        phases = np.exp(1j * np.angle(np.fft.rfft(scores[orders])))
+        wanted = np.fft.irfft(amplitudes * phases, len(scores))
+        np.put_along_axis(orders, wanted.argsort(axis=1), by_score[None], axis=1)
+    return np.hstack([blocks[orders].reshape(count, -1), np.tile(values[whole:], (count, 1))])
+
+
 def gender_tests(by_dimension: Mapping[str, GenderedVoices]) -> dict[GenderTest, Estimate]:
     """Test the three effects of a split-plot design on every metric, corrected for their number.
 
@@ -155,12 +160,8 @@ def gender_tests(by_dimension: Mapping[str, GenderedVoices]) -> dict[GenderTest,
 
 
 def is_primary(test: GenderTest) -> bool:
+    """Return whether this tests the arcs' means by the character's or the author's gender."""
     return _family(test) is not None
-
-
-def _family(test: GenderTest) -> str | None:
-    _, metric, effect = test
-    return effect if metric == "mean" and effect != INTERACTION else None
 
 
 def tukey_fences(values: ArrayLike, tokens: ArrayLike) -> tuple[Doubles, Doubles]:
@@ -171,13 +172,16 @@ def tukey_fences(values: ArrayLike, tokens: ArrayLike) -> tuple[Doubles, Doubles
     distances, since a voice that says little is measured less exactly.
     """
     values, tokens = np.asarray(values, dtype=float), np.asarray(tokens, dtype=float)
-    median, terms = (
-        np.median(values),
-        np.column_stack([np.ones(len(tokens)), tokens.min() / tokens]),
-    )
     if not np.ptp(values):
         return values, values
+    median = np.median(values)
+    terms = np.column_stack([np.ones(len(tokens)), tokens.min() / tokens])
     spreads = np.sqrt(terms @ scipy.optimize.nnls(terms, (values - median) ** 2)[0])
     low, high = np.percentile((values - median) / spreads, (25, 75))
     reach = _WHISKER * (high - low)
     return median + (low - reach) * spreads, median + (high + reach) * spreads
+
+
+def _family(test: GenderTest) -> str | None:
+    _, metric, effect = test
+    return effect if metric == "mean" and effect != INTERACTION else None

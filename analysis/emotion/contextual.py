@@ -33,7 +33,7 @@ class EmotionRegressor(nn.Module):
         self.rate = nn.Linear(_WIDTH, 3)
 
     def forward(self, states: Tensor, sentences: Tensor) -> Tensor:
-        """Each sentence's weighted mean of its words' ratings. They are numbered from 0."""
+        """Return each sentence's mean of its words' ratings, weighted by attention (`heed`)."""
         words = self.words(states)
         words = words + nn.functional.gelu(self.phrases(words.T).T)
         heed = self.heed(words).clamp(-10, 10).exp()
@@ -50,13 +50,13 @@ def load_regressor(weights: Weights) -> EmotionRegressor:
 
 
 def rate_words(weights: Weights, block: WordBlock) -> Floats:
-    """Words x dimensions: for each word of the block, the rating of its sentence."""
+    """Return words x dimensions: for each word of the block, the rating of its sentence."""
     numbers = np.unique(block.words.sentences, return_inverse=True)[1]
     return rate_sentences(weights, block.states, numbers)[numbers]
 
 
 @torch.inference_mode()
 def rate_sentences(weights: Weights, states: Floats, sentences: NDArray[np.int64]) -> Floats:
-    """Sentences x dimensions, from each word's states and the number of its sentence, from 0."""
+    """Return sentences x dimensions, from each word's states and its sentence's index."""
     ratings = load_regressor(weights)(torch.from_numpy(states), torch.from_numpy(sentences))
     return np.asarray(ratings.clamp(0, 1).numpy())

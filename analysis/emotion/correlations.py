@@ -1,8 +1,9 @@
-"""How alike the arcs of voices are, beside how alike they would be by chance.
+"""Correlate the arcs of voices, and test the correlations against their chance level.
 
+Arcs of different lengths are aligned in bins, each on its own time (Vishnubhotla et al., 2024).
 An arc is smooth, and a short one has only one or two turns, so unrelated voices often correlate at
 ±0.8. Chance is therefore the correlation of the same voices when each begins at another of its
-tokens (`alignment.rotated`), which keeps their lengths and their autocorrelation.
+tokens (`rotated_arcs`), which keeps their lengths and their autocorrelation.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,29 +23,33 @@ BIN = 0.01  # of the time: the width that the paper settles on
 POINTS = 200  # at which many arcs are aligned at once
 ROTATIONS = 200
 _FEWEST_BINS = 3
+DRAWS = 499  # of a book's voices, all rotated at once
+DRAWS_ACROSS = 99  # of all books' characters: each takes a product of every two
+
 
 Ranks = NDArray[np.float32]
 Steps = NDArray[np.int64]
 
 
 def bin_means(arc: Doubles, starts: Doubles, width: float) -> Doubles:
-    """The mean of the steps whose times lie in each [start, start + width]."""
+    """Return the mean of the steps whose times lie in each [start, start + width]."""
     return _means(arc, *_bins(len(arc), starts, width))
 
 
 def align(first: Doubles, second: Doubles, width: float = BIN) -> tuple[Doubles, Doubles]:
-    """In bins that move by one step of the shorter arc."""
+    """Return both arcs' means in bins that move by one step of the shorter."""
     starts = _each_step(min(len(first), len(second)), width)
     return bin_means(first, starts, width), bin_means(second, starts, width)
 
 
 def correlation(first: Doubles, second: Doubles, width: float = BIN) -> float | None:
+    """Return Spearman's rho of the aligned arcs, or None if either is constant or too short."""
     pair = align(first, second, width)
     return spearman(*pair) if len(pair[0]) >= _FEWEST_BINS else None
 
 
 def resample(arc: Doubles, points: int, width: float | None = None) -> Doubles:
-    """At even steps, each the mean of its surroundings: by default, those nearest to it."""
+    """Return the arc at even steps, each the mean of a bin. By default the bins do not overlap."""
     width = 1 / points if width is None else width
     return bin_means(arc, np.linspace(0, 1 - width, points), width)
 
@@ -74,27 +79,6 @@ def unit_ranks(curves: Doubles) -> Ranks:
     ranks -= ranks.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(ranks, axis=1, keepdims=True)
     return np.asarray(ranks / np.where(lengths > 0, lengths, 1))
-
-
-def _each_step(steps: int, width: float) -> Doubles:
-    starts = np.linspace(0, 1, steps)
-    return starts[starts + width <= 1 + 1e-9]
-
-
-def _bins(steps: int, starts: Doubles, width: float) -> tuple[Steps, Steps]:
-    last = steps - 1
-    firsts = np.clip(np.ceil(starts * last - 1e-9).astype(int), 0, last)
-    return firsts, np.clip(np.floor((starts + width) * last + 1e-9).astype(int), firsts, last) + 1
-
-
-def _means(arc: Doubles, firsts: Steps, ends: Steps) -> Doubles:
-    sums = np.cumsum(np.append(0, arc))
-    # Rounding in the running sum would break ties, which ranks depend on.
-    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts)).round(9)
-
-
-DRAWS = 499  # of a book's voices, all rotated at once
-DRAWS_ACROSS = 99  # of all books' characters: each takes a product of every two
 
 
 def pair_test(rho: float, first: Ranks, second: Ranks) -> PermutationTest:
@@ -150,3 +134,20 @@ def mean_across(ranks: Ranks, books: Codes, authors: Codes) -> Estimate:
         return Estimate(value, (size,))
     without = (others.sum() - 2 * others) / ((size - 1) * (size - 2))
     return mean(size * value - (size - 1) * without, np.arange(size))
+
+
+def _each_step(steps: int, width: float) -> Doubles:
+    starts = np.linspace(0, 1, steps)
+    return starts[starts + width <= 1 + 1e-9]
+
+
+def _bins(steps: int, starts: Doubles, width: float) -> tuple[Steps, Steps]:
+    last = steps - 1
+    firsts = np.clip(np.ceil(starts * last - 1e-9).astype(int), 0, last)
+    return firsts, np.clip(np.floor((starts + width) * last + 1e-9).astype(int), firsts, last) + 1
+
+
+def _means(arc: Doubles, firsts: Steps, ends: Steps) -> Doubles:
+    sums = np.cumsum(np.append(0, arc))
+    # Rounding in the running sum would break ties, which ranks depend on.
+    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts)).round(9)

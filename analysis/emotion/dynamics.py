@@ -1,4 +1,4 @@
-"""Utterance emotion dynamics: an arc, and the fourteen metrics of Vishnubhotla et al. (2024)."""
+"""Emotion dynamics: voices, their arcs and fourteen metrics (Vishnubhotla et al., 2024)."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,17 +19,41 @@ NOVEL, NARRATION, DIALOGUE, CHARACTER = VOICE_KINDS = (
     "character",
 )
 _LONGEST_CUE = 120  # characters
+WINDOW = 500  # tokens, whether or not the lexicon has them
+STRETCH = 2  # windows: the length at which voices are compared
+_POLAR = (0.33, 0.67)
+_ROUNDING = 1e-9  # in a running sum, which must not look like leaving the home base
+_OF_DISPLACEMENTS = ("peak_distance", "displacement_length", "rise_rate", "recovery_rate")
+METRICS = (
+    *("mean", "variability"),
+    *(side + name for side in ("", "low_", "high_") for name in _OF_DISPLACEMENTS),
+)
+# All but the mean depend on the length of the arc that they are measured on.
+MATCHED = {name: f"matched_{name}" for name in METRICS[1:]}
 
 
 @dataclass(frozen=True, eq=False)
 class Voice:
+    """The tokens of the whole novel, of its narration, of its dialogue or of one character."""
+
     kind: str
     tokens: NDArray[np.int64]
     speaker: int | None = None
 
 
+@dataclass(frozen=True)
+class Displacements:
+    """The maximal runs of steps outside the home base."""
+
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    peaks: NDArray[np.int64]  # the first step that lies farthest out
+    distances: Doubles  # of those, from the edge of the home base
+    are_high: NDArray[np.bool_]
+
+
 def speaker_cues(text: str, turns: Iterable[Span]) -> Iterator[Span]:
-    """What stands before each speech of a script, from the start of the last line that has words.
+    """Yield the cue before each speech of a script, from the start of the last line with words.
 
     A role called Hope would otherwise be scored whenever she speaks.
     """
@@ -44,7 +68,7 @@ def speaker_cues(text: str, turns: Iterable[Span]) -> Iterator[Span]:
 
 
 def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> list[Voice]:
-    """The three that every book has, and then the speakers, from the most talkative.
+    """Return the novel, its narration and its dialogue, then each speaker from the most talkative.
 
     `speech` is each quotation in order, with its speaker if that is known.
     """
@@ -63,37 +87,13 @@ def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> li
     ]
 
 
-WINDOW = 500  # tokens, whether or not the lexicon has them
-STRETCH = 2  # windows: the length at which voices are compared
-_POLAR = (0.33, 0.67)
-_ROUNDING = 1e-9  # in a running sum, which must not look like leaving the home base
-_OF_DISPLACEMENTS = ("peak_distance", "displacement_length", "rise_rate", "recovery_rate")
-METRICS = (
-    *("mean", "variability"),
-    *(side + name for side in ("", "low_", "high_") for name in _OF_DISPLACEMENTS),
-)
-# All but the mean depend on the length of the arc that they are measured on.
-MATCHED = {name: f"matched_{name}" for name in METRICS[1:]}
-
-
-@dataclass(frozen=True)
-class Displacements:
-    """The maximal runs of steps outside the home base."""
-
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    peaks: NDArray[np.int64]  # the first step that lies farthest out
-    distances: Doubles  # of those, from the edge of the home base
-    are_high: NDArray[np.bool_]
-
-
 def polar_only(values: Doubles) -> Doubles:
-    """Without the neutral values, which would flatten the arc."""
+    """Replace with NaN the neutral values, which would flatten the arc."""
     return np.where((values <= _POLAR[0]) | (values >= _POLAR[1]), values, np.nan)
 
 
 def rolling_arc(values: Doubles, window: int = WINDOW) -> Doubles:
-    """The mean of the values that are not NaN in each window, which moves by one token. O(n).
+    """Return the mean of the values that are not NaN in each window, which moves by one token.
 
     A window with none lies on the line between its neighbours. Empty if there is no such mean.
     """
@@ -166,6 +166,15 @@ def matched_metrics(arcs: Sequence[Doubles], window: int, stretch: int = STRETCH
         found = group_means(metric_rows(stretches), [voice for voice, _ in starts], len(arcs))
     found[:, 0] = [arc.mean() for arc in arcs]
     return found
+
+
+def all_metrics(
+    arcs: Sequence[Doubles], window: int, stretch: int = STRETCH
+) -> Iterator[dict[str, float | None]]:
+    """Yield each arc's `metrics`, and then its `matched_metrics` under the names in `MATCHED`."""
+    for arc, row in zip(arcs, matched_metrics(arcs, window, stretch), strict=True):
+        matched = metrics_by_name(row)
+        yield metrics(arc) | {column: matched[name] for name, column in MATCHED.items()}
 
 
 def metrics_by_name(row: Doubles) -> dict[str, float | None]:

@@ -1,4 +1,4 @@
-"""Word lists with scores from 0 to 1, and the value that they give each token of a text."""
+"""Emotion lexicons with scores from 0 to 1, and the tokens of a text that they score."""
 
 import re
 import unicodedata
@@ -14,15 +14,26 @@ from numpy.typing import NDArray
 from analysis.document.arrays import Doubles
 from analysis.document.language import Language
 from analysis.document.spans import Span
-from analysis.languages import DEFAULT
 
 # An accent may be saved as a mark after its letter.
 _TOKEN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|(?:[^\w\s]|_)+"
 _SPELLINGS = str.maketrans({"’": "'", "œ": "oe"})
+DIMENSIONS = ("valence", "arousal", "dominance")
+POLES = {
+    "valence": ("negative", "positive"),
+    "arousal": ("calm", "excited"),
+    "dominance": ("weak", "powerful"),
+}
+LABMT, VADER = "labmt", "vader"
+# The trained head, which stands wherever a lexicon can.
+CONTEXTUAL = "contextual"
+BUILT_IN = (LABMT, VADER, CONTEXTUAL)
 
 
 @dataclass(frozen=True)
 class Tokens:
+    """Lower-case words and runs of punctuation, as Vishnubhotla et al. (2024) count them."""
+
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     ids: NDArray[np.int64]
@@ -36,69 +47,30 @@ class Tokens:
         return np.array([form[0].isalnum() for form in self.vocabulary], dtype=bool)[self.ids]
 
     def among(self, forms: Iterable[str]) -> NDArray[np.bool_]:
+        """Return a mask of the tokens that have any of these forms."""
         return np.isin(self.ids, [self.vocabulary.get(form, -1) for form in forms])
 
     def without(self, spans: Iterable[Span]) -> "Tokens":
+        """Return the tokens that start outside the spans."""
         gone = self.inside(spans)
         starts, ends, ids = (np.delete(one, gone) for one in (self.starts, self.ends, self.ids))
         return Tokens(starts, ends, ids, self.vocabulary)
 
     def inside(self, spans: Iterable[Span]) -> NDArray[np.int64]:
-        """In order, the tokens that start in any of the sorted, disjoint spans."""
+        """Return the indices of the tokens that start in the sorted, disjoint spans."""
         ranges = np.searchsorted(self.starts, np.array(list(spans)).reshape(-1, 2))
         return np.concatenate([np.arange(0), *(np.arange(*one) for one in ranges)])
 
 
-def tokenize(text: str, body: Span, language: Language = DEFAULT) -> Tokens:
-    spans = [match.span() for match in _pattern(language).finditer(text, *body)]
-    printed: dict[str, int] = {}
-    ids = [printed.setdefault(text[start:end], len(printed)) for start, end in spans]
-    vocabulary: dict[str, int] = {}
-    folded = [vocabulary.setdefault(_folded(form), len(vocabulary)) for form in printed]
-    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
-    return Tokens(starts, ends, np.array(folded, dtype=np.int64)[ids], vocabulary)
-
-
-def as_key(entry: str, language: Language = DEFAULT) -> str:
-    """A lexicon's word or phrase, as its tokens with spaces between them."""
-    return " ".join(map(_folded, _pattern(language).findall(entry)))
-
-
-def _is_elided(form: str) -> bool:
-    return form[0].isalpha() and form.endswith("'")
-
-
-@cache
-def _pattern(language: Language) -> re.Pattern[str]:
-    """An elided word keeps its apostrophe: "l'" is one token, and is not the letter."""
-    if elided := "|".join(sorted(language.meaning.elisions)):
-        return re.compile(rf"(?i:{elided})['’]|{_TOKEN}")
-    return re.compile(_TOKEN)
-
-
-def _folded(form: str) -> str:
-    return unicodedata.normalize("NFC", form).lower().translate(_SPELLINGS)
-
-
-DIMENSIONS = ("valence", "arousal", "dominance")
-POLES = {
-    "valence": ("negative", "positive"),
-    "arousal": ("calm", "excited"),
-    "dominance": ("weak", "powerful"),
-}
-LABMT, VADER = "labmt", "vader"
-# The trained head, which stands wherever a lexicon can.
-CONTEXTUAL = "contextual"
-BUILT_IN = (LABMT, VADER, CONTEXTUAL)
-
-
 @dataclass(frozen=True, eq=False)
 class WordList:
+    """A lexicon's words and phrases, with a score on each of its dimensions."""
+
     dimensions: tuple[str, ...]
     scores: Mapping[str, Sequence[float]]  # by `as_key`
 
     def values(self, tokens: Tokens) -> Doubles:
-        """Tokens x dimensions, NaN where it has no entry.
+        """Return the scores, tokens x dimensions, with NaN where there is no entry.
 
         The longest phrase wins, and counts at its first token: "won't" is not "won". An elided
         word is passed over, so that "l'amour" does not count as a stop word.
@@ -133,9 +105,25 @@ class WordList:
         return np.flatnonzero(np.isin(tokens.ids[:-1] * size + tokens.ids[1:], pairs)).tolist()
 
 
+def tokenize(text: str, body: Span, language: Language) -> Tokens:
+    """Return the tokens of the text's body."""
+    spans = [match.span() for match in _pattern(language).finditer(text, *body)]
+    printed: dict[str, int] = {}
+    ids = [printed.setdefault(text[start:end], len(printed)) for start, end in spans]
+    vocabulary: dict[str, int] = {}
+    folded = [vocabulary.setdefault(_folded(form), len(vocabulary)) for form in printed]
+    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+    return Tokens(starts, ends, np.array(folded, dtype=np.int64)[ids], vocabulary)
+
+
+def as_key(entry: str, language: Language) -> str:
+    """Return a lexicon's word or phrase as its tokens, with spaces between them."""
+    return " ".join(map(_folded, _pattern(language).findall(entry)))
+
+
 @cache
-def built_in(name: str, language: Language = DEFAULT) -> WordList:
-    """From its author's own package. Both give valence only."""
+def built_in(name: str, language: Language) -> WordList:
+    """Load labMT or VADER from its author's own package. Both score valence only."""
     file = language.meaning.lexicons[name]
     if name == LABMT:
         path = files("labMTsimple") / "data" / "LabMT" / file
@@ -148,3 +136,19 @@ def built_in(name: str, language: Language = DEFAULT) -> WordList:
     # In a novel, "8)" and ":--" are no emoticons.
     words = (entry for entry in entries if entry[0][:1].isalpha() and entry[0][-1].isalpha())
     return WordList(DIMENSIONS[:1], {as_key(word, language): (score,) for word, score in words})
+
+
+def _is_elided(form: str) -> bool:
+    return form[0].isalpha() and form.endswith("'")
+
+
+@cache
+def _pattern(language: Language) -> re.Pattern[str]:
+    """An elided word keeps its apostrophe: "l'" is one token, and is not the letter."""
+    if elided := "|".join(sorted(language.meaning.elisions)):
+        return re.compile(rf"(?i:{elided})['’]|{_TOKEN}")
+    return re.compile(_TOKEN)
+
+
+def _folded(form: str) -> str:
+    return unicodedata.normalize("NFC", form).lower().translate(_SPELLINGS)

@@ -1,4 +1,4 @@
-"""A story's accumulated arc (Khan, Ahsan and Hameed), and the nearest of the six shapes."""
+"""A story's accumulated arc (Khan, Ahsan and Hameed), its nearest of the six shapes, and a test."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -20,11 +20,33 @@ _SHAPE_TERMS = 3  # the six shapes are the first three cosines, either way up
 _MEMORIES = (1, 2, 4, 8, 16, 32)  # hundredths of the story, in which the likeness falls to 1/e
 _DRIFT_SHARES = (0, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)  # of the variance
 _DRAWS = 19_999
+SEGMENTS = 100
+ACCUMULATED = 10  # segments
+TERMS = 10  # of the Fourier series: up to five rises and falls
+POINTS = 100
+NO_SHAPE = "no clear shape"
+# Each is this many half-waves of a cosine, which starts by falling or by rising.
+SHAPES = {
+    "rags to riches": (1, -1),
+    "riches to rags": (1, 1),
+    "man in a hole": (2, 1),
+    "Icarus": (2, -1),
+    "Cinderella": (3, -1),
+    "Oedipus": (3, 1),
+}
+FEWEST_SEGMENTS = 2 * ACCUMULATED
+_NEUTRAL = 1 / 8  # either side of the middle: what labMT's authors leave out
+_FEWEST_HITS = 2  # for each segment, on average
 
 
 @dataclass(frozen=True)
 class RedNoise:
-    """The models of one story's noise, each with its probability."""
+    """The null of a story's shape, in which neighbouring segments are alike but aimless.
+
+    The segments are modelled as white noise plus an AR(1) drift, and each model has a probability.
+    Everything is done on their cosine terms, which are nearly independent, with variances that the
+    model's spectrum gives.
+    """
 
     segments: int
     cosines: Doubles  # the story's own terms, without the mean
@@ -65,43 +87,10 @@ class RedNoise:
         return np.pad(terms, ((0, 0), (0, MODELLED_TERMS - len(self.cosines))))
 
 
-@cache
-def _spectra() -> Doubles:
-    """Models x terms: 1 - share + share (1 - r²) / (1 - 2 r cos w + r²)."""
-    memories, shares = np.array(list(product(_MEMORIES, _DRIFT_SHARES))).T[..., None]
-    r, w = np.exp(-1 / memories), np.pi * np.arange(1, MODELLED_TERMS + 1) / (MODELLED_TERMS + 1)
-    return np.asarray(1 - shares + shares * (1 - r**2) / (1 - 2 * r * np.cos(w) + r**2))
-
-
-@cache
-def _best_fits(terms: int) -> Doubles:
-    """Models x draws, in order. They are the same for every story, so p depends on no seed."""
-    squares = np.random.default_rng(0).standard_normal((terms, _DRAWS)) ** 2
-    powers = (squares * spectrum[:terms, None] for spectrum in _spectra())
-    return np.sort(np.sqrt([one[:_SHAPE_TERMS].max(axis=0) / one.sum(axis=0) for one in powers]))
-
-
-SEGMENTS = 100
-ACCUMULATED = 10  # segments
-TERMS = 10  # of the Fourier series: up to five rises and falls
-POINTS = 100
-NO_SHAPE = "no clear shape"
-# Each is this many half-waves of a cosine, which starts by falling or by rising.
-SHAPES = {
-    "rags to riches": (1, -1),
-    "riches to rags": (1, 1),
-    "man in a hole": (2, 1),
-    "Icarus": (2, -1),
-    "Cinderella": (3, -1),
-    "Oedipus": (3, 1),
-}
-FEWEST_SEGMENTS = 2 * ACCUMULATED
-_NEUTRAL = 1 / 8  # either side of the middle: what labMT's authors leave out
-_FEWEST_HITS = 2  # for each segment, on average
-
-
 @dataclass(frozen=True)
 class Shape:
+    """One story's arc, and how well it fits the nearest of the six shapes."""
+
     accumulated: Doubles  # at the common length
     smoothed: Doubles
     nearest: str
@@ -116,7 +105,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class ClearShare:
-    """With too few authors, it has no interval and no p."""
+    """The share of books with a clear shape. With too few authors, it has no interval or p."""
 
     value: float
     low: float | None = None
@@ -125,11 +114,13 @@ class ClearShare:
 
 
 def template(name: str, points: int = POINTS) -> Doubles:
+    """Return the ideal curve of one of the `SHAPES`."""
     waves, sign = SHAPES[name]
     return sign * np.cos(np.pi * waves * (np.arange(points) + 0.5) / points)
 
 
 def without_neutral(values: Doubles) -> Doubles:
+    """Replace with NaN the scores that lie near the middle of the scale."""
     return np.where(np.abs(values - 0.5) >= _NEUTRAL, values, np.nan)
 
 
@@ -180,19 +171,8 @@ def clear_share(are_clear: ArrayLike, authors: ArrayLike) -> ClearShare:
     )
 
 
-def _fits(arcs: Doubles) -> Doubles:
-    """Pearson's r of each arc with each shape."""
-    centred = (arcs - arcs.mean(axis=-1, keepdims=True)).round(9)
-    return np.asarray(unit(centred) @ _templates().T)
-
-
-@cache
-def _templates() -> Doubles:
-    return np.asarray(unit(np.array(list(map(template, SHAPES)))))
-
-
 def accumulate(sums: Doubles, hits: Doubles) -> Doubles:
-    """Along the last dimension, the mean score of the words in each run of ten segments."""
+    """Return the mean score of the words in each run of ten segments, along the last axis."""
     totals, counts = (
         np.lib.stride_tricks.sliding_window_view(one, ACCUMULATED, axis=-1).sum(axis=-1)
         for one in (sums, hits)
@@ -202,9 +182,36 @@ def accumulate(sums: Doubles, hits: Doubles) -> Doubles:
 
 
 def low_pass(arcs: Doubles, terms: int = TERMS, points: int = POINTS) -> Doubles:
-    """The mean and the first cosine terms, at a common length.
+    """Return the arcs smoothed to their mean and first cosine terms, at a common length.
 
     Cosines mirror an arc at its ends, where sines and cosines would join its end to its start.
     """
     kept = scipy.fft.dct(arcs, norm="forward")[..., : terms + 1]
     return np.asarray(scipy.fft.idct(kept, n=points, norm="forward"))
+
+
+@cache
+def _spectra() -> Doubles:
+    """Models x terms: 1 - share + share (1 - r²) / (1 - 2 r cos w + r²)."""
+    memories, shares = np.array(list(product(_MEMORIES, _DRIFT_SHARES))).T[..., None]
+    r, w = np.exp(-1 / memories), np.pi * np.arange(1, MODELLED_TERMS + 1) / (MODELLED_TERMS + 1)
+    return np.asarray(1 - shares + shares * (1 - r**2) / (1 - 2 * r * np.cos(w) + r**2))
+
+
+@cache
+def _best_fits(terms: int) -> Doubles:
+    """Models x draws, in order. They are the same for every story, so p depends on no seed."""
+    squares = np.random.default_rng(0).standard_normal((terms, _DRAWS)) ** 2
+    powers = (squares * spectrum[:terms, None] for spectrum in _spectra())
+    return np.sort(np.sqrt([one[:_SHAPE_TERMS].max(axis=0) / one.sum(axis=0) for one in powers]))
+
+
+def _fits(arcs: Doubles) -> Doubles:
+    """Pearson's r of each arc with each shape."""
+    centred = (arcs - arcs.mean(axis=-1, keepdims=True)).round(9)
+    return np.asarray(unit(centred) @ _templates().T)
+
+
+@cache
+def _templates() -> Doubles:
+    return np.asarray(unit(np.array(list(map(template, SHAPES)))))

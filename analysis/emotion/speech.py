@@ -1,4 +1,4 @@
-"""Rate speech by its own words.
+"""Rate the emotion of speech by its own words, apart from the narration round it.
 
 In the book's pass a word gets the rating of its whole sentence, tag included, so "said she
 angrily" would count as something that she said.
@@ -30,7 +30,7 @@ class SentenceRatings:
     ratings: NDArray[np.float16]  # valence, arousal and dominance
 
     def placed(self, turn: Turn) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
-        """Rows of start and end in the book and offset in the words, and the rating of each row.
+        """Return rows of start and end in the book and offset in the words, and their ratings.
 
         The words are the turn's stretches, joined by spaces. The rows cover just the stretches.
         """

@@ -20,8 +20,10 @@ from analysis.emotion.correlations import correlation
 from analysis.emotion.dynamics import find_voices, metrics, polar_only, rolling_arc
 from analysis.emotion.lexicons import DIMENSIONS, LABMT, VADER, WordList, built_in, tokenize
 from analysis.inference.statistics import pearson
+from analysis.languages import profile
 from analysis.learning.weights import Models, Weights
 
+_ENGLISH = profile("en")  # of EmoBank and PDNC
 _TRIALS = 100  # for each shape
 _SHUFFLES = 20  # of each novel
 _PIECES = 25
@@ -50,7 +52,7 @@ def rating_metrics(sentences: Sequence[RatedSentence], models: Models) -> dict[s
     }
     for name in (LABMT, VADER):
         found[name] = pearson(
-            [predict_ratings(built_in(name), one.text) for one in sentences], valence
+            [_rated(built_in(name, _ENGLISH), one.text) for one in sentences], valence
         )
     return found | {
         "vader_with_its_rules": pearson(vader_scores([s.text for s in sentences]), valence)
@@ -79,13 +81,13 @@ def pdnc_metrics(root: Path) -> dict[str, Any]:
 
 
 def _rated(words: WordList, text: str) -> float:
-    values = shapes.without_neutral(words.values(tokenize(text, Span(0, len(text)))))
+    values = shapes.without_neutral(words.values(tokenize(text, Span(0, len(text)), _ENGLISH)))
     return 0.5 if np.isnan(values).all() else float(np.nanmean(values))
 
 
 def _novel(novel: pdnc.Novel) -> dict[str, Any]:
-    tokens = tokenize(novel.text, Span(0, len(novel.text)))
-    values = built_in(LABMT).values(tokens)[:, 0]
+    tokens = tokenize(novel.text, Span(0, len(novel.text)), _ENGLISH)
+    values = built_in(LABMT, _ENGLISH).values(tokens)[:, 0]
     speech = sorted(span for one in novel.quotations for span in one.stretches)
     voices = find_voices(tokens, ((span, None) for span in speech))
     arcs = {voice.kind: rolling_arc(polar_only(values)[voice.tokens]) for voice in voices}

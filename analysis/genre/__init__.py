@@ -1,1 +1,1 @@
-"""Tell genres apart by what their stories are made of, as paper 003 does."""
+"""Classify genres by what their stories are made of, after Mélanie-Becquet et al. (2024)."""

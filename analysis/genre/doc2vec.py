@@ -1,4 +1,7 @@
-"""The facets as Doc2Vec vectors (Le and Mikolov, 2014), which is how the paper represents them."""
+"""A baseline of the facets as Doc2Vec vectors (Le and Mikolov, 2014).
+
+That is how Mélanie-Becquet et al. (2024) represent them.
+"""
 
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
@@ -18,7 +21,7 @@ _RATE = 0.05
 
 
 def is_available() -> bool:
-    """gensim has no build for the newest Python."""
+    """Return whether gensim is installed. It has no build for the newest Python."""
     return find_spec("gensim") is not None
 
 

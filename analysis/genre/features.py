@@ -1,4 +1,7 @@
-"""The books that a classifier learns from."""
+"""The features of genre: a book's eight facets and its bag of words, as vectors of lemmas.
+
+Each of these nine is a block. It has a dimension for each lemma, so that a weight is a word's.
+"""
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,12 +20,21 @@ _ROLES = {"agent": "AGENT", "patient": "PATIENT", "adjective": "ADJ"}
 FACETS = (*SETTINGS, *_ROLES.values())
 BASELINE = "bag of words"
 BLOCKS = (*FACETS, BASELINE)
-
 _GRAMMAR = [TAG[tag] for tag in "CC DT EX IN MD PDT POS PRP PRP$ RP TO WDT WP WP$ WRB".split()]
 _PROPER = [TAG["NNP"], TAG["NNPS"]]
 _ELSEWHERE = -1
+# Of each book's words in a block, the commonest. It bounds memory whatever the books' lengths.
+MOST_WORDS = 4000
+_FEWEST_AUTHORS = 2  # a word that only one writer uses says nothing of a genre
+_CONSTANT = 1e-6
+ALL_FACETS = "all facets"
+MODELS = (ALL_FACETS, BASELINE)
+
 
 Occurrences = NDArray[np.intp]  # the places of words in their book, in order
+
+
+Matrix = NDArray[np.floating]
 
 
 class FacetMention(NamedTuple):
@@ -33,8 +45,67 @@ class FacetMention(NamedTuple):
     attributes: Sequence[Sequence[Any]] | None = None  # role, lemma, start and end
 
 
+@dataclass(frozen=True)
+class Frequencies:
+    """How often many books use each word of one block."""
+
+    words: list[str]  # sorted, so that no tie depends on the order of the books
+    roots: csr_array  # books x words: the square root of the word's share of the book's block
+
+
+class FrequencyCounter:
+    """Builds `Frequencies` from one book at a time."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = {}
+        self._columns, self._roots, self._ends = array("i"), array("f"), array("i", [0])
+
+    def add(self, counts: Mapping[str, int]) -> None:
+        total = sum(counts.values())
+        kept = sorted(counts, key=lambda word: (-counts[word], word))[:MOST_WORDS]
+        self._columns.extend(self._ids.setdefault(word, len(self._ids)) for word in kept)
+        self._roots.extend((counts[word] / total) ** 0.5 for word in kept)
+        self._ends.append(len(self._columns))
+
+    def frequencies(self) -> Frequencies:
+        words = sorted(self._ids)
+        ranks = np.argsort([self._ids[word] for word in words]).astype(np.int32)
+        parts = (np.asarray(self._roots), ranks[np.asarray(self._columns)], np.asarray(self._ends))
+        return Frequencies(words, csr_array(parts, shape=(len(self._ends) - 1, len(words))))
+
+
+@dataclass(frozen=True)
+class WordFeatures:
+    columns: Codes  # the words that were chosen
+    vectors: Matrix  # books x those
+
+
+@dataclass(frozen=True)
+class GenreCorpus:
+    """The books that a classifier learns from or is asked about, and its parameters."""
+
+    blocks: Mapping[str, Frequencies]  # the books that have a genre come first
+    genres: Codes  # of those books, from 0
+    authors: Codes
+    facet_words: int
+    baseline_words: int
+    cost: float
+
+    @property
+    def genre_count(self) -> int:
+        return int(self.genres.max()) + 1
+
+    def block(self, name: str, training: Codes, books: int | None = None) -> WordFeatures:
+        """Vectorise all books, or the first so many. The joined facets have unit length too."""
+        roots = self.blocks[name].roots
+        size = self.baseline_words if name == BASELINE else self.facet_words
+        block = vectorise(roots, training, self.authors[training], size)
+        scale = np.float32(1 if name == BASELINE else len(FACETS) ** -0.5)
+        return WordFeatures(block.columns, block.vectors[:books] * scale)
+
+
 def occurrences(words: Words, mentions: Iterable[FacetMention]) -> dict[str, Occurrences]:
-    """Each block's words.
+    """Return the indices of each block's words.
 
     A word belongs to the innermost mention round it, so "the streets of London" gives "street" to
     FAC and "london" to GPE, and "Emma's room" gives FAC no name. The bag of words has no names at
@@ -65,55 +136,13 @@ def occurrences(words: Words, mentions: Iterable[FacetMention]) -> dict[str, Occ
 
 
 def lemma_counts(words: Words, found: Occurrences) -> dict[str, int]:
+    """Return how often each lemma occurs among these words."""
     ids, counts = np.unique(words.lemma_ids[found], return_counts=True)
     return {words.lemmas[one]: n for one, n in zip(ids.tolist(), counts.tolist(), strict=True)}
 
 
-# Of each book's words in a block, the commonest. It bounds memory whatever the books' lengths.
-MOST_WORDS = 4000
-
-
-@dataclass(frozen=True)
-class Frequencies:
-    words: list[str]  # sorted, so that no tie depends on the order of the books
-    roots: csr_array  # books x words: the square root of the word's share of the book's block
-
-
-class FrequencyCounter:
-    """Takes one book at a time."""
-
-    def __init__(self) -> None:
-        self._ids: dict[str, int] = {}
-        self._columns, self._roots, self._ends = array("i"), array("f"), array("i", [0])
-
-    def add(self, counts: Mapping[str, int]) -> None:
-        total = sum(counts.values())
-        kept = sorted(counts, key=lambda word: (-counts[word], word))[:MOST_WORDS]
-        self._columns.extend(self._ids.setdefault(word, len(self._ids)) for word in kept)
-        self._roots.extend((counts[word] / total) ** 0.5 for word in kept)
-        self._ends.append(len(self._columns))
-
-    def frequencies(self) -> Frequencies:
-        words = sorted(self._ids)
-        ranks = np.argsort([self._ids[word] for word in words]).astype(np.int32)
-        parts = (np.asarray(self._roots), ranks[np.asarray(self._columns)], np.asarray(self._ends))
-        return Frequencies(words, csr_array(parts, shape=(len(self._ends) - 1, len(words))))
-
-
-Matrix = NDArray[np.floating]
-
-_FEWEST_AUTHORS = 2  # a word that only one writer uses says nothing of a genre
-_CONSTANT = 1e-6
-
-
-@dataclass(frozen=True)
-class WordFeatures:
-    columns: Codes  # the words that were chosen
-    vectors: Matrix  # books x those
-
-
 def vectorise(roots: csr_array, training: Codes, authors: Codes, size: int) -> WordFeatures:
-    """z = (root frequency - mean) / deviation for the commonest words, and then z / |z|.
+    """Return z / |z|, where z = (root frequency - mean) / deviation for the commonest words.
 
     The root evens out sampling noise, and unit length gives each facet the same say. The words,
     means and deviations are those of the `training` books, whose `authors` are given. A book with
@@ -136,29 +165,3 @@ def _commonest(roots: csr_array, authors: Codes, size: int) -> Codes:
     users = np.bincount((wrote @ roots).indices, minlength=roots.shape[1])
     shared = np.flatnonzero(users >= _FEWEST_AUTHORS)
     return shared[np.argsort(-roots.sum(axis=0)[shared], kind="stable")[:size]]
-
-
-ALL_FACETS = "all facets"
-MODELS = (ALL_FACETS, BASELINE)
-
-
-@dataclass(frozen=True)
-class GenreCorpus:
-    blocks: Mapping[str, Frequencies]  # the books that have a genre come first
-    genres: Codes  # of those books, from 0
-    authors: Codes
-    facet_words: int
-    baseline_words: int
-    cost: float
-
-    @property
-    def genre_count(self) -> int:
-        return int(self.genres.max()) + 1
-
-    def block(self, name: str, training: Codes, books: int | None = None) -> WordFeatures:
-        """Of all books, or the first so many. The facets, end to end, have unit length too."""
-        roots = self.blocks[name].roots
-        size = self.baseline_words if name == BASELINE else self.facet_words
-        block = vectorise(roots, training, self.authors[training], size)
-        scale = np.float32(1 if name == BASELINE else len(FACETS) ** -0.5)
-        return WordFeatures(block.columns, block.vectors[:books] * scale)

@@ -1,10 +1,11 @@
-"""A model fitted to every book that has a genre: its words' weights, and its view of the rest."""
+"""A linear SVM for each pair of genres, fitted to the books' dot products."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from sklearn.svm import _libsvm
+from sklearn import config_context
+from sklearn.svm import SVC
 
 from analysis.genre.features import ALL_FACETS, FACETS, GenreCorpus, Matrix
 from analysis.inference.authors import Codes
@@ -12,29 +13,15 @@ from analysis.inference.authors import Codes
 
 @dataclass(frozen=True)
 class PairwiseSVM:
-    """Pairs are in the order of `pairs`. A positive value speaks for a pair's first genre."""
+    """One-against-one SVMs, in the order of `pairs`. Positive speaks for a pair's first genre."""
 
     duals: Matrix  # training books x pairs; a pair's weights are the books' vectors times these
     intercepts: Matrix  # for each pair; infinite where a genre had no training book
     genres: int
 
     def margins(self, kernel: Matrix) -> Matrix:
-        """Books x genres: the decision value against the strongest rival. The highest wins."""
+        """Return books x genres: the decision value against the strongest rival."""
         return against_rivals(kernel @ self.duals + self.intercepts, self.genres, np.inf).min(-1)
-
-
-@cache
-def pairs(genres: int) -> tuple[Codes, ...]:
-    """The first genre of each pair, and the second."""
-    return np.triu_indices(genres, 1)
-
-
-def against_rivals(values: Matrix, genres: int, own: float = 0) -> Matrix:
-    """... x pairs becomes ... x genres x rivals, where positive speaks for the genre."""
-    first, second = pairs(genres)
-    square = np.full((*values.shape[:-1], genres, genres), own, dtype=values.dtype)
-    square[..., first, second], square[..., second, first] = values, -values
-    return square
 
 
 class SVMTrainer:
@@ -46,7 +33,7 @@ class SVMTrainer:
         self._genres, self._cost = genres, cost
 
     def fit(self, labels: Codes) -> PairwiseSVM:
-        """The boundary lies midway between the two genres' means, scored by other authors' books.
+        """Put each boundary midway between the two genres' means, scored by other authors' books.
 
         With more words than books, an SVM's own intercept sends an unseen book to the larger
         genre. Folding by author makes the held-out genre the smaller, so it would do worse than
@@ -68,18 +55,14 @@ class SVMTrainer:
         towards = np.zeros((len(labels), self._genres))
         if len(present) > 1:
             classes = np.searchsorted(present, labels)
-            # What `SVC` calls. On a few dozen books its checks take ten times as long as the fit.
-            _libsvm.set_verbosity_wrap(0)
-            support, _, _, coefficients, *_ = _libsvm.fit(
-                self._kernel,
-                classes.astype(np.float64),
-                kernel="precomputed",
-                C=self._cost,
-                class_weight=len(labels) / len(present) / sizes[present],
-            )
-            # libsvm lists a support vector's coefficients by rival, skipping its own class.
+            balanced = dict(enumerate(len(labels) / len(present) / sizes[present]))
+            svc = SVC(kernel="precomputed", C=self._cost, class_weight=balanced)
+            # A permutation test fits thousands of times, and the checks are most of a small fit.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                support = svc.fit(self._kernel, classes).support_
+            # SVC lists a support vector's coefficients by rival, skipping its own class.
             rows = np.arange(len(present) - 1)[:, None]
-            towards[support, present[rows + (rows >= classes[support])]] = np.abs(coefficients)
+            towards[support, present[rows + (rows >= classes[support])]] = np.abs(svc.dual_coef_)
         first, second = pairs(self._genres)
         own = labels[:, None]
         return (own == first) * towards[:, second] - (own == second) * towards[:, first]
@@ -97,7 +80,22 @@ class FinalModel:
     margins: Matrix  # the books without a genre x genres
 
 
+@cache
+def pairs(genres: int) -> tuple[Codes, ...]:
+    """Return the first genre of each pair, and the second."""
+    return np.triu_indices(genres, 1)
+
+
+def against_rivals(values: Matrix, genres: int, own: float = 0) -> Matrix:
+    """Turn ... x pairs into ... x genres x rivals, where positive speaks for the genre."""
+    first, second = pairs(genres)
+    square = np.full((*values.shape[:-1], genres, genres), own, dtype=values.dtype)
+    square[..., first, second], square[..., second, first] = values, -values
+    return square
+
+
 def fit_final(corpus: GenreCorpus, model: str) -> FinalModel:
+    """Fit a model to every book that has a genre. Return its weights, and the others' margins."""
     names = FACETS if model == ALL_FACETS else (model,)
     known = len(corpus.genres)
     blocks = {name: corpus.block(name, np.arange(known)) for name in names}
@@ -105,9 +103,9 @@ def fit_final(corpus: GenreCorpus, model: str) -> FinalModel:
     for block in blocks.values():
         kernel += block.vectors @ block.vectors[:known].T
     trainer = SVMTrainer(kernel[:known], corpus.authors, corpus.genre_count, corpus.cost)
-    machine = trainer.fit(corpus.genres)
+    svm = trainer.fit(corpus.genres)
     weights = {
-        name: WordWeights(block.columns, block.vectors[:known].T @ machine.duals)
+        name: WordWeights(block.columns, block.vectors[:known].T @ svm.duals)
         for name, block in blocks.items()
     }
-    return FinalModel(weights, machine.margins(kernel[known:]))
+    return FinalModel(weights, svm.margins(kernel[known:]))

@@ -1,1 +1,4 @@
-"""What paper 002 leaves as future work: the parts that passages play, and a story's concept."""
+"""The categories of a story's segments, and its concept.
+
+Khan, Ahsan and Hameed define both, and leave them as future work.
+"""

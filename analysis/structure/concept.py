@@ -1,4 +1,7 @@
-"""From high to low concept: a novel premise, quickly summed up, and more event than character."""
+"""Score books from low to high concept, and compare the scores with curators' labels.
+
+A high concept is a novel premise, quickly summed up, with more event than character.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,7 +37,10 @@ class LabelAgreement:
 
 
 def summarise(vectors: Floats) -> Synopsis:
-    """The summary is chosen greedily, each passage bringing the sum nearest to the book's mean."""
+    """Return a book's premise, and the few chunks that sum it up.
+
+    They are chosen greedily: each brings their sum nearest to the book's mean vector.
+    """
     whole, chosen = unit(vectors.mean(axis=0)), list[int]()
     for _ in range(min(_SUMMARY, len(vectors))):
         cosines = unit(vectors + vectors[chosen].sum(axis=0)) @ whole
@@ -44,21 +50,23 @@ def summarise(vectors: Floats) -> Synopsis:
 
 
 def opening(vectors: Floats) -> Floats:
+    """Return the vectors of the book's first quarter."""
     return vectors[: max(1, round(_OPENING * len(vectors)))]
 
 
 def mean_of_others(premises: Floats) -> Floats:
-    """For each book, the mean premise of the rest."""
+    """Return, for each book, the mean premise of the rest."""
     return unit(premises.sum(axis=0) - premises)
 
 
 def standardised(features: Doubles) -> Doubles:
+    """Return each column's z-scores. A constant column becomes 0."""
     deviations = features.std(axis=0)
     return np.asarray((features - features.mean(axis=0)) / np.where(deviations, deviations, 1))
 
 
 def weights(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
-    """Logistic regression on the labelled rows, under a unit normal prior about equal weights."""
+    """Fit a logistic regression to the labelled rows, with a normal prior about equal weights."""
     rows = np.column_stack([features, np.ones(len(features))])[list(is_high)]
     signs = np.where(list(is_high.values()), 1, -1)
 
@@ -72,7 +80,7 @@ def weights(features: Doubles, is_high: Mapping[int, bool]) -> Doubles:
 
 
 def scores(features: Doubles, is_high: Mapping[int, bool], authors: Codes | None = None) -> Doubles:
-    """From 0, low, to 1, high. No book is scored with its own label, or with its author's."""
+    """Score each book from 0, low, to 1, high, without its own label or its author's."""
 
     def scored(known: Mapping[int, bool]) -> Doubles:
         *own, intercept = weights(features, known)

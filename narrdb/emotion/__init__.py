@@ -1,1 +1,1 @@
-"""The emotion of stored books, as the stage, the pages and the studies all read it."""
+"""The emotion of stored books: its stage, tables, pages, API and studies."""

@@ -25,18 +25,19 @@ _STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
 
 def voice_chart(
     findings: Findings,
-    reading: ScoredBook,
-    spoken: VoiceArc,
+    scored: ScoredBook,
+    shown: VoiceArc,
     dimension: str,
     *,
     lexicon: str,
     on_books_time: bool,
 ) -> Any:
-    arc, book, tokens = spoken.arc, reading.book, spoken.voice.tokens
-    runs, window = displacements(arc), len(tokens) - len(arc) + 1
+    """Return the chart of a voice's arc, with its home base and its displacements."""
+    arc, book, tokens = shown.arc, scored.book, shown.voice.tokens
+    runs, window = displacements(arc), shown.window
     peaks = runs.peaks[np.argsort(-runs.distances)[:_PEAKS]]
     steps = np.union1d(np.linspace(0, len(arc) - 1, _STEPS).astype(int), peaks)
-    middles = reading.tokens.starts[tokens[steps + window // 2]]
+    middles = scored.tokens.starts[tokens[steps + window // 2]]
     times = (middles - book.body_start) / (book.body_end - book.body_start)
     low, high = arc.mean() - arc.std(), arc.mean() + arc.std()
     reader = reverse("reader:read", args=[book.slug])
@@ -74,8 +75,8 @@ def voice_chart(
         cursor(base, tips),
     ]
     caption = (
-        f"The {dimension} of {book} (voice: {spoken.name}; {len(tokens):,} tokens), as the rolling "
-        f"mean of {window:,} tokens. The lexicon {lexicon} scores {spoken.coverage:.0%} of the "
+        f"The {dimension} of {book} (voice: {shown.name}; {len(tokens):,} tokens), as the rolling "
+        f"mean of {window:,} tokens. The lexicon {lexicon} scores {shown.coverage:.0%} of the "
         "words. Displacements from the home base are filled."
     )
     chart = alt.layer(*layers, data=alt.NamedData(sheet.name))
@@ -83,6 +84,7 @@ def voice_chart(
 
 
 def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any:
+    """Return the chart of a story's shape, over a strip of its segments' categories."""
     strip = _strip(findings, book)
     structure = "a strip of the categories of its segments, which are exploratory."
     if shape is None:

@@ -57,23 +57,23 @@ class ArcSelection:
     """The arcs that some values of `EmotionForm` choose. Check its `form` first."""
 
     def __init__(self, book: Book, given: Mapping[str, Any]) -> None:
-        self.book, self.reading, self._lexicons = book, ScoredBook(book), scorers(book.language)
-        self.voices = {str(voice.speaker or voice.kind): voice for voice in self.reading.voices}
+        self.book, self.scored, self._lexicons = book, ScoredBook(book), scorers(book.language)
+        self.voices = {str(voice.speaker or voice.kind): voice for voice in self.scored.voices}
         first = self._lexicons.get(given.get("lexicon", ""), next(iter(self._lexicons.values())))
         self.form = EmotionForm.of(
             {"lexicon": first.name, "dimension": first.dimensions[0], **given}
         )
-        self.form.choose("voice", {key: self.reading.name(one) for key, one in self.voices.items()})
+        self.form.choose("voice", {key: self.scored.name(one) for key, one in self.voices.items()})
         self.form.choose("lexicon", {name: name for name in self._lexicons})
 
     @cached_property
     def arcs(self) -> list[VoiceArc]:
         given = self.form.checked()
         scorer = self._lexicons[given["lexicon"]]
-        return list(self.reading.arcs(scorer, given["dimension"], given["window"]))
+        return list(self.scored.arcs(scorer, given["dimension"], given["window"]))
 
     @cached_property
-    def spoken(self) -> VoiceArc | None:
+    def voice_arc(self) -> VoiceArc | None:
         """The chosen voice's arc, if it has words enough."""
         voice = self.voices[self.form.checked()["voice"]]
         return next((one for one in self.arcs if one.voice is voice), None)
@@ -88,13 +88,13 @@ class ArcSelection:
     def draw_arc(self, findings: Findings) -> Any:
         from narrdb.emotion.charts import voice_chart
 
-        if self.spoken is None:
+        if self.voice_arc is None:
             raise UserError("This voice has too few words for an arc; try a smaller window.")
         given = self.form.checked()
         return voice_chart(
             findings,
-            self.reading,
-            self.spoken,
+            self.scored,
+            self.voice_arc,
             given["dimension"],
             lexicon=given["lexicon"],
             on_books_time=given["time"] == "book",

@@ -95,7 +95,7 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
         form.add_error(None, str(error))
         return {"form": form}, {}
     drawings: dict[str, Drawing] = {"shape": chosen.draw_shape}
-    if chosen.spoken:
+    if chosen.voice_arc:
         drawings["arc"] = chosen.draw_arc
     if "figure" in request.GET:
         return {}, drawings
@@ -103,9 +103,9 @@ def _analysed(request: HttpRequest, book: Book) -> tuple[dict[str, Any], dict[st
     shown = {
         "form": form,
         "given": form.cleaned_data,
-        "name": chosen.reading.name(voice),
+        "name": chosen.scored.name(voice),
         "tokens": len(voice.tokens),
-        "spoken": chosen.spoken,
+        "spoken": chosen.voice_arc,
         "shape": chosen.shape,
         "metrics": grid_of(_metrics(arcs, window)),
         "stretch": STRETCH * window,

@@ -1,4 +1,4 @@
-"""The pairs of one book's voices that Vishnubhotla et al. (2024) correlate, and their chance."""
+"""Correlate the pairs of one book's voices that Vishnubhotla et al. (2024) compare."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class VoicePair:
 
 
 def major_characters(arcs: Sequence[VoiceArc]) -> list[VoiceArc]:
-    """The major characters, and any first-person narrator."""
+    """Return the arcs of the major characters, and of any first-person narrator."""
     return [
         one
         for one in arcs
@@ -60,7 +60,7 @@ def major_characters(arcs: Sequence[VoiceArc]) -> list[VoiceArc]:
 def correlate_voices(
     arcs: Sequence[VoiceArc], random: np.random.Generator, width: float = BIN
 ) -> Iterator[VoicePair]:
-    """Correlate the pairs. Only their `draws` depend on `random`."""
+    """Yield each pair's rho, with its chance level. Only its `draws` depend on `random`."""
     by_kind = {one.voice.kind: one for one in arcs}
     narration, dialogue, characters = (
         by_kind.get(NARRATION),
@@ -68,7 +68,7 @@ def correlate_voices(
         major_characters(arcs),
     )
     voices = {one.voice: one for one in (narration, dialogue, *characters) if one}
-    turns = {voice: sample_rotations(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
+    shifts = {voice: sample_rotations(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
 
     @cache
     def ranks(voice: Voice, steps: int) -> Ranks:
@@ -94,7 +94,7 @@ def correlate_voices(
                 rho=rho,
                 chance=test.chance_high,
                 p=test.p,
-                draws=np.einsum("ij,ij->i", one[turns[first.voice]], other[turns[second.voice]]),
+                draws=np.einsum("ij,ij->i", one[shifts[first.voice]], other[shifts[second.voice]]),
             )
 
 

@@ -1,4 +1,4 @@
-"""One book's tokens, with the voices in force and the values that a lexicon gives them."""
+"""Score a stored book's tokens by a lexicon or the contextual model, and find its voices' arcs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ from annotations.models import Answer, Book, BookText, Entity, Lexicon
 
 @dataclass(frozen=True)
 class Scorer:
+    """A built-in lexicon, a user's own, or the contextual model."""
+
     name: str
     language: str
     dimensions: tuple[str, ...]
@@ -35,39 +37,16 @@ class Scorer:
 
     @property
     def words(self) -> WordList | None:
-        """None for the contextual head."""
+        """The lexicon's entries, or None for the contextual model."""
         if self.digest:
             return _stored(self.digest)
         return None if self.name == CONTEXTUAL else built_in(self.name, profile(self.language))
 
     def place_of(self, dimension: str) -> int:
+        """Return the column of a dimension, or raise `UserError` if it is not scored."""
         if dimension not in self.dimensions:
             raise UserError(f"{self.name} has no {dimension}; choose {CONTEXTUAL}, or add NRC-VAD.")
         return self.dimensions.index(dimension)
-
-
-def scorers(language: str) -> dict[str, Scorer]:
-    """The first is the default: the one that a curator has chosen, or else the standard one."""
-    added = Lexicon.objects.filter(language=language).defer("entries")
-    own = {one: Scorer(one.name, language, tuple(one.dimensions), one.digest) for one in added}
-    found = [
-        *(scorer for lexicon, scorer in own.items() if lexicon.is_default),
-        *(Scorer(name, language, DIMENSIONS[:1]) for name in profile(language).meaning.lexicons),
-        Scorer(CONTEXTUAL, language, DIMENSIONS),
-        *own.values(),
-    ]
-    return {scorer.name: scorer for scorer in found}
-
-
-def every_scorer() -> list[Scorer]:
-    return [scorer for language in LANGUAGES for scorer in scorers(language).values()]
-
-
-@lru_cache(maxsize=4)
-def _stored(digest: str) -> WordList:
-    if not (lexicon := Lexicon.objects.filter(digest=digest).first()):
-        raise UserError("A lexicon was removed or replaced meanwhile; try again.")
-    return WordList(tuple(lexicon.dimensions), lexicon.entries)
 
 
 @dataclass(frozen=True)
@@ -91,6 +70,8 @@ class VoiceArc:
 
 
 class ScoredBook:
+    """One book's tokens, with its voices in force and the scores that each scorer gives them."""
+
     def __init__(self, book: Book) -> None:
         self.book, self.language = book, profile(book.language)
         # Not `book.text`, or a study would keep every text in memory.
@@ -121,17 +102,15 @@ class ScoredBook:
         values = self._scored(scorer)[:, scorer.place_of(dimension)]
         values = polar_only(values) if scorer.words else values
         for voice in self.voices:
-            if len(voice.tokens) >= window and len(
-                arc := rolling_arc(own := values[voice.tokens], window)
-            ):
-                coverage = float(
-                    (~np.isnan(own)).sum() / max(self.tokens.is_word[voice.tokens].sum(), 1)
-                )
+            own = values[voice.tokens]
+            if len(own) >= window and len(arc := rolling_arc(own, window)):
+                words = max(self.tokens.is_word[voice.tokens].sum(), 1)
+                coverage = float((~np.isnan(own)).sum() / words)
                 character = self.cast.get(voice.speaker)
                 yield VoiceArc(self.name(voice), voice, character, coverage, own, arc)
 
     def for_shapes(self, scorer: Scorer, dimension: str) -> Doubles:
-        """Paper 002's value for each word, which is NaN for a stop word."""
+        """Return each word's score for a story's shape, with NaN for a stop word."""
         values = self._scored(scorer)[:, scorer.place_of(dimension)]
         values = np.where(self._are_stop_words, np.nan, values)[self.tokens.is_word]
         return without_neutral(values) if scorer.words else values
@@ -149,10 +128,10 @@ class ScoredBook:
     def _scored(self, scorer: Scorer) -> Doubles:
         if scorer not in self._values:
             words = scorer.words
-            self._values[scorer] = words.values(self.tokens) if words else self._moods()
+            self._values[scorer] = words.values(self.tokens) if words else self._contextual()
         return self._values[scorer]
 
-    def _moods(self) -> Doubles:
+    def _contextual(self) -> Doubles:
         if "moods" not in (arrays := load_arrays(self.book, "evidence")):
             raise UserError(f"{self.book} has no contextual scores yet; run `narrdb rerun`.")
         words = np.searchsorted(arrays["words.starts"], self.tokens.starts, side="right") - 1
@@ -163,3 +142,28 @@ class ScoredBook:
             for (first, last), rating in zip(ranges, speech["ratings"], strict=True):
                 values[first:last] = rating
         return np.where(self.tokens.is_word[:, None], values, np.nan)
+
+
+def scorers(language: str) -> dict[str, Scorer]:
+    """Return a language's scorers by name. The first is its default."""
+    added = Lexicon.objects.filter(language=language).defer("entries")
+    own = {one: Scorer(one.name, language, tuple(one.dimensions), one.digest) for one in added}
+    found = [
+        *(scorer for lexicon, scorer in own.items() if lexicon.is_default),
+        *(Scorer(name, language, DIMENSIONS[:1]) for name in profile(language).meaning.lexicons),
+        Scorer(CONTEXTUAL, language, DIMENSIONS),
+        *own.values(),
+    ]
+    return {scorer.name: scorer for scorer in found}
+
+
+def every_scorer() -> list[Scorer]:
+    """Return the scorers of all languages."""
+    return [scorer for language in LANGUAGES for scorer in scorers(language).values()]
+
+
+@lru_cache(maxsize=4)
+def _stored(digest: str) -> WordList:
+    if not (lexicon := Lexicon.objects.filter(digest=digest).first()):
+        raise UserError("A lexicon was removed or replaced meanwhile; try again.")
+    return WordList(tuple(lexicon.dimensions), lexicon.entries)

@@ -1,13 +1,12 @@
-"""Each voice's emotion dynamics, and the story's shape, by every lexicon."""
+"""The stage that stores each voice's emotion dynamics and the story's shape, by every lexicon."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from analysis.emotion.correlations import resample
-from analysis.emotion.dynamics import MATCHED, WINDOW, matched_metrics, metrics, metrics_by_name
+from analysis.emotion.dynamics import WINDOW, all_metrics
 from analysis.emotion.shapes import SEGMENTS, story_shape
 from annotations import bulk
 from annotations.models import Book, Dynamics, StoryShape
@@ -18,15 +17,10 @@ POINTS = 200  # of each stored arc
 _DECIMALS = 5
 
 Record = dict[str, Any]
+Records = tuple[list[Record], list[Record]]  # of the dynamics, and of the shapes
 
 
-@dataclass(frozen=True)
-class Felt:
-    dynamics: list[Record] = field(default_factory=list)
-    shapes: list[Record] = field(default_factory=list)
-
-
-class EmotionStage(Stage[Felt]):
+class EmotionStage(Stage[Records]):
     name = "emotion"
     version = 3
     after = ("speakers",)
@@ -35,37 +29,38 @@ class EmotionStage(Stage[Felt]):
         lexicons = {name: one.digest or "built in" for name, one in scorers(language).items()}
         return {"lexicons": lexicons, "window": WINDOW, "segments": SEGMENTS}
 
-    def compute(self, book: Book, progress: Progress) -> Felt:
-        reading, felt = ScoredBook(book), Felt()
+    def compute(self, book: Book, progress: Progress) -> Records:
+        scored, dynamics, shapes = ScoredBook(book), list[Record](), list[Record]()
         for scorer in scorers(book.language).values():
             for dimension in scorer.dimensions:
                 about = {"book_id": book.pk, "lexicon": scorer.name, "dimension": dimension}
-                felt.dynamics.extend(about | one for one in _dynamics(reading, scorer, dimension))
-                felt.shapes.extend(about | one for one in _shape(reading, scorer, dimension))
-        return felt
+                dynamics.extend(about | one for one in _dynamics(scored, scorer, dimension))
+                shapes.extend(about | one for one in _shape(scored, scorer, dimension))
+        return dynamics, shapes
 
-    def store(self, book: Book, result: Felt) -> None:
-        for model, records in ((Dynamics, result.dynamics), (StoryShape, result.shapes)):
+    def store(self, book: Book, result: Records) -> None:
+        for model, records in zip((Dynamics, StoryShape), result, strict=True):
             model.objects.filter(book=book).delete()
             bulk.insert(model, records)
 
 
-def _dynamics(reading: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
-    arcs = list(reading.arcs(scorer, dimension))
-    matched = matched_metrics([spoken.arc for spoken in arcs], WINDOW)
-    for spoken, own in zip(arcs, map(metrics_by_name, matched), strict=True):
+def _dynamics(scored: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
+    arcs = list(scored.arcs(scorer, dimension))
+    for voice_arc, metrics in zip(
+        arcs, all_metrics([one.arc for one in arcs], WINDOW), strict=True
+    ):
         yield {
-            "voice_kind": spoken.voice.kind,
-            "speaker_id": spoken.voice.speaker,
-            "tokens": len(spoken.voice.tokens),
-            "coverage": spoken.coverage,
-            "metrics": metrics(spoken.arc) | {MATCHED[name]: own[name] for name in MATCHED},
-            "curve": resample(spoken.arc, POINTS).round(_DECIMALS).tolist(),
+            "voice_kind": voice_arc.voice.kind,
+            "speaker_id": voice_arc.voice.speaker,
+            "tokens": len(voice_arc.voice.tokens),
+            "coverage": voice_arc.coverage,
+            "metrics": metrics,
+            "curve": resample(voice_arc.arc, POINTS).round(_DECIMALS).tolist(),
         }
 
 
-def _shape(reading: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
-    if shape := story_shape(values := reading.for_shapes(scorer, dimension)):
+def _shape(scored: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
+    if shape := story_shape(values := scored.for_shapes(scorer, dimension)):
         yield {
             "coverage": float(np.mean(~np.isnan(values))),
             "curve": shape.smoothed.round(_DECIMALS).tolist(),

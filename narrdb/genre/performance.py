@@ -1,12 +1,15 @@
-"""What the models make of each book: the paper's Tables 6 to 8, and Figures 2 and 3."""
+"""Report the classifiers' accuracy, confusion matrices, permutation test and predictions.
+
+These are Tables 6 to 8 and Figures 2 and 3 of Mélanie-Becquet et al. (2024).
+"""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from analysis.genre.doc2vec import DOC2VEC
 from analysis.genre.features import ALL_FACETS, BASELINE, FACETS, MODELS, GenreCorpus, Matrix
-from analysis.genre.scores import confusion, precision_recall_f1
 from analysis.genre.svm import FinalModel
 from analysis.genre.validation import CrossValidation
 from analysis.inference.authors import Codes
@@ -21,6 +24,7 @@ from narrdb.studies.kind import Findings, Values
 from narrdb.studies.wording import counted, format_p, too_few
 
 _FEW_AUTHORS = 10  # fewer can be parted into two classes in too few ways for a p of 0.01
+_REPORT = ("precision", "recall", "f1", "support")
 
 
 def report(
@@ -31,6 +35,7 @@ def report(
     shuffles: Codes,
     findings: Findings,
 ) -> None:
+    """Add the tables, charts and sentences on how well each model classifies unseen books."""
     scores = {
         name: accuracy(sample.genres, validation.predicted(name), sample.authors, folds.max() + 1)
         for name in (*MODELS, *FACETS, DOC2VEC)
@@ -46,13 +51,14 @@ def report(
         (
             _about(book)
             | {"fold": folds[place] + 1, "genre": sample.names[sample.genres[place]]}
-            | _verdict(sample, validation.margins, place, "predicted")
+            | _prediction(sample, validation.margins, place, "predicted")
             for place, book in enumerate(sample.books)
         ),
     )
 
 
 def suggest(sample: Sample, finals: Mapping[str, FinalModel], findings: Findings) -> None:
+    """Add the table that proposes a class for each book that has none."""
     margins = {model: final.margins for model, final in finals.items()}
     sheet = findings.table(
         "suggestions",
@@ -60,7 +66,7 @@ def suggest(sample: Sample, finals: Mapping[str, FinalModel], findings: Findings
         "`predictions`. Where the author is known to the model, it may only have recognised them.",
         (
             _about(sample.unlabelled[place])
-            | _verdict(sample, margins, place, "suggested")
+            | _prediction(sample, margins, place, "suggested")
             | {"author_known": sample.has_known_author[place]}
             for place in np.argsort(-margins[ALL_FACETS].max(axis=1), kind="stable")
         ),
@@ -73,7 +79,7 @@ def _about(book: Book) -> Values:
     return {"book": book.slug, "title": book.title, "author": book.author}
 
 
-def _verdict(sample: Sample, margins: Mapping[str, Matrix], place: int, column: str) -> Values:
+def _prediction(sample: Sample, margins: Mapping[str, Matrix], place: int, column: str) -> Values:
     own = margins[ALL_FACETS][place]
     best, second = np.argsort(-own, kind="stable")[:2]
     return {
@@ -96,9 +102,8 @@ def _say(
         judged = "no permutation test was asked for"
         if tests:
             judged = significance.describe_accuracy_test(scores[model], tests[model])
-        findings.say(
-            f"{name} {significance.format_accuracy(scores[model])} on unseen {sample.units.noun}s: {judged}."
-        )
+        score = significance.format_accuracy(scores[model])
+        findings.say(f"{name} {score} on unseen {sample.units.noun}s: {judged}.")
     if DOC2VEC in scores:
         findings.say(
             f"As Doc2Vec vectors, the facets score {significance.format_accuracy(scores[DOC2VEC])}."
@@ -141,14 +146,12 @@ def _report_accuracy(
 
 
 def _report_confusion(sample: Sample, validation: CrossValidation, findings: Findings) -> None:
-    matrices = {
-        model: confusion(sample.genres, validation.predicted(model), len(sample.names))
-        for model in MODELS
-    }
+    predicted = {model: validation.predicted(model) for model in MODELS}
+    matrices = {model: confusion_matrix(sample.genres, own) for model, own in predicted.items()}
     findings.table(
         "report",
         "Each model's classification report.",
-        (row for model, matrix in matrices.items() for row in _report_rows(sample, model, matrix)),
+        (row for model, own in predicted.items() for row in _report_rows(sample, model, own)),
     )
     sheet = findings.table(
         "confusion",
@@ -183,16 +186,13 @@ def _report_confusion(sample: Sample, validation: CrossValidation, findings: Fin
     findings.chart("confusion", caption, chart)
 
 
-def _report_rows(sample: Sample, model: str, matrix: Codes) -> Iterator[Values]:
-    precision, recall, f1 = precision_recall_f1(matrix)
+def _report_rows(sample: Sample, model: str, predicted: Codes) -> Iterator[Values]:
+    scores = precision_recall_fscore_support(sample.genres, predicted, zero_division=0)
     for genre, name in enumerate(sample.names):
         yield {
             "model": model,
             "genre": name,
-            "precision": precision[genre],
-            "recall": recall[genre],
-            "f1": f1[genre],
-            "support": matrix[genre].sum(),
+            **{column: one[genre] for column, one in zip(_REPORT, scores, strict=True)},
             "authors": len(set(sample.authors[sample.genres == genre])),
         }
 

@@ -1,4 +1,4 @@
-"""Which books can teach a classifier, with their classes and authors, and which await a class."""
+"""Choose the books that the genre study learns from or classifies, and read their facets."""
 
 import re
 from collections import Counter
@@ -27,30 +27,14 @@ from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group_books
 from narrdb.studies.kind import Findings, Question
 from narrdb.studies.units import Units, author_keys
 
-
-def read_book(book: Book) -> tuple[Words, dict[str, Occurrences]]:
-    # A book keeps its text once it is read, and a study holds thousands of books.
-    words = load_evidence(copy(book)).words
-    rows = book.mentions.values_list("start_char", "end_char", "type", "form", "attributes")
-    return words, occurrences(words, map(FacetMention._make, rows))
-
-
-def read_blocks(books: Sequence[Book], progress: Progress) -> dict[str, Frequencies]:
-    tallies = {name: FrequencyCounter() for name in BLOCKS}
-    for number, book in enumerate(books):
-        progress(number / len(books))
-        words, found = read_book(book)
-        for name, tally in tallies.items():
-            tally.add(lemma_counts(words, found[name]))
-    return {name: tallies.pop(name).frequencies() for name in BLOCKS}
-
-
 _FEWEST_AUTHORS = 2  # of a class: one to learn from while another is held out
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 
 
 @dataclass(frozen=True)
 class Sample:
+    """The books that have a class, in the order of the classes, and those that have none."""
+
     names: list[str]  # of the classes
     books: list[Book]
     genres: Codes  # each book's place in `names`
@@ -60,10 +44,12 @@ class Sample:
     units: Units
 
     def describe(self, genre: int) -> str:
+        """Return how many books and authors one class has, in words."""
         return self.units.describe([self.books[i] for i in np.flatnonzero(self.genres == genre)])
 
 
 def choose_sample(question: Question, findings: Findings) -> Sample:
+    """Return the books that can be learnt from, and note why the others are left out."""
     books = question.books
     every_class = all_groups(books, question)
     _check_column(every_class, question)
@@ -91,6 +77,25 @@ def choose_sample(question: Question, findings: Findings) -> Sample:
         (np.isin(authors[unlabelled], authors[places]) | bool(question.units.named)).tolist(),
         question.units,
     )
+
+
+def read_blocks(books: Sequence[Book], progress: Progress) -> dict[str, Frequencies]:
+    """Return the word frequencies of each block, reading one book at a time."""
+    counters = {name: FrequencyCounter() for name in BLOCKS}
+    for number, book in enumerate(books):
+        progress(number / len(books))
+        words, found = read_book(book)
+        for name, counter in counters.items():
+            counter.add(lemma_counts(words, found[name]))
+    return {name: counters.pop(name).frequencies() for name in BLOCKS}
+
+
+def read_book(book: Book) -> tuple[Words, dict[str, Occurrences]]:
+    """Return a book's words, and which of them are in each block, by its mentions in force."""
+    # A book keeps its text once it is read, and a study holds thousands of books.
+    words = load_evidence(copy(book)).words
+    rows = book.mentions.values_list("start_char", "end_char", "type", "form", "attributes")
+    return words, occurrences(words, map(FacetMention._make, rows))
 
 
 def _check_column(classes: Groups, question: Question) -> None:

@@ -1,4 +1,4 @@
-"""Genre from what a story is made of, against a bag of words: Mélanie-Becquet et al. (2024)."""
+"""The study of genre: eight facets against a bag of words (Mélanie-Becquet et al., 2024)."""
 
 import numpy as np
 
@@ -57,18 +57,15 @@ class GenreForm(GroupedForm):
         return self.cleaned_data.get("folds", 0)
 
 
-def fold_count(question: Question, sample: Sample) -> int:
-    authors = int(sample.authors.max()) + 1
-    return question["folds"] or usual_folds(authors)
-
-
 def permutation_count(question: Question, books: int, folds: int, findings: Findings) -> int:
+    """Return as many of the permutations asked for as this many books and folds allow."""
     return significance.capped_permutations(question, _MOST_WORK // (folds * books**2), findings)
 
 
 def answer(question: Question, findings: Findings) -> None:
     sample = choose_sample(question, findings)
-    folds = fold_by_author(sample.authors, fold_count(question, sample), question.random)
+    wanted = question["folds"] or usual_folds(len(set(sample.authors)))
+    folds = fold_by_author(sample.authors, wanted, question.random)
     _note_unlearnable(sample, folds, findings)
     fold_total = int(folds.max()) + 1
     count = permutation_count(question, len(sample.books), fold_total, findings)

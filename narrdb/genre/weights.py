@@ -1,14 +1,17 @@
-"""The words behind each weight, and passages that use them: the paper's Figure 4."""
+"""Report the weights of the facets, the words behind them, and passages that use those words.
+
+These are Figures 4 to 6 of Mélanie-Becquet et al. (2024).
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from analysis.document.words import Words
 from analysis.genre.features import BASELINE, BLOCKS, FACETS, GenreCorpus, Matrix, Occurrences
-from analysis.genre.scores import confusion
 from analysis.genre.svm import WordWeights, pairs
 from analysis.genre.validation import CrossValidation, for_genres, genre_weights, pair_weights
 from analysis.inference.authors import Codes
@@ -28,6 +31,24 @@ FACET_KEY = (
     "The facets are locations (LOC), facilities (FAC), vehicles (VEH), towns and countries (GPE), "
     "times (TIME), and people's verbs (AGENT, PATIENT) and adjectives (ADJ)."
 )
+_LISTED = 10  # words of each facet, for a class or for each side of a pair
+_DRAWN = 15  # words of a class, from all its facets
+_QUOTED = 3  # words of each facet that have passages
+_PASSAGES = 2  # for a word, each by another author
+_CONTEXT = 20  # words on either side, within the paragraph
+_FITTED = (
+    "The model is fitted to all the books, so it has such words even where it does no better "
+    "than chance."
+)
+
+
+class _Word(NamedTuple):
+    genre: int
+    block: str
+    rank: int
+    lemma: str
+    weight: float
+    users: Codes  # the genre's books that have it, the most frequent first
 
 
 def report_facets(
@@ -37,7 +58,8 @@ def report_facets(
     folds: int,
     findings: Findings,
 ) -> None:
-    estimates = genre_weights(validation.pulls, sample.genres, sample.authors, folds)
+    """Add each facet's weight for each class and for each pair of classes."""
+    estimates = genre_weights(validation.contributions, sample.genres, sample.authors, folds)
     meaning = (
         "How much further each facet moves a class's unseen books towards it than it moves the "
         "others, with intervals that are corrected for their number."
@@ -67,81 +89,6 @@ def report_facets(
     findings.chart("pair_weights", f"Which facets tell each pair apart. {key}", chart)
 
 
-def _pair_name(sample: Sample, first: int, second: int) -> str:
-    return f"{sample.names[first]} / {sample.names[second]}"
-
-
-def _say(sample: Sample, estimates: list[Estimate], findings: Findings) -> None:
-    names = [f"{facet} for {name}" for name in sample.names for facet in FACETS]
-    pairs_of = zip(FACETS if len(sample.names) == 2 else names, estimates, strict=False)
-    shown = sorted((one for one in pairs_of if one[1].is_shown), key=lambda one: -one[1].value)
-    if shown:
-        said = [
-            f"{name} ({format_number(one.value)}, {format_interval(one)})"
-            for name, one in shown[:_NAMED]
-        ]
-        said += [f"{len(shown) - _NAMED} more"] if len(shown) > _NAMED else []
-        findings.say(f"A weight above zero is shown for {listed(said)}.")
-    elif any(one.p is not None for one in estimates):
-        findings.say("No single facet's weight is shown to be above zero.")
-    else:
-        note = significance.interval_columns(estimates[0], sample.units)["note"]
-        findings.say(f"The facets' weights have no intervals: {note}.")
-
-
-def _facets_by_genre(
-    sample: Sample, weights: Mapping[str, WordWeights], estimates: list[Estimate]
-) -> Iterator[Values]:
-    count, each = len(sample.names), iter(estimates)
-    sums = {facet: for_genres(weights[facet].by_pair.sum(axis=0), count) for facet in FACETS}
-    for genre, name in enumerate(sample.names):
-        for facet in FACETS:
-            about = {"genre": name, "facet": facet, "coefficient_sum": sums[facet][genre]}
-            yield about | _columns(sample, next(each))
-
-
-def _facets_by_pair(
-    sample: Sample, validation: CrossValidation, weights: Mapping[str, WordWeights], folds: int
-) -> Iterator[Values]:
-    each = iter(pair_weights(validation.pulls, sample.genres, sample.authors, folds))
-    for pair, (first, second) in enumerate(zip(*pairs(len(sample.names)), strict=True)):
-        one, other = sample.genres == first, sample.genres == second
-        for facet, pulls in zip(FACETS, validation.pulls[:, :, pair], strict=True):
-            yield {
-                "pair": _pair_name(sample, first, second),
-                "facet": facet,
-                "coefficient_sum": weights[facet].by_pair[:, pair].sum(),
-                "to_first": mean(pulls[one], sample.authors[one]).value,
-                "to_second": -mean(pulls[other], sample.authors[other]).value,
-            } | _columns(sample, next(each))
-
-
-def _columns(sample: Sample, one: Estimate) -> Values:
-    stars = "" if one.q is None else "*" * sum(one.q < level for level in _LEVELS)
-    columns = significance.interval_columns(one, sample.units)
-    return {"weight": one.value, "t": one.t} | columns | {"stars": stars}
-
-
-_LISTED = 10  # words of each facet, for a class or for each side of a pair
-_DRAWN = 15  # words of a class, from all its facets
-_QUOTED = 3  # words of each facet that have passages
-_PASSAGES = 2  # for a word, each by another author
-_CONTEXT = 20  # words on either side, within the paragraph
-_FITTED = (
-    "The model is fitted to all the books, so it has such words even where it does no better "
-    "than chance."
-)
-
-
-class _Word(NamedTuple):
-    genre: int
-    block: str
-    rank: int
-    lemma: str
-    weight: float
-    users: Codes  # the genre's books that have it, the most frequent first
-
-
 def report_words(
     sample: Sample,
     corpus: GenreCorpus,
@@ -149,6 +96,7 @@ def report_words(
     findings: Findings,
     progress: Progress,
 ) -> None:
+    """Add the words that weigh most for each class and each pair, with passages."""
     empty = [name for name in FACETS if not len(weights[name].columns)]
     findings.left_out("as no two authors share a word of the facet", empty)
     found = [
@@ -187,7 +135,7 @@ def draw_confused_pair(
 ) -> None:
     """Draw the bag of words' coefficients for the two classes that it most often confuses."""
     first, second = pairs(len(sample.names))
-    matrix = confusion(sample.genres, validation.predicted(BASELINE), len(sample.names))
+    matrix = confusion_matrix(sample.genres, validation.predicted(BASELINE))
     pair = int((matrix + matrix.T)[first, second].argmax())
     towards, words = weights.by_pair[:, pair], corpus.blocks[BASELINE].words
     one, other = sample.names[first[pair]], sample.names[second[pair]]
@@ -212,6 +160,61 @@ def draw_confused_pair(
         chart = plots.bars(sheet, "coefficient", "word", colour="speaks_for", poles=(other, one))
         said = "; ".join(f"{name}, {size}" for name, size in sizes.items())
         findings.chart(sheet.name, f"{caption} The classes: {said}.", chart)
+
+
+def _pair_name(sample: Sample, first: int, second: int) -> str:
+    return f"{sample.names[first]} / {sample.names[second]}"
+
+
+def _say(sample: Sample, estimates: list[Estimate], findings: Findings) -> None:
+    names = [f"{facet} for {name}" for name in sample.names for facet in FACETS]
+    pairs_of = zip(FACETS if len(sample.names) == 2 else names, estimates, strict=False)
+    shown = sorted((one for one in pairs_of if one[1].is_shown), key=lambda one: -one[1].value)
+    if shown:
+        said = [
+            f"{name} ({format_number(one.value)}, {format_interval(one)})"
+            for name, one in shown[:_NAMED]
+        ]
+        said += [f"{len(shown) - _NAMED} more"] if len(shown) > _NAMED else []
+        findings.say(f"A weight above zero is shown for {listed(said)}.")
+    elif any(one.p is not None for one in estimates):
+        findings.say("No single facet's weight is shown to be above zero.")
+    else:
+        note = significance.interval_columns(estimates[0], sample.units)["note"]
+        findings.say(f"The facets' weights have no intervals: {note}.")
+
+
+def _facets_by_genre(
+    sample: Sample, weights: Mapping[str, WordWeights], estimates: list[Estimate]
+) -> Iterator[Values]:
+    count, each = len(sample.names), iter(estimates)
+    sums = {facet: for_genres(weights[facet].by_pair.sum(axis=0), count) for facet in FACETS}
+    for genre, name in enumerate(sample.names):
+        for facet in FACETS:
+            about = {"genre": name, "facet": facet, "coefficient_sum": sums[facet][genre]}
+            yield about | _columns(sample, next(each))
+
+
+def _facets_by_pair(
+    sample: Sample, validation: CrossValidation, weights: Mapping[str, WordWeights], folds: int
+) -> Iterator[Values]:
+    each = iter(pair_weights(validation.contributions, sample.genres, sample.authors, folds))
+    for pair, (first, second) in enumerate(zip(*pairs(len(sample.names)), strict=True)):
+        one, other = sample.genres == first, sample.genres == second
+        for facet, contributions in zip(FACETS, validation.contributions[:, :, pair], strict=True):
+            yield {
+                "pair": _pair_name(sample, first, second),
+                "facet": facet,
+                "coefficient_sum": weights[facet].by_pair[:, pair].sum(),
+                "to_first": mean(contributions[one], sample.authors[one]).value,
+                "to_second": -mean(contributions[other], sample.authors[other]).value,
+            } | _columns(sample, next(each))
+
+
+def _columns(sample: Sample, one: Estimate) -> Values:
+    stars = "" if one.q is None else "*" * sum(one.q < level for level in _LEVELS)
+    columns = significance.interval_columns(one, sample.units)
+    return {"weight": one.value, "t": one.t} | columns | {"stars": stars}
 
 
 def _heaviest(weights: Matrix, count: int) -> Codes:

@@ -1,1 +1,1 @@
-"""Story structure and concept."""
+"""The categories of a story's segments, and the study of its concept."""

@@ -22,6 +22,7 @@ from narrdb.structure.study import concept_features
 
 
 def structure_metrics() -> dict[str, object]:
+    """Return the accuracy and macro F1 of the segments' categories, beside a baseline."""
     rows = _labelled("segments.tsv", "encode")
     books, true = np.array([book.pk for book, _ in rows]), [row["category"] for _, row in rows]
     spans = [Span(int(row["start_char"]), int(row["end_char"])) for _, row in rows]
@@ -30,18 +31,18 @@ def structure_metrics() -> dict[str, object]:
     )
     examples = example_vectors(rows[0][0].language)
 
-    def guesses(*, is_taught: bool) -> list[str]:
+    def predictions(*, with_labels: bool) -> list[str]:
         found = []
         for place, book in enumerate(books):
             others = [(true[i], vectors[i]) for i in np.flatnonzero(books != book)]
-            learned = prototypes(examples, others if is_taught else ())
+            learned = prototypes(examples, others if with_labels else ())
             found.append(classify(vectors[[place]], list(examples), learned)[0][0])
         return found
 
     tried = {
         "commonest_category": [Counter(true).most_common(1)[0][0]] * len(true),
-        "from_examples": guesses(is_taught=False),
-        "with_other_books_labels": guesses(is_taught=True),
+        "from_examples": predictions(with_labels=False),
+        "with_other_books_labels": predictions(with_labels=True),
     }
     return {"segments": len(true)} | {
         name: {
@@ -53,6 +54,7 @@ def structure_metrics() -> dict[str, object]:
 
 
 def concept_metrics() -> dict[str, object]:
+    """Return the accuracy and AUC of the books' concepts, beside a baseline."""
     rows = _labelled("concepts.tsv", "mentions")
     features = concept_features([book for book, _ in rows]).features
     true = [row["concept"] == concept.HIGH for _, row in rows]

@@ -39,7 +39,7 @@ class StructureStage(Stage[Records]):
         found = classify(
             vectors_of(book.pk, spans),
             list(examples),
-            prototypes(examples, list(_taught(book.language))),
+            prototypes(examples, list(_labelled_segments(book.language))),
         )
         return [
             {
@@ -49,9 +49,11 @@ class StructureStage(Stage[Records]):
                 "end_char": span.end,
                 "model_category": category,
                 "category": category,
-                "confidence": round(share, 3),
+                "confidence": round(confidence, 3),
             }
-            for position, (span, (category, share)) in enumerate(zip(spans, found, strict=True))
+            for position, (span, (category, confidence)) in enumerate(
+                zip(spans, found, strict=True)
+            )
         ]
 
     def store(self, book: Book, result: Records) -> None:
@@ -61,6 +63,7 @@ class StructureStage(Stage[Records]):
 
 
 def example_vectors(language: str) -> dict[str, Floats]:
+    """Return the vectors of each category's example sentences."""
     in_use = encoder(language)
     return {name: _embedded(own, in_use) for name, own in categories(language).items()}
 
@@ -71,7 +74,7 @@ def _usable_labels(language: str) -> LabelQuerySet:
     return labels.exclude(book__in=embedded_otherwise(language))
 
 
-def _taught(language: str) -> Iterator[tuple[str, Floats]]:
+def _labelled_segments(language: str) -> Iterator[tuple[str, Floats]]:
     encoded = StageRun.objects.filter(stage="encode", results__gt=0).values("book")
     labels = _usable_labels(language).counted().filter(book__in=encoded)
     by_book = defaultdict(list)

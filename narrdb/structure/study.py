@@ -1,4 +1,4 @@
-"""High and low concept, which paper 002 defines and leaves as future work."""
+"""The study of high and low concept, which Khan, Ahsan and Hameed leave as future work."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from analysis.document.arrays import Doubles
 from analysis.errors import UserError
 from analysis.inference.estimates import FEWEST_AUTHORS
 from analysis.structure import concept
-from analysis.structure.concept import Synopsis, mean_of_others, standardised, summarise
 from annotations.kinds.concept import concepts
 from annotations.models import Book, Entity, Label
 from narrdb.charts import plots
@@ -21,11 +20,12 @@ from narrdb.studies.kind import Findings, Question, StudyForm, StudyKind, Values
 from narrdb.studies.wording import format_interval, format_number, too_few, verdict
 
 _FEWEST = 3  # books, so that each has a rest to differ from
+_DRAWN = 12  # at each end
 
 
 @dataclass(frozen=True)
 class ConceptFeatures:
-    gists: list[Synopsis]
+    synopses: list[concept.Synopsis]
     usual: np.ndarray  # for each book, the mean premise of the rest
     raw: Doubles  # books x FEATURES
     features: Doubles  # the same, z-scored
@@ -34,23 +34,21 @@ class ConceptFeatures:
 def concept_features(
     books: Sequence[Book], progress: Progress = lambda share: None
 ) -> ConceptFeatures:
+    """Measure each book's novelty, compactness and action, relative to the other books."""
     if len(books) < _FEWEST:
         raise UserError(f"A concept is relative to a corpus, which needs {_FEWEST} books or more.")
-    gists, action = [], []
+    synopses, action = [], []
     for done, book in enumerate(books):
         progress(done / len(books))
-        gists.append(summarise(read_vectors(book.chunks.all())))
+        synopses.append(concept.summarise(read_vectors(book.chunks.all())))
         action.append(
             book.events.count() / max(book.mentions.filter(type=Entity.Type.PER).count(), 1)
         )
-    premises = np.array([one.premise for one in gists])
-    usual = mean_of_others(premises)
+    premises = np.array([one.premise for one in synopses])
+    usual = concept.mean_of_others(premises)
     novelty = 1 - (premises * usual).sum(axis=1)
-    raw = np.column_stack([novelty, [one.compactness for one in gists], action])
-    return ConceptFeatures(gists, usual, raw, standardised(raw))
-
-
-_DRAWN = 12  # at each end
+    raw = np.column_stack([novelty, [one.compactness for one in synopses], action])
+    return ConceptFeatures(synopses, usual, raw, concept.standardised(raw))
 
 
 def answer(question: Question, findings: Findings) -> None:
@@ -138,11 +136,11 @@ def _report_agreement(
 
 
 def _passages(question: Question, found: ConceptFeatures) -> Iterator[Values]:
-    for place, (book, gist) in enumerate(zip(question.books, found.gists, strict=True)):
+    for place, (book, synopsis) in enumerate(zip(question.books, found.synopses, strict=True)):
         question.part(0.5, 1)(place / len(question.books))
         opening = concept.opening(read_vectors(book.chunks.all()))
-        premise = int((opening @ (gist.premise - found.usual[place])).argmax())
-        for role, positions in (("premise", [premise]), ("summary", gist.summary)):
+        premise = int((opening @ (synopsis.premise - found.usual[place])).argmax())
+        for role, positions in (("premise", [premise]), ("summary", synopsis.summary)):
             for row in book.chunks.filter(position__in=positions).values(
                 "start_char", "end_char", "text"
             ):

@@ -52,7 +52,8 @@ def _accuracy(setting: Setting) -> Outcome:
 def _weights(setting: Setting) -> Outcome:
     corpus, found, _, folds = _validate(setting, 0)
     shown = [
-        one.is_shown for one in genre_weights(found.pulls, corpus.genres, corpus.authors, folds)
+        one.is_shown
+        for one in genre_weights(found.contributions, corpus.genres, corpus.authors, folds)
     ]
     return Outcome(shown) if setting.effect else Outcome([any(shown)], [not any(shown)])
 

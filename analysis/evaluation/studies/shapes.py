@@ -47,10 +47,10 @@ def _count(setting: Setting) -> Outcome:
 
 
 def _interval(setting: Setting) -> Outcome:
-    """Each author has her own chance of a clear shape, and the mean of those chances is 30%."""
+    """Each author has her own probability of a clear shape, and their mean is 30%."""
     authors = setting.source.corpus(setting.size, setting.random).authors
-    chances = setting.random.beta(0.3, 0.7, setting.size)[authors]
-    share = shapes.clear_share(setting.random.random(len(authors)) < chances, authors)
+    probabilities = setting.random.beta(0.3, 0.7, setting.size)[authors]
+    share = shapes.clear_share(setting.random.random(len(authors)) < probabilities, authors)
     return Outcome(covered=[(share.low or 0) <= 0.3 <= (share.high or 1)])
 
 

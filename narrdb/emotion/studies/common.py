@@ -1,4 +1,4 @@
-"""What the studies of emotion share: their lexicon, and the arcs of each book's voices."""
+"""What the studies of emotion share: parameters, scored books, and the wording of estimates."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -67,17 +67,20 @@ class OfVoices(ByLexicon):
 
 
 def checked_dimension(scorer: Scorer, dimension: str) -> str:
+    """Return the dimension, or raise `ValidationError` if the scorer lacks it."""
     with forms.as_invalid():
         scorer.place_of(dimension)
     return dimension
 
 
 def lexicon_read(books: Sequence[Book], values: Values) -> Values:
+    """Return the digest of the study's lexicon, so that replacing it makes the study stale."""
     scorer = _scorer(values)
     return {"the lexicon": scorer and scorer.digest}
 
 
 def scored_books(question: Question) -> Iterator[tuple[ScoredBook, Scorer]]:
+    """Yield each of the study's books with its scorer, and report progress."""
     if not (scorer := _scorer(question.values)):
         raise UserError(f"The lexicon {question['lexicon']} has been removed.")
     for done, book in enumerate(question.books):
@@ -85,11 +88,8 @@ def scored_books(question: Question) -> Iterator[tuple[ScoredBook, Scorer]]:
         yield ScoredBook(book), scorer
 
 
-def _scorer(values: Values) -> Scorer | None:
-    return scorers(values["language"]).get(values["lexicon"])
-
-
 def note_coverage(findings: Findings, lexicon: str, shares: dict[str, list[float]]) -> None:
+    """Note what share of the average book's words the lexicon scores, on each dimension."""
     said = ", ".join(f"{sum(own) / len(own):.1%} for {name}" for name, own in shares.items() if own)
     findings.note(f"Of the average book's words, {lexicon} scores {said}.")
 
@@ -125,6 +125,10 @@ def sentence(subject: str, by_dimension: Mapping[str, Estimate], noun: str) -> s
         verdict = "more than chance"
         verdict += f" for {listed(shown)}, and otherwise not shown" * (len(shown) < len(parts))
     return f"{subject} is {listed(parts)}: this is {verdict}."
+
+
+def _scorer(values: Values) -> Scorer | None:
+    return scorers(values["language"]).get(values["lexicon"])
 
 
 def _withheld(estimate: Estimate, noun: str) -> str | None:

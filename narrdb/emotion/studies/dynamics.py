@@ -1,4 +1,4 @@
-"""The fourteen metrics by kind of speaker and by gender, after Vishnubhotla et al. (2024)."""
+"""The study of emotion dynamics: metrics by kind of speaker (Vishnubhotla et al., 2024)."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,7 +21,21 @@ from narrdb.web import forms
 _COLUMNS = {"mean": "mean", "variability": MATCHED["variability"]}
 _FEWEST = 4  # voices that have quartiles
 
+
 ByDimension = Mapping[str, VoiceMetrics]
+
+
+class DynamicsForm(common.OfVoices):
+    stretch = forms.whole(STRETCH, 2, 20, "In windows: the length at which voices are compared.")
+    seed = forms.seed()
+
+
+def answer(question: Question, findings: Findings) -> None:
+    measured = measure(question, findings)
+    _report_levels(measured, question, findings)
+    gender.report(measured, question, findings)
+    _report_narration(measured, question, findings)
+    _report_asymmetry(measured, question, findings)
 
 
 def _report_levels(measured: ByDimension, question: Question, findings: Findings) -> None:
@@ -183,19 +197,6 @@ def _say_asymmetry(tests: list[tuple[Values, Estimate]], findings: Findings) -> 
             parts.append(f"{shown} of {counted(len(own), 'test')} of {name}")
     if parts:
         findings.say(f"Displacements are shown to differ from chance in {listed(parts)}.")
-
-
-class DynamicsForm(common.OfVoices):
-    stretch = forms.whole(STRETCH, 2, 20, "In windows: the length at which voices are compared.")
-    seed = forms.seed()
-
-
-def answer(question: Question, findings: Findings) -> None:
-    measured = measure(question, findings)
-    _report_levels(measured, question, findings)
-    gender.report(measured, question, findings)
-    _report_narration(measured, question, findings)
-    _report_asymmetry(measured, question, findings)
 
 
 KIND = StudyKind(

@@ -1,4 +1,4 @@
-"""The metrics by the character's gender, by the author's, and by both."""
+"""Report the metrics of emotion dynamics by the character's gender, the author's, and both."""
 
 from collections.abc import Iterator, Mapping
 
@@ -33,6 +33,7 @@ _DIFFERENCES = {
 
 
 def report(measured: Mapping[str, VoiceMetrics], question: Question, findings: Findings) -> None:
+    """Add the tests of gender, with their tables, charts and sentences."""
     casts = {name: _characters(own, question) for name, own in measured.items()}
     first, units = next(iter(casts)), question.units
     women, _ = casts[first].voices.paired(casts[first].women, casts[first].men)

@@ -1,4 +1,4 @@
-"""Measure every voice of every book, once, for all the comparisons of the study."""
+"""Measure every voice of every book once, for all the comparisons of the study of dynamics."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,9 +15,7 @@ from analysis.emotion.dynamics import (
     METRICS,
     NARRATION,
     NOVEL,
-    matched_metrics,
-    metrics,
-    metrics_by_name,
+    all_metrics,
 )
 from analysis.errors import UserError
 from annotations.models import Book
@@ -42,21 +40,22 @@ class VoiceMetrics:
         return self.voices(np.array([[row[c] for c in columns] for row in self.rows], dtype=float))
 
     def voices(self, values: Doubles) -> VoiceMeasures:
-        """These measures, a row for each voice, with their books and authors."""
+        """Return these measures, a row for each voice, with their books and authors."""
         books = self.question.books
         places = {book.slug: place for place, book in enumerate(books)}
         own = np.array([places[row["book"]] for row in self.rows], dtype=np.intp)
         return VoiceMeasures(values, own, self.question.units.codes(books)[own])
 
     def where(self, column: str, value: object) -> Mask:
+        """Return a mask of the voices that have this value in a column."""
         return np.array([row[column] == value for row in self.rows])
 
     def books(self, by_book: Doubles) -> list[Book]:
-        """Those that have a value."""
+        """Return the books that have a value."""
         return [self.question.books[place] for place in np.flatnonzero(~np.isnan(by_book))]
 
     def counted(self, chosen: Mask, by_book: Doubles, metric: str) -> Doubles:
-        """The chosen voices' values of a metric, in the books that have a value."""
+        """Return the chosen voices' values of a metric, in the books that have a value."""
         values = self.matched.values[:, METRICS.index(metric)]
         return values[chosen & ~np.isnan(values) & ~np.isnan(by_book[self.matched.books])]
 
@@ -66,12 +65,12 @@ def measure(question: Question, findings: Findings) -> dict[str, VoiceMetrics]:
     rows: dict[str, list[Values]] = defaultdict(list)
     gaps: dict[str, list[Doubles]] = defaultdict(list)
     quiet = 0
-    for reading, scorer in common.scored_books(question):
+    for scored, scorer in common.scored_books(question):
         for dimension in question["dimensions"]:
-            arcs = list(reading.arcs(scorer, dimension, question["window"]))
-            rows[dimension] += _rows(question, reading.book, dimension, arcs)
+            arcs = list(scored.arcs(scorer, dimension, question["window"]))
+            rows[dimension] += _rows(question, scored.book, dimension, arcs)
             gaps[dimension] += [_asymmetries(question, one) for one in arcs]
-        quiet += len(reading.voices) - len(arcs)
+        quiet += len(scored.voices) - len(arcs)
     if not any(rows.values()):
         raise UserError(f"No voice has {question['window']} tokens; choose a smaller window.")
     found = {d: VoiceMetrics(question, own, np.array(gaps[d])) for d, own in rows.items() if own}
@@ -95,8 +94,8 @@ def measure(question: Question, findings: Findings) -> dict[str, VoiceMetrics]:
 
 
 def _rows(question: Question, book: Book, dimension: str, arcs: list[VoiceArc]) -> Iterator[Values]:
-    matched = matched_metrics([one.arc for one in arcs], question["window"], question["stretch"])
-    for one, own in zip(arcs, map(metrics_by_name, matched), strict=True):
+    measured = all_metrics([one.arc for one in arcs], question["window"], question["stretch"])
+    for one, metrics in zip(arcs, measured, strict=True):
         yield {
             "book": book.slug,
             "voice": one.name,
@@ -108,14 +107,13 @@ def _rows(question: Question, book: Book, dimension: str, arcs: list[VoiceArc]) 
             "dimension": dimension,
             "tokens": len(one.voice.tokens),
             "coverage": one.coverage,
-            **metrics(one.arc),
-            **{column: own[name] for name, column in MATCHED.items()},
+            **metrics,
             "is_narrator": one.is_narrator,
         }
 
 
-def _asymmetries(question: Question, spoken: VoiceArc) -> Doubles:
+def _asymmetries(question: Question, voice_arc: VoiceArc) -> Doubles:
     window = question["window"]
-    if spoken.voice.kind in SPEAKERS and len(spoken.values) >= question["stretch"] * window:
-        return asymmetries(spoken.values, window, question.random)
+    if voice_arc.voice.kind in SPEAKERS and len(voice_arc.values) >= question["stretch"] * window:
+        return asymmetries(voice_arc.values, window, question.random)
     return np.full((len(CONTRASTS), 3), np.nan)

@@ -1,11 +1,11 @@
-"""The six shapes, Ward's clusters, SVD modes and a self-organising map of stories' arcs."""
+"""The study of story shapes: the six shapes, Ward's clusters, SVD modes and a Kohonen map."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from django import forms
+from django.forms import IntegerField
 from scipy.stats import zscore
 
 from analysis.document.arrays import Doubles
@@ -30,34 +30,34 @@ from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
 from narrdb.emotion.studies import common
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.wording import format_p, listed, too_few, verdict
-from narrdb.web import forms as fields
+from narrdb.web import forms
 
 _FEWEST = 3  # books to cluster
 _MODES = 6
 _LEAVES = 60
 _DRAWN = 25  # of a cluster's arcs
 _PANELS = 12  # clusters that are drawn
-_BRANCHES = 3  # the paper's broad clusters, which colour the tree if it is cut into many
+_BRANCHES = 3  # as in Khan, Ahsan and Hameed; they colour a tree that is cut into many clusters
 _TIMES = np.linspace(0, 1, POINTS)
 
 
 class ShapesForm(common.ByLexicon):
-    dimension = fields.Choice(
+    dimension = forms.Choice(
         [("", "The lexicon's first"), *DIMENSIONS],
         required=False,
         help_text="The paper uses arousal.",
     )
-    segments = fields.whole(SEGMENTS, FEWEST_SEGMENTS, 1000, "Into which each story is cut.")
-    segment_words = forms.IntegerField(
+    segments = forms.whole(SEGMENTS, FEWEST_SEGMENTS, 1000, "Into which each story is cut.")
+    segment_words = IntegerField(
         min_value=50,
         max_value=20_000,
         required=False,
         help_text="Cut segments of so many words instead, as the paper does.",
     )
-    terms = fields.whole(TERMS, 3, 50, "Half-waves that the smoothing keeps.")
-    clusters = fields.whole(6, 2, 100, "Into which the tree is cut. The paper has 3 and 100.")
-    map_side = fields.whole(4, 2, 6, "Nodes along each side of the self-organising map.")
-    seed = fields.seed()
+    terms = forms.whole(TERMS, 3, 50, "Half-waves that the smoothing keeps.")
+    clusters = forms.whole(6, 2, 100, "Into which the tree is cut. The paper has 3 and 100.")
+    map_side = forms.whole(4, 2, 6, "Nodes along each side of the self-organising map.")
+    seed = forms.seed()
 
     def clean_dimension(self) -> str:
         scorer, given = self.scorer, self.cleaned_data["dimension"]
@@ -104,13 +104,13 @@ def _shapes(question: Question, findings: Findings) -> tuple[dict[Book, Shape], 
     shapes, covered, short = {}, [], []
     options = {name: question[name] for name in ("segments", "terms")}
     words = options["words"] = question.values.get("segment_words")
-    for reading, scorer in common.scored_books(question):
-        values = reading.for_shapes(scorer, question["dimension"])
+    for scored, scorer in common.scored_books(question):
+        values = scored.for_shapes(scorer, question["dimension"])
         if (shape := story_shape(values, **options)) and shape.fit:
-            shapes[reading.book] = shape
+            shapes[scored.book] = shape
             covered.append(float(np.mean(~np.isnan(values))))
         else:
-            short.append(reading.book)
+            short.append(scored.book)
     cut = (
         f"{FEWEST_SEGMENTS} segments of {words:,} words"
         if words

@@ -1,4 +1,4 @@
-"""The pairs of characters of different books."""
+"""Compare and report the pairs of voices within each book, and of characters across books."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,8 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Doubles
-from analysis.emotion import correlations
-from analysis.emotion.correlations import POINTS, diversity_test, rotated_arcs, unit_ranks
+from analysis.emotion.correlations import (
+    DRAWS_ACROSS,
+    POINTS,
+    diversity_test,
+    draws_across,
+    extreme_tests,
+    mean_across,
+    pairs_across,
+    rotated_arcs,
+    sample_rotations,
+    unit_ranks,
+)
 from analysis.emotion.lexicons import POLES
 from analysis.inference.authors import author_means
 from analysis.inference.estimates import ALPHA, Estimate, benjamini_hochberg, mean
@@ -110,6 +120,7 @@ class AcrossBooks:
 
 
 def groups_within(pairs: Sequence[BookPair], question: Question) -> Iterator[PairGroup]:
+    """Yield the pairs within books, grouped by dimension and kind, with their mean by author."""
     for dimension in question["dimensions"]:
         for comparison in (*COMPARISONS, WITH_NARRATOR):
             own = [
@@ -124,6 +135,7 @@ def groups_within(pairs: Sequence[BookPair], question: Question) -> Iterator[Pai
 
 
 def report_within(pairs: Sequence[BookPair], question: Question, findings: Findings) -> None:
+    """Add each pair's correlation, the narrators' own, and each book's diversity."""
     rows = [
         {"book": one.book.slug, "lexicon": question["lexicon"], "dimension": one.dimension} | row
         for one, row in zip(pairs, as_rows([one.pair for one in pairs]), strict=True)
@@ -161,9 +173,7 @@ def compare_across(
     for one in characters:
         rotations = rotated_arcs(one.values, question["window"], question["bin"])
         if np.ptp(rotations[0]):
-            draws = correlations.sample_rotations(
-                rotations, correlations.DRAWS_ACROSS, question.random
-            )
+            draws = sample_rotations(rotations, DRAWS_ACROSS, question.random)
             kept.append(one)
             curves.append(rotations[0].copy())
             ranks.append(unit_ranks(np.vstack([rotations[:1], draws])))
@@ -171,11 +181,11 @@ def compare_across(
     if len(set(books)) < 2:
         return None
     keys = np.array([book.pk for book in books])
-    pairs, observed = correlations.pairs_across(keys), np.array([one[0] for one in ranks])
-    spread = Spread.of(rhos[None] for rhos in correlations.draws_across(ranks, pairs))
-    estimate = correlations.mean_across(observed, keys, question.units.codes(books))
-    rhos, places = next(correlations.draws_across(ranks, pairs)), np.argwhere(pairs)
-    lowest, highest = correlations.extreme_tests(spread.lowest, spread.highest)
+    pairs, observed = pairs_across(keys), np.array([one[0] for one in ranks])
+    spread = Spread.of(rhos[None] for rhos in draws_across(ranks, pairs))
+    estimate = mean_across(observed, keys, question.units.codes(books))
+    rhos, places = next(draws_across(ranks, pairs)), np.argwhere(pairs)
+    lowest, highest = extreme_tests(spread.lowest, spread.highest)
     ends = {rhos.argmax(): highest, rhos.argmin(): lowest}
     titles = titles_of(books)
     extremes = [
@@ -192,6 +202,7 @@ def compare_across(
 def report_across(
     between: Mapping[str, AcrossBooks], question: Question, findings: Findings
 ) -> None:
+    """Add the most alike and the most opposed characters of different books."""
     ends = [(name, end) for name, one in between.items() for end in one.extremes]
     if not ends:
         return
@@ -310,8 +321,8 @@ def _against_chance(spread: Spread) -> Values:
 def _rows(dimension: str, end: Extreme) -> Iterator[Values]:
     test = end.test
     pair = f"{dimension.capitalize()}: rho = {end.rho:.2f}, chance ±{test.chance:.2f}"
-    figures_of_pair = {"rho": end.rho, "chance": test.chance, "p": test.p}
+    result = {"rho": end.rho, "chance": test.chance, "p": test.p}
     for character, curve in end.curves.items():
         for time, value in zip(np.linspace(0, 1, POINTS), curve, strict=True):
             about = {"dimension": dimension, "pair": pair, "character": character}
-            yield about | {"time": time, "value": value} | figures_of_pair
+            yield about | {"time": time, "value": value} | result

@@ -1,4 +1,4 @@
-"""Correlations between voices, within books and across them, after Vishnubhotla et al. (2024)."""
+"""The study of correlations between voices, within books and across (Vishnubhotla et al., 2024)."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,50 @@ from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, 
 from narrdb.studies.methods import CORRECTION
 from narrdb.tables.results import ResultTable
 from narrdb.web import forms
+
+_WIDTHS = (0.001, 0.01, 0.05)  # of the bins in Figure 7 of Vishnubhotla et al.
+_DRAWN_STEPS = 600
+
+
+class VoicesForm(common.OfVoices):
+    bin = forms.Number(
+        initial=BIN, min_value=0, max_value=0.5, help_text="The share of an arc that is averaged."
+    )
+    seed = forms.seed()
+
+
+def answer(question: Question, findings: Findings) -> None:
+    pairs: list[voice_pairs.BookPair] = []
+    characters: dict[str, list[voice_pairs.CharacterScores]] = defaultdict(list)
+    covered: dict[str, list[float]] = defaultdict(list)
+    longest: tuple[Book, str, Doubles] = (question.books[0], "", np.zeros(0))
+    for scored, scorer in common.scored_books(question):
+        book = scored.book
+        for dimension in question["dimensions"]:
+            arcs = list(scored.arcs(scorer, dimension, question["window"]))
+            found = correlate_voices(arcs, question.random, question["bin"])
+            pairs += [voice_pairs.BookPair(book, dimension, one) for one in found]
+            characters[dimension] += [
+                voice_pairs.CharacterScores(book, one.name, one.values)
+                for one in major_characters(arcs)
+            ]
+            for novel in (one for one in arcs if one.voice.kind == NOVEL):
+                covered[dimension].append(novel.coverage)
+                if len(novel.arc) > len(longest[2]):
+                    longest = (book, dimension, novel.arc)
+    if not pairs:
+        raise UserError(f"No book has two voices of {question['window']} tokens; lower the window.")
+    common.note_coverage(findings, question["lexicon"], covered)
+    between = {
+        name: compared
+        for name, own in characters.items()
+        if (compared := voice_pairs.compare_across(name, own, question, findings))
+    }
+    groups = [*voice_pairs.groups_within(pairs, question), *(one.group for one in between.values())]
+    _report_summary(groups, question, findings)
+    voice_pairs.report_within(pairs, question, findings)
+    voice_pairs.report_across(between, question, findings)
+    _report_alignment(*longest, question, findings)
 
 
 def _report_summary(groups: Sequence[PairGroup], question: Question, findings: Findings) -> None:
@@ -106,51 +150,6 @@ def _over_chance(sheet: ResultTable) -> Any:
         *legend_layers(line="Observed", band="By chance"),
     ]
     return in_panels(sheet, layers, "panel", height=110, across=3)
-
-
-_WIDTHS = (0.001, 0.01, 0.05)  # of the bins in the paper's Figure 7
-_DRAWN_STEPS = 600
-
-
-class VoicesForm(common.OfVoices):
-    bin = forms.Number(
-        initial=BIN, min_value=0, max_value=0.5, help_text="The share of an arc that is averaged."
-    )
-    seed = forms.seed()
-
-
-def answer(question: Question, findings: Findings) -> None:
-    pairs: list[voice_pairs.BookPair] = []
-    characters: dict[str, list[voice_pairs.CharacterScores]] = defaultdict(list)
-    covered: dict[str, list[float]] = defaultdict(list)
-    longest: tuple[Book, str, Doubles] = (question.books[0], "", np.zeros(0))
-    for reading, scorer in common.scored_books(question):
-        book = reading.book
-        for dimension in question["dimensions"]:
-            arcs = list(reading.arcs(scorer, dimension, question["window"]))
-            found = correlate_voices(arcs, question.random, question["bin"])
-            pairs += [voice_pairs.BookPair(book, dimension, one) for one in found]
-            characters[dimension] += [
-                voice_pairs.CharacterScores(book, one.name, one.values)
-                for one in major_characters(arcs)
-            ]
-            for novel in (one for one in arcs if one.voice.kind == NOVEL):
-                covered[dimension].append(novel.coverage)
-                if len(novel.arc) > len(longest[2]):
-                    longest = (book, dimension, novel.arc)
-    if not pairs:
-        raise UserError(f"No book has two voices of {question['window']} tokens; lower the window.")
-    common.note_coverage(findings, question["lexicon"], covered)
-    between = {
-        name: compared
-        for name, own in characters.items()
-        if (compared := voice_pairs.compare_across(name, own, question, findings))
-    }
-    groups = [*voice_pairs.groups_within(pairs, question), *(one.group for one in between.values())]
-    _report_summary(groups, question, findings)
-    voice_pairs.report_within(pairs, question, findings)
-    voice_pairs.report_across(between, question, findings)
-    _report_alignment(*longest, question, findings)
 
 
 def _report_alignment(

@@ -14,10 +14,11 @@ from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key, built_in, to
 from analysis.languages import profile
 
 NAN = np.nan
+ENGLISH = profile("en")
 
 
 def tokens_of(text):
-    return tokenize(text, Span(0, len(text)))
+    return tokenize(text, Span(0, len(text)), ENGLISH)
 
 
 def test_the_metrics_by_hand():
@@ -86,7 +87,9 @@ def test_tokens_are_words_and_runs_of_punctuation():
 
 def test_an_accent_counts_alike_however_it_is_saved():
     assert (
-        tokens_of("Été E\u0301te\u0301").vocabulary == {as_key("e\u0301te\u0301"): 0} == {"été": 0}
+        tokens_of("Été E\u0301te\u0301").vocabulary
+        == {as_key("e\u0301te\u0301", ENGLISH): 0}
+        == {"été": 0}
     )
 
 
@@ -112,9 +115,9 @@ def test_the_longest_phrase_wins():
 
 
 def test_built_in_scales_are_put_on_0_to_1():
-    assert built_in("labmt").scores["laughter"] == ((8.5 - 1) / 8,)
+    assert built_in("labmt", ENGLISH).scores["laughter"] == ((8.5 - 1) / 8,)
     assert built_in("labmt", profile("fr")).scores["bonheur"] == pytest.approx([(8.38 - 1) / 8])
-    assert built_in("vader").scores["good"] == pytest.approx([(1.9 + 4) / 8])
+    assert built_in("vader", ENGLISH).scores["good"] == pytest.approx([(1.9 + 4) / 8])
 
 
 def test_voices_divide_the_tokens():

@@ -3,12 +3,9 @@ import pytest
 from scipy.stats import binomtest, zscore
 from sklearn.metrics import calinski_harabasz_score
 
-from analysis.document.spans import Span
 from analysis.emotion import shapes
 from analysis.emotion.clusters import against_surrogates, kohonen_map, svd_modes, ward
 from analysis.evaluation.studies.trials import autoregressive
-from analysis.structure import concept
-from analysis.structure.segments import classify, cut_segments, prototypes
 from narrdb.charts import dendrogram
 
 
@@ -101,34 +98,3 @@ def test_all_three_methods_find_planted_shapes():
     assert modes.weights @ modes.curves == pytest.approx(curves, abs=0.5)
     winners = list(map(tuple, kohonen_map(curves, 2)[1]))
     assert set(winners[:8]).isdisjoint(winners[8:])
-
-
-def test_segments_keep_within_chapters():
-    chunks = [Span(start, start + 10) for start in range(0, 80, 10)]
-    chapters = [Span(0, 21), Span(21, 80)]
-    assert cut_segments(chunks, chapters, are_scenes=False) == [(0, 20), (20, 50), (50, 80)]
-    assert cut_segments(chunks, chapters, are_scenes=True) == chapters
-
-
-def test_a_labelled_segment_draws_its_like_along():
-    x, y, z, odd = np.eye(4, dtype=np.float32)
-    examples = {"fight": x[None], "feast": y[None], "none": z[None]}
-
-    def categories(*taught):
-        return [
-            name
-            for name, _ in classify(
-                np.array([x, odd]), list(examples), prototypes(examples, taught)
-            )
-        ]
-
-    assert categories() == ["fight", "none"]
-    assert categories(("feast", odd), ("gone", x)) == ["fight", "feast"]
-
-
-def test_concept_learns_from_other_books_labels_only():
-    features = np.array([[1.0, 0, 0], [-1, 0, 0]] * 10)
-    assert concept.scores(features, {})[0] == pytest.approx(1 / (1 + np.exp(-(3**-0.5))))
-    assert concept.scores(features, {0: False})[0] == concept.scores(features, {})[0]
-    contrary = concept.scores(features, {book: book % 2 == 1 for book in range(18)})
-    assert contrary[18] < 0.5 < contrary[19]

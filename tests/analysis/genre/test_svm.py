@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import SVC
 
-from analysis.genre import doc2vec, scores
+from analysis.genre import doc2vec
 from analysis.genre.features import (
     ALL_FACETS,
     BASELINE,
@@ -24,7 +23,7 @@ from analysis.genre.validation import (
     held_out_margins,
     pair_weights,
 )
-from analysis.inference.authors import author_codes, fold_by_author, shuffle_by_author
+from analysis.inference.authors import fold_by_author, shuffle_by_author
 
 AUTHORS = np.repeat(np.arange(18), 3)
 GENRES = AUTHORS % 3
@@ -125,7 +124,7 @@ def test_a_genre_is_learnt_and_traced_to_its_facet(random):
     assert (found.predicted(BASELINE) == GENRES).mean() < 0.55
     for weigh in (genre_weights, pair_weights):
         shown = np.reshape(
-            [one.is_shown for one in weigh(found.pulls, GENRES, AUTHORS, 6)], (3, -1)
+            [one.is_shown for one in weigh(found.contributions, GENRES, AUTHORS, 6)], (3, -1)
         )
         assert np.array(FACETS)[shown.any(axis=0)].tolist() == ["VEH", "ADJ"]
 
@@ -137,29 +136,6 @@ def test_the_final_model_names_words_and_suggests_genres(random):
     weights = final.weights["FAC"]
     heaviest = weights.columns[for_genres(weights.by_pair, 3).argmax(axis=0)]
     assert [corpus.blocks["FAC"].words[column][:2] for column in heaviest] == ["w0", "w1", "w2"]
-
-
-def test_joint_authors_share_a_fold(random):
-    codes = author_codes([["a"], ["b"], ["a", "c"], ["c"], [], []])
-    assert len({*codes[[0, 2, 3]]}) == 1
-    assert len({*codes}) == 4
-    folds = fold_by_author(codes, 2, random)
-    assert (folds == folds[0]).tolist() == [True, False, True, True, False, False]
-
-
-def test_a_shuffle_keeps_authors_of_one_genre_so(random):
-    authors = random.permutation(np.repeat(np.arange(9), np.arange(1, 10)))
-    shuffles = shuffle_by_author(authors % 3, authors, 50, random)
-    assert all(len({*zip(authors, row, strict=True)}) == 9 for row in shuffles)
-    assert {*shuffles[:, authors == 8].flat} == {0, 1, 2}
-
-
-def test_the_scores_are_scikit_learns(random):
-    true, said = random.integers(0, 4, 50), random.integers(0, 3, 50)
-    matrix = scores.confusion(true, said, 4)
-    assert (matrix == metrics.confusion_matrix(true, said)).all()
-    expected = metrics.precision_recall_fscore_support(true, said, zero_division=0)[:3]
-    assert np.array(scores.precision_recall_f1(matrix)) == pytest.approx(np.array(expected))
 
 
 needs_gensim = pytest.mark.skipif(not doc2vec.is_available(), reason="No gensim for this Python.")

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -8,20 +6,16 @@ from django.core.management import call_command
 from django.db import connection
 
 from analysis.errors import UserError
-from annotations.actions.categories import define_category
 from annotations.actions.lexicons import add_lexicon, remove_lexicon
-from annotations.actions.undo import undo
-from annotations.exchange.labels import import_labels
 from annotations.kinds.concept import label_concept
 from annotations.kinds.speaker import label_speaker
-from annotations.kinds.structure import label_structure
-from annotations.models import Book, Entity, Label
+from annotations.models import Book, Entity
 from narrdb.books.stage import EncodeStage
 from narrdb.charts.files import as_image
 from narrdb.emotion.scoring import ScoredBook, scorers
 from narrdb.studies.files import with_data
 from narrdb.studies.running import changed_inputs
-from tests.books import make_user, rerun, who
+from tests.books import rerun, who
 from tests.studying import rows, run
 
 LEXICON = b"the\t0.9\t0.1\t0.5\nand\t0.1\t0.8\t0.5\n"
@@ -139,35 +133,6 @@ def test_lexicons_and_categories_by_page_and_api(client, curator, annotator):
     client.force_login(annotator)
     assert client.post("/lexicons/", {"remove_lexicon": "other"}).status_code == 403
     assert client.delete("/api/v1/categories/<feast>/").status_code == 403
-
-
-def test_structure_labels_hold_teach_and_travel(book, analysed, annotator, client):
-    twin = analysed(book.text + " ")
-    define_category("feast", ["They ate and drank."])
-    segment = rerun(book).segments.exclude(category="feast").first()
-    client.force_login(annotator)
-    given = {"start": segment.start_char, "end": segment.end_char, "category": "feast"}
-    assert "Marked" in client.post(f"/books/{book.slug}/structure/", given, follow=True).text
-
-    def state(of):
-        return of.segments.values_list("category", "source").get(position=segment.position)
-
-    assert state(book) == state(rerun(book)) == ("feast", "annotator")
-    call_command("rerun", twin.slug)
-    taught = twin.segments.get(position=segment.position)
-    assert taught.source == "model"
-    assert taught.category == "feast" or taught.confidence < segment.confidence - 0.05
-
-    rival = label_structure(book, segment.span, "none", user=make_user("rival", "add_label"))
-    assert book.segments.get(disputed=True).source == "model"
-    undo(rival.edit, user=rival.user)
-    call_command("export", "labels", "--format=csv", stdout=(sheet := io.StringIO()))
-    undo(Label.objects.standing().get().edit, user=annotator)
-    assert state(book)[1] == "model"
-    import_labels(book, sheet.getvalue().encode(), user=str(annotator))
-    assert state(book) == ("feast", "annotator")
-    with pytest.raises(UserError, match="A category is one of"):
-        label_structure(book, segment.span, "famine", user=annotator)
 
 
 @pytest.fixture
