@@ -1,4 +1,7 @@
-"""Find the passages of one edition of a text in another."""
+"""Align two editions of a text, to find the passages of one in the other.
+
+Words are matched by the phrases that each edition has once, and between those by a diff.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -18,20 +21,22 @@ _EDGE = 3  # words at each end of a span, which must belong to it in both editio
 _LONGEST_RESPELLING = 3  # words, as in "for ever more"
 _MOST_WORDS_ADDED = 3  # or cut: a dropped word is a misprint, and a sentence is a revision
 # A misprint changes one letter or two, and a passage may have one in every few words.
-_SLIPS, _LETTERS_PER_SLIP = 2, 8
+_TYPOS, _LETTERS_PER_TYPO = 2, 8
 _MARKS = "\"'“”‘’«»„‹›`"
 _ONE_MARK = str.maketrans(_MARKS + "\n", '"' * len(_MARKS) + " ")
 
 # Five words in a row are rarely repeated by chance, and common between two typos.
-PHRASE = 5
+_PHRASE = 5
 # A diff costs the product of its two lengths, and so long a gap has no phrase in common anyway.
 _LARGEST_DIFF = 5000**2
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits: 2^64 over the golden ratio
 
-Pair = tuple[int, int]
+_Pair = tuple[int, int]
 
 
 class _Edition:
+    """A text as bare words, which rewrapping and new punctuation leave alone."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         matches = list(_WORD.finditer(text))
@@ -49,27 +54,32 @@ class _Edition:
 
 
 class Alignment:
+    """The matching words of two editions. `shared` is how much of the shorter the other has."""
+
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = _Edition(old), _Edition(new)
-        numbers = numbered(self.old.words, self.new.words)
-        fixed = anchors(*numbers)
+        numbers = _numbered(self.old.words, self.new.words)
+        fixed = _anchors(*numbers)
         self._anchors = [left for left, _ in fixed]
         # For an old word, the new word that starts where it starts, and that ends where it ends.
-        self._firsts = dict(matches(*numbers, fixed))
+        self._firsts = dict(_matching_words(*numbers, fixed))
         self._lasts = dict(self._firsts)
         self._pair_respellings()
         shorter = min(map(len, numbers))
         self.shared = len(fixed) / shorter if shorter else 0.0
 
     def place(self, span: Span) -> Span | None:
-        """None if the passage was cut, moved or rewritten, or could be one of several."""
+        """The old span's place in the new edition, if that is beyond doubt.
+
+        None if the passage was cut, moved or rewritten, or could be one of several.
+        """
         old = self.old.within(span)
         if not old or old[0] not in self._firsts or old[-1] not in self._lasts:
             return None
         new = range(self._firsts[old[0]], self._lasts[old[-1]] + 1)
         if not new or not self._is_same(old, new):
             return None
-        if not self._has_anchor(old) and not self._has_same_setting(old, new):
+        if not self._has_anchor(old) and not self._has_same_context(old, new):
             return None
         return Span(self._start(span, old[0], new[0]), self._end(span, old[-1], new[-1]))
 
@@ -95,9 +105,9 @@ class Alignment:
 
     def _has_anchor(self, old: range) -> bool:
         index = bisect_left(self._anchors, old.start)
-        return index < len(self._anchors) and self._anchors[index] + PHRASE <= old.stop
+        return index < len(self._anchors) and self._anchors[index] + _PHRASE <= old.stop
 
-    def _has_same_setting(self, old: range, new: range) -> bool:
+    def _has_same_context(self, old: range, new: range) -> bool:
         """One side is not enough: beside a cut, one "Yes" takes the place of another."""
         before = self.old.letters(old.start - _CONTEXT, old.start)
         after = self.old.letters(old.stop, old.stop + _CONTEXT)
@@ -118,21 +128,21 @@ class Alignment:
         return end + _reach(self.old.text[self.old.ends[old] : span.end], self.new.text[end:limit])
 
 
-def numbered(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
+def _numbered(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
     numbers = {word: number for number, word in enumerate(dict.fromkeys([*old, *new]), start=1)}
     return [numbers[word] for word in old], [numbers[word] for word in new]
 
 
-def anchors(old: list[int], new: list[int]) -> list[Pair]:
+def _anchors(old: list[int], new: list[int]) -> list[_Pair]:
     """Where the phrases start that each text has once: the most that keep their order."""
     (old_phrases, old_places), (new_phrases, new_places) = _unique(old), _unique(new)
     _, left, right = np.intersect1d(old_phrases, new_phrases, True, return_indices=True)
     order = np.argsort(old_places[left])
     olds, news = old_places[left][order].tolist(), new_places[right][order].tolist()
-    return [(olds[index], news[index]) for index in _longest_rising(news)]
+    return [(olds[index], news[index]) for index in _longest_increasing(news)]
 
 
-def matches(old: list[int], new: list[int], fixed: list[Pair]) -> Iterator[Pair]:
+def _matching_words(old: list[int], new: list[int], fixed: list[_Pair]) -> Iterator[_Pair]:
     """Each pair of equal words, in order."""
     for (left, right), (next_left, next_right) in pairwise([(0, 0), *fixed, (len(old), len(new))]):
         before, after = old[left:next_left], new[right:next_right]
@@ -147,8 +157,8 @@ def matches(old: list[int], new: list[int], fixed: list[Pair]) -> Iterator[Pair]
 
 
 def _alike(first: str, second: str) -> bool:
-    slips = max(min(_SLIPS, len(first) // 3), len(first) // _LETTERS_PER_SLIP)
-    return OSA.distance(first, second, score_cutoff=slips) <= slips
+    typos = max(min(_TYPOS, len(first) // 3), len(first) // _LETTERS_PER_TYPO)
+    return OSA.distance(first, second, score_cutoff=typos) <= typos
 
 
 def _reach(old: str, new: str) -> int:
@@ -160,14 +170,14 @@ def _reach(old: str, new: str) -> int:
 
 def _unique(words: list[int]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     numbers = np.array(words, dtype=np.uint64)
-    phrases = np.zeros(max(len(words) - PHRASE + 1, 0), dtype=np.uint64)
-    for step in range(PHRASE):
+    phrases = np.zeros(max(len(words) - _PHRASE + 1, 0), dtype=np.uint64)
+    for step in range(_PHRASE):
         phrases = phrases * _MIXER + numbers[step : step + len(phrases)]
     values, places, counts = np.unique(phrases, return_index=True, return_counts=True)
     return values[counts == 1], places[counts == 1]
 
 
-def _longest_rising(values: list[int]) -> list[int]:
+def _longest_increasing(values: list[int]) -> list[int]:
     """The indices of a longest increasing subsequence, by patience sorting."""
     tops: list[int] = []
     owners: list[int] = []

@@ -68,12 +68,16 @@ class Reference:
 
 @dataclass(frozen=True)
 class Utterance:
+    """A quotation, with the id of its speaker."""
+
     span: Span
     speaker: int | None
 
 
 @dataclass(frozen=True)
 class Person:
+    """A character, with the gender in force and its probability."""
+
     id: int
     name: str
     gender: str
@@ -82,7 +86,7 @@ class Person:
 
 @dataclass(frozen=True)
 class AnnotatedBook:
-    """Mentions and quotations are in reading order."""
+    """What the files are written from. Mentions and quotations are in reading order."""
 
     words: Words
     events: frozenset[int]  # words
@@ -91,7 +95,7 @@ class AnnotatedBook:
     people: list[Person]
 
 
-class EntityRow(NamedTuple):
+class _EntityRow(NamedTuple):
     coref: int
     first: int
     last: int  # inclusive
@@ -100,23 +104,35 @@ class EntityRow(NamedTuple):
     text: str
 
 
-_MentionRows = Sequence[tuple[EntityRow, Reference]]
+_MentionRows = Sequence[tuple[_EntityRow, Reference]]
 
 
 def booknlp_files(book: AnnotatedBook) -> dict[str, str]:
-    """By extension."""
-    mentions = entity_rows(book)
+    """The contents of the `.tokens`, `.entities`, `.quotes` and `.book` files, by extension."""
+    mentions = _entity_rows(book)
     rows = [row for row, _ in mentions]
     return {
-        "tokens": _table(_TOKEN_COLUMNS, token_rows(book.words, book.events)),
+        "tokens": _table(_TOKEN_COLUMNS, _token_rows(book.words, book.events)),
         "entities": _table(_ENTITY_COLUMNS, rows),
-        "quotes": _table(_QUOTE_COLUMNS, quote_rows(book, rows)),
-        "book": json.dumps({"characters": characters(book, mentions)}),
+        "quotes": _table(_QUOTE_COLUMNS, _quote_rows(book, rows)),
+        "book": json.dumps({"characters": _characters(book, mentions)}),
     }
 
 
-def token_rows(words: Words, events: frozenset[int]) -> Iterator[tuple[object, ...]]:
-    """For all their names, BookNLP's byte offsets count characters, as ours do."""
+def part_of_speech(tag: str, relation: str, lemma: str) -> str:
+    """The Universal Dependencies class, from the Penn Treebank tag and the parse."""
+    universal = _UNIVERSAL.get(tag, "X")
+    if universal == "VERB" and (lemma == "be" or relation in ("aux", "auxpass")):
+        return "AUX"
+    if tag == "IN" and relation == "mark":
+        return "SCONJ"
+    if universal == "DET" and relation not in ("det", "predet", "poss"):
+        return "PRON"
+    return "PART" if lemma == "not" else universal
+
+
+def _token_rows(words: Words, events: frozenset[int]) -> Iterator[tuple[object, ...]]:
+    """A row for each word. For all their names, BookNLP's byte offsets count characters."""
     arrays = (words.paragraphs, words.sentences, words.starts, words.ends, words.heads)
     columns = [array.tolist() for array in (*arrays, words.tags, words.dependencies)]
     first, current = 0, None
@@ -133,53 +149,43 @@ def token_rows(words: Words, events: frozenset[int]) -> Iterator[tuple[object, .
         )
 
 
-def part_of_speech(tag: str, relation: str, lemma: str) -> str:
-    """The Universal Dependencies class, from the Penn Treebank tag and the parse."""
-    universal = _UNIVERSAL.get(tag, "X")
-    if universal == "VERB" and (lemma == "be" or relation in ("aux", "auxpass")):
-        return "AUX"
-    if tag == "IN" and relation == "mark":
-        return "SCONJ"
-    if universal == "DET" and relation not in ("det", "predet", "poss"):
-        return "PRON"
-    return "PART" if lemma == "not" else universal
-
-
-def entity_rows(book: AnnotatedBook) -> list[tuple[EntityRow, Reference]]:
-    """Every mention needs an id, so one that means nobody known gets an id of its own."""
+def _entity_rows(book: AnnotatedBook) -> list[tuple[_EntityRow, Reference]]:
+    """A row for each mention. One that means nobody known gets an id of its own."""
     known = [*(one.entity or NARRATOR for one in book.mentions), *(one.id for one in book.people)]
     spare = count(max(known, default=NARRATOR) + 1)
     rows = []
     for one in book.mentions:
-        tokens = tokens_of(book.words, one.span)
+        tokens = _tokens_of(book.words, one.span)
         if tokens and one.type in _CATEGORIES:
             coref = next(spare) if one.entity is None else one.entity
-            text = spaced(book.words, tokens)
-            row = EntityRow(coref, tokens[0], tokens[-1], _PROPS[one.form], one.type, text)
+            text = _spaced(book.words, tokens)
+            row = _EntityRow(coref, tokens[0], tokens[-1], _PROPS[one.form], one.type, text)
             rows.append((row, one))
     return rows
 
 
-def tokens_of(words: Words, span: Span) -> range:
-    """Those that it touches."""
+def _tokens_of(words: Words, span: Span) -> range:
+    """The tokens that the span touches."""
     # A key of another type would have NumPy convert the whole array at every search.
     start, end = map(words.starts.dtype.type, span)
     return range(words.ends.searchsorted(start, side="right"), words.starts.searchsorted(end))
 
 
-def spaced(words: Words, tokens: range) -> str:
+def _spaced(words: Words, tokens: range) -> str:
     return " ".join(words.forms[tokens.start : tokens.stop])
 
 
-def quote_rows(book: AnnotatedBook, entities: Sequence[EntityRow]) -> Iterator[tuple[object, ...]]:
-    """The attributed mention is the speaker's nearest outside any speech, or None."""
+def _quote_rows(
+    book: AnnotatedBook, entities: Sequence[_EntityRow]
+) -> Iterator[tuple[object, ...]]:
+    """A row for each quotation, with its marks and its speaker's nearest mention in narration."""
     quotes = [
         (tokens, one.speaker)
         for one in book.quotations
-        if (tokens := tokens_of(book.words, one.span))
+        if (tokens := _tokens_of(book.words, one.span))
     ]
     spoken = {token for tokens, _ in quotes for token in tokens}
-    narrated: dict[int | None, list[EntityRow]] = defaultdict(list)
+    narrated: dict[int | None, list[_EntityRow]] = defaultdict(list)
     for row in entities:
         if row.first not in spoken:
             narrated[row.coref].append(row)
@@ -187,10 +193,10 @@ def quote_rows(book: AnnotatedBook, entities: Sequence[EntityRow]) -> Iterator[t
         tokens = _with_marks(book.words, bare)
         tag = _nearest(narrated[speaker], tokens)
         mention = (tag.first, tag.last, tag.text) if tag else (None, None, None)
-        yield tokens[0], tokens[-1], *mention, speaker, spaced(book.words, tokens)
+        yield tokens[0], tokens[-1], *mention, speaker, _spaced(book.words, tokens)
 
 
-def characters(book: AnnotatedBook, mentions: _MentionRows) -> list[dict[str, Any]]:
+def _characters(book: AnnotatedBook, mentions: _MentionRows) -> list[dict[str, Any]]:
     """The most mentioned first. BookNLP lists those mentioned twice; a speaker is listed too."""
     by_person = defaultdict(list)
     for row, mention in mentions:
@@ -223,7 +229,7 @@ def _with_marks(words: Words, tokens: range) -> range:
     return range(start, tokens.stop + is_mark(tokens.stop, _CLOSING, tokens[-1]))
 
 
-def _nearest(mentions: list[EntityRow], tokens: range) -> EntityRow | None:
+def _nearest(mentions: list[_EntityRow], tokens: range) -> _EntityRow | None:
     index = bisect_left(mentions, tokens.start, key=lambda row: row.first)
     return min(
         mentions[max(index - 1, 0) : index + 1],
@@ -236,7 +242,7 @@ def _character(person: Person, mentions: _MentionRows, words: Words) -> dict[str
     attached: dict[str, list[dict[str, Any]]] = {key: [] for key in _ROLES.values()}
     for _, mention in mentions:
         for role, offset in mention.attributes:
-            for token in tokens_of(words, Span(offset, offset + 1)):
+            for token in _tokens_of(words, Span(offset, offset + 1)):
                 attached[_ROLES[role]].append({"w": words.forms[token], "i": token})
     pronouns = sum(row.prop == "PRON" for row, _ in mentions)
     return {
@@ -255,10 +261,10 @@ def _counted(mentions: _MentionRows, prop: str) -> list[dict[str, Any]]:
 
 
 def _gender(person: Person, pronouns: int) -> dict[str, Any] | None:
-    """Only the chance of the gender in force is known; the other two share the rest."""
+    """Only the probability of the gender in force is known; the other two share the rest."""
     if person.gender not in _PRONOUNS:
         return None
-    chosen, chance = _PRONOUNS[person.gender], person.gender_confidence
-    others = dict.fromkeys(_PRONOUNS.values(), round((1 - chance) / 2, 3))
-    inference = dict.fromkeys(_PRONOUN_CATEGORIES, 0.0) | others | {chosen: chance}
-    return {"inference": inference, "argmax": chosen, "max": chance, "total": pronouns}
+    chosen, probability = _PRONOUNS[person.gender], person.gender_confidence
+    others = dict.fromkeys(_PRONOUNS.values(), round((1 - probability) / 2, 3))
+    inference = dict.fromkeys(_PRONOUN_CATEGORIES, 0.0) | others | {chosen: probability}
+    return {"inference": inference, "argmax": chosen, "max": probability, "total": pronouns}

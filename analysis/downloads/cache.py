@@ -13,6 +13,7 @@ from analysis.errors import UserError
 
 
 def cache_dir() -> Path:
+    """The folder in NARRDB_CACHE, or else the platform's own for caches."""
     chosen = os.environ.get("NARRDB_CACHE")
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("narrdb")
 
@@ -38,7 +39,8 @@ def build_once(target: Path, build: Callable[[Path], None]) -> Path:
 
 
 def download_failure(what: str, source: str, reason: str) -> UserError:
-    """Libraries report a full disk in many ways, but all quote the system's words for it."""
+    """An error that says why a download failed, and what to do about it."""
+    # Libraries report a full disk in many ways, but all quote the system's words for it.
     if any(os.strerror(code) in reason for code in (errno.ENOSPC, errno.EDQUOT)):
         reason, advice = "the disk is full", "free some space, or set NARRDB_CACHE,"
     else:

@@ -1,1 +1,1 @@
-"""Project Gutenberg: its catalogue, its way of writing names, and its mirrors."""
+"""Project Gutenberg: its catalogue, and downloads from its mirrors."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from time import strptime
 
-from lxml import etree
+from lxml.etree import Element
 
 from analysis.errors import UserError
 from analysis.readers.decoding import parse_xml
@@ -30,17 +30,21 @@ _YEAR = re.compile(r"-?\d{1,4}")
 
 @dataclass(frozen=True)
 class Record:
+    """A book's entry in the catalogue."""
+
     title: str
     metadata: Metadata
 
 
 def read_number(text: str) -> int:
+    """A book's number, from such forms as `158`, `pg158` and its page's address."""
     if match := _NUMBER.fullmatch(text.strip()):
         return int(match[1])
     raise UserError(f"A Gutenberg number is a whole number such as 158, not {text[:40]!r}.")
 
 
 def read_release(text: str) -> date | None:
+    """A release date from any unambiguous way of writing it, or None for an empty text."""
     with suppress(ValueError):
         return date.fromisoformat(text[: len("1997-01-01")].replace("/", "-")) if text else None
     for layout in _DATE_LAYOUTS:
@@ -50,7 +54,7 @@ def read_release(text: str) -> date | None:
 
 
 def read_row(cells: Mapping[str, str]) -> Record:
-    """From the cells under `COLUMNS`. The authors' names keep their dates and roles."""
+    """The record in the cells under `COLUMNS`. The authors' names keep their dates and roles."""
     metadata = Metadata(
         authors=tuple(map(Author, _items(cells["Authors"]))),
         released=read_release(cells["Issued"]),
@@ -62,13 +66,14 @@ def read_row(cells: Mapping[str, str]) -> Record:
 
 
 def read_rdf(data: bytes) -> list[Record]:
+    """The records in a file of the catalogue's RDF."""
     books = parse_xml(data).findall("pg:ebook", _SPACES)
     if not books:
         raise FormatError("this XML is not Project Gutenberg's RDF; give a file such as pg158.rdf.")
     return [_record(book) for book in books]
 
 
-def _record(book: etree._Element) -> Record:
+def _record(book: Element) -> Record:
     issued = _text(book, "dc:issued")
     shelves = book.iterfind("pg:bookshelf/rdf:Description", _SPACES)
     metadata = Metadata(
@@ -82,16 +87,16 @@ def _record(book: etree._Element) -> Record:
     return Record(_title(_text(book, "dc:title")), metadata)
 
 
-def _text(element: etree._Element, path: str) -> str:
+def _text(element: Element, path: str) -> str:
     return (element.findtext(path, namespaces=_SPACES) or "").strip()
 
 
-def _author(agent: etree._Element) -> Author:
+def _author(agent: Element) -> Author:
     born = _text(agent, "pg:birthdate")
     return Author(_text(agent, "pg:name"), int(born) if _YEAR.fullmatch(born) else None)
 
 
-def _subjects(book: etree._Element, scheme: str) -> tuple[str, ...]:
+def _subjects(book: Element, scheme: str) -> tuple[str, ...]:
     member = f"dcam:memberOf[@rdf:resource='{_SPACES['dc']}{scheme}']"
     return tuple(
         _text(subject, "rdf:value")

@@ -1,4 +1,4 @@
-"""Fetch files from a mirror, by Project Gutenberg's rules for robots."""
+"""Download books from a mirror, each once, by Project Gutenberg's rules for robots."""
 
 import hashlib
 import os
@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from urllib3.exceptions import InvalidHeader
+from urllib3.exceptions import InvalidHeader, MaxRetryError
 from urllib3.util import Retry
 
 from analysis.downloads.cache import cached
@@ -19,32 +19,32 @@ from analysis.gutenberg.catalogue import Record, read_rdf
 from analysis.readers.archives import MAX_BOOK_BYTES
 from analysis.readers.decoding import decode
 
-_MIRROR_DIGITS = 12  # of a checksum: enough to keep a few mirrors' files apart
-
 SETTING = "NARRDB_GUTENBERG_MIRROR"
 DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
 # Its terms of use keep the website for people, and block the addresses of programs.
 _WEBSITE = {"gutenberg.org", "www.gutenberg.org", "m.gutenberg.org"}
-PAUSE_SECONDS = 2  # what its page for robots waits between files
-TRIES = 4  # with pauses of 4, 8 and 16 seconds, enough for a server to restart
+_PAUSE_SECONDS = 2  # what its page for robots waits between files
+_TRIES = 4
 SILENCE_SECONDS = 30  # a working mirror answers within a few
 _FILE_SECONDS = 600  # the largest book at 55 kB a second
 _LONGEST_WAIT = 120  # seconds; nobody would sit through more at the command line
-_PASSING = {408, 429, 500, 502, 503, 504}
+# It pauses for 8 and 16 seconds before the last two tries, enough for a server to restart.
+_RETRY = Retry(total=_TRIES - 1, backoff_factor=4, status_forcelist=(408, 429, 500, 502, 503, 504))
 _MISSING = {404, 410}
 _BLOCK = 2**14  # bytes between looks at the size and the clock
+_MIRROR_DIGITS = 12  # of a checksum: enough to keep a few mirrors' files apart
 
 
-class PassingError(Exception):
+class _TransientError(Exception):
     """A failure that may not happen again."""
 
-    def __init__(self, cause: str, wait: float = 0) -> None:
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
         super().__init__(cause)
-        self.wait = wait
+        self.retry_after = retry_after
 
 
 class Mirror:
-    """Keep one for a whole run: it remembers when it may ask again."""
+    """The mirror that the setting names. Keep one for a run: it remembers when it may ask again."""
 
     def __init__(self) -> None:
         self.address = (os.environ.get(SETTING) or DEFAULT_MIRROR).strip().rstrip("/")
@@ -52,34 +52,45 @@ class Mirror:
 
     def fetch(self, path: str) -> bytes | None:
         """The whole file, or None if the mirror has no such file."""
-        check_address(self.address)
-        for attempt in range(1, TRIES + 1):
+        _check_address(self.address)
+        # Given to requests' adapter, `Retry` would not see a file that breaks off in its body.
+        retry = _RETRY
+        while True:
             sleep(max(0, self._ready - monotonic()))
-            pause: float = PAUSE_SECONDS
+            pause = 0.0
             try:
                 return _get(f"{self.address}/{path}")
-            except PassingError as error:
-                cause, pause = str(error), max(error.wait, PAUSE_SECONDS * 2**attempt)
+            except _TransientError as error:
+                pause = error.retry_after
+                try:
+                    retry = retry.increment(error=error)
+                except MaxRetryError:
+                    raise UserError(
+                        f"The mirror {error} in {_TRIES} tries; try later, or set {SETTING}."
+                    ) from None
+                pause = max(pause, retry.get_backoff_time())
             finally:
-                self._ready = monotonic() + pause
-        raise UserError(f"The mirror {cause} in {TRIES} tries; try later, or set {SETTING}.")
+                self._ready = monotonic() + max(pause, _PAUSE_SECONDS)
 
 
 def text_name(number: int) -> str:
+    """The name of a book's text file on a mirror."""
     return f"pg{number}.txt"
 
 
 def download_text(mirror: Mirror, number: int) -> bytes:
+    """A book's text file, from the cache or else from the mirror."""
     missing = f"The mirror has no text with the number {number}; check the number."
     return _download(mirror, number, text_name(number), decode, missing)
 
 
 def download_record(mirror: Mirror, number: int) -> Record:
+    """A book's catalogue entry, from the cache or else from the mirror."""
     missing = f"The mirror has no catalogue entry for the number {number}."
     return read_rdf(_download(mirror, number, f"pg{number}.rdf", read_rdf, missing))[0]
 
 
-def check_address(address: str) -> None:
+def _check_address(address: str) -> None:
     try:
         parts = urlsplit(address)
         host = parts.hostname if parts.scheme in ("http", "https") and parts.port != 0 else None
@@ -120,27 +131,27 @@ def _get(address: str) -> bytes | None:
             _check_status(response)
             return _body(response)
     except requests.Timeout:
-        raise PassingError("did not answer in time") from None
+        raise _TransientError("did not answer in time") from None
     except requests.ConnectionError:
-        raise PassingError("could not be reached") from None
+        raise _TransientError("could not be reached") from None
     except requests.RequestException:
-        raise PassingError("did not send the whole file") from None
+        raise _TransientError("did not send the whole file") from None
 
 
 def _check_redirect(response: requests.Response, **options: Any) -> None:
     if response.is_redirect:
-        check_address(urljoin(response.url, response.headers["Location"]))
+        _check_address(urljoin(response.url, response.headers["Location"]))
 
 
 def _check_status(response: requests.Response) -> None:
-    if response.status_code in _PASSING:
+    if _RETRY.is_retry("GET", response.status_code):
         try:
-            wait = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+            wait = _RETRY.parse_retry_after(response.headers.get("Retry-After", "0"))
         except InvalidHeader:
             wait = 0
         if wait > _LONGEST_WAIT:
             raise UserError(f"The mirror asks to be left alone for {wait:.0f} seconds; try later.")
-        raise PassingError(f"answered {response.status_code}", wait)
+        raise _TransientError(f"answered {response.status_code}", wait)
     if response.status_code != requests.codes.ok:
         raise UserError(f"The mirror answered {response.status_code}; set {SETTING} to another.")
     if "html" in response.headers.get("Content-Type", ""):
@@ -154,8 +165,8 @@ def _body(response: requests.Response) -> bytes:
         if len(data) > MAX_BOOK_BYTES:
             raise UserError(f"The file is larger than the limit of {MAX_BOOK_BYTES // 2**20} MB.")
         if monotonic() > deadline:
-            raise PassingError("was too slow")
+            raise _TransientError("was too slow")
     # A server that states no length can break off unnoticed, but a book shows where it ends.
     if not data or (b"*** START OF TH" in data and b"*** END OF TH" not in data):
-        raise PassingError("did not send the whole file")
+        raise _TransientError("did not send the whole file")
     return bytes(data)

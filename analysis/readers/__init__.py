@@ -1,1 +1,1 @@
-"""Turning the files that people have into documents."""
+"""The readers of file formats, which turn a file into a `Document`. Start at `files`."""

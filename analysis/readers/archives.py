@@ -27,6 +27,7 @@ _TOO_MANY = f"this zip file holds more than the limit of {MAX_MEMBERS:,} files; 
 
 
 def is_zip(data: bytes) -> bool:
+    """Whether the bytes begin as a zip file does."""
     return data.startswith(_SIGNATURES)
 
 
@@ -58,7 +59,7 @@ class Archive:
         return sorted(shown, key=lambda member: member.filename)
 
     def read(self, member: ZipInfo) -> bytes:
-        """Never more than the declared size: a member that understates it fails its checksum."""
+        """The member's bytes. One that understates its size fails its checksum."""
         try:
             with self._zip.open(member) as file:
                 return file.read(member.file_size + 1)
@@ -117,10 +118,12 @@ class Package:
 
 
 def is_nested_archive(member: ZipInfo) -> bool:
+    """Whether the member is named as a zip file."""
     return member.filename.lower().endswith(".zip")
 
 
 def too_large(what: str, limit: int) -> str:
+    """The message for something that is over a limit in bytes."""
     return f"{what} is larger than the limit of {limit // MEGABYTE} MB; split it up."
 
 

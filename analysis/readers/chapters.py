@@ -1,4 +1,4 @@
-"""Choosing chapters from the headings that a file itself marks."""
+"""Choose a book's chapters, from lines that look like headings or from headings in markup."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from analysis.document.spans import Span
 from analysis.readers.document import Section
-from analysis.readers.front_matter import bare, is_label
+from analysis.readers.front_matter import bare_words, is_front_matter_label
 from analysis.readers.headings import Heading, HeadingKind, find_headings
 
 # A part's own title and epigraph; with more text than this before its first chapter, it is one.
@@ -36,19 +36,7 @@ def choose_chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...
         return ()
     numbers_restart = len({(heading.kind, heading.number) for heading in chosen}) < len(chosen)
     ordered = sorted([*chosen, *parts], key=lambda heading: heading.span)
-    return sections_from(ordered, end, name_parts=numbers_restart)
-
-
-def sections_from(
-    headings: Sequence[Heading], end: int, *, name_parts: bool
-) -> tuple[Section, ...]:
-    """A section for each of the chosen headings, less the parts that only introduce a chapter."""
-    openings = _openings(headings, name_parts=name_parts)
-    ends = [*(start for _, start in openings[1:]), end]
-    return tuple(
-        Section(title, Span(start, stop))
-        for (title, start), stop in zip(openings, ends, strict=True)
-    )
+    return _sections_from(ordered, end, name_parts=numbers_restart)
 
 
 def marked_chapters(
@@ -70,7 +58,19 @@ def marked_chapters(
         # As in plain text, a preface before numbered chapters is no chapter, but a prologue is.
         chosen = [h for i, h in enumerate(chosen) if i >= numbered[0] or h.number == 0]
     counts = Counter(heading.number for heading in chosen if heading.kind is not HeadingKind.PART)
-    return sections_from(chosen, body.end, name_parts=counts[1] > 1)
+    return _sections_from(chosen, body.end, name_parts=counts[1] > 1)
+
+
+def _sections_from(
+    headings: Sequence[Heading], end: int, *, name_parts: bool
+) -> tuple[Section, ...]:
+    """A section for each of the chosen headings, less the parts that only introduce a chapter."""
+    openings = _openings(headings, name_parts=name_parts)
+    ends = [*(start for _, start in openings[1:]), end]
+    return tuple(
+        Section(title, Span(start, stop))
+        for (title, start), stop in zip(openings, ends, strict=True)
+    )
 
 
 def _named_chapters(headings: Sequence[Heading]) -> list[Heading]:
@@ -155,11 +155,13 @@ def _only_introduces(part: Heading, following: Heading) -> bool:
 
 def _after_title_page(marks: list[MarkedHeading], names: Sequence[str]) -> list[MarkedHeading]:
     """The title is dropped only at the start: a collection is often named after one story."""
-    known = {bare(name) for name in names if name}
+    known = {bare_words(name) for name in names if name}
     kept: list[MarkedHeading] = []
     for mark in marks:
-        is_name = not kept and bare(mark.title).removeprefix("by ") in known
-        is_contents = is_label(mark.title) and not (kept and bare(mark.title).startswith("by "))
+        is_name = not kept and bare_words(mark.title).removeprefix("by ") in known
+        is_contents = is_front_matter_label(mark.title) and not (
+            kept and bare_words(mark.title).startswith("by ")
+        )
         if (
             not is_name
             and not is_contents

@@ -1,9 +1,13 @@
-"""Looking into XML without regard to namespaces, which real files often get wrong."""
+"""Decode a file's bytes as text or as XML from strangers, and look into that XML.
+
+Lookups ignore namespaces, which real files often get wrong.
+"""
 
 import re
 
 from charset_normalizer import from_bytes
 from lxml import etree
+from lxml.etree import Element
 
 from analysis.errors import UserError
 from analysis.readers.document import FormatError, one_line
@@ -16,8 +20,6 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 # Random bytes are 9% control codes; a stray one in a scanned book must not condemn it.
 _MOST_CONTROL = 0.01
-
-Element = etree._Element
 
 
 class DecodeError(UserError):
@@ -40,8 +42,8 @@ def decode(data: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_xml(data: bytes) -> etree._Element:
-    """Entities that the file itself defines are expanded, within libxml2's limits; no others."""
+def parse_xml(data: bytes) -> Element:
+    """The root element. Only the file's own entities are expanded, within libxml2's limits."""
     parser = etree.XMLParser(
         resolve_entities="internal",
         no_network=True,
@@ -56,6 +58,7 @@ def parse_xml(data: bytes) -> etree._Element:
 
 
 def tag_of(element: Element) -> str:
+    """The element's name without its namespace."""
     return str(element.tag).rpartition("}")[2]
 
 
@@ -72,10 +75,12 @@ def find_all(element: Element | None, path: str) -> list[Element]:
 
 
 def find(element: Element | None, path: str) -> Element | None:
+    """The first match of `find_all`, or None."""
     return next(iter(find_all(element, path)), None)
 
 
-def words_of(element: Element | None) -> str:
+def text_of(element: Element | None) -> str:
+    """All the text inside the element, on one line."""
     return one_line("".join(element.itertext())) if element is not None else ""
 
 

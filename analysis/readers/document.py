@@ -1,4 +1,4 @@
-"""Build a plain text from a marked-up file, noting where each part lands."""
+"""The `Document` that every reader returns, whatever the format, and helpers for building one."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ class ReadError(UserError):
 
 
 class FormatError(UserError):
-    """The same from a reader, which does not know the name: it reads on from one and a colon."""
+    """A reader's error. Its message is to follow the file's name and a colon."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Role:
 
 @dataclass(frozen=True)
 class Speech:
+    """What one role says at one go, in a play or a screenplay."""
+
     speaker: str  # a role's name
     # In order, without the speaker's name, stage directions, or white space at the ends.
     stretches: tuple[Span, ...]
@@ -54,12 +56,16 @@ class Speech:
 
 @dataclass(frozen=True)
 class Script:
+    """The roles and speeches that a play or a screenplay states."""
+
     roles: tuple[Role, ...]
     speeches: tuple[Speech, ...]  # in order; none begins before the last has ended
 
 
 @dataclass(frozen=True)
 class Author:
+    """An author, as the file or the catalogue gives them."""
+
     name: str
     birth_year: int | None = None
     gender: str = ""  # only if the source states it
@@ -95,6 +101,8 @@ class Document:
 
 
 class Header(NamedTuple):
+    """What a file declares about its book."""
+
     title: str
     author: str
     language: str
@@ -102,6 +110,8 @@ class Header(NamedTuple):
 
 
 class Composer:
+    """Builds a plain text from a marked-up file, and gives the span of each part that it adds."""
+
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._pending = ""
@@ -144,7 +154,7 @@ def one_line(text: str) -> str:
 
 
 def author_from(entry: str) -> Author:
-    """`Carroll, Lewis [pseud.] (1832-1898).` is Lewis Carroll, born in 1832."""
+    """The author in a catalogue's entry, such as `Carroll, Lewis [pseud.] (1832-1898).`"""
     birth = _BIRTH.search(entry)
     name = " ".join(_ASIDE.sub(" ", entry).split()).removesuffix(" .").strip(" ,")
     surname, _, rest = (part.strip() for part in name.partition(","))
@@ -154,5 +164,6 @@ def author_from(entry: str) -> Author:
     return Author(name or entry, int(birth[1]) if birth else None)
 
 
-def by_line(authors: Sequence[Author]) -> str:
+def byline(authors: Sequence[Author]) -> str:
+    """The authors' names, joined by "and"."""
     return " and ".join(author.name for author in authors)

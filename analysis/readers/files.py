@@ -1,4 +1,4 @@
-"""Finding the files in folders."""
+"""Read the books in files, folders and archives, with the file's name in every error."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def read_book(name: str, data: bytes, *, form: str = "", language: str = "") -> 
     try:
         document = read_any(name, data, form=form, fallback_title=_title_from_name(name))
     except (FormatError, DecodeError) as error:
-        raise _refusal(name, str(error)) from error
+        raise _read_error(name, str(error)) from error
     if document.author and not document.metadata.authors:
         metadata = replace(document.metadata, authors=(Author(document.author),))
         document = replace(document, metadata=metadata)
@@ -49,14 +49,16 @@ def file_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         if not path.is_file():
-            raise _refusal(path.name, "this is not an ordinary file.")
+            raise _read_error(path.name, "this is not an ordinary file.")
         with path.open("rb") as file:
             _check_size(path.name, size, is_zip=is_zip(file.peek()))
             return file.read()
     except FileNotFoundError as error:
-        raise _refusal(path.name, f"there is no such file in {path.absolute().parent}.") from error
+        raise _read_error(
+            path.name, f"there is no such file in {path.absolute().parent}."
+        ) from error
     except OSError as error:
-        raise _refusal(path.name, f"the file cannot be read ({error.strerror}).") from error
+        raise _read_error(path.name, f"the file cannot be read ({error.strerror}).") from error
 
 
 def unpack(name: str, data: bytes) -> Iterator[tuple[str, bytes | ReadError]]:
@@ -68,7 +70,7 @@ def unpack(name: str, data: bytes) -> Iterator[tuple[str, bytes | ReadError]]:
         _check_size(name, len(data), is_zip=is_zip(data))
         archive = _archive_of_books(data)
     except FormatError as error:
-        yield name, _refusal(name, str(error))
+        yield name, _read_error(name, str(error))
     except ReadError as error:
         yield name, error
     else:
@@ -101,7 +103,7 @@ def _members(name: str, archive: Archive) -> Iterator[tuple[str, bytes | ReadErr
         try:
             data = archive.read(member)
         except FormatError as error:
-            yield inner, _refusal(inner, str(error))
+            yield inner, _read_error(inner, str(error))
         else:
             yield from unpack(inner, data) if is_nested_archive(member) else [(inner, data)]
 
@@ -109,10 +111,10 @@ def _members(name: str, archive: Archive) -> Iterator[tuple[str, bytes | ReadErr
 def _check_size(name: str, size: int, *, is_zip: bool) -> None:
     limit = MAX_ARCHIVE_BYTES if is_zip else MAX_BOOK_BYTES
     if size > limit:
-        raise _refusal(name, too_large("the file", limit))
+        raise _read_error(name, too_large("the file", limit))
 
 
-def _refusal(name: str, cause: str) -> ReadError:
+def _read_error(name: str, cause: str) -> ReadError:
     return ReadError(one_line(f"{name}: {cause}"))
 
 

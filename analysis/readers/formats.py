@@ -1,4 +1,4 @@
-"""Naming the formats that have no reader, by their first bytes."""
+"""Detect a file's format and choose its reader, then tell prose, plays and screenplays apart."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 from analysis.readers.archives import Archive, Package, is_zip
 from analysis.readers.decoding import DecodeError, decode, parse_xml, tag_of
 from analysis.readers.document import FORMS, PLAY, PROSE, SCREENPLAY, Document, FormatError
-from analysis.readers.gutenberg import has_wrapping
+from analysis.readers.gutenberg import has_gutenberg_boilerplate
 from analysis.readers.markup import docx, epub
 from analysis.readers.markup.html import read_html
 from analysis.readers.markup.markdown import read_markdown
@@ -50,7 +50,7 @@ _TITLE_PAGE = re.compile(r"\s*+(?:title|credit|authors?|source|draft date|contac
 # A novel may be given a `Title:` line too, so a script must also show a scene heading.
 _SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.MULTILINE)
 
-ADVICE = "save it as plain text, EPUB or DOCX."
+_ADVICE = "save it as plain text, EPUB or DOCX."
 
 _SIGNATURES = {
     "a PDF": re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-"),
@@ -66,26 +66,27 @@ _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
 
 
 def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Document:
-    refuse_unreadable(data)
+    """The document in the bytes, as `form` or else as the form that it seems to have."""
+    _refuse_unreadable(data)
     if is_zip(data):
         document = _read_package(Archive(data), fallback_title)
     else:
         document = _read_text(Path(name).suffix.lower(), data, fallback_title)
     if not document.text.strip():
         raise FormatError("there is no text in this file; it may hold only pictures.")
-    return as_form(document, form)
+    return _as_form(document, form)
 
 
 def reread(text: str, *, form: str) -> Document:
     """A stored text as the given form, with the same offsets."""
     try:
-        return as_form(read_plain_text(text, fallback_title=""), form)
+        return _as_form(read_plain_text(text, fallback_title=""), form)
     except FormatError as error:
         cause = str(error)
         raise FormatError(cause[0].upper() + cause[1:]) from None
 
 
-def as_form(document: Document, form: str) -> Document:
+def _as_form(document: Document, form: str) -> Document:
     """The document as `form` or, if that is empty, as the form that it seems to have."""
     if form and form not in FORMS:
         raise FormatError(f"“{form}” is not a form; choose one of {', '.join(FORMS)}.")
@@ -95,14 +96,15 @@ def as_form(document: Document, form: str) -> Document:
         return replace(document, form=form or document.form)
     if not form:
         return read_screenplay(document) or read_play(document) or document
-    prose = as_form(document, PROSE)
+    prose = _as_form(document, PROSE)
     script = read_play(prose, forced=True) if form == PLAY else _as_screenplay(prose)
     if script is None or not _has_speech(script):
         raise FormatError(f"no speeches were found, so this is no {form}; read it as prose.")
     return script
 
 
-def refuse_unreadable(data: bytes) -> None:
+def _refuse_unreadable(data: bytes) -> None:
+    """Raise an error that names the format, if its first bytes show one that has no reader."""
     if _OTHER_ARCHIVE.match(data):
         raise FormatError("this is an archive of a kind other than zip; unpack it first.")
     for kind, signature in _SIGNATURES.items():
@@ -110,7 +112,7 @@ def refuse_unreadable(data: bytes) -> None:
             continue
         if _ENCRYPTED_OFFICE in data:
             raise FormatError("this document is protected by a password; save it without one.")
-        raise FormatError(f"this is {kind}, which narrdb cannot read; {ADVICE}")
+        raise FormatError(f"this is {kind}, which narrdb cannot read; {_ADVICE}")
 
 
 def _read_package(archive: Archive, title: str) -> Document:
@@ -123,7 +125,7 @@ def _read_package(archive: Archive, title: str) -> Document:
         raise FormatError("this is a spreadsheet, not a book.")
     if archive.is_book:
         raise FormatError(
-            f"this is an office file or a damaged EPUB that narrdb cannot read; {ADVICE}"
+            f"this is an office file or a damaged EPUB that narrdb cannot read; {_ADVICE}"
         )
     raise FormatError("this is a zip archive, not one book; unpack it, or name it with .zip.")
 
@@ -188,7 +190,7 @@ def _is_clearly_a_book(text: str, document: Document) -> bool:
 
 def _has_fountain_title_page(text: str) -> bool:
     opens_as_script = _TITLE_PAGE.match(text) and _SCENE.search(text, 0, _OPENING)
-    return bool(opens_as_script) and not has_wrapping(text)
+    return bool(opens_as_script) and not has_gutenberg_boilerplate(text)
 
 
 def _read_xml(data: bytes, title: str) -> Document:
@@ -211,7 +213,7 @@ def _as_screenplay(document: Document) -> Document | None:
     if typed := read_screenplay(document):
         return typed
     fountain = read_fountain(document.text, fallback_title=document.title)
-    if _has_speech(fountain) and not has_wrapping(document.text):
+    if _has_speech(fountain) and not has_gutenberg_boilerplate(document.text):
         return replace(
             document,
             form=SCREENPLAY,

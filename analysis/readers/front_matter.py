@@ -1,4 +1,8 @@
-"""Chapters with no number, known because a list of contents names them."""
+"""Front matter: the title page and the list of contents that come before a book's first words.
+
+A list of numbered chapters is known by its headings, which are crowded together and met again with
+text between. A list that follows the word "Contents" can also name chapters that have no number.
+"""
 
 import re
 from bisect import bisect_left
@@ -60,8 +64,8 @@ def title_and_author(text: str) -> tuple[str, str]:
 def as_printed(title: str, text: str) -> str:
     """A title from a file's name, with the punctuation that the text's first line gives it."""
     line = one_line(text[:_LONGEST_TITLE_PAGE].lstrip().partition("\n")[0]).strip("_*#. ")
-    same = bare(line).replace(" ", "") == bare(title).replace(" ", "")
-    return _unshouted(line) if same and bare(line) else title
+    same = bare_words(line).replace(" ", "") == bare_words(title).replace(" ", "")
+    return _unshouted(line) if same and bare_words(line) else title
 
 
 def start_of_text(
@@ -76,11 +80,11 @@ def start_of_text(
     limit = body.end if first_chapter is None else first_chapter
     front = Span(body.start, min(limit, body.start + _LONGEST_FRONT_MATTER))
     listing = Span(entries[0].start, entries[-1].end) if entries else Span(0, 0)
-    known = {bare(name) for name in names if name}
+    known = {bare_words(name) for name in names if name}
     start = body.start
     for paragraph in paragraphs(text, front):
         words = text[paragraph.start : paragraph.end]
-        if listing.overlap(paragraph) or is_label(words) or bare(words) in known:
+        if listing.overlap(paragraph) or is_front_matter_label(words) or bare_words(words) in known:
             start = paragraph.end
         elif _is_prose(words):
             break
@@ -91,12 +95,12 @@ def start_of_text(
     return rest.start if rest.end > rest.start else body.start
 
 
-def is_label(words: str) -> bool:
+def is_front_matter_label(words: str) -> bool:
     """Whether it is `Contents`, or `by` with or without a name."""
-    return _LABEL.fullmatch(bare(words)) is not None and not _is_prose(words)
+    return _LABEL.fullmatch(bare_words(words)) is not None and not _is_prose(words)
 
 
-def bare(words: str) -> str:
+def bare_words(words: str) -> str:
     """The words without case or punctuation."""
     return " ".join(re.findall(r"\w+", words.replace("_", " ").casefold()))
 
@@ -220,4 +224,4 @@ def _entries(text: str, rest: Span) -> Iterator[tuple[str, Span]]:
 
 
 def _title_key(line: str) -> str:
-    return bare(_ORDINAL.sub("", line))
+    return bare_words(_ORDINAL.sub("", line))

@@ -1,4 +1,4 @@
-"""What the header of a Project Gutenberg file says about the book."""
+"""Project Gutenberg's boilerplate: the body inside it, and what its header says of the book."""
 
 import re
 from bisect import bisect_left
@@ -31,7 +31,7 @@ _OPENING = re.compile(
 )
 # The World Library's Shakespeare has this between acts, too often for a body to avoid.
 _NOTICE = re.compile("<<THIS ELECTRONIC VERSION OF")
-BANNER = re.compile(
+_BANNER = re.compile(
     r"^[\s*]{0,40}(?:the )?project gutenberg(?:['’]s)?(?: e-?(?:text|book))?(?: of|,)? "
     r"(?P<title>[^\n*]{1,200}?)(?:\.?\**\s{1,60}by (?P<author>[^\n*]{1,100})|\.?[ *]*$)",
     _FLAGS,
@@ -50,7 +50,7 @@ _PARAGRAPH = re.compile(r"\S[^\n]*(?:\n[^\S\n]*+\S[^\n]*)*")
 # Both the modern licence and the small print of the 1990s come to under 20,000 characters.
 _LONGEST_LICENCE = 25_000
 # A modern header, or a note from the volunteers.
-LONGEST_NOTE = 2_000
+_LONGEST_NOTE = 2_000
 # A few lines of thanks.
 _LONGEST_CREDIT = 500
 # A licence names the project dozens of times, and a header three or four.
@@ -70,12 +70,13 @@ _YEAR = re.compile(r"(?<!\d)(?:1[0-9]|20)\d\d(?!\d)")
 _LONGEST_HEADER = 25_000
 
 
-def has_wrapping(text: str) -> bool:
-    return bool(start_marker(text) or BANNER.match(text) or _END.search(text))
+def has_gutenberg_boilerplate(text: str) -> bool:
+    """Whether the text has Project Gutenberg's banner or one of its markers."""
+    return bool(_start_marker(text) or _BANNER.match(text) or _END.search(text))
 
 
 def find_body(text: str) -> tuple[Span, list[str]]:
-    """The text inside the wrapping, which is all of it if there is none, and any warnings."""
+    """The text inside the boilerplate, which is all of it if there is none, and any warnings."""
     body, warnings = _unwrapped(text)
     if _NOTICE.search(text, *body):
         warnings.append(
@@ -85,20 +86,11 @@ def find_body(text: str) -> tuple[Span, list[str]]:
     return body, warnings
 
 
-def start_marker(text: str) -> re.Match[str] | None:
-    """The last of the header's closing lines. Some files have their small print at the end."""
-    start = _START.search(text)
-    small_print = _SMALL_PRINT_END.search(text, 0, _LONGEST_LICENCE)
-    if small_print and _LAST_LINE.search(text, 0, small_print.start()):
-        small_print = None
-    return max(filter(None, [start, small_print]), key=lambda match: match.end(), default=None)
-
-
 def read_header(text: str) -> Header:
     """The `Title:`, `Author:` and other fields, or else what the first lines announce."""
-    marker = start_marker(text)
-    header = text[: min(marker.start(), _LONGEST_HEADER) if marker else LONGEST_NOTE]
-    banner = BANNER.search(header[:LONGEST_NOTE])
+    marker = _start_marker(text)
+    header = text[: min(marker.start(), _LONGEST_HEADER) if marker else _LONGEST_NOTE]
+    banner = _BANNER.search(header[:_LONGEST_NOTE])
     title = _field(header, "title") or (banner["title"] if banner else "")
     author = _field(header, "authors?") or (banner["author"] or "" if banner else "")
     return Header(title.strip(" ,"), author.strip(), _field(header, "language"), _metadata(header))
@@ -109,11 +101,20 @@ def year_in(text: str) -> int | None:
     return int(found[0]) if (found := _YEAR.search(text)) else None
 
 
+def _start_marker(text: str) -> re.Match[str] | None:
+    """The last of the header's closing lines. Some files have their small print at the end."""
+    start = _START.search(text)
+    small_print = _SMALL_PRINT_END.search(text, 0, _LONGEST_LICENCE)
+    if small_print and _LAST_LINE.search(text, 0, small_print.start()):
+        small_print = None
+    return max(filter(None, [start, small_print]), key=lambda match: match.end(), default=None)
+
+
 def _unwrapped(text: str) -> tuple[Span, list[str]]:
     whole = Span(0, len(text))
-    marker = start_marker(text)
+    marker = _start_marker(text)
     endings = [match.start() for match in _END.finditer(text)]
-    if not marker and not endings and not BANNER.match(text):
+    if not marker and not endings and not _BANNER.match(text):
         return (
             _without_notes(text, whole, at_start=False) if _end_note(text, whole) else whole
         ), []
@@ -126,7 +127,9 @@ def _unwrapped(text: str) -> tuple[Span, list[str]]:
         return _longest(text, stretches)
     body = _without_notes(text, narrowest)
     if _is_plausible(text, body):
-        return body, [_left_out(text, body)] if _unexplained(text, narrowest) > LONGEST_NOTE else []
+        return body, [_left_out(text, body)] if _unexplained(
+            text, narrowest
+        ) > _LONGEST_NOTE else []
 
     warning = (
         "Project Gutenberg's markers enclose very little of this file, so more of it is "
@@ -146,13 +149,13 @@ def _between_licences(text: str, endings: list[int]) -> list[Span]:
         following = bisect_left(endings, start)
         end = min([stop, *endings[following : following + 1]])
         # The next book's header may come with no marker to end this one.
-        banner = BANNER.search(text, max(start, end - _LONGEST_LICENCE), end)
-        if banner and stop < len(text) and (not opening or banner.start() > start + LONGEST_NOTE):
+        banner = _BANNER.search(text, max(start, end - _LONGEST_LICENCE), end)
+        if banner and stop < len(text) and (not opening or banner.start() > start + _LONGEST_NOTE):
             end = banner.start()
         stretch = text[start:end].strip()
         is_marked = opening is not None and _START.match(opening[0]) is not None
         is_legal = len(stretch) < _LONGEST_LICENCE and _is_licence(stretch)
-        if len(stretch) > (_LONGEST_CREDIT if is_marked else LONGEST_NOTE) and not is_legal:
+        if len(stretch) > (_LONGEST_CREDIT if is_marked else _LONGEST_NOTE) and not is_legal:
             stretches.append(Span(start, end))
     return stretches
 
@@ -186,7 +189,7 @@ def _is_licence(text: str) -> bool:
 def _unexplained(text: str, body: Span) -> int:
     """How much more lies outside the body than a header and a licence account for."""
     return sum(
-        max(0, len(outside) - (_LONGEST_LICENCE if _is_licence(outside) else LONGEST_NOTE))
+        max(0, len(outside) - (_LONGEST_LICENCE if _is_licence(outside) else _LONGEST_NOTE))
         for outside in (text[: body.start], text[body.end :])
     )
 
@@ -202,7 +205,7 @@ def _without_notes(text: str, body: Span, *, at_start: bool = True) -> Span:
     for paragraph in _PARAGRAPH.finditer(text, start, min(end, start + _LONGEST_LICENCE)):
         if (
             not at_start
-            or len(paragraph[0]) > LONGEST_NOTE
+            or len(paragraph[0]) > _LONGEST_NOTE
             or not _BOILERPLATE.search(paragraph[0])
         ):
             break
@@ -214,7 +217,7 @@ def _without_notes(text: str, body: Span, *, at_start: bool = True) -> Span:
 
 def _end_note(text: str, body: Span) -> int | None:
     """Where a closing note starts. One in the first half of a short book has the book after it."""
-    earliest = max((body.start + body.end) // 2, body.end - 2 * LONGEST_NOTE)
+    earliest = max((body.start + body.end) // 2, body.end - 2 * _LONGEST_NOTE)
     for note in _NOTE_HEADING.finditer(text, earliest, body.end):
         after_bracket = text[note.end() : body.end].partition("]")[2]
         is_aside = "[" in note[0] and any(letter.isalpha() for letter in after_bracket)

@@ -12,6 +12,7 @@ from analysis.readers.document import one_line
 _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _ROMAN = "(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxlc])"
 
+# The ways that headings write their numbers, in English and French.
 _FROM_ONE = (
     (
         "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -62,6 +63,8 @@ _MOST_LINES = 50_000
 
 
 class HeadingKind(Enum):
+    """What a heading calls its section. A numeral is a number with no word before it."""
+
     PART = auto()
     CHAPTER = auto()
     LETTER = auto()
@@ -69,7 +72,7 @@ class HeadingKind(Enum):
 
 
 class Heading(NamedTuple):
-    """`number` is 0 for a prologue and -1 for an ending.
+    """A line that looks like a heading. `number` is 0 for a prologue and -1 for an ending.
 
     `label` is the `BOOK II` of the title `BOOK II. Exile`. `span` takes in a title underneath.
     """
@@ -104,16 +107,9 @@ _LINE = re.compile(
 )
 
 
-def number_notation(number: str) -> str:
-    """Whether a match of `NUMBER` is "arabic", "roman" or "words"."""
-    if number.isdigit():
-        return "arabic"
-    return "roman" if set(number.lower()) <= set(_ROMAN_DIGITS) else "words"
-
-
 def number_value(number: str) -> int:
     """What a match of `NUMBER` stands for."""
-    match number_notation(number):
+    match _number_notation(number):
         case "arabic":
             return int(number)
         case "roman":
@@ -128,6 +124,13 @@ def find_headings(text: str, body: Span) -> list[Heading]:
     """Every line of the body that could be a heading or an entry in a list of contents."""
     lines = list(islice(_LINE.finditer(text, *body), _MOST_LINES))
     return list(_headings(text, body, lines)) if len(lines) < _MOST_LINES else []
+
+
+def _number_notation(number: str) -> str:
+    """Whether a match of `NUMBER` is "arabic", "roman" or "words"."""
+    if number.isdigit():
+        return "arabic"
+    return "roman" if set(number.lower()) <= set(_ROMAN_DIGITS) else "words"
 
 
 def _headings(text: str, body: Span, lines: list[re.Match[str]]) -> Iterator[Heading]:
@@ -152,7 +155,7 @@ def _is_well_formed(line: re.Match[str]) -> bool:
     spaced = line["rest"].startswith(" ")
     if line["numeral"] is None:
         return separated or (spaced and (line["keyword"] is not None or title.isupper()))
-    return (separated or spaced) and number_notation(line["numeral"]) != "words"
+    return (separated or spaced) and _number_notation(line["numeral"]) != "words"
 
 
 def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
@@ -168,7 +171,7 @@ def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     return Heading(
         kind=_kind(line),
         number=number,
-        notation=number_notation(written),
+        notation=_number_notation(written),
         label=_tidy(text[line.start() : line.start("rest")]),
         title=title,
         span=Span(line.start("line"), end),

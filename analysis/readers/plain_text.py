@@ -1,4 +1,4 @@
-"""The reader for plain text, with or without Project Gutenberg's wrapping."""
+"""The reader for plain text, with or without Project Gutenberg's boilerplate."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,10 @@ def read_plain_text(
     outlines: Sequence[Sequence[MarkedHeading]] = (),
     names: Sequence[str] = (),
 ) -> Document:
-    """Markup may add `outlines`, the most trusted first, and the `names` of book and author."""
+    """The text as prose, with its body and its chapters found.
+
+    Markup may add `outlines`, the most trusted first, and the `names` of book and author.
+    """
     header = read_header(text)
     body, warnings = gutenberg.find_body(text)
     title, author = header.title, header.author

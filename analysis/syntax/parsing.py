@@ -31,11 +31,12 @@ _Origin = tuple[int, list[int]]  # a passage's paragraph, and each character's o
 
 
 def parse(text: str, body: Span, language: Language = DEFAULT) -> Words:
+    """The body's words, with their tags, lemmas, dependencies and sentences."""
     return Words.joined(text, list(parse_parts(text, body, language)), language)
 
 
 def parse_parts(text: str, body: Span, language: Language = DEFAULT) -> Iterator[Words]:
-    """A few thousand words at a time, in whole sentences."""
+    """The same as `parse`, a few thousand words at a time, in whole sentences."""
     if joined := composed(text):
         whole, origins = joined
         for own in parse_parts(whole, Span(*origins.searchsorted(body).tolist()), language):

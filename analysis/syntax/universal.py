@@ -33,7 +33,7 @@ _OF_THE_CLAUSE = frozenset("nsubj nsubjpass aux neg mark advcl cc expl punct par
 
 @dataclass
 class Parse:
-    """For each word of a passage."""
+    """A passage's syntax, with an entry for each word in each list."""
 
     tags: list[str]
     relations: list[str]
@@ -42,6 +42,7 @@ class Parse:
 
 
 def restate(doc: "Doc", grammar: Grammar) -> Parse:
+    """The parse in Penn Treebank tags and in the relations of spaCy's English models."""
     glosses = [grammar.gloss(token.text.lstrip("-") or "-") for token in doc]
     found = Parse([], [], [], [])
     for token, gloss in zip(doc, glosses, strict=True):

@@ -1,1 +1,1 @@
-"""Speed, stated as ratios to a baseline in the same run."""
+"""The benchmarks of speed and memory. Only the command `benchmark` imports them."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
@@ -49,7 +50,7 @@ def routes(
             yield prefix + entry.name, names
 
 
-def furnish(book: Book, curator: User) -> None:
+def add_team_work(book: Book, curator: User) -> None:
     """Give the book a team's work, so that every page has something to show."""
     team = [User.objects.create_user(f"annotator-{n}", is_staff=True) for n in (1, 2)]
     cast = list(book.entities.filter(type="PER", is_listed=True)[:2])
@@ -67,14 +68,14 @@ def furnish(book: Book, curator: User) -> None:
 
 
 @dataclass(frozen=True)
-class Addresses:
-    """Those of one furnished book and one finished study, and of the whole library."""
+class RouteURLs:
+    """The URLs of one annotated book, of one finished study, and of the whole library."""
 
     book: Book
     study: Study
 
     def all(self) -> dict[str, str]:
-        """By a name that is the same for any size of library."""
+        """Each URL, by a name that is the same for any size of library."""
         # A copy of the book is on the same shelves.
         change_collection(_SHELF).books.set([self.book])
         arguments, queries, found = self._arguments(), self._queries(), {}
@@ -117,7 +118,7 @@ class Addresses:
             "api-book-figure": {"extension": "svg"},
             "api-network": {"extension": "graphml"},
         }
-        for model in admin.site._registry:
+        for model in filter(admin.site.is_registered, apps.get_models()):
             if route.startswith(f"admin:{model._meta.app_label}_{model._meta.model_name}_"):
                 first = model._default_manager.order_by("pk").first()
                 return {"object_id": first and first.pk}

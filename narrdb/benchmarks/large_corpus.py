@@ -38,20 +38,20 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Embedded:
+class EmbeddedBook:
     """One book's chunks."""
 
     texts: list[str]
     vectors: Floats
 
 
-def stored_books(chunks: int) -> list[Embedded]:
+def stored_books(chunks: int) -> list[EmbeddedBook]:
     """The installation's own, with at most this many chunks in all."""
     books = []
     for book in Book.objects.order_by("pk"):
         rows = book.chunks.all()[:chunks]
         if texts := list(rows.values_list("text", flat=True)):
-            books.append(Embedded(texts, read_vectors(rows)))
+            books.append(EmbeddedBook(texts, read_vectors(rows)))
             chunks -= len(texts)
     return books
 
@@ -69,14 +69,14 @@ def nearest_cosines(vectors: Floats) -> Floats:
     return np.clip(nearest, -1, 1)
 
 
-def moved(vectors: Floats, cosines: Floats, random: np.random.Generator) -> Floats:
+def perturbed(vectors: Floats, cosines: Floats, random: np.random.Generator) -> Floats:
     """Unit vectors at just these cosines from the given ones, in random directions."""
     noise = random.standard_normal(vectors.shape, dtype=np.float32)
     sideways = unit(noise - (noise * vectors).sum(axis=1, keepdims=True) * vectors)
     return unit(cosines[:, None] * vectors + np.sqrt(1 - cosines**2)[:, None] * sideways)
 
 
-def copies(books: Sequence[Embedded], chunks: int) -> Iterator[Embedded]:
+def copies(books: Sequence[EmbeddedBook], chunks: int) -> Iterator[EmbeddedBook]:
     """Books of `chunks` rows in all. Each lies as far from its source as the nearest real one."""
     random = np.random.default_rng(0)
     cosines = nearest_cosines(np.concatenate([book.vectors for book in books]))
@@ -84,11 +84,11 @@ def copies(books: Sequence[Embedded], chunks: int) -> Iterator[Embedded]:
     for book, nearest in cycle(zip(books, by_book, strict=True)):
         if chunks <= 0:
             return
-        yield Embedded(book.texts[:chunks], moved(book.vectors, nearest, random)[:chunks])
+        yield EmbeddedBook(book.texts[:chunks], perturbed(book.vectors, nearest, random)[:chunks])
         chunks -= len(book.texts)
 
 
-def load(books: Iterable[Embedded]) -> None:
+def load(books: Iterable[EmbeddedBook]) -> None:
     """Add them to a scratch database, and build the index of vectors anew."""
     # Stemming a million texts takes minutes, and no search by meaning reads the stems.
     execute(
@@ -103,6 +103,7 @@ def load(books: Iterable[Embedded]) -> None:
 
 
 def sizes() -> dict[str, float]:
+    """The megabytes that the table of chunks and its indexes take."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_table_size(%s), pg_indexes_size(%s)", [_TABLE, _TABLE])
         table, indexes = cursor.fetchone()
@@ -111,6 +112,7 @@ def sizes() -> dict[str, float]:
 
 @contextmanager
 def indexed_afterwards() -> Iterator[None]:
+    """Drop the indexes of the chunks, and build them again on leaving."""
     with connection.schema_editor() as editor:
         for index in Chunk._meta.indexes:
             editor.remove_index(Chunk, index)
@@ -151,7 +153,7 @@ def _showing_progress(rows: int) -> Iterator[None]:
         reporter.join()
 
 
-def _copy_in(book: Embedded, slug: str) -> None:
+def _copy_in(book: EmbeddedBook, slug: str) -> None:
     length = sum(map(len, book.texts))
     stored = Book.objects.create(
         slug=slug, title=slug, digest=slug, body_start=0, body_end=length, length=length, words=0

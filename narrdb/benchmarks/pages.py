@@ -1,4 +1,7 @@
-"""As many books as a benchmark asks for: copies of every row of one, made in SQL."""
+"""Every page, form and list in a library of thousands of books, against the same in a small one.
+
+The books are copies of every row of one, made in SQL.
+"""
 
 import logging
 import time
@@ -21,7 +24,7 @@ from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import ArrayStore, Book, Chunk, Study, TurnVector
 from annotations.models.fields import DIMENSIONS
-from narrdb.benchmarks.addresses import Addresses, furnish
+from narrdb.benchmarks.addresses import RouteURLs, add_team_work
 from narrdb.benchmarks.large_corpus import indexed_afterwards
 from narrdb.benchmarks.scratch import execute, run_stages, scratch_database
 from narrdb.benchmarks.workbench import Reviewer
@@ -56,6 +59,8 @@ _OWN_VALUES: dict[tuple[type, str], str] = {
 
 @dataclass(frozen=True)
 class Cost:
+    """What one request took."""
+
     seconds: float
     queries: int
     rows: int
@@ -63,6 +68,7 @@ class Cost:
 
 
 def measure(path: Path, books: int = BOOKS) -> dict[str, float]:
+    """How much slower the requests are in a library of so many copies of the book."""
     if books <= FEW:
         raise UserError(f"Ask for more than {FEW} books.")
     with scratch_database():
@@ -83,11 +89,12 @@ def measure(path: Path, books: int = BOOKS) -> dict[str, float]:
 
 
 def prepare(path: Path) -> tuple[Book, User]:
+    """The book, analysed and annotated by a team, and the curator who opens the pages."""
     logger.info("Analysing the book.")
     run_stages(book := add_book(read_path(path)).book)
     if book.turns.count() < _FEWEST_TURNS or not book.edges.filter(graph="conversation").exists():
         raise UserError(f"{book} has too little dialogue to fill the pages; choose another.")
-    furnish(book, user := User.objects.create_superuser("curator"))
+    add_team_work(book, user := User.objects.create_superuser("curator"))
     run_stages(book)
     # Only a search reads these, and `benchmark search` times that.
     with connection.schema_editor() as editor:
@@ -98,26 +105,27 @@ def prepare(path: Path) -> tuple[Book, User]:
 
 
 def grow(book: Book, total: int) -> Study:
-    """Gives a study of all the books."""
+    """Copy the book until there are `total`, and return a study of them all."""
     logger.info("Copying it to make %d books.", total)
-    with indexed_afterwards(), keys_checked_afterwards():
+    with indexed_afterwards(), _keys_checked_afterwards():
         copy_book(book, total)
     execute("VACUUM ANALYZE")
     return study_of_all()
 
 
 def study_of_all() -> Study:
+    """A finished, cheap study of every stored book."""
     cheap = {"axes": "gender", "smoothing": 0.2, "bootstraps": 100, "shuffles": 100}
     finish_job(study := running.start("arcs", cheap))
     return study
 
 
 def costs(book: Book, study: Study, user: User) -> dict[str, Cost]:
-    """Of each address that can be opened, and of saving a label."""
+    """The cost of each URL that can be opened, and of saving a label."""
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
     found = {}
-    for name, address in Addresses(book, study).all().items():
+    for name, address in RouteURLs(book, study).all().items():
         # The first request also compiles templates and loads models.
         first = client.get(address)
         first.getvalue()
@@ -131,7 +139,7 @@ def costs(book: Book, study: Study, user: User) -> dict[str, Cost]:
 
 
 def report(few: Mapping[str, Cost], many: Mapping[str, Cost]) -> str:
-    """Each pair is of the small library and the large. Those that slow down most come last."""
+    """A table of the costs in the small and the large library, with the worst ratios last."""
     lines = [f"{'':56}{'ratio':>6}{'ms':>14}{'queries':>12}{'rows read':>18}{'kB':>12}"]
     for name in sorted(few, key=lambda name: many[name].seconds / few[name].seconds):
         a, b = few[name], many[name]
@@ -166,7 +174,7 @@ def copy_book(book: Book, total: int) -> None:
 
 
 @contextmanager
-def keys_checked_afterwards() -> Iterator[None]:
+def _keys_checked_afterwards() -> Iterator[None]:
     """One join checks a foreign key many times faster than a trigger for each row."""
     with connection.cursor() as cursor:
         cursor.execute(

@@ -1,4 +1,4 @@
-"""A database for a benchmark to fill, on the same server as the user's own."""
+"""Scratch databases and books for a benchmark to work on, which leave the user's own alone."""
 
 import resource
 import secrets
@@ -25,34 +25,30 @@ from narrdb.workers.tasks import work_lock
 
 @contextmanager
 def scratch_database() -> Iterator[None]:
-    """Until it is dropped, this process sees only the new database, which has empty tables."""
+    """Switch this process to a new, empty database on the same server, and drop it on leaving."""
     own, name = connection.settings_dict["NAME"], f"narrdb_benchmark_{secrets.token_hex(4)}"
     try:
         execute(f"CREATE DATABASE {name}")
     except ProgrammingError as error:
         raise UserError("This benchmark needs a role that may create a database.") from error
     try:
-        switch_to(name)
+        _switch_to(name)
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         registry.install_views()
         yield
     finally:
-        switch_to(own)
+        _switch_to(own)
         execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-def switch_to(name: str) -> None:
-    connection.close()
-    connection.settings_dict["NAME"] = name
-    ContentType.objects.clear_cache()
-
-
 def execute(statement: str) -> None:
+    """Run one SQL statement."""
     with connection.cursor() as cursor:
         cursor.execute(statement)
 
 
 def run_stages(book: Book) -> None:
+    """Bring the book up to date in this process, and raise an error if a stage fails."""
     bring_up_to_date(book.pk)
     if failed := book.runs.exclude(error="").first():
         raise UserError(f"The stage {failed.stage} failed: {failed.error}")
@@ -84,5 +80,12 @@ def scratch_copy(path: Path, characters: int | None = None) -> Iterator[tuple[Bo
 
 
 def peak_megabytes() -> float:
+    """The most memory that this process has held."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _switch_to(name: str) -> None:
+    connection.close()
+    connection.settings_dict["NAME"] = name
+    ContentType.objects.clear_cache()

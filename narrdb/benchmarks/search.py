@@ -1,4 +1,4 @@
-"""How much memory an export of every chunk adds to a process."""
+"""Search by meaning in a large corpus, against an exact scan; and the memory of an export."""
 
 import logging
 import multiprocessing
@@ -21,7 +21,7 @@ from analysis.encoder.chunks import cut_chunks
 from analysis.errors import UserError
 from analysis.readers.files import read_path
 from annotations.models import Chunk
-from narrdb.benchmarks.large_corpus import Embedded, copies, load, sizes, stored_books
+from narrdb.benchmarks.large_corpus import EmbeddedBook, copies, load, sizes, stored_books
 from narrdb.benchmarks.scratch import scratch_database
 from narrdb.pipeline.models import encoder
 from narrdb.search.filters import Filters
@@ -43,7 +43,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\W*\s")
 
 logger = logging.getLogger(__name__)
 
-NEIGHBOURS = 10
+_NEIGHBOURS = 10
 _SWEEP = sorted({50, 100, 200, 400, 600, CANDIDATES, MAX_RESULTS})
 
 Metrics = dict[str, float]
@@ -53,31 +53,31 @@ _SAMPLE_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
-class Found:
+class _TimedResult:
     places: Places
     ms: float
 
 
 def measure(path: Path, chunks: int = CHUNKS) -> Metrics:
-    """`path` is a book that is not stored, from which the queries are taken."""
-    if chunks < NEIGHBOURS:
-        raise UserError(f"Ask for at least {NEIGHBOURS} chunks.")
+    """Recall, latency and sizes. `path` is a book that is not stored, to take the queries from."""
+    if chunks < _NEIGHBOURS:
+        raise UserError(f"Ask for at least {_NEIGHBOURS} chunks.")
     texts, books = queries(path), stored_books(chunks)
-    if sum(len(book.texts) for book in books) < NEIGHBOURS:
+    if sum(len(book.texts) for book in books) < _NEIGHBOURS:
         raise UserError("The benchmark copies the stored books' chunks: ingest some books first.")
     if {text for book in books for text in book.texts}.issuperset(texts[::2]):
         raise UserError(f"{path} is stored already; take the queries from a book that is not.")
-    figures: Metrics = {}
+    metrics: Metrics = {}
     with scratch_database():
         for step in _steps(texts, books, chunks):
             # A long run that fails late has still shown what it measured.
             logger.info("  %s", ", ".join(f"{key} {round(one, 3)}" for key, one in step.items()))
-            figures |= step
-    return figures
+            metrics |= step
+    return metrics
 
 
 def queries(path: Path) -> list[str]:
-    """From all over the book: in turn a whole chunk, and the longest sentence of one."""
+    """Texts from all over the book: in turn a whole chunk, and the longest sentence of one."""
     document = read_path(path)
     chunks = cut_chunks(encoder().tokenizer, document.text, document.body)
     texts = [document.text[slice(*chunk.span)] for chunk in chunks]
@@ -91,30 +91,30 @@ def queries(path: Path) -> list[str]:
 
 
 def compare(texts: Sequence[str], filters: Filters, *, sweep: bool = False) -> Metrics:
-    """A sweep repeats the searches with other values of `hnsw.ef_search`."""
+    """Recall and latency against an exact scan. A sweep tries other values of `hnsw.ef_search`."""
     search("A first search loads the encoder.", filters=filters)
     found, exact, embedding_ms = [], [], []
     # Each search is followed by its scan, so that other work slows both alike.
     for text in texts:
-        found.append(_searched(text, filters, CANDIDATES))
+        found.append(_timed_search(text, filters, CANDIDATES))
         began = time.perf_counter()
         [vector] = encoder().embed([text])
         embedding_ms.append(_ms_since(began))
-        exact.append(_scanned(vector, filters))
-    figures = _scores(found, exact) | {
+        exact.append(_exact_scan(vector, filters))
+    metrics = _scores(found, exact) | {
         "median_ms": float(np.median([one.ms for one in found])),
         "embedding_p95_ms": float(np.percentile(embedding_ms, 95)),
         "exact_median_ms": float(np.median([one.ms for one in exact])),
     }
     for candidates in _SWEEP if sweep else ():
         # One value at a time: the same query twice in a row would find its pages in the cache.
-        scores = _scores([_searched(text, filters, candidates) for text in texts], exact)
-        figures |= {f"{name}_at_ef_{candidates}": value for name, value in scores.items()}
-    return figures
+        scores = _scores([_timed_search(text, filters, candidates) for text in texts], exact)
+        metrics |= {f"{name}_at_ef_{candidates}": value for name, value in scores.items()}
+    return metrics
 
 
-def measure_export() -> dict[str, float]:
-    """As Parquet, which holds the most rows at once. Loading Arrow counts too."""
+def _measure_export() -> dict[str, float]:
+    """The memory that exporting every chunk adds, Arrow included. Parquet holds the most rows."""
     # In a new process, because this one would reuse memory that it has freed.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), django.setup) as pool:
         process = psutil.Process(pool.submit(_connect, connection.settings_dict).result())
@@ -129,7 +129,7 @@ def measure_export() -> dict[str, float]:
         }
 
 
-def _steps(texts: Sequence[str], books: Sequence[Embedded], chunks: int) -> Iterator[Metrics]:
+def _steps(texts: Sequence[str], books: Sequence[EmbeddedBook], chunks: int) -> Iterator[Metrics]:
     real = sum(len(book.texts) for book in books)
     logger.info("Loading the %d real chunks.", real)
     load(books)
@@ -144,7 +144,7 @@ def _steps(texts: Sequence[str], books: Sequence[Embedded], chunks: int) -> Iter
     yield {"chunks": Chunk.objects.count(), "load_s": time.perf_counter() - began} | sizes()
     yield from _searches(texts)
     logger.info("Exporting.")
-    yield measure_export()
+    yield _measure_export()
 
 
 def _searches(texts: Sequence[str]) -> Iterator[Metrics]:
@@ -157,7 +157,7 @@ def _searches(texts: Sequence[str]) -> Iterator[Metrics]:
             yield {f"{key}_at_{name}": filtered[key] for key in _UNDER_A_FILTER}
 
 
-def _scores(found: Sequence[Found], exact: Sequence[Found]) -> Metrics:
+def _scores(found: Sequence[_TimedResult], exact: Sequence[_TimedResult]) -> Metrics:
     pairs = zip(found, exact, strict=True)
     recalls = [len(one.places & true.places) / len(true.places) for one, true in pairs]
     p95 = float(np.percentile([one.ms for one in found], 95))
@@ -168,20 +168,22 @@ def _scores(found: Sequence[Found], exact: Sequence[Found]) -> Metrics:
     }
 
 
-def _searched(text: str, filters: Filters, candidates: int) -> Found:
+def _timed_search(text: str, filters: Filters, candidates: int) -> _TimedResult:
     """Timed whole: embedding the text, ranking, and reading the passages."""
     began = time.perf_counter()
-    passages = search(text, limit=NEIGHBOURS, filters=filters, candidates=candidates)
-    return Found({(one.book, one.position) for one in passages}, _ms_since(began))
+    passages = search(text, limit=_NEIGHBOURS, filters=filters, candidates=candidates)
+    return _TimedResult({(one.book, one.position) for one in passages}, _ms_since(began))
 
 
-def _scanned(vector: Floats, filters: Filters) -> Found:
+def _exact_scan(vector: Floats, filters: Filters) -> _TimedResult:
     """Only the scan is timed."""
     rows = filters.rows()
     began = time.perf_counter()
-    ranking = nearest_exactly(rows, vector, NEIGHBOURS)
+    ranking = nearest_exactly(rows, vector, _NEIGHBOURS)
     ms = _ms_since(began)
-    return Found(set(rows.filter(pk__in=dict(ranking)).values_list("book__slug", "position")), ms)
+    return _TimedResult(
+        set(rows.filter(pk__in=dict(ranking)).values_list("book__slug", "position")), ms
+    )
 
 
 def _ms_since(began: float) -> float:

@@ -26,12 +26,13 @@ logger = logging.getLogger(__name__)
 
 
 def measure(novels: Sequence[Path], books: int = BOOKS) -> dict[str, float]:
+    """The time of a study of so many synthetic books, and of analysing the novels."""
     if books < _FEWEST:
         raise UserError(f"Ask for at least {_FEWEST} books.")
     documents = list(map(read_path, novels))
     with scratch_database():
         logger.info("Making up %d books.", books)
-        chunks = made_up_books(books)
+        chunks = synthetic_books(books)
         logger.info("Studying them by decade.")
         began = time.perf_counter()
         finish_job(running.start("arcs", {"group_by": "decade"}))
@@ -42,8 +43,8 @@ def measure(novels: Sequence[Path], books: int = BOOKS) -> dict[str, float]:
         for document in documents:
             run_stages(add_book(document).book)
         novels_s = time.perf_counter() - began
-    figures = {"books": books, "chunks": chunks, "study_s": study_s, "novels_s": novels_s}
-    return figures | {"study_share": study_s / novels_s, "peak_memory_mb": memory} | _clustering()
+    metrics = {"books": books, "chunks": chunks, "study_s": study_s, "novels_s": novels_s}
+    return metrics | {"study_share": study_s / novels_s, "peak_memory_mb": memory} | _clustering()
 
 
 def _clustering() -> dict[str, float]:
@@ -57,8 +58,8 @@ def _clustering() -> dict[str, float]:
     return {"clustering_1000_arcs_s": time.perf_counter() - began}
 
 
-def made_up_books(count: int) -> int:
-    """Books over twenty decades that have only random scores. Gives the number of their chunks."""
+def synthetic_books(count: int) -> int:
+    """Store books of twenty decades that have only random scores, and count their chunks."""
     build_default_axes()
     random, axes = np.random.default_rng(0), list(current_axes())
     lengths = random.integers(*_CHUNKS, size=count)

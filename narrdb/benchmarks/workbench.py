@@ -21,9 +21,9 @@ from analysis.errors import UserError
 from annotations.in_force.precedence import stored_merges
 from annotations.in_force.speakers import speaker_decisions
 from annotations.lookups import find_book
-from annotations.models import Answer, Book, Label, StageRun
+from annotations.models import Answer, Book, Label
 from annotations.permissions import ANNOTATOR, give_role
-from narrdb.benchmarks.scratch import scratch_copy
+from narrdb.benchmarks.scratch import run_stages, scratch_copy
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import STORY
 
@@ -40,21 +40,21 @@ Timing = tuple[float, float, int]
 
 
 def measure(source: Path) -> Metrics:
-    """`source` is a file, or the slug of a stored book.
+    """Times of saving and reading. `source` is a file, or the slug of a stored book.
 
     A stored book is timed in a transaction that is rolled back. A team must commit to see each
     other's labels, so it then works on a copy of the sample story.
     """
     if source.is_file():
         with _annotators() as team, _analysed_copy(source) as book:
-            return _alone(book, team[0]) | together(book, team)
+            return _measure_alone(book, team[0]) | measure_team(book, team)
     stored = find_book(str(source))
     with _annotators() as team:
         with transaction.atomic():
-            figures = _alone(stored, team[0])
+            metrics = _measure_alone(stored, team[0])
             transaction.set_rollback(True)
         with _analysed_copy(STORY) as story:
-            return figures | together(story, team)
+            return metrics | measure_team(story, team)
 
 
 class Reviewer:
@@ -89,10 +89,10 @@ class Reviewer:
         return self.get("review:card", queue=self.queue).json()["card"]
 
 
-def together(
+def measure_team(
     book: Book, team: Sequence[User], *, saves: int = _SAVES_EACH, pause: float = _PAUSE_SECONDS
 ) -> Metrics:
-    """All start on the same turn, each in a thread, while this thread reruns the book."""
+    """Labels lost and times, as a team starts on one turn in threads while this thread reruns."""
     reviewers = [Reviewer(book, user, "useful") for user in team]
     speakers = book.runs.filter(stage="speakers").values_list("results", flat=True)
     results_before = speakers.get()
@@ -101,7 +101,7 @@ def together(
         while wait(jobs, timeout=0.05).not_done:
             bring_up_to_date(book.pk)
     seconds = [one for job in jobs for one in job.result()]
-    _analyse(book)
+    run_stages(book)
     for reviewer in reviewers:
         reviewer.client.logout()
     tokens = [token for reviewer in reviewers for token in reviewer.tokens]
@@ -140,7 +140,7 @@ def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
     return Label.objects.counted().filter(edit__token__in=tokens, start_char__in=sound).count()
 
 
-def _alone(book: Book, user: User) -> Metrics:
+def _measure_alone(book: Book, user: User) -> Metrics:
     # As the web server does, which has no models in its memory either.
     gc.freeze()
     saves: list[Timing] = []
@@ -215,11 +215,5 @@ def _annotators() -> Iterator[list[User]]:
 @contextmanager
 def _analysed_copy(path: Path) -> Iterator[Book]:
     with scratch_copy(path) as (book, _):
-        _analyse(book)
+        run_stages(book)
         yield book
-
-
-def _analyse(book: Book) -> None:
-    bring_up_to_date(book.pk)
-    if failed := book.runs.filter(status=StageRun.Status.FAILED).first():
-        raise UserError(f"The stage {failed.stage} failed: {failed.error}")

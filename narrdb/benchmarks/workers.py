@@ -32,7 +32,7 @@ Cluster = subprocess.Popen[bytes]
 
 
 def measure(paths: Sequence[Path]) -> dict[str, float]:
-    """Loading the models is not timed, nor is reading the files."""
+    """The batch's time on one cluster and on two, without loading models or reading files."""
     cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
     if len(cores) < 2:
         raise UserError("This benchmark needs two cores, and Linux to keep a cluster on each.")

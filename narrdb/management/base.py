@@ -4,9 +4,8 @@ from argparse import SUPPRESS
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
-from django.db import connections
 
-from narrdb.console import plain_failures
+from narrdb.console import plain_failures, printable
 from narrdb.startup import prepare_database
 
 
@@ -16,6 +15,7 @@ class NarrdbCommand(BaseCommand):
     # CI runs Django's checks; running them again would slow every command.
     requires_system_checks = ()
     prepares_database = True
+    _is_command_line = False
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         return super().create_parser("narrdb", subcommand, **kwargs)
@@ -24,14 +24,18 @@ class NarrdbCommand(BaseCommand):
         super().add_base_argument(parser, *args, **(kwargs | {"help": SUPPRESS}))
 
     def run_from_argv(self, argv: list[str]) -> None:
-        """Run from the command line. Code that uses `call_command` has its database already."""
-        self._called_from_command_line = True
-        options = vars(self.create_parser(argv[0], argv[1]).parse_args(argv[2:]))
-        arguments = options.pop("args", ())
+        self._is_command_line = True
+        super().run_from_argv(argv)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        # Code that uses `call_command` has its database already, and handles its own errors.
+        if not self._is_command_line:
+            return super().execute(*args, **options)
         with plain_failures():
-            try:
-                if self.prepares_database:
-                    prepare_database()
-                self.execute(*arguments, **options)
-            finally:
-                connections.close_all()
+            if self.prepares_database:
+                prepare_database()
+            return super().execute(*args, **options)
+
+    def note(self, *lines: str) -> None:
+        """Tell the user something on standard error, without the colour of an error."""
+        self.stderr.write(printable("\n".join(lines)), style_func=str)

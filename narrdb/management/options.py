@@ -1,4 +1,4 @@
-"""The options that `train` and `evaluate` share."""
+"""The options that several commands share, and what those commands do with them."""
 
 import logging
 import sys
@@ -36,6 +36,8 @@ _DEFAULT_DATA = Path("../shared/data")
 
 @dataclass(frozen=True)
 class MetadataFile:
+    """A sheet or a catalogue that has been read and checked."""
+
     name: str
     source: MetadataSource
     entries: list[MetadataRecord]
@@ -53,6 +55,7 @@ class MetadataFile:
 
 
 def add_output_options(parser: CommandParser) -> None:
+    """Add the options that `write_rows` takes, and `--allow-stale`."""
     parser.add_argument(
         "--format", choices=FORMATS, help="default: the extension of --output, else jsonl"
     )
@@ -63,6 +66,7 @@ def add_output_options(parser: CommandParser) -> None:
 
 
 def add_print_options(parser: CommandParser) -> None:
+    """Add the options for a printed figure's width and style."""
     widths = " or ".join(f"{mm} mm" for mm in WIDTHS.values())
     parser.add_argument(
         "--width",
@@ -78,7 +82,7 @@ def add_print_options(parser: CommandParser) -> None:
 def write_rows(
     types: Mapping[str, Type], rows: Rows, out: OutputWrapper, name: str | None, path: Path | None
 ) -> None:
-    """In the format of this name, to the file if there is one."""
+    """Write the rows in the format of this name, to the file if there is one."""
     path = None if path == Path("-") else path
     chosen = FORMATS[name] if name else _format_of(path)
     if path:
@@ -103,6 +107,7 @@ def pairs(option: str, given: Iterable[str]) -> dict[str, str]:
 
 
 def add_column_option(parser: CommandParser) -> None:
+    """Add `--column`, whose values `read_files` takes."""
     parser.add_argument(
         "--column",
         action="append",
@@ -113,7 +118,7 @@ def add_column_option(parser: CommandParser) -> None:
 
 
 def read_files(paths: Sequence[Path], columns: Sequence[str]) -> list[MetadataFile]:
-    """Every file is checked to its end here, before anything is stored."""
+    """The metadata files, each checked to its end before anything is stored."""
     if columns and not paths:
         raise UserError("--column needs a sheet; give one with --metadata.")
     chosen = read_pairs(columns)
@@ -131,6 +136,7 @@ def read_files(paths: Sequence[Path], columns: Sequence[str]) -> list[MetadataFi
 def add_corpus_arguments(
     parser: CommandParser, names: Sequence[str], others: Sequence[str] = ()
 ) -> None:
+    """Add the models, language and corpora that `train` and `evaluate` work on."""
     choices = ", ".join([*names, *others])
     parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{choices}; default: all models")
     parser.add_argument(
@@ -146,7 +152,7 @@ def add_corpus_arguments(
 
 
 def chosen(given: Sequence[str], names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
-    """In the order in which they build up. One of the others is chosen only by its name."""
+    """The models asked for, in the order that they build up. `others` count only by name."""
     choices = [*names, *others]
     if unknown := sorted(set(given) - {*choices, "all"}):
         raise UserError(f"There is no model {unknown[0]!r}; choose from {', '.join(choices)}.")
@@ -155,6 +161,7 @@ def chosen(given: Sequence[str], names: Sequence[str], others: Sequence[str] = (
 
 
 def show_progress() -> None:
+    """Show the science's log of its progress on standard error."""
     logger = logging.getLogger("analysis")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False

@@ -11,10 +11,12 @@ STORY = Path(__file__).with_name("story.txt")
 
 
 def add_sample() -> Book:
+    """Store the sample story as a book."""
     story = replace(read_path(STORY), title="The Lamp at Skerry Point")
     return add_book(story, file_name=STORY.name, slug="sample", is_sample=True).book
 
 
 def add_sample_if_empty() -> None:
+    """Store the sample story, unless there is a book already."""
     if not Book.objects.exists():
         add_sample()

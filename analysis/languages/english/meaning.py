@@ -4,7 +4,9 @@ from pathlib import Path
 
 from analysis.document.language import NO_CATEGORY, Meaning, Seeds, by_line, pole
 
-AXES = (
+# The seven axes of the article on narrative trajectories (Computational Humanities Research, 2026),
+# with the seed words of its Table 1.
+_AXES = (
     Seeds(
         "gender",
         pole("masculine", "man male he him his guy"),
@@ -50,7 +52,7 @@ AXES = (
 
 
 # A model wrote these, for the categories that every installation starts with.
-SENTENCES = {
+_SENTENCES = {
     "tension": """
         She held her breath and listened, her heart beating with fear.
         The footsteps came nearer in the dark, and there was no way out.
@@ -121,9 +123,9 @@ SENTENCES = {
 
 MEANING = Meaning(
     text_search="english",
-    axes=AXES,
+    axes=_AXES,
     pairs=Path(__file__).with_name("pairs.tsv"),
-    examples=by_line(SENTENCES),
+    examples=by_line(_SENTENCES),
     lexicons={"labmt": "labMT2english.txt", "vader": "vader_lexicon.txt"},
     stop_words="spacy.lang.en.stop_words",
     subjects={"she": 1.0, "he": 0.0},

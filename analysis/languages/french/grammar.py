@@ -7,7 +7,7 @@ from analysis.document.names import unaccented
 
 # French words, as the English ones that do the same job.
 # A French possessive agrees with what is owned, so "sa" tells nothing of the owner.
-PRONOUNS = gloss_table(
+_PRONOUNS = gloss_table(
     """
     i=je,j' me=me,m',moi myself=moi-même my=mon,ma,mes mine=mien,mienne,miens,miennes
     you=tu,te,t',toi,vous yourself=toi-même,vous-même,vous-mêmes your=ton,ta,tes,votre,vos
@@ -20,9 +20,9 @@ PRONOUNS = gloss_table(
     everybody=chacun,chacune
     """
 )
-OBJECTS = gloss_table("him=le her=la,elle him/her=l' them=les,leur,elles us=nous")
+_OBJECTS = gloss_table("him=le her=la,elle him/her=l' them=les,leur,elles us=nous")
 
-SMALL_WORDS = gloss_table(
+_SMALL_WORDS = gloss_table(
     """
     the=le,la,l',les,du,au,aux a=un,une some=des,quelque,quelques,plusieurs this=ce,cet,cette
     these=ces that=que,qu' every=chaque all=tout,toute,tous,toutes no=non,aucun,aucune
@@ -41,7 +41,7 @@ SMALL_WORDS = gloss_table(
     """
 )
 
-TITLES = gloss_table(
+_TITLES = gloss_table(
     """
     mr=m mr.=m. mister=monsieur,sieur,m'sieur,m'sieu mrs=mme mrs.=mme. madam=madame,citoyenne
     mlle=mlle,mlle. mademoiselle=mam'zelle,mamzelle messrs=mm,mm. master=maître
@@ -57,7 +57,7 @@ TITLES = gloss_table(
     """
 )
 
-PEOPLE = gloss_table(
+_PEOPLE = gloss_table(
     """
     man=homme,bonhomme woman=femme gentleman=gentilhomme girl=fille,demoiselle,fillette
     boy=garçon son=fils husband=mari,époux wife=épouse child=enfant friend=ami,amie
@@ -68,9 +68,9 @@ PEOPLE = gloss_table(
 )
 
 # Left alone, these would be read as the English words that they look like.
-FALSE_FRIENDS = gloss_table("collar=col novel=roman look=mine aim=but")
+_FALSE_FRIENDS = gloss_table("collar=col novel=roman look=mine aim=but")
 
-LEMMAS = gloss_table(
+_LEMMAS = gloss_table(
     """
     say=dire reply=répondre,répliquer,repartir,riposter,objecter ask=demander,interroger,questionner
     continue=continuer,ajouter,reprendre,poursuivre,conclure,achever
@@ -142,14 +142,14 @@ GRAMMAR = Grammar(
     },
     is_universal=True,
     glosses={
-        **FALSE_FRIENDS,
-        **SMALL_WORDS,
-        **PRONOUNS,
-        **TITLES,
-        **PEOPLE,
+        **_FALSE_FRIENDS,
+        **_SMALL_WORDS,
+        **_PRONOUNS,
+        **_TITLES,
+        **_PEOPLE,
     },
-    object_glosses=OBJECTS,
-    lemma_glosses=LEMMAS,
+    object_glosses=_OBJECTS,
+    lemma_glosses=_LEMMAS,
     silent=re.compile(r"-t(?=-(?:il|elle|on)\b)", re.IGNORECASE),
     has_small_titles=True,
     varies_names=True,

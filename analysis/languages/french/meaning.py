@@ -4,7 +4,10 @@ from pathlib import Path
 
 from analysis.document.language import NO_CATEGORY, Meaning, Seeds, by_line, pole
 
-AXES = (
+# The English seed words, put into French by a model. A word is replaced where its translation is
+# ambiguous: "lui" and "son" are of either gender, "bien" is mostly an adverb, and "droit" is also
+# the law.
+_AXES = (
     Seeds(
         "gender",
         pole("masculine", "homme masculin il ils garçon monsieur"),
@@ -54,7 +57,7 @@ AXES = (
 
 
 # A model wrote these, for the categories that every installation starts with.
-SENTENCES = {
+_SENTENCES = {
     "tension": """
         Elle retint son souffle et écouta, le cœur battant de peur.
         Les pas se rapprochaient dans l'ombre, et il n'y avait pas d'issue.
@@ -125,9 +128,9 @@ SENTENCES = {
 
 MEANING = Meaning(
     text_search="french",
-    axes=AXES,
+    axes=_AXES,
     pairs=Path(__file__).with_name("pairs.tsv"),
-    examples=by_line(SENTENCES),
+    examples=by_line(_SENTENCES),
     lexicons={"labmt": "labMT2french.txt"},
     stop_words="spacy.lang.fr.stop_words",
     subjects={"elle": 1.0, "il": 0.0},

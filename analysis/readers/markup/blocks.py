@@ -22,6 +22,8 @@ _LONGEST_APPARATUS = 25_000
 
 @dataclass
 class TextBlock:
+    """A paragraph or a heading."""
+
     text: str
     level: int = 0  # of a heading; 0 for running text
     outside: bool = False  # an imprint, a list of contents, a note
@@ -65,7 +67,7 @@ class Paragraphs:
 def document_from(
     blocks: Sequence[TextBlock], declared: Header, *, fallback_title: str
 ) -> Document:
-    """What lies outside the book stays in the text: before it or, if it came later, after it."""
+    """The document of these blocks. Those outside the book go before or after its body."""
     blocks, warnings = _plausible(blocks)
     first = next((index for index, block in enumerate(blocks) if not block.outside), 0)
     before = "".join(f"{block.text}\n\n" for block in blocks[:first])

@@ -3,17 +3,10 @@
 import re
 
 from lxml import etree
+from lxml.etree import Element
 
 from analysis.readers.archives import Package
-from analysis.readers.decoding import (
-    Element,
-    attribute,
-    find,
-    find_all,
-    parse_xml,
-    tag_of,
-    words_of,
-)
+from analysis.readers.decoding import attribute, find, find_all, parse_xml, tag_of, text_of
 from analysis.readers.document import Document, Header, Metadata, one_line
 from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from
 
@@ -33,6 +26,7 @@ def main_part(package: Package) -> str:
 
 
 def read_docx(package: Package, part: str, *, fallback_title: str) -> Document:
+    """The document in a Word file, whose text is in `part`."""
     styles = {
         attribute(style, "styleId"): attribute(find(style, "name"), "val")
         for style in find_all(_optional(package, "word/styles.xml"), "style")
@@ -51,12 +45,12 @@ def read_docx(package: Package, part: str, *, fallback_title: str) -> Document:
         elif event == "start":
             _write(page, element)
     properties = _optional(package, "docProps/core.xml")
-    title = words_of(find(properties, "title"))
+    title = text_of(find(properties, "title"))
     declared = Header(
         title=styled.get("title", title),
         # Word fills in whoever typed the file, so the name counts only if a title was entered too.
-        author=styled.get("author", words_of(find(properties, "creator")) if title else ""),
-        language=words_of(find(properties, "language")),
+        author=styled.get("author", text_of(find(properties, "creator")) if title else ""),
+        language=text_of(find(properties, "language")),
         metadata=Metadata(),
     )
     return document_from(page.blocks, declared, fallback_title=fallback_title)

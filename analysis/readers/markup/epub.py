@@ -7,16 +7,17 @@ from contextlib import suppress
 from datetime import date
 from urllib.parse import unquote
 
+from lxml.etree import Element
+
 from analysis.readers.archives import Package
 from analysis.readers.decoding import (
-    Element,
     attribute,
     decode,
     find,
     find_all,
     parse_xml,
     tag_of,
-    words_of,
+    text_of,
 )
 from analysis.readers.document import (
     Author,
@@ -25,7 +26,7 @@ from analysis.readers.document import (
     Header,
     Metadata,
     author_from,
-    by_line,
+    byline,
 )
 from analysis.readers.gutenberg import year_in
 from analysis.readers.markup.blocks import TextBlock, document_from
@@ -47,6 +48,7 @@ _FIRST_EBOOK = 1971
 
 
 def read_epub(package: Package, *, fallback_title: str) -> Document:
+    """The document in an EPUB: its pages in reading order, divided by its navigation."""
     _refuse_encrypted(package)
     path = attribute(find(parse_xml(package.read(CONTAINER)), "rootfile"), "full-path")
     if not path:
@@ -136,11 +138,11 @@ def _navigation(
     root = _parse_page(package.read(name))
     for point in find_all(root, "navPoint"):
         target = _resolve(name, attribute(point.find("{*}content"), "src"))
-        yield _depth(point, "navPoint"), words_of(point.find("{*}navLabel")), target
+        yield _depth(point, "navPoint"), text_of(point.find("{*}navLabel")), target
     lists = find_all(root, "nav")
     contents = [nav for nav in lists if "toc" in attribute(nav, "type").split()] or lists
     for link in find_all(next(iter(contents), None), "a"):
-        yield _depth(link, "li"), words_of(link), _resolve(name, link.get("href", ""))
+        yield _depth(link, "li"), text_of(link), _resolve(name, link.get("href", ""))
 
 
 def _depth(element: Element, tag: str) -> int:
@@ -150,26 +152,24 @@ def _depth(element: Element, tag: str) -> int:
 def _header(opf: Element) -> Header:
     metadata = find(opf, "metadata")
     authors = tuple(_authors(metadata))
-    identifiers = (
-        _GUTENBERG_ID.search(words_of(each)) for each in find_all(metadata, "identifier")
-    )
+    identifiers = (_GUTENBERG_ID.search(text_of(each)) for each in find_all(metadata, "identifier"))
     number = next((int(found[1]) for found in identifiers if found), None)
-    dates = {attribute(each, "event"): words_of(each) for each in find_all(metadata, "date")}
+    dates = {attribute(each, "event"): text_of(each) for each in find_all(metadata, "date")}
     printed = [year for year in map(year_in, dates.values()) if year and year < _FIRST_EBOOK]
     released = None
     if number:
         with suppress(ValueError):
             released = date.fromisoformat(dates.get("publication") or dates.get("", ""))
     return Header(
-        title=words_of(find(metadata, "title")),
-        author=by_line(authors),
-        language=words_of(find(metadata, "language")),
+        title=text_of(find(metadata, "title")),
+        author=byline(authors),
+        language=text_of(find(metadata, "language")),
         metadata=Metadata(
             authors=authors,
             year=year_in(dates.get("original-publication", "")) or min(printed, default=None),
             released=released,
             gutenberg_id=number,
-            subjects=tuple(filter(None, map(words_of, find_all(metadata, "subject")))),
+            subjects=tuple(filter(None, map(text_of, find_all(metadata, "subject")))),
         ),
     )
 
@@ -179,9 +179,9 @@ def _authors(metadata: Element | None) -> Iterator[Author]:
     roles: dict[str, set[str]] = {}
     for meta in find_all(metadata, "meta"):
         if meta.get("property") == "role":
-            roles.setdefault(meta.get("refines", ""), set()).add(words_of(meta))
+            roles.setdefault(meta.get("refines", ""), set()).add(text_of(meta))
     for creator in find_all(metadata, "creator"):
         stated = roles.get(f"#{creator.get('id')}", {attribute(creator, "role") or "aut"})
         # Calibre writes "Unknown" for a book with no author.
-        if "aut" in stated and words_of(creator) not in ("", "Unknown"):
-            yield author_from(words_of(creator))
+        if "aut" in stated and text_of(creator) not in ("", "Unknown"):
+            yield author_from(text_of(creator))

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lxml import etree
+from lxml.etree import Element
 
-from analysis.readers.decoding import Element, attribute, find, find_all, tag_of, words_of
+from analysis.readers.decoding import attribute, find, find_all, tag_of, text_of
 from analysis.readers.document import Document, FormatError, Header, Metadata, one_line
-from analysis.readers.front_matter import CONTENTS, bare
+from analysis.readers.front_matter import CONTENTS, bare_words
 from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -45,6 +46,7 @@ class _Context(NamedTuple):
 
 
 def read_html(text: str, *, fallback_title: str) -> Document:
+    """The document in a web page."""
     root = parse_html(text)
     blocks = page_blocks(root)
     metas = {
@@ -59,12 +61,13 @@ def read_html(text: str, *, fallback_title: str) -> Document:
         metadata=Metadata(),
     )
     titles = [one_line(block.text) for block in blocks if block.level == 1]
-    in_head = _SITE_NAME.sub("", words_of(find(root, "title")))
+    in_head = _SITE_NAME.sub("", text_of(find(root, "title")))
     title = titles[0] if len(titles) == 1 else in_head
     return document_from(blocks, declared, fallback_title=title or fallback_title)
 
 
 def parse_html(text: str) -> Element:
+    """The root element of a page, read as leniently as a browser would."""
     # Old pages leave hundreds of tags open, and browsers show what follows the closing ones.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
@@ -76,6 +79,7 @@ def parse_html(text: str) -> Element:
 
 
 def page_blocks(root: Element) -> list[TextBlock]:
+    """The page's paragraphs and headings, with contents, notes and the like marked as outside."""
     page = Paragraphs()
     contexts = [_Context()]
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -109,7 +113,7 @@ def _is_dropped(element: Element, tag: str, roles: set[str]) -> bool:
     if tag in _NO_TEXT or element.get("hidden") is not None:
         return True
     # A paragraph with the class `pagebreak` starts a new page; it is not the page's number.
-    is_number = bool(roles & _DROPPED) and len(words_of(element)) <= len("[Page 1234]")
+    is_number = bool(roles & _DROPPED) and len(text_of(element)) <= len("[Page 1234]")
     return is_number or _HIDDEN.search(element.get("style", "")) is not None
 
 
@@ -155,7 +159,9 @@ def _mark_contents(blocks: Sequence[TextBlock]) -> None:
     """The word `Contents` and the links below it, where no class says what they are."""
     start = None
     for index, block in enumerate(blocks):
-        if len(block.text) <= _LONGEST_COLUMN_HEADING and re.fullmatch(CONTENTS, bare(block.text)):
+        if len(block.text) <= _LONGEST_COLUMN_HEADING and re.fullmatch(
+            CONTENTS, bare_words(block.text)
+        ):
             # On its own, as a link, the word leads back to the list from a chapter.
             block.outside |= block.has_link
             start = None if block.has_link and not block.level else index

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from analysis.document.spans import Span, trim
 from analysis.readers.chapters import MarkedHeading
-from analysis.readers.document import Document, author_from, by_line, one_line
+from analysis.readers.document import Document, author_from, byline, one_line
 from analysis.readers.gutenberg import year_in
 from analysis.readers.plain_text import read_plain_text
 
@@ -18,6 +18,7 @@ _HEADING_MARKS = re.compile(r"[*_`]|\{#[^{}]*+\}")
 
 
 def read_markdown(text: str, *, fallback_title: str) -> Document:
+    """The document in Markdown, with any metadata from its opening block of YAML."""
     fields, start = _front_matter(text)
     # Blanked rather than cut, so that offsets hold.
     rest = "\n" * start + text[start:]
@@ -27,7 +28,7 @@ def read_markdown(text: str, *, fallback_title: str) -> Document:
     title = _first(fields, "title") or (outermost[0].title if is_titled else "")
     authors = tuple(map(author_from, fields.get("author") or fields.get("authors", [])))
     document = read_plain_text(
-        rest, fallback_title=fallback_title, outlines=[marks], names=[title, by_line(authors)]
+        rest, fallback_title=fallback_title, outlines=[marks], names=[title, byline(authors)]
     )
     body = trim(text, Span(max(start, document.body.start), document.body.end))
     sections = (
@@ -42,7 +43,7 @@ def read_markdown(text: str, *, fallback_title: str) -> Document:
         ),
         sections=tuple(sections),
         title=title or document.title,
-        author=by_line(authors) or document.author,
+        author=byline(authors) or document.author,
         language=_first(fields, "lang") or _first(fields, "language") or document.language,
         metadata=replace(
             document.metadata,

@@ -1,13 +1,14 @@
-"""What a teiHeader says, as ELTeC and DraCor write it."""
+"""The reader for TEI: prose as ELTeC writes it, with plays handed to their own reader."""
 
 import re
 from dataclasses import replace
 from itertools import count
 
 from lxml import etree
+from lxml.etree import Element
 
 from analysis.document.spans import Span
-from analysis.readers.decoding import Element, attribute, find, find_all, tag_of, words_of
+from analysis.readers.decoding import attribute, find, find_all, tag_of, text_of
 from analysis.readers.document import (
     Author,
     Document,
@@ -15,7 +16,7 @@ from analysis.readers.document import (
     Header,
     Metadata,
     author_from,
-    by_line,
+    byline,
 )
 from analysis.readers.gutenberg import year_in
 from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from, heading_title
@@ -40,7 +41,8 @@ _GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
 
 
 def read_tei(root: Element, *, fallback_title: str) -> Document:
-    header = read_tei_header(root)
+    """The document in a TEI file, as a play if most of it is speeches."""
+    header = _read_tei_header(root)
     text = root.find("{*}text")
     if text is None:
         raise FormatError("this TEI file has a header but no text.")
@@ -51,7 +53,8 @@ def read_tei(root: Element, *, fallback_title: str) -> Document:
     return document_from(_blocks(text), header, fallback_title=fallback_title)
 
 
-def read_tei_header(root: Element) -> Header:
+def _read_tei_header(root: Element) -> Header:
+    """What a teiHeader says, as ELTeC and DraCor write it."""
     header = find(root, "teiHeader")
     statement = find(header, "titleStmt")
     titles = find_all(statement, "title")
@@ -64,16 +67,16 @@ def read_tei_header(root: Element) -> Header:
         for name in ("size", "reprintCount", "timeSlot")
     }
     return Header(
-        title=_EDITION.sub("", words_of(main[0])) if main else "",
-        author=by_line(authors),
+        title=_EDITION.sub("", text_of(main[0])) if main else "",
+        author=byline(authors),
         language=attribute(root, "lang")
         or attribute(root.find("{*}text"), "lang")
         or attribute(find(header, "langUsage/language"), "ident"),
         metadata=Metadata(
             authors=authors,
             year=_year(root, header),
-            genre=words_of(genres[0]) if genres else "",
-            subjects=tuple(filter(None, (words_of(term) for term in terms if term not in genres))),
+            genre=text_of(genres[0]) if genres else "",
+            subjects=tuple(filter(None, (text_of(term) for term in terms if term not in genres))),
             extra={name: key for name, key in keys.items() if key},
         ),
     )
@@ -108,7 +111,7 @@ def _blocks(text: Element) -> list[TextBlock]:
             page.close(outside=outside)
         states.append((depth + (tag in _DIVISIONS), outside or _is_apparatus(element)))
         if tag == "note" or _is_dropped(element):
-            notes += [TextBlock(words_of(element), outside=True)] if tag == "note" else []
+            notes += [TextBlock(text_of(element), outside=True)] if tag == "note" else []
             walk.skip_subtree()
             continue
         if _is_chapter(element) and not any(map(_is_chapter, element.iterancestors())):
@@ -161,32 +164,30 @@ def _is_chapter(element: Element) -> bool:
 
 def _head_words(head: Element) -> str:
     pieces = (
-        ("" if tag_of(each) == "note" else words_of(each) or " ") + (each.tail or "")
+        ("" if tag_of(each) == "note" else text_of(each) or " ") + (each.tail or "")
         for each in head
     )
     return " ".join("".join([head.text or "", *pieces]).split())
 
 
 def _authors(statement: Element | None, gender: str) -> tuple[Author, ...]:
-    elements = [each for each in find_all(statement, "author") if words_of(each)]
+    elements = [each for each in find_all(statement, "author") if text_of(each)]
     return tuple(filter(lambda author: author.name, (_author(each, gender) for each in elements)))
 
 
 def _author(element: Element, gender: str) -> Author:
     person = next(iter(find_all(element, "persName") or find_all(element, "name")), element)
     names = [
-        words_of(each)
+        text_of(each)
         for tag in ("forename", "nameLink", "surname")
         for each in find_all(person, tag)
     ]
     rest = [
-        each.tail or ""
-        if tag_of(each) in ("idno", "note")
-        else f"{words_of(each)}{each.tail or ''}"
+        each.tail or "" if tag_of(each) in ("idno", "note") else f"{text_of(each)}{each.tail or ''}"
         for each in person
     ]
     author = author_from(" ".join(names or "".join([person.text or "", *rest]).split()))
-    born = _year_of(find(element, "birth")) or author_from(words_of(element)).birth_year
+    born = _year_of(find(element, "birth")) or author_from(text_of(element)).birth_year
     stated = person.get("sex") or element.get("sex") or attribute(find(element, "sex"), "value")
     return replace(author, birth_year=born, gender=_GENDERS.get((stated or gender).lower(), ""))
 
@@ -208,4 +209,4 @@ def _year(root: Element, header: Element | None) -> int | None:
 
 
 def _year_of(element: Element | None) -> int | None:
-    return year_in(f"{attribute(element, 'when')} {words_of(element)}")
+    return year_in(f"{attribute(element, 'when')} {text_of(element)}")

@@ -1,0 +1,1 @@
+"""Readers for stage plays, in plain text and in TEI."""

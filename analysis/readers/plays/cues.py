@@ -1,4 +1,4 @@
-"""Find the names that introduce speeches, in whichever layout the edition prints them."""
+"""Find the names that introduce speeches, in whichever style the edition prints them."""
 
 import re
 from collections import Counter, defaultdict
@@ -57,21 +57,25 @@ _SPACED_SHARE = 0.7
 
 
 class CueStyle(NamedTuple):
+    """How an edition prints a speaker's name."""
+
     face: str  # "capitals", "emphasis" or "plain"
     mark: str  # ".", ":" or none
     speech: str  # "beside", "below" or, after an empty line, "apart"
 
 
 class Cue(NamedTuple):
+    """The name that introduces a speech."""
+
     name: str
     span: Span  # from the line's start to where the speech may begin
-    layout: CueStyle
+    style: CueStyle
     indent: int
     opens_paragraph: bool
 
 
 def candidates(text: str, body: Span) -> Iterator[Cue]:
-    """Every line that begins as a speech would, in any layout."""
+    """Every line that begins as a speech would, in any style."""
     for match in _CUE.finditer(text, body.start, body.end):
         name = match["marked"] or match["name"]
         # Time is a chorus in some plays, and in others a line under the cast list.
@@ -83,9 +87,9 @@ def candidates(text: str, body: Span) -> Iterator[Cue]:
         face = "emphasis" if match["emphasis"] else "capitals" if in_capitals else "plain"
         mark = (match["mark"] or match["inner"] or "." * bool(match["manner"])).strip()
         above = _LINE_ABOVE.search(text[max(0, match.start() - _LOOK_BACK) : match.start()])
-        layout = CueStyle(face, mark, _speech_position(text, match.end()))
+        style = CueStyle(face, mark, _speech_position(text, match.end()))
         opens = above is None or not above[1].strip()
-        yield Cue(name, Span(*match.span()), layout, len(match["indent"]), opens)
+        yield Cue(name, Span(*match.span()), style, len(match["indent"]), opens)
 
 
 def _speech_position(text: str, offset: int) -> str:
@@ -96,7 +100,7 @@ def _speech_position(text: str, offset: int) -> str:
 
 
 def find_cues(text: str, body: Span, headings: Sequence[Span]) -> list[Cue]:
-    """The candidates that fit the layout which most of the recurring names have."""
+    """The candidates that fit the style which most of the recurring names have."""
     found = [cue for cue in candidates(text, body) if not _any_overlap(headings, cue.span)]
     found = _with_second_parts(text, found)
     found = [_with_partner(text, cue) for cue in found]
@@ -107,16 +111,16 @@ def find_cues(text: str, body: Span, headings: Sequence[Span]) -> list[Cue]:
     votes: Counter[CueStyle] = Counter()
     for cue in recurring:
         # A short line of verse looks like a plain name more often than like one in capitals.
-        votes[cue.layout] += 1 + cue.opens_paragraph + (cue.layout.face != "plain")
-    layout = votes.most_common(1)[0][0]
-    typical = [cue for cue in found if cue.layout == layout]
+        votes[cue.style] += 1 + cue.opens_paragraph + (cue.style.face != "plain")
+    style = votes.most_common(1)[0][0]
+    typical = [cue for cue in found if cue.style == style]
     is_spaced = sum(cue.opens_paragraph for cue in typical) >= len(typical) * _SPACED_SHARE
     names = Counter(fold(cue.name) for cue in typical if cue.opens_paragraph or not is_spaced)
     known = {name for name, count in names.items() if count > 1} | _EVERYBODY
     indent = Counter(cue.indent for cue in typical).most_common(1)[0][0]
-    edition = _Edition(layout, indent, is_spaced, frozenset(known))
+    edition = _Edition(style, indent, is_spaced, frozenset(known))
     cues = [cue for cue in found if edition.accepts(text, cue)]
-    if layout.face == "capitals" and layout.speech == "beside":
+    if style.face == "capitals" and style.speech == "beside":
         cues += _unmarked(text, body, edition, [cue.span for cue in cues])
     return sorted(cues, key=lambda cue: cue.span)
 
@@ -126,7 +130,7 @@ def _unmarked(text: str, body: Span, edition: "_Edition", taken: list[Span]) -> 
     for match in _UNMARKED.finditer(text, body.start, body.end):
         span = Span(match.start("indent"), match.end())
         if fold(match["name"]) in edition.known and not _any_overlap(taken, span):
-            yield Cue(match["name"], span, edition.layout, len(match["indent"]), True)
+            yield Cue(match["name"], span, edition.style, len(match["indent"]), True)
 
 
 def _any_overlap(spans: Sequence[Span], target: Span) -> bool:
@@ -134,33 +138,33 @@ def _any_overlap(spans: Sequence[Span], target: Span) -> bool:
 
 
 class _Edition(NamedTuple):
-    layout: CueStyle
+    style: CueStyle
     indent: int
     is_spaced: bool
     known: frozenset[str]
 
     def accepts(self, text: str, cue: Cue) -> bool:
-        face, mark, speech = cue.layout
+        face, mark, speech = cue.style
         is_known = fold(cue.name) in self.known
         above = text[max(0, cue.span.start - _LOOK_BACK) : cue.span.start]
         if not cue.opens_paragraph and _is_in_brackets(text, cue):
             return False
         if self.is_spaced and not cue.opens_paragraph:
-            is_clear = face != "plain" and (cue.layout, cue.indent) == (self.layout, self.indent)
+            is_clear = face != "plain" and (cue.style, cue.indent) == (self.style, self.indent)
             has_room = is_clear or _ends_unit(above)
-            return is_known and has_room and cue.layout[:2] == self.layout[:2]
-        if speech == "apart" and self.layout.speech != "apart":
-            return is_known and face == self.layout.face != "plain"
-        if face != self.layout.face:
-            is_slip = cue.opens_paragraph and cue.layout[1:] == self.layout[1:]
+            return is_known and has_room and cue.style[:2] == self.style[:2]
+        if speech == "apart" and self.style.speech != "apart":
+            return is_known and face == self.style.face != "plain"
+        if face != self.style.face:
+            is_slip = cue.opens_paragraph and cue.style[1:] == self.style[1:]
             return is_slip and (is_known or face == "capitals" or _is_mostly_capitals(cue.name))
         if face != "plain":
-            return is_known or bool(mark) or cue.opens_paragraph or cue.layout == self.layout
-        if mark != self.layout.mark:
+            return is_known or bool(mark) or cue.opens_paragraph or cue.style == self.style
+        if mark != self.style.mark:
             return is_known and cue.opens_paragraph
         if is_known or mark == ":":
             return cue.opens_paragraph or cue.indent == self.indent
-        if cue.layout != self.layout or cue.indent != self.indent:
+        if cue.style != self.style or cue.indent != self.indent:
             return False
         if not self.is_spaced:
             return self.indent > 0 or cue.opens_paragraph or _ends_unit(above)
@@ -188,11 +192,11 @@ def _is_mostly_capitals(name: str) -> bool:
 
 def _with_partner(text: str, cue: Cue) -> Cue:
     """Two who speak together may share a line, each with a full stop."""
-    partner = cue.layout == ("capitals", ".", "beside") and _SECOND_PART.match(text, cue.span.end)
+    partner = cue.style == ("capitals", ".", "beside") and _SECOND_PART.match(text, cue.span.end)
     if not partner or not partner[1].isupper() or _speech_position(text, partner.end()) != "below":
         return cue
-    span, layout = Span(cue.span.start, partner.end()), cue.layout._replace(speech="below")
-    return cue._replace(name=f"{cue.name} and {partner[1]}", span=span, layout=layout)
+    span, style = Span(cue.span.start, partner.end()), cue.style._replace(speech="below")
+    return cue._replace(name=f"{cue.name} and {partner[1]}", span=span, style=style)
 
 
 def _with_second_parts(text: str, cues: list[Cue]) -> list[Cue]:
@@ -200,17 +204,17 @@ def _with_second_parts(text: str, cues: list[Cue]) -> list[Cue]:
     longer: dict[str, dict[Cue, Cue]] = defaultdict(dict)
     for cue in cues:
         is_short = len(cue.name.split()[-1]) <= _LONGEST_ABBREVIATION
-        second = is_short and cue.layout.mark == "." and _SECOND_PART.match(text, cue.span.end)
-        if second and cue.layout.face != "emphasis" and not _NO_NAME.fullmatch(fold(second[1])):
+        second = is_short and cue.style.mark == "." and _SECOND_PART.match(text, cue.span.end)
+        if second and cue.style.face != "emphasis" and not _NO_NAME.fullmatch(fold(second[1])):
             longer[cue.name][cue] = cue._replace(
                 name=f"{cue.name}. {second[1]}",
                 span=Span(cue.span.start, second.end()),
-                layout=cue.layout._replace(speech=_speech_position(text, second.end())),
+                style=cue.style._replace(speech=_speech_position(text, second.end())),
             )
     uses = Counter(cue.name for cue in cues)
     chosen: dict[Cue, Cue] = {}
     for name, pairs in longer.items():
-        counts = Counter(cue.name for cue in pairs.values() if cue.layout.speech != "apart")
+        counts = Counter(cue.name for cue in pairs.values() if cue.style.speech != "apart")
         if (
             len(name) == 1
             or sum(n for n in counts.values() if n > 1) >= uses[name] * _TWO_PART_SHARE

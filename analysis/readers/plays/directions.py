@@ -46,6 +46,8 @@ _ABBREVIATED = (3, 4, 5)
 
 
 class Conventions(NamedTuple):
+    """What tells one edition's stage directions from its speeches."""
+
     round_brackets: bool  # whether they hold directions, and not a speaker's own asides
     names: Set[str]  # the words of the speakers' names, in small letters
 
@@ -58,7 +60,7 @@ def uses_round_brackets(body: str) -> bool:
     return "[" not in body or opening.count("(") > opening.count("[")
 
 
-def spoken(text: str, span: Span, conventions: Conventions) -> tuple[Span, ...]:
+def spoken_stretches(text: str, span: Span, conventions: Conventions) -> tuple[Span, ...]:
     """What is left of the text between one speaker's name and the next without its directions."""
     cuts = [Span(*cut.span()) for cut in _CUTS[conventions.round_brackets].finditer(text, *span)]
     cuts += _unbracketed(text, span, conventions)

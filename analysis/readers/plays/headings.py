@@ -1,4 +1,4 @@
-"""Turn a play's acts and scenes into sections."""
+"""A play's headings (cast list, acts, scenes, prologue, epilogue) and the sections they make."""
 
 import re
 from bisect import bisect_left
@@ -52,6 +52,8 @@ _OPENS_SCENE = re.compile(r"[^\S\n]*(?:\n[^\S\n]*+(?:\n|[\[(]|Enter|[A-Z ]{2,30}
 
 
 class PlayHeading(NamedTuple):
+    """A heading of one of the kinds from `CAST` to `EPILOGUE`."""
+
     kind: str
     span: Span
     title: str = ""
@@ -70,6 +72,7 @@ class Division(NamedTuple):
 
 
 def find_play_headings(text: str, body: Span) -> list[PlayHeading]:
+    """Every heading of a plain-text play, including those in a list of contents."""
     lines = _CANDIDATE.finditer(text, body.start, body.end)
     return [heading for line in lines for heading in _read(text, line)]
 
@@ -81,6 +84,7 @@ def after_scene_number(heading: str) -> tuple[str, str]:
 
 
 def tidy_place(words: str) -> str:
+    """A scene's setting, without markup or the punctuation around it."""
     return one_line(re.sub(r"[_\[\]]", "", words)).strip(" .:-—–")
 
 
@@ -100,6 +104,7 @@ def first_heading(headings: Sequence[PlayHeading], dialogue: int) -> PlayHeading
 
 
 def divisions(headings: Sequence[PlayHeading]) -> list[Division]:
+    """The acts, scenes, prologues and epilogues that the headings open."""
     found: list[Division] = []
     act = within = ""
     for heading in headings:
@@ -122,7 +127,7 @@ def divisions(headings: Sequence[PlayHeading]) -> list[Division]:
 def play_sections(
     divisions: Sequence[Division], speeches: Sequence[Speech], end: int
 ) -> tuple[Section, ...]:
-    """An act's heading joins its first scene, unless somebody speaks between the two."""
+    """The sections. An act's heading joins its first scene, unless somebody speaks between."""
     starts = [speech.stretches[0].start for speech in speeches]
     found = []
     opened: Division | None = None

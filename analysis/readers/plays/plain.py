@@ -1,4 +1,4 @@
-"""Whether a plain text is a play."""
+"""The reader for plays in plain text, which also decides whether a text is a play."""
 
 import re
 from bisect import bisect_left
@@ -54,7 +54,7 @@ class _Turn(NamedTuple):
 def read_play(document: Document, *, forced: bool = False) -> Document | None:
     """The document as a play, or None if it is not one. `forced` asks only for one speech."""
     text = document.text
-    if not forced and not may_be_play(text, document.body):
+    if not forced and not _may_be_play(text, document.body):
         return None
     whole = _with_front_matter(document)
     plain = NOTICE.sub(lambda notice: re.sub(".", " ", notice[0]), text)
@@ -69,7 +69,7 @@ def read_play(document: Document, *, forced: bool = False) -> Document | None:
     cues = [cue for cue in cues if body.overlap(cue.span)]
     has_acts = any(heading.kind == headings.ACT for heading in found)
     judged = body if has_acts or has_cast else whole
-    if not forced and not is_play(plain, judged, cues, has_acts=has_acts):
+    if not forced and not _is_play(plain, judged, cues, has_acts=has_acts):
         return None
     turns = sorted(_turns(text, body, found, cues), key=lambda turn: turn.stretches[0])
     if not turns:
@@ -80,7 +80,7 @@ def read_play(document: Document, *, forced: bool = False) -> Document | None:
     return replace(document, body=body, sections=sections, form=PLAY, script=script)
 
 
-def may_be_play(text: str, body: Span) -> bool:
+def _may_be_play(text: str, body: Span) -> bool:
     """A glance at a few pages, which is all that a novel costs."""
     step = (body.end - body.start) // _PAGES
     if step <= _PAGE:
@@ -89,7 +89,7 @@ def may_be_play(text: str, body: Span) -> bool:
     return sum(_has_dialogue(text, page) for page in pages) >= _PAGES_OF_DIALOGUE
 
 
-def is_play(text: str, body: Span, cues: Sequence[Cue], *, has_acts: bool) -> bool:
+def _is_play(text: str, body: Span, cues: Sequence[Cue], *, has_acts: bool) -> bool:
     uses = Counter(fold(cue.name) for cue in cues if not _WEEKDAY.match(fold(cue.name)))
     by_regulars = sum(count for count in uses.values() if count > 1)
     if len(cues) < _FEWEST_SPEECHES or len(uses) < 2 or by_regulars * 2 < len(cues):
@@ -157,7 +157,7 @@ def _turns(
         return Span(span.end, stops[min(bisect_left(stops, span.end), len(stops) - 1)])
 
     for cue in cues:
-        if stretches := directions.spoken(text, after(cue.span), conventions):
+        if stretches := directions.spoken_stretches(text, after(cue.span), conventions):
             yield _Turn(cue.name, stretches)
     for heading in {heading.span: heading for heading in found}.values():
         yield from _solo(text, heading, after(heading.span), conventions)
@@ -169,7 +169,7 @@ def _solo(text: str, heading: PlayHeading, span: Span, conventions: Conventions)
     if (verse := next(verses, None)) is None or heading.kind == headings.CAST:
         return
     named = _SOLOIST.search(text, span.start, verse.start())
-    stretches = directions.spoken(text, Span(verse.start(), span.end), conventions)
+    stretches = directions.spoken_stretches(text, Span(verse.start(), span.end), conventions)
     if stretches and (named or heading.kind in (headings.PROLOGUE, headings.EPILOGUE)):
         yield _Turn(named[1] if named else heading.title, stretches)
 

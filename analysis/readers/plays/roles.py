@@ -31,8 +31,8 @@ _ABBREVIATED_SHARE, _SHORT = 0.2, 4
 _LARGEST_CAST = 300
 
 
-def readable(label: str) -> str:
-    """ "1 CLOWN." gives "First Clown". A word that is not in capitals keeps its case."""
+def readable_name(label: str) -> str:
+    """A label as a name: "1 CLOWN." gives "First Clown". Only words in capitals are recased."""
     name = one_line(label.replace("_", " ")).strip(" .:,")
     name = _NUMBERED.sub(lambda match: f"{_ORDINALS[int(match[1]) - 1]} ", name)
 
@@ -46,7 +46,8 @@ def readable(label: str) -> str:
     return _WORD.sub(recase, name)
 
 
-def together(names: Iterable[str]) -> str:
+def joint_name(names: Iterable[str]) -> str:
+    """The name of several who speak at once: "A, B and C"."""
     *others, last = distinct(names)
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -57,7 +58,7 @@ def name_speakers(labels: Counter[str], *, unspoken: str, spoken: str) -> dict[s
     said = {word.lower() for word in re.findall(r"(?<=[a-z,] )[A-Z][^\W\d_]+", spoken)}
     words: Counter[str] = Counter()
     for label, count in labels.items():
-        for word in _WORD.findall(readable(label)):
+        for word in _WORD.findall(readable_name(label)):
             words[word.lower()] += count
     whole = printed.keys() | said | _PARTICLES | _TITLES | set(_WALK_ONS)
     doubtful = [w for w, _ in words.most_common(_LARGEST_CAST) if len(w) > 1 and w not in whole]
@@ -67,7 +68,7 @@ def name_speakers(labels: Counter[str], *, unspoken: str, spoken: str) -> dict[s
     spellings: dict[str, str] = {}
     speakers = {}
     for label, _ in labels.most_common():
-        name = together(_spelt_out(part, full) for part in _JOINT.split(readable(label)))
+        name = joint_name(_spelt_out(part, full) for part in _JOINT.split(readable_name(label)))
         speakers[label] = spellings.setdefault(fold(name), name)
     return speakers
 
@@ -101,7 +102,7 @@ def _spelt_out(name: str, full: Mapping[str, str]) -> str:
     def whole(match: re.Match[str]) -> str:
         return full[match[1].lower()].capitalize() if match[1].lower() in full else match[0]
 
-    return re.sub(rf"({_WORD.pattern})\.?", whole, readable(name))
+    return re.sub(rf"({_WORD.pattern})\.?", whole, readable_name(name))
 
 
 def roles(speakers: Mapping[str, str]) -> tuple[Role, ...]:

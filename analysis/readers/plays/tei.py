@@ -1,4 +1,4 @@
-"""The roles of a TEI play, from its list of persons and its speeches' `who`."""
+"""The reader for plays in TEI, as DraCor writes it."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lxml import etree
+from lxml.etree import Element
 
 from analysis.document.names import distinct, fold
 from analysis.document.spans import Span
@@ -22,7 +23,7 @@ from analysis.readers.document import (
 )
 from analysis.readers.plays import headings
 from analysis.readers.plays.headings import Division, after_scene_number, tidy_place
-from analysis.readers.plays.roles import readable, together
+from analysis.readers.plays.roles import joint_name, readable_name
 
 # Editors' matter, and the readings that they rejected.
 _SKIPPED = frozenset("teiHeader standOff note fw del rdg figure figDesc".split())
@@ -54,7 +55,7 @@ class _Play:
         self._speaker: _SpeakerTag | None = None
         self._is_new_turn = self._is_interrupted = False
 
-    def add(self, element: etree._Element) -> None:
+    def add(self, element: Element) -> None:
         tag = _tag(element)
         if _is_skipped(element) or (tag == "speaker" and self._speaker):
             return
@@ -71,7 +72,7 @@ class _Play:
             self._add_content(element)
             self.page.gap(" " if tag == "s" else gap)
 
-    def _add_content(self, element: etree._Element) -> None:
+    def _add_content(self, element: Element) -> None:
         self._write(element.text)
         for child in element:
             self.add(child)
@@ -97,7 +98,7 @@ class _Play:
             stretches[-1] = Span(stretches[-1].start, span.end)
         self._is_new_turn = self._is_interrupted = False
 
-    def _add_speech(self, element: etree._Element) -> None:
+    def _add_speech(self, element: Element) -> None:
         who = tuple(key.rpartition("#")[2] for key in element.get("who", "").split())
         heading = " ".join(_words(speaker) for speaker in element.iterfind("{*}speaker"))
         label, *manner = _MANNER.split(heading, maxsplit=1)
@@ -113,7 +114,7 @@ class _Play:
         self.page.gap("\n\n")
         self.end = self.page.length
 
-    def _add_direction(self, element: etree._Element) -> None:
+    def _add_direction(self, element: Element) -> None:
         if element.find(".//{*}sp") is not None:
             self._add_content(element)
         elif words := _words(element).strip("[]() "):
@@ -123,7 +124,7 @@ class _Play:
             self.page.gap(gap)
             self._is_interrupted = True
 
-    def _add_division(self, element: etree._Element) -> None:
+    def _add_division(self, element: Element) -> None:
         self.page.gap("\n\n")
         is_acted = element.find(".//{*}sp") is not None
         if not is_acted and element.get("type", "").lower() not in ("act", "scene"):
@@ -148,13 +149,13 @@ class _SpeakerTag(NamedTuple):
     label: str
 
 
-def read_tei_play(root: etree._Element, header: Document) -> Document:
-    """`header` gives the title, author, language and metadata."""
+def read_tei_play(root: Element, header: Document) -> Document:
+    """The play's document. `header` gives the title, author, language and metadata."""
     play = _Play()
     play.add(root)
     if not play.turns:
         raise FormatError("this TEI play has no speeches; put each in an <sp> element.")
-    roles, speakers = _cast(root, [attribution for attribution, _ in play.turns])
+    roles, speakers = _cast(root, [tag for tag, _ in play.turns])
     speeches = tuple(
         Speech(speaker, tuple(stretches))
         for speaker, (_, stretches) in zip(speakers, play.turns, strict=True)
@@ -176,11 +177,11 @@ def read_tei_play(root: etree._Element, header: Document) -> Document:
     )
 
 
-def _division(element: etree._Element, outer: Division, start: int) -> Division:
+def _division(element: Element, outer: Division, start: int) -> Division:
     kind = element.get("type", "" if _tag(element).startswith("div") else _tag(element)).lower()
     head = element.find("{*}head")
     title, place = after_scene_number("" if head is None else _words(head))
-    title = readable(title.strip("-—– ")) or _numbered(element, kind)
+    title = readable_name(title.strip("-—– ")) or _numbered(element, kind)
     for stage in element.iterfind("{*}stage"):
         if not place and stage.get("type") in ("setting", "location"):
             place = _words(stage)
@@ -188,45 +189,45 @@ def _division(element: etree._Element, outer: Division, start: int) -> Division:
     return Division(start, title, title if is_act else outer.part, tidy_place(place), outer.title)
 
 
-def _numbered(element: etree._Element, kind: str) -> str:
+def _numbered(element: Element, kind: str) -> str:
     if kind not in ("act", "scene"):
         return one_line(f"{kind or 'part'} {element.get('n', '')}").capitalize()
     earlier = (s for s in element.itersiblings(preceding=True) if s.get("type") == kind)
     return one_line(f"{kind.capitalize()} {element.get('n') or 1 + sum(1 for _ in earlier)}")
 
 
-def _tag(element: etree._Element) -> str:
+def _tag(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def _is_skipped(element: etree._Element) -> bool:
+def _is_skipped(element: Element) -> bool:
     tag, parent = _tag(element), element.getparent()
     is_choice = parent is not None and _tag(parent) == "choice"
     return not tag or tag in _SKIPPED or (is_choice and tag in _REJECTED_CHOICES)
 
 
-def _words(element: etree._Element) -> str:
+def _words(element: Element) -> str:
     return one_line(_raw_text(element))
 
 
-def _raw_text(element: etree._Element) -> str:
+def _raw_text(element: Element) -> str:
     if _is_skipped(element):
         return ""
     inner = "".join(_raw_text(child) + (child.tail or "") for child in element)
     return (element.text or "") + inner + " " * (_tag(element) in _LINES | _BLOCKS)
 
 
-def _cast(
-    root: etree._Element, attributions: Sequence[_SpeakerTag]
-) -> tuple[tuple[Role, ...], list[str]]:
+def _cast(root: Element, tags: Sequence[_SpeakerTag]) -> tuple[tuple[Role, ...], list[str]]:
     """The roles that speak, and the name of each speech's."""
-    people = _people(root, attributions)
+    people = _people(root, tags)
     genders = {fold(person.name): person.gender for person in people.values()}
     spellings = {fold(person.name): person.name for person in people.values()}
     labels = defaultdict(list)
     speakers = []
-    for who, label in attributions:
-        name = together(people[key].name for key in who) if who else readable(label) or _NOBODY
+    for who, label in tags:
+        name = (
+            joint_name(people[key].name for key in who) if who else readable_name(label) or _NOBODY
+        )
         speakers.append(spellings.setdefault(fold(name), name))
         labels[speakers[-1]].append(label.strip(" .:,"))
     roles = tuple(
@@ -236,15 +237,17 @@ def _cast(
     return roles, speakers
 
 
-def _people(root: etree._Element, attributions: Sequence[_SpeakerTag]) -> dict[str, Role]:
+def _people(root: Element, tags: Sequence[_SpeakerTag]) -> dict[str, Role]:
     listed = {
         element.get(_ID) or element.get("id"): element
         for element in root.iter("{*}person", "{*}personGrp", "{*}role", "{*}castItem")
     }
     labels: dict[str, Counter[str]] = defaultdict(Counter)
-    for who, label in attributions:
+    for who, label in tags:
         for key in who:
-            labels[key].update([readable(label)] if len(who) == 1 and readable(label) else [])
+            labels[key].update(
+                [readable_name(label)] if len(who) == 1 and readable_name(label) else []
+            )
     people, taken = {}, Counter[str]()
     for key, printed in labels.items():
         element = listed.get(key)
@@ -252,8 +255,10 @@ def _people(root: etree._Element, attributions: Sequence[_SpeakerTag]) -> dict[s
         # Some corpora give a minor part its identifier for a name, or its line in the cast list.
         is_group = element is not None and etree.QName(element).localname == "personGrp"
         if not name or "_" in name or (is_group and printed):
-            name = max(printed, key=printed.__getitem__, default=readable(name or key) or _NOBODY)
-        name = readable(name) if name.isupper() else name
+            name = max(
+                printed, key=printed.__getitem__, default=readable_name(name or key) or _NOBODY
+            )
+        name = readable_name(name) if name.isupper() else name
         taken[fold(name)] += 1
         if taken[fold(name)] > 1:
             name = f"{name} ({taken[fold(name)]})"
@@ -262,6 +267,6 @@ def _people(root: etree._Element, attributions: Sequence[_SpeakerTag]) -> dict[s
     return people
 
 
-def _name(person: etree._Element) -> str:
+def _name(person: Element) -> str:
     name = next(person.iter("{*}persName", "{*}name", "{*}role"), None)
     return "" if name is None else one_line(" ".join(map(str, name.itertext())))

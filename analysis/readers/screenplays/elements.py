@@ -17,6 +17,8 @@ _UNSPOKEN = re.compile(r"\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)|\[[^\[\]]*+\]|\0+")
 
 
 class ElementKind(Enum):
+    """What a line of a screenplay is."""
+
     PART = auto()
     SCENE = auto()
     ACTION = auto()  # transitions and centred text too
@@ -27,17 +29,20 @@ class ElementKind(Enum):
 
 @dataclass(frozen=True)
 class ScriptElement:
+    """A line or a paragraph of a screenplay."""
+
     kind: ElementKind
     span: Span
     label: str = ""  # a heading or a cue, without markup
 
 
 def hide(match: re.Match[str]) -> str:
+    """As many `HIDDEN` as the match has characters."""
     return HIDDEN * len(match[0])
 
 
 def as_screenplay(document: Document, elements: Sequence[ScriptElement], shown: str) -> Document:
-    """`shown` is the document's text with `HIDDEN` over what is no part of the script."""
+    """The document with its scenes and script. `shown` is its text with `HIDDEN` over the rest."""
     return replace(
         document,
         form=SCREENPLAY,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lxml import etree
+from lxml.etree import Element
 
 from analysis.document.spans import Span
 from analysis.readers.document import Composer, Document, FormatError, one_line
@@ -23,7 +23,8 @@ _KINDS = {
 _UNPRINTED = re.compile(r"outline.*|note|summary")
 
 
-def read_final_draft(root: etree._Element, *, fallback_title: str) -> Document:
+def read_final_draft(root: Element, *, fallback_title: str) -> Document:
+    """The screenplay in a Final Draft file, written out as plain text."""
     composer = Composer()
     page = root.findall("TitlePage/Content/Paragraph")
     for paragraph in page:
@@ -40,7 +41,7 @@ def read_final_draft(root: etree._Element, *, fallback_title: str) -> Document:
     return as_screenplay(document, elements, document.text)
 
 
-def _paragraphs(root: etree._Element) -> Iterator[tuple[str, str]]:
+def _paragraphs(root: Element) -> Iterator[tuple[str, str]]:
     for outer in root.iterfind("Content/Paragraph"):
         for paragraph in [outer, *outer.iterfind("DualDialogue/Paragraph")]:
             style, words = paragraph.get("Type", "").lower(), _words(paragraph)
@@ -48,7 +49,7 @@ def _paragraphs(root: etree._Element) -> Iterator[tuple[str, str]]:
                 yield style, words
 
 
-def _words(paragraph: etree._Element) -> str:
+def _words(paragraph: Element) -> str:
     """Only its own runs of text, since notes and scene summaries nest paragraphs of theirs."""
     return one_line("".join(run.text or "" for run in paragraph.iterfind("Text")))
 

@@ -36,6 +36,7 @@ Line = tuple[Span, str]
 
 
 def read_fountain(text: str, *, fallback_title: str) -> Document:
+    """The screenplay in a Fountain file, whose text is kept as it is."""
     document = as_fountain(Document(text, Span(0, len(text)), (), fallback_title, "", "", ()))
     if not text[document.body.start :].strip():
         raise FormatError("this Fountain file has no script in it; save it again with its scenes.")
@@ -43,10 +44,12 @@ def read_fountain(text: str, *, fallback_title: str) -> Document:
 
 
 def has_markup(text: str) -> bool:
+    """Whether the text has a title page or marks that only Fountain uses."""
     return bool(_title_page(text, 0)[0] or _MARKUP.search(text))
 
 
 def as_fountain(document: Document) -> Document:
+    """The document with its body read as Fountain."""
     shown = _shown(document.text[: document.body.end])
     fields, start = _title_page(shown.replace(HIDDEN, " "), document.body.start)
     titled = replace(

@@ -1,4 +1,7 @@
-"""Tell cues, dialogue and action apart by where they stand on the page."""
+"""Tell a typed script's cues, dialogue and action apart by where they stand on the page.
+
+What belongs to the page itself is hidden first: numbers, running headers and revision marks.
+"""
 
 import re
 from collections import Counter
@@ -45,6 +48,8 @@ _HEADING_LINES = 3
 
 @dataclass(frozen=True)
 class Line:
+    """A line that is not blank."""
+
     span: Span
     words: str
     indent: int
@@ -54,6 +59,8 @@ class Line:
 
 @dataclass(frozen=True)
 class PageLayout:
+    """How one script sets out its cues and dialogue."""
+
     stepped: bool  # cues stand to the right of their dialogue
     action_margin: int | None  # if action stands to the left of dialogue
     spaced: bool  # a blank line follows each cue
@@ -65,7 +72,7 @@ def typed_lines(text: str, body: Span) -> tuple[list[Line], str]:
     """The body's lines, and the text with everything else in the body hidden."""
     rows = _REVISION_MARK.sub(hide, text[body.start : body.end]).split("\n")
     bare = [row.replace(HIDDEN, " ") for row in rows]
-    furniture = _furniture(bare)
+    furniture = _page_furniture(bare)
     lines: list[Line] = []
     start, after_blank, on_new_page = body.start, True, False
     for index, row in enumerate(bare):
@@ -84,6 +91,7 @@ def typed_lines(text: str, body: Span) -> tuple[list[Line], str]:
 
 
 def measure_layout(lines: Sequence[Line]) -> PageLayout:
+    """The layout that most of the script's cues have."""
     pairs = [
         (index, lines[spoken])
         for index, line in enumerate(lines)
@@ -114,6 +122,7 @@ def measure_layout(lines: Sequence[Line]) -> PageLayout:
 
 
 def elements_of(lines: Sequence[Line], layout: PageLayout) -> Iterator[ScriptElement]:
+    """An element for each line, in order."""
     index = 0
     while index < len(lines):
         line, end = lines[index], index + 1
@@ -135,7 +144,7 @@ def _indent(row: str) -> int:
     return len(row[: len(row) - len(row.lstrip())].replace("\f", "").expandtabs())
 
 
-def _furniture(rows: list[str]) -> set[int]:
+def _page_furniture(rows: list[str]) -> set[int]:
     filled = [index for index, row in enumerate(rows) if row.strip()]
     found: set[int] = set()
     for before, index in zip([-1, *filled], filled, strict=False):

@@ -1,4 +1,4 @@
-"""The title and the writers on a title page that has no labels."""
+"""Read single lines of a screenplay: cues, transitions, scene headings and credits."""
 
 import re
 from collections import Counter, defaultdict
@@ -69,20 +69,23 @@ _CREDIT = re.compile(
 
 
 def name_in(cue: str) -> str:
-    """`JOHN'S VOICE (O.S.) (CONT'D)` gives `JOHN`."""
+    """The name in a cue: `JOHN'S VOICE (O.S.) (CONT'D)` gives `JOHN`."""
     name = one_line(_BRACKETED.sub(" ", cue[:LONGEST_CUE])).strip(" ^*:")
     return _VOICE.sub("", _BARE_EXTENSION.sub("", name)) or name
 
 
 def in_capitals(name: str) -> bool:
+    """Whether the name is in capitals, but for such parts as "Mc" and "2nd"."""
     return _PREFIX.sub("", name).isupper()
 
 
 def is_transition(line: str) -> bool:
+    """Whether the line is a transition, such as `CUT TO:`."""
     return line.isupper() and bool(_TRANSITION.fullmatch(line))
 
 
 def looks_like_cue(line: str) -> bool:
+    """Whether the line could be the name over a speech."""
     if len(line) > LONGEST_CUE or is_transition(line) or line.startswith("("):
         return False
     name = name_in(line)
@@ -122,14 +125,14 @@ def heading_in(line: str) -> str:
 
 
 def before_first_shot(paragraph: str) -> str:
-    """`Int. Hall. Med. shot: She enters.` gives `Int. Hall`."""
+    """The heading alone: `Int. Hall. Med. shot: She enters.` gives `Int. Hall`."""
     opening = _OPENING.match(paragraph)
     shot = _FIRST_SHOT.search(paragraph, opening.end() if opening else 0)
     return paragraph[: shot.start() if shot else None].strip(" .:")
 
 
 def place_of(heading: str) -> str:
-    """`INT. HOUSE - HALL - NIGHT (1944)` gives `HOUSE - HALL`."""
+    """The setting in a heading: `INT. HOUSE - HALL - NIGHT (1944)` gives `HOUSE - HALL`."""
     setting = one_line(_PARENTHESES.sub(" ", heading[:_LONGEST]))
     opening = _OPENING.match(setting)
     pieces = _DIVIDER.split(setting[opening.end() if opening else 0 :])
@@ -140,6 +143,7 @@ def place_of(heading: str) -> str:
 
 
 def title_and_writer(lines: Iterable[str]) -> tuple[str, str]:
+    """The title and the writers on a title page that has no labels, or empty strings."""
     worded = [line for line in map(one_line, lines) if any(map(str.isalnum, line))]
     title = worded[0].strip('"“”') if worded and not _CREDIT.fullmatch(worded[0]) else ""
     for line, following in zip(worded, [*worded[1:], ""], strict=False):

@@ -28,4 +28,4 @@ class Command(NarrdbCommand):
         if not MigrationHistory().applied:
             prepare_database()
         manifest = back_up(file, force=force)
-        self.stderr.write(f"Saved {summary(manifest)} in {file}.", style_func=str)
+        self.note(f"Saved {summary(manifest)} in {file}.")

@@ -24,13 +24,13 @@ def _file(help_text: str) -> Argument:
     return {"type": Path, "metavar": "FILE", "help": help_text}
 
 
-_BASELINE: Argument = {"type": Path, "metavar": "SCRIPT", "help": "a notebook to compare with"}
+_BASELINE: Argument = {"type": Path, "metavar": "SCRIPT", "help": "default: the built-in notebook"}
 
 BENCHMARKS = {
     "embedding": Benchmark(
         "the encoder's speed, and its agreement with the reference",
         throughput.measure_embedding,
-        {"book": _file("a book"), "--baseline": _BASELINE | {"required": True}},
+        {"book": _file("a book"), "--baseline": _BASELINE},
     ),
     "analysis": Benchmark(
         "a book's whole analysis, and a rerun after one label",
@@ -101,5 +101,5 @@ class Command(NarrdbCommand):
     def handle(self, **options: Any) -> None:
         kind = BENCHMARKS[options["kind"]]
         names = [argument.removeprefix("--").replace("-", "_") for argument in kind.arguments]
-        figures = kind.measure(*(options[name] for name in names))
-        self.stdout.write(json.dumps({name: round(value, 4) for name, value in figures.items()}))
+        metrics = kind.measure(*(options[name] for name in names))
+        self.stdout.write(json.dumps({name: round(value, 4) for name, value in metrics.items()}))

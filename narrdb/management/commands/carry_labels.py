@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotations.exchange.editions import UNPLACED_COLUMNS, carried_report, carry_labels
 from annotations.lookups import find_book
-from narrdb.console import print_lines, printable, save
+from narrdb.console import print_lines, save
 from narrdb.management.base import NarrdbCommand
 from narrdb.tables.formats import CSV
 
@@ -36,4 +36,4 @@ class Command(NarrdbCommand):
         notes = carried_report(result.imported, len(rows))
         if result.imported.added:
             notes.append(f"A worker or `narrdb rerun {new}` will update the other guesses.")
-        self.stderr.write(printable("\n".join(notes)), style_func=str)
+        self.note(*notes)

@@ -44,10 +44,9 @@ class Command(NarrdbCommand):
         with closing(selection.stream()) as rows:
             write_rows(selection.types, rows, self.stdout, options["format"], options["output"])
         if table is LABELS and _has_blind_rows(selection):
-            self.stderr.write(
+            self.note(
                 "This includes blind labels: keep it from the annotators, "
-                "or leave them out with --where blind=false.",
-                style_func=str,
+                "or leave them out with --where blind=false."
             )
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from annotations.exchange.booknlp import export_booknlp
 from annotations.lookups import find_book
-from narrdb.console import printable, save
+from narrdb.console import save
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import Scope, update
 
@@ -25,4 +25,4 @@ class Command(NarrdbCommand):
         Path(output).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             save([content], Path(output, name))
-        self.stderr.write(printable(f"Wrote {', '.join(files)} in {output}."), style_func=str)
+        self.note(f"Wrote {', '.join(files)} in {output}.")

@@ -32,4 +32,4 @@ class Command(NarrdbCommand):
         chosen = SelectedNetwork(book, given)
         save([network_file(chosen, extension)], output)
         if chosen.why_empty:
-            self.stderr.write(chosen.why_empty, style_func=str)
+            self.note(chosen.why_empty)

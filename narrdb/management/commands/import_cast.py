@@ -6,7 +6,6 @@ from django.core.management.base import CommandParser
 from annotations.exchange.cast import cast_report, import_cast
 from annotations.lookups import find_book
 from annotations.sheets.reader import load
-from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
 
 
@@ -28,4 +27,4 @@ class Command(NarrdbCommand):
             *cast_report(result),
             f"A worker or `narrdb rerun {slug}` will update the guesses.",
         ]
-        self.stderr.write(printable("\n".join(notes)), style_func=str)
+        self.note(*notes)

@@ -8,7 +8,6 @@ from analysis.errors import UserError
 from annotations.exchange.labels import import_labels, labels_report
 from annotations.lookups import find_book
 from annotations.sheets.reader import load
-from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
 
 
@@ -43,4 +42,4 @@ class Command(NarrdbCommand):
         notes = labels_report(result)
         if result.added:
             notes.append(f"A worker or `narrdb rerun {book.slug}` will update the other guesses.")
-        self.stderr.write(printable("\n".join(notes)), style_func=str)
+        self.note(*notes)

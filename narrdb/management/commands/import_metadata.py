@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from narrdb.console import printable
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_column_option, read_files
 
@@ -21,4 +20,4 @@ class Command(NarrdbCommand):
         checked = read_files(files, column)
         with transaction.atomic():
             reports = [file.apply(store=not options["dry_run"]) for file in checked]
-        self.stderr.write(printable("\n".join(reports)), style_func=str)
+        self.note(*reports)

@@ -32,7 +32,7 @@ class Command(NarrdbCommand):
         for novel in novels:
             result = import_pdnc(novel, slug=slug, collection=collection)
             books.append(result.book)
-            self.stderr.write(f"{result.book.slug}: {result.added} labels added.", style_func=str)
+            self.note(f"{result.book.slug}: {result.added} labels added.")
             self.stdout.write(result.book.slug)
         if not options["background"] and (failures := wait_for(books)):
             raise UserError("\n".join(failures))

@@ -16,7 +16,6 @@ from annotations.actions.metadata import add_description
 from annotations.metadata.descriptions import facts_of
 from annotations.metadata.files import is_metadata_file
 from annotations.models import Book, Description
-from narrdb.console import printable
 from narrdb.database.connection import retry_on_disconnect
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_column_option, read_files
@@ -67,12 +66,12 @@ class Command(NarrdbCommand):
             elif outcome.refusal:
                 problems.append(outcome.refusal)
             elif not sheets:
-                self._note(f"{outcome.name} is not a book. To use it, give it with --metadata.")
+                self.note(f"{outcome.name} is not a book. To use it, give it with --metadata.")
         if not stored and not problems:
             raise UserError("There are no books here; `narrdb import_metadata` takes a sheet.")
         books = Book.objects.filter(pk__in=stored).order_by("pk")
         for sheet in sheets:
-            self._note(retry_on_disconnect(partial(sheet.apply, books)))
+            self.note(retry_on_disconnect(partial(sheet.apply, books)))
         if not options["background"]:
             problems += wait_for(retry_on_disconnect(lambda: list(books)))
         if problems:
@@ -101,7 +100,7 @@ class Command(NarrdbCommand):
             record = download_record(mirror, number)
             facts |= facts_of(record.title, record.metadata)
         except UserError as error:
-            self._note(f"{_GUTENBERG}{number} has only the metadata in its text. {error}")
+            self.note(f"{_GUTENBERG}{number} has only the metadata in its text. {error}")
         for outcome in _added(intake, text_name(number), text):
             if outcome.added:
                 origin = Description.Origin.CATALOGUE
@@ -111,14 +110,11 @@ class Command(NarrdbCommand):
     def _announce(self, added: Added) -> None:
         book = added.book
         if not added.is_new:
-            self._note(f"This text is already stored, as {book.slug}.")
+            self.note(f"This text is already stored, as {book.slug}.")
             retry_on_disconnect(partial(retry, book, in_bulk=True))
         for notice in book.notices:
-            self._note(f"{book.slug}: {notice}")
+            self.note(f"{book.slug}: {notice}")
         self.stdout.write(book.slug)
-
-    def _note(self, text: str) -> None:
-        self.stderr.write(printable(text), style_func=str)
 
 
 def _added(intake: Ingest, name: str, data: bytes) -> list[IngestedFile]:

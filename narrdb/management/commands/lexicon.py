@@ -54,14 +54,12 @@ class Command(NarrdbCommand):
             return
         if action == "default":
             report = choose_default_lexicon(one_line(options["name"]), language=options["language"])
-            self.stderr.write(report, style_func=str)
+            self.note(report)
             return
         if action == "add":
             data = load(options["file"], MAX_MEGABYTES)
             given = {name: options[name] for name in ("language", "scale")}
-            self.stderr.write(
-                described(add_lexicon(options["name"], data, **given)), style_func=str
-            )
+            self.note(described(add_lexicon(options["name"], data, **given)))
         else:
             remove_lexicon(options["name"], language=options["language"])
         stale = list(Book.objects.exclude(status=Book.Status.READY).order_by("pk"))

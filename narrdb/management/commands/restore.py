@@ -32,4 +32,4 @@ class Command(NarrdbCommand):
             before = "What was here" if force else "Nobody's work was here, but what there was"
             lines.append(f"{before} is kept in {restored.safety_copy}.")
         lines.append("Everybody logs in again, with the passwords and tokens of the backup.")
-        self.stderr.write("\n".join(lines), style_func=str)
+        self.note(*lines)

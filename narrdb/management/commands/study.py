@@ -49,12 +49,12 @@ class Command(NarrdbCommand):
         study = running.start(kind, given)
         finish_job(study)
         for note in filter(None, [study.summary, *study.notes]):
-            self.stderr.write(printable(note), style_func=str)
+            self.note(note)
         files = list(
             every_file(study, options["format"], options["figures"], PrintFormat.of(options))
         )
         if kept := _set_aside(output, {name for name, _ in files} | _earlier_files(output)):
-            self.stderr.write(f"The earlier files are now in {kept}.", style_func=str)
+            self.note(f"The earlier files are now in {kept}.")
         for name, blocks in files:
             save(blocks, output / name)
             self.stdout.write(str(output / name))

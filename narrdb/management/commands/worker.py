@@ -34,5 +34,5 @@ class Command(NarrdbCommand):
         database = running_database(with_roles=False)
         with until_stopped(), database, running_workers(workers) as cluster:
             connection.close()
-            self.stderr.write("Waiting for books to analyse (Ctrl-C stops).", style_func=str)
+            self.note("Waiting for books to analyse (Ctrl-C stops).")
             watch(cluster)

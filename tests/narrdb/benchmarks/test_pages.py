@@ -6,16 +6,16 @@ from django.test.utils import CaptureQueriesContext
 
 from annotations.models import Book
 from annotations.permissions import install_roles
-from narrdb.benchmarks.addresses import Addresses, furnish, routes
+from narrdb.benchmarks.addresses import RouteURLs, add_team_work, routes
 from narrdb.benchmarks.pages import copy_book, study_of_all
 from tests.books import rerun
 
 
 def test_no_page_of_the_library_makes_more_queries_for_more_books(client, book):
     install_roles()
-    furnish(book, user := User.objects.create_superuser("root"))
+    add_team_work(book, user := User.objects.create_superuser("root"))
     copy_book(rerun(book), 3)
-    addresses = Addresses(book, study_of_all()).all()
+    addresses = RouteURLs(book, study_of_all()).all()
     # The pages of one book are the benchmark's to time. These show many books at once.
     wide = {name for name, arguments in routes() if set(arguments) <= {"study_id"}}
     wide -= {name for name in wide if re.match("admin:(?!annotations.*changelist)", name)}

@@ -11,7 +11,7 @@ from analysis.encoder.base import unit
 from analysis.errors import UserError
 from annotations.models import Chunk
 from narrdb.benchmarks import large_corpus, search
-from narrdb.benchmarks.large_corpus import Embedded
+from narrdb.benchmarks.large_corpus import EmbeddedBook
 from narrdb.sample import STORY
 from narrdb.search.filters import Filters
 
@@ -29,7 +29,7 @@ def databases():
 def test_a_copy_lies_as_far_from_its_source_as_the_nearest_real_vector(monkeypatch):
     monkeypatch.setattr(large_corpus, "_ROWS_AT_ONCE", 7)
     real = unit(np.random.default_rng(1).normal(size=(30, 8)))
-    books = [Embedded(["a"] * 20, real[:20]), Embedded(["b"] * 10, real[20:])]
+    books = [EmbeddedBook(["a"] * 20, real[:20]), EmbeddedBook(["b"] * 10, real[20:])]
     made = np.concatenate([book.vectors for book in large_corpus.copies(books, 65)])
     distances, _ = NearestNeighbors(n_neighbors=1).fit(real).kneighbors()
     sources = np.arange(65) % 30
@@ -45,14 +45,14 @@ def test_the_benchmark_leaves_the_server_as_it_was(transactional_db, book, tmp_p
     path.write_text("The ship sailed at dawn. Nobody waved from the quay.\n\n" * 60)
     before, stored, out = databases(), Chunk.objects.count(), io.StringIO()
     call_command("benchmark", "search", str(path), "--chunks", "150", stdout=out)
-    figures = json.loads(out.getvalue())
-    assert (figures["real_chunks"], figures["chunks"]) == (stored, 150)
-    assert figures["real_recall"] == figures["recall"] == figures["recall_at_10_percent"] == 1
-    assert figures["recall_at_ef_1000"] == figures["real_recall_at_ef_1000"] == 1
-    assert figures["speedup"] == pytest.approx(
-        figures["exact_median_ms"] / figures["p95_ms"], abs=1e-3
+    metrics = json.loads(out.getvalue())
+    assert (metrics["real_chunks"], metrics["chunks"]) == (stored, 150)
+    assert metrics["real_recall"] == metrics["recall"] == metrics["recall_at_10_percent"] == 1
+    assert metrics["recall_at_ef_1000"] == metrics["real_recall_at_ef_1000"] == 1
+    assert metrics["speedup"] == pytest.approx(
+        metrics["exact_median_ms"] / metrics["p95_ms"], abs=1e-3
     )
-    assert figures["export_mb"] > 150 * 384 / 2**20
+    assert metrics["export_mb"] > 150 * 384 / 2**20
     assert (databases(), Chunk.objects.count()) == (before, stored)
 
 

@@ -12,13 +12,13 @@ def test_a_larger_corpus_is_reckoned_by_the_word(book):
     book.runs.filter(stage="encode").update(seconds=3)
     book.runs.filter(stage="speakers").update(seconds=1)
 
-    figures = throughput.measure_corpus()
+    metrics = throughput.measure_corpus()
 
-    assert (figures["books"], figures["words_per_second"]) == (1, 250)
-    assert figures["encode_share"] == 0.75
-    assert figures["paper_hours"] == pytest.approx(2965 * 4 / 3600)
-    assert figures["gutenberg_hours"] == pytest.approx(4.5e9 / 250 / 3600)
-    assert figures["paper_gb"] == pytest.approx(2965 * figures["bytes_per_book"] / 1e9)
+    assert (metrics["books"], metrics["words_per_second"]) == (1, 250)
+    assert metrics["encode_share"] == 0.75
+    assert metrics["paper_hours"] == pytest.approx(2965 * 4 / 3600)
+    assert metrics["gutenberg_hours"] == pytest.approx(4.5e9 / 250 / 3600)
+    assert metrics["paper_gb"] == pytest.approx(2965 * metrics["bytes_per_book"] / 1e9)
 
 
 def test_an_unfinished_corpus_is_not_reported(db, request, add_text):
@@ -31,7 +31,32 @@ def test_an_unfinished_corpus_is_not_reported(db, request, add_text):
 
 
 def test_scaling_times_every_stage_and_leaves_no_book(book):
-    figures = throughput.measure_scaling(STORY)
-    assert figures["words"] == book.words
-    assert all(figures[f"{run.stage}_ratio"] > 0 for run in book.runs.all())
+    metrics = throughput.measure_scaling(STORY)
+    assert metrics["words"] == book.words
+    assert all(metrics[f"{run.stage}_ratio"] > 0 for run in book.runs.all())
     assert Book.objects.count() == 1
+
+
+def test_the_baseline_embeds_and_parses_the_whole_text(tmp_path):
+    from narrdb.benchmarks.notebook import time_notebook
+
+    # Of six tokens each, in an encoding that a notebook would have to be told.
+    (path := tmp_path / "rain.txt").write_text("It was a dark night.\n\n" * 30, "utf-16")
+    seconds = time_notebook(path)
+    assert (seconds["chunks"], seconds["tokens"]) == (2, 180)
+    assert seconds["total_s"] == pytest.approx(seconds["embed_s"] + seconds["spacy_s"])
+
+
+def test_the_analysis_is_set_against_a_script_and_leaves_no_book(book, tmp_path):
+    script = tmp_path / "notebook.py"
+    with pytest.raises(UserError, match="no baseline script"):
+        throughput.measure_analysis(STORY, script)
+    script.write_text("import os, sys; print('{\"total_s\": %d}' % os.path.getsize(sys.argv[1]))")
+
+    metrics = throughput.measure_analysis(STORY, script)
+
+    assert metrics["words"] == book.words
+    assert metrics["speedup"] == STORY.stat().st_size / metrics["total_s"]
+    assert metrics.keys() >= {"encode_s", "rerun_s", "peak_memory_mb"}
+    assert 0 < metrics["speakers_rerun_share"] < metrics["rerun_share"]
+    assert list(Book.objects.all()) == [book]

@@ -13,10 +13,10 @@ def test_no_label_is_lost_while_a_team_works_through_reruns(transactional_db, bo
     team = [make_user(f"annotator-{number}", "add_label") for number in range(3)]
     first = book.turns.get(review_rank=1)
 
-    figures = workbench.together(book, team, saves=4, pause=0.1)
+    metrics = workbench.measure_team(book, team, saves=4, pause=0.1)
 
-    assert (figures["team_labels_sent"], figures["team_labels_lost"]) == (12, 0)
-    assert figures["team_reruns"] >= 1
+    assert (metrics["team_labels_sent"], metrics["team_labels_lost"]) == (12, 0)
+    assert metrics["team_reruns"] >= 1
     standing = Label.objects.counted()
     assert standing.count() == 12
     at_once = standing.overlapping(first.span).aggregate(people=Count("user", distinct=True))
@@ -27,7 +27,7 @@ def test_a_stored_book_is_left_as_it_was(book, monkeypatch):
     install_roles()
     monkeypatch.setattr(workbench, "_SAVES", 3)
     # The team's threads could not see this test's transaction.
-    monkeypatch.setattr(workbench, "together", lambda book, team: {})
+    monkeypatch.setattr(workbench, "measure_team", lambda book, team: {})
     turns = list(book.turns.values())
 
     assert workbench.measure(Path(book.slug))["saves"] == 3

@@ -15,10 +15,10 @@ def test_two_clusters_with_their_own_homes_and_keys_finish_a_batch(transactional
     for name in ("Ada", "Eve"):
         (tmp_path / f"{name}.txt").write_text(f"“Good morning,” said {name}.")
 
-    figures = workers.measure([tmp_path])
+    metrics = workers.measure([tmp_path])
 
-    assert (figures["books"], figures["words"]) == (2, 8)
-    assert figures["speedup"] == figures["one_cluster_s"] / figures["two_clusters_s"]
+    assert (metrics["books"], metrics["words"]) == (2, 8)
+    assert metrics["speedup"] == metrics["one_cluster_s"] / metrics["two_clusters_s"]
     with connection.cursor() as cursor:
         # A worker that set up the SQL roles would give them passwords made from its own key.
         cursor.execute("SELECT rolname FROM pg_roles WHERE rolname LIKE 'narrdb_narrdb_bench%'")

@@ -28,7 +28,7 @@ def server(monkeypatch, tmp_path):
         def do_GET(self):
             state.asked.append((self.path, self.headers["User-Agent"].partition("/")[0]))
             if (answer := state.answers.pop(0)) is None:
-                time.sleep(1)
+                time.sleep(0.5)
                 return
             status, headers, body = answer
             self.send_response(status)
@@ -48,14 +48,14 @@ def server(monkeypatch, tmp_path):
 
 
 def test_a_book_is_fetched_politely_and_once(server, db):
-    server.answers += [(503, {"Retry-After": "30"}, b""), CUT, (200, {}, TEXT), (200, {}, RDF)]
+    server.answers += [(503, {"Retry-After": "30"}, b""), CUT, CUT, (200, {}, TEXT), (200, {}, RDF)]
     for _ in range(2):
         call_command("ingest", "gutenberg:7", background=True)
     book = Book.objects.get()
     assert (book.title, book.author, book.author_birth_year) == ("Rain", "Ann Other", 1800)
     assert (book.gutenberg_id, book.text) == (7, TEXT.decode())
-    assert server.asked[2:] == [(f"/cache/epub/7/pg7.{kind}", "narrdb") for kind in ("txt", "rdf")]
-    assert server.pauses == pytest.approx([0, 30, 8, 2], abs=1)
+    assert server.asked[3:] == [(f"/cache/epub/7/pg7.{kind}", "narrdb") for kind in ("txt", "rdf")]
+    assert server.pauses == pytest.approx([0, 30, 8, 16, 2], abs=1)
 
 
 def test_a_missing_number_stops_no_other(server, db, capsys):

@@ -5,7 +5,6 @@ from analysis.errors import UserError
 from analysis.readers.files import MAX_BOOK_BYTES
 from annotations.kinds.speaker import label_speaker
 from annotations.models import Book
-from narrdb.benchmarks import throughput
 from narrdb.sample import STORY, add_sample_if_empty
 
 pytestmark = pytest.mark.django_db
@@ -45,11 +44,3 @@ def test_the_sample_goes_only_into_an_empty_database(add_text):
     add_text("Mine.")
     add_sample_if_empty()
     assert not Book.objects.filter(is_sample=True).exists()
-
-
-def test_the_benchmark_leaves_the_library_as_it_was(book):
-    figures = throughput.measure_analysis(STORY, None)
-    assert figures["words"] == book.words
-    assert figures.keys() >= {"encode_s", "rerun_s", "peak_memory_mb"}
-    assert 0 < figures["speakers_rerun_share"] < figures["rerun_share"]
-    assert list(Book.objects.all()) == [book]
