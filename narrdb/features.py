@@ -54,6 +54,31 @@ TABLES = (
     "narrdb.studies.tables.STUDY_ROWS",
 )
 
+# The kinds of study, each a `narrdb.studies.kind.StudyKind`, by subject and then by name.
+STUDIES = {
+    "Semantic trajectories": {
+        "arcs": "narrdb.axes.studies.arcs.KIND",
+        "dialogue": "narrdb.axes.studies.dialogue.KIND",
+        "robustness": "narrdb.axes.studies.robustness.KIND",
+        "space": "narrdb.axes.studies.space.KIND",
+        "likeness": "narrdb.axes.studies.likeness.KIND",
+        "similar": "narrdb.axes.studies.similar.KIND",
+    },
+    "Emotion and story": {
+        "dynamics": "narrdb.emotion.studies.dynamics.KIND",
+        "voices": "narrdb.emotion.studies.voices.KIND",
+        "shapes": "narrdb.emotion.studies.shapes.KIND",
+        "concept": "narrdb.structure.study.KIND",
+    },
+    "Places and networks": {
+        "places": "narrdb.networks.places_study.KIND",
+        "gcn": "narrdb.networks.gcn_study.KIND",
+    },
+    "Classification": {
+        "genre": "narrdb.genre.study.KIND",
+    },
+}
+
 # For each model of a background job, by its lower-case name: a function that takes the job and a
 # `Progress`, computes, and returns a function that stores the result.
 JOBS = {"study": "narrdb.studies.running.compute", "axisbuild": "narrdb.axes.building.compute"}

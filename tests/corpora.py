@@ -4,14 +4,31 @@ import numpy as np
 import pytest
 
 from annotations.actions.metadata import change_collection
-from annotations.models import Arc
+from annotations.models import Arc, Book
 from narrdb.axes.versions import build_default_axes, current_axes
+from tests import snapshots
 from tests.books import pretend_analysed
 
 
+@pytest.fixture(scope="session")
+def corpus_snapshot():
+    return {}
+
+
 @pytest.fixture
-def corpus(add_text):
+def corpus(add_text, corpus_snapshot):
     """Twelve books with made-up scores. The later six lie higher on `gender`, and rise."""
+    if not snapshots.is_empty():
+        return add_corpus(add_text)
+    if corpus_snapshot:
+        snapshots.restore(corpus_snapshot)
+    else:
+        add_corpus(add_text)
+        corpus_snapshot.update(snapshots.take())
+    return list(Book.objects.order_by("pk"))
+
+
+def add_corpus(add_text):
     build_default_axes()
     random, books = np.random.default_rng(0), []
     for number in range(12):

@@ -1,1 +1,1 @@
-"""How far annotators agree, beyond chance."""
+"""Inter-annotator agreement."""

@@ -1,4 +1,7 @@
-"""A 95% interval for any agreement coefficient of the form 1 - D_o / D_e.
+"""Krippendorff's alpha and Cohen's kappa for nominal answers, with 95% intervals.
+
+A unit holds the answers of just those who labelled it. Units come in reading order, since the
+intervals allow for runs of disagreement.
 
 A plain bootstrap never draws what the sample lacks, so ten agreements out of ten would get the
 interval [1, 1]. This is a Bayesian bootstrap (Rubin, 1981) in which the lower limit is drawn with
@@ -18,10 +21,12 @@ from analysis.inference.estimates import ALPHA
 
 Unit = Mapping[str, Hashable]
 
+_DRAWS = 2000
+
 
 @dataclass(frozen=True)
 class Coefficient:
-    """`value` is None where it is undefined: no units, or one answer throughout."""
+    """A coefficient of agreement. It is None with no units, or with one answer throughout."""
 
     value: float | None
     units: int
@@ -31,7 +36,9 @@ class Coefficient:
 
 
 def krippendorff_alpha(units: Iterable[Unit]) -> Coefficient:
-    """alpha = 1 - (n - 1) * sum_u((m_u^2 - sum_c m_uc^2) / (m_u - 1)) / (n^2 - sum_c n_c^2)
+    """Return Krippendorff's alpha.
+
+    alpha = 1 - (n - 1) * sum_u((m_u^2 - sum_c m_uc^2) / (m_u - 1)) / (n^2 - sum_c n_c^2)
 
     Unit u has m_u answers, m_uc of them c; n and n_c are the same over all units. A unit with
     one answer has nothing to be compared with, and is left out.
@@ -46,7 +53,7 @@ def krippendorff_alpha(units: Iterable[Unit]) -> Coefficient:
 
 
 def cohen_kappas(units: Iterable[Unit]) -> dict[tuple[str, str], Coefficient]:
-    """For each two people, over the units that both labelled, if there are any."""
+    """Return Cohen's kappa for each two annotators, over the units that both labelled."""
     shared = defaultdict(list)
     for unit in units:
         for one, other in combinations(sorted(unit), 2):
@@ -85,13 +92,10 @@ def _with_interval(
     return Coefficient(value, len(disagreement), unanimous, min(low, value), max(high, value))
 
 
-_DRAWS = 2000
-
-
 def _bootstrap_interval(
     disagreement: Doubles, first: Doubles, second: Doubles
 ) -> tuple[float, float]:
-    """Return the lower and upper limit. The same units always give the same limits.
+    """Return the limits of a coefficient 1 - D_o / D_e. The same units give the same limits.
 
     Each argument has a row for each unit, in reading order. `first` and `second` count its answers
     by category, on the two sides whose shares give D_e = 1 - sum_c p_c q_c. `disagreement` is the

@@ -21,15 +21,34 @@ from analysis.inference.estimates import Estimate, difference, mean
 from analysis.inference.permutation_tests import PermutationTest
 from analysis.languages import DEFAULT
 
+Mask = NDArray[np.bool_]
+
 WORDS_A_SIDE = 10
 _REACH = 200  # characters in which those words are sought
 _WORD = re.compile(r"[^\W_]+")
+SPEAKERS, AUTHORS, INTERACTION = "speakers", "authors", "interaction"
+RUN = 40  # turns that are permuted together: a long conversation
+_PERMUTATIONS = 39
+# With fewer, a group's mean arc depends so much on each author that their deviations are not
+# independent enough for a t-test.
+FEWEST_FOR_DEVIATIONS = 6
+
+
+@dataclass(frozen=True)
+class GenderContrast:
+    """The difference, female less male, on each axis."""
+
+    of: str  # SPEAKERS, AUTHORS or INTERACTION
+    among: str  # the other factor's gender, or "" for both
+    books: Codes  # the rows behind it
+    estimates: list[Estimate]
 
 
 def window_gender(text: str, first: Span, following: int, language: Language = DEFAULT) -> str:
-    """By the nearest "he", "she" or given name outside a turn's first stretch of speech.
+    """Guess a speaker's gender from the nearest "he", "she" or given name, as the article does.
 
-    `following` is where the next speech starts. The words after the stretch win a tie.
+    `first` is the turn's first quotation, and `following` is where the next speech starts. The
+    words after the quotation win a tie. This is a baseline for the attributed speakers.
     """
     before = _WORD.findall(text[max(0, first.start - _REACH) : first.start])[::-1]
     after = _WORD.findall(text[first.end : min(following, first.end + _REACH)])
@@ -38,26 +57,6 @@ def window_gender(text: str, first: Span, following: int, language: Language = D
         if (femaleness := language.meaning.subjects.get(word.lower(), name)) is not None:
             return "female" if femaleness else "male"
     return "unknown"
-
-
-Mask = NDArray[np.bool_]
-
-SPEAKERS, AUTHORS, INTERACTION = "speakers", "authors", "interaction"
-RUN = 40  # turns that are dealt out together: a long conversation
-DEALS = 39
-# With fewer, a group's mean arc depends so much on each author that their deviations are not
-# independent enough for a t-test.
-FEWEST_FOR_DEVIATIONS = 6
-
-
-@dataclass(frozen=True)
-class GenderContrast:
-    """Female less male, on each axis."""
-
-    of: str  # SPEAKERS, AUTHORS or INTERACTION
-    among: str  # the other factor's gender, or "" for both
-    books: Codes  # the rows behind it
-    estimates: list[Estimate]
 
 
 def gender_contrasts(
@@ -96,19 +95,19 @@ def gender_contrasts(
 def mean_absolute_deviations(
     voices: Sequence[ChunkScores], authors: Codes, smoother: Smoother, random: np.random.Generator
 ) -> list[PermutationTest]:
-    """For each axis, the mean over authors and time of |a voice's arc - the group's mean arc|.
+    """Test, on each axis, the mean over authors and time of |a voice's arc - the mean arc|.
 
     Few turns make a rough arc, which lies far from any mean. So the null gives each voice as many
-    turns as it has, dealt from those of all the voices in runs of neighbouring turns.
+    turns as it has, drawn from those of all the voices in runs of neighbouring turns.
     """
     pool = np.concatenate(voices, axis=1)
     starts = np.arange(0, pool.shape[1], RUN)
-    deals = random.permuted(np.tile(starts, (DEALS, 1)), axis=1)
+    orders = random.permuted(np.tile(starts, (_PERMUTATIONS, 1)), axis=1)
     terms, first = [], 0
     for voice in voices:
         places = first + np.arange(voice.shape[1])
-        dealt = pool.take(deals[:, places // RUN] + places % RUN, axis=1, mode="wrap")
-        terms.append(smoother.terms(np.concatenate([voice[None], dealt.swapaxes(0, 1)])))
+        permuted = pool.take(orders[:, places // RUN] + places % RUN, axis=1, mode="wrap")
+        terms.append(smoother.terms(np.concatenate([voice[None], permuted.swapaxes(0, 1)])))
         first += voice.shape[1]
     observed, *null = (
         author_means(_deviations(np.array(draw), authors, smoother), authors)[1].mean(axis=0)

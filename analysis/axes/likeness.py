@@ -1,4 +1,4 @@
-"""The cosines of trajectories with groups of exemplars and with one book, each against chance.
+"""Cosine similarity of trajectories to groups of exemplars or to one book, with its tests.
 
 `terms` is books x axes x terms. A book's trajectory is its arcs laid end to end.
 """
@@ -23,7 +23,7 @@ Members = NDArray[np.bool_]  # groups x books
 
 @dataclass(frozen=True)
 class Likeness:
-    """Each test's null is that authors exchange groups. The lists have one for each group."""
+    """Cosines with groups, and tests that permute authors' groups. Lists are by group."""
 
     cosines: list[list[PermutationTest]]  # for each book; NaN if its author is the only exemplar
     nearest: Codes
@@ -37,12 +37,14 @@ class Likeness:
 
 @dataclass(frozen=True)
 class Similarity:
+    """The cosines of other books with one book, against phase-randomised surrogates of it."""
+
     cosines: list[PermutationTest]  # of each other book
     best: PermutationTest  # the highest of them
 
 
 class Exemplars:
-    """Compares the same books with any groups of them, as a permutation test must."""
+    """Computes cosines with any grouping of the same books, quickly enough for permutations."""
 
     def __init__(self, terms: Doubles, authors: Codes) -> None:
         self._flat, self._authors = terms.reshape(len(terms), -1), authors
@@ -85,10 +87,10 @@ def likeness(
     everyone = book_weights(np.ones(len(authors), dtype=bool), authors)
     cosines = np.empty((draws + 1, *members.shape), dtype=np.float32)
     own_cosine, own_share, share, counts = np.empty((4, draws + 1, len(members)))
-    for draw, dealt in enumerate((classes, *shuffles)):
+    for draw, permuted in enumerate((classes, *shuffles)):
         progress(draw / (draws + 1))
         shuffled = np.zeros_like(members)
-        shuffled[:, grouped] = patterns[:, dealt]
+        shuffled[:, grouped] = patterns[:, permuted]
         cosines[draw] = exemplars.cosines(shuffled)
         is_nearest = _nearest(cosines[draw]) == np.arange(len(members))[:, None]
         own_cosine[draw] = _mean(cosines[draw], shuffled & ~np.isnan(cosines[draw]), authors)

@@ -1,4 +1,4 @@
-"""A group's mean arc: its band, and the tests of whether its books share it."""
+"""A group's mean arc, its confidence band, and permutation tests of whether its books share it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -72,10 +72,10 @@ def sign_flip_test(
 
 
 def shuffles_per_book(chunks: int, shuffles: int) -> int:
-    """In a large corpus each book is shuffled fewer times, and each draw takes one at random.
+    """Return how many shuffles of each book to compute, of which each draw takes one.
 
-    The draws still differ, since they combine thousands of books' shuffles independently, and
-    their distribution about a flat arc is the same.
+    A large corpus gets fewer than `shuffles`. The draws still differ, since they combine thousands
+    of books' shuffles independently, and their distribution about a flat arc is the same.
     """
     return min(shuffles, max(_FEWEST_SHUFFLES, _SHUFFLED_CHUNKS // max(chunks, 1)))
 
@@ -108,7 +108,7 @@ def false_positive_rates(
     trials: int,
     random: np.random.Generator,
 ) -> tuple[Doubles, Doubles]:
-    """Return how often `flip_test` and `shuffle_tests` reject on each axis, in rotated books.
+    """Return how often `sign_flip_test` and `shuffle_tests` reject rotated books, by axis.
 
     The first is NaN with too few authors.
     """

@@ -1,4 +1,4 @@
-"""Sample the contexts in which a corpus uses some words."""
+"""Build a semantic axis from its seed words or their contexts, and project vectors on it."""
 
 import re
 from collections import defaultdict
@@ -10,37 +10,36 @@ from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.encoder.base import unit
 
-
-def semantic_axis(positive: Floats, negative: Floats) -> Floats:
-    """unit(P - N), where a pole is the unit mean of its words' unit vectors."""
-    return unit(unit(unit(positive).mean(axis=0)) - unit(unit(negative).mean(axis=0)))
-
-
-def project(vectors: Floats, axis: Floats) -> Floats:
-    """The cosine of each vector with the axis."""
-    return unit(vectors) @ unit(axis)
-
-
-MOST_CONTEXTS = 10_000  # for each word, as in paper 000
+MOST_CONTEXTS = 10_000  # for each word, as in the article
 # Whole chunks would drown the word in its surroundings.
 WORDS_A_SIDE = 5
 _REACH = 150  # characters in which those words are sought
 _LETTERS = re.compile(r"[^\W_]+")
 
 
+def semantic_axis(positive: Floats, negative: Floats) -> Floats:
+    """Return unit(P - N), where a pole is the unit mean of its words' unit vectors."""
+    return unit(unit(unit(positive).mean(axis=0)) - unit(unit(negative).mean(axis=0)))
+
+
+def project(vectors: Floats, axis: Floats) -> Floats:
+    """Return the cosine of each vector with the axis."""
+    return unit(vectors) @ unit(axis)
+
+
 def sample_contexts(
     texts: Iterable[str], words: Sequence[str], *, most: int = MOST_CONTEXTS, seed: int = 0
 ) -> dict[str, list[str]]:
-    """For each word or phrase, in any letter case, up to `most` contexts drawn evenly from all.
+    """Return up to `most` random contexts of each word or phrase, in any letter case.
 
-    Every occurrence draws a lot, and the lowest lots are kept, so the texts are read only once.
+    This is reservoir sampling by the lowest random keys, so the texts are read only once.
     A word's sample does not depend on which other words are asked for.
     """
     kept: dict[str, list[tuple[float, str]]] = {word: [] for word in words}
-    lots = {word: np.random.default_rng([seed, *word.lower().encode()]) for word in words}
+    keys = {word: np.random.default_rng([seed, *word.lower().encode()]) for word in words}
     for text in texts:
         for word, spans in occurrences(text, words).items():
-            drawn, held = lots[word].random(len(spans)), kept[word]
+            drawn, held = keys[word].random(len(spans)), kept[word]
             highest = held[-1][0] if len(held) == most else 1
             held += [(drawn[i], _context(text, spans[i])) for i in np.flatnonzero(drawn < highest)]
             kept[word] = sorted(held)[:most]
@@ -48,7 +47,7 @@ def sample_contexts(
 
 
 def occurrences(text: str, words: Sequence[str]) -> dict[str, list[Span]]:
-    """Where each of the words stands by itself. An underscore, as in `_he_`, is no letter."""
+    """Return the spans of each word, as a whole word. An underscore, as in `_he_`, is no letter."""
     by_start: dict[str, list[tuple[str, re.Pattern[str]]]] = defaultdict(list)
     for word in dict.fromkeys(words):
         parts = (re.escape(part).replace("'", "['’]") for part in word.replace("’", "'").split())

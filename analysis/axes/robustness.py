@@ -1,4 +1,4 @@
-"""Correlate books' arcs with those from another setting or measure, beside what chance gives."""
+"""Correlate arcs with those from other settings, and with the baselines VADER and tf-idf."""
 
 import re
 from collections.abc import Sequence
@@ -16,33 +16,6 @@ from analysis.document.language import Seeds
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, mean
 from analysis.inference.permutation_tests import FEWEST_TO_FLIP, sign_flips
-
-
-def vader_scores(chunks: Sequence[str]) -> Doubles:
-    """Each chunk's compound score."""
-    analyser = SentimentIntensityAnalyzer()
-    return np.array([analyser.polarity_scores(chunk)["compound"] for chunk in chunks])
-
-
-def tfidf_scores(chunks: Sequence[str], axes: Sequence[Seeds]) -> Doubles:
-    """Axes x chunks: the tf-idf of the positive words less that of the negative ones."""
-    seeds = [word for axis in axes for word in (*axis.positive.words, *axis.negative.words)]
-    phrases = [word for word in seeds if not word.isalnum()]
-
-    def terms(chunk: str) -> list[str]:
-        found = occurrences(chunk, phrases) if phrases else {}
-        words = re.findall(r"[^\W_]+", chunk.lower())
-        return words + [phrase.lower() for phrase, spans in found.items() for _ in spans]
-
-    vectoriser = TfidfVectorizer(analyzer=terms)
-    weights, places = vectoriser.fit_transform(chunks), vectoriser.vocabulary_
-
-    def total(words: Sequence[str]) -> Doubles:
-        columns = [places[word] for word in map(str.lower, words) if word in places]
-        return np.asarray(weights[:, columns].sum(axis=1)).ravel()
-
-    return np.array([total(axis.positive.words) - total(axis.negative.words) for axis in axes])
-
 
 # One more draw lies between the least and the greatest of this many 95% of the time.
 DRAWS = 39
@@ -65,7 +38,7 @@ class Correlation:
 
 @dataclass(frozen=True)
 class ArcAgreement:
-    """On one axis."""
+    """How well two versions of some books' arcs correlate on one axis."""
 
     median_book: Correlation
     mean_arcs: Correlation
@@ -74,6 +47,8 @@ class ArcAgreement:
 
 @dataclass(frozen=True)
 class ArcComparison:
+    """Two versions of each book's arcs, with their observed and their null correlations."""
+
     curves: Doubles  # books x 2 x axes x time
     observed: Doubles  # books x axes of correlations
     null: Doubles  # books x axes x draws
@@ -81,7 +56,7 @@ class ArcComparison:
     is_same_scores: bool
 
     def agreement(self, places: Sequence[int], random: np.random.Generator) -> list[ArcAgreement]:
-        """Sum up these books, for each axis. A book with a flat arc has no correlation."""
+        """Summarise the books at these places, by axis. A flat arc has no correlation."""
         rows, found = np.asarray(places), []
         for axis, of_means in enumerate(self._of_mean_arcs(rows, random)):
             own = rows[~np.isnan(self.observed[rows, axis] + self.null[rows, axis].sum(axis=1))]
@@ -103,6 +78,32 @@ class ArcComparison:
             flipped = np.tensordot(sign_flips(len(means), DRAWS, random) / len(means), means, 1)
             null = correlations(flipped[:, 0] if self.is_same_scores else first, flipped[:, 1])
         return list(map(Correlation.of, observed, null.T))
+
+
+def vader_scores(chunks: Sequence[str]) -> Doubles:
+    """Return each chunk's compound score by VADER (Hutto and Gilbert, 2014)."""
+    analyser = SentimentIntensityAnalyzer()
+    return np.array([analyser.polarity_scores(chunk)["compound"] for chunk in chunks])
+
+
+def tfidf_scores(chunks: Sequence[str], axes: Sequence[Seeds]) -> Doubles:
+    """Return axes x chunks: the tf-idf of the positive seed words less that of the negative."""
+    seeds = [word for axis in axes for word in (*axis.positive.words, *axis.negative.words)]
+    phrases = [word for word in seeds if not word.isalnum()]
+
+    def terms(chunk: str) -> list[str]:
+        found = occurrences(chunk, phrases) if phrases else {}
+        words = re.findall(r"[^\W_]+", chunk.lower())
+        return words + [phrase.lower() for phrase, spans in found.items() for _ in spans]
+
+    vectoriser = TfidfVectorizer(analyzer=terms)
+    weights, places = vectoriser.fit_transform(chunks), vectoriser.vocabulary_
+
+    def total(words: Sequence[str]) -> Doubles:
+        columns = [places[word] for word in map(str.lower, words) if word in places]
+        return np.asarray(weights[:, columns].sum(axis=1)).ravel()
+
+    return np.array([total(axis.positive.words) - total(axis.negative.words) for axis in axes])
 
 
 def compare_settings(

@@ -1,4 +1,4 @@
-"""The space of trajectories: principal components and a discriminant, each against chance.
+"""Principal components (PCA) and a linear discriminant of trajectories, with their tests.
 
 `terms` is books x axes x terms. A book's trajectory is its arcs laid end to end.
 """
@@ -37,7 +37,7 @@ class Components:
 
 @dataclass(frozen=True)
 class EffectSize:
-    """The second group less the first, on authors' means."""
+    """Cohen's d and the difference, the second group less the first, of authors' means."""
 
     d: float | None
     estimate: Estimate
@@ -45,6 +45,8 @@ class EffectSize:
 
 @dataclass(frozen=True)
 class Discriminant:
+    """The cross-validated results of a linear discriminant."""
+
     scores: Doubles  # held out; positive for the second group
     fitted: float  # balanced accuracy on the books that it was fitted to, which flatters
     validated: Accuracy
@@ -103,7 +105,7 @@ def component_tests(
 
 
 def regions(places: Doubles) -> NDArray[np.int64]:
-    """Books x 2: the third, 0 to 2, in which each lies on the first and the second component."""
+    """Return books x 2: each book's tercile, 0 to 2, on the first and the second component."""
     ranks = places[:, :2].argsort(axis=0).argsort(axis=0)
     return np.asarray(ranks * 3 // len(places))
 

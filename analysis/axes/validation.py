@@ -1,4 +1,4 @@
-"""How far an axis can be trusted: Tables 2, 3 and 5 of Computational Humanities Research (2026)."""
+"""Validate an axis by leave-one-out, placebo axes and sentence pairs, as the article does."""
 
 import csv
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _PLACEBOS = 100  # enough for a mean
 
 @dataclass(frozen=True)
 class PairScores:
+    """How well an axis separates pairs of opposite sentences, and how well random axes do."""
+
     accuracy: float  # the share of sentences whose score has their pole's sign
     ordered: float  # the share of pairs whose positive sentence scores higher
     random_mean: float  # the accuracy of random axes
@@ -32,7 +34,7 @@ class PairScores:
 
 
 def leave_one_out(positive: Floats, negative: Floats) -> list[float | None]:
-    """The cosine with the whole axis when each word is left out; None for a pole's only word."""
+    """Return the cosine with the whole axis when each word is left out, or None if it is alone."""
     axis, words = semantic_axis(positive, negative), np.concatenate([positive, negative])
     sides = np.arange(len(words)) < len(positive)
     cosines: list[float | None] = []
@@ -44,15 +46,15 @@ def leave_one_out(positive: Floats, negative: Floats) -> list[float | None]:
 
 
 def placebo_cosines(positive: Floats, negative: Floats, *, seed: int = 0) -> Floats:
-    """The axis's cosine with axes whose poles are its own words, dealt out again at random."""
+    """Return the axis's cosines with placebo axes, whose poles are its own words permuted."""
     axis, words = semantic_axis(positive, negative), np.concatenate([positive, negative])
-    deals = _placebo_poles(len(positive), len(negative), TRIALS, seed)
-    placebos = [semantic_axis(words[first], words[second]) for first, second in deals]
+    poles = _placebo_poles(len(positive), len(negative), TRIALS, seed)
+    placebos = [semantic_axis(words[first], words[second]) for first, second in poles]
     return np.array(placebos, dtype=np.float32).reshape(-1, len(axis)) @ axis
 
 
 def chance_stability(positive: Floats, negative: Floats, *, seed: int = 0) -> float | None:
-    """The placebos' mean of the lowest cosine in `leave_one_out`.
+    """Return the mean, over placebo axes, of the lowest cosine in `leave_one_out`.
 
     Any mean of several words moves little without one of them, so this is far above 0.
     """
@@ -65,7 +67,7 @@ def chance_stability(positive: Floats, negative: Floats, *, seed: int = 0) -> fl
 
 
 def chance_agreement(one: Floats, other: Floats, positive: int, *, seed: int = 0) -> float | None:
-    """The mean cosine between two constructions of a placebo, from two vectors for each word.
+    """Return the mean cosine between two builds of a placebo, from two vectors for each word.
 
     The first `positive` words are those of the positive pole.
     """
@@ -77,7 +79,7 @@ def chance_agreement(one: Floats, other: Floats, positive: int, *, seed: int = 0
 
 
 def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int = 0) -> PairScores:
-    """Row i of `positive` and of `negative` are the vectors of one pair's sentences."""
+    """Score the axis on sentence pairs, beside random axes. Row i of each array is one pair."""
     sentences = np.concatenate([positive, -negative])
     random = unit(np.random.default_rng(seed).standard_normal((TRIALS, len(axis))))
     by_chance = (sentences @ random.T > 0).mean(axis=0)
@@ -98,7 +100,7 @@ def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int =
 
 
 def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, str]]:
-    """Model-labelled, for the default axes. No sentence holds a seed word of its axis."""
+    """Return a default axis's model-labelled sentence pairs, which hold none of its seed words."""
     with language.meaning.pairs.open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [(row["positive"], row["negative"]) for row in rows if row["axis"] == axis]
@@ -107,7 +109,7 @@ def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, st
 def _placebo_poles(
     positive: int, negative: int, count: int, seed: int
 ) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """The places of each placebo's two poles. Neither the true deal nor its mirror image is one."""
+    """The places of each placebo's two poles, which are never the true poles, in either order."""
     random = np.random.default_rng(seed)
     orders = (random.permutation(positive + negative) for _ in range(count))
     return [

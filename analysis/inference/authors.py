@@ -12,7 +12,7 @@ _STRATUM = 4  # authors, at least, who exchange classes with each other
 
 
 def author_codes(authors: Sequence[Iterable[Hashable]]) -> Codes:
-    """A number for each book, from 0. Books that share an author, however indirectly, share it."""
+    """Number the books' authors from 0. Books that share an author, even indirectly, share one."""
     joined = DisjointSet(range(len(authors)))
     first_book: dict[Hashable, int] = {}
     for book, own in enumerate(authors):
@@ -50,11 +50,11 @@ def fold_by_author(authors: Codes, count: int, random: np.random.Generator) -> C
 def shuffle_by_author(
     classes: Codes, authors: Codes, count: int, random: np.random.Generator
 ) -> Codes:
-    """Shuffles x books. Each author takes the classes of one with about as many books.
+    """Return `count` x books permuted class labels, the null of a permutation test.
 
-    They are dealt out at random, and repeated or cut to fit. So a writer of one class still has
-    one, and the classes keep about their sizes. Shuffling book by book would break up that
-    likeness, and make too narrow a null.
+    Each author takes the classes of one with about as many books, in random order, and repeated or
+    cut to fit. So a writer of one class still has one, and the classes keep about their sizes.
+    Shuffling book by book would break up that likeness, and make too narrow a null.
     """
     books = np.bincount(authors)
     firsts = np.cumsum(books) - books

@@ -1,4 +1,4 @@
-"""Means and differences of authors' means, with intervals that hold for a few authors."""
+"""Means, differences and bands over authors: t-tests, intervals and false discovery rates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ class Estimate:
     error: float | None = None
     freedom: float = 0
     alpha: float = ALPHA  # one less the interval's level
-    q: float | None = None  # see `adjusted`
+    q: float | None = None  # see `fdr_adjusted`
 
     @property
     def t(self) -> float | None:
@@ -56,6 +56,7 @@ class Estimate:
         return self.t is not None and abs(self.t) >= self._critical
 
     def covers(self, value: float) -> bool | None:
+        """Return whether the interval holds the value, or None if there is no interval."""
         if self.error is None:
             return None
         return abs(self.value - value) <= self._critical * self.error
@@ -125,7 +126,7 @@ def difference(
 
 
 def fdr_adjusted(estimates: Sequence[Estimate], share: float = 1) -> list[Estimate]:
-    """Correct a family of estimates for their number.
+    """Correct a family of estimates for multiple testing, by the false discovery rate.
 
     Each gets q, its p adjusted by Benjamini and Hochberg (1995), and an interval at the level
     1 - 0.05 R / m of Benjamini and Yekutieli (2005), where R of the m tests have q <= 0.05, and R

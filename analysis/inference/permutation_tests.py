@@ -1,4 +1,8 @@
-"""What permutation tests share: their p-value, their chance level, and the flipping of signs."""
+"""The permutation test: its p-value and chance level, and the sign-flip null.
+
+The other nulls are beside their data: `authors.shuffle_by_author` for class labels,
+`analysis.axes.space.phase_randomised` for arcs, and `analysis.networks.null_models` for graphs.
+"""
 
 from dataclasses import dataclass
 
@@ -14,18 +18,19 @@ _ROUNDING = 1e-9  # must not make a score beat draws that equal it
 
 @dataclass(frozen=True)
 class PermutationTest:
-    """A score, of which more is more of an effect, and the same score in draws with no effect."""
+    """An observed statistic, larger for a larger effect, and its values under the null."""
 
     observed: float
     null: NDArray[np.float64]
 
     @property
     def p(self) -> float:
+        """The one-sided p-value."""
         return float(p_value(self.observed, self.null))
 
     @property
     def chance(self) -> float:
-        """The score that is usual with no effect."""
+        """The chance level: the mean under the null."""
         return float(np.mean(self.null))
 
     @property

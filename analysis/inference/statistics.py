@@ -1,4 +1,4 @@
-"""Statistics that several subjects share. A single one that is undefined is None, never NaN."""
+"""Descriptive statistics. A single one that is undefined is None, never NaN."""
 
 import numpy as np
 import scipy
@@ -8,7 +8,7 @@ _CONSTANT = 1e-12
 
 
 def cohens_d(first: ArrayLike, second: ArrayLike) -> float | None:
-    """(mean of the first - mean of the second) / their pooled standard deviation."""
+    """Return (mean of the first - mean of the second) / their pooled standard deviation."""
     deviation = pooled_deviation(first, second)
     return deviation and float((np.asarray(first).mean() - np.asarray(second).mean()) / deviation)
 
@@ -24,6 +24,7 @@ def pooled_deviation(first: ArrayLike, second: ArrayLike) -> float | None:
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Return Pearson's correlation."""
     one, other = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     if len(one) < 2 or min(one.std(), other.std()) < _CONSTANT:
         return None
@@ -31,10 +32,12 @@ def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
 
 
 def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Return Spearman's rank correlation."""
     return pearson(scipy.stats.rankdata(first), scipy.stats.rankdata(second))
 
 
 def median(values: list[float | None]) -> float | None:
+    """Return the median of the values that are not None."""
     known = [value for value in values if value is not None]
     return float(np.median(known)) if known else None
 

@@ -1,1 +1,1 @@
-"""Who is where, and with whom: the graphs of Bleiweiss (2023), and some others."""
+"""Networks of characters and places: the graphs of Bleiweiss (2023), and some others."""

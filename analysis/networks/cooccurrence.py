@@ -1,4 +1,4 @@
-"""The passages of which each network is made. An edge's weight is how many it has."""
+"""Find the co-occurrences of characters and places that make each network's edges."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -28,10 +28,12 @@ class Appearance(NamedTuple):
 
 
 class Cooccurrence(NamedTuple):
+    """Two nodes that occur together in a span. It adds 1 to the weight of their edge."""
+
     source: int
     target: int
     span: Span
-    passage: int  # the same for all contacts of one star, exchange or scene
+    passage: int  # the same for all cooccurrences of one star, exchange or scene
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Star:
 
 
 def stars(places: Sequence[Appearance], people: Sequence[Appearance], end: int) -> list[Star]:
-    """The encoder of Bleiweiss (2023). Both lists are in reading order."""
+    """Return a star for each mention of a place (Bleiweiss, 2023). The lists are in text order."""
     spans = map(Span._make, pairwise([*(place.offset for place in places), end]))
     return [star(place.entity, span, people) for place, span in zip(places, spans, strict=True)]
 
@@ -54,7 +56,7 @@ def star(place: int, span: Span, people: Sequence[Appearance]) -> Star:
 
 
 def stars_within(found: Iterable[Star], part: Span, people: Sequence[Appearance]) -> list[Star]:
-    """The stars that overlap a part of the book, each with only its characters in that part.
+    """Return the stars that overlap a part of the book, with only their characters in it.
 
     A star that began earlier still gives its place, but only if somebody appears there.
     """
@@ -64,6 +66,7 @@ def stars_within(found: Iterable[Star], part: Span, people: Sequence[Appearance]
 
 
 def present(span: Span, people: Sequence[Appearance]) -> dict[int, int]:
+    """Return the characters who appear in the span, with each one's first offset there."""
     first, end = (bisect_left(people, (offset,)) for offset in span)
     found: dict[int, int] = {}
     for offset, who in people[first:end]:
@@ -72,6 +75,7 @@ def present(span: Span, people: Sequence[Appearance]) -> dict[int, int]:
 
 
 def star_edges(found: Iterable[Star]) -> Iterator[Cooccurrence]:
+    """Join each star's place to each of its characters."""
     for one in found:
         for who, offset in one.characters.items():
             span = Span(one.span.start, max(offset, one.span.start + 1))
@@ -79,7 +83,7 @@ def star_edges(found: Iterable[Star]) -> Iterator[Cooccurrence]:
 
 
 def conversation(turns: Sequence[SpeechTurn]) -> Iterator[Cooccurrence]:
-    """Each turn joins its speaker to its addressee, and to the others who speak round it."""
+    """Join each turn's speaker to its addressee, and to the others who speak round it."""
     pauses = (after.span.start - before.span.end > _PAUSE for before, after in pairwise(turns))
     exchanges = list(accumulate(pauses, initial=0))
     speakers = [turn.speaker if turn.confidence > _LIKELY else None for turn in turns]
@@ -95,7 +99,7 @@ def conversation(turns: Sequence[SpeechTurn]) -> Iterator[Cooccurrence]:
 def turns_within(
     turns: Iterable[SpeechTurn], part: Span, people: Sequence[Appearance]
 ) -> list[SpeechTurn]:
-    """The turns that overlap a part of the book, less any addressee who is absent from it."""
+    """Return the turns that overlap a part of the book, less any addressee absent from it."""
     inside = [turn for turn in turns if turn.span.overlap(part)]
     here = {*present(part, people), *(turn.speaker for turn in inside)}
     return [
@@ -108,10 +112,12 @@ def turns_within(
 
 
 def co_presence(scenes: Iterable[Span], people: Sequence[Appearance]) -> Iterator[Cooccurrence]:
+    """Join every two characters who appear in the same scene."""
     for scene in scenes:
         for pair in combinations(sorted(present(scene, people)), 2):
             yield Cooccurrence(*pair, scene, scene.start)
 
 
-def weights(contacts: Iterable[Cooccurrence]) -> Counter[tuple[int, int]]:
-    return Counter((contact.source, contact.target) for contact in contacts)
+def weights(cooccurrences: Iterable[Cooccurrence]) -> Counter[tuple[int, int]]:
+    """Count the co-occurrences of each pair of nodes."""
+    return Counter((one.source, one.target) for one in cooccurrences)

@@ -23,7 +23,7 @@ _SPREAD = 0.5  # the part of a node's label that comes from its neighbours
 
 @dataclass(frozen=True)
 class SplitMetrics:
-    """Each split's scores. Precision, recall and F1 are weighted by each class's size."""
+    """Each split's metrics. Precision, recall and F1 are weighted by each class's size."""
 
     nodes: int
     accuracy: Doubles
@@ -34,6 +34,8 @@ class SplitMetrics:
 
 @dataclass(frozen=True)
 class Classification:
+    """The metrics of the GCN and its baselines on one network."""
+
     test: dict[str, SplitMetrics]  # by model
     training: SplitMetrics  # the GCN's, which is what Bleiweiss reports
 
@@ -57,7 +59,7 @@ class Classification:
 
 
 def normalised(adjacency: Doubles) -> Doubles:
-    """D^-1/2 (A + I) D^-1/2, of Kipf and Welling (2017)."""
+    """Return D^-1/2 (A + I) D^-1/2, the normalised adjacency of Kipf and Welling (2017)."""
     looped = adjacency + np.eye(len(adjacency))
     scales = looped.sum(axis=1) ** -0.5
     return np.asarray(scales[:, None] * looped * scales)
@@ -85,21 +87,21 @@ def classify_nodes(
     counts = known.sum(axis=1, keepdims=True)
     # Label spreading (Zhou et al., 2004). A node that no label reaches takes the commonest.
     spread = np.linalg.inv(np.eye(size) - _SPREAD * normalised(adjacency)) @ known
-    guesses = {
-        GCN: _convolve(adjacency, labels, training, validation, epochs, seed),
+    predictions = {
+        GCN: _train_gcn(adjacency, labels, training, validation, epochs, seed),
         MAJORITY: counts.argmax(axis=2).repeat(size, axis=1),
         PROPAGATION: (spread + 1e-12 * counts).argmax(axis=2),
     }
     return Classification(
-        {model: _scores(labels, found, test) for model, found in guesses.items()},
-        _scores(labels, guesses[GCN], training),
+        {model: _metrics(labels, found, test) for model, found in predictions.items()},
+        _metrics(labels, predictions[GCN], training),
     )
 
 
-def _convolve(
+def _train_gcn(
     adjacency: Doubles, labels: Codes, training: Codes, validation: Codes, epochs: int, seed: int
 ) -> NDArray[np.int64]:
-    """Splits x nodes: the guesses of the epoch that is best on each split's validation nodes.
+    """Splits x nodes: the predictions of the epoch that is best on each split's validation nodes.
 
     The splits' networks are stacked and trained at once, which costs little more than one.
     """
@@ -127,7 +129,7 @@ def _convolve(
             hidden = hidden * (is_kept / (1 - dropout))
         return spread @ (hidden @ second[0]) + second[1]
 
-    best, guesses = torch.full((splits, 1), -1), true.expand(splits, -1)
+    best, predictions = torch.full((splits, 1), -1), true.expand(splits, -1)
     for _ in range(epochs):
         optimiser.zero_grad()
         logits = forward(_DROPOUT)[rows, trained].transpose(1, 2)
@@ -136,14 +138,14 @@ def _convolve(
         with torch.no_grad():
             tried = forward(0).argmax(dim=2)
         right = (tried == true)[rows, validated].sum(dim=1, keepdim=True)
-        guesses, best = tried.where(right >= best, guesses), right.maximum(best)
-    return guesses.numpy()
+        predictions, best = tried.where(right >= best, predictions), right.maximum(best)
+    return predictions.numpy()
 
 
-def _scores(labels: Codes, guesses: NDArray[np.int64], nodes: Codes) -> SplitMetrics:
+def _metrics(labels: Codes, predictions: NDArray[np.int64], nodes: Codes) -> SplitMetrics:
     weighted = [
         precision_recall_fscore_support(labels[own], one[own], average="weighted", zero_division=0)
-        for one, own in zip(guesses, nodes, strict=True)
+        for one, own in zip(predictions, nodes, strict=True)
     ]
     precision, recall, f1 = np.array([one[:3] for one in weighted]).T
     # Recall that is weighted by each class's size is the accuracy.

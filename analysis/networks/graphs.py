@@ -1,4 +1,4 @@
-"""How the communities change from chapter to chapter."""
+"""Weighted graphs: community detection, centralities, layout, and change between chapters."""
 
 import random
 import threading
@@ -12,17 +12,19 @@ import numpy as np
 
 from analysis.document.arrays import Doubles
 
-LOUVAIN, LEIDEN = METHODS = ("louvain", "leiden")
-CENTRALITIES = ("degree", "strength", "betweenness", "closeness", "pagerank")
-
 Weights = Mapping[tuple[int, int], int]
 
+LOUVAIN, LEIDEN = METHODS = ("louvain", "leiden")
+CENTRALITIES = ("degree", "strength", "betweenness", "closeness", "pagerank")
 # igraph has one generator for the whole process.
 _GENERATOR = threading.Lock()
+_FEWEST_SHARED = 3  # nodes, on which two chapters are compared
 
 
 @dataclass(frozen=True)
 class Communities:
+    """A partition of a network's nodes."""
+
     membership: dict[int, int]  # numbered from 1, the heaviest first
     modularity: float | None
 
@@ -34,6 +36,8 @@ class Communities:
 
 
 class Network:
+    """An undirected graph with integer weights."""
+
     def __init__(self, weights: Weights) -> None:
         self.weights = dict(sorted(weights.items()))
         self.nodes = sorted({node for pair in weights for node in pair})
@@ -44,19 +48,17 @@ class Network:
         )
 
     def among(self, nodes: set[int]) -> "Network":
+        """Return the subgraph of these nodes."""
         return Network({pair: n for pair, n in self.weights.items() if nodes.issuperset(pair)})
 
     @property
     def strengths(self) -> dict[int, int]:
-        return dict(
-            zip(
-                self.nodes,
-                map(round, self._graph.strength(weights="weight")) if self.nodes else (),
-                strict=True,
-            )
-        )
+        """The sum of the weights of each node's edges."""
+        sums = self._graph.strength(weights="weight") if self.nodes else ()
+        return dict(zip(self.nodes, map(round, sums), strict=True))
 
     def communities(self, method: str = LOUVAIN, seed: int = 0) -> Communities:
+        """Detect communities by the Louvain or the Leiden method."""
         if not self.nodes:
             return Communities({}, None)
         with _seeded(seed):
@@ -71,7 +73,10 @@ class Network:
         return Communities(membership, self._graph.modularity(found, weights="weight"))
 
     def centralities(self) -> dict[int, dict[str, float]]:
-        """An edge's length is 1 / its weight. Closeness is harmonic, so parts may lie apart."""
+        """Return each node's `CENTRALITIES`.
+
+        An edge's length is 1 / its weight. Closeness is harmonic, so the graph may be disconnected.
+        """
         if not self.nodes:
             return {}
         graph, size = self._graph, len(self.nodes)
@@ -88,7 +93,7 @@ class Network:
         return dict(zip(self.nodes, rows, strict=True))
 
     def tree(self) -> Doubles:
-        """The order in which greedy modularity joins the nodes, as SciPy's linkage."""
+        """Return the order in which greedy modularity joins the nodes, as SciPy's linkage."""
         size = len(self.nodes)
         merges = list(self._graph.community_fastgreedy(weights="weight").merges)
         roots = sorted(set(range(size + len(merges))) - {node for pair in merges for node in pair})
@@ -103,7 +108,7 @@ class Network:
         )
 
     def layout(self, communities: Communities, seed: int = 0) -> dict[int, tuple[float, float]]:
-        """From 0 to 1 each way. A community is drawn together, and weights are tempered."""
+        """Return Kamada-Kawai positions from 0 to 1, with each community drawn together."""
         if not self.nodes:
             return {}
         own, size = communities.membership, len(self.nodes)
@@ -113,12 +118,46 @@ class Network:
         joined.add_vertex()
         joined.add_edges((size, node) for node in range(size))
         with _seeded(seed):
-            points = np.array(joined.layout_kamada_kawai(weights=lengths + [2.2] * size).coords)[
-                :size
-            ]
+            placed = joined.layout_kamada_kawai(weights=lengths + [2.2] * size)
+        points = np.array(placed.coords)[:size]
         points -= points.min(axis=0)
         points /= np.where(points.max(axis=0) > 0, points.max(axis=0), 1)
         return dict(zip(self.nodes, map(tuple, _spread(points).tolist()), strict=True))
+
+
+@dataclass(frozen=True)
+class ChapterCommunities:
+    """One chapter's communities, and how they relate to the book's and the last chapter's."""
+
+    position: int
+    communities: Communities
+    # For each node, the whole book's community that weighs most in its own here.
+    book_community: dict[int, int]
+    # Normalised mutual information with the last chapter that had a network, on their shared nodes.
+    continuity: float | None
+
+
+def communities_by_chapter(
+    chapters: Iterable[Weights], whole: Communities, method: str, seed: int
+) -> Iterator[ChapterCommunities]:
+    """Yield the communities of each chapter that has edges, given each chapter's weights."""
+    before: dict[int, int] = {}
+    for position, edges in enumerate(chapters):
+        network = Network(edges)
+        if not len(found := network.communities(method, seed)):
+            continue
+        votes: dict[int, Counter[int]] = {}
+        for node, strength in network.strengths.items():
+            votes.setdefault(found.membership[node], Counter())[whole.membership[node]] += strength
+        book_community = {
+            node: votes[own].most_common(1)[0][0] for node, own in found.membership.items()
+        }
+        shared, continuity = sorted(before.keys() & found.membership.keys()), None
+        if len(shared) >= _FEWEST_SHARED:
+            sides = ([side[node] for node in shared] for side in (before, found.membership))
+            continuity = igraph.compare_communities(*sides, method="nmi")
+        yield ChapterCommunities(position, found, book_community, continuity)
+        before = found.membership
 
 
 def _spread(points: Doubles) -> Doubles:
@@ -128,11 +167,8 @@ def _spread(points: Doubles) -> Doubles:
     for _ in range(200):
         gaps = (points[:, None] - points) / room
         distances = np.linalg.norm(gaps, axis=2, keepdims=True) + 1e-9
-        points = np.clip(
-            points + 0.2 * room * (gaps / distances * np.maximum(1 - distances, 0)).sum(axis=1),
-            0,
-            1,
-        )
+        pushes = (gaps / distances * np.maximum(1 - distances, 0)).sum(axis=1)
+        points = np.clip(points + 0.2 * room * pushes, 0, 1)
     return points
 
 
@@ -144,37 +180,3 @@ def _seeded(seed: int) -> Iterator[None]:
             yield
         finally:
             igraph.set_random_number_generator(random)
-
-
-_FEWEST_SHARED = 3  # nodes, on which two chapters are compared
-
-
-@dataclass(frozen=True)
-class ChapterCommunities:
-    position: int
-    communities: Communities
-    # For each node, the whole book's community that weighs most in its own here.
-    circles: dict[int, int]
-    # Normalised mutual information with the last chapter that had a network, on their shared nodes.
-    continuity: float | None
-
-
-def communities_by_chapter(
-    chapters: Iterable[Weights], whole: Communities, method: str, seed: int
-) -> Iterator[ChapterCommunities]:
-    """The communities of each chapter that has edges, given the weights of each one's own."""
-    before: dict[int, int] = {}
-    for position, edges in enumerate(chapters):
-        network = Network(edges)
-        if not len(found := network.communities(method, seed)):
-            continue
-        votes: dict[int, Counter[int]] = {}
-        for node, strength in network.strengths.items():
-            votes.setdefault(found.membership[node], Counter())[whole.membership[node]] += strength
-        circles = {node: votes[own].most_common(1)[0][0] for node, own in found.membership.items()}
-        shared, continuity = sorted(before.keys() & found.membership.keys()), None
-        if len(shared) >= _FEWEST_SHARED:
-            sides = ([side[node] for node in shared] for side in (before, found.membership))
-            continuity = igraph.compare_communities(*sides, method="nmi")
-        yield ChapterCommunities(position, found, circles, continuity)
-        before = found.membership

@@ -1,4 +1,4 @@
-"""Chance levels of modularity and of continuity, from networks whose passages are recast at random.
+"""Permutation tests of modularity and continuity, whose null model recasts each passage.
 
 Rewiring single edges would be too easy a null. Everybody in a scene is joined to everybody else,
 and one exchange adds many turns to one edge, so even a random cast would beat it.
@@ -27,24 +27,26 @@ _FIRST_ROUNDS, _ROUNDS = 40, 10  # of trades, before the first draw and between 
 
 @dataclass(frozen=True)
 class ChapterTests:
+    """One chapter's communities, with the tests of their modularity and continuity."""
+
     chapter: ChapterCommunities
     modularity: PermutationTest
     continuity: PermutationTest | None
 
 
 def curveball_networks(
-    contacts: Sequence[Cooccurrence], places: Collection[int], random: np.random.Generator
+    cooccurrences: Sequence[Cooccurrence], places: Collection[int], random: np.random.Generator
 ) -> Iterator[Weights]:
-    """Yield networks without end, in which the characters are dealt to the passages at random.
+    """Yield networks without end, in which the characters are given to the passages at random.
 
     Each passage keeps its place and its pattern of edges, and each character their number of
     passages. This is the Curveball algorithm of Strona et al. (2014): in each round the passages
     pair off, and each pair shuffles the characters that it does not share. Only roles of about
-    equal weight are exchanged, or a servant would be dealt the hero's long conversation.
+    equal weight are exchanged, or a servant would be given the hero's long conversation.
     """
-    while not contacts:
+    while not cooccurrences:
         yield {}
-    table = np.array([(one.source, one.target, one.passage) for one in contacts])
+    table = np.array([(one.source, one.target, one.passage) for one in cooccurrences])
     nodes, ends = np.unique(table[:, :2].ravel(), return_inverse=True)
     passages = np.unique(table[:, 2], return_inverse=True)[1].repeat(2)
     size, count = len(nodes), passages.max() + 1
@@ -61,8 +63,8 @@ def curveball_networks(
             is_repeat = np.diff(keys[order], prepend=-1, append=-1) == 0
             free = order[~(is_repeat[:-1] | is_repeat[1:])]
             pools = pairs[free] * (ranks.max() + 1) + ranks[free]
-            listed, dealt = np.argsort(pools), np.argsort(pools + random.random(len(free)))
-            cast[people[free[listed]]] = cast[people[free[dealt]]]
+            listed, permuted = np.argsort(pools), np.argsort(pools + random.random(len(free)))
+            cast[people[free[listed]]] = cast[people[free[permuted]]]
         first, second = cast[ends[::2]], cast[ends[1::2]]
         edges = np.minimum(first, second) * size + np.maximum(first, second)
         edges, counts = np.unique(edges, return_counts=True)
@@ -72,7 +74,7 @@ def curveball_networks(
 
 
 def modularity_test(
-    contacts: Sequence[Cooccurrence],
+    cooccurrences: Sequence[Cooccurrence],
     places: Collection[int],
     method: str = LOUVAIN,
     seed: int = 0,
@@ -80,15 +82,15 @@ def modularity_test(
     least: int = 1,
     draws: int = DRAWS,
 ) -> PermutationTest | None:
-    """Return the modularity of the edges that weigh `least` or more, beside recast networks'."""
+    """Return the modularity of the edges that weigh `least` or more, beside the null's."""
 
     def modularity(edges: Weights) -> float | None:
         kept = {pair: weight for pair, weight in edges.items() if weight >= least}
         return Network(kept).communities(method, seed).modularity
 
-    if (observed := modularity(weights(contacts))) is None:
+    if (observed := modularity(weights(cooccurrences))) is None:
         return None
-    networks = islice(curveball_networks(contacts, places, np.random.default_rng(seed)), draws)
+    networks = islice(curveball_networks(cooccurrences, places, np.random.default_rng(seed)), draws)
     return PermutationTest(observed, np.array([modularity(one) or 0 for one in networks]))
 
 
@@ -101,7 +103,7 @@ def chapter_tests(
     *,
     draws: int = DRAWS,
 ) -> list[ChapterTests]:
-    """Return each chapter's modularity and continuity, beside those of recast chapters."""
+    """Return each chapter's modularity and continuity, beside those of the null."""
     random = np.random.default_rng(seed)
     networks = zip(*(curveball_networks(one, places, random) for one in chapters), strict=True)
     books = [map(weights, chapters), *islice(networks, draws)]

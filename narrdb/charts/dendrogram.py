@@ -1,4 +1,4 @@
-"""Lay out a hierarchical clustering, for a chart to draw."""
+"""Lay out and draw a hierarchical clustering."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -31,7 +31,7 @@ def lay_out(tree: Doubles, most: int) -> tuple[list[int], list[Line]]:
 def tree_rows(
     names: Sequence[str], groups: Sequence[str], joins: Iterable[Line]
 ) -> list[dict[str, Any]]:
-    """For `dendrogram`: a row for each leaf, and one for each line."""
+    """Return the table for `dendrogram_chart`: a row for each leaf, and one for each line."""
     ends = ("place", "height", "to_place", "to_height")
     leaves = (
         (name, group, (place, 0, place, 0))
@@ -43,8 +43,9 @@ def tree_rows(
     ]
 
 
-def dendrogram_chart(sheet: ResultTable, title: str = "Distance") -> Any:
-    leaves = ResultTable(sheet.name, "", [row for row in sheet.rows if row["name"] is not None])
+def dendrogram_chart(table: ResultTable, title: str = "Distance") -> Any:
+    """Draw the table of `tree_rows`, with its leaves coloured by group."""
+    leaves = ResultTable(table.name, "", [row for row in table.rows if row["name"] is not None])
     scale = alt.Scale(domain=[len(leaves.rows) - 0.5, -0.5], nice=False, zero=False)
     base = alt.Chart().encode(
         x=quantitative(alt.X, "height", title, zero=True),
@@ -52,11 +53,11 @@ def dendrogram_chart(sheet: ResultTable, title: str = "Distance") -> Any:
     )
     named = base.transform_filter("datum.name !== null")
     groups = ResultTable(
-        sheet.name, "", sorted(leaves.rows, key=lambda row: (len(row["group"]), row["group"]))
+        table.name, "", sorted(leaves.rows, key=lambda row: (len(row["group"]), row["group"]))
     )
     layers = [
         base.mark_rule(opacity=0.55).encode(x2="to_height:Q", y2="to_place:Q"),
         named.mark_point(filled=True, size=50, opacity=1).encode(color=colours(groups, "group")),
         named.mark_text(align="right", dx=-8, limit=240).encode(text="name:N"),
     ]
-    return in_panels(sheet, layers, height=15 * len(leaves.rows))
+    return in_panels(table, layers, height=15 * len(leaves.rows))

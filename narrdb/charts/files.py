@@ -45,7 +45,7 @@ class PrintFormat:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "PrintFormat":
-        """From the `width` and `style` among a request's parameters or a command's options."""
+        """Read `width` and `style` from a request's parameters or a command's options."""
         return cls(given.get("width", cls.width), given.get("style", cls.style))
 
 

@@ -1,3 +1,5 @@
+"""The parts of which the charts in `plots` are built: panels, axes, colours and legends."""
+
 import json
 import re
 from collections import Counter
@@ -43,11 +45,12 @@ _UNSORTABLE = re.compile(
 
 
 def heading(column: str) -> str:
+    """Return a column's name as a title."""
     return column.replace("_", " ").capitalize()
 
 
 def in_panels(
-    sheet: ResultTable,
+    table: ResultTable,
     layers: Sequence[Any],
     panel: str = "",
     *,
@@ -56,11 +59,14 @@ def in_panels(
     own_scales: str = "",
     margin: int = 60,
 ) -> Any:
-    """One panel for each value of that column. `own_scales` is x, y, xy or empty."""
-    names = sheet.distinct(panel) if panel else []
+    """Return the layers as a chart, with a panel for each value of the column `panel`.
+
+    `own_scales` is x, y, xy or empty.
+    """
+    names = table.distinct(panel) if panel else []
     across = max(1, min(across, len(names)))
     width = min(640, (_WIDTH - margin) // across - 50)
-    whole = alt.layer(*layers, data=alt.NamedData(sheet.name))
+    whole = alt.layer(*layers, data=alt.NamedData(table.name))
     if not names:
         return whole.properties(width=width, height=height)
     facet = alt.Facet(f"{panel}:N", sort=sort_order(names), title=None)
@@ -72,19 +78,19 @@ def in_panels(
 
 
 def titles_of(books: Iterable[Book]) -> dict[str, str]:
-    """A label for each book, by its slug: its main title, unless another of them has that too."""
+    """Return a label for each book by its slug: its main title, with the slug if it is shared."""
     main = {book.slug: re.split(r"[:;] ", book.title)[0] for book in books}
     counts = Counter(main.values())
     return {slug: one if counts[one] == 1 else f"{one} ({slug})" for slug, one in main.items()}
 
 
 def poles_of(axes: Iterable[Axis]) -> dict[str, tuple[str, str]]:
-    """Each axis's low and high pole, by its name, for the argument `poles`."""
+    """Return each axis's low and high pole by its name, for the argument `poles`."""
     return {axis.name: (axis.negative_label, axis.positive_label) for axis in axes}
 
 
 def legend_layers(**labels: str) -> list[Any]:
-    """Layers that add a legend for what is not a group, as in `key(band="95% band")`.
+    """Return layers that add a legend for what is not a group, as with `band="95% band"`.
 
     The keywords are those of `_SYMBOLS`, and one with an empty label is left out.
     """
@@ -106,10 +112,11 @@ def legend_layers(**labels: str) -> list[Any]:
     return [nothing.encode(strokeWidth=channel)]
 
 
-def colours(sheet: ResultTable, column: str, *, is_ordered: bool = False) -> Any:
+def colours(table: ResultTable, column: str, *, is_ordered: bool = False) -> Any:
+    """Return a colour channel for the groups in a column, or none if `column` is empty."""
     if not column:
         return alt.Undefined
-    names = [name for name in sheet.distinct(column) if name is not None]
+    names = [name for name in table.distinct(column) if name is not None]
     scale = alt.Scale(domain=names)
     # Two shades of one colour are hard to tell apart where their bands overlap.
     is_ordered = is_ordered and len(names) > 2
@@ -125,27 +132,31 @@ def colours(sheet: ResultTable, column: str, *, is_ordered: bool = False) -> Any
 def quantitative(
     channel: Any, column: str, title: str | None = "", *, zero: bool = False, padding: int = 0
 ) -> Any:
+    """Return an x or y channel for a column of numbers."""
     title = heading(column) if title == "" else title
     scale = alt.Scale(zero=zero, nice=False, padding=padding) if padding else alt.Scale(zero=zero)
     return channel(f"{column}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4))
 
 
-def nominal(channel: Any, sheet: ResultTable, column: str, title: str | None = None) -> Any:
+def nominal(channel: Any, table: ResultTable, column: str, title: str | None = None) -> Any:
+    """Return an x or y channel for a column of names, in the order of the rows."""
     axis = alt.Axis(labelLimit=260, ticks=False, labelPadding=6)
-    return channel(f"{column}:N", sort=sort_order(sheet.distinct(column)), title=title, axis=axis)
+    return channel(f"{column}:N", sort=sort_order(table.distinct(column)), title=title, axis=axis)
 
 
 def time_axis(title: str = NARRATIVE_TIME) -> Any:
+    """Return an x channel for the column `time`, in percent."""
     axis = alt.Axis(format="%", values=[0, 0.5, 1])
     return alt.X("time:Q", title=title, axis=axis)
 
 
-def tooltips(sheet: ResultTable) -> list[Any]:
-    return [alt.Tooltip(f"{name}:N", title=heading(name)) for name in sheet.types]
+def tooltips(table: ResultTable) -> list[Any]:
+    """Return a tooltip for every column."""
+    return [alt.Tooltip(f"{name}:N", title=heading(name)) for name in table.types]
 
 
 def cursor(course: alt.Chart, tips: Sequence[alt.Tooltip]) -> alt.Chart:
-    """A line that follows the pointer along `time`."""
+    """Return a line that follows the pointer along `time`."""
     hover = alt.selection_point(
         name="hover", nearest=True, on="pointermove", clear="pointerout", fields=["time"]
     )
@@ -154,7 +165,7 @@ def cursor(course: alt.Chart, tips: Sequence[alt.Tooltip]) -> alt.Chart:
 
 
 def pole_names(poles: Poles, channel: str, panel: str = "") -> list[Any]:
-    """Layers that name the ends of the x or the y scale, in each panel."""
+    """Return layers that name the ends of the x or the y scale, in each panel."""
     if not poles:
         return []
     pairs = {"": poles} if isinstance(poles, tuple) else poles
@@ -187,33 +198,36 @@ def pole_names(poles: Poles, channel: str, panel: str = "") -> list[Any]:
 
 
 def sort_order(names: Sequence[Any]) -> list[Any]:
+    """Return the names as a Vega-Lite sort order."""
     return [name for name in names if not _UNSORTABLE.fullmatch(str(name))]
 
 
-def with_sizes(sheet: ResultTable, column: str, n: Sizes) -> tuple[ResultTable, str, Any]:
-    """The sheet with a column of names and sizes, that column, and a chart that looks it up."""
+def with_sizes(table: ResultTable, column: str, n: Sizes) -> tuple[ResultTable, str, Any]:
+    """Label groups with their sizes; return the table, the new column and a chart that has it."""
     if not (column and n):
-        return sheet, column, alt.Chart()
+        return table, column, alt.Chart()
     labels = {}
-    for name in sheet.distinct(column):
+    for name in table.distinct(column):
         if isinstance(n, str):
-            own = [row[n] for row in sheet.rows if row[column] == name and row[n] is not None]
+            own = [row[n] for row in table.rows if row[column] == name and row[n] is not None]
             size: int | str = format_sizes(own) if own else ""
         else:
             size = n.get(name, "")
         phrase = size if isinstance(size, str) else format_sizes([size])
         labels[name] = f"{name} ({phrase})" if phrase else name
     sized = f"{column}_and_n"
-    rows = [row | {sized: labels[row[column]]} for row in sheet.rows]
-    return ResultTable(sheet.name, "", rows), sized, _look_up(alt.Chart(), column, sized, labels)
+    rows = [row | {sized: labels[row[column]]} for row in table.rows]
+    return ResultTable(table.name, "", rows), sized, _look_up(alt.Chart(), column, sized, labels)
 
 
 def format_sizes(counts: Sequence[int]) -> str:
+    """Return "n = 12", or "n = 10–12" if the counts differ."""
     low, high = min(counts), max(counts)
     return f"n = {low:,}" if low == high else f"n = {low:,}–{high:,}"
 
 
 def reference_line(value: float | None, channel: str) -> list[Any]:
+    """Return a layer with a line at this value of x or y, or no layer for None."""
     if value is None:
         return []
     line = alt.Chart().transform_aggregate(rows="count()").mark_rule(color=GREY)
@@ -225,6 +239,8 @@ def _look_up(chart: Any, column: str, new: str, texts: Mapping[Any, str]) -> Any
 
     Vega-Lite's own lookup fails inside panels, and users' text must stay out of expressions.
     """
-    table = alt.param(name=f"{new}_texts", value=[list(texts), list(texts.values())])
-    place = f"indexof({table.name}[0], datum.{column})" if column else "0"
-    return chart.add_params(table).transform_calculate(**{new: f"{table.name}[1][{place}] || ''"})
+    parameter = alt.param(name=f"{new}_texts", value=[list(texts), list(texts.values())])
+    place = f"indexof({parameter.name}[0], datum.{column})" if column else "0"
+    return chart.add_params(parameter).transform_calculate(
+        **{new: f"{parameter.name}[1][{place}] || ''"}
+    )

@@ -1,9 +1,9 @@
-"""A book's arc as a chart, and the script that draws every chart in a browser."""
+"""Serve charts: to a page, as a figure to download, and the script that draws them."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
@@ -16,9 +16,6 @@ from narrdb.charts.style import Specification, for_page, vega_lite_version
 from narrdb.tables.results import ResultTables
 from narrdb.web.api import Parameters
 
-if TYPE_CHECKING:
-    pass
-
 # It adds the tables that it needs, and gives an Altair chart whose description is its caption.
 Drawing = Callable[[ResultTables], Any]
 
@@ -26,6 +23,8 @@ _YEAR = 365 * 24 * 60 * 60
 
 
 class PrintParameters(Parameters):
+    """The API's parameters of a `PrintFormat`."""
+
     width = serializers.ChoiceField(
         list(WIDTHS),
         default=PrintFormat.width,
@@ -35,7 +34,7 @@ class PrintParameters(Parameters):
 
 
 def drawn(request: HttpRequest, stem: str, drawings: Mapping[str, Drawing]) -> HttpResponse:
-    """The answer to `?figure=NAME&image=EXTENSION&width=WIDTH&style=STYLE`."""
+    """Answer `?figure=NAME` with Vega-Lite, or with a file if `image=EXTENSION` is given."""
     name, extension = request.GET.get("figure", ""), request.GET.get("image")
     if name not in drawings or extension not in (None, *MEDIA_TYPES):
         raise Http404("This page has no such figure.")
@@ -48,6 +47,7 @@ def drawn(request: HttpRequest, stem: str, drawings: Mapping[str, Drawing]) -> H
 
 
 def drawing_context() -> dict[str, Any]:
+    """Return what a template needs to draw charts and offer their downloads."""
     return {
         "images": {one: "Caption" if one == CAPTION else one.upper() for one in MEDIA_TYPES},
         "print_formats": [PrintFormat(width, style) for style in STYLES for width in WIDTHS],
@@ -57,19 +57,19 @@ def drawing_context() -> dict[str, Any]:
 
 @cache
 def script_version() -> str:
-    """Goes in the script's address, so that a browser may keep it until an upgrade."""
+    """Return a version for the script's address, so that a browser may keep it till an upgrade."""
     return f"{version('altair')}-{version('vl-convert-python')}"
 
 
 @gzip_page
 @cache_control(public=True, max_age=_YEAR, immutable=True)
 def script(request: HttpRequest) -> HttpResponse:
-    """Vega, Vega-Lite and Vega-Embed in one file, so that no page needs a CDN."""
+    """Serve Vega, Vega-Lite and Vega-Embed in one file, so that no page needs a CDN."""
     return HttpResponse(_bundle(), content_type="text/javascript; charset=utf-8")
 
 
 def specification(drawing: Drawing) -> Specification:
-    """The drawing as Vega-Lite, with its tables."""
+    """Return the drawing as Vega-Lite, with its tables."""
     chart = drawing(data := ResultTables())
     # The tests validate the charts; doing so on each request would be most of its time.
     whole: Specification = chart.to_dict(validate=False)

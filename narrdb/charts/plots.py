@@ -15,10 +15,10 @@ These arguments mean the same in every function that takes them:
 
 For example:
 
-    lines(sheet, "mean", colour="group", n="books", band=("low", "high"),
+    lines(table, "mean", colour="group", n="books", band=("low", "high"),
           band_label="95% simultaneous band", panel="axis", poles=poles_of(axes))
-    dots(sheet, "difference", "pair", interval=("low", "high"), reference=0, panel="axis")
-    bars(sheet, "accuracy", "model", interval=("low", "high"), chance="chance")
+    dots(table, "difference", "pair", interval=("low", "high"), reference=0, panel="axis")
+    bars(table, "accuracy", "model", interval=("low", "high"), chance="chance")
 """
 
 from collections import Counter
@@ -63,7 +63,7 @@ _POLE = 16  # pixels that keep a curve clear of a pole's name
 
 
 def lines(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     *,
     title: str = "",
@@ -79,18 +79,18 @@ def lines(
     along: str = NARRATIVE_TIME,
     **layout: Any,
 ) -> Any:
-    """Curves over the column `time`.
+    """Draw curves over the column `time`.
 
     Rows whose `member` column is filled are single curves, drawn faintly over their group's band;
     the group's own rows leave that column empty.
     """
-    sized, colour, base = with_sizes(sheet, colour, n)
+    sized, colour, base = with_sizes(table, colour, n)
     height = partial(
         quantitative, alt.Y, title=title or heading(value), padding=_POLE if poles else 0
     )
     base = base.encode(x=time_axis(along), color=colours(sized, colour, is_ordered=is_ordered))
     groups = base.transform_filter(f"!datum.{member}") if member else base
-    band, layers = _if_any(sheet, band), reference_line(reference, "y")
+    band, layers = _if_any(table, band), reference_line(reference, "y")
     if band:
         many = bool(colour) and len(sized.distinct(colour)) > 4
         area = groups.mark_area(opacity=0.06 if many else 0.2)
@@ -103,11 +103,11 @@ def lines(
         *pole_names(poles, "y", layout.get("panel", "")),
         *legend_layers(band=band_label if band else "", faint=member and member_label),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
 def against_band(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     band: Sequence[str],
     title: str,
@@ -116,7 +116,7 @@ def against_band(
     poles: Poles = None,
     **layout: Any,
 ) -> Any:
-    """A curve over a grey band, which is a low, a middle and a high.
+    """Draw a curve over a grey band, whose columns are a low, a middle and a high.
 
     `labels` name the curve, the band and its middle in the legend.
     """
@@ -124,7 +124,7 @@ def against_band(
     base = alt.Chart().encode(x=time_axis())
     height = partial(quantitative, alt.Y, title=title, padding=_POLE if poles else 0)
     layers = []
-    if has_band := _if_any(sheet, (low, high)):
+    if has_band := _if_any(table, (low, high)):
         layers = [
             base.mark_area(color=GREY, opacity=0.3).encode(y=height(low), y2=f"{high}:Q"),
             base.mark_line(color=GREY, strokeDash=DASH).encode(y=height(middle)),
@@ -134,13 +134,13 @@ def against_band(
         *pole_names(poles, "y", layout.get("panel", "")),
         *(legend_layers(line=labels[0], band=labels[1], dashed=labels[2]) if has_band else ()),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
 def about_mean(
-    sheet: ResultTable, value: str, mean: str, *, title: str, poles: Poles = None, **layout: Any
+    table: ResultTable, value: str, mean: str, *, title: str, poles: Poles = None, **layout: Any
 ) -> Any:
-    """A curve, shaded above and below the column `mean`."""
+    """Draw a curve, shaded above and below the column `mean`."""
     height = partial(quantitative, alt.Y, title=title, padding=_POLE if poles else 0)
     base = alt.Chart().encode(x=time_axis())
     layers = [
@@ -155,25 +155,26 @@ def about_mean(
         *pole_names(poles, "y", layout.get("panel", "")),
         *legend_layers(dashed="The book's mean"),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
-def dots(sheet: ResultTable, value: str, row: str, **options: Any) -> Any:
-    """A point for each row's value. It takes the options of `_estimates`."""
-    return _estimates(sheet, value, row, is_bar=False, **options)
+def forest(table: ResultTable, value: str, row: str, **options: Any) -> Any:
+    """Draw `dots` with the corrected intervals `low` to `high`, and a line at zero."""
+    ends = ("low", "high")
+    return dots(table, value, row, interval=ends, interval_label=CORRECTED, reference=0, **options)
 
 
-def bars(sheet: ResultTable, value: str, row: str, **options: Any) -> Any:
-    """A bar from zero to each row's value. It takes the options of `_estimates`."""
-    return _estimates(sheet, value, row, is_bar=True, **options)
+def bars(table: ResultTable, value: str, row: str, **options: Any) -> Any:
+    """Draw a bar from zero to each row's value. It takes the options of `dots`."""
+    return dots(table, value, row, is_bar=True, **options)
 
 
-def _estimates(
-    sheet: ResultTable,
+def dots(
+    table: ResultTable,
     value: str,
     row: str,
     *,
-    is_bar: bool,
+    is_bar: bool = False,
     title: str = "",
     colour: str = "",
     label: str = "",
@@ -186,19 +187,20 @@ def _estimates(
     poles: Poles = None,
     **layout: Any,
 ) -> Any:
-    """`label` is a column of text to write after each, and `n` goes in the rows' names.
+    """Draw a point for each row's value, with any interval and chance level.
 
+    `label` is a column of text to write after each, and `n` goes in the rows' names.
     Where a row has several colours, they are set one under the other. A point that lacks its
     interval is hollow, or it would pass for the most exact.
     """
     panel = layout.get("panel", "")
-    is_dodged = bool(colour) and len({(one[row], one.get(panel)) for one in sheet.rows}) < len(
-        sheet.rows
+    is_dodged = bool(colour) and len({(one[row], one.get(panel)) for one in table.rows}) < len(
+        table.rows
     )
-    sized, row, base = with_sizes(sheet, row, n)
+    sized, row, base = with_sizes(table, row, n)
     base = base.encode(y=nominal(alt.Y, sized, row))
     if is_dodged:
-        names = sheet.distinct(colour)
+        names = table.distinct(colour)
         base = base.encode(yOffset=alt.YOffset(f"{colour}:N", scale=alt.Scale(domain=names)))
         layout = {"height": {"step": 6 + 11 * len(names), "for": "position"}, **layout}
     title = title or heading(value)
@@ -208,11 +210,11 @@ def _estimates(
         else partial(quantitative, alt.X, title=title, padding=8)
     )
     low = interval[0] if interval and not is_bar else ""
-    lacks_any = low and any(one[low] is None and one[value] is not None for one in sheet.rows)
-    interval = _if_any(sheet, interval)
-    span = _if_any(sheet, chance) if isinstance(chance, tuple) else None
-    level = chance if isinstance(chance, str) and _if_any(sheet, (chance, chance)) else ""
-    shade = colours(sheet, colour)
+    lacks_any = low and any(one[low] is None and one[value] is not None for one in table.rows)
+    interval = _if_any(table, interval)
+    span = _if_any(table, chance) if isinstance(chance, tuple) else None
+    level = chance if isinstance(chance, str) and _if_any(table, (chance, chance)) else ""
+    shade = colours(table, colour)
 
     layers = reference_line(reference, "x")
     if span:
@@ -225,7 +227,7 @@ def _estimates(
         mark = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
     else:
         mark = base.mark_point(filled=True, size=55, opacity=1)
-    layers.append(mark.encode(x=x(value), color=shade, tooltip=tooltips(sheet)))
+    layers.append(mark.encode(x=x(value), color=shade, tooltip=tooltips(table)))
     if interval:
         whisker = base.mark_rule().encode(x=x(interval[0]), x2=f"{interval[1]}:Q")
         layers.insert(len(layers) if is_bar else -1, whisker)
@@ -251,7 +253,7 @@ def _estimates(
 
 
 def shares(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     row: str,
     *,
@@ -260,43 +262,43 @@ def shares(
     interval: Ends = None,
     interval_label: str = INTERVAL,
 ) -> Any:
-    """Bars from 0 to 100%, across a line that the first row's `mark` places."""
+    """Draw bars from 0 to 100%, across a line at the value of the column `mark`."""
     x = partial(_share, title=heading(value))
-    base = alt.Chart().encode(x=x(value), y=nominal(alt.Y, sheet, row))
+    base = alt.Chart().encode(x=x(value), y=nominal(alt.Y, table, row))
     bar = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
     line = alt.Chart().transform_aggregate(at=f"max({mark})").encode(x=x("at"))
     layers = [
-        bar.encode(color=colours(sheet, colour), tooltip=tooltips(sheet)),
+        bar.encode(color=colours(table, colour), tooltip=tooltips(table)),
         line.mark_rule(strokeDash=DASH),
         line.mark_text(baseline="bottom", dy=-3).encode(y=alt.value(0), text=alt.value(mark)),
     ]
-    if interval := _if_any(sheet, interval):
+    if interval := _if_any(table, interval):
         layers.append(base.mark_rule().encode(x=x(interval[0]), x2=f"{interval[1]}:Q"))
         layers += legend_layers(interval=interval_label)
     end = f"max(datum.{value}, datum.{interval[1] if interval else value})"
     text = base.transform_calculate(end=end).mark_text(align="left", dx=4)
     layers.append(text.encode(x=x("end"), text=alt.Text(f"{value}:Q", format=".0%")))
-    return _by_row(sheet, layers, row, {"height": alt.Step(_CELL)})
+    return _by_row(table, layers, row, {"height": alt.Step(_CELL)})
 
 
 def ranking(
-    sheet: ResultTable, value: str, name: str, colour: str, order: Sequence[str], *, panel: str
+    table: ResultTable, value: str, name: str, colour: str, order: Sequence[str], *, panel: str
 ) -> Any:
-    """Each panel's own rows, by the column `rank`, since a name may come twice in two colours."""
+    """Draw bars in the order of the column `rank`, since a name may come twice in a panel."""
     base = alt.Chart().encode(y=alt.Y("rank:O", axis=None))
     shades = colours(ResultTable("", "", [{colour: one} for one in order]), colour)
     bar = base.mark_bar(cornerRadiusEnd=2, height={"band": 0.75})
     text = base.mark_text(align="right", dx=-5, limit=_NAME)
     layers = [
-        bar.encode(x=_length(value), color=shades, tooltip=tooltips(sheet)),
+        bar.encode(x=_length(value), color=shades, tooltip=tooltips(table)),
         text.encode(x=alt.value(0), text=f"{name}:N"),
     ]
-    margin = _NAME * min(MOST_ACROSS, len(sheet.distinct(panel))) // 2
-    return in_panels(sheet, layers, panel, height=alt.Step(_ROW - 3), margin=margin)
+    margin = _NAME * min(MOST_ACROSS, len(table.distinct(panel))) // 2
+    return in_panels(table, layers, panel, height=alt.Step(_ROW - 3), margin=margin)
 
 
 def heatmap(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     row: str,
     column: str,
@@ -308,16 +310,16 @@ def heatmap(
     shading: str = "",
     **layout: Any,
 ) -> Any:
-    """Cells shaded by opacity, so that their labels can be read on a light page or a dark one.
+    """Draw cells shaded by opacity, whose labels can be read on a light page or a dark one.
 
     `shading` titles the legend of the shades.
     """
-    names = sheet.distinct(column)
+    names = table.distinct(column)
     is_crowded = len(names) * max(len(str(name)) for name in names) > _LETTERS_ACROSS
     axis = alt.Axis(labelAngle=-40 if is_crowded else 0, labelLimit=140, ticks=False)
     x = alt.X(f"{column}:N", sort=sort_order(names), title=titles[0], axis=axis)
-    base = alt.Chart().encode(x=x, y=nominal(alt.Y, sheet, row, titles[1]))
-    most = most or max(0, *sheet.distinct(value)) or 1
+    base = alt.Chart().encode(x=x, y=nominal(alt.Y, table, row, titles[1]))
+    most = most or max(0, *table.distinct(value)) or 1
     scale = alt.Scale(domain=[0, most], range=[0.04, 0.8], clamp=True)
     legend = alt.Legend(
         orient="bottom",
@@ -330,15 +332,15 @@ def heatmap(
     shade = alt.Opacity(f"{value}:Q", scale=scale, legend=legend)
     text = f"format(datum.{value}, '.3f') + datum.{label}" if has_value else f"datum.{label}"
     layers = [
-        base.mark_rect(color=BLUE).encode(opacity=shade, tooltip=tooltips(sheet)),
+        base.mark_rect(color=BLUE).encode(opacity=shade, tooltip=tooltips(table)),
         base.transform_calculate(text=text).mark_text(fontSize=12).encode(text="text:N"),
     ]
-    step = min(2 * _CELL, max(_ROW, 240 // len(sheet.distinct(row))))
-    return _by_row(sheet, layers, row, {"height": alt.Step(step), **layout})
+    step = min(2 * _CELL, max(_ROW, 240 // len(table.distinct(row))))
+    return _by_row(table, layers, row, {"height": alt.Step(step), **layout})
 
 
 def against_null(
-    sheet: ResultTable,
+    table: ResultTable,
     draw: str,
     observed: str,
     title: str,
@@ -347,7 +349,7 @@ def against_null(
     draws: str = "Shuffles",
     **layout: Any,
 ) -> Any:
-    """A histogram of a null's `draws`, and a line where the observed value lies."""
+    """Draw a histogram of a permutation test's null, and a line at the observed value."""
     if is_share:
         x, at = _share(draw, title, bin=alt.Bin(extent=[0, 1], step=0.025)), _share("at", title)
     else:
@@ -360,11 +362,11 @@ def against_null(
         line.mark_rule(color=AMBER, strokeWidth=3).encode(x=at),
         *legend_layers(bar=draws, marker="Observed"),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
 def boxes(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     row: str,
     *,
@@ -374,15 +376,15 @@ def boxes(
     reference: float | None = None,
     **layout: Any,
 ) -> Any:
-    """A box plot for each row. Without `n`, a row's name says how many values its box has."""
+    """Draw a box plot for each row. Without `n`, its name says how many values it has."""
     panel = layout.get("panel", "")
     if not n:
-        counts = Counter((one[row], one.get(panel)) for one in sheet.rows if one[value] is not None)
+        counts = Counter((one[row], one.get(panel)) for one in table.rows if one[value] is not None)
         n = {
             name: format_sizes([count for (own, _), count in counts.items() if own == name] or [0])
-            for name in sheet.distinct(row)
+            for name in table.distinct(row)
         }
-    sized, row, base = with_sizes(sheet, row, n)
+    sized, row, base = with_sizes(table, row, n)
     box = base.mark_boxplot(size=13, median={"color": INK}, outliers={"size": 12})
     layers = [
         *reference_line(reference, "x"),
@@ -396,7 +398,7 @@ def boxes(
 
 
 def histogram(
-    sheet: ResultTable,
+    table: ResultTable,
     value: str,
     *,
     title: str = "",
@@ -406,7 +408,8 @@ def histogram(
     reference: float | None = None,
     **layout: Any,
 ) -> Any:
-    sized, colour, base = with_sizes(sheet, colour, n)
+    """Draw the distribution of a column, with the groups overlaid."""
+    sized, colour, base = with_sizes(table, colour, n)
     channels = {
         "x": alt.X(f"{value}:Q", bin=alt.Bin(maxbins=20), title=title or heading(value)),
         "y": alt.Y("count():Q", stack=None, title="Count", axis=alt.Axis(tickMinStep=1)),
@@ -417,11 +420,11 @@ def histogram(
         *reference_line(reference, "x"),
         *pole_names(poles, "x", layout.get("panel", "")),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
 def scatter(
-    sheet: ResultTable,
+    table: ResultTable,
     x: str,
     y: str,
     *,
@@ -434,26 +437,26 @@ def scatter(
     is_ordered: bool = False,
     **layout: Any,
 ) -> Any:
-    """`size` is a column for the points' areas. Put a component's variance share in `titles`."""
-    sized, colour, base = with_sizes(sheet, colour, n)
+    """Draw a scatter plot. `size` is a column for the points' areas."""
+    sized, colour, base = with_sizes(table, colour, n)
     base = base.encode(
         x=quantitative(alt.X, x, titles[0], padding=8),
         y=quantitative(alt.Y, y, titles[1], padding=16),
     )
-    points = base.mark_point(filled=True, size=50 if len(sheet.rows) < 500 else 14, opacity=0.8)
+    points = base.mark_point(filled=True, size=50 if len(table.rows) < 500 else 14, opacity=0.8)
     if size:
         legend = alt.Legend(orient="bottom", title=size_label or heading(size), tickCount=3)
         points = points.encode(size=alt.Size(f"{size}:Q", legend=legend))
     shade = colours(sized, colour, is_ordered=is_ordered)
-    layers = [points.encode(color=shade, tooltip=tooltips(sheet))]
-    if label and len(sheet.distinct(label)) <= _MOST_LABELS:
+    layers = [points.encode(color=shade, tooltip=tooltips(table))]
+    if label and len(table.distinct(label)) <= _MOST_LABELS:
         text = base.mark_text(align="left", dx=6, fontSize=9, limit=170, opacity=0.75)
         layers.append(text.encode(text=f"{label}:N"))
-    return in_panels(sheet, layers, **{"height": 340, **layout})
+    return in_panels(table, layers, **{"height": 340, **layout})
 
 
 def steps(
-    sheet: ResultTable,
+    table: ResultTable,
     x: str,
     y: str,
     *,
@@ -463,18 +466,18 @@ def steps(
     reference: float | None = None,
     **layout: Any,
 ) -> Any:
-    """A distribution that is binned already."""
-    sized, colour, base = with_sizes(sheet, colour, n)
+    """Draw a distribution that is binned already."""
+    sized, colour, base = with_sizes(table, colour, n)
     line = base.mark_line(interpolate="step", strokeWidth=1.8).encode(
         x=quantitative(alt.X, x, titles[0]),
         y=quantitative(alt.Y, y, titles[1], zero=True),
         color=colours(sized, colour),
     )
-    return in_panels(sheet, [*reference_line(reference, "x"), line], **layout)
+    return in_panels(table, [*reference_line(reference, "x"), line], **layout)
 
 
 def spaghetti(
-    sheet: ResultTable,
+    table: ResultTable,
     member: str,
     title: str,
     *,
@@ -482,7 +485,7 @@ def spaghetti(
     poles: Poles = None,
     **layout: Any,
 ) -> Any:
-    """Faint curves of `value`, under the bold one whose `member` is empty."""
+    """Draw faint curves of `value`, under the bold one whose `member` is empty."""
     y = quantitative(alt.Y, "value", title, padding=_POLE if poles else 0)
     base = alt.Chart().encode(x=time_axis(), y=y)
     faint = base.mark_line(color=GREY, opacity=0.35, strokeWidth=1).encode(detail=f"{member}:N")
@@ -492,12 +495,12 @@ def spaghetti(
         *pole_names(poles, "y", layout.get("panel", "")),
         *legend_layers(line=labels[0], faint=labels[1]),
     ]
-    return in_panels(sheet, layers, **layout)
+    return in_panels(table, layers, **layout)
 
 
-def _if_any(sheet: ResultTable, ends: Ends) -> Ends:
+def _if_any(table: ResultTable, ends: Ends) -> Ends:
     """The columns, unless no row has both."""
-    has_any = ends and any(all(row[end] is not None for end in ends) for row in sheet.rows)
+    has_any = ends and any(all(row[end] is not None for end in ends) for row in table.rows)
     return ends if has_any else None
 
 
@@ -511,6 +514,6 @@ def _share(column: str, title: str, **options: Any) -> Any:
     return alt.X(f"{column}:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=axis, **options)
 
 
-def _by_row(sheet: ResultTable, layers: list[Any], row: str, layout: dict[str, Any]) -> Any:
-    margin = min(220, 6 * max(len(str(name)) for name in sheet.distinct(row)))
-    return in_panels(sheet, layers, **{"height": alt.Step(_ROW), "margin": margin, **layout})
+def _by_row(table: ResultTable, layers: list[Any], row: str, layout: dict[str, Any]) -> Any:
+    margin = min(220, 6 * max(len(str(name)) for name in table.distinct(row)))
+    return in_panels(table, layers, **{"height": alt.Step(_ROW), "margin": margin, **layout})

@@ -20,6 +20,7 @@ _SHAPES = ["circle", "triangle-up", "square", "cross", "diamond", "triangle-down
 
 
 def for_page(specification: Specification) -> Specification:
+    """Return a copy with the house style, for a browser."""
     return styled(specification, background="transparent", font="Inter, sans-serif", padding=2)
 
 
@@ -64,13 +65,13 @@ def styled(specification: Specification, *, faintness: float = 0.75, **page: Any
 
 
 def copied(specification: Specification) -> Specification:
-    """A copy whose parts may be changed one by one. It shares the tables, which are large."""
+    """Return a copy whose parts may be changed. It shares the tables, which are large."""
     chart = json.loads(json.dumps({**specification, "datasets": {}}, default=float))
     return dict(chart, datasets=specification.get("datasets", {}))
 
 
 def parts(chart: Specification) -> Iterator[Specification]:
-    """The chart, and every panel and layer within it."""
+    """Yield the chart, and every panel and layer within it."""
     yield chart
     inner = [one for name in ("layer", "vconcat") for one in chart.get(name, ())]
     for part in [chart["spec"]] if "spec" in chart else inner:
@@ -78,7 +79,7 @@ def parts(chart: Specification) -> Iterator[Specification]:
 
 
 def units(chart: Specification) -> list[Specification]:
-    """The layers that have marks, each with its `mark` as a dictionary and with an `encoding`."""
+    """Return the layers that have marks, each with `mark` and `encoding` as dictionaries."""
     found = [part for part in parts(chart) if "mark" in part]
     for unit in found:
         unit.setdefault("encoding", {})
@@ -88,13 +89,13 @@ def units(chart: Specification) -> list[Specification]:
 
 
 def groups(unit: Specification) -> Specification:
-    """The layer's colour channel, if that tells groups apart, and otherwise an empty one."""
+    """Return the layer's colour channel if that tells groups apart, or else an empty one."""
     colour = unit["encoding"].get("color", {})
     return colour if colour.get("type") in ("nominal", "ordinal") and "field" in colour else {}
 
 
 def distinct(chart: Specification, column: str) -> list[Any]:
-    """The values of a column, in whichever of the chart's tables have it."""
+    """Return the values of a column, in whichever of the chart's tables have it."""
     rows = (row for table in chart.get("datasets", {}).values() for row in table)
     return list(dict.fromkeys(row[column] for row in rows if column in row))
 
@@ -104,7 +105,7 @@ def count_panels(chart: Specification) -> int:
 
 
 def scale_note(chart: Specification) -> str:
-    """The sentence that a figure needs if its panels do not share their scales."""
+    """Return the sentence that a figure needs if its panels do not share their scales."""
     own = chart.get("resolve", {}).get("scale", {})
     names = {"x": "horizontal", "y": "vertical"}
     which = [name for channel, name in names.items() if own.get(channel) == "independent"]

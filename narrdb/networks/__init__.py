@@ -1,1 +1,1 @@
-"""The networks of stored books, as the stage, the pages, the files and the studies read them."""
+"""Networks of characters and places: their stage, tables, pages, files and studies."""

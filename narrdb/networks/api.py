@@ -1,4 +1,4 @@
-"""A book's network as a file."""
+"""A book's network as a file that igraph, NetworkX and Gephi open."""
 
 from io import BytesIO
 
@@ -22,26 +22,6 @@ MEDIA_TYPES = {
     "csv": "text/csv",
 }
 _EDGE_COLUMNS = ("source", "target", "weight", "source_id", "target_id")
-
-
-def network_file(chosen: SelectedNetwork, extension: str) -> bytes:
-    """CSV is the list of edges."""
-    if extension == "csv":
-        return b"".join(CSV.as_file(_EDGE_COLUMNS, metrics.edges(chosen)))
-    import networkx
-
-    graph, file = networkx.Graph(name=f"{chosen.stem} {chosen.graph}"), BytesIO()
-    for node in metrics.nodes(chosen):
-        # XML cannot hold control codes. Gephi shows `label`, and igraph `name`.
-        name = printable(node.pop("name"))
-        graph.add_node(node.pop("id"), label=name, name=name, **node)
-    graph.add_weighted_edges_from(
-        (*pair, weight) for pair, weight in chosen.network.weights.items()
-    )
-    (networkx.write_gexf if extension == "gexf" else networkx.write_graphml)(graph, file)
-    return file.getvalue()
-
-
 _PARAMETERS = [
     OpenApiParameter(name, enum=[key for key, _ in choices], default=field.initial)
     if (choices := getattr(field, "choices", None))
@@ -70,3 +50,21 @@ class NetworkView(DownloadView):
         chosen = SelectedNetwork(book, given)
         name = f"{chosen.stem}-{chosen.graph}.{extension}"
         return download([network_file(chosen, extension)], name, MEDIA_TYPES[extension])
+
+
+def network_file(chosen: SelectedNetwork, extension: str) -> bytes:
+    """Return the network as GraphML or GEXF, or its list of edges as CSV."""
+    if extension == "csv":
+        return b"".join(CSV.as_file(_EDGE_COLUMNS, metrics.edges(chosen)))
+    import networkx
+
+    graph, file = networkx.Graph(name=f"{chosen.stem} {chosen.graph}"), BytesIO()
+    for node in metrics.nodes(chosen):
+        # XML cannot hold control codes. Gephi shows `label`, and igraph `name`.
+        name = printable(node.pop("name"))
+        graph.add_node(node.pop("id"), label=name, name=name, **node)
+    graph.add_weighted_edges_from(
+        (*pair, weight) for pair, weight in chosen.network.weights.items()
+    )
+    (networkx.write_gexf if extension == "gexf" else networkx.write_graphml)(graph, file)
+    return file.getvalue()

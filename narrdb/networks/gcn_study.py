@@ -19,6 +19,7 @@ from narrdb.studies.kind import (
     Values,
 )
 from narrdb.studies.methods import CORRECTION
+from narrdb.studies.significance import NO_SPREAD, estimate_columns
 from narrdb.studies.wording import format_interval, format_number, too_few
 from narrdb.web import forms
 
@@ -53,11 +54,11 @@ def answer(question: Question, findings: Findings) -> None:
         f"mean of {question['splits']} random splits. The score on training nodes flatters."
     )
     weighting = "Precision, recall and F1 are weighted by each community's size."
-    sheet = findings.table("scores", f"{caption} {weighting}", rows)
+    table = findings.table("scores", f"{caption} {weighting}", rows)
     _report_leads(found, question, findings)
     if len(found) <= _DRAWN:
         chart = plots.dots(
-            sheet,
+            table,
             "accuracy",
             "name",
             colour="model",
@@ -95,7 +96,7 @@ def _report_leads(
         ),
     )
     codes, is_few = units.codes(books), units.count(books) < FEWEST_AUTHORS
-    note = too_few(units.noun, FEWEST_AUTHORS) if is_few else "no spread to test against"
+    note = too_few(units.noun, FEWEST_AUTHORS) if is_few else NO_SPREAD
     overall = fdr_adjusted(
         [mean([leads[b, one].value for b in books], codes) for one in _BASELINES]
     )
@@ -116,9 +117,8 @@ def _report_leads(
         judged = "better" if said.value > 0 else "worse"
         judged = f"The GCN is {judged}" if said.is_shown else "A difference is not shown"
         test = f"{judged} ({format_interval(said)})" if said.error else f"There is no test: {note}"
-        findings.say(
-            f"By {name} it is {theirs:.0%}, so the GCN's lead is {format_number(lead.value)}. {test}."
-        )
+        by = format_number(lead.value)
+        findings.say(f"By {name} it is {theirs:.0%}, so the GCN's lead is {by}. {test}.")
     findings.table("summary", "The GCN's accuracy less each baseline's, across the books.", rows)
     findings.say(
         "The classes are communities of the same graph, so a score shows how well a model recovers "
@@ -127,8 +127,8 @@ def _report_leads(
 
 
 def _columns(lead: Estimate, note: str) -> Values:
-    columns = {name: getattr(lead, name) for name in ("low", "high", "p", "q")}
-    return {"difference": lead.value, **columns, "note": None if lead.error else note}
+    reason = None if lead.error else note
+    return {"difference": lead.value, **estimate_columns(lead), "note": reason}
 
 
 KIND = StudyKind(

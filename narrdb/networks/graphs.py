@@ -1,4 +1,4 @@
-"""Who and what a book names where, by the values in force, and the graphs that follow."""
+"""Read a book's mentions, turns and scenes in force, and find each graph's co-occurrences."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ PLACE_GRAPHS = (Graph.NARRATIVE, Graph.SETTINGS)
 
 
 class BookGraphs:
+    """The stars and co-occurrences of one book's four graphs. It reads each thing once."""
+
     def __init__(self, book: Book, place_types: Sequence[str] = PLACE_TYPES) -> None:
         self.book = book
         # Until a rerun, there may be rows beyond a body that has been shortened.
@@ -32,8 +34,8 @@ class BookGraphs:
         self.people = {pk for pk, one in self.entities.items() if one.type == Entity.Type.PER}
         self._stars: dict[str, list[Star]] = {}
 
-    def contacts(self, graph: str, part: Span | None = None) -> list[Cooccurrence]:
-        """The passages that make the graph of the body, or of the text in one `part` alone."""
+    def cooccurrences(self, graph: str, part: Span | None = None) -> list[Cooccurrence]:
+        """Return the graph's co-occurrences in the body, or in the text of one `part` alone."""
         part = part or self.book.body
         if graph in PLACE_GRAPHS:
             return list(cooccurrence.star_edges(self.stars(graph, part)))
@@ -51,7 +53,7 @@ class BookGraphs:
         return list(cooccurrence.co_presence(scenes, self._on_stage))
 
     def stars(self, graph: str, part: Span | None = None) -> list[Star]:
-        """The stars of the body, or those of one `part`, clipped to it."""
+        """Return the stars of the body, or those of one `part`, clipped to it."""
         if graph not in self._stars:
             self._stars[graph] = self._find_stars(graph)
         found = self._stars[graph]
@@ -84,7 +86,7 @@ class BookGraphs:
         ]
 
     def token(self, offset: int) -> int:
-        """How many words and marks of the body come before."""
+        """Return how many words and marks of the body come before the offset."""
         # With a wider type, NumPy would copy the whole array for each look-up.
         return int(self._words.starts.searchsorted(np.int32(offset)))
 

@@ -17,9 +17,9 @@ _STRONGEST = 3  # members, by whom a community is known
 
 
 def summary(chosen: SelectedNetwork) -> Row:
-    """Its Tables 2 to 5. A star is physical if it has a character, and otherwise virtual."""
+    """Return the metrics of its Tables 2 to 5. A star with no character is virtual."""
     sizes = np.array([1 + len(star.characters) for star in chosen.stars])
-    named = sum(chosen.holds(one.offset) for one in chosen.atlas.named_people)
+    named = sum(chosen.holds(one.offset) for one in chosen.graphs.named_people)
     physical, some = int((sizes > 1).sum()), len(sizes) > 0
     return {
         "character_mentions": named,
@@ -45,12 +45,12 @@ def with_chance(name: str, test: PermutationTest | None) -> Row:
 
 
 def communities(chosen: SelectedNetwork) -> Iterator[Row]:
-    """Its Table 4: each community's size."""
+    """Yield each community's size and strongest members, as in its Table 4."""
     strengths = Counter(chosen.network.strengths)
     ranked, own = [node for node, _ in strengths.most_common()], chosen.communities.membership
     for number in range(1, len(chosen.communities) + 1):
         members = [node for node in ranked if own[node] == number]
-        located = len(chosen.atlas.places.intersection(members))
+        located = len(chosen.graphs.places.intersection(members))
         yield {
             "community": number,
             "nodes": len(members),
@@ -61,7 +61,7 @@ def communities(chosen: SelectedNetwork) -> Iterator[Row]:
 
 
 def aliases(chosen: SelectedNetwork) -> list[Row]:
-    """Its Figure 3: the names of each character who has several, the most named first."""
+    """Return the names of each character who has several, as in its Figure 3."""
     names: dict[int, list[Row]] = defaultdict(list)
     for (who, alias), count in chosen.names.most_common():
         names[who].append({"id": who, "name": chosen.name(who), "alias": alias, "mentions": count})
@@ -70,14 +70,14 @@ def aliases(chosen: SelectedNetwork) -> list[Row]:
 
 
 def places(chosen: SelectedNetwork) -> Iterator[Row]:
-    """Its Figure 2, with each place's density of characters."""
+    """Yield each place's stars and density of characters, as in its Figure 2."""
     stars = defaultdict(list)
     for star in chosen.stars:
         stars[star.place].append(star)
     for place, own in sorted(stars.items(), key=lambda item: -len(item[1])):
         yield {
             "place": chosen.name(place),
-            "type": chosen.atlas.entities[place].type,
+            "type": chosen.graphs.entities[place].type,
             "stars": len(own),
             "virtual": sum(not star.characters for star in own),
             "characters": len({who for star in own for who in star.characters}),
@@ -86,19 +86,22 @@ def places(chosen: SelectedNetwork) -> Iterator[Row]:
 
 
 def intervals(chosen: SelectedNetwork) -> list[Row]:
-    """Its Figure 6. Importance is the interval's share of the story x how late it ends."""
-    atlas, offsets = chosen.atlas, defaultdict(list)
-    for offset, entity in sorted({*atlas.named_people, *atlas.named_places, *chosen.hubs}):
+    """Return each node's first and last mention, as in its Figure 6.
+
+    Importance is the interval's share of the story x how late it ends.
+    """
+    graphs, offsets = chosen.graphs, defaultdict(list)
+    for offset, entity in sorted({*graphs.named_people, *graphs.named_places, *chosen.hubs}):
         if chosen.holds(offset):
             offsets[entity].append(offset)
     start, length = chosen.book.body_start, chosen.book.body_end - chosen.book.body_start
     rows = [
         {
             "name": chosen.name(entity),
-            "type": atlas.entities[entity].type,
+            "type": graphs.entities[entity].type,
             "mentions": len(own),
-            "first_token": atlas.token(own[0]),
-            "last_token": atlas.token(own[-1]),
+            "first_token": graphs.token(own[0]),
+            "last_token": graphs.token(own[-1]),
             "time": (own[0] - start) / length,
             "end": (own[-1] - start) / length,
             "importance": (own[-1] - own[0]) * (own[-1] - start) / length**2,
@@ -109,8 +112,9 @@ def intervals(chosen: SelectedNetwork) -> list[Row]:
 
 
 def nodes(chosen: SelectedNetwork) -> list[Row]:
+    """Return each node's community and centralities, the strongest first."""
     rows = [
-        {"id": node, "name": chosen.name(node), "type": chosen.atlas.entities[node].type}
+        {"id": node, "name": chosen.name(node), "type": chosen.graphs.entities[node].type}
         | {"community": chosen.communities.membership[node], **own}
         for node, own in chosen.network.centralities().items()
     ]
@@ -118,23 +122,26 @@ def nodes(chosen: SelectedNetwork) -> list[Row]:
 
 
 def edges(chosen: SelectedNetwork) -> Iterator[Row]:
+    """Yield the edges, the heaviest first."""
     for (source, target), weight in Counter(chosen.network.weights).most_common():
         names = {"source": chosen.name(source), "target": chosen.name(target)}
         yield names | {"weight": weight, "source_id": source, "target_id": target}
 
 
 def chapters(chosen: SelectedNetwork) -> list[ChapterCommunities]:
-    own, given = map(weights, chosen.chapter_contacts), chosen.given
+    """Return each chapter's own communities."""
+    own, given = map(weights, chosen.chapter_cooccurrences), chosen.given
     return list(communities_by_chapter(own, chosen.communities, given["method"], given["seed"]))
 
 
 def change(chosen: SelectedNetwork) -> Iterator[Row]:
+    """Yield each chapter's modularity and continuity, with their chance levels."""
     for tests in chosen.chapter_tests:
         one = tests.chapter
         yield {
             "chapter": chosen.first + one.position,
             "heading": chosen.chapters[one.position][0],
-            "nodes": len(one.circles),
+            "nodes": len(one.book_community),
             "communities": len(one.communities),
             "modularity": one.communities.modularity,
             "modularity_chance": tests.modularity.chance,

@@ -15,7 +15,6 @@ from annotations.models import Book
 from narrdb.charts.pages import drawing_context, drawn
 from narrdb.networks import metrics
 from narrdb.networks.api import MEDIA_TYPES
-from narrdb.networks.charts import book_charts
 from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, require_fresh
 from narrdb.studies.wording import format_p, verdict
@@ -62,9 +61,11 @@ def network(request: HttpRequest, slug: str) -> HttpResponse:
 def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpResponse:
     book = get_object_or_404(Book, slug=slug)
     chosen = SelectedNetwork(book, NetworkForm.of_address(request.GET).checked())
-    if not {source, target} <= chosen.atlas.entities.keys():
+    if not {source, target} <= chosen.graphs.entities.keys():
         raise Http404("One of the two has been merged, or has left the cast.")
-    spans = [one.span for one in chosen.contacts if {one.source, one.target} == {source, target}]
+    spans = [
+        one.span for one in chosen.cooccurrences if {one.source, one.target} == {source, target}
+    ]
     page = Paginator(spans, _PASSAGES).get_page(request.GET.get("page"))
     windows = sorted(map(_around, page))
     texts = dict(zip(windows, read_spans(book, windows), strict=True))
@@ -101,10 +102,7 @@ def _query(chosen: SelectedNetwork) -> str:
 def _drawings(chosen: SelectedNetwork, community: int) -> dict[str, Any]:
     from narrdb.networks import charts
 
-    drawings: dict[str, Any] = {
-        "timeline": charts.timeline,
-        "intervals": charts.intervals,
-    }
+    drawings: dict[str, Any] = {"timeline": charts.timeline, "intervals": charts.intervals}
     if chosen.network.nodes:
         drawings |= {
             "network": partial(charts.network, query=_query(chosen)),
@@ -112,7 +110,7 @@ def _drawings(chosen: SelectedNetwork, community: int) -> dict[str, Any]:
         }
     if community <= len(chosen.communities):
         drawings["dendrogram"] = partial(charts.dendrogram, community=community)
-    drawings |= book_charts(chosen)
+    drawings |= charts.book_charts(chosen)
     return {name: partial(drawing, chosen=chosen) for name, drawing in drawings.items()}
 
 

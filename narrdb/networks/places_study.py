@@ -1,12 +1,6 @@
 """The location networks of Bleiweiss (2023), for any books, beside their chance levels."""
 
-from analysis.inference.estimates import (
-    ALPHA,
-    FEWEST_AUTHORS,
-    benjamini_hochberg,
-    fdr_adjusted,
-    mean,
-)
+from analysis.inference.estimates import ALPHA, benjamini_hochberg, fdr_adjusted, mean
 from analysis.networks.null_models import DRAWS, mean_continuity
 from annotations.models import Book
 from narrdb.charts import plots
@@ -22,7 +16,8 @@ from narrdb.studies.kind import (
     Values,
 )
 from narrdb.studies.methods import CORRECTION
-from narrdb.studies.wording import format_interval, format_number, format_p, too_few, verdict
+from narrdb.studies.significance import interval_columns, why_untested
+from narrdb.studies.wording import format_interval, format_number, format_p, verdict
 from narrdb.web import forms
 
 _DRAWN_BOOKS = 4  # which have charts of their own
@@ -67,14 +62,14 @@ def answer(question: Question, findings: Findings) -> None:
         q_values = benjamini_hochberg([row[f"{measure}_p"] for row in rows["summary"]])
         for row, q in zip(rows["summary"], q_values, strict=True):
             row[f"{measure}_q"] = q
-    sheets = {
+    tables = {
         name: findings.table(name, caption, rows[name]) for name, caption in _CAPTIONS.items()
     }
     _report_chance(dict(zip(question.books, rows["summary"], strict=True)), question, findings)
     if not drawn:
         titles = ("Mentions of characters for each star", "Modularity")
         chart = plots.scatter(
-            sheets["summary"], "density", "modularity", titles=titles, label="name"
+            tables["summary"], "density", "modularity", titles=titles, label="name"
         )
         books = question.units.describe([book for book in question.books if book not in empty])
         caption = (
@@ -102,15 +97,11 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
     for (measure, books), excess in zip(known.items(), excesses, strict=True):
         own, codes = [summary[book] for book in books], units.codes(books)
         observed = mean([row[measure] for row in own], codes).value
-        chance, note = observed - excess.value, None
-        if excess.error is None:
-            is_few = units.count(books) < FEWEST_AUTHORS
-            note = too_few(units.noun, FEWEST_AUTHORS) if is_few else "no spread to test against"
+        chance, note = observed - excess.value, why_untested(excess, units)
         rows.append(
             {"measure": measure, "books": len(books), "authors": units.count(books)}
             | {"observed": observed, "chance": chance, "excess": excess.value}
-            | {name: getattr(excess, name) for name in ("low", "high", "p", "q")}
-            | {"note": note}
+            | interval_columns(excess, units)
         )
         said = f"{_MEASURES[measure]} is {observed:.2f}, where a random cast gives {chance:.2f}"
         if len(books) == 1:
@@ -129,13 +120,13 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
                 "less than chance" if excess.is_shown and excess.value < 0 else verdict(excess.q)
             )
             findings.say(
-                f"{said} The excess of {format_number(excess.value)} is {judged} ({format_interval(excess)}). "
-                f"{singly}"
+                f"{said} The excess of {format_number(excess.value)} is {judged} "
+                f"({format_interval(excess)}). {singly}"
             )
     findings.table("chance", "Each measure's excess over a random cast, across the books.", rows)
     books = known["modularity"]
     part = f"the first {_DRAWN_ROWS} of " if len(books) > _DRAWN_ROWS else ""
-    sheet = findings.table(
+    table = findings.table(
         "modularity",
         f"The modularity of the {graph} network in {part}{units.describe(books)}, beside "
         f"{question['permutations']:,} networks in which the characters are dealt to the same "
@@ -146,21 +137,21 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
         ),
     )
     chart = plots.dots(
-        sheet,
+        table,
         "modularity",
         "name",
         chance=("modularity_chance", "modularity_chance_high"),
         chance_label="Random casts, from their mean to their 95th percentile",
     )
-    findings.chart("modularity", sheet.caption, chart)
+    findings.chart("modularity", table.caption, chart)
 
 
 def _draw_book(chosen: SelectedNetwork, place: int, findings: Findings) -> None:
     own = [{"book": chosen.book.slug} | row for row in metrics.places(chosen)][:_DRAWN_PLACES]
     caption = f"The commonest places of {chosen.book}, by the stars that each opens."
     caption += " GPE is a town or a country, FAC a facility, and LOC any other location."
-    if (sheet := findings.table(f"places_{place}", caption, own)).rows:
-        findings.chart(sheet.name, caption, plots.bars(sheet, "stars", "place", colour="type"))
+    if (table := findings.table(f"places_{place}", caption, own)).rows:
+        findings.chart(table.name, caption, plots.bars(table, "stars", "place", colour="type"))
     for name, drawing in charts.book_charts(chosen).items():
         chart = drawing(findings, chosen, f"{name}_{place}")
         findings.chart(f"{name}_{place}", chart.description, chart)

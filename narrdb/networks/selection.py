@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-from django import forms
+from django.forms import IntegerField
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
@@ -16,51 +16,48 @@ from analysis.places.resolution import PLACE_TYPES
 from annotations.models import Book, Graph, Mention
 from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.segments import sections_of
-from narrdb.web import forms as fields
+from narrdb.web import forms
 
 _PLACES = {"all": PLACE_TYPES, "gpe": PLACE_TYPES[:1]}
 
 
-class GraphForm(fields.Form):
-    """What a study of many books may choose too."""
+class GraphForm(forms.Form):
+    """Which graph, and how its communities are found. Studies take these values too."""
 
-    graph = fields.Choice(
+    graph = forms.Choice(
         Graph.choices, initial=Graph.NARRATIVE.value, help_text="The first is the paper's."
     )
-    places = fields.Choice(
+    places = forms.Choice(
         [("all", "All"), ("gpe", "Towns and countries")],
         initial="all",
         help_text="The paper has GPE only.",
     )
-    method = fields.Choice(
+    method = forms.Choice(
         [(one, one.title()) for one in METHODS], initial=LOUVAIN, label="Communities"
     )
-    seed = fields.seed()
+    seed = forms.seed()
 
 
 class NetworkForm(GraphForm):
-    weight = fields.whole(1, 1, 10**6, "Lighter edges are left out.", label="Least weight")
-    first = forms.IntegerField(
-        min_value=1, required=False, label="From chapter", help_text="From 1."
-    )
-    last = forms.IntegerField(min_value=1, required=False, label="To chapter")
+    """The same for one book, with a threshold and a range of chapters."""
+
+    weight = forms.whole(1, 1, 10**6, "Lighter edges are left out.", label="Least weight")
+    first = IntegerField(min_value=1, required=False, label="From chapter", help_text="From 1.")
+    last = IntegerField(min_value=1, required=False, label="To chapter")
 
 
 class SelectedNetwork:
-    """`given` is the cleaned values of either form."""
+    """A network with its communities and tests. `given` is the cleaned values of either form."""
 
     def __init__(self, book: Book, given: dict[str, Any]) -> None:
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(f"{book} has no network yet: it is not analysed.")
         self.book, self.given, self.graph = book, given, given["graph"]
-        self.atlas = BookGraphs(book, _PLACES[given["places"]])
-        chapters = [(one.title, span) for one, span in sections_of(book)] or [
-            (book.title, book.body)
-        ]
-        first, last = (
-            given.get("first") or 1,
-            min(given.get("last") or len(chapters), len(chapters)),
-        )
+        self.graphs = BookGraphs(book, _PLACES[given["places"]])
+        sections = [(one.title, span) for one, span in sections_of(book)]
+        chapters = sections or [(book.title, book.body)]
+        first = given.get("first") or 1
+        last = min(given.get("last") or len(chapters), len(chapters))
         if first > last:
             raise UserError(f"Choose chapters in order, from 1 to {len(chapters)}.")
         self.first, self.chapters = first, chapters[first - 1 : last]
@@ -79,17 +76,17 @@ class SelectedNetwork:
         return f"{self.book.slug}-{chapters}"
 
     def name(self, entity: int) -> str:
-        return self.atlas.entities[entity].name
+        return self.graphs.entities[entity].name
 
     @cached_property
     def stars(self) -> list[Star]:
         """Those of its own graph, or for a graph of people, of the settings."""
-        return self.atlas.stars(self._star_graph, self.span)
+        return self.graphs.stars(self._star_graph, self.span)
 
     @cached_property
     def hubs(self) -> list[Appearance]:
         """Where each star that begins in these chapters names its place."""
-        whole = self.atlas.stars(self._star_graph)
+        whole = self.graphs.stars(self._star_graph)
         return [
             Appearance(one.span.start, one.place) for one in whole if self.holds(one.span.start)
         ]
@@ -104,18 +101,18 @@ class SelectedNetwork:
         return self.graph if self.graph in PLACE_GRAPHS else Graph.SETTINGS
 
     @cached_property
-    def _all_contacts(self) -> list[Cooccurrence]:
-        return self.atlas.contacts(self.graph, self.span)
+    def _all_cooccurrences(self) -> list[Cooccurrence]:
+        return self.graphs.cooccurrences(self.graph, self.span)
 
     @cached_property
-    def contacts(self) -> list[Cooccurrence]:
-        found = self._all_contacts
+    def cooccurrences(self) -> list[Cooccurrence]:
+        found = self._all_cooccurrences
         counts, least = weights(found), self.given.get("weight", 1)
         return [one for one in found if counts[one.source, one.target] >= least]
 
     @cached_property
     def network(self) -> Network:
-        return Network(weights(self.contacts))
+        return Network(weights(self.cooccurrences))
 
     @cached_property
     def communities(self) -> Communities:
@@ -125,8 +122,8 @@ class SelectedNetwork:
     def modularity_test(self) -> PermutationTest | None:
         given = self.given
         return null_models.modularity_test(
-            self._all_contacts,
-            self.atlas.places,
+            self._all_cooccurrences,
+            self.graphs.places,
             given["method"],
             given["seed"],
             least=given.get("weight", 1),
@@ -134,32 +131,32 @@ class SelectedNetwork:
         )
 
     @cached_property
-    def chapter_contacts(self) -> list[list[Cooccurrence]]:
+    def chapter_cooccurrences(self) -> list[list[Cooccurrence]]:
         """Each is found in its own text, and has only edges that the whole graph keeps."""
-        found = (self.atlas.contacts(self.graph, span) for _, span in self.chapters)
+        found = (self.graphs.cooccurrences(self.graph, span) for _, span in self.chapters)
         kept = self.network.weights
         return [[one for one in own if (one.source, one.target) in kept] for own in found]
 
     @cached_property
     def chapter_tests(self) -> list[null_models.ChapterTests]:
-        decoding = self.communities, self.given["method"], self.given["seed"]
-        return null_models.chapter_tests(self.chapter_contacts, self.atlas.places, *decoding)
+        options = self.communities, self.given["method"], self.given["seed"]
+        return null_models.chapter_tests(self.chapter_cooccurrences, self.graphs.places, *options)
 
     @cached_property
     def names(self) -> Counter[tuple[int, str]]:
         """How often each character is called by each of their names in these chapters."""
-        people = [self.atlas.entities[who] for who in self.atlas.people]
+        people = [self.graphs.entities[who] for who in self.graphs.people]
         known = {(one.pk, n.casefold()): n for one in people for n in (*one.aliases, one.name)}
         mentions = self.book.mentions.filter(
             form=Mention.Form.NAME, start_char__gte=self.span.start, end_char__lte=self.span.end
         )
-        rows = mentions.filter(entity__in=self.atlas.people).values_list("entity", "text")
+        rows = mentions.filter(entity__in=self.graphs.people).values_list("entity", "text")
         said = ((who, " ".join(text.casefold().split())) for who, text in rows)
         return Counter((key[0], known[key]) for key in said if key in known)
 
     @property
     def why_empty(self) -> str:
-        if self.graph in PLACE_GRAPHS and not self.atlas.places:
+        if self.graph in PLACE_GRAPHS and not self.graphs.places:
             return "No named place was found, so this graph is empty."
         return "" if self.network.nodes else "Nothing is joined in this graph, with these settings."
 

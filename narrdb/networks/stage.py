@@ -26,13 +26,13 @@ class NetworksStage(Stage[Records]):
         return {"communities": LOUVAIN, "seed": _SEED}
 
     def compute(self, book: Book, progress: Progress) -> Records:
-        atlas = BookGraphs(book)
+        graphs = BookGraphs(book)
         found: Records = {Star: [], Edge: [], Node: []}
         for graph in Graph.values:
             about = {"book_id": book.pk, "graph": graph}
-            contacts = atlas.contacts(graph)
-            network = Network(weights(contacts))
-            test = modularity_test(contacts, atlas.places, LOUVAIN, _SEED)
+            cooccurrences = graphs.cooccurrences(graph)
+            network = Network(weights(cooccurrences))
+            test = modularity_test(cooccurrences, graphs.places, LOUVAIN, _SEED)
             communities = network.communities(LOUVAIN, _SEED)
             found[Edge] += [
                 about | {"source_id": source, "target_id": target, "weight": weight}
@@ -48,13 +48,13 @@ class NetworksStage(Stage[Records]):
             found[Star] += [
                 about
                 | {"place_id": star.place, "start_char": star.span.start, "end_char": star.span.end}
-                | {"token": atlas.token(star.span.start)}
+                | {"token": graphs.token(star.span.start)}
                 | {
                     "characters": [
-                        [who, at, atlas.token(at)] for who, at in star.characters.items()
+                        [who, at, graphs.token(at)] for who, at in star.characters.items()
                     ]
                 }
-                for star in (atlas.stars(graph) if graph in PLACE_GRAPHS else ())
+                for star in (graphs.stars(graph) if graph in PLACE_GRAPHS else ())
             ]
         return found
 

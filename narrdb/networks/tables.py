@@ -91,13 +91,16 @@ NODES = Table(
             "modularity_chance",
             "node.modularity_chance",
             Type.NUMBER,
-            "Its mean when the characters are dealt to the same passages at random.",
+            "Its mean when the characters are dealt to the same passages at random. "
+            "Null until the stage `networks` is rerun, in a book that an older release analysed.",
+            nullable=True,
         ),
         Column(
             "modularity_p",
             "node.modularity_p",
             Type.NUMBER,
-            "How often such a random cast reaches it, in 39 draws.",
+            "How often such a random cast reaches it, in 39 draws. Null where that mean is.",
+            nullable=True,
         ),
         _centrality("degree", "Its edges.", Type.INTEGER),
         _centrality("strength", "The sum of their weights.", Type.INTEGER),

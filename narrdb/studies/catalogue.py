@@ -5,40 +5,23 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 from analysis.errors import UserError
+from narrdb.features import STUDIES
 from narrdb.studies.kind import StudyKind
 
-SUBJECTS = {
-    "Semantic trajectories": ("arcs", "dialogue", "robustness", "space", "likeness", "similar"),
-    "Emotion and story": ("dynamics", "voices", "shapes", "concept"),
-    "Places and networks": ("places", "gcn"),
-    "Classification": ("genre",),
-}
-_KINDS = {
-    "arcs": "narrdb.axes.studies.arcs.KIND",
-    "dialogue": "narrdb.axes.studies.dialogue.KIND",
-    "robustness": "narrdb.axes.studies.robustness.KIND",
-    "space": "narrdb.axes.studies.space.KIND",
-    "likeness": "narrdb.axes.studies.likeness.KIND",
-    "similar": "narrdb.axes.studies.similar.KIND",
-    "dynamics": "narrdb.emotion.studies.dynamics.KIND",
-    "voices": "narrdb.emotion.studies.voices.KIND",
-    "shapes": "narrdb.emotion.studies.shapes.KIND",
-    "concept": "narrdb.structure.study.KIND",
-    "places": "narrdb.networks.places_study.KIND",
-    "gcn": "narrdb.networks.gcn_study.KIND",
-    "genre": "narrdb.genre.study.KIND",
-}
-NAMES = tuple(name for names in SUBJECTS.values() for name in names)
+_PATHS = {name: path for kinds in STUDIES.values() for name, path in kinds.items()}
+NAMES = tuple(_PATHS)
 
 
 def find_kind(name: str) -> StudyKind:
+    """Import and return the kind of study with this name, or raise `UserError`."""
     if name not in NAMES:
         raise UserError(f"There is no study {name[:50]!r}; choose from {', '.join(NAMES)}.")
-    kind: StudyKind = import_string(_KINDS[name])
+    kind: StudyKind = import_string(_PATHS[name])
     return kind
 
 
 def describe_kind(name: str) -> dict[str, Any]:
+    """Return a kind's title, summary and parameters, for the API and the command."""
     kind = find_kind(name)
     parameters = [
         {

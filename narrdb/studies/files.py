@@ -18,13 +18,13 @@ REPORT_FILE = "study.txt"
 
 
 def method(study: Study) -> str:
-    """A finished study keeps the account that it was made with."""
+    """Return the methods paragraph. A finished study keeps the one that it was made with."""
     kind = find_kind(study.kind)
-    return study.provenance.get("method") or kind.account(kind.with_defaults(study.parameters))
+    return study.provenance.get("method") or kind.method_text(kind.with_defaults(study.parameters))
 
 
 def correction(study: Study) -> str:
-    """What to tell the reader of a study whose method has since been found wrong, if it has."""
+    """Return a warning if the study's method has been corrected since it ran, or else nothing."""
     if (version := study.inputs.get("the method")) is None:
         return ""
     faults = [
@@ -37,7 +37,7 @@ def correction(study: Study) -> str:
 
 
 def report(study: Study) -> str:
-    """What was found, what was left out and how it was done, as plain text."""
+    """Return what was found, what was left out and how it was done, as plain text."""
     parts = [
         f"{find_kind(study.kind).title} ({str(study).lower()})",
         correction(study),
@@ -50,6 +50,7 @@ def report(study: Study) -> str:
 
 
 def study_json(study: Study) -> dict[str, Any]:
+    """Return a study's status, method and provenance, and the names of its tables and charts."""
     tables = study.tables.defer("rows")
     return {
         "id": study.pk,
@@ -83,7 +84,7 @@ def table_file(table: StudyTable, extension: str) -> Iterator[bytes]:
 
 
 def with_data(chart: StudyChart) -> dict[str, Any]:
-    """Its Vega-Lite, with its caption and the tables that it names."""
+    """Return a chart's Vega-Lite, with its caption and the tables that it names."""
     names = re.findall(r'"data": \{"name": "([-\w]+)"\}', json.dumps(chart.specification))
     tables = StudyTable.objects.filter(study=chart.study_id, name__in=names)
     datasets = dict(tables.values_list("name", "rows"))
@@ -96,7 +97,7 @@ def every_file(
     images: Sequence[str] = tuple(IMAGES),
     chosen: PrintFormat | None = None,
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    """Each one's name and its blocks."""
+    """Yield the name and the blocks of bytes of each of a study's files."""
     yield JSON_FILE, [json.dumps(study_json(study), ensure_ascii=False, indent=1).encode()]
     yield REPORT_FILE, [report(study).encode()]
     for table in study.tables.all():

@@ -64,11 +64,12 @@ class GroupedForm(StudyForm):
 
 
 def is_ordered(question: Question) -> bool:
+    """Return whether the groups follow each other in time."""
     return question["group_by"] in _IN_TIME
 
 
 def dating(question: Question) -> str:
-    """A sentence that says by which year the books are grouped, or nothing if they are not."""
+    """Return a sentence that says by which year the books are grouped, if they are."""
     by = question.values.get("group_by", "")
     if by not in _IN_TIME or any(by in book.extra for book in question.books):
         return ""
@@ -76,14 +77,14 @@ def dating(question: Question) -> str:
 
 
 def grouped_by(question: Question) -> str:
-    """A sentence that says what the groups are, or nothing if there are none."""
+    """Return a sentence that says what the groups are, if there are any."""
     if (by := question.values.get("group_by", "none")) == "none":
         return ""
     return dating(question) or f"Books are grouped by {by.replace('_', ' ')}."
 
 
 def group_books(books: Sequence[Book], question: Question, findings: Findings) -> Groups:
-    """A book may be in several groups, or in none."""
+    """Return the groups that the question asks for. A book may be in several, or in none."""
     by, found = question["group_by"], all_groups(books, question)
     if sentence := dating(question):
         findings.note(sentence)
@@ -100,6 +101,7 @@ def group_books(books: Sequence[Book], question: Question, findings: Findings) -
 
 
 def large_enough(groups: Groups, fewest: int, findings: Findings) -> Groups:
+    """Return the largest groups that have `fewest` books, and note the others."""
     small = [name for name, places in groups.items() if len(places) < fewest]
     findings.left_out(f"with fewer than {fewest} books", [f"{n} ({len(groups[n])})" for n in small])
     by_size = sorted(groups.keys() - small, key=lambda name: (-len(groups[name]), name))
@@ -110,6 +112,7 @@ def large_enough(groups: Groups, fewest: int, findings: Findings) -> Groups:
 
 
 def names_by_book(groups: Groups, books: int) -> list[str | None]:
+    """Return the names of each book's groups as one text, or None if it has none."""
     names: list[list[str]] = [[] for _ in range(books)]
     for name, places in groups.items():
         for place in places:
@@ -118,6 +121,7 @@ def names_by_book(groups: Groups, books: int) -> list[str | None]:
 
 
 def all_groups(books: Sequence[Book], question: Question) -> Groups:
+    """Return every group of the books, however small, in natural order."""
     values_of = _reader(books, question)
     found: Groups = defaultdict(list)
     spelled: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""What a kind of study consists of."""
+"""What a kind of study consists of: its form, the question that it gets, and its findings."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -17,42 +17,26 @@ from narrdb.studies.units import Units
 from narrdb.tables.results import ResultTables
 from narrdb.web import forms
 
-
-def chosen_books(
-    collections: Sequence[str], slugs: Sequence[str], *, compared: str = "", language: str = ""
-) -> list[Book]:
-    """With none chosen, all of them; but the sample story only if it is alone."""
-    books = Book.objects.order_by("slug")
-    if language:
-        # A book in a language without models stays, to be reported as not analysed.
-        books = books.exclude(language__in=set(LANGUAGES) - {language})
-    if collections or slugs:
-        shelved = Book.objects.filter(collections__name__in=collections).values("pk")
-        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*slugs, compared])))
-    return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
-
-
-def main_language(books: Sequence[Book], compared: str = "") -> str:
-    """That of the book which the others are compared with, or else that of most."""
-    usable = [book for book in books if book.has_models]
-    counts = Counter(book.language for book in [b for b in usable if b.slug == compared] or usable)
-    return max(LANGUAGES, key=counts.__getitem__) if counts else usual_language()
-
-
 if TYPE_CHECKING:
     import altair as alt
 
+Values = dict[str, Any]
+
 _NAMED = 5  # of the things that a note is about
+CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
 
 @dataclass
 class Findings(ResultTables):
+    """A study's results: a summary, named tables, charts that are drawn from them, and notes."""
+
     summary: list[str] = field(default_factory=list)
     charts: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     omissions: list[str] = field(default_factory=list)  # the notes that may explain a failure
 
     def chart(self, name: str, caption: str, chart: "alt.TopLevelMixin") -> None:
+        """Add a chart, which reads one of the tables by its name."""
         self.charts.append((name, caption, chart.to_dict()))
 
     def say(self, sentence: str) -> None:
@@ -61,21 +45,17 @@ class Findings(ResultTables):
             self.summary.append(sentence)
 
     def note(self, sentence: str) -> None:
+        """Add a note, unless it is there already."""
         if sentence not in self.notes:
             self.notes.append(sentence)
 
     def left_out(self, reason: str, names: Sequence[object]) -> None:
-        """`reason` completes "Left out, ..."."""
+        """Note what was left out, if anything. `reason` completes "Left out, ..."."""
         if names:
             more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
             sentence = f"Left out, {reason}: {'; '.join(map(str, names[:_NAMED]))}{more}."
             self.note(sentence)
             self.omissions.append(sentence)
-
-
-Values = dict[str, Any]
-
-CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
 
 
 class StudyForm(forms.Form):
@@ -116,6 +96,8 @@ class AnyLanguageForm(StudyForm):
 
 @dataclass(frozen=True)
 class Question:
+    """A study's books and parameter values, its random generator and its units of inference."""
+
     books: list[Book]  # by slug
     collections: list[str]
     values: Values
@@ -133,12 +115,14 @@ class Question:
         return Units.of(self.books, compares_authors=self.values.get("group_by") == "author")
 
     def part(self, start: float, end: float) -> Progress:
-        """For a step that takes this part of the whole time."""
+        """Return the progress callback of a step that takes this part of the whole time."""
         return lambda share: self.progress(start + (end - start) * share)
 
 
 @dataclass(frozen=True)
 class StudyKind:
+    """A kind of study. List it in `narrdb.features`, and its page, command and routes follow."""
+
     title: str
     summary: str
     method: str | Callable[[Values], str]
@@ -157,10 +141,32 @@ class StudyKind:
     """Whatever else the result depends on, by a name that completes "... changed"."""
 
     def with_defaults(self, values: Values) -> Values:
-        """A study that was queued before an upgrade lacks the parameters that came with it."""
+        """Fill in the parameters that a study lacks because it was queued before an upgrade."""
         known = self.form.base_fields
         return {n: one.initial for n, one in known.items() if one.initial is not None} | values
 
-    def account(self, values: Values, unit: str = "author") -> str:
+    def method_text(self, values: Values, unit: str = "author") -> str:
+        """Return the kind's own part of the methods paragraph, for these values."""
         method = self.method if isinstance(self.method, str) else self.method(values)
         return " ".join(method.format_map(values | {"unit": unit}).split())
+
+
+def chosen_books(
+    collections: Sequence[str], slugs: Sequence[str], *, compared: str = "", language: str = ""
+) -> list[Book]:
+    """Return the chosen books, or else all. The sample story counts only if chosen or alone."""
+    books = Book.objects.order_by("slug")
+    if language:
+        # A book in a language without models stays, to be reported as not analysed.
+        books = books.exclude(language__in=set(LANGUAGES) - {language})
+    if collections or slugs:
+        shelved = Book.objects.filter(collections__name__in=collections).values("pk")
+        return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*slugs, compared])))
+    return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
+
+
+def main_language(books: Sequence[Book], compared: str = "") -> str:
+    """Return the language of the book that the others are compared with, or else of most."""
+    usable = [book for book in books if book.has_models]
+    counts = Counter(book.language for book in [b for b in usable if b.slug == compared] or usable)
+    return max(LANGUAGES, key=counts.__getitem__) if counts else usual_language()

@@ -102,14 +102,14 @@ def paragraph(
             *(encoder.get(name, ()) for name in ("model", "revision", "backend")), strict=False
         )
     ]
-    account = kind.account(question.values, units.noun)
+    own = kind.method_text(question.values, units.noun)
     sentences = [
         f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
         "A result may rest on fewer books, and gives their number." if leaves_out else "",
         grouped_by(question),
-        account,
-        _SMALL_GROUPS if "Welch" in account else "",
+        own,
+        _SMALL_GROUPS if "Welch" in own else "",
         *(said for (name, value), said in _CREDITS.items() if question.values.get(name) == value),
         units.method if kind.tests_authors else "",
         f"The random seed was {question['seed']}." if "seed" in question.values else "",

@@ -1,4 +1,4 @@
-"""One study: its progress, and then its charts, tables and method."""
+"""The list of studies, the form for a new one, and the page of one with its results."""
 
 from typing import Any
 
@@ -15,14 +15,16 @@ from annotations.admin.base import signed_in
 from annotations.models import Book, Study, StudyChart
 from narrdb.charts.pages import drawing_context
 from narrdb.charts.style import for_page
+from narrdb.features import STUDIES
 from narrdb.studies import files, running
-from narrdb.studies.catalogue import NAMES, SUBJECTS, find_kind
+from narrdb.studies.catalogue import NAMES, find_kind
 from narrdb.studies.running import changed_inputs
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.results import as_grid
 from narrdb.web.rendering import is_fragment, render_page, whole_number
 
 _LISTED = 8  # above the kinds, which must stay in sight
+_SHOWN = 100  # rows of a table
 
 
 def studies(request: HttpRequest) -> HttpResponse:
@@ -34,7 +36,7 @@ def studies(request: HttpRequest) -> HttpResponse:
         "Studies",
         subjects={
             subject: [(name, find_kind(name)) for name in names]
-            for subject, names in SUBJECTS.items()
+            for subject, names in STUDIES.items()
         },
         has_books=Book.objects.exists(),
         page=page,
@@ -43,7 +45,7 @@ def studies(request: HttpRequest) -> HttpResponse:
 
 
 def new(request: HttpRequest, name: str) -> HttpResponse:
-    """The address may give values to start from, or with `like` a study to take them from."""
+    """Show or submit a kind's form. The address may give values, or `like` a study to copy."""
     if name not in NAMES:
         raise Http404("There is no such kind of study.")
     kind = find_kind(name)
@@ -57,15 +59,6 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         else:
             return redirect("studies:study", study.pk)
     return render_page(request, "pages/studies/new.html", kind.title, kind=kind, form=form)
-
-
-_SHOWN = 100  # rows of a table
-
-
-def _with_size(studies: QuerySet[Study]) -> QuerySet[Study]:
-    """With `books_read` in place of their slugs, of which there may be thousands."""
-    size = Func("books", function="cardinality", output_field=IntegerField())
-    return studies.defer("books").annotate(books_read=size)
 
 
 def study(request: HttpRequest, study_id: int) -> HttpResponse:
@@ -94,7 +87,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
 
 
 def staleness(request: HttpRequest, study_id: int) -> HttpResponse:
-    """Apart from the page, which need not wait while every book of the study is checked."""
+    """Say what has changed since the study ran. The page loads this later, as it is slow."""
     found = get_object_or_404(Study, pk=study_id)
     context = {"study": found, "changed": changed_inputs(found), "later": found.reruns.first()}
     return render(request, "pages/studies/again.html", context)
@@ -120,6 +113,12 @@ def delete(request: HttpRequest, study_id: int) -> HttpResponse:
     running.delete(get_object_or_404(Study, pk=study_id), user=signed_in(request))
     messages.success(request, f"Study {study_id} was deleted.")
     return redirect("studies:list")
+
+
+def _with_size(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """With `books_read` in place of their slugs, of which there may be thousands."""
+    size = Func("books", function="cardinality", output_field=IntegerField())
+    return studies.defer("books").annotate(books_read=size)
 
 
 def _tables(study: Study) -> list[tuple[Any, ...]]:

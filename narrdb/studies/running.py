@@ -1,4 +1,4 @@
-"""Which books a study is about, and whether anything that it read has changed since."""
+"""Start, compute, rerun and delete a study, and tell whether its inputs have changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
@@ -25,12 +25,16 @@ from narrdb.workers.tasks import count_workers
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
 _VERSIONS = ("version", "model", "revision", "backend", "parser")
+_METADATA = (
+    *("title", "author", "author_gender", "year", "author_birth_year"),
+    *("genre", "subjects", "extra", "form", "language"),
+)
 
 
 def start(
     kind: str, given: Mapping[str, Any], *, user: User | None = None, previous: Study | None = None
 ) -> Study:
-    """Queue it. Whoever can read may, and everybody sees the result."""
+    """Validate and queue a study. Whoever can read may, and everybody sees the result."""
     values = find_kind(kind).form.of(given).checked()
     study = Study(
         kind=kind,
@@ -53,11 +57,12 @@ def start(
 
 
 def as_given(study: Study) -> dict[str, Any]:
+    """Return the values with which `start` would repeat the study."""
     return {"collections": study.collections, "books": study.chosen_books, **study.parameters}
 
 
 def rerun(study: Study, *, user: User | None = None) -> Study:
-    """As a new study, since the old one may have been cited."""
+    """Queue the same question as a new study, since the old one may have been cited."""
     waiting = study.reruns.filter(status__in=UNFINISHED).first()
     return waiting or start(study.kind, as_given(study), user=user, previous=study)
 
@@ -73,6 +78,7 @@ def delete(study: Study, *, user: User) -> None:
 
 
 def compute(study: Study, progress: Progress) -> Store:
+    """Run the study, and return a function that stores its results."""
     kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
     stale = _bring_up_to_date(kind, chosen)
     # Before anything is read, so that a change made meanwhile leaves the study stale.
@@ -105,14 +111,14 @@ def compute(study: Study, progress: Progress) -> Store:
             inputs=depends_on,
             provenance=provenance,
         )
-        for sheet in findings.tables:
+        for table in findings.tables:
             StudyTable.objects.create(
                 study=study,
-                name=sheet.name,
-                caption=sheet.caption,
-                columns=[[name, one.value] for name, one in sheet.types.items()],
-                size=len(sheet.rows),
-                rows=sheet.rows,
+                name=table.name,
+                caption=table.caption,
+                columns=[[name, one.value] for name, one in table.types.items()],
+                size=len(table.rows),
+                rows=table.rows,
             )
         StudyChart.objects.bulk_create(
             StudyChart(study=study, name=name, caption=caption, specification=specification)
@@ -120,6 +126,48 @@ def compute(study: Study, progress: Progress) -> Store:
         )
 
     return store
+
+
+def books_of(study: Study, *, in_any_language: bool = False) -> list[Book]:
+    """Return the books that the study's collections and slugs stand for now."""
+    return chosen_books(
+        study.collections,
+        study.chosen_books,
+        compared=study.parameters.get("book", ""),
+        language="" if in_any_language else study.parameters.get("language", ""),
+    )
+
+
+def study_inputs(kind: StudyKind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
+    """Return a fingerprint of each thing that a result depends on, to complete "... changed"."""
+    kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
+    labels = Label.objects.filter(book__in=books, kind__in=kinds)
+    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
+    shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")
+    by_shelf = values.get("group_by") == "collection"
+    return {
+        "the books": _digest((book.slug, book.digest) for book in books),
+        "the labels": label_state(labels),
+        "the metadata": _digest(
+            [
+                *([getattr(book, name) for name in _METADATA] for book in books),
+                *(shelves.values_list("collection__name", "book") if by_shelf else ()),
+            ]
+        ),
+        "the analysis": _digest(runs.values_list("book", "stage", "results")),
+        "the method": kind.version,
+        **kind.reads(books, values),
+    }
+
+
+def changed_inputs(study: Study) -> list[str]:
+    """Return the names of the inputs that have changed since the study ran."""
+    if study.status != Study.Status.DONE:
+        return []
+    now = study_inputs(find_kind(study.kind), books_of(study), study.parameters)
+    changed = [name for name, value in now.items() if study.inputs.get(name) != value]
+    # Other books have other labels and metadata, which would go without saying.
+    return ["the books"] if "the books" in changed else changed
 
 
 def _note_other_languages(study: Study, findings: Findings) -> None:
@@ -171,53 +219,6 @@ def _stage_versions(kind: StudyKind, books: list[Book]) -> dict[str, Any]:
             if value and value not in (seen := found.setdefault(stage, {}).setdefault(name, [])):
                 seen.append(value)
     return found
-
-
-_METADATA = (
-    *("title", "author", "author_gender", "year", "author_birth_year"),
-    *("genre", "subjects", "extra", "form", "language"),
-)
-
-
-def books_of(study: Study, *, in_any_language: bool = False) -> list[Book]:
-    return chosen_books(
-        study.collections,
-        study.chosen_books,
-        compared=study.parameters.get("book", ""),
-        language="" if in_any_language else study.parameters.get("language", ""),
-    )
-
-
-def study_inputs(kind: StudyKind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
-    """What a result depends on. Each name completes "... changed"."""
-    kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
-    labels = Label.objects.filter(book__in=books, kind__in=kinds)
-    runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
-    shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")
-    by_shelf = values.get("group_by") == "collection"
-    return {
-        "the books": _digest((book.slug, book.digest) for book in books),
-        "the labels": label_state(labels),
-        "the metadata": _digest(
-            [
-                *([getattr(book, name) for name in _METADATA] for book in books),
-                *(shelves.values_list("collection__name", "book") if by_shelf else ()),
-            ]
-        ),
-        "the analysis": _digest(runs.values_list("book", "stage", "results")),
-        "the method": kind.version,
-        **kind.reads(books, values),
-    }
-
-
-def changed_inputs(study: Study) -> list[str]:
-    """What would make a rerun differ."""
-    if study.status != Study.Status.DONE:
-        return []
-    now = study_inputs(find_kind(study.kind), books_of(study), study.parameters)
-    changed = [name for name, value in now.items() if study.inputs.get(name) != value]
-    # Other books have other labels and metadata, which would go without saying.
-    return ["the books"] if "the books" in changed else changed
 
 
 def _digest(parts: Iterable[Any]) -> str:

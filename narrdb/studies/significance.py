@@ -1,4 +1,4 @@
-"""Permutation tests and held-out scores, as the columns of a table and as phrases."""
+"""Report permutation tests, intervals and accuracies, as a table's columns and as phrases."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from narrdb.studies.units import Units
 from narrdb.studies.wording import format_p, too_few, verdict
 from narrdb.web import forms
 
+NO_SPREAD = "no spread to test against"
 _FEWEST_PERMUTATIONS = 99  # for a p of 0.01
 
 
@@ -48,25 +49,34 @@ def permutation_columns(tests: Sequence[PermutationTest], note: str = "") -> lis
     ]
 
 
+def why_untested(estimate: Estimate, units: Units, needed: int = FEWEST_AUTHORS) -> str:
+    """Say why an estimate has no interval, or nothing if it has one."""
+    if estimate.error is not None:
+        return ""
+    if min(estimate.authors) >= needed:
+        return NO_SPREAD
+    return too_few(units.noun, needed, "on each side" if len(estimate.authors) > 1 else "")
+
+
+def estimate_columns(estimate: Estimate) -> Values:
+    """Return the columns of an estimate's interval and test."""
+    return {name: getattr(estimate, name) for name in ("low", "high", "p", "q")}
+
+
 def interval_columns(estimate: Estimate, units: Units) -> Values:
-    """Return the columns of a difference's interval and test, or a note on why it has none."""
-    note = None
-    if min(estimate.authors) < FEWEST_AUTHORS:
-        note = too_few(units.noun, FEWEST_AUTHORS, "on each side")
-    elif estimate.error is None:
-        note = "no spread to test against"
-    return {name: getattr(estimate, name) for name in ("low", "high", "p", "q")} | {"note": note}
+    """Return `estimate_columns`, and a `note` that says why they are empty, if they are."""
+    return estimate_columns(estimate) | {"note": why_untested(estimate, units) or None}
 
 
 def describe_test(row: Values) -> str:
-    """Completes a sentence on a row of `against_chance`, such as "more than chance (q = 0.01)"."""
+    """Return a phrase on a row of `permutation_columns`, such as "more than chance (q = 0.01)"."""
     if row["q"] is None:
         return str(row["note"])
     return f"{verdict(row['q'])} ({format_p(row['q'], 'q')})"
 
 
 def describe_accuracy_test(found: Accuracy, row: Values) -> str:
-    """As `judged`, with a warning where the test rejects but the wider interval includes chance."""
+    """Return `describe_test`, with a warning if it rejects but the interval includes chance."""
     if row["q"] is not None and row["q"] <= ALPHA and found.covers(row["chance"]):
         return (
             f"{describe_test(row)}, though by how much is unsure, as the interval includes chance"
@@ -75,16 +85,6 @@ def describe_accuracy_test(found: Accuracy, row: Values) -> str:
 
 
 def format_accuracy(found: Accuracy) -> str:
-    """Such as "64% (95% interval 40% to 82%)"."""
+    """Return a phrase such as "64% (95% interval 40% to 82%)"."""
     ends = "" if found.low is None else f" (95% interval {found.low:.0%} to {found.high:.0%})"
     return f"{found.value:.0%}{ends}"
-
-
-def why_untested(estimate: Estimate, units: Units, needed: int = FEWEST_AUTHORS) -> str:
-    """Say why an estimate has no interval, or nothing if it has one."""
-    if estimate.error is not None:
-        return ""
-    if min(estimate.authors) >= needed:
-        return f"the {units.noun}s do not vary, so there is no test"
-    where = "on each side" if len(estimate.authors) > 1 else ""
-    return too_few(units.noun, needed, where)

@@ -40,14 +40,14 @@ class Units:
         return "book" if self.named else "author"
 
     def codes(self, books: Sequence[Book]) -> Codes:
-        """The unit of each of these. A book may come several times, as it does for its voices."""
+        """Return each book's unit. A book may come several times, as it does for its voices."""
         return np.array([self.by_book[book.pk] for book in books], dtype=np.intp)
 
     def count(self, books: Sequence[Book]) -> int:
         return len(set(self.codes(books)))
 
     def describe(self, books: Sequence[Book]) -> str:
-        """Such as "24 books by 6 authors"."""
+        """Return a phrase such as "24 books by 6 authors"."""
         said = counted(len({book.pk for book in books}), "book")
         return said if self.named else f"{said} by {counted(self.count(books), 'author')}"
 
@@ -71,7 +71,7 @@ class Units:
 
 
 def author_keys(books: Sequence[Book]) -> list[list[str]]:
-    """Each book's authors, with every other name among these books that may be one of theirs.
+    """Return each book's authors, with every other name here that may be one of theirs.
 
     Taking two people for one only costs a test some power; the reverse would make it invalid.
     """

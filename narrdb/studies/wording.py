@@ -17,12 +17,12 @@ def listed(items: Sequence[object]) -> str:
 
 
 def format_number(value: float) -> str:
-    """To two significant digits, without an exponent."""
+    """Format to two significant digits, without an exponent."""
     return f"{float(f'{value:.2g}'):,f}".rstrip("0").rstrip(".")
 
 
 def format_p(value: float, name: str = "p") -> str:
-    """Such as "p = 0.064". One just over the level is not rounded down to it."""
+    """Return a phrase such as "p = 0.064". A value just over 0.05 is not rounded down to it."""
     if value < _SMALLEST_P:
         return f"{name} < {_SMALLEST_P}"
     return (
@@ -31,7 +31,7 @@ def format_p(value: float, name: str = "p") -> str:
 
 
 def format_interval(estimate: Estimate) -> str:
-    """Such as "interval 0.01 to 0.03, q = 0.004", with p where there is no q."""
+    """Return a phrase such as "interval 0.01 to 0.03, q = 0.004", with p where there is no q."""
     low, high, p, q = estimate.low, estimate.high, estimate.p, estimate.q
     if low is None or high is None or p is None:
         return "no interval"
@@ -45,5 +45,5 @@ def verdict(p: float) -> str:
 
 
 def too_few(noun: str, needed: int, where: str = "") -> str:
-    """What stands in place of a p-value, in a sentence or in a table's column `note`."""
+    """Return what stands in place of a p-value, in a sentence or in a table's column `note`."""
     return f"too few {noun}s for a test, which needs {needed}{where and ' '}{where}"

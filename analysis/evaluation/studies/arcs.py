@@ -1,6 +1,7 @@
 """Checks of the studies of mean arcs, of dialogue and of robustness."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -98,18 +99,18 @@ def _deviation(setting: Setting) -> Outcome:
 def _matched_deviations(setting: Setting) -> Outcome:
     """The effect widens the women's scores by a third."""
     corpus, random = setting.source.corpus(setting.size, setting.random), setting.random
-    dealt = [(book, random.random(book.shape[1]) < _WOMENS_SHARE) for book in corpus.scores]
-    women = [book[:, hers] * (1 + setting.effect / 3) for book, hers in dealt]
-    men = [book[:, ~hers] for book, hers in dealt]
+    voices = [(book, random.random(book.shape[1]) < _WOMENS_SHARE) for book in corpus.scores]
+    women = [book[:, hers] * (1 + setting.effect / 3) for book, hers in voices]
+    men = [book[:, ~hers] for book, hers in voices]
     _, estimates = dialogue.matched_deviations(women, men, corpus.authors, _SMOOTHER, random)
     covered = () if setting.effect else [one.covers(0) for one in estimates]
     return Outcome([one.is_shown for one in estimates], covered)
 
 
-def _judged(comparison: robustness.ArcComparison, setting: Setting) -> Outcome:
+def _outcome(comparison: robustness.ArcComparison, setting: Setting) -> Outcome:
     found = comparison.agreement(range(len(comparison.authors)), setting.random)
-    chances = [chance for one in found for chance in (one.median_book, one.mean_arcs)]
-    inside = [one.low <= one.observed <= one.high for one in chances if not np.isnan(one.low)]
+    correlations = [r for one in found for r in (one.median_book, one.mean_arcs)]
+    inside = [one.low <= one.observed <= one.high for one in correlations if not np.isnan(one.low)]
     shown = [one.excess.is_shown for one in found if one.excess]
     return Outcome(shown, () if setting.effect else inside)
 
@@ -120,7 +121,7 @@ def _smoothings(setting: Setting) -> Outcome:
     noise = [shuffled(book, 1, random)[0] for book in corpus.scores]
     other = replace(_SMOOTHER, smoothing=0.1)
     found = robustness.compare_settings(noise, corpus.authors, _SMOOTHER, other, random)
-    return _judged(found, setting)
+    return _outcome(found, setting)
 
 
 def _measures(setting: Setting) -> Outcome:
@@ -132,63 +133,40 @@ def _measures(setting: Setting) -> Outcome:
     found = robustness.compare_measures(
         corpus.scores, others, corpus.authors, _SMOOTHER, setting.random
     )
-    return _judged(found, setting)
+    return _outcome(found, setting)
 
+
+_arcs = partial(Check, "arcs", unit="authors", cost=3)
+_dialogue = partial(Check, "dialogue", cost=3)
+_robustness = partial(Check, "robustness", unit="authors", cost=10)
+_z_scored_arc = partial(_shared_arc, smoother=replace(_SMOOTHER, z_score=True))
 
 CHECKS = (
-    Check("arcs", "a mean arc's simultaneous band", _band, unit="authors", power=None, cost=3),
-    Check(
-        "arcs",
-        "a shared arc, and its null's band (a rise of one deviation)",
-        _shared_arc,
-        (6, 20),
-        "authors",
-        cost=3,
-    ),
-    Check(
-        "arcs",
-        "a shared z-scored arc, and its null's band",
-        lambda setting: _shared_arc(setting, replace(_SMOOTHER, z_score=True)),
-        (10,),
-        "authors",
-        power=None,
-        cost=3,
-    ),
+    _arcs("a mean arc's simultaneous band", _band, power=None),
+    _arcs("a shared arc, and its null's band (a rise of one deviation)", _shared_arc, (6, 20)),
+    _arcs("a shared z-scored arc, and its null's band", _z_scored_arc, (10,), power=None),
     Check("arcs", "any of 21 corrected shared arcs", _any_shared_arc, (10,), power=None, cost=3),
-    Check("dialogue", "speakers' gender", lambda one: _contrast(one, dialogue.SPEAKERS), cost=3),
-    Check("dialogue", "authors' gender", lambda one: _contrast(one, dialogue.AUTHORS), cost=3),
-    Check("dialogue", "the interaction", lambda one: _contrast(one, dialogue.INTERACTION), cost=3),
-    Check("dialogue", "any of 49 corrected differences", _any_contrast, power=None, cost=2),
-    Check(
-        "dialogue",
+    _dialogue("speakers' gender", partial(_contrast, of=dialogue.SPEAKERS)),
+    _dialogue("authors' gender", partial(_contrast, of=dialogue.AUTHORS)),
+    _dialogue("the interaction", partial(_contrast, of=dialogue.INTERACTION)),
+    _dialogue("any of 49 corrected differences", _any_contrast, power=None, cost=2),
+    _dialogue(
         "a mean absolute deviation beyond chance (books' means spread by half a turn's)",
         _deviation,
         unit="books",
         cost=10,
     ),
-    Check(
-        "dialogue",
+    _dialogue(
         "deviations at matched lengths (one voice a third wider)",
         _matched_deviations,
         (6, 20),
         "authors",
         cost=4,
     ),
-    Check(
-        "robustness",
-        "agreement between smoothings, and its chance range",
-        _smoothings,
-        (8,),
-        "authors",
-        power=None,
-        cost=10,
+    _robustness(
+        "agreement between smoothings, and its chance range", _smoothings, (8,), power=None
     ),
-    Check(
-        "robustness",
-        "agreement with another measure, and its chance range (r = 0.45)",
-        _measures,
-        (3, 10),
-        "authors",
-        cost=10,
+    _robustness(
+        "agreement with another measure, and its chance range (r = 0.45)", _measures, (3, 10)
     ),
 )

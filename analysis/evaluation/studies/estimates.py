@@ -1,6 +1,7 @@
 """Checks of the means and differences that every study of groups relies on."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -68,26 +69,15 @@ def _one_of_many(setting: Setting) -> Outcome:
     return _each(fdr_adjusted(estimates)[:1], setting.effect)
 
 
+_check = partial(Check, "all", power=None)
+
 CHECKS = (
-    Check("all", "a group's mean", _mean, unit="authors", power=None),
-    Check("all", "a difference", _difference),
-    Check("all", "a difference from 20 authors", _unequal, (3, 5), "authors", power=None),
-    Check(
-        "all",
-        "a difference with authors on both sides",
-        _shared_authors,
-        (6, 20),
-        "authors",
-        power=None,
-    ),
-    Check("all", "any of 7 corrected differences", lambda setting: _family(setting, 2)),
+    _check("a group's mean", _mean, unit="authors"),
+    _check("a difference", _difference, power=0.8),
+    _check("a difference from 20 authors", _unequal, (3, 5), "authors"),
+    _check("a difference with authors on both sides", _shared_authors, (6, 20), "authors"),
+    _check("any of 7 corrected differences", partial(_family, groups=2), power=0.8),
     # Each of seven is tested at 0.7%, which leaves the t-test a power of 62%.
-    Check("all", "the only true one of 7 corrected differences", _one_of_many, (20,), power=0.6),
-    Check(
-        "all",
-        "any of 70 corrected differences",
-        lambda setting: _family(setting, _GROUPS),
-        (3, 10),
-        power=None,
-    ),
+    _check("the only true one of 7 corrected differences", _one_of_many, (20,), power=0.6),
+    _check("any of 70 corrected differences", partial(_family, groups=_GROUPS), (3, 10)),
 )

@@ -19,7 +19,7 @@ _FEW_DRAWS, _FEW_EPOCHS = 19, 30
 _CHAPTERS = 4
 
 
-def _contacts(setting: Setting, graph: str) -> list[Cooccurrence]:
+def _cooccurrences(setting: Setting, graph: str) -> list[Cooccurrence]:
     """Characters and places are as unequal as Zipf's law has them. The effect is three circles."""
     random, people, places, turns = setting.random, [], [], []
     fame = 1 / np.arange(1, _PEOPLE + 1)
@@ -47,7 +47,7 @@ def _contacts(setting: Setting, graph: str) -> list[Cooccurrence]:
 
 def _modularity(graph: str, passages: int) -> Check:
     def trial(setting: Setting) -> Outcome:
-        test = modularity_test(_contacts(setting, graph), _PLACES, draws=_FEW_DRAWS)
+        test = modularity_test(_cooccurrences(setting, graph), _PLACES, draws=_FEW_DRAWS)
         return Outcome([test.p <= ALPHA if test else None])
 
     name = f"modularity of {graph}, with three planted circles"
@@ -55,7 +55,7 @@ def _modularity(graph: str, passages: int) -> Check:
 
 
 def _continuity(setting: Setting) -> Outcome:
-    chapters = [_contacts(setting, "scenes") for _ in range(_CHAPTERS)]
+    chapters = [_cooccurrences(setting, "scenes") for _ in range(_CHAPTERS)]
     whole = Network(cooccurrence.weights(one for own in chapters for one in own)).communities()
     test = mean_continuity(chapter_tests(chapters, _PLACES, whole, draws=_FEW_DRAWS))
     return Outcome([test.p <= ALPHA if test else None])
@@ -69,8 +69,8 @@ def _classification(setting: Setting) -> Outcome:
     random, size = setting.random, setting.size
     classes = random.integers(_CIRCLES, size=size)
     own = classes if setting.effect else random.permutation(classes)
-    chances = np.where(own[:, None] == own, np.array([0.15, 0.4, 0.9])[own], 0.01)
-    edges = np.argwhere(np.triu(random.random((size, size)) < chances, 1))
+    probabilities = np.where(own[:, None] == own, np.array([0.15, 0.4, 0.9])[own], 0.01)
+    edges = np.argwhere(np.triu(random.random((size, size)) < probabilities, 1))
     network = Network({(int(a), int(b)): 1 for a, b in edges})
     communities = Communities({node: int(classes[node]) + 1 for node in network.nodes}, None)
     found = classify_nodes(network, communities, epochs=_FEW_EPOCHS)
@@ -87,11 +87,12 @@ CHECKS = (
     _modularity("scenes", 100),
     # A few long exchanges sway the weights, so 100 of them give a power of only 45%.
     _modularity("conversations", 300),
+    # With 40 scenes, the power is 63%.
     Check(
         "places",
         "continuity, with three lasting circles",
         _continuity,
-        (80,),  # with 40, the power is 63%
+        (80,),
         "scenes a chapter",
         cost=12,
     ),

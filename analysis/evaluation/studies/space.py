@@ -1,6 +1,6 @@
 """Checks of the studies of shape space, likeness, like books and concept."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def _rejected(tests: list[PermutationTest]) -> list[bool | None]:
     return [None if np.isnan(one.observed) else one.p <= ALPHA for one in tests]
 
 
-def _components(setting: Setting, smoother: Smoother) -> Outcome:
+def _components(setting: Setting, smoother: Smoother = _RAW) -> Outcome:
     terms, authors = _books(setting, setting.size)
     terms += setting.effect * setting.random.normal(size=(setting.size, 1, 1))[authors] * _ENDING
     count = 1 if setting.effect else 3
@@ -48,7 +48,9 @@ def _components(setting: Setting, smoother: Smoother) -> Outcome:
     return Outcome(_rejected(tests))
 
 
-def _discriminant(setting: Setting, smoother: Smoother, *, of_parts: bool = False) -> Outcome:
+def _discriminant(
+    setting: Setting, smoother: Smoother = _RAW, *, of_parts: bool = False
+) -> Outcome:
     terms, sides, authors = _groups(setting, _RISE if smoother.z_score else _LEVEL)
     folds = fold_by_author(authors, usual_folds(2 * setting.size), setting.random)
     shuffles = shuffle_by_author(sides, authors, 0 if of_parts else _DRAWS, setting.random)
@@ -90,7 +92,7 @@ def _nearest(setting: Setting) -> Outcome:
     return Outcome(_rejected(tests) if found.is_testable else ())
 
 
-def _similar(setting: Setting, *, of_best: bool) -> Outcome:
+def _similar(setting: Setting, *, of_best: bool = False) -> Outcome:
     """The effect adds the arcs of an unrelated book both to this one and to the first other."""
     terms, authors = _books(setting, setting.size + 2)
     book, shared, others = terms[authors == 0][0], terms[authors == 1][0], terms[authors > 1]
@@ -115,64 +117,40 @@ def _concept(setting: Setting) -> Outcome:
     )
 
 
+_space = partial(Check, "space", cost=10)
+
 CHECKS = (
-    Check(
-        "space",
+    _space(
         "a component's share, z-scored; endings that differ by one deviation",
-        lambda setting: _components(setting, _Z_SCORED),
+        partial(_components, smoother=_Z_SCORED),
         (6, 40),
         "authors",
-        cost=10,
     ),
-    Check(
-        "space",
-        "a component's share, raw",
-        lambda setting: _components(setting, _RAW),
-        (6, 20),
-        "authors",
-        power=None,
-        cost=10,
-    ),
-    Check(
-        "space",
-        "the discriminant, raw",
-        lambda setting: _discriminant(setting, _RAW),
-        (5, 20),
-        cost=10,
-    ),
-    Check(
-        "space",
+    _space("a component's share, raw", _components, (6, 20), "authors", power=None),
+    _space("the discriminant, raw", _discriminant, (5, 20)),
+    _space(
         "the discriminant, z-scored; a rise of one deviation",
-        lambda setting: _discriminant(setting, _Z_SCORED),
+        partial(_discriminant, smoother=_Z_SCORED),
         (5, 20),
-        cost=10,
     ),
     # The effect is spread over all seven. Without the factor for folds the power would be 100%, but
     # the intervals would ignore that the discriminant is itself estimated.
-    Check(
-        "space",
+    _space(
         "any of 7 axes' parts in the discriminant",
-        lambda setting: _discriminant(setting, _RAW, of_parts=True),
+        partial(_discriminant, of_parts=True),
         power=0.55,
-        cost=10,
     ),
-    Check("space", "any of 7 corrected differences of level", _levels, cost=4),
+    _space("any of 7 corrected differences of level", _levels, cost=4),
     Check("likeness", "cosines; a rise of one deviation", _cosines, (5, 20), cost=10),
     Check("likeness", "the nearest group; a rise of one deviation", _nearest, (5, 20), cost=10),
     Check(
-        "similar",
-        "a cosine; half of the variance shared",
-        lambda setting: _similar(setting, of_best=False),
-        (1,),
-        "other author",
-        cost=2,
+        "similar", "a cosine; half of the variance shared", _similar, (1,), "other author", cost=2
     ),
     Check(
         "similar",
         "the best cosine",
-        lambda setting: _similar(setting, of_best=True),
-        (3, 20),
-        "other authors",
+        partial(_similar, of_best=True),
+        unit="other authors",
         power=None,
         cost=4,
     ),

@@ -1,4 +1,9 @@
-"""Run a test on many corpora, and count how often it is right."""
+"""Run a statistical test on many simulated corpora, and measure its error rates and power.
+
+The corpora hold no effect, but have authors' styles and autocorrelation. The true mean of every
+axis is 0 at every time, and the standard deviation of authors' mean scores is 1. So adding 1 to a
+group plants a difference of one standard deviation.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +16,8 @@ from numpy.typing import NDArray
 
 from analysis.axes.arcs import ChunkScores
 from analysis.inference.authors import Codes
+
+Verdicts = Iterable[bool | np.bool_ | None]  # None where the result was withheld
 
 BOOKS_EACH = 4  # at most: an author has from one to this many
 # Measured on the seven default axes in 45 novels, as shares of the variance of a book's chunks.
@@ -28,6 +35,8 @@ _HABIT = 0.5
 
 @dataclass(frozen=True)
 class Corpus:
+    """The axis scores of some books, with their authors."""
+
     scores: list[ChunkScores]
     authors: Codes  # of each book, from 0
 
@@ -81,29 +90,6 @@ class Rotated:
         return Corpus(scores, np.repeat(np.arange(authors), counts))
 
 
-def autoregressive(
-    shape: tuple[int, ...], correlation: float, random: np.random.Generator
-) -> NDArray[np.float64]:
-    """Return stationary AR(1) series of variance 1 along the last dimension."""
-    noise = random.standard_normal(shape)
-    noise[..., 1:] *= np.sqrt(1 - correlation**2)
-    return np.asarray(scipy.signal.lfilter([1], [1, -correlation], noise)) if correlation else noise
-
-
-def _author(random: np.random.Generator) -> NDArray[np.float64]:
-    """Books x axes x chunks."""
-    shape = (int(random.integers(1, BOOKS_EACH + 1)), _AXES, int(random.integers(*_CHUNKS)))
-    *fast, (share, correlation) = _PROCESSES
-    scores = random.normal(0, _BETWEEN_AUTHORS**0.5, (_AXES, 1))
-    scores = scores + random.normal(0, _BETWEEN_BOOKS**0.5, (*shape[:2], 1))
-    scores = scores + sum(autoregressive(shape, r, random) * weight**0.5 for weight, r in fast)
-    scores += autoregressive(shape, correlation, random) * (share * (1 - _HABIT)) ** 0.5
-    return scores + autoregressive(shape[1:], correlation, random) * (share * _HABIT) ** 0.5
-
-
-Verdicts = Iterable[bool | np.bool_ | None]  # None where the result was withheld
-
-
 @dataclass(frozen=True)
 class Setting:
     """What one trial is to build, and with what."""
@@ -123,6 +109,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
+    """A statistical test to simulate, with the sizes at which to try it."""
+
     study: str
     test: str
     """What is tested; and if the effect is not a difference of one deviation, what it is."""
@@ -134,6 +122,15 @@ class Check:
     """What it should reach; None if there is no effect to plant."""
     cost: int = 1
     """Of a trial, against a quick one. CI repeats it so many times less."""
+
+
+def autoregressive(
+    shape: tuple[int, ...], correlation: float, random: np.random.Generator
+) -> NDArray[np.float64]:
+    """Return stationary AR(1) series of variance 1 along the last dimension."""
+    noise = random.standard_normal(shape)
+    noise[..., 1:] *= np.sqrt(1 - correlation**2)
+    return np.asarray(scipy.signal.lfilter([1], [1, -correlation], noise)) if correlation else noise
 
 
 def measure(check: Check, source: Source, trials: int, seed: int = 0) -> list[dict[str, object]]:
@@ -158,6 +155,17 @@ def measure(check: Check, source: Source, trials: int, seed: int = 0) -> list[di
             }
         )
     return rows
+
+
+def _author(random: np.random.Generator) -> NDArray[np.float64]:
+    """Books x axes x chunks."""
+    shape = (int(random.integers(1, BOOKS_EACH + 1)), _AXES, int(random.integers(*_CHUNKS)))
+    *fast, (share, correlation) = _PROCESSES
+    scores = random.normal(0, _BETWEEN_AUTHORS**0.5, (_AXES, 1))
+    scores = scores + random.normal(0, _BETWEEN_BOOKS**0.5, (*shape[:2], 1))
+    scores = scores + sum(autoregressive(shape, r, random) * weight**0.5 for weight, r in fast)
+    scores += autoregressive(shape, correlation, random) * (share * (1 - _HABIT)) ** 0.5
+    return scores + autoregressive(shape[1:], correlation, random) * (share * _HABIT) ** 0.5
 
 
 def _share(trials: Iterable[Verdicts]) -> float | None:

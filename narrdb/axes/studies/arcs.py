@@ -16,11 +16,10 @@ from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
-from narrdb.charts.layers import poles_of
-from narrdb.studies import wording
 from narrdb.studies.grouping import ALL, GroupedForm, Groups, group_books, grouped_by, is_ordered
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.studies.wording import counted, format_number, format_p, listed, too_few
 from narrdb.web import forms
 
 _MOST_COMPARED = 5  # groups, of which every pair is compared
@@ -76,7 +75,7 @@ def answer(question: Question, findings: Findings) -> None:
         differences = mean_arcs.report_differences(
             "differences", caption, differences, question, findings
         )
-        mean_arcs.draw_differences(f"{caption} n is the number of {noun}s.", found.axes, findings)
+        mean_arcs.draw_differences(f"{caption} n is the number of {noun}s.", found, findings)
         findings.say(
             mean_arcs.describe_differences("A difference in mean score", differences, question)
         )
@@ -87,11 +86,11 @@ def answer(question: Question, findings: Findings) -> None:
 
 def _introduction(found: Trajectories, groups: Groups, question: Question) -> str:
     if list(groups) == [ALL] or len(groups) > _MOST_COMPARED:
-        books = question.units.describe([found.books[i] for i in _everyone(groups)])
+        books = question.units.describe(found.books_at(_everyone(groups)))
         said = books if len(groups) == 1 else f"{books}, in {len(groups)} groups"
     else:
         sizes = mean_arcs.sizes(found, groups, question)
-        said = wording.listed([f"“{name}” ({size})" for name, size in sizes.items()])
+        said = listed([f"“{name}” ({size})" for name, size in sizes.items()])
     return f"These are the mean arcs of {said}. {grouped_by(question)}".strip()
 
 
@@ -106,8 +105,7 @@ def _differences(
     for first, second in combinations(groups, 2):
         shared = set(groups[first]) & set(groups[second])
         findings.left_out(
-            f"of the difference, as in both {first} and {second}",
-            [found.books[i] for i in sorted(shared)],
+            f"of the difference, as in both {first} and {second}", found.books_at(sorted(shared))
         )
         one, other = ([i for i in groups[name] if i not in shared] for name in (first, second))
         if not (one and other):
@@ -156,7 +154,7 @@ def _report_null(
     q_values = iter(
         benjamini_hochberg([p if test.draws else None for test in tests for p in test.p_values])
     )
-    counts = [units.count([found.books[i] for i in places]) for places in groups.values()]
+    counts = [units.count(found.books_at(places)) for places in groups.values()]
     rows = [
         {
             "group": name,
@@ -168,23 +166,23 @@ def _report_null(
             "q": next(q_values),
             "null": question["null"],
             "draws": test.draws,
-            "note": "" if test.draws else wording.too_few(units.noun, FEWEST_TO_FLIP),
+            "note": "" if test.draws else too_few(units.noun, FEWEST_TO_FLIP),
         }
         for name, count, test in zip(groups, counts, tests, strict=True)
         for place, axis in enumerate(found.axes)
     ]
     null = f"The null turns each {units.noun}'s arc upside down at random, about its own mean."
     null = null if question["null"] == "signs" else _REPLICATION
-    sheet = findings.table(
+    table = findings.table(
         "shuffle_test",
         f"The range of each mean arc, beside its median under the null. {null} q is p corrected "
         f"for all the tests in this table, and n is the number of {units.noun}s.",
         rows,
     )
-    for sentence in _null_sentences(sheet.rows, whole, question):
+    for sentence in _null_sentences(table.rows, whole, question):
         findings.say(sentence)
 
-    band, books = tests[0].band, units.describe([found.books[i] for i in groups[whole]])
+    band, books = tests[0].band, units.describe(found.books_at(groups[whole]))
     curves = {"mean": tests[0].curves, "low": band.low, "median": band.middle, "high": band.high}
     caption = f"The mean arc of all {books}"
     caption += (
@@ -192,15 +190,9 @@ def _report_null(
         if tests[0].draws
         else f". There are {rows[0]['note']}."
     )
-    sheet = findings.table("null", caption, found.rows({}, **curves))
+    table = findings.table("null", caption, found.rows({}, **curves))
     chart = plots.against_band(
-        sheet,
-        "mean",
-        ("low", "median", "high"),
-        trajectories.score_title(found.smoother),
-        panel="axis",
-        poles=poles_of(found.axes),
-        own_scales="" if found.smoother.z_score else "y",
+        table, "mean", ("low", "median", "high"), found.score_title, **found.arc_panels
     )
     findings.chart("null", caption, chart)
 
@@ -213,9 +205,9 @@ def _null_sentences(rows: list[Values], whole: str, question: Question) -> Itera
     shown = [row for row in tested if row["q"] <= ALPHA]
     where = "" if best["group"] == whole else f" in “{best['group']}”"
     example = (
-        f"on {best['axis']}{where} the mean arc's range is {wording.format_number(best['range'])}, where "
-        f"the null gives {wording.format_number(best['shuffled_range'])} "
-        f"({wording.format_p(best['q'], 'q')})"
+        f"on {best['axis']}{where} the mean arc's range is {format_number(best['range'])}, where "
+        f"the null gives {format_number(best['shuffled_range'])} "
+        f"({format_p(best['q'], 'q')})"
     )
     if question["null"] == "chunks":
         yield f"{len(shown)} of {len(tested)} mean arcs beat shuffled books; {example}."
@@ -223,10 +215,10 @@ def _null_sentences(rows: list[Values], whole: str, question: Question) -> Itera
         return
     together = [row["axis"] for row in shown if row["group"] == whole]
     alone = Counter(row["group"] for row in shown if row["group"] != whole)
-    places = [f"on {wording.listed(together)} in all the books together"] if together else []
+    places = [f"on {listed(together)} in all the books together"] if together else []
     if alone:
         names = [f"“{name}”" for name in alone]
-        named = wording.listed(names) if len(names) <= _MOST_COMPARED else f"{len(names)} groups"
+        named = listed(names) if len(names) <= _MOST_COMPARED else f"{len(names)} groups"
         places.append(f"on some axes within {named}")
     if shown:
         yield f"A shared arc is more than chance {', and '.join(places)}; {example}."
@@ -236,7 +228,7 @@ def _null_sentences(rows: list[Values], whole: str, question: Question) -> Itera
         more = "shuffles" if draws == question["shuffles"] else f"{question.units.noun}s"
         yield (
             f"That test has little power, since p cannot fall below 1/{1 + draws:,} and is "
-            f"corrected for {wording.counted(len(tested), 'test')}; it needs more {more}."
+            f"corrected for {counted(len(tested), 'test')}; it needs more {more}."
         )
 
 
@@ -269,14 +261,12 @@ def _report_books(
     chart = plots.lines(
         findings.table("book_arcs", caption, rows),
         "value",
-        title=trajectories.score_title(found.smoother),
+        title=found.score_title,
         colour="curve",
         n=mean_arcs.sizes(found, theirs, question),
         band=("low", "high"),
         band_label=mean_arcs.BAND,
-        panel="axis",
-        poles=poles_of(found.axes),
-        own_scales="" if found.smoother.z_score else "y",
+        **found.arc_panels,
     )
     findings.chart("book_arcs", caption, chart)
 

@@ -93,7 +93,7 @@ def answer(question: Question, findings: Findings) -> None:
     groups = large_enough(groups, question["fewest_books"], findings)
     kept = [place for places in groups.values() for place in places]
     turns = sum(found.scores[place].shape[1] for place in kept)
-    books = question.units.describe([found.books[place] for place in kept])
+    books = question.units.describe(found.books_at(kept))
     findings.say(f"These are the arcs of {turns:,} turns of speech in {books}.")
     mean_arcs.report_means(
         found,
@@ -161,7 +161,7 @@ def _report_contrasts(
     differences = mean_arcs.report_differences(
         "differences", caption, differences, question, findings
     )
-    mean_arcs.draw_differences(f"{caption} n is the number of {units.noun}s.", found.axes, findings)
+    mean_arcs.draw_differences(f"{caption} n is the number of {units.noun}s.", found, findings)
     for effect, subject in _SUBJECTS.items():
         if own := [one for one in differences if one.about["effect"] == effect]:
             findings.say(mean_arcs.describe_differences(subject, own, question))
@@ -191,9 +191,9 @@ def _report_deviations(
         f"as many turns, dealt from all the group's books in runs of {dialogue.RUN}. Fewer turns "
         "make a rougher arc, so compare each group with its own chance level."
     )
-    if (sheet := findings.table("deviations", caption, rows)).rows:
+    if (table := findings.table("deviations", caption, rows)).rows:
         chart = plots.dots(
-            sheet,
+            table,
             "deviation",
             "group",
             title="Mean absolute deviation",

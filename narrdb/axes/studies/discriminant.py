@@ -1,4 +1,4 @@
-"""How well the trajectories tell two groups apart, and on which axes."""
+"""The linear discriminant of the study of shape space: how well arcs tell two groups apart."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,15 @@ from analysis.inference.estimates import FEWEST_AUTHORS, fdr_adjusted
 from annotations.models import Book
 from narrdb.axes.studies.trajectories import Trajectories
 from narrdb.charts import plots
-from narrdb.charts.layers import poles_of
-from narrdb.studies import significance
 from narrdb.studies.grouping import Groups
 from narrdb.studies.kind import Findings, Question
+from narrdb.studies.significance import (
+    describe_accuracy_test,
+    format_accuracy,
+    interval_columns,
+    permutation_columns,
+    too_few_exchanges,
+)
 from narrdb.studies.units import Units
 from narrdb.studies.wording import format_interval, format_number, listed, too_few
 
@@ -42,6 +47,7 @@ class _Pair:
 def report(
     scalings: dict[str, Trajectories], groups: Groups, question: Question, findings: Findings
 ) -> None:
+    """Add the discriminant's accuracy and each axis's effect, if there are just two groups."""
     if not (pair := _pair(scalings["raw"], groups, question.units, findings)):
         return
     sides, authors, fits = pair.sides, pair.authors, {}
@@ -69,15 +75,13 @@ def _pair(raw: Trajectories, groups: Groups, units: Units, findings: Findings) -
         return None
     first, second = groups
     both = set(groups[first]) & set(groups[second])
-    findings.left_out(
-        "of the discriminant, as in both groups", [raw.books[i] for i in sorted(both)]
-    )
+    findings.left_out("of the discriminant, as in both groups", raw.books_at(sorted(both)))
     places = [place for name in groups for place in groups[name] if place not in both]
     sides = np.isin(places, groups[second]).astype(np.intp)
     if len(set(sides)) < 2:
         findings.note("A discriminant needs each group to have books of its own.")
         return None
-    books = [raw.books[place] for place in places]
+    books = raw.books_at(places)
     authors = np.unique(units.codes(books), return_inverse=True)[1]
     return _Pair((first, second), places, books, sides, authors, units)
 
@@ -85,8 +89,8 @@ def _pair(raw: Trajectories, groups: Groups, units: Units, findings: Findings) -
 def _report_accuracy(
     pair: _Pair, fits: dict[str, Discriminant], is_testable: bool, findings: Findings
 ) -> None:
-    note, noun = "" if is_testable else significance.too_few_exchanges(pair.units), pair.units.noun
-    nulls = significance.permutation_columns([fit.test for fit in fits.values()], note)
+    note, noun = "" if is_testable else too_few_exchanges(pair.units), pair.units.noun
+    nulls = permutation_columns([fit.test for fit in fits.values()], note)
     rows, scores = [], []
     findings.say(f"The discriminant compares {pair}.")
     for (name, fit), null in zip(fits.items(), nulls, strict=True):
@@ -95,8 +99,8 @@ def _report_accuracy(
         rows.append({"scaling": name, "cross_validated": held_out.value} | ends | null)
         findings.say(
             f"On {name} arcs, its balanced accuracy for unseen {noun}s is "
-            f"{significance.format_accuracy(held_out)}, against {null['chance']:.0%} with the groups "
-            f"permuted: {significance.describe_accuracy_test(held_out, null)}."
+            f"{format_accuracy(held_out)}, against {null['chance']:.0%} with the groups "
+            f"permuted: {describe_accuracy_test(held_out, null)}."
         )
         panel = f"{name}: {held_out.value:.0%} cross-validated, chance {null['chance']:.0%}"
         scores += [
@@ -130,27 +134,20 @@ def _report_parts(
         f"How far each axis moves apart the held-out scores of {pair}. The intervals are "
         "corrected for the number of axes."
     )
-    sheet = findings.table(
+    table = findings.table(
         "parts",
         caption,
         (
             {"scaling": name, "axis": axis.name, "weight": one.value}
-            | significance.interval_columns(one, pair.units)
+            | interval_columns(one, pair.units)
             for name, fit in fits.items()
             for axis, one in zip(
                 raw.axes, fdr_adjusted([p.estimate for p in fit.parts]), strict=True
             )
         ),
     )
-    chart = plots.dots(
-        sheet,
-        "weight",
-        "axis",
-        title="Part in the difference of held-out scores",
-        interval=("low", "high"),
-        interval_label=plots.CORRECTED,
-        reference=0,
-        panel="scaling",
+    chart = plots.forest(
+        table, "weight", "axis", title="Part in the difference of held-out scores", panel="scaling"
     )
     findings.chart("parts", caption, chart)
 
@@ -161,7 +158,7 @@ def _report_effects(
     levels = [effect_size(one, pair.sides, pair.authors) for one in raw.levels[pair.places].T]
     estimates, (first, second) = fdr_adjusted([one.estimate for one in levels]), pair.names
     parts = {name: [one.d for one in fit.parts] for name, fit in fits.items()}
-    sheet = findings.table(
+    table = findings.table(
         "effects",
         f"Cohen's d by {pair.units.noun}, {second} less {first}: of each axis's mean score, and of "
         "its part in each discriminant's held-out scores. `difference` is that of the mean scores, "
@@ -170,19 +167,12 @@ def _report_effects(
             {"axis": axis.name, "level": levels[i].d}
             | {n.replace("-", "_"): parts[n][i] if parts else None for n in ("z-scored", "raw")}
             | {"difference": estimates[i].value}
-            | significance.interval_columns(estimates[i], pair.units)
+            | interval_columns(estimates[i], pair.units)
             for i, axis in enumerate(raw.axes)
         ),
     )
-    chart = plots.dots(
-        sheet,
-        "difference",
-        "axis",
-        title=f"Mean cosine, {second} less {first}",
-        n={name: f"{low} to {high}" for name, (low, high) in poles_of(raw.axes).items()},
-        interval=("low", "high"),
-        interval_label=plots.CORRECTED,
-        reference=0,
+    chart = plots.forest(
+        table, "difference", "axis", title=f"Mean cosine, {second} less {first}", n=raw.pole_ranges
     )
     findings.chart("effects", f"The difference in each axis's mean score between {pair}.", chart)
     shown = [

@@ -1,4 +1,4 @@
-"""Each book's likeness to some groups of exemplars: the trajectories paper's Figure 6."""
+"""Books' likeness to groups of exemplars: Computational Humanities Research (2026), Figure 6."""
 
 from collections import Counter
 
@@ -11,10 +11,15 @@ from analysis.inference.estimates import ALPHA
 from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
-from narrdb.charts.layers import poles_of
-from narrdb.studies import significance
 from narrdb.studies.grouping import GroupedForm, Groups, group_books, grouped_by, names_by_book
 from narrdb.studies.kind import Findings, Question, StudyKind
+from narrdb.studies.significance import (
+    capped_permutations,
+    describe_test,
+    permutation_columns,
+    permutations_field,
+    too_few_exchanges,
+)
 from narrdb.studies.wording import counted, format_number, format_p, listed, verdict
 from narrdb.web import forms
 
@@ -24,9 +29,7 @@ _NAMED = 3  # groups, in the summary
 
 class Form(AxesForm, GroupedForm):
     z_score = trajectories.z_score_field(True)
-    permutations = significance.permutations_field(
-        "Exchanges of the groups, for the chance levels and tests."
-    )
+    permutations = permutations_field("Exchanges of the groups, for the chance levels and tests.")
     seed = forms.seed()
 
 
@@ -36,7 +39,7 @@ def answer(question: Question, findings: Findings) -> None:
     if len(groups) < 2:
         raise UserError("This needs two groups of exemplars: choose collections, or `group_by`.")
     members = np.array([np.isin(range(len(arcs.books)), own) for own in groups.values()])
-    draws = significance.capped_permutations(question, _MOST_CELLS // members.size, findings)
+    draws = capped_permutations(question, _MOST_CELLS // members.size, findings)
     authors = question.units.codes(arcs.books)
     found = likeness(arcs.terms, members, authors, draws, question.random, question.part(0, 0.9))
     alone = [book for book, one in zip(arcs.books, found.nearest, strict=True) if one == NOWHERE]
@@ -46,7 +49,7 @@ def answer(question: Question, findings: Findings) -> None:
             f"{question.units.noun}; add exemplars by others, or use `group_by=author`."
         )
     findings.left_out(f"of `nearest`, as a group has only their own {question.units.noun}", alone)
-    note = "" if found.is_testable else significance.too_few_exchanges(question.units)
+    note = "" if found.is_testable else too_few_exchanges(question.units)
     _report_nearest(arcs, groups, found, note, question, findings)
     _report_groups(groups, found, note, question, findings)
     _report_cosines(arcs, groups, found, note, question, findings)
@@ -62,9 +65,7 @@ def _report_nearest(
     findings: Findings,
 ) -> None:
     units = question.units
-    own, everyone = (
-        significance.permutation_columns(one, note) for one in (found.own_share, found.share)
-    )
+    own, everyone = (permutation_columns(one, note) for one in (found.own_share, found.share))
     findings.table(
         "nearest",
         "How many books are most like each group, and how many of its own exemplars are. `share` "
@@ -76,7 +77,7 @@ def _report_nearest(
                 "most_like_it_chance": found.chance_counts[i],
                 "most_like_it_q": everyone[i]["q"],
                 "exemplars": len(members),
-                "authors": units.count([arcs.books[place] for place in members]),
+                "authors": units.count(arcs.books_at(members)),
                 "exemplars_most_like_it": (found.nearest[members] == i).sum(),
                 "share": found.own_share[i].observed,
             }
@@ -88,7 +89,7 @@ def _report_nearest(
     findings.say(
         f"The exemplars are {units.describe(exemplars)}, in {counted(len(groups), 'group')}."
     )
-    [null] = significance.permutation_columns([found.accuracy], note)
+    [null] = permutation_columns([found.accuracy], note)
     findings.table(
         "accuracy",
         "The mean over the groups of the share of their exemplars that are most like their own.",
@@ -107,8 +108,8 @@ def _report_nearest(
 def _report_groups(
     groups: Groups, found: Likeness, note: str, question: Question, findings: Findings
 ) -> None:
-    nulls = significance.permutation_columns(found.own_cosine, note)
-    sheet = findings.table(
+    nulls = permutation_columns(found.own_cosine, note)
+    table = findings.table(
         "groups",
         f"The mean cosine of a group's exemplars with those of its other {question.units.noun}s.",
         (
@@ -116,11 +117,12 @@ def _report_groups(
             for name, test, null in zip(groups, found.own_cosine, nulls, strict=True)
         ),
     )
-    tested = sorted((row for row in sheet.rows if row["q"] is not None), key=lambda row: row["p"])
+    tested = sorted((row for row in table.rows if row["q"] is not None), key=lambda row: row["p"])
     for row in tested[:_NAMED]:
+        cosine, chance = format_number(row["cosine"]), format_number(row["chance"])
         findings.say(
-            f"The exemplars of “{row['group']}” have a mean cosine of {format_number(row['cosine'])} with "
-            f"their own group, against {format_number(row['chance'])}: {significance.describe_test(row)}."
+            f"The exemplars of “{row['group']}” have a mean cosine of {cosine} with "
+            f"their own group, against {chance}: {describe_test(row)}."
         )
     if rest := tested[_NAMED:]:
         shown = [row["group"] for row in rest if row["q"] <= ALPHA]
@@ -138,10 +140,8 @@ def _report_cosines(
     findings: Findings,
 ) -> None:
     own, noun = names_by_book(groups, len(arcs.books)), question.units.noun
-    nulls = iter(
-        significance.permutation_columns([one for row in found.cosines for one in row], note)
-    )
-    sheet = findings.table(
+    nulls = iter(permutation_columns([one for row in found.cosines for one in row], note))
+    table = findings.table(
         "likeness",
         f"Each book's cosine with each group's mean trajectory, without its own {noun}. Chance is "
         f"the same book's cosine when the {noun}s exchange groups.",
@@ -159,13 +159,13 @@ def _report_cosines(
             for place, book in enumerate(arcs.books)
         ),
     )
-    usual = float(np.mean([row["chance"] for row in sheet.rows if row["chance"] is not None]))
+    usual = float(np.mean([row["chance"] for row in table.rows if row["chance"] is not None]))
     findings.chart(
         "likeness",
         f"The cosines of each row's books with the mean trajectory of each panel's exemplars, "
         f"without their own {noun}. The line is the mean cosine with the groups permuted. "
         + grouped_by(question),
-        plots.boxes(sheet, "cosine", "own_group", reference=usual, panel="exemplars"),
+        plots.boxes(table, "cosine", "own_group", reference=usual, panel="exemplars"),
     )
 
 
@@ -182,7 +182,7 @@ def _report_arcs(
         names[i]: author_means(arcs.terms[found.nearest == i], authors[found.nearest == i])[1]
         for i in sorted(counts)
     }
-    sheet = findings.table(
+    table = findings.table(
         "arcs",
         caption,
         (
@@ -192,13 +192,12 @@ def _report_arcs(
         ),
     )
     chart = plots.lines(
-        sheet,
+        table,
         "mean",
-        title=trajectories.score_title(arcs.smoother),
+        title=arcs.score_title,
         colour="most_like",
         n={names[i]: f"{counted(count, 'book')} most like it" for i, count in counts.items()},
-        panel="axis",
-        poles=poles_of(arcs.axes),
+        **arcs.panels,
     )
     findings.chart("arcs", caption, chart)
 

@@ -23,11 +23,11 @@ from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
 from narrdb.pipeline.models import encoder
-from narrdb.studies import wording
 from narrdb.studies.grouping import GroupedForm, group_books
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
-from narrdb.studies.significance import why_untested
+from narrdb.studies.significance import estimate_columns, why_untested
+from narrdb.studies.wording import counted, too_few
 from narrdb.web import forms
 
 # The paper's.
@@ -80,7 +80,7 @@ def answer(question: Question, findings: Findings) -> None:
             by_group[label] += _rows(found, comparison, about, question, places)
 
     sample, measures = _sampled(found, question["sample"], question), {}
-    for name, scores in _read_again(sample, question, findings).items():
+    for name, scores in _other_measures(sample, question, findings).items():
         authors = question.units.codes(sample.books)
         comparison = compare_measures(sample.scores, scores, authors, own, random)
         measures[name] = _rows(sample, comparison, {"against": name}, question)
@@ -115,7 +115,7 @@ def answer(question: Question, findings: Findings) -> None:
         (f"In a sample of {reread}, they correlate with other chunk sizes", "chunks", sensitivity),
         *((f"They correlate with {name}", name, compared) for name in _BASELINES),
     ):
-        findings.say(_told(subject, [row for row in rows if row["against"].startswith(prefix)]))
+        findings.say(_describe(subject, [row for row in rows if row["against"].startswith(prefix)]))
     _calibrate(_sampled(found, _CALIBRATED, question), question, findings)
 
 
@@ -145,22 +145,22 @@ def _report(
     if not rows:
         return []
     constant = Estimate(np.nan, (0,))
-    sheet = findings.table(
+    table = findings.table(
         name,
         f"{caption} {_COLUMNS} n is the number of {question.units.noun}s.",
         (
             row
-            | {"excess": one.value, "low": one.low, "high": one.high, "p": one.p, "q": one.q}
+            | {"excess": one.value, **estimate_columns(one)}
             | {"note": why_untested(one, question.units) if excess else "a series is constant"}
             for (row, excess), one in zip(
                 rows, fdr_adjusted([excess or constant for _, excess in rows]), strict=True
             )
         ),
     )
-    if name == "by_group" and len(sheet.distinct("group")) > _MOST_DRAWN:
-        return sheet.rows
+    if name == "by_group" and len(table.distinct("group")) > _MOST_DRAWN:
+        return table.rows
     chart = plots.dots(
-        sheet,
+        table,
         "median_book",
         "against",
         title="Median book's r",
@@ -171,10 +171,10 @@ def _report(
         panel="axis",
     )
     findings.chart(name, f"{caption} n is the number of books.", chart)
-    return sheet.rows
+    return table.rows
 
 
-def _told(subject: str, rows: list[Values]) -> str:
+def _describe(subject: str, rows: list[Values]) -> str:
     if not (rows := [row for row in rows if row["median_book"] is not None]):
         return ""
 
@@ -189,7 +189,7 @@ def _told(subject: str, rows: list[Values]) -> str:
     if not (tested := [row for row in rows if row["q"] is not None]):
         return f"{said} ({rows[0]['note']})."
     shown = sum(row["q"] <= ALPHA for row in tested)
-    tests = wording.counted(len(tested), "comparison")
+    tests = counted(len(tested), "comparison")
     return f"{said}; a difference from chance is shown in {shown} of {tests}."
 
 
@@ -199,7 +199,7 @@ def _calibrate(found: Trajectories, question: Question, findings: Findings) -> N
         found.scores, units.codes(found.books), found.smoother, _TRIALS, question.random
     )
     count = units.count(found.books)
-    note = wording.too_few(units.noun, FEWEST_TO_FLIP) if count < FEWEST_TO_FLIP else ""
+    note = too_few(units.noun, FEWEST_TO_FLIP) if count < FEWEST_TO_FLIP else ""
     findings.table(
         "calibration",
         "How often the test of a shared arc rejects at 5% when each book is first rotated at "
@@ -221,12 +221,10 @@ def _calibrate(found: Trajectories, question: Question, findings: Findings) -> N
 
 def _sampled(found: Trajectories, size: int, question: Question) -> Trajectories:
     places = sorted(question.random.permutation(len(found.books))[:size])
-    return replace(
-        found, books=[found.books[i] for i in places], scores=[found.scores[i] for i in places]
-    )
+    return replace(found, books=found.books_at(places), scores=[found.scores[i] for i in places])
 
 
-def _read_again(
+def _other_measures(
     sample: Trajectories, question: Question, findings: Findings
 ) -> dict[str, list[ChunkScores]]:
     directions = trajectories.directions_of(sample.axes)
@@ -241,7 +239,7 @@ def _read_again(
         used = occurrences(" ".join(texts), absent)
         absent = [word for word in absent if word not in used]
         scores: dict[str, ChunkScores] = {
-            "tf-idf": tfidf_scores(texts, [axis.seeds for axis in sample.axes]),
+            "tf-idf": tfidf_scores(texts, [axis.seeds for axis in sample.axes])
         }
         if has_vader:
             scores["VADER"] = np.tile(vader_scores(texts), (len(directions), 1))

@@ -11,9 +11,9 @@ from annotations.lookups import find_book
 from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
-from narrdb.charts.layers import poles_of, titles_of
-from narrdb.studies import significance
+from narrdb.charts.layers import titles_of
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
+from narrdb.studies.significance import permutations_field
 from narrdb.studies.units import author_keys
 from narrdb.studies.wording import counted, format_p, verdict
 from narrdb.web import forms
@@ -25,7 +25,7 @@ _LISTED = 15
 class Form(AxesForm):
     book = forms.Line(max_length=80, help_text="The slug of the book to compare the others with.")
     z_score = trajectories.z_score_field(True)
-    permutations = significance.permutations_field("Surrogates of the book, for the chance levels.")
+    permutations = permutations_field("Surrogates of the book, for the chance levels.")
     seed = forms.seed()
     field_order = ["book"]
 
@@ -62,9 +62,9 @@ def answer(question: Question, findings: Findings) -> None:
     caption = f"The books whose arcs are most like those of {book}, of {len(rows):,}."
     titles = titles_of(found.books[i] for i in (0, *order[:_LISTED]))
     nearest = (row | {"name": titles[str(row["book"])]} for row in rows[:_LISTED])
-    sheet = findings.table("nearest", caption, nearest)
+    table = findings.table("nearest", caption, nearest)
     chart = plots.dots(
-        sheet,
+        table,
         "cosine",
         "name",
         chance=("chance", "chance_high"),
@@ -73,9 +73,8 @@ def answer(question: Question, findings: Findings) -> None:
     )
     caption += " By chance, the best of them all passes the line one time in twenty."
     findings.chart("nearest", caption, chart)
-    title = trajectories.score_title(found.smoother)
     caption = f"The arcs of {book} and of the nearest of {counted(len(rows), 'other book')}."
-    sheet = findings.table(
+    table = findings.table(
         "arcs",
         caption,
         (
@@ -84,8 +83,7 @@ def answer(question: Question, findings: Findings) -> None:
             for row in found.rows({"book": found.books[i].slug}, value=curves[i])
         ),
     )
-    poles = poles_of(found.axes)
-    chart = plots.lines(sheet, "value", title=title, colour="name", panel="axis", poles=poles)
+    chart = plots.lines(table, "value", title=found.score_title, colour="name", **found.panels)
     findings.chart("arcs", caption, chart)
 
 

@@ -1,8 +1,7 @@
-"""The principal components of the books' trajectories, beside those of books with no shape."""
+"""The study of shape space: Figures 8 to 10 of Computational Humanities Research (2026)."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from analysis.axes.space import (
     Components,
@@ -18,8 +17,7 @@ from analysis.inference.permutation_tests import FEWEST_TO_FLIP, PermutationTest
 from narrdb.axes.studies import discriminant, trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
-from narrdb.charts.layers import poles_of, titles_of
-from narrdb.studies import significance
+from narrdb.charts.layers import titles_of
 from narrdb.studies.grouping import (
     GroupedForm,
     Groups,
@@ -30,18 +28,21 @@ from narrdb.studies.grouping import (
 )
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
+from narrdb.studies.significance import capped_permutations, permutation_columns, permutations_field
 from narrdb.studies.wording import format_p, listed, too_few
 from narrdb.tables.results import ResultTable
 from narrdb.web import forms
 
 _FEWEST = 4  # books that span three components
+_NAMES = ("PC1", "PC2", "PC3")
+_THIRDS = ("low", "middle", "high")
+# Draws x books x terms x the lesser of those two, to which the null's time is about proportional.
+_MOST_WORK = 10**11
 
 
 class Form(AxesForm, GroupedForm):
     components = forms.whole(5, 1, 50, "Principal components that the discriminant is given.")
-    permutations = significance.permutations_field(
-        "Draws of each null, for the chance levels and tests."
-    )
+    permutations = permutations_field("Draws of each null, for the chance levels and tests.")
     seed = forms.seed()
 
 
@@ -53,40 +54,6 @@ def answer(question: Question, findings: Findings) -> None:
     scalings = {"z-scored": replace(raw, smoother=replace(raw.smoother, z_score=True)), "raw": raw}
     _report_components(scalings, groups, question, findings)
     discriminant.report(scalings, groups, question, findings)
-
-
-KIND = StudyKind(
-    "Shape space",
-    "A map of the books by their arcs, and how well it tells two groups apart.",
-    trajectories.METHOD
-    + """ Following Computational Humanities Research (2026), a book's arcs are laid end to end and
-    reduced by principal components, both raw and z-scored. Each {unit} has equal weight.
-    A component's share of the variance is tested against up to {permutations} sets of surrogates
-    that keep the books' autocorrelation: each cosine term's departure from the mean gets a random
-    sign, a form of the phase randomisation of Theiler et al. (1992). Where two groups are compared,
-    a linear discriminant with equal priors is fitted to at most {components} components. Its
-    balanced accuracy is cross-validated with one {unit} held out at a time, or in five folds beyond
-    30, and the components are fitted inside each fold. Its chance level and p come from
-    {permutations} permutations of the {unit}s' groups. Each axis's mean score and its part in the
-    held-out scores are compared by the test of Welch (1947). The intervals of held-out scores are
-    widened for the folds after Nadeau and Bengio (2003). """
-    + CORRECTION,
-    Form,
-    answer,
-    version=2,
-    corrections={
-        2: "The discriminant was tested on books by authors whom it had learnt from, so its "
-        "accuracy was too high. Prolific authors dominated the components and the effects, and "
-        "the components had no chance level."
-    },
-    reads=trajectories.axis_versions,
-)
-
-
-_NAMES = ("PC1", "PC2", "PC3")
-_THIRDS = ("low", "middle", "high")
-# Draws x books x terms x the lesser of those two, to which the null's time is about proportional.
-_MOST_WORK = 10**11
 
 
 def _report_components(
@@ -108,18 +75,15 @@ def _report_components(
             f"The mean {scaling} arcs in each region of PC1 and PC2, cut into thirds; n counts "
             "books. The books are sorted by these shapes, so noise would show some too."
         )
-        sheet = findings.table(name, caption, _regions(found, spaces[scaling], authors))
-        layout: Values = {"panel": "region", "across": 3, "height": 120}
-        findings.chart(name, caption, _by_axis(sheet, "mean", found, layout))
+        table = findings.table(name, caption, _regions(found, spaces[scaling], authors))
+        _draw_axes(table, "mean", "region", found, findings)
 
 
 def _report_variance(
     scalings: dict[str, Trajectories], authors: Codes, question: Question, findings: Findings
 ) -> ResultTable:
     sizes = len(authors), scalings["raw"].terms[0].size
-    draws = significance.capped_permutations(
-        question, _MOST_WORK // (max(sizes) * min(sizes) ** 2), findings
-    )
+    draws = capped_permutations(question, _MOST_WORK // (max(sizes) * min(sizes) ** 2), findings)
     tests: list[PermutationTest] = []
     for step, found in enumerate(scalings.values()):
         progress = question.part(0.4 * step, 0.4 * (step + 1))
@@ -127,7 +91,7 @@ def _report_variance(
             found.terms, authors, len(_NAMES), draws, question.random, progress
         )
     is_few = len(set(authors)) < FEWEST_TO_FLIP
-    nulls = significance.permutation_columns(
+    nulls = permutation_columns(
         tests, too_few(question.units.noun, FEWEST_TO_FLIP) if is_few else ""
     )
     names = [(scaling, name) for scaling in scalings for name in _NAMES]
@@ -174,7 +138,7 @@ def _report_places(
     names = [name or "no group" for name in names_by_book(groups, len(raw.books))]
     titles = titles_of(raw.books)
     order = {name: place for place, name in enumerate(groups)}
-    sheet = findings.table(
+    table = findings.table(
         "places",
         "Each book's place on the first three principal components.",
         (
@@ -194,7 +158,7 @@ def _report_places(
         for other in others:
             column = other["component"].lower()
             chart = plots.scatter(
-                sheet,
+                table,
                 "pc1",
                 column,
                 titles=(_title(first), _title(other)),
@@ -235,7 +199,7 @@ def _report_shapes(
         "the books' autocorrelation. Bottom: one shuffle of each book's chunks, the original "
         "paper's null, which does not keep it. A component's sign is arbitrary."
     )
-    sheet = findings.table(
+    table = findings.table(
         "components",
         caption,
         (
@@ -248,15 +212,18 @@ def _report_shapes(
             )
         ),
     )
-    layout: Values = {"panel": "panel", "across": 3, "height": 120}
-    findings.chart("components", caption, _by_axis(sheet, "value", found, layout))
+    _draw_axes(table, "value", "panel", found, findings)
 
 
-def _by_axis(sheet: ResultTable, value: str, found: Trajectories, layout: Values) -> Any:
+def _draw_axes(
+    table: ResultTable, value: str, panel: str, found: Trajectories, findings: Findings
+) -> None:
     """The axes share a panel, so the legend names their poles."""
-    poles = {name: f"{low} to {high}" for name, (low, high) in poles_of(found.axes).items()}
-    title = trajectories.score_title(found.smoother)
-    return plots.lines(sheet, value, title=title, colour="axis", n=poles, **layout)
+    layout: Values = {"panel": panel, "across": 3, "height": 120}
+    chart = plots.lines(
+        table, value, title=found.score_title, colour="axis", n=found.pole_ranges, **layout
+    )
+    findings.chart(table.name, table.caption, chart)
 
 
 def _regions(found: Trajectories, space: Components, authors: Codes) -> Iterator[Values]:
@@ -268,3 +235,31 @@ def _regions(found: Trajectories, space: Components, authors: Codes) -> Iterator
                 about = {"region": f"PC1 {_THIRDS[across]}, PC2 {_THIRDS[up]} (n = {books})"}
                 mean = author_means(found.terms[inside], authors[inside])[1].mean(axis=0)
                 yield from found.rows(about, mean=found.smoother.curves(mean))
+
+
+KIND = StudyKind(
+    "Shape space",
+    "A map of the books by their arcs, and how well it tells two groups apart.",
+    trajectories.METHOD
+    + """ Following Computational Humanities Research (2026), a book's arcs are laid end to end and
+    reduced by principal components, both raw and z-scored. Each {unit} has equal weight.
+    A component's share of the variance is tested against up to {permutations} sets of surrogates
+    that keep the books' autocorrelation: each cosine term's departure from the mean gets a random
+    sign, a form of the phase randomisation of Theiler et al. (1992). Where two groups are compared,
+    a linear discriminant with equal priors is fitted to at most {components} components. Its
+    balanced accuracy is cross-validated with one {unit} held out at a time, or in five folds beyond
+    30, and the components are fitted inside each fold. Its chance level and p come from
+    {permutations} permutations of the {unit}s' groups. Each axis's mean score and its part in the
+    held-out scores are compared by the test of Welch (1947). The intervals of held-out scores are
+    widened for the folds after Nadeau and Bengio (2003). """
+    + CORRECTION,
+    Form,
+    answer,
+    version=2,
+    corrections={
+        2: "The discriminant was tested on books by authors whom it had learnt from, so its "
+        "accuracy was too high. Prolific authors dominated the components and the effects, and "
+        "the components had no chance level."
+    },
+    reads=trajectories.axis_versions,
+)

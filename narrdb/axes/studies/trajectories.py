@@ -1,6 +1,6 @@
 """What the studies of semantic arcs share: their parameters and their scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -18,6 +18,7 @@ from analysis.languages import LANGUAGES
 from annotations.languages import language_name
 from annotations.models import Arc, Axis, Book
 from narrdb.axes.versions import all_versions
+from narrdb.charts.layers import poles_of
 from narrdb.pipeline.vectors import as_array, read_vectors
 from narrdb.studies.kind import Findings, Question, StudyForm, Values
 from narrdb.web import forms
@@ -50,6 +51,8 @@ def _chosen(values: Values) -> list[Axis]:
 
 
 class AxesForm(StudyForm):
+    """The parameters of every study of arcs."""
+
     axes = forms.Choices(
         choices=_axis_choices,
         required=False,
@@ -92,6 +95,7 @@ def draws_field(what: str) -> Any:
 
 
 def axis_versions(books: Sequence[Book], values: Values) -> Values:
+    """Return the versions of the chosen axes, on which a study's result depends."""
     return {"the axes": {axis.name: axis.version for axis in _chosen(values)}}
 
 
@@ -101,6 +105,7 @@ def smoother_of(question: Question) -> Smoother:
 
 
 def axes_of(question: Question, findings: Findings) -> list[Axis]:
+    """Return the chosen axes and note their versions. Refuse draws that would exhaust memory."""
     if len(axes := _chosen(question.values)) < len(question["axes"]):
         raise UserError("One of these axes is no longer in use.")
     findings.note(f"The axes' versions: {', '.join(f'{one} {one.version}' for one in axes)}.")
@@ -111,6 +116,7 @@ def axes_of(question: Question, findings: Findings) -> list[Axis]:
 
 
 def directions_of(axes: Sequence[Axis]) -> ChunkScores:
+    """Return the axes' unit vectors."""
     return unit(np.array([as_array(axis.vector) for axis in axes]))
 
 
@@ -131,22 +137,40 @@ class Trajectories:
     def levels(self) -> Doubles:
         return np.array([scores.mean(axis=1) for scores in self.scores], dtype=np.float64)
 
+    @property
+    def score_title(self) -> str:
+        return "Z-score" if self.smoother.z_score else "Cosine"
+
+    @property
+    def panels(self) -> Values:
+        """The options that give a chart a panel for each axis, with the names of its poles."""
+        return {"panel": "axis", "poles": poles_of(self.axes)}
+
+    @property
+    def arc_panels(self) -> Values:
+        """The same for mean arcs, whose levels differ too much for one scale unless z-scored."""
+        return self.panels | {"own_scales": "" if self.smoother.z_score else "y"}
+
+    @property
+    def pole_ranges(self) -> dict[str, str]:
+        """For each axis, a phrase such as "poor to rich"."""
+        return {name: " to ".join(poles) for name, poles in poles_of(self.axes).items()}
+
+    def books_at(self, places: Iterable[int]) -> list[Book]:
+        return [self.books[place] for place in places]
+
     def rows(self, about: Values, **curves: Doubles) -> Iterator[Values]:
-        """A row for each axis and point of some curves."""
+        """Yield a row for each axis and time, with a column for each of the curves."""
         for place, axis in enumerate(self.axes):
-            for time, *values in zip(
-                self.smoother.times, *(one[place] for one in curves.values()), strict=True
-            ):
-                yield (
-                    about
-                    | {"axis": axis.name, "time": time}
-                    | dict(zip(curves, values, strict=True))
-                )
+            for point, time in enumerate(self.smoother.times):
+                values = {name: curve[place, point] for name, curve in curves.items()}
+                yield about | {"axis": axis.name, "time": time} | values
 
 
 def read_trajectories(
     question: Question, findings: Findings, books: Sequence[Book] | None = None
 ) -> Trajectories:
+    """Read the books' scores on the chosen axes, and leave out the books that are too short."""
     books = question.books if books is None else books
     axes, smoother = axes_of(question, findings), smoother_of(question)
     binary = Func("scores", function="array_send", output_field=BinaryField())
@@ -167,7 +191,3 @@ def read_trajectories(
     if not (kept := [book for book in books if book.pk not in short]):
         raise UserError("No book is left to study; for short ones, raise `smoothing`.")
     return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
-
-
-def score_title(smoother: Smoother) -> str:
-    return "Z-score" if smoother.z_score else "Cosine"

@@ -12,6 +12,7 @@ from tests.books import rerun, who
 from tests.studying import rows, run
 
 QUICK = {"bootstraps": 100, "shuffles": 99, "axes": "gender, class"}
+COARSE = QUICK | {"points": 20}
 
 
 def test_mean_arcs_by_collection(corpus):
@@ -41,18 +42,18 @@ def test_mean_arcs_by_collection(corpus):
 )
 def test_any_column_groups(corpus, by, groups):
     assert [
-        row["group"] for row in rows(run("arcs", group_by=by, **QUICK), "levels", axis="class")
+        row["group"] for row in rows(run("arcs", group_by=by, **COARSE), "levels", axis="class")
     ] == groups
 
 
 def test_the_seed_fixes_the_numbers(corpus):
-    first, second, other = (rows(run("arcs", seed=seed, **QUICK), "arcs") for seed in (1, 1, 2))
+    first, second, other = (rows(run("arcs", seed=seed, **COARSE), "arcs") for seed in (1, 1, 2))
     assert first == second != other
 
 
 def test_what_is_left_out_is_named(corpus):
     corpus[0].arcs.update(scores=[0.1] * 5)
-    assert run("arcs", group_by="decade", **QUICK).notes == [
+    assert run("arcs", group_by="decade", **COARSE).notes == [
         "The axes' versions: gender 1, class 1.",
         "Left out, as too short for this smoothing, which needs 20 chunks: Book 00.",
         "Books are dated by their year of publication.",
@@ -85,7 +86,7 @@ def test_a_users_own_period_and_overlapping_groups(corpus):
     for book in corpus:
         book.extra = {"period": "Romantic" if book.year < 1803 else "Romantic; Victorian"}
         book.save()
-    study = run("arcs", group_by="period", **QUICK)
+    study = run("arcs", group_by="period", **COARSE)
     assert len(rows(study, "members", group="Victorian")) == 9
     assert not study.tables.filter(name="differences")
 

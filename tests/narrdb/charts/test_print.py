@@ -11,7 +11,7 @@ from narrdb.charts import plots
 from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
 from narrdb.charts.files import Figure, PrintFormat
 from narrdb.charts.style import for_page
-from narrdb.studies.kind import Findings
+from narrdb.tables.results import ResultTables
 from tests.printed import pdf_size, pdf_texts, png_is_grey, png_width_and_dpi
 from tests.studying import run
 
@@ -20,8 +20,8 @@ QUERY = "width=column&style=greyscale"
 GROUPS = ["comedies", "The Life and Strange Surprizing Adventures of Robinson Crusoe", "tales"]
 POLES = {f"axis {number}": (f"low {number}", f"high {number}") for number in range(7)}
 ENDS = ("low", "high")
-FINDINGS = Findings()
-CURVES = FINDINGS.table(
+TABLES = ResultTables()
+CURVES = TABLES.table(
     "curves",
     "",
     (
@@ -34,7 +34,7 @@ CURVES = FINDINGS.table(
         for time in (0, 0.5, 1)
     ),
 )
-ROWS = FINDINGS.table(
+ROWS = TABLES.table(
     "rows",
     "",
     (
@@ -45,7 +45,7 @@ ROWS = FINDINGS.table(
         for model in "ab"
     ),
 )
-TREE = FINDINGS.table(
+TREE = TABLES.table(
     "tree", "", tree_rows(GROUPS, "xxy", [(0, 0, 0, 1), (1, 0, 1, 1), (0, 1, 1, 1)])
 )
 BY_AXIS = {"panel": "axis", "poles": POLES}
@@ -60,7 +60,7 @@ CHARTS = {
     "against_band": lambda: plots.against_band(
         CURVES, "value", ("low", "middle", "high"), "Cosine", **BY_AXIS
     ),
-    "sheaves": lambda: plots.spaghetti(CURVES, "book", "Z-score", panel="group"),
+    "spaghetti": lambda: plots.spaghetti(CURVES, "book", "Z-score", panel="group"),
     "steps": lambda: plots.steps(CURVES, "time", "value", colour="group"),
     "scatter": lambda: plots.scatter(
         CURVES, "time", "value", colour="group", size="books", label="axis", is_ordered=True
@@ -77,8 +77,8 @@ CHARTS = {
 }
 
 
-def whole(chart, *sheets):
-    return chart.to_dict() | {"datasets": {one.name: one.rows for one in sheets or FINDINGS.tables}}
+def whole(chart, *tables):
+    return chart.to_dict() | {"datasets": {one.name: one.rows for one in tables or TABLES.tables}}
 
 
 def texts(svg):
@@ -123,10 +123,10 @@ def test_a_figure_names_its_poles_sizes_and_bands():
 
 
 def test_an_interval_that_no_row_has_is_not_in_the_legend():
-    sheet = Findings().table("t", "", [{"row": "a", "value": 1, "low": None, "high": None}])
-    chart = plots.dots(sheet, "value", "row", interval=ENDS)
+    table = ResultTables().table("t", "", [{"row": "a", "value": 1, "low": None, "high": None}])
+    chart = plots.dots(table, "value", "row", interval=ENDS)
 
-    assert plots.INTERVAL not in texts(Figure(whole(chart, sheet)).file("svg"))
+    assert plots.INTERVAL not in texts(Figure(whole(chart, table)).file("svg"))
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_panels_with_their_own_scales_say_so():
 
 
 def test_labels_that_would_overlap_are_left_out_and_the_caption_says_so():
-    sheet = Findings().table("t", "", [{"x": 0, "y": 0, "name": name} for name in "abcdef"])
-    figure = Figure(whole(plots.scatter(sheet, "x", "y", label="name"), sheet))
+    table = ResultTables().table("t", "", [{"x": 0, "y": 0, "name": name} for name in "abcdef"])
+    figure = Figure(whole(plots.scatter(table, "x", "y", label="name"), table))
 
     assert set(texts(figure.file("svg"))) & set("abcdef") == set("abc")
     assert figure.file("txt") == b"Labels that would overlap are left out.\n"

@@ -9,12 +9,12 @@ from narrdb.charts.files import as_image
 from narrdb.charts.layers import titles_of
 from narrdb.charts.style import AMBER, BLUE
 from narrdb.console import printable
-from narrdb.studies.kind import Findings
+from narrdb.tables.results import ResultTables
 
 
 def drawn(groups, extension="svg"):
     rows = [{"group": group, "row": group, "value": 1} for group in groups]
-    chart = plots.bars(Findings().table("t", "", rows), "value", "row", panel="group")
+    chart = plots.bars(ResultTables().table("t", "", rows), "value", "row", panel="group")
     return as_image({**chart.to_dict(), "datasets": {"t": rows}}, extension).decode("latin-1")
 
 
@@ -35,8 +35,8 @@ def test_a_point_without_its_interval_is_hollow():
         {"row": "few", "value": 1, "low": None, "high": None},
     ]
     for shown, holes in ((rows, 1), (rows[:1], 0), (rows[1:], 1)):
-        sheet = Findings().table("t", "", shown)
-        chart = plots.dots(sheet, "value", "row", interval=("low", "high"))
+        table = ResultTables().table("t", "", shown)
+        chart = plots.dots(table, "value", "row", interval=("low", "high"))
         picture = as_image({**chart.to_dict(), "datasets": {"t": shown}}, "svg")
         points = ElementTree.fromstring(picture).findall(".//*[@aria-roledescription='point']")
 
@@ -53,7 +53,9 @@ def test_books_are_labelled_by_their_main_titles_and_stay_apart():
 
 def test_two_periods_get_two_colours():
     rows = [{"group": group, "time": time, "value": time} for group in "ab" for time in (0, 1)]
-    chart = plots.lines(Findings().table("t", "", rows), "value", colour="group", is_ordered=True)
+    chart = plots.lines(
+        ResultTables().table("t", "", rows), "value", colour="group", is_ordered=True
+    )
     picture = as_image({**chart.to_dict(), "datasets": {"t": rows}}, "svg").decode()
     assert BLUE in picture
     assert AMBER in picture
