@@ -1,15 +1,34 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
 
 from analysis.errors import UserError
-from annotations.models import Book
+from annotations.models import Axis, Book
+from narrdb.axes.charts import arc_chart
 from narrdb.charts import files, plots, renderer
 from narrdb.charts.files import as_image
 from narrdb.charts.layers import titles_of
 from narrdb.charts.style import AMBER, BLUE
 from narrdb.console import printable
 from narrdb.tables.results import ResultTables
+
+
+def test_charts_built_at_once_do_not_mix():
+    axis = Axis(name="order", positive_label="order", negative_label="disorder")
+
+    def build(height):
+        return arc_chart(axis, [0, height, 0], [{"chapter": "I"}] * 3).to_dict(validate=False)
+
+    alone = [build(height) for height in range(12)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(build, range(12))) == alone
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def drawn(groups, extension="svg"):
