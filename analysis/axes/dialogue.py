@@ -19,7 +19,6 @@ from analysis.document.spans import Span
 from analysis.inference.authors import Codes, author_means
 from analysis.inference.estimates import Estimate, difference, mean
 from analysis.inference.permutation_tests import PermutationTest
-from analysis.languages import DEFAULT
 
 Mask = NDArray[np.bool_]
 
@@ -44,7 +43,7 @@ class GenderContrast:
     estimates: list[Estimate]
 
 
-def window_gender(text: str, first: Span, following: int, language: Language = DEFAULT) -> str:
+def window_gender(text: str, first: Span, following: int, language: Language) -> str:
     """Guess a speaker's gender from the nearest "he", "she" or given name, as the article does.
 
     `first` is the turn's first quotation, and `following` is where the next speech starts. The

@@ -12,7 +12,6 @@ from analysis.document.arrays import Floats
 from analysis.document.language import Language
 from analysis.encoder.base import unit
 from analysis.inference.estimates import ALPHA
-from analysis.languages import DEFAULT
 
 TRIALS = 1000
 _PLACEBOS = 100  # enough for a mean
@@ -99,7 +98,7 @@ def score_pairs(axis: Floats, positive: Floats, negative: Floats, *, seed: int =
     )
 
 
-def shipped_pairs(axis: str, language: Language = DEFAULT) -> list[tuple[str, str]]:
+def shipped_pairs(axis: str, language: Language) -> list[tuple[str, str]]:
     """Return a default axis's model-labelled sentence pairs, which hold none of its seed words."""
     with language.meaning.pairs.open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t")

@@ -13,7 +13,7 @@ from narrdb.charts.pages import specification
 from narrdb.charts.style import Specification
 from narrdb.emotion.forms import ArcSelection
 from narrdb.pipeline.freshness import Scope
-from narrdb.studies.kind import Findings
+from narrdb.tables.results import ResultTables
 from narrdb.web import forms
 
 # The stages that each figure shows.
@@ -35,14 +35,14 @@ def book_figure(book: Book, name: str, given: Mapping[str, Any]) -> Specificatio
     """Return one of the figures in `STAGES` as Vega-Lite, with the values of its form."""
     if name == "arcs":
         axis = ArcsForm.of(given).checked()["axis"]
-        return specification(lambda findings: _arcs_chart(findings, book, axis))
+        return specification(lambda tables: _arcs_chart(tables, book, axis))
     if not book.runs.filter(stage="emotion", results__gt=0).exists():
         raise UserError(f"{book} has no emotion arcs.")
     emotion = ArcSelection(book, given)
     return specification(emotion.draw_arc if name == "emotion" else emotion.draw_shape)
 
 
-def _arcs_chart(findings: Findings, book: Book, axis: str) -> Any:
+def _arcs_chart(tables: ResultTables, book: Book, axis: str) -> Any:
     from narrdb.charts import plots
     from narrdb.charts.layers import poles_of
 
@@ -59,7 +59,7 @@ def _arcs_chart(findings: Findings, book: Book, axis: str) -> Any:
         for time, score in zip(np.linspace(0, 1, len(arc.curve)), arc.curve, strict=True)
     )
     chart = plots.about_mean(
-        findings.table("arcs", "", rows),
+        tables.table("arcs", "", rows),
         "score",
         "mean",
         title="Smoothed cosine",

@@ -15,7 +15,7 @@ from annotations.models import Book, StoryShape
 from narrdb.charts.layers import cursor, legend_layers, pole_names, quantitative, time_axis
 from narrdb.charts.style import AMBER, BLUE, COLOURS, GREY, INK
 from narrdb.emotion.scoring import ScoredBook, VoiceArc
-from narrdb.studies.kind import Findings
+from narrdb.tables.results import ResultTables
 
 _WIDTH = 980
 _STEPS = 900  # drawn, beside the peaks of the longest displacements
@@ -24,7 +24,7 @@ _STRIP_COLOURS = [COLOURS[i] for i in (1, 5, 2, 0, 4, 3, 6, 7, 8, 9)]
 
 
 def voice_chart(
-    findings: Findings,
+    tables: ResultTables,
     scored: ScoredBook,
     shown: VoiceArc,
     dimension: str,
@@ -41,7 +41,7 @@ def voice_chart(
     times = (middles - book.body_start) / (book.body_end - book.body_start)
     low, high = arc.mean() - arc.std(), arc.mean() + arc.std()
     reader = reverse("reader:read", args=[book.slug])
-    sheet = findings.table(
+    sheet = tables.table(
         "arc",
         "",
         (
@@ -83,9 +83,9 @@ def voice_chart(
     return chart.properties(width=_WIDTH, height=230, description=caption)
 
 
-def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any:
+def shape_chart(tables: ResultTables, book: Book, shape: StoryShape | None) -> Any:
     """Return the chart of a story's shape, over a strip of its segments' categories."""
-    strip = _strip(findings, book)
+    strip = _strip(tables, book)
     structure = "a strip of the categories of its segments, which are exploratory."
     if shape is None:
         return strip.properties(description=f"The structure of {book}, as {structure}")
@@ -94,7 +94,7 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
     # An accumulated value belongs in the middle of its ten segments.
     times = np.linspace(0.05, 0.95, len(smooth))
     curves = {"accumulated": shape.accumulated, "smoothed": smooth, shape.nearest: fitted}
-    sheet = findings.table(
+    sheet = tables.table(
         "shape",
         "",
         (
@@ -128,9 +128,9 @@ def shape_chart(findings: Findings, book: Book, shape: StoryShape | None) -> Any
     return chart.resolve_scale(color="independent", strokeDash="independent")
 
 
-def _strip(findings: Findings, book: Book) -> Any:
+def _strip(tables: ResultTables, book: Book) -> Any:
     page, length = reverse("structure:segments", args=[book.slug]), book.body_end - book.body_start
-    sheet = findings.table(
+    sheet = tables.table(
         "strip",
         "",
         (

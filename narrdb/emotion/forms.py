@@ -17,7 +17,7 @@ from annotations.models import Book, Lexicon, StoryShape
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
 from narrdb.emotion.scoring import ScoredBook, VoiceArc, scorers
-from narrdb.studies.kind import Findings
+from narrdb.tables.results import ResultTables
 from narrdb.web import forms
 
 
@@ -85,14 +85,14 @@ class ArcSelection:
             lexicon=given["lexicon"], dimension=given["dimension"]
         ).first()
 
-    def draw_arc(self, findings: Findings) -> Any:
+    def draw_arc(self, tables: ResultTables) -> Any:
         from narrdb.emotion.charts import voice_chart
 
         if self.voice_arc is None:
             raise UserError("This voice has too few words for an arc; try a smaller window.")
         given = self.form.checked()
         return voice_chart(
-            findings,
+            tables,
             self.scored,
             self.voice_arc,
             given["dimension"],
@@ -100,7 +100,7 @@ class ArcSelection:
             on_books_time=given["time"] == "book",
         )
 
-    def draw_shape(self, findings: Findings) -> Any:
+    def draw_shape(self, tables: ResultTables) -> Any:
         from narrdb.emotion.charts import shape_chart
 
-        return shape_chart(findings, self.book, self.shape)
+        return shape_chart(tables, self.book, self.shape)

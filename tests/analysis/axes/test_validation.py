@@ -18,7 +18,7 @@ from analysis.axes.validation import (
     shipped_pairs,
 )
 from analysis.document.spans import Span
-from analysis.languages import DEFAULT, PROFILES
+from analysis.languages import DEFAULT, PROFILES, profile
 
 
 def test_a_context_is_five_words_a_side():
@@ -82,7 +82,7 @@ def test_unrelated_words_are_stable_and_agree_by_chance():
 
 @pytest.mark.parametrize("seeds", DEFAULT.meaning.axes, ids=lambda seeds: seeds.name)
 def test_each_axis_has_sixty_pairs_without_its_seeds(seeds):
-    sentences = [sentence for pair in shipped_pairs(seeds.name) for sentence in pair]
+    sentences = [sentence for pair in shipped_pairs(seeds.name, profile("en")) for sentence in pair]
     assert len(set(sentences)) == 120
     assert not occurrences(" ".join(sentences), [*seeds.positive.words, *seeds.negative.words])
 
@@ -103,7 +103,7 @@ def test_the_baselines_have_the_right_signs():
 )
 def test_the_window_takes_the_nearest_clue(text, gender):
     start = text.index("No")
-    assert window_gender(text, Span(start, start + 3), len(text)) == gender
+    assert window_gender(text, Span(start, start + 3), len(text), profile("en")) == gender
 
 
 @pytest.mark.parametrize("language", PROFILES.values(), ids=PROFILES)
