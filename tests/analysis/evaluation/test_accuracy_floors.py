@@ -26,8 +26,8 @@ def test_quotations_and_speakers_in_a_test_novel(shared, models):
     found = [span for turn in novel.turns for span in turn.stretches]
     spoken = [span for one in novel.gold.quotations for span in one.stretches]
     speakers = novel.attribute(Constraints(), models).speaker_names()
-    assert detection_counts(novel.gold.text, found, spoken).f1 > 1.0
-    assert score_speakers(novel.gold, novel.turns, speakers).right.mean() > 1.0
+    assert detection_counts(novel.gold.text, found, spoken).f1 > 0.93
+    assert score_speakers(novel.gold, novel.turns, speakers).right.mean() > 0.77
 
 
 def test_mentions_events_and_coreference_in_test_excerpts(shared, models):
@@ -37,7 +37,6 @@ def test_mentions_events_and_coreference_in_test_excerpts(shared, models):
         for excerpt in litbank.read_split(shared / "data" / "litbank", "test")[:3]
     ]
     mentions = mention_metrics(excerpts, models)
-    print(mentions["mention_f1"], mentions["event_f1"], coreference_metrics(excerpts, models))
-    assert mentions["mention_f1"] > 1.0
-    assert mentions["event_f1"] > 1.0
-    assert coreference_metrics(excerpts, models)["conll_f1"] > 1.0
+    assert mentions["mention_f1"] > 0.87
+    assert mentions["event_f1"] > 0.68
+    assert coreference_metrics(excerpts, models)["conll_f1"] > 0.67
