@@ -9,6 +9,7 @@ from analysis.alignment import Alignment
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.exchange.storing import ImportedLabels, require_analysed, store_labels
+from annotations.labelling.kind import kind_named
 from annotations.labelling.portable import (
     Identity,
     PortableLabel,
@@ -49,21 +50,21 @@ def align_labels(old: Book, new: Book) -> tuple[list[PortableLabel], list[Unplac
     turns = TurnIndex(new)
     kept = old.labels.filter(edit__undone_by__isnull=True, withdraws=False).order_by("pk")
     kept = kept.select_related("user", "entity", "value_entity", "assignment")
-    standing = list(map(_statement, kept.standing()))
+    standing = list(map(_portable, kept.standing()))
     replaced = kept.filter(assignment__is_blind=True).exclude(pk__in=kept.standing())
-    statements, unplaced = [], []
-    for said in (*replaced_blind_answers(list(map(_statement, replaced)), standing), *standing):
+    labels, unplaced = [], []
+    for said in (*replaced_blind_answers(list(map(_portable, replaced)), standing), *standing):
         if moved := _moved(said, alignment, turns):
-            statements.append(moved)
+            labels.append(moved)
         elif said.span and not said.is_replaced:
             start, end = said.span
             text = " ".join(old.text[start:end][:_LONGEST_EXCERPT].split())
             who = (said.author, said.role)
             unplaced.append(Unplaced(said.kind, start, end, said.value, *who, old.slug, text))
-    return statements, unplaced
+    return labels, unplaced
 
 
-def _statement(label: Label) -> PortableLabel:
+def _portable(label: Label) -> PortableLabel:
     named = {"value": label.value_entity, "character": label.entity}
     return PortableLabel(
         line=label.pk,
@@ -72,8 +73,7 @@ def _statement(label: Label) -> PortableLabel:
         character=label.entity.name if label.entity else "",
         span=None if label.start_char is None else label.span,
         stretches=label.speech,
-        # A sample of the old edition's guesses says nothing of the new one's.
-        details={} if label.kind == Label.Kind.SPEAKER else label.details,
+        details=kind_named(label.kind).portable_details(label),
         identities={column: Identity.of(one) for column, one in named.items() if one},
         author=label.user.username,
         role=label.role,
@@ -89,7 +89,7 @@ def _moved(said: PortableLabel, alignment: Alignment, turns: TurnIndex) -> Porta
     speech = [place for one in said.stretches if (place := _speech_at(one, alignment, turns))]
     if len(speech) < len(said.stretches):
         return None
-    region = None if said.kind == Label.Kind.SPEAKER else alignment.place(said.span)
+    region = None if kind_named(said.kind).follows_speech else alignment.place(said.span)
     parts = [*speech, region] if region else speech
     if not parts:
         return None
@@ -126,10 +126,10 @@ def carry_labels(old: Book, new: Book, *, user: User | str) -> Carried:
     if old == new:
         raise UserError("Choose two different books.")
     require_analysed(new)
-    statements, unplaced = align_labels(old, new)
+    labels, unplaced = align_labels(old, new)
     summary = f"Carried labels over from {old} ({old.slug})"
     with transaction.atomic(), recording(new, find_or_add_annotator(user), summary) as recorder:
-        return Carried(store_labels(recorder, statements, is_trusted=True), unplaced)
+        return Carried(store_labels(recorder, labels, is_trusted=True), unplaced)
 
 
 def carried_report(result: ImportedLabels, unplaced: int) -> list[str]:

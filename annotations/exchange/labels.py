@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import pairwise
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,6 +14,7 @@ from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.character_names import clean_name
 from annotations.exchange.storing import ImportedLabels, require_analysed, store_labels
+from annotations.labelling.kind import all_kinds, kind_named
 from annotations.labelling.portable import Identity, PortableLabel, replaced_blind_answers
 from annotations.labelling.recording import recording
 from annotations.models import Book, Label, Source
@@ -32,28 +32,28 @@ def import_labels(book: Book, data: bytes, *, user: User | str) -> ImportedLabel
         require(user, "add_label")
     other_books = set(Book.objects.exclude(pk=book.pk).values_list("slug", flat=True))
     sheet = read_labels(data, digest=book.digest, other_books=other_books)
-    statements, is_trusted = sheet.statements, True
+    labels, is_trusted = sheet.labels, True
     if isinstance(user, User) and not user.has_perm("annotations.curate"):
-        statements, is_trusted = _own_statements(book, user, statements), False
+        labels, is_trusted = _own_labels(book, user, labels), False
     with (
         transaction.atomic(),
         recording(book, find_or_add_annotator(user), "Imported labels") as recorder,
     ):
         require_analysed(book)
-        result = store_labels(recorder, statements, is_trusted=is_trusted, problems=sheet.problems)
+        result = store_labels(recorder, labels, is_trusted=is_trusted, problems=sheet.problems)
     result.past += sheet.past
-    result.left_to_curators = len(sheet.statements) - len(statements)
+    result.left_to_curators = len(sheet.labels) - len(labels)
     return result
 
 
-def _own_statements(book: Book, user: User, statements: list[PortableLabel]) -> list[PortableLabel]:
+def _own_labels(book: Book, user: User, labels: list[PortableLabel]) -> list[PortableLabel]:
     """Those that an annotator may import, as made now unless they were exported from this book.
 
     Its time is how an exported label is known again, or found to have been replaced since.
     """
     roles = dict(book.labels.filter(user=user).values_list("created", "role"))
     own = []
-    for said in statements:
+    for said in labels:
         role = roles.get(said.created) if said.created else None
         if said.author in ("", user.username) and role != Source.CURATOR:
             # An annotator cannot add to the random sample, on which the book's accuracy rests, or
@@ -93,13 +93,12 @@ _OPTIONAL = (
 # Excel saves these in its own language.
 _TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
 _FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
-_WITH_SPAN = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, Label.Kind.STRUCTURE)
 _ROLES = (Source.ANNOTATOR, Source.CURATOR)
 
 
 @dataclass(frozen=True)
 class LabelSheet:
-    statements: list[PortableLabel]
+    labels: list[PortableLabel]
     """The blind answers that were replaced, and then those that still stand, oldest first."""
     past: int
     problems: Problems
@@ -112,29 +111,25 @@ def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> La
     if all(row["username"] and row["id"].isdecimal() for row in rows):
         rows.sort(key=lambda row: (len(row["id"]), row["id"]))
     problems = Problems()
-    statements, replaced, taken_back, past = [], [], set(), 0
+    labels, replaced, undone, past = [], [], [], 0
     for row in rows:
         with problems.of(row):
             _check_book(row, digest, other_books)
-            said, is_undone = _statement(row), _truth(row, "undone")
+            said, is_undone = _portable(row), _truth(row, "undone")
             is_void = is_undone or _truth(row, "withdraws")
             if _truth(row, "standing", default=True) and not is_void:
-                statements.append(said)
+                labels.append(said)
                 continue
             past += 1
             if not is_void:
                 replaced.append(said)
-            if is_undone and said.kind == Label.Kind.QUOTATION:
-                taken_back.add(said.stretches)
-    blind_answers = replaced_blind_answers(replaced, statements)
-    # Naming the speaker of a turn must not bring back a boundary that was undone.
-    statements = [
-        replace(one, stretches=())
-        if one.kind == Label.Kind.SPEAKER and one.stretches in taken_back
-        else one
-        for one in (*blind_answers, *statements)
-    ]
-    return LabelSheet(statements, past - len(blind_answers), problems)
+            if is_undone:
+                undone.append(said)
+    blind_answers = replaced_blind_answers(replaced, labels)
+    labels = [*blind_answers, *labels]
+    for kind in all_kinds():
+        labels = kind.revise_sheet(labels, undone)
+    return LabelSheet(labels, past - len(blind_answers), problems)
 
 
 def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
@@ -146,13 +141,13 @@ def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
         raise UserError(f"This row is about another book, {row['book']}.")
 
 
-def _statement(row: Row) -> PortableLabel:
+def _portable(row: Row) -> PortableLabel:
     kind = "_".join(row["kind"].casefold().split())
     if kind not in Label.Kind.values:
         kinds = ", ".join(Label.Kind.values)
         raise UserError(f"kind must be one of {kinds}, not {row['kind'][:40]!r}.")
     span = None
-    if kind in _WITH_SPAN or (kind == Label.Kind.GENDER and not row["character"]):
+    if kind_named(kind).row_has_span(row):
         span = Span(whole_number(row, "start_char"), whole_number(row, "end_char"))
     # Beside the four plain columns, one of this name may hold somebody's own notes.
     details = _json(row, "details") if row["details"].startswith("{") else {}
@@ -162,7 +157,7 @@ def _statement(row: Row) -> PortableLabel:
         value=row["value"],
         character=row["character"],
         span=span,
-        stretches=_stretches(row, kind, span) if span else (),
+        stretches=kind_named(kind).read_stretches(span, _stretches(row)) if span else (),
         details=details | ({"alias": row["alias"]} if row["alias"] else {}),
         identities=_identities(row),
         is_blind=_truth(row, "blind"),
@@ -170,20 +165,13 @@ def _statement(row: Row) -> PortableLabel:
     )
 
 
-def _stretches(row: Row, kind: str, span: Span) -> tuple[Span, ...]:
+def _stretches(row: Row) -> tuple[Span, ...] | None:
     if not row["stretches"]:
-        return (span,) if kind == Label.Kind.QUOTATION else ()
+        return None
     pairs = _json(row, "stretches")
     if not isinstance(pairs, list) or not all(map(_is_span, pairs)):
         raise UserError("stretches must be a list of starts and ends, such as [[10, 25]].")
-    speech = tuple(Span(*pair) for pair in pairs)
-    is_ordered = all(first.end <= second.start for first, second in pairwise(speech))
-    if kind == Label.Kind.QUOTATION:
-        if not is_ordered or not all(map(span.covers, speech)):
-            raise UserError("stretches must be in order, and between start_char and end_char.")
-        return speech
-    # Where somebody has edited the offsets, those count.
-    return speech if speech and is_ordered and span == (speech[0].start, speech[-1].end) else ()
+    return tuple(Span(*pair) for pair in pairs)
 
 
 def _is_span(pair: object) -> bool:

@@ -44,7 +44,9 @@ def import_pdnc(
             members = [_member(one) for one in novel.cast if one.name not in Answer.values]
             cast = record_cast(recorder, list({fold(one.name): one for one in members}.values()))
             recorder.put_in_force()
-            labels = store_labels(recorder, list(_statements(novel, book.body)), is_trusted=True)
+            labels = store_labels(
+                recorder, list(_portable_labels(novel, book.body)), is_trusted=True
+            )
     return ImportedNovel(book, cast.changed + labels.added)
 
 
@@ -54,7 +56,7 @@ def _member(character: GoldCharacter) -> CastMember:
     return CastMember(names[0], tuple(names[1:]), gender)
 
 
-def _statements(novel: AnnotatedBook, body: Span) -> Iterator[PortableLabel]:
+def _portable_labels(novel: AnnotatedBook, body: Span) -> Iterator[PortableLabel]:
     """Each quotation label reaches back to the last, so that no other speech is left between."""
     start = body.start
     for number, (turn, speaker) in enumerate(novel.turns, start=1):

@@ -1,4 +1,4 @@
-"""Store many statements as one edit, in a few queries, leaving out what is said already."""
+"""Store many incoming as one edit, in a few queries, leaving out what is said already."""
 
 import json
 from collections import defaultdict
@@ -6,14 +6,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from itertools import product
 
 from django.utils import timezone
 
 from analysis.errors import UserError
-from annotations.exchange.drafts import Drafter
 from annotations.in_force.visibility import covering_assignment, open_assignments
-from annotations.labelling.portable import CharacterMatcher, PortableLabel
+from annotations.labelling.kind import kind_named
+from annotations.labelling.portable import CharacterMatcher, ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, put_in_force
 from annotations.models import Assignment, Book, Label, Source
 from annotations.permissions import find_or_add_annotator
@@ -30,7 +29,7 @@ def require_analysed(book: Book) -> None:
 _HOLDING = "Imported blind labels"
 
 
-class Signer:
+class _Authorship:
     """`is_trusted` is for a curator or the command line, who may open a blind assignment."""
 
     def __init__(self, recorder: Recorder, *, is_trusted: bool) -> None:
@@ -47,13 +46,14 @@ class Signer:
         label.user = self._user(said.author) if said.author else recorder.user
         curates = label.user.has_perm("annotations.curate")
         label.role = said.role or (Source.CURATOR if curates else Source.ANNOTATOR)
-        if said.kind == Label.Kind.CONCEPT and label.role != Source.CURATOR:
+        kind = kind_named(said.kind)
+        if kind.is_for_curators and label.role != Source.CURATOR:
             raise UserError(
-                f"Only a curator's label of a concept counts, and {label.user} is none."
+                f"Only a curator's label of a {said.kind} counts, and {label.user} is none."
             )
         if said.created:
             label.created = said.created
-        if said.kind in Label.JUDGEMENTS or said.is_blind:
+        if kind.is_judgement or said.is_blind:
             span = None if label.start_char is None else label.span
             current = covering_assignment(self._assignments(label.user), span)
             # A label made earlier was no part of the work that its author has been given since.
@@ -86,16 +86,12 @@ class Signer:
         )
 
 
-Kind = Label.Kind
-
-# A speaker's turn may be one that the file marks, and a gender may be that of whoever speaks.
-_ROUNDS = (set(Kind) - {Kind.SPEAKER, Kind.GENDER}, {Kind.SPEAKER}, {Kind.GENDER})
 _ROWS_AT_ONCE = 1000  # about 300 kB of SQL
 
 
 @dataclass
 class ImportedLabels:
-    """What became of the statements."""
+    """What became of the incoming."""
 
     added: int = 0
     repeated: int = 0
@@ -111,40 +107,41 @@ class ImportedLabels:
 
 def store_labels(
     recorder: Recorder,
-    statements: Sequence[PortableLabel],
+    incoming: Sequence[PortableLabel],
     *,
     is_trusted: bool,
     problems: Problems | None = None,
 ) -> ImportedLabels:
     """Statements come oldest first. Any problem, or any in `problems` already, is raised."""
-    identities = (one for said in statements for one in said.identities.values())
+    identities = (one for said in incoming for one in said.identities.values())
     characters = CharacterMatcher(recorder.book, identities)
-    run = _Replay(recorder, Signer(recorder, is_trusted=is_trusted), problems or Problems())
-    for kinds, is_replaced in product(_ROUNDS, (True, False)):
-        chosen = [one for one in statements if one.kind in kinds and one.is_replaced == is_replaced]
-        if chosen:
-            run.store(chosen, Drafter(recorder.book, characters))
-            characters.forget_names()
+    run = _Import(recorder, _Authorship(recorder, is_trusted=is_trusted), problems or Problems())
+    rounds = defaultdict(list)
+    for said in incoming:
+        rounds[kind_named(said.kind).import_round, not said.is_replaced].append(said)
+    for _, chosen in sorted(rounds.items()):
+        run.store(chosen, ImportTarget(recorder.book, characters))
+        characters.forget_names()
     run.problems.raise_if_any()
     run.result.new_characters = characters.newcomers()
     return run.result
 
 
-class _Replay:
-    def __init__(self, recorder: Recorder, signer: Signer, problems: Problems) -> None:
-        self.recorder, self.signer, self.problems = recorder, signer, problems
-        self.stored = _Stored(recorder.book)
+class _Import:
+    def __init__(self, recorder: Recorder, authorship: _Authorship, problems: Problems) -> None:
+        self.recorder, self.authorship, self.problems = recorder, authorship, problems
+        self.stored = _StoredLabels(recorder.book)
         self.result = ImportedLabels()
 
-    def store(self, statements: list[PortableLabel], drafter: Drafter) -> None:
+    def store(self, incoming: list[PortableLabel], target: ImportTarget) -> None:
         labels: list[Label] = []
-        for said, label in self._last_words(statements, drafter, labels):
+        for said, label in self._latest_drafts(incoming, target, labels):
             with self.problems.of(said):
-                if self._is_news(said, label):
+                if self._is_new(said, label):
                     if said.is_blind:
-                        self.signer.keep_blind(label)
+                        self.authorship.keep_blind(label)
                     elif said.made_blind:
-                        self.signer.mark_made_blind(label)
+                        self.authorship.mark_made_blind(label)
                     label.supersedes = self.stored.rival(label)
                     labels.append(label)
                     self.result.added += 1
@@ -153,39 +150,43 @@ class _Replay:
                 label.edit = self.recorder.edit
             Label.objects.bulk_create(labels, batch_size=_ROWS_AT_ONCE)
             put_in_force(self.recorder.book, labels)
-            if statements[0].is_replaced:
-                # The statements that come next supersede these.
-                self.stored = _Stored(self.recorder.book)
+            if incoming[0].is_replaced:
+                # The labels that come next supersede these.
+                self.stored = _StoredLabels(self.recorder.book)
 
-    def _last_words(
-        self, statements: list[PortableLabel], drafter: Drafter, marks: list[Label]
+    def _latest_drafts(
+        self, incoming: list[PortableLabel], target: ImportTarget, marks: list[Label]
     ) -> list[tuple[PortableLabel, Label]]:
         """Each person's last on each thing. Earlier ones would be added at every import."""
         last: dict[Hashable, tuple[PortableLabel, Label]] = {}
-        for said in statements:
+        for said in incoming:
             with self.problems.of(said):
-                drafts = drafter.draft(said)
+                drafts = kind_named(said.kind).draft(said, target)
                 if not drafts:
                     self.result.repeated += 1
                     continue
                 for draft in drafts:
-                    self.signer.sign(draft, said)
+                    self.authorship.sign(draft, said)
                 label = drafts.pop()
                 marks += drafts
-                piles_up = label.kind == Kind.QUOTATION
-                key = (_matter(label), said.is_blind, piles_up and (_says(label), said.created))
+                accumulates = kind_named(label.kind).accumulates
+                key = (
+                    _topic(label),
+                    said.is_blind,
+                    accumulates and (_content(label), said.created),
+                )
                 if earlier := last.pop(key, None):
-                    if _says(earlier[1]) == _says(label):
+                    if _content(earlier[1]) == _content(label):
                         self.result.repeated += 1
                     else:
                         self.result.overruled.append(earlier[0].line)
                 last[key] = said, label
         return list(last.values())
 
-    def _is_news(self, said: PortableLabel, label: Label) -> bool:
-        history = self.stored.history[_matter(label)]
-        twins = [one for one in history if _says(one) == _says(label) and not one.withdraws]
-        if label.kind == Kind.QUOTATION:
+    def _is_new(self, said: PortableLabel, label: Label) -> bool:
+        history = self.stored.history[_topic(label)]
+        twins = [one for one in history if _content(one) == _content(label) and not one.withdraws]
+        if kind_named(label.kind).accumulates:
             is_repeated = any(said.created in (None, one.created) for one in twins)
         elif said.created and any(
             one.created > said.created and bool(one.hidden_by) == said.is_blind for one in history
@@ -202,7 +203,7 @@ class _Replay:
         return not is_repeated
 
 
-class _Stored:
+class _StoredLabels:
     """The book's labels from before the import, but for those undone."""
 
     def __init__(self, book: Book) -> None:
@@ -210,21 +211,21 @@ class _Stored:
         self.history: dict[Hashable, list[Label]] = defaultdict(list)
         kept = book.labels.filter(edit__undone_by__isnull=True).select_related("assignment")
         for label in kept.order_by("pk"):
-            self.history[_matter(label)].append(label)
+            self.history[_topic(label)].append(label)
 
     def rival(self, label: Label) -> Label | None:
         """The one that it would supersede. A blind label must not displace a public one."""
-        if label.kind == Kind.QUOTATION:
+        if kind_named(label.kind).accumulates:
             return None
-        standing = [one for one in self.history[_matter(label)] if one.pk in self.standing]
+        standing = [one for one in self.history[_topic(label)] if one.pk in self.standing]
         return next((one for one in standing[::-1] if one.hidden_by == label.hidden_by), None)
 
 
-def _matter(label: Label) -> Hashable:
+def _topic(label: Label) -> Hashable:
     return label.user_id, label.kind, label.subject, label.start_char, label.end_char
 
 
-def _says(label: Label) -> Hashable:
-    details = {} if label.kind == Kind.SPEAKER else label.details
+def _content(label: Label) -> Hashable:
+    details = kind_named(label.kind).portable_details(label)
     value = label.value_entity_id or label.value
     return value, label.role, label.speech, json.dumps(details, sort_keys=True)

@@ -112,17 +112,21 @@ class CastLabels:
         return self._winners(Label.Kind.ALIAS, self.merges)
 
     def _overruled(self) -> list[Label]:
-        """The labels on speakers and mentions that lose to a curator or a majority."""
-        labels = self._standing.filter(kind__in=Label.NAMING)
+        """Return the losing labels of the kinds that name somebody at a span."""
+        naming = self._standing.filter(start_char__isnull=False, value_entity__isnull=False)
+        labels = self._standing.filter(kind__in=naming.order_by().values("kind").distinct())
         if labels.order_by().values("user").distinct().count() < 2:
             return []
         speakers: list[Label] = []
-        mentions: dict[Span, list[Label]] = defaultdict(list)
+        others: dict[tuple[str, str, Span], list[Label]] = defaultdict(list)
         for label in labels.defer("details", "created"):
-            (speakers if label.kind == Label.Kind.SPEAKER else mentions[label.span]).append(label)
+            if label.kind == Label.Kind.SPEAKER:
+                speakers.append(label)
+            else:
+                others[label.kind, label.subject, label.span].append(label)
         turns = [Span(*row) for row in self._book.turns.values_list("start_char", "end_char")]
-        ballots = [*by_turn(speakers, turns).values(), *mentions.values()]
-        return [label for votes in ballots for label in overruled(votes, self.merges)]
+        items = [*by_turn(speakers, turns).values(), *others.values()]
+        return [label for votes in items for label in overruled(votes, self.merges)]
 
     def _winners(self, kind: str, merges: dict[int, int]) -> list[Label]:
         verdicts = decide_each(self._by_kind[kind], lambda label: label.subject, merges)

@@ -4,7 +4,12 @@ from django.db import connection
 
 from analysis.document.spans import Span
 from annotations.bulk import Changes
-from annotations.in_force.precedence import Merges, decide_each, follow, stored_merges
+from annotations.in_force.precedence import (
+    Merges,
+    follow,
+    labels_in_force,
+    stored_merges,
+)
 from annotations.models import Book, Entity, Label, Mention, Source
 
 # A mention of somebody takes their type, and follows them through a merge.
@@ -25,9 +30,7 @@ WHERE mention.id = fresh.id
 
 def mention_labels(book: Book, merges: Merges) -> dict[Span, Label]:
     """The label in force on each labelled mention of the body."""
-    labels = Label.objects.counted().filter(book=book, kind=Label.Kind.MENTION)
-    verdicts = decide_each(labels.select_related("value_entity"), lambda one: one.span, merges)
-    return {span: v.label for span, v in verdicts.items() if v.label and book.body.covers(span)}
+    return {label.span: label for label in labels_in_force(book, Label.Kind.MENTION, merges)}
 
 
 def apply_mentions(book: Book) -> None:

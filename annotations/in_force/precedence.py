@@ -71,3 +71,17 @@ def decide_each(
 def stored_merges(book: Book) -> Merges:
     merged = Entity.objects.filter(book=book, merged_into__isnull=False)
     return dict(merged.values_list("pk", "merged_into"))
+
+
+def labels_in_force(book: Book, kind: str, merges: Merges | None = None) -> list[Label]:
+    """Return the winning label on each subject and span that has public labels of the kind.
+
+    A tie has no winner, and a label outside the body is inactive. Labels on spans come in reading
+    order. Given `merges`, votes for two characters who have been merged count together.
+    """
+    labels = Label.objects.counted().filter(book=book, kind=kind).select_related("value_entity")
+    decisions = decide_each(labels, lambda label: (label.span, label.subject), merges)
+    winners = (decisions[key].label for key in sorted(decisions))
+    return [
+        one for one in winners if one and (one.start_char is None or book.body.covers(one.span))
+    ]

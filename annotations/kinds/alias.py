@@ -1,12 +1,18 @@
 """Record what a person says about the characters."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
+from rest_framework import serializers
 
 from analysis.document.names import fold
 from analysis.errors import UserError
-from annotations.character_names import add_character, unused_name
+from annotations.character_names import add_character, clean_name, unused_name
+from annotations.labelling.api_forms import OnCharacter, Text
+from annotations.labelling.kind import CastKind, CurrentValues, quote_briefly
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, recording
-from annotations.models import Entity, Label
+from annotations.models import Book, Entity, Label
 
 
 def give_alias(character: Entity, alias: str, *, user: User) -> Label:
@@ -41,3 +47,61 @@ def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: E
         details={"alias": alias},
         **fields,
     )
+
+
+class AliasLabel(OnCharacter):
+    """Give a character an alias, which is then nobody else's."""
+
+    kind = serializers.ChoiceField(["alias"])
+    value = Text()
+
+    def record(self, **given: Any) -> Label:
+        return give_alias(self.subject, given["value"], user=self.user)
+
+
+class SplitLabel(OnCharacter):
+    """Make one of a character's aliases a character of its own."""
+
+    kind = serializers.ChoiceField(["split"])
+    value = Text(help_text="The alias.")
+
+    def record(self, **given: Any) -> Label:
+        other = split_off(self.subject, given["value"], user=self.user)
+        return other.named_by.earliest("pk")
+
+
+class AliasLabelKind(CastKind):
+    """Its subject is the folded alias, and its `entity` whoever the alias was split off."""
+
+    name = Label.Kind.ALIAS
+    is_judgement = False
+    api_forms = (AliasLabel, SplitLabel)
+    tie_question = "Whose alias “{}” is"
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        """A row with a `character` splits the alias off them."""
+        former = target.subject(said) if said.character else None
+        alias = said.details.get("alias", said.value if former else None)
+        if not isinstance(alias, str):
+            raise UserError("Give the alias in a column `alias`, and whose it is as the value.")
+        alias, owner = clean_name(alias), target.named(said)
+        if owner == former:
+            owner = target.characters.add(said.value)
+        details = {"alias": alias}
+        return [self.new(fold(alias), entity=former, details=details, **said.naming(owner))]
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        owner = current.cast.alias_owners.get(label.subject)
+        return owner == current.after_merges(label.value_entity_id)
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        alias = quote_briefly(label.details["alias"])
+        if owner := current.cast.alias_owners.get(label.subject):
+            return f"{alias} means {current.entities[owner]}."
+        return f"The model decides whom {alias} means."
+
+    def subject_in_words(self, label: Label, book: Book) -> str:
+        return str(label.details["alias"])
+
+
+KIND = AliasLabelKind()

@@ -6,11 +6,14 @@ from typing import Any
 
 from analysis.document.names import fold
 from analysis.document.person_names import alias_key
+from analysis.errors import UserError
 from analysis.languages import profile_or_default
-from annotations.character_names import add_character
+from annotations.character_names import add_character, clean_name
 from annotations.kinds.merge import record_merge
+from annotations.labelling.kind import CastKind, CurrentValues
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder
-from annotations.models import Book, Character, Entity, Label
+from annotations.models import Book, Character, Entity, Gender, Label
 
 # The details of a merge that lasts only as long as the list which implied it.
 _BY_THE_LIST = {"by_cast": True}
@@ -108,3 +111,35 @@ def _match(
         elif len(named or likely) == 1 and character.pk not in split_off:
             matches[min(named or likely)][0 if named else 1].append(character)
     return matches
+
+
+class ImportedCastKind(CastKind):
+    """One row of an imported cast: a name, with aliases and a gender as its details."""
+
+    name = Label.Kind.CAST
+    is_judgement = False
+    api_forms = ()  # a cast comes whole, as a file
+    tie_question = None
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        name = clean_name(said.value)
+        aliases, gender = said.details.get("aliases", []), said.details.get("gender")
+        are_names = isinstance(aliases, list) and all(isinstance(one, str) for one in aliases)
+        if not are_names or gender not in (None, *Gender.values):
+            raise UserError("The details of a cast's row are a list of aliases and a gender.")
+        member = target.identified(said, "character")
+        member = member or target.characters.find_or_add(said.character or name)
+        details = {"aliases": list(map(clean_name, aliases)), "gender": gender}
+        return [self.new(member, value=name, details=details)]
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        row = current.cast.members.get(current.after_merges(label.entity_id))
+        return row is not None and (row.value, row.details) == (label.value, label.details)
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        entity = current.subject(label)
+        listed = f"{entity} is {'still' if entity.is_listed else 'no longer'} in the cast."
+        return self.describe_merged(label, current) or listed
+
+
+KIND = ImportedCastKind()

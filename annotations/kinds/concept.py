@@ -1,10 +1,16 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.contrib.auth.models import User
+from rest_framework import serializers
 
+from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.structure.concept import CONCEPTS
 from annotations.in_force.precedence import decide_each
+from annotations.labelling.api_forms import NewLabel
+from annotations.labelling.kind import CurrentValues, LabelKind
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import recording
 from annotations.models import Book, Label, Source
 from annotations.permissions import require
@@ -30,3 +36,38 @@ def concepts(books: Iterable[Book]) -> dict[int, str]:
     )
     verdicts = decide_each(labels, lambda label: label.book_id)
     return {book: verdict.label.value for book, verdict in verdicts.items() if verdict.label}
+
+
+class ConceptLabel(NewLabel):
+    """As a curator, whether the story is of high or low concept."""
+
+    kind = serializers.ChoiceField(["concept"])
+    value = serializers.ChoiceField(CONCEPTS)
+
+    def record(self, **given: Any) -> Label:
+        return label_concept(self.labelled_book, given["value"], user=self.user)
+
+
+class ConceptKind(LabelKind):
+    name = Label.Kind.CONCEPT
+    is_judgement = False
+    has_span = False
+    is_for_curators = True
+    api_forms = (ConceptLabel,)
+    tie_question = None
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        return [self.new(Label.THE_BOOK, value=read_concept(said.value))]
+
+    def put_in_force(self, book: Book, within: Span | None) -> None:
+        """No column holds it: pages and studies read `concepts`."""
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        return concepts([current.book]).get(current.book.pk) == label.value
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        concept = concepts([current.book]).get(current.book.pk)
+        return f"The story's concept is {concept or 'not labelled'}."
+
+
+KIND = ConceptKind()

@@ -2,9 +2,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
+from rest_framework import serializers
 
 from analysis.errors import UserError
-from annotations.labelling.kind import name_briefly
+from annotations.in_force.precedence import Merges
+from annotations.labelling.api_forms import WHO, IdOrName, OnCharacter
+from annotations.labelling.kind import CastKind, CurrentValues, name_briefly
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, distinct_characters, recording
 from annotations.models import Edit, Entity, Label
 
@@ -36,3 +40,43 @@ def merge_all(characters: Sequence[Entity], into: Entity, *, user: User) -> Edit
         for other in others:
             record_merge(recorder, other, into)
         return recorder.edit
+
+
+class MergeLabel(OnCharacter):
+    """Merge a character into another."""
+
+    kind = serializers.ChoiceField(["merge"])
+    value = IdOrName(help_text=f"The one who remains. {WHO}")
+
+    def record(self, **given: Any) -> Label:
+        return merge(self.subject, self.who(given["value"]), user=self.user)
+
+
+class MergeKind(CastKind):
+    name = Label.Kind.MERGE
+    is_judgement = False
+    api_forms = (MergeLabel,)
+    tie_question = "Whom to merge {} into"
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        character = target.subject(said)
+        into = target.identified(said, "value") or target.characters.existing(said.value)
+        if character == into:
+            return []
+        details = {"by_cast": True} if said.details.get("by_cast") else {}
+        return [self.new(character, details=details, **said.naming(into))]
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        return current.after_merges(label.entity_id) == current.after_merges(label.value_entity_id)
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        return (
+            self.describe_merged(label, current) or f"{current.subject(label)} is separate again."
+        )
+
+    def is_tied(self, votes: Sequence[Label], merges: Merges) -> bool:
+        """These votes decide the merges, so they are counted without any."""
+        return super().is_tied(votes, {})
+
+
+KIND = MergeKind()

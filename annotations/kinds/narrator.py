@@ -1,7 +1,13 @@
-from django.contrib.auth.models import User
+from typing import Any
 
+from django.contrib.auth.models import User
+from rest_framework import serializers
+
+from annotations.labelling.api_forms import WHO, IdOrName, NewLabel
+from annotations.labelling.kind import CastKind, CurrentValues
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import recording
-from annotations.models import Book, Entity, Label
+from annotations.models import Book, Entity, Label, Source
 
 
 def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
@@ -9,7 +15,46 @@ def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
     with recording(book, user) as recorder:
         narrator = recorder.character(character) if character else None
         name = narrator.name if narrator else ""
-        recorder.describe(f"The narrator is {name or 'nobody in the story'}")
+        recorder.describe(f"The narrator is {name or _NOBODY}")
         return recorder.on_cast(
             Label.Kind.NARRATOR, Label.THE_BOOK, value=name, value_entity=narrator
         )
+
+
+class NarratorLabel(NewLabel):
+    """Who the narration's "I" is."""
+
+    kind = serializers.ChoiceField(["narrator"])
+    value = IdOrName(allow_null=True, help_text=f"{WHO} Null for nobody in the story.")
+
+    def record(self, **given: Any) -> Label:
+        narrator = None if given["value"] is None else self.who(given["value"])
+        return set_narrator(self.labelled_book, narrator, user=self.user)
+
+
+class NarratorKind(CastKind):
+    name = Label.Kind.NARRATOR
+    is_judgement = False
+    api_forms = (NarratorLabel,)
+    tie_question = "The narrator"
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        return [self.new(Label.THE_BOOK, **said.naming(target.named(said) if said.value else None))]
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        named = current.after_merges(label.value_entity_id)
+        return current.cast.narrator is not None and current.cast.narrator_id == named
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        narrators = (one for one in current.entities.values() if one.is_narrator and one.is_listed)
+        note = "" if current.cast.narrator else current.guess_note(Source.MODEL)
+        return f"The narrator is {next(narrators, _NOBODY)}{note}."
+
+    def value_in_words(self, label: Label) -> str:
+        return super().value_in_words(label) or _NOBODY
+
+
+KIND = NarratorKind()
+
+
+_NOBODY = "nobody in the story"

@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.text import get_text_list
+from rest_framework import serializers
 
 from analysis.document.spans import Span, trim
 from analysis.errors import UserError
-from annotations.labelling.kind import check_span, quote_briefly
+from annotations.in_force.speakers import apply_speakers
+from annotations.in_force.turns import apply_turns
+from annotations.labelling.api_forms import Offset, OnSpan
+from annotations.labelling.kind import CurrentValues, LabelKind, check_span, quote_briefly
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, recording
 from annotations.models import Assignment, Book, Label, Quotation, Source
 
@@ -80,9 +88,7 @@ def _refuse_if_overruled(recorder: Recorder, label: Label) -> None:
     if (mark := marks.overlapping(region).last()) is None:
         return
     recorder.put_in_force()
-    turns = book.turns.filter(start_char__lt=region.end, end_char__gt=region.start)
-    in_force = [tuple(one.span for one in turn.quotations.all()) for turn in turns]
-    if in_force != ([label.speech] if label.speech else []):
+    if not _is_in_force(book, label):
         raise UserError(
             f"The curator {mark.user} has marked the speech here, which overrules that change; "
             "ask a curator to make it."
@@ -127,3 +133,75 @@ def _quotation_at(book: Book, span: Span) -> tuple[Quotation, list[Span]]:
     if quotation is None:
         raise UserError("There is no quotation at that place; reload the page.")
     return quotation, [one.span for one in quotation.turn.quotations.all() if one != quotation]
+
+
+class QuotationLabel(OnSpan):
+    """Add the span as speech; or move, remove or start a new turn at the quotation there."""
+
+    kind = serializers.ChoiceField(["quotation"])
+    value = serializers.ChoiceField(["add", "move", "remove", "split"])
+    new_start_char = Offset(required=False, help_text="For `move` only.")
+    new_end_char = Offset(required=False, help_text="For `move` only.")
+
+    def record(self, **given: Any) -> Label:
+        ends = [given[name] for name in ("new_start_char", "new_end_char") if name in given]
+        if len(ends) != (2 if given["value"] == "move" else 0):
+            raise UserError("Give new_start_char and new_end_char for a move, and only then.")
+        if ends:
+            return move_quotation(self.labelled_book, self.span, Span(*ends), user=self.user)
+        actions = {
+            "add": add_quotation,
+            "remove": remove_quotation,
+            "split": split_turn,
+        }
+        return actions[given["value"]](self.labelled_book, self.span, user=self.user)
+
+
+class QuotationKind(LabelKind):
+    name = Label.Kind.QUOTATION
+    is_judgement = False
+    has_span = True
+    accumulates = True
+    api_forms = (QuotationLabel,)
+    tie_question = None
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        return [self.new(target.span(said), stretches=list(map(list, said.stretches)))]
+
+    def read_stretches(self, span: Span, given: tuple[Span, ...] | None) -> tuple[Span, ...]:
+        """A row without stretches marks its whole span as speech."""
+        if given is None:
+            return (span,)
+        if not are_in_order(given) or not all(map(span.covers, given)):
+            raise UserError("stretches must be in order, and between start_char and end_char.")
+        return given
+
+    def put_in_force(self, book: Book, within: Span | None) -> None:
+        apply_turns(book)
+        apply_speakers(book)
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        return _is_in_force(current.book, label)
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        start, end = label.span
+        quotations = list(current.book.quotations.filter(start_char__lt=end, end_char__gt=start))
+        if not quotations:
+            return f"{current.quote(label)} is not marked as speech."
+        turns = len({one.turn_id for one in quotations})
+        speech = get_text_list([quote_briefly(one.text) for one in quotations], "and")
+        return f"The speech there is {speech}, in {turns} turn{'s' if turns > 1 else ''}."
+
+
+KIND = QuotationKind()
+
+
+def are_in_order(stretches: Sequence[Span]) -> bool:
+    """Return whether each stretch ends before the next one starts."""
+    return all(first.end <= second.start for first, second in pairwise(stretches))
+
+
+def _is_in_force(book: Book, label: Label) -> bool:
+    turns = book.turns.filter(start_char__lt=label.span.end, end_char__gt=label.span.start)
+    in_force = [tuple(one.span for one in turn.quotations.all()) for turn in turns]
+    return in_force == ([label.speech] if label.speech else [])

@@ -1,16 +1,21 @@
 """Record who speaks a turn."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from rest_framework import serializers
 
 from analysis.document.spans import Span, trim
 from analysis.errors import UserError
+from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.visibility import covering_assignment
-from annotations.kinds.quotation import record_speech
-from annotations.labelling.kind import check_span, quote_briefly
+from annotations.kinds.quotation import QuotationKind, are_in_order, record_speech
+from annotations.labelling.api_forms import WHO, IdOrName, OnSpan
+from annotations.labelling.kind import CurrentValues, LabelKind, check_span, quote_briefly
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, recording
 from annotations.lookups import speech_at
 from annotations.models import Answer, Book, Entity, Label
@@ -96,12 +101,98 @@ def record_speaker(
 
 
 def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:
-    span = trim(recorder.book.text, span)
-    if span.start == span.end:
-        raise UserError("That span holds only white space.")
+    span = _trimmed(recorder.book, span)
     record_speech(
         recorder, span, [span], assignment=covering_assignment(recorder.assignments, span)
     )
     # The next label of the same edit may be on this turn.
     recorder.put_in_force()
     return [span]
+
+
+class SpeakerLabel(OnSpan):
+    """Who speaks the turn that the span overlaps most."""
+
+    kind = serializers.ChoiceField(["speaker"])
+    value = IdOrName(help_text=f"{WHO} Or a new name, `_group`, `_unknowable` or `_not_speech`.")
+    token = serializers.UUIDField(required=False, help_text="A retry with it is stored once.")
+
+    def record(self, **given: Any) -> Label:
+        value, token = given["value"], given.get("token")
+        speaker = self.who(value) if isinstance(value, int) else value
+        return label_speaker(self.labelled_book, self.span, speaker, user=self.user, token=token)
+
+
+class SpeakerKind(LabelKind):
+    name = Label.Kind.SPEAKER
+    is_judgement = True
+    has_span = True
+    names_character = True
+    follows_speech = True
+    import_round = 1  # its turn may be one that the same file marks
+    api_forms = (SpeakerLabel,)
+    tie_question = None
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        """A span that overlaps no turn is marked as speech too."""
+        span, speech, marks = target.span(said), said.stretches, []
+        answer = None if "value" in said.identities else special_answer(said.value)
+        value = {"value": answer.value} if answer else said.naming(target.named(said))
+        if not speech:
+            turn = target.turns.at(span)
+            if turn is None:
+                turn = target.turns.add(_trimmed(target.book, span))
+                marks = [QuotationKind().new(turn.span, stretches=[list(turn.span)])]
+            span, speech = turn.span, turn.stretches
+        guess = target.identified(said, "guess")
+        sample = {"sampled": True, "guess": guess.pk if guess else None}
+        details = sample if said.details.get("sampled") else {}
+        return [*marks, self.new(span, stretches=list(map(list, speech)), details=details, **value)]
+
+    def read_stretches(self, span: Span, given: tuple[Span, ...] | None) -> tuple[Span, ...]:
+        """Where somebody has edited the offsets, those count."""
+        if given and are_in_order(given) and span == (given[0].start, given[-1].end):
+            return given
+        return ()
+
+    def revise_sheet(
+        self, standing: list[PortableLabel], undone: Sequence[PortableLabel]
+    ) -> list[PortableLabel]:
+        """Naming the speaker of a turn must not bring back a boundary that was undone."""
+        taken_back = {one.stretches for one in undone if one.kind == Label.Kind.QUOTATION}
+        return [
+            replace(one, stretches=())
+            if one.kind == self.name and one.stretches in taken_back
+            else one
+            for one in standing
+        ]
+
+    def portable_details(self, label: Label) -> dict[str, Any]:
+        """A sample of one copy's predictions says nothing of another's."""
+        return {}
+
+    def put_in_force(self, book: Book, within: Span | None) -> None:
+        apply_speakers(book, within)
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        turn, _ = speech_at(current.book, label.span)
+        said = current.after_merges(label.value_entity_id) or label.value
+        return turn is not None and (turn.speaker_id or turn.answer) == said
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        turn, _ = speech_at(current.book, label.span)
+        if turn is None:
+            return QuotationKind().describe_current(label, current)
+        speaker = Answer(turn.answer).label if turn.answer else turn.speaker or "unknown"
+        note = current.guess_note(turn.source)
+        return f"The speaker of {current.quote(label)} is: {speaker}{note}."
+
+
+KIND = SpeakerKind()
+
+
+def _trimmed(book: Book, span: Span) -> Span:
+    span = trim(book.text, span)
+    if span.start == span.end:
+        raise UserError("That span holds only white space.")
+    return span

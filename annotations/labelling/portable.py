@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from analysis.document.names import fold
@@ -50,6 +51,14 @@ class PortableLabel:
     """Whether it is still hidden; `made_blind` stays true after its assignment is closed."""
     made_blind: bool = False
     is_replaced: bool = False
+
+    def naming(self, entity: Entity | None) -> dict[str, Any]:
+        """Return the fields of a label whose value is this character.
+
+        A label from another book keeps the name that the character had when it was made.
+        """
+        name = entity.name if entity and "value" not in self.identities else self.value
+        return {"value": name, "value_entity": entity}
 
 
 def replaced_blind_answers(
@@ -165,16 +174,39 @@ class TurnIndex:
         return self._turns[index]
 
 
-def mentioned(book: Book, span: Span) -> Entity | None:
-    """A name somewhere inside a long span does not count: it must make up most of it."""
-    mentions = book.mentions.filter(
-        start_char__lt=span.end, end_char__gt=span.start, entity__type=Entity.Type.PER
-    )
-    best = max(
-        mentions,
-        key=lambda mention: (span.overlap(mention.span), mention.start_char - mention.end_char),
-        default=None,
-    )
-    if best and 2 * span.overlap(best.span) > span.end - span.start:
-        return best.entity
-    return None
+class ImportTarget:
+    """The book into which labels are imported, for finding a portable label's span and people."""
+
+    def __init__(self, book: Book, characters: CharacterMatcher) -> None:
+        self.book, self.characters = book, characters
+
+    @cached_property
+    def turns(self) -> TurnIndex:
+        """The turns as they are when first needed."""
+        return TurnIndex(self.book)
+
+    def span(self, said: PortableLabel) -> Span:
+        """Return the label's span, which must lie in the book."""
+        if said.span is None:
+            raise UserError("start_char and end_char are empty.")
+        if not said.span.start < said.span.end <= self.book.length:
+            raise UserError(
+                f"A span must start before it ends, between 0 and {self.book.length}, "
+                f"unlike {said.span.start} to {said.span.end}."
+            )
+        return said.span
+
+    def identified(self, said: PortableLabel, column: str) -> Entity | None:
+        """Return the character whom a column stands for, if the label says exactly who that is."""
+        identity = said.identities.get(column)
+        return self.characters.identified[identity] if identity else None
+
+    def named(self, said: PortableLabel) -> Entity:
+        """Return the character whom the value names, adding one for a new name."""
+        return self.identified(said, "value") or self.characters.find_or_add(said.value)
+
+    def subject(self, said: PortableLabel) -> Entity:
+        """Return the character whom the label is about, who must exist."""
+        if not said.character:
+            raise UserError("Say whom it is about in a column `character`.")
+        return self.identified(said, "character") or self.characters.existing(said.character)

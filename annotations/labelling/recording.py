@@ -15,10 +15,8 @@ from analysis.errors import UserError
 from annotations.character_names import find_or_add_character
 from annotations.compiled import compiled, compiled_values
 from annotations.in_force.cast import apply_cast
-from annotations.in_force.mentions import apply_mentions
-from annotations.in_force.speakers import apply_speakers
-from annotations.in_force.turns import apply_turns
 from annotations.in_force.visibility import covering_assignment, open_assignments
+from annotations.labelling.kind import all_kinds, kind_named
 from annotations.locks import changing
 from annotations.lookups import present_entities
 from annotations.models import Assignment, Book, Edit, Entity, Label, Source
@@ -26,43 +24,20 @@ from annotations.models.labels import LabelQuerySet
 from annotations.permissions import require
 
 
-def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) -> None:
-    """A new label on a stored turn and a listed character, the usual case, touches one row."""
-    from annotations.kinds.author_gender import apply_author_gender
-    from annotations.kinds.structure import apply_structure
-
-    kinds = {label.kind for label in labels}
-    names_newcomer = any(one.value_entity and not one.value_entity.is_listed for one in labels)
-    cast_is_stale = not are_new or names_newcomer or not kinds.isdisjoint(Label.ON_THE_CAST)
-    cast_is_stale = cast_is_stale or _contests_newcomer(book, labels)
-    identities_changed = cast_is_stale and apply_cast(book)
-    if identities_changed or Label.Kind.MENTION in kinds:
-        apply_mentions(book)
-    if Label.Kind.AUTHOR_GENDER in kinds:
-        apply_author_gender(book)
-    if Label.Kind.STRUCTURE in kinds:
-        apply_structure(book)
-    if Label.Kind.QUOTATION in kinds:
-        apply_turns(book)
-    if identities_changed or Label.Kind.QUOTATION in kinds:
-        apply_speakers(book)
-    elif spans := [label.span for label in labels if label.kind == Label.Kind.SPEAKER]:
-        starts, ends = zip(*spans, strict=True)
-        apply_speakers(book, Span(min(starts), max(ends)))
+def _extent(labels: Sequence[Label]) -> Span:
+    return Span(min(one.span.start for one in labels), max(one.span.end for one in labels))
 
 
 def _contests_newcomer(book: Book, labels: Sequence[Label]) -> bool:
     """Whether they may decide for or against somebody who is in the cast only by labels."""
-    naming = [label for label in labels if label.kind in Label.NAMING]
-    if not naming:
-        return False
-    starts, ends = zip(*(label.span for label in naming), strict=True)
-    return bool(_newcomer_named(book.pk, min(starts), max(ends), naming[0].edit_id))
+    naming = [label for label in labels if kind_named(label.kind).names_character]
+    return bool(naming and _newcomer_named(book.pk, *_extent(naming), naming[0].edit_id))
 
 
 @compiled_values
 def _newcomer_named(book: Any, start: Any, end: Any, but_edit: Any) -> QuerySet[Label, Any]:
-    labels = Label.objects.filter(book=book, kind__in=Label.NAMING).overlapping(Span(start, end))
+    kinds = [kind.name for kind in all_kinds() if kind.names_character]
+    labels = Label.objects.filter(book=book, kind__in=kinds).overlapping(Span(start, end))
     naming = labels.filter(value_entity__is_found=False, value_entity__is_in_script=False)
     return naming.exclude(edit=but_edit).order_by().values_list("pk")[:1]
 
@@ -115,9 +90,9 @@ class Recorder:
             raise UserError(f"{meant} is not in the cast of {self.book}; choose again.")
         return found
 
-    def on_span(self, kind: str, span: Span, **fields: Any) -> Label:
+    def on_span(self, kind: str, span: Span, *, subject: str = "", **fields: Any) -> Label:
         """It supersedes this person's last label of the kind on just that span."""
-        about = {"start_char": span.start, "end_char": span.end}
+        about = {"subject": subject, "start_char": span.start, "end_char": span.end}
         return self._superseding(kind, about, covering_assignment(self.assignments, span), fields)
 
     def on_cast(self, kind: str, subject: Entity | str, **fields: Any) -> Label:
@@ -168,7 +143,7 @@ class Recorder:
         assignment: Assignment | None,
         fields: dict[str, Any],
     ) -> Label:
-        assignment = assignment if kind in Label.JUDGEMENTS else None
+        assignment = assignment if kind_named(kind).is_judgement else None
         rivals = _rivals(self.book.pk, self.user.pk, kind, *about.values(), about=tuple(about))
         # A blind label must not take a public one out of force.
         if assignment and assignment.hides:
@@ -212,12 +187,14 @@ def _repeats(label: Label) -> bool:
     said = attrgetter("statement", "role", "assignment_id", "withdraws")
     if earlier is None or said(earlier) != said(label):
         return False
-    if label.subject:
+    if label.start_char is None:
         about = Q(subject=label.subject) | Q(kind=Label.Kind.CAST)
         if label.entity_id:
             about |= Q(entity__merged_into=label.entity_id)
     else:
         about = Q(start_char__lt=label.end_char, end_char__gt=label.start_char)
+        about &= Q(subject__in=(label.subject, ""))
+    # An imported cast may contradict any label on a character, and marked speech any on a span.
     kinds = (label.kind, Label.Kind.CAST, Label.Kind.QUOTATION)
     since = Label.objects.counted().filter(about, book=label.book_id, pk__gt=earlier.pk)
     rivals = since.filter(kind__in=kinds).exclude(edit__in=(label.edit_id, earlier.edit_id))
@@ -240,3 +217,22 @@ def distinct_characters(recorder: Recorder, characters: Sequence[Entity]) -> lis
     if not characters:
         raise UserError("Choose at least one character.")
     return list(dict.fromkeys(map(recorder.character, characters)))
+
+
+def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) -> None:
+    """Derive again whatever these labels bear on, after they were added, undone or made public.
+
+    A new label on a stored turn and a listed character, the usual case, touches one row.
+    """
+    cast_is_stale = (
+        not are_new
+        or any(one.value_entity and not one.value_entity.is_listed for one in labels)
+        or any(one.kind in Label.ON_THE_CAST for one in labels)
+        or _contests_newcomer(book, labels)
+    )
+    identities_changed = cast_is_stale and apply_cast(book)
+    for kind in all_kinds():
+        if identities_changed and kind.names_character:
+            kind.put_in_force(book, None)
+        elif own := [label for label in labels if label.kind == kind.name]:
+            kind.put_in_force(book, _extent(own) if kind.has_span else None)

@@ -74,6 +74,8 @@ class Label(models.Model):
     """
 
     class Kind(models.TextChoices):
+        """Each has its rules in the module of `annotations.kinds` that is named after it."""
+
         SPEAKER = "speaker"
         QUOTATION = "quotation"
         MENTION = "mention"
@@ -88,14 +90,11 @@ class Label(models.Model):
         STRUCTURE = "structure"
         CONCEPT = "concept"
 
+    # The kinds from which `annotations.in_force.cast` derives the cast.
     ON_THE_CAST = (
         *(Kind.GENDER, Kind.NAME, Kind.ALIAS, Kind.MERGE),
         *(Kind.TYPE, Kind.NARRATOR, Kind.CAST),
     )
-    # An assignment is to make these. The others are groundwork that the whole team shares.
-    JUDGEMENTS = (Kind.SPEAKER, Kind.MENTION, Kind.GENDER)
-    # These name somebody at a span, who may be new to the cast.
-    NAMING = (Kind.SPEAKER, Kind.MENTION)
     THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)

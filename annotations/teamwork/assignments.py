@@ -12,10 +12,11 @@ from analysis.document.spans import Span, overlapping
 from annotations.in_force.cast import CastLabels
 from annotations.in_force.precedence import decide, follow
 from annotations.in_force.speakers import by_turn
+from annotations.labelling.kind import all_kinds
 from annotations.models import Assignment, Comment, Entity, Label, Turn
 from annotations.models.labels import LabelQuerySet
 from annotations.models.team import IS_BLIND
-from annotations.teamwork.agreement import labelled_items
+from annotations.teamwork.agreement import ADJUDICATED_KINDS, labelled_items
 
 
 def split_chapters(sizes: Sequence[int], people: int, overlap: float) -> list[range]:
@@ -91,7 +92,7 @@ class Effect:
 class Closing:
     speakers: Effect
     genders: Effect
-    mentions: int
+    others: list[tuple[str, int]]  # each other kind of judgement, and how many labels it has
     comments: int
     newcomers: list[str]
 
@@ -103,10 +104,12 @@ def preview_closing(assignment: Assignment) -> Closing:
     own = Label.objects.standing().filter(assignment=assignment)
     named = CastLabels(book, _after_closing(assignment)).named
     newcomers = Entity.objects.filter(pk__in=named, is_listed=False, merged_into=None)
+    judged = [kind.name for kind in all_kinds() if kind.is_judgement]
+    others = [name for name in judged if name not in ADJUDICATED_KINDS]
     return Closing(
         _effect(assignment, Label.Kind.SPEAKER, dict(speakers)),
         _effect(assignment, Label.Kind.GENDER, dict(genders)),
-        own.filter(kind=Label.Kind.MENTION).count(),
+        [(name.label.lower(), own.filter(kind=name).count()) for name in others],
         Comment.objects.filter(assignment=assignment).count(),
         sorted(newcomers.values_list("name", flat=True)),
     )

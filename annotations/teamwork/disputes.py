@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
 from analysis.document.spans import Span
-from annotations.in_force.precedence import decide, last_votes, stored_merges
-from annotations.labelling.kind import quote_briefly
+from annotations.in_force.precedence import last_votes, stored_merges
+from annotations.labelling.kind import all_kinds, kind_named
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
 from annotations.teamwork.agreement import LabelledItem
 
@@ -95,22 +95,6 @@ def _dispute(
     return Dispute(item, about, span, options, names.get(chosen, str(chosen)), comments)
 
 
-Kind = Label.Kind
-
-_QUESTIONS: dict[str, str] = {
-    Kind.NAME: "The name of {}",
-    Kind.TYPE: "The type of {}",
-    Kind.MERGE: "Whom to merge {} into",
-    Kind.ALIAS: "Whose alias “{}” is",
-    Kind.MENTION: "What “{}” means",
-    Kind.STRUCTURE: "The category of {}",
-    Kind.NARRATOR: "The narrator",
-    Kind.AUTHOR_GENDER: "The author’s gender",
-}
-# `CastLabels` counts these before it knows the merges.
-_BEFORE_MERGING = (Kind.NAME, Kind.TYPE, Kind.MERGE)
-
-
 @dataclass(frozen=True)
 class Tie:
     question: str
@@ -121,32 +105,17 @@ class Tie:
 
 
 def ties(book: Book) -> list[Tie]:
-    labels = Label.objects.counted().filter(book=book, kind__in=_QUESTIONS)
+    """Return the ties that the adjudication queue does not hold. In each, no label is in force."""
+    questions = {kind.name.value: kind.tie_question for kind in all_kinds() if kind.tie_question}
+    labels = Label.objects.counted().filter(book=book, kind__in=questions)
     rivals = defaultdict(list)
     for label in labels.select_related("user", "entity", "value_entity"):
         rivals[label.kind, label.subject, label.span].append(label)
-    merges = stored_merges(book)
-    return [
-        _tie(book, last_votes(votes))
-        for (kind, _, _), votes in rivals.items()
-        if decide(votes, {} if kind in _BEFORE_MERGING else merges).disputed
-    ]
-
-
-def _tie(book: Book, votes: list[Label]) -> Tie:
-    label = votes[0]
-    about = label.details.get("alias") or label.entity
-    if label.kind == Kind.MENTION:
-        about = " ".join(book.text[slice(*label.span)].split())
-    elif label.kind == Kind.STRUCTURE:
-        about = quote_briefly(book.text[slice(*label.span)])
-    answers = [(vote.user.username, _in_words(vote)) for vote in votes]
-    return Tie(_QUESTIONS[label.kind].format(about), answers, label)
-
-
-def _in_words(label: Label) -> str:
-    if label.value_entity:
-        return label.value_entity.name
-    if label.kind in (Kind.TYPE, Kind.MENTION):
-        return str(Entity.Type(label.value).label)
-    return label.value or "nobody in the story"
+    merges, found = stored_merges(book), []
+    for (name, _, _), labelled in rivals.items():
+        kind, votes = kind_named(name), last_votes(labelled)
+        if kind.is_tied(votes, merges):
+            question = questions[name].format(kind.subject_in_words(votes[0], book))
+            answers = [(vote.user.username, kind.value_in_words(vote)) for vote in votes]
+            found.append(Tie(question, answers, votes[0]))
+    return found

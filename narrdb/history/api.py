@@ -15,14 +15,16 @@ from rest_framework.views import APIView
 from analysis.errors import UserError
 from annotations.actions.undo import undo, undo_outcome
 from annotations.admin.base import signed_in
+from annotations.labelling.kind import all_api_forms
 from annotations.labelling.recording import AlreadySavedError
 from annotations.lookups import find_book
 from annotations.models import Edit, Label
 from annotations.permissions import require
-from narrdb.history.label_kinds import KINDS
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
 from narrdb.web.api import ERRORS, WRITE_ERRORS, EditParameters, ErrorSerializer, validated
+
+_FORMS = all_api_forms()
 
 
 class EditSerializer(serializers.Serializer):
@@ -118,7 +120,7 @@ class LabelsView(table_view(TABLES["labels"])):  # type: ignore[misc]
         summary="Add one label, as an annotator or a curator. 200 answers a repeated token.",
         tags=["labelling"],
         request=PolymorphicProxySerializer(
-            "NewLabel", serializers={**KINDS}, resource_type_field_name="kind"
+            "NewLabel", serializers={**_FORMS}, resource_type_field_name="kind"
         ),
         responses={201: SavedLabelSerializer, 200: SavedLabelSerializer, **WRITE_ERRORS},
     )
@@ -134,7 +136,7 @@ class LabelsView(table_view(TABLES["labels"])):  # type: ignore[misc]
 
 def _record(body: Mapping[str, Any], user: User) -> Label:
     kind = body.get("kind")
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise UserError(f"kind: Choose one of {', '.join(KINDS)}.")
-    new = KINDS[kind](data=body, context={"user": user})
+    if not isinstance(kind, str) or kind not in _FORMS:
+        raise UserError(f"kind: Choose one of {', '.join(_FORMS)}.")
+    new = _FORMS[kind](data=body, context={"user": user})
     return new.record(**validated(new, "This kind of label"))

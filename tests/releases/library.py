@@ -25,13 +25,14 @@ from annotations.kinds.narrator import set_narrator
 from annotations.kinds.speaker import label_speaker
 from annotations.kinds.structure import label_structure
 from annotations.kinds.type import label_type
-from annotations.models import Book, Description, Label, TrainedModel
+from annotations.models import Book, Description, TrainedModel
 from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.pipeline.models import stored_name
 from narrdb.sample import add_sample
 from tests import studying
 from tests.books import rerun, turn_saying, who
 from tests.french import add_french
+from tests.label_examples import add_missing_kinds
 
 TOKEN = "0" * 40
 LEXICON = b"word,valence\nwarm,0.9\ngolden,0.8\nlaughed,0.95\nstorm,0.1\ncold,0.2\ndark,0.15\n"
@@ -56,7 +57,7 @@ def fill():
     blind = turn_saying(story, "crumbs in your beard").span
     label_speaker(story, blind, "Blind Guess", user=second)
     team.add_comment(story, blind, "A blind remark.", user=second)
-    assert set(Label.objects.values_list("kind", flat=True)) == set(Label.Kind.values)
+    add_missing_kinds(story, curator)
 
     change_collection("Shelf", [story, french])
     add_description(story, Description.Origin.EDIT, {"year": 1901, "genre": "romance"})

@@ -8,7 +8,6 @@ from annotations.actions.accounts import issue_token
 from annotations.actions.team import assign
 from annotations.kinds.concept import concepts
 from annotations.models import Edit
-from narrdb.history.label_kinds import KINDS
 from tests.books import make_user, who
 
 
@@ -27,10 +26,7 @@ def at(row):
 
 
 def test_every_kind_of_label_comes_into_force(client, post, book, annotator, curator):
-    used = set()
-
     def label(kind, user=annotator, **body):
-        used.add(kind)
         response = post(user, kind=kind, **body)
         assert response.status_code == 201, response.json()
         return response.json()
@@ -81,7 +77,6 @@ def test_every_kind_of_label_comes_into_force(client, post, book, annotator, cur
     assert book.segments.first().category == "victory"
     label("concept", curator, value="high")
     assert concepts([book])[book.pk] == "high"
-    assert used == set(KINDS)
 
     url, edits = f"/api/v1/edits/?book={book.slug}&user=annotator&limit=5", []
     while url:

@@ -1,0 +1,68 @@
+"""An example of every kind of label, on the sample story. Each changes a value in force."""
+
+from django.test import Client
+
+from annotations.exchange.cast import import_cast
+from annotations.labelling.kind import all_kinds
+from tests.books import who
+
+
+def at(row):
+    return {"start_char": row.start_char, "end_char": row.end_char}
+
+
+def words(book, text):
+    start = book.text.index(text)
+    return {"start_char": start, "end_char": start + len(text)}
+
+
+def split(book):
+    doctor = who(book, "Dr. Voss")
+    return {"character": doctor.pk, "value": doctor.aliases[0]}
+
+
+# For each API form, the rest of a request's body.
+REQUESTS = {
+    "speaker": lambda book: {**at(book.turns.first()), "value": "=Zoë"},
+    "quotation": lambda book: {**words(book, "the whole town smelled"), "value": "add"},
+    "mention": lambda book: {**at(book.mentions.first()), "value": "A Stranger"},
+    "gender": lambda book: {"character": "Mr. Penhallow", "value": "other"},
+    "name": lambda book: {"character": "Mr. Penhallow", "value": "The Landlord"},
+    "alias": lambda book: {"character": "Mrs. Penhallow", "value": "the baker"},
+    "split": split,
+    "merge": lambda book: {"character": "Tom", "value": "Mrs. Penhallow"},
+    "type": lambda book: {"character": "Captain Rudge", "value": "VEH"},
+    "narrator": lambda book: {"value": "Mrs. Penhallow"},
+    "author_gender": lambda book: {"value": "other"},
+    "structure": lambda book: {
+        **at(book.segments.exclude(category="victory").first()),
+        "value": "victory",
+    },
+    "concept": lambda book: {"value": "high"},
+}
+# For each kind that has no API form, a call of its action.
+ACTIONS = {"cast": lambda book, user: import_cast(book, b"name,gender\nThe Mayor,m", user=user)}
+
+
+def example_names(kind):
+    return [form.requested_kind() for form in kind.api_forms] or [kind.name.value]
+
+
+def add_example(name, book, user):
+    """Return the label that it stores."""
+    if name in ACTIONS:
+        ACTIONS[name](book, user)
+    else:
+        assert name in REQUESTS, f"Add an example of {name} to {__name__}."
+        client = Client(SERVER_NAME="localhost")
+        client.force_login(user)
+        body = {"book": book.slug, "kind": name, **REQUESTS[name](book)}
+        response = client.post("/api/v1/labels/", body, content_type="application/json")
+        assert response.status_code == 201, response.json()
+    return book.labels.latest("pk")
+
+
+def add_missing_kinds(book, curator):
+    for kind in all_kinds():
+        if not book.labels.standing().filter(kind=kind.name).exists():
+            add_example(example_names(kind)[0], book, curator)
