@@ -27,7 +27,7 @@ _MANY_ANSWERS, _FEW_ANSWERS, _MANY_SCENES = 4, 2, 20
 
 
 def resolve_aliases(aliases: Sequence[Alias], pairs: AliasEvidence) -> list[Person]:
-    """Cluster the personal names, and return the sieves, the most mentioned first."""
+    """Cluster the personal names, and return the clusters, the most mentioned first."""
     people = named_people(aliases)
     sieves = _Sieves(people, pairs)
     sieves.join_full_names()

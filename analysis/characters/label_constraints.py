@@ -1,4 +1,4 @@
-"""Label constraints on alias resolution: make the sieves agree with what people have labelled."""
+"""Label constraints on alias resolution: make the clusters agree with what people have labelled."""
 
 import bisect
 from collections import Counter, defaultdict

@@ -23,7 +23,6 @@ from analysis.encoder.base import LAYERS, WordBlock
 from analysis.learning.layers import BiLSTM, Categories
 from analysis.learning.weights import Weights
 
-_STATE_SIZE = 384
 _WORD_SIZE = 48
 _KEY_WORDS = 4
 _MENTION_SIZE = 128
@@ -38,9 +37,9 @@ _MENTIONS_AT_ONCE = 512  # bounds the pairs in memory to about 15 MB
 class MentionRanker(nn.Module):
     """A network that scores, for each mention, each candidate antecedent and having none."""
 
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int) -> None:
         super().__init__()
-        self.project = nn.Linear(LAYERS * _STATE_SIZE, _WORD_SIZE)
+        self.project = nn.Linear(LAYERS * dimensions, _WORD_SIZE)
         self.combine = nn.Linear(_KEY_WORDS * _WORD_SIZE, _MENTION_SIZE)
         self.mention_features = Categories(
             MENTION_FEATURES, _MENTION_SIZE, dropout=_CATEGORY_DROPOUT
@@ -142,6 +141,6 @@ def key_words(words: Words, mentions: Mentions) -> NDArray[np.integer]:
 
 @lru_cache(maxsize=2)
 def _load_ranker(weights: Weights) -> MentionRanker:
-    ranker = MentionRanker()
+    ranker = MentionRanker(weights.arrays()["project.weight"].shape[1] // LAYERS)
     weights.load_into(ranker)
     return ranker

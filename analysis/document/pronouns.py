@@ -1,4 +1,4 @@
-"""Personal pronouns, grouped by person, number and gender. Other languages gloss theirs so."""
+"""Personal pronouns, grouped by person, number and gender."""
 
 import numpy as np
 
@@ -24,11 +24,8 @@ _FAMILY = {word: code for code, family in enumerate(_FAMILIES) for word in famil
 PERSONAL_PRONOUNS = frozenset(_FAMILY)
 
 FEMALE_PRONOUNS = frozenset("she her hers herself".split())
-
 MALE_PRONOUNS = frozenset("he him his himself".split())
-
 FIRST_PERSON = frozenset("i me my mine myself".split())
-
 POSSESSIVES = frozenset("my his her his/her our their your".split())
 
 

@@ -28,7 +28,6 @@ SPAN_FEATURES = (WIDEST, _ROOTS * 4, 2)
 CONTEXT_SIZE = 256
 _INPUT_SIZE = 192
 _SPAN_SIZE = 128
-_STATE_SIZE = 384
 _DROPOUT = 0.4
 # Only spans whose two ends are each at least this likely are classified: one in fifty.
 _LIKELY_EDGE = 0.005
@@ -79,9 +78,9 @@ class WindowBatch:
 class Tagger(nn.Module):
     """A BiLSTM over frozen token states, with a classifier over spans and another over words."""
 
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int) -> None:
         super().__init__()
-        self.project = nn.Linear(LAYERS * _STATE_SIZE, _INPUT_SIZE)
+        self.project = nn.Linear(LAYERS * dimensions, _INPUT_SIZE)
         self.word_features = Categories(WORD_FEATURES, _INPUT_SIZE)
         self.lower = BiLSTM(_INPUT_SIZE, CONTEXT_SIZE)
         self.upper = BiLSTM(CONTEXT_SIZE, CONTEXT_SIZE)
@@ -254,6 +253,6 @@ def _subtrees(governors: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
 
 @lru_cache(maxsize=2)
 def _load_tagger(weights: Weights) -> Tagger:
-    tagger = Tagger()
+    tagger = Tagger(weights.arrays()["project.weight"].shape[1] // LAYERS)
     weights.load_into(tagger)
     return tagger

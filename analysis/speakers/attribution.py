@@ -35,7 +35,7 @@ _UNTAGGED, _UNSEEN, _BORROWED = 0.4, 0.1, 0.05
 _ENOUGH_TAGS = 200
 
 _REACH = 12  # turns
-# The share of a uncertainty that one step of turn-taking hands on to the next turn.
+# The share of the uncertainty that one step of turn-taking hands on to the next turn.
 _CARRY = 0.8
 
 WINDOW = 20

@@ -97,7 +97,7 @@ class Scene:
     femaleness: Floats  # of each candidate
     context_features: Indices
     context_turns: Indices  # counted from the scene's first
-    context_genders: Floats  # context x 2: how far each is feminine, and masculine
+    context_genders: Floats  # context mentions x 2: how far each is feminine, and masculine
     # Rows of mention and candidate, with the probability that the one refers to the other.
     references: Indices
     reference_probabilities: Floats

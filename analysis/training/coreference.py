@@ -61,7 +61,7 @@ def _parts(mentions: Mentions) -> list[Mentions]:
 
 def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) -> Weights:
     torch.manual_seed(seed)
-    ranker = MentionRanker()
+    ranker = MentionRanker(examples[0].states.shape[-1])
 
     def loss(batch: list[Example]) -> Tensor:
         return torch.cat([_losses(ranker, example) for example in batch]).mean()

@@ -38,7 +38,7 @@ def train_tagger(
     excerpts: Sequence[EncodedExcerpt], *, seed: int = 0, schedule: Schedule = SCHEDULE
 ) -> Weights:
     torch.manual_seed(seed)
-    tagger = Tagger()
+    tagger = Tagger(excerpts[0].words.language.dimensions)
     examples = [example for excerpt in excerpts for example in _examples(excerpt)]
     fit(tagger, examples, lambda batch: _loss(tagger, batch), schedule, seed=seed)
     return Weights.of(tagger)

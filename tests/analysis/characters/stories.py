@@ -1,6 +1,7 @@
 """Evidence written by hand, so that no model is needed: [Ada] is a person and {Bath} a place."""
 
 import re
+from functools import cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _PRONOUNS = {"i", "me", "my", "he", "him", "his", "she", "her"}
 LATER = "\n" + "time passed . " * 150 + "\n"
 
 
+@cache
 def read(story):
     """The evidence and the turns. Each line is a paragraph."""
     text = re.sub(r"[][{}]", "", story)

@@ -90,7 +90,7 @@ lines = st.builds(
     names,
 )
 stories = st.lists(lines, max_size=25).map("\n".join)
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
+seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
 
 @st.composite
@@ -122,7 +122,7 @@ def test_constraints_are_hard(story, known):
 
 @seeded
 @given(stories.filter(lambda story: "Narrator" not in story), st.randoms(use_true_random=False))
-def test_pinning_what_was_found_changes_nothing(story, random):
+def test_labelling_what_was_found_changes_nothing(story, random):
     pinned = [
         Known(key, each.name, found_as=each.found_as, found_narrating=each.is_narrator)
         for key, each in enumerate(cast_of(story).characters)

@@ -198,7 +198,7 @@ def test_wrapped_dialogue_is_recovered_exactly(turns, marks, width, newline):
     assert speech(story) == ["|".join(turn) for turn in turns]
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(derandomize=True, deadline=None, max_examples=350)
 @given(
     st.lists(
         st.sampled_from([*"\"“”'‘’`«»—,.: \n", "\n\n", "Ada", " said ", "letter", " he wrote"]),

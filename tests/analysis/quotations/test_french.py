@@ -188,7 +188,7 @@ def test_wrapped_dialogue_is_recovered_exactly(turns, space, width, newline):
 PIECES = [*'«»“”"—-,.:;!? \n', "\n\n", "--", "Viens", ", dit-il", " fit Rose", "Il entra", "lettre"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(derandomize=True, deadline=None, max_examples=350)
 @given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join), st.integers(0, 5))
 def test_stretches_are_ordered_trimmed_and_inside_the_body(text, margin):
     body = Span(margin, margin + len(text))

@@ -38,7 +38,7 @@ def test_the_one_called_is_the_addressee(exchange):
     assert exchange.characters[exchange.guesses[0].addressee].name == "Tom Hale"
 
 
-def test_chances_are_ordered_and_add_up_to_at_most_one(exchange):
+def test_probabilities_are_ordered_and_add_up_to_at_most_one(exchange):
     for guess in exchange.guesses:
         chances = [guess.confidence, *(chance for _, chance in guess.runners_up)]
         assert chances == sorted(chances, reverse=True)
@@ -62,7 +62,7 @@ def test_one_label_settles_a_whole_exchange(read, first, second):
     assert attribution.guesses[3].review_rank is None
 
 
-def test_a_description_keeps_what_marks_its_bearer_out(read):
+def test_a_description_keeps_what_marks_the_speaker_out(read):
     text = '"Pooh!" said the man in the red cap.\n\n"Bah!" said the man with the beard.'
     speakers = read(text).attribute().speaker_names()
     assert speakers == ["the man in the red cap", "the man with the beard"]
