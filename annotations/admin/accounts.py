@@ -7,7 +7,6 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
-from django_q import admin as queue_admin
 from rest_framework.authtoken import admin as token_admin
 from rest_framework.authtoken.models import TokenProxy
 from unfold.admin import ModelAdmin
@@ -19,11 +18,6 @@ from annotations.admin.base import MergingAdmin
 from annotations.models import Assignment, Comment, Edit
 
 admin.site.unregister([User, Group, TokenProxy])
-
-# Stage runs say all that the queue's tables do, and a schedule could call any Python function.
-for model in (queue_admin.Schedule, queue_admin.Success, queue_admin.Failure, queue_admin.OrmQ):
-    if admin.site.is_registered(model):
-        admin.site.unregister(model)
 
 
 def _role_field() -> forms.ChoiceField:

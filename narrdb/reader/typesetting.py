@@ -14,7 +14,7 @@ from annotations.models import Answer, Entity, Label, Source, Turn
 from annotations.review.speakers import ShownSpeaker, ShownSpeakers
 from narrdb.reader.markup import Layer, Mark, marked_up
 from narrdb.reader.paging import OpenPage
-from narrdb.web.typography import bound_spaces, is_heading, italics, line_breaks, wrapping_width
+from narrdb.reader.typography import bound_spaces, is_heading, italics, line_breaks, wrapping_width
 
 _TYPES = dict(Entity.Type.choices)
 

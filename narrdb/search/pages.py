@@ -14,8 +14,7 @@ from narrdb.search.forms import answer, checked, source
 from narrdb.search.full_text import MEANING, MODES, highlighted
 from narrdb.search.rankings import MAX_RESULTS, Passage
 from narrdb.web.autocomplete import find_typed_book
-from narrdb.web.rendering import render_page
-from narrdb.web.typography import reflowed
+from narrdb.web.rendering import reflowed, render_page
 
 _SHOWN = 20  # passages: about as many as anyone reads before rewording the search
 _ASKING = ("q", "like", "mode", "limit", "language")

@@ -24,8 +24,7 @@ from annotations.languages import chosen_language
 from annotations.models import Book, Source, Study
 from narrdb.structure.forms import CategoryEditForm, CategoryForm
 from narrdb.web.receipts import receipt, to_receipt
-from narrdb.web.rendering import render_page, whole_number
-from narrdb.web.typography import reflowed
+from narrdb.web.rendering import reflowed, render_page, whole_number
 
 _PAGE = 10
 _LONGEST = 2500  # characters that are shown of a scene

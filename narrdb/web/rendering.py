@@ -1,5 +1,6 @@
 """What every page shares: the login check, the shell, and the reading of its address."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -14,6 +15,7 @@ View = Callable[..., HttpResponse]
 
 # No offset or row number is longer, and PostgreSQL's integers hold this many.
 _MOST_DIGITS = 9
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 def for_staff(view: View) -> View:
@@ -63,3 +65,8 @@ def announce_label(response: HttpResponse) -> HttpResponse:
     """Have the page start watching the rerun that a label has queued."""
     response["HX-Trigger"] = "labelled"
     return response
+
+
+def reflowed(text: str) -> str:
+    """Return the text with a line for each paragraph or speech, however the file wraps them."""
+    return "\n".join(" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(text))

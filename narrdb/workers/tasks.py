@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 
+from django.apps import apps
+from django.contrib import admin
 from django.db import Error, connection, transaction
 from django.db.models import CharField, Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Cast, Concat
@@ -132,6 +134,12 @@ def count_workers() -> int:
             (WORKER,),
         )
         return int(cursor.fetchone()[0])
+
+
+def hide_from_admin() -> None:
+    """Stage runs say all that django-q2's tables do, and a schedule could call any function."""
+    models = apps.get_app_config("django_q").get_models()
+    admin.site.unregister(list(filter(admin.site.is_registered, models)))
 
 
 def _task(kind: str, number: int) -> QuerySet[OrmQ]:

@@ -10,16 +10,10 @@ from narrdb.reader.markup import Layer, Mark
 _ITALICS = re.compile(r"(?<![\w_])_(?=[^\s_])[^_]+(?<=\S)_(?![\w_])")
 # French sets a space before these marks and after an opening guillemet.
 _BOUND_SPACE = re.compile(r"(?<=\S)[ \n](?=[;:!?»](?!\w))|(?<=«)[ \n](?=\S)")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _WORD = re.compile(r"[^\W_]+")
 _USUAL_WIDTH = 72  # characters, at which plain texts are commonly wrapped
 _FULL = 0.8  # of the width: wrapping by hand leaves lines up to a fifth short
 _LONG_LINES = 0.9  # the quantile taken for the width, which a few overlong lines do not move
-
-
-def reflowed(text: str) -> str:
-    """A line for each paragraph or speech, however the file wraps them."""
-    return "\n".join(" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(text))
 
 
 def wrapping_width(text: str, *, is_script: bool) -> int:
