@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 Codes = NDArray[np.intp]
 
@@ -13,7 +13,7 @@ _STRATUM = 4  # authors, at least, who exchange classes with each other
 
 def author_codes(authors: Sequence[Iterable[Hashable]]) -> Codes:
     """Number the books' authors from 0. Books that share an author, even indirectly, share one."""
-    joined = DisjointSet(range(len(authors)))
+    joined = scipy.cluster.hierarchy.DisjointSet(range(len(authors)))
     first_book: dict[Hashable, int] = {}
     for book, own in enumerate(authors):
         for author in own:

@@ -19,10 +19,18 @@ from annotations.labelling.kind import all_api_forms
 from annotations.labelling.recording import AlreadySavedError
 from annotations.lookups import find_book
 from annotations.models import Edit, Label
+from annotations.models.fields import NAME_LENGTH
 from annotations.permissions import require
 from narrdb.tables.api import table_view
 from narrdb.tables.registry import TABLES
-from narrdb.web.api import ERRORS, WRITE_ERRORS, EditParameters, ErrorSerializer, validated
+from narrdb.web.api import (
+    ERRORS,
+    MAX_PAGE,
+    WRITE_ERRORS,
+    BookParameters,
+    ErrorSerializer,
+    validated,
+)
 
 _FORMS = all_api_forms()
 
@@ -54,6 +62,18 @@ class UndoSerializer(EditSerializer):
 class EditsPageSerializer(serializers.Serializer):
     next = serializers.URLField(allow_null=True, help_text="Null on the last page.")
     results = EditSerializer(many=True)
+
+
+class EditParameters(BookParameters):
+    user = serializers.CharField(
+        required=False, max_length=NAME_LENGTH, help_text="Only this user's edits."
+    )
+    limit = serializers.IntegerField(
+        default=100, min_value=1, max_value=MAX_PAGE, help_text="Edits on a page."
+    )
+    before = serializers.IntegerField(
+        required=False, min_value=1, help_text="Only edits with a lower id, as in `next`."
+    )
 
 
 class EditsView(APIView):

@@ -100,7 +100,7 @@ def configured_limits() -> Limits:
         ) from None
 
 
-def definitions() -> list[str]:
+def guard_statements() -> list[str]:
     """Return the statements that install the functions, as templates for `roles` to fill in."""
     statements = [
         f"DROP SCHEMA IF EXISTS {GUARD} CASCADE",

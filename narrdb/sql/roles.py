@@ -204,7 +204,7 @@ def _hardening() -> list[str]:
         "GRANT CREATE ON SCHEMA public TO {owner}",
         _WITHDRAWAL,
         _SET_CONFIG,
-        *limits.definitions(),
+        *limits.guard_statements(),
     ]
     if not database_url():
         templates.append("REVOKE CONNECT ON DATABASE template1 FROM PUBLIC")

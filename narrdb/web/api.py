@@ -15,29 +15,12 @@ from analysis.languages import LANGUAGES
 from annotations.models.fields import NAME_LENGTH
 from narrdb.console import printable
 
+# A thousand chunks with their vectors are 5 MB of JSON; more than that is a job for an export.
+MAX_PAGE = 1000
+
 
 class ErrorSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="What was wrong.")
-
-
-class PassageSerializer(serializers.Serializer):
-    book = serializers.CharField(help_text="The book's slug.")
-    title = serializers.CharField(help_text="The book's title.")
-    author = serializers.CharField(allow_blank=True)
-    year = serializers.IntegerField(allow_null=True, help_text="Of first publication.")
-    language = serializers.CharField(help_text="Scores compare only within one language.")
-    section = serializers.CharField(allow_null=True, help_text="The chapter or scene it starts in.")
-    progress = serializers.FloatField(help_text="Where it is in the story, from 0 to 1.")
-    position = serializers.IntegerField(help_text="The chunk's or turn's place, from 0.")
-    start_char = serializers.IntegerField()
-    end_char = serializers.IntegerField()
-    text = serializers.CharField()
-    score = serializers.FloatField(help_text="Higher is better. By meaning, it is a cosine.")
-    speaker = serializers.CharField(allow_null=True, help_text="Of a turn of speech.")
-
-
-class PassagesSerializer(serializers.Serializer):
-    results = PassageSerializer(many=True)
 
 
 ERRORS = {400: ErrorSerializer, 401: ErrorSerializer, 429: ErrorSerializer}
@@ -46,14 +29,10 @@ STALE = {409: ErrorSerializer}
 WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
 
 
-# A thousand chunks with their vectors are 5 MB of JSON; more than that is a job for an export.
-MAX_PAGE = 1000
-
-
 class Parameters(serializers.Serializer):
     @classmethod
     def of(cls, request: Request, filters: Collection[str] = ()) -> dict[str, Any]:
-        """The checked values. A filter that was ignored would pass off all rows as a match."""
+        """Return the checked parameters. An ignored filter would pass off all rows as a match."""
         parameters = cls(data=request.query_params)
         for name, values in request.query_params.lists():
             if name not in {*parameters.fields, *filters, "format"}:
@@ -81,20 +60,8 @@ class BookParameters(Parameters):
     )
 
 
-class EditParameters(BookParameters):
-    user = serializers.CharField(
-        required=False, max_length=NAME_LENGTH, help_text="Only this user's edits."
-    )
-    limit = serializers.IntegerField(
-        default=100, min_value=1, max_value=MAX_PAGE, help_text="Edits on a page."
-    )
-    before = serializers.IntegerField(
-        required=False, min_value=1, help_text="Only edits with a lower id, as in `next`."
-    )
-
-
 def validated(serializer: serializers.Serializer, what: str) -> dict[str, Any]:
-    """A misspelt field that was ignored would store something other than what was meant."""
+    """Return the body's checked fields. An unknown one is refused, since it may be misspelt."""
     if unknown := sorted(serializer.initial_data.keys() - serializer.fields.keys()):
         known = ", ".join(serializer.fields)
         raise UserError(f"{what} has no field {unknown[0]!r}; it takes {known}.")
@@ -122,7 +89,7 @@ def download(
 
 
 def file_responses(media_types: Iterable[str]) -> dict[tuple[int, str], Any]:
-    """For the OpenAPI schema."""
+    """Return the responses of a download, for the OpenAPI schema."""
     return {
         **{(200, media_type): OpenApiTypes.BINARY for media_type in media_types},
         **{

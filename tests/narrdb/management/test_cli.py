@@ -19,7 +19,7 @@ def test_help_needs_no_models_and_no_database(installation, arguments):
     assert result.stdout.startswith("usage: narrdb")
     assert "--pythonpath" not in result.stdout
     assert "narrdb.cli" in imported
-    assert not imported & {"torch", "spacy"}
+    assert not imported & {"torch", "spacy", "pandas", "sklearn", "scipy.special"}
     assert not installation.server.data.exists()
 
 
