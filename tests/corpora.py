@@ -29,7 +29,7 @@ def corpus(add_text, corpus_snapshot):
 
 
 def add_corpus(add_text):
-    build_default_axes()
+    build_default_axes("en")
     random, books = np.random.default_rng(0), []
     for number in range(12):
         is_late = number >= 6
@@ -38,7 +38,7 @@ def add_corpus(add_text):
         book.extra = {"press": "=Old <b>" if number % 2 else "New"}
         book.save()
         pretend_analysed(book)
-        for axis in current_axes():
+        for axis in current_axes("en"):
             scores = random.normal(0, 0.02, 60 + number)
             scores += np.linspace(0, 0.2, len(scores)) * (is_late and axis.name == "gender")
             Arc.objects.create(book=book, axis=axis, scores=scores.tolist(), curve=[])

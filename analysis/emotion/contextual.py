@@ -11,7 +11,6 @@ from analysis.document.arrays import Floats
 from analysis.encoder.base import LAYERS, WordBlock
 from analysis.learning.weights import Weights
 
-_INPUTS = (LAYERS, 384)
 _WIDTH = 96
 _REACH = 5  # words seen at once, so that "not at all happy" is one pattern
 # EmoBank's ratings lie close to its neutral, so the network works in steps of this size.
@@ -19,12 +18,12 @@ _SPREAD = 0.1
 
 
 class EmotionRegressor(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int) -> None:
         super().__init__()
         self.words = nn.Sequential(
-            nn.LayerNorm(_INPUTS[1], elementwise_affine=False),
+            nn.LayerNorm(dimensions, elementwise_affine=False),
             nn.Flatten(),
-            nn.Linear(_INPUTS[0] * _INPUTS[1], _WIDTH),
+            nn.Linear(LAYERS * dimensions, _WIDTH),
             nn.GELU(),
             nn.Dropout(0.3),
         )
@@ -44,7 +43,7 @@ class EmotionRegressor(nn.Module):
 
 @lru_cache(maxsize=2)
 def load_regressor(weights: Weights) -> EmotionRegressor:
-    rater = EmotionRegressor()
+    rater = EmotionRegressor(weights.arrays()["words.2.weight"].shape[1] // LAYERS)
     weights.load_into(rater)
     return rater
 

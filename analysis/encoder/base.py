@@ -1,4 +1,4 @@
-"""Token states regrouped from chunks of word pieces into blocks of whole sentences."""
+"""What the int8 and the reference encoder share: chunk vectors, and token states by word."""
 
 import json
 import math
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ CHUNKS_AT_ONCE = 64  # keeps every core busy while a block is parsed, in 40 MB o
 
 @dataclass(frozen=True)
 class EncodedChunk:
+    """A chunk's word pieces, with its unit vector and their token states."""
+
     pieces: Pieces
     vector: Floats
     states: Floats  # word pieces x LAYERS x dimensions, without the markers
@@ -32,18 +35,18 @@ class EncodedChunk:
         return self.pieces.span
 
 
-def kept_layers(depth: int) -> tuple[int, ...]:
-    """The embeddings, the middle layer and the last."""
-    return 0, depth // 2, depth
+class TextEncoder(Protocol):
+    """Any model that gives a text a vector: all that search, axes and categories need."""
 
+    @property
+    def backend(self) -> str: ...
 
-def unit(vectors: NDArray[np.floating]) -> Floats:
-    """Each vector scaled to length 1; a zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
+    def embed(self, texts: Sequence[str]) -> Floats: ...
 
 
 class Encoder(ABC):
+    """A language's own encoder: a mean-pooled BERT whose token states the trained heads read."""
+
     def __init__(self, model: str, folder: Path) -> None:
         self.model = model
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -72,7 +75,7 @@ class Encoder(ABC):
             yield EncodedChunk(pieces, _pooled([states]), states[1:-1])
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A unit vector for each text: the mean of its tokens' last states.
+        """Return a unit vector for each text: the mean of its tokens' last states.
 
         For a text that fits the model's window, that is sentence-transformers' vector. A longer
         one is not cut as it is there, but read in equal windows.
@@ -96,18 +99,30 @@ class Encoder(ABC):
         return np.concatenate([[self._start], np.asarray(ids, dtype=np.int64), [self._end]])
 
 
-def _pooled(windows: Iterable[Floats]) -> Floats:
-    return unit(np.sum([states[:, -1].sum(axis=0) for states in windows], axis=0))
-
-
 @dataclass(frozen=True)
 class WordBlock:
+    """Some whole sentences, with a token state for each word."""
+
     words: Words
     states: Floats  # words x LAYERS x dimensions, from the first piece of each word
 
 
+def kept_layers(depth: int) -> tuple[int, ...]:
+    """Return the layers whose states are given out: the embeddings, the middle and the last."""
+    return 0, depth // 2, depth
+
+
+def unit(vectors: NDArray[np.floating]) -> Floats:
+    """Return each vector scaled to length 1; a zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
+
+
 def word_blocks(parts: Iterable[Words], chunks: Iterable[EncodedChunk]) -> Iterator[WordBlock]:
-    """All of `chunks` is consumed. There are no blocks if it is empty."""
+    """Regroup the chunks' token states by the words of each parsed part.
+
+    All of `chunks` is consumed. There are no blocks if it is empty.
+    """
     chunks = iter(chunks)
     # Asking for the first sets the encoder going, before the first part is parsed.
     if not (chunk := next(chunks, None)):
@@ -122,6 +137,10 @@ def word_blocks(parts: Iterable[Words], chunks: Iterable[EncodedChunk]) -> Itera
         yield WordBlock(words, states)
     for _ in chunks:
         pass
+
+
+def _pooled(windows: Iterable[Floats]) -> Floats:
+    return unit(np.sum([states[:, -1].sum(axis=0) for states in windows], axis=0))
 
 
 def _fill(states: Floats, starts: Ints, chunk: EncodedChunk, done: int) -> int:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from analysis.document.spans import Span
 
-CHUNK_TOKENS = 128  # as in paper 000; the model's start and end markers count
+CHUNK_TOKENS = 128  # the model's start and end markers count
 _MARKERS = 2
 # The tokenizer needs about 100 bytes a character, so a long book goes through it in blocks.
 _BLOCK_CHARACTERS = 100_000
@@ -46,7 +46,7 @@ class Pieces:
 def cut_chunks(
     tokenizer: Tokenizer, text: str, body: Span, *, tokens: int = CHUNK_TOKENS
 ) -> Iterator[Pieces]:
-    """The body's chunks in order, each as long as it can be.
+    """Yield the body's chunks in order, each as long as it can be.
 
     A chunk that began inside a word would embed differently from its own text.
     """
@@ -73,7 +73,7 @@ def _blocks(text: str, body: Span) -> Iterator[Span]:
 
 
 def tokenize(tokenizer: Tokenizer, text: str, block: Span) -> Pieces:
-    """The word pieces of that part of the text, without the model's markers."""
+    """Return the word pieces of that part of the text, without the model's markers."""
     encoding = tokenizer.encode(text[block.start : block.end], add_special_tokens=False)
     return Pieces(
         np.array(encoding.ids, dtype=np.int64),

@@ -24,7 +24,7 @@ _LARGE_VOCABULARY = 100_000
 
 
 def int8_graph(folder: Path) -> ModelProto:
-    """A graph from `ids` and `positions` to the states of the kept layers."""
+    """Return a graph from `ids` and `positions` to the states of the kept layers."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     bert = _Bert(config, load_file(folder / "model.safetensors"))
     states = [bert.embeddings()]

@@ -1,24 +1,36 @@
-"""Choose the encoder for this machine."""
+"""Load an encoder once for each process, with the backend that suits this machine."""
 
 import os
 import shutil
-from functools import cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from analysis.encoder.base import Encoder
+from analysis.encoder.hub import ChosenModel
 from analysis.encoder.parallel import usable_threads
 from analysis.errors import UserError
-from analysis.languages import DEFAULT
+
+if TYPE_CHECKING:
+    from analysis.encoder.reference import ChosenEncoder
 
 BACKENDS = ("int8", "reference")
 
 
-def load_encoder(model: str = DEFAULT.encoder, backend: str = "") -> Encoder:
-    """The encoder, loaded once per process. `backend` is as for `choose_backend`."""
+def load_encoder(model: str, backend: str = "") -> Encoder:
+    """Return the encoder that a language's profile names. `backend` is as for `choose_backend`."""
     return _load(model, choose_backend(backend), usable_threads())
 
 
+@lru_cache(maxsize=1)
+def load_chosen(model: ChosenModel) -> "ChosenEncoder":
+    """Return any sentence-transformers model. Only the last is kept, since one may be large."""
+    from analysis.encoder.reference import ChosenEncoder
+
+    return ChosenEncoder(model, threads=usable_threads())
+
+
 def choose_backend(backend: str = "") -> str:
-    """One of `BACKENDS`.
+    """Return one of `BACKENDS`.
 
     `backend` is int8, reference, or auto for the reference on a CUDA GPU and int8 elsewhere.
     It defaults to NARRDB_ENCODER, and then to auto.
@@ -37,6 +49,8 @@ def _load(model: str, backend: str, threads: int) -> Encoder:
         from analysis.encoder.reference import ReferenceEncoder
 
         return ReferenceEncoder(model, threads=threads)
+    # Left alone, ONNX Runtime reports its use to Microsoft. It reads this once, as it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from analysis.encoder.int8 import Int8Encoder
 
     return Int8Encoder(model, threads=threads)

@@ -21,7 +21,7 @@ _NICENESS = 5
 
 
 def usable_threads() -> int:
-    """NARRDB_THREADS, or every core that this process may run on."""
+    """Return NARRDB_THREADS, or the number of cores that this process may run on."""
     if chosen := os.environ.get("NARRDB_THREADS"):
         if not chosen.isdecimal() or int(chosen) < 1:
             raise UserError(f"NARRDB_THREADS must be a whole number from 1 up, not {chosen!r}.")
@@ -40,7 +40,7 @@ def _give_way() -> None:
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], *, threads: int, spare: int
 ) -> Iterator[Result]:
-    """Like `map`. It takes `threads + spare` items ahead at most, on the caller's thread."""
+    """Yield the results in order, taking at most `threads + spare` items ahead."""
     if threads == 1:
         yield from map(function, items)
         return

@@ -20,7 +20,7 @@ def train_rater(
     sentences: Sequence[RatedSentence], *, seed: int = 0, schedule: Schedule = SCHEDULE
 ) -> Weights:
     torch.manual_seed(seed)
-    rater = EmotionRegressor()
+    rater = EmotionRegressor(sentences[0].states.shape[-1])
 
     def loss(batch: list[RatedSentence]) -> Tensor:
         return _GAIN * mse_loss(

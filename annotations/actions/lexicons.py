@@ -9,7 +9,7 @@ from django.db import transaction
 
 from analysis.emotion.lexicons import BUILT_IN, CONTEXTUAL
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, LANGUAGES, profile
+from analysis.languages import LANGUAGES, profile
 from annotations.actions.books import retry_all
 from annotations.languages import chosen_language, in_one_language, language_name
 from annotations.locks import lock_until_commit
@@ -25,7 +25,7 @@ def add_lexicon(
     name: str,
     data: bytes,
     *,
-    language: str = DEFAULT.code,
+    language: str,
     scale: tuple[float, float] | None = None,
     user: User | None = None,
 ) -> Lexicon:
@@ -43,7 +43,7 @@ def add_lexicon(
         raise UserError(f"A lexicon's language is one of {', '.join(LANGUAGES)}.")
     if Lexicon.objects.exclude(name__iexact=name, language=language).count() >= MOST_LEXICONS:
         raise UserError(f"There can be {MOST_LEXICONS} lexicons; remove one first.")
-    read = read_lexicon(data, scale, profile(language))
+    read = read_lexicon(data, profile(language), scale)
     content = json.dumps([read.words.dimensions, read.words.scores], sort_keys=True)
     with transaction.atomic():
         lexicon, _ = Lexicon.objects.update_or_create(

@@ -55,9 +55,7 @@ class Read:
     scale: tuple[float, float]
 
 
-def read_lexicon(
-    data: bytes, scale: tuple[float, float] | None = None, language: Language = DEFAULT
-) -> Read:
+def read_lexicon(data: bytes, language: Language, scale: tuple[float, float] | None = None) -> Read:
     """With its scores put on 0 to 1. Of a word that is listed twice, the mean."""
     if len(data) > MAX_MEGABYTES * 2**20:
         raise UserError(f"The file is over the limit of {MAX_MEGABYTES} MB.")

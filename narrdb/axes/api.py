@@ -1,4 +1,4 @@
-"""Define an axis, judge it, and choose its version."""
+"""The API that defines an axis, validates it, and chooses its version."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers

@@ -7,28 +7,42 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.axes.projection import MOST_CONTEXTS, sample_contexts, semantic_axis
 from analysis.document.arrays import Floats
 from analysis.document.language import Seeds
 from analysis.errors import UserError
-from analysis.languages import DEFAULT, profile
+from analysis.languages import LANGUAGES, profile
+from annotations.locks import lock_until_commit
 from annotations.lookups import find_collection
 from annotations.models import Axis, AxisBuild, Book, BookText, PairSet
-from annotations.models.fields import DIMENSIONS
+from annotations.models.jobs import UNFINISHED
 from annotations.permissions import require
-from narrdb.axes.versions import add_version, bare_vector, fields_of, space
+from narrdb.axes.versions import (
+    AXES_LOCK,
+    add_version,
+    fields_of,
+    holding_encoder,
+    set_current,
+    space,
+    use_version,
+)
 from narrdb.pipeline.jobs import Store, queue_job
-from narrdb.pipeline.models import encoder, library_backend
+from narrdb.pipeline.models import encoder, encoder_identity
 from narrdb.pipeline.stage import Progress
+from narrdb.pipeline.vectors import vector_width
 
 _SAMPLING = 0.15  # about its share of the time
 _CONTEXTS_AT_ONCE = 500
 
 
-def from_words(seeds: Seeds, language: str = DEFAULT.code, *, user: User | None = None) -> Axis:
+def from_words(seeds: Seeds, language: str, *, user: User | None = None) -> Axis:
+    """Build an axis from its bare seed words, and put it in use."""
     require(user, "add_axis")
-    return add_version(seeds, language, bare_vector(seeds, language))
+    with holding_encoder(language):
+        use_version(axis := add_version(seeds, language))
+    return axis
 
 
 def from_contexts(
@@ -41,12 +55,16 @@ def from_contexts(
     compared: Axis | None = None,
     user: User | None = None,
 ) -> AxisBuild:
-    """With `compared`, the contexts are only set beside that axis of bare words."""
+    """Queue the building of an axis from its words' contexts in the books.
+
+    With `compared`, the contexts are only set beside that axis of bare words.
+    """
     require(user, "add_axis")
     if compared and compared.construction != Axis.Construction.WORDS:
         raise UserError("This version is built from its contexts, which therefore cannot change.")
     _books(collection, language)
     with transaction.atomic():
+        lock_until_commit(AXES_LOCK)
         build = AxisBuild.objects.create(
             **fields_of(seeds, language),
             collection=collection,
@@ -59,29 +77,49 @@ def from_contexts(
     return build
 
 
-def embed_again() -> list[AxisBuild]:
-    """Give each axis in use a version from the library's encoder, if it is from another.
-
-    Returns the queued builds of those that are made from contexts.
-    """
+def embed_pairs_again() -> None:
+    """Give the users' sentence pairs vectors from the library's encoder."""
     for pairs in PairSet.objects.all():
         sentences = [sentence for pair in pairs.pairs for sentence in pair]
         pairs.vectors = encoder(pairs.language).embed(sentences).tobytes()
-        pairs.save(update_fields=("vectors",))
-    others = Axis.objects.filter(is_current=True).exclude(backend=library_backend())
-    for axis in others.filter(construction=Axis.Construction.WORDS):
-        from_words(axis.seeds, axis.language)
-    return [
-        from_contexts(
-            axis.seeds,
-            axis.language,
-            **{name: axis.sample[name] for name in ("collection", "contexts", "seed")},
-        )
-        for axis in others.filter(construction=Axis.Construction.CONTEXTS)
-    ]
+        pairs.encoder = space(pairs.language)["encoder"]
+        pairs.save(update_fields=("vectors", "encoder"))
+
+
+def rebuild_axes() -> list[AxisBuild]:
+    """Put in use, for each axis of another encoder, the same axis from the library's.
+
+    Returns the queued builds of those that are made from contexts. The caller holds `AXES_LOCK`.
+    """
+    builds = []
+    for language in LANGUAGES:
+        made_by = Q(**space(language), backend=encoder_identity(language)["backend"])
+        others = Axis.objects.filter(~made_by, language=language, is_current=True)
+        axes = list(others)
+        sampling = {one.name: (one.seeds, one.sample) for one in axes if _is_of_contexts(one)}
+        # An axis that is still to be built was asked for later than the one in use.
+        owed = _owed_builds(language)
+        sampling |= {one.name: (one.seeds, vars(one)) for one in owed.order_by("pk")}
+        owed.delete()
+        unfinished = AxisBuild.objects.filter(language=language, status__in=UNFINISHED)
+        unfinished.exclude(**space(language)).delete()
+        others.update(is_current=False)
+        for axis in (one for one in axes if not _is_of_contexts(one)):
+            set_current(add_version(axis.seeds, language))
+        for seeds, sample in sampling.values():
+            options = {name: sample[name] for name in ("collection", "contexts", "seed")}
+            try:
+                builds.append(from_contexts(seeds, language, **options))
+            except UserError as error:
+                raise UserError(
+                    f"The axis {seeds.name} cannot be sampled again; retire it or give it a new "
+                    f"version first. {error}"
+                ) from None
+    return builds
 
 
 def compute(build: AxisBuild, progress: Progress) -> Store:
+    """Sample and embed the contexts; return the function that stores the axis."""
     books = _books(build.collection, build.language)
     texts = repr([(book.digest, *book.body) for book in books])
     source = {
@@ -90,7 +128,7 @@ def compute(build: AxisBuild, progress: Progress) -> Store:
         "digest": sha256(texts.encode()).hexdigest()[:16],
         "contexts": build.contexts,
         "seed": build.seed,
-        "backend": library_backend(),
+        "backend": encoder_identity(build.language)["backend"],
     }
     counts, vectors = _sampled_before(build, source) or _sampled(build, books, progress)
     sample = {"sample": source | {"counts": counts}, "context_vectors": vectors.tobytes()}
@@ -101,18 +139,19 @@ def compute(build: AxisBuild, progress: Progress) -> Store:
             Axis.objects.filter(pk=build.compared_id).update(**sample)
         else:
             made = {"construction": Axis.Construction.CONTEXTS, "backend": source["backend"]}
-            add_version(build.seeds, build.language, semantic_axis(*poles), **made, **sample)
+            vector = semantic_axis(*poles)
+            use_version(add_version(build.seeds, build.language, vector=vector, **made, **sample))
 
     return store
 
 
 def context_vectors(axis: Axis) -> Floats:
-    """A row for each seed word, which is zero if the word never occurs."""
-    return np.frombuffer(axis.context_vectors, np.float32).reshape(-1, DIMENSIONS)
+    """Return a row for each seed word, which is zero if the word never occurs."""
+    return np.frombuffer(axis.context_vectors, np.float32).reshape(len(axis.words), -1)
 
 
 def context_poles(seeds: Seeds, vectors: Floats) -> list[Floats]:
-    """The rows of each pole's words that occur."""
+    """Return the rows of each pole's words that occur."""
     poles = [rows[rows.any(axis=1)] for rows in np.split(vectors, [len(seeds.positive.words)])]
     for pole, rows in zip((seeds.positive, seeds.negative), poles, strict=True):
         if not len(rows):
@@ -121,6 +160,23 @@ def context_poles(seeds: Seeds, vectors: Floats) -> list[Floats]:
                 f"{', '.join(pole.words)}."
             )
     return poles
+
+
+def _owed_builds(language: str) -> QuerySet[AxisBuild]:
+    """The unfinished ones, and those that failed to carry an axis over from another encoder."""
+    same = {
+        name: OuterRef(name) for name in ("name", "language", "positive_words", "negative_words")
+    }
+    built_before = Exists(Axis.objects.filter(**same, construction=Axis.Construction.CONTEXTS))
+    return AxisBuild.objects.filter(
+        Q(status__in=UNFINISHED) | Q(built_before, status=AxisBuild.Status.FAILED, user=None),
+        language=language,
+        compared=None,
+    )
+
+
+def _is_of_contexts(axis: Axis) -> bool:
+    return axis.construction == Axis.Construction.CONTEXTS
 
 
 def _books(collection: str, language: str) -> list[Book]:
@@ -151,7 +207,7 @@ def _sampled(build: AxisBuild, books: list[Book], progress: Progress) -> tuple[l
 
     found = sample_contexts(bodies(), build.words, most=build.contexts, seed=build.seed)
     counts = [len(found[word]) for word in build.words]
-    sums, done = np.zeros((len(counts), DIMENSIONS), np.float32), 0
+    sums, done = np.zeros((len(counts), vector_width()), np.float32), 0
     for place, word in enumerate(build.words):
         for first in range(0, counts[place], _CONTEXTS_AT_ONCE):
             part = found[word][first : first + _CONTEXTS_AT_ONCE]

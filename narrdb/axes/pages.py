@@ -1,4 +1,4 @@
-"""One version of an axis, with everything by which to judge it."""
+"""The list of axes, the form for another, and one version with its validation."""
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -28,6 +28,7 @@ from narrdb.web.rendering import is_fragment, render_page, whole_number
 
 
 def axis_list(request: HttpRequest) -> HttpResponse:
+    """List each language's axes, with any build under way."""
     builds = _last_builds()
     if is_fragment(request):
         return _build_progress(request, builds)
@@ -41,19 +42,8 @@ def axis_list(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _latest(language: str) -> list[Axis]:
-    build_default_axes(language)
-    rows = all_versions(language).defer("vector", "context_vectors")
-    latest = {axis.name: axis for axis in rows.order_by("is_current", "version")}
-    return sorted(latest.values(), key=lambda axis: (not axis.is_current, axis.name))
-
-
-def _requested_axis(request: HttpRequest, name: str) -> Axis:
-    version = whole_number(request.GET.get("version")) or None
-    return find_axis(name, version, language=request.GET.get("language", ""))
-
-
 def new_axis(request: HttpRequest) -> HttpResponse:
+    """Show the form for an axis, perhaps filled in like another; on POST, build it."""
     require(user := signed_in(request), "add_axis")
     like = slugify(request.GET.get("like", ""))
     old = _requested_axis(request, like) if like else None
@@ -75,23 +65,8 @@ def new_axis(request: HttpRequest) -> HttpResponse:
     return render_page(request, "pages/axes/new.html", "New axis", form=form)
 
 
-def _last_builds(**chosen: str) -> list[AxisBuild]:
-    builds = AxisBuild.objects.filter(**chosen).order_by("name", "language", "-pk")
-    return list(builds.distinct("name", "language"))
-
-
-def _build_context(builds: list[AxisBuild]) -> dict[str, object]:
-    unfinished = sorted((one for one in builds if one.is_unfinished), key=lambda one: one.pk)
-    return {"job": next(iter(unfinished), None), "failures": [one for one in builds if one.error]}
-
-
-def _build_progress(request: HttpRequest, builds: list[AxisBuild]) -> HttpResponse:
-    if job := _build_context(builds)["job"]:
-        return render(request, "parts/job.html", {"job": job})
-    return HttpResponse(headers={"HX-Refresh": "true"})
-
-
 def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
+    """Show one version of an axis; on POST, use, retire or test it."""
     try:
         found = _requested_axis(request, axis)
     except UserError as error:
@@ -128,6 +103,34 @@ def axis_page(request: HttpRequest, axis: str) -> HttpResponse:
         form=Sampling(),
         **_build_context(builds),
     )
+
+
+def _latest(language: str) -> list[Axis]:
+    build_default_axes(language)
+    rows = all_versions(language).defer("vector", "context_vectors")
+    latest = {axis.name: axis for axis in rows.order_by("is_current", "version")}
+    return sorted(latest.values(), key=lambda axis: (not axis.is_current, axis.name))
+
+
+def _requested_axis(request: HttpRequest, name: str) -> Axis:
+    version = whole_number(request.GET.get("version")) or None
+    return find_axis(name, version, language=request.GET.get("language", ""))
+
+
+def _last_builds(**chosen: str) -> list[AxisBuild]:
+    builds = AxisBuild.objects.filter(**chosen).order_by("name", "language", "-pk")
+    return list(builds.distinct("name", "language"))
+
+
+def _build_context(builds: list[AxisBuild]) -> dict[str, object]:
+    unfinished = sorted((one for one in builds if one.is_unfinished), key=lambda one: one.pk)
+    return {"job": next(iter(unfinished), None), "failures": [one for one in builds if one.error]}
+
+
+def _build_progress(request: HttpRequest, builds: list[AxisBuild]) -> HttpResponse:
+    if job := _build_context(builds)["job"]:
+        return render(request, "parts/job.html", {"job": job})
+    return HttpResponse(headers={"HX-Refresh": "true"})
 
 
 def _change(request: HttpRequest, axis: Axis) -> None:

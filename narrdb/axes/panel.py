@@ -1,4 +1,4 @@
-"""A book's course along each axis."""
+"""The panel of a book's overview that shows its arc on each axis."""
 
 from bisect import bisect_right
 from typing import Any
@@ -18,18 +18,20 @@ from narrdb.studies import running
 
 
 def arcs_panel(book: Book) -> dict[str, Any]:
+    """Return the panel's context."""
     # The fingerprint lets the browser keep a chart that a rerun left as it was.
     arcs = [(arc.axis, hash(tuple(arc.curve))) for arc in current_arcs(book)]
     return {"arcs": arcs, **drawing_context()}
 
 
 def arcs(request: HttpRequest, slug: str) -> HttpResponse:
+    """Render the panel alone."""
     book = get_object_or_404(Book, slug=slug)
     return render(request, "pages/book/arcs.html", {"book": book, **arcs_panel(book)})
 
 
 def specification(request: HttpRequest, slug: str, axis: str) -> HttpResponse:
-    """One arc as Vega-Lite."""
+    """Return one arc as Vega-Lite."""
     book = get_object_or_404(Book, slug=slug)
     arc = current_arcs(book).filter(axis__name=axis).last()
     if arc is None:
@@ -41,6 +43,7 @@ def specification(request: HttpRequest, slug: str, axis: str) -> HttpResponse:
 
 @require_POST
 def similar(request: HttpRequest, slug: str) -> HttpResponse:
+    """Start a study of the books whose arcs are most like this one's."""
     book = get_object_or_404(Book, slug=slug)
     study = running.start("similar", {"book": book.slug}, user=signed_in(request))
     return redirect("studies:study", study.pk)

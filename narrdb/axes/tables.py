@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from analysis.encoder.hub import SHORT_REVISION
 from narrdb.quotations.tables import SPEAKER, TURN, WITH_SPEAKER
 from narrdb.tables.definitions import BOOK, Column, Table, Type, with_book
 
@@ -11,10 +12,16 @@ _LANGUAGE = Column("language", "axis.language", Type.TEXT, "Compare scores only 
 _CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
     JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
 
+# The axes of a model that the library has left are kept, unseen, for its return.
+_IN_SPACE = f"""coalesce(axis.encoder = (
+    SELECT model || '@' || left(revision, {SHORT_REVISION}) FROM annotations_libraryencoder
+    WHERE model <> ''
+), strpos(axis.encoder, '@') = 0)"""
+
 AXES = Table(
     name="axes",
     description="Every version of every semantic axis.",
-    source="annotations_axis AS axis",
+    source=f"annotations_axis AS axis WHERE {_IN_SPACE}",
     key=("name", "language", "encoder", "version"),
     book_column="",
     columns=(
@@ -29,7 +36,13 @@ AXES = Table(
         Column("negative_words", "axis.negative_words", Type.TEXTS, "The second pole's seeds."),
         Column("construction", "axis.construction", Type.TEXT, "words or contexts."),
         Column("sample", "axis.sample", Type.JSON, "Where its contexts were sampled, if any."),
-        Column("vector", "axis.vector", Type.VECTOR, "Its direction, of unit length."),
+        # A condition may be tried on any row, and another model's vector has another width.
+        Column(
+            "vector",
+            f"CASE WHEN {_IN_SPACE} THEN axis.vector END",
+            Type.VECTOR,
+            "Its direction, of unit length.",
+        ),
         Column(
             "backend",
             "nullif(axis.backend, '')",

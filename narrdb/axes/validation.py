@@ -1,8 +1,8 @@
-"""Keep the sentence pairs that users test an axis on."""
+"""Validate an axis: by agreement, stability, placebos, and accuracy on sentence pairs."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,16 +18,16 @@ from analysis.axes.validation import (
     shipped_pairs,
 )
 from analysis.document.arrays import Floats
-from analysis.encoder.base import Encoder, unit
+from analysis.encoder.base import TextEncoder, unit
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.readers.document import one_line
 from annotations.models import Axis, PairSet
-from annotations.models.fields import DIMENSIONS, NAME_LENGTH
+from annotations.models.fields import NAME_LENGTH
 from annotations.permissions import require
 from annotations.sheets.reader import Problems, read_sheet
 from narrdb.axes.building import context_poles, context_vectors
-from narrdb.axes.versions import is_default, space
+from narrdb.axes.versions import MOST_AXES, is_default, space
 from narrdb.pipeline.models import embedded_otherwise, encoder
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
@@ -36,9 +36,13 @@ from narrdb.search.rankings import Passage, nearest, read_passages
 _SHIPPED = "narrdb's own (model-labelled)"
 _TOP = 5  # passages for each pole
 
+MOST_PAIRS = 1000  # they are embedded while the user waits
+LONGEST_SENTENCE = 1000
+_SIDES = ("positive", "negative")
+
 
 def axis_metrics(axis: Axis) -> dict[str, Any]:
-    """As JSON. `agreement` is None until contexts have been sampled."""
+    """Return all the metrics as JSON. `agreement` is None until contexts have been sampled."""
     embed = encoder(axis.language).embed
     bare = [embed(words) for words in (axis.positive_words, axis.negative_words)]
     sampled = context_poles(axis.seeds, context_vectors(axis)) if axis.sample else None
@@ -73,7 +77,7 @@ def axis_metrics(axis: Axis) -> dict[str, Any]:
 
 
 def top_passages(axis: Axis) -> list[list[Passage]]:
-    """Those that score highest, and those that score lowest."""
+    """Return the chunks that score highest, and those that score lowest."""
     others = list(embedded_otherwise(axis.language).values_list("pk", flat=True))
     rows = Filters(language=axis.language).rows().exclude(book__in=others)
     vector = unit(as_array(axis.vector))
@@ -84,54 +88,8 @@ def top_passages(axis: Axis) -> list[list[Passage]]:
     return [read_passages(ranking, in_turns=False) for ranking in rankings]
 
 
-def _chance_agreement(
-    bare: Sequence[Floats], sampled: Sequence[Floats], counts: list[Any]
-) -> float | None:
-    """Of the words that have contexts."""
-    used = np.concatenate(bare)[np.array(counts, dtype=bool)]
-    return chance_agreement(used, np.concatenate(sampled), len(sampled[0]))
-
-
-def _pair_metrics(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
-    shipped = _shipped_vectors(axis.name, axis.language, encoder(axis.language))
-    sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
-    uploaded = PairSet.objects.filter(axis=axis.name, **space(axis.language)).defer("pairs")
-    sets += [(own.pk, own.title, np.frombuffer(own.vectors, np.float32)) for own in uploaded]
-    found = []
-    for number, title, vectors in sets:
-        sides = vectors.reshape(-1, 2, DIMENSIONS).swapaxes(0, 1)
-        if size := sides.shape[1]:
-            scores = asdict(score_pairs(as_array(axis.vector), *sides))
-            other = None if of_contexts is None else score_pairs(of_contexts, *sides)
-            scores["by_contexts"] = other.accuracy if other else None
-            scores["by_contexts_interval"] = other.accuracy_interval if other else None
-            found.append({"id": number, "title": title, "pairs": size, **scores})
-    return found
-
-
-@cache
-def _shipped_vectors(name: str, language: str, in_use: Encoder) -> Floats:
-    pairs = shipped_pairs(name, profile(language))
-    return in_use.embed([sentence for pair in pairs for sentence in pair])
-
-
-def _notes(axis: Axis, counts: list[Any]) -> list[str]:
-    absent = ", ".join(f"“{word}”" for word, n in zip(axis.words, counts, strict=True) if n == 0)
-    notes = [f"The sampled books never use {absent}, so the contexts do without."] if absent else []
-    if is_default(axis.name) and axis.seeds not in profile(axis.language).meaning.axes:
-        notes.append(
-            "This replaces a default axis, for whose own words narrdb's pairs were written."
-        )
-    return notes
-
-
-MOST_PAIRS = 1000  # they are embedded while the user waits
-LONGEST_SENTENCE = 1000
-_SIDES = ("positive", "negative")
-
-
 def add_pairs(axis: Axis, data: bytes, title: str, *, user: User | None = None) -> PairSet:
-    """From a sheet with the columns positive and negative. The same pairs are kept once."""
+    """Store pairs from a sheet with the columns positive and negative, unless they are stored."""
     require(user, "add_axis")
     pairs = read_pairs(data, axis.name)
     about = {"axis": axis.name, "pairs": pairs, **space(axis.language)}
@@ -145,7 +103,7 @@ def add_pairs(axis: Axis, data: bytes, title: str, *, user: User | None = None) 
 
 
 def read_pairs(data: bytes, axis: str) -> list[list[str]]:
-    """Where there is a column `axis`, other axes' rows are passed over."""
+    """Return a sheet's pairs. Where it has a column `axis`, other axes' rows are left out."""
     rows = read_sheet(data, required=_SIDES, optional=("axis",))
     rows = [row for row in rows if row["axis"].casefold() in ("", axis)]
     if not 0 < len(rows) <= MOST_PAIRS:
@@ -164,3 +122,44 @@ def read_pairs(data: bytes, axis: str) -> list[list[str]]:
 def delete_pairs(pairs: PairSet, *, user: User | None = None) -> None:
     require(user, "add_axis")
     pairs.delete()
+
+
+def _chance_agreement(
+    bare: Sequence[Floats], sampled: Sequence[Floats], counts: list[Any]
+) -> float | None:
+    """Of the words that have contexts."""
+    used = np.concatenate(bare)[np.array(counts, dtype=bool)]
+    return chance_agreement(used, np.concatenate(sampled), len(sampled[0]))
+
+
+def _pair_metrics(axis: Axis, of_contexts: Floats | None) -> list[dict[str, Any]]:
+    shipped = _shipped_vectors(axis.name, axis.language, encoder(axis.language))
+    sets: list[tuple[int | None, str, Floats]] = [(None, _SHIPPED, shipped)]
+    uploaded = PairSet.objects.filter(axis=axis.name, **space(axis.language)).defer("pairs")
+    sets += [(own.pk, own.title, np.frombuffer(own.vectors, np.float32)) for own in uploaded]
+    direction, found = as_array(axis.vector), []
+    for number, title, vectors in sets:
+        sides = vectors.reshape(-1, 2, len(direction)).swapaxes(0, 1)
+        if size := sides.shape[1]:
+            scores = asdict(score_pairs(direction, *sides))
+            other = None if of_contexts is None else score_pairs(of_contexts, *sides)
+            scores["by_contexts"] = other.accuracy if other else None
+            scores["by_contexts_interval"] = other.accuracy_interval if other else None
+            found.append({"id": number, "title": title, "pairs": size, **scores})
+    return found
+
+
+@lru_cache(maxsize=MOST_AXES)
+def _shipped_vectors(name: str, language: str, in_use: TextEncoder) -> Floats:
+    pairs = shipped_pairs(name, profile(language))
+    return in_use.embed([sentence for pair in pairs for sentence in pair])
+
+
+def _notes(axis: Axis, counts: list[Any]) -> list[str]:
+    absent = ", ".join(f"“{word}”" for word, n in zip(axis.words, counts, strict=True) if n == 0)
+    notes = [f"The sampled books never use {absent}, so the contexts do without."] if absent else []
+    if is_default(axis.name) and axis.seeds not in profile(axis.language).meaning.axes:
+        notes.append(
+            "This replaces a default axis, for whose own words narrdb's pairs were written."
+        )
+    return notes

@@ -23,11 +23,13 @@ from psycopg import sql
 from psycopg.errors import DependentObjectsStillExist, LockNotAvailable
 
 from analysis.errors import UserError
+from annotations.models import LibraryEncoder
 from narrdb.backup import contents, dump, tables
 from narrdb.backup.archive import Archive, DamagedError, Manifest, open_archive
 from narrdb.backup.tables import identifiers, run
 from narrdb.database.schema import MigrationHistory, MigrationKey, enable_pgvector, schema_lock
 from narrdb.pipeline.freshness import queue_outdated
+from narrdb.pipeline.vectors import reset_vector_columns
 from narrdb.sql import roles
 from narrdb.tables import registry
 from narrdb.tables.definitions import SCHEMA
@@ -36,6 +38,7 @@ from narrdb.tables.registry import TABLES
 # A process that has just ended leaves its connection behind for a moment.
 _LINGER_SECONDS = 2
 _LOCK_SECONDS = 10
+_ENCODER = LibraryEncoder._meta.db_table
 # An HNSW graph that outgrows this is built on disk, slowly. Compose's shared memory must hold it.
 _INDEX_MEMORY = "768MB"
 # For each foreign key and each index that no constraint owns: how to drop it, and to make it again.
@@ -180,8 +183,11 @@ def _load(archive: Archive) -> None:
         with _without_indexes(names):
             # A migration may have added rows, which the backup has too.
             tables.run(sql.SQL("TRUNCATE {}").format(tables.identifiers(names)))
-            for name in names:
+            # The library's encoder says how wide the other tables' vectors are.
+            for name in sorted(names, key=lambda name: name != _ENCODER):
                 _copy_in(archive, name)
+                if name == _ENCODER:
+                    reset_vector_columns()
     except (DataError, IntegrityError) as error:
         raise DamagedError(archive.path, str(error).partition("\n")[0]) from None
     tables.run(sql.SQL("ANALYZE {}").format(tables.identifiers(names)))

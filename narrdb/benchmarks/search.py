@@ -19,11 +19,12 @@ from django.db import connection
 from analysis.document.arrays import Floats
 from analysis.encoder.chunks import cut_chunks
 from analysis.errors import UserError
+from analysis.languages import DEFAULT
 from analysis.readers.files import read_path
 from annotations.models import Chunk
 from narrdb.benchmarks.large_corpus import EmbeddedBook, copies, load, sizes, stored_books
 from narrdb.benchmarks.scratch import scratch_database
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import encoder, head_encoder
 from narrdb.search.filters import Filters
 from narrdb.search.passages import search
 from narrdb.search.rankings import CANDIDATES, MAX_RESULTS, nearest_exactly
@@ -79,7 +80,7 @@ def measure(path: Path, chunks: int = CHUNKS) -> Metrics:
 def queries(path: Path) -> list[str]:
     """Texts from all over the book: in turn a whole chunk, and the longest sentence of one."""
     document = read_path(path)
-    chunks = cut_chunks(encoder().tokenizer, document.text, document.body)
+    chunks = cut_chunks(head_encoder(DEFAULT.code).tokenizer, document.text, document.body)
     texts = [document.text[slice(*chunk.span)] for chunk in chunks]
     if not texts:
         raise UserError(f"{path} has no text to take queries from.")
@@ -98,7 +99,7 @@ def compare(texts: Sequence[str], filters: Filters, *, sweep: bool = False) -> M
     for text in texts:
         found.append(_timed_search(text, filters, CANDIDATES))
         began = time.perf_counter()
-        [vector] = encoder().embed([text])
+        [vector] = encoder(DEFAULT.code).embed([text])
         embedding_ms.append(_ms_since(began))
         exact.append(_exact_scan(vector, filters))
     metrics = _scores(found, exact) | {

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from analysis.errors import UserError
+from analysis.languages import DEFAULT
 from analysis.readers.files import read_path
 from annotations.actions.books import add_book
 from annotations.models import Arc, Book, StageRun
@@ -60,8 +61,8 @@ def _clustering() -> dict[str, float]:
 
 def synthetic_books(count: int) -> int:
     """Store books of twenty decades that have only random scores, and count their chunks."""
-    build_default_axes()
-    random, axes = np.random.default_rng(0), list(current_axes())
+    build_default_axes(DEFAULT.code)
+    random, axes = np.random.default_rng(0), list(current_axes(DEFAULT.code))
     lengths = random.integers(*_CHUNKS, size=count)
     for number, length in enumerate(lengths):
         slug, empty = f"book-{number}", dict.fromkeys(("body_start", "words"), 0)

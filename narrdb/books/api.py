@@ -1,4 +1,4 @@
-"""One book: its upload, its status, its text, and its rerun."""
+"""The API for one book: its upload, status, text, rerun and figures."""
 
 from typing import Any
 
@@ -39,6 +39,8 @@ from narrdb.web.api import (
 
 _CHOICES = {"arcs": ArcsForm.base_fields, "emotion and shape": EmotionForm.base_fields}
 
+_FORM_BYTES = 10_000  # of a request, beside its file
+
 
 class BookFigureView(DownloadView):
     @extend_schema(
@@ -68,9 +70,6 @@ class BookFigureView(DownloadView):
         stem = "-".join(filter(None, [slug, name, query.get("axis")]))
         data = as_image(chart, extension, chosen)
         return download([data], f"{stem}.{extension}", MEDIA_TYPES[extension])
-
-
-_FORM_BYTES = 10_000  # of a request, beside its file
 
 
 class StageSerializer(serializers.Serializer):
@@ -126,24 +125,15 @@ class BooksView(table_view(TABLES["books"])):  # type: ignore[misc]
         if len(request.FILES.getlist("file")) > 1:
             raise UserError("Send one file at a time, or an archive of them.")
         file = given.pop("file")
-        intake = Ingest(
+        ingest = Ingest(
             user, **given | {name: given[name].lower() for name in ("form", "language")}
         )
-        intake.check()
-        results = list(map(_result, intake.add_file(file.name, file.read())))
+        ingest.check()
+        results = list(map(_result, ingest.add_file(file.name, file.read())))
         if not any(result["book"] for result in results):
             raise UserError(results[0]["refusal"] if results else f"{file.name} holds no book.")
         status = 201 if any(result["is_new"] for result in results) else 200
         return Response(UploadedSerializer({"results": results}).data, status)
-
-
-def _result(outcome: IngestedFile) -> dict[str, Any]:
-    if outcome.added:
-        found = {"book": outcome.added.book, "is_new": outcome.added.is_new, "refusal": ""}
-    else:
-        refusal = outcome.refusal or f"{outcome.name} holds metadata, not a book."
-        found = {"book": None, "is_new": False, "refusal": refusal}
-    return {"file": outcome.name, **found}
 
 
 class BookView(APIView):
@@ -199,6 +189,15 @@ class TextView(APIView):
             raise UserError(f"Give start_char and end_char in order, from 0 to {book.length}.")
         span = {"book": slug, "start_char": start, "end_char": end, "text": book.text[start:end]}
         return Response(TextSerializer(span).data)
+
+
+def _result(outcome: IngestedFile) -> dict[str, Any]:
+    if outcome.added:
+        found = {"book": outcome.added.book, "is_new": outcome.added.is_new, "refusal": ""}
+    else:
+        refusal = outcome.refusal or f"{outcome.name} holds metadata, not a book."
+        found = {"book": None, "is_new": False, "refusal": refusal}
+    return {"file": outcome.name, **found}
 
 
 def _book(slug: str) -> Book:

@@ -25,7 +25,7 @@ class ArcsForm(forms.Form):
 
 
 def scope_of(book: Book, name: str) -> Scope:
-    """What must be up to date before the figure of this name is drawn."""
+    """Return what must be up to date before the figure of this name is drawn."""
     if name not in STAGES:
         raise UserError(f"A book's figures are {', '.join(STAGES)}.")
     return Scope.of_book(book, *STAGES[name])

@@ -1,4 +1,4 @@
-"""The whole page, with every panel in place."""
+"""The library's first page, and a book's overview with the progress of its analysis."""
 
 from typing import Any
 
@@ -20,15 +20,19 @@ from narrdb.web.rendering import render_page, whole_number
 
 RECENT = 24  # fills rows of two, three or four cards
 
-
-def with_progress(books: QuerySet[Book]) -> QuerySet[Book]:
-    """The books, each with its running stage in the list `running`."""
-    running = StageRun.objects.filter(status=StageRun.Status.RUNNING)
-    return books.prefetch_related(Prefetch("runs", running, to_attr="running"))
+_DOWNLOADS = {
+    "quotations": "Quotations",
+    "characters": "Characters",
+    "chunks": "Chunks",
+    "chunk_scores": "Chunk scores",
+    "books": "Metadata",
+}
 
 
 def with_counts(books: QuerySet[Book]) -> QuerySet[Book]:
-    return with_progress(books).annotate(
+    """Return the books with their counts, and their running stage in the list `running`."""
+    running = StageRun.objects.filter(status=StageRun.Status.RUNNING)
+    return books.prefetch_related(Prefetch("runs", running, to_attr="running")).annotate(
         character_count=count_of(Character.objects.all(), "book"),
         quotation_count=count_of(Quotation.objects.exclude(turn__answer=Answer.NOT_SPEECH), "book"),
         label_count=count_of(Label.objects.public(), "book"),
@@ -36,6 +40,7 @@ def with_counts(books: QuerySet[Book]) -> QuerySet[Book]:
 
 
 def library(request: HttpRequest) -> HttpResponse:
+    """Show the most recent books."""
     books = with_counts(Book.objects.order_by("-id"))[:RECENT]
     return render_page(
         request, "pages/library.html", "Library", books=books, total=Book.objects.count()
@@ -43,13 +48,14 @@ def library(request: HttpRequest) -> HttpResponse:
 
 
 def library_progress(request: HttpRequest) -> HttpResponse:
-    """The live parts of the books that a page is watching."""
+    """Render the live parts of the books that a page is watching."""
     watched = map(whole_number, request.GET.getlist("book"))
     books = with_counts(Book.objects.filter(pk__in=list(watched)))
     return render(request, "pages/progress.html", {"books": books})
 
 
 def stages_panel(book: Book) -> dict[str, Any]:
+    """Return the context of the panel that lists a book's stages."""
     runs = list(book.runs.all())
     return {
         "stages": [(run, origins(run)) for run in runs],
@@ -58,7 +64,10 @@ def stages_panel(book: Book) -> dict[str, Any]:
 
 
 def stages(request: HttpRequest, slug: str) -> HttpResponse:
-    """`results` is how many results the page has seen, and `status` the status that it shows."""
+    """Render that panel, and tell the page's other panels to refresh if they are behind.
+
+    `results` is how many results the page has seen, and `status` the status that it shows.
+    """
     book = get_object_or_404(with_counts(Book.objects.all()), slug=slug)
     panel = stages_panel(book)
     response = render(request, "pages/book/stages_update.html", {"book": book, **panel})
@@ -70,20 +79,13 @@ def stages(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def retry_stages(request: HttpRequest, slug: str) -> HttpResponse:
+    """Queue a book's stale and failed stages."""
     retry(get_object_or_404(Book, slug=slug), user=signed_in(request))
     return redirect("pages:book", slug)
 
 
-_DOWNLOADS = {
-    "quotations": "Quotations",
-    "characters": "Characters",
-    "chunks": "Chunks",
-    "chunk_scores": "Chunk scores",
-    "books": "Metadata",
-}
-
-
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show a book's page, with every panel in place."""
     book = get_object_or_404(with_counts(Book.objects.all()), slug=slug)
     user = signed_in(request)
     return render_page(

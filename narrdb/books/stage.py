@@ -1,7 +1,7 @@
 """The one encoder pass: chunks, their vectors, and the evidence that later stages read."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.document.arrays import Floats
@@ -17,23 +17,33 @@ from annotations.arrays import save_arrays
 from annotations.in_force.turns import save_detected, scripted_turns
 from annotations.models import Book, Chunk, StageRun, TurnVector
 from narrdb.pipeline.models import (
+    chosen_model,
     digests,
     embedded_otherwise,
     encoder,
     encoder_identity,
+    head_encoder,
+    head_identity,
     load_readers,
     models,
 )
 from narrdb.pipeline.stage import Progress, Stage, returning_memory
-from narrdb.pipeline.vectors import add_passages
+from narrdb.pipeline.vectors import add_passages, embed_chunks
+
+_IDENTITY = ("model", "revision", "backend")
 
 
 @dataclass(frozen=True)
 class Encoded:
-    spans: list[Span]
-    vectors: list[Floats]
-    turns: list[Turn]
-    evidence: Arrays
+    chunks: list[tuple[Span, Floats]]
+    # The detected turns and the evidence, unless those that are stored still hold.
+    reading: tuple[list[Turn], Arrays] | None = None
+
+
+def without_vectors(inputs: dict[str, Any]) -> dict[str, Any]:
+    """Return the inputs of `encode` that its evidence depends on, with no model for the vectors."""
+    heads = inputs.get("heads") or {name: inputs.get(name) for name in _IDENTITY}
+    return inputs | dict.fromkeys(_IDENTITY) | {"heads": heads}
 
 
 class EncodeStage(Stage[Encoded]):
@@ -43,6 +53,7 @@ class EncodeStage(Stage[Encoded]):
     def parameters(self, language: str) -> dict[str, Any]:
         return {
             **encoder_identity(language),
+            **({"heads": head_identity(language)} if chosen_model() else {}),
             "parser": f"{profile(language).parser}-{PIPELINE_VERSION}",
             "chunk_tokens": CHUNK_TOKENS,
             "evidence": VERSION,
@@ -59,38 +70,62 @@ class EncodeStage(Stage[Encoded]):
         return True
 
     def compute(self, book: Book, progress: Progress) -> Encoded:
-        from analysis.pipeline import find_speech, read_evidence
-
-        load_readers(book.language)
-        body = book.body
-        language = profile(book.language)
-        turns = find_speech(book.text, body, language, scripted_turns(book))
-        spans, vectors = [], []
-
-        def chunks() -> Iterator[EncodedChunk]:
-            for chunk in returning_memory(encoder(book.language).read(book.text, body)):
-                spans.append(chunk.span)
-                vectors.append(chunk.vector)
-                progress((chunk.span.end - body.start) / (body.end - body.start))
-                yield chunk
-
-        evidence = read_evidence(book.text, body, turns, chunks(), models(book.language), language)
-        if not spans:
-            raise UserError("The body holds no words that the encoder can read.")
-        return Encoded(spans, vectors, turns, evidence.to_arrays())
+        stored = book.runs.get(stage=self.name).inputs
+        if without_vectors(stored) == without_vectors(self.inputs(book)):
+            return Encoded(_embed(book, progress))
+        if not chosen_model():
+            return _read(book, progress)
+        read = _read(book, lambda share: progress(share / 2))
+        return replace(read, chunks=_embed(book, lambda share: progress((1 + share) / 2)))
 
     def store(self, book: Book, result: Encoded) -> None:
-        save_detected(book, result.turns)
-        save_arrays(book, "evidence", result.evidence)
+        if result.reading:
+            turns, evidence = result.reading
+            save_detected(book, turns)
+            save_arrays(book, "evidence", evidence)
+        spans = [span for span, _ in result.chunks]
         if embedded_otherwise(book.language).filter(pk=book.pk).exists():
             TurnVector.objects.filter(book=book).delete()
-        elif list(book.chunks.values_list("start_char", "end_char")) == result.spans:
+        elif list(book.chunks.values_list("start_char", "end_char")) == spans:
             # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
             return
         book.chunks.all().delete()
         book.arcs.all().delete()
         chunks = (
-            (position, span, book.text[span.start : span.end], result.vectors[position])
-            for position, span in enumerate(result.spans)
+            (position, span, book.text[span.start : span.end], vector)
+            for position, (span, vector) in enumerate(result.chunks)
         )
         add_passages(Chunk, book, chunks)
+
+
+def _read(book: Book, progress: Progress) -> Encoded:
+    """Parse the book and run the heads, keeping the vectors of the language's own encoder."""
+    from analysis.pipeline import find_speech, read_evidence
+
+    load_readers(book.language)
+    body, language = book.body, profile(book.language)
+    turns = find_speech(book.text, body, language, scripted_turns(book))
+    embedded = []
+
+    def chunks() -> Iterator[EncodedChunk]:
+        for chunk in returning_memory(head_encoder(book.language).read(book.text, body)):
+            embedded.append((chunk.span, chunk.vector))
+            progress(_share_read(body, chunk.span))
+            yield chunk
+
+    evidence = read_evidence(book.text, body, turns, chunks(), models(book.language), language)
+    if not embedded:
+        raise UserError("The body holds no words that the encoder can read.")
+    return Encoded(embedded, (turns, evidence.to_arrays()))
+
+
+def _embed(book: Book, progress: Progress) -> list[tuple[Span, Floats]]:
+    embedded = []
+    for span, vector in embed_chunks(book):
+        embedded.append((span, vector))
+        progress(_share_read(book.body, span))
+    return embedded
+
+
+def _share_read(body: Span, chunk: Span) -> float:
+    return (chunk.end - body.start) / (body.end - body.start)

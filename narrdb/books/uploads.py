@@ -1,4 +1,4 @@
-"""Import a sheet or a catalogue, after a preview."""
+"""The pages that add books, and that import their metadata after a preview."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -21,25 +21,35 @@ from narrdb.web.rendering import is_fragment, render_page
 
 _TOO_LARGE = too_large("the file", MAX_ARCHIVE_BYTES)
 
+_ROWS_SHOWN = 8  # enough to see that the columns are right
+_LABELS = {
+    "file": "File name",
+    "gutenberg_id": "Gutenberg number",
+    "birth_year": "Author's birth year",
+    "gender": "Author's gender",
+    "year": "Year of publication",
+    "released": "Gutenberg's release date",
+}
+
 
 def upload(request: HttpRequest) -> HttpResponse:
-    """The page's script posts one file at a time, so that a folder may hold any number."""
+    """Add books. The script posts one file at a time, so that a folder may hold any number."""
     user = signed_in(request)
     require(user, "add_book")
     outcomes = []
     if request.method == "POST":
-        intake = Ingest(
+        ingest = Ingest(
             user,
             collection=request.POST.get("collection", ""),
             form=request.POST.get("form", ""),
             language=request.POST.get("language", "").strip().lower(),
         )
-        intake.check()
+        ingest.check()
         outcomes = [
             outcome
             for file in request.FILES.getlist("files")
             if not str(file.name).startswith(".")
-            for outcome in _add(file, intake)
+            for outcome in _add(file, ingest)
         ]
     if is_fragment(request):
         return render(request, "pages/upload_outcomes.html", {"outcomes": outcomes})
@@ -57,26 +67,8 @@ def upload(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _add(file: UploadedFile, intake: Ingest) -> Iterable[IngestedFile]:
-    name = str(file.name)
-    if (file.size or 0) > MAX_ARCHIVE_BYTES:
-        return [IngestedFile(name, refusal=f"{name}: {_TOO_LARGE}")]
-    return intake.add_file(name, file.read())
-
-
-_ROWS_SHOWN = 8  # enough to see that the columns are right
-_LABELS = {
-    "file": "File name",
-    "gutenberg_id": "Gutenberg number",
-    "birth_year": "Author's birth year",
-    "gender": "Author's gender",
-    "year": "Year of publication",
-    "released": "Gutenberg's release date",
-}
-
-
 def metadata(request: HttpRequest) -> HttpResponse:
-    """The browser sends the file with every preview, so the server keeps nothing between them."""
+    """Preview or import a sheet. Each preview sends the file, so the server keeps nothing."""
     require(signed_in(request), "change_book")
     if request.method != "POST":
         return render_page(request, "pages/metadata.html", "Metadata", megabytes=MAX_MEGABYTES)
@@ -88,6 +80,13 @@ def metadata(request: HttpRequest) -> HttpResponse:
     except UserError as error:
         context["problem"] = str(error)
     return render(request, "pages/metadata_preview.html", context)
+
+
+def _add(file: UploadedFile, ingest: Ingest) -> Iterable[IngestedFile]:
+    name = str(file.name)
+    if (file.size or 0) > MAX_ARCHIVE_BYTES:
+        return [IngestedFile(name, refusal=f"{name}: {_TOO_LARGE}")]
+    return ingest.add_file(name, file.read())
 
 
 def _source(request: HttpRequest) -> MetadataSource:

@@ -1,1 +1,1 @@
-"""Edit who is who."""
+"""A book's characters, places and mentions: their stage, tables and pages."""

@@ -1,4 +1,4 @@
-"""Merge, retype or gender several at once, after a look at what that will touch."""
+"""Merge several characters, or label their type or gender, after a preview."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ MOST_AT_ONCE = 500  # ten pages of the cast; the book is locked while they are l
 
 
 def bulk_change(request: HttpRequest, slug: str) -> HttpResponse:
-    """The preview on GET, and the change on POST."""
+    """Show the preview on GET, and make the change on POST."""
     book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     require(user, "add_label")
     try:

@@ -1,4 +1,4 @@
-"""One character: the evidence about them, and every change to them but a merge."""
+"""One character's page: their pronouns and attributes, and every change but a merge."""
 
 import re
 from dataclasses import dataclass
@@ -46,9 +46,18 @@ SELECT role, lemma, uses, first_use FROM (
 ) AS counted WHERE place <= %s ORDER BY place
 """
 
+_ACTIONS = {
+    "name": rename,
+    "alias": alias.give_alias,
+    "gender": label_gender,
+    "type": label_type,
+}
+
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A word with some text on either side."""
+
     offset: int
     before: str
     word: str
@@ -57,12 +66,15 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Pronoun:
+    """How often a character is referred to by one pronoun, with a few examples."""
+
     name: str
     count: int
     passages: list[Excerpt]
 
 
 def pronouns_of(book: Book, character: Entity) -> list[Pronoun]:
+    """Return each pronoun's count for a character, with excerpts from across the book."""
     pronouns = profile_or_default(book.language).grammar.pronouns
     mentions = character.mentions.annotate(word=Lower("text"))
     wanted = mentions.filter(word__in=frozenset().union(*pronouns.values()))
@@ -78,25 +90,8 @@ def pronouns_of(book: Book, character: Entity) -> list[Pronoun]:
     ]
 
 
-def spread(spans: list[Span]) -> list[Span]:
-    """The middle one of each equal share."""
-    shares = min(_PASSAGES, len(spans))
-    return [spans[(2 * share + 1) * len(spans) // (2 * shares)] for share in range(shares)]
-
-
-def _excerpts(book: Book, spans: list[Span]) -> dict[Span, Excerpt]:
-    windows = [Span(max(0, start - _REACH), end + _REACH) for start, end in spans]
-    passages = {}
-    for span, window, text in zip(spans, windows, read_spans(book, windows), strict=True):
-        start, end = span.start - window.start, span.end - window.start
-        before = re.sub(r"^\S*\s+", "… ", text[:start]) if window.start else text[:start]
-        after = re.sub(r"\s+\S*$", " …", text[end:]) if window.end < book.length else text[end:]
-        passages[span] = Excerpt(span.start, before, text[start:end], after)
-    return passages
-
-
 def words_of(character: Entity) -> dict[str, list[tuple[str, int, int]]]:
-    """For each role, the commonest lemmas, each with its count and its first offset."""
+    """Return for each role the commonest lemmas, with their counts and first offsets."""
     words: dict[str, list[tuple[str, int, int]]] = {title: [] for title in _ROLES.values()}
     with connection.cursor() as cursor:
         cursor.execute(_COMMONEST, [character.pk, _WORDS])
@@ -105,15 +100,8 @@ def words_of(character: Entity) -> dict[str, list[tuple[str, int, int]]]:
     return words
 
 
-_ACTIONS = {
-    "name": rename,
-    "alias": alias.give_alias,
-    "gender": label_gender,
-    "type": label_type,
-}
-
-
 def character_page(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
+    """Show a character; on POST, make one change to them."""
     book = get_object_or_404(Book, slug=slug)
     entity = with_counts(listed(book)).filter(pk=character_id).first()
     if entity is None:
@@ -133,6 +121,23 @@ def character_page(request: HttpRequest, slug: str, character_id: int) -> HttpRe
         response = _page(request, book, entity, typed={change: value})
         response.status_code = 400
         return response
+
+
+def spread(spans: list[Span]) -> list[Span]:
+    """Return the middle one of each equal share of the spans."""
+    shares = min(_PASSAGES, len(spans))
+    return [spans[(2 * share + 1) * len(spans) // (2 * shares)] for share in range(shares)]
+
+
+def _excerpts(book: Book, spans: list[Span]) -> dict[Span, Excerpt]:
+    windows = [Span(max(0, start - _REACH), end + _REACH) for start, end in spans]
+    passages = {}
+    for span, window, text in zip(spans, windows, read_spans(book, windows), strict=True):
+        start, end = span.start - window.start, span.end - window.start
+        before = re.sub(r"^\S*\s+", "… ", text[:start]) if window.start else text[:start]
+        after = re.sub(r"\s+\S*$", " …", text[end:]) if window.end < book.length else text[end:]
+        passages[span] = Excerpt(span.start, before, text[start:end], after)
+    return passages
 
 
 def _editors(entity: Entity, data: QueryDict | None = None) -> dict[str, OneValueForm]:

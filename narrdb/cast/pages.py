@@ -1,4 +1,4 @@
-"""The whole cast, with the book's narrator and its author's gender."""
+"""A book's cast: the whole list, with its narrator, and the short panel of its overview."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -36,13 +36,24 @@ from narrdb.web.counts import count_of
 from narrdb.web.receipts import receipt, to_receipt
 from narrdb.web.rendering import announce_label, render_page, whole_number
 
+_PANEL_PAGE = 12  # characters: a novel's principals
+
+_PAGE = 50  # characters: everybody who speaks, in most novels
+_SECTIONS = {
+    "characters": ("Characters", ("PER",)),
+    "places": ("Places", ("FAC", "GPE", "LOC")),
+    "things": ("Other things", ("ORG", "VEH", "TIME")),
+    "none": ("No character", ("NONE",)),
+}
+
 
 def listed(book: Book) -> QuerySet[Entity]:
+    """Return the entities that are in the book's cast."""
     return book.entities.filter(is_listed=True)
 
 
 def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
-    """Those who speak most come first."""
+    """Return the entities with their counts, those who speak most first."""
     counted = entities.annotate(
         mention_count=count_of(Mention.objects.all(), "entity"),
         quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
@@ -51,27 +62,26 @@ def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
 
 
 def stranded_turns(entities: Sequence[Entity], kind: str) -> int:
-    """How many turns would keep a speaker who is no person, if these were given that type."""
+    """Count the turns that would keep a speaker who is no person, given that type."""
     given = Turn.objects.filter(speaker__in=entities).exclude(source=Source.MODEL)
     return 0 if kind == Entity.Type.PER else given.count()
 
 
-_PANEL_PAGE = 12  # characters: a novel's principals
-
-
 def cast_panel(book: Book, query: QueryDict, user: User) -> dict[str, Any]:
+    """Return the context of the overview's panel of characters."""
     page = Paginator(_characters(book), _PANEL_PAGE).get_page(query.get("cast"))
     return {"cast": page, "cast_rows": with_blind_genders(book, list(page), user)}
 
 
 def cast_fragment(request: HttpRequest, slug: str) -> HttpResponse:
+    """Render another page of that panel."""
     book = get_object_or_404(Book, slug=slug)
     panel = cast_panel(book, request.GET, signed_in(request))
     return render(request, "pages/book/cast.html", {"book": book, **panel})
 
 
 def gender_editor(request: HttpRequest, slug: str, character_id: int) -> HttpResponse:
-    """The editor on GET; on POST, the character's row with the label in force."""
+    """Render the editor on GET; on POST, the character's row with the label in force."""
     user = signed_in(request)
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
@@ -88,20 +98,8 @@ def gender_editor(request: HttpRequest, slug: str, character_id: int) -> HttpRes
     return announce_label(render(request, "pages/book/character.html", {**context, "saved": True}))
 
 
-def _characters(book: Book) -> QuerySet[Entity]:
-    return with_counts(Character.objects.filter(book=book))
-
-
-_PAGE = 50  # characters: everybody who speaks, in most novels
-_SECTIONS = {
-    "characters": ("Characters", ("PER",)),
-    "places": ("Places", ("FAC", "GPE", "LOC")),
-    "things": ("Other things", ("ORG", "VEH", "TIME")),
-    "none": ("No character", ("NONE",)),
-}
-
-
 def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the cast; on POST, label the narrator or the author's gender."""
     book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     if request.method == "POST":
         changed = "author_gender" if "author_gender" in request.POST else "narrator"
@@ -139,6 +137,10 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         suggested_gender=suggest_author_gender(book),
         types=Entity.Type,
     )
+
+
+def _characters(book: Book) -> QuerySet[Entity]:
+    return with_counts(Character.objects.filter(book=book))
 
 
 def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:

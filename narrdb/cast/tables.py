@@ -1,4 +1,4 @@
-"""The words that refer to people and places, the words attached to those, and events."""
+"""The tables of characters and places, their mentions and attributes, and events."""
 
 from narrdb.tables.definitions import (
     BOOK,

@@ -1,1 +1,1 @@
-"""Labels and casts, in and out."""
+"""Import and export of a book's labels and cast in the browser."""

@@ -1,4 +1,4 @@
-"""The files that a book can be taken away as."""
+"""A book's tab for import and export: its forms, and the files that it offers."""
 
 import io
 import re
@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, cast
-from typing import cast as as_type
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -22,6 +21,7 @@ from analysis.corpora.pdnc import FILES, read_folder
 from analysis.errors import UserError
 from analysis.readers.document import one_line
 from analysis.readers.files import MAX_BOOK_BYTES
+from annotations.admin.base import signed_in
 from annotations.exchange.booknlp import export_booknlp
 from annotations.exchange.cast import cast_report, import_cast
 from annotations.exchange.editions import (
@@ -45,7 +45,6 @@ from narrdb.web.rendering import render_page
 
 _MOST_LISTED = 50  # a few screens; the download has them all
 _BEFORE_A_ROW = re.compile(r" (?=Line \d+: )")
-
 Outcome = dict[str, Any]
 
 
@@ -72,6 +71,8 @@ def upload_cast(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def carry(request: HttpRequest, slug: str) -> HttpResponse:
+    """Carry the labels of another edition over to this one."""
+
     def run(book: Book, user: User) -> Outcome:
         if not (typed := request.POST.get("book", "").strip()):
             raise UserError("Choose the edition that has the labels.")
@@ -85,6 +86,8 @@ def carry(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def upload_pdnc(request: HttpRequest, slug: str) -> HttpResponse:
+    """Add a novel of the PDNC, with its labels, from its three files."""
+
     def run(book: Book, user: User) -> Outcome:
         files, title = request.FILES.getlist("files"), request.POST.get("title", "")
         result = _import_pdnc_files(files, title, user)
@@ -93,10 +96,45 @@ def upload_pdnc(request: HttpRequest, slug: str) -> HttpResponse:
     return _attempt(request, slug, "curate", run)
 
 
+def download_labels(request: HttpRequest, slug: str) -> HttpResponse:
+    """Return the labels that this user may see, as CSV."""
+    book = get_object_or_404(Book, slug=slug)
+    visible = set(book.labels.visible_to(signed_in(request)).values_list("pk", flat=True))
+    with closing(select(LABELS_WITH_BLIND, book=book.slug).stream()) as rows:
+        shown = (row for row in rows if row["id"] in visible)
+        return _sheet(f"{slug}-labels", LABELS_WITH_BLIND.column_names, shown)
+
+
+def download_table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    book = get_object_or_404(Book, slug=slug)
+    selection = select(TABLES[name], book=book.slug)
+    require_fresh(selection.scope)
+    with closing(selection.stream()) as rows:
+        return _sheet(f"{slug}-{name}", TABLES[name].column_names, rows)
+
+
+def download_booknlp(request: HttpRequest, slug: str) -> HttpResponse:
+    """Return the analysis as a zip file in BookNLP's formats."""
+    book = get_object_or_404(Book, slug=slug)
+    require_fresh(Scope.of_book(book, "speakers"))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in export_booknlp(book).items():
+            archive.writestr(name, content)
+    return _attachment(f"{slug}-booknlp.zip", "application/zip", buffer.getvalue())
+
+
+def download_unplaced(request: HttpRequest, slug: str, old: str) -> HttpResponse:
+    """Return the labels of an older edition that find no place in this one, as CSV."""
+    require(signed_in(request), "curate")
+    _, rows = align_labels(get_object_or_404(Book, slug=old), get_object_or_404(Book, slug=slug))
+    return _sheet(f"{old}-unplaced", UNPLACED_COLUMNS, map(asdict, rows))
+
+
 def _attempt(
     request: HttpRequest, slug: str, permission: str, run: Callable[[Book, User], Outcome]
 ) -> HttpResponse:
-    book, user = get_object_or_404(Book, slug=slug), as_type(User, request.user)
+    book, user = get_object_or_404(Book, slug=slug), signed_in(request)
     require(user, permission)
     try:
         outcome = run(book, user)
@@ -120,7 +158,7 @@ def _page(request: HttpRequest, book: Book, **outcome: Any) -> HttpResponse:
         f"{book.title}: import and export",
         book=book,
         tab="exchange:exchange",
-        label_count=book.labels.visible_to(as_type(User, request.user)).standing().count(),
+        label_count=book.labels.visible_to(signed_in(request)).standing().count(),
         megabytes=MAX_MEGABYTES,
         **outcome,
     )
@@ -143,38 +181,6 @@ def _import_pdnc_files(files: list[UploadedFile], title: str, user: User) -> Imp
         novel = read_folder(folder)
     document = replace(novel.document, title=one_line(title))
     return import_pdnc(replace(novel, document=document), user=user)
-
-
-def download_labels(request: HttpRequest, slug: str) -> HttpResponse:
-    book = get_object_or_404(Book, slug=slug)
-    visible = set(book.labels.visible_to(cast(User, request.user)).values_list("pk", flat=True))
-    with closing(select(LABELS_WITH_BLIND, book=book.slug).stream()) as rows:
-        shown = (row for row in rows if row["id"] in visible)
-        return _sheet(f"{slug}-labels", LABELS_WITH_BLIND.column_names, shown)
-
-
-def download_table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    book = get_object_or_404(Book, slug=slug)
-    selection = select(TABLES[name], book=book.slug)
-    require_fresh(selection.scope)
-    with closing(selection.stream()) as rows:
-        return _sheet(f"{slug}-{name}", TABLES[name].column_names, rows)
-
-
-def download_booknlp(request: HttpRequest, slug: str) -> HttpResponse:
-    book = get_object_or_404(Book, slug=slug)
-    require_fresh(Scope.of_book(book, "speakers"))
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in export_booknlp(book).items():
-            archive.writestr(name, content)
-    return _attachment(f"{slug}-booknlp.zip", "application/zip", buffer.getvalue())
-
-
-def download_unplaced(request: HttpRequest, slug: str, old: str) -> HttpResponse:
-    require(cast(User, request.user), "curate")
-    _, rows = align_labels(get_object_or_404(Book, slug=old), get_object_or_404(Book, slug=slug))
-    return _sheet(f"{old}-unplaced", UNPLACED_COLUMNS, map(asdict, rows))
 
 
 def _sheet(name: str, columns: Sequence[str], rows: Rows) -> HttpResponse:

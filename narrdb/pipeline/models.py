@@ -1,4 +1,9 @@
-"""The models in use, which each process loads when it first needs them."""
+"""The models in use, which each process loads when it first needs them.
+
+A library has two encoders, which are the same one unless it has chosen a model. `head_encoder`
+is the language's own, whose token states the trained heads read. `encoder` makes every vector that
+is stored or compared.
+"""
 
 import gc
 import logging
@@ -8,25 +13,27 @@ from functools import cache, lru_cache
 from django.db.models import QuerySet
 
 from analysis.encoder import loading
-from analysis.encoder.base import Encoder
-from analysis.encoder.hub import PINS
-from analysis.languages import DEFAULT, LANGUAGES, profile
+from analysis.encoder.base import Encoder, TextEncoder
+from analysis.encoder.hub import PINS, ChosenModel
+from analysis.languages import LANGUAGES, profile
 from analysis.learning.weights import MODEL_NAMES, Models, Weights, shipped
 from annotations.models import Book, LibraryEncoder, StageRun, TrainedModel
 
 logger = logging.getLogger(__name__)
 
 
-def library_backend() -> str:
-    """How this library embeds text. The first process that needs to know decides for all."""
-    if not (chosen := LibraryEncoder.objects.first()):
+def library_encoder() -> LibraryEncoder:
+    """Return how this library embeds text. The first process that asks decides the backend."""
+    if not (row := LibraryEncoder.objects.first()):
         default = {"backend": loading.choose_backend()}
-        chosen, _ = LibraryEncoder.objects.get_or_create(pk=1, defaults=default)
-    return chosen.backend
+        row, _ = LibraryEncoder.objects.get_or_create(pk=1, defaults=default)
+    return row
 
 
-def set_library_backend(backend: str) -> None:
-    LibraryEncoder.objects.update_or_create(pk=1, defaults={"backend": backend})
+def chosen_model() -> ChosenModel | None:
+    """Return the model that replaces every language's own for vectors, if there is one."""
+    rows = LibraryEncoder.objects.exclude(model="").values_list("model", "revision", "folder")
+    return next((ChosenModel(*row) for row in rows), None)
 
 
 def warn_of_ignored_backend() -> None:
@@ -43,24 +50,37 @@ def warn_of_ignored_backend() -> None:
         )
 
 
-def encoder(language: str = DEFAULT.code) -> Encoder:
-    return loading.load_encoder(profile(language).encoder, library_backend())
+def head_encoder(language: str) -> Encoder:
+    """Return the encoder that the language's heads were trained on."""
+    return loading.load_encoder(profile(language).encoder, library_encoder().backend)
+
+
+def encoder(language: str) -> TextEncoder:
+    """Return the encoder of the library's vectors in this language."""
+    return loading.load_chosen(model) if (model := chosen_model()) else head_encoder(language)
+
+
+def head_identity(language: str) -> dict[str, str]:
+    """Return the model, revision and backend of `head_encoder`, without loading it."""
+    model = profile(language).encoder
+    return {"model": model, "revision": PINS[model].revision, "backend": library_encoder().backend}
 
 
 def encoder_identity(language: str) -> dict[str, str]:
-    """What must be equal for two vectors to be compared."""
-    model = profile(language).encoder
-    return {"model": model, "revision": PINS[model].revision, "backend": library_backend()}
+    """Return the same of `encoder`. Two vectors can be compared only if it is equal for both."""
+    if model := chosen_model():
+        return {"model": model.name, "revision": model.revision, "backend": "reference"}
+    return head_identity(language)
 
 
 def embedded_otherwise(language: str) -> QuerySet[Book]:
-    """The books whose stored vectors are not known to be from the library's encoder."""
+    """Return the books whose stored vectors are not known to be from the library's encoder."""
     runs = StageRun.objects.filter(stage="encode", results__gt=0)
     others = runs.exclude(inputs__contains=encoder_identity(language))
     return Book.objects.filter(language=language, pk__in=others.values("book"))
 
 
-def fetch_models(language: str = DEFAULT.code) -> None:
+def fetch_models(language: str) -> None:
     """Fill the download cache, so that analysis needs no network."""
     from analysis.syntax.pipeline import spacy_model
 
@@ -73,17 +93,18 @@ def load_readers(language: str) -> None:
     """Load what the encoder pass needs."""
     from analysis.syntax.pipeline import load_parser
 
-    encoder(language)
+    head_encoder(language)
     load_parser(profile(language))
     _set_aside()
 
 
 def stored_name(name: str, language: str) -> str:
+    """Return the name under which a user's own weights for a head are stored."""
     return f"{language}/{name}"
 
 
 def digests(*names: str, language: str) -> dict[str, str]:
-    """Which weights these models have: the user's own, or else the shipped ones."""
+    """Return the checksums of these heads' weights: the user's own, or else the shipped ones."""
     own = dict(TrainedModel.objects.values_list("name", "digest"))
     return {
         name: own.get(stored_name(name, language)) or shipped(name, profile(language)).digest
@@ -92,13 +113,14 @@ def digests(*names: str, language: str) -> dict[str, str]:
 
 
 def models(language: str) -> Models:
+    """Return the weights of all the heads in use."""
     _load_torch()
     in_use = digests(*MODEL_NAMES, language=language)
     return Models(**{name: _weights(name, language, one) for name, one in in_use.items()})
 
 
 def weights(name: str, language: str) -> Weights:
-    """Those of one model in use."""
+    """Return the weights of one head in use."""
     _load_torch()
     return _weights(name, language, digests(name, language=language)[name])
 

@@ -34,7 +34,7 @@ class Line:
 
 
 def dialogue_panel(book: Book, query: QueryDict, user: User) -> dict[str, Any]:
-    """The page that starts at the offset `at`, or else after `skip` turns."""
+    """Return the context for the turns from the offset `at`, or else after `skip` turns."""
     total = book.turns.count()
     if "at" in query:
         skip = book.turns.filter(end_char__lte=whole_number(query.get("at"))).count()
@@ -57,6 +57,7 @@ def dialogue_panel(book: Book, query: QueryDict, user: User) -> dict[str, Any]:
 
 
 def dialogue(request: HttpRequest, slug: str) -> HttpResponse:
+    """Render another page of that panel."""
     book = get_object_or_404(Book, slug=slug)
     panel = dialogue_panel(book, request.GET, signed_in(request))
     response = render(request, "pages/book/dialogue.html", {"book": book, **panel})
@@ -68,7 +69,7 @@ def dialogue(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def speaker(request: HttpRequest, slug: str, turn_id: int) -> HttpResponse:
-    """The editor on GET or after a mistake; else the turn with the label in force."""
+    """Render the editor on GET or after a mistake; else the turn with the label in force."""
     user = signed_in(request)
     require(user, "add_label")
     quotation = Quotation.objects.filter(book__slug=slug, turn=turn_id).first()

@@ -19,12 +19,13 @@ from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
 from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.turns import apply_turns, turns_in_force
 from annotations.models import Book, Label, TurnVector
-from narrdb.pipeline.models import digests, encoder, weights
+from narrdb.pipeline.models import chosen_model, digests, head_encoder, weights
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage
-from narrdb.pipeline.vectors import add_passages, read_vectors
+from narrdb.pipeline.vectors import add_passages, embed_each, read_vectors
 
 _LONGEST_TEXT = 100_000  # characters of a turn that are searched: a tsvector holds 1 MB
 _QUICK_CHARACTERS = 30_000  # of speech: one core embeds them in a second or two
+_QUICK_WITH_CHOSEN_MODEL = 3000  # one of BERT's size takes ten times as long
 
 # Turns with the same key share a vector: their stored text, and their span if that text is cut.
 Key = tuple[str, Span | None]
@@ -46,7 +47,8 @@ class QuotationsStage(Stage[dict[Key, Embedded]]):
         return {"weights": digests("emotion", language=language)}
 
     def is_slow(self, book: Book) -> bool:
-        return sum(map(len, self._to_embed(book).values())) > _QUICK_CHARACTERS
+        quick = _QUICK_WITH_CHOSEN_MODEL if chosen_model() else _QUICK_CHARACTERS
+        return sum(map(len, self._to_embed(book).values())) > quick
 
     def compute(self, book: Book, progress: Progress) -> dict[Key, Embedded]:
         """Embed and rate the turns whose words have no vector yet."""
@@ -54,11 +56,18 @@ class QuotationsStage(Stage[dict[Key, Embedded]]):
             return {}
         # The reference encoder pads each batch to its longest text.
         keys = sorted(words, key=lambda key: len(words[key]))
+        is_chosen = bool(chosen_model())
+        steps = len(keys) * (1 + is_chosen)
         rater, embedded = weights("emotion", book.language), {}
-        read = encoder(book.language).read_each(words[key] for key in keys)
+        read = head_encoder(book.language).read_each(words[key] for key in keys)
         for key, encoded in zip(keys, read, strict=True):
             embedded[key] = Embedded(encoded.vector, rate_speech(rater, words[key], encoded))
-            progress(len(embedded) / len(keys))
+            progress(len(embedded) / steps)
+        if is_chosen:
+            texts = ((key, words[key]) for key in keys)
+            for done, (key, vector) in enumerate(embed_each(book.language, texts), len(keys) + 1):
+                embedded[key] = embedded[key]._replace(vector=vector)
+                progress(done / steps)
         return embedded
 
     def store(self, book: Book, result: dict[Key, Embedded]) -> None:

@@ -1,1 +1,1 @@
-"""The book by chapter, with its speech and mentions."""
+"""The reader: a book by chapter, in which its speech and mentions can be corrected."""

@@ -1,4 +1,4 @@
-"""Save what an annotator changes in the reader. Each reply is a notice that offers Undo."""
+"""The reader's page, the editors that open beside a turn or a mention, and their saving."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -36,10 +36,16 @@ from narrdb.reader.typesetting import shown_mentions, shown_turns, typeset_page
 from narrdb.web.autocomplete import offer_names
 from narrdb.web.rendering import View, is_fragment, render_page, whole_number
 
+_CANDIDATES = 6  # as many as can be taken in at a glance
+_NEARBY = 3000  # characters either side: about a scene
+
+Change = Callable[[Book, QueryDict, User], Label]
+
 
 def read(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show a page of the book, or its text alone for the script that refreshes it."""
     book = get_object_or_404(Book, slug=slug)
-    viewpoint = AnnotatorView(book, signed_in(request))
+    view = AnnotatorView(book, signed_in(request))
     pages = pages_of(book, list(book.sections.all()))
     at = _offset(book, request.GET)
     to = min(whole_number(request.GET.get("to")), book.length)
@@ -48,8 +54,8 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
     mentions = request.GET.get("mentions") == "1"
     paragraphs = typeset_page(
         opened,
-        shown_turns(viewpoint, opened.span),
-        shown_mentions(viewpoint, opened.span) if mentions else (),
+        shown_turns(view, opened.span),
+        shown_mentions(view, opened.span) if mentions else (),
         passage=passage,
         is_script=book.form != Book.Form.PROSE,
     )
@@ -75,27 +81,8 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-def _offset(book: Book, query: QueryDict) -> int | None:
-    """The linked offset, if the book has it."""
-    given = query.get("at", "")
-    offset = whole_number(given)
-    return offset if (offset or given == "0") and offset < book.length else None
-
-
-def _open(book: Book, pages: Sequence[Page], at: int | None, number: int) -> OpenPage:
-    if at is None and 1 <= number <= len(pages):
-        return open_page(book, pages[number - 1])
-    if at is None:
-        # The space before the first chapter may be on the front matter's page.
-        at = min(book.body_start + SLIVER, book.body_end) - 1
-    return open_at(book, pages, at)
-
-
-_CANDIDATES = 6  # as many as can be taken in at a glance
-_NEARBY = 3000  # characters either side: about a scene
-
-
 def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
+    """Render the form for the turn at a span."""
     user = signed_in(request)
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
@@ -123,6 +110,7 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
+    """Render the form for the mention at a span."""
     user = signed_in(request)
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
@@ -151,30 +139,9 @@ def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "pages/reader/mention_editor.html", context)
 
 
-def _span_in(book: Book, fields: QueryDict, prefix: str = "") -> Span:
-    edges = [fields.get(prefix + edge, "") for edge in ("start", "end")]
-    if not all(edge == "0" or whole_number(edge) for edge in edges):
-        raise UserError("A span's start and end must be whole numbers.")
-    span = Span(*map(whole_number, edges))
-    check_span(book, span)
-    return span
-
-
-def _gender_choice(book: Book, character: Entity | None, user: User) -> dict[str, Any]:
-    """Only for a person in the cast: a label would make public a name that was given blind."""
-    if character and character.is_listed and character.type == Entity.Type.PER:
-        return {"gendered": with_blind_genders(book, [character], user), "genders": Gender}
-    return {}
-
-
-def _surroundings(span: Span) -> Span:
-    return Span(span.start - _NEARBY, span.end + _NEARBY)
-
-
-Change = Callable[[Book, QueryDict, User], Label]
-
-
 def saving(change: Change) -> View:
+    """Return a view that makes the change, and replies with a notice that offers Undo."""
+
     @require_POST
     def save(request: HttpRequest, slug: str) -> HttpResponse:
         user = signed_in(request)
@@ -190,10 +157,8 @@ def saving(change: Change) -> View:
 
 
 def save_speaker(book: Book, fields: QueryDict, user: User) -> Label:
-    span, chosen = (
-        _span_in(book, fields),
-        chosen_speaker(book, user, fields.get("name", ""), fields),
-    )
+    span = _span_in(book, fields)
+    chosen = chosen_speaker(book, user, fields.get("name", ""), fields)
     return label_speaker(book, span, chosen, user=user, must_exist=True)
 
 
@@ -228,9 +193,46 @@ def split_turn(book: Book, fields: QueryDict, user: User) -> Label:
 
 @require_POST
 def undo_edit(request: HttpRequest, slug: str, edit_id: int) -> HttpResponse:
+    """Undo an edit, and say what is now in force."""
     user = signed_in(request)
     edit = get_object_or_404(Edit.objects.visible_to(user), book__slug=slug, pk=edit_id)
     return _saved(request, edit.book, undo(edit, user=user))
+
+
+def _offset(book: Book, query: QueryDict) -> int | None:
+    """The linked offset, if the book has it."""
+    given = query.get("at", "")
+    offset = whole_number(given)
+    return offset if (offset or given == "0") and offset < book.length else None
+
+
+def _open(book: Book, pages: Sequence[Page], at: int | None, number: int) -> OpenPage:
+    if at is None and 1 <= number <= len(pages):
+        return open_page(book, pages[number - 1])
+    if at is None:
+        # The space before the first chapter may be on the front matter's page.
+        at = min(book.body_start + SLIVER, book.body_end) - 1
+    return open_at(book, pages, at)
+
+
+def _span_in(book: Book, fields: QueryDict, prefix: str = "") -> Span:
+    edges = [fields.get(prefix + edge, "") for edge in ("start", "end")]
+    if not all(edge == "0" or whole_number(edge) for edge in edges):
+        raise UserError("A span's start and end must be whole numbers.")
+    span = Span(*map(whole_number, edges))
+    check_span(book, span)
+    return span
+
+
+def _gender_choice(book: Book, character: Entity | None, user: User) -> dict[str, Any]:
+    """Only for a person in the cast: a label would make public a name that was given blind."""
+    if character and character.is_listed and character.type == Entity.Type.PER:
+        return {"gendered": with_blind_genders(book, [character], user), "genders": Gender}
+    return {}
+
+
+def _surroundings(span: Span) -> Span:
+    return Span(span.start - _NEARBY, span.end + _NEARBY)
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:

@@ -20,7 +20,7 @@ _PLACES_TO_CUT = tuple(map(re.compile, (r"\n[^\S\n]*\n", r"\n(?=[ \t])", r"\n", 
 
 @dataclass(frozen=True)
 class Page:
-    """`rough` is known without the text. An end inside a chapter moves on when it is read."""
+    """A chapter, or a part of one. `rough` is its span before its ends move to a paragraph's."""
 
     number: int
     title: str
@@ -34,12 +34,15 @@ class Page:
 
 @dataclass(frozen=True)
 class OpenPage:
+    """A page with its exact span and its text."""
+
     page: Page
     span: Span
     text: str
 
 
 def pages_of(book: Book, chapters: Sequence[Section]) -> list[Page]:
+    """Return the book's pages, without reading its text."""
     pages: list[Page] = []
     for title, (start, end) in _divisions(book, chapters):
         parts = ceil((end - start) / LONGEST)
@@ -50,6 +53,7 @@ def pages_of(book: Book, chapters: Sequence[Section]) -> list[Page]:
 
 
 def open_page(book: Book, page: Page) -> OpenPage:
+    """Read a page's text, and cut it between paragraphs."""
     first, last = page.rough
     (text,) = read_spans(book, [Span(first, last + REACH)])
     start = _cut(text, 0) if page.part > 1 else 0
@@ -58,6 +62,7 @@ def open_page(book: Book, page: Page) -> OpenPage:
 
 
 def open_at(book: Book, pages: Sequence[Page], offset: int) -> OpenPage:
+    """Read the page that holds an offset."""
     index = bisect_right(pages, offset, key=lambda page: page.rough.start) - 1
     opened = open_page(book, pages[index])
     return opened if offset >= opened.span.start else open_page(book, pages[index - 1])

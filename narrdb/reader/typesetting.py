@@ -1,4 +1,4 @@
-"""Set a page's text as paragraphs, each with its speech, its mentions and its speakers."""
+"""A page's paragraphs as HTML, with the speakers and mentions that one user may see."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _TYPES = dict(Entity.Type.choices)
 
 @dataclass(frozen=True)
 class ShownTurn:
-    """`dissent` is what this user said, where other people's labels overrule it."""
+    """A turn and its speaker. `dissent` is this user's label, where others overrule it."""
 
     turn: Turn
     speech: list[Span]
@@ -44,53 +44,6 @@ class ShownMention:
         return " · ".join(filter(None, (self.name, _TYPES[self.type], standing)))
 
 
-def shown_turns(viewpoint: AnnotatorView, span: Span) -> list[ShownTurn]:
-    """In reading order."""
-    turns = turns_in(viewpoint.book, span)
-    speech = defaultdict(list)
-    stretches = viewpoint.book.quotations.filter(turn__in=turns)
-    for turn_id, start, end in stretches.values_list("turn", "start_char", "end_char"):
-        speech[turn_id].append(Span(start, end))
-    voices = ShownSpeakers(viewpoint, turns)
-    return [_shown_turn(turn, speech[turn.pk], voices) for turn in turns]
-
-
-def shown_mentions(viewpoint: AnnotatorView, span: Span) -> list[ShownMention]:
-    """In reading order, nested ones included."""
-    labels = viewpoint.own(Label.Kind.MENTION).overlapping(span)
-    own = {
-        one.span: one for one in labels.select_related("assignment", "value_entity__merged_into")
-    }
-    rows = viewpoint.book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
-    references = []
-    for start, end, kind, name, source, guessed_kind, guessed_name in rows.values_list(
-        *("start_char", "end_char", "type", "entity__name", "source", "model_type"),
-        Coalesce("model_entity__merged_into__name", "model_entity__name"),
-    ):
-        place = Span(start, end)
-        label, is_blind = own.get(place), viewpoint.is_blind_at(place)
-        if label and (label.hidden_by or is_blind):
-            references.append(_own_mention(label))
-        elif is_blind and source != Source.MODEL:
-            references.append(ShownMention(place, guessed_kind, guessed_name, Source.MODEL))
-        else:
-            references.append(ShownMention(place, kind, name, source))
-    return references
-
-
-def _shown_turn(turn: Turn, speech: list[Span], voices: ShownSpeakers) -> ShownTurn:
-    shown, own = voices.for_reading(turn), voices.own(turn)
-    if own and (own.character, own.answer) != (shown.character, shown.answer):
-        return ShownTurn(turn, speech, shown, own.name)
-    return ShownTurn(turn, speech, shown)
-
-
-def _own_mention(label: Label) -> ShownMention:
-    meant = label.value_entity and (label.value_entity.merged_into or label.value_entity)
-    source = "blind" if label.hidden_by else label.role
-    return ShownMention(label.span, label.details["type"], meant.name if meant else None, source)
-
-
 @dataclass(frozen=True)
 class Paragraph:
     span: Span
@@ -99,21 +52,56 @@ class Paragraph:
     is_heading: bool
 
 
+def shown_turns(view: AnnotatorView, span: Span) -> list[ShownTurn]:
+    """Return the turns in a span, in reading order."""
+    turns = turns_in(view.book, span)
+    speech = defaultdict(list)
+    stretches = view.book.quotations.filter(turn__in=turns)
+    for turn_id, start, end in stretches.values_list("turn", "start_char", "end_char"):
+        speech[turn_id].append(Span(start, end))
+    voices = ShownSpeakers(view, turns)
+    return [_shown_turn(turn, speech[turn.pk], voices) for turn in turns]
+
+
+def shown_mentions(view: AnnotatorView, span: Span) -> list[ShownMention]:
+    """Return the mentions in a span, in reading order, nested ones included."""
+    labels = view.own(Label.Kind.MENTION).overlapping(span)
+    own = {
+        one.span: one for one in labels.select_related("assignment", "value_entity__merged_into")
+    }
+    rows = view.book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
+    mentions = []
+    for start, end, kind, name, source, guessed_kind, guessed_name in rows.values_list(
+        *("start_char", "end_char", "type", "entity__name", "source", "model_type"),
+        Coalesce("model_entity__merged_into__name", "model_entity__name"),
+    ):
+        place = Span(start, end)
+        label, is_blind = own.get(place), view.is_blind_at(place)
+        if label and (label.hidden_by or is_blind):
+            mentions.append(_own_mention(label))
+        elif is_blind and source != Source.MODEL:
+            mentions.append(ShownMention(place, guessed_kind, guessed_name, Source.MODEL))
+        else:
+            mentions.append(ShownMention(place, kind, name, source))
+    return mentions
+
+
 def typeset_page(
     opened: OpenPage,
     voices: Sequence[ShownTurn],
-    references: Sequence[ShownMention] = (),
+    mentions: Sequence[ShownMention] = (),
     *,
     passage: Span | None = None,
     is_script: bool = False,
 ) -> list[Paragraph]:
+    """Return the page's paragraphs, with their speech, mentions and `passage` marked up."""
     text, origin = opened.text, opened.span.start
     found = paragraphs(text, Span(0, len(text)))
     spans = [Span(origin + start, origin + end) for start, end in found]
     speaking = _speaking(spans, voices)
     marks = defaultdict(list)
     highlights = [Mark(passage, Layer.PASSAGE, tag="mark")] if passage else []
-    for mark in [*map(_mention, references), *highlights]:
+    for mark in [*map(_mention, mentions), *highlights]:
         for index in overlapping(spans, mark.span):
             marks[index].append(mark)
 
@@ -128,6 +116,19 @@ def typeset_page(
         html = marked_up(words, span.start, [*_speech(speaking[index]), *marks[index], *setting])
         result.append(Paragraph(span, html, speaking[index], in_heading))
     return result
+
+
+def _shown_turn(turn: Turn, speech: list[Span], voices: ShownSpeakers) -> ShownTurn:
+    shown, own = voices.for_reading(turn), voices.own(turn)
+    if own and (own.character, own.answer) != (shown.character, shown.answer):
+        return ShownTurn(turn, speech, shown, own.name)
+    return ShownTurn(turn, speech, shown)
+
+
+def _own_mention(label: Label) -> ShownMention:
+    meant = label.value_entity and (label.value_entity.merged_into or label.value_entity)
+    source = "blind" if label.hidden_by else label.role
+    return ShownMention(label.span, label.details["type"], meant.name if meant else None, source)
 
 
 def _speaking(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, list[ShownTurn]]:
@@ -153,11 +154,11 @@ def _speech(voices: Sequence[ShownTurn]) -> Iterator[Mark]:
             yield Mark(stretch, Layer.SPEECH, shared | _place(stretch))
 
 
-def _mention(reference: ShownMention) -> Mark:
-    standing = "guess" if reference.source == Source.MODEL else "labelled"
-    look = {"class": f"mention mention-{standing}", "data-type": reference.type}
-    attributes = {**look, "title": reference.description, **_place(reference.span)}
-    return Mark(reference.span, Layer.MENTION, attributes)
+def _mention(mention: ShownMention) -> Mark:
+    standing = "guess" if mention.source == Source.MODEL else "labelled"
+    look = {"class": f"mention mention-{standing}", "data-type": mention.type}
+    attributes = {**look, "title": mention.description, **_place(mention.span)}
+    return Mark(mention.span, Layer.MENTION, attributes)
 
 
 def _place(span: Span) -> dict[str, object]:

@@ -1,1 +1,1 @@
-"""Label speakers by keyboard."""
+"""The review queue, in which speakers are labelled by keyboard."""

@@ -1,4 +1,4 @@
-"""One turn in its conversation, with its candidates, as the page's script takes it."""
+"""A review card: one turn in its conversation, with its candidate speakers, as JSON."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,6 +20,11 @@ _REACH = 400  # characters before the first turn and after the last: enough to s
 _LONGEST = 360
 _BOOKS_KEPT = 8  # a long novel takes 4 MB
 
+_BEFORE, _AFTER = 4, 2  # turns: two rounds of an exchange and the reply, on one screen
+_NEARBY = 12  # turns on either side whose speakers may be offered: about one scene
+_SAME_SCENE = 3000  # characters of narration, two pages, beyond which a turn is no neighbour
+_SAME_EXCHANGE = 600  # characters of narration, a paragraph, that an exchange goes on across
+
 
 @dataclass
 class Row:
@@ -30,7 +35,7 @@ class Row:
 
 
 def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> list[Row]:
-    """The turns are consecutive. `whole` is never abridged."""
+    """Cut consecutive turns and their narration into rows. `whole` is never abridged."""
     text, speech = _text(book.pk, book.digest), quotations_of(turns)
     start = max(within.start, turns[0].start_char - _REACH)
     end = min(within.end, turns[-1].end_char + _REACH)
@@ -59,6 +64,31 @@ def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span
     return rows
 
 
+def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
+    """Return the card for a turn, as the page's script takes it."""
+    others = _between(queue.book.pk, turn.position - _NEARBY, turn.position + _NEARBY)
+    nearby = sorted({turn, *others}, key=lambda one: one.start_char)
+    voices = ShownSpeakers(queue, nearby)
+    place = nearby.index(turn)
+    shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
+    exchange = [
+        one
+        for one in _unbroken(shown, turn, _SAME_EXCHANGE)
+        if not queue.assignment or queue.assignment.span.overlap(one.span)
+    ]
+    rows = passage_rows(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
+    probabilities = voices.probabilities(turn)
+    return {
+        "start": turn.start_char,
+        "chapter": next((title for (title,) in _chapter(queue.book.pk, turn.start_char)), ""),
+        "rows": [_row(row, voices, exchange) for row in rows],
+        "candidates": [
+            {"speaker": one.pk, "name": one.name, "chance": probabilities.get(one)}
+            for one in voices.candidates(turn)
+        ],
+    }
+
+
 def _divided(gap: str) -> list[str]:
     """Between two turns of one paragraph, the second takes only its opening mark."""
     cut = max(gap.rfind(" "), gap.rfind("\n")) + 1
@@ -82,36 +112,6 @@ def _abridged(text: str) -> str:
 def _text(book_id: int, digest: str) -> str:
     """A text never changes, and PostgreSQL would unpack the whole novel for each slice."""
     return BookText.objects.values_list("text", flat=True).get(book=book_id, book__digest=digest)
-
-
-_BEFORE, _AFTER = 4, 2  # turns: two rounds of an exchange and the reply, on one screen
-_NEARBY = 12  # turns on either side whose speakers may be offered: about one scene
-_SAME_SCENE = 3000  # characters of narration, two pages, beyond which a turn is no neighbour
-_SAME_EXCHANGE = 600  # characters of narration, a paragraph, that an exchange goes on across
-
-
-def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
-    others = _between(queue.book.pk, turn.position - _NEARBY, turn.position + _NEARBY)
-    nearby = sorted({turn, *others}, key=lambda one: one.start_char)
-    voices = ShownSpeakers(queue, nearby)
-    place = nearby.index(turn)
-    shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
-    exchange = [
-        one
-        for one in _unbroken(shown, turn, _SAME_EXCHANGE)
-        if not queue.assignment or queue.assignment.span.overlap(one.span)
-    ]
-    rows = passage_rows(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
-    chances = voices.probabilities(turn)
-    return {
-        "start": turn.start_char,
-        "chapter": next((title for (title,) in _chapter(queue.book.pk, turn.start_char)), ""),
-        "rows": [_row(row, voices, exchange) for row in rows],
-        "candidates": [
-            {"speaker": one.pk, "name": one.name, "chance": chances.get(one)}
-            for one in voices.candidates(turn)
-        ],
-    }
 
 
 def _unbroken(turns: Sequence[Turn], turn: Turn, longest_gap: int) -> Sequence[Turn]:

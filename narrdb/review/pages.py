@@ -1,4 +1,4 @@
-"""Store one entry of the page's outbox: some answers, or the undoing of earlier ones."""
+"""The review page, and the routes by which its script reads cards and saves answers."""
 
 from contextlib import suppress
 from typing import Any
@@ -32,6 +32,109 @@ from narrdb.quotations.speakers_stage import SpeakersStage
 from narrdb.review.cards import card_for
 from narrdb.web.rendering import plain_error, render_page, whole_number
 
+_MOST_ANSWERS = 50  # far more turns than one screen shows
+
+
+class _Answer(serializers.Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    # A character's id, or else a name or a special answer.
+    speaker = serializers.JSONField()
+
+
+class _Entry(serializers.Serializer):
+    user = serializers.IntegerField()
+    token = serializers.UUIDField()
+    undoes = serializers.UUIDField(default=None)
+    answers = serializers.ListField(child=_Answer(), max_length=_MOST_ANSWERS, default=list)
+    sampled = serializers.BooleanField(default=False)
+
+
+def review(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the review page for one queue."""
+    queue = _requested_queue(request, slug)
+    book = queue.book
+    return render_page(
+        request,
+        "pages/review/review.html",
+        f"Review {book.title}",
+        book=book,
+        tab="review:review",
+        queue=queue,
+        orders=Order.choices,
+        characters=_people(queue) if queue.order == Order.CHARACTER else (),
+        assignments=open_assignments(book, queue.user),
+        smallest_sample=SMALLEST_SAMPLE,
+        setup={
+            **{name: reverse(f"review:{name}", args=[slug]) for name in ("card", "cast", "save")},
+            "user": queue.user.pk,
+            "digest": book.digest,
+            "isSample": queue.is_sample,
+            "since": _results(book),
+        },
+    )
+
+
+def card(request: HttpRequest, slug: str) -> HttpResponse:
+    """Return the turn at the offset `at`, else the queue's next, and the progress so far."""
+    queue = _requested_queue(request, slug)
+    query = request.GET
+    without = [whole_number(start) for start in query.get("without", "").split(",") if start]
+    # First, so that a result stored while the turn is read still triggers a refresh.
+    progress = _progress(queue, without, since=whole_number(query.get("since")))
+    if "at" in query:
+        later = queue.book.turns.filter(end_char__gt=whole_number(query.get("at")))
+        turn = later.first() or queue.book.turns.last()
+    else:
+        turn = queue.next_turn(after=whole_number(query.get("after")), without=without)
+    return JsonResponse({"card": turn and card_for(queue, turn), "progress": progress})
+
+
+def cast(request: HttpRequest, slug: str) -> HttpResponse:
+    """Return the people who fit the typed name `q`, best first.
+
+    The first is `certain` if the name is theirs alone, and `likely` if no other name has the
+    typed words or begins with them.
+    """
+    people = _people(_requested_queue(request, slug))
+    typed = request.GET.get("q", "")[:NAME_LENGTH]
+    is_name = bool(fold(typed))
+    fits = ranked(typed, people) if is_name else dict.fromkeys(people, Fit.PREFIXES)
+    namesakes = called(typed, people)
+    return JsonResponse(
+        {
+            "cast": [
+                {"speaker": one.pk, "name": one.name, "aliases": one.aliases}
+                for one in list(fits)[:MOST_SUGGESTIONS]
+            ],
+            "certain": len(namesakes) == 1,
+            "likely": is_name and sum(fit <= Fit.PREFIXES for fit in fits.values()) == 1,
+            "canAdd": is_name and not namesakes,
+        }
+    )
+
+
+@require_POST
+def save(request: HttpRequest, slug: str) -> HttpResponse:
+    """Store one entry of the page's outbox: some answers, or the undoing of earlier ones.
+
+    Sending an entry twice stores it once. An undo is answered with what is in force now.
+    """
+    queue = _requested_queue(request, slug)
+    entry = _read(request)
+    if entry["user"] != queue.user.pk:
+        message = "Somebody else is signed in now. Sign in again as yourself."
+        return plain_error(message, status=403)
+    if entry["undoes"]:
+        # An entry that was refused left nothing to undo.
+        edit = queue.book.edits.filter(token=entry["undoes"], user=queue.user).first()
+        if edit and (outcome := undo_outcome(undo(edit, user=queue.user), queue.user)):
+            return JsonResponse({"sentences": outcome.sentences, "isRestored": outcome.is_restored})
+    else:
+        with suppress(AlreadySavedError):
+            _label(queue, entry["answers"], token=entry["token"], sampled=entry["sampled"])
+    return HttpResponse(status=204)
+
 
 def _requested_queue(request: HttpRequest, slug: str) -> Queue:
     user = signed_in(request)
@@ -57,69 +160,6 @@ def _requested_queue(request: HttpRequest, slug: str) -> Queue:
 @compiled
 def _with_slug(slug: Any) -> QuerySet[Book]:
     return Book.objects.filter(slug=slug).order_by()
-
-
-def review(request: HttpRequest, slug: str) -> HttpResponse:
-    queue = _requested_queue(request, slug)
-    book = queue.book
-    return render_page(
-        request,
-        "pages/review/review.html",
-        f"Review {book.title}",
-        book=book,
-        tab="review:review",
-        queue=queue,
-        orders=Order.choices,
-        characters=_people(queue) if queue.order == Order.CHARACTER else (),
-        assignments=open_assignments(book, queue.user),
-        smallest_sample=SMALLEST_SAMPLE,
-        setup={
-            **{name: reverse(f"review:{name}", args=[slug]) for name in ("card", "cast", "save")},
-            "user": queue.user.pk,
-            "digest": book.digest,
-            "isSample": queue.is_sample,
-            "since": _results(book),
-        },
-    )
-
-
-def card(request: HttpRequest, slug: str) -> HttpResponse:
-    """The turn at the offset `at`, else the queue's next; and how the work stands."""
-    queue = _requested_queue(request, slug)
-    query = request.GET
-    without = [whole_number(start) for start in query.get("without", "").split(",") if start]
-    # First, so that a result stored while the turn is read still triggers a refresh.
-    progress = _progress(queue, without, since=whole_number(query.get("since")))
-    if "at" in query:
-        later = queue.book.turns.filter(end_char__gt=whole_number(query.get("at")))
-        turn = later.first() or queue.book.turns.last()
-    else:
-        turn = queue.next_turn(after=whole_number(query.get("after")), without=without)
-    return JsonResponse({"card": turn and card_for(queue, turn), "progress": progress})
-
-
-def cast(request: HttpRequest, slug: str) -> HttpResponse:
-    """The people who fit the typed name `q`, best first.
-
-    The first is `certain` if the name is theirs alone, and `likely` if no other name has the
-    typed words or begins with them.
-    """
-    people = _people(_requested_queue(request, slug))
-    typed = request.GET.get("q", "")[:NAME_LENGTH]
-    is_name = bool(fold(typed))
-    fits = ranked(typed, people) if is_name else dict.fromkeys(people, Fit.PREFIXES)
-    namesakes = called(typed, people)
-    return JsonResponse(
-        {
-            "cast": [
-                {"speaker": one.pk, "name": one.name, "aliases": one.aliases}
-                for one in list(fits)[:MOST_SUGGESTIONS]
-            ],
-            "certain": len(namesakes) == 1,
-            "likely": is_name and sum(fit <= Fit.PREFIXES for fit in fits.values()) == 1,
-            "canAdd": is_name and not namesakes,
-        }
-    )
 
 
 def _people(queue: Queue) -> list[Entity]:
@@ -157,43 +197,6 @@ def _revised(book: Any, since: Any) -> QuerySet[Turn, Any]:
 @compiled_values
 def _drawn(book: Any) -> QuerySet[Label, Any]:
     return counted(sampled_labels(book), distinct="start_char")
-
-
-_MOST_ANSWERS = 50  # far more turns than one screen shows
-
-
-class _Answer(serializers.Serializer):
-    start = serializers.IntegerField()
-    end = serializers.IntegerField()
-    # A character's id, or else a name or a special answer.
-    speaker = serializers.JSONField()
-
-
-class _Entry(serializers.Serializer):
-    user = serializers.IntegerField()
-    token = serializers.UUIDField()
-    undoes = serializers.UUIDField(default=None)
-    answers = serializers.ListField(child=_Answer(), max_length=_MOST_ANSWERS, default=list)
-    sampled = serializers.BooleanField(default=False)
-
-
-@require_POST
-def save(request: HttpRequest, slug: str) -> HttpResponse:
-    """Sending an entry twice stores it once. An undo is answered with what is in force now."""
-    queue = _requested_queue(request, slug)
-    entry = _read(request)
-    if entry["user"] != queue.user.pk:
-        message = "Somebody else is signed in now. Sign in again as yourself."
-        return plain_error(message, status=403)
-    if entry["undoes"]:
-        # An entry that was refused left nothing to undo.
-        edit = queue.book.edits.filter(token=entry["undoes"], user=queue.user).first()
-        if edit and (outcome := undo_outcome(undo(edit, user=queue.user), queue.user)):
-            return JsonResponse({"sentences": outcome.sentences, "isRestored": outcome.is_restored})
-    else:
-        with suppress(AlreadySavedError):
-            _label(queue, entry["answers"], token=entry["token"], sampled=entry["sampled"])
-    return HttpResponse(status=204)
 
 
 def _read(request: HttpRequest) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Find passages in the corpus."""
+"""Semantic, full-text and hybrid search for passages."""

@@ -16,7 +16,7 @@ CHUNKS, TURNS = UNITS = ("chunks", "turns")
 
 @dataclass(frozen=True)
 class Filters:
-    """Every one that is given must hold. Ranges include their ends."""
+    """A search's conditions: every one that is given must hold. Ranges include their ends."""
 
     book: str = ""  # a slug
     language: str = ""
@@ -37,11 +37,11 @@ class Filters:
 
     @property
     def keeps_all(self) -> bool:
-        """Of the rows in one index: each unit and each language has its own."""
+        """Whether every row of one index passes: each unit and each language has its own."""
         return replace(self, unit="", language="") == Filters()
 
     def languages(self) -> list[str]:
-        """Those of the books that pass and can be searched."""
+        """Return the languages of the books that pass and can be searched."""
         self._check()
         books = Book.objects.filter(
             self._books(), Exists(Chunk.objects.filter(book=OuterRef("pk")))
@@ -50,6 +50,7 @@ class Filters:
         return [code for code in asked if books.filter(language=code).exists()]
 
     def rows(self) -> QuerySet[Any]:
+        """Return the chunks or turns that pass."""
         self._check()
         rows: QuerySet[Any] = self._turns() if self.in_turns else Chunk.objects.order_by()
         if self.language:

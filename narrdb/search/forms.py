@@ -67,7 +67,7 @@ class SearchQuestion(serializers.Serializer):
 
 
 def answer(question: dict[str, Any]) -> list[Passage]:
-    """`question` is the checked values of a `Question`."""
+    """Run the search that the checked values of a `SearchQuestion` ask for."""
     filters = _filters(question)
     if ("q" in question) == ("like" in question):
         raise UserError("Give either a text to search for (q) or a passage to be like (like).")
@@ -79,7 +79,7 @@ def answer(question: dict[str, Any]) -> list[Passage]:
 
 
 def source(question: dict[str, Any]) -> Passage:
-    """The passage that the question names in `like`."""
+    """Return the passage that the question names in `like`."""
     return passage_at(*_place(question["like"]), _filters(question))
 
 
@@ -95,7 +95,7 @@ def _place(like: str) -> tuple[Book, int]:
 
 
 def checked(given: Any) -> dict[str, Any]:
-    """The values of a `Question`, for those who do not answer in JSON."""
+    """Return the checked values of a `SearchQuestion`, or raise `UserError`."""
     question = SearchQuestion(
         data={name: value for name, value in given.items() if value not in (None, "")}
     )

@@ -1,4 +1,4 @@
-"""Mark the words that a search matched."""
+"""Full-text search: PostgreSQL's queries, phrases that cross a chunk's end, and highlights."""
 
 import re
 import unicodedata
@@ -12,17 +12,30 @@ from django.contrib.postgres.search import SearchQuery, SearchVectorField
 from django.db import connection
 from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery, TextField, Value
 
-from analysis.languages import DEFAULT, profile
+from analysis.languages import profile
 from annotations.models import Chunk
 from annotations.text_search import TYPOGRAPHY, configuration
 
 MEANING, WORDS, BOTH = MODES = ("meaning", "words", "both")
-
 _CURLY = str.maketrans("“”„«»\u2019", '"""""' + "'")
+
+# As `websearch_to_tsquery` reads them: a phrase that is never closed runs to the end.
+_TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
+_MOST_PHRASES = 5  # each costs two queries
+
+_OPEN, _CLOSE = "\ue000", "\ue001"  # for private use, so that no markup is ever put into a text
+_MARKS = re.compile(f"[{_OPEN}{_CLOSE}]")
+_BETWEEN_MARKS = re.compile(rf"{_CLOSE}([^\w{_OPEN}]*){_OPEN}")
+_OPTIONS = f"HighlightAll=true, StartSel={_OPEN}, StopSel={_CLOSE}"
+_ANY_TERM = (
+    "websearch_to_tsquery(%(configuration)s::regconfig, narrdb_respelt(%(language)s, %(terms)s))"
+)
 
 
 @dataclass(frozen=True)
 class QueryParser:
+    """Turns what somebody typed into a query on the books of one language."""
+
     language: str
     has_stop_list: bool = False
     """Beside a search by meaning, the text is a description whose small words need not match."""
@@ -37,26 +50,6 @@ class QueryParser:
         return SearchQuery(respelt, config=self.configuration, search_type=search_type)
 
 
-def straighten_quotes(text: str) -> str:
-    """Phones and word processors type quotation marks that PostgreSQL does not read."""
-    return unicodedata.normalize("NFC", text).translate(_CURLY)
-
-
-def content_words(text: str, language: str) -> int:
-    """How many of its words are not on the language's stop list."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT count(*) FROM ts_debug(%s::regconfig, %s) WHERE lexemes <> '{}'",
-            [QueryParser(language, has_stop_list=True).configuration, straighten_quotes(text)],
-        )
-        return int(cursor.fetchone()[0])
-
-
-# As `websearch_to_tsquery` reads them: a phrase that is never closed runs to the end.
-_TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
-_MOST_PHRASES = 5  # each costs two queries
-
-
 @dataclass(frozen=True)
 class ChunkPair:
     """The keys of two chunks in a row."""
@@ -65,15 +58,30 @@ class ChunkPair:
     second: int
 
 
+def straighten_quotes(text: str) -> str:
+    """Replace the curly marks that phones type by those that PostgreSQL reads."""
+    return unicodedata.normalize("NFC", text).translate(_CURLY)
+
+
+def content_words(text: str, language: str) -> int:
+    """Count the words of a text that are not on the language's stop list."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM ts_debug(%s::regconfig, %s) WHERE lexemes <> '{}'",
+            [QueryParser(language, has_stop_list=True).configuration, straighten_quotes(text)],
+        )
+        return int(cursor.fetchone()[0])
+
+
 def wanted_terms(text: str) -> list[str]:
-    """The words and phrases that a query asks for, and does not rule out."""
+    """Return the words and phrases that a query asks for, and does not rule out."""
     found = _TERM.findall(re.sub(TYPOGRAPHY, " ", straighten_quotes(text)))
     return [phrase or word for minus, phrase, word in found if not minus and word.lower() != "or"]
 
 
-def cut_matches(rows: QuerySet[Any], text: str, reader: QueryParser, limit: int) -> list[ChunkPair]:
-    """Pairs of chunks that match only together, because a phrase runs from one into the other."""
-    query, as_phrase = reader.query(text), partial(reader.query, search_type="phrase")
+def cut_matches(rows: QuerySet[Any], text: str, parser: QueryParser, limit: int) -> list[ChunkPair]:
+    """Return pairs of chunks that match only together, as a phrase runs across their border."""
+    query, as_phrase = parser.query(text), partial(parser.query, search_type="phrase")
     phrases = [words for term in wanted_terms(text) if len(words := _words(term)) > 1]
     following = Chunk.objects.filter(book=OuterRef("book"), position=OuterRef("position") + 1)
     following = following.exclude(words=query).order_by()
@@ -101,25 +109,14 @@ def cut_matches(rows: QuerySet[Any], text: str, reader: QueryParser, limit: int)
     return [ChunkPair(*keys) for keys in sorted(cuts)[:limit]]
 
 
-def _words(term: str) -> list[str]:
-    return [word for word in term.split() if any(map(str.isalnum, word))]
-
-
-_OPEN, _CLOSE = "\ue000", "\ue001"  # for private use, so that no markup is ever put into a text
-_MARKS = re.compile(f"[{_OPEN}{_CLOSE}]")
-_BETWEEN_MARKS = re.compile(rf"{_CLOSE}([^\w{_OPEN}]*){_OPEN}")
-_OPTIONS = f"HighlightAll=true, StartSel={_OPEN}, StopSel={_CLOSE}"
-_ANY_TERM = (
-    "websearch_to_tsquery(%(configuration)s::regconfig, narrdb_respelt(%(language)s, %(terms)s))"
-)
-
-
-def highlighted(
-    texts: Sequence[str], query: str, mode: str, language: str = DEFAULT.code
-) -> list[list[str]]:
-    """Each text in pieces, of which the second, fourth and so on are matches."""
+def highlighted(texts: Sequence[str], query: str, mode: str, language: str) -> list[list[str]]:
+    """Return each text in pieces, of which the second, fourth and so on are matches."""
     marked = _marked([_MARKS.sub(" ", text) for text in texts], query, mode, language)
     return [_cut_like(pieces, text) for pieces, text in zip(marked, texts, strict=True)]
+
+
+def _words(term: str) -> list[str]:
+    return [word for word in term.split() if any(map(str.isalnum, word))]
 
 
 def _cut_like(pieces: list[str], text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Find passages, and lead into the reader."""
+"""The search page."""
 
 from itertools import groupby
 from operator import attrgetter

@@ -46,7 +46,7 @@ def search(
     filters: Filters = _EVERYTHING,
     candidates: int = CANDIDATES,
 ) -> list[Passage]:
-    """One ranking for each language, after one another, with `limit` passages between them.
+    """Return one ranking for each language, one after another, with `limit` passages between them.
 
     By meaning, the score is the cosine with the text, in the space of that language's encoder.
     """
@@ -68,7 +68,7 @@ def search(
 def more_like(
     book: Book, offset: int, *, limit: int = 10, filters: Filters = _EVERYTHING
 ) -> list[Passage]:
-    """Those nearest in meaning to the chunk or turn at this offset, which is left out.
+    """Return the passages nearest in meaning to the chunk or turn at this offset, without it.
 
     They are in its language, since its vector means nothing to another encoder.
     """
@@ -93,7 +93,7 @@ def more_like(
 
 
 def passage_at(book: Book, offset: int, filters: Filters = _EVERYTHING) -> Passage:
-    """The one that `more_like` starts from."""
+    """Return the passage that `more_like` starts from."""
     source = _at(book, offset, filters)
     return read_passages([(source.pk, 1.0)], in_turns=isinstance(source, TurnVector))[0]
 
@@ -130,11 +130,11 @@ def _ranked(text: str, limit: int, mode: str, filters: Filters, candidates: int)
 
 
 def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
-    rows, words = filters.rows(), QueryParser(filters.language)
-    found = read_passages(matching(rows, words.query(text), limit), in_turns=filters.in_turns)
+    rows, parser = filters.rows(), QueryParser(filters.language)
+    found = read_passages(matching(rows, parser.query(text), limit), in_turns=filters.in_turns)
     if filters.in_turns or len(found) == limit:
         return found
-    return found + read_chunk_pairs(cut_matches(rows, text, words, limit - len(found)))
+    return found + read_chunk_pairs(cut_matches(rows, text, parser, limit - len(found)))
 
 
 def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:

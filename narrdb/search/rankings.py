@@ -1,4 +1,4 @@
-"""Read the passages that a ranking names."""
+"""Rank passages by nearest neighbours, by full text or by both, and read those of a ranking."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,8 +16,7 @@ from analysis.document.arrays import Floats
 from annotations.models import BookText, Chunk, Section, TurnVector
 from narrdb.search.full_text import ChunkPair
 
-Ranking = list[tuple[int, float]]
-
+Ranking = list[tuple[int, float]]  # rows' keys with their scores, best first
 # The most that pgvector allows for `hnsw.ef_search`.
 MAX_RESULTS = 1000
 # Among a million chunks, 300 or fewer find under 95% of the ten true neighbours.
@@ -25,6 +24,25 @@ CANDIDATES = 400
 # The index filters after choosing its candidates. So few rows are quicker to scan, and exact.
 _FEW_ROWS = 40_000
 _FUSION_OFFSET = 60  # as in Cormack, Clarke and Büttcher (2009)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One result of a search."""
+
+    book: str
+    title: str
+    author: str
+    year: int | None
+    language: str
+    section: str | None  # the title of the chapter or scene in which it starts
+    progress: float
+    position: int  # of the chunk or the turn
+    start_char: int
+    end_char: int
+    text: str
+    speaker: str | None  # of a turn
+    score: float
 
 
 def nearest(
@@ -35,7 +53,10 @@ def nearest(
     is_filtered: bool,
     candidates: int = CANDIDATES,
 ) -> Ranking:
-    """By cosine. If that many rows exist, `limit` come back."""
+    """Return the nearest rows by cosine, by the HNSW index unless a filter leaves few.
+
+    If that many rows exist, `limit` come back.
+    """
     if is_filtered and rows.values("book")[: _FEW_ROWS + 1].count() <= _FEW_ROWS:
         return nearest_exactly(rows, vector, limit)
     with transaction.atomic():
@@ -48,12 +69,13 @@ def nearest(
 
 
 def nearest_exactly(rows: QuerySet[Any], vector: Floats, limit: int) -> Ranking:
+    """Return the nearest rows by cosine, by a scan of them all."""
     # The index answers only an ORDER BY on the bare distance.
     return _by_distance(rows, CosineDistance("embedding", HalfVector(vector)) + 0.0, limit)
 
 
 def matching(rows: QuerySet[Any], query: SearchQuery, limit: int) -> Ranking:
-    """By how often and how close together the words stand."""
+    """Rank the matching rows by how often and how close together the words stand."""
     ranked = rows.filter(words=query).annotate(
         rank=SearchRank(F("words"), query, cover_density=True)
     )
@@ -61,12 +83,28 @@ def matching(rows: QuerySet[Any], query: SearchQuery, limit: int) -> Ranking:
 
 
 def reciprocal_rank_fusion(rankings: list[Ranking], limit: int) -> Ranking:
-    """Reciprocal rank fusion: the sum over the rankings of 1 / (60 + place)."""
+    """Score each row by the sum over the rankings of 1 / (60 + place)."""
     scores: dict[int, float] = defaultdict(float)
     for ranking in rankings:
         for place, (key, _) in enumerate(ranking, start=1):
             scores[key] += 1 / (_FUSION_OFFSET + place)
     return _best_first(list(scores.items()))[:limit]
+
+
+def read_passages(ranking: Ranking, *, in_turns: bool) -> list[Passage]:
+    """Return the chunks or turns that a ranking names, in its order."""
+    return list(_by_key(ranking, in_turns).values())
+
+
+def read_chunk_pairs(cuts: Sequence[ChunkPair]) -> list[Passage]:
+    """Return each pair of chunks as one passage, with a score of 0."""
+    found = _by_key([(cut.first, 0.0) for cut in cuts], in_turns=False)
+    ends = dict(Chunk.objects.filter(pk__in=[c.second for c in cuts]).values_list("pk", "end_char"))
+    return [
+        _extended(found[cut.first], ends[cut.second])
+        for cut in cuts
+        if cut.first in found and cut.second in ends
+    ]
 
 
 def _by_distance(rows: QuerySet[Any], distance: Any, limit: int) -> Ranking:
@@ -93,38 +131,6 @@ def _use_the_index(candidates: int) -> None:
             " FROM unnest(%s::text[], %s::text[]) AS _(name, value)",
             [list(settings), list(map(str, settings.values()))],
         )
-
-
-@dataclass(frozen=True)
-class Passage:
-    book: str
-    title: str
-    author: str
-    year: int | None
-    language: str
-    section: str | None  # the title of the chapter or scene in which it starts
-    progress: float
-    position: int  # of the chunk or the turn
-    start_char: int
-    end_char: int
-    text: str
-    speaker: str | None  # of a turn
-    score: float
-
-
-def read_passages(ranking: Ranking, *, in_turns: bool) -> list[Passage]:
-    return list(_by_key(ranking, in_turns).values())
-
-
-def read_chunk_pairs(cuts: Sequence[ChunkPair]) -> list[Passage]:
-    """Each pair of chunks as one passage, with a score of 0."""
-    found = _by_key([(cut.first, 0.0) for cut in cuts], in_turns=False)
-    ends = dict(Chunk.objects.filter(pk__in=[c.second for c in cuts]).values_list("pk", "end_char"))
-    return [
-        _extended(found[cut.first], ends[cut.second])
-        for cut in cuts
-        if cut.first in found and cut.second in ends
-    ]
 
 
 def _extended(passage: Passage, end: int) -> Passage:

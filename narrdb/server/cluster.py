@@ -14,6 +14,7 @@ from multiprocessing.connection import wait
 
 import django
 
+from analysis.languages import DEFAULT
 from narrdb.console import plain_failures
 
 
@@ -46,7 +47,7 @@ def _fetch_models() -> None:
     from narrdb.pipeline.models import fetch_models
 
     with plain_failures():
-        fetch_models()
+        fetch_models(DEFAULT.code)
 
 
 def _run(work: Callable[[], object]) -> None:

@@ -20,7 +20,7 @@ from narrdb.sql.saved import EXAMPLES, find_query, save
 from narrdb.sql.sessions import NoRoleError
 from narrdb.sql.statements import Values, parse
 from narrdb.tables.formats import FORMATS
-from narrdb.tables.registry import TABLES
+from narrdb.tables.registry import TABLES, vector_type
 from narrdb.tables.results import as_grid
 from narrdb.web.rendering import render_page
 
@@ -42,6 +42,7 @@ def console(request: HttpRequest) -> HttpResponse:
         "pages/sql/console.html",
         "SQL",
         tables=TABLES.values(),
+        vector_type=vector_type(),
         examples=EXAMPLES.values(),
         queries=SavedQuery.objects.select_related("user"),
         **context,

@@ -22,7 +22,6 @@ from narrdb.pipeline.freshness import Scope, describe_staleness
 from narrdb.pipeline.models import encoder
 from narrdb.search.passages import MAX_QUERY_LENGTH
 from narrdb.sql.lexer import Token, tokens
-from narrdb.tables.definitions import Type
 from narrdb.tables.registry import TABLES
 
 Values = Mapping[str, str | None]
@@ -134,7 +133,7 @@ def parse(text: str) -> Statement:
             continue
         slot, end = filled
         mark = f"${slots.setdefault(slot, len(slots) + 1)}"
-        mark = f"({mark}::{Type.VECTOR.value})" if slot.is_vector else f" {mark} "
+        mark = f"({mark}::halfvec)" if slot.is_vector else f" {mark} "
         # PostgreSQL's errors should point to the line that the user wrote.
         pieces += [text[copied : token.start], mark, "\n" * text.count("\n", token.start, end)]
         copied = end

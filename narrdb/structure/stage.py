@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from analysis.document.arrays import Floats
-from analysis.encoder.base import Encoder
+from analysis.encoder.base import TextEncoder
 from analysis.structure.segments import classify, prototypes
 from annotations import bulk
 from annotations.in_force.precedence import decide_each
@@ -87,5 +87,5 @@ def _labelled_segments(language: str) -> Iterator[tuple[str, Floats]]:
 
 
 @lru_cache(maxsize=32)
-def _embedded(sentences: tuple[str, ...], in_use: Encoder) -> Floats:
+def _embedded(sentences: tuple[str, ...], in_use: TextEncoder) -> Floats:
     return in_use.embed(sentences)

@@ -80,6 +80,10 @@ _SMALL_GROUPS = (
     "In Welch's test, the variance was at least the pooled one, and the degrees of freedom at most "
     "those that equal variances would give."
 )
+_HEADS = (
+    "For characters, speakers and contextual emotion scores, narrdb's trained heads read {model} "
+    "(revision {revision:.7}, {backend})."
+)
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
 
 
@@ -106,6 +110,7 @@ def paragraph(
     sentences = [
         f"We analysed {books} with narrdb {software['narrdb']}, using {libraries}.",
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
+        *(_HEADS.format_map(heads) for heads in encoder.get("heads", ())),
         "A result may rest on fewer books, and gives their number." if leaves_out else "",
         grouped_by(question),
         own,

@@ -16,6 +16,7 @@ from annotations.models.jobs import UNFINISHED
 from narrdb.environment import software_versions
 from narrdb.pipeline.freshness import Scope, catch_up, encoded_books
 from narrdb.pipeline.jobs import Store, queue_job
+from narrdb.pipeline.models import chosen_model
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stage import Progress, label_state
 from narrdb.studies import methods
@@ -80,6 +81,7 @@ def delete(study: Study, *, user: User) -> None:
 def compute(study: Study, progress: Progress) -> Store:
     """Run the study, and return a function that stores its results."""
     kind, chosen, findings = find_kind(study.kind), books_of(study), Findings()
+    model = chosen_model()
     stale = _bring_up_to_date(kind, chosen)
     # Before anything is read, so that a change made meanwhile leaves the study stale.
     depends_on = study_inputs(kind, chosen, study.parameters)
@@ -90,6 +92,8 @@ def compute(study: Study, progress: Progress) -> Store:
         kind.answer(question, findings)
     except UserError as error:
         raise UserError(" ".join([str(error), *dict.fromkeys(findings.omissions)])) from None
+    if chosen_model() != model:
+        raise UserError("The library's model was changed while this study ran; run it again.")
     if kind.tests_authors:
         findings.say(question.units.scope)
     stages, software = _stage_versions(kind, books), software_versions()
@@ -215,6 +219,7 @@ def _stage_versions(kind: StudyKind, books: list[Book]) -> dict[str, Any]:
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages)
     for stage, made_of in runs.values_list("stage", "inputs"):
         flat = {key: made_of.get(key) for key in _VERSIONS} | made_of.get("weights", {})
+        flat["heads"] = made_of.get("heads")
         for name, value in flat.items():
             if value and value not in (seen := found.setdefault(stage, {}).setdefault(name, [])):
                 seen.append(value)

@@ -10,7 +10,8 @@ from psycopg import sql
 from analysis.errors import UserError
 from annotations.locks import lock_until_commit
 from narrdb import features
-from narrdb.tables.definitions import SCHEMA, Table
+from narrdb.pipeline.vectors import VECTOR_COLUMNS, vector_width
+from narrdb.tables.definitions import SCHEMA, Table, Type
 
 TABLES: dict[str, Table] = {table.name: table for table in map(import_string, features.TABLES)}
 
@@ -38,6 +39,25 @@ def install_views() -> None:
         cursor.execute(sql.SQL(";\n").join(statements).as_string(connection.connection))
 
 
+def drop_vector_views() -> None:
+    """Drop the views that read a vector, so that its column can be altered."""
+    with connection.cursor() as cursor:
+        for model, column in VECTOR_COLUMNS:
+            cursor.execute(
+                "SELECT view_name FROM information_schema.view_column_usage WHERE view_schema = %s"
+                " AND view_name = ANY(%s) AND table_name = %s AND column_name = %s",
+                [SCHEMA, list(TABLES), model._meta.db_table, column],
+            )
+            for (name,) in cursor.fetchall():
+                # Never with CASCADE: somebody's own views may stand on top.
+                cursor.execute(f"DROP VIEW {SCHEMA}.{name}")
+
+
+def vector_type() -> str:
+    """Return the SQL type of this library's vectors."""
+    return f"halfvec({vector_width()})"
+
+
 def _stamp() -> str:
     digest = hashlib.sha256(repr(TABLES).encode()).hexdigest()
     return f"The public tables of narrdb (definitions {digest})."
@@ -61,7 +81,9 @@ def _statements(table: Table) -> Iterator[sql.Composed]:
     names = dict.fromkeys([*_installed_columns(table), *(one.name for one in table.columns)])
     selected = sql.SQL(", ").join(
         sql.SQL("({})::{} AS {}").format(
-            sql.SQL(column.expression), sql.SQL(column.type.value), sql.Identifier(column.name)
+            sql.SQL(column.expression),
+            sql.SQL(vector_type() if column.type is Type.VECTOR else column.type.value),
+            sql.Identifier(column.name),
         )
         for column in map(table.column, names)
     )

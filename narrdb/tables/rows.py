@@ -100,7 +100,7 @@ class Selection:
 
     def _named(self, record: Sequence[Any]) -> Row:
         return {
-            name: from_binary(value)[0] if kind is Type.VECTOR else value
+            name: from_binary([value])[0] if kind is Type.VECTOR else value
             for (name, kind), value in zip(self.types.items(), record, strict=False)
         }
 

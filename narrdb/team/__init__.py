@@ -1,1 +1,1 @@
-"""Assignments, agreement and adjudication."""
+"""Teamwork: members, assignments, inter-annotator agreement and adjudication."""

@@ -35,6 +35,7 @@ _REACH = 350  # characters on either side: two or three turns of a conversation
 
 
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
+    """List a book's open disagreements, or the decided ones."""
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     kind = Label.Kind.GENDER if request.GET.get("kind") == "gender" else Label.Kind.SPEAKER
     shows_decided = request.GET.get("show") == "decided"
@@ -65,7 +66,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResponse:
-    """Takes the id of a `label` to uphold, another `answer`, or the id of an edit to `undo`."""
+    """Uphold the `label` with that id, give another `answer`, or `undo` the edit with that id."""
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     require(user, "curate")
     dispute = _dispute(book, kind, subject, user)
@@ -90,6 +91,7 @@ def decide(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResp
 
 @require_POST
 def comment(request: HttpRequest, slug: str, kind: str, subject: int) -> HttpResponse:
+    """Add a comment to a disagreement."""
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     require(user, "add_label")
     dispute = _dispute(book, kind, subject, user)

@@ -1,4 +1,4 @@
-"""Discuss a turn's speaker or a character's gender, and decide it."""
+"""The API for assignments, inter-annotator agreement, comments and adjudication."""
 
 from dataclasses import asdict
 from typing import Any
@@ -84,20 +84,6 @@ class CloseView(APIView):
         return Response(AssignmentSerializer(assignment).data)
 
 
-def _chapter(book: Book, position: int | None) -> Section | None:
-    if position is None:
-        return None
-    if chapter := book.sections.filter(position=position).first():
-        return chapter
-    raise UserError(f"{book} has no chapter at position {position}.")
-
-
-def _member(name: str) -> User:
-    if member := User.objects.filter(username=name).first():
-        return member
-    raise UserError(f"No user is called {name!r}.")
-
-
 class AgreementParameters(Parameters):
     labels = serializers.ChoiceField(
         ("all", "blind"), required=False, help_text="By default, the blind ones if there are any."
@@ -140,11 +126,6 @@ class AgreementView(APIView):
         book, labels = get_object_or_404(Book, slug=slug), comparable(signed_in(request))
         found = {kind: _record(agreement(book, kind, labels, chosen)) for kind in ADJUDICATED_KINDS}
         return Response(BookAgreementSerializer(found).data)
-
-
-def _record(found: Agreement) -> dict[str, Any]:
-    kappas = [{"annotators": pair, **asdict(kappa)} for pair, kappa in found.kappas.items()]
-    return {"only_blind": found.only_blind, "alpha": found.alpha, "kappas": kappas}
 
 
 class About(serializers.Serializer):
@@ -203,6 +184,25 @@ class DecisionView(APIView):
         if isinstance(about, Turn) and isinstance(value, int):
             value = known_character(about.book, value, user)
         return Response(SavedLabelSerializer(adjudicate(about, value, user=user)).data, 201)
+
+
+def _chapter(book: Book, position: int | None) -> Section | None:
+    if position is None:
+        return None
+    if chapter := book.sections.filter(position=position).first():
+        return chapter
+    raise UserError(f"{book} has no chapter at position {position}.")
+
+
+def _member(name: str) -> User:
+    if member := User.objects.filter(username=name).first():
+        return member
+    raise UserError(f"No user is called {name!r}.")
+
+
+def _record(found: Agreement) -> dict[str, Any]:
+    kappas = [{"annotators": pair, **asdict(kappa)} for pair, kappa in found.kappas.items()]
+    return {"only_blind": found.only_blind, "alpha": found.alpha, "kappas": kappas}
 
 
 def _about(given: dict[str, Any], user: User) -> Turn | Entity:

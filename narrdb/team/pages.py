@@ -1,4 +1,4 @@
-"""Who is on the team, and in which role."""
+"""The pages for assignments, a book's inter-annotator agreement, and the team's members."""
 
 from typing import Any
 
@@ -77,6 +77,7 @@ class AssignmentForm(forms.Form):
 
 
 def work(request: HttpRequest) -> HttpResponse:
+    """List the open assignments: one's own, or as a curator everybody's."""
     user = signed_in(request)
     assignments = Assignment.objects.filter(closed=None)
     if not user.has_perm("annotations.curate"):
@@ -97,7 +98,7 @@ def work(request: HttpRequest) -> HttpResponse:
 
 
 def close(request: HttpRequest, slug: str, assignment_id: int) -> HttpResponse:
-    """What would come into force on GET; the closing on POST."""
+    """Show what would come into force on GET, and close the assignment on POST."""
     user = signed_in(request)
     require(user, "curate")
     assignment = get_object_or_404(Assignment, book__slug=slug, pk=assignment_id)
@@ -119,6 +120,7 @@ def close(request: HttpRequest, slug: str, assignment_id: int) -> HttpResponse:
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show a book's assignments and agreement; on POST, hand out work."""
     user, book = signed_in(request), get_object_or_404(Book, slug=slug)
     form = AssignmentForm(book, request)
     if request.method == "POST" and form.save(user):
@@ -142,15 +144,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-def _agreement_table(book: Book, kind: str, labels: LabelQuerySet, chosen: str) -> dict[str, Any]:
-    return {
-        "kind": kind,
-        "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
-        "agreement": agreement(book, kind, labels, chosen),
-    }
-
-
 def members(request: HttpRequest) -> HttpResponse:
+    """List the members; on POST, add one."""
     if request.method != "POST":
         return _members_page(request)
     name, role, password = (request.POST.get(key, "") for key in ("name", "role", "password"))
@@ -164,6 +159,7 @@ def members(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def set_role(request: HttpRequest, member_id: int) -> HttpResponse:
+    """Change a member's role."""
     member, chosen = get_object_or_404(User, pk=member_id), request.POST.get("role", "")
     try:
         OneValueForm("role", permissions.role_of(member), request.POST).check()
@@ -177,9 +173,18 @@ def set_role(request: HttpRequest, member_id: int) -> HttpResponse:
 
 @require_POST
 def login_link(request: HttpRequest, member_id: int) -> HttpResponse:
+    """Show a new link by which a member can sign in."""
     member = get_object_or_404(User, pk=member_id, is_active=True)
     admit(member, user=signed_in(request))
     return _with_link(request, member)
+
+
+def _agreement_table(book: Book, kind: str, labels: LabelQuerySet, chosen: str) -> dict[str, Any]:
+    return {
+        "kind": kind,
+        "unit": "turn" if kind == Label.Kind.SPEAKER else "character",
+        "agreement": agreement(book, kind, labels, chosen),
+    }
 
 
 def _with_link(request: HttpRequest, member: User) -> HttpResponse:

@@ -67,7 +67,7 @@ def test_a_lexicon_for_each_language_under_one_name(french, admin_client):
             "English Word\tValence\tArousal\tDominance\tFrench Word\n"
             "love\t1\t0.5\t0.7\tamour\nstorm\t0.1\t0.9\t0.6\ttempête",
         )
-    add_lexicon("nrc", packed.getvalue())
+    add_lexicon("nrc", packed.getvalue(), language="en")
     assert not rerun(french).dynamics.filter(lexicon="nrc").exists()
     assert set(add_lexicon("nrc", packed.getvalue(), language="fr").entries) == {"amour", "tempête"}
     assert rerun(french).dynamics.filter(lexicon="nrc", dimension="arousal").exists()

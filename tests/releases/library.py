@@ -75,7 +75,7 @@ def _member(name, role):
 
 
 def _configure(curator):
-    add_lexicon("mine", LEXICON)
+    add_lexicon("mine", LEXICON, language="en")
     categories.define_category("feast", ["They ate pies and drank."], language="en")
     axis = {"name": "sea", "language": "en", "positive": "wave, tide", "negative": "hill, field"}
     define_axis(AxisForm.of(axis).checked(), user=curator)

@@ -252,7 +252,7 @@ def _turns(book: Book) -> tuple[list[int], list[str], Floats]:
         .values_list("turn", "turn__speaker__gender", "binary")
     )
     genders = [gender or Gender.UNKNOWN for _, gender, _ in rows]
-    return [row[0] for row in rows], genders, from_binary(b"".join(row[2] for row in rows))
+    return [row[0] for row in rows], genders, from_binary([row[2] for row in rows])
 
 
 def _by_window(book: Book) -> dict[int, str]:

@@ -22,7 +22,7 @@ from analysis.languages import profile
 from narrdb.axes.studies import trajectories
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.vectors import embed_chunks
 from narrdb.studies.grouping import GroupedForm, group_books
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
@@ -244,8 +244,7 @@ def _other_measures(
         if has_vader:
             scores["VADER"] = np.tile(vader_scores(texts), (len(directions), 1))
         for tokens in _CHUNK_TOKENS:
-            chunks = encoder(language.code).read(book.text, book.body, tokens=tokens)
-            vectors = [chunk.vector for chunk in chunks]
+            vectors = [vector for _, vector in embed_chunks(book, tokens=tokens)]
             # One chunk alone is a flat arc.
             vectors *= 1 + (len(vectors) == 1)
             scores[f"chunks of {tokens}"] = directions @ np.array(vectors).T

@@ -3,12 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.encoder.loading import BACKENDS
-from annotations.actions.books import retry_all
 from annotations.models import Book
-from narrdb.axes.building import embed_again
+from narrdb.books.encoder import DEFAULT_MODEL, change_encoder
 from narrdb.management.base import NarrdbCommand
 from narrdb.pipeline.freshness import finish_job
-from narrdb.pipeline.models import library_backend, set_library_backend
+from narrdb.pipeline.models import library_encoder
 
 
 class Command(NarrdbCommand):
@@ -18,13 +17,19 @@ class Command(NarrdbCommand):
         parser.add_argument(
             "backend", nargs="?", choices=BACKENDS, help="changing it embeds every book again"
         )
+        parser.add_argument(
+            "--model",
+            help="a sentence-transformers model for all vectors: a folder, NAME or NAME@REVISION "
+            f"on the Hugging Face hub, or {DEFAULT_MODEL} for each language's own",
+        )
 
-    def handle(self, *, backend: str | None, **options: Any) -> None:
-        if backend:
-            set_library_backend(backend)
-            retry_all()
-            for build in embed_again():
+    def handle(self, *, backend: str | None, model: str | None, **options: Any) -> None:
+        if backend or model is not None:
+            for build in change_encoder(backend=backend, model=model):
                 finish_job(build)
             if Book.objects.filter(status=Book.Status.QUEUED).exists():
                 self.stderr.write("The books are queued, for a worker or `narrdb rerun`.")
-        self.stdout.write(library_backend())
+        row = library_encoder()
+        self.stdout.write(row.backend)
+        if row.model:
+            self.stdout.write(f"{row.model}@{row.revision} ({row.dimensions} dimensions)")

@@ -44,7 +44,7 @@ def test_every_chunk_of_a_long_book_counts():
     ],
 )
 def test_default_axes_point_the_way_their_labels_say(name, high, low):
-    embed = load_encoder().embed
+    embed = load_encoder(DEFAULT.encoder).embed
     seeds = next(seeds for seeds in DEFAULT.meaning.axes if seeds.name == name)
     axis = semantic_axis(embed(seeds.positive.words), embed(seeds.negative.words))
     first, second = project(embed([high, low]), axis)

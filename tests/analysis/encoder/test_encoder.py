@@ -9,6 +9,7 @@ from analysis.encoder.base import LAYERS, unit
 from analysis.encoder.chunks import cut_chunks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
+from analysis.languages import DEFAULT
 from narrdb.sample import STORY
 
 TEXT = STORY.read_text(encoding="utf-8")
@@ -18,12 +19,12 @@ WORDS = ["a", "unbelievably", "don’t", "😀", "naïve", "[SEP]", "--", "“Oh
 
 @pytest.fixture(scope="module")
 def int8():
-    return load_encoder(backend="int8")
+    return load_encoder(DEFAULT.encoder, backend="int8")
 
 
 @pytest.fixture(scope="module")
 def reference():
-    return load_encoder(backend="reference")
+    return load_encoder(DEFAULT.encoder, backend="reference")
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=60))
@@ -58,7 +59,7 @@ def test_reference_is_sentence_transformers(reference):
 
 def test_int8_follows_the_reference_in_vectors_and_token_states(int8, reference):
     for fast, exact in zip(int8.read(TEXT, WHOLE), reference.read(TEXT, WHOLE), strict=True):
-        assert fast.states.shape == (len(fast.pieces), LAYERS, 384)
+        assert fast.states.shape == (len(fast.pieces), LAYERS, DEFAULT.dimensions)
         assert fast.vector @ exact.vector > 0.97
         assert (unit(fast.states) * unit(exact.states)).sum(axis=-1).mean(axis=0).min() > 0.97
 
@@ -80,4 +81,4 @@ def test_all_of_a_text_longer_than_the_window_counts(int8):
 def test_a_bad_setting_is_named(monkeypatch, variable):
     monkeypatch.setenv(variable, "fast")
     with pytest.raises(UserError, match=variable):
-        load_encoder()
+        load_encoder(DEFAULT.encoder)

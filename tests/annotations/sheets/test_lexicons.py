@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from analysis.errors import UserError
+from analysis.languages import profile
 from annotations.sheets.lexicons import read_lexicon
 
 FIRST = (
@@ -17,6 +18,7 @@ SECOND = (
     "term\tvalence\tarousal\tdominance\njoy\t1\t0.5\t0\nnull\t-0.5\t-1\t-0.75\n"
     '"\t0\t0\t0\ncafé au lait\t0\t-1\t1\n'
 )
+ENGLISH = profile("en")
 SCORES = {
     "joy": [1, 0.75, 0.5],
     "null": [0.25, 0, 0.125],
@@ -65,11 +67,11 @@ def workbook(text):
     ids=["v1", "v2", "header", "excel", "commas", "xlsx", "zip"],
 )
 def test_every_way_of_saving_gives_the_same_scores(data):
-    assert read_lexicon(data).words.scores == SCORES
+    assert read_lexicon(data, ENGLISH).words.scores == SCORES
 
 
 def test_columns_go_by_their_headings():
-    words = read_lexicon(b"Word,Ranking,Aro,Valence (mean)\nzoo,20003,0.52,0.76\n").words
+    words = read_lexicon(b"Word,Ranking,Aro,Valence (mean)\nzoo,20003,0.52,0.76\n", ENGLISH).words
     assert (words.dimensions, words.scores) == (("valence", "arousal"), {"zoo": [0.76, 0.52]})
 
 
@@ -80,8 +82,8 @@ def test_columns_go_by_their_headings():
 def test_the_scale_is_found_or_given(scale, eighths):
     low, high = scale
     data = f"a\t{low}\nb\t{high}\nc\t{low + (high - low) * eighths / 8}".encode()
-    assert read_lexicon(data).words.scores == {"a": [0], "b": [1], "c": [eighths / 8]}
-    assert read_lexicon(data, (low, 2 * high - low)).words.scores["b"] == [0.5]
+    assert read_lexicon(data, ENGLISH).words.scores == {"a": [0], "b": [1], "c": [eighths / 8]}
+    assert read_lexicon(data, ENGLISH, (low, 2 * high - low)).words.scores["b"] == [0.5]
 
 
 @pytest.mark.parametrize(
@@ -103,4 +105,4 @@ def test_the_scale_is_found_or_given(scale, eighths):
 )
 def test_a_bad_file_says_why(data, message):
     with pytest.raises(UserError, match=message):
-        read_lexicon(data)
+        read_lexicon(data, ENGLISH)

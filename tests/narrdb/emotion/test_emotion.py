@@ -55,21 +55,21 @@ def test_a_lexicon_brings_the_book_up_to_date(book, tmp_path, monkeypatch):
         "contextual",
     }
     with pytest.raises(UserError, match="built in"):
-        add_lexicon("VADER", LEXICON)
+        add_lexicon("VADER", LEXICON, language="en")
 
 
 def test_the_default_lexicon_changes_only_by_choice(client, curator, annotator):
     def default(language="en"):
         return next(iter(scorers(language)))
 
-    add_lexicon("mine", LEXICON)
+    add_lexicon("mine", LEXICON, language="en")
     assert default() == "labmt"
     client.force_login(annotator)
     assert client.post("/lexicons/", {"default": "mine", "language": "en"}).status_code == 403
     client.force_login(curator)
     client.post("/lexicons/", {"default": "mine", "language": "en"})
-    add_lexicon("other", LEXICON)
-    add_lexicon("mine", LEXICON)
+    add_lexicon("other", LEXICON, language="en")
+    add_lexicon("mine", LEXICON, language="en")
     with pytest.raises(UserError, match="one of labmt, mine, other"):
         call_command("lexicon", "default", "nothing")
     assert (default(), default("fr")) == ("mine", "labmt")

@@ -40,12 +40,17 @@ def server(monkeypatch, tmp_path):
     """Stands for both conda-forge and Hugging Face. While `is_cut`, a large file stops halfway."""
     state = SimpleNamespace(is_cut=False, asked=[])
     files = dict.fromkeys((name.rpartition("/")[2] for name in hub._FILES), b"{}")
+    listing = [{"type": "file", "path": name, "size": 2, "oid": "0"} for name in hub._FILES]
+    about = {"id": "model", "sha": "0" * 40, "siblings": [{"rfilename": n} for n in hub._FILES]}
     files |= {"model.safetensors": WEIGHTS, **conda_channel()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             state.asked.append(self.path)
             body = files.get(self.path.rpartition("/")[2], b"")
+            if self.path.startswith("/api/"):
+                # Releases of the client differ in which of the two they ask for.
+                body = json.dumps(listing if "/tree/" in self.path else about).encode()
             self.send_response(200 if body else 404)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
@@ -108,7 +113,7 @@ def test_only_the_pinned_revision_is_fetched_or_taken_from_an_older_cache(
     (unpinned / "model.safetensors").write_bytes(held)
 
     assert (from_hub() / "model.safetensors").read_bytes() == WEIGHTS
-    revisions = {path.split("/")[4] for path in server.asked}
+    revisions = {path.split("/")[4] for path in server.asked if "/resolve/" in path}
     assert revisions == (set() if held == WEIGHTS else {pin.revision})
 
 

@@ -12,7 +12,7 @@ from analysis.errors import UserError
 from annotations.models import LibraryEncoder, TurnVector
 from narrdb.axes.versions import current_axes, use_version
 from narrdb.books.stage import EncodeStage
-from narrdb.pipeline.models import encoder, library_backend, warn_of_ignored_backend
+from narrdb.pipeline.models import encoder, library_encoder, warn_of_ignored_backend
 from narrdb.pipeline.vectors import read_vectors
 from narrdb.search.passages import search
 from tests.books import pretend_analysed, rerun
@@ -22,14 +22,14 @@ def test_a_process_follows_the_library_and_not_its_own_setting(book, monkeypatch
     monkeypatch.setenv("NARRDB_ENCODER", "reference")
     warn_of_ignored_backend()
 
-    assert encoder().backend == "onnxruntime int8"
+    assert encoder("en").backend == "onnxruntime int8"
     assert "`narrdb encoder reference`" in caplog.text
 
 
 def test_changing_the_encoder_replaces_every_vector(analysed):
     book = analysed('"The boat is late," said Ann.\n\n"So is the tide," said Tom.')
     old_turns = read_vectors(TurnVector.objects.order_by("start_char"))
-    old_axis = current_axes().get(name="gender")
+    old_axis = current_axes("en").get(name="gender")
 
     call_command("encoder", "reference", stdout=io.StringIO(), stderr=io.StringIO())
 
@@ -39,7 +39,7 @@ def test_changing_the_encoder_replaces_every_vector(analysed):
         search("a boat")
     assert search("boat", mode="words")
     rerun(book)
-    exact = encoder().transformer.encode([book.chunks.get().text])
+    exact = encoder("en").transformer.encode([book.chunks.get().text])
     np.testing.assert_allclose(read_vectors(book.chunks.all()), exact, atol=2e-4)
     moved = np.abs(read_vectors(TurnVector.objects.order_by("start_char")) - old_turns)
     assert moved.max(axis=1).min() > 1e-3
@@ -67,6 +67,6 @@ def test_the_upgrade_embeds_again_only_what_is_not_known_to_match(add_text):
 
     import_module("annotations.migrations.0006_library_encoder").record_backends(apps, None)
 
-    assert library_backend() == "int8"
+    assert library_encoder().backend == "int8"
     kept = [b.slug for b in books if b.runs.get(stage="encode").inputs == EncodeStage().inputs(b)]
     assert kept == ["first", "second"]

@@ -39,7 +39,7 @@ def stored():
 
 
 def assert_of_their_own_words():
-    expected = encoder().embed(list(stored().values_list("text", flat=True)))
+    expected = encoder("en").embed(list(stored().values_list("text", flat=True)))
     np.testing.assert_allclose(read_vectors(stored()), expected, atol=2e-4)
 
 
@@ -81,7 +81,7 @@ def test_all_of_a_turn_counts_though_only_its_start_is_searched(analysed, monkey
     analysed(f'"{lines[0]}" said Ann.\n\n"{lines[1]}" said Tom.')
 
     assert [row.text for row in stored()] == ["I tell you"] * 2
-    np.testing.assert_allclose(read_vectors(stored()), encoder().embed(lines), atol=2e-4)
+    np.testing.assert_allclose(read_vectors(stored()), encoder("en").embed(lines), atol=2e-4)
 
 
 def test_a_change_embeds_only_new_words(book, curator, embedded):

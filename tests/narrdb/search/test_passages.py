@@ -44,7 +44,7 @@ def test_readable_results_hold_no_control_codes(book):
 
 
 def test_one_book_is_exact_and_the_corpus_uses_the_index(add_text):
-    [query] = encoder().embed(["a boat"])
+    [query] = encoder("en").embed(["a boat"])
     noise = np.random.default_rng(0).normal(size=(350, len(query)))
     noise /= np.linalg.norm(noise, axis=1, keepdims=True)
     near, far = add_text("Near.", title="Near"), add_text("Far.", title="Far")
@@ -74,7 +74,7 @@ def test_bad_queries(text, limit):
 
 def test_a_filtered_index_scan_returns_as_many_rows_as_asked_for(add_text, monkeypatch):
     monkeypatch.setattr(rankings, "_FEW_ROWS", 5)
-    [query] = encoder().embed(["a boat"])
+    [query] = encoder("en").embed(["a boat"])
     noise = np.random.default_rng(0).normal(size=(1540, len(query))) / 20
     fill(add_text("Near.", title="Near"), noise[40:] + query)
     fill(add_text("Far.", title="Far"), noise[:40])

@@ -25,7 +25,7 @@ def serve(installation, *options, **environment):
 @pytest.fixture
 def no_network():
     """Settings that send every download to a proxy on loopback, which must hear nothing."""
-    fetch_models()
+    fetch_models("en")
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
         names = [f"{scheme}_proxy" for scheme in ("http", "https", "all")]

@@ -99,7 +99,7 @@ def test_a_book_is_drawn_over_its_own_group(corpus):
 
 def speak(book, levels, random):
     """Ten turns for women and twenty for men, which score about `levels` on the gender axis."""
-    axes = {axis.name: as_array(axis.vector) for axis in current_axes()}
+    axes = {axis.name: as_array(axis.vector) for axis in current_axes("en")}
     aside = axes["order"] - axes["gender"] * (axes["order"] @ axes["gender"])
     aside /= np.linalg.norm(aside)
     speakers = [
@@ -143,7 +143,7 @@ def test_dialogue_tells_speakers_from_authors(corpus):
 
 def test_robustness_by_group_beside_chance(corpus):
     for book in corpus:
-        embedding = as_array(current_axes()[0].vector)
+        embedding = as_array(current_axes("en")[0].vector)
         span = {"start_char": 0, "end_char": 1}
         for position in range(2):
             book.chunks.create(position=position, text="A man.", embedding=embedding, **span)

@@ -94,7 +94,7 @@ def test_a_users_own_period_and_overlapping_groups(corpus):
 def test_any_version_is_scored_from_the_vectors(book):
     given = {"smoothing": 0.1, "fewest_books": 1, "bootstraps": 20, "shuffles": 20}
     first = run("arcs", axes="class", **given)
-    from_words(Seeds("class", Pole("school", ("school",)), Pole("play", ("holiday",))))
+    from_words(Seeds("class", Pole("school", ("school",)), Pole("play", ("holiday",))), "en")
     assert changed_inputs(first) == ["the axes"]
     assert rows(run("arcs", axes="class", **given), "levels") != rows(first, "levels")
     assert rows(run("arcs", axes="class@1", **given), "levels") == rows(first, "levels")
