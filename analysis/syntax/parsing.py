@@ -11,7 +11,6 @@ from analysis.document.language import Language
 from analysis.document.names import composed
 from analysis.document.spans import Span, paragraphs
 from analysis.document.words import DEPENDENCY, TAG, Words
-from analysis.languages import DEFAULT
 from analysis.syntax.pipeline import parsed
 from analysis.syntax.universal import Parse, restate
 
@@ -30,12 +29,12 @@ _STRAIGHT = str.maketrans("“”«»‘’`", '""""\'\'\'')
 _Origin = tuple[int, list[int]]  # a passage's paragraph, and each character's offset in the book
 
 
-def parse(text: str, body: Span, language: Language = DEFAULT) -> Words:
+def parse(text: str, body: Span, language: Language) -> Words:
     """The body's words, with their tags, lemmas, dependencies and sentences."""
     return Words.joined(text, list(parse_parts(text, body, language)), language)
 
 
-def parse_parts(text: str, body: Span, language: Language = DEFAULT) -> Iterator[Words]:
+def parse_parts(text: str, body: Span, language: Language) -> Iterator[Words]:
     """The same as `parse`, a few thousand words at a time, in whole sentences."""
     if joined := composed(text):
         whole, origins = joined

@@ -1,9 +1,9 @@
-"""Run spaCy's pipeline in half the time that `pipe` takes, for the same result."""
+"""Download, load and run spaCy's trained pipelines, which their makers do not publish on PyPI."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import distributions
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -11,11 +11,17 @@ from analysis.document.language import Language
 from analysis.downloads import conda
 from analysis.downloads.cache import cached
 from analysis.errors import UserError
-from analysis.languages import DEFAULT
 from analysis.syntax.lemmas import RULES, Lemmatizer
+
+if TYPE_CHECKING:
+    from spacy.language import Language as Pipeline
+    from spacy.tokens import Doc
 
 # The trained heads read this version's parses. It works with any spaCy 3.8.
 PIPELINE_VERSION = "3.8.0"
+_WORDS_AT_ONCE = 4000  # in about 60 MB
+
+Origin = TypeVar("Origin")  # whatever the caller knows of a passage
 
 
 def spacy_model(name: str) -> str:
@@ -33,17 +39,9 @@ def spacy_model(name: str) -> str:
     return str(pipeline)
 
 
-if TYPE_CHECKING:
-    from spacy.language import Language as Pipeline
-    from spacy.tokens import Doc
-
-_WORDS_AT_ONCE = 4000  # in about 60 MB
-
-Origin = TypeVar("Origin")  # whatever the caller knows of a passage
-
-
 @cache
-def load_parser(language: Language = DEFAULT) -> "Pipeline":
+def load_parser(language: Language) -> "Pipeline":
+    """The language's tagger, parser and lemmatizer, loaded once for each process."""
     import spacy
     from thinc.api import NumpyOps
 
@@ -62,14 +60,14 @@ def load_parser(language: Language = DEFAULT) -> "Pipeline":
 def parsed(
     passages: Iterable[tuple[str, Origin]], language: Language
 ) -> Iterator[list[tuple["Doc", list[str], Origin]]]:
-    """A few thousand words at a time: each passage with its lemmas."""
+    """Each passage's parse, lemmas and origin, a few thousand words at a time."""
     parser = load_parser(language)
     lemmatizer = Lemmatizer(parser)
     for docs, origins in _batches(parser, passages):
         # The other cores are the encoder's.
         with _libraries().limit(limits=1, user_api="blas"):
-            _annotate(parser, docs)
-        yield list(zip(docs, lemmatizer.lemmas(docs), origins, strict=True))
+            annotated = list(parser.pipe(docs, batch_size=len(docs), disable=RULES))
+        yield list(zip(annotated, lemmatizer.lemmas(annotated), origins, strict=True))
 
 
 @cache
@@ -90,22 +88,3 @@ def _batches(
             docs, origins, words = [], [], 0
     if docs:
         yield docs, origins
-
-
-def _annotate(parser: "Pipeline", docs: list["Doc"]) -> None:
-    network: Any
-    for name, network in parser.pipeline:
-        if name == "parser":
-            network.set_annotations(docs, _transitions(network, docs))
-        elif name not in RULES:
-            network.set_annotations(docs, network.predict(docs))
-
-
-def _transitions(network: Any, docs: list["Doc"]) -> list[Any]:
-    """The same as `predict`, whose inner loop takes Python's lock many times for each word."""
-    states = unfinished = network.moves.init_batch(docs)
-    scorer = network.model.predict(docs)
-    while unfinished:
-        unfinished = network.transition_states(unfinished, scorer.predict(unfinished))
-    scorer.clear_memory()
-    return list(states)

@@ -4,12 +4,13 @@ import pytest
 from analysis.characters.attributes import attributes
 from analysis.document.mentions import NAME, PER, TYPES, Mentions
 from analysis.document.spans import Span
+from analysis.languages import english
 from analysis.syntax.parsing import parse
 
 
 def attached(sentence, kind=PER):
     """The role and lemma of each word that is attached to "Mary"."""
-    words = parse(sentence, Span(0, len(sentence)))
+    words = parse(sentence, Span(0, len(sentence)), english.PROFILE)
     word = np.array([words.forms.index("Mary")], np.int32)
     mentions = Mentions(word, word, word, np.uint8([kind]), np.uint8([NAME]), np.float32([1]))
     found = attributes(words, mentions).get(0, [])

@@ -2,6 +2,7 @@ import pytest
 
 from analysis.document.mentions import TIME, Mentions
 from analysis.document.spans import Span
+from analysis.languages import english
 from analysis.mentions.rules import with_times
 from analysis.syntax.parsing import parse
 
@@ -20,7 +21,7 @@ from analysis.syntax.parsing import parse
     ],
 )
 def test_english_times(sentence, times):
-    words = parse(sentence, Span(0, len(sentence)))
+    words = parse(sentence, Span(0, len(sentence)), english.PROFILE)
     found = with_times(words, Mentions.joined([]))
     assert [sentence[slice(*span)] for span in map(words.span, found.firsts, found.lasts)] == times
     assert (found.types == TIME).all()

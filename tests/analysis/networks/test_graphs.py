@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_valid_linkage
 
 from analysis.document.spans import Span
+from analysis.languages import english
 from analysis.mentions.locatives import is_located, sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn
@@ -177,6 +178,6 @@ def test_the_gcn_learns_what_degrees_can_tell():
     ],
 )
 def test_where_the_narration_sets_the_scene(sentence, located, is_set):
-    words = parse(sentence, Span(0, len(sentence)))
+    words = parse(sentence, Span(0, len(sentence)), english.PROFILE)
     first = words.forms.index("Bath")
     assert (is_located(words, first), sets_scene(words, first)) == (located, is_set)

@@ -1,22 +1,13 @@
-"""The shortcuts through spaCy, against spaCy's own way."""
+"""Parsing in batches and with cached lemmas, against spaCy's own way."""
 
 import pytest
-import spacy
 
 from analysis.document.spans import Span
-from analysis.languages import profile
+from analysis.languages import english, profile
 from analysis.syntax import pipeline
 from analysis.syntax.parsing import parse, parse_parts
-from analysis.syntax.pipeline import spacy_model
 from narrdb.sample import STORY
 from tests.french import PATH as FRENCH
-
-
-def test_spacy_loads_the_english_pipeline():
-    nlp = spacy.load(spacy_model("en_core_web_sm"))
-
-    assert [token.pos_ for token in nlp("She smiled.")] == ["PRON", "VERB", "PUNCT"]
-
 
 CONTRACTIONS = "Let's go, I ain't gonna wait. Mary's cat's been getting fed. They've gotta run."
 
@@ -42,11 +33,11 @@ def test_the_parse_and_the_lemmas_are_spacys(code, path):
 def test_parts_join_into_the_words_of_the_whole(monkeypatch):
     text = STORY.read_text("utf-8")[:3000]
     body = Span(0, len(text))
-    whole = parse(text, body)
+    whole = parse(text, body, english.PROFILE)
     monkeypatch.setattr(pipeline, "_WORDS_AT_ONCE", 100)
 
-    assert len(list(parse_parts(text, body))) > 3
-    joined = parse(text, body)
+    assert len(list(parse_parts(text, body, english.PROFILE))) > 3
+    joined = parse(text, body, english.PROFILE)
     assert joined.lemmas == whole.lemmas
     for name in ("starts", "ends", "tags", "heads", "sentences", "paragraphs", "lemma_ids"):
         assert getattr(joined, name).tolist() == getattr(whole, name).tolist(), name
