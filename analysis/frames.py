@@ -141,7 +141,7 @@ def _named(column: str, entity: Row | None) -> Row:
 def _quotations(
     document: Document, analysis: Analysis, entities: dict[int | None, Row]
 ) -> Iterator[Row]:
-    turns = zip(analysis.turns, analysis.attribution.guesses, strict=True)
+    turns = zip(analysis.turns, analysis.attribution.predictions, strict=True)
     for number, (turn, predicted) in enumerate(turns):
         speaker = entities.get(predicted.speaker)
         row = {

@@ -143,7 +143,7 @@ def attribute_book(
     found = attribute(evidence, turns, constraints, models)
     found = add_places(found, evidence, constraints)
     found = add_settings(found, constraints, scenes)
-    speakers = [prediction.speaker for prediction in found.guesses]
+    speakers = [prediction.speaker for prediction in found.predictions]
     ranks = rank_all(len(found.characters), speakers, turns, evidence.words)
     ranked = (replace(one, rank=rank) for one, rank in zip(found.characters, ranks, strict=True))
     return replace(found, characters=tuple(ranked))

@@ -155,7 +155,9 @@ class AliasEvidence:
         """For each mention, the latest name in its chain of likeliest antecedents, if any."""
         links = self.usage.evidence.links
         names: dict[int, tuple[Alias, float]] = {}
-        best = zip(links.antecedents[:, 0].tolist(), links.chances[:, 0].tolist(), strict=True)
+        best = zip(
+            links.antecedents[:, 0].tolist(), links.probabilities[:, 0].tolist(), strict=True
+        )
         for mention, (antecedent, probability) in enumerate(best):
             own = self.alias_of.get(mention)
             if antecedent in names:

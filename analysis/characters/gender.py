@@ -128,7 +128,9 @@ def _linked(usage: MentionUsage) -> list[tuple[int, int, float]]:
     links = usage.evidence.links
     is_gendered = np.array([usage.lower[head] in _GENDERED for head in usage.heads], dtype=bool)
     is_likely = (
-        is_gendered[:, None] & (links.antecedents >= 0) & (links.chances >= _LEAST_PROBABILITY)
+        is_gendered[:, None]
+        & (links.antecedents >= 0)
+        & (links.probabilities >= _LEAST_PROBABILITY)
     )
-    columns = links.antecedents[is_likely], np.nonzero(is_likely)[0], links.chances[is_likely]
+    columns = links.antecedents[is_likely], np.nonzero(is_likely)[0], links.probabilities[is_likely]
     return list(zip(*(column.tolist() for column in columns), strict=True))

@@ -129,7 +129,7 @@ class Linker:
             # The dropped links' probability goes to the kept ones, not to a new entity.
             scale = probabilities.sum(dim=1) / best.sum(dim=1).clamp(min=torch.finfo().tiny)
             links.antecedents[part] = np.take_along_axis(pairs.candidates, slots.numpy(), axis=1)
-            links.chances[part] = (best * scale[:, None]).numpy()
+            links.probabilities[part] = (best * scale[:, None]).numpy()
         return links
 
 

@@ -57,7 +57,8 @@ def resolve(evidence: Evidence, cast: Cast) -> Referents:
     last_named: dict[int, int] = {}
     columns = (people, cast.owners[people], families[people])
     rows = (
-        column.tolist() for column in (*columns, links.antecedents[people], links.chances[people])
+        column.tolist()
+        for column in (*columns, links.antecedents[people], links.probabilities[people])
     )
     for mention, owner, family, antecedents, probabilities in zip(*rows, strict=True):
         if owner >= 0 and is_named[owner]:
@@ -112,7 +113,9 @@ def entity_clusters(evidence: Evidence, final: Ints) -> Ints:
     entities: list[int] = []
     merged: dict[int, int] = {}  # entities that turned out to be characters
     links = evidence.links
-    rows = zip(final.tolist(), links.antecedents.tolist(), links.chances.tolist(), strict=True)
+    rows = zip(
+        final.tolist(), links.antecedents.tolist(), links.probabilities.tolist(), strict=True
+    )
     for mention, (character, antecedents, probabilities) in enumerate(rows):
         new = characters + mention
         votes = {new: 1 - sum(probabilities)}

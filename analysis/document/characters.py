@@ -105,8 +105,8 @@ class Attribution:
 
     characters: tuple[Character, ...]
     referents: Ints  # for each mention, its character or -1
-    guesses: tuple[SpeakerPrediction, ...]  # for each turn
+    predictions: tuple[SpeakerPrediction, ...]  # for each turn
 
     def speaker_names(self) -> list[str | None]:
-        speakers = (guess.speaker for guess in self.guesses)
+        speakers = (prediction.speaker for prediction in self.predictions)
         return [None if who is None else self.characters[who].name for who in speakers]

@@ -17,6 +17,7 @@ Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
 VERSION = 4
+_STORED_PROBABILITIES = "links.chances"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Evidence:
             for field in fields(getattr(self, part))
             if field.name not in ("text", "lemmas", "language")
         }
+        arrays[_STORED_PROBABILITIES] = arrays.pop("links.probabilities")
         lemmas = np.frombuffer(json.dumps(self.words.lemmas).encode(), dtype=np.uint8)
         arrays |= {"lemmas": lemmas, "events": self.events, "moods": self.moods}
         return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -51,5 +53,5 @@ class Evidence:
 
         lemmas = tuple(json.loads(arrays["lemmas"].tobytes()))
         words = Words(text=text, lemmas=lemmas, language=language, **part("words"))
-        mentions, links = Mentions(**part("mentions")), Links(**part("links"))
-        return cls(words, mentions, arrays["events"], links, arrays["moods"])
+        links = Links(arrays["links.antecedents"], arrays[_STORED_PROBABILITIES])
+        return cls(words, Mentions(**part("mentions")), arrays["events"], links, arrays["moods"])

@@ -60,4 +60,4 @@ class Links:
     """
 
     antecedents: Ints
-    chances: NDArray[np.float32]
+    probabilities: NDArray[np.float32]

@@ -54,6 +54,6 @@ def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tu
     )
     turns = [
         SpeechTurn(turn.span, one.speaker, one.addressee, one.confidence)
-        for turn, one in zip(novel.turns, attribution.guesses, strict=True)
+        for turn, one in zip(novel.turns, attribution.predictions, strict=True)
     ]
     return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

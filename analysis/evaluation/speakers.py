@@ -133,7 +133,7 @@ def simulate_review(novel: ReadNovel, first: Attribution, models: Models) -> Rev
     seen: set[int] = set()
     latest = first
     for number in range(1, ROUNDS + 1):
-        ranks = {turn: g.review_rank for turn, g in enumerate(latest.guesses) if g.review_rank}
+        ranks = {turn: g.review_rank for turn, g in enumerate(latest.predictions) if g.review_rank}
         queue = sorted(ranks.keys() - seen, key=ranks.__getitem__)
         for turn in queue[: int(SHARE * len(truth) * number / ROUNDS) - len(seen)]:
             seen.add(turn)
@@ -211,7 +211,7 @@ def _summary(runs: Sequence[_Run]) -> Metrics:
     detected = np.concatenate([run.scores.turns for run in runs]) >= 0
     confidences = np.array(
         [
-            run.attribution.guesses[turn].confidence
+            run.attribution.predictions[turn].confidence
             for run in runs
             for turn in run.scores.turns
             if turn >= 0

@@ -88,7 +88,7 @@ def attribute(
     return Attribution(
         characters=tuple(kept.values()),
         referents=renumbered[referents].astype(np.int32),
-        guesses=tuple(predictions),
+        predictions=tuple(predictions),
     )
 
 

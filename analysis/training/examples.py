@@ -36,15 +36,17 @@ def mask_names(dialogue: Dialogue, turns: NDArray[np.bool_]) -> Dialogue:
     names = tags.subjects[turns]
     is_female = np.array([one.femaleness > 0.5 for one in cast.characters])[dialogue.tagged[turns]]
 
-    forms, chances = mentions.forms.copy(), links.chances.copy()
+    forms, probabilities = mentions.forms.copy(), links.probabilities.copy()
     owners, femaleness = cast.owners.copy(), dialogue.femaleness.copy()
-    forms[names], chances[names], owners[names], femaleness[names] = PRONOUN, 0, -1, is_female
+    forms[names], probabilities[names], owners[names], femaleness[names] = PRONOUN, 0, -1, is_female
     lower = list(dialogue.layout.lower)
     for head, female in zip(mentions.heads[names], is_female, strict=True):
         lower[head] = "she" if female else "he"
 
     evidence = replace(
-        evidence, mentions=replace(mentions, forms=forms), links=replace(links, chances=chances)
+        evidence,
+        mentions=replace(mentions, forms=forms),
+        links=replace(links, probabilities=probabilities),
     )
     cast, layout = replace(cast, owners=owners), replace(dialogue.layout, lower=lower)
     return replace(

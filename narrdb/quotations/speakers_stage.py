@@ -55,7 +55,7 @@ class SpeakersStage(Stage[Attributed]):
 
 
 def _store_predictions(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
-    predictions = dict(zip(result.turn_ids, result.attribution.guesses, strict=True))
+    predictions = dict(zip(result.turn_ids, result.attribution.predictions, strict=True))
     this_result = book.runs.get(stage=SpeakersStage.name).results + 1
     # A special answer or a tie takes a turn out of the queue, though the model sees no label.
     turns = list(book.turns.all())

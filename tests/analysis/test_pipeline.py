@@ -74,7 +74,7 @@ def test_any_text_gives_nested_mentions_and_a_guess_for_each_turn(read, text):
     assert all(not a.overlap(b) or a.covers(b) for a, b in combinations(spans, 2))
     attribution = reading.attribute()
     assert len(attribution.referents) == len(spans)
-    ranks = sorted(guess.review_rank for guess in attribution.guesses)
+    ranks = sorted(prediction.review_rank for prediction in attribution.predictions)
     assert ranks == list(range(1, len(reading.turns) + 1))
 
 

@@ -30,23 +30,25 @@ def exchange(read):
 def test_tags_pronouns_turn_taking_and_descriptions(exchange):
     ada, tom = "Ada Grey", "Tom Hale"
     assert exchange.speaker_names() == [ada, tom, ada, tom, ada, "the landlady"]
-    cues = [guess.cue for guess in exchange.guesses]
+    cues = [prediction.cue for prediction in exchange.predictions]
     assert cues == ["explicit", "anaphoric", "implicit", "implicit", "implicit", "explicit"]
 
 
 def test_the_one_called_is_the_addressee(exchange):
-    assert exchange.characters[exchange.guesses[0].addressee].name == "Tom Hale"
+    assert exchange.characters[exchange.predictions[0].addressee].name == "Tom Hale"
 
 
 def test_probabilities_are_ordered_and_add_up_to_at_most_one(exchange):
-    for guess in exchange.guesses:
-        chances = [guess.confidence, *(chance for _, chance in guess.runners_up)]
-        assert chances == sorted(chances, reverse=True)
-        assert 0 < sum(chances) <= 1.0001
+    for prediction in exchange.predictions:
+        probabilities = [prediction.confidence, *(chance for _, chance in prediction.runners_up)]
+        assert probabilities == sorted(probabilities, reverse=True)
+        assert 0 < sum(probabilities) <= 1.0001
 
 
 def test_a_named_speaker_is_reviewed_after_an_untagged_one(exchange):
-    assert exchange.guesses[0].review_rank > min(g.review_rank for g in exchange.guesses[2:5])
+    assert exchange.predictions[0].review_rank > min(
+        g.review_rank for g in exchange.predictions[2:5]
+    )
 
 
 def test_i_and_you_in_speech_follow_the_speakers(read, exchange):
@@ -59,7 +61,7 @@ def test_i_and_you_in_speech_follow_the_speakers(read, exchange):
 def test_one_label_settles_a_whole_exchange(read, first, second):
     attribution = read(UNTAGGED).attribute(Known(9, second), speakers={3: 9})
     assert attribution.speaker_names() == [first, second] * 3
-    assert attribution.guesses[3].review_rank is None
+    assert attribution.predictions[3].review_rank is None
 
 
 def test_a_description_keeps_what_marks_the_speaker_out(read):
