@@ -54,11 +54,11 @@ def made_up(random, telling=(), unlabelled=0):
     return GenreCorpus(blocks, GENRES[:known], AUTHORS[:known], WORDS, WORDS, 1)
 
 
-def outcome(corpus, folds, random, model):
+def validated(corpus, folds, random):
+    """The cross-validation, and each model's permutation test."""
     shuffles = shuffle_by_author(GENRES, AUTHORS, 19, random)
     found = cross_validate(corpus, folds, shuffles)
-    test = found.test(model, corpus, shuffles)
-    return found, test.observed, test.p
+    return found, {model: found.test(model, corpus, shuffles) for model in MODELS}
 
 
 def test_frequencies_are_roots_of_shares():
@@ -107,19 +107,19 @@ def test_a_genre_that_was_not_learnt_is_never_predicted(labels):
 
 
 def test_an_authors_style_is_not_learnt_as_a_genre(random):
-    corpus = made_up(random)
-    _, by_book, _ = outcome(corpus, np.arange(len(AUTHORS)) % 3, random, ALL_FACETS)
-    assert by_book > 0.9
-    for model in MODELS:
-        _, score, p = outcome(corpus, fold_by_author(AUTHORS, 3, random), random, model)
-        assert score < 0.55
-        assert p > 0.05
+    corpus, no_shuffles = made_up(random), np.zeros((0, len(GENRES)), dtype=int)
+    by_book = cross_validate(corpus, np.arange(len(AUTHORS)) % 3, no_shuffles)
+    assert (by_book.predicted(ALL_FACETS) == GENRES).mean() > 0.9
+    _, tests = validated(corpus, fold_by_author(AUTHORS, 3, random), random)
+    for test in tests.values():
+        assert test.observed < 0.55
+        assert test.p > 0.05
 
 
 def test_a_genre_is_learnt_and_traced_to_its_facet(random):
     corpus = made_up(random, telling=("VEH", "ADJ"))
-    found, score, p = outcome(corpus, fold_by_author(AUTHORS, 6, random), random, ALL_FACETS)
-    assert (score > 0.8, p) == (True, 0.05)
+    found, tests = validated(corpus, fold_by_author(AUTHORS, 6, random), random)
+    assert (tests[ALL_FACETS].observed > 0.8, tests[ALL_FACETS].p) == (True, 0.05)
     assert (found.predicted("VEH") == GENRES).mean() > 0.9
     assert (found.predicted(BASELINE) == GENRES).mean() < 0.55
     for weigh in (genre_weights, pair_weights):

@@ -32,8 +32,9 @@ def test_a_lexicon_brings_the_book_up_to_date(book, tmp_path, monkeypatch):
     (tmp_path / "words.txt").write_bytes(LEXICON)
     call_command("lexicon", "add", "NRC-vad", tmp_path / "words.txt")
 
-    words = ScoredBook(book).tokens.ids.tolist()
-    scores = {ScoredBook(book).tokens.vocabulary[w]: v for w, v in (("the", 0.9), ("and", 0.1))}
+    tokens = ScoredBook(book).tokens
+    words = tokens.ids.tolist()
+    scores = {tokens.vocabulary[w]: v for w, v in (("the", 0.9), ("and", 0.1))}
     arc = [
         np.mean([scores[word] for word in words[i : i + 500] if word in scores])
         for i in range(len(words) - 499)
@@ -139,7 +140,7 @@ def test_lexicons_and_categories_by_page_and_api(client, curator, annotator):
 def three(book, analysed):
     body = book.text[slice(*book.body)]
     others = [
-        analysed(part, title=f"Part {i}") for i, part in enumerate((body[:4500], body[-4500:]))
+        analysed(part, title=f"Part {i}") for i, part in enumerate((body[:3000], body[-3000:]))
     ]
     Book.objects.update(is_sample=False, author_gender="female")
     Book.objects.filter(pk=book.pk).update(author_gender="male")

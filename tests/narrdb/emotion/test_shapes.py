@@ -12,7 +12,9 @@ from tests.studying import rows, run
 
 
 @pytest.fixture
-def stories(add_text):
+def stories(add_text, monkeypatch):
+    monkeypatch.setattr("analysis.emotion.clusters._MAP_STEPS", 100)
+
     def add(*authors):
         random = np.random.default_rng(0)
         for number, author in enumerate(authors):

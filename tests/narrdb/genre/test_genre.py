@@ -65,7 +65,8 @@ def shelves(analysed, add_text):
 
 def test_from_the_request_to_the_passages(shelves, client, reader):
     client.force_login(reader)
-    body = {"kind": "genre", "parameters": {"group_by": "shelf", "permutations": 99}}
+    parameters = {"group_by": "shelf", "permutations": 99, "doc2vec_words": 10}
+    body = {"kind": "genre", "parameters": parameters}
     number = client.post("/api/v1/studies/", body, "application/json").json()["id"]
     jobs.run_job("study", number)
     study = Study.objects.get()
