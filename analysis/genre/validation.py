@@ -40,7 +40,7 @@ def cross_validate(
     No vector depends on the genres, so one kernel for each fold serves every shuffle.
     """
     books, genres, count = len(folds), corpus.genre_count, int(folds.max()) + 1
-    margins = {name: np.zeros((books, genres)) for name in (*MODELS, *FACETS)}
+    margins: dict[str, Matrix] = {name: np.zeros((books, genres)) for name in (*MODELS, *FACETS)}
     shuffled = {name: np.zeros_like(shuffles) for name in MODELS}
     contributions = np.zeros((len(FACETS), books, len(pairs(genres)[0])))
     for fold in range(count):

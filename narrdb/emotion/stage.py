@@ -39,7 +39,8 @@ class EmotionStage(Stage[Records]):
         return dynamics, shapes
 
     def store(self, book: Book, result: Records) -> None:
-        for model, records in zip((Dynamics, StoryShape), result, strict=True):
+        dynamics, shapes = result
+        for model, records in ((Dynamics, dynamics), (StoryShape, shapes)):
             model.objects.filter(book=book).delete()
             bulk.insert(model, records)
 

@@ -9,8 +9,7 @@ from analysis.genre.validation import cross_validate, held_out_margins
 from analysis.inference.authors import fold_by_author, shuffle_by_author
 from analysis.inference.cross_validation import MOST_FOLDS, USUAL_FOLDS, usual_folds
 from narrdb.genre import performance, weights
-from narrdb.genre import sample as reading
-from narrdb.genre.sample import Sample, choose_sample
+from narrdb.genre.sample import Sample, choose_sample, read_blocks
 from narrdb.studies import significance
 from narrdb.studies.grouping import GroupedForm
 from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
@@ -71,7 +70,7 @@ def answer(question: Question, findings: Findings) -> None:
     count = permutation_count(question, len(sample.books), fold_total, findings)
     shuffles = shuffle_by_author(sample.genres, sample.authors, count, question.random)
     corpus = GenreCorpus(
-        reading.read_blocks([*sample.books, *sample.unlabelled], question.part(0, 0.3)),
+        read_blocks([*sample.books, *sample.unlabelled], question.part(0, 0.3)),
         sample.genres,
         sample.authors,
         question["facet_words"],
