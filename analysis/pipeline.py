@@ -34,7 +34,7 @@ from analysis.mentions.rules import speaking_phrases, with_speaking, with_things
 from analysis.mentions.tagger import tag
 from analysis.places.resolution import add_places, add_settings, scene_settings
 from analysis.quotations.detection import find_turns
-from analysis.readers.document import SCREENPLAY, Document
+from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
 from analysis.speakers.attribution import attribute
 from analysis.syntax.parsing import parse_parts
 
@@ -56,13 +56,12 @@ def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
     models = Models.shipped(language)
     scripted, constraints = _script(document, cast)
     turns = find_speech(text, body, language, scripted)
-    headings = [(section.title, section.place) for section in document.sections]
-    places = scene_settings(headings, is_screenplay=document.form == SCREENPLAY)
-    scenes = [(title, place) for (title, _), place in zip(headings, places, strict=True)]
     chunks = load_encoder(language.encoder).read(text, body)
     with _one_torch_thread():
         evidence = read_evidence(text, body, turns, chunks, models, language)
-        attribution = attribute_book(evidence, turns, constraints, models, scenes)
+        attribution = attribute_book(
+            evidence, turns, constraints, models, document.sections, document.form
+        )
     return Analysis(turns, evidence, find_mentions(evidence), constraints, attribution)
 
 
@@ -134,15 +133,15 @@ def attribute_book(
     turns: Sequence[Turn],
     constraints: Constraints,
     models: Models,
-    scenes: Iterable[tuple[str, str]] = (),
+    sections: Sequence[Section] = (),
+    form: str = PROSE,
 ) -> Attribution:
-    """Return the characters and places, whom each mention means, and each turn's speaker.
-
-    `scenes` holds the title and the setting of each of a script's scenes.
-    """
+    """Return the characters and places, whom each mention means, and each turn's speaker."""
+    titles = [section.title for section in sections]
+    settings = scene_settings(sections, is_screenplay=form == SCREENPLAY)
     found = attribute(evidence, turns, constraints, models)
     found = add_places(found, evidence, constraints)
-    found = add_settings(found, constraints, scenes)
+    found = add_settings(found, constraints, zip(titles, settings, strict=True))
     speakers = [prediction.speaker for prediction in found.predictions]
     ranks = rank_all(len(found.characters), speakers, turns, evidence.words)
     ranked = (replace(one, rank=rank) for one, rank in zip(found.characters, ranks, strict=True))

@@ -1,6 +1,7 @@
 """The corpora's training, held-back and test splits, encoded as a user's books are."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -25,6 +26,7 @@ from analysis.errors import UserError
 from analysis.languages import english
 from analysis.learning.weights import Models
 from analysis.pipeline import attribute_book, find_speech, gather_evidence, read_evidence
+from analysis.readers.document import Section
 from analysis.readers.files import read_path
 from analysis.syntax.parsing import parse
 
@@ -85,9 +87,10 @@ class ReadNovel:
     gold: pdnc.Novel
     turns: list[Turn]
     evidence: Evidence
+    sections: Sequence[Section] = ()
 
     def attribute(self, constraints: Constraints, models: Models) -> Attribution:
-        return attribute_book(self.evidence, self.turns, constraints, models)
+        return attribute_book(self.evidence, self.turns, constraints, models, self.sections)
 
 
 class Corpus:
@@ -204,4 +207,5 @@ def read_novel(folder: Path, models: Models) -> ReadNovel:
         save_file(evidence.to_arrays(), target / "evidence.safetensors")
 
     arrays = load_file(cached(f"evidence/{folder.name}-{key}", build) / "evidence.safetensors")
-    return ReadNovel(pdnc.read_novel(folder), turns, Evidence.from_arrays(text, arrays, language))
+    evidence = Evidence.from_arrays(text, arrays, language)
+    return ReadNovel(pdnc.read_novel(folder), turns, evidence, document.sections)

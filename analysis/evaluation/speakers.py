@@ -122,8 +122,8 @@ class Review:
 def simulate_review(novel: ReadNovel, first: Attribution, models: Models) -> Review:
     """Label the top SHARE of the turns in ROUNDS, with a rerun after each.
 
-    A true speaker is called by the name that the first run's predictions match best, or else becomes
-    a new character. A turn without one true speaker uses up its place and stays unlabelled.
+    A true speaker is called by the name that the first run's predictions match best, or else
+    becomes a new character. A turn without one true speaker uses up its place, unlabelled.
     """
     truth = true_quotations(novel.gold, novel.turns)
     mapping = score_speakers(novel.gold, novel.turns, first.speaker_names()).mapping

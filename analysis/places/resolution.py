@@ -14,6 +14,7 @@ from analysis.document.names import LONGEST_NAME, fold, spelled, unique_name
 from analysis.document.person_names import commonest_spelling, parse_name
 from analysis.languages import profile
 from analysis.mentions.locatives import may_be_located
+from analysis.readers.document import Section
 
 PLACE_TYPES = ("GPE", "LOC", "FAC")
 # "Netherfield" is short for "Netherfield Park", as "Oxford" is not for "Oxford Street".
@@ -87,13 +88,13 @@ def add_settings(
     return replace(found, characters=tuple(entities))
 
 
-def scene_settings(scenes: Iterable[tuple[str, str]], *, is_screenplay: bool) -> Iterator[str]:
+def scene_settings(scenes: Iterable[Section], *, is_screenplay: bool) -> Iterator[str]:
     """Yield each scene's setting from its title and the place in it; empty if that is unknown.
 
     "The same" is where the last scene was, and so is a shot or a title within a film's scene.
     """
     last = ""
-    for title, place in scenes:
+    for title, place in ((scene.title, scene.place) for scene in scenes):
         if not (_AS_BEFORE.match(place) or (is_screenplay and not _SIDE.search(title))):
             last = place[:LONGEST_NAME] if setting_key(place) else ""
         yield last

@@ -13,10 +13,10 @@ from analysis.document.words import Words
 from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn, Star
-from analysis.places.resolution import PLACE_TYPES, setting_key
+from analysis.places.resolution import PLACE_TYPES, scene_settings, setting_key
 from annotations.arrays import load_evidence
 from annotations.models import Answer, Book, Entity, Graph, Mention, Source
-from narrdb.pipeline.segments import scenes_of, sections_of, segments_of
+from narrdb.pipeline.segments import sections_of, segments_of
 
 PLACE_GRAPHS = (Graph.NARRATIVE, Graph.SETTINGS)
 
@@ -75,7 +75,7 @@ class BookGraphs:
             if self._is_narrated(one.offset) and sets_scene(self._words, self.token(one.offset))
         ]
         # A new chapter may be anywhere.
-        ends = np.array([*(span.start for _, span in sections_of(self.book)), self.book.body_end])
+        ends = np.array([*(one.span.start for one in sections_of(self.book)), self.book.body_end])
         found = cooccurrence.stars(settings, [], self.book.body_end)
         limits = ends[np.searchsorted(ends, [one.span.start for one in found], side="right")]
         return [
@@ -154,10 +154,10 @@ class BookGraphs:
     def _scenes(self) -> list[tuple[int, Span]]:
         places = [self.entities[pk] for pk in sorted(self.places)]
         keys = {setting_key(name): one.pk for one in places for name in (*one.aliases, one.name)}
-        scenes = (
-            (keys.get(setting_key(setting)), span) for _, span, setting in scenes_of(self.book)
-        )
-        return [(place, span) for place, span in scenes if place]
+        scenes = sections_of(self.book)
+        settings = scene_settings(scenes, is_screenplay=self.book.form == Book.Form.SCREENPLAY)
+        placed = zip((keys.get(setting_key(one)) for one in settings), scenes, strict=True)
+        return [(place, scene.span) for place, scene in placed if place]
 
     @cached_property
     def _words(self) -> Words:

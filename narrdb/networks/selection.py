@@ -54,7 +54,7 @@ class SelectedNetwork:
             raise UserError(f"{book} has no network yet: it is not analysed.")
         self.book, self.given, self.graph = book, given, given["graph"]
         self.graphs = BookGraphs(book, _PLACES[given["places"]])
-        sections = [(one.title, span) for one, span in sections_of(book)]
+        sections = [(one.title, one.span) for one in sections_of(book)]
         chapters = sections or [(book.title, book.body)]
         first = given.get("first") or 1
         last = min(given.get("last") or len(chapters), len(chapters))

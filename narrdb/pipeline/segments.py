@@ -4,29 +4,21 @@ from collections.abc import Sequence
 
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
-from analysis.places.resolution import scene_settings
+from analysis.readers.document import Section
 from analysis.structure.segments import cut_segments, segment_vectors
-from annotations.models import Book, Chunk, Section
+from annotations.models import Book, Chunk
 from narrdb.pipeline.vectors import read_vectors
 
 
-def sections_of(book: Book) -> list[tuple[Section, Span]]:
-    """Those in the body, each with its part of it."""
+def sections_of(book: Book) -> list[Section]:
+    """Return the sections in the body, each cut down to its part of it."""
     start, end = book.body
     inside = book.sections.filter(start_char__lt=end, end_char__gt=start)
-    return [(one, Span(one.start_char, one.end_char).clipped(book.body)) for one in inside]
-
-
-def scenes_of(book: Book) -> list[tuple[Section, Span, str]]:
-    """The same, with where a script's headings set each."""
-    sections = sections_of(book)
-    headings = ((one.title, one.place) for one, _ in sections)
-    found = scene_settings(headings, is_screenplay=book.form == Book.Form.SCREENPLAY)
-    return [(*section, setting) for section, setting in zip(sections, found, strict=True)]
+    return [Section(one.title, one.span.clipped(book.body), one.part, one.place) for one in inside]
 
 
 def segments_of(book: Book) -> list[Span]:
-    sections = [span for _, span in sections_of(book) if span.start < span.end]
+    sections = [one.span for one in sections_of(book) if one.span.start < one.span.end]
     return cut_segments(_chunks(book.pk), sections, are_scenes=book.form != Book.Form.PROSE)
 
 

@@ -12,7 +12,7 @@ from annotations.in_force.mentions import apply_mentions
 from annotations.in_force.speakers import apply_speakers
 from annotations.models import Book, Label, Mention, Turn
 from narrdb.pipeline.models import digests, models
-from narrdb.pipeline.segments import scenes_of
+from narrdb.pipeline.segments import sections_of
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.quotations.dialogue import labelled_dialogue
 from narrdb.quotations.identities import store_characters
@@ -39,9 +39,9 @@ class SpeakersStage(Stage[Attributed]):
 
         turns, constraints = labelled_dialogue(book)
         evidence = load_evidence(book)
-        scenes = [(section.title, setting) for section, _, setting in scenes_of(book)]
+        in_use, sections = models(book.language), sections_of(book)
         attribution = attribute_book(
-            evidence, list(turns.values()), constraints, models(book.language), scenes
+            evidence, list(turns.values()), constraints, in_use, sections, book.form
         )
         return Attributed(attribution, list(turns), evidence.mention_spans())
 
