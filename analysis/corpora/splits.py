@@ -14,7 +14,7 @@ from analysis.corpora import brat, emobank, litbank, pdnc
 from analysis.corpora.litbank import Excerpt
 from analysis.document.characters import Attribution, Constraints
 from analysis.document.evidence import VERSION, Evidence
-from analysis.document.language import BratCorpus, Language
+from analysis.document.language import CorpusSplits, Language
 from analysis.document.mentions import FORMS, TYPES, Mentions
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
@@ -141,7 +141,7 @@ class Corpus:
 class BratCorpus(Corpus):
     """A corpus of long excerpts in brat's format, which serve for speakers too."""
 
-    def __init__(self, root: Path, language: Language, annotated: BratCorpus) -> None:
+    def __init__(self, root: Path, language: Language, annotated: CorpusSplits) -> None:
         super().__init__(root, language)
         self._folder, self._annotated = root / annotated.folder, annotated
         self._encoded: dict[str, EncodedExcerpt] = {}

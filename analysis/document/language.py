@@ -153,7 +153,7 @@ class Meaning:
 
 
 @dataclass(frozen=True)
-class BratCorpus:
+class CorpusSplits:
     """A corpus in the form that `analysis.corpora.brat` reads, and its texts for each split."""
 
     folder: str
@@ -173,7 +173,7 @@ class Language:
     speech: SpeechConventions
     meaning: Meaning
     dimensions: int = 384  # of the encoder's token states and vectors
-    corpus: BratCorpus | None = None  # English learns from LitBank and PDNC instead
+    corpus: CorpusSplits | None = None  # English learns from LitBank and PDNC instead
 
 
 def gloss_table(entries: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The French profile."""
 
-from analysis.document.language import BratCorpus, Language
+from analysis.document.language import CorpusSplits, Language
 from analysis.languages.french.grammar import GRAMMAR
 from analysis.languages.french.meaning import MEANING
 from analysis.languages.french.speech import SPEECH
@@ -13,7 +13,7 @@ PROFILE = Language(
     grammar=GRAMMAR,
     speech=SPEECH,
     meaning=MEANING,
-    corpus=BratCorpus(
+    corpus=CorpusSplits(
         "fr-litbank",
         test=("Douce_Lumiere", "Nemoville", "Sarrasine"),
         held_back=("Bouvard_et_Pecuchet", "Mademoiselle_Fifi_nouveaux_contes-3"),

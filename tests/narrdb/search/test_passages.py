@@ -125,7 +125,7 @@ def test_typography_parts_words_and_is_shown_as_it_was(add_text, query, match):
     fill(book, np.eye(1, 384))
     book.chunks.update(text=text)
     assert [one.text for one in search(query, mode="words")] == [text]
-    assert highlighted([text], query, "words") == [list(text.partition(match))]
+    assert highlighted([text], query, "words", "en") == [list(text.partition(match))]
 
 
 @pytest.mark.parametrize("before", range(1, 6))
@@ -150,7 +150,7 @@ def test_a_phrase_is_found_wherever_a_chunks_end_cuts_it(book, before):
     ],
 )
 def test_highlights(db, query, mode, pieces):
-    assert highlighted(["My dear, all my hearts of oak."], query, mode) == [pieces]
+    assert highlighted(["My dear, all my hearts of oak."], query, mode, "en") == [pieces]
 
 
 def test_the_page_keeps_the_passage_to_be_like_until_new_words_are_given(book, admin_client):
