@@ -1,4 +1,4 @@
-"""Scores of books by models that saw nothing by their authors, with intervals and tests."""
+"""Cross-validation by author: balanced accuracy and held-out differences, with intervals."""
 
 from dataclasses import dataclass, replace
 

@@ -100,7 +100,7 @@ def test_a_concept_is_judged_against_the_labels(corpus, curator, monkeypatch):
     # The made-up books have no vectors. The late ones are higher on every feature.
     raw = np.arange(12.0)[:, None] + np.repeat([0, 20], 6)[:, None] * np.ones(3)
     measured = ConceptFeatures([], np.empty(0), raw, standardised(raw))
-    monkeypatch.setattr(concept, "measure", lambda books, progress: measured)
+    monkeypatch.setattr(concept, "concept_features", lambda books, progress: measured)
     monkeypatch.setattr(concept, "_passages", lambda question, found: [])
     assert "curators have labelled too few authors" in run("concept").summary
 
