@@ -71,37 +71,27 @@ def lines(
     n: Sizes = "",
     band: Ends = None,
     band_label: str = "95% band",
-    member: str = "",
-    member_label: str = "Single books",
     poles: Poles = None,
     reference: float | None = None,
     is_ordered: bool = False,
     along: str = NARRATIVE_TIME,
     **layout: Any,
 ) -> Any:
-    """Draw curves over the column `time`.
-
-    Rows whose `member` column is filled are single curves, drawn faintly over their group's band;
-    the group's own rows leave that column empty.
-    """
+    """Draw curves over the column `time`."""
     sized, colour, base = with_sizes(table, colour, n)
     height = partial(
         quantitative, alt.Y, title=title or heading(value), padding=_POLE if poles else 0
     )
     base = base.encode(x=time_axis(along), color=colours(sized, colour, is_ordered=is_ordered))
-    groups = base.transform_filter(f"!datum.{member}") if member else base
     band, layers = _if_any(table, band), reference_line(reference, "y")
     if band:
         many = bool(colour) and len(sized.distinct(colour)) > 4
-        area = groups.mark_area(opacity=0.06 if many else 0.2)
+        area = base.mark_area(opacity=0.06 if many else 0.2)
         layers.append(area.encode(y=height(band[0]), y2=f"{band[1]}:Q"))
-    if member:
-        faint = base.transform_filter(f"datum.{member}").mark_line(strokeWidth=0.7, opacity=0.5)
-        layers.append(faint.encode(y=height(value), detail=f"{member}:N"))
     layers += [
-        groups.mark_line(strokeWidth=2.4 if member else 1.8).encode(y=height(value)),
+        base.mark_line(strokeWidth=1.8).encode(y=height(value)),
         *pole_names(poles, "y", layout.get("panel", "")),
-        *legend_layers(band=band_label if band else "", faint=member and member_label),
+        *legend_layers(band=band_label if band else ""),
     ]
     return in_panels(table, layers, **layout)
 
@@ -345,16 +335,11 @@ def against_null(
     observed: str,
     title: str,
     *,
-    is_share: bool = True,
     draws: str = "Shuffles",
     **layout: Any,
 ) -> Any:
     """Draw a histogram of a permutation test's null, and a line at the observed value."""
-    if is_share:
-        x, at = _share(draw, title, bin=alt.Bin(extent=[0, 1], step=0.025)), _share("at", title)
-    else:
-        x = alt.X(f"{draw}:Q", title=title, bin=alt.Bin(maxbins=30), axis=alt.Axis(tickCount=4))
-        at = alt.X("at:Q", title=title)
+    x, at = _share(draw, title, bin=alt.Bin(extent=[0, 1], step=0.025)), _share("at", title)
     y = alt.Y("count():Q", title=draws, axis=alt.Axis(tickMinStep=1, tickCount=4))
     line = alt.Chart().transform_aggregate(at=f"max({observed})")
     layers = [
@@ -432,21 +417,16 @@ def scatter(
     colour: str = "",
     n: Sizes = "",
     label: str = "",
-    size: str = "",
-    size_label: str = "",
     is_ordered: bool = False,
     **layout: Any,
 ) -> Any:
-    """Draw a scatter plot. `size` is a column for the points' areas."""
+    """Draw a scatter plot."""
     sized, colour, base = with_sizes(table, colour, n)
     base = base.encode(
         x=quantitative(alt.X, x, titles[0], padding=8),
         y=quantitative(alt.Y, y, titles[1], padding=16),
     )
     points = base.mark_point(filled=True, size=50 if len(table.rows) < 500 else 14, opacity=0.8)
-    if size:
-        legend = alt.Legend(orient="bottom", title=size_label or heading(size), tickCount=3)
-        points = points.encode(size=alt.Size(f"{size}:Q", legend=legend))
     shade = colours(sized, colour, is_ordered=is_ordered)
     layers = [points.encode(color=shade, tooltip=tooltips(table))]
     if label and len(table.distinct(label)) <= _MOST_LABELS:

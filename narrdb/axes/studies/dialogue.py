@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from typing import Any
 
 import numpy as np
 from django.db.models import BinaryField, Func
@@ -252,7 +253,8 @@ def _turns(book: Book) -> tuple[list[int], list[str], Floats]:
         .values_list("turn", "turn__speaker__gender", "binary")
     )
     genders = [gender or Gender.UNKNOWN for _, gender, _ in rows]
-    return [row[0] for row in rows], genders, from_binary([row[2] for row in rows])
+    vectors: list[Any] = [row[2] for row in rows]
+    return [row[0] for row in rows], genders, from_binary(vectors)
 
 
 def _by_window(book: Book) -> dict[int, str]:

@@ -51,9 +51,7 @@ TREE = TABLES.table(
 BY_AXIS = {"panel": "axis", "poles": POLES}
 BY_ROW = {"colour": "model", "interval": ("from", "to"), "chance": "chance", "panel": "panel"}
 CHARTS = {
-    "lines": lambda: plots.lines(
-        CURVES, "value", colour="group", n="books", band=ENDS, member="book", **BY_AXIS
-    ),
+    "lines": lambda: plots.lines(CURVES, "value", colour="group", n="books", band=ENDS, **BY_AXIS),
     "about_mean": lambda: plots.about_mean(
         CURVES, "value", "middle", title="Cosine", own_scales="y", **BY_AXIS
     ),
@@ -63,7 +61,7 @@ CHARTS = {
     "spaghetti": lambda: plots.spaghetti(CURVES, "book", "Z-score", panel="group"),
     "steps": lambda: plots.steps(CURVES, "time", "value", colour="group"),
     "scatter": lambda: plots.scatter(
-        CURVES, "time", "value", colour="group", size="books", label="axis", is_ordered=True
+        CURVES, "time", "value", colour="group", label="axis", is_ordered=True
     ),
     "histogram": lambda: plots.histogram(CURVES, "value", colour="group", reference=0),
     "boxes": lambda: plots.boxes(CURVES, "value", "axis", panel="group", poles=ENDS),
@@ -117,7 +115,7 @@ def test_a_figure_names_its_poles_sizes_and_bands():
     assert [text for text in shown if text[0] in "↑↓"] == [
         text for low, high in POLES.values() for text in (f"↑ {high}", f"↓ {low}")
     ]
-    assert {"comedies (n = 5)", f"{GROUPS[1]} (n = 6)", "95% band", "Single books"} <= set(shown)
+    assert {"comedies (n = 5)", f"{GROUPS[1]} (n = 6)", "95% band"} <= set(shown)
     assert not any("own" in text for text in shown)
     assert not png_is_grey(figure.file("png"))
 
