@@ -20,6 +20,7 @@ _RECORDS_AT_ONCE = 20_000  # a few MB of JSON
 
 
 def insert(model: type[models.Model], records: Records) -> None:
+    """Insert the records in one statement for each batch."""
     _run(f"INSERT INTO {{table}} ({{columns}}) SELECT {{values}} FROM {_FRESH}", model, records)
 
 
@@ -44,7 +45,7 @@ def copy(
 
 
 def update(model: type[models.Model], records: Records) -> None:
-    """Each record has the `id` of its row."""
+    """Update rows from records, each of which has the `id` of its row."""
     statement = (
         "UPDATE {table} AS stored SET ({columns}) = ROW({values}) "
         f"FROM {_FRESH} WHERE stored.id = fresh.id"

@@ -24,7 +24,6 @@ from annotations.models.fields import NAME_LENGTH
 from annotations.spelling import plain
 
 Named = TypeVar("Named", bound=Entity)
-
 MOST_SUGGESTIONS = 8  # more are quicker to narrow down than to read
 _MOST_COMPARED = 5000  # entities of a whole library that are compared with a mistyped name
 _ARTICLES = tuple({one for each in PROFILES.values() for one in each.grammar.articles.values()})
@@ -58,7 +57,7 @@ class UnclearNameError(UserError):
 
 
 def spellings(name: str) -> set[str]:
-    """The `plain` forms of the same name. "Le concierge" is not "la concierge"."""
+    """Return the `plain` forms of the same name. "Le concierge" is not "la concierge"."""
     key = plain(name)
     if (bare := _without_article(key)) != key:
         return {key, bare}
@@ -66,7 +65,7 @@ def spellings(name: str) -> set[str]:
 
 
 def called(typed: str, entities: Iterable[Named]) -> list[Named]:
-    """The entities of one book that have the same name, or else the same alias.
+    """Return the entities of one book that have the same name, or else the same alias.
 
     An exact spelling comes before one with other accents or another article.
     """
@@ -82,7 +81,7 @@ def called(typed: str, entities: Iterable[Named]) -> list[Named]:
 
 
 def ranked(typed: str, entities: Iterable[Named]) -> dict[Named, Fit]:
-    """Every entity whose name or alias fits, best first, and otherwise in the order given."""
+    """Return every entity whose name or alias fits, best first and otherwise in the order given."""
     entities = list(entities)
     certain, key = called(typed, entities), plain(typed)
     places = {}
@@ -94,13 +93,13 @@ def ranked(typed: str, entities: Iterable[Named]) -> dict[Named, Fit]:
 
 
 def search_names(typed: str, entities: Iterable[Named]) -> list[Named]:
-    """For a list's search box: those that contain the text, or else those that resemble it."""
+    """Return the entities whose names contain the text, or else those that resemble it."""
     fits = ranked(typed, entities)
     return [one for one, fit in fits.items() if fit <= Fit.SUBSTRING] or list(fits)
 
 
 def only_one_called(typed: str, entities: Sequence[Named]) -> Named:
-    """The one entity with the same name or alias. Raises `UnclearNameError` otherwise."""
+    """Return the one entity with the same name or alias, or raise `UnclearNameError`."""
     if len(found := called(typed, entities)) != 1:
         suggestions = found or list(ranked(typed, entities))
         raise UnclearNameError(typed, suggestions, is_ambiguous=bool(found))
@@ -108,7 +107,7 @@ def only_one_called(typed: str, entities: Sequence[Named]) -> Named:
 
 
 def called_in_books(typed: str, entities: QuerySet[Named]) -> list[Named]:
-    """Whoever is so called in each book. Raises `UnclearNameError` if nobody is.
+    """Return whoever is so called in each book, or raise `UnclearNameError` if nobody is.
 
     Where only one book has the name, it must also be only one character's.
     """
@@ -124,7 +123,7 @@ def called_in_books(typed: str, entities: QuerySet[Named]) -> list[Named]:
 
 
 def search_books(typed: str, entities: QuerySet[Named]) -> list[Named]:
-    """As `search_names`, among more entities than could all be read."""
+    """Like `search_names`, among more entities than could all be read."""
     word = _longest_word(typed)
     # One slip leaves either the start or the end of a word as it was.
     return search_names(typed, _containing(entities, [word])) or search_names(
@@ -133,7 +132,7 @@ def search_books(typed: str, entities: QuerySet[Named]) -> list[Named]:
 
 
 def find_character(book: Book, name: str) -> Entity | None:
-    """The character with the same name, following merges; else the only one with that alias."""
+    """Return the character with the same name, after merges, or the only one with that alias."""
     exact, loose = fold(name), plain(name)
     rows = Entity.objects.filter(book=book).order_by("pk")
     rows = rows.only("name", "aliases", "is_listed", "merged_into")
@@ -150,20 +149,30 @@ def find_character(book: Book, name: str) -> Entity | None:
 
 
 def find_or_add_character(book: Book, name: str) -> Entity:
+    """Return the character with this name or alias, adding one if there is none."""
     name = clean_name(name)
     return find_character(book, name) or add_character(book, name)
 
 
 def add_character(book: Book, name: str) -> Entity:
-    """They are listed once a label names them."""
+    """Add an entity, who is listed once a label names them."""
     return Entity.objects.create(book=book, name=name, original_name=name, is_listed=False)
 
 
 def clean_name(name: str) -> str:
-    """The name with single spaces, if it can be a name."""
+    """Return the name with single spaces, or raise `UserError` if it cannot be a name."""
     name = " ".join(name.split())
     if not fold(name) or len(name) > NAME_LENGTH or "\0" in name:
         raise UserError(f"A character's name must be 1 to {NAME_LENGTH} characters of text.")
+    return name
+
+
+def unused_name(book: Book, name: str, *, but: Entity | None = None) -> str:
+    """Return the cleaned name, provided that no listed entity except `but` has it."""
+    name = clean_name(name)
+    for other in book.entities.filter(is_listed=True).only("name"):
+        if other != but and fold(other.name) == fold(name):
+            raise UserError(f"Another character is called {other}; merge the two if they are one.")
     return name
 
 
@@ -205,11 +214,3 @@ def _containing(entities: QuerySet[Named], parts: list[str]) -> QuerySet[Named]:
     tests = (Q(name__unaccent__icontains=one) | Q(others__unaccent__icontains=one) for one in parts)
     rows: QuerySet[Any] = entities.alias(others=Cast("aliases", TextField()))
     return rows.filter(reduce(or_, tests)).select_related(None).only("book", "name", "aliases")
-
-
-def unused_name(book: Book, name: str, *, but: Entity | None = None) -> str:
-    name = clean_name(name)
-    for other in book.entities.filter(is_listed=True).only("name"):
-        if other != but and fold(other.name) == fold(name):
-            raise UserError(f"Another character is called {other}; merge the two if they are one.")
-    return name

@@ -1,6 +1,11 @@
 """Queries whose SQL is written once, for the requests that a keystroke waits for.
 
 Django takes several times longer to turn a small queryset into SQL than PostgreSQL takes to run it.
+Without this module, saving a speaker and showing the next turn of the sample story takes about
+twice the CPU time (`narrdb.benchmarks.workbench` times that step).
+
+`Query.sql_with_params` is not part of Django's documented interface. So it is called only here,
+pyproject.toml bounds Django's version, and a test compares the rows with the plain querysets'.
 """
 
 from collections.abc import Callable, Hashable
@@ -24,12 +29,12 @@ class Slot(models.Expression):
 
 
 def each(numbers: Slot) -> models.Func:
-    """For `__in`, where the argument is a list of whole numbers."""
+    """Return the subquery for `__in`, where the argument is a list of whole numbers."""
     return models.Func(numbers, template="(SELECT unnest(%(expressions)s::bigint[]))")
 
 
 def compiled(build: Callable[..., models.QuerySet[Row]]) -> Callable[..., list[Row]]:
-    """Make a function that builds a queryset into one that gives its rows.
+    """Turn a function that builds a queryset into one that returns its rows.
 
     `build` gets a `Slot` for each positional argument, and is called once for each set of keyword
     arguments. It may annotate and defer, but not select or prefetch related rows.
@@ -43,13 +48,13 @@ def compiled(build: Callable[..., models.QuerySet[Row]]) -> Callable[..., list[R
     @wraps(build)
     def run(*values: Any, **shape: Hashable) -> list[Row]:
         model, sql, parameters = written(len(values), **shape)
-        return list(model._base_manager.raw(sql, _filled(parameters, values)))
+        return list(models.QuerySet(model).raw(sql, _filled(parameters, values)))
 
     return run
 
 
 def compiled_values(build: Callable[..., models.QuerySet[Any, Any]]) -> Callable[..., list[Any]]:
-    """The same for a `values_list` of numbers and texts. Every row is a tuple."""
+    """Like `compiled`, for a `values_list` of numbers and texts. Every row is a tuple."""
 
     @cache
     def written(slots: int, **shape: Hashable) -> tuple[str, tuple[Any, ...]]:
@@ -66,7 +71,7 @@ def compiled_values(build: Callable[..., models.QuerySet[Any, Any]]) -> Callable
 
 
 def counted(rows: models.QuerySet[Any], *, distinct: str = "") -> models.QuerySet[Any, Any]:
-    """`count()` as a queryset of one row, which can be compiled or be part of another."""
+    """Return `count()` as a queryset of one row, which can be compiled or be part of another."""
     template = "COUNT(DISTINCT %(expressions)s)" if distinct else "COUNT(%(expressions)s)"
     count = models.Func(distinct or "pk", template=template, output_field=models.IntegerField())
     return rows.order_by().values_list(count)

@@ -1,4 +1,4 @@
-"""Locks on work that has no row to lock, such as adding a book."""
+"""Lock a book for a change and announce it, or take an advisory lock on work without a row."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +15,7 @@ book_changed = Signal()
 
 @contextmanager
 def locked(book: Book) -> Iterator[None]:
-    """A transaction in which nobody else changes the book, with `book` freshly read."""
+    """Open a transaction in which nobody else changes the book, and read `book` afresh."""
     with transaction.atomic():
         try:
             book.refresh_from_db(from_queryset=Book.objects.select_for_update(no_key=True))
@@ -36,7 +36,7 @@ def changing(book: Book, *, in_bulk: bool = False) -> Iterator[None]:
 
 
 def lock_until_commit(name: str, *, shared: bool = False) -> None:
-    """Wait for every other transaction that holds it. Shared holders do not wait for each other."""
+    """Take an advisory lock until the commit. Shared holders do not wait for each other."""
     mode = "_shared" if shared else ""
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT pg_advisory_xact_lock{mode}(hashtext(%s), 0)", [f"narrdb {name}"])
@@ -44,7 +44,7 @@ def lock_until_commit(name: str, *, shared: bool = False) -> None:
 
 @contextmanager
 def holding(name: str) -> Iterator[None]:
-    """Wait for whoever holds it, and hold it across any number of transactions."""
+    """Take an advisory lock, and hold it across any number of transactions."""
     key = [f"narrdb {name}"]
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(hashtext(%s), 0)", key)

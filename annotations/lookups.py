@@ -1,4 +1,4 @@
-"""The few rows of a book that one label, or one screen of turns, is about."""
+"""Find books and collections by name, and the few turns and entities that a label is about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -17,24 +17,26 @@ from annotations.models import Book, Collection, Entity, Quotation, Turn
 
 
 def find_book(slug: str) -> Book:
+    """Return the book with this slug, or raise `UserError`."""
     if book := Book.objects.filter(slug=slug).first():
         return book
     raise UserError(f"No book has the slug {slug!r}; `narrdb export books` lists them.")
 
 
 def find_collection(name: str) -> Collection:
+    """Return the collection of this name, or raise `UserError`."""
     if collection := Collection.objects.filter(name=name).first():
         return collection
     raise UserError(f"No collection is called {name!r}.")
 
 
 def turns_in(book: Book, span: Span) -> list[Turn]:
-    """Those that share text with the span, in reading order."""
+    """Return the turns that share text with the span, in reading order."""
     return _turns_in(book.pk, *span)
 
 
 def quotations_of(turns: Iterable[Turn]) -> dict[int, list[Quotation]]:
-    """By the turn's id, in reading order."""
+    """Return the turns' quotations in reading order, by the turn's id."""
     found = defaultdict(list)
     for quotation in _quotations([turn.pk for turn in turns]):
         found[quotation.turn_id].append(quotation)
@@ -42,13 +44,31 @@ def quotations_of(turns: Iterable[Turn]) -> dict[int, list[Quotation]]:
 
 
 def present_entities(book: Book, ids: Sequence[int]) -> dict[int, Entity]:
-    """For each of the book's own ids among these, the entity, or the one it is merged into."""
+    """Map each of these ids that is the book's to its entity, or the one it is merged into."""
     found = {entity.pk: entity for entity in _entities(book.pk, ids)}
     for entity in found.values():
         entity.book = book
     heirs = [entity.merged_into_id for entity in found.values() if entity.merged_into_id]
     merged = present_entities(book, heirs) if heirs else {}
     return {pk: merged.get(entity.merged_into_id or 0, entity) for pk, entity in found.items()}
+
+
+def speech_at(book: Book, span: Span) -> tuple[Turn | None, list[Quotation]]:
+    """Return the turn whose speech the span overlaps most, and its quotations."""
+    turns = turns_in(book, span)
+    speech = quotations_of(turns)
+    turn = max(
+        turns, key=lambda turn: sum(span.overlap(one.span) for one in speech[turn.pk]), default=None
+    )
+    return turn, speech[turn.pk] if turn else []
+
+
+def group_turns(rows: Sequence[Sequence[int]]) -> dict[int, Speech]:
+    """Return each turn's stretches by its number, from ordered rows of turn, start and end."""
+    return {
+        turn: Speech(tuple(Span(start, end) for _, start, end in stretches))
+        for turn, stretches in groupby(rows, key=itemgetter(0))
+    }
 
 
 @compiled
@@ -69,21 +89,3 @@ def _quotations(turns: Any) -> QuerySet[Quotation]:
 @compiled
 def _entities(book: Any, ids: Any) -> QuerySet[Entity]:
     return Entity.objects.filter(book=book, pk__in=each(ids))
-
-
-def speech_at(book: Book, span: Span) -> tuple[Turn | None, list[Quotation]]:
-    """The turn whose speech the span overlaps most, and its quotations."""
-    turns = turns_in(book, span)
-    speech = quotations_of(turns)
-    turn = max(
-        turns, key=lambda turn: sum(span.overlap(one.span) for one in speech[turn.pk]), default=None
-    )
-    return turn, speech[turn.pk] if turn else []
-
-
-def group_turns(rows: Sequence[Sequence[int]]) -> dict[int, Speech]:
-    """From rows of turn, start and end in reading order."""
-    return {
-        turn: Speech(tuple(Span(start, end) for _, start, end in stretches))
-        for turn, stretches in groupby(rows, key=itemgetter(0))
-    }

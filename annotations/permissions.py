@@ -1,4 +1,4 @@
-"""Django's own backend, with less work in each request that a keystroke waits for."""
+"""Roles and permissions. Each role is a Django group, and whoever can log in can read."""
 
 from typing import Any
 
@@ -29,32 +29,28 @@ CHOICES = (
 
 
 def install_roles(**signal: Any) -> None:
-    """Runs after every migration. Permissions that an administrator has added are kept."""
+    """Create the roles' groups, after every migration. Permissions added to them are kept."""
     for role, codenames in PERMISSIONS.items():
         Group.objects.get_or_create(name=role)[0].permissions.add(*_permissions(codenames))
 
 
 def role_of(user: User) -> str:
+    """Return the highest role whose permissions the user has."""
     if user.has_perm("annotations.curate"):
         return CURATOR
     return ANNOTATOR if user.has_perm("annotations.add_label") else READER
 
 
 def give_role(user: User, role: str) -> None:
-    """In place of any other. A user object that has been asked for a permission must be reread."""
+    """Replace the user's role. A user object that has cached its permissions must be reread."""
     user.groups.remove(*Group.objects.filter(name__in=PERMISSIONS))
     # Granted directly, a permission would outlast the change to a lesser role.
     user.user_permissions.remove(*_permissions(PERMISSIONS[CURATOR]))
     user.groups.add(Group.objects.get(name=role))
 
 
-def _permissions(codenames: tuple[str, ...]) -> list[Permission]:
-    ours = Permission.objects.filter(content_type__app_label="annotations")
-    return list(ours.filter(codename__in=codenames))
-
-
 def find_or_add_annotator(user: User | str) -> User:
-    """A name that no user has creates an annotator without a password."""
+    """Return the user. A name that no user has creates an annotator without a password."""
     if not isinstance(user, str):
         return user
     try:
@@ -72,11 +68,16 @@ def find_or_add_annotator(user: User | str) -> User:
 
 
 def has_access(user: User) -> bool:
-    """Whether the user may come in at all, by a password, a session or an API token."""
+    """Return whether the user may come in at all, by a password, a session or an API token."""
     return user.is_active and user.is_staff
 
 
 class Backend(ModelBackend):
+    """Lets in staff only, and reads a user and their permissions with two compiled queries.
+
+    With Django's own queries, a save in the review queue takes a fifth more CPU time.
+    """
+
     def user_can_authenticate(self, user: Any) -> bool:
         return has_access(user)
 
@@ -84,9 +85,22 @@ class Backend(ModelBackend):
         return next(filter(self.user_can_authenticate, _user(user_id)), None)
 
     def get_all_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
-        if user_obj.is_active and not user_obj.is_superuser and "_perm_cache" not in vars(user_obj):
-            user_obj._perm_cache = {".".join(row) for row in _granted(user_obj.pk)}
-        return super().get_all_permissions(user_obj, obj)
+        if obj is not None or not user_obj.is_active or user_obj.is_superuser:
+            return super().get_all_permissions(user_obj, obj)
+        if not hasattr(user_obj, "granted_permissions"):
+            user_obj.granted_permissions = {".".join(row) for row in _granted(user_obj.pk)}
+        return set(user_obj.granted_permissions)
+
+
+def require(user: User | None, permission: str) -> None:
+    """Refuse a user who lacks the permission. None is whoever runs the command line."""
+    if user is not None and not user.has_perm(f"annotations.{permission}"):
+        raise PermissionDenied(f"{user} lacks the permission {permission}; give them another role.")
+
+
+def _permissions(codenames: tuple[str, ...]) -> list[Permission]:
+    ours = Permission.objects.filter(content_type__app_label="annotations")
+    return list(ours.filter(codename__in=codenames))
 
 
 @compiled
@@ -100,9 +114,3 @@ def _granted(user: Any) -> QuerySet[Permission, Any]:
     groups = User.groups.through.objects.filter(user=user).values("group__permissions")
     granted = Permission.objects.filter(Q(pk__in=own) | Q(pk__in=groups))
     return granted.order_by().values_list("content_type__app_label", "codename")
-
-
-def require(user: User | None, permission: str) -> None:
-    """Refuse a user who lacks the permission. None is whoever runs the command line."""
-    if user is not None and not user.has_perm(f"annotations.{permission}"):
-        raise PermissionDenied(f"{user} lacks the permission {permission}; give them another role.")

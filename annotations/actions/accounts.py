@@ -1,7 +1,8 @@
-"""Each user's one token for the REST API, which cannot be read from the database or a backup.
+"""Add people to the team, change their roles, and keep each one's token for the API.
 
-A token is derived from the secret key, so it can be shown again. Only its hash is stored, by which
-it is still known if it was made with another secret key, as after a restore on a new machine.
+A token cannot be read from the database or a backup. It is derived from the secret key, so it can
+be shown again. Only its hash is stored, by which it is still known if it was made with another
+secret key, as after a restore on a new machine.
 """
 
 import re
@@ -20,15 +21,18 @@ from rest_framework.authtoken.models import Token
 from analysis.errors import UserError
 from annotations.permissions import PERMISSIONS, give_role
 
+_KEY_LENGTH = 40  # of a token and of the column, which leaves 132 bits of the hash
+_DERIVED = re.compile(r"(?P<user_id>[0-9a-f]{8})[0-9a-f]{32}")
+
 
 def manages_members(user: User) -> bool:
-    """The admin asks for both, since adding a user can grant any permission."""
+    """Return whether the user may add and change users, both of which the admin asks for."""
     return user.has_perms(("auth.add_user", "auth.change_user"))
 
 
 @transaction.atomic
 def add_member(name: str, role: str, *, user: User, password: str = "") -> User:
-    """Without a password they get in by a login link, and are then asked to choose one."""
+    """Add a user with a role. One without a password gets in by a login link, and chooses one."""
     _require_manager(user)
     _check_role(role)
     member = User(username=User.normalize_username(name.strip()), is_staff=True)
@@ -48,7 +52,7 @@ def add_member(name: str, role: str, *, user: User, password: str = "") -> User:
 
 @transaction.atomic
 def change_role(member: User, role: str, *, user: User) -> None:
-    """Their labels keep the weight that they had when made."""
+    """Give a member another role. Their labels keep the weight that they had when made."""
     _require_manager(user)
     _check_role(role)
     if member.is_superuser:
@@ -63,20 +67,6 @@ def admit(member: User, *, user: User) -> None:
         raise PermissionDenied("Only a superuser may make a login link for a superuser.")
     member.is_staff = True
     member.save(update_fields=("is_staff",))
-
-
-def _require_manager(user: User) -> None:
-    if not manages_members(user):
-        raise PermissionDenied(f"{user} may not add and change users.")
-
-
-def _check_role(role: str) -> None:
-    if role not in PERMISSIONS:
-        raise UserError(f"A role is one of {', '.join(PERMISSIONS)}, not {role!r}.")
-
-
-_KEY_LENGTH = 40  # of a token and of the column, which leaves 132 bits of the hash
-_DERIVED = re.compile(r"(?P<user_id>[0-9a-f]{8})[0-9a-f]{32}")
 
 
 def hash_token(token: str) -> str:
@@ -138,6 +128,16 @@ def revoke_on_account_change(
     is_rehashed = update_fields == frozenset({"password"}) and _is_outdated(stored.password)
     if is_shut_out or (is_changed and not is_rehashed):
         revoke_token(instance)
+
+
+def _require_manager(user: User) -> None:
+    if not manages_members(user):
+        raise PermissionDenied(f"{user} may not add and change users.")
+
+
+def _check_role(role: str) -> None:
+    if role not in PERMISSIONS:
+        raise UserError(f"A role is one of {', '.join(PERMISSIONS)}, not {role!r}.")
 
 
 def _is_outdated(password_hash: str) -> bool:

@@ -1,4 +1,4 @@
-"""Add, change and delete books."""
+"""Add, change and delete books, and store their form, language, body and sections."""
 
 import hashlib
 import re
@@ -36,6 +36,8 @@ from annotations.models import (
 from annotations.permissions import require
 
 _WORD = re.compile(r"\S+")
+_SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
+_LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 
 def count_words(text: str, body: Span) -> int:
@@ -43,7 +45,7 @@ def count_words(text: str, body: Span) -> int:
 
 
 def store_structure(book: Book, document: Document) -> None:
-    """The document has the book's own text, so every label stays where it is.
+    """Store the form, body, sections and script of a document that has the book's own text.
 
     The caller holds the book's lock. A script's speakers show at once, with no analysis.
     """
@@ -70,7 +72,7 @@ def store_structure(book: Book, document: Document) -> None:
 
 
 def store_language(book: Book, language: str) -> None:
-    """What the models of the old language found goes, and every label stays."""
+    """Change the language, dropping what the old one's models found and keeping every label."""
     book.language = language
     book.save(update_fields=("language",))
     derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
@@ -86,13 +88,10 @@ def store_language(book: Book, language: str) -> None:
 
 
 def refresh_dialogue(book: Book) -> None:
+    """Derive the cast, the turns and the speakers in force again."""
     apply_cast(book)
     apply_turns(book)
     apply_speakers(book)
-
-
-_SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
-_LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def move_body(book: Book, body: Span, *, user: User) -> None:
 
 
 def check_reading(*, form: str = "", language: str = "") -> None:
-    """Either may be empty, which leaves it to be detected."""
+    """Refuse an unknown form or a malformed language. An empty one is left to be detected."""
     if form and form not in FORMS:
         raise UserError(f"A form is one of {', '.join(FORMS)}, not {form[:40]!r}.")
     if language and not _LANGUAGE.fullmatch(language):
@@ -184,7 +183,7 @@ def retry(book: Book, *, user: User | None = None, in_bulk: bool = False) -> Non
 
 
 def retry_all() -> None:
-    """After a change to what all books are analysed with."""
+    """Queue every book, after a change to what all books are analysed with."""
     for book in Book.objects.order_by("pk"):
         # It may be deleted meanwhile.
         with suppress(UserError):

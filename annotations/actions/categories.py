@@ -1,4 +1,4 @@
-"""Record the part that a passage plays and a story's concept, and define the categories."""
+"""Define and remove the categories of story structure, which reruns every book."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ LONGEST_EXAMPLE = 1000  # characters
 def define_category(
     name: str, examples: Sequence[str], *, language: str = "", user: User | None = None
 ) -> Category:
-    """A name that exists gets these examples instead of its own, for the books of one language."""
+    """Store a category's examples for one language, in place of any that it has."""
     require(user, "curate")
     name, language = category_name(name), chosen_language(language)
     if not 0 < len(examples) <= MOST_EXAMPLES:
@@ -36,7 +36,7 @@ def define_category(
 
 
 def remove_category(name: str, *, language: str = "", user: User | None = None) -> None:
-    """Its labels stay. A built-in one goes back to its own examples."""
+    """Remove a category, keeping its labels. A built-in one gets its own examples back."""
     require(user, "curate")
     named = in_one_language(Category.objects.filter(name=category_name(name)), language)
     if not named.delete()[0]:

@@ -29,7 +29,7 @@ def add_lexicon(
     scale: tuple[float, float] | None = None,
     user: User | None = None,
 ) -> Lexicon:
-    """It replaces one of the same name and language."""
+    """Store a word list, in place of one of the same name and language."""
     require(user, "curate")
     name, language = name.strip(), language.strip().lower()
     if not re.fullmatch(rf"[A-Za-z0-9][-\w.]{{0,{LEXICON_NAME_LENGTH - 1}}}", name, re.ASCII):
@@ -71,7 +71,7 @@ def remove_lexicon(name: str, *, language: str = "", user: User | None = None) -
 
 
 def standard_lexicon(language: str) -> str:
-    """The name of the built-in lexicon that is the default until a curator chooses another."""
+    """Return the name of the built-in lexicon that is the default until one is chosen."""
     return next(iter(profile(language).meaning.lexicons), CONTEXTUAL)
 
 
@@ -90,6 +90,7 @@ def choose_default_lexicon(name: str, *, language: str = "", user: User | None =
 
 
 def described(lexicon: Lexicon) -> str:
+    """Return a sentence on the lexicon's size, scale and language."""
     low, high = lexicon.scale
     return (
         f"{lexicon} has {lexicon.size:,} entries for {', '.join(lexicon.dimensions)}, "

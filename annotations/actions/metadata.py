@@ -1,4 +1,4 @@
-"""Import and edit books' metadata."""
+"""Import and edit books' metadata, and group books into collections."""
 
 from collections.abc import Sequence
 
@@ -19,12 +19,14 @@ from annotations.permissions import require
 
 
 def check_name(name: str) -> str:
+    """Return a collection's name on one line, or raise `UserError`."""
     if not 0 < len(name := one_line(name)) <= NAME_LENGTH:
         raise UserError(f"A collection's name must have 1 to {NAME_LENGTH} characters.")
     return name
 
 
 def check_by_hand(name: str) -> None:
+    """Refuse the name of a collection whose books a filter chooses."""
     if Collection.objects.filter(name=check_name(name)).exclude(criteria={}).exists():
         raise UserError(f"A filter chooses the books of {name!r}; name another collection.")
 
@@ -42,7 +44,7 @@ def change_collection(
 
 
 def set_filter(name: str, criteria: Criteria, *, user: User | None = None) -> Collection:
-    """In place of any earlier filter. With no criteria, the books stay as if chosen by hand."""
+    """Replace a collection's filter. With no criteria, its books stay as if chosen by hand."""
     stored = criteria.stored()
     with transaction.atomic():
         collection, is_new = Collection.objects.get_or_create(name=check_name(name))
@@ -57,12 +59,13 @@ def set_filter(name: str, criteria: Criteria, *, user: User | None = None) -> Co
 
 
 def find_books(entries: Sequence[MetadataRecord], books: QuerySet[Book] | None = None) -> Matches:
-    """Among these books, or in the whole library. Nothing is stored."""
+    """Match the records to these books, or to the whole library. Nothing is stored."""
     among = Book.objects.all() if books is None else books
     return match(entries, list(among.prefetch_related("descriptions")))
 
 
 def import_metadata(matches: Matches, origin: int, *, user: User | None = None) -> None:
+    """Store each matched record as its book's description from that origin."""
     require(user, "change_book")
     with transaction.atomic():
         # In one order, so that two imports cannot wait for each other.
@@ -71,6 +74,7 @@ def import_metadata(matches: Matches, origin: int, *, user: User | None = None) 
 
 
 def add_description(book: Book, origin: int, facts: Facts, *, user: User | None = None) -> None:
+    """Add facts to what one origin says about the book."""
     require(user, "change_book")
     with locked(book):
         describe(book, origin, facts)

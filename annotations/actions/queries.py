@@ -24,7 +24,7 @@ def save_query(
     user: User,
     taken: Container[str] = (),
 ) -> SavedQuery:
-    """Under a slug that is not `taken`. Saving the same thing twice keeps it once."""
+    """Save a query under a slug that is not `taken`. Saving the same one twice keeps it once."""
     title, description = " ".join(title.split()), description.strip()
     if not 0 < len(title) <= NAME_LENGTH or "\0" in title:
         raise UserError(f"Give the query a title of 1 to {NAME_LENGTH} characters.")

@@ -1,4 +1,4 @@
-"""Hand out work, close it, discuss it and settle it."""
+"""Assign chapters, close assignments, comment on labels and adjudicate disputes."""
 
 from collections.abc import Sequence
 
@@ -100,7 +100,7 @@ def _check_chapters(book: Book, first: Section, last: Section) -> None:
 
 
 def close_assignment(assignment: Assignment, *, user: User) -> None:
-    """End it for good. If it was blind, its labels come into force and into view."""
+    """End an assignment for good. If it was blind, its labels come into force and view."""
     require(user, "curate")
     book = assignment.book
     with changing(book):
@@ -154,7 +154,7 @@ def _hidden_by(about: Turn | Entity, user: User) -> Assignment | None:
 def add_comment(
     book: Book, span: Span, text: str, *, user: User, hidden_by: Assignment | None = None
 ) -> Comment:
-    """A comment made in a blind assignment, or on the labels of one, is hidden like them."""
+    """Comment on a span. A comment in or on a blind assignment is hidden like its labels."""
     require(user, "add_label")
     check_span(book, span)
     text = text.strip()

@@ -1,4 +1,4 @@
-"""Tell a person what is in force after an undo, which is not always what was there before."""
+"""Undo an edit, and say what is in force afterwards, which may be a later change."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,14 @@ from annotations.models import Edit, Label
 from annotations.models.labels import LabelQuerySet
 from annotations.permissions import require
 
+_DESCRIBED = 3  # labels of one edit: an import has thousands
+
 
 def undo(edit: Edit, *, user: User) -> Edit:
-    """One's own, or for a curator anybody's. Undoing it a second time changes nothing."""
+    """Take back one's own edit, or as a curator anybody's, and return the edit that does so.
+
+    Its labels are kept, and those that they superseded stand again. A second undo changes nothing.
+    """
     require(user, "add_label" if edit.user_id == user.pk else "curate")
     if edit.undoes_id:
         raise UserError("An undo cannot be undone; make the change again instead.")
@@ -32,9 +37,6 @@ def undo(edit: Edit, *, user: User) -> Edit:
     return undoing
 
 
-_DESCRIBED = 3  # labels of one edit: an import has thousands
-
-
 @dataclass(frozen=True)
 class UndoOutcome:
     """`is_restored` is false if a later change still stands or a name had to be numbered."""
@@ -44,7 +46,7 @@ class UndoOutcome:
 
 
 def undo_outcome(edit: Edit, user: User) -> UndoOutcome | None:
-    """The present values of what an undo took back, as this user may see them; else None."""
+    """Describe what is in force after an undo, as this user may see it. None for other edits."""
     if edit.undoes is None:
         return None
     present = _UndoneLabels(edit.undoes, user)

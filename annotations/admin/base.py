@@ -1,4 +1,4 @@
-"""Lists of rows that every book has many of, and so a library has millions."""
+"""The base classes of the admin: who may see and change the corpus, and very long lists."""
 
 from typing import Any, cast
 
@@ -16,6 +16,9 @@ from unfold.paginator import InfinitePaginator
 from analysis.errors import UserError
 from annotations.admin.forms import MergingForm
 from annotations.locks import lock_until_commit
+
+BOOK_FILTER = ("book", AutocompleteSelectFilter)
+_OF_ONE_BOOK = ("book__id__exact", "turn__speaker")
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -103,10 +106,6 @@ class LabellingAdmin(ReadOnlyAdmin):
         if "_continue" in request.POST:
             return HttpResponseRedirect(request.get_full_path())
         return self.response_post_save_change(request, obj)
-
-
-BOOK_FILTER = ("book", AutocompleteSelectFilter)
-_OF_ONE_BOOK = ("book__id__exact", "turn__speaker")
 
 
 def is_of_one_book(request: HttpRequest) -> bool:

@@ -1,4 +1,4 @@
-"""Books."""
+"""The admin's list of books, and the form that changes a book's metadata and body."""
 
 from typing import Any
 
@@ -27,6 +27,17 @@ from annotations.spelling import alphabetical
 
 BODY = ("body_start", "body_end")
 _AS_TYPED = ("title", "year", "gutenberg_id", "genre", "subjects")
+
+_METADATA = (
+    "title",
+    "author",
+    ("author_gender", "author_gender_source"),
+    "author_birth_year",
+    ("year", "genre"),
+    ("subjects", "extra"),
+    ("gutenberg_id", "released"),
+)
+_GLIMPSE = 200  # characters: enough to recognise where the body starts and ends
 
 
 class BookForm(forms.ModelForm):
@@ -76,18 +87,6 @@ class BookForm(forms.ModelForm):
             names = [name for name in before | after if before.get(name) != after.get(name)]
             facts["extra"] = {name: after.get(name, "") for name in names}
         return facts
-
-
-_METADATA = (
-    "title",
-    "author",
-    ("author_gender", "author_gender_source"),
-    "author_birth_year",
-    ("year", "genre"),
-    ("subjects", "extra"),
-    ("gutenberg_id", "released"),
-)
-_GLIMPSE = 200  # characters: enough to recognise where the body starts and ends
 
 
 class DeletionForm(forms.Form):

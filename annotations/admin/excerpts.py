@@ -29,7 +29,7 @@ def unwrapped(pieces: Sequence[Piece]) -> list[Piece]:
 
 
 def read_spans(book: Book, spans: Sequence[Span]) -> list[str]:
-    """The text of each span, in one query. The spans are in reading order."""
+    """Return the text of each span, in one query. The spans are in reading order."""
     if not spans:
         return []
     slices = [spans[0]]
@@ -50,7 +50,7 @@ def read_spans(book: Book, spans: Sequence[Span]) -> list[str]:
 def in_context(
     book: Book, turns: Sequence[Turn], *, reach: int, own_paragraph: bool = False
 ) -> list[list[Piece]]:
-    """Each turn as speech and narration, with up to `reach` characters on either side."""
+    """Return each turn as speech and narration, with up to `reach` characters on either side."""
     windows = [Span(max(0, turn.start_char - reach), turn.end_char + reach) for turn in turns]
     excerpts = []
     for turn, window, text in zip(turns, windows, read_spans(book, windows), strict=True):

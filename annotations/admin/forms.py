@@ -1,4 +1,4 @@
-"""Form fields for lists, typed one item to a line."""
+"""Forms that merge concurrent changes, and fields for lists typed one item to a line."""
 
 from typing import Any
 
@@ -98,30 +98,6 @@ class OneValueForm(MergingForm, forms.Form):
         return f"“{self._words}”" if self._words else super()._in_words(name)
 
 
-def _as_posted(bound: forms.BoundField) -> str | list[str]:
-    """The field's initial value, as a browser would send it."""
-    value, widget = bound.field.prepare_value(bound.initial), bound.field.widget
-    if isinstance(widget, forms.MultiWidget):
-        parts = zip(widget.widgets, widget.decompress(value) or (), strict=True)
-        return [part.format_value(one) or "" for part, one in parts]
-    if isinstance(bound.field, forms.ModelMultipleChoiceField):
-        return sorted(map(str, value or ()))
-    return "" if value is None else str(value)
-
-
-def _differs(field: forms.Field, before: str | list[str], sent: Any) -> bool:
-    initial = before if isinstance(field, forms.ModelChoiceField) else field.to_python(before)
-    return field.has_changed(initial, sent)
-
-
-def _put(data: QueryDict, bound: forms.BoundField, value: str | list[str]) -> None:
-    if isinstance(bound.field.widget, forms.MultiWidget):
-        for index, part in enumerate(value):
-            data[f"{bound.html_name}_{index}"] = part
-    else:
-        data.setlist(bound.html_name, value if isinstance(value, list) else [value])
-
-
 class LinesField(forms.Field):
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": 5}), **options)
@@ -152,3 +128,27 @@ class PairsField(LinesField):
             return read_pairs(super().to_python(value))
         except UserError as error:
             raise forms.ValidationError(str(error)) from None
+
+
+def _as_posted(bound: forms.BoundField) -> str | list[str]:
+    """The field's initial value, as a browser would send it."""
+    value, widget = bound.field.prepare_value(bound.initial), bound.field.widget
+    if isinstance(widget, forms.MultiWidget):
+        parts = zip(widget.widgets, widget.decompress(value) or (), strict=True)
+        return [part.format_value(one) or "" for part, one in parts]
+    if isinstance(bound.field, forms.ModelMultipleChoiceField):
+        return sorted(map(str, value or ()))
+    return "" if value is None else str(value)
+
+
+def _differs(field: forms.Field, before: str | list[str], sent: Any) -> bool:
+    initial = before if isinstance(field, forms.ModelChoiceField) else field.to_python(before)
+    return field.has_changed(initial, sent)
+
+
+def _put(data: QueryDict, bound: forms.BoundField, value: str | list[str]) -> None:
+    if isinstance(bound.field.widget, forms.MultiWidget):
+        for index, part in enumerate(value):
+            data[f"{bound.html_name}_{index}"] = part
+    else:
+        data.setlist(bound.html_name, value if isinstance(value, list) else [value])

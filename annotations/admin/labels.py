@@ -1,4 +1,4 @@
-"""Quotations, each in its context."""
+"""The admin's lists of labels, and of the characters and quotations that it can label."""
 
 from functools import reduce
 from operator import or_
@@ -34,6 +34,10 @@ from annotations.kinds.speaker import label_speaker
 from annotations.models import Character, Label, Quotation, TurnVector
 from annotations.spelling import alphabetical
 from annotations.text_search import configuration
+
+_CONTEXT = 250  # characters either side: a few turns of an exchange
+_MOST_FOUND = 1000  # turns: twenty pages and more
+_LISTED = 90  # characters that fit one row of the list
 
 
 @admin.register(Label)
@@ -110,11 +114,6 @@ class CharacterAdmin(LabellingAdmin, LargeListAdmin):
         self, request: HttpRequest, obj: Character, form: forms.ModelForm, change: bool
     ) -> None:
         label_gender(obj, form.cleaned_data["gender"], user=signed_in(request))
-
-
-_CONTEXT = 250  # characters either side: a few turns of an exchange
-_MOST_FOUND = 1000  # turns: twenty pages and more
-_LISTED = 90  # characters that fit one row of the list
 
 
 @admin.register(Quotation)

@@ -1,4 +1,7 @@
-"""The form that names a turn's speaker, in the admin and on a book's page."""
+"""Read whom a form names, and the form for a turn's speaker.
+
+A page never adds a character unless it is told to.
+"""
 
 from collections.abc import Mapping
 from typing import Any, cast
@@ -90,14 +93,14 @@ class SpeakerForm(forms.ModelForm):
         if "speaker" in self.fields:
             self._offer(AnnotatorView(self.instance.book, self.user), self.instance.turn)
 
-    def _offer(self, viewpoint: AnnotatorView, turn: Turn) -> None:
+    def _offer(self, view: AnnotatorView, turn: Turn) -> None:
         field = cast(forms.ModelChoiceField, self.fields["speaker"])
-        known = known_entities(viewpoint.book, viewpoint.user)
+        known = known_entities(view.book, view.user)
         field.queryset = known.filter(type=Entity.Type.PER).order_by(alphabetical("name"))
-        voice = ShownSpeakers(viewpoint, [turn]).for_reading(turn)
-        field.initial = voice.character and voice.character.pk
-        if voice.standing == "blind":
-            field.help_text = format_html("Your blind label: {}. {}", voice.name, field.help_text)
+        shown = ShownSpeakers(view, [turn]).for_reading(turn)
+        field.initial = shown.character and shown.character.pk
+        if shown.standing == "blind":
+            field.help_text = format_html("Your blind label: {}. {}", shown.name, field.help_text)
 
     @property
     def chosen(self) -> Speaker:

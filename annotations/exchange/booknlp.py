@@ -1,4 +1,4 @@
-"""A book's values in force, as BookNLP's files."""
+"""Export a book's values in force as BookNLP's files."""
 
 from analysis.booknlp import NARRATOR, AnnotatedBook, Person, Reference, Utterance, booknlp_files
 from analysis.document.spans import Span
@@ -10,7 +10,7 @@ from annotations.models import Answer, Book, Entity, Source
 
 
 def export_booknlp(book: Book) -> dict[str, bytes]:
-    """By file name."""
+    """Return the contents of BookNLP's files, by file name."""
     # The lock keeps a rerun from swapping its rows in between two of the queries.
     with locked(book):
         if not book.has_models:

@@ -1,4 +1,4 @@
-"""A list of a book's characters: a name, and perhaps aliases and a gender."""
+"""Import a list of characters from a sheet: a name, and perhaps aliases and a gender."""
 
 import ast
 import re
@@ -22,6 +22,7 @@ _BRACKETED = re.compile(r"(?s)[\[{](?:\s*['\"]|[^|]*[\]}]$)")
 
 
 def read_cast(data: bytes) -> list[CastMember]:
+    """Return the sheet's characters, or raise an error that names each bad line."""
     rows = read_sheet(data, required=("name",), optional=("aliases", "gender", "book"))
     if len({row["book"] for row in rows} - {""}) > 1:
         raise UserError("The file has the casts of several books; keep the rows of one.")
@@ -48,6 +49,25 @@ def read_cast(data: bytes) -> list[CastMember]:
     return list(members.values())
 
 
+def import_cast(book: Book, data: bytes, *, user: User | str) -> ImportedCast:
+    """Import all of a sheet or none of it, in place of any cast that this user imported before."""
+    members = read_cast(data)
+    with transaction.atomic(), recording(book, find_or_add_annotator(user)) as recorder:
+        return record_cast(recorder, members)
+
+
+def cast_report(result: ImportedCast) -> list[str]:
+    """Return the sentences that say what an import of a cast did."""
+    return [
+        (
+            f"Characters added or changed: {result.changed}. Unchanged: {result.unchanged}. "
+            f"No longer in the list: {result.dropped}."
+        ),
+        f"Stored characters merged into a row: {'; '.join(result.merged) or 'none'}.",
+        f"Rows that match no stored character: {'; '.join(result.new) or 'none'}.",
+    ]
+
+
 def _aliases(cell: str) -> list[str]:
     """Divided by | or ;, or a list or set as Python prints it."""
     if cell == "set()":
@@ -61,21 +81,3 @@ def _aliases(cell: str) -> list[str]:
     if not isinstance(names, list | set | dict) or not all(isinstance(one, str) for one in names):
         raise UserError("Aliases in brackets must be quoted, as in ['Tom', 'Mr. Grey'].")
     return sorted(names) if isinstance(names, set) else list(names)
-
-
-def import_cast(book: Book, data: bytes, *, user: User | str) -> ImportedCast:
-    """The file replaces any cast that this user imported before."""
-    members = read_cast(data)
-    with transaction.atomic(), recording(book, find_or_add_annotator(user)) as recorder:
-        return record_cast(recorder, members)
-
-
-def cast_report(result: ImportedCast) -> list[str]:
-    return [
-        (
-            f"Characters added or changed: {result.changed}. Unchanged: {result.unchanged}. "
-            f"No longer in the list: {result.dropped}."
-        ),
-        f"Stored characters merged into a row: {'; '.join(result.merged) or 'none'}.",
-        f"Rows that match no stored character: {'; '.join(result.new) or 'none'}.",
-    ]

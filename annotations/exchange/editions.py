@@ -43,7 +43,10 @@ UNPLACED_COLUMNS = [field.name for field in fields(Unplaced)]
 
 
 def align_labels(old: Book, new: Book) -> tuple[list[PortableLabel], list[Unplaced]]:
-    """Blind labels are among both, so only curators may see the result."""
+    """Return the standing labels at their places in the new edition, and those with no place.
+
+    Blind labels are among both, so only curators may see the result.
+    """
     alignment = Alignment(old.text, new.text)
     if alignment.shared < _LEAST_SHARED:
         raise UserError(f"{old} and {new} have too little in common to be editions of one text.")
@@ -62,6 +65,40 @@ def align_labels(old: Book, new: Book) -> tuple[list[PortableLabel], list[Unplac
             who = (said.author, said.role)
             unplaced.append(Unplaced(said.kind, start, end, said.value, *who, old.slug, text))
     return labels, unplaced
+
+
+@dataclass(frozen=True)
+class Carried:
+    imported: ImportedLabels
+    unplaced: list[Unplaced]
+
+
+def carry_labels(old: Book, new: Book, *, user: User | str) -> Carried:
+    """Add the old edition's labels to the new one, with their authors, roles and times.
+
+    A name for `user` stands for the command line.
+    """
+    require(user if isinstance(user, User) else None, "curate")
+    if old == new:
+        raise UserError("Choose two different books.")
+    require_analysed(new)
+    labels, unplaced = align_labels(old, new)
+    summary = f"Carried labels over from {old} ({old.slug})"
+    with transaction.atomic(), recording(new, find_or_add_annotator(user), summary) as recorder:
+        return Carried(store_labels(recorder, labels, is_trusted=True), unplaced)
+
+
+def carried_report(result: ImportedLabels, unplaced: int) -> list[str]:
+    """Return the sentences that say what carrying labels over did."""
+    notes = [
+        (
+            f"Labels carried over: {result.added}. Already there: {result.repeated + result.past}. "
+            f"Found no place: {unplaced}."
+        )
+    ]
+    if result.new_characters:
+        notes.append(f"New characters: {'; '.join(result.new_characters)}.")
+    return notes
 
 
 def _portable(label: Label) -> PortableLabel:
@@ -112,33 +149,3 @@ def _speech_at(stretch: Span, alignment: Alignment, turns: TurnIndex) -> Span | 
     turn, words = turns.at(place), alignment.new.within(place)
     found = (one for one in turn.stretches if alignment.new.within(one) == words) if turn else ()
     return next(iter(found), place)
-
-
-@dataclass(frozen=True)
-class Carried:
-    imported: ImportedLabels
-    unplaced: list[Unplaced]
-
-
-def carry_labels(old: Book, new: Book, *, user: User | str) -> Carried:
-    """The labels keep their authors, roles and times. A name stands for the command line."""
-    require(user if isinstance(user, User) else None, "curate")
-    if old == new:
-        raise UserError("Choose two different books.")
-    require_analysed(new)
-    labels, unplaced = align_labels(old, new)
-    summary = f"Carried labels over from {old} ({old.slug})"
-    with transaction.atomic(), recording(new, find_or_add_annotator(user), summary) as recorder:
-        return Carried(store_labels(recorder, labels, is_trusted=True), unplaced)
-
-
-def carried_report(result: ImportedLabels, unplaced: int) -> list[str]:
-    notes = [
-        (
-            f"Labels carried over: {result.added}. Already there: {result.repeated + result.past}. "
-            f"Found no place: {unplaced}."
-        )
-    ]
-    if result.new_characters:
-        notes.append(f"New characters: {'; '.join(result.new_characters)}.")
-    return notes

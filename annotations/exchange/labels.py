@@ -1,4 +1,4 @@
-"""Whole numbers as spreadsheets spell them."""
+"""Import labels from a sheet, with four plain columns or all those of the table `labels`."""
 
 import json
 import re
@@ -21,12 +21,28 @@ from annotations.models import Book, Label, Source
 from annotations.permissions import find_or_add_annotator, require
 from annotations.sheets.reader import Problems, Row, read_sheet
 
+_REQUIRED = ("kind", "start_char", "end_char", "value")
+_OPTIONAL = (
+    *("character", "alias", "book", "digest", "details", "stretches", "identities"),
+    *("username", "role", "created", "standing", "undone", "withdraws", "blind", "id"),
+    "made_blind",
+)
+# Excel saves these in its own language.
+_TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
+_FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
+_ROLES = (Source.ANNOTATOR, Source.CURATOR)
+
+# Twelve digits is beyond any offset or year, and keeps `int` from a megabyte of digits.
+_PLAIN = re.compile(r"'?\+?(\d{1,12})(?:[.,]0*)?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3}){0,2})(?:(?!\2)[.,]0+)?")
+
 
 def import_labels(book: Book, data: bytes, *, user: User | str) -> ImportedLabels:
-    """A name for `user` stands for the command line, and creates an annotator if it is new.
+    """Import all the rows of a sheet, or none.
 
-    A row keeps the author that it names, and is otherwise the user's. Only a curator or the
-    command line may import other people's rows, or set roles and times.
+    A name for `user` stands for the command line, and creates an annotator if it is new. A row
+    keeps the author that it names, and is otherwise the user's. Only a curator or the command line
+    may import other people's rows, or set roles and times.
     """
     if isinstance(user, User):
         require(user, "add_label")
@@ -46,29 +62,8 @@ def import_labels(book: Book, data: bytes, *, user: User | str) -> ImportedLabel
     return result
 
 
-def _own_labels(book: Book, user: User, labels: list[PortableLabel]) -> list[PortableLabel]:
-    """Those that an annotator may import, as made now unless they were exported from this book.
-
-    Its time is how an exported label is known again, or found to have been replaced since.
-    """
-    roles = dict(book.labels.filter(user=user).values_list("created", "role"))
-    own = []
-    for said in labels:
-        role = roles.get(said.created) if said.created else None
-        if said.author in ("", user.username) and role != Source.CURATOR:
-            # An annotator cannot add to the random sample, on which the book's accuracy rests, or
-            # to the blind answers, on which agreement does.
-            details = said.details | {"sampled": False}
-            created = said.created if role else None
-            own.append(
-                replace(
-                    said, author="", role="", created=created, details=details, made_blind=False
-                )
-            )
-    return own
-
-
 def labels_report(result: ImportedLabels) -> list[str]:
+    """Return the sentences that say what an import of labels did."""
     notes = [f"Labels added: {result.added}. Rows that were already said: {result.repeated}."]
     if result.past:
         notes.append(f"Rows left out because they were undone or replaced: {result.past}.")
@@ -84,18 +79,6 @@ def labels_report(result: ImportedLabels) -> list[str]:
     return notes
 
 
-_REQUIRED = ("kind", "start_char", "end_char", "value")
-_OPTIONAL = (
-    *("character", "alias", "book", "digest", "details", "stretches", "identities"),
-    *("username", "role", "created", "standing", "undone", "withdraws", "blind", "id"),
-    "made_blind",
-)
-# Excel saves these in its own language.
-_TRUE = frozenset("true t yes y 1 wahr vrai verdadero verdadeiro vero waar".split())
-_FALSE = frozenset("false f no n 0 falsch faux falso onwaar".split())
-_ROLES = (Source.ANNOTATOR, Source.CURATOR)
-
-
 @dataclass(frozen=True)
 class LabelSheet:
     labels: list[PortableLabel]
@@ -105,7 +88,7 @@ class LabelSheet:
 
 
 def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> LabelSheet:
-    """The rows must be about the text with that digest, or else name none of the other books."""
+    """Read a sheet, whose rows must be about the text with that digest or name no other book."""
     rows = read_sheet(data, _REQUIRED, _OPTIONAL)
     # Later labels weigh more, so a sheet that was sorted is put back in order.
     if all(row["username"] and row["id"].isdecimal() for row in rows):
@@ -130,6 +113,41 @@ def read_labels(data: bytes, *, digest: str, other_books: Collection[str]) -> La
     for kind in all_kinds():
         labels = kind.revise_sheet(labels, undone)
     return LabelSheet(labels, past - len(blind_answers), problems)
+
+
+def whole_number(row: Row, column: str) -> int:
+    """Read 1234, 1234.0 or 1,234. "1.000" could be one or a thousand, and is refused."""
+    cell = row[column]
+    plain, grouped = _PLAIN.fullmatch(cell), _GROUPED.fullmatch(cell)
+    if plain and grouped:
+        raise UserError(f"{column} {cell!r} could be {plain[1]} or {plain[1]}000; write it so.")
+    if match := plain or grouped:
+        return int(re.sub(r"\D", "", match[1]))
+    if not cell:
+        raise UserError(f"{column} is empty.")
+    raise UserError(f"{column} must be a whole number, 0 or more, not {cell[:40]!r}.")
+
+
+def _own_labels(book: Book, user: User, labels: list[PortableLabel]) -> list[PortableLabel]:
+    """Those that an annotator may import, as made now unless they were exported from this book.
+
+    Its time is how an exported label is known again, or found to have been replaced since.
+    """
+    roles = dict(book.labels.filter(user=user).values_list("created", "role"))
+    own = []
+    for said in labels:
+        role = roles.get(said.created) if said.created else None
+        if said.author in ("", user.username) and role != Source.CURATOR:
+            # An annotator cannot add to the random sample, on which the book's accuracy rests, or
+            # to the blind answers, on which agreement does.
+            details = said.details | {"sampled": False}
+            created = said.created if role else None
+            own.append(
+                replace(
+                    said, author="", role="", created=created, details=details, made_blind=False
+                )
+            )
+    return own
 
 
 def _check_book(row: Row, digest: str, other_books: Collection[str]) -> None:
@@ -230,21 +248,3 @@ def _json(row: Row, column: str) -> Any:
     except (ValueError, RecursionError):
         raise UserError(f"{column} is not valid JSON.") from None
     return value
-
-
-# Twelve digits is beyond any offset or year, and keeps `int` from a megabyte of digits.
-_PLAIN = re.compile(r"'?\+?(\d{1,12})(?:[.,]0*)?")
-_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3}){0,2})(?:(?!\2)[.,]0+)?")
-
-
-def whole_number(row: Row, column: str) -> int:
-    """Read 1234, 1234.0 or 1,234. "1.000" could be one or a thousand, and is refused."""
-    cell = row[column]
-    plain, grouped = _PLAIN.fullmatch(cell), _GROUPED.fullmatch(cell)
-    if plain and grouped:
-        raise UserError(f"{column} {cell!r} could be {plain[1]} or {plain[1]}000; write it so.")
-    if match := plain or grouped:
-        return int(re.sub(r"\D", "", match[1]))
-    if not cell:
-        raise UserError(f"{column} is empty.")
-    raise UserError(f"{column} must be a whole number, 0 or more, not {cell[:40]!r}.")

@@ -32,7 +32,7 @@ class ImportedNovel:
 def import_pdnc(
     novel: AnnotatedBook, *, slug: str = "", collection: str = "", user: User | None = None
 ) -> ImportedNovel:
-    """The labels are an annotator's, so that the team's own can dispute or overrule them."""
+    """Add the novel and its labels, as an annotator's, so that the team's own can overrule them."""
     with transaction.atomic():
         book = add_book(novel.document, user=user, slug=slug, collection=collection).book
         if not all(book.body.covers(turn.span) for turn, _ in novel.turns):

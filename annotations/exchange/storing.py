@@ -1,4 +1,4 @@
-"""Store many incoming as one edit, in a few queries, leaving out what is said already."""
+"""Store many portable labels as one edit, in a few queries, leaving out repetitions."""
 
 import json
 from collections import defaultdict
@@ -18,19 +18,22 @@ from annotations.models import Assignment, Book, Label, Source
 from annotations.permissions import find_or_add_annotator
 from annotations.sheets.reader import Problems
 
+# Nobody is enrolled in it, or their next labels would be blind too.
+_HOLDING = "Imported blind labels"
+_ROWS_AT_ONCE = 1000  # about 300 kB of SQL
+
 
 def require_analysed(book: Book) -> None:
-    """A book whose language has no models is never analysed, and is as ready as it gets."""
+    """Refuse a book that awaits its first analysis. One without models never gets any."""
     if book.has_models and not book.runs.filter(stage="speakers", results__gt=0).exists():
         raise UserError(f"{book} has not been analysed yet; run `narrdb rerun {book.slug}` first.")
 
 
-# Nobody is enrolled in it, or their next labels would be blind too.
-_HOLDING = "Imported blind labels"
-
-
 class _Authorship:
-    """`is_trusted` is for a curator or the command line, who may open a blind assignment."""
+    """Gives imported labels their author, role, time and assignment.
+
+    `is_trusted` is for a curator or the command line, who may open a blind assignment.
+    """
 
     def __init__(self, recorder: Recorder, *, is_trusted: bool) -> None:
         self._recorder, self._is_trusted = recorder, is_trusted
@@ -86,12 +89,9 @@ class _Authorship:
         )
 
 
-_ROWS_AT_ONCE = 1000  # about 300 kB of SQL
-
-
 @dataclass
 class ImportedLabels:
-    """What became of the incoming."""
+    """What became of the rows of an import."""
 
     added: int = 0
     repeated: int = 0
@@ -112,7 +112,7 @@ def store_labels(
     is_trusted: bool,
     problems: Problems | None = None,
 ) -> ImportedLabels:
-    """Statements come oldest first. Any problem, or any in `problems` already, is raised."""
+    """Store the labels, which come oldest first. Any problem, also in `problems`, is raised."""
     identities = (one for said in incoming for one in said.identities.values())
     characters = CharacterMatcher(recorder.book, identities)
     run = _Import(recorder, _Authorship(recorder, is_trusted=is_trusted), problems or Problems())

@@ -1,4 +1,4 @@
-"""Derive the cast in force."""
+"""Derive the cast in force: each entity's name, aliases, type, gender and merges."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,12 +13,11 @@ from annotations.models import Book, Entity, Label, Source
 from annotations.models.labels import LabelQuerySet
 
 
-def _weight(label: Label) -> tuple[bool, int]:
-    return label.role == Source.CURATOR, label.pk
-
-
 class CastLabels:
-    """Keys are entity ids, with merges followed. `among` replaces the public labels."""
+    """What the labels in force say of a book's cast, by entity id with merges followed.
+
+    `among` replaces the public labels.
+    """
 
     def __init__(self, book: Book, among: LabelQuerySet | None = None) -> None:
         self._book = book
@@ -67,13 +66,13 @@ class CastLabels:
 
     def gender(self, entity_id: int) -> tuple[str | None, Decision]:
         """The gender that people give, if any. An imported cast's yields to any label."""
-        verdict = self.genders.get(entity_id, Decision())
-        if verdict.label:
-            return verdict.label.value, verdict
+        decision = self.genders.get(entity_id, Decision())
+        if decision.label:
+            return decision.label.value, decision
         row = self.members.get(entity_id)
         if row and row.details.get("gender"):
-            return row.details["gender"], Decision(row, verdict.disputed)
-        return None, verdict
+            return row.details["gender"], Decision(row, decision.disputed)
+        return None, decision
 
     @cached_property
     def alias_owners(self) -> dict[str, int | None]:
@@ -129,8 +128,8 @@ class CastLabels:
         return [label for votes in items for label in overruled(votes, self.merges)]
 
     def _winners(self, kind: str, merges: dict[int, int]) -> list[Label]:
-        verdicts = decide_each(self._by_kind[kind], lambda label: label.subject, merges)
-        return sorted((v.label for v in verdicts.values() if v.label), key=lambda label: label.pk)
+        decisions = decide_each(self._by_kind[kind], lambda label: label.subject, merges)
+        return sorted((v.label for v in decisions.values() if v.label), key=lambda label: label.pk)
 
     def _about(self, label: Label) -> int | None:
         return follow(self.merges, label.entity_id)
@@ -140,7 +139,7 @@ class CastLabels:
 
 
 def apply_cast(book: Book) -> bool:
-    """Bring every entity up to date. True if that changed a merge or a type."""
+    """Bring every entity up to date, and return whether that changed a merge or a type."""
     labels = CastLabels(book)
     entities = list(Entity.objects.filter(book=book).order_by("pk"))
     before = [(entity.merged_into_id, entity.type) for entity in entities]
@@ -159,15 +158,15 @@ def apply_cast(book: Book) -> bool:
     absorbed = absorbed_by(entities)
     for entity in entities:
         group = [entity, *absorbed[entity.pk]]
-        gender, verdict = labels.gender(entity.pk)
+        gender, decision = labels.gender(entity.pk)
         narrates = any(one.model_is_narrator for one in group)
         changes.set(
             entity,
             name=names[entity.pk],
             aliases=_aliases(group, names, labels),
             gender=gender or entity.script_gender or entity.model_gender,
-            gender_source=Source.SCRIPT if entity.script_gender and not gender else verdict.source,
-            gender_disputed=verdict.disputed,
+            gender_source=Source.SCRIPT if entity.script_gender and not gender else decision.source,
+            gender_disputed=decision.disputed,
             is_narrator=entity.pk == labels.narrator_id if labels.narrator else narrates,
         )
     changes.save()
@@ -175,11 +174,15 @@ def apply_cast(book: Book) -> bool:
 
 
 def absorbed_by(entities: Iterable[Entity]) -> dict[int | None, list[Entity]]:
-    """For each id, the entities that are merged into it."""
+    """Return, for each id, the entities that are merged into it."""
     absorbed = defaultdict(list)
     for entity in entities:
         absorbed[entity.merged_into_id].append(entity)
     return absorbed
+
+
+def _weight(label: Label) -> tuple[bool, int]:
+    return label.role == Source.CURATOR, label.pk
 
 
 def _names(entities: list[Entity], labels: CastLabels) -> dict[int, str]:

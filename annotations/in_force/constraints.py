@@ -13,7 +13,10 @@ from annotations.models import Book, Entity
 
 
 def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
-    """Keys are entity ids. The caller holds the book's lock, or sees one snapshot."""
+    """Return the labels in force as constraints on the models, keyed by entity id.
+
+    The caller holds the book's lock, or sees one snapshot.
+    """
     labels = CastLabels(book)
     entities = list(Entity.objects.filter(book=book).order_by("pk"))
     absorbed = absorbed_by(entities)
@@ -26,9 +29,9 @@ def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
     scripted = book.turns.filter(script_speaker__isnull=False)
     by_start = dict(scripted.values_list("start_char", "script_speaker"))
     given = {turn: by_start.get(span.start) for turn, span in enumerate(turns)}
-    for turn, verdict in speaker_decisions(book, turns, labels.merges).items():
-        if verdict.label:
-            given[turn] = verdict.label.value_entity_id
+    for turn, decision in speaker_decisions(book, turns, labels.merges).items():
+        if decision.label:
+            given[turn] = decision.label.value_entity_id
     speakers = {turn: labels.merges.get(pk, pk) for turn, pk in given.items() if pk}
     has_no_narrator = labels.narrator is not None and labels.narrator_id is None
     referents = {

@@ -29,11 +29,12 @@ WHERE mention.id = fresh.id
 
 
 def mention_labels(book: Book, merges: Merges) -> dict[Span, Label]:
-    """The label in force on each labelled mention of the body."""
+    """Return the label in force on each labelled mention of the body."""
     return {label.span: label for label in labels_in_force(book, Label.Kind.MENTION, merges)}
 
 
 def apply_mentions(book: Book) -> None:
+    """Bring every mention's type and entity up to date with the labels and the cast."""
     merges = stored_merges(book)
     labels = mention_labels(book, merges)
     types = dict(book.entities.values_list("pk", "type")) if labels else {}

@@ -1,4 +1,4 @@
-"""Whose word counts when several people label one thing."""
+"""Label precedence: whose label is in force when several people label one thing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -25,21 +25,22 @@ class Decision:
 
 
 def follow(merges: Merges, entity_id: int | None) -> int | None:
+    """Return the id of the entity that this one is merged into, or else its own."""
     return None if entity_id is None else merges.get(entity_id, entity_id)
 
 
 def answer(label: Label, merges: Merges) -> int | str:
-    """Equal for two labels that say the same."""
+    """Return a value that is equal for two labels that say the same."""
     return follow(merges, label.value_entity_id) or label.value
 
 
 def last_votes(labels: Sequence[Label]) -> list[Label]:
-    """Each person has one vote on a thing: their last. Both lists are oldest first."""
+    """Return each person's last label, which is their one vote. Both lists are oldest first."""
     return sorted({label.user_id: label for label in labels}.values(), key=lambda vote: vote.pk)
 
 
 def decide(labels: Sequence[Label], merges: Merges | None = None) -> Decision:
-    """The latest curator's value, else the annotators' majority; a tie is disputed."""
+    """Choose the latest curator's label, or else the annotators' majority. A tie is disputed."""
     votes = last_votes(labels)
     if not votes:
         return Decision()
@@ -53,7 +54,7 @@ def decide(labels: Sequence[Label], merges: Merges | None = None) -> Decision:
 
 
 def overruled(labels: Sequence[Label], merges: Merges) -> list[Label]:
-    """Those that differ from the one in force. In a tie, none is overruled yet."""
+    """Return the labels that differ from the one in force. In a tie, none is overruled yet."""
     if (winner := decide(labels, merges).label) is None:
         return []
     return [label for label in labels if answer(label, merges) != answer(winner, merges)]
@@ -62,6 +63,7 @@ def overruled(labels: Sequence[Label], merges: Merges) -> list[Label]:
 def decide_each(
     labels: Iterable[Label], key: Callable[[Label], Key], merges: Merges | None = None
 ) -> dict[Key, Decision]:
+    """Group the labels by `key`, and return the decision on each group."""
     rivals = defaultdict(list)
     for label in labels:
         rivals[key(label)].append(label)
@@ -69,6 +71,7 @@ def decide_each(
 
 
 def stored_merges(book: Book) -> Merges:
+    """Return the merges in force, as the entities' rows hold them."""
     merged = Entity.objects.filter(book=book, merged_into__isnull=False)
     return dict(merged.values_list("pk", "merged_into"))
 

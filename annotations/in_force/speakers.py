@@ -16,7 +16,7 @@ from annotations.models.labels import LabelQuerySet
 
 
 def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[Label]]:
-    """The speaker labels on each of a book's turns in reading order, by the turn's index.
+    """Group speaker labels by the index of their turn, among spans in reading order.
 
     Where a labelled turn has been split, the label goes with its first remaining stretch.
     """
@@ -31,7 +31,7 @@ def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[La
 def by_turn_in_run(
     book: Book, labels_in: Callable[[Span], list[Label]], spans: Sequence[Span]
 ) -> dict[int, list[Label]]:
-    """The same for some consecutive turns, less the labels that an earlier turn holds."""
+    """Like `by_turn` for some consecutive turns, less the labels that an earlier turn holds."""
     if not spans:
         return {}
     start = spans[0].start
@@ -45,7 +45,7 @@ def by_turn_in_run(
 
 
 def speaker_decisions(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Decision]:
-    """The verdict on each labelled one of these consecutive turns, by its index."""
+    """Return the decision on each labelled one of these consecutive turns, by its index."""
     found = by_turn_in_run(book, lambda span: _counted_in(book.pk, *span), spans)
     return {index: decide(votes, merges) for index, votes in found.items()}
 
@@ -56,7 +56,7 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
     entities = _merged_or_things(book.pk)
     merges = {pk: into for pk, into, _ in entities if into}
     things = {pk for pk, _, kind in entities if kind != Entity.Type.PER}
-    verdicts = speaker_decisions(book, [turn.span for turn in turns], merges)
+    decisions = speaker_decisions(book, [turn.span for turn in turns], merges)
 
     def person(guess: int | None) -> int | None:
         entity = follow(merges, guess)
@@ -64,8 +64,8 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
 
     changes = Changes(Turn)
     for index, turn in enumerate(turns):
-        verdict = verdicts.get(index, Decision())
-        label = verdict.label
+        decision = decisions.get(index, Decision())
+        label = decision.label
         given = label.value_entity_id if label else turn.script_speaker_id
         speaker = follow(merges, given) if label or given else person(turn.model_speaker_id)
         addressee = person(turn.model_addressee_id)
@@ -74,9 +74,9 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
             speaker_id=speaker,
             answer=label.value if label and not speaker else "",
             addressee_id=None if addressee == speaker else addressee,
-            source=Source.SCRIPT if given and not label else verdict.source,
-            disputed=verdict.disputed,
-            is_labelled=index in verdicts,
+            source=Source.SCRIPT if given and not label else decision.source,
+            disputed=decision.disputed,
+            is_labelled=index in decisions,
         )
     changes.save()
 

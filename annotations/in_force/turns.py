@@ -1,4 +1,4 @@
-"""Derive the turns and quotations in force from those detected and those that people marked."""
+"""Derive the turns and quotations in force from the script, the detector and the labels."""
 
 from collections.abc import Sequence
 
@@ -16,10 +16,11 @@ from annotations.models import Book, Entity, Label, Quotation, Source, Turn
 from annotations.models.fields import NAME_LENGTH
 
 _SCRIPT = "script"
+_DETECTED = "turns"
 
 
 def save_script(book: Book, script: Script | None) -> None:
-    """In place of any earlier one. A role takes over the row of a character of the same name."""
+    """Replace the stored script. A role takes over the row of a character of the same name."""
     stored = {fold(entity.original_name): entity for entity in book.entities.order_by("pk")}
     book.entities.update(is_in_script=False, script_gender="")
     ids = {}
@@ -41,7 +42,7 @@ def save_script(book: Book, script: Script | None) -> None:
 
 
 def scripted_turns(book: Book) -> dict[Speech, int]:
-    """The script's speeches inside the body, in order, each with the id of its speaker."""
+    """Return the script's speeches inside the body, in order, each with its speaker's id."""
     if book.form == Book.Form.PROSE:
         return {}
     stretches: dict[tuple[int, int], list[Span]] = {}
@@ -51,41 +52,24 @@ def scripted_turns(book: Book) -> dict[Speech, int]:
     return {Speech(tuple(spans)): speaker for (_, speaker), spans in stretches.items()}
 
 
-_DETECTED = "turns"
-
-
 def save_detected(book: Book, turns: Sequence[Speech]) -> None:
+    """Store the turns that the detector found, in place of any earlier ones."""
     rows = [(number, *span) for number, turn in enumerate(turns) for span in turn.stretches]
     save_arrays(book, _DETECTED, {"rows": np.array(rows, dtype=np.int32).reshape(-1, 3)})
 
 
 def turns_in_force(book: Book) -> list[Speech]:
+    """Return the script's or the detector's turns, with people's overrides applied."""
     rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
     detected = list(scripted_turns(book) or group_turns(rows).values())
-    return apply_overrides(detected, _pins(book, [turn.span for turn in detected]))
-
-
-def _pins(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
-    """The turns that have a speaker label, and then the marked spans, a curator's last."""
-    inside = Label.objects.filter(
-        book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
-    )
-    marked = inside.counted().filter(kind=Label.Kind.QUOTATION)
-    undone = inside.filter(kind=Label.Kind.QUOTATION, edit__undone_by__isnull=False)
-    taken_back = {label.speech for label in undone}
-    spoken = inside.counted().filter(kind=Label.Kind.SPEAKER)
-    pinned = [
-        label
-        for label in spoken.only("start_char", "end_char", "stretches")
-        # Naming the speaker of a turn does not keep its boundary from being moved back.
-        if label.speech not in taken_back or next(overlapping(detected, label.span), None) is None
-    ]
-    labels = [*pinned, *sorted(marked, key=lambda label: label.role == Source.CURATOR)]
-    return [(label.span, label.speech) for label in labels]
+    return apply_overrides(detected, _overrides(book, [turn.span for turn in detected]))
 
 
 def apply_turns(book: Book) -> dict[int, Speech]:
-    """Make the rows match, and give each turn by its id. The caller then applies the speakers."""
+    """Make the rows match `turns_in_force`, and return each turn by its id.
+
+    The caller then applies the speakers.
+    """
     speeches = turns_in_force(book)
     turns = _turn_rows(book, speeches, scripted_turns(book))
     stored = {quotation.span: quotation for quotation in book.quotations.defer("text")}
@@ -103,6 +87,25 @@ def apply_turns(book: Book) -> dict[int, Speech]:
     insert(Quotation, added)
     book.turns.filter(quotations__isnull=True).delete()
     return {turn.pk: speech for turn, speech in zip(turns, speeches, strict=True)}
+
+
+def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
+    """The turns that have a speaker label, and then the marked spans, a curator's last."""
+    inside = Label.objects.filter(
+        book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
+    )
+    marked = inside.counted().filter(kind=Label.Kind.QUOTATION)
+    undone = inside.filter(kind=Label.Kind.QUOTATION, edit__undone_by__isnull=False)
+    taken_back = {label.speech for label in undone}
+    spoken = inside.counted().filter(kind=Label.Kind.SPEAKER)
+    labelled = [
+        label
+        for label in spoken.only("start_char", "end_char", "stretches")
+        # Naming the speaker of a turn does not keep its boundary from being moved back.
+        if label.speech not in taken_back or next(overlapping(detected, label.span), None) is None
+    ]
+    labels = [*labelled, *sorted(marked, key=lambda label: label.role == Source.CURATOR)]
+    return [(label.span, label.speech) for label in labels]
 
 
 def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int]) -> list[Turn]:

@@ -1,4 +1,4 @@
-"""What one person brings to a book: their own labels, and where they work blind."""
+"""What one person may know of a book while blind assignments hide some of its labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ from annotations.models.team import IS_BLIND
 
 
 def known_entities(book: Book, user: User) -> QuerySet[Entity]:
-    """The listed ones, and those named by the user's own labels or by blind ones that they see."""
+    """Return the listed entities, and those named by labels that are the user's to see."""
     labels = book.labels.filter(IS_BLIND | Q(user=user)).visible_to(user)
     named = labels.standing().values("value_entity")
     return book.entities.filter(Q(is_listed=True) | Q(pk__in=named, merged_into=None))
 
 
 def known_character(book: Book, meant: int | str, user: User) -> Entity:
-    """By id, name or alias, following merges."""
+    """Return the character with this id, name or alias, if the user may know of them."""
     if isinstance(meant, str):
         found = find_character(book, clean_name(meant))
     else:
@@ -43,7 +43,7 @@ def known_character(book: Book, meant: int | str, user: User) -> Entity:
 def with_blind_genders(
     book: Book, entities: Sequence[Entity], user: User
 ) -> list[tuple[Entity, str | None]]:
-    """Each with the gender that this user gave them blind, which is not in force yet."""
+    """Pair each entity with the gender that this user gave them blind, if any."""
     own = Label.objects.standing().filter(IS_BLIND, book=book, user=user, kind=Label.Kind.GENDER)
     rows = own.values_list("entity", "entity__merged_into", "value")
     genders = {merged_into or entity: gender for entity, merged_into, gender in rows}
@@ -52,6 +52,8 @@ def with_blind_genders(
 
 @dataclass(frozen=True)
 class AnnotatorView:
+    """One person's own labels on a book, and the places where they work blind."""
+
     book: Book
     user: User
 
@@ -67,12 +69,23 @@ class AnnotatorView:
         return own_labels(self.book, self.user, kind)
 
     def own_speakers_in(self, span: Span) -> list[Label]:
-        """Each says whether it `is_hidden`."""
+        """Return this person's speaker labels on the span, each with `is_hidden`."""
         return _own_speakers_in(self.book.pk, self.user.pk, *span)
 
 
 def own_labels(book: Any, user: Any, kind: str) -> LabelQuerySet:
+    """Return the user's standing labels of one kind, blind or not."""
     return Label.objects.standing().filter(book=book, user=user, kind=kind)
+
+
+def open_assignments(book: Book, user: User) -> list[Assignment]:
+    """Return the user's open assignments, blind ones first, as they decide an overlap."""
+    return _open_assignments(book.pk, user.pk)
+
+
+def covering_assignment(assignments: list[Assignment], span: Span | None) -> Assignment | None:
+    """Return the assignment under which a judgement on the span, or a character, is made."""
+    return next((one for one in assignments if span is None or one.span.overlap(span)), None)
 
 
 @compiled
@@ -85,13 +98,3 @@ def _own_speakers_in(book: Any, user: Any, start: Any, end: Any) -> LabelQuerySe
 def _open_assignments(book: Any, user: Any) -> QuerySet[Assignment]:
     assignments = Assignment.objects.filter(book=book, annotators=user, closed__isnull=True)
     return assignments.order_by("-is_blind", "pk")
-
-
-def open_assignments(book: Book, user: User) -> list[Assignment]:
-    """The blind ones first, as they decide where two overlap."""
-    return _open_assignments(book.pk, user.pk)
-
-
-def covering_assignment(assignments: list[Assignment], span: Span | None) -> Assignment | None:
-    """The one under which a judgement on the span, or on a character, is made."""
-    return next((one for one in assignments if span is None or one.span.overlap(span)), None)

@@ -1,4 +1,4 @@
-"""Record what a person says about the characters."""
+"""Whose alias a name or a description is."""
 
 from typing import Any
 
@@ -36,17 +36,6 @@ def split_off(character: Entity, alias: str, *, user: User) -> Entity:
         _record_alias(recorder, other, other.name, entity=character)
     other.refresh_from_db()
     return other
-
-
-def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: Entity) -> Label:
-    return recorder.on_cast(
-        Label.Kind.ALIAS,
-        fold(alias),
-        value=character.name,
-        value_entity=character,
-        details={"alias": alias},
-        **fields,
-    )
 
 
 class AliasLabel(OnCharacter):
@@ -105,3 +94,14 @@ class AliasLabelKind(CastKind):
 
 
 KIND = AliasLabelKind()
+
+
+def _record_alias(recorder: Recorder, character: Entity, alias: str, **fields: Entity) -> Label:
+    return recorder.on_cast(
+        Label.Kind.ALIAS,
+        fold(alias),
+        value=character.name,
+        value_entity=character,
+        details={"alias": alias},
+        **fields,
+    )

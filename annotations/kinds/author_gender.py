@@ -1,4 +1,4 @@
-"""Derive the author's gender in force."""
+"""The gender of a book's author."""
 
 from typing import Any
 
@@ -17,6 +17,7 @@ from annotations.sheets.cells import read_gender
 
 
 def apply_author_gender(book: Book) -> None:
+    """Derive the author's gender in force from the labels, or else from the metadata."""
     label = next(iter(labels_in_force(book, Label.Kind.AUTHOR_GENDER)), None)
     book.author_gender = label.value if label else book.stated_author_gender
     book.author_gender_source = label.role if label else book.stated_author_gender_source
@@ -24,6 +25,7 @@ def apply_author_gender(book: Book) -> None:
 
 
 def label_author_gender(book: Book, gender: str, *, user: User) -> Label:
+    """Say what the author's gender is, whatever the metadata says."""
     with recording(book, user, f"Gender of the author: {gender}") as recorder:
         check_gender(gender)
         return recorder.on_cast(Label.Kind.AUTHOR_GENDER, Label.THE_BOOK, value=gender)

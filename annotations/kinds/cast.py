@@ -1,4 +1,4 @@
-"""Import a list of a book's characters: all of it, or none."""
+"""The rows of an imported list of characters, and their matching to the stored ones."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -21,6 +21,8 @@ _BY_THE_LIST = {"by_cast": True}
 
 @dataclass(frozen=True)
 class CastMember:
+    """One row of a list of characters."""
+
     name: str
     aliases: tuple[str, ...]
     gender: str | None
@@ -28,6 +30,8 @@ class CastMember:
 
 @dataclass
 class ImportedCast:
+    """What became of the rows of a list of characters."""
+
     changed: int = 0
     unchanged: int = 0
     dropped: int = 0
@@ -36,6 +40,7 @@ class ImportedCast:
 
 
 def record_cast(recorder: Recorder, members: list[CastMember]) -> ImportedCast:
+    """Record a list of characters, in place of any that this person imported before."""
     recorder.describe(f"Imported a cast of {len(members)}")
     rows = recorder.standing.filter(kind=Label.Kind.CAST).select_related("entity")
     earlier = {fold(row.value): row for row in rows}
@@ -65,6 +70,38 @@ def record_cast(recorder: Recorder, members: list[CastMember]) -> ImportedCast:
         if not _says(row, member):
             recorder.on_cast(Label.Kind.CAST, entity, value=member.name, details=_details(member))
     return result
+
+
+class ImportedCastKind(CastKind):
+    """One row of an imported cast: a name, with aliases and a gender as its details."""
+
+    name = Label.Kind.CAST
+    is_judgement = False
+    api_forms = ()  # a cast comes whole, as a file
+    tie_question = None
+
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        name = clean_name(said.value)
+        aliases, gender = said.details.get("aliases", []), said.details.get("gender")
+        are_names = isinstance(aliases, list) and all(isinstance(one, str) for one in aliases)
+        if not are_names or gender not in (None, *Gender.values):
+            raise UserError("The details of a cast's row are a list of aliases and a gender.")
+        member = target.identified(said, "character")
+        member = member or target.characters.find_or_add(said.character or name)
+        details = {"aliases": list(map(clean_name, aliases)), "gender": gender}
+        return [self.new(member, value=name, details=details)]
+
+    def holds(self, label: Label, current: CurrentValues) -> bool:
+        row = current.cast.members.get(current.after_merges(label.entity_id))
+        return row is not None and (row.value, row.details) == (label.value, label.details)
+
+    def describe_current(self, label: Label, current: CurrentValues) -> str:
+        entity = current.subject(label)
+        listed = f"{entity} is {'still' if entity.is_listed else 'no longer'} in the cast."
+        return self.describe_merged(label, current) or listed
+
+
+KIND = ImportedCastKind()
 
 
 def _details(member: CastMember) -> dict[str, Any]:
@@ -111,35 +148,3 @@ def _match(
         elif len(named or likely) == 1 and character.pk not in split_off:
             matches[min(named or likely)][0 if named else 1].append(character)
     return matches
-
-
-class ImportedCastKind(CastKind):
-    """One row of an imported cast: a name, with aliases and a gender as its details."""
-
-    name = Label.Kind.CAST
-    is_judgement = False
-    api_forms = ()  # a cast comes whole, as a file
-    tie_question = None
-
-    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
-        name = clean_name(said.value)
-        aliases, gender = said.details.get("aliases", []), said.details.get("gender")
-        are_names = isinstance(aliases, list) and all(isinstance(one, str) for one in aliases)
-        if not are_names or gender not in (None, *Gender.values):
-            raise UserError("The details of a cast's row are a list of aliases and a gender.")
-        member = target.identified(said, "character")
-        member = member or target.characters.find_or_add(said.character or name)
-        details = {"aliases": list(map(clean_name, aliases)), "gender": gender}
-        return [self.new(member, value=name, details=details)]
-
-    def holds(self, label: Label, current: CurrentValues) -> bool:
-        row = current.cast.members.get(current.after_merges(label.entity_id))
-        return row is not None and (row.value, row.details) == (label.value, label.details)
-
-    def describe_current(self, label: Label, current: CurrentValues) -> str:
-        entity = current.subject(label)
-        listed = f"{entity} is {'still' if entity.is_listed else 'no longer'} in the cast."
-        return self.describe_merged(label, current) or listed
-
-
-KIND = ImportedCastKind()

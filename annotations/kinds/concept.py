@@ -1,3 +1,5 @@
+"""Whether a story is of high or low concept, which only a curator may say."""
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,12 +19,14 @@ from annotations.permissions import require
 
 
 def read_concept(given: str) -> str:
+    """Return "high" or "low" in any letter case as it is stored, or raise `UserError`."""
     if (concept := given.strip().lower()) not in CONCEPTS:
         raise UserError(f"A concept is high or low, not {given[:40]!r}.")
     return concept
 
 
 def label_concept(book: Book, concept: str, *, user: User) -> Label:
+    """Say, as a curator, whether the story is of high or low concept."""
     require(user, "curate")
     concept = read_concept(concept)
     with recording(book, user, f"The story's concept is {concept}") as recorder:
@@ -30,12 +34,12 @@ def label_concept(book: Book, concept: str, *, user: User) -> Label:
 
 
 def concepts(books: Iterable[Book]) -> dict[int, str]:
-    """By book, where a curator has said."""
+    """Return the concept in force by the book's id, for those books that have one."""
     labels = Label.objects.counted().filter(
         book__in=books, kind=Label.Kind.CONCEPT, role=Source.CURATOR
     )
-    verdicts = decide_each(labels, lambda label: label.book_id)
-    return {book: verdict.label.value for book, verdict in verdicts.items() if verdict.label}
+    decisions = decide_each(labels, lambda label: label.book_id)
+    return {book: decision.label.value for book, decision in decisions.items() if decision.label}
 
 
 class ConceptLabel(NewLabel):

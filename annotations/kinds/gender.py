@@ -1,3 +1,5 @@
+"""A character's gender, as the text refers to them."""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +24,7 @@ def check_gender(gender: str) -> None:
 
 
 def record_gender(recorder: Recorder, character: Entity, gender: str) -> Label:
+    """Like `label_gender`, inside an edit that is being recorded."""
     check_gender(gender)
     character = recorder.character(character)
     recorder.describe(f"Gender of {character}: {gender}")
@@ -35,7 +38,7 @@ def label_gender(character: Entity, gender: str, *, user: User) -> Label:
 
 
 def label_genders(book: Book, characters: Sequence[Entity], gender: str, *, user: User) -> Edit:
-    """The same for several, as one edit."""
+    """Like `label_gender`, for several characters in one edit."""
     with recording(book, user) as recorder:
         characters = distinct_characters(recorder, characters)
         recorder.describe(f"Gender of {name_briefly(characters)}: {gender}")

@@ -1,3 +1,5 @@
+"""Whom or what a mention refers to."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,16 +14,6 @@ from annotations.labelling.kind import CurrentValues, LabelKind, check_span, quo
 from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, recording
 from annotations.models import Book, Entity, Label, Mention
-
-
-def _meant(recorder: Recorder, entity: Entity | str, kind: str) -> Entity:
-    is_new = isinstance(entity, str) and find_character(recorder.book, clean_name(entity)) is None
-    meant = recorder.character(entity)
-    if is_new and kind in Entity.MENTION_TYPES:
-        # A label on its type would be public, and would give away a name given blind.
-        meant.type = meant.model_type = kind
-        meant.save(update_fields=("type", "model_type"))
-    return meant
 
 
 def label_mention(
@@ -111,6 +103,16 @@ class MentionKind(LabelKind):
 
 
 KIND = MentionKind()
+
+
+def _meant(recorder: Recorder, entity: Entity | str, kind: str) -> Entity:
+    is_new = isinstance(entity, str) and find_character(recorder.book, clean_name(entity)) is None
+    meant = recorder.character(entity)
+    if is_new and kind in Entity.MENTION_TYPES:
+        # A label on its type would be public, and would give away a name given blind.
+        meant.type = meant.model_type = kind
+        meant.save(update_fields=("type", "model_type"))
+    return meant
 
 
 def _mention_at(book: Book, span: Span) -> Mention:

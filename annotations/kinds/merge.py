@@ -1,3 +1,5 @@
+"""That two characters are one."""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +16,7 @@ from annotations.models import Edit, Entity, Label
 
 
 def record_merge(recorder: Recorder, character: Entity, into: Entity, **fields: Any) -> Label:
+    """Like `merge`, inside an edit that is being recorded."""
     character, into = recorder.character(character), recorder.character(into)
     if character == into:
         raise UserError(f"Both are {into} already; choose two different characters.")
@@ -30,7 +33,7 @@ def merge(character: Entity, into: Entity, *, user: User) -> Label:
 
 
 def merge_all(characters: Sequence[Entity], into: Entity, *, user: User) -> Edit:
-    """The same for several, as one edit. `into` may be among them."""
+    """Like `merge`, for several characters in one edit. `into` may be among them."""
     with recording(into.book, user) as recorder:
         into = recorder.character(into)
         others = [one for one in distinct_characters(recorder, characters) if one != into]

@@ -1,3 +1,5 @@
+"""A character's name."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,7 +14,7 @@ from annotations.models import Entity, Label
 
 
 def rename(character: Entity, name: str, *, user: User) -> Label:
-    """The old name stays as an alias."""
+    """Give a character another name. The old one stays as an alias."""
     with recording(character.book, user) as recorder:
         character = recorder.character(character)
         name = unused_name(recorder.book, name, but=character)

@@ -1,3 +1,5 @@
+"""Who the narration's "I" is."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -8,6 +10,8 @@ from annotations.labelling.kind import CastKind, CurrentValues
 from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import recording
 from annotations.models import Book, Entity, Label, Source
+
+_NOBODY = "nobody in the story"
 
 
 def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
@@ -55,6 +59,3 @@ class NarratorKind(CastKind):
 
 
 KIND = NarratorKind()
-
-
-_NOBODY = "nobody in the story"

@@ -1,4 +1,4 @@
-"""Record where the speech is, and what a mention refers to."""
+"""Where the speech is: add, move, remove and split quotations."""
 
 import re
 from collections.abc import Sequence
@@ -82,24 +82,11 @@ def record_speech(
     return label
 
 
-def _refuse_if_overruled(recorder: Recorder, label: Label) -> None:
-    book, region = recorder.book, label.span
-    marks = book.labels.counted().filter(kind=Label.Kind.QUOTATION, role=Source.CURATOR)
-    if (mark := marks.overlapping(region).last()) is None:
-        return
-    recorder.put_in_force()
-    if not _is_in_force(book, label):
-        raise UserError(
-            f"The curator {mark.user} has marked the speech here, which overrules that change; "
-            "ask a curator to make it."
-        )
-
-
 def without_marks(text: str, span: Span) -> Span:
-    """The span less white space and quotation marks at its ends.
+    """Return the span less white space and quotation marks at its ends.
 
-    A single mark may be an apostrophe, as in 'Tis or goin'. It goes only if it follows
-    punctuation, or has a partner at the other end.
+    A single mark may be an apostrophe, as in 'Tis or goin'. It goes only if it follows punctuation,
+    or has a partner at the other end.
     """
     start, end = trim(text, span)
     words = text[start:end]
@@ -107,32 +94,6 @@ def without_marks(text: str, span: Span) -> Span:
     opens = is_paired or words.startswith(('"', "“", "‘", "«", "„"))
     closes = is_paired or _CLOSING_MARK.search(words[-2:]) is not None
     return trim(text, Span(start + opens, max(start + opens, end - closes)))
-
-
-def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
-    """The span without white space or quotation marks at its ends, if it can be speech."""
-    check_span(book, span)
-    span = without_marks(book.text, span)
-    if _ONLY_MARKS.fullmatch(book.text, *span):
-        raise UserError("That span holds no words.")
-    if not book.body.covers(span):
-        raise UserError("That span is outside the body; move the body's ends first.")
-    others = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
-    if clash := (others.exclude(pk=but.pk) if but else others).first():
-        raise UserError(
-            f"That overlaps the quotation {quote_briefly(clash.text)}; move or remove it."
-        )
-    return span
-
-
-def _quotation_at(book: Book, span: Span) -> tuple[Quotation, list[Span]]:
-    """It and the other stretches of its turn."""
-    check_span(book, span)
-    near = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
-    quotation = max(near, key=lambda one: span.overlap(one.span), default=None)
-    if quotation is None:
-        raise UserError("There is no quotation at that place; reload the page.")
-    return quotation, [one.span for one in quotation.turn.quotations.all() if one != quotation]
 
 
 class QuotationLabel(OnSpan):
@@ -199,6 +160,45 @@ KIND = QuotationKind()
 def are_in_order(stretches: Sequence[Span]) -> bool:
     """Return whether each stretch ends before the next one starts."""
     return all(first.end <= second.start for first, second in pairwise(stretches))
+
+
+def _refuse_if_overruled(recorder: Recorder, label: Label) -> None:
+    book, region = recorder.book, label.span
+    marks = book.labels.counted().filter(kind=Label.Kind.QUOTATION, role=Source.CURATOR)
+    if (mark := marks.overlapping(region).last()) is None:
+        return
+    recorder.put_in_force()
+    if not _is_in_force(book, label):
+        raise UserError(
+            f"The curator {mark.user} has marked the speech here, which overrules that change; "
+            "ask a curator to make it."
+        )
+
+
+def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
+    """The span without white space or quotation marks at its ends, if it can be speech."""
+    check_span(book, span)
+    span = without_marks(book.text, span)
+    if _ONLY_MARKS.fullmatch(book.text, *span):
+        raise UserError("That span holds no words.")
+    if not book.body.covers(span):
+        raise UserError("That span is outside the body; move the body's ends first.")
+    others = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
+    if clash := (others.exclude(pk=but.pk) if but else others).first():
+        raise UserError(
+            f"That overlaps the quotation {quote_briefly(clash.text)}; move or remove it."
+        )
+    return span
+
+
+def _quotation_at(book: Book, span: Span) -> tuple[Quotation, list[Span]]:
+    """It and the other stretches of its turn."""
+    check_span(book, span)
+    near = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
+    quotation = max(near, key=lambda one: span.overlap(one.span), default=None)
+    if quotation is None:
+        raise UserError("There is no quotation at that place; reload the page.")
+    return quotation, [one.span for one in quotation.turn.quotations.all() if one != quotation]
 
 
 def _is_in_force(book: Book, label: Label) -> bool:

@@ -1,4 +1,4 @@
-"""Record who speaks a turn."""
+"""Who speaks a turn: a character, or a special answer such as "_group"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,6 @@ from annotations.lookups import speech_at
 from annotations.models import Answer, Book, Entity, Label
 
 Speaker = Entity | Answer | str
-
 _DO_NOT_KNOW = ("unknown", "?", "n/a")
 
 
@@ -49,7 +48,7 @@ def label_speaker(
 def label_speakers(
     book: Book, answers: Sequence[tuple[Span, Speaker]], *, user: User, token: UUID | None = None
 ) -> list[Label]:
-    """The same for a whole exchange of stored turns, as one edit."""
+    """Like `label_speaker`, for several stored turns in one edit."""
     summary = f"Confirmed the speakers of {len(answers)} turns"
     with recording(book, user, summary, token=token) as recorder:
         return [
@@ -58,7 +57,7 @@ def label_speakers(
 
 
 def special_answer(speaker: Speaker) -> Answer | None:
-    """The answer that a value such as "_group" stands for."""
+    """Return the special answer that a value such as "_group" stands for, if any."""
     spelled = speaker.strip().casefold() if isinstance(speaker, str) else None
     spelled = Answer.UNKNOWABLE if spelled in _DO_NOT_KNOW else spelled
     return Answer(spelled) if spelled in Answer.values else None
@@ -72,6 +71,7 @@ def record_speaker(
     sampled: bool = False,
     must_exist: bool = False,
 ) -> Label:
+    """Like `label_speaker`, inside an edit that is being recorded."""
     book = recorder.book
     check_span(book, span)
     answer = special_answer(speaker)
@@ -98,16 +98,6 @@ def record_speaker(
         value_entity=character,
         details=details,
     )
-
-
-def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:
-    span = _trimmed(recorder.book, span)
-    record_speech(
-        recorder, span, [span], assignment=covering_assignment(recorder.assignments, span)
-    )
-    # The next label of the same edit may be on this turn.
-    recorder.put_in_force()
-    return [span]
 
 
 class SpeakerLabel(OnSpan):
@@ -189,6 +179,16 @@ class SpeakerKind(LabelKind):
 
 
 KIND = SpeakerKind()
+
+
+def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:
+    span = _trimmed(recorder.book, span)
+    record_speech(
+        recorder, span, [span], assignment=covering_assignment(recorder.assignments, span)
+    )
+    # The next label of the same edit may be on this turn.
+    recorder.put_in_force()
+    return [span]
 
 
 def _trimmed(book: Book, span: Span) -> Span:

@@ -1,4 +1,4 @@
-"""Derive each segment's category, and a book's concept."""
+"""The part that a passage plays in the story, such as tension or victory."""
 
 from collections import defaultdict
 from typing import Any
@@ -21,20 +21,24 @@ from annotations.models.structure import CATEGORY_LENGTH
 
 
 def categories(language: str) -> dict[str, tuple[str, ...]]:
-    """Each one's example sentences. A language without models has none."""
+    """Return each category's example sentences. A language without models has none built in."""
     built_in = PROFILES[language].meaning.examples if language in PROFILES else {}
     own = Category.objects.filter(language=language)
     return {**built_in, **{one.name: tuple(one.examples) for one in own}}
 
 
 def category_name(given: str) -> str:
+    """Return the name as it is stored, or raise `UserError`."""
     if not 0 < len(name := one_line(given).lower()) <= CATEGORY_LENGTH:
         raise UserError(f"A category's name has 1 to {CATEGORY_LENGTH} characters.")
     return name
 
 
 def apply_structure(book: Book) -> None:
-    """A label counts for each segment that it shares at least half of the shorter one with."""
+    """Derive each segment's category in force.
+
+    A label counts for each segment that it shares at least half of the shorter one with.
+    """
     segments = list(book.segments.all())
     spans, votes = [segment.span for segment in segments], defaultdict(list)
     for label in book.labels.counted().filter(kind=Label.Kind.STRUCTURE):
@@ -44,14 +48,14 @@ def apply_structure(book: Book) -> None:
                 votes[place].append(label)
     changes = Changes(Segment)
     for place, segment in enumerate(segments):
-        verdict = decide(votes[place]) if place in votes else Decision()
-        category = verdict.label.value if verdict.label else segment.model_category
-        changes.set(segment, category=category, source=verdict.source, disputed=verdict.disputed)
+        decision = decide(votes[place]) if place in votes else Decision()
+        category = decision.label.value if decision.label else segment.model_category
+        changes.set(segment, category=category, source=decision.source, disputed=decision.disputed)
     changes.save()
 
 
 def label_structure(book: Book, span: Span, category: str, *, user: User) -> Label:
-    """Of the segment that the span overlaps most."""
+    """Give a category to the segment that the span overlaps most."""
     with recording(book, user) as recorder:
         check_span(book, span)
         if (name := category_name(category)) not in (known := categories(book.language)):

@@ -1,3 +1,5 @@
+"""Whether a name is a person's, a place's or something else's."""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +20,7 @@ def check_type(kind: str) -> None:
 
 
 def record_type(recorder: Recorder, entity: Entity, kind: str) -> Label:
+    """Like `label_type`, inside an edit that is being recorded."""
     check_type(kind)
     entity = recorder.character(entity)
     recorder.describe(f"Marked {entity} as: {Entity.Type(kind).label}")
@@ -31,7 +34,7 @@ def label_type(entity: Entity, kind: str, *, user: User) -> Label:
 
 
 def label_types(book: Book, entities: Sequence[Entity], kind: str, *, user: User) -> Edit:
-    """The same for several, as one edit."""
+    """Like `label_type`, for several entities in one edit."""
     with recording(book, user) as recorder:
         check_type(kind)
         entities = distinct_characters(recorder, entities)

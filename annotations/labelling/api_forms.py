@@ -1,3 +1,5 @@
+"""The fields and base classes of the request bodies by which the API adds a label."""
+
 from functools import cached_property
 from typing import Any, cast
 

@@ -205,14 +205,17 @@ def all_api_forms() -> dict[str, type[NewLabel]]:
 
 
 def quote_briefly(text: str) -> str:
+    """Return the opening words of the text, in quotation marks."""
     return f"“{Truncator(' '.join(text[: 4 * _QUOTED_LENGTH].split())).chars(_QUOTED_LENGTH)}”"
 
 
 def name_briefly(characters: Sequence[Entity]) -> str:
+    """Return the first few names, and how many more there are."""
     names = ", ".join(character.name for character in characters[:_NAMED])
     return f"{names} and {len(characters) - _NAMED} more" if characters[_NAMED:] else names
 
 
 def check_span(book: Book, span: Span) -> None:
+    """Raise `UserError` unless the span is a non-empty part of the book."""
     if not 0 <= span.start < span.end <= book.length:
         raise UserError(f"A span must start before it ends, between 0 and {book.length}.")

@@ -1,4 +1,4 @@
-"""What is at a span of a book, read once for a whole import."""
+"""Labels in terms that hold in any database, and their matching to one book's rows."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -33,6 +33,8 @@ class Identity:
 
 @dataclass(frozen=True)
 class PortableLabel:
+    """A label from a sheet or another book, in which characters and people go by name."""
+
     line: int
     """Where its source has it, for messages."""
     kind: str
@@ -78,6 +80,8 @@ def replaced_blind_answers(
 
 
 class CharacterMatcher:
+    """Finds this book's characters for the names in labels that come from elsewhere."""
+
     def __init__(self, book: Book, identities: Iterable[Identity]) -> None:
         self._book = book
         stored = list(book.entities.order_by("pk"))
@@ -124,36 +128,9 @@ class CharacterMatcher:
         return [entity.name for entity in added.filter(is_listed=True)]
 
 
-def _match(wanted: list[Identity], stored: list[Entity]) -> dict[Identity, Entity]:
-    """One to one, the surest likeness first. A first name outlasts renaming and merging."""
-    likenesses: list[tuple[Callable[[Identity], Hashable], Callable[[Entity], Iterable[Hashable]]]]
-    likenesses = [
-        (
-            lambda one: (one.first_name, one.name),
-            lambda entity: [(entity.original_name, entity.name)],
-        ),
-        (lambda one: fold(one.first_name), lambda entity: [fold(entity.original_name)]),
-        (lambda one: fold(one.name), lambda entity: [fold(entity.name)]),
-        (lambda one: fold(one.first_name), lambda entity: set(map(fold, entity.model_aliases))),
-        (lambda one: fold(one.name), lambda entity: set(map(fold, entity.aliases))),
-        (lambda one: plain(one.name), lambda entity: spellings(entity.name)),
-    ]
-    by_names_alone = 3  # the later likenesses are looser, and count only if one bears them
-    free = {entity.pk: entity for entity in stored}
-    matches: dict[Identity, Entity] = {}
-    for rank, (key_of, keys_of) in enumerate(likenesses):
-        bearers = defaultdict(list)
-        for entity in free.values():
-            for key in keys_of(entity):
-                bearers[key].append(entity.pk)
-        for one in wanted:
-            able = [pk for pk in bearers[key_of(one)] if pk in free]
-            if one not in matches and able and (rank < by_names_alone or len(able) == 1):
-                matches[one] = free.pop(able[0])
-    return matches
-
-
 class TurnIndex:
+    """A book's turns, read once for a whole import."""
+
     def __init__(self, book: Book) -> None:
         rows = book.quotations.values_list("turn", "start_char", "end_char")
         self._turns = list(group_turns(list(rows)).values())
@@ -210,3 +187,32 @@ class ImportTarget:
         if not said.character:
             raise UserError("Say whom it is about in a column `character`.")
         return self.identified(said, "character") or self.characters.existing(said.character)
+
+
+def _match(wanted: list[Identity], stored: list[Entity]) -> dict[Identity, Entity]:
+    """One to one, the surest likeness first. A first name outlasts renaming and merging."""
+    likenesses: list[tuple[Callable[[Identity], Hashable], Callable[[Entity], Iterable[Hashable]]]]
+    likenesses = [
+        (
+            lambda one: (one.first_name, one.name),
+            lambda entity: [(entity.original_name, entity.name)],
+        ),
+        (lambda one: fold(one.first_name), lambda entity: [fold(entity.original_name)]),
+        (lambda one: fold(one.name), lambda entity: [fold(entity.name)]),
+        (lambda one: fold(one.first_name), lambda entity: set(map(fold, entity.model_aliases))),
+        (lambda one: fold(one.name), lambda entity: set(map(fold, entity.aliases))),
+        (lambda one: plain(one.name), lambda entity: spellings(entity.name)),
+    ]
+    by_names_alone = 3  # the later likenesses are looser, and count only if one bears them
+    free = {entity.pk: entity for entity in stored}
+    matches: dict[Identity, Entity] = {}
+    for rank, (key_of, keys_of) in enumerate(likenesses):
+        by_key = defaultdict(list)
+        for entity in free.values():
+            for key in keys_of(entity):
+                by_key[key].append(entity.pk)
+        for one in wanted:
+            able = [pk for pk in by_key[key_of(one)] if pk in free]
+            if one not in matches and able and (rank < by_names_alone or len(able) == 1):
+                matches[one] = free.pop(able[0])
+    return matches

@@ -24,24 +24,6 @@ from annotations.models.labels import LabelQuerySet
 from annotations.permissions import require
 
 
-def _extent(labels: Sequence[Label]) -> Span:
-    return Span(min(one.span.start for one in labels), max(one.span.end for one in labels))
-
-
-def _contests_newcomer(book: Book, labels: Sequence[Label]) -> bool:
-    """Whether they may decide for or against somebody who is in the cast only by labels."""
-    naming = [label for label in labels if kind_named(label.kind).names_character]
-    return bool(naming and _newcomer_named(book.pk, *_extent(naming), naming[0].edit_id))
-
-
-@compiled_values
-def _newcomer_named(book: Any, start: Any, end: Any, but_edit: Any) -> QuerySet[Label, Any]:
-    kinds = [kind.name for kind in all_kinds() if kind.names_character]
-    labels = Label.objects.filter(book=book, kind__in=kinds).overlapping(Span(start, end))
-    naming = labels.filter(value_entity__is_found=False, value_entity__is_in_script=False)
-    return naming.exclude(edit=but_edit).order_by().values_list("pk")[:1]
-
-
 class AlreadySavedError(UserError):
     """A retry of a save that did get through. `edit` is what it stored."""
 
@@ -55,7 +37,7 @@ class _RepetitionError(Exception):
 
 
 class Recorder:
-    """Set `summary` before the first label: it is what the history shows."""
+    """Adds one person's labels to one edit, whose `summary` is its line in the history."""
 
     def __init__(self, book: Book, user: User, summary: str, token: UUID | None) -> None:
         self.book, self.user, self.summary, self._token = book, user, summary, token
@@ -74,7 +56,7 @@ class Recorder:
 
     @property
     def standing(self) -> LabelQuerySet:
-        """This person's own."""
+        """This person's standing labels on the book."""
         return Label.objects.standing().filter(book=self.book, user=self.user)
 
     def describe(self, summary: str) -> None:
@@ -82,7 +64,7 @@ class Recorder:
         self.summary = self.summary or summary
 
     def character(self, meant: Entity | str) -> Entity:
-        """The character as they are now, following merges. A new name adds one."""
+        """Return the character as they are now, after merges. A new name adds one."""
         if isinstance(meant, str):
             return find_or_add_character(self.book, meant)
         found = present_entities(self.book, [meant.pk]).get(meant.pk)
@@ -91,12 +73,12 @@ class Recorder:
         return found
 
     def on_span(self, kind: str, span: Span, *, subject: str = "", **fields: Any) -> Label:
-        """It supersedes this person's last label of the kind on just that span."""
+        """Add a label that supersedes this person's last of the kind on that span and subject."""
         about = {"subject": subject, "start_char": span.start, "end_char": span.end}
         return self._superseding(kind, about, covering_assignment(self.assignments, span), fields)
 
     def on_cast(self, kind: str, subject: Entity | str, **fields: Any) -> Label:
-        """The same for an entity, or for something else that `subject` names."""
+        """Like `on_span`, for an entity or for something else that `subject` names."""
         if isinstance(subject, Entity):
             fields["entity"], subject = subject, str(subject.pk)
         return self._superseding(
@@ -104,11 +86,12 @@ class Recorder:
         )
 
     def withdraw(self, label: Label) -> Label:
+        """Add a label that only takes back this one."""
         place = {"supersedes": label, "assignment": label.assignment}
         return self.add(label.kind, withdraws=True, **place, **label.statement)
 
     def add(self, kind: str, **fields: Any) -> Label:
-        """The label as given, with no rule applied. `fields` may also set `role` and `created`."""
+        """Add the label as given, with no rule applied. `fields` may set `role` and `created`."""
         own = {"book": self.book, "edit": self.edit, "user": self.user, "role": self.role}
         label = Label.objects.create(kind=kind, **(own | fields))
         self._added.append(label)
@@ -116,6 +99,7 @@ class Recorder:
         return label
 
     def put_in_force(self) -> None:
+        """Put the labels added so far in force, for those that follow to build on."""
         if self._pending:
             put_in_force(self.book, self._pending, are_new=True)
         self._pending = []
@@ -158,10 +142,10 @@ class Recorder:
 def recording(
     book: Book, user: User, summary: str = "", *, token: UUID | None = None
 ) -> Iterator[Recorder]:
-    """All the labels added inside are stored and in force afterwards, or none is.
+    """Yield a `Recorder`. All the labels added inside are stored and put in force, or none is.
 
-    Saying the same again stores nothing, and the labels are then those of the earlier edit, so
-    that undoing it has an effect. An edit with a `token` is always stored: its client names it so.
+    Saying the same again stores nothing, and the labels are then those of the earlier edit, so that
+    undoing it has an effect. An edit with a `token` is always stored: its client names it so.
     """
     require(user, "add_label")
     recorder = Recorder(book, user, summary, token)
@@ -179,6 +163,50 @@ def recording(
             recorder.put_in_force()
     except _RepetitionError:
         recorder.become_earlier()
+
+
+def distinct_characters(recorder: Recorder, characters: Sequence[Entity]) -> list[Entity]:
+    """Return the chosen characters after merges, each once."""
+    if not characters:
+        raise UserError("Choose at least one character.")
+    return list(dict.fromkeys(map(recorder.character, characters)))
+
+
+def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) -> None:
+    """Derive again whatever these labels bear on, after they were added, undone or made public.
+
+    A new label on a stored turn and a listed character, the usual case, touches one row.
+    """
+    cast_is_stale = (
+        not are_new
+        or any(one.value_entity and not one.value_entity.is_listed for one in labels)
+        or any(one.kind in Label.ON_THE_CAST for one in labels)
+        or _contests_newcomer(book, labels)
+    )
+    identities_changed = cast_is_stale and apply_cast(book)
+    for kind in all_kinds():
+        if identities_changed and kind.names_character:
+            kind.put_in_force(book, None)
+        elif own := [label for label in labels if label.kind == kind.name]:
+            kind.put_in_force(book, _extent(own) if kind.has_span else None)
+
+
+def _extent(labels: Sequence[Label]) -> Span:
+    return Span(min(one.span.start for one in labels), max(one.span.end for one in labels))
+
+
+def _contests_newcomer(book: Book, labels: Sequence[Label]) -> bool:
+    """Whether they may decide for or against somebody who is in the cast only by labels."""
+    naming = [label for label in labels if kind_named(label.kind).names_character]
+    return bool(naming and _newcomer_named(book.pk, *_extent(naming), naming[0].edit_id))
+
+
+@compiled_values
+def _newcomer_named(book: Any, start: Any, end: Any, but_edit: Any) -> QuerySet[Label, Any]:
+    kinds = [kind.name for kind in all_kinds() if kind.names_character]
+    labels = Label.objects.filter(book=book, kind__in=kinds).overlapping(Span(start, end))
+    naming = labels.filter(value_entity__is_found=False, value_entity__is_in_script=False)
+    return naming.exclude(edit=but_edit).order_by().values_list("pk")[:1]
 
 
 def _repeats(label: Label) -> bool:
@@ -210,29 +238,3 @@ def _rivals(book: Any, user: Any, kind: Any, *values: Any, about: tuple[str, ...
 @compiled
 def _with_token(token: Any) -> QuerySet[Edit]:
     return Edit.objects.filter(token=token)
-
-
-def distinct_characters(recorder: Recorder, characters: Sequence[Entity]) -> list[Entity]:
-    """Somebody else may have merged two of them since they were chosen."""
-    if not characters:
-        raise UserError("Choose at least one character.")
-    return list(dict.fromkeys(map(recorder.character, characters)))
-
-
-def put_in_force(book: Book, labels: Sequence[Label], *, are_new: bool = False) -> None:
-    """Derive again whatever these labels bear on, after they were added, undone or made public.
-
-    A new label on a stored turn and a listed character, the usual case, touches one row.
-    """
-    cast_is_stale = (
-        not are_new
-        or any(one.value_entity and not one.value_entity.is_listed for one in labels)
-        or any(one.kind in Label.ON_THE_CAST for one in labels)
-        or _contests_newcomer(book, labels)
-    )
-    identities_changed = cast_is_stale and apply_cast(book)
-    for kind in all_kinds():
-        if identities_changed and kind.names_character:
-            kind.put_in_force(book, None)
-        elif own := [label for label in labels if label.kind == kind.name]:
-            kind.put_in_force(book, _extent(own) if kind.has_span else None)

@@ -23,13 +23,13 @@ _NOBODY = {"", "anonymous", "anon", "unknown", "various", "n a", "na"}
 
 
 def split_names(text: str) -> list[str]:
-    """Each author in a cell or a byline, as written, less those with another role."""
+    """Return each author in a cell or a byline, as written, less those with another role."""
     listed = (one_line(name) for name in re.split(r"[;|\n]", text))
     return [name for each in listed if each and not _ROLE.search(each) for name in _joint(each)]
 
 
 def display_name(written: str) -> str:
-    """ "Alger, Horatio, Jr., 1832-1899" gives "Horatio Alger, Jr."."""
+    """Return "Horatio Alger, Jr." for "Alger, Horatio, Jr., 1832-1899"."""
     parts = [one_line(part) for part in _ASIDE.sub("", written).split(",")]
     parts = [part for part in parts if part and not any(map(str.isdigit, part))]
     suffixes = [part for part in parts[1:] if _SUFFIX.fullmatch(part)]
@@ -42,14 +42,17 @@ def display_name(written: str) -> str:
 
 
 def plain_words(text: str) -> str:
-    """Without case, accents or punctuation."""
+    """Return the words without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return " ".join(_WORD.findall("".join(c for c in letters if not unicodedata.combining(c))))
 
 
 def name_key(written: str) -> str:
-    """The same for "Alcott, Louisa May" and "Louisa May Alcott". A title counts only before a
-    bare surname or for a wife, since "Mrs. Henry Wood" is not Henry Wood."""
+    """Return a key that is the same for "Alcott, Louisa May" and "Louisa May Alcott".
+
+    A title counts only before a bare surname or for a wife, since "Mrs. Henry Wood" is not Henry
+    Wood.
+    """
     words = plain_words(display_name(written)).split()
     while len(words) > 2 and english_title(words[0]) in ("sir", "dr", "mr", "miss", "reverend"):
         del words[0]
@@ -77,14 +80,14 @@ def is_somebody(written: str) -> bool:
 
 
 def birth_year(written: str) -> int | None:
-    """From the dates after a name; negative before the common era."""
+    """Return the year of birth in the dates after a name, negative before the common era."""
     if match := _BORN.search(written):
         return -int(match[1]) if match[2] else int(match[1])
     return None
 
 
 def guess_gender(written: str) -> str:
-    """By a title or the first name, perhaps spelled out in brackets. A surname says nothing."""
+    """Return the gender that a title or the first name suggests. A surname says nothing."""
     before_surname = display_name(written).partition(",")[0].split()[:-1]
     # An initial M. is not Monsieur.
     words = [word for word in map(plain_words, before_surname) if len(word) > 1]
@@ -94,8 +97,8 @@ def guess_gender(written: str) -> str:
         *filter(str.isalpha, spelled_out),
         *(word for word in words if not english_title(word)),
     ]
-    clues = [*map(word_femaleness, titles), *(usual_femaleness(w, _ENGLISH) for w in given[:1])]
-    femaleness = next((clue for clue in clues if clue in (0, 1)), None)
+    signs = [*map(word_femaleness, titles), *(usual_femaleness(w, _ENGLISH) for w in given[:1])]
+    femaleness = next((sign for sign in signs if sign in (0, 1)), None)
     if femaleness is None:
         return Gender.UNKNOWN
     return Gender.FEMALE if femaleness else Gender.MALE

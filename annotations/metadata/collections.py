@@ -1,4 +1,4 @@
-"""Keep each filtered collection's books equal to those that meet its criteria."""
+"""A collection's filter, and the upkeep that holds its books equal to those that pass."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,6 +14,10 @@ from annotations.metadata.authors import name_key, plain_words
 from annotations.metadata.descriptions import column_name
 from annotations.models import Book, Collection
 from annotations.spelling import plain
+
+_FILTERED_ON = frozenset(
+    "author author_birth_year author_gender year genre subjects extra form language".split()
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ PRESETS = {"fiction": Criteria(subjects=("fiction", "novel", "story", "drama", "
 
 
 def read_pairs(lines: Sequence[str]) -> dict[str, str]:
-    """From texts such as "decade=1860s"."""
+    """Return the names and values of texts such as "decade=1860s"."""
     pairs = {}
     for line in lines:
         name, sign, value = line.partition("=")
@@ -75,6 +79,40 @@ def read_pairs(lines: Sequence[str]) -> dict[str, str]:
             raise UserError(f"Write a name, = and a value, not {line[:40]!r}.")
         pairs[column_name(name)] = value.strip()
     return pairs
+
+
+def refill(collection: Collection) -> None:
+    """Choose a collection's books anew, inside the transaction that saves its criteria."""
+    # A book that is being changed meanwhile would be judged by its old values.
+    lock_until_commit("filters")
+    criteria = Criteria(**collection.criteria)
+    books = Book.objects.prefetch_related("authorships")
+    collection.books.set([book.pk for book in books if criteria.admit(book)])
+
+
+@transaction.atomic
+def refill_all() -> None:
+    """Refill every filtered collection, for books that changed without a signal."""
+    for collection in Collection.objects.exclude(criteria={}):
+        refill(collection)
+
+
+@receiver(post_save, sender=Book)
+def update_memberships(instance: Book, update_fields: frozenset[str] | None, **signal: Any) -> None:
+    """Put a saved book in the filtered collections that it belongs to.
+
+    It is a signal's receiver, since labels, undoing, imports and edits all change what filters
+    read.
+    """
+    if update_fields is not None and update_fields.isdisjoint(_FILTERED_ON):
+        return
+    with transaction.atomic():
+        lock_until_commit("filters", shared=True)
+        if filtered := list(Collection.objects.exclude(criteria={})):
+            book = Book.objects.prefetch_related("authorships").get(pk=instance.pk)
+            admitted = [each for each in filtered if Criteria(**each.criteria).admit(book)]
+            book.collections.remove(*(each for each in filtered if each not in admitted))
+            book.collections.add(*admitted)
 
 
 def _within(year: int | None, first: int | None, last: int | None) -> bool:
@@ -96,38 +134,3 @@ def _wrote(name: str, book: Book) -> bool:
         for author in book.authorships.all()
         for key in (author.key, plain_words(author.name.partition(",")[0]))
     )
-
-
-_FILTERED_ON = frozenset(
-    "author author_birth_year author_gender year genre subjects extra form language".split()
-)
-
-
-def refill(collection: Collection) -> None:
-    """For new criteria, inside the transaction that saves them."""
-    # A book that is being changed meanwhile would be judged by its old values.
-    lock_until_commit("filters")
-    criteria = Criteria(**collection.criteria)
-    books = Book.objects.prefetch_related("authorships")
-    collection.books.set([book.pk for book in books if criteria.admit(book)])
-
-
-@transaction.atomic
-def refill_all() -> None:
-    """For books that have changed without a signal, as in a migration."""
-    for collection in Collection.objects.exclude(criteria={}):
-        refill(collection)
-
-
-@receiver(post_save, sender=Book)
-def update_memberships(instance: Book, update_fields: frozenset[str] | None, **signal: Any) -> None:
-    """A signal, since labels, undoing, imports and edits all change what filters read."""
-    if update_fields is not None and update_fields.isdisjoint(_FILTERED_ON):
-        return
-    with transaction.atomic():
-        lock_until_commit("filters", shared=True)
-        if filtered := list(Collection.objects.exclude(criteria={})):
-            book = Book.objects.prefetch_related("authorships").get(pk=instance.pk)
-            admitted = [each for each in filtered if Criteria(**each.criteria).admit(book)]
-            book.collections.remove(*(each for each in filtered if each not in admitted))
-            book.collections.add(*admitted)

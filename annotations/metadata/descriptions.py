@@ -1,4 +1,7 @@
-"""Keep what each source says, and derive the metadata in force. The caller holds the lock."""
+"""Keep what each source says about a book, and derive the metadata in force.
+
+A source's facts are JSON, in which an absent key says nothing. The caller holds the book's lock.
+"""
 
 from collections.abc import Iterable
 from datetime import date
@@ -18,13 +21,14 @@ from annotations.metadata.authors import (
 from annotations.models import Authorship, Book, Description, Gender
 
 Facts = dict[str, Any]
-
 _TEXT_LENGTH = 500  # of the columns for a title and a genre
 _MOST_AUTHORS = 100  # more than any anthology credits
 _STATED_GENDERS = (Gender.FEMALE, Gender.MALE, Gender.OTHER)
+STATED = "metadata"
 
 
 def facts_of(title: str, metadata: Metadata) -> Facts:
+    """Return a title and a file's metadata as facts."""
     return said(
         title=short_text(title),
         authors=author_facts(metadata.authors),
@@ -50,6 +54,7 @@ def author_facts(authors: Iterable[Author]) -> list[Facts]:
 
 
 def said(**values: Any) -> Facts:
+    """Return the values that are not empty."""
     return {name: value for name, value in values.items() if value}
 
 
@@ -62,7 +67,7 @@ def column_name(heading: str) -> str:
 
 
 def overlaid(under: Facts, over: Facts) -> Facts:
-    """`over` wins wherever it speaks: column by column, and for each detail of an author."""
+    """Return `under` with whatever `over` says in its place, down to an author's details."""
     facts = under | over
     if "extra" in over:
         facts["extra"] = under.get("extra", {}) | over["extra"]
@@ -75,15 +80,8 @@ def overlaid(under: Facts, over: Facts) -> Facts:
     return facts
 
 
-def _known(author: Facts, others: list[Facts]) -> Facts:
-    return next((other for other in others if may_be_one(author["name"], other["name"])), {})
-
-
-STATED = "metadata"
-
-
 def describe(book: Book, origin: int, facts: Facts) -> None:
-    """Add to what that source has said before."""
+    """Add facts to what that source has said before, and derive the metadata again."""
     description, _ = Description.objects.get_or_create(book=book, origin=origin)
     description.facts = overlaid(description.facts, facts)
     description.save()
@@ -91,6 +89,7 @@ def describe(book: Book, origin: int, facts: Facts) -> None:
 
 
 def apply_descriptions(book: Book) -> None:
+    """Derive the book's metadata and authors from all its descriptions."""
     ranked = Description.objects.filter(book=book).values_list("facts", flat=True)
     facts: Facts = reduce(overlaid, ranked, {})
     authors = _authorships(book, facts)
@@ -130,6 +129,10 @@ def suggest_author_gender(book: Book) -> str:
         for author in book.authorships.all()
     }
     return genders.pop() if len(genders) == 1 and Gender.UNKNOWN not in genders else ""
+
+
+def _known(author: Facts, others: list[Facts]) -> Facts:
+    return next((other for other in others if may_be_one(author["name"], other["name"])), {})
 
 
 def _authorships(book: Book, facts: Facts) -> list[Authorship]:

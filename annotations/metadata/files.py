@@ -1,4 +1,4 @@
-"""Read one row of a user's sheet."""
+"""Read a file of metadata: a user's sheet, or Gutenberg's catalogue as CSV or RDF."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,36 @@ MAX_MEGABYTES = 48  # twice Gutenberg's whole catalogue
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".rdf"}
 _CATALOGUE_KEYS = {heading_key(name) for name in ("Text#", "Issued", "Authors", "LoCC")}
 
+# The likeliest heading comes first. "Issued" and "release date" are never a year of publication.
+_USUAL = {
+    "file": "file filename filepath path textfile fichier datei idno identifier xmlid docid id",
+    "slug": "slug",
+    "gutenberg_id": "gutenbergid gutenberg gutenbergnumber pgid pgnumber ebooknumber etextno",
+    "title": "title booktitle noveltitle worktitle titre titel título",
+    "author": "author authors authorname creator writer auteur autor",
+    "birth_year": "birthyear authorbirthyear authorbirth authoryearofbirth yearofbirth born birth",
+    "gender": "authorgender gender authorsex sex",
+    "year": "year publicationyear yearofpublication pubyear firstpublished yearoffirstpublication "
+    "firstedition published publicationdate pubdate date année jahr",
+    "released": "released releasedate issued",
+    "genre": "genre genres",
+    "subjects": "subjects subject keywords topics tags",
+}
+FIELDS = tuple(_USUAL)
+USUAL_HEADINGS = tuple(heading for headings in _USUAL.values() for heading in headings.split())
+_IDENTIFYING = ("file", "slug", "gutenberg_id", "title")
+_NOTHING = {"-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "n.d."}
+_LIST = re.compile(r"[;|\n]")
+_YEAR = re.compile(
+    r"['\[]?(?:ca?\.? ?|circa )?(?P<year>-?\d{1,4})"
+    # A decimal zero, the end of a serial's run, or the rest of a date.
+    r"(?:[.,]0{1,2}| ?[-–/] ?\d{1,4}(?:[-/]\d\d?(?:[ T][\d:]+)?)?)?\??\]?(?P<early> BCE?)?",
+    re.IGNORECASE,
+)
+_YEAR_LAST = re.compile(r"(?:\d\d?[./-]\d\d?[./-]|\d\d?[/-]|(?:\d\d? )?[^\W\d]{3,9} )(\d{4})")
+_GROUPED_YEAR = re.compile(r"([12])[,.'’\s](\d{3})")
+_LATEST_YEAR = 2100  # anything later is a slip, or a spreadsheet's count of days
+
 
 @dataclass(frozen=True)
 class MetadataRecord:
@@ -37,6 +67,8 @@ class MetadataRecord:
 
 @dataclass(frozen=True)
 class MetadataSource:
+    """An opened file of metadata, with the heading chosen for each field."""
+
     origin: int
     rows: Sequence[Row] = ()
     headings: Sequence[str] = ()
@@ -48,7 +80,7 @@ class MetadataSource:
         return self.origin == Description.Origin.SHEET
 
     def entries(self) -> list[MetadataRecord]:
-        """All of them, or an error that names each bad line."""
+        """Return every record, or raise an error that names each bad line."""
         if self.is_sheet:
             check_identifying(self.columns, self.headings)
         entries = [_entry(line, record) for line, record in enumerate(self.books, start=1)]
@@ -74,7 +106,7 @@ def is_metadata_file(name: str) -> bool:
 
 
 def read_metadata_file(data: bytes, chosen: Mapping[str, str]) -> MetadataSource:
-    """`chosen` gives the heading for some fields of a sheet; the others are guessed."""
+    """Open a file. `chosen` gives the heading for some fields, and the others are guessed."""
     if (
         len(data) <= MAX_MEGABYTES * 2**20
         and data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"<"
@@ -94,32 +126,8 @@ def read_metadata_file(data: bytes, chosen: Mapping[str, str]) -> MetadataSource
     )
 
 
-def _entry(line: int, record: catalogue.Record) -> MetadataRecord:
-    return MetadataRecord(line, facts_of(record.title, record.metadata))
-
-
-# The likeliest heading comes first. "Issued" and "release date" are never a year of publication.
-_USUAL = {
-    "file": "file filename filepath path textfile fichier datei idno identifier xmlid docid id",
-    "slug": "slug",
-    "gutenberg_id": "gutenbergid gutenberg gutenbergnumber pgid pgnumber ebooknumber etextno",
-    "title": "title booktitle noveltitle worktitle titre titel título",
-    "author": "author authors authorname creator writer auteur autor",
-    "birth_year": "birthyear authorbirthyear authorbirth authoryearofbirth yearofbirth born birth",
-    "gender": "authorgender gender authorsex sex",
-    "year": "year publicationyear yearofpublication pubyear firstpublished yearoffirstpublication "
-    "firstedition published publicationdate pubdate date année jahr",
-    "released": "released releasedate issued",
-    "genre": "genre genres",
-    "subjects": "subjects subject keywords topics tags",
-}
-FIELDS = tuple(_USUAL)
-USUAL_HEADINGS = tuple(heading for headings in _USUAL.values() for heading in headings.split())
-_IDENTIFYING = ("file", "slug", "gutenberg_id", "title")
-
-
 def choose_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """The heading for each field that has one. An empty choice keeps a field from being guessed."""
+    """Return the heading for each field that has one. An empty choice prevents a guess."""
     if unknown := [name for name in chosen if name not in FIELDS]:
         raise UserError(f"There is no field {unknown[0]!r}; choose from {', '.join(FIELDS)}.")
     by_key = {heading_key(heading): heading for heading in reversed(headings)}
@@ -146,20 +154,8 @@ def check_identifying(columns: Mapping[str, str], headings: Sequence[str]) -> No
         )
 
 
-_NOTHING = {"-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "n.d."}
-_LIST = re.compile(r"[;|\n]")
-_YEAR = re.compile(
-    r"['\[]?(?:ca?\.? ?|circa )?(?P<year>-?\d{1,4})"
-    # A decimal zero, the end of a serial's run, or the rest of a date.
-    r"(?:[.,]0{1,2}| ?[-–/] ?\d{1,4}(?:[-/]\d\d?(?:[ T][\d:]+)?)?)?\??\]?(?P<early> BCE?)?",
-    re.IGNORECASE,
-)
-_YEAR_LAST = re.compile(r"(?:\d\d?[./-]\d\d?[./-]|\d\d?[/-]|(?:\d\d? )?[^\W\d]{3,9} )(\d{4})")
-_GROUPED_YEAR = re.compile(r"([12])[,.'’\s](\d{3})")
-_LATEST_YEAR = 2100  # anything later is a slip, or a spreadsheet's count of days
-
-
 def row_facts(row: Row, columns: Mapping[str, str]) -> Facts:
+    """Return what one row of a user's sheet says."""
     cells = {name: row[heading] for name, heading in columns.items()}
     title = cells.get("title", "")
     cells = {name: cell for name, cell in cells.items() if cell.casefold() not in _NOTHING}
@@ -185,6 +181,7 @@ def row_facts(row: Row, columns: Mapping[str, str]) -> Facts:
 
 
 def read_year(cell: str, what: str) -> int | None:
+    """Return the year in a cell, however a spreadsheet spells it, or None for an empty one."""
     if not cell or cell.casefold() in _NOTHING:
         return None
     year = None
@@ -196,6 +193,10 @@ def read_year(cell: str, what: str) -> int | None:
     if year is None or year > _LATEST_YEAR:
         raise UserError(f"The {what} must be a year such as 1868, not {cell[:40]!r}.")
     return year
+
+
+def _entry(line: int, record: catalogue.Record) -> MetadataRecord:
+    return MetadataRecord(line, facts_of(record.title, record.metadata))
 
 
 def _items(cell: str) -> list[str]:

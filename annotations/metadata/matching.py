@@ -1,4 +1,4 @@
-"""Find the book that each row is about."""
+"""Match each record of a metadata file to the book that it is about."""
 
 import re
 from collections import defaultdict
@@ -40,7 +40,7 @@ class Matches:
 
 
 @dataclass(frozen=True)
-class _Way:
+class _MatchKey:
     """One way of telling a book. Those that are not `sure` must also agree on who wrote it."""
 
     of_entry: Callable[[MetadataRecord], str]
@@ -50,10 +50,10 @@ class _Way:
 
 
 def match(entries: Sequence[MetadataRecord], books: Sequence[Book]) -> Matches:
-    """Surer ways go first, and a book that one has settled is not offered to the next."""
+    """Pair records with books, by the surest keys first, offering no settled book again."""
     found: dict[Book, MetadataRecord] = {}
     ambiguous: dict[int, MetadataRecord] = {}
-    for way in _WAYS:
+    for way in _MATCH_KEYS:
         settled = {entry.line for entry in found.values()}
         waiting = [entry for entry in entries if entry.line not in settled]
         claims: dict[Book, list[MetadataRecord]] = defaultdict(list)
@@ -75,7 +75,7 @@ def match(entries: Sequence[MetadataRecord], books: Sequence[Book]) -> Matches:
 
 
 def _candidates(
-    way: _Way, entries: Sequence[MetadataRecord], books: Sequence[Book]
+    way: _MatchKey, entries: Sequence[MetadataRecord], books: Sequence[Book]
 ) -> Iterable[tuple[MetadataRecord, list[Book]]]:
     index = defaultdict(list)
     for book in books:
@@ -130,17 +130,17 @@ def _stem(book: Book) -> list[str]:
     return [plain_words(_path(book.file_name).stem)]
 
 
-_WAYS = (
-    _Way(lambda entry: entry.slug.casefold(), lambda book: [book.slug.casefold()]),
-    _Way(_name, lambda book: [plain_words(_path(book.file_name).name)]),
-    _Way(_name, _stem),
-    _Way(lambda entry: plain_words(_path(entry.file).stem), _stem),
-    _Way(lambda entry: entry.file.casefold(), lambda book: [book.slug.casefold()]),
-    _Way(
+_MATCH_KEYS = (
+    _MatchKey(lambda entry: entry.slug.casefold(), lambda book: [book.slug.casefold()]),
+    _MatchKey(_name, lambda book: [plain_words(_path(book.file_name).name)]),
+    _MatchKey(_name, _stem),
+    _MatchKey(lambda entry: plain_words(_path(entry.file).stem), _stem),
+    _MatchKey(lambda entry: entry.file.casefold(), lambda book: [book.slug.casefold()]),
+    _MatchKey(
         lambda entry: str(entry.facts.get("gutenberg_id", "")),
         lambda book: [_number(book)],
         for_every_copy=True,
     ),
-    _Way(_name, lambda book: filter(_CODE.fullmatch, _stem(book)[0].split())),
-    _Way(lambda entry: _title(entry.facts), _titles, sure=False),
+    _MatchKey(_name, lambda book: filter(_CODE.fullmatch, _stem(book)[0].split())),
+    _MatchKey(lambda entry: _title(entry.facts), _titles, sure=False),
 )

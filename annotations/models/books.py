@@ -1,4 +1,4 @@
-"""What each source says about a book, and who wrote it."""
+"""Books, their text, sections and collections, and what each source says about them."""
 
 from functools import cached_property
 

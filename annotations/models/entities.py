@@ -1,4 +1,4 @@
-"""The words that refer to somebody or something, and those that tell of an event."""
+"""The people and places of a book, the words that mention them, and its events."""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""Recent answers to forms, in the database so that every web process knows a repeated one."""
+"""What the pages keep: saved queries, login attempts and the answers to submitted forms."""
 
 from django.conf import settings
 from django.db import models

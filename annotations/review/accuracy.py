@@ -1,4 +1,4 @@
-"""How many of a book's speakers are right, judged from the random sample alone."""
+"""Estimate the accuracy of a book's speakers from the random sample alone."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -26,7 +26,10 @@ class Share(NamedTuple):
 
 
 def wilson(hits: int, trials: int) -> Share:
-    """Wilson's 95% interval: (k + z²/2 ± z √(k (n − k) / n + z²/4)) / (n + z²)."""
+    """Return the share with the 95% interval of Wilson (1927).
+
+    The limits are (k + z²/2 ± z √(k (n − k) / n + z²/4)) / (n + z²), for k hits in n trials.
+    """
     centre = hits + _Z**2 / 2
     reach = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
     low, high = ((centre + sign * reach) / (trials + _Z**2) for sign in (-1, 1))
@@ -68,13 +71,13 @@ class Estimate:
 
 
 def sampled_labels(book: Book) -> LabelQuerySet:
-    """Those since superseded are among them: a change of mind does not undo the draw."""
+    """Return the labels on randomly drawn turns. A change of mind does not undo the draw."""
     labels = Label.objects.public().filter(book=book, kind=Label.Kind.SPEAKER, withdraws=False)
     return labels.filter(details__sampled=True, edit__undone_by__isnull=True).order_by("pk")
 
 
 def estimate(book: Book) -> Estimate:
-    """Compare the guess that each sampled turn first had with the verdict on it now.
+    """Compare the prediction that each sampled turn first had with the speaker in force now.
 
     It is empty where nothing guesses: in a script, and in a language without models.
     """

@@ -26,6 +26,8 @@ class Order(models.TextChoices):
 
 @dataclass(frozen=True)
 class Queue(AnnotatorView):
+    """The turns of one book that wait for one person, in one `Order`."""
+
     order: Order = Order.USEFUL
     character: Entity | None = None
     assignment: Assignment | None = None
@@ -37,11 +39,11 @@ class Queue(AnnotatorView):
         return self.order == Order.SAMPLE and is_whole
 
     def left(self, without: Collection[int] = ()) -> int:
-        """`without` holds the offsets at which turns to pass over start."""
+        """Count the waiting turns, except those that start at the offsets in `without`."""
         return int(_left(*self._terms(without), **self._shape)[0][0])
 
     def next_turn(self, *, after: int = 0, without: Collection[int] = ()) -> Turn | None:
-        """Queues in reading order go on from the offset `after`, then round to the start."""
+        """Return the first waiting turn. Reading order goes on from `after`, and wraps round."""
         found = _first(after, self.book.digest, *self._terms(without), **self._shape)
         return found[0] if found else None
 

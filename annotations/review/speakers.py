@@ -1,4 +1,4 @@
-"""Who speaks each turn as one person may know it, and whom to offer them."""
+"""The speaker of each turn as one person may see it, and the candidates to offer them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _STANDINGS: dict[str, str] = {Source.MODEL: "guess", Source.SCRIPT: "script"}
 
 @dataclass(frozen=True)
 class ShownSpeaker:
-    """`standing` is guess, script, confirmed, disputed, yours or blind."""
+    """A speaker, whose `standing` is guess, script, confirmed, disputed, yours or blind."""
 
     standing: str
     character: Entity | None = None
@@ -29,12 +29,12 @@ class ShownSpeaker:
 
 
 class ShownSpeakers:
-    """Of a run of turns in reading order."""
+    """The speakers of some consecutive turns, as one person may see them."""
 
-    def __init__(self, viewpoint: AnnotatorView, turns: Sequence[Turn]) -> None:
-        self._viewpoint, self._turns = viewpoint, turns
-        book = viewpoint.book
-        found = by_turn_in_run(book, viewpoint.own_speakers_in, [turn.span for turn in turns])
+    def __init__(self, view: AnnotatorView, turns: Sequence[Turn]) -> None:
+        self._view, self._turns = view, turns
+        book = view.book
+        found = by_turn_in_run(book, view.own_speakers_in, [turn.span for turn in turns])
         self._own = {turns[index]: labels[-1] for index, labels in found.items()}
         named = {label.value_entity_id for label in self._own.values()}
         for turn in turns:
@@ -43,14 +43,14 @@ class ShownSpeakers:
         self._entities = present_entities(book, [pk for pk in named if pk])
 
     def of(self, turn: Turn) -> ShownSpeaker:
-        """For the one who labels: their own answer comes first."""
+        """Return this person's own answer, or else the speaker that they may see."""
         return self.own(turn) or self._without_own(turn)
 
     def for_reading(self, turn: Turn) -> ShownSpeaker:
-        """The value in force, unless this person works blind here."""
-        voice = self.of(turn)
-        is_apart = voice.standing != "yours" or self._viewpoint.is_blind_at(turn.span)
-        return voice if is_apart else self._without_own(turn)
+        """Return the speaker in force, unless this person works blind here."""
+        shown = self.of(turn)
+        is_apart = shown.standing != "yours" or self._view.is_blind_at(turn.span)
+        return shown if is_apart else self._without_own(turn)
 
     def own(self, turn: Turn) -> ShownSpeaker | None:
         if (label := self._own.get(turn)) is None:
@@ -60,7 +60,7 @@ class ShownSpeakers:
         return ShownSpeaker("blind" if label.is_hidden else "yours", character, answer)
 
     def _without_own(self, turn: Turn) -> ShownSpeaker:
-        if self._viewpoint.is_blind_at(turn.span):
+        if self._view.is_blind_at(turn.span):
             if turn.script_speaker_id:
                 return ShownSpeaker("script", self._entity(turn.script_speaker_id))
             return ShownSpeaker("guess", self._person(turn.model_speaker_id))
@@ -68,7 +68,7 @@ class ShownSpeakers:
         return ShownSpeaker(standing, self._entity(turn.speaker_id), turn.answer)
 
     def probabilities(self, turn: Turn) -> dict[Entity, float]:
-        """The model's, highest first. Characters who have been merged pool theirs."""
+        """Return the model's probabilities, highest first, pooled over merged characters."""
         probabilities: dict[Entity, float] = {}
         guesses = {turn.model_speaker_id: turn.confidence or 0, **dict(turn.runners_up)}
         for entity_id, probability in guesses.items():
@@ -77,7 +77,7 @@ class ShownSpeakers:
         return dict(sorted(probabilities.items(), key=lambda pair: -pair[1]))
 
     def candidates(self, turn: Turn) -> list[Entity]:
-        """The speaker shown, the model's other guesses, then those who speak nearest."""
+        """Return the speaker shown, the model's runners-up, then those who speak nearest."""
         nearest = sorted(self._turns, key=lambda other: abs(other.position - turn.position))
         speakers = [self.of(other).character for other in nearest]
         offered = dict.fromkeys([speakers[0], *self.probabilities(turn), *speakers])

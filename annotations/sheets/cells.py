@@ -1,4 +1,4 @@
-"""Keep a spreadsheet from running text as a formula, in a way that an import can undo."""
+"""Read genders as people type them, and keep a spreadsheet from running text as a formula."""
 
 import re
 
@@ -14,21 +14,23 @@ _SPELLINGS = {
     **dict.fromkeys(("u", "x", "?", "n/a", "#n/a", "na"), Gender.UNKNOWN),
 }
 
-
-def read_gender(cell: str) -> str:
-    if gender := _SPELLINGS.get(cell.casefold()):
-        return gender.value
-    raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {cell[:40]!r}.")
-
-
 # Excel skips white space and takes full-width signs too. Text that already looks guarded gets
 # another apostrophe, so that `unguard` is exact.
 _RISKY = re.compile(r"'*(?:[\t\r]|\s*[-=+@－＝＋＠])")
 
 
+def read_gender(cell: str) -> str:
+    """Return the gender that a cell spells, or raise `UserError`."""
+    if gender := _SPELLINGS.get(cell.casefold()):
+        return gender.value
+    raise UserError(f"A gender is one of {', '.join(Gender.values)}, not {cell[:40]!r}.")
+
+
 def guard(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if _RISKY.match(text) else text
 
 
 def unguard(cell: str) -> str:
+    """Undo `guard` exactly."""
     return cell[1:] if cell.startswith("'") and _RISKY.match(cell) else cell

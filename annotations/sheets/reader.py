@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, as text."""
+"""Read the rows under the header of a CSV file or an xlsx workbook, and report bad ones."""
 
 import csv
 import io
@@ -21,6 +21,29 @@ from annotations.sheets.cells import unguard
 # Enough to show a pattern, and few enough to read.
 _MOST_SHOWN = 10
 
+# Room for every quotation of a long novel, with its text, several times over.
+MAX_MEGABYTES = 10
+SEPARATORS = ",;\t|"
+# A title and some notes may stand above the header.
+_LINES_SEARCHED = 100
+# Far beyond any catalogue, and few enough to show on a page.
+_MOST_COLUMNS = 500
+_LONGEST_HEADER = 50_000  # characters: a hundred for each of those
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_A_LETTER = re.compile(r"[\W_]")
+# Other headings for a column, which count where it is missing under its own.
+_SYNONYMS = {"name": ("mainname", "charactername"), "aliases": ("alias",), "gender": ("sex",)}
+Records = list[tuple[int, list[str]]]
+
+# Both leave room for the whole Gutenberg catalogue, twice over.
+_MAX_UNPACKED_MEGABYTES = 128
+_MAX_CELLS = 2_000_000
+# openpyxl lets through whatever its zip and XML readers raise.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(SyntaxError, LookupError, ValueError, TypeError, AttributeError),
+)
+
 
 class OnLine(Protocol):
     @property
@@ -28,6 +51,8 @@ class OnLine(Protocol):
 
 
 class Problems:
+    """Collects what is wrong with a file's rows, to report them all together."""
+
     def __init__(self) -> None:
         self._by_line: dict[int, str] = {}
 
@@ -46,20 +71,6 @@ class Problems:
         if len(found) > _MOST_SHOWN:
             found[_MOST_SHOWN:] = [f"{len(found)} rows are wrong in all."]
         raise UserError(" ".join(["Nothing was imported.", *found]))
-
-
-# Room for every quotation of a long novel, with its text, several times over.
-MAX_MEGABYTES = 10
-SEPARATORS = ",;\t|"
-# A title and some notes may stand above the header.
-_LINES_SEARCHED = 100
-# Far beyond any catalogue, and few enough to show on a page.
-_MOST_COLUMNS = 500
-_LONGEST_HEADER = 50_000  # characters: a hundred for each of those
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NOT_A_LETTER = re.compile(r"[\W_]")
-# Other headings for a column, which count where it is missing under its own.
-_SYNONYMS = {"name": ("mainname", "charactername"), "aliases": ("alias",), "gender": ("sex",)}
 
 
 @dataclass(frozen=True)
@@ -83,7 +94,7 @@ class _Start:
 
 
 def read_enough(file: IO[bytes], megabytes: int = MAX_MEGABYTES) -> bytes:
-    """The file's bytes, or only enough of them for `read_sheet` to refuse it."""
+    """Return the file's bytes, or only enough of them for `read_sheet` to refuse it."""
     return file.read(megabytes * 2**20 + 1)
 
 
@@ -96,14 +107,14 @@ def load(path: Path, megabytes: int = MAX_MEGABYTES) -> bytes:
 
 
 def read_sheet(data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows that are not empty. The header is the first line to name every required column."""
+    """Return the non-empty rows under the first line that names every required column."""
     start = _find_header(_starts(data, MAX_MEGABYTES), required)
     line, header = next(start.records())
     return _rows(start, _places(header, [*required, *optional], line))
 
 
 def read_table(data: bytes, usual: Iterable[str], megabytes: int) -> tuple[list[str], list[Row]]:
-    """Every column that has a heading. The header is the line with most of the usual headings."""
+    """Return the headings and rows. The header is the line with most of the usual headings."""
     keys = set(map(heading_key, usual)) - {""}
     starts = [start for start in _starts(data, megabytes) if start.keys]
     if not starts:
@@ -119,6 +130,36 @@ def read_table(data: bytes, usual: Iterable[str], megabytes: int) -> tuple[list[
         if len(places) > _MOST_COLUMNS:
             raise UserError(f"Line {line} has over {_MOST_COLUMNS} columns; remove some.")
     return list(places), _rows(start, places)
+
+
+def as_text(data: bytes) -> str:
+    try:
+        # DOS ends a text file with Ctrl-Z.
+        return decode(data).removesuffix("\x1a")
+    except DecodeError as error:
+        raise UserError(f"The file cannot be read: {error}") from None
+
+
+def heading_key(heading: str) -> str:
+    """Return a key that is the same for "start_char", "Start Char" and "startChar"."""
+    return _NOT_A_LETTER.sub("", heading.casefold())
+
+
+def worksheets(data: bytes) -> list[Records]:
+    """Return each visible worksheet's rows as text, with their numbers."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > _MAX_UNPACKED_MEGABYTES * 2**20:
+            raise UserError(f"The workbook unpacks to over {_MAX_UNPACKED_MEGABYTES} MB; split it.")
+        # It warns of styles and validations that it drops, which no value depends on.
+        with warnings.catch_warnings(action="ignore"):
+            return list(_read(data))
+    except _DAMAGE:
+        raise UserError(
+            "The file is not an xlsx workbook, or is damaged or locked by a password; "
+            "save the sheet as CSV or xlsx."
+        ) from None
 
 
 def _starts(data: bytes, megabytes: int) -> Iterator[_Start]:
@@ -155,19 +196,6 @@ def _rows(start: _Start, places: dict[str, int]) -> list[Row]:
         found = {name: unguard(cells[i]).strip() for name, i in places.items() if i < len(cells)}
         rows.append(Row(line, found))
     return rows
-
-
-def as_text(data: bytes) -> str:
-    try:
-        # DOS ends a text file with Ctrl-Z.
-        return decode(data).removesuffix("\x1a")
-    except DecodeError as error:
-        raise UserError(f"The file cannot be read: {error}") from None
-
-
-def heading_key(heading: str) -> str:
-    """The same for "start_char", "Start Char" and "startChar"."""
-    return _NOT_A_LETTER.sub("", heading.casefold())
 
 
 def _spellings(column: str) -> tuple[str, ...]:
@@ -221,35 +249,6 @@ def _places(header: list[str], wanted: list[str], line: int) -> dict[str, int]:
             raise UserError(f"Line {line} has two columns called {name}; keep one.")
     spelled = {name: [key for key in _spellings(name) if key in keys] for name in wanted}
     return {name: keys.index(found[0]) for name, found in spelled.items() if found}
-
-
-Records = list[tuple[int, list[str]]]
-
-# Both leave room for the whole Gutenberg catalogue, twice over.
-_MAX_UNPACKED_MEGABYTES = 128
-_MAX_CELLS = 2_000_000
-# openpyxl lets through whatever its zip and XML readers raise.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(SyntaxError, LookupError, ValueError, TypeError, AttributeError),
-)
-
-
-def worksheets(data: bytes) -> list[Records]:
-    """Each visible worksheet's rows, with their numbers."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > _MAX_UNPACKED_MEGABYTES * 2**20:
-            raise UserError(f"The workbook unpacks to over {_MAX_UNPACKED_MEGABYTES} MB; split it.")
-        # It warns of styles and validations that it drops, which no value depends on.
-        with warnings.catch_warnings(action="ignore"):
-            return list(_read(data))
-    except _DAMAGE:
-        raise UserError(
-            "The file is not an xlsx workbook, or is damaged or locked by a password; "
-            "save the sheet as CSV or xlsx."
-        ) from None
 
 
 def _read(data: bytes) -> Iterator[Records]:

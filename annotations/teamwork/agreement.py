@@ -1,4 +1,4 @@
-"""How far a book's annotators agree with each other and, apart from that, with its curators."""
+"""Inter-annotator agreement, and the grouping of labels by turn or character for it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ ADJUDICATED_KINDS = (Label.Kind.SPEAKER, Label.Kind.GENDER)
 
 @dataclass(frozen=True)
 class LabelledItem:
-    """The standing labels on one thing, oldest first."""
+    """The standing labels on one turn or character, oldest first."""
 
     subject: int  # the id of the turn or of the character
     place: int  # by which items are ordered: a turn's offset, a character's id
@@ -31,17 +31,17 @@ class LabelledItem:
 
     @property
     def votes(self) -> list[Label]:
-        """The annotators'. A curator sees all of these, and so judges none independently."""
+        """The annotators' last labels. A curator sees these, and so is not independent."""
         return last_votes([label for label in self.labels if label.role != Source.CURATOR])
 
     @property
     def decision(self) -> Label | None:
-        verdict = decide(self.labels, self.merges)
-        return verdict.label if verdict.source == Source.CURATOR else None
+        decision = decide(self.labels, self.merges)
+        return decision.label if decision.source == Source.CURATOR else None
 
     @property
     def is_contested(self) -> bool:
-        """Also where a majority is in force."""
+        """Whether the annotators differ, even where a majority is in force."""
         return len({self.answer(vote) for vote in self.votes}) > 1
 
     @property
@@ -55,17 +55,17 @@ class LabelledItem:
 
 
 def comparable(user: User) -> LabelQuerySet:
-    """The labels that this person may see compared with each other."""
+    """Return the labels that this person may see compared with each other."""
     return Label.objects.all() if user.has_perm("annotations.curate") else Label.objects.public()
 
 
 def labelled_items(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
-    """One for each turn, or each character, that has any of these labels standing."""
+    """Return an item for each turn, or each character, that has any of these labels standing."""
     return _gathered(book, kind, labels.standing())
 
 
 def blind_items(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
-    """Ballots of the annotators' last blind answers, and the curators' standing ones.
+    """Return items of the annotators' last blind answers, and the curators' standing ones.
 
     A blind answer stays even if its author has replaced it since seeing the others'.
     """
@@ -75,34 +75,14 @@ def blind_items(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledIt
     return _gathered(book, kind, (last.exclude(role=Source.CURATOR) | decisions).order_by("id"))
 
 
-def _gathered(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
-    own = labels.filter(book=book, kind=kind).prefetch_related("user", "assignment")
-    gather = _on_turns if kind == Label.Kind.SPEAKER else _on_characters
-    return sorted(gather(book, own, stored_merges(book)), key=lambda item: item.place)
-
-
 def labelled_item(about: Turn | Entity, user: User) -> LabelledItem | None:
-    """On a turn's speaker or a character's gender, as far as this person may compare it."""
+    """Return the labels on a turn's speaker or a character's gender that the user may compare."""
     kind, labels = Label.Kind.GENDER, comparable(user)
     if isinstance(about, Turn):
         kind, labels = Label.Kind.SPEAKER, labels.overlapping(about.span)
     return next(
         (one for one in labelled_items(about.book, kind, labels) if one.subject == about.pk), None
     )
-
-
-def _on_turns(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
-    turns = list(book.turns.values_list("pk", "start_char", "end_char"))
-    found = by_turn(labels, [Span(start, end) for _, start, end in turns])
-    return [LabelledItem(turns[at][0], turns[at][1], votes, merges) for at, votes in found.items()]
-
-
-def _on_characters(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
-    found = defaultdict(list)
-    for label in labels:
-        if label.entity_id:
-            found[merges.get(label.entity_id, label.entity_id)].append(label)
-    return [LabelledItem(entity, entity, votes, merges) for entity, votes in found.items()]
 
 
 @dataclass(frozen=True)
@@ -117,7 +97,10 @@ class Agreement:
 
 
 def agreement(book: Book, kind: str, labels: LabelQuerySet, chosen: str = "") -> Agreement:
-    """Of blind labels alone wherever there are any, unless `chosen` is "all" or "blind"."""
+    """Return Krippendorff's alpha, each pair's Cohen's kappa, and agreement with the curators.
+
+    They are of blind labels alone wherever there are any, unless `chosen` is "all" or "blind".
+    """
     every, blind = labelled_items(book, kind, labels), blind_items(book, kind, labels)
     has_blind = any(one.votes for one in blind)
     only_blind = chosen == "blind" or (has_blind and chosen != "all")
@@ -133,3 +116,23 @@ def agreement(book: Book, kind: str, labels: LabelQuerySet, chosen: str = "") ->
     return Agreement(
         krippendorff_alpha(units), cohen_kappas(units), upheld, only_blind, has_blind, undecided
     )
+
+
+def _gathered(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem]:
+    own = labels.filter(book=book, kind=kind).prefetch_related("user", "assignment")
+    gather = _on_turns if kind == Label.Kind.SPEAKER else _on_characters
+    return sorted(gather(book, own, stored_merges(book)), key=lambda item: item.place)
+
+
+def _on_turns(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
+    turns = list(book.turns.values_list("pk", "start_char", "end_char"))
+    found = by_turn(labels, [Span(start, end) for _, start, end in turns])
+    return [LabelledItem(turns[at][0], turns[at][1], votes, merges) for at, votes in found.items()]
+
+
+def _on_characters(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
+    found = defaultdict(list)
+    for label in labels:
+        if label.entity_id:
+            found[merges.get(label.entity_id, label.entity_id)].append(label)
+    return [LabelledItem(entity, entity, votes, merges) for entity, votes in found.items()]

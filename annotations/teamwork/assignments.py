@@ -1,4 +1,4 @@
-"""What closing a blind assignment would bring into force."""
+"""Split chapters among people, count their progress, and preview an assignment's closing."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from annotations.teamwork.agreement import ADJUDICATED_KINDS, labelled_items
 
 
 def split_chapters(sizes: Sequence[int], people: int, overlap: float) -> list[range]:
-    """A common part of about `overlap` of the whole, if any, then an even part for each person.
+    """Return a common part of about `overlap` of the whole, then an even part for each person.
 
     Every part has a chapter at least, so there must be as many chapters as parts.
     """
@@ -44,7 +44,7 @@ class Progress:
 
 
 def progress(assignments: QuerySet[Assignment], viewer: User) -> list[Progress]:
-    """In the order given, in as many queries for many books as for one."""
+    """Return how many turns each person has labelled in each assignment, in a fixed few queries."""
     listed = list(assignments.select_related("book").prefetch_related("annotators"))
     books = {assignment.book_id for assignment in listed}
     spans, labels = defaultdict(list), defaultdict(list)
@@ -56,6 +56,45 @@ def progress(assignments: QuerySet[Assignment], viewer: User) -> list[Progress]:
         labels[label.book_id].append(label)
     labelled = {book: _by_person(labels[book], spans[book]) for book in books}
     return [_of(one, spans[one.book_id], labelled[one.book_id], viewer) for one in listed]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Counts of turns, or of characters."""
+
+    labelled: int
+    changed: int
+    contested: int
+
+
+@dataclass(frozen=True)
+class Closing:
+    """What closing a blind assignment would bring into force and into view."""
+
+    speakers: Effect
+    genders: Effect
+    others: list[tuple[str, int]]  # each other kind of judgement, and how many labels it has
+    comments: int
+    newcomers: list[str]
+
+
+def preview_closing(assignment: Assignment) -> Closing:
+    """Work out what closing the assignment would change, without changing anything."""
+    book = assignment.book
+    speakers = book.turns.values_list("pk", "model_speaker")
+    genders = book.entities.values_list("pk", "model_gender")
+    own = Label.objects.standing().filter(assignment=assignment)
+    named = CastLabels(book, _after_closing(assignment)).named
+    newcomers = Entity.objects.filter(pk__in=named, is_listed=False, merged_into=None)
+    judged = [kind.name for kind in all_kinds() if kind.is_judgement]
+    others = [name for name in judged if name not in ADJUDICATED_KINDS]
+    return Closing(
+        _effect(assignment, Label.Kind.SPEAKER, dict(speakers)),
+        _effect(assignment, Label.Kind.GENDER, dict(genders)),
+        [(name.label.lower(), own.filter(kind=name).count()) for name in others],
+        Comment.objects.filter(assignment=assignment).count(),
+        sorted(newcomers.values_list("name", flat=True)),
+    )
 
 
 def _by_person(labels: list[Label], spans: list[Span]) -> dict[int, set[int]]:
@@ -77,42 +116,6 @@ def _of(
         for one in sorted(assignment.annotators.all(), key=str)
     }
     return Progress(assignment, len(turns), done)
-
-
-@dataclass(frozen=True)
-class Effect:
-    """Counts of turns, or of characters."""
-
-    labelled: int
-    changed: int
-    contested: int
-
-
-@dataclass(frozen=True)
-class Closing:
-    speakers: Effect
-    genders: Effect
-    others: list[tuple[str, int]]  # each other kind of judgement, and how many labels it has
-    comments: int
-    newcomers: list[str]
-
-
-def preview_closing(assignment: Assignment) -> Closing:
-    book = assignment.book
-    speakers = book.turns.values_list("pk", "model_speaker")
-    genders = book.entities.values_list("pk", "model_gender")
-    own = Label.objects.standing().filter(assignment=assignment)
-    named = CastLabels(book, _after_closing(assignment)).named
-    newcomers = Entity.objects.filter(pk__in=named, is_listed=False, merged_into=None)
-    judged = [kind.name for kind in all_kinds() if kind.is_judgement]
-    others = [name for name in judged if name not in ADJUDICATED_KINDS]
-    return Closing(
-        _effect(assignment, Label.Kind.SPEAKER, dict(speakers)),
-        _effect(assignment, Label.Kind.GENDER, dict(genders)),
-        [(name.label.lower(), own.filter(kind=name).count()) for name in others],
-        Comment.objects.filter(assignment=assignment).count(),
-        sorted(newcomers.values_list("name", flat=True)),
-    )
 
 
 def _after_closing(assignment: Assignment) -> LabelQuerySet:

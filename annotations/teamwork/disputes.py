@@ -1,4 +1,4 @@
-"""Ties that the adjudication queue does not hold. In each, no label is in force."""
+"""The things on which annotators disagree: disputes to adjudicate, and other ties."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ from annotations.in_force.precedence import last_votes, stored_merges
 from annotations.labelling.kind import all_kinds, kind_named
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
 from annotations.teamwork.agreement import LabelledItem
+
+_Rows = dict[int, tuple[Turn | Entity, Span | None, list[Comment]]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Dispute:
 
 
 def disputes(book: Book, kind: str, items: Sequence[LabelledItem], viewer: User) -> list[Dispute]:
+    """Return each item with its options and comments, for a curator to decide."""
     subjects = [item.subject for item in items]
     names: dict[int | str, str] = dict(Answer.choices)
     names.update(book.entities.values_list("pk", "name"))
@@ -42,7 +45,7 @@ def disputes(book: Book, kind: str, items: Sequence[LabelledItem], viewer: User)
 
 
 def commented_on(book: Book, kind: str, viewer: User) -> set[int]:
-    """The ids of the turns, or of the characters, on which the viewer can read a comment."""
+    """Return the ids of the turns, or the characters, on which the viewer can read a comment."""
     comments = Comment.objects.visible_to(viewer).filter(book=book)
     start, end = OuterRef("start_char"), OuterRef("end_char")
     if kind == Label.Kind.SPEAKER:
@@ -52,7 +55,30 @@ def commented_on(book: Book, kind: str, viewer: User) -> set[int]:
     return set(book.mentions.filter(Exists(on_it)).values_list("entity", flat=True))
 
 
-_Rows = dict[int, tuple[Turn | Entity, Span | None, list[Comment]]]
+@dataclass(frozen=True)
+class Tie:
+    question: str
+    # Each person's name, and what they say.
+    answers: list[tuple[str, str]]
+    # One of the labels, for the place or the character that all are about.
+    label: Label
+
+
+def ties(book: Book) -> list[Tie]:
+    """Return the ties that the adjudication queue does not hold. In each, no label is in force."""
+    questions = {kind.name.value: kind.tie_question for kind in all_kinds() if kind.tie_question}
+    labels = Label.objects.counted().filter(book=book, kind__in=questions)
+    rivals = defaultdict(list)
+    for label in labels.select_related("user", "entity", "value_entity"):
+        rivals[label.kind, label.subject, label.span].append(label)
+    merges, found = stored_merges(book), []
+    for (name, _, _), labelled in rivals.items():
+        kind, votes = kind_named(name), last_votes(labelled)
+        if kind.is_tied(votes, merges):
+            question = questions[name].format(kind.subject_in_words(votes[0], book))
+            answers = [(vote.user.username, kind.value_in_words(vote)) for vote in votes]
+            found.append(Tie(question, answers, votes[0]))
+    return found
 
 
 def _turns(ids: list[int], comments: list[Comment]) -> _Rows:
@@ -93,29 +119,3 @@ def _dispute(
         for answer, votes in sorted(backers.items(), key=lambda item: -len(item[1]))
     ]
     return Dispute(item, about, span, options, names.get(chosen, str(chosen)), comments)
-
-
-@dataclass(frozen=True)
-class Tie:
-    question: str
-    # Each person's name, and what they say.
-    answers: list[tuple[str, str]]
-    # One of the labels, for the place or the character that all are about.
-    label: Label
-
-
-def ties(book: Book) -> list[Tie]:
-    """Return the ties that the adjudication queue does not hold. In each, no label is in force."""
-    questions = {kind.name.value: kind.tie_question for kind in all_kinds() if kind.tie_question}
-    labels = Label.objects.counted().filter(book=book, kind__in=questions)
-    rivals = defaultdict(list)
-    for label in labels.select_related("user", "entity", "value_entity"):
-        rivals[label.kind, label.subject, label.span].append(label)
-    merges, found = stored_merges(book), []
-    for (name, _, _), labelled in rivals.items():
-        kind, votes = kind_named(name), last_votes(labelled)
-        if kind.is_tied(votes, merges):
-            question = questions[name].format(kind.subject_in_words(votes[0], book))
-            answers = [(vote.user.username, kind.value_in_words(vote)) for vote in votes]
-            found.append(Tie(question, answers, votes[0]))
-    return found

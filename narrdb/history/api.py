@@ -1,4 +1,4 @@
-"""The table of public labels, and the adding of one."""
+"""The API of labels and edits: list them, add a label, and undo an edit."""
 
 from collections.abc import Mapping
 from typing import Any

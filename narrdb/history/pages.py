@@ -1,4 +1,4 @@
-"""A book's edits, newest first."""
+"""The page that lists a book's edits, newest first, and undoes them."""
 
 from dataclasses import dataclass
 

@@ -23,11 +23,12 @@ class Receipt:
 
 
 def to_receipt(address: str, edit: Edit) -> HttpResponse:
-    """The edit goes in the address, so that each browser tab keeps its own."""
+    """Redirect to the address with the edit in it, so that each browser tab keeps its own."""
     return HttpResponseRedirect(replace_query_param(address, "saved", edit.pk))
 
 
 def receipt(request: HttpRequest, book: Book) -> Receipt | None:
+    """Return the receipt for the edit that the request's address names, if it is the user's."""
     user = signed_in(request)
     # Pressing Undo on an old page leads to the undo that somebody else has made since.
     own = book.edits.visible_to(user).filter(Q(user=user) | Q(undoes__isnull=False), undone_by=None)
