@@ -65,7 +65,8 @@ def change_encoder(*, backend: str | None = None, model: str | None = None) -> l
 
 
 def _resolve(given: str) -> ChosenModel | None:
-    if {given} in ({DEFAULT_MODEL}, {profile(code).encoder for code in library_languages()}):
+    is_own = all(profile(code).encoder == given for code in library_languages())
+    if given == DEFAULT_MODEL or is_own:
         return None
     in_use = chosen_model()
     # Repeating the command must not follow a branch that has moved on.

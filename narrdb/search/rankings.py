@@ -14,6 +14,7 @@ from pgvector.django import CosineDistance
 
 from analysis.document.arrays import Floats
 from annotations.models import BookText, Chunk, Section, TurnVector
+from narrdb.pipeline.vectors import NotEmbeddedError
 from narrdb.search.full_text import ChunkPair
 
 Ranking = list[tuple[int, float]]  # rows' keys with their scores, best first
@@ -109,7 +110,10 @@ def read_chunk_pairs(cuts: Sequence[ChunkPair]) -> list[Passage]:
 
 def _by_distance(rows: QuerySet[Any], distance: Any, limit: int) -> Ranking:
     found = rows.annotate(distance=distance).order_by("distance").values_list("pk", "distance")
-    return _best_first([(key, 1 - far) for key, far in found[:limit]])
+    distances = dict(found[:limit])
+    if None in distances.values():
+        raise NotEmbeddedError
+    return _best_first([(key, 1 - far) for key, far in distances.items()])
 
 
 def _best_first(ranking: Ranking) -> Ranking:
