@@ -198,8 +198,9 @@ def test_a_change_of_model_and_back_embeds_again_and_changes_nothing_else(
     assert set(current_axes("en").values_list("pk", "name")) == axes
 
 
-def test_a_result_from_before_a_change_is_not_stored_after_it(book, tiny, monkeypatch):
+def test_a_result_from_before_a_change_is_not_stored_after_it(analysed, tiny):
     """The change is taken back before any book is embedded, while a later stage is running."""
+    book = analysed('"The boat is late," said Ann.')
     old = vectors()
     book.runs.filter(stage="quotations").update(inputs={})
 

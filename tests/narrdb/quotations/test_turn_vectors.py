@@ -58,7 +58,7 @@ def test_the_same_words_have_one_vector_under_either_tag(analysed, embedded):
 def contextual_valences(book):
     """For each quotation, those of its words."""
     reading = ScoredBook(book)
-    values = reading._moods()[:, 0]
+    values = reading._contextual()[:, 0]
     own = (values[reading.tokens.inside([one.span])] for one in book.quotations.all())
     return [words[~np.isnan(words)].tolist() for words in own]
 
