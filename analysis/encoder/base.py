@@ -43,6 +43,8 @@ class TextEncoder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Floats: ...
 
+    def __hash__(self) -> int: ...  # so that vectors can be cached by their encoder
+
 
 class Encoder(ABC):
     """A language's own encoder: a mean-pooled BERT whose token states the trained heads read."""
