@@ -2,6 +2,8 @@
 PYTHON ?= python3
 # Options for the server or for pytest: make serve ARGS="--port 8080"
 ARGS ?=
+# Options for pip: make install PIP_ARGS=--no-compile
+PIP_ARGS ?=
 
 .PHONY: install serve test
 
@@ -16,5 +18,5 @@ test: install
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("narrdb needs Python 3.11 or newer: name one with PYTHON=.")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --constraint constraints.txt --editable '.[dev]'
+	.venv/bin/pip install $(PIP_ARGS) --constraint constraints.txt --editable '.[dev]'
 	@touch $@

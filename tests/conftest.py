@@ -1,5 +1,7 @@
 """Tests run on an embedded PostgreSQL of their own, started when the first of them needs it."""
 
+import asyncio
+import gc
 import os
 import shutil
 import tempfile
@@ -20,6 +22,8 @@ os.environ.update(NARRDB_HOME=str(HOME), DJANGO_SETTINGS_MODULE="narrdb.settings
 if "PYTEST_XDIST_WORKER" in os.environ:
     # The other cores have test processes of their own.
     os.environ.update(NARRDB_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# The libraries make millions of objects, which the collector would sweep again and again.
+gc.set_threshold(50_000)
 django.setup()
 # Test processes would inherit it, and read the settings with this home before making their own.
 del os.environ["DJANGO_SETTINGS_MODULE"]
@@ -68,8 +72,12 @@ def pytest_unconfigure():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     from narrdb.database.connection import start_server
+    from tests.installations import Installation
 
     start_server()
+    # Tests kill this server, but nothing in it has to outlast the machine.
+    for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
+        Installation(HOME).sql(statement)
 
 
 @pytest.fixture(scope="session")
@@ -82,9 +90,11 @@ def django_db_keepdb():
 def django_db_setup(django_db_setup, django_db_blocker):
     from narrdb.sql import roles
     from narrdb.tables import registry
+    from tests.databases import save_template
 
     with django_db_blocker.unblock():
         registry.install_views()
+        save_template()
         roles.install()
 
 
@@ -96,20 +106,41 @@ def shared():
     return folder
 
 
-@pytest.fixture
-def page(transactional_db, monkeypatch):
-    """A page in a real browser, for use with `live_server`."""
-    from django.db import connections
+@pytest.fixture(scope="session")
+def browser_and_loop():
+    """One Chromium for each test process, with Playwright's event loop.
+
+    Playwright leaves that loop marked as running, which would stop `asyncio.run` in other tests.
+    So it is marked only while a test has a page, by the call that event loops use for that.
+    """
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("chromium is not on PATH")
-    # Playwright keeps an event loop running, which Django mistakes for asynchronous code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
-        yield browser.new_page(viewport={"width": 1440, "height": 900})
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield browser, loop
+        asyncio._set_running_loop(loop)
         browser.close()
+
+
+@pytest.fixture
+def page(transactional_db, browser_and_loop, monkeypatch):
+    """A page in a real browser, with cookies and storage of its own, for use with `live_server`."""
+    from django.db import connections
+
+    browser, loop = browser_and_loop
+    # Django mistakes a running event loop for asynchronous code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    asyncio._set_running_loop(loop)
+    try:
+        yield browser.new_page(viewport={"width": 1440, "height": 900})
+        for context in browser.contexts:
+            context.close()
+    finally:
         connections.close_all()
+        asyncio._set_running_loop(None)

@@ -19,6 +19,8 @@ UNION ALL SELECT viewname FROM pg_views WHERE schemaname = 'corpus' ORDER BY 1""
 LEFT_OUT = ("django_q_", "django_migrations", "annotations_loginattempt", "annotations_submission")
 _SPENT_BY_MIGRATING = "auth_group_permissions"
 
+_TEMPLATE = "migrated"
+
 _superuser = {}
 
 
@@ -29,9 +31,17 @@ def connect(database):
     )
 
 
+def save_template():
+    """Keep a copy of the tests' database while it is new, since migrating takes seconds."""
+    run(f"CREATE DATABASE {_TEMPLATE} TEMPLATE {connection.settings_dict['NAME']}")
+
+
 @contextmanager
-def new_database(*, as_superuser=True):
-    """Empty but for pgvector. Otherwise its owner may create roles, as on a hosted server."""
+def new_database(*, as_superuser=True, migrated=False):
+    """Empty but for pgvector, or `migrated`, which needs the fixture `django_db_setup`.
+
+    If its owner is no superuser, it may still create roles, as on a hosted server.
+    """
     own = dict(connection.settings_dict)
     if not _superuser:
         _superuser.update(host=own["HOST"], user=own["USER"], password=own["PASSWORD"])
@@ -41,9 +51,10 @@ def new_database(*, as_superuser=True):
         if not as_superuser:
             login = {"USER": name, "PASSWORD": "hush"}
             server.execute(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD 'hush'")
-        server.execute(f"CREATE DATABASE {name} OWNER {login['USER']}")
+        template = _TEMPLATE if migrated else "template1"
+        server.execute(f"CREATE DATABASE {name} OWNER {login['USER']} TEMPLATE {template}")
     with connect(name) as database:
-        database.execute("CREATE EXTENSION vector")
+        database.execute("CREATE EXTENSION IF NOT EXISTS vector")
     try:
         _switch({"NAME": name, **login})
         yield name

@@ -77,7 +77,7 @@ def wait_until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.1)
+        time.sleep(0.05)
 
 
 @pytest.fixture

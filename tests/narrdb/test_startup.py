@@ -1,5 +1,12 @@
+import shlex
+import subprocess
+
 import pytest
 
+from analysis.errors import UserError
+from narrdb.database import binaries
+from narrdb.database.connection import database_settings
+from narrdb.database.embedded import MAJOR_VERSION
 from tests.installations import Installation
 
 
@@ -34,9 +41,15 @@ def test_commands_that_race_on_a_new_home_migrate_once(installation):
     assert installation.server.process() is None
 
 
-@pytest.mark.parametrize("url", ["sqlite:///novels.db", "mysql://me:hush@localhost/x", "novels"])
-def test_a_url_of_another_kind_is_refused(installation, url):
-    assert "must name a PostgreSQL database" in refusal(installation, url)
+def test_a_url_of_another_kind_is_refused(installation):
+    assert "must name a PostgreSQL database" in refusal(installation, "mysql://me:hush@localhost/x")
+
+
+@pytest.mark.parametrize("url", ["sqlite:///novels.db", "novels"])
+def test_so_is_one_that_names_no_server(monkeypatch, tmp_path, url):
+    monkeypatch.setenv("DATABASE_URL", url)
+    with pytest.raises(UserError, match="must name a PostgreSQL database"):
+        database_settings(tmp_path)
 
 
 def test_a_server_that_is_not_running_is_reported(installation):
@@ -51,12 +64,28 @@ def test_a_server_without_pgvector_is_reported(installation, external):
     assert "does not have the pgvector extension" in refusal(installation, url)
 
 
-def test_an_ordinary_role_works_once_pgvector_is_enabled_for_it(installation, external):
+def test_an_ordinary_role_needs_pgvector_enabled_and_for_sql_the_roles_made(installation, external):
     url = external.url(user="scholar", password="hush", name="novels")
     assert "CREATE EXTENSION vector" in refusal(installation, url)
 
     external.sql("CREATE EXTENSION vector", name="novels")
 
-    assert installation.run("shell", "--command=pass", DATABASE_URL=url).returncode == 0
+    query = "SELECT current_user AS role, count(*) FROM books"
+
+    off = installation.run("sql", query, DATABASE_URL=url)
+    assert (off.returncode, off.stdout) == (1, "")
+    reason, statements = off.stderr.split("\n\n")
+    assert "SQL is off" in reason
     assert external.sql("SELECT count(*) FROM corpus.books", name="novels") == [(0,)]
+
+    external.sql(statements, name="novels")
+
+    on = installation.run("sql", query, DATABASE_URL=url)
+    assert on.stdout == '{"role": "narrdb_novels_console", "count": 0}\n'
+    recipes = installation.run("db", "reader", DATABASE_URL=url).stdout
+    _, conninfo = shlex.split(recipes.splitlines()[1])
+    assert conninfo.partition("password=")[2] not in statements
+    psql = binaries.installed(MAJOR_VERSION) / "psql"
+    shown = subprocess.check_output([psql, conninfo, "-XAtc", query], text=True)
+    assert shown == "narrdb_novels_reader|0\n"
     assert not installation.server.data.exists()

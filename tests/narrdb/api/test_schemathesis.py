@@ -16,6 +16,8 @@ from narrdb.wsgi import application
 
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 EXAMPLES = 8
+# The tables are all listed by one view, which so gets many examples in any case.
+EXAMPLES_FOR_A_TABLE = 3
 
 
 @pytest.fixture
@@ -40,10 +42,13 @@ def test_no_request_breaks_the_server_or_the_schema(book, curator, mode):
         takes_input = operation.query or operation.body or operation.path_parameters
         if not takes_input:
             continue
+        is_table = operation.definition.raw["tags"] == ["tables"]
 
         @given(operation.as_strategy(generation_mode=mode))
         @settings(
-            max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+            max_examples=EXAMPLES_FOR_A_TABLE if is_table else EXAMPLES,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
         )
         def request(case):
             with transaction.atomic():

@@ -43,9 +43,9 @@ def copies(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def library(django_db_modify_db_settings, django_db_blocker):
+def library(django_db_setup, django_db_blocker):
     """A database that this module's tests share, and leave as they found it."""
-    with django_db_blocker.unblock(), new_database() as name:
+    with django_db_blocker.unblock(), new_database(migrated=True) as name:
         prepare_database()
         User.objects.create_user("ada")
         add_sample()

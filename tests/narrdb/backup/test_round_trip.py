@@ -71,7 +71,7 @@ def test_everything_goes_to_an_outside_server_and_back(
         requeue_abandoned()
         assert tasks.queue_of(BOOK, waiting.pk)
 
-    with new_database():
+    with new_database(migrated=True):
         prepare_database()
         add_sample()
         ensure_administrator()

@@ -109,7 +109,7 @@ def main():
     from narrdb.workers import pool
 
     warm_up()
-    pool.RECOVERY_SECONDS = Conf.GUARD_CYCLE = 0.2
+    pool.RECOVERY_SECONDS = Conf.GUARD_CYCLE = Conf.POLL = 0.1
     for stage in STAGES:
         add_gates(stage)
     running.compute = gated_study(running.compute)

@@ -48,6 +48,20 @@ def speakers(book):
     return [turn.speaker.name for turn in book.turns.all()]
 
 
+def test_the_pool_gives_what_django_q2s_own_cluster_gives(processes, add):
+    found = []
+    for start in (lambda: processes.start("qcluster"), processes.cluster):
+        (book,) = add("Ada")
+        cluster = start()
+        wait_until_ready(book)
+        assert ran_once(book)
+        found.append(list(book.turns.values_list("start_char", "speaker__name", "confidence")))
+        kill_with_children(cluster)
+        delete_book(book)
+
+    assert found[0] == found[1] != []
+
+
 def test_a_worker_killed_in_each_stage(processes, add_text, annotator, admin_client):
     book = add_text(STORY.read_text()[:4000])
     gates = [

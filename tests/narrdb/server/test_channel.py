@@ -3,9 +3,13 @@
 import socket
 import threading
 from contextlib import ExitStack, closing
+from functools import partial
+from hashlib import sha256
 from http.client import HTTPConnection, IncompleteRead
+from random import Random
 
 import pytest
+import waitress
 from django.db import connection, connections
 
 from narrdb.server import channel
@@ -18,8 +22,8 @@ BLOCK, BLOCKS = b"x" * 2**20, 24
 
 
 class Server:
-    def __init__(self, waitress, port, cookie, stack):
-        self.waitress, self.port, self.cookie, self.stack = waitress, port, cookie, stack
+    def __init__(self, running, port, cookie, stack):
+        self.running, self.port, self.cookie, self.stack = running, port, cookie, stack
 
     def connect(self):
         client = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
@@ -42,7 +46,7 @@ class Server:
         return [self.ask(path).getresponse().status for path in ("/health", "/")] == [200, 200]
 
     def channels(self):
-        return list(self.waitress.active_channels.values())
+        return list(self.running.active_channels.values())
 
     def spooled(self):
         return sum(channel.total_outbufs_len for channel in self.channels())
@@ -61,12 +65,41 @@ def server(transactional_db, admin_client, add_text, monkeypatch):
     monkeypatch.setattr(api, "_blocks", padded)
     monkeypatch.setitem(connections.settings["default"], "CONN_MAX_AGE", 0)
     with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
-        waitress = create_server(application, listener)
-        threading.Thread(target=waitress.run, daemon=True).start()
+        running = create_server(application, listener)
+        threading.Thread(target=running.run, daemon=True).start()
         cookie = f"sessionid={admin_client.cookies['sessionid'].value}"
-        yield Server(waitress, listener.getsockname()[1], cookie, stack)
-    waitress.task_dispatcher.shutdown()
-    waitress.trigger.pull_trigger(waitress.close)
+        yield Server(running, listener.getsockname()[1], cookie, stack)
+    running.task_dispatcher.shutdown()
+    running.trigger.pull_trigger(running.close)
+
+
+def test_answers_are_those_of_the_stock_server():
+    def echo(environ, start_response):
+        start_response("200 OK", [("X-Path", environ["PATH_INFO"])])
+        return [environ["wsgi.input"].read()] * 4
+
+    def answers(create):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            running = create(listener)
+            threading.Thread(target=running.run, daemon=True).start()
+            with closing(HTTPConnection(*listener.getsockname(), PATIENCE_SECONDS)) as client:
+                # A page, and a download that is too large for one of the spool's files.
+                for path, body in (("/health", b"a"), ("/api/v1/bundle.zip", large)):
+                    client.request("POST", path, body)
+                    response = client.getresponse()
+                    headers = {one for one in response.getheaders() if one[0] != "Date"}
+                    yield response.status, headers, sha256(response.read()).digest()
+            running.task_dispatcher.shutdown()
+            running.trigger.pull_trigger(running.close)
+
+    def stock(listener):
+        return waitress.create_server(echo, sockets=[listener.dup()], ident="narrdb")
+
+    large = Random(0).randbytes(6 * 2**20)
+    ours = list(answers(partial(create_server, echo)))
+
+    assert ours == list(answers(stock))
+    assert ours[1][2] == sha256(large * 4).digest()
 
 
 def transactions():
@@ -86,7 +119,7 @@ def test_paused_downloads_hold_no_thread_or_transaction_and_can_go_on(server):
     assert server.answers()
     assert paused[0].read() == BLOCK * BLOCKS
 
-    server.waitress.adj.channel_timeout = server.waitress.next_channel_cleanup = 0
+    server.running.adj.channel_timeout = server.running.next_channel_cleanup = 0
     wait_until(lambda: not server.channels())
     with pytest.raises((IncompleteRead, ConnectionResetError)):
         paused[1].read()
