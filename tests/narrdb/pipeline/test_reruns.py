@@ -86,7 +86,7 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     speaker = turn.speaker
     label_speaker(book, turn.span, speaker, user=annotator)
     label_gender(speaker, "other", user=annotator)
-    monkeypatch.setattr(stage, "find_turns", lambda text, body, language: [])
+    monkeypatch.setattr("analysis.pipeline.find_turns", lambda text, body, language: [])
     monkeypatch.setattr(stage.EncodeStage, "version", -1)
     retry(book)
     analyse_book(book.pk)
@@ -96,10 +96,11 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     assert ids(book)[0] == chunks
 
 
-def test_a_label_outside_the_body_waits_until_the_body_returns(book, curator):
+def test_a_label_outside_the_body_waits_until_the_body_returns(analysed, curator):
+    book = analysed("“Good morning,” said Ada.\n\n“It is evening,” said Ben.")
     body, turn = book.body, book.turns.first()
     label_speaker(book, turn.span, "The Tide", user=curator)
-    move_body(book, Span(book.sections.last().start_char, body.end), user=curator)
+    move_body(book, Span(book.turns.last().start_char - 1, body.end), user=curator)
     analyse_book(book.pk)
     assert book.chunks.first().start_char == book.body_start
     assert not book.turns.filter(start_char=turn.start_char).exists()

@@ -1,7 +1,6 @@
 """Every form in the URL table is sent twice. A new route that takes a POST must be added here."""
 
 import inspect
-import sys
 from copy import deepcopy
 from uuid import uuid4
 
@@ -29,17 +28,10 @@ PASSWORD = "a long way round"
 NEW_PASSWORD = {"password1": PASSWORD, "password2": PASSWORD, "usable_password": "true"}
 # These end or start the session, and have a test of their own.
 SESSION_FORMS = {"/admin/login/", "/admin/logout/"}
-# Each shares its module with a view that takes a POST, but itself only reads.
-ONLY_READ = {
-    *("/health", "/login/*/*/", "/team/", "/sql/", "/sql/parameters/", "/axes/", "/studies/"),
-    *("/admin/", "/studies/*/", "/studies/*/*.json", "/studies/*/staleness/"),
-    *(f"/books/*/{page}/" for page in ("arcs", "cast", "dialogue", "stages", "history")),
-    *("/books/*/arcs/*.json", "/books/*/team/disputes/", "/books/*/exchange/", "/books/*/emotion/"),
-}
 
 
 def takes_post(route, request):
-    """In doubt it does, so that a new route is never passed over."""
+    """Judged from the view itself. In doubt it does, so that no new route is passed over."""
     if admin := getattr(route.view, "model_admin", None):
         return {
             "changelist_view": admin.get_actions(request) or admin.list_editable,
@@ -51,10 +43,28 @@ def takes_post(route, request):
         }.get(route.view.__name__, True)
     if hasattr(route.view, "admin_site"):
         return route.view.__name__ in ("logout", "password_change")
-    view = getattr(route.view, "view_class", None) or inspect.unwrap(route.view)
-    if route.template.startswith("/api/") or route.template in ONLY_READ:
+    if route.template.startswith("/api/") or route.template == "/admin/":  # which only redirects
         return False
-    return hasattr(view, "post") or "POST" in inspect.getsource(sys.modules[view.__module__])
+    if view_class := getattr(route.view, "view_class", None):
+        return hasattr(view_class, "post")
+    own = list(sources(route.view, set()))
+    # A library's view is judged by its whole module.
+    module = inspect.getmodule(inspect.unwrap(route.view))
+    return any("POST" in source for source in own or [inspect.getsource(module)])
+
+
+def sources(function, seen):
+    """The source of the view, and of each of narrdb's functions that it wraps or names."""
+    if not inspect.isfunction(function) or function in seen:
+        return
+    seen.add(function)
+    reached = [getattr(function, "__wrapped__", None)]
+    if function.__globals__["__name__"].startswith("narrdb."):
+        yield inspect.getsource(function.__code__)
+        named = inspect.getclosurevars(function)
+        reached += [*named.globals.values(), *named.nonlocals.values()]
+    for other in reached:
+        yield from sources(other, seen)
 
 
 def file(text, name="sheet.csv"):
