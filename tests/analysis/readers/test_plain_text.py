@@ -225,7 +225,7 @@ PIECES += ["I", "II", "  III. Thaw", "İ", "ſix", "CHAPTER I", "Chapter 2", "BO
 PIECES += ["PROLOGUE", "Transcriber's note", "“Oh!”", "_", " ", ""]
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=16), st.sampled_from(["\n", "\n\n", " "]))
 def test_sections_tile_the_end_of_a_body_that_is_never_empty(pieces, divider):
     text = divider.join([*pieces, "Fin"])

@@ -3,7 +3,13 @@ import pytest
 from analysis.errors import UserError
 from annotations.models import Book
 from narrdb.benchmarks import throughput
-from narrdb.sample import STORY
+
+
+@pytest.fixture
+def page(tmp_path):
+    path = tmp_path / "page.txt"
+    path.write_text('"It is late," said Ada.\n\n"It is not," said Tom.\n\n' * 10)
+    return path
 
 
 def test_a_larger_corpus_is_reckoned_by_the_word(book):
@@ -30,9 +36,9 @@ def test_an_unfinished_corpus_is_not_reported(db, request, add_text):
         throughput.measure_corpus()
 
 
-def test_scaling_times_every_stage_and_leaves_no_book(book):
-    metrics = throughput.measure_scaling(STORY)
-    assert metrics["words"] == book.words
+def test_scaling_times_every_stage_and_leaves_no_book(book, page):
+    metrics = throughput.measure_scaling(page)
+    assert metrics["words"] == 100
     assert all(metrics[f"{run.stage}_ratio"] > 0 for run in book.runs.all())
     assert Book.objects.count() == 1
 
@@ -47,16 +53,16 @@ def test_the_baseline_embeds_and_parses_the_whole_text(tmp_path):
     assert seconds["total_s"] == pytest.approx(seconds["embed_s"] + seconds["spacy_s"])
 
 
-def test_the_analysis_is_set_against_a_script_and_leaves_no_book(book, tmp_path):
+def test_the_analysis_is_set_against_a_script_and_leaves_no_book(book, page, tmp_path):
     script = tmp_path / "notebook.py"
     with pytest.raises(UserError, match="no baseline script"):
-        throughput.measure_analysis(STORY, script)
+        throughput.measure_analysis(page, script)
     script.write_text("import os, sys; print('{\"total_s\": %d}' % os.path.getsize(sys.argv[1]))")
 
-    metrics = throughput.measure_analysis(STORY, script)
+    metrics = throughput.measure_analysis(page, script)
 
-    assert metrics["words"] == book.words
-    assert metrics["speedup"] == STORY.stat().st_size / metrics["total_s"]
+    assert metrics["words"] == 100
+    assert metrics["speedup"] == page.stat().st_size / metrics["total_s"]
     assert metrics.keys() >= {"encode_s", "rerun_s", "peak_memory_mb"}
     assert 0 < metrics["speakers_rerun_share"] < metrics["rerun_share"]
     assert list(Book.objects.all()) == [book]
