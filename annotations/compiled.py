@@ -77,5 +77,13 @@ def counted(rows: models.QuerySet[Any], *, distinct: str = "") -> models.QuerySe
     return rows.order_by().values_list(count)
 
 
+def count_of(rows: models.QuerySet[Any], owner: str) -> models.Subquery:
+    """How many of `rows` point to the outer row through `owner`.
+
+    Several `Count`s in one query would multiply each other's joins.
+    """
+    return models.Subquery(counted(rows.filter(**{owner: models.OuterRef("pk")})))
+
+
 def _filled(parameters: tuple[Any, ...], values: tuple[Any, ...]) -> list[Any]:
     return [values[one.position] if isinstance(one, Slot) else one for one in parameters]

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST
 from annotations.actions.books import retry
 from annotations.admin.base import signed_in
 from annotations.admin.runs import origins
+from annotations.compiled import count_of
 from annotations.models import Answer, Book, Character, Label, Quotation, StageRun
 from annotations.review.accuracy import estimate
 from narrdb.axes.panel import arcs_panel
 from narrdb.cast.pages import cast_panel
 from narrdb.quotations.pages import dialogue_panel
-from narrdb.web.counts import count_of
 from narrdb.web.rendering import render_page, whole_number
 
 RECENT = 24  # fills rows of two, three or four cards

@@ -14,6 +14,7 @@ from analysis.errors import UserError
 from annotations.admin.base import signed_in
 from annotations.admin.forms import OneValueForm
 from annotations.character_names import search_names
+from annotations.compiled import count_of
 from annotations.in_force.visibility import known_character, with_blind_genders
 from annotations.kinds.author_gender import label_author_gender
 from annotations.kinds.gender import label_gender
@@ -32,7 +33,6 @@ from annotations.models import (
 )
 from annotations.permissions import require
 from annotations.spelling import plain
-from narrdb.web.counts import count_of
 from narrdb.web.receipts import receipt, to_receipt
 from narrdb.web.rendering import announce_label, render_page, whole_number
 
