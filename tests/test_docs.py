@@ -15,7 +15,7 @@ from narrdb.studies.catalogue import find_kind
 
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
-PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 CALL = re.compile(r"(?<![\w/.-])narrdb ([a-z_]+)\b([^\n|)]*)")
 COMMENT = re.compile(r" # .*")
