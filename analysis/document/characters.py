@@ -85,6 +85,11 @@ class Constraints:
     has_no_narrator: bool = False  # the narration's "I" is nobody in the story
     # The key of whom each labelled mention means, or None for no character.
     referents: Mapping[Span, int | None] = field(default_factory=dict)
+    # By offset, the key of who narrates, or is written to, from there to the next change.
+    narrators: Mapping[int, int | None] = field(default_factory=dict)
+    recipients: Mapping[int, int | None] = field(default_factory=dict)
+    # The key of who tells each tale or writes each letter. The innermost span decides.
+    tellers: Mapping[Span, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,12 +105,22 @@ class SpeakerPrediction:
 
 
 @dataclass(frozen=True)
+class Narration:
+    """A stretch of the body with one narrator. Characters are indices into the attribution's."""
+
+    span: Span
+    narrator: int | None  # None where the narration's "I" is nobody in the story
+    recipient: int | None = None
+
+
+@dataclass(frozen=True)
 class Attribution:
     """The result of quotation attribution and coreference resolution for one book."""
 
     characters: tuple[Character, ...]
     referents: Ints  # for each mention, its character or -1
     predictions: tuple[SpeakerPrediction, ...]  # for each turn
+    narrations: tuple[Narration, ...] = ()  # in order, and together the whole body
 
     def speaker_names(self) -> list[str | None]:
         speakers = (prediction.speaker for prediction in self.predictions)

@@ -1,7 +1,7 @@
 """Turns of speech, and where they lie among a book's words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from analysis.document.spans import Span
 from analysis.document.words import Words
 
 Indices = NDArray[np.int64]
+SPEECH, TALE, LETTER = TURN_KINDS = ("speech", "tale", "letter")
+
 _STOPS = frozenset((".", "!", "?", "...", "…"))
 
 
@@ -18,10 +20,14 @@ class Turn:
     """Stretches of speech, without their marks, that only narration or a new paragraph divides."""
 
     stretches: tuple[Span, ...]
+    depth: int = field(default=0, repr=False)  # how many other turns hold it
+    kind: str = field(default=SPEECH, repr=False)
+    # The whole extent of a turn that holds others, round which its own stretches are cut.
+    frame: Span | None = field(default=None, repr=False)
 
     @property
     def span(self) -> Span:
-        return Span(self.stretches[0].start, self.stretches[-1].end)
+        return self.frame or Span(self.stretches[0].start, self.stretches[-1].end)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from analysis.document.spans import Span
 from analysis.errors import UserError
 
 PROSE, PLAY, SCREENPLAY = FORMS = ("prose", "play", "screenplay")
+SKIP_REASONS = ("running_head", "page_number", "signature", "note", "caption", "contents", "other")
 # Invisible, but part of the spelling of Persian and Indic words.
 _JOINERS = "\u200c\u200d"
 
@@ -34,6 +35,14 @@ class Section:
     span: Span
     part: str = ""  # the act that a scene belongs to
     place: str = ""  # where a scene is set, if its heading says
+    work: str = ""  # the title of its story, in a collection
+
+
+class Skip(NamedTuple):
+    """A stretch of the body that is not the story, such as a running head or a footnote."""
+
+    span: Span
+    reason: str  # one of SKIP_REASONS
 
 
 @dataclass(frozen=True)
@@ -98,6 +107,7 @@ class Document:
     form: str = PROSE
     script: Script | None = None
     metadata: Metadata = field(default_factory=Metadata)
+    skipped: tuple[Skip, ...] = ()  # in order, disjoint, and inside the body
 
 
 class Header(NamedTuple):
