@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.document.characters import DECIMALS, KnownCharacter
 from analysis.document.mentions import FORMS, TYPES
 from analysis.document.names import book_slug, distinct, fold
+from analysis.document.spans import readable
 from analysis.errors import UserError
 from analysis.pipeline import Analysis
 from analysis.readers.document import Document
@@ -166,7 +167,7 @@ def _quotations(
             }
         for start, end in turn.stretches:
             rank = predicted.review_rank if start == turn.span.start else None
-            yield row | _place(document.text, start, end) | {"review_rank": rank}
+            yield row | _place(document.masked, start, end) | {"review_rank": rank}
 
 
 def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
@@ -204,4 +205,4 @@ def _sections(document: Document) -> Iterator[Row]:
 
 
 def _place(text: str, start: int, end: int) -> Row:
-    return {"start_char": start, "end_char": end, "text": text[start:end]}
+    return {"start_char": start, "end_char": end, "text": readable(text[start:end])}

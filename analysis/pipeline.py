@@ -5,6 +5,7 @@
 
 The server calls each step from a stage, and stores what lies between them. `run` calls them all in
 memory. Only `read_evidence` needs the encoder, so a label costs no more than `attribute_book`.
+The `text` of every step is the masked one: see `analysis.document.masking`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,7 @@ from analysis.coreference.model import Linker
 from analysis.document.characters import Attribution, Constraints, KnownCharacter
 from analysis.document.evidence import Evidence
 from analysis.document.language import Language
+from analysis.document.masking import Compact, cut_round_holes
 from analysis.document.mentions import Mentions
 from analysis.document.names import fold
 from analysis.document.spans import Span
@@ -52,7 +54,7 @@ class Analysis:
 
 def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
     """Analyse a document with the shipped models, as a new server would."""
-    text, body, language = document.text, document.body, profile(document.language)
+    text, body, language = document.masked, document.body, profile(document.language)
     models = Models.shipped(language)
     scripted, constraints = _script(document, cast)
     turns = find_speech(text, body, language, scripted)
@@ -69,7 +71,11 @@ def find_speech(
     text: str, body: Span, language: Language, scripted: Iterable[Turn] = ()
 ) -> list[Turn]:
     """Return a script's own speeches, or else the turns that quotation detection finds."""
-    return list(scripted) or find_turns(text, body, language)
+    if not (turns := list(scripted)):
+        compact = Compact(text)
+        found = find_turns(compact.text, compact.inward(body), language)
+        turns = list(map(compact.outward_turn, found))
+    return cut_round_holes(text, turns)
 
 
 def read_evidence(
@@ -171,9 +177,10 @@ def _script(document: Document, cast: Sequence[KnownCharacter]) -> tuple[list[Tu
     turns: list[Turn] = []
     speakers = {}
     for speech in document.script.speeches if document.script else ():
-        if stretches := tuple(filter(document.body.covers, speech.stretches)):
+        inside = Turn(tuple(filter(document.body.covers, speech.stretches)))
+        if inside.stretches and (spoken := cut_round_holes(document.masked, [inside])):
             speakers[len(turns)] = known[fold(speech.speaker)].key
-            turns.append(Turn(stretches))
+            turns += spoken
     return turns, Constraints(tuple(known.values()), speakers)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.spans import readable
+
 _MARKS = "[\u0300-\u036f]+"
 _SLUG_STEM = 70  # leaves room for a number that tells two books of one title apart
 # These are no base letter with an accent, so removing accents would drop them.
@@ -44,7 +46,7 @@ def fold(name: str) -> str:
 
 def spelled(printed: str) -> str:
     """Return the name on one line and without italics' marks, even if a line ends at its hyphen."""
-    return " ".join(re.sub(r"(?<=\w-)\s*\n\s*", "", printed).replace("_", "").split())
+    return " ".join(re.sub(r"(?<=\w-)\s*\n\s*", "", readable(printed)).replace("_", "").split())
 
 
 def distinct(names: Iterable[str]) -> list[str]:

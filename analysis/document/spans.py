@@ -6,6 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+# What `analysis.document.masking` puts in place of the characters that the models must not read:
+# a hole for whole lines that are skipped, and the other for all else. Both are invisible.
+HIDDEN, HOLE = "\u2060", "\u2063"
+FILLERS = HIDDEN + HOLE
+
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _LINE_END = re.compile(r"\n")
 _INDENT = re.compile(r"\n(?=[ \t]+\S)")
@@ -38,16 +43,21 @@ class Span(NamedTuple):
         return Span(max(self.start, to.start), min(self.end, to.end))
 
 
+def readable(masked: str) -> str:
+    """Return a masked text, or a slice of one, without its fillers."""
+    return masked.replace(HIDDEN, "").replace(HOLE, "")
+
+
 def trim(text: str, span: Span) -> Span:
-    """The span without white space at either end."""
-    piece = text[span.start : span.end]
+    """The span without white space or fillers at either end."""
+    piece = text[span.start : span.end].replace(HIDDEN, " ").replace(HOLE, " ")
     start = span.start + len(piece) - len(piece.lstrip())
     return Span(start, start + len(piece.strip()))
 
 
 def paragraphs(text: str, body: Span) -> list[Span]:
     """The body's paragraphs, whether blank lines, line ends or indents divide them."""
-    divider = _paragraph_divider(text[body.start : body.end])
+    divider = _paragraph_divider(readable(text[body.start : body.end]))
     cuts = [body.start, *(match.end() for match in divider.finditer(text, *body)), body.end]
     trimmed = (trim(text, Span(start, end)) for start, end in pairwise(cuts))
     return [span for span in trimmed if span.end > span.start]

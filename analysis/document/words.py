@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.document.arrays import Ints
 from analysis.document.language import Language
-from analysis.document.spans import Span
+from analysis.document.spans import Span, readable
 
 Codes = NDArray[np.uint8]
 
@@ -35,7 +35,7 @@ SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
 class Words:
     """Punctuation counts as words; white space and the underscores of italics do not."""
 
-    text: str  # the whole book's
+    text: str  # the whole book's, masked
     starts: Ints
     ends: Ints
     tags: Codes
@@ -86,7 +86,7 @@ class Words:
     def forms(self) -> list[str]:
         """Each word as it is printed."""
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.text[start:end] for start, end in spans]
+        return [readable(self.text[start:end]) for start, end in spans]
 
     @cached_property
     def lower(self) -> list[str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from analysis.document.arrays import Doubles
 from analysis.document.language import Language
+from analysis.document.masking import Compact
 from analysis.document.spans import Span
 
 # An accent may be saved as a mark after its letter.
@@ -107,12 +108,14 @@ class WordList:
 
 def tokenize(text: str, body: Span, language: Language) -> Tokens:
     """Return the tokens of the text's body."""
+    compact = Compact(text)
+    text, body = compact.text, compact.inward(body)
     spans = [match.span() for match in _pattern(language).finditer(text, *body)]
     printed: dict[str, int] = {}
     ids = [printed.setdefault(text[start:end], len(printed)) for start, end in spans]
     vocabulary: dict[str, int] = {}
     folded = [vocabulary.setdefault(_folded(form), len(vocabulary)) for form in printed]
-    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+    starts, ends = compact.outward(np.array(spans, dtype=np.int64).reshape(-1, 2)).T
     return Tokens(starts, ends, np.array(folded, dtype=np.int64)[ids], vocabulary)
 
 

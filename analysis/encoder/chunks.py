@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from analysis.document.masking import Compact
 from analysis.document.spans import Span
 
 CHUNK_TOKENS = 128  # the model's start and end markers count
@@ -74,10 +75,11 @@ def _blocks(text: str, body: Span) -> Iterator[Span]:
 
 def tokenize(tokenizer: Tokenizer, text: str, block: Span) -> Pieces:
     """Return the word pieces of that part of the text, without the model's markers."""
-    encoding = tokenizer.encode(text[block.start : block.end], add_special_tokens=False)
+    compact = Compact(text[block.start : block.end])
+    encoding = tokenizer.encode(compact.text, add_special_tokens=False)
     return Pieces(
         np.array(encoding.ids, dtype=np.int64),
-        np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2) + block.start,
+        compact.outward(np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)) + block.start,
         np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1) != 0,
     )
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
+from analysis.document.masking import mask
 from analysis.document.spans import Span
 from analysis.errors import UserError
 
@@ -108,6 +110,11 @@ class Document:
     script: Script | None = None
     metadata: Metadata = field(default_factory=Metadata)
     skipped: tuple[Skip, ...] = ()  # in order, disjoint, and inside the body
+
+    @cached_property
+    def masked(self) -> str:
+        """The text as the models read it, with the same offsets."""
+        return mask(self.text, (skip.span for skip in self.skipped))
 
 
 class Header(NamedTuple):

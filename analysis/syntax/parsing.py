@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analysis.document.language import Language
+from analysis.document.masking import Compact
 from analysis.document.names import composed
 from analysis.document.spans import Span, paragraphs
 from analysis.document.words import DEPENDENCY, TAG, Words
@@ -36,6 +37,11 @@ def parse(text: str, body: Span, language: Language) -> Words:
 
 def parse_parts(text: str, body: Span, language: Language) -> Iterator[Words]:
     """The same as `parse`, a few thousand words at a time, in whole sentences."""
+    if len((compact := Compact(text)).text) < len(text):
+        for own in parse_parts(compact.text, compact.inward(body), language):
+            starts, ends = compact.outward(np.column_stack([own.starts, own.ends])).T.copy()
+            yield replace(own, text=text, starts=starts, ends=ends)
+        return
     if joined := composed(text):
         whole, origins = joined
         for own in parse_parts(whole, Span(*origins.searchsorted(body).tolist()), language):
