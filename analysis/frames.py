@@ -31,7 +31,7 @@ _COLUMNS = {
     "mentions": """start_char end_char text type form entity entity_id source model_type
         model_entity_id confidence id""",
     "places": "name aliases mentions type model_type id",
-    "sections": "position start_char end_char title part place",
+    "sections": "position start_char end_char title part place work",
 }
 
 
@@ -201,6 +201,7 @@ def _sections(document: Document) -> Iterator[Row]:
             "title": section.title,
             "part": section.part or None,
             "place": section.place or None,
+            "work": section.work or document.title,
         }
 
 

@@ -39,6 +39,11 @@ REQUESTS = {
         "value": "victory",
     },
     "concept": lambda book: {"value": "high"},
+    "section": lambda book: {
+        "start_char": book.text.index("the whole town"),
+        "value": "=Interlude",
+    },
+    "work": lambda book: {"start_char": book.sections.first().start_char, "value": "A Tale"},
 }
 # For each kind that has no API form, a call of its action.
 ACTIONS = {"cast": lambda book, user: import_cast(book, b"name,gender\nThe Mayor,m", user=user)}

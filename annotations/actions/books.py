@@ -19,6 +19,7 @@ from analysis.readers.formats import reread
 from annotations.actions.metadata import change_collection
 from annotations.arrays import SPEECH_MOODS
 from annotations.in_force.cast import apply_cast
+from annotations.in_force.sections import save_sections
 from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.turns import apply_turns, save_detected, save_script
 from annotations.locks import book_changed, changing, lock_until_commit, locked
@@ -29,7 +30,6 @@ from annotations.models import (
     BookText,
     Description,
     Label,
-    Section,
     StageRun,
     TurnVector,
 )
@@ -53,19 +53,7 @@ def store_structure(book: Book, document: Document) -> None:
     book.body_start, book.body_end = document.body
     book.words = count_words(document.text, document.body)
     book.save(update_fields=("form", "warnings", "body_start", "body_end", "words"))
-    book.sections.all().delete()
-    Section.objects.bulk_create(
-        Section(
-            book=book,
-            position=position,
-            title=section.title,
-            part=section.part,
-            place=section.place,
-            start_char=section.span.start,
-            end_char=section.span.end,
-        )
-        for position, section in enumerate(document.sections)
-    )
+    save_sections(book, document.sections)
     if document.script or book.entities.filter(is_in_script=True).exists():
         save_script(book, document.script)
         refresh_dialogue(book)

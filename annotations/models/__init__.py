@@ -1,7 +1,15 @@
 """Texts, what the models predict about them, and what people say instead."""
 
 from annotations.models.axes import Arc, Axis, AxisBuild, PairSet
-from annotations.models.books import Authorship, Book, BookText, Collection, Description, Section
+from annotations.models.books import (
+    Authorship,
+    Book,
+    BookText,
+    Collection,
+    Description,
+    DetectedSection,
+    Section,
+)
 from annotations.models.emotions import Dynamics, Lexicon, StoryShape
 from annotations.models.entities import Character, Entity, Event, Mention
 from annotations.models.fields import Answer, Gender, Source
@@ -33,6 +41,7 @@ __all__ = [
     "Collection",
     "Comment",
     "Description",
+    "DetectedSection",
     "Dynamics",
     "Edge",
     "Edit",

@@ -105,21 +105,42 @@ class BookText(models.Model):
         return f"Text of {self.book}"
 
 
-class Section(Spanned):
+class BaseSection(Spanned):
     """A chapter or a scene, from its heading to the next."""
 
-    book = models.ForeignKey(Book, models.CASCADE, related_name="sections", db_index=False)
-    position = models.PositiveIntegerField()
     title = models.TextField()
     part = models.TextField(blank=True, help_text="The act that a scene belongs to.")
     place = models.TextField(blank=True, help_text="Where a scene is set, by its heading.")
+    work = models.TextField(blank=True, db_default="", help_text="Its story, in a collection.")
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class DetectedSection(BaseSection):
+    """A section as it was read from the file, before any label."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="detected_sections")
+
+    class Meta:
+        ordering = ("book_id", "start_char", "id")
+
+
+class Section(BaseSection):
+    """In force: `annotations.in_force.sections` derives it from those detected and the labels."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="sections", db_index=False)
+    position = models.PositiveIntegerField()
 
     class Meta:
         ordering = ("book_id", "position")
         constraints = (models.UniqueConstraint(fields=("book", "position"), name="one_section"),)
-
-    def __str__(self) -> str:
-        return self.title
+        indexes = (
+            models.Index(fields=("book", "start_char"), condition=~models.Q(work=""), name="works"),
+        )
 
 
 class Collection(models.Model):

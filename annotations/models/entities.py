@@ -48,6 +48,9 @@ class Entity(models.Model):
     # on them, so that nothing learned from a label outlasts its undoing.
     anchor_names = ArrayField(models.TextField(), default=list, blank=True)
     anchor_is_narrator = models.BooleanField(default=False)
+    anchor_offsets = ArrayField(
+        models.PositiveIntegerField(), db_default=[], help_text="One in each of their works."
+    )
     rank = models.CharField(max_length=12, choices=Rank, default=Rank.MINOR)
 
     # In force: `annotations.in_force.cast` derives these from the prediction and the labels.

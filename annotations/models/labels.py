@@ -89,12 +89,15 @@ class Label(models.Model):
         AUTHOR_GENDER = "author_gender"
         STRUCTURE = "structure"
         CONCEPT = "concept"
+        SECTION = "section"
+        WORK = "work"
 
     # The kinds from which `annotations.in_force.cast` derives the cast.
     ON_THE_CAST = (
         *(Kind.GENDER, Kind.NAME, Kind.ALIAS, Kind.MERGE),
         *(Kind.TYPE, Kind.NARRATOR, Kind.CAST),
     )
+    ON_THE_SECTIONS = (Kind.SECTION, Kind.WORK)
     THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)

@@ -1,27 +1,26 @@
 """A word list with scores: NRC-VAD in either version or its zip file, or anybody's own."""
 
-from analysis.document.language import Language
-from analysis.emotion.lexicons import DIMENSIONS
-from analysis.emotion.lexicons import WordList
-from analysis.emotion.lexicons import as_key
-from analysis.errors import UserError
-from analysis.languages import DEFAULT
-from analysis.languages import PROFILES
-from analysis.readers.archives import Archive
-from analysis.readers.archives import is_zip
-from annotations.sheets.cells import unguard
-from annotations.sheets.reader import Problems
-from annotations.sheets.reader import Records
-from annotations.sheets.reader import Row
-from annotations.sheets.reader import SEPARATORS
-from annotations.sheets.reader import as_text
-from annotations.sheets.reader import heading_key
-from annotations.sheets.reader import worksheets
+import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-import csv
-import re
+
+from analysis.document.language import Language
+from analysis.emotion.lexicons import DIMENSIONS, WordList, as_key
+from analysis.errors import UserError
+from analysis.languages import DEFAULT, PROFILES
+from analysis.readers.archives import Archive, is_zip
+from annotations.sheets.cells import unguard
+from annotations.sheets.reader import (
+    SEPARATORS,
+    Problems,
+    Records,
+    Row,
+    as_text,
+    heading_key,
+    worksheets,
+)
 
 MAX_MEGABYTES = 100  # NRC-VAD's zip file holds a hundred translations
 _MAX_LIST_MEGABYTES = 16

@@ -144,6 +144,12 @@ SECTIONS = Table(
         Column(
             "place", "nullif(section.place, '')", Type.TEXT, "A scene's setting.", nullable=True
         ),
+        Column(
+            "work",
+            "coalesce(nullif(section.work, ''), book.title)",
+            Type.TEXT,
+            "The title of its story in a collection, or else the book's.",
+        ),
     ),
 )
 

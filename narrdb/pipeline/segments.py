@@ -1,11 +1,13 @@
 """A stored book's chunks, chapters and segments, as spans of its body."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.readers.document import Section
 from analysis.structure.segments import cut_segments, segment_vectors
+from annotations.in_force.sections import as_sections
 from annotations.models import Book, Chunk
 from narrdb.pipeline.vectors import read_vectors
 
@@ -13,8 +15,8 @@ from narrdb.pipeline.vectors import read_vectors
 def sections_of(book: Book) -> list[Section]:
     """Return the sections in the body, each cut down to its part of it."""
     start, end = book.body
-    inside = book.sections.filter(start_char__lt=end, end_char__gt=start)
-    return [Section(one.title, one.span.clipped(book.body), one.part, one.place) for one in inside]
+    inside = as_sections(book.sections.filter(start_char__lt=end, end_char__gt=start))
+    return [replace(one, span=one.span.clipped(book.body)) for one in inside]
 
 
 def segments_of(book: Book) -> list[Span]:

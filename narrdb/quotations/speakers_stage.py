@@ -29,7 +29,12 @@ class SpeakersStage(Stage[Attributed]):
     name = "speakers"
     version = 1
     after = ("mentions", "quotations")
-    label_kinds = (Label.Kind.SPEAKER, Label.Kind.MENTION, *Label.ON_THE_CAST)
+    label_kinds = (
+        Label.Kind.SPEAKER,
+        Label.Kind.MENTION,
+        *Label.ON_THE_CAST,
+        *Label.ON_THE_SECTIONS,
+    )
 
     def parameters(self, language: str) -> dict[str, Any]:
         return {"weights": digests("speakers", language=language)}

@@ -55,6 +55,7 @@ _NAVIGATION = [
             _table("Collections", "folder", "annotations_collection"),
             _table("Characters", "groups", "annotations_character"),
             _table("Quotations", "format_quote", "annotations_quotation"),
+            _table("Sections", "toc", "annotations_section"),
             _table("Labels", "history_edu", "annotations_label"),
         ],
     },

@@ -77,6 +77,11 @@ def test_every_kind_of_label_comes_into_force(client, post, book, annotator, cur
     assert book.segments.first().category == "victory"
     label("concept", curator, value="high")
     assert concepts([book])[book.pk] == "high"
+    second = book.sections.get(position=1).start_char
+    label("work", start_char=second, value="The Storm")
+    assert book.sections.get(position=1).work == "The Storm"
+    label("section", start_char=second, value=None)
+    assert not book.sections.filter(start_char=second).exists()
 
     url, edits = f"/api/v1/edits/?book={book.slug}&user=annotator&limit=5", []
     while url:

@@ -176,6 +176,7 @@ def submissions(book, old, user, client):
         changed("annotations/book", book.pk, "title", title="The Lamp"),
         changed("annotations/character", ada, "gender", gender="female"),
         changed("annotations/quotation", quotation.pk, "speaker", speaker=ada),
+        changed("annotations/section", book.sections.first().pk, "title", title="The Fair"),
         ("/admin/annotations/collection/add/", [], {"name": "Desk", "books": [book.pk]}),
         ("/admin/annotations/collection/*/delete/", [shelf.pk], {"post": "yes"}),
         changed("annotations/collection", shelf.pk, "name", name="Ledge"),
