@@ -174,8 +174,9 @@ def _after_title_page(marks: list[MarkedHeading], names: Sequence[str]) -> list[
 def _heading(mark: MarkedHeading) -> Heading:
     """An unnumbered heading has no notation, and the number of an ending."""
     for found in find_headings(mark.title, Span(0, len(mark.title))):
-        if found.number > 0 or not found.title[len(found.label) :].strip(" ."):
-            notation = found.notation if found.number > 0 else ""
+        is_numbered = found.number > 0 or found.label.endswith("0")
+        if is_numbered or not found.title[len(found.label) :].strip(" ."):
+            notation = found.notation if is_numbered else ""
             return found._replace(title=mark.title, span=mark.span, notation=notation)
     return Heading(
         HeadingKind.NUMERAL, -1, "", mark.title, mark.title, mark.span, stands_alone=True

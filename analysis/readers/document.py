@@ -1,7 +1,7 @@
 """The `Document` that every reader returns, whatever the format, and helpers for building one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -60,14 +60,14 @@ class Role:
 class Speech:
     """What one role says at one go, in a play or a screenplay."""
 
-    speaker: str  # a role's name
+    speaker: str  # a role's name; in prose it is empty where the file does not give it
     # In order, without the speaker's name, stage directions, or white space at the ends.
     stretches: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
 class Script:
-    """The roles and speeches that a play or a screenplay states."""
+    """The roles and speeches that a play, a screenplay or the markup of prose states."""
 
     roles: tuple[Role, ...]
     speeches: tuple[Speech, ...]  # in order; none begins before the last has ended
@@ -184,3 +184,17 @@ def author_from(entry: str) -> Author:
 def byline(authors: Sequence[Author]) -> str:
     """The authors' names, joined by "and"."""
     return " and ".join(author.name for author in authors)
+
+
+def merged_skips(text: str, skips: Iterable[Skip], body: Span) -> tuple[Skip, ...]:
+    """Return the skips inside the body in order, with those joined that overlap or adjoin."""
+    merged: list[Skip] = []
+    for span, reason in sorted(skip for skip in skips if skip.span.overlap(body)):
+        start, end = span.clipped(body)
+        if merged:
+            (first, last), earlier = merged[-1]
+            if start < last or (reason == earlier and text[last:start].isspace()):
+                merged[-1] = Skip(Span(first, max(last, end)), earlier)
+                continue
+        merged.append(Skip(Span(start, end), reason))
+    return tuple(merged)

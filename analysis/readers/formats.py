@@ -91,12 +91,14 @@ def _as_form(document: Document, form: str) -> Document:
     if form and form not in FORMS:
         raise FormatError(f"“{form}” is not a form; choose one of {', '.join(FORMS)}.")
     if form == PROSE:
-        return replace(document, form=PROSE, script=None)
-    if document.script is not None and (_has_speech(document) or not form):
+        return document if document.form == PROSE else replace(document, form=PROSE, script=None)
+    if document.script is not None and (
+        not form or (_has_speech(document) and document.form != PROSE)
+    ):
         return replace(document, form=form or document.form)
     if not form:
         return read_screenplay(document) or read_play(document) or document
-    prose = _as_form(document, PROSE)
+    prose = replace(document, form=PROSE, script=None)
     script = read_play(prose, forced=True) if form == PLAY else _as_screenplay(prose)
     if script is None or not _has_speech(script):
         raise FormatError(f"no speeches were found, so this is no {form}; read it as prose.")

@@ -161,7 +161,7 @@ def _is_well_formed(line: re.Match[str]) -> bool:
 def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     written = line["number"] or line["ordinal"] or line["numeral"] or ""
     if written:
-        number = number_value(written) or -1
+        number = number_value(written) or (0 if written.isdigit() else -1)
     else:
         number = 0 if line["unnumbered"].lower() == "prologue" else -1
 

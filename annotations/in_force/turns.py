@@ -23,7 +23,7 @@ def save_script(book: Book, script: Script | None) -> None:
     """Replace the stored script. A role takes over the row of a character of the same name."""
     stored = {fold(entity.original_name): entity for entity in book.entities.order_by("pk")}
     book.entities.update(is_in_script=False, script_gender="")
-    ids = {}
+    ids = {"": 0}
     for role in script.roles if script else ():
         name = role.name[:NAME_LENGTH]
         entity = stored.setdefault(
@@ -41,15 +41,13 @@ def save_script(book: Book, script: Script | None) -> None:
     save_arrays(book, _SCRIPT, {"rows": np.array(rows, dtype=np.int64).reshape(-1, 4)})
 
 
-def scripted_turns(book: Book) -> dict[Speech, int]:
-    """Return the script's speeches inside the body, in order, each with its speaker's id."""
-    if book.form == Book.Form.PROSE:
-        return {}
+def scripted_turns(book: Book) -> dict[Speech, int | None]:
+    """Return the script's speeches inside the body, in order, each with any speaker's id."""
     stretches: dict[tuple[int, int], list[Span]] = {}
     for number, start, end, speaker in load_arrays(book, _SCRIPT).get("rows", np.zeros(0)).tolist():
         if book.body.covers(Span(start, end)):
             stretches.setdefault((number, speaker), []).append(Span(start, end))
-    return {Speech(tuple(spans)): speaker for (_, speaker), spans in stretches.items()}
+    return {Speech(tuple(spans)): speaker or None for (_, speaker), spans in stretches.items()}
 
 
 def save_detected(book: Book, turns: Sequence[Speech]) -> None:
@@ -108,7 +106,7 @@ def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
     return [(label.span, label.speech) for label in labels]
 
 
-def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int]) -> list[Turn]:
+def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int | None]) -> list[Turn]:
     """A turn keeps its row, and so its guess, if its span is unchanged or only its ends moved."""
     stored = {turn.span: turn for turn in book.turns.defer("runners_up")}
     scripted, speakers = [speech.span for speech in script], list(script.values())

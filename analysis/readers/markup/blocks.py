@@ -1,91 +1,73 @@
-"""Marked-up prose as a list of paragraphs, and the document that they make."""
+"""Make a document of the paragraphs of a marked-up file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from analysis.document.spans import Span
 from analysis.readers.chapters import MarkedHeading
-from analysis.readers.document import Composer, Document, Header, Metadata, one_line
+from analysis.readers.document import (
+    Composer,
+    Document,
+    Header,
+    Metadata,
+    Skip,
+    merged_skips,
+    one_line,
+)
 from analysis.readers.gutenberg import read_header
 from analysis.readers.headings import find_headings
+from analysis.readers.markup.apparatus import manuscript_heading, mark_apparatus
+from analysis.readers.markup.paragraphs import NOTE_LINK, TextBlock
+from analysis.readers.markup.speeches import with_speeches
 from analysis.readers.plain_text import read_plain_text
 
-_SPACE = re.compile(r"[ \t\r\n\f]+")
-# Hints for typesetting, such as soft hyphens and word joiners, would split words in two.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060\ufeff]")
 # Less than this share of a file's text, and the markup must be mistaken about what is the book.
 _LEAST_SHARE = 0.1
 # A licence, or a title page and an imprint, may well be longer than a very short story.
 _LONGEST_APPARATUS = 25_000
-
-
-@dataclass
-class TextBlock:
-    """A paragraph or a heading."""
-
-    text: str
-    level: int = 0  # of a heading; 0 for running text
-    outside: bool = False  # an imprint, a list of contents, a note
-    has_link: bool = False
-    anchors: list[str] = field(default_factory=list)
-    opens: tuple[int, str] | None = None  # the level and title of a division that starts here
-
-
-class Paragraphs:
-    """Collects inline text into blocks."""
-
-    def __init__(self) -> None:
-        self.blocks: list[TextBlock] = []
-        self.next = TextBlock("")
-        self._parts: list[str] = []
-
-    def write(self, text: str | None, *, verbatim: bool = False) -> None:
-        if text:
-            self._parts.append(text if verbatim else _SPACE.sub(" ", text))
-
-    def end_line(self, *, unless_ended: bool = False) -> None:
-        while unless_ended and self._parts and self._parts[-1].isspace():
-            self._parts.pop()
-        self._parts.append("\n")
-
-    def close(self, *, level: int = 0, outside: bool = False, verbatim: bool = False) -> None:
-        """End the paragraph. If it is empty, its anchors wait for the next."""
-        text, self._parts = _INVISIBLE.sub("", "".join(self._parts)), []
-        if not text.strip():
-            self.next.has_link = False
-            return
-        if verbatim:
-            text = text.lstrip("\r\n").rstrip()
-        else:
-            text = "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
-            text = re.sub(r"\n\n+", "\n" if level else "\n\n", text)
-        self.blocks.append(replace(self.next, text=text, level=level, outside=outside))
-        self.next = TextBlock("")
+# A line that is only bold or centred may be a chapter's title if it reads as one.
+_TITLE = re.compile(r"[\w“\"‘'][^\n]{0,79}(?:\n[^\n]{1,80})?(?<![,;:])")
+_SHORTEST_CHAPTER = 300  # characters
 
 
 def document_from(
     blocks: Sequence[TextBlock], declared: Header, *, fallback_title: str
 ) -> Document:
     """The document of these blocks. Those outside the book go before or after its body."""
+    typed_title, typed_author = manuscript_heading(blocks)
+    mark_apparatus(blocks)
     blocks, warnings = _plausible(blocks)
     first = next((index for index, block in enumerate(blocks) if not block.outside), 0)
     before = "".join(f"{block.text}\n\n" for block in blocks[:first])
     after = "".join(f"\n\n{block.text}" for block in blocks[first:] if block.outside)
-    text, outlines = _compose([block for block in blocks if not block.outside])
+    inside = [block for block in blocks if not block.outside]
+    text, spans, outlines = _compose(inside)
     header = read_header(before + text)
-    title, author = declared.title or header.title, declared.author or header.author
-    inner = read_plain_text(
-        text,
-        fallback_title=fallback_title,
-        outlines=outlines,
-        names=[title, author, fallback_title],
-    )
+    title = typed_title or declared.title or header.title
+    author = typed_author or declared.author or header.author
+    names = [title, author, fallback_title]
+    inner = read_plain_text(text, fallback_title=fallback_title, outlines=outlines, names=names)
+    if not inner.sections and (styled := _styled_titles(inside, spans)):
+        inner = read_plain_text(text, fallback_title=fallback_title, outlines=[styled], names=names)
 
-    def moved(span: Span) -> Span:
-        return Span(span.start + len(before), span.end + len(before))
+    def moved(span: Span, by: int = 0) -> Span:
+        return Span(span.start + by + len(before), span.end + by + len(before))
 
-    return Document(
+    placed = list(zip(inside, spans, strict=True))
+    marks = [
+        mark._replace(span=moved(mark.span, span.start))
+        for block, span in placed
+        for mark in block.marks
+        if not block.skip
+    ]
+    skips = [
+        *(Skip(moved(span), block.skip) for block, span in placed if block.skip),
+        *(Skip(mark.span, "note") for mark in marks if mark.role == NOTE_LINK),
+        *(Skip(moved(span), reason) for span, reason in inner.skipped),
+    ]
+    document = Document(
         text=before + text + after,
         body=moved(inner.body),
         sections=tuple(replace(section, span=moved(section.span)) for section in inner.sections),
@@ -94,7 +76,9 @@ def document_from(
         language=declared.language or header.language,
         warnings=(*warnings, *inner.warnings),
         metadata=_merged(declared.metadata, header.metadata),
+        skipped=merged_skips(before + text, skips, moved(inner.body)),
     )
+    return with_speeches(document, marks)
 
 
 def heading_title(lines: str) -> str:
@@ -104,28 +88,28 @@ def heading_title(lines: str) -> str:
 
 
 def _plausible(blocks: Sequence[TextBlock]) -> tuple[Sequence[TextBlock], list[str]]:
-    inside = sum(len(block.text) for block in blocks if not block.outside)
-    outside = sum(len(block.text) for block in blocks if block.outside)
+    outside = sum(len(block.text) for block in blocks if block.outside or block.skip)
+    inside = sum(len(block.text) for block in blocks) - outside
     if not blocks or inside > max(0, outside - _LONGEST_APPARATUS) * _LEAST_SHARE:
         return blocks, []
     warning = (
         "Nearly all of this file is marked as notes or front matter, so all of it is analysed."
     )
-    return [replace(block, outside=False) for block in blocks], [warning]
+    return [replace(block, outside=False, skip="") for block in blocks], [warning]
 
 
-def _compose(blocks: Sequence[TextBlock]) -> tuple[str, list[list[MarkedHeading]]]:
-    """The text, with its divisions and its headings."""
+def _compose(blocks: Sequence[TextBlock]) -> tuple[str, list[Span], list[list[MarkedHeading]]]:
+    """The text and each block's span, with its divisions and its headings."""
     composer = Composer()
     divisions: list[MarkedHeading] = []
     headings: list[MarkedHeading] = []
-    for block in blocks:
-        span = composer.paragraph(block.text)
-        if block.opens:
+    spans = [composer.paragraph(block.text) for block in blocks]
+    for block, span in zip(blocks, spans, strict=True):
+        if block.opens and not (block.skip and block.level):
             divisions.append(
                 MarkedHeading(*block.opens, span if block.level else Span(span.start, span.start))
             )
-        if not block.level:
+        if not block.level or block.skip:
             continue
         title = heading_title(block.text)
         if headings and _is_number_of(headings[-1], span, title):
@@ -134,7 +118,30 @@ def _compose(blocks: Sequence[TextBlock]) -> tuple[str, list[list[MarkedHeading]
             headings.append(MarkedHeading(level, joined, Span(above.start, span.end)))
         else:
             headings.append(MarkedHeading(block.level, title, span))
-    return composer.text, [divisions, headings]
+    return composer.text, spans, [divisions, headings]
+
+
+def _styled_titles(blocks: Sequence[TextBlock], spans: Sequence[Span]) -> list[MarkedHeading]:
+    """Short lines that are set alike, bold or centred, and that divide the text from its start."""
+    alike = defaultdict(list)
+    for block, span in zip(blocks, spans, strict=True):
+        style = block.starts_page, block.is_bold, block.is_centred
+        if any(style[1:]) and not block.skip and _TITLE.fullmatch(block.text):
+            alike[style].append(MarkedHeading(1, heading_title(block.text), span))
+    prose = (span.end for span in spans if span.end - span.start > _SHORTEST_CHAPTER / 2)
+    opening = next(prose, 0) + spans[-1].end / 10 if spans else 0
+    for style, lines in sorted(alike.items(), reverse=True):
+        ends = [*(line.span.start for line in lines[1:]), spans[-1].end]
+        found = [
+            line
+            for line, end in zip(lines, ends, strict=True)
+            if end - line.span.end >= _SHORTEST_CHAPTER
+        ]
+        # One sign of a title is weak evidence: a notice or a signature is centred too.
+        is_series = len(found) >= max(2 + (sum(style) == 1), len(lines) * 0.7)
+        if is_series and found[0].span.start <= opening:
+            return found
+    return []
 
 
 def _is_number_of(above: MarkedHeading, span: Span, title: str) -> bool:

@@ -29,8 +29,9 @@ from analysis.readers.document import (
     byline,
 )
 from analysis.readers.gutenberg import year_in
-from analysis.readers.markup.blocks import TextBlock, document_from
+from analysis.readers.markup.blocks import document_from
 from analysis.readers.markup.html import page_blocks, parse_html
+from analysis.readers.markup.paragraphs import TextBlock
 
 CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -40,7 +41,8 @@ _FONT = re.compile(r"\.(?:otf|ttf|woff2?)\Z", re.IGNORECASE)
 # EPUB 2 has no roles, so a page of apparatus is known by the guide or by its name.
 _APPARATUS = re.compile(
     r"cover|(?:half-?)?title-?page|toc|contents|imprint|colophon|(?:un)?copyright(?:-page)?"
-    r"|(?:end|foot)?notes|loi|index"
+    r"|(?:end|foot)?notes|loi|index|dedication|acknowledge?ments?|about[-_]?(?:the[-_]?)?author"
+    r"|also[-_]?by"
 )
 _GUTENBERG_ID = re.compile(r"gutenberg\.org/(?:ebooks/)?(\d{1,6})\Z")
 # The first electronic book. A date before it can only be that of the printed work.
@@ -66,6 +68,8 @@ def read_epub(package: Package, *, fallback_title: str) -> Document:
             block.outside |= not is_linear or is_named or (name in apparatus and _is_brief(page))
             places.setdefault(name, block)
             places |= {f"{name}#{anchor}": block for anchor in block.anchors}
+        for block in page[:1]:
+            block.starts_page = True
         blocks += page
     for level, title, target in _navigation(package, items, path):
         # Where a part and its first chapter point to one place, the chapter's name is kept.

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lxml import etree
 from lxml.etree import Element
 
+from analysis.document.spans import Span
 from analysis.readers.decoding import attribute, find, find_all, tag_of, text_of
 from analysis.readers.document import Document, FormatError, Header, Metadata, one_line
 from analysis.readers.front_matter import CONTENTS, bare_words
-from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from
+from analysis.readers.headings import find_headings
+from analysis.readers.markup import paragraphs, web_pages
+from analysis.readers.markup.blocks import document_from
+from analysis.readers.markup.paragraphs import Paragraphs, TextBlock
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -20,21 +25,28 @@ _BLOCKS = {
 }
 _NO_TEXT = set("head title script style template noscript svg rt rp select button iframe".split())
 
-# Roles are an element's classes, id, `epub:type` and ARIA role, in small letters.
+# These are among an element's `web_pages.roles_of`.
 _DROPPED = set("pagenum pageno pagenumber page-number pagebreak noteref fnanchor linenum".split())
 _OUTSIDE = set(
     """toc contents landmarks loi lot page-list pagelist cover titlepage title-page halftitlepage
     imprint colophon uncopyright copyright-page index footnote footnotes endnote endnotes rearnote
-    rearnotes transnote tnote sidenote pg-boilerplate pg-header pg-footer navigation""".split()
+    rearnotes transnote tnote sidenote pg-boilerplate pg-header pg-footer navigation
+    dedication acknowledgments acknowledgements contributors other-credits seriespage""".split()
 )
 _LINES = {"line", "verse"}
 _INDENTED_LINE = re.compile(r"i\d\d?")
+_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡§]{1,3}|[a-z])[\])]?")
+_CENTRED = re.compile(r"(?i)\bcent(?:er|re)")
+_BOLD = re.compile(r"(?i)\bbold\b|font-weight\s*:\s*[6-9]00")
+_DIRECTION = re.compile(r"stage|direction|didascali")
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _SITE_NAME = re.compile(r"\s*\|\s*Project Gutenberg\Z")
 # Column headings such as "CHAPTER" and "PAGE" come between the links of a list of contents.
 _LONGEST_COLUMN_HEADING = 40
 _LONGEST_ENTRY = 700
+_LONGEST_PERSONA = 50
+_ROUND_THE_STORY = "site"
 
 
 class _Context(NamedTuple):
@@ -43,12 +55,17 @@ class _Context(NamedTuple):
     verbatim: bool = False
     is_block: bool = False
     ends_line: bool = False
+    skip: str = ""
+    is_centred: bool = False
+    is_marked: bool = False
 
 
 def read_html(text: str, *, fallback_title: str) -> Document:
     """The document in a web page."""
     root = parse_html(text)
-    blocks = page_blocks(root)
+    story = web_pages.story_elements(root)
+    blocks = page_blocks(root, story)
+    own_title, own_author = web_pages.title_and_author(root) if story else ("", "")
     metas = {
         (meta.get("name") or "").lower(): one_line(meta.get("content") or "")
         for meta in find_all(root, "meta")
@@ -56,14 +73,14 @@ def read_html(text: str, *, fallback_title: str) -> Document:
     declared = Header(
         title=metas.get("dc.title", ""),
         # Project Gutenberg's `dc.creator` is a catalogue entry; its header has the plain name.
-        author=metas.get("author", ""),
+        author=own_author or metas.get("author", ""),
         language=attribute(root, "lang") or root.get("xml:lang") or metas.get("dc.language", ""),
         metadata=Metadata(),
     )
     titles = [one_line(block.text) for block in blocks if block.level == 1]
     in_head = _SITE_NAME.sub("", text_of(find(root, "title")))
     title = titles[0] if len(titles) == 1 else in_head
-    return document_from(blocks, declared, fallback_title=title or fallback_title)
+    return document_from(blocks, declared, fallback_title=own_title or title or fallback_title)
 
 
 def parse_html(text: str) -> Element:
@@ -78,35 +95,38 @@ def parse_html(text: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def page_blocks(root: Element) -> list[TextBlock]:
-    """The page's paragraphs and headings, with contents, notes and the like marked as outside."""
-    page = Paragraphs()
-    contexts = [_Context()]
+def page_blocks(root: Element, story: Sequence[Element] = ()) -> list[TextBlock]:
+    """The page's paragraphs and headings, with contents, notes and the like marked.
+
+    If the `story` is known to be in certain elements, all else but its headings is skipped.
+    """
+    page, holders = Paragraphs(), set(story)
+    contexts = [_Context(skip=_ROUND_THE_STORY if story else "")]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
             _leave(page, contexts.pop(), contexts[-1])
             page.write(element.tail, verbatim=contexts[-1].verbatim)
             continue
-        tag, roles = tag_of(element), _roles(element)
+        tag, roles = tag_of(element), web_pages.roles_of(element)
         is_dropped = _is_dropped(element, tag, roles)
-        contexts.append(_Context() if is_dropped else _context(tag, roles, contexts[-1]))
-        if contexts[-1].is_block:
+        outer = contexts[-1]._replace(skip="") if element in holders else contexts[-1]
+        mark = None if is_dropped else _mark(element, tag, roles)
+        inner = _Context() if is_dropped else _context(element, tag, roles, outer)
+        contexts.append(inner._replace(is_marked=mark is not None))
+        if inner.is_block:
             _close(page, contexts[-2])
+        if mark:
+            page.begin_mark(*mark)
         page.next.anchors += filter(None, [element.get("id"), element.get("name")])
         if is_dropped:
             walk.skip_subtree()
         else:
             _enter(page, element, contexts[-1])
-    page.close()
+    _close(page, contexts[0])
     _mark_contents(page.blocks)
+    _keep_chapter_headings(page.blocks)
     return page.blocks
-
-
-def _roles(element: Element) -> set[str]:
-    names = ("class", "id", "role", "epub:type", "{http://www.idpf.org/2007/ops}type")
-    words = " ".join(element.get(name, "") for name in names).lower().split()
-    return {word.removeprefix("doc-") for word in words}
 
 
 def _is_dropped(element: Element, tag: str, roles: set[str]) -> bool:
@@ -117,7 +137,32 @@ def _is_dropped(element: Element, tag: str, roles: set[str]) -> bool:
     return is_number or _HIDDEN.search(element.get("style", "")) is not None
 
 
-def _context(tag: str, roles: set[str], outer: _Context) -> _Context:
+def _mark(element: Element, tag: str, roles: set[str]) -> tuple[str, str] | None:
+    """The role and value of what the element says of its text."""
+    if tag == "a" and "#" in element.get("href", "") and _is_note_mark(element):
+        return paragraphs.NOTE_LINK, element.get("href", "").rpartition("#")[2]
+    if tag in ("td", "th") and (row := element.getparent()) is not None and len(row) == 2:
+        name = text_of(row[0])
+        if 0 < len(name) <= _LONGEST_PERSONA and name[0].isupper():
+            return paragraphs.PERSONA if element is row[0] else paragraphs.LINE, ""
+    if any(map(_DIRECTION.search, roles)):
+        return paragraphs.DIRECTION, ""
+    is_bold = tag in ("b", "strong") or _BOLD.search(_styling(element))
+    return (paragraphs.BOLD, "") if is_bold else None
+
+
+def _is_note_mark(link: Element) -> bool:
+    """A number or a sign that is raised or in brackets."""
+    words, above = text_of(link), link.getparent()
+    is_raised = find(link, "sup") is not None or (above is not None and tag_of(above) == "sup")
+    return bool(_NOTE_MARK.fullmatch(words)) and (is_raised or not words.isalnum())
+
+
+def _styling(element: Element) -> str:
+    return " ".join(element.get(name, "") for name in ("class", "style", "align"))
+
+
+def _context(element: Element, tag: str, roles: set[str], outer: _Context) -> _Context:
     is_line = (tag == "div" and bool(roles & _LINES)) or any(map(_INDENTED_LINE.fullmatch, roles))
     is_apparatus = tag == "nav" or (bool(roles & _OUTSIDE) and tag not in ("a", "html"))
     # The lines of a heading make one block.
@@ -128,6 +173,8 @@ def _context(tag: str, roles: set[str], outer: _Context) -> _Context:
         verbatim=outer.verbatim or tag == "pre",
         is_block=is_block,
         ends_line=is_line or (tag in _BLOCKS and not is_block),
+        skip=(is_block and web_pages.skip_reason(tag, roles)) or outer.skip,
+        is_centred=outer.is_centred or bool(_CENTRED.search(f"{tag} {_styling(element)}")),
     )
 
 
@@ -145,6 +192,8 @@ def _enter(page: Paragraphs, element: Element, context: _Context) -> None:
 
 
 def _leave(page: Paragraphs, inner: _Context, outer: _Context) -> None:
+    if inner.is_marked:
+        page.end_mark()
     if inner.is_block:
         _close(page, inner)
     elif inner.ends_line and not outer.verbatim:
@@ -152,7 +201,23 @@ def _leave(page: Paragraphs, inner: _Context, outer: _Context) -> None:
 
 
 def _close(page: Paragraphs, context: _Context) -> None:
+    page.next.skip, page.next.is_centred = context.skip, context.is_centred
     page.close(level=context.level, outside=context.outside, verbatim=context.verbatim)
+
+
+def _keep_chapter_headings(blocks: Sequence[TextBlock]) -> None:
+    """A site sets a chapter's heading outside the element that holds the chapter."""
+    story = [index for index, block in enumerate(blocks) if not (block.skip or block.outside)]
+    for previous, index in pairwise([-1, *story]):
+        above = [one for one in blocks[previous + 1 : index] if one.skip == _ROUND_THE_STORY]
+        headings = [one for one in above if one.level and not one.outside]
+        numbered = [one for one in headings if find_headings(one.text, Span(0, len(one.text)))]
+        # Above the first chapter, a heading with no number may be the site's or the story's.
+        is_series = previous >= 0 or len(story) < story[-1] - index + 1
+        for heading in (numbered or (headings if is_series else []))[-1:]:
+            heading.skip = ""
+    for block in blocks:
+        block.skip = "other" if block.skip == _ROUND_THE_STORY else block.skip
 
 
 def _mark_contents(blocks: Sequence[TextBlock]) -> None:

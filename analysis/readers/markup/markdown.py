@@ -14,12 +14,22 @@ from analysis.readers.gutenberg import year_in
 from analysis.readers.plain_text import read_plain_text
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
+# "# Title: Low Water" or "**Author:** Ada Penn", with more of the text after it.
+_LABELLED_LINE = re.compile(
+    r"(?i)\s*+[#*_ ]{0,9}(?P<key>title|authors?|year|date|genre|language|subjects|source)"
+    r"[*_]{0,2} ?:(?P<value>[^\n]{1,200})\n(?=\s*+\S)"
+)
+_RULE = re.compile(r"\s*+[-*_=]{3,}\s*\n(?=\s*+\S)")
 _HEADING_MARKS = re.compile(r"[*_`]|\{#[^{}]*+\}")
 
 
 def read_markdown(text: str, *, fallback_title: str) -> Document:
-    """The document in Markdown, with any metadata from its opening block of YAML."""
+    """The document in Markdown, with any metadata from its opening YAML or labelled lines."""
     fields, start = _front_matter(text)
+    while line := _LABELLED_LINE.match(text, start):
+        fields.setdefault(line["key"].lower(), _strings(line["value"].strip("*_ ")))
+        start = line.end()
+    start = rule.end() if fields and (rule := _RULE.match(text, start)) else start
     # Blanked rather than cut, so that offsets hold.
     rest = "\n" * start + text[start:]
     marks = _headings(rest)

@@ -19,8 +19,10 @@ from analysis.readers.document import (
     byline,
 )
 from analysis.readers.gutenberg import year_in
-from analysis.readers.markup.blocks import Paragraphs, TextBlock, document_from, heading_title
-from analysis.readers.plays.tei import read_tei_play
+from analysis.readers.markup.blocks import document_from, heading_title
+from analysis.readers.markup.paragraphs import SAID, Paragraphs, TextBlock
+from analysis.readers.plays.roles import joint_name, readable_name
+from analysis.readers.plays.tei import person_names, read_tei_play
 
 _DIVISIONS = {"div", *(f"div{depth}" for depth in range(8))}
 _BLOCKS = _DIVISIONS | set(
@@ -50,7 +52,7 @@ def read_tei(root: Element, *, fallback_title: str) -> Document:
         title = header.title or fallback_title
         empty = Document("", Span(0, 0), (), title, header.author, header.language, ())
         return read_tei_play(root, replace(empty, metadata=header.metadata))
-    return document_from(_blocks(text), header, fallback_title=fallback_title)
+    return document_from(_blocks(text, person_names(root)), header, fallback_title=fallback_title)
 
 
 def _read_tei_header(root: Element) -> Header:
@@ -94,7 +96,7 @@ def _length(element: Element) -> int:
     return sum(len(piece.strip()) for piece in element.itertext())
 
 
-def _blocks(text: Element) -> list[TextBlock]:
+def _blocks(text: Element, names: dict[str, str]) -> list[TextBlock]:
     page = Paragraphs()
     notes: list[TextBlock] = []
     numbers = count(1)
@@ -119,6 +121,10 @@ def _blocks(text: Element) -> list[TextBlock]:
         elif tag in _DIVISIONS and not _is_chapter(element) and any(map(_is_chapter, element)):
             heads = "\n".join(map(_head_words, element.findall("{*}head")))
             page.next.opens = (_CHAPTER_LEVEL - 1, heading_title(heads)) if heads.strip() else None
+        if _is_said(element):
+            who = [key.rpartition("#")[2] for key in element.get("who", "").split()]
+            known = [names.get(key) or readable_name(key.title()) for key in who]
+            page.begin_mark(SAID, joint_name(known) if known else "")
         page.write(element.text)
     page.close()
     return [*page.blocks, *(note for note in notes if note.text)]
@@ -126,6 +132,8 @@ def _blocks(text: Element) -> list[TextBlock]:
 
 def _leave(page: Paragraphs, element: Element, depth: int, outside: bool) -> None:
     tag = tag_of(element)
+    if _is_said(element):
+        page.end_mark()
     if tag in _BLOCKS:
         page.close(level=max(depth, 1) if tag == "head" else 0, outside=outside)
     elif tag in ("l", "speaker"):
@@ -133,6 +141,17 @@ def _leave(page: Paragraphs, element: Element, depth: int, outside: bool) -> Non
     elif tag == "cell" or (tag == "lb" and element.get("break") != "no"):
         page.write(" ")
     page.write(element.tail)
+
+
+def _is_said(element: Element) -> bool:
+    """Whether it is direct speech, said aloud, and inside no other."""
+
+    def is_speech(one: Element) -> bool:
+        is_quoted = tag_of(one) == "q" and (one.get("who") or one.get("type") == "spoken")
+        is_direct = "false" not in (one.get("direct"), one.get("aloud"))
+        return bool(tag_of(one) == "said" or is_quoted) and is_direct
+
+    return is_speech(element) and not any(map(is_speech, element.iterancestors()))
 
 
 def _is_apparatus(element: Element) -> bool:

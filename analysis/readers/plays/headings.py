@@ -26,12 +26,13 @@ _ACT = "act(?:e|o|us)?|akt|aufzug|atto"
 _SCENE = "sc[eè]n[ea]|sc[oa]ena|escena|szene|auftritt"
 _NUMBERED = {
     kind: re.compile(
-        rf"(?:(?P<word>{words})\.? {{1,3}}(?:the )?(?P<after>{_NUMBER})"
+        rf"(?:(?P<word>{words})\.? {{1,3}}(?:the )?{within}(?P<after>{_NUMBER})"
         rf"|(?:the )?(?P<before>{_NUMBER})\.? (?P<noun>{words})\b)"
         r"(?:$|[_*]*+ ?[-.,:;—–\]]++[-\s_*—–]*+|\s++(?=(?-i:[A-ZÀ-Ý(\[_])))",
         re.IGNORECASE,
     )
-    for kind, words in ((ACT, _ACT), (SCENE, _SCENE))
+    # "Scene 2.IV" is the fourth scene of the second act.
+    for kind, words, within in ((ACT, _ACT, ""), (SCENE, _SCENE, r"(?:(?:\d\d?|[ivx]{1,4})\.)?"))
 }
 _UNNUMBERED = {
     CAST: r"(?:the |list of )?(?:dramatis person(?:ae|æ|e)|personnages|personen|personajes|acteurs"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -177,6 +177,11 @@ def read_tei_play(root: Element, header: Document) -> Document:
     )
 
 
+def person_names(root: Element) -> dict[str, str]:
+    """Return the name of each person whom the file lists, by their identifier."""
+    return {key: _name(person) for key, person in _listed(root).items()}
+
+
 def _division(element: Element, outer: Division, start: int) -> Division:
     kind = element.get("type", "" if _tag(element).startswith("div") else _tag(element)).lower()
     head = element.find("{*}head")
@@ -238,10 +243,7 @@ def _cast(root: Element, tags: Sequence[_SpeakerTag]) -> tuple[tuple[Role, ...],
 
 
 def _people(root: Element, tags: Sequence[_SpeakerTag]) -> dict[str, Role]:
-    listed = {
-        element.get(_ID) or element.get("id"): element
-        for element in root.iter("{*}person", "{*}personGrp", "{*}role", "{*}castItem")
-    }
+    listed = _listed(root)
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for who, label in tags:
         for key in who:
@@ -269,4 +271,18 @@ def _people(root: Element, tags: Sequence[_SpeakerTag]) -> dict[str, Role]:
 
 def _name(person: Element) -> str:
     name = next(person.iter("{*}persName", "{*}name", "{*}role"), None)
-    return "" if name is None else one_line(" ".join(map(str, name.itertext())))
+    return "" if name is None else one_line(" ".join(_pieces(name)))
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    """Its text, without an editor's notes or a role's description."""
+    yield element.text or ""
+    for child in element:
+        if not _is_skipped(child) and _tag(child) != "roleDesc":
+            yield from _pieces(child)
+        yield child.tail or ""
+
+
+def _listed(root: Element) -> dict[str, Element]:
+    people = root.iter("{*}person", "{*}personGrp", "{*}role", "{*}castItem")
+    return {element.get(_ID) or element.get("id", ""): element for element in people}

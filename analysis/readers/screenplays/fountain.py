@@ -30,6 +30,8 @@ _SCENE_NUMBER = re.compile(r"#[\w.-]+#$")
 _TITLE_PAGE = re.compile(r"\s*+((?:[^\W\d][\w ]*+:.*+\n?(?:[ \t]++\S.*+\n?)*+)++)")
 _FIELD = re.compile(r"^([^\W\d][\w ]*+):(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)
 _KEYS = {"title", "credit", "author", "authors", "source", "draft date", "date", "contact"}
+_KEYS |= {"written by", "copyright", "notes", "revision"}
+_WRITERS = ("author", "authors", "written by")
 _MARKUP = re.compile(r"^(?:[@.!][A-Z]|> ?[A-Z]|#+ \w|\[\[|/\*)|[A-Z)] ?\^$", re.MULTILINE)
 
 Line = tuple[Span, str]
@@ -56,7 +58,7 @@ def as_fountain(document: Document) -> Document:
         document,
         body=Span(start, document.body.end),
         title=fields.get("title") or document.title,
-        author=fields.get("author") or fields.get("authors") or document.author,
+        author=next(filter(None, map(fields.get, _WRITERS)), document.author),
     )
     elements = [element for block in _blocks(shown, start) for element in _elements(block)]
     return as_screenplay(titled, elements, shown)
@@ -73,11 +75,14 @@ def _shown(text: str) -> str:
 
 def _title_page(text: str, start: int) -> tuple[dict[str, str], int]:
     """The fields, and where the script begins."""
-    if page := _TITLE_PAGE.match(text, start):
-        fields = {key.lower(): _plain(value) for key, value in _FIELD.findall(page[1])}
-        if _KEYS & fields.keys():
-            return fields, page.end()
-    return {}, start
+    fields: dict[str, str] = {}
+    # People leave blank lines among the fields, though the syntax ends the page at the first.
+    while page := _TITLE_PAGE.match(text, start):
+        more = {key.lower(): _plain(value) for key, value in _FIELD.findall(page[1])}
+        if not _KEYS & more.keys():
+            break
+        fields, start = more | fields, page.end()
+    return fields, start
 
 
 def _plain(text: str) -> str:

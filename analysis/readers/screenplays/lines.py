@@ -66,6 +66,8 @@ _CREDIT = re.compile(
     r"|written for the screen) )?by\b:? ?(.*)",
     re.IGNORECASE,
 )
+_TITLE_AND_CREDIT = re.compile(r'(["“][^"“”]+["”]),? (?:(?:written|screenplay) )?by (.+)')
+ARCHIVE_HEADER = re.compile(r"(?i)script database|movie scripts|scripts? (?:archive|library)|www\.")
 
 
 def name_in(cue: str) -> str:
@@ -145,11 +147,17 @@ def place_of(heading: str) -> str:
 def title_and_writer(lines: Iterable[str]) -> tuple[str, str]:
     """The title and the writers on a title page that has no labels, or empty strings."""
     worded = [line for line in map(one_line, lines) if any(map(str.isalnum, line))]
-    title = worded[0].strip('"“”') if worded and not _CREDIT.fullmatch(worded[0]) else ""
-    for line, following in zip(worded, [*worded[1:], ""], strict=False):
+    title, writer = worded[0] if worded and not _CREDIT.fullmatch(worded[0]) else "", ""
+    if both := _TITLE_AND_CREDIT.fullmatch(title):
+        title, writer = both.groups()
+    for index, (line, following) in enumerate(zip(worded, [*worded[1:], ""], strict=False)):
         if credit := _CREDIT.fullmatch(line):
-            return title, credit[1] or following
-    return title, ""
+            # A page that was saved from an archive begins with the site's name and menu.
+            if index and any(map(ARCHIVE_HEADER.search, worded[: index - 1])):
+                title = worded[index - 1]
+            writer = credit[1] or following
+            break
+    return title.strip('"“”'), writer
 
 
 def _key(name: str) -> str:

@@ -10,7 +10,7 @@ from analysis.readers.document import Document
 from analysis.readers.screenplays import fountain
 from analysis.readers.screenplays.elements import ElementKind, ScriptElement, as_screenplay
 from analysis.readers.screenplays.layout import Line, elements_of, measure_layout, typed_lines
-from analysis.readers.screenplays.lines import title_and_writer
+from analysis.readers.screenplays.lines import ARCHIVE_HEADER, title_and_writer
 
 # Only films have these.
 _FILM_TERM = re.compile(
@@ -26,6 +26,11 @@ _MOST_SPEECHES_PER_TERM = 60
 _LEAST_DIALOGUE = 0.08
 # A title page has few lines, so more than this before the first scene is script.
 _TITLE_PAGE_LINES = 30
+_MENU_LINES = 300  # of an archive's site, above that
+_CLOSING = re.compile(r"THE END|END|FADE (?:OUT|TO BLACK)|CUT TO BLACK")
+_ARCHIVE_FOOTER = re.compile(
+    r"(?i)(?:writers?|genres?) ?:|user comments$|back to \w+$|privacy policy$|submit scripts?$"
+)
 _FADE_IN = re.compile(r"(?:FADE[ -](?:IN|UP)|(?:OVER|ON) BLACK|BLACK SCREEN)\b", re.IGNORECASE)
 _CREDIT = re.compile(r".*\b(?:by|draft|screenplay|script)\b", re.IGNORECASE)
 _NO_LAYOUT = (
@@ -71,7 +76,8 @@ def _read(document: Document) -> Document:
 
 def _title_page(lines: Sequence[Line], elements: Sequence[ScriptElement]) -> Sequence[Line]:
     """The lines before the first scene, if they are few and are not already the film."""
-    for index, line in enumerate(lines[:_TITLE_PAGE_LINES]):
+    is_saved = any(ARCHIVE_HEADER.search(line.words) for line in lines[:_TITLE_PAGE_LINES])
+    for index, line in enumerate(lines[: _MENU_LINES if is_saved else _TITLE_PAGE_LINES]):
         if elements[index].kind is ElementKind.SCENE or _FADE_IN.match(line.words):
             return lines[: _end_of_credits(lines[:index], elements)]
     return ()
@@ -88,9 +94,16 @@ def _end_of_credits(lines: Sequence[Line], elements: Sequence[ScriptElement]) ->
 
 
 def _end(lines: Sequence[Line]) -> int:
-    """Archives add their own lines after "THE END"."""
-    closing = (line for line in lines[-_TITLE_PAGE_LINES:] if line.words.rstrip(".") == "THE END")
-    return max((line.span.end for line in closing), default=lines[-1].span.end)
+    """Archives add their own lines after the script, often beginning with its title again."""
+    last = list(lines[-_TITLE_PAGE_LINES:])
+    footer = next(
+        (at for at, line in enumerate(last) if at and _ARCHIVE_FOOTER.match(line.words)), 0
+    )
+    if footer:
+        is_titled = footer > 1 and last[footer - 1].words[-1].isalnum()
+        last = last[: footer - (is_titled and not _CLOSING.match(last[footer - 1].words))]
+    closing = (line for line in last if line.words.rstrip(".") == "THE END")
+    return max((line.span.end for line in closing), default=last[-1].span.end)
 
 
 def _is_convincing(screenplay: Document) -> bool:
