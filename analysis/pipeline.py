@@ -8,52 +8,38 @@ memory. Only `read_evidence` needs the encoder, so a label costs no more than `a
 The `text` of every step is the masked one: see `analysis.document.masking`.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
 from analysis.characters.cast import rank_all
 from analysis.coreference.model import Linker
-from analysis.document.characters import Attribution
-from analysis.document.characters import Constraints
-from analysis.document.characters import KnownCharacter
+from analysis.document.characters import Attribution, Constraints, KnownCharacter
 from analysis.document.evidence import Evidence
 from analysis.document.language import Language
-from analysis.document.masking import Compact
-from analysis.document.masking import cut_round_holes
+from analysis.document.masking import Compact, cut_round_holes
 from analysis.document.mentions import Mentions
 from analysis.document.names import fold
 from analysis.document.spans import Span
-from analysis.document.turns import Turn
-from analysis.document.turns import lay_out
+from analysis.document.turns import Turn, lay_out
 from analysis.document.words import Words
 from analysis.emotion.contextual import rate_words
-from analysis.encoder.base import EncodedChunk
-from analysis.encoder.base import WordBlock
-from analysis.encoder.base import word_blocks
+from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.learning.weights import Models
-from analysis.mentions.rules import speaking_phrases
-from analysis.mentions.rules import with_speaking
-from analysis.mentions.rules import with_things
-from analysis.mentions.rules import with_times
+from analysis.mentions.rules import speaking_phrases, with_speaking, with_things, with_times
 from analysis.mentions.tagger import tag
-from analysis.places.resolution import add_places
-from analysis.places.resolution import add_settings
-from analysis.places.resolution import scene_settings
+from analysis.places.resolution import add_places, add_settings, scene_settings
 from analysis.quotations.detection import find_turns
-from analysis.readers.document import Document
-from analysis.readers.document import PROSE
-from analysis.readers.document import SCREENPLAY
-from analysis.readers.document import Section
+from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
 from analysis.speakers.attribution import attribute
 from analysis.syntax.parsing import parse_parts
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from dataclasses import replace
-import numpy as np
-import torch
+
 
 @dataclass(frozen=True)
 class Analysis:
