@@ -24,7 +24,7 @@ from analysis.document.masking import Compact, cut_round_holes
 from analysis.document.mentions import Mentions
 from analysis.document.names import fold
 from analysis.document.spans import Span
-from analysis.document.turns import Turn, lay_out
+from analysis.document.turns import SPEECH, Turn, innermost, lay_out
 from analysis.document.words import Words
 from analysis.emotion.contextual import rate_words
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
@@ -35,9 +35,10 @@ from analysis.learning.weights import Models
 from analysis.mentions.rules import speaking_phrases, with_speaking, with_things, with_times
 from analysis.mentions.tagger import tag
 from analysis.places.resolution import add_places, add_settings, scene_settings
-from analysis.quotations.detection import find_turns
+from analysis.quotations.inner_speech import find_nested_turns
+from analysis.quotations.nesting import at_depth
 from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
-from analysis.speakers.attribution import attribute
+from analysis.speakers.tales import attribute_nested
 from analysis.syntax.parsing import parse_parts
 
 
@@ -70,10 +71,13 @@ def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
 def find_speech(
     text: str, body: Span, language: Language, scripted: Iterable[Turn] = ()
 ) -> list[Turn]:
-    """Return a script's own speeches, or else the turns that quotation detection finds."""
+    """Return a script's own speeches, or else the turns that quotation detection finds.
+
+    They are sorted by their starts, so the turns inside a tale or a letter follow it.
+    """
     if not (turns := list(scripted)):
         compact = Compact(text)
-        found = find_turns(compact.text, compact.inward(body), language)
+        found = find_nested_turns(compact.text, compact.inward(body), language)
         turns = list(map(compact.outward_turn, found))
     return cut_round_holes(text, turns)
 
@@ -125,7 +129,7 @@ def gather_evidence(
         first += len(block.words)
     words = Words.joined(text, parts, language)
     mentions = _amended(words, turns, Mentions.joined(found)) if given is None else given
-    links = linker.links(words, turns, mentions)
+    links = linker.links(words, list(innermost(turns).values()), mentions)
     return Evidence(words, mentions, np.concatenate(events), links, np.concatenate(moods))
 
 
@@ -145,7 +149,7 @@ def attribute_book(
     """Return the characters and places, whom each mention means, and each turn's speaker."""
     titles = [section.title for section in sections]
     settings = scene_settings(sections, is_screenplay=form == SCREENPLAY)
-    found = attribute(evidence, turns, constraints, models)
+    found = attribute_nested(evidence, turns, constraints, models)
     found = add_places(found, evidence, constraints)
     found = add_settings(found, constraints, zip(titles, settings, strict=True))
     speakers = [prediction.speaker for prediction in found.predictions]
@@ -156,12 +160,15 @@ def attribute_book(
 
 def _amended(words: Words, turns: Sequence[Turn], found: Mentions) -> Mentions:
     """Correct the tagger's mentions by the rules that need the whole book."""
-    starts = [turn.span.start for turn in turns]
+    starts = [turn.span.start for turn in turns if turn.kind == SPEECH]
     cued = np.searchsorted(words.starts, [at for at in starts if words.text[at - 1].isspace()])
     # A cue and the first word under it look like a full name.
     spanned = np.searchsorted(cued, [found.firsts, found.lasts], "right")
     found = with_things(words, found[spanned[0] == spanned[1]])
-    return with_speaking(found, speaking_phrases(words, lay_out(words, turns)))
+    for depth in sorted({turn.depth for turn in turns}):
+        layout = lay_out(words, list(at_depth(words.text, turns, depth).values()))
+        found = with_speaking(found, speaking_phrases(words, layout))
+    return found
 
 
 def _script(document: Document, cast: Sequence[KnownCharacter]) -> tuple[list[Turn], Constraints]:

@@ -76,7 +76,7 @@ def read_quotations(root: Path, excerpt: Excerpt) -> Novel:
             speaker = cast[speaker].name if speaker in cast else speaker
             quotations.append(GoldQuotation(stretches, speaker, (), kind))
     quotations.sort(key=lambda quotation: quotation.stretches)
-    return Novel(excerpt.name, marked.text, tuple(quotations), tuple(cast.values()))
+    return Novel(excerpt.name, marked.text, tuple(quotations), tuple(cast.values()), depth=None)
 
 
 def _cast(excerpt: Excerpt) -> dict[str, GoldCharacter]:

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from analysis.document.characters import Constraints, KnownCharacter
 from analysis.document.spans import Span, overlapping
-from analysis.document.turns import Turn
+from analysis.document.turns import Turn, innermost
 from analysis.errors import UserError
+from analysis.quotations.nesting import at_depth
 from analysis.readers.document import Author, Document, Metadata, one_line
 from analysis.readers.files import read_book
 
@@ -55,6 +56,12 @@ class Novel:
     text: str
     quotations: tuple[GoldQuotation, ...]
     cast: tuple[GoldCharacter, ...]
+    # Of the turns that are marked. PDNC gives speech within speech to the outermost speaker.
+    depth: int | None = 0  # None for the innermost
+
+    def marked(self, turns: Sequence[Turn]) -> dict[int, Turn]:
+        """Return by index the turns as this corpus would mark them: flat, and without letters."""
+        return innermost(turns) if self.depth is None else at_depth(self.text, turns, self.depth)
 
 
 def training_folders(root: Path) -> list[Path]:
@@ -124,12 +131,13 @@ def imported_cast(novel: Novel) -> Constraints:
 
 def true_quotations(novel: Novel, turns: Sequence[Turn]) -> list[GoldQuotation | None]:
     """For each turn, the true quotation that it shares most text with."""
-    spans = [turn.span for turn in turns]
+    marked = novel.marked(turns)
+    indices, spans = list(marked), [turn.span for turn in marked.values()]
     shared: list[Counter[int]] = [Counter() for _ in turns]
     for number, quotation in enumerate(novel.quotations):
         for stretch in quotation.stretches:
             for turn in overlapping(spans, stretch):
-                shared[turn][number] += spans[turn].overlap(stretch)
+                shared[indices[turn]][number] += spans[turn].overlap(stretch)
     return [novel.quotations[counts.most_common(1)[0][0]] if counts else None for counts in shared]
 
 

@@ -16,7 +16,7 @@ from analysis.document.words import Words
 Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
-VERSION = 4
+VERSION = 5
 _STORED_PROBABILITIES = "links.chances"
 
 

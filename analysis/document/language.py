@@ -63,6 +63,7 @@ class LetterConventions:
     """What shows that a quotation is a letter or a note."""
 
     topic: Pattern[str]  # "letter", "wrote"
+    post: Pattern[str]  # the topics that somebody sends, which an inscription is not
     presents: Pattern[str]  # "as follows"
     reads: Pattern[str]  # the last word before the writing: "read", "ran"
     speaks: Pattern[str]  # an introduction that makes it speech after all
@@ -89,6 +90,7 @@ class SpeechConventions:
     participant: Pattern[str]  # "I", "you"
     present: Pattern[str]  # the tenses of talk
     backshift: Pattern[str]  # the tenses of reported speech and of description
+    narrative: Pattern[str]  # the tense that a story is told in
     writing: LetterConventions
 
 
@@ -109,7 +111,6 @@ class TagsInside(SpeechConventions):
     """Tags stand unmarked within the speech and a dash opens each reply, as in French."""
 
     address: Pattern[str]  # what only somebody talking says: "you", "yes"
-    narrative: Pattern[str]  # the tense that only a story is told in
     sure_tag: Pattern[str]  # a tag that cannot be the next verb of a story
     clause: Pattern[str]  # a first word that begins a clause, and cannot describe the speaker
 

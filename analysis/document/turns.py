@@ -30,6 +30,17 @@ class Turn:
         return self.frame or Span(self.stretches[0].start, self.stretches[-1].end)
 
 
+def inside(turns: Sequence[Turn], index: int) -> range:
+    """Return the indices of the turns that this one holds, at any depth."""
+    later = (at for at in range(index + 1, len(turns)) if turns[at].depth <= turns[index].depth)
+    return range(index + 1, next(later, len(turns)))
+
+
+def innermost(turns: Sequence[Turn]) -> dict[int, Turn]:
+    """Return by index the turns that are left if letters, and tales with speech, are narration."""
+    return {at: turn for at, turn in enumerate(turns) if turn.kind != LETTER and not turn.frame}
+
+
 @dataclass(frozen=True)
 class TurnLayout:
     """Positions are word indices, and ends are exclusive."""

@@ -54,6 +54,7 @@ def weights_of(novel: ReadNovel, constraints: Constraints, models: Models) -> tu
     )
     turns = [
         SpeechTurn(turn.span, one.speaker, one.addressee, one.confidence)
-        for turn, one in zip(novel.turns, attribution.predictions, strict=True)
+        for index, turn in novel.gold.marked(novel.turns).items()
+        for one in [attribution.predictions[index]]
     ]
     return true, Counter(frozenset((names[a], names[b])) for a, b, *_ in conversation(turns))

@@ -1,7 +1,11 @@
-"""F1 of quotation detection, counted letter by letter."""
+"""F1 of quotation detection, counted letter by letter.
+
+Turns of the kind `letter` count as narration, since the corpora leave a book's letters unmarked.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 
 from analysis.corpora import pdnc
 from analysis.corpora.splits import BratCorpus, Corpus
@@ -24,31 +28,27 @@ def quotation_metrics(corpus: Corpus, split: str) -> Metrics:
     printed = retypeset = Counts()
     for folder in corpus.novel_folders(split):
         document = read_path(folder / "novel_text.txt")
-        spoken = [span for one in pdnc.read_novel(folder).quotations for span in one.stretches]
-        printed += _detection(document.text, document.body, spoken, corpus.language)
-        retypeset += _detection(
-            with_curly_single_marks(document.text), document.body, spoken, corpus.language
-        )
+        novel = pdnc.read_novel(folder)
+        printed += _detection(novel, document.body, corpus.language)
+        curly = replace(novel, text=with_curly_single_marks(novel.text))
+        retypeset += _detection(curly, document.body, corpus.language)
     return {"detection_f1": printed.f1, "curly_single_f1": retypeset.f1}
 
 
 def excerpt_quotation_metrics(corpus: BratCorpus, split: str) -> Metrics:
     counts = {
-        one.name: _detection(
-            one.text,
-            Span(0, len(one.text)),
-            [span for quotation in one.quotations for span in quotation.stretches],
-            corpus.language,
-        )
+        one.name: _detection(one, Span(0, len(one.text)), corpus.language)
         for one in corpus.quoted(split)
     }
     texts = {name: one.f1 for name, one in counts.items()}
     return {"detection_f1": sum(counts.values(), Counts()).f1, "texts": texts}
 
 
-def _detection(text: str, body: Span, spoken: Sequence[Span], language: Language) -> Counts:
-    found = [span for turn in find_speech(text, body, language) for span in turn.stretches]
-    return detection_counts(text, found, spoken)
+def _detection(novel: pdnc.Novel, body: Span, language: Language) -> Counts:
+    turns = novel.marked(find_speech(novel.text, body, language)).values()
+    found = [span for turn in turns for span in turn.stretches]
+    spoken = [span for one in novel.quotations for span in one.stretches]
+    return detection_counts(novel.text, found, spoken)
 
 
 def detection_counts(text: str, found: Iterable[Span], spoken: Iterable[Span]) -> Counts:

@@ -46,7 +46,7 @@ def score_speakers(
     Speakers are matched one to one, so a split or merged character costs, as does a missed turn.
     """
     owner = np.full(len(novel.text), -1)
-    for index, turn in enumerate(turns):
+    for index, turn in novel.marked(turns).items():
         for start, end in turn.stretches:
             owner[start:end] = index
     scored = [one for one in novel.quotations if not one.speaker.startswith("_")]
@@ -230,8 +230,7 @@ def _summary(runs: Sequence[_Run]) -> Metrics:
 
 
 def _baseline(novel: ReadNovel) -> SpeakerScores:
-    dialogue = read_dialogue(novel.evidence, novel.turns, Constraints())
+    turns = list(novel.gold.marked(novel.turns).values())
+    dialogue = read_dialogue(novel.evidence, turns, Constraints())
     names = [*(one.name for one in dialogue.cast.characters), None]
-    return score_speakers(
-        novel.gold, novel.turns, [names[who] for who in window_speakers(dialogue)]
-    )
+    return score_speakers(novel.gold, turns, [names[who] for who in window_speakers(dialogue)])

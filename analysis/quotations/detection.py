@@ -1,16 +1,16 @@
-"""Quotation detection: find a book's turns of speech, and apply people's overrides to them.
+"""Quotation detection: find the outermost turns of speech, and the letters, in a text.
 
 Where speech tags stand outside the marks, as in English, the quotations come from `passages`. Where
 they stand inside, as in French, they come from `exchanges`.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import singledispatch
 
 from analysis.document.language import Language, SpeechConventions, TagsInside, TagsOutside
 from analysis.document.names import composed
-from analysis.document.spans import Span, overlapping
+from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.quotations.cues import (
     has_speech_verb,
@@ -24,43 +24,21 @@ from analysis.quotations.passages import Passage, find_passages, is_narration
 # After two or three sentences of narration, nothing ties the next speech to the last.
 _LONGEST_ASIDE = 250
 
-# A part of the text, and all the speech in it, which is one turn or none.
-TurnOverride = tuple[Span, tuple[Span, ...]]
-
 
 def find_turns(text: str, body: Span, language: Language) -> list[Turn]:
-    """Return the body's turns of speech, in order and disjoint."""
+    """Return the body's turns of speech and its letters, in order and disjoint."""
     if joined := composed(text):
         whole, origins = joined
         return [
-            Turn(tuple(Span(*origins[list(span)].tolist()) for span in turn.stretches))
+            replace(
+                turn, stretches=tuple(Span(*origins[list(one)].tolist()) for one in turn.stretches)
+            )
             for turn in find_turns(whole, Span(*origins.searchsorted(body).tolist()), language)
         ]
     return [
-        Turn(tuple(stretch for passage in group for stretch in passage.stretches))
+        Turn(tuple(one for passage in group for one in passage.stretches), kind=group[0].kind)
         for group in _spoken_groups(language.speech, text, body)
     ]
-
-
-def apply_overrides(detected: Sequence[Turn], overrides: Iterable[TurnOverride]) -> list[Turn]:
-    """Return the turns in order, after each override has replaced the speech that it touches."""
-    turns = list(detected)
-    spans = [turn.span for turn in turns]
-    for region, speech in overrides:
-        touched = list(overlapping(spans, region))
-        first = touched[0] if touched else bisect_left(spans, region)
-        place = slice(first, first + len(touched))
-        before, after = turns[place][:1], turns[place][-1:]
-        # Stretches with an override between them can no longer share a turn.
-        parts = (
-            tuple(one for turn in before for one in turn.stretches if one.end <= region.start),
-            speech,
-            tuple(one for turn in after for one in turn.stretches if one.start >= region.end),
-        )
-        fresh = [Turn(part) for part in parts if part]
-        turns[place] = fresh
-        spans[place] = [turn.span for turn in fresh]
-    return turns
 
 
 @singledispatch
@@ -74,9 +52,11 @@ def _with_tags_outside(speech: TagsOutside, text: str, body: Span) -> Iterator[l
     written = written_passages(text, body, passages, speech)
     group: list[Passage] = []
     for index, passage in enumerate(passages):
-        if group and not passage.follows_quotation:
+        if group and (written.get(index) or not passage.follows_quotation):
             yield group
             group = []
+        if letter := written.get(index):
+            yield [letter]
         interrupted = bool(group) and group[-1] is passages[index - 1]
         interrupted = interrupted and not speech.sentence_end.search(passage.before)
         if index in written or is_narration(text, passage, interrupted, speech):

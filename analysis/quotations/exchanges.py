@@ -1,7 +1,7 @@
 """Follow dialogue whose tags stand inside the speech, as in French, from paragraph to paragraph."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.document.language import SpeechConventions, TagsInside
@@ -16,7 +16,7 @@ from analysis.quotations.passages import (
     is_cited,
     resumes_after_tag,
 )
-from analysis.quotations.replies import Reply, replies_in, speech_in_tale
+from analysis.quotations.replies import Reply, replies_in
 
 _MARK_AT_HEAD = re.compile(r"""[«»“"]""")
 _SIGN_AT_HEAD = re.compile(r"""[«»“"—–―-]""")
@@ -30,17 +30,18 @@ _NEVER_LAST = ",;’'(«—–―-"
 
 
 def spoken_passages(text: str, body: Span, speech: TagsInside) -> Iterator[tuple[Passage, bool]]:
-    """Yield each passage of speech, and whether it is sure to be the last speaker's."""
-    found = _runs(text, _whole_paragraphs(text, body, speech), speech)
-    runs = list(_within_tales(text, found, speech))
+    """Yield each passage of speech or letter, and whether it is sure to be the last speaker's."""
+    runs = list(_runs(text, _whole_paragraphs(text, body, speech), speech))
     passages = list(_passages(text, runs))
     marked = [i for i, run in enumerate(runs) if run.replies[0].opening is Opening.MARK]
     letters = written_passages(text, body, [passages[i] for i in marked], speech)
-    written = {marked[i] for i in letters}
+    written = {marked[i]: letter for i, letter in letters.items()}
     previous = None
     for index, (run, passage) in enumerate(zip(runs, passages, strict=True)):
         reply = run.replies[0]
         sure = reply.opening is Opening.DASH or reply.tag is not None or len(run.replies) > 1
+        if letter := written.get(index):
+            yield letter, False
         if index in written or (not sure and is_cited(text, passage, speech)):
             continue
         adjoins = previous == index - 1 and passage.follows_quotation
@@ -83,18 +84,6 @@ def _runs(text: str, spans: Sequence[Span], speech: TagsInside) -> Iterator[_Run
             carried_until = _closing_paragraph(text, spans, index, speech)
     if run:
         yield run
-
-
-def _within_tales(text: str, runs: Iterable[_Run], speech: TagsInside) -> Iterator[_Run]:
-    """The runs, with each that tells a story replaced by the speech of the people in it."""
-    last_tale = None
-    for run in runs:
-        inner = speech_in_tale(text, run.replies, last_tale, speech)
-        if inner is None:
-            yield run
-        else:
-            last_tale = run.last.end
-            yield from (_Run([reply], home, home) for reply, home in inner if _tidy(text, reply))
 
 
 def _tidy(text: str, reply: Reply) -> bool:

@@ -1,11 +1,12 @@
-"""Recognise letters, notes and other writing that a novel sets in quotation marks."""
+"""Recognise letters, notes and other writing that a novel quotes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from analysis.document.language import SpeechConventions
 from analysis.document.spans import Span
+from analysis.document.turns import LETTER, Turn
 from analysis.quotations.cues import (
     ends_with_speech_verb,
     starts_with_tag,
@@ -13,6 +14,10 @@ from analysis.quotations.cues import (
 from analysis.quotations.passages import Passage
 
 _POSTSCRIPT = re.compile(r"\W{0,3}P\.\s?S\b")
+_POINTS_FORWARD = re.compile(r":[\s—–-]*$")
+_MARKED = re.compile(r"[_(]?[\"“„'‘`«»—–]")
+# Printers set a salutation in capitals: "DEAR SIR,--".
+_FORMAL_OPENING = re.compile(r"\W{0,3}(?:[A-Z][A-Z.'’]{1,15}\s){1,5}[A-Z]{2,15}[,:]\s?[-—\n]")
 _NARRATION = re.compile(r"[^\"“‘«]+")
 
 # The sentence or two that introduce a letter.
@@ -29,9 +34,12 @@ _MOST_PARAGRAPHS = 30
 
 def written_passages(
     text: str, body: Span, passages: Sequence[Passage], speech: SpeechConventions
-) -> set[int]:
-    """Return the indices of the passages that are writing rather than speech."""
-    written: set[int] = set()
+) -> dict[int, Passage | None]:
+    """Return the indices of the passages that are writing rather than speech.
+
+    The first of a letter's has the whole letter. An inscription or a notice has none.
+    """
+    written: dict[int, Passage | None] = {}
     for index, passage in enumerate(passages):
         if index in written:
             continue
@@ -39,8 +47,62 @@ def written_passages(
         start = passage.span.start
         introduction = text[max(previous_end, start - _INTRODUCTION) : start]
         if _opens_letter(text, _block(text, passages, index), introduction, speech):
-            written.update(range(index, _last_of_letter(text, passages, index, speech) + 1))
+            end = _last_of_letter(text, passages, index, speech) + 1
+            while end < len(passages) and _only_heads(text, passages[index : end + 1], speech):
+                end = _last_of_letter(text, passages, end, speech) + 1
+            written |= dict.fromkeys(range(index, end))
+            stretches = tuple(one for each in passages[index:end] for one in each.stretches)
+            whole = passage._replace(stretches=stretches, kind=LETTER)
+            written[index] = whole if _is_sent(text, whole, introduction, speech) else None
     return written
+
+
+def unquoted_letters(
+    text: str, paragraphs: Sequence[Span], speech: SpeechConventions
+) -> Iterator[Turn]:
+    """Yield the letters that no marks set off: the narration presents each, and it is signed."""
+    end = 0
+    for first in range(1, len(paragraphs)):
+        above = paragraphs[first - 1]
+        introduction = text[max(above.start, above.end - _INTRODUCTION) : above.end]
+        if first <= end or not _POINTS_FORWARD.search(introduction[-len(": ---") :]):
+            continue
+        if not speech.writing.post.search(introduction):
+            continue
+        unmarked = takewhile(
+            lambda one: not (_MARKED.match(text, *one) or speech.heading.match(text, *one)),
+            paragraphs[first : first + _MOST_PARAGRAPHS],
+        )
+        lines = [Passage((one,), "", "", False) for one in unmarked]
+        signed = (count for count, one in enumerate(lines, 1) if _is_signed(text, one, speech))
+        if count := next(signed, 0):
+            count += any(_is_heading(text, one) for one in lines[count : count + 1])
+            count += any(_POSTSCRIPT.match(text, *one.span) for one in lines[count : count + 1])
+            end = first + count
+            yield Turn(tuple(paragraphs[first:end]), kind=LETTER)
+
+
+def _only_heads(text: str, passages: Sequence[Passage], speech: SpeechConventions) -> bool:
+    """Whether all but the last are an address or a salutation, which leads straight on to it."""
+    *above, last = passages
+    between = text[above[-1].span.end : last.span.start]
+    is_next = between == between.upper() or speech.writing.post.search(between) is not None
+    return (
+        len(between) <= _LINE
+        and is_next
+        and not starts_with_tag(last.after, speech)
+        and all(_is_heading(text, passage) for passage in above)
+    )
+
+
+def _is_sent(text: str, passage: Passage, introduction: str, speech: SpeechConventions) -> bool:
+    writing = speech.writing
+    return bool(
+        writing.post.search(f"{introduction} {passage.after[:_LINE]}")
+        or writing.salutation.match(text, *passage.span)
+        or _POSTSCRIPT.match(text, *passage.span)
+        or _is_signed(text, passage, speech)
+    )
 
 
 def _block(text: str, passages: Sequence[Passage], first: int) -> list[Passage]:
@@ -58,7 +120,8 @@ def _opens_letter(
     text: str, block: Sequence[Passage], introduction: str, speech: SpeechConventions
 ) -> bool:
     passage = block[0]
-    if speech.writing.tag.match(passage.after):
+    is_over = text[passage.span.end - 1] == "." and passage.after[:1].isupper()
+    if speech.writing.tag.match(passage.after) and not is_over:
         return True
     if starts_with_tag(passage.after, speech):
         return False
@@ -85,6 +148,7 @@ def _opens_letter(
         and points_forward
         and bool(speech.writing.topic.search(last_sentence)),
         not passage.before and bool(speech.writing.salutation.match(text, *passage.span)),
+        not passage.before and bool(_FORMAL_OPENING.match(text, *passage.span)),
         stands_alone and length > _LETTER_PARAGRAPH and _is_signed(text, passage, speech),
         len(block) <= 2 and _is_looked_back_on(text, block[-1], speech),
     )
@@ -125,7 +189,9 @@ def _last_of_letter(
     in_heading = signed is None and all(_is_heading(text, passage) for passage in block[:1])
     for passage in block[taken + 1 :]:
         is_long = passage.span.end - passage.span.start > _LETTER_PARAGRAPH
-        if not (is_long or in_heading or _POSTSCRIPT.match(text, *passage.span)):
+        is_name = _is_heading(text, passage) and text[passage.span.end - 1] not in "!?"
+        signs = taken == signed and is_name and text[block[taken].span.end - 1] == ","
+        if not (is_long or in_heading or signs or _POSTSCRIPT.match(text, *passage.span)):
             break
         in_heading = in_heading and _is_heading(text, passage)
         taken += 1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from analysis.document.language import TagsInside, TagsOutside
 from analysis.document.spans import Span, paragraphs, trim
+from analysis.document.turns import SPEECH
 from analysis.quotations.cues import (
     LETTER_OR_DIGIT,
     SPEECH_ENDINGS,
@@ -41,6 +42,7 @@ class Passage(NamedTuple):
     before: str
     after: str
     follows_quotation: bool
+    kind: str = SPEECH
 
     @property
     def span(self) -> Span:

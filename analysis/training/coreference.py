@@ -18,6 +18,7 @@ from analysis.coreference.features import (
 from analysis.coreference.model import MentionRanker, key_words
 from analysis.corpora.splits import EncodedExcerpt
 from analysis.document.mentions import Mentions
+from analysis.document.turns import innermost
 from analysis.learning.weights import Weights
 from analysis.mentions.tagger import tag
 from analysis.training.fitting import Schedule, fit
@@ -72,7 +73,7 @@ def train_ranker(examples: Sequence[Example], *, seed: int, schedule: Schedule) 
 
 def make_example(excerpt: EncodedExcerpt, mentions: Mentions) -> Example:
     words = excerpt.words
-    profiles = mention_features(words, excerpt.turns, mentions)
+    profiles = mention_features(words, list(innermost(excerpt.turns).values()), mentions)
     pairs = make_pairs(words, profiles, find_candidates(profiles))
     entities = _gold_entities(excerpt, mentions)
     corefer = (entities[pairs.candidates] == entities[:, None]) & (pairs.candidates >= 0)

@@ -80,6 +80,7 @@ def novel_dialogues(
     novel: Novel, evidence: Evidence, turns: Sequence[Turn]
 ) -> list[LabelledDialogue]:
     """Return one dialogue without the novel's cast and one with it."""
+    turns = list(novel.marked(turns).values())
     answers = [
         (_people([one.speaker]), _people(one.addressees)) if one else (frozenset(), frozenset())
         for one in true_quotations(novel, turns)

@@ -7,7 +7,7 @@ import numpy as np
 from analysis.document.names import fold
 from analysis.document.spans import Span, overlapping
 from analysis.document.turns import Turn as Speech
-from analysis.quotations.detection import TurnOverride, apply_overrides
+from analysis.quotations.nesting import TurnOverride, apply_overrides
 from analysis.readers.document import Script
 from annotations.arrays import load_arrays, save_arrays
 from annotations.bulk import Changes, insert
@@ -60,7 +60,7 @@ def turns_in_force(book: Book) -> list[Speech]:
     """Return the script's or the detector's turns, with people's overrides applied."""
     rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
     detected = list(scripted_turns(book) or group_turns(rows).values())
-    return apply_overrides(detected, _overrides(book, [turn.span for turn in detected]))
+    return apply_overrides(detected, _overrides(book, [turn.span for turn in detected]), book.text)
 
 
 def apply_turns(book: Book) -> dict[int, Speech]:

@@ -51,6 +51,10 @@ _WRITING = LetterConventions(
         r"\b(?:letters?|notes?|epistle|telegram|postscript|envelope|advertisement|inscription|"
         r"wrote|write|written|(?:hand)?writing|contents|indited|inscribed|scribbled)\b"
     ),
+    post=re.compile(
+        r"\b(?:[Ll]etter|note|epistle|missive|billet|[Tt]elegram|wire|postscript|envelope|postcard|"
+        r"message|wrote|writes)\b"
+    ),
     presents=re.compile(
         r"\b(?:as\s+follows|the\s+following|(?:ran|read|wrote)\s+thus|these\s+(?:words|lines)|"
         r"this\s+(?:effect|purpose))\b"
@@ -99,6 +103,10 @@ SPEECH = TagsOutside(
     present=re.compile(r"\b(?:is|are|has|have|does|do|will|can)\b|['’](?:s|ll|re|t)\b"),
     backshift=re.compile(
         r"\b(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]t)\s+(?:had|was|were|would|could|should)\b"
+    ),
+    narrative=re.compile(
+        r"\b(?:[a-z]{2,20}(?<!e)ed|was|were|had|did|said|came|went|took|saw|got|made|knew|found|"
+        r"told|heard|thought|felt|began|stood|sat|gave|left|ran|spoke|fell|became|brought)\b"
     ),
     writing=_WRITING,
     elision=re.compile(

@@ -218,6 +218,9 @@ _WRITING = LetterConventions(
         r"\b(?:lettres?|billets?|missive|dépêche|télégramme|épître|enveloppe|inscription|écriteau|"
         r"affiche|écriture|écrivi[st]|décacheta|papier)\b"
     ),
+    post=re.compile(
+        r"\b(?:lettre|billet|missive|dépêche|télégramme|épître|enveloppe|écrivi[st])\b"
+    ),
     presents=re.compile(
         r"\b(?:ainsi\s+conçue?|ce\s+qui\s+suit|suivante?s?|ces\s+(?:quelques\s+)?(?:mots|lignes)|"
         r"voici)\b"

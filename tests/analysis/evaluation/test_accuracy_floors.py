@@ -23,7 +23,7 @@ def models():
 
 def test_quotations_and_speakers_in_a_test_novel(shared, models):
     novel = read_novel(shared / "data" / "pdnc" / "TheSignOfTheFour", models)
-    found = [span for turn in novel.turns for span in turn.stretches]
+    found = [span for turn in novel.gold.marked(novel.turns).values() for span in turn.stretches]
     spoken = [span for one in novel.gold.quotations for span in one.stretches]
     speakers = novel.attribute(Constraints(), models).speaker_names()
     assert detection_counts(novel.gold.text, found, spoken).f1 > 0.93

@@ -27,6 +27,7 @@ def speech(text):
     return [
         "|".join(" ".join(text[start:end].split()) for start, end in turn.stretches)
         for turn in find_turns(text, Span(0, len(text)), english.PROFILE)
+        if turn.kind == "speech"
     ]
 
 

@@ -18,6 +18,7 @@ def speech(text):
     return [
         "|".join(" ".join(text[start:end].split()) for start, end in turn.stretches)
         for turn in find_turns(text, Span(0, len(text)), french.PROFILE)
+        if turn.kind == "speech"
     ]
 
 
@@ -143,14 +144,6 @@ def test_lines_broken_round_italics_are_one_paragraph():
 
 def test_an_unclosed_guillemet_does_not_swallow_the_chapter():
     assert speech("« Je pars.\n\n" + "La pluie tomba.\n\n" * 30 + "Enfin. »") == ["Je pars."]
-
-
-def test_in_a_long_tale_it_is_the_people_in_it_who_speak():
-    scene = (
-        "« " + "Le meunier traversa la cour et frappa au volet. " * 12 + "Il cria : « Ouvrez ! »"
-    )
-    story = "« Écoutez mon histoire.\n\n" + f"{scene}\n\n" * 3 + "« Personne ne vint. »"
-    assert speech(story) == ["Écoutez mon histoire.", *["Ouvrez !"] * 3]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from analysis.document.spans import Span
 from analysis.document.turns import Turn
-from analysis.quotations.detection import apply_overrides
+from analysis.quotations.nesting import apply_overrides
 
 
 def turns(*groups):
