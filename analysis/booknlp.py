@@ -72,6 +72,8 @@ class Utterance:
 
     span: Span
     speaker: int | None
+    depth: int = 0
+    is_narration: bool = False  # a tale's or a letter's, in which the speech inside has its tags
 
 
 @dataclass(frozen=True)
@@ -179,18 +181,21 @@ def _quote_rows(
     book: AnnotatedBook, entities: Sequence[_EntityRow]
 ) -> Iterator[tuple[object, ...]]:
     """A row for each quotation, with its marks and its speaker's nearest mention in narration."""
-    quotes = [
-        (tokens, one.speaker)
-        for one in book.quotations
-        if (tokens := _tokens_of(book.words, one.span))
-    ]
-    spoken = {token for tokens, _ in quotes for token in tokens}
+    quotes = {
+        one: tokens for one in book.quotations if (tokens := _tokens_of(book.words, one.span))
+    }
+    spoken = {token for one, tokens in quotes.items() if not one.is_narration for token in tokens}
     narrated: dict[int | None, list[_EntityRow]] = defaultdict(list)
     for row in entities:
         if row.first not in spoken:
             narrated[row.coref].append(row)
-    for bare, speaker in quotes:
-        tokens = _with_marks(book.words, bare)
+    # A mark between a tale's words and the speech inside it is the speech's.
+    taken = {token for tokens in quotes.values() for token in tokens}
+    for one in sorted(quotes, key=lambda one: -one.depth):
+        quotes[one] = _with_marks(book.words, quotes[one], taken)
+        taken.update(quotes[one])
+    for one, tokens in quotes.items():
+        speaker = one.speaker
         tag = _nearest(narrated[speaker], tokens)
         mention = (tag.first, tag.last, tag.text) if tag else (None, None, None)
         yield tokens[0], tokens[-1], *mention, speaker, _spaced(book.words, tokens)
@@ -220,9 +225,9 @@ def _cased(lemma: str, form: str, tag: str) -> str:
     return "I" if (lemma, tag) == ("i", "PRP") else lemma
 
 
-def _with_marks(words: Words, tokens: range) -> range:
+def _with_marks(words: Words, tokens: range, taken: set[int]) -> range:
     def is_mark(token: int, marks: frozenset[str], beside: int) -> bool:
-        is_there = 0 <= token < len(words) and words.forms[token] in marks
+        is_there = 0 <= token < len(words) and token not in taken and words.forms[token] in marks
         return is_there and bool(words.paragraphs[token] == words.paragraphs[beside])
 
     start = tokens.start - is_mark(tokens.start - 1, _OPENING, tokens[0])

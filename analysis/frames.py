@@ -13,6 +13,7 @@ from analysis.document.characters import DECIMALS, KnownCharacter
 from analysis.document.mentions import FORMS, TYPES
 from analysis.document.names import book_slug, distinct, fold
 from analysis.document.spans import readable
+from analysis.document.turns import holders_of
 from analysis.errors import UserError
 from analysis.pipeline import Analysis
 from analysis.readers.document import Document
@@ -25,7 +26,7 @@ _GENDERS = ("female", "male", "other")
 _COLUMNS = {
     "quotations": """start_char end_char text turn speaker speaker_id speaker_gender source
         confidence review_rank answer disputed model_speaker model_speaker_id cue runners_up
-        addressee addressee_id id""",
+        addressee addressee_id id depth kind outer_turn outer_speaker outer_speaker_id words""",
     "characters": """name aliases gender gender_source mentions quotations gender_disputed
         model_gender gender_confidence rank is_narrator id""",
     "mentions": """start_char end_char text type form entity entity_id source model_type
@@ -142,9 +143,10 @@ def _named(column: str, entity: Row | None) -> Row:
 def _quotations(
     document: Document, analysis: Analysis, entities: dict[int | None, Row]
 ) -> Iterator[Row]:
-    turns = zip(analysis.turns, analysis.attribution.predictions, strict=True)
-    for number, (turn, predicted) in enumerate(turns):
-        speaker = entities.get(predicted.speaker)
+    predictions = analysis.attribution.predictions
+    turns = zip(analysis.turns, predictions, holders_of(analysis.turns), strict=True)
+    for number, (turn, predicted, holders) in enumerate(turns):
+        speaker, outer = entities.get(predicted.speaker), min(holders, default=number)
         row = {
             "turn": number,
             **_named("speaker", speaker),
@@ -153,6 +155,10 @@ def _quotations(
             "disputed": False,
             "runners_up": [],
             **_named("addressee", entities.get(predicted.addressee)),
+            "depth": turn.depth,
+            "kind": turn.kind,
+            "outer_turn": outer,
+            **_named("outer_speaker", entities.get(predictions[outer].speaker)),
         }
         if number not in analysis.constraints.speakers:
             row |= _named("model_speaker", speaker) | {
@@ -166,8 +172,9 @@ def _quotations(
                 ],
             }
         for start, end in turn.stretches:
-            rank = predicted.review_rank if start == turn.span.start else None
-            yield row | _place(document.masked, start, end) | {"review_rank": rank}
+            rank = predicted.review_rank if start == turn.stretches[0].start else None
+            place = _place(document.masked, start, end)
+            yield row | place | {"review_rank": rank, "words": len(place["text"].split())}
 
 
 def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:

@@ -15,7 +15,7 @@ from analysis.characters.people import Person, remaining
 from analysis.document.characters import Cast, Character, Constraints
 from analysis.document.names import LONGEST_NAME, fold, unique_name
 from analysis.document.person_names import is_given_name
-from analysis.document.turns import Turn
+from analysis.document.turns import SPEECH, Turn
 from analysis.document.words import Words
 from analysis.mentions.usage import MentionUsage
 
@@ -74,7 +74,9 @@ def rank(turns: int, share_of_dialogue: float) -> str:
 def rank_all(
     characters: int, speakers: Sequence[int | None], turns: Sequence[Turn], words: Words
 ) -> list[str]:
-    """Return the rank of each character, given each turn's speaker."""
+    """Return the rank of each character, given each turn's speaker. Only speech counts."""
+    speech = [index for index, turn in enumerate(turns) if turn.kind == SPEECH]
+    speakers, turns = [speakers[index] for index in speech], [turns[index] for index in speech]
     who = np.array([characters if one is None else one for one in speakers], dtype=np.int64)
     edges = np.searchsorted(words.starts, [span for turn in turns for span in turn.stretches])
     lengths = np.diff(edges.reshape(-1, 2))[:, 0]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,6 +46,12 @@ class Span(NamedTuple):
 def readable(masked: str) -> str:
     """Return a masked text, or a slice of one, without its fillers."""
     return masked.replace(HIDDEN, "").replace(HOLE, "")
+
+
+def hull(spans: Iterable[Span]) -> Span:
+    """The shortest span that covers them all."""
+    starts, ends = zip(*spans, strict=True)
+    return Span(min(starts), max(ends))
 
 
 def trim(text: str, span: Span) -> Span:

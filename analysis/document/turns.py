@@ -41,6 +41,16 @@ def innermost(turns: Sequence[Turn]) -> dict[int, Turn]:
     return {at: turn for at, turn in enumerate(turns) if turn.kind != LETTER and not turn.frame}
 
 
+def holders_of(turns: Sequence[Turn]) -> list[list[int]]:
+    """Return for each of a book's turns the indices of those that hold it, outermost first."""
+    chain: list[int] = []
+    holders = []
+    for index, turn in enumerate(turns):
+        holders.append(chain[: turn.depth])
+        chain[turn.depth :] = [index]
+    return holders
+
+
 @dataclass(frozen=True)
 class TurnLayout:
     """Positions are word indices, and ends are exclusive."""

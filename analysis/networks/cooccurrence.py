@@ -20,6 +20,7 @@ class SpeechTurn(NamedTuple):
     speaker: int | None
     addressee: int | None
     confidence: float = 1
+    within: tuple[int, ...] = ()  # tells apart the tales and letters that turns lie in
 
 
 class Appearance(NamedTuple):
@@ -83,8 +84,15 @@ def star_edges(found: Iterable[Star]) -> Iterator[Cooccurrence]:
 
 
 def conversation(turns: Sequence[SpeechTurn]) -> Iterator[Cooccurrence]:
-    """Join each turn's speaker to its addressee, and to the others who speak round it."""
-    pauses = (after.span.start - before.span.end > _PAUSE for before, after in pairwise(turns))
+    """Join each turn's speaker to its addressee, and to the others who speak round it.
+
+    Those who speak inside a tale are not in conversation with those who hear it told.
+    """
+    turns = sorted(turns, key=lambda turn: turn.within)
+    pauses = (
+        after.span.start - before.span.end > _PAUSE or after.within != before.within
+        for before, after in pairwise(turns)
+    )
     exchanges = list(accumulate(pauses, initial=0))
     speakers = [turn.speaker if turn.confidence > _LIKELY else None for turn in turns]
     for place, (turn, speaker) in enumerate(zip(turns, speakers, strict=True)):

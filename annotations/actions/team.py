@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from analysis.document.spans import Span, overlapping
+from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.in_force.visibility import covering_assignment, open_assignments
 from annotations.kinds.gender import record_gender
@@ -13,6 +13,7 @@ from annotations.kinds.speaker import Speaker, record_speaker
 from annotations.labelling.kind import check_span
 from annotations.labelling.recording import put_in_force, recording
 from annotations.locks import changing, locked
+from annotations.lookups import Levels
 from annotations.models import Assignment, Book, Comment, Entity, Label, Section, Turn
 from annotations.permissions import require
 from annotations.teamwork.agreement import labelled_item
@@ -79,10 +80,10 @@ def share_out(
                 f"That takes {len(teams)} chapters, and there are only {len(chapters)}; "
                 "choose fewer people, or give everybody all of it."
             )
-        turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
+        turns = Levels(places := book.turns.values_list(*Turn.PLACE))
         sizes = [
             # Until a book is analysed, the length of a chapter is all there is to go by.
-            len(list(overlapping(turns, one.span))) if turns else one.end_char - one.start_char
+            len(turns.touching(one.span)) if places else one.end_char - one.start_char
             for one in chapters
         ]
         parts = [

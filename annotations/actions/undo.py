@@ -114,7 +114,7 @@ class _UndoneLabels:
 
 
 def _rivals(labels: LabelQuerySet) -> LabelQuerySet:
-    """All labels, of any book, with the kind and the subject or place of one of these."""
+    """All labels, of any book, with the kind and the subject or place and depth of one of these."""
     start, end = OuterRef("start_char"), OuterRef("end_char")
     nesting = [kind.name for kind in all_kinds() if kind.nests]
     same_place = (
@@ -122,5 +122,6 @@ def _rivals(labels: LabelQuerySet) -> LabelQuerySet:
         | Q(start_char=start, end_char=end)
         | (Q(start_char__lt=end, end_char__gt=start) & ~Q(kind__in=nesting))
     )
-    same = labels.filter(same_place, kind=OuterRef("kind"), subject=OuterRef("subject"))
-    return Label.objects.filter(Exists(same))
+    alike = {name: OuterRef(name) for name in ("kind", "subject", "turn_depth")}
+    same = labels.noting_depth().filter(same_place, **alike)
+    return Label.objects.noting_depth().filter(Exists(same))

@@ -1,17 +1,18 @@
 """Read short stretches of a book without loading its text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from django.db.models.functions import Substr
 
 from analysis.document.spans import Span
-from annotations.models import Book, BookText, Turn
+from annotations.models import Book, BookText, Quotation, Turn
 
 # PostgreSQL unpacks the text anew for each slice, so spans less than a few pages apart share one.
 _NEAR = 5000
+_TALES_OPENING, _TALES_CLOSE = 700, 300  # characters: enough to tell who begins and who replies
 # A blank line, an indent, or a new line of speech after a finished sentence.
 _PARAGRAPH_BREAK = re.compile(r"""\n\s|(?<=[.!?:”"’'])\n(?=[“"‘'])""")
 # Within a paragraph, a line break is only where the file was wrapped.
@@ -47,6 +48,27 @@ def read_spans(book: Book, spans: Sequence[Span]) -> list[str]:
     ]
 
 
+def turn_pieces(text: str, origin: int, turn: Turn, quotations: Iterable[Quotation]) -> list[Piece]:
+    """Return a turn as its own words and what lies between. Of a tale or letter, only the ends.
+
+    `text` begins at the offset `origin`.
+    """
+    own = [edge - origin for quotation in quotations for edge in quotation.span]
+    start, end = turn.start_char - origin, turn.end_char - origin
+    left_out = Span(min(own, default=start) + _TALES_OPENING, end - _TALES_CLOSE)
+    left_out = Span(text.rfind(" ", 0, left_out.start), text.rfind(" ", 0, max(0, left_out.end)))
+    is_abridged = turn.kind != Turn.Kind.SPEECH and start < left_out.start < left_out.end
+    pieces = []
+    for index, (first, last) in enumerate(pairwise([start, *own, end])):
+        words = text[first:last]
+        if is_abridged and left_out.overlap(Span(first, last)):
+            opening = f"{text[first : left_out.start]} […]" if first <= left_out.start else ""
+            words = opening + text[left_out.end : last]
+        if words:
+            pieces.append(Piece(words, index % 2 == 1))
+    return pieces
+
+
 def in_context(
     book: Book, turns: Sequence[Turn], *, reach: int, own_paragraph: bool = False
 ) -> list[list[Piece]]:
@@ -54,14 +76,14 @@ def in_context(
     windows = [Span(max(0, turn.start_char - reach), turn.end_char + reach) for turn in turns]
     excerpts = []
     for turn, window, text in zip(turns, windows, read_spans(book, windows), strict=True):
-        edges = [edge - window.start for speech in turn.quotations.all() for edge in speech.span]
-        parts = [text[start:end] for start, end in pairwise([0, *edges, len(text)])]
+        before = text[: turn.start_char - window.start]
+        after = text[turn.end_char - window.start :]
         if window.start > 0:
-            parts[0] = re.sub(r"^\S*\s+", "… ", parts[0])
+            before = re.sub(r"^\S*\s+", "… ", before)
         if window.end < book.length:
-            parts[-1] = re.sub(r"\s+\S*$", " …", parts[-1])
+            after = re.sub(r"\s+\S*$", " …", after)
         if own_paragraph:
-            parts[0] = _PARAGRAPH_BREAK.split(parts[0])[-1]
-            parts[-1] = _PARAGRAPH_BREAK.split(parts[-1])[0]
-        excerpts.append([Piece(part, index % 2 == 1) for index, part in enumerate(parts)])
+            before, after = _PARAGRAPH_BREAK.split(before)[-1], _PARAGRAPH_BREAK.split(after)[0]
+        spoken = turn_pieces(text, window.start, turn, turn.quotations.all())
+        excerpts.append([Piece(before), *spoken, Piece(after)])
     return excerpts

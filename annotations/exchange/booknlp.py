@@ -6,7 +6,7 @@ from analysis.errors import UserError
 from annotations.arrays import load_evidence
 from annotations.exchange.storing import require_analysed
 from annotations.locks import locked
-from annotations.models import Answer, Book, Entity, Source
+from annotations.models import Answer, Book, Entity, Source, Turn
 
 
 def export_booknlp(book: Book) -> dict[str, bytes]:
@@ -33,7 +33,9 @@ def _annotated(book: Book) -> AnnotatedBook:
         "start_char", "end_char", "form", "type", "entity", "attributes"
     )
     speech = book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
-    quotations = speech.values_list("start_char", "end_char", "turn__speaker")
+    quotations = speech.values_list(
+        "start_char", "end_char", "turn__speaker", "turn__depth", "turn__kind"
+    )
     return AnnotatedBook(
         words=evidence.words,
         events=frozenset(evidence.events.tolist()),
@@ -47,7 +49,10 @@ def _annotated(book: Book) -> AnnotatedBook:
             )
             for start, end, form, kind, entity, attached in mentions
         ],
-        quotations=[Utterance(Span(start, end), ids.get(who)) for start, end, who in quotations],
+        quotations=[
+            Utterance(Span(start, end), ids.get(who), depth, kind != Turn.Kind.SPEECH)
+            for start, end, who, depth, kind in quotations
+        ],
         people=[Person(ids[one.pk], one.name, one.gender, _certainty(one)) for one in entities],
     )
 

@@ -8,8 +8,8 @@ from analysis.document.names import distinct, fold, unique_name
 from analysis.document.spans import Span
 from annotations.bulk import Changes
 from annotations.in_force.precedence import Decision, decide_each, follow, overruled
-from annotations.in_force.speakers import by_turn
-from annotations.models import Book, Entity, Label, Source
+from annotations.lookups import Levels
+from annotations.models import Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
 
 
@@ -118,13 +118,13 @@ class CastLabels:
             return []
         speakers: list[Label] = []
         others: dict[tuple[str, str, Span], list[Label]] = defaultdict(list)
-        for label in labels.defer("details", "created"):
+        for label in labels.defer("created"):
             if label.kind == Label.Kind.SPEAKER:
                 speakers.append(label)
             else:
                 others[label.kind, label.subject, label.span].append(label)
-        turns = [Span(*row) for row in self._book.turns.values_list("start_char", "end_char")]
-        items = [*by_turn(speakers, turns).values(), *others.values()]
+        turns = Levels(self._book.turns.values_list(*Turn.PLACE))
+        items = [*turns.by_turn(speakers).values(), *others.values()]
         return [label for votes in items for label in overruled(votes, self.merges)]
 
     def _winners(self, kind: str, merges: dict[int, int]) -> list[Label]:

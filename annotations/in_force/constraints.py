@@ -8,8 +8,7 @@ from analysis.document.spans import Span
 from annotations.in_force.cast import CastLabels, absorbed_by
 from annotations.in_force.mentions import mention_labels
 from annotations.in_force.precedence import follow
-from annotations.in_force.speakers import speaker_decisions
-from annotations.models import Book, Entity
+from annotations.models import Book, Entity, Source
 
 
 def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
@@ -26,13 +25,9 @@ def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
         for entity in entities
         if entity.pk in labels.named or entity.pk in roles
     ]
-    scripted = book.turns.filter(script_speaker__isnull=False)
-    by_start = dict(scripted.values_list("start_char", "script_speaker"))
-    given = {turn: by_start.get(span.start) for turn, span in enumerate(turns)}
-    for turn, decision in speaker_decisions(book, turns, labels.merges).items():
-        if decision.label:
-            given[turn] = decision.label.value_entity_id
-    speakers = {turn: labels.merges.get(pk, pk) for turn, pk in given.items() if pk}
+    given = book.turns.exclude(source=Source.MODEL).values_list("start_char", "end_char", "speaker")
+    by_span = {Span(start, end): speaker for start, end, speaker in given}
+    speakers = {turn: pk for turn, span in enumerate(turns) if (pk := by_span.get(span))}
     has_no_narrator = labels.narrator is not None and labels.narrator_id is None
     referents = {
         span: follow(labels.merges, label.value_entity_id)

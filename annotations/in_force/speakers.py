@@ -1,53 +1,37 @@
 """Derive the speakers in force."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.document.spans import Span, overlapping
+from analysis.document.spans import Span, hull
 from annotations.bulk import Changes
 from annotations.compiled import compiled, compiled_values
 from annotations.in_force.precedence import Decision, Merges, decide, follow
-from annotations.lookups import turns_in
+from annotations.lookups import Levels, turns_in
 from annotations.models import Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
 
 
-def by_turn(labels: Iterable[Label], spans: Sequence[Span]) -> dict[int, list[Label]]:
-    """Group speaker labels by the index of their turn, among spans in reading order.
-
-    Where a labelled turn has been split, the label goes with its first remaining stretch.
-    """
-    found = defaultdict(list)
-    for label in labels:
-        touched = (index for stretch in label.speech for index in overlapping(spans, stretch))
-        if (first := next(touched, None)) is not None:
-            found[first].append(label)
-    return dict(found)
-
-
 def by_turn_in_run(
-    book: Book, labels_in: Callable[[Span], list[Label]], spans: Sequence[Span]
-) -> dict[int, list[Label]]:
-    """Like `by_turn` for some consecutive turns, less the labels that an earlier turn holds."""
-    if not spans:
+    book: Book, labels_in: Callable[[Span], list[Label]], turns: Sequence[Turn]
+) -> dict[Turn, list[Label]]:
+    """Group speaker labels by turn for some nearby turns, less the labels that others hold."""
+    if not turns:
         return {}
-    start = spans[0].start
-    near = labels_in(Span(start, spans[-1].end))
-    earlier: list[Span] = []
-    if (reach := min((label.span.start for label in near), default=start)) < start:
-        rows = book.turns.filter(end_char__gt=reach, end_char__lte=start)
-        earlier = [Span(*row) for row in rows.values_list("start_char", "end_char")]
-    found = by_turn(near, [*earlier, *spans])
-    return {at - len(earlier): votes for at, votes in found.items() if at >= len(earlier)}
+    near = labels_in(hull(turn.span for turn in turns))
+    known = list(turns)
+    if others := {label.span for label in near} - {turn.span for turn in turns}:
+        known = sorted({*turns, *turns_in(book, hull(others))}, key=lambda turn: turn.position)
+    found, wanted = Levels(turn.place for turn in known).by_turn(near), set(turns)
+    return {known[index]: votes for index, votes in found.items() if known[index] in wanted}
 
 
-def speaker_decisions(book: Book, spans: Sequence[Span], merges: Merges) -> dict[int, Decision]:
-    """Return the decision on each labelled one of these consecutive turns, by its index."""
-    found = by_turn_in_run(book, lambda span: _counted_in(book.pk, *span), spans)
-    return {index: decide(votes, merges) for index, votes in found.items()}
+def speaker_decisions(book: Book, turns: Sequence[Turn], merges: Merges) -> dict[Turn, Decision]:
+    """Return the decision on each labelled one of these turns, which are in reading order."""
+    found = by_turn_in_run(book, lambda span: _counted_in(book.pk, *span), turns)
+    return {turn: decide(votes, merges) for turn, votes in found.items()}
 
 
 def apply_speakers(book: Book, within: Span | None = None) -> None:
@@ -56,15 +40,15 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
     entities = _merged_or_things(book.pk)
     merges = {pk: into for pk, into, _ in entities if into}
     things = {pk for pk, _, kind in entities if kind != Entity.Type.PER}
-    decisions = speaker_decisions(book, [turn.span for turn in turns], merges)
+    decisions = speaker_decisions(book, turns, merges)
 
     def person(guess: int | None) -> int | None:
         entity = follow(merges, guess)
         return None if entity in things else entity
 
     changes = Changes(Turn)
-    for index, turn in enumerate(turns):
-        decision = decisions.get(index, Decision())
+    for turn in turns:
+        decision = decisions.get(turn, Decision())
         label = decision.label
         given = label.value_entity_id if label else turn.script_speaker_id
         speaker = follow(merges, given) if label or given else person(turn.model_speaker_id)
@@ -76,7 +60,7 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
             addressee_id=None if addressee == speaker else addressee,
             source=Source.SCRIPT if given and not label else decision.source,
             disputed=decision.disputed,
-            is_labelled=index in decisions,
+            is_labelled=turn in decisions,
         )
     changes.save()
 

@@ -1,17 +1,22 @@
 """Derive the turns and quotations in force from the script, the detector and the labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from analysis.document.names import fold
 from analysis.document.spans import Span, overlapping
+from analysis.document.turns import TURN_KINDS, holders_of
 from analysis.document.turns import Turn as Speech
 from analysis.quotations.nesting import TurnOverride, apply_overrides
 from analysis.readers.document import Script
 from annotations.arrays import load_arrays, save_arrays
 from annotations.bulk import Changes, insert
-from annotations.lookups import group_turns
+from annotations.lookups import Levels
 from annotations.models import Book, Entity, Label, Quotation, Source, Turn
 from annotations.models.fields import NAME_LENGTH
 
@@ -53,13 +58,21 @@ def scripted_turns(book: Book) -> dict[Speech, int | None]:
 def save_detected(book: Book, turns: Sequence[Speech]) -> None:
     """Store the turns that the detector found, in place of any earlier ones."""
     rows = [(number, *span) for number, turn in enumerate(turns) for span in turn.stretches]
-    save_arrays(book, _DETECTED, {"rows": np.array(rows, dtype=np.int32).reshape(-1, 3)})
+    nesting = [
+        (number, turn.depth, TURN_KINDS.index(turn.kind), *(turn.frame or (0, 0)))
+        for number, turn in enumerate(turns)
+        if turn != Speech(turn.stretches)
+    ]
+    arrays = {
+        "rows": np.array(rows, dtype=np.int32).reshape(-1, 3),
+        "nesting": np.array(nesting, dtype=np.int32).reshape(-1, 5),
+    }
+    save_arrays(book, _DETECTED, arrays)
 
 
 def turns_in_force(book: Book) -> list[Speech]:
     """Return the script's or the detector's turns, with people's overrides applied."""
-    rows = load_arrays(book, _DETECTED).get("rows", np.zeros(0)).tolist()
-    detected = list(scripted_turns(book) or group_turns(rows).values())
+    detected = list(scripted_turns(book) or _load_detected(book))
     return apply_overrides(detected, _overrides(book, [turn.span for turn in detected]), book.text)
 
 
@@ -87,6 +100,20 @@ def apply_turns(book: Book) -> dict[int, Speech]:
     return {turn.pk: speech for turn, speech in zip(turns, speeches, strict=True)}
 
 
+def _load_detected(book: Book) -> list[Speech]:
+    """A turn with no row in `nesting` is plain speech at depth 0."""
+    arrays = load_arrays(book, _DETECTED)
+    rows, nesting = (arrays.get(name, np.zeros(0)).tolist() for name in ("rows", "nesting"))
+    turns = [
+        Speech(tuple(Span(start, end) for _, start, end in stretches))
+        for _, stretches in groupby(rows, key=itemgetter(0))
+    ]
+    for number, depth, kind, start, end in nesting:
+        frame = Span(start, end) if end else None
+        turns[number] = replace(turns[number], depth=depth, kind=TURN_KINDS[kind], frame=frame)
+    return turns
+
+
 def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
     """The turns that have a speaker label, and then the marked spans, a curator's last."""
     inside = Label.objects.filter(
@@ -110,13 +137,17 @@ def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int | No
     """A turn keeps its row, and so its guess, if its span is unchanged or only its ends moved."""
     stored = {turn.span: turn for turn in book.turns.defer("runners_up")}
     scripted, speakers = [speech.span for speech in script], list(script.values())
-    dropped = sorted(stored.keys() - {speech.span for speech in speeches})
+    spans = {speech.span for speech in speeches}
+    dropped = [turn for span, turn in stored.items() if span not in spans]
+    levels = Levels(turn.place for turn in dropped)
     turns = []
     moved = Changes(Turn)
-    for position, speech in enumerate(speeches):
-        heirs = [speech.span, *(dropped[index] for index in overlapping(dropped, speech.span))]
+    for position, (speech, holders) in enumerate(zip(speeches, holders_of(speeches), strict=True)):
+        near = (dropped[index] for index in levels.touching(speech.span))
+        heirs = [speech.span, *(turn.span for turn in near if turn.depth == speech.depth)]
         turn = next((stored.pop(span) for span in heirs if span in stored), None)
-        place = {"position": position, "start_char": speech.span.start, "end_char": speech.span.end}
+        place: dict[str, Any] = {"position": position, "holders": holders, "kind": speech.kind}
+        place |= dict(zip(Turn.PLACE, (*speech.span, speech.depth), strict=True))
         role = next((speakers[index] for index in overlapping(scripted, speech.span)), None)
         if turn:
             moved.set(turn, script_speaker_id=role, **place)

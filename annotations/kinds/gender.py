@@ -88,7 +88,7 @@ def _at(span: Span, target: ImportTarget) -> Entity:
     book = target.book
     found = _mentioned(book, span) or find_character(book, book.text[slice(*span)])
     if not found and (turn := target.turns.at(span)):
-        found = book.turns.get(start_char=turn.span.start).speaker
+        found = book.turns.get(start_char=turn.span.start, end_char=turn.span.end).speaker
     if not found:
         raise UserError(
             "Nobody is mentioned or speaks at that span; name them in a column `character`."

@@ -1,6 +1,6 @@
 """Labels in terms that hold in any database, and their matching to one book's rows."""
 
-from bisect import bisect_left
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from analysis.document.spans import Span, overlapping
 from analysis.document.turns import Turn as Speech
 from analysis.errors import UserError
 from annotations.character_names import add_character, clean_name, find_character, spellings
-from annotations.lookups import group_turns
+from annotations.lookups import Levels, most_overlapped, stored_turns
 from annotations.models import Book, Entity
 from annotations.spelling import plain
 
@@ -132,23 +132,23 @@ class TurnIndex:
     """A book's turns, read once for a whole import."""
 
     def __init__(self, book: Book) -> None:
-        rows = book.quotations.values_list("turn", "start_char", "end_char")
-        self._turns = list(group_turns(list(rows)).values())
-        self._spans = [turn.span for turn in self._turns]
+        self._turns = list(stored_turns(book.turns.all()).values())
+        self._levels = Levels((*turn.span, turn.depth) for turn in self._turns)
+        self._added: list[Span] = []
+
+    def touching(self, span: Span) -> list[Speech]:
+        """The turns of any depth that share text with the span."""
+        added = (Speech((self._added[index],)) for index in overlapping(self._added, span))
+        return [*(self._turns[index] for index in self._levels.touching(span)), *added]
 
     def at(self, span: Span) -> Speech | None:
         """The turn whose speech the span overlaps most."""
-        return max(
-            (self._turns[index] for index in overlapping(self._spans, span)),
-            key=lambda turn: sum(map(span.overlap, turn.stretches)),
-            default=None,
-        )
+        return most_overlapped(span, {turn: turn for turn in self.touching(span)})
 
     def add(self, span: Span) -> Speech:
-        index = bisect_left(self._spans, span)
-        self._spans.insert(index, span)
-        self._turns.insert(index, Speech((span,)))
-        return self._turns[index]
+        """Add a turn that touches no other."""
+        insort(self._added, span)
+        return Speech((span,))
 
 
 class ImportTarget:

@@ -8,6 +8,8 @@ from typing import Any, Self
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from analysis.document.spans import Span
@@ -62,6 +64,11 @@ class LabelQuerySet(MaybeBlindQuerySet["Label"]):
     def noting_blindness(self) -> Self:
         """Each with `is_hidden`, which is true until its blind assignment is closed."""
         return self.annotate(is_hidden=models.Case(models.When(IS_BLIND, then=True), default=False))
+
+    def noting_depth(self) -> Self:
+        """Each with `turn_depth`, which is `Label.depth` for a condition."""
+        given = Cast(KT("details__depth"), models.IntegerField())
+        return self.annotate(turn_depth=Coalesce(given, 0))
 
     def overlapping(self, span: Span) -> Self:
         return self.filter(start_char__lt=span.end, end_char__gt=span.start)
@@ -170,3 +177,8 @@ class Label(models.Model):
     @property
     def speech(self) -> tuple[Span, ...]:
         return tuple(Span(*stretch) for stretch in self.stretches)
+
+    @property
+    def depth(self) -> int:
+        """That of the turn which it was made on. Offsets alone do not tell a tale from its part."""
+        return int(self.details.get("depth", 0))

@@ -1,14 +1,33 @@
 """Who says what."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from analysis.document.turns import LETTER, SPEECH, TALE
 from annotations.models.books import Book
 from annotations.models.entities import Entity
 from annotations.models.fields import Answer, Source, Spanned
 
+# A word as `str.split` has it. What PostgreSQL's \S matches depends on the server's locale.
+_WORD = r"[^\t-\r\u001c- \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
+
+# A turn's start, end and depth: the values of `Turn.PLACE`.
+Place = tuple[int, int, int]
+
 
 class Turn(Spanned):
-    """One speaker's go: the quotations that one "said she" interrupts."""
+    """One speaker's go: the quotations that one "said she" interrupts.
+
+    Its span takes in the turns inside it, so only turns of one depth are disjoint. Quotations
+    always are. `annotations.lookups` finds turns by their place.
+    """
+
+    PLACE = ("start_char", "end_char", "depth")
+
+    class Kind(models.TextChoices):
+        SPEECH = SPEECH
+        TALE = TALE
+        LETTER = LETTER
 
     class Cue(models.TextChoices):
         EXPLICIT = "explicit"
@@ -17,6 +36,14 @@ class Turn(Spanned):
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="turns", db_index=False)
     position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind, default=SPEECH, db_default=SPEECH)
+    depth = models.PositiveSmallIntegerField(default=0, db_default=0)
+    holders = ArrayField(
+        models.IntegerField(),
+        default=list,
+        db_default=[],
+        help_text="The positions of the turns that hold it, outermost first.",
+    )
 
     script_speaker = models.ForeignKey(
         Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
@@ -59,6 +86,10 @@ class Turn(Spanned):
         return f"Turn {self.position}"
 
     @property
+    def place(self) -> Place:
+        return self.start_char, self.end_char, self.depth
+
+    @property
     def spoken_by(self) -> str:
         """The name or the special answer in force, for display."""
         return str(self.speaker or self.get_answer_display() or "Unknown")
@@ -70,6 +101,13 @@ class Quotation(Spanned):
     book = models.ForeignKey(Book, models.CASCADE, related_name="quotations", db_index=False)
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="quotations")
     text = models.TextField()
+    words = models.GeneratedField(
+        expression=models.Func(
+            "text", models.Value(_WORD), function="regexp_count", output_field=models.IntegerField()
+        ),
+        output_field=models.IntegerField(),
+        db_persist=True,
+    )
 
     class Meta:
         ordering = ("book_id", "start_char")

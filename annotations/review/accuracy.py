@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from analysis.document.spans import Span
 from annotations.in_force.precedence import follow, stored_merges
-from annotations.in_force.speakers import by_turn
-from annotations.models import Answer, Book, Label
+from annotations.lookups import Levels
+from annotations.models import Answer, Book, Label, Turn
 from annotations.models.labels import LabelQuerySet
 
 # With fewer, the interval around a typical accuracy is over 30 points wide.
@@ -83,12 +82,12 @@ def estimate(book: Book) -> Estimate:
     """
     if not book.has_models or book.turns.filter(script_speaker__isnull=False).exists():
         return Estimate()
-    columns = ("start_char", "end_char", "speaker_id", "answer", "disputed")
+    columns = (*Turn.PLACE, "speaker_id", "answer", "disputed")
     turns = list(book.turns.filter(is_labelled=True).values_list(*columns, named=True))
-    spans = [Span(turn.start_char, turn.end_char) for turn in turns]
+    levels = Levels((turn.start_char, turn.end_char, turn.depth) for turn in turns)
     merges = stored_merges(book)
     outcomes: Counter[str] = Counter()
-    for index, labels in by_turn(sampled_labels(book), spans).items():
+    for index, labels in levels.by_turn(sampled_labels(book)).items():
         turn, guess = turns[index], follow(merges, labels[0].details.get("guess"))
         if turn.disputed:
             outcomes["disputed"] += 1

@@ -10,7 +10,7 @@ from django.db.models.functions import MD5, Cast, Concat
 
 from annotations.compiled import compiled, compiled_values, counted, each
 from annotations.in_force.visibility import AnnotatorView, own_labels
-from annotations.models import Assignment, Entity, Label, Turn
+from annotations.models import Assignment, Entity, Label, Quotation, Turn
 from annotations.models.labels import LabelQuerySet
 
 _SPAN = Func("start_char", "end_char", function="int4range", output_field=models.Field())
@@ -39,7 +39,7 @@ class Queue(AnnotatorView):
         return self.order == Order.SAMPLE and is_whole
 
     def left(self, without: Collection[int] = ()) -> int:
-        """Count the waiting turns, except those that start at the offsets in `without`."""
+        """Count the waiting turns, except those whose own words start at an offset in `without`."""
         return int(_left(*self._terms(without), **self._shape)[0][0])
 
     def next_turn(self, *, after: int = 0, without: Collection[int] = ()) -> Turn | None:
@@ -77,7 +77,8 @@ class _Terms(NamedTuple):
 
 
 def _waiting(terms: _Terms, order: Order, is_assigned: bool) -> QuerySet[Turn]:
-    turns = Turn.objects.filter(book=terms.book).exclude(start_char__in=each(terms.without))
+    left_out = Quotation.objects.filter(book=terms.book, start_char__in=each(terms.without))
+    turns = Turn.objects.filter(book=terms.book).exclude(pk__in=left_out.values("turn"))
     is_blind = Q(_touches(terms.blind))
     if is_assigned:
         turns = turns.filter(_touches(terms.assigned))
@@ -128,7 +129,7 @@ def _touches(ranges: Any) -> Func:
 
 
 def _clear_of(labels: LabelQuerySet) -> Func:
-    """True of a row whose span touches the first stretch of none of the labels.
+    """True of a row whose span touches the first stretch of none of the labels of its depth.
 
     The other stretches may have been split off since. PostgreSQL gathers the labels into one
     multirange and searches it by halves: a join would compare every turn with every label.
@@ -136,12 +137,21 @@ def _clear_of(labels: LabelQuerySet) -> Func:
     first_end = Func(
         "stretches", template="(%(expressions)s -> 0 ->> 1)::int", output_field=models.Field()
     )
-    first = Func("start_char", first_end, function="int4range", output_field=models.Field())
-    covered = labels.order_by().values(spans=Func(first, function="range_agg"))
+    first = _range_at("turn_depth", F("start_char"), first_end)
+    covered = labels.noting_depth().order_by().values(spans=Func(first, function="range_agg"))
     return Func(
-        _SPAN,
+        _range_at("depth", F("start_char"), F("end_char")),
         Subquery(covered),
         arg_joiner=" && ",
         template="(%(expressions)s) IS NOT TRUE",
         output_field=models.BooleanField(),
     )
+
+
+def _range_at(depth: str, *ends: Any) -> Func:
+    """A span as a range of numbers, which those of other depths lie too far away to touch."""
+    floor = Func(depth, template="(%(expressions)s::bigint << 32)", output_field=models.Field())
+    moved = (
+        Func(floor, end, arg_joiner=" + ", function="", output_field=models.Field()) for end in ends
+    )
+    return Func(*moved, function="int8range", output_field=models.Field())

@@ -29,13 +29,13 @@ class ShownSpeaker:
 
 
 class ShownSpeakers:
-    """The speakers of some consecutive turns, as one person may see them."""
+    """The speakers of some nearby turns in reading order, as one person may see them."""
 
     def __init__(self, view: AnnotatorView, turns: Sequence[Turn]) -> None:
         self._view, self._turns = view, turns
         book = view.book
-        found = by_turn_in_run(book, view.own_speakers_in, [turn.span for turn in turns])
-        self._own = {turns[index]: labels[-1] for index, labels in found.items()}
+        found = by_turn_in_run(book, view.own_speakers_in, turns)
+        self._own = {turn: labels[-1] for turn, labels in found.items()}
         named = {label.value_entity_id for label in self._own.values()}
         for turn in turns:
             named |= {turn.speaker_id, turn.script_speaker_id, turn.model_speaker_id}

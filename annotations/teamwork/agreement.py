@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
 from analysis.agreement.coefficients import Coefficient, cohen_kappas, krippendorff_alpha
-from analysis.document.spans import Span
 from annotations.in_force.precedence import Merges, answer, decide, last_votes, stored_merges
-from annotations.in_force.speakers import by_turn
+from annotations.lookups import Levels
 from annotations.models import Assignment, Book, Entity, Label, Source, Turn
 from annotations.models.labels import LabelQuerySet
 
@@ -125,8 +124,8 @@ def _gathered(book: Book, kind: str, labels: LabelQuerySet) -> list[LabelledItem
 
 
 def _on_turns(book: Book, labels: Iterable[Label], merges: Merges) -> list[LabelledItem]:
-    turns = list(book.turns.values_list("pk", "start_char", "end_char"))
-    found = by_turn(labels, [Span(start, end) for _, start, end in turns])
+    turns = list(book.turns.values_list("pk", *Turn.PLACE))
+    found = Levels(turn[1:] for turn in turns).by_turn(labels)
     return [LabelledItem(turns[at][0], turns[at][1], votes, merges) for at, votes in found.items()]
 
 

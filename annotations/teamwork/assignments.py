@@ -8,11 +8,10 @@ from itertools import accumulate, pairwise
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from analysis.document.spans import Span, overlapping
 from annotations.in_force.cast import CastLabels
 from annotations.in_force.precedence import decide, follow
-from annotations.in_force.speakers import by_turn
 from annotations.labelling.kind import all_kinds
+from annotations.lookups import Levels
 from annotations.models import Assignment, Comment, Entity, Label, Turn
 from annotations.models.labels import LabelQuerySet
 from annotations.models.team import IS_BLIND
@@ -47,15 +46,16 @@ def progress(assignments: QuerySet[Assignment], viewer: User) -> list[Progress]:
     """Return how many turns each person has labelled in each assignment, in a fixed few queries."""
     listed = list(assignments.select_related("book").prefetch_related("annotators"))
     books = {assignment.book_id for assignment in listed}
-    spans, labels = defaultdict(list), defaultdict(list)
-    turns = Turn.objects.filter(book__in=books).values_list("book", "start_char", "end_char")
-    for book, start, end in turns:
-        spans[book].append(Span(start, end))
+    places, labels = defaultdict(list), defaultdict(list)
+    for row in Turn.objects.filter(book__in=books).values_list("book", *Turn.PLACE):
+        places[row[0]].append(row[1:])
+    turns = {book: Levels(places[book]) for book in books}
     standing = Label.objects.visible_to(viewer).standing().filter(kind=Label.Kind.SPEAKER)
-    for label in standing.filter(book__in=books).only("book", "user", "stretches"):
+    columns = ("book", "user", "start_char", "end_char", "stretches", "details")
+    for label in standing.filter(book__in=books).only(*columns):
         labels[label.book_id].append(label)
-    labelled = {book: _by_person(labels[book], spans[book]) for book in books}
-    return [_of(one, spans[one.book_id], labelled[one.book_id], viewer) for one in listed]
+    labelled = {book: _by_person(labels[book], turns[book]) for book in books}
+    return [_of(one, turns[one.book_id], labelled[one.book_id], viewer) for one in listed]
 
 
 @dataclass(frozen=True)
@@ -97,19 +97,19 @@ def preview_closing(assignment: Assignment) -> Closing:
     )
 
 
-def _by_person(labels: list[Label], spans: list[Span]) -> dict[int, set[int]]:
+def _by_person(labels: list[Label], levels: Levels) -> dict[int, set[int]]:
     """The indices of the turns that each has labelled."""
     labelled = defaultdict(set)
-    for index, votes in by_turn(labels, spans).items():
+    for index, votes in levels.by_turn(labels).items():
         for vote in votes:
             labelled[vote.user_id].add(index)
     return labelled
 
 
 def _of(
-    assignment: Assignment, spans: list[Span], labelled: dict[int, set[int]], viewer: User
+    assignment: Assignment, levels: Levels, labelled: dict[int, set[int]], viewer: User
 ) -> Progress:
-    turns = set(overlapping(spans, assignment.span))
+    turns = set(levels.touching(assignment.span))
     sees_all = not assignment.hides or viewer.has_perm("annotations.curate")
     done = {
         one: len(turns & labelled[one.pk]) if sees_all or one == viewer else None

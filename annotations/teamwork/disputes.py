@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef
 from analysis.document.spans import Span
 from annotations.in_force.precedence import last_votes, stored_merges
 from annotations.labelling.kind import all_kinds, kind_named
+from annotations.lookups import Levels
 from annotations.models import Answer, Book, Comment, Entity, Label, Mention, Turn
 from annotations.teamwork.agreement import LabelledItem
 
@@ -40,18 +41,19 @@ def disputes(book: Book, kind: str, items: Sequence[LabelledItem], viewer: User)
     names: dict[int | str, str] = dict(Answer.choices)
     names.update(book.entities.values_list("pk", "name"))
     comments = list(Comment.objects.visible_to(viewer).filter(book=book).select_related("user"))
-    rows = (_turns if kind == Label.Kind.SPEAKER else _characters)(subjects, comments)
+    is_speech = kind == Label.Kind.SPEAKER
+    rows = (
+        _turns(subjects, _by_turn(book, comments)) if is_speech else _characters(subjects, comments)
+    )
     return [_dispute(one, *rows[one.subject], names) for one in items if one.subject in rows]
 
 
 def commented_on(book: Book, kind: str, viewer: User) -> set[int]:
     """Return the ids of the turns, or the characters, on which the viewer can read a comment."""
     comments = Comment.objects.visible_to(viewer).filter(book=book)
-    start, end = OuterRef("start_char"), OuterRef("end_char")
     if kind == Label.Kind.SPEAKER:
-        on_it = comments.filter(start_char__lt=end, end_char__gt=start)
-        return set(book.turns.filter(Exists(on_it)).values_list("pk", flat=True))
-    on_it = comments.filter(start_char=start, end_char=end)
+        return set(_by_turn(book, list(comments)))
+    on_it = comments.filter(start_char=OuterRef("start_char"), end_char=OuterRef("end_char"))
     return set(book.mentions.filter(Exists(on_it)).values_list("entity", flat=True))
 
 
@@ -81,12 +83,21 @@ def ties(book: Book) -> list[Tie]:
     return found
 
 
-def _turns(ids: list[int], comments: list[Comment]) -> _Rows:
+def _by_turn(book: Book, comments: list[Comment]) -> dict[int, list[Comment]]:
+    """By the turn's id. One on a tale is not on the turns inside it, nor the other way round."""
+    turns = list(book.turns.values_list("pk", *Turn.PLACE)) if comments else []
+    levels, found = Levels(turn[1:] for turn in turns), defaultdict(list)
+    for comment in comments:
+        if (meant := levels.about(comment.span)) is not None:
+            for pk, _, _, depth in (turns[index] for index in levels.touching(comment.span)):
+                if depth == turns[meant][-1]:
+                    found[pk].append(comment)
+    return found
+
+
+def _turns(ids: list[int], comments: dict[int, list[Comment]]) -> _Rows:
     turns = Turn.objects.filter(pk__in=ids).select_related("speaker").prefetch_related("quotations")
-    return {
-        turn.pk: (turn, turn.span, [one for one in comments if one.span.overlap(turn.span)])
-        for turn in turns
-    }
+    return {turn.pk: (turn, turn.span, comments.get(turn.pk, [])) for turn in turns}
 
 
 def _characters(ids: list[int], comments: list[Comment]) -> _Rows:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analysis.encoder.hub import SHORT_REVISION
-from narrdb.quotations.tables import SPEAKER, TURN, WITH_SPEAKER
+from narrdb.quotations.tables import NESTING, SPEAKER, TURN, WITH_SPEAKER
 from narrdb.tables.definitions import BOOK, Column, Table, Type, with_book
 
 _AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
@@ -141,5 +141,6 @@ TURN_SCORES = Table(
         *SPEAKER,
         _VERSION,
         _LANGUAGE,
+        *NESTING,
     ),
 )

@@ -128,12 +128,11 @@ def _work(reviewer: Reviewer, saves: int, pause: float) -> list[float]:
 
 def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
     """How many of these saves stand, on a turn that shows the verdict of its labels."""
-    turns = list(book.turns.all())
-    verdicts = speaker_decisions(book, [turn.span for turn in turns], stored_merges(book))
+    verdicts = speaker_decisions(book, list(book.turns.all()), stored_merges(book))
     sound = [
         turn.start_char
-        for index, verdict in verdicts.items()
-        if (turn := turns[index]).is_labelled
+        for turn, verdict in verdicts.items()
+        if turn.is_labelled
         and turn.disputed == verdict.disputed
         and (not verdict.label or verdict.label.value_entity_id == turn.speaker_id)
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
+from analysis.document.turns import SPEECH
 from analysis.emotion.dynamics import (
     WINDOW,
     Voice,
@@ -22,7 +23,8 @@ from analysis.emotion.shapes import without_neutral
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
 from annotations.arrays import SPEECH_MOODS, load_arrays
-from annotations.models import Answer, Book, BookText, Entity, Lexicon
+from annotations.models import Book, BookText, Entity, Lexicon
+from narrdb.quotations.kinds import dialogue_turns
 
 
 @dataclass(frozen=True)
@@ -72,19 +74,20 @@ class VoiceArc:
 class ScoredBook:
     """One book's tokens, with its voices in force and the scores that each scorer gives them."""
 
-    def __init__(self, book: Book) -> None:
-        self.book, self.language = book, profile(book.language)
+    def __init__(self, book: Book, dialogue: str = SPEECH) -> None:
+        self.book, self.language, self._dialogue = book, profile(book.language), dialogue
         # Not `book.text`, or a study would keep every text in memory.
         text = BookText.objects.get(book=book).text
         self.tokens = tokenize(text, book.body, self.language)
         if book.form != Book.Form.PROSE:
-            turns = [Span(*row) for row in book.turns.values_list("start_char", "end_char")]
+            outermost = book.turns.filter(depth=0).values_list("start_char", "end_char")
+            turns = [Span(*row) for row in outermost]
             self.tokens = self.tokens.without(speaker_cues(text, turns))
         self._values: dict[Scorer, Doubles] = {}
 
     @cached_property
     def voices(self) -> list[Voice]:
-        speech = self.book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+        speech = self.book.quotations.filter(turn__in=dialogue_turns(self.book, self._dialogue))
         rows = speech.values_list("start_char", "end_char", "turn__speaker")
         return find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
 

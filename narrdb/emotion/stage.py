@@ -22,7 +22,7 @@ Records = tuple[list[Record], list[Record]]  # of the dynamics, and of the shape
 
 class EmotionStage(Stage[Records]):
     name = "emotion"
-    version = 3
+    version = 4
     after = ("speakers",)
 
     def parameters(self, language: str) -> dict[str, Any]:

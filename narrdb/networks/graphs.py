@@ -9,14 +9,16 @@ import numpy as np
 from django.db.models import Q
 
 from analysis.document.spans import Span, overlapping
+from analysis.document.turns import SPEECH
 from analysis.document.words import Words
 from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn, Star
 from analysis.places.resolution import PLACE_TYPES, scene_settings, setting_key
 from annotations.arrays import load_evidence
-from annotations.models import Answer, Book, Entity, Graph, Mention, Source
+from annotations.models import Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import sections_of, segments_of
+from narrdb.quotations.kinds import dialogue_turns
 
 PLACE_GRAPHS = (Graph.NARRATIVE, Graph.SETTINGS)
 
@@ -24,8 +26,10 @@ PLACE_GRAPHS = (Graph.NARRATIVE, Graph.SETTINGS)
 class BookGraphs:
     """The stars and co-occurrences of one book's four graphs. It reads each thing once."""
 
-    def __init__(self, book: Book, place_types: Sequence[str] = PLACE_TYPES) -> None:
-        self.book = book
+    def __init__(
+        self, book: Book, place_types: Sequence[str] = PLACE_TYPES, dialogue: str = SPEECH
+    ) -> None:
+        self.book, self._dialogue = book, dialogue_turns(book, dialogue)
         # Until a rerun, there may be rows beyond a body that has been shortened.
         self._in_body = Q(start_char__gte=book.body_start, end_char__lte=book.body_end)
         listed = book.entities.filter(is_listed=True).only("book", "name", "aliases", "type")
@@ -126,16 +130,27 @@ class BookGraphs:
 
     @cached_property
     def _turns(self) -> list[SpeechTurn]:
-        turns = self.book.turns.filter(self._in_body).exclude(answer=Answer.NOT_SPEECH)
-        columns = ("start_char", "end_char", "speaker", "addressee", "source", "confidence")
+        turns = self._dialogue.filter(self._in_body)
+        columns = (
+            "start_char",
+            "end_char",
+            "speaker",
+            "addressee",
+            "source",
+            "confidence",
+            "holders",
+        )
         return [
             SpeechTurn(
                 Span(start, end),
                 speaker if speaker in self.people else None,
                 addressee if addressee in self.people else None,
                 (confidence or 0) if source == Source.MODEL else 1,
+                tuple(holders),
             )
-            for start, end, speaker, addressee, source, confidence in turns.values_list(*columns)
+            for start, end, speaker, addressee, source, confidence, holders in turns.values_list(
+                *columns
+            )
         ]
 
     @property
@@ -144,7 +159,7 @@ class BookGraphs:
 
     @cached_property
     def _speech(self) -> list[Span]:
-        spoken = self.book.quotations.exclude(turn__answer=Answer.NOT_SPEECH)
+        spoken = self.book.quotations.filter(turn__in=self._dialogue)
         return [Span(*row) for row in spoken.values_list("start_char", "end_char")]
 
     def _is_narrated(self, offset: int) -> bool:

@@ -16,6 +16,7 @@ from analysis.places.resolution import PLACE_TYPES
 from annotations.models import Book, Graph, Mention
 from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.segments import sections_of
+from narrdb.quotations.kinds import dialogue_field
 from narrdb.web import forms
 
 _PLACES = {"all": PLACE_TYPES, "gpe": PLACE_TYPES[:1]}
@@ -32,6 +33,7 @@ class GraphForm(forms.Form):
         initial="all",
         help_text="The paper has GPE only.",
     )
+    dialogue = dialogue_field()
     method = forms.Choice(
         [(one, one.title()) for one in METHODS], initial=LOUVAIN, label="Communities"
     )
@@ -53,7 +55,7 @@ class SelectedNetwork:
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(f"{book} has no network yet: it is not analysed.")
         self.book, self.given, self.graph = book, given, given["graph"]
-        self.graphs = BookGraphs(book, _PLACES[given["places"]])
+        self.graphs = BookGraphs(book, _PLACES[given["places"]], given["dialogue"])
         sections = [(one.title, one.span) for one in sections_of(book)]
         chapters = sections or [(book.title, book.body)]
         first = given.get("first") or 1

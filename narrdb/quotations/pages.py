@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -37,7 +37,10 @@ def dialogue_panel(book: Book, query: QueryDict, user: User) -> dict[str, Any]:
     """Return the context for the turns from the offset `at`, or else after `skip` turns."""
     total = book.turns.count()
     if "at" in query:
-        skip = book.turns.filter(end_char__lte=whole_number(query.get("at"))).count()
+        at = whole_number(query.get("at"))
+        # In the middle of a tale, the page opens at the speech inside it.
+        later = Q(start_char__gte=at) | Q(end_char__gt=at, kind=Turn.Kind.SPEECH)
+        skip = next(iter(book.turns.filter(later).values_list("position", flat=True)[:1]), total)
     else:
         skip = whole_number(query.get("skip"))
     if skip >= total:

@@ -27,7 +27,7 @@ class Attributed:
 
 class SpeakersStage(Stage[Attributed]):
     name = "speakers"
-    version = 1
+    version = 2
     after = ("mentions", "quotations")
     label_kinds = (
         Label.Kind.SPEAKER,

@@ -38,7 +38,7 @@ class Embedded(NamedTuple):
 
 class QuotationsStage(Stage[dict[Key, Embedded]]):
     name = "quotations"
-    version = 2
+    version = 3
     after = ("encode",)
     # A speaker label pins a turn that is already stored, so it makes nothing here stale.
     label_kinds = (Label.Kind.QUOTATION,)
@@ -124,17 +124,24 @@ def _keys(stored: QuerySet[TurnVector]) -> list[Key]:
 
 
 def _save_moods(book: Book, turns: Iterable[tuple[Speech, SentenceRatings]]) -> None:
-    placed = [moods.placed(turn) for turn, moods in turns]
+    rated = list(turns)
+    placed = [moods.placed(turn) for turn, moods in rated]
+    # The rows of one turn are together, though those of the turns inside it lie between them.
+    index = [(*turn.span, len(rows)) for (turn, _), (rows, _) in zip(rated, placed, strict=True)]
     places = np.concatenate([np.zeros((0, 3), np.int64), *(rows for rows, _ in placed)])
     ratings = np.concatenate([np.zeros((0, 3), np.float16), *(rows for _, rows in placed)])
-    save_arrays(book, SPEECH_MOODS, {"places": places, "ratings": ratings})
+    by_turn = np.array(index, dtype=np.int64).reshape(-1, 3)
+    save_arrays(book, SPEECH_MOODS, {"places": places, "ratings": ratings, "turns": by_turn})
 
 
 def _load(book: Book, stored: QuerySet[TurnVector]) -> dict[Key, Embedded]:
     if not (spans := list(stored.values_list("start_char", "end_char"))):
         return {}
     arrays = load_arrays(book, SPEECH_MOODS)
-    starts, _, offsets = arrays["places"].T
-    rows = (slice(*ends) for ends in np.searchsorted(starts, spans).tolist())
-    moods = (SentenceRatings(offsets[own], arrays["ratings"][own]) for own in rows)
+    turns, offsets = arrays["turns"], arrays["places"][:, 2]
+    rows = {
+        (start, end): slice(last - count, last)
+        for (start, end, count), last in zip(turns.tolist(), turns[:, 2].cumsum(), strict=True)
+    }
+    moods = (SentenceRatings(offsets[rows[one]], arrays["ratings"][rows[one]]) for one in spans)
     return dict(zip(_keys(stored), map(Embedded, read_vectors(stored), moods), strict=True))

@@ -63,9 +63,55 @@ _ADDRESSEE = (
     Column("addressee_id", "addressee.id", Type.BIGINT, "Their stable id.", nullable=True),
 )
 
+# The turns that hold this one. What is inside one that people call no speech moves out a level.
+_HOLDERS = """FROM annotations_turn AS holder WHERE holder.book_id = turn.book_id
+    AND holder.position = ANY(turn.holders || turn.position) AND holder.answer <> '_not_speech'"""
+
+
+def _outermost(own: str, holders: str) -> str:
+    return f"""CASE WHEN turn.depth = 0 THEN {own}
+        ELSE (SELECT {holders} {_HOLDERS} ORDER BY holder.position LIMIT 1) END"""
+
+
+NESTING = (
+    Column(
+        "depth",
+        f"CASE WHEN turn.depth = 0 THEN 0 ELSE (SELECT count(*) - 1 {_HOLDERS}) END",
+        Type.INTEGER,
+        "How many turns hold this one, as a tale holds the speech inside it.",
+    ),
+    Column("kind", "turn.kind", Type.TEXT, "speech, tale or letter."),
+)
+_OUTER = (
+    Column(
+        "outer_turn",
+        _outermost("turn.position", "holder.position"),
+        Type.INTEGER,
+        "The turn of depth 0 that holds it. At depth 0, its own.",
+    ),
+    Column(
+        "outer_speaker",
+        _outermost(
+            name_of("speaker", "turn.speaker_id"),
+            "(SELECT name FROM annotations_entity WHERE id = holder.speaker_id)",
+        ),
+        Type.TEXT,
+        "The speaker of `outer_turn`.",
+        nullable=True,
+    ),
+    Column(
+        "outer_speaker_id",
+        _outermost("turn.speaker_id", "holder.speaker_id"),
+        Type.BIGINT,
+        "Their stable id.",
+        nullable=True,
+    ),
+)
+
 QUOTATIONS = Table(
     name="quotations",
-    description="Unbroken stretches of speech, without their marks, and who speaks them.",
+    description="Unbroken stretches of speech, without their marks, and who speaks them. "
+    "They never overlap.",
     source=f"""{with_book("annotations_quotation", "quotation")}
         JOIN annotations_turn AS turn
             ON turn.id = quotation.turn_id AND turn.answer <> '_not_speech'
@@ -117,12 +163,16 @@ QUOTATIONS = Table(
         ),
         *_ADDRESSEE,
         Column("id", "quotation.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
+        *NESTING,
+        *_OUTER,
+        Column("words", "quotation.words", Type.INTEGER, "How many, as white space parts them."),
     ),
 )
 
 TURNS = Table(
     name="turns",
-    description="Whole turns of speech, each with a vector of its own words.",
+    description="Whole turns of speech, each with a vector of its own words. "
+    "The offsets of one take in the turns inside it.",
     source=f"""{with_book("annotations_turnvector", "pooled")}
         JOIN annotations_turn AS turn ON turn.id = pooled.turn_id AND turn.answer <> '_not_speech'
         {_WITH_PEOPLE}""",
@@ -138,5 +188,13 @@ TURNS = Table(
         *_GUESS,
         *_ADDRESSEE,
         *searchable("pooled"),
+        *NESTING,
+        *_OUTER,
+        Column(
+            "words",
+            "SELECT coalesce(sum(words), 0) FROM annotations_quotation WHERE turn_id = turn.id",
+            Type.INTEGER,
+            "Those of its own quotations, without the turns inside it.",
+        ),
     ),
 )

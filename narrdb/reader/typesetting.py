@@ -19,7 +19,7 @@ from narrdb.reader.typography import bound_spaces, is_heading, italics, line_bre
 _TYPES = dict(Entity.Type.choices)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ShownTurn:
     """A turn and its speaker. `dissent` is this user's label, where others overrule it."""
 
@@ -27,6 +27,11 @@ class ShownTurn:
     speech: list[Span]
     voice: ShownSpeaker
     dissent: str = ""
+
+    @property
+    def is_told(self) -> bool:
+        """Whether it is set as narration, with a rule beside it in place of a tint."""
+        return self.turn.kind != Turn.Kind.SPEECH
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class Paragraph:
     html: SafeString
     voices: list[ShownTurn]
     is_heading: bool
+    frames: list[ShownTurn]  # the tales and letters that it is part of, outermost first
+    begun: list[ShownTurn]  # those of them that the paragraph before is no part of
 
 
 def shown_turns(view: AnnotatorView, span: Span) -> list[ShownTurn]:
@@ -98,7 +105,7 @@ def typeset_page(
     text, origin = opened.text, opened.span.start
     found = paragraphs(text, Span(0, len(text)))
     spans = [Span(origin + start, origin + end) for start, end in found]
-    speaking = _speaking(spans, voices)
+    speaking, frames = _speaking(spans, voices), _frames(spans, voices)
     marks = defaultdict(list)
     highlights = [Mark(passage, Layer.PASSAGE, tag="mark")] if passage else []
     for mark in [*map(_mention, mentions), *highlights]:
@@ -113,8 +120,11 @@ def typeset_page(
         in_heading = in_heading and is_heading(words, opened.page.title)
         setting = [*italics(words, span.start), *line_breaks(words, span.start, width)]
         setting += bound_spaces(words, span.start)
-        html = marked_up(words, span.start, [*_speech(speaking[index]), *marks[index], *setting])
-        result.append(Paragraph(span, html, speaking[index], in_heading))
+        begun = [one for one in frames[index] if one not in frames[index - 1]]
+        named = [one for one in speaking[index] if not one.is_told]
+        speech = _speech(speaking[index])
+        html = marked_up(words, span.start, [*speech, *marks[index], *setting])
+        result.append(Paragraph(span, html, named, in_heading, frames[index], begun))
     return result
 
 
@@ -140,16 +150,29 @@ def _speaking(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, l
     return speaking
 
 
+def _frames(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, list[ShownTurn]]:
+    """The tales and letters that reach each paragraph, by its index."""
+    frames = defaultdict(list)
+    for told in (one for one in voices if one.is_told):
+        for index in overlapping(spans, told.turn.span):
+            frames[index].append(told)
+    return frames
+
+
 def _speech(voices: Sequence[ShownTurn]) -> Iterator[Mark]:
     """Where a paragraph has several turns, numbers tie them to the names in the margin."""
-    for number, spoken in enumerate(voices, 1):
+    named = [one for one in voices if not one.is_told]
+    for spoken in voices:
         voice = spoken.voice
         silent = " said-not" if voice.answer == Answer.NOT_SPEECH else ""
-        shared: dict[str, object] = {"class": f"said said-{voice.standing}{silent}"}
+        shared: dict[str, object] = {
+            "class": f"said said-{voice.standing}{silent}{' said-told' * spoken.is_told}",
+            "data-depth": spoken.turn.depth,
+        }
         if voice.character:
             shared["style"] = f"--voice: {voice.character.pk}"
-        if len(voices) > 1:
-            shared["data-number"] = number
+        if len(named) > 1 and not spoken.is_told:
+            shared["data-number"] = named.index(spoken) + 1
         for stretch in spoken.speech:
             yield Mark(stretch, Layer.SPEECH, shared | _place(stretch))
 

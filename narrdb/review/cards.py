@@ -8,10 +8,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.document.spans import Span, paragraphs
+from analysis.document.spans import Span, hull, paragraphs
+from annotations.admin.excerpts import turn_pieces
 from annotations.compiled import compiled, compiled_values
-from annotations.lookups import quotations_of
-from annotations.models import Book, BookText, Quotation, Section, Turn
+from annotations.lookups import quotations_of, turns_in
+from annotations.models import Book, BookText, Section, Turn
 from annotations.review.queues import Queue
 from annotations.review.speakers import ShownSpeakers
 
@@ -32,10 +33,12 @@ class Row:
 
     turn: Turn | None
     pieces: list[tuple[str, bool]] = field(default_factory=list)
+    # From the first to the last of the turn's own words. A tale may start where a turn in it does.
+    own: Span | None = None
 
 
 def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> list[Row]:
-    """Cut consecutive turns and their narration into rows. `whole` is never abridged."""
+    """Cut consecutive turns of one depth, and their narration, into rows. `whole` is in full."""
     text, speech = _text(book.pk, book.digest), quotations_of(turns)
     start = max(within.start, turns[0].start_char - _REACH)
     end = min(within.end, turns[-1].end_char + _REACH)
@@ -59,16 +62,26 @@ def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span
         if narration.strip("…"):
             rows.append(Row(None, [(_abridged(narration), False)]))
         if turn:
-            spoken = _spoken(text, speech[turn.pk], turn == whole)
-            rows.append(Row(turn, [(_abridged(lead), False), *spoken]))
+            spoken = [
+                (one.text if turn == whole else _abridged(one.text), one.is_speech)
+                for one in turn_pieces(text, 0, turn, speech[turn.pk])
+            ]
+            own = hull([one.span for one in speech[turn.pk]] or [turn.span])
+            rows.append(Row(turn, [(_abridged(lead), False), *spoken], own))
     return rows
 
 
 def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
-    """Return the card for a turn, as the page's script takes it."""
-    others = _between(queue.book.pk, turn.position - _NEARBY, turn.position + _NEARBY)
-    nearby = sorted({turn, *others}, key=lambda one: one.start_char)
-    voices = ShownSpeakers(queue, nearby)
+    """Return the card for a turn, as the page's script takes it.
+
+    Round a turn inside a tale, the tale is the narration.
+    """
+    around = turns_in(queue.book, turn.span) if turn.depth else []
+    holders = [one for one in around if one.position in turn.holders]
+    others = _beside(queue.book.pk, turn.position, turn.depth)
+    nearby = [one for one in {turn, *others} if one.holders == turn.holders]
+    nearby.sort(key=lambda one: one.position)
+    voices = ShownSpeakers(queue, [*holders, *nearby])
     place = nearby.index(turn)
     shown = _unbroken(nearby[max(0, place - _BEFORE) : place + _AFTER + 1], turn, _SAME_SCENE)
     exchange = [
@@ -76,10 +89,12 @@ def card_for(queue: Queue, turn: Turn) -> dict[str, Any]:
         for one in _unbroken(shown, turn, _SAME_EXCHANGE)
         if not queue.assignment or queue.assignment.span.overlap(one.span)
     ]
-    rows = passage_rows(queue.book, shown, whole=turn, within=_room(shown, nearby, queue.book.body))
+    room = _room(shown, nearby, holders[-1].span if holders else queue.book.body)
+    rows = passage_rows(queue.book, shown, whole=turn, within=room)
     probabilities = voices.probabilities(turn)
     return {
-        "start": turn.start_char,
+        "start": next(row.own.start for row in rows if row.own and row.turn == turn),
+        "within": [{"kind": one.kind, "name": voices.of(one).name} for one in holders],
         "chapter": next((title for (title,) in _chapter(queue.book.pk, turn.start_char)), ""),
         "rows": [_row(row, voices, exchange) for row in rows],
         "candidates": [
@@ -93,12 +108,6 @@ def _divided(gap: str) -> list[str]:
     """Between two turns of one paragraph, the second takes only its opening mark."""
     cut = max(gap.rfind(" "), gap.rfind("\n")) + 1
     return [gap[:cut], gap[cut:]]
-
-
-def _spoken(text: str, quotations: list[Quotation], is_whole: bool) -> list[tuple[str, bool]]:
-    edges = [edge for quotation in quotations for edge in quotation.span]
-    parts = [text[start:end] for start, end in pairwise(edges)]
-    return [(part if is_whole else _abridged(part), n % 2 == 0) for n, part in enumerate(parts)]
 
 
 def _abridged(text: str) -> str:
@@ -134,13 +143,14 @@ def _room(shown: Sequence[Turn], nearby: Sequence[Turn], body: Span) -> Span:
 
 
 def _row(row: Row, voices: ShownSpeakers, exchange: Sequence[Turn]) -> dict[str, Any]:
-    if not (turn := row.turn):
+    if not (turn := row.turn) or not row.own:
         return {"pieces": row.pieces}
     voice = voices.of(turn)
     return {
         "pieces": row.pieces,
-        "start": turn.start_char,
-        "end": turn.end_char,
+        "start": row.own.start,
+        "end": row.own.end,
+        "kind": turn.kind,
         "inExchange": turn in exchange,
         "revised": turn.revised if voice.standing == "guess" else 0,
         "voice": {
@@ -153,8 +163,11 @@ def _row(row: Row, voices: ShownSpeakers, exchange: Sequence[Turn]) -> dict[str,
 
 
 @compiled
-def _between(book: Any, first: Any, last: Any) -> QuerySet[Turn]:
-    return Turn.objects.filter(book=book, position__gte=first, position__lte=last)
+def _beside(book: Any, position: Any, depth: Any) -> QuerySet[Turn]:
+    level = Turn.objects.filter(book=book, depth=depth)
+    before = level.filter(position__lt=position).order_by("-position")[:_NEARBY]
+    after = level.filter(position__gt=position).order_by("position")[:_NEARBY]
+    return Turn.objects.filter(pk__in=before.values("pk").union(after.values("pk"))).order_by()
 
 
 @compiled_values

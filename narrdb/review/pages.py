@@ -83,8 +83,10 @@ def card(request: HttpRequest, slug: str) -> HttpResponse:
     # First, so that a result stored while the turn is read still triggers a refresh.
     progress = _progress(queue, without, since=whole_number(query.get("since")))
     if "at" in query:
-        later = queue.book.turns.filter(end_char__gt=whole_number(query.get("at")))
-        turn = later.first() or queue.book.turns.last()
+        later = queue.book.quotations.filter(end_char__gt=whole_number(query.get("at")))
+        turn = (
+            queue.book.turns.filter(pk=later.values("turn")[:1]).first() or queue.book.turns.last()
+        )
     else:
         turn = queue.next_turn(after=whole_number(query.get("after")), without=without)
     return JsonResponse({"card": turn and card_for(queue, turn), "progress": progress})

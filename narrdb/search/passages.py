@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.errors import UserError
 from annotations.languages import language_name, usual_language
@@ -81,11 +81,10 @@ def more_like(
             f"A passage in {language_name(book.language)} can be compared only with others in "
             "that language; search for its text instead."
         )
-    rows = (
-        replace(filters, language=book.language)
-        .rows()
-        .exclude(book=book, start_char__lt=source.end_char, end_char__gt=source.start_char)
-    )
+    same = Q(book=book, start_char__lt=source.end_char, end_char__gt=source.start_char)
+    # A tale shares no words with the turns inside it.
+    same = Q(pk=source.pk) if isinstance(source, TurnVector) else same
+    rows = replace(filters, language=book.language).rows().exclude(same)
     _check_comparable(rows, book.language)
     _check_comparable(book.chunks.all(), book.language)
     ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
@@ -139,7 +138,8 @@ def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
 
 def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:
     here = {"book": book, "start_char__lte": offset, "end_char__gt": offset}
-    turn = TurnVector.objects.filter(**here).first() if filters.in_turns else None
+    innermost = TurnVector.objects.filter(**here).order_by("-start_char", "-end_char")
+    turn = innermost.first() if filters.in_turns else None
     # An offset may fall in the white space between two chunks.
     source = turn or book.chunks.filter(end_char__gt=offset).first()
     if source is None or offset < book.body_start:

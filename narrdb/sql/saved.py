@@ -71,9 +71,9 @@ _EXAMPLES = (
         "who-speaks-most",
         "Who speaks most",
         "The three characters with the most words in each book, and their share of its speech.",
-        r"""WITH spoken AS (
-            SELECT book, speaker, sum(regexp_count(text, '\S+')) AS words
-            FROM quotations WHERE speaker IS NOT NULL GROUP BY book, speaker
+        """WITH spoken AS (
+            SELECT book, speaker, sum(words)::numeric AS words
+            FROM quotations WHERE speaker IS NOT NULL AND kind = 'speech' GROUP BY book, speaker
         ), ranked AS (
             SELECT *, round(words / sum(words) OVER (PARTITION BY book), 3) AS share,
                    rank() OVER (PARTITION BY book ORDER BY words DESC) AS place
@@ -88,7 +88,7 @@ _EXAMPLES = (
         """SELECT b.year / 10 * 10 AS decade, b.author_gender, count(DISTINCT b.slug) AS books,
                round(avg((t.speaker_gender = 'female')::int), 3) AS womens_share
         FROM turns t JOIN books b ON b.slug = t.book
-        WHERE t.speaker_gender IN ('female', 'male')
+        WHERE t.speaker_gender IN ('female', 'male') AND t.kind = 'speech'
         GROUP BY 1, 2 ORDER BY 1, 2""",
     ),
     _example(
@@ -147,6 +147,7 @@ _EXAMPLES = (
         """SELECT a.book, a.speaker, b.speaker AS answered_by, count(*) AS times
         FROM turns a JOIN turns b ON b.book = a.book AND b.turn = a.turn + 1
         WHERE a.speaker_id <> b.speaker_id AND b.start_char - a.end_char < 200
+            AND a.depth = b.depth AND a.kind = 'speech' AND b.kind = 'speech'
         GROUP BY 1, 2, 3 ORDER BY times DESC, 1, 2, 3
         LIMIT 50""",
     ),

@@ -67,7 +67,7 @@ REFERENCES = {
 CORRECTION = """Tests are corrected for their number by the method of Benjamini and Hochberg (1995),
     and their intervals by that of Benjamini and Yekutieli (2005), so that an interval excludes zero
     just where q is at most 0.05."""
-# Whose work a parameter's value names.
+# What a parameter's value means, or whose work it names.
 _CREDITS = {
     ("lexicon", "labmt"): "labmt is the word list of Dodds et al. (2015).",
     ("lexicon", "vader"): "vader is the word list of Hutto and Gilbert (2014).",
@@ -75,6 +75,13 @@ _CREDITS = {
     "was trained on the EmoBank of Buechel and Hahn (2017).",
     ("method", "louvain"): "The louvain method is that of Blondel et al. (2008).",
     ("method", "leiden"): "The leiden method is that of Traag et al. (2019).",
+    (
+        "dialogue",
+        "speech",
+    ): "Tales and letters counted as narration, but not the speech in them.",
+    ("dialogue", "tales"): "Tales counted as dialogue, and letters as narration.",
+    ("dialogue", "letters"): "Letters counted as dialogue, and tales as narration.",
+    ("dialogue", "all"): "Tales and letters counted as dialogue.",
 }
 _SMALL_GROUPS = (
     "In Welch's test, the variance was at least the pooled one, and the degrees of freedom at most "

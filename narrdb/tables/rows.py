@@ -47,7 +47,8 @@ _EXPECTED = {
     Type.TIME: "a date or time such as 2001-01-31",
 }
 # These hold the name of a character or a place, if the table has its id beside them.
-_NAME_COLUMNS = "speaker model_speaker addressee voice character entity source target".split()
+_NAME_COLUMNS = """speaker model_speaker outer_speaker addressee voice character entity source
+    target""".split()
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 Row = dict[str, Any]
 # Read like this, a vector need not be parsed, and JSON comes as lists and dictionaries.

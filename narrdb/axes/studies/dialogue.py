@@ -10,15 +10,17 @@ from django.db.models import BinaryField, Func
 from analysis.axes import dialogue
 from analysis.axes.dialogue import window_gender
 from analysis.document.arrays import Floats
+from analysis.document.turns import SPEECH
 from analysis.encoder.base import unit
 from analysis.languages import profile
-from annotations.lookups import group_turns
-from annotations.models import Answer, Book, BookText, Gender, TurnVector
+from annotations.lookups import stored_turns
+from annotations.models import Book, BookText, Gender, TurnVector
 from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
 from narrdb.charts import plots
 from narrdb.pipeline.vectors import from_binary
+from narrdb.quotations.kinds import dialogue_field, dialogue_turns
 from narrdb.studies.grouping import Groups, large_enough
 from narrdb.studies.kind import CAST_AND_SPEECH, Findings, Question, StudyKind, Values
 from narrdb.studies.methods import CORRECTION
@@ -49,6 +51,7 @@ class Form(AxesForm):
         initial="corrected",
         help_text="Where a speaker's gender comes from. The second is the paper's.",
     )
+    dialogue = dialogue_field()
     fewest_books = forms.whole(3, 1, 10_000, "A smaller group is left out.")
     z_score = trajectories.z_score_field()
     bootstraps = trajectories.draws_field("Resamplings of the authors, for the bands.")
@@ -68,7 +71,7 @@ def answer(question: Question, findings: Findings) -> None:
         question.progress(number / len(question.books))
         if book.author_gender == Gender.UNKNOWN:
             continue
-        turn_ids, genders, vectors = _turns(book)
+        turn_ids, genders, vectors = _turns(book, question["dialogue"])
         if question["speakers"] == "window":
             by_window = _by_window(book)
             guesses = [by_window.get(turn, Gender.UNKNOWN) for turn in turn_ids]
@@ -243,11 +246,11 @@ def _report_matched(
     findings.say(mean_arcs.describe_differences(subject, differences, question, needed=needed))
 
 
-def _turns(book: Book) -> tuple[list[int], list[str], Floats]:
+def _turns(book: Book, counted: str) -> tuple[list[int], list[str], Floats]:
     """In order: their ids, their speakers' genders and their vectors."""
     rows = (
         TurnVector.objects.filter(book=book, text__regex=rf"(\S+\s+){{{_FEWEST_WORDS - 1}}}\S")
-        .exclude(turn__answer=Answer.NOT_SPEECH)
+        .filter(turn__in=dialogue_turns(book, counted))
         .annotate(binary=Func("embedding", function="halfvec_send", output_field=BinaryField()))
         .order_by("start_char")
         .values_list("turn", "turn__speaker__gender", "binary")
@@ -259,10 +262,15 @@ def _turns(book: Book) -> tuple[list[int], list[str], Floats]:
 
 def _by_window(book: Book) -> dict[int, str]:
     text = BookText.objects.get(book=book).text
-    stretches = list(book.quotations.values_list("turn", "start_char", "end_char"))
-    starts = [start for _, start, _ in stretches]
+    turns = stored_turns(book.turns.all())
+    # The tags of the speech inside a tale are in the tale's own words.
+    starts = sorted(
+        stretch.start
+        for turn in turns.values()
+        for stretch in (turn.stretches if turn.kind == SPEECH else turn.stretches[:1])
+    )
     following = dict(zip(starts, [*starts[1:], len(text)], strict=False))
-    firsts = {pk: turn.stretches[0] for pk, turn in group_turns(stretches).items()}
+    firsts = {pk: turn.stretches[0] for pk, turn in turns.items()}
     return {
         pk: window_gender(text, first, following[first.start], profile(book.language))
         for pk, first in firsts.items()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 
+from analysis.document.turns import SPEECH
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
 from analysis.inference.estimates import FEWEST_AUTHORS, Estimate
@@ -11,6 +12,7 @@ from annotations.languages import language_name
 from annotations.models import Book
 from narrdb.emotion.forms import window_field
 from narrdb.emotion.scoring import ScoredBook, Scorer, every_scorer, scorers
+from narrdb.quotations.kinds import dialogue_field
 from narrdb.studies.kind import Findings, Question, StudyForm, Values
 from narrdb.studies.wording import format_interval, format_number, listed, too_few
 from narrdb.web import forms
@@ -56,6 +58,7 @@ class OfVoices(ByLexicon):
         help_text="With none, all that the lexicon has.",
     )
     window = window_field()
+    dialogue = dialogue_field()
 
     def clean_dimensions(self) -> list[str]:
         if not (scorer := self.scorer):
@@ -85,7 +88,7 @@ def scored_books(question: Question) -> Iterator[tuple[ScoredBook, Scorer]]:
         raise UserError(f"The lexicon {question['lexicon']} has been removed.")
     for done, book in enumerate(question.books):
         question.progress(0.9 * done / len(question.books))
-        yield ScoredBook(book), scorer
+        yield ScoredBook(book, question.values.get("dialogue", SPEECH)), scorer
 
 
 def note_coverage(findings: Findings, lexicon: str, shares: dict[str, list[float]]) -> None:

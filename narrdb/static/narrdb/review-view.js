@@ -44,6 +44,7 @@ function drawRow(row, card, since) {
   const guess = speaker ? `${words} ${percent(chance)}` : "? No guess";
   const mark = element("span", `standing standing-${tone}`, standing === "guess" ? guess : words);
   const label = element("div", "", nameTag(row.voice), mark);
+  if (row.kind !== "speech") label.append(element("span", "badge", row.kind));
   if (standing === "guess" && row.revised > since && row.start !== card.start) {
     label.append(element("span", "badge badge-running", "changed"));
   }
@@ -69,6 +70,9 @@ export function drawCard(card, rows, { since, skipped, recentre }) {
   byId("again").hidden = !skipped;
   byId("again").textContent = `Go through the ${counted(skipped, "skipped turn")}`;
   byId("chapter").textContent = card?.chapter ?? "";
+  const frames = (card?.within ?? []).map(({ kind, name }) => `the ${kind} of ${name}`).reverse();
+  byId("within").textContent = frames.length ? `In ${frames.join(", in ")}` : "";
+  byId("within").hidden = !frames.length;
   byId("candidates").replaceChildren(...(card?.candidates ?? []).map(drawCandidate));
   box.replaceChildren(...rows.map((row) => drawRow(row, card, since)));
   const own = rows.find((row) => row.start === card.start);
