@@ -149,7 +149,7 @@ def attribute_book(
     """Return the characters and places, whom each mention means, and each turn's speaker."""
     titles = [section.title for section in sections]
     settings = scene_settings(sections, is_screenplay=form == SCREENPLAY)
-    found = attribute_nested(evidence, turns, constraints, models)
+    found = attribute_nested(evidence, turns, constraints, models, sections)
     found = add_places(found, evidence, constraints)
     found = add_settings(found, constraints, zip(titles, settings, strict=True))
     speakers = [prediction.speaker for prediction in found.predictions]

@@ -51,6 +51,7 @@ class AliasEvidence:
         # From a vocative to the speaker of the turn before or after.
         self.vocatives = PairWeights()
         self.vocatives_heard = PairWeights()  # the same, the other way round
+        self.calls: list[tuple[int, Alias, float]] = []  # the same again, by the vocative's mention
         # From a mention to the name that the coreference model leads back to.
         self.coreferent = PairWeights()
         # Both stand in one sentence, or one speaks to or of the other.
@@ -125,6 +126,7 @@ class AliasEvidence:
                         hearer, weight = likely[neighbour]
                         self.vocatives.add(alias, hearer, weight)
                         self.vocatives_heard.add(hearer, alias, weight)
+                        self.calls.append((mention, hearer, weight))
 
     def _likely_speakers(
         self, names: dict[int, tuple[Alias, float]]

@@ -60,7 +60,7 @@ def merge_by_vocatives(people: list[Person], pairs: AliasEvidence) -> list[Perso
 
     Call it last, when each person has all their names and epithets.
     """
-    seen = [person for person in people if not person.has(AliasKind.NARRATOR)]
+    seen = [person for person in people if not person.is_only_heard]
     person_of = {each: person for person in seen for each in person.aliases}
     for person in reversed(seen):
         answers: dict[Person, float] = defaultdict(float)

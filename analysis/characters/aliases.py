@@ -26,6 +26,8 @@ from analysis.document.words import DEPENDENCY, TAG
 from analysis.mentions.locatives import is_located, may_be_located
 from analysis.mentions.usage import MentionUsage
 
+UNNAMED_NARRATOR = "Narrator"
+
 _INDEFINITE = frozenset("a an another one some any every no each such what all".split())
 _DEFINITE = frozenset("the this that".split())
 # These point to somebody else each time, or are what is left of a mention that was cut short.
@@ -75,9 +77,15 @@ class Alias:
     male: float = 0.0
     presumed_male: float = 0.0  # from an office such as "Dr.", which keeps no two names apart
     is_elder: bool = False  # set apart from a namesake: "madame Durand mère"
+    whose: str = ""  # the narrator of this "I" or "my father", in a book that has several
 
     def __len__(self) -> int:
         return len(self.mentions)
+
+    @property
+    def full_key(self) -> str:
+        """The key of `printed`, which tells one narrator's "my father" from another's."""
+        return f"{self.key} ({fold(self.whose)})".lstrip() if self.whose else self.key
 
     @property
     def takes_article(self) -> bool:
@@ -105,6 +113,8 @@ class Alias:
         """The commonest spelling, with the article or particle that usually comes before it."""
         spelling = commonest_spelling(self.spellings)
         spelling = spelling.title() if spelling.isupper() else spelling
+        if self.whose:
+            return f"{spelling} ({self.whose})" if self.key else self.whose
         # Nobody is so often "of" somebody, unless it is part of the name: "d'Artagnan".
         is_noble = self.tagged and self.particles.total() > _ALWAYS * len(self)
         before = self.articles if self.takes_article else self.particles if is_noble else None
@@ -119,9 +129,7 @@ def gather_aliases(usage: MentionUsage) -> list[Alias]:
     mentions = usage.evidence.mentions
     subjects = set(usage.subjects)
     found: dict[str, Alias] = {}
-    narrator = Alias(
-        "", AliasKind.NARRATOR, PersonName("", ()), usage.grammar, spellings=Counter(["Narrator"])
-    )
+    narrator = narrators_alias(usage.grammar)
     types, forms = mentions.types.tolist(), mentions.forms.tolist()
     for mention, form in enumerate(forms):
         is_narrated = usage.turns[mention] < 0
@@ -148,6 +156,12 @@ def gather_aliases(usage: MentionUsage) -> list[Alias]:
     for alias in found.values():
         alias.is_elder = alias.name in elders
     return list(found.values())
+
+
+def narrators_alias(grammar: Grammar, whose: str = "") -> Alias:
+    """Return an alias for the narration's "I", with no mentions yet."""
+    spellings = Counter([UNNAMED_NARRATOR])
+    return Alias("", AliasKind.NARRATOR, PersonName("", ()), grammar, [], spellings, whose=whose)
 
 
 def _settle_kind(alias: Alias) -> None:

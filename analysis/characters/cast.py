@@ -10,14 +10,15 @@ from analysis.characters.aliases import Alias, AliasKind, gather_aliases
 from analysis.characters.descriptions import add_described, is_role
 from analysis.characters.gender import weigh_genders, weigh_vocatives
 from analysis.characters.label_constraints import apply_known_characters, apply_speaker_labels
-from analysis.characters.narrator import find_narrator, narrators_names, weigh_narrator
-from analysis.characters.people import Person, remaining
+from analysis.characters.narrator import Narrators
+from analysis.characters.people import Person
 from analysis.document.characters import Cast, Character, Constraints
 from analysis.document.names import LONGEST_NAME, fold, unique_name
 from analysis.document.person_names import is_given_name
 from analysis.document.turns import SPEECH, Turn
 from analysis.document.words import Words
 from analysis.mentions.usage import MentionUsage
+from analysis.readers.document import Section
 
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
 _LEAST_CONFIDENCE = 0.6  # below which a gender is given as unknown
@@ -31,20 +32,19 @@ _MAJOR_TURNS = 100
 _INTERMEDIATE_TURNS = 35
 
 
-def find_cast(usage: MentionUsage, constraints: Constraints) -> Cast:
+def find_cast(
+    usage: MentionUsage, constraints: Constraints, sections: Sequence[Section] = ()
+) -> Cast:
     """Return the known characters in their order, and then the others, the most mentioned first."""
     evidence = usage.evidence
     aliases = gather_aliases(usage)
     weigh_genders(usage, aliases)
     pairs = AliasEvidence(usage, aliases)
     people = resolve_aliases(aliases, pairs)
-    if not constraints.has_no_narrator and (narrator := find_narrator(aliases)):
-        weigh_narrator(narrator, pairs)
-        for person in narrators_names(narrator, people, pairs):
-            narrator.absorb(person)
-        people = remaining([narrator, *people])
+    narrators = Narrators(aliases, people, pairs, constraints, sections)
+    aliases, people, pairs = narrators.aliases, narrators.people, narrators.pairs
     people = merge_by_vocatives(add_described(people, aliases, pairs), pairs)
-    people = apply_known_characters(people, aliases, constraints, pairs)
+    people = apply_known_characters(people, aliases, constraints, pairs, narrators.labelled)
     people = apply_speaker_labels(people, constraints.speakers, pairs)
     weigh_vocatives(people, constraints.speakers, usage)
 
@@ -58,7 +58,12 @@ def find_cast(usage: MentionUsage, constraints: Constraints) -> Cast:
                 key = constraints.referents[span]
                 owners[mention] = -1 if key is None else by_key[key]
     taken = {fold(known.name) for known in constraints.known}
-    return Cast(tuple(_character(person, taken) for person in people), owners)
+    narrations, narrating = narrators.narrations(people)
+    characters = (
+        _character(person, taken, is_narrator=index in narrating)
+        for index, person in enumerate(people)
+    )
+    return Cast(tuple(characters), owners, narrations)
 
 
 def rank(turns: int, share_of_dialogue: float) -> str:
@@ -86,7 +91,7 @@ def rank_all(
     return [rank(counts[one], spoken[one] / max(1, spoken.sum())) for one in range(characters)]
 
 
-def _character(person: Person, taken: set[str]) -> Character:
+def _character(person: Person, taken: set[str], *, is_narrator: bool) -> Character:
     known = person.known
     name = known.name if known else unique_name(_display_name(person.aliases), taken)
     by_use = sorted(person.aliases, key=len, reverse=True)
@@ -104,7 +109,7 @@ def _character(person: Person, taken: set[str]) -> Character:
         femaleness=_LABELLED_FEMALENESS.get((known and known.gender) or "", femaleness),
         is_named=is_named or not person.aliases,
         is_role=not is_named and bool(person.aliases) and is_role(person.aliases),
-        is_narrator=person.has(AliasKind.NARRATOR) or bool(known and known.is_narrator),
+        is_narrator=is_narrator,
         is_narrators_own=bool(by_use) and by_use[0].grammar.gloss(name.partition(" ")[0]) == "my",
         in_cast=bool(known and known.in_cast),
         is_person=not known or known.is_person,

@@ -32,7 +32,7 @@ def add_described(
 ) -> list[Person]:
     """Return the named people, with their epithets added, and the speakers who have no name."""
     # A narrator does not speak of themselves as "the cook".
-    seen = [person for person in named if not person.has(AliasKind.NARRATOR)]
+    seen = [person for person in named if not person.is_only_heard]
     person_of = {each: person for person in seen for each in person.aliases}
     holders = defaultdict(list)
     for person in named:
@@ -89,7 +89,7 @@ def _group(alias: Alias) -> tuple[str, ...]:
     # "Friend" glosses both "ami" and "amie".
     head = standard_title(head) or (head if head in GENERAL else alias.key.split()[-1])
     if possessor := _possessor(modifiers):
-        return possessor, head
+        return possessor, alias.whose, head
     if head in GENERAL:
         plain = [_SYNONYMS.get(word, word) for word in modifiers if word not in ("a", "an")]
         return *([word for word in plain if word in _TELLING] or plain)[-1:], head

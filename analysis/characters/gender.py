@@ -1,10 +1,12 @@
 """Infer characters' gender from titles, given names, pronouns, agreement and vocatives."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from analysis.characters.alias_evidence import AliasEvidence
 from analysis.characters.aliases import Alias, AliasKind
 from analysis.characters.people import Person
 from analysis.document.gender import personal_genders, word_femaleness
@@ -66,6 +68,18 @@ def weigh_vocatives(
             weight = _BETWEEN if speakers.get(turn + 1) == hearer else _ANSWERED
             by_key[hearer].vocative_female += weight * said
             by_key[hearer].vocative_male += weight * (1 - said) * _SIR
+
+
+def titles_said_to(is_own: NDArray[np.bool_], pairs: AliasEvidence) -> Iterator[tuple[int, float]]:
+    """Yield each "madam", "sir" or "my boy" beside somebody's own turns, with how female it is."""
+    usage = pairs.usage
+    for mention in np.flatnonzero(usage.is_vocative).tolist():
+        turn, alias = usage.turns[mention], pairs.alias_of.get(mention)
+        if is_own[turn] or not any(is_own[other] for other in usage.neighbours(turn)):
+            continue
+        is_bare = alias is None or alias.kind is not AliasKind.NAME or not alias.name.parts
+        if is_bare and (said := word_femaleness(usage.lower[usage.heads[mention]])) is not None:
+            yield mention, said
 
 
 def _weigh_own_words(alias: Alias) -> None:

@@ -33,15 +33,21 @@ def apply_known_characters(
     aliases: Sequence[Alias],
     constraints: Constraints,
     pairs: AliasEvidence,
+    narrators: Mapping[Alias, int],
 ) -> list[Person]:
-    """Return each known character with their aliases, in order, and then the people left over."""
+    """Return each known character with their aliases, in order, and then the people left over.
+
+    `narrators` has the key of the known character for each "I" that a label gives to one.
+    """
     if not constraints.known:
         return people
     known = [Person(known=character) for character in constraints.known]
     claims = _claims(known, aliases, pairs.usage.grammar)
-    claims[""] = _narrator_claim(known, claims, constraints, aliases, pairs)
+    claims |= _narrator_claims(known, claims, constraints, people, aliases, pairs)
+    for voice, key in narrators.items():
+        claims[voice.full_key] = [one for one in known if one.known and one.known.key == key]
     placed = {each for person in people for each in person.aliases}
-    loose = [Person([each]) for each in aliases if each not in placed and claims.get(each.key)]
+    loose = [Person([each]) for each in aliases if each not in placed and claims.get(each.full_key)]
 
     shared = []
     for person in people + loose:
@@ -53,7 +59,7 @@ def apply_known_characters(
     for person in remaining(people):
         _match_to_cast(person, known, pairs)
     for alias in shared:
-        _split_shared_alias(alias, claims[alias.key], pairs)
+        _split_shared_alias(alias, claims[alias.full_key], pairs)
     return known + remaining(people)
 
 
@@ -106,23 +112,43 @@ def _claims(
     return alike | found | typed
 
 
-def _narrator_claim(
+def _narrator_claims(
     known: Sequence[Person],
     claims: dict[str, list[Person]],
     constraints: Constraints,
+    people: Sequence[Person],
     aliases: Sequence[Alias],
+    pairs: AliasEvidence,
+) -> dict[str, list[Person]]:
+    """Who claims each narrator's "I". Unclaimed, it goes wherever that narrator's names go."""
+    subjects = pairs.usage.subjects
+    named = {each for person in people if person.has(AliasKind.NAME) for each in person.aliases}
+    with_names = {one for each in named for one in claims.get(each.full_key, ())}
+    found = {}
+    for voice in (each for each in aliases if each.kind is AliasKind.NARRATOR):
+        own = set(voice.mentions)
+        votes = Counter(key for turn, key in constraints.speakers.items() if subjects[turn] in own)
+        labelled = [one for one in known if one.known and 2 * votes[one.known.key] > votes.total()]
+        if not voice.whose:
+            labelled = labelled if _speaks(own, subjects) else []
+            found[voice.full_key] = _sole_narrator(known, claims, constraints, labelled, pairs)
+        elif voice in named:
+            # A label that names another narrator shows a misplaced change, and not a wrong name.
+            found[voice.full_key] = [one for one in labelled if one not in with_names]
+        else:
+            found[voice.full_key] = (labelled or claims.get(_english_key(voice.whose), []))[:1]
+    return found
+
+
+def _sole_narrator(
+    known: Sequence[Person],
+    claims: dict[str, list[Person]],
+    constraints: Constraints,
+    labelled: list[Person],
     pairs: AliasEvidence,
 ) -> list[Person]:
     """The one who is said to narrate, or else is given the turns tagged "I", or is so named."""
     declared = [person for person in known if person.known and person.known.is_narrator]
-    own = {m for each in aliases if each.kind is AliasKind.NARRATOR for m in each.mentions}
-    subjects = pairs.usage.subjects
-    votes = Counter(key for turn, key in constraints.speakers.items() if subjects[turn] in own)
-    labelled = [
-        person
-        for person in known
-        if person.known and 2 * votes[person.known.key] > votes.total() and _speaks(own, subjects)
-    ]
     named = [
         person
         for name in _NARRATORS_NAMES
@@ -146,10 +172,9 @@ def _speaks(own: set[int], subjects: Sequence[int]) -> bool:
 
 def _assign_aliases(person: Person, claims: dict[str, list[Person]]) -> list[Alias]:
     """Give a person's aliases to their claimants, and return those claimed by several."""
-    shared = [each for each in person.aliases if len(claims.get(each.key, [])) > 1]
-    sole = {
-        each: claims[each.key][0] for each in person.aliases if len(claims.get(each.key, [])) == 1
-    }
+    claimants = {each: claims.get(each.full_key, []) for each in person.aliases}
+    shared = [each for each, people in claimants.items() if len(people) > 1]
+    sole = {each: people[0] for each, people in claimants.items() if len(people) == 1}
     for alias, claimant in sole.items():
         claimant.aliases.append(alias)
     rest = [each for each in person.aliases if each not in sole and each not in shared]
@@ -268,7 +293,7 @@ def _may_take(speaker: Person, moved: Person, holder: Person, pairs: AliasEviden
     if holder.known:
         typed = (holder.known.name, *holder.known.aliases)
         typed_keys = {alias_key(name, pairs.usage.grammar) for name in typed}
-        if any(each.key in typed_keys for each in moved.aliases):
+        if any(each.full_key in typed_keys for each in moved.aliases):
             return False
     labelled = speaker.known.gender if speaker.known else None
     if labelled in ("female", "male"):

@@ -106,6 +106,12 @@ class Person:
         names = [each for each in self.aliases if each.kind is AliasKind.NAME]
         return any(each.name.parts or each.tagged >= _TAGS_OF_A_NAME for each in names)
 
+    @property
+    def is_only_heard(self) -> bool:
+        """Whether they are an "I" whom no other narrator can describe from outside."""
+        voices = [each for each in self.aliases if each.kind is AliasKind.NARRATOR]
+        return bool(voices) and not (voices[0].whose and self.has(AliasKind.NAME))
+
     def has(self, kind: AliasKind) -> bool:
         return any(each.kind is kind for each in self.aliases)
 

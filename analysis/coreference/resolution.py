@@ -61,7 +61,7 @@ def resolve(evidence: Evidence, cast: Cast) -> Referents:
         for column in (*columns, links.antecedents[people], links.probabilities[people])
     )
     for mention, owner, family, antecedents, probabilities in zip(*rows, strict=True):
-        if owner >= 0 and is_named[owner]:
+        if owner >= 0 and (is_named[owner] or family == ME):
             beliefs[mention] = [(owner, 1.0)]
             if family != ME:
                 last_named |= {pronoun: owner for pronoun in fits if fits[pronoun][owner] > 0.5}
@@ -88,7 +88,7 @@ def final_referents(
 ) -> Ints:
     """Assign each mention to its final character, or -1, using the attributed speakers.
 
-    In speech, "I" is the speaker and "you" the addressee.
+    In speech, "I" is the speaker and "you" the addressee. In a letter, "you" is its recipient.
     """
     words, mentions = evidence.words, evidence.mentions
     final = np.where(
@@ -100,6 +100,12 @@ def final_referents(
         chosen = spoken & (families == family)
         by_turn = np.array([-1 if person is None else person for person in people], dtype=np.int32)
         final[chosen] = by_turn[holding[chosen]]
+    is_reader = ~spoken & (families == YOU) & (cast.owners < 0)
+    starts = words.starts[mentions.heads]
+    for narration in cast.narrations:
+        if narration.recipient is not None:
+            is_inside = (starts >= narration.span.start) & (starts < narration.span.end)
+            final[is_reader & is_inside] = narration.recipient
     return final.astype(np.int32)
 
 

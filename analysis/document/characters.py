@@ -22,7 +22,7 @@ class Character:
     femaleness: float = 0.5
     is_named: bool = True  # False for one known only by a description, such as "the landlady"
     is_role: bool = False  # known only by a description, but one that few people fit
-    is_narrator: bool = False
+    is_narrator: bool = False  # of some part of the book, other than a tale or a letter inside it
     in_cast: bool = False
     is_person: bool = True
     type: str = "PER"  # the model's own
@@ -46,8 +46,9 @@ class Character:
 class Cast:
     characters: tuple[Character, ...]
     # For each mention, the index of the character whose name or description it is, or -1.
-    # The narration's "I" belongs to the narrator. No other pronoun has an owner here.
+    # The narration's "I" belongs to whoever narrates there. No other pronoun has an owner here.
     owners: Ints
+    narrations: tuple["Narration", ...] = ()
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,25 @@ class TagsInside(SpeechConventions):
     clause: Pattern[str]  # a first word that begins a clause, and cannot describe the speaker
 
 
+@dataclass(frozen=True, kw_only=True)
+class NarrationConventions:
+    """What shows who narrates. Names are caught by the groups `writer` and `recipient`."""
+
+    numbering: Pattern[str]  # what may come first in a heading: "Letter XII."
+    first: Pattern[str]  # the title of a first chapter
+    documents: tuple[Pattern[str], ...]  # "Ada's Diary", "Letter from Ada to Tom"
+    addresses: tuple[Pattern[str], ...]  # "Ada to Tom", "To Tom"
+    continued: Pattern[str]  # "in continuation", "the same to the same"
+    # The documents that a chapter may be named after without being one: "Ada's Letter".
+    subject_matter: Pattern[str]
+    anonymous: Pattern[str]  # "Cutting from a newspaper"
+    date: Pattern[str]  # at the start of a letter or of an entry in a diary
+    salutation: Pattern[str]
+    farewell: Pattern[str]
+    hands_over: Pattern[str]  # "in her own words", just before somebody else's story
+    takes_over: Pattern[str]  # the start of that story, or of the return to its frame
+
+
 @dataclass(frozen=True)
 class Pole:
     """One end of a semantic axis."""
@@ -172,6 +191,7 @@ class Language:
     parser: str  # a spaCy pipeline
     grammar: Grammar
     speech: SpeechConventions
+    narration: NarrationConventions
     meaning: Meaning
     dimensions: int = 384  # of the encoder's token states and vectors
     corpus: CorpusSplits | None = None  # English learns from LitBank and PDNC instead

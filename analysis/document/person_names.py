@@ -69,7 +69,7 @@ _EPITHETS = frozenset(
     """the a an my our your his her his/her their this that dear dearest darling poor old young
     little good sweet oh o ah honourable hon and but then well yes no""".split()
 )
-_ENDINGS = frozenset("'s ' i i'm i'll i've esq dear darling".split())
+_ENDINGS = frozenset("'s ' i i'm i'll i've to esq dear darling".split())
 _NUMERALS = frozenset("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split())
 ELDERS = ("mother", "father")
 _FORMAL = ("mr", "mrs", "miss")
@@ -186,7 +186,7 @@ def same_wording(name: str, grammar: Grammar) -> tuple[str, ...]:
 
 def commonest_spelling(spellings: Counter[str]) -> str:
     """Return the commonest spelling, but one in capitals only if there is no other."""
-    return max(spellings, key=lambda text: (not text.isupper(), spellings[text]))
+    return max(spellings, key=lambda text: (not text.replace("Mc", "").isupper(), spellings[text]))
 
 
 def with_space(word: str) -> str:
@@ -263,6 +263,9 @@ def _continues_name(forms: Sequence[str], start: int, word: int, grammar: Gramma
     if forms[word] == ".":
         return printed_title(forms[word - 1], grammar) is not None or len(forms[word - 1]) == 1
     if forms[word][0].isupper():
-        return folded not in _ENDINGS
+        # A heading's "ADA GREY TO TOM" runs on into the address under it.
+        before = forms[word - 1]
+        is_heading = before.isupper() and len(before) > 3 and not printed_title(before, grammar)
+        return folded not in _ENDINGS and not (is_heading and forms[word].istitle())
     is_hyphenated = forms[word - 1] == "-" and "-" in forms[word + 1 : word + 2]
     return folded in PARTICLES or folded == "-" or is_hyphenated

@@ -14,12 +14,14 @@ from analysis.document.characters import (
     Cast,
     Character,
     Constraints,
+    Narration,
     SpeakerPrediction,
 )
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, PRONOUN
 from analysis.document.turns import Indices, Turn
 from analysis.learning.weights import Models
+from analysis.readers.document import Section
 from analysis.speakers.features import Dialogue, read_dialogue
 from analysis.speakers.model import Ranking, predict
 
@@ -42,10 +44,14 @@ WINDOW = 20
 
 
 def attribute(
-    evidence: Evidence, turns: Sequence[Turn], constraints: Constraints, models: Models
+    evidence: Evidence,
+    turns: Sequence[Turn],
+    constraints: Constraints,
+    models: Models,
+    sections: Sequence[Section] = (),
 ) -> Attribution:
-    """Return the book's characters, each mention's referent and each turn's predicted speaker."""
-    dialogue = read_dialogue(evidence, turns, constraints)
+    """Return the characters, the narrators, each mention's referent and each turn's speaker."""
+    dialogue = read_dialogue(evidence, turns, constraints, sections)
     cast = dialogue.cast
     by_key = {character.key: index for index, character in enumerate(cast.characters)}
     labelled = np.full(len(turns), -1)
@@ -89,6 +95,10 @@ def attribute(
         characters=tuple(kept.values()),
         referents=renumbered[referents].astype(np.int32),
         predictions=tuple(predictions),
+        narrations=tuple(
+            Narration(one.span, number.get(one.narrator), number.get(one.recipient))  # type: ignore[arg-type]
+            for one in cast.narrations
+        ),
     )
 
 

@@ -21,6 +21,7 @@ from analysis.document.words import DEPENDENCIES, SUBJECTS
 from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.mentions.speech_tags import SpeechTags
 from analysis.mentions.usage import read_usage
+from analysis.readers.document import Section
 
 
 class Vocabulary:
@@ -127,6 +128,7 @@ class Dialogue:
     layout: TurnLayout
     tags: SpeechTags
     tagged: Indices  # for each turn, the character whom its tag names or describes, or -1
+    narrators: Indices  # for each turn, the character who narrates round it, or -1
     is_vocative: NDArray[np.bool_]  # for each mention, whether it is a vocative
     femaleness: NDArray[np.float32]  # for each mention, by its own words; NaN if they do not say
     context: ContextMentions
@@ -134,13 +136,20 @@ class Dialogue:
     speech: sparse.csr_array
 
 
-def read_dialogue(evidence: Evidence, turns: Sequence[Turn], constraints: Constraints) -> Dialogue:
+def read_dialogue(
+    evidence: Evidence,
+    turns: Sequence[Turn],
+    constraints: Constraints,
+    sections: Sequence[Section] = (),
+) -> Dialogue:
     """Find the cast, resolve the mentions, and compute the features of every turn."""
     usage = read_usage(evidence, turns)
-    cast = find_cast(usage, constraints)
+    cast = find_cast(usage, constraints, sections)
     layout, tags, is_vocative = usage.layout, usage.tags, np.array(usage.is_vocative, dtype=bool)
     speech = _speech_counts(evidence, layout)
     owners = cast.owners.astype(np.int64)
+    narrators = np.array([-1 if one.narrator is None else one.narrator for one in cast.narrations])
+    changes = [one.span.start for one in cast.narrations[1:]]
     return Dialogue(
         evidence=evidence,
         cast=cast,
@@ -148,6 +157,7 @@ def read_dialogue(evidence: Evidence, turns: Sequence[Turn], constraints: Constr
         layout=layout,
         tags=tags,
         tagged=np.append(owners, -1)[tags.subjects],
+        narrators=narrators[np.searchsorted(changes, [one.span.start for one in turns], "right")],
         is_vocative=is_vocative,
         femaleness=mention_femaleness(evidence),
         context=find_context_mentions(evidence, layout, tags, is_vocative, owners),

@@ -20,6 +20,7 @@ _PRIOR_WORDS = 1500
 
 SCENE_TURNS = 48
 PAIR_FEATURES = 48
+_NARRATOR_TRAIT = 4  # where among the traits the trained weights expect it
 _CANDIDATES = 14  # besides those whom a label or a tag in the scene names
 _LIKELY = 0.4  # the probability from which a pronoun counts as a sighting of a character
 # A cast is taken to be whole if it holds this share of the speakers whom tags name.
@@ -195,9 +196,8 @@ class SceneMaker:
         """Characters x what holds of each through the whole book."""
         characters, everyone = self.dialogue.cast.characters, self.everyone
         tags, labels = self.tags.total(everyone), self.labels.total(everyone)
-        named, in_cast, narrator = np.array(
-            [(one.is_named or one.in_cast, one.in_cast, one.is_narrator) for one in characters],
-            dtype=bool,
+        named, in_cast = np.array(
+            [(one.is_named or one.in_cast, one.in_cast) for one in characters], dtype=bool
         ).T
         role = np.array([one.is_role for one in characters]) & ~in_cast
         whole = in_cast.any() and tags[in_cast & named].sum() >= _WHOLE_CAST * tags[named].sum()
@@ -208,7 +208,6 @@ class SceneMaker:
                 role,
                 role & np.array([one.name.split()[-1][0].isupper() for one in characters]),
                 role * self._kept_share(),
-                narrator,
                 whole & in_cast,
                 whole & ~in_cast,
                 [abs(2 * one.femaleness - 1) for one in characters],
@@ -258,13 +257,16 @@ class SceneMaker:
         ]
         log_ratios = self.language_model.log_ratios(turns, candidates)
         overruled = self.overruled.count(who, tagged, tagged + 1)
+        narrates = dialogue.narrators[turn] == who
+        traits = list(self.traits[candidates].T[:, :, None])
+        traits.insert(_NARRATOR_TRAIT, narrates)
         columns = [
             *(1 - np.log1p(distance) / np.log1p(FAR) for distance in distances),
             *(np.log1p(count) / 2 for count in counts),
             # Among the candidates of one gender, "she" is most often the one seen last.
             distances[0] == distances[0].min(axis=0),
-            self._last_of_gender(candidates, distances[0]),
-            self._last_of_gender(candidates, distances[2]),
+            self._last_of_gender(candidates, narrates, distances[0]),
+            self._last_of_gender(candidates, narrates, distances[2]),
             np.arcsinh(log_ratios) / 2,
             np.tanh(log_ratios - log_ratios.max(axis=0)),
             tagged == who,
@@ -276,14 +278,14 @@ class SceneMaker:
             (label >= 0) & (label != who),
             overruled / (self.checked[tagged] + 1),
             (tagged == who) * (self.checked[tagged] - overruled) / (self.checked[tagged] + 1),
-            *self.traits[candidates].T[:, :, None],
+            *traits,
         ]
         return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float32)
 
-    def _last_of_gender(self, candidates: Indices, distances: Indices) -> NDArray[np.bool_]:
+    def _last_of_gender(
+        self, candidates: Indices, narrates: NDArray[np.bool_], distances: Indices
+    ) -> NDArray[np.bool_]:
         characters = self.dialogue.cast.characters
-        groups = np.array(
-            [2 if characters[i].is_narrator else characters[i].femaleness > 0.5 for i in candidates]
-        )
-        rivals = np.where((groups[:, None] == groups)[:, :, None], distances, FAR)
+        groups = np.where(narrates, 2, [[characters[i].femaleness > 0.5] for i in candidates])
+        rivals = np.where(groups[:, None] == groups, distances, FAR)
         return np.asarray((distances == rivals.min(axis=1)) & (distances < FAR))

@@ -3,6 +3,7 @@
 from analysis.document.language import Language
 from analysis.languages.english.grammar import GRAMMAR
 from analysis.languages.english.meaning import MEANING
+from analysis.languages.english.narration import NARRATION
 from analysis.languages.english.speech import SPEECH
 
 PROFILE = Language(
@@ -12,5 +13,6 @@ PROFILE = Language(
     parser="en_core_web_sm",
     grammar=GRAMMAR,
     speech=SPEECH,
+    narration=NARRATION,
     meaning=MEANING,
 )

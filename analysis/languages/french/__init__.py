@@ -3,6 +3,7 @@
 from analysis.document.language import CorpusSplits, Language
 from analysis.languages.french.grammar import GRAMMAR
 from analysis.languages.french.meaning import MEANING
+from analysis.languages.french.narration import NARRATION
 from analysis.languages.french.speech import SPEECH
 
 PROFILE = Language(
@@ -12,6 +13,7 @@ PROFILE = Language(
     parser="fr_core_news_md",
     grammar=GRAMMAR,
     speech=SPEECH,
+    narration=NARRATION,
     meaning=MEANING,
     corpus=CorpusSplits(
         "fr-litbank",
