@@ -25,4 +25,4 @@ def load_arrays(book: Book, name: str) -> Arrays:
 
 
 def load_evidence(book: Book) -> Evidence:
-    return Evidence.from_arrays(book.text, load_arrays(book, "evidence"), profile(book.language))
+    return Evidence.from_arrays(book.masked, load_arrays(book, "evidence"), profile(book.language))

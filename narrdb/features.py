@@ -22,6 +22,7 @@ TABLES = (
     "narrdb.books.tables.COLLECTIONS",
     "narrdb.books.tables.TEXTS",
     "narrdb.books.tables.SECTIONS",
+    "narrdb.books.tables.SKIPS",
     "narrdb.books.tables.CHUNKS",
     "narrdb.axes.tables.AXES",
     "narrdb.axes.tables.AXIS_BUILDS",

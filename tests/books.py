@@ -97,6 +97,8 @@ def full_tables(book, curator):
         study=running.start("arcs", {}), name="levels", columns=[], size=1, rows=[{"mean": 0.5}]
     )
     label_type(who(book, "Captain Rudge"), "FAC", user=curator)
+    # Without a label, which would have the book encoded again.
+    book.skips.create(start_char=0, end_char=1, reason="other", source="model")
     return book
 
 

@@ -38,6 +38,7 @@ REQUESTS = {
         **at(book.segments.exclude(category="victory").first()),
         "value": "victory",
     },
+    "skip": lambda book: {**words(book, "Flags hung"), "value": "caption"},
     "concept": lambda book: {"value": "high"},
     "section": lambda book: {
         "start_char": book.text.index("the whole town"),

@@ -6,11 +6,12 @@ angrily" would count as something that she said.
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.document.masking import Compact
 from analysis.document.turns import Turn
 from analysis.encoder.base import EncodedChunk
 from analysis.learning.weights import Weights
@@ -29,19 +30,21 @@ class SentenceRatings:
     offsets: NDArray[np.int64]  # the first is 0
     ratings: NDArray[np.float16]  # valence, arousal and dominance
 
-    def placed(self, turn: Turn) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
+    def placed(self, turn: Turn, masked: str) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
         """Return rows of start and end in the book and offset in the words, and their ratings.
 
-        The words are the turn's stretches, joined by spaces. The rows cover just the stretches.
+        The words are the turn's readable stretches, joined by spaces. The rows cover just those.
         """
         rows = []
-        firsts = accumulate((end - start + 1 for start, end in turn.stretches), initial=0)
-        offsets = self.offsets.tolist()
-        for (start, end), first in zip(turn.stretches, firsts, strict=False):
-            last, shift = first + end - start, start - first
+        first, offsets = 0, self.offsets.tolist()
+        for start, end in turn.stretches:
+            compact = Compact(masked[start:end])
+            last = first + len(compact.text)
             cuts = [first, *(offset for offset in offsets if first < offset < last), last]
-            rows += [(left + shift, right + shift, left) for left, right in pairwise(cuts)]
-        places = np.array(rows, dtype=np.int64)
+            own = np.array(list(pairwise(cuts)), dtype=np.int64)
+            rows.append(np.column_stack([compact.outward(own - first) + start, own[:, 0]]))
+            first = last + 1
+        places = np.concatenate(rows)
         return places, self.ratings[np.searchsorted(self.offsets, places[:, 2], "right") - 1]
 
 

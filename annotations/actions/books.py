@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.template.defaultfilters import pluralize
 
+from analysis.document.masking import count_words
 from analysis.document.names import book_slug
 from analysis.document.spans import Span
 from analysis.errors import UserError
@@ -20,6 +21,7 @@ from annotations.actions.metadata import change_collection
 from annotations.arrays import SPEECH_MOODS
 from annotations.in_force.cast import apply_cast
 from annotations.in_force.sections import save_sections
+from annotations.in_force.skips import save_skips
 from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.turns import apply_turns, save_detected, save_script
 from annotations.locks import book_changed, changing, lock_until_commit, locked
@@ -35,13 +37,8 @@ from annotations.models import (
 )
 from annotations.permissions import require
 
-_WORD = re.compile(r"\S+")
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,80}")
 _LANGUAGE = re.compile(r"[a-z]{2,3}")
-
-
-def count_words(text: str, body: Span) -> int:
-    return sum(1 for _ in _WORD.finditer(text, *body))
 
 
 def store_structure(book: Book, document: Document) -> None:
@@ -51,7 +48,7 @@ def store_structure(book: Book, document: Document) -> None:
     """
     book.form, book.warnings = document.form, list(document.warnings)
     book.body_start, book.body_end = document.body
-    book.words = count_words(document.text, document.body)
+    book.words = count_words(book.masked, document.body)
     book.save(update_fields=("form", "warnings", "body_start", "body_end", "words"))
     save_sections(book, document.sections)
     if document.script or book.entities.filter(is_in_script=True).exists():
@@ -110,6 +107,10 @@ def add_book(
         if book is None:
             book = _create(document, digest, file_name, _free_slug(slug, document), is_sample)
             book_changed.send(sender=Book, book=book, in_bulk=True)
+        elif document.skipped:
+            # A file's markup may know more than an earlier reader, or than the stored text tells.
+            with changing(book, in_bulk=True):
+                save_skips(book, document.skipped)
         if collection.strip():
             change_collection(collection, [book])
     return Added(book, is_new)
@@ -120,10 +121,9 @@ def move_body(book: Book, body: Span, *, user: User) -> None:
     require(user, "change_book")
     if not 0 <= body.start < body.end <= book.length:
         raise UserError(f"The body must start before it ends, between 0 and {book.length}.")
-    words = count_words(book.text, body)
-    if not words:
-        raise UserError("There is no text between those offsets.")
     with changing(book):
+        if not (words := count_words(book.masked, body)):
+            raise UserError("There is no text between those offsets.")
         book.body_start, book.body_end, book.words = body.start, body.end, words
         book.save(update_fields=("body_start", "body_end", "words"))
         if book.form != Book.Form.PROSE:
@@ -219,6 +219,7 @@ def _create(document: Document, digest: str, file_name: str, slug: str, is_sampl
         is_sample=is_sample,
     )
     BookText.objects.create(book=book, text=document.text)
+    save_skips(book, document.skipped)
     store_structure(book, document)
     authors = document.metadata.authors or (Author(document.author),)
     facts = facts_of(document.title, replace(document.metadata, authors=authors))

@@ -1,5 +1,5 @@
 """The admin's lists and forms. Importing a module registers its models."""
 
-from annotations.admin import accounts, books, collections, labels, runs, sections
+from annotations.admin import accounts, books, collections, labels, runs, sections, skips
 
-__all__ = ["accounts", "books", "collections", "labels", "runs", "sections"]
+__all__ = ["accounts", "books", "collections", "labels", "runs", "sections", "skips"]

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from django.db.models.functions import Substr
 
-from analysis.document.spans import Span
+from analysis.document.masking import mask
+from analysis.document.spans import Span, overlapping, readable
 from annotations.models import Book, BookText, Quotation, Turn
 
 # PostgreSQL unpacks the text anew for each slice, so spans less than a few pages apart share one.
@@ -67,6 +68,19 @@ def turn_pieces(text: str, origin: int, turn: Turn, quotations: Iterable[Quotati
         if words:
             pieces.append(Piece(words, index % 2 == 1))
     return pieces
+
+
+def read_story(book: Book, spans: Sequence[Span]) -> list[str]:
+    """Like `read_spans`, without what is skipped."""
+    texts = read_spans(book, spans)
+    if not book.skips_digest:
+        return texts
+    skips = list(map(Span._make, book.skips.values_list("start_char", "end_char")))
+    for index, span in enumerate(spans):
+        inside = (skips[one].clipped(span) for one in overlapping(skips, span))
+        own = [Span(start - span.start, end - span.start) for start, end in inside]
+        texts[index] = readable(mask(texts[index], own))
+    return texts
 
 
 def in_context(

@@ -60,11 +60,10 @@ def apply_mentions(book: Book) -> None:
 def _add_mention(book: Book, label: Label) -> Mention:
     """A labelled span stays a mention even if the tagger drops it."""
     start, end = label.span
-    text = book.text[start:end]
     return book.mentions.create(
         start_char=start,
         end_char=end,
-        text=text,
+        text=book.words_in(label.span),
         form=label.details["form"],
         model_type=label.details["type"],
         type=label.details["type"],

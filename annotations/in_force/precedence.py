@@ -79,10 +79,12 @@ def stored_merges(book: Book) -> Merges:
 def labels_in_force(book: Book, kind: str, merges: Merges | None = None) -> list[Label]:
     """Return the winning label on each subject and span that has public labels of the kind.
 
-    A tie has no winner, and a label outside the body is inactive. Labels on spans come in reading
-    order. Given `merges`, votes for two characters who have been merged count together.
+    A tie has no winner, and a label outside the body or in a skipped span is inactive. Labels on
+    spans come in reading order. Given `merges`, votes for two characters who have been merged count
+    together.
     """
     labels = Label.objects.counted().filter(book=book, kind=kind).select_related("value_entity")
+    labels = labels.unskipped()
     decisions = decide_each(labels, lambda label: (label.span, label.subject), merges)
     winners = (decisions[key].label for key in sorted(decisions))
     return [

@@ -68,7 +68,7 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
 @compiled
 def _counted_in(book: Any, start: Any, end: Any) -> LabelQuerySet:
     labels = Label.objects.counted().filter(book=book, kind=Label.Kind.SPEAKER)
-    return labels.overlapping(Span(start, end))
+    return labels.unskipped().overlapping(Span(start, end))
 
 
 @compiled_values

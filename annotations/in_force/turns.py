@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.document.masking import cut_round_holes
 from analysis.document.names import fold
 from analysis.document.spans import Span, overlapping
 from analysis.document.turns import TURN_KINDS, holders_of
@@ -73,7 +74,9 @@ def save_detected(book: Book, turns: Sequence[Speech]) -> None:
 def turns_in_force(book: Book) -> list[Speech]:
     """Return the script's or the detector's turns, with people's overrides applied."""
     detected = list(scripted_turns(book) or _load_detected(book))
-    return apply_overrides(detected, _overrides(book, [turn.span for turn in detected]), book.text)
+    overrides = _overrides(book, [turn.span for turn in detected])
+    turns = apply_overrides(detected, overrides, book.masked)
+    return cut_round_holes(book.masked, turns) if book.skips_digest else turns
 
 
 def apply_turns(book: Book) -> dict[int, Speech]:
@@ -83,16 +86,17 @@ def apply_turns(book: Book) -> dict[int, Speech]:
     """
     speeches = turns_in_force(book)
     turns = _turn_rows(book, speeches, scripted_turns(book))
-    stored = {quotation.span: quotation for quotation in book.quotations.defer("text")}
+    stored = {quotation.span: quotation for quotation in book.quotations.all()}
     added = []
     regrouped = Changes(Quotation)
     for turn, speech in zip(turns, speeches, strict=True):
         for start, end in speech.stretches:
+            text = book.words_in(Span(start, end))
             if quotation := stored.pop(Span(start, end), None):
-                regrouped.set(quotation, turn_id=turn.pk)
+                regrouped.set(quotation, turn_id=turn.pk, text=text)
             else:
                 place = {"book_id": book.pk, "start_char": start, "end_char": end}
-                added.append({**place, "turn_id": turn.pk, "text": book.text[start:end]})
+                added.append({**place, "turn_id": turn.pk, "text": text})
     regrouped.save()
     Quotation.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
     insert(Quotation, added)
@@ -116,7 +120,7 @@ def _load_detected(book: Book) -> list[Speech]:
 
 def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
     """The turns that have a speaker label, and then the marked spans, a curator's last."""
-    inside = Label.objects.filter(
+    inside = Label.objects.unskipped().filter(
         book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
     )
     marked = inside.counted().filter(kind=Label.Kind.QUOTATION)

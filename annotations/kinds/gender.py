@@ -86,7 +86,7 @@ KIND = GenderKind()
 
 def _at(span: Span, target: ImportTarget) -> Entity:
     book = target.book
-    found = _mentioned(book, span) or find_character(book, book.text[slice(*span)])
+    found = _mentioned(book, span) or find_character(book, book.words_in(span))
     if not found and (turn := target.turns.at(span)):
         found = book.turns.get(start_char=turn.span.start, end_char=turn.span.end).speaker
     if not found:

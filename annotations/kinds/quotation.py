@@ -183,6 +183,8 @@ def _free_span(book: Book, span: Span, *, but: Quotation | None = None) -> Span:
         raise UserError("That span holds no words.")
     if not book.body.covers(span):
         raise UserError("That span is outside the body; move the body's ends first.")
+    if not book.words_in(span).strip():
+        raise UserError("That span is skipped; a curator can mark it as part of the story.")
     others = book.quotations.filter(start_char__lt=span.end, end_char__gt=span.start)
     if clash := (others.exclude(pk=but.pk) if but else others).first():
         raise UserError(

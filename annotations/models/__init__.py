@@ -9,6 +9,7 @@ from annotations.models.books import (
     Description,
     DetectedSection,
     Section,
+    Skip,
 )
 from annotations.models.emotions import Dynamics, Lexicon, StoryShape
 from annotations.models.entities import Character, Entity, Event, Mention
@@ -61,6 +62,7 @@ __all__ = [
     "SavedQuery",
     "Section",
     "Segment",
+    "Skip",
     "Source",
     "StageRun",
     "Star",

@@ -5,9 +5,11 @@ from functools import cached_property
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from analysis.document.spans import Span
+from analysis.document.masking import mask
+from analysis.document.spans import Span, readable
 from analysis.languages import DEFAULT, LANGUAGES, PROFILES
-from annotations.models.fields import NAME_LENGTH, Gender, Spanned
+from analysis.readers.document import SKIP_REASONS
+from annotations.models.fields import NAME_LENGTH, Gender, Source, Spanned
 from annotations.spelling import alphabetical
 
 
@@ -45,12 +47,18 @@ class Book(models.Model):
     body_end = models.PositiveIntegerField(help_text="Offset where the back matter begins.")
     length = models.PositiveIntegerField(editable=False, help_text="Characters in the whole text.")
     words = models.PositiveIntegerField(editable=False, help_text="Words in the body.")
+    # Of the skipped spans in force, so that a stage knows when they change. Empty for none.
+    skips_digest = models.CharField(
+        max_length=16, blank=True, db_default="", default="", editable=False
+    )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     warnings = models.JSONField(default=list, blank=True, editable=False)
     is_sample = models.BooleanField(default=False, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
     added = models.DateTimeField(auto_now_add=True)
+
+    _masked: tuple[str, str] | None = None  # with the digest of the skips that it leaves out
 
     class Meta:
         ordering = (alphabetical("title"), "id")
@@ -94,15 +102,48 @@ class Book(models.Model):
         """The whole decoded text, which never changes."""
         return BookText.objects.values_list("text", flat=True).get(book=self)
 
+    @property
+    def masked(self) -> str:
+        """The text as the models read it: see `analysis.document.masking`."""
+        if self._masked is None or self._masked[0] != self.skips_digest:
+            skips = self.skips.values_list("start_char", "end_char") if self.skips_digest else ()
+            self._masked = self.skips_digest, mask(self.text, map(Span._make, skips))
+        return self._masked[1]
+
+    def words_in(self, span: Span) -> str:
+        """Return the text of a span as the models read it."""
+        return readable(self.masked[span.start : span.end])
+
 
 class BookText(models.Model):
     """Kept apart from `Book`, so that lists and joins never load a novel."""
 
     book = models.OneToOneField(Book, models.CASCADE, primary_key=True, related_name="+")
     text = models.TextField()
+    detected_skips = models.JSONField(
+        null=True, help_text="The reader's, as start, end and reason. Null until it has looked."
+    )
 
     def __str__(self) -> str:
         return f"Text of {self.book}"
+
+
+class Skip(Spanned):
+    """In force: `annotations.in_force.skips` derives it from those detected and the labels."""
+
+    REASONS = tuple((reason, reason.replace("_", " ").capitalize()) for reason in SKIP_REASONS)
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="skips", db_index=False)
+    reason = models.CharField(max_length=20, choices=REASONS)
+    source = models.CharField(max_length=10, choices=Source)
+
+    class Meta:
+        verbose_name = "skipped span"
+        ordering = ("book_id", "start_char")
+        indexes = (models.Index(fields=("book", "start_char"), name="skip_offset"),)
+
+    def __str__(self) -> str:
+        return f"{self.get_reason_display()} at {self.start_char}"
 
 
 class BaseSection(Spanned):

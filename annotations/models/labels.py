@@ -13,7 +13,7 @@ from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from analysis.document.spans import Span
-from annotations.models.books import Book
+from annotations.models.books import Book, Skip
 from annotations.models.entities import Entity
 from annotations.models.fields import Source
 from annotations.models.team import IS_BLIND, Assignment, MaybeBlindQuerySet
@@ -70,6 +70,12 @@ class LabelQuerySet(MaybeBlindQuerySet["Label"]):
         given = Cast(KT("details__depth"), models.IntegerField())
         return self.annotate(turn_depth=Coalesce(given, 0))
 
+    def unskipped(self) -> Self:
+        """Less those on speech or a mention inside a skipped span, which are kept but inactive."""
+        start, end, book = map(models.OuterRef, ("start_char", "end_char", "book"))
+        around = Skip.objects.filter(book=book, start_char__lte=start, end_char__gte=end)
+        return self.filter(~models.Q(kind__in=Label.ON_THE_WORDS) | ~models.Exists(around))
+
     def overlapping(self, span: Span) -> Self:
         return self.filter(start_char__lt=span.end, end_char__gt=span.start)
 
@@ -96,6 +102,7 @@ class Label(models.Model):
         AUTHOR_GENDER = "author_gender"
         STRUCTURE = "structure"
         CONCEPT = "concept"
+        SKIP = "skip"
         SECTION = "section"
         WORK = "work"
 
@@ -105,6 +112,7 @@ class Label(models.Model):
         *(Kind.TYPE, Kind.NARRATOR, Kind.CAST),
     )
     ON_THE_SECTIONS = (Kind.SECTION, Kind.WORK)
+    ON_THE_WORDS = (Kind.SPEAKER, Kind.QUOTATION, Kind.MENTION)
     THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)

@@ -1,6 +1,8 @@
 """Build an axis from its bare words at once, or from their contexts in the background."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
 from hashlib import sha256
 from typing import Any
 
@@ -121,7 +123,7 @@ def rebuild_axes() -> list[AxisBuild]:
 def compute(build: AxisBuild, progress: Progress) -> Store:
     """Sample and embed the contexts; return the function that stores the axis."""
     books = _books(build.collection, build.language)
-    texts = repr([(book.digest, *book.body) for book in books])
+    texts = repr([(book.digest + book.skips_digest, *book.body) for book in books])
     source = {
         "collection": build.collection,
         "books": len(books),
@@ -201,9 +203,9 @@ def _sampled(build: AxisBuild, books: list[Book], progress: Progress) -> tuple[l
     def bodies() -> Iterator[str]:
         for number, book in enumerate(books):
             progress(_SAMPLING * number / len(books))
-            # Not `book.text`, which would keep every text in memory.
-            for text in BookText.objects.filter(book=book).values_list("text", flat=True):
-                yield text[slice(*book.body)]
+            # Of a copy, or every text would stay in memory. A book may be deleted meanwhile.
+            with suppress(BookText.DoesNotExist):
+                yield copy(book).words_in(book.body)
 
     found = sample_contexts(bodies(), build.words, most=build.contexts, seed=build.seed)
     counts = [len(found[word]) for word in build.words]

@@ -14,6 +14,7 @@ from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays
+from annotations.in_force.skips import detect_missing_skips
 from annotations.in_force.turns import save_detected, scripted_turns
 from annotations.models import Book, Chunk, StageRun, TurnVector
 from narrdb.pipeline.models import (
@@ -27,7 +28,7 @@ from narrdb.pipeline.models import (
     load_readers,
     models,
 )
-from narrdb.pipeline.stage import Progress, Stage, returning_memory
+from narrdb.pipeline.stage import OutdatedError, Progress, Stage, returning_memory
 from narrdb.pipeline.vectors import add_passages, embed_chunks
 
 _IDENTITY = ("model", "revision", "backend")
@@ -48,7 +49,7 @@ def without_vectors(inputs: dict[str, Any]) -> dict[str, Any]:
 
 class EncodeStage(Stage[Encoded]):
     name = "encode"
-    version = 1
+    version = 2
 
     def parameters(self, language: str) -> dict[str, Any]:
         return {
@@ -61,7 +62,8 @@ class EncodeStage(Stage[Encoded]):
         }
 
     def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
-        return super().inputs(book, runs) | {"body": list(book.body), "form": book.form}
+        read = {"body": list(book.body), "skips": book.skips_digest, "form": book.form}
+        return super().inputs(book, runs) | read
 
     def provenance(self, book: Book) -> dict[str, Any]:
         return {"backend": encoder(book.language).backend}
@@ -70,6 +72,10 @@ class EncodeStage(Stage[Encoded]):
         return True
 
     def compute(self, book: Book, progress: Progress) -> Encoded:
+        before = self.inputs(book)
+        detect_missing_skips(book)
+        if self.inputs(book) != before:
+            raise OutdatedError
         stored = book.runs.get(stage=self.name).inputs
         if without_vectors(stored) == without_vectors(self.inputs(book)):
             return Encoded(_embed(book, progress))
@@ -83,16 +89,16 @@ class EncodeStage(Stage[Encoded]):
             turns, evidence = result.reading
             save_detected(book, turns)
             save_arrays(book, "evidence", evidence)
-        spans = [span for span, _ in result.chunks]
+        rows = [(*span, book.words_in(span)) for span, _ in result.chunks]
         if embedded_otherwise(book.language).filter(pk=book.pk).exists():
             TurnVector.objects.filter(book=book).delete()
-        elif list(book.chunks.values_list("start_char", "end_char")) == spans:
+        elif list(book.chunks.values_list("start_char", "end_char", "text")) == rows:
             # Deleting vectors wears the HNSW index, so the same chunks keep theirs.
             return
         book.chunks.all().delete()
         book.arcs.all().delete()
         chunks = (
-            (position, span, book.text[span.start : span.end], vector)
+            (position, span, book.words_in(span), vector)
             for position, (span, vector) in enumerate(result.chunks)
         )
         add_passages(Chunk, book, chunks)
@@ -104,16 +110,16 @@ def _read(book: Book, progress: Progress) -> Encoded:
 
     load_readers(book.language)
     body, language = book.body, profile(book.language)
-    turns = find_speech(book.text, body, language, scripted_turns(book))
+    turns = find_speech(book.masked, body, language, scripted_turns(book))
     embedded = []
 
     def chunks() -> Iterator[EncodedChunk]:
-        for chunk in returning_memory(head_encoder(book.language).read(book.text, body)):
+        for chunk in returning_memory(head_encoder(book.language).read(book.masked, body)):
             embedded.append((chunk.span, chunk.vector))
             progress(_share_read(body, chunk.span))
             yield chunk
 
-    evidence = read_evidence(book.text, body, turns, chunks(), models(book.language), language)
+    evidence = read_evidence(book.masked, body, turns, chunks(), models(book.language), language)
     if not embedded:
         raise UserError("The body holds no words that the encoder can read.")
     return Encoded(embedded, (turns, evidence.to_arrays()))

@@ -1,5 +1,6 @@
 """Books and the parts that they are cut into."""
 
+from analysis.readers.document import SKIP_REASONS
 from narrdb.tables.definitions import BOOK, Column, Table, Type, offsets, searchable, with_book
 
 BOOKS = Table(
@@ -27,7 +28,7 @@ BOOKS = Table(
         Column("body_end", "book.body_end", Type.INTEGER, "Offset where back matter begins."),
         Column("status", "book.status", Type.TEXT, "queued, running, ready or failed."),
         Column("length", "book.length", Type.INTEGER, "Characters in the whole text."),
-        Column("words", "book.words", Type.INTEGER, "Words in the body."),
+        Column("words", "book.words", Type.INTEGER, "Words in the body, less those skipped."),
         Column(
             "collections",
             """ARRAY(
@@ -153,6 +154,19 @@ SECTIONS = Table(
     ),
 )
 
+SKIPS = Table(
+    name="skips",
+    description="The spans that are no part of the story, and that no stage reads.",
+    source=with_book("annotations_skip", "skip"),
+    key=("book", "start_char"),
+    columns=(
+        BOOK,
+        *offsets("skip"),
+        Column("reason", "skip.reason", Type.TEXT, f"One of {', '.join(SKIP_REASONS)}."),
+        Column("source", "skip.source", Type.TEXT, "model if found in the file, or curator."),
+    ),
+)
+
 CHUNKS = Table(
     name="chunks",
     description="The passages that the body is cut into, with their vectors.",
@@ -163,7 +177,7 @@ CHUNKS = Table(
         BOOK,
         Column("position", "chunk.position", Type.INTEGER, "Place in the book, from 0."),
         *offsets("chunk"),
-        Column("text", "chunk.text", Type.TEXT, "The passage."),
+        Column("text", "chunk.text", Type.TEXT, "The passage, as the models read it."),
         *searchable("chunk"),
     ),
 )

@@ -7,6 +7,7 @@ from analysis.characters.attributes import attributes
 from analysis.document.characters import DECIMALS
 from analysis.document.evidence import Evidence
 from analysis.document.mentions import FORMS, TYPES
+from analysis.document.spans import Span
 from annotations import bulk
 from annotations.arrays import load_evidence
 from annotations.in_force.mentions import apply_mentions
@@ -52,7 +53,12 @@ class MentionsStage(Stage[Tagged]):
 
 
 def _place(book: Book, start: int, end: int) -> dict[str, Any]:
-    return {"book_id": book.pk, "start_char": start, "end_char": end, "text": book.text[start:end]}
+    return {
+        "book_id": book.pk,
+        "start_char": start,
+        "end_char": end,
+        "text": book.words_in(Span(start, end)),
+    }
 
 
 def _mention_records(book: Book, evidence: Evidence) -> list[dict[str, Any]]:

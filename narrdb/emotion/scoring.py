@@ -1,6 +1,7 @@
 """Score a stored book's tokens by a lexicon or the contextual model, and find its voices' arcs."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib import import_module
@@ -23,7 +24,7 @@ from analysis.emotion.shapes import without_neutral
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
 from annotations.arrays import SPEECH_MOODS, load_arrays
-from annotations.models import Book, BookText, Entity, Lexicon
+from annotations.models import Book, Entity, Lexicon
 from narrdb.quotations.kinds import dialogue_turns
 
 
@@ -76,8 +77,8 @@ class ScoredBook:
 
     def __init__(self, book: Book, dialogue: str = SPEECH) -> None:
         self.book, self.language, self._dialogue = book, profile(book.language), dialogue
-        # Not `book.text`, or a study would keep every text in memory.
-        text = BookText.objects.get(book=book).text
+        # Of a copy, or a study would keep every text in memory.
+        text = copy(book).masked
         self.tokens = tokenize(text, book.body, self.language)
         if book.form != Book.Form.PROSE:
             outermost = book.turns.filter(depth=0).values_list("start_char", "end_char")

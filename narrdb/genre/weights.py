@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
+from analysis.document.spans import readable
 from analysis.document.words import Words
 from analysis.genre.features import BASELINE, BLOCKS, FACETS, GenreCorpus, Matrix, Occurrences
 from analysis.genre.svm import WordWeights, pairs
@@ -302,5 +303,5 @@ def _passage(words: Words, among: Occurrences, lemma: str) -> Values | None:
     near = np.arange(max(0, word - _CONTEXT), min(len(words), word + _CONTEXT + 1))
     first, last = near[words.paragraphs[near] == words.paragraphs[word]][[0, -1]]
     start, end = words.span(word, word)
-    text = one_line(words.text[slice(*words.span(first, last))])
+    text = one_line(readable(words.text[slice(*words.span(first, last))]))
     return {"passage": text, "start_char": start, "end_char": end}

@@ -58,10 +58,14 @@ LABELS = Table(
         Column("stretches", "label.stretches", Type.JSON, "The speech inside the span."),
         Column(
             "in_body",
-            """label.start_char IS NULL
-            OR (label.start_char >= book.body_start AND label.end_char <= book.body_end)""",
+            f"""label.start_char IS NULL
+            OR (label.start_char >= book.body_start AND label.end_char <= book.body_end
+                AND (label.kind NOT IN {tuple(map(str, Label.ON_THE_WORDS))} OR NOT EXISTS (
+                    SELECT FROM annotations_skip AS skip WHERE skip.book_id = book.id
+                    AND skip.start_char <= label.start_char AND skip.end_char >= label.end_char
+                )))""",
             Type.BOOLEAN,
-            "False for a span that is not inside the body: such a label is kept, inactive.",
+            "False for a span outside the body, or skipped: such a label is kept, inactive.",
         ),
         Column(
             "supersedes",

@@ -10,7 +10,7 @@ from django.utils.http import urlencode
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
-from annotations.admin.excerpts import read_spans
+from annotations.admin.excerpts import read_story
 from annotations.models import Book
 from narrdb.charts.pages import drawing_context, drawn
 from narrdb.networks import metrics
@@ -68,7 +68,7 @@ def edge(request: HttpRequest, slug: str, source: int, target: int) -> HttpRespo
     ]
     page = Paginator(spans, _PASSAGES).get_page(request.GET.get("page"))
     windows = sorted(map(_around, page))
-    texts = dict(zip(windows, read_spans(book, windows), strict=True))
+    texts = dict(zip(windows, read_story(book, windows), strict=True))
     title = f"{chosen.name(source)} and {chosen.name(target)}"
     return render_page(
         request,

@@ -57,11 +57,13 @@ def embed_chunks(book: Book, *, tokens: int = CHUNK_TOKENS) -> Iterator[tuple[Sp
     """
     own = head_encoder(book.language)
     if not chosen_model():
-        yield from ((one.span, one.vector) for one in own.read(book.text, book.body, tokens=tokens))
+        yield from (
+            (one.span, one.vector) for one in own.read(book.masked, book.body, tokens=tokens)
+        )
         return
-    chunks = cut_chunks(own.tokenizer, book.text, book.body, tokens=tokens)
+    chunks = cut_chunks(own.tokenizer, book.masked, book.body, tokens=tokens)
     spans = (pieces.span for pieces in chunks)
-    yield from embed_each(book.language, ((span, book.text[slice(*span)]) for span in spans))
+    yield from embed_each(book.language, ((span, book.words_in(span)) for span in spans))
 
 
 def embed_each(language: str, texts: Iterable[tuple[Key, str]]) -> Iterator[tuple[Key, Floats]]:

@@ -111,7 +111,7 @@ class QuotationsStage(Stage[dict[Key, Embedded]]):
 
 
 def _words(book: Book, turn: Speech) -> str:
-    return " ".join(book.text[start:end] for start, end in turn.stretches)
+    return " ".join(map(book.words_in, turn.stretches))
 
 
 def _key(words: str, span: Span) -> Key:
@@ -125,7 +125,7 @@ def _keys(stored: QuerySet[TurnVector]) -> list[Key]:
 
 def _save_moods(book: Book, turns: Iterable[tuple[Speech, SentenceRatings]]) -> None:
     rated = list(turns)
-    placed = [moods.placed(turn) for turn, moods in rated]
+    placed = [moods.placed(turn, book.masked) for turn, moods in rated]
     # The rows of one turn are together, though those of the turns inside it lie between them.
     index = [(*turn.span, len(rows)) for (turn, _), (rows, _) in zip(rated, placed, strict=True)]
     places = np.concatenate([np.zeros((0, 3), np.int64), *(rows for rows, _ in placed)])

@@ -24,10 +24,11 @@ from annotations.in_force.visibility import (
 from annotations.kinds import quotation
 from annotations.kinds.gender import label_gender
 from annotations.kinds.mention import label_mention
+from annotations.kinds.skip import label_skip
 from annotations.kinds.speaker import label_speaker
 from annotations.labelling.kind import check_span, quote_briefly
 from annotations.lookups import speech_at, turns_in
-from annotations.models import Answer, Book, Edit, Entity, Gender, Label
+from annotations.models import Answer, Book, Edit, Entity, Gender, Label, Skip
 from annotations.permissions import require
 from annotations.review.speakers import ShownSpeakers
 from annotations.spelling import alphabetical
@@ -57,6 +58,7 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
         shown_turns(view, opened.span),
         shown_mentions(view, opened.span) if mentions else (),
         passage=passage,
+        skips=book.skips.filter(start_char__lt=opened.span.end, end_char__gt=opened.span.start),
         is_script=book.form != Book.Form.PROSE,
     )
     context: dict[str, Any] = {"book": book, "paragraphs": paragraphs}
@@ -75,6 +77,7 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
         previous=pages[number - 2] if number > 1 else None,
         following=pages[number] if number < len(pages) else None,
         mentions=mentions,
+        skip_reasons=Skip.REASONS,
         is_lost="at" in request.GET and at is None,
         passage_end=to if passage and to > opened.span.end else None,
         **context,
@@ -172,6 +175,10 @@ def save_mention(book: Book, fields: QueryDict, user: User) -> Label:
 def save_gender(book: Book, fields: QueryDict, user: User) -> Label:
     character = known_character(book, whole_number(fields.get("entity")), user)
     return label_gender(character, fields.get("gender", ""), user=user)
+
+
+def save_skip(book: Book, fields: QueryDict, user: User) -> Label:
+    return label_skip(book, _span_in(book, fields), fields.get("reason", ""), user=user)
 
 
 def add_quotation(book: Book, fields: QueryDict, user: User) -> Label:

@@ -1,7 +1,7 @@
 """A page's paragraphs as HTML, with the speakers and mentions that one user may see."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models.functions import Coalesce
@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from analysis.document.spans import Span, overlapping, paragraphs
 from annotations.in_force.visibility import AnnotatorView
 from annotations.lookups import turns_in
-from annotations.models import Answer, Entity, Label, Source, Turn
+from annotations.models import Answer, Entity, Label, Skip, Source, Turn
 from annotations.review.speakers import ShownSpeaker, ShownSpeakers
 from narrdb.reader.markup import Layer, Mark, marked_up
 from narrdb.reader.paging import OpenPage
@@ -99,6 +99,7 @@ def typeset_page(
     mentions: Sequence[ShownMention] = (),
     *,
     passage: Span | None = None,
+    skips: Iterable[Skip] = (),
     is_script: bool = False,
 ) -> list[Paragraph]:
     """Return the page's paragraphs, with their speech, mentions and `passage` marked up."""
@@ -108,7 +109,7 @@ def typeset_page(
     speaking, frames = _speaking(spans, voices), _frames(spans, voices)
     marks = defaultdict(list)
     highlights = [Mark(passage, Layer.PASSAGE, tag="mark")] if passage else []
-    for mark in [*map(_mention, mentions), *highlights]:
+    for mark in [*map(_mention, mentions), *map(_skip, skips), *highlights]:
         for index in overlapping(spans, mark.span):
             marks[index].append(mark)
 
@@ -182,6 +183,12 @@ def _mention(mention: ShownMention) -> Mark:
     look = {"class": f"mention mention-{standing}", "data-type": mention.type}
     attributes = {**look, "title": mention.description, **_place(mention.span)}
     return Mark(mention.span, Layer.MENTION, attributes)
+
+
+def _skip(skip: Skip) -> Mark:
+    reason = skip.get_reason_display().lower()
+    attributes = {"class": "skipped", "data-skip": skip.start_char, "data-reason": reason}
+    return Mark(skip.span, Layer.PASSAGE, attributes | {"title": f"Skipped: {reason}"})
 
 
 def _place(span: Span) -> dict[str, object]:

@@ -9,6 +9,7 @@ _VIEWS = {
     "speaker": pages.saving(pages.save_speaker),
     "mention": pages.saving(pages.save_mention),
     "gender": pages.saving(pages.save_gender),
+    "skip": pages.saving(pages.save_skip),
     "add": pages.saving(pages.add_quotation),
     "move": pages.saving(pages.move_quotation),
     "remove": pages.saving(pages.remove_quotation),

@@ -8,11 +8,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.document.spans import Span, hull, paragraphs
+from analysis.document.spans import Span, hull, paragraphs, readable
 from annotations.admin.excerpts import turn_pieces
 from annotations.compiled import compiled, compiled_values
 from annotations.lookups import quotations_of, turns_in
-from annotations.models import Book, BookText, Section, Turn
+from annotations.models import Book, Section, Turn
 from annotations.review.queues import Queue
 from annotations.review.speakers import ShownSpeakers
 
@@ -39,7 +39,7 @@ class Row:
 
 def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span) -> list[Row]:
     """Cut consecutive turns of one depth, and their narration, into rows. `whole` is in full."""
-    text, speech = _text(book.pk, book.digest), quotations_of(turns)
+    text, speech = _masked(book.pk, book.digest + book.skips_digest), quotations_of(turns)
     start = max(within.start, turns[0].start_char - _REACH)
     end = min(within.end, turns[-1].end_char + _REACH)
     window = Span(min(start, turns[0].start_char), max(end, turns[-1].end_char))
@@ -48,7 +48,7 @@ def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span
     rows: list[Row] = []
     for turn, gap_start, gap_end in zip([*turns, None], edges[::2], edges[1::2], strict=True):
         cuts = [gap_start, *(cut for cut in breaks if gap_start < cut <= gap_end), gap_end]
-        parts = [text[left:right] for left, right in pairwise(cuts)]
+        parts = [readable(text[left:right]) for left, right in pairwise(cuts)]
         if not rows and gap_start > book.body_start:
             parts[0] = "… " + parts[0].partition(" ")[2]
         if not turn and gap_end < book.body_end:
@@ -63,8 +63,9 @@ def passage_rows(book: Book, turns: Sequence[Turn], *, whole: Turn, within: Span
             rows.append(Row(None, [(_abridged(narration), False)]))
         if turn:
             spoken = [
-                (one.text if turn == whole else _abridged(one.text), one.is_speech)
+                (words if turn == whole else _abridged(words), one.is_speech)
                 for one in turn_pieces(text, 0, turn, speech[turn.pk])
+                for words in [readable(one.text)]
             ]
             own = hull([one.span for one in speech[turn.pk]] or [turn.span])
             rows.append(Row(turn, [(_abridged(lead), False), *spoken], own))
@@ -118,9 +119,9 @@ def _abridged(text: str) -> str:
 
 
 @lru_cache(maxsize=_BOOKS_KEPT)
-def _text(book_id: int, digest: str) -> str:
-    """A text never changes, and PostgreSQL would unpack the whole novel for each slice."""
-    return BookText.objects.values_list("text", flat=True).get(book=book_id, book__digest=digest)
+def _masked(book_id: int, digests: str) -> str:
+    """It changes only with the digests, and PostgreSQL would unpack a whole novel for a slice."""
+    return Book.objects.get(pk=book_id).masked
 
 
 def _unbroken(turns: Sequence[Turn], turn: Turn, longest_gap: int) -> Sequence[Turn]:

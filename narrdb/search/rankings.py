@@ -100,11 +100,11 @@ def read_passages(ranking: Ranking, *, in_turns: bool) -> list[Passage]:
 def read_chunk_pairs(cuts: Sequence[ChunkPair]) -> list[Passage]:
     """Return each pair of chunks as one passage, with a score of 0."""
     found = _by_key([(cut.first, 0.0) for cut in cuts], in_turns=False)
-    ends = dict(Chunk.objects.filter(pk__in=[c.second for c in cuts]).values_list("pk", "end_char"))
+    seconds = _by_key([(cut.second, 0.0) for cut in cuts], in_turns=False)
     return [
-        _extended(found[cut.first], ends[cut.second])
+        _extended(found[cut.first], seconds[cut.second])
         for cut in cuts
-        if cut.first in found and cut.second in ends
+        if cut.first in found and cut.second in seconds
     ]
 
 
@@ -137,10 +137,12 @@ def _use_the_index(candidates: int) -> None:
         )
 
 
-def _extended(passage: Passage, end: int) -> Passage:
-    part = Substr("text", passage.start_char + 1, end - passage.start_char)
-    texts = BookText.objects.filter(book__slug=passage.book).values_list(part, flat=True)
-    return replace(passage, end_char=end, text=texts.first() or passage.text)
+def _extended(first: Passage, second: Passage) -> Passage:
+    """Whatever lies between two chunks is white space, unless it is skipped."""
+    part = Substr("text", first.end_char + 1, second.start_char - first.end_char)
+    gap = BookText.objects.filter(book__slug=first.book).values_list(part, flat=True).first() or ""
+    text = first.text + (" " if gap.strip() else gap) + second.text
+    return replace(first, end_char=second.end_char, text=text)
 
 
 def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:

@@ -17,7 +17,7 @@ from analysis.languages import profile
 from analysis.structure.concept import CONCEPTS
 from annotations.actions.categories import define_category, remove_category
 from annotations.admin.base import signed_in
-from annotations.admin.excerpts import read_spans
+from annotations.admin.excerpts import read_story
 from annotations.kinds.concept import concepts, label_concept
 from annotations.kinds.structure import categories, label_structure
 from annotations.languages import chosen_language
@@ -46,7 +46,7 @@ def segments(request: HttpRequest, slug: str) -> HttpResponse:
     before = chosen.filter(end_char__lte=whole_number(request.GET.get("at"))).count()
     page = Paginator(chosen, _PAGE).get_page(request.GET.get("page") or 1 + before // _PAGE)
     spans = sorted(one.span for one in page)
-    texts = dict(zip(spans, read_spans(book, spans), strict=True))
+    texts = dict(zip(spans, read_story(book, spans), strict=True))
     return render_page(
         request,
         "pages/structure/segments.html",

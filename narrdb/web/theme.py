@@ -56,6 +56,7 @@ _NAVIGATION = [
             _table("Characters", "groups", "annotations_character"),
             _table("Quotations", "format_quote", "annotations_quotation"),
             _table("Sections", "toc", "annotations_section"),
+            _table("Skipped spans", "strikethrough_s", "annotations_skip"),
             _table("Labels", "history_edu", "annotations_label"),
         ],
     },

@@ -1,6 +1,7 @@
 """Speech by author's and speaker's gender: Computational Humanities Research (2026), Figure 7."""
 
 from collections import Counter
+from copy import copy
 from itertools import product
 from typing import Any
 
@@ -10,11 +11,12 @@ from django.db.models import BinaryField, Func
 from analysis.axes import dialogue
 from analysis.axes.dialogue import window_gender
 from analysis.document.arrays import Floats
+from analysis.document.masking import Compact
 from analysis.document.turns import SPEECH
 from analysis.encoder.base import unit
 from analysis.languages import profile
 from annotations.lookups import stored_turns
-from annotations.models import Book, BookText, Gender, TurnVector
+from annotations.models import Book, Gender, TurnVector
 from narrdb.axes.studies import mean_arcs, trajectories
 from narrdb.axes.studies.mean_arcs import Difference
 from narrdb.axes.studies.trajectories import AxesForm, Trajectories
@@ -261,16 +263,16 @@ def _turns(book: Book, counted: str) -> tuple[list[int], list[str], Floats]:
 
 
 def _by_window(book: Book) -> dict[int, str]:
-    text = BookText.objects.get(book=book).text
+    text = (compact := Compact(copy(book).masked)).text
     turns = stored_turns(book.turns.all())
     # The tags of the speech inside a tale are in the tale's own words.
     starts = sorted(
-        stretch.start
+        compact.inward(stretch).start
         for turn in turns.values()
         for stretch in (turn.stretches if turn.kind == SPEECH else turn.stretches[:1])
     )
     following = dict(zip(starts, [*starts[1:], len(text)], strict=False))
-    firsts = {pk: turn.stretches[0] for pk, turn in turns.items()}
+    firsts = {pk: compact.inward(turn.stretches[0]) for pk, turn in turns.items()}
     return {
         pk: window_gender(text, first, following[first.start], profile(book.language))
         for pk, first in firsts.items()

@@ -77,6 +77,8 @@ def test_every_kind_of_label_comes_into_force(client, post, book, annotator, cur
     assert book.segments.first().category == "victory"
     label("concept", curator, value="high")
     assert concepts([book])[book.pk] == "high"
+    label("skip", curator, start_char=book.body_end - 9, end_char=book.body_end, value="note")
+    assert book.skips.get().reason == "note"
     second = book.sections.get(position=1).start_char
     label("work", start_char=second, value="The Storm")
     assert book.sections.get(position=1).work == "The Storm"

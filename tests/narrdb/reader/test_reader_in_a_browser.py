@@ -118,3 +118,23 @@ def test_correcting_a_text_with_emoji_and_crlf(page, live_server, client, analys
     expect(tide.locator(".speaker")).to_contain_text("Half typed")
     expect(page.locator("#failure")).to_be_hidden()
     assert problems == []
+
+
+def test_a_curator_skips_text_and_has_it_read_again(page, live_server, client, add_text, curator):
+    book = add_text("The 😀 wind that\n\n14 THE LIGHT.\n\nVOL. I.\n\ncomes off the point.")
+    client.force_login(curator)
+    session = client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    page.goto(f"{live_server.url}/books/{book.slug}/read/")
+    skipped = page.locator(".skipped")
+
+    page.evaluate(SELECT, ["14", "VOL. I."])
+    page.get_by_text("Skip…").click()
+    page.get_by_role("button", name="Running head").click()
+    expect(skipped).to_have_text(["14 THE LIGHT.", "VOL. I."])
+    expect(skipped.first).to_have_attribute("data-reason", "running head")
+    assert book.text[slice(*book.skips.get().span)] == "14 THE LIGHT.\n\nVOL. I."
+
+    skipped.last.click()
+    page.get_by_role("button", name="Read as story").click()
+    expect(skipped).to_have_count(0)

@@ -22,6 +22,7 @@ from annotations.models import Axis
 from narrdb.studies import running
 from tests.books import make_user, who
 from tests.forms import fields_of
+from tests.label_examples import at
 from tests.routes import routes
 
 PASSWORD = "a long way round"
@@ -92,6 +93,7 @@ def submissions(book, old, user, client):
     shelf, group = change_collection("Shelf", [book]), Group.objects.create(name="guests")
     issue_token(ann)
     book.runs.filter(stage="networks").update(status="failed")
+    skip = book.skips.create(reason="note", source="model", **at(turn))
     axis = Axis.objects.first().name
     crumbs, slug = place(book, "crumbs in your beard"), book.slug
     span = {"start": turn.start_char, "end": turn.end_char}
@@ -125,6 +127,7 @@ def submissions(book, old, user, client):
         ("read/speaker/", [], crumbs | {"entity": ada}),
         ("read/mention/", [], place(book, "her husband") | {"entity": ada}),
         ("read/gender/", [], {"entity": ada, "gender": "female"}),
+        ("read/skip/", [], place(book, "Flags hung") | {"reason": "caption"}),
         ("read/add/", [], place(book, "Flags hung")),
         ("read/move/", [], crumbs | place(book, "crumbs", "old_")),
         ("read/remove/", [], crumbs),
@@ -177,6 +180,8 @@ def submissions(book, old, user, client):
         changed("annotations/character", ada, "gender", gender="female"),
         changed("annotations/quotation", quotation.pk, "speaker", speaker=ada),
         changed("annotations/section", book.sections.first().pk, "title", title="The Fair"),
+        ("/admin/annotations/skip/add/", [], {"book": book.pk, "why": "note", **at(turn)}),
+        changed("annotations/skip", skip.pk, "why", why="story"),
         ("/admin/annotations/collection/add/", [], {"name": "Desk", "books": [book.pk]}),
         ("/admin/annotations/collection/*/delete/", [shelf.pk], {"post": "yes"}),
         changed("annotations/collection", shelf.pk, "name", name="Ledge"),

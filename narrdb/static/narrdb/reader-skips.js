@@ -1,0 +1,18 @@
+// A curator's controls for skipped text, in the bar for a selection.
+const [text, skipping, unskip] = ["text", "skipping", "unskip"].map((id) => document.getElementById(id));
+
+document.addEventListener("selectionchange", () => {
+  const selection = getSelection();
+  if (selection.isCollapsed) return;
+  const range = selection.getRangeAt(0);
+  unskip.hidden = ![...text.querySelectorAll(".skipped")].some((piece) => range.intersectsNode(piece));
+  skipping.open = false;
+});
+
+// A click selects the whole of a skipped span, which may run over several paragraphs.
+text.addEventListener("click", ({ target }) => {
+  const clicked = target.closest(".skipped");
+  if (!clicked || !getSelection().isCollapsed) return;
+  const pieces = [...text.querySelectorAll(`[data-skip="${clicked.dataset.skip}"]`)];
+  getSelection().setBaseAndExtent(pieces[0], 0, pieces.at(-1), pieces.at(-1).childNodes.length);
+});
