@@ -40,7 +40,7 @@ _MARKUP = str.maketrans("", "", "_*#[]")
 _AFTER_NAME = re.compile(r"[,;:(—]|--| - |\.\)?$|\)")
 _POSSESSIVE = re.compile(r"['’][Ss]\b")
 _LONG_WORD = re.compile(r"(?!etc)\b[^\W\d]{3,}")
-_CAPITALS = re.compile(r"(?:[^\sa-zà-ÿ]+(?:\s+|$)){2,}")
+_CAPITALS = re.compile(r"(?:[^\sa-zà-ÿ]+ ){2,}(?=[A-ZÀ-Þ][a-zà-ÿ])")  # a heading above an address
 _POSTSCRIPT = re.compile(r"\W*(?:P\.? ?-?S\b|N\. ?B\b|(?i:post-?script))")
 _SIGNED = re.compile(r"(?:^|[,.!?)] |--|— ?)((?:[A-ZÀ-Þ][\w'’.-]*(?: de| van)? ?){1,4})$")
 
@@ -281,7 +281,7 @@ class PassageReader:
             line = capitals[0].strip()
         # A sentence too may begin "Tom's diary, ...", but goes on with no address or rank.
         rest = _LONG_WORD.findall(signs.continued.sub("", line.replace(";", ",").partition(",")[2]))
-        is_sentence = 2 * sum(map(str.islower, rest)) > len(rest)
+        is_sentence = 2 * sum(map(str.islower, rest)) > len(rest) and not line[-1].isalnum()
         for pattern in () if is_sentence else (*signs.documents, *signs.addresses):
             if not (match := pattern.match(line)):
                 continue

@@ -253,10 +253,13 @@ class NarratorModel:
             is_letter = [bool(one.signer or one.is_letter) for one in self._passages]
             return is_short and 2 * self._sizes[is_letter].sum() < self._sizes.sum()
         # One who tells of them elsewhere may as well narrate these passages too.
+        entry = self._passages[int(inside.argmax())].boundary
+        is_announced = entry in (Boundary.HANDOVER, Boundary.TAKEOVER)
         is_spare = any(
             self._is_seen(voice, its)
             and not self._is_seen(other, inside)
-            and not (support >= _MANY_ANSWERS and _differ(voice, other))
+            and not (support >= min(_MANY_ANSWERS, few + _LEAST_ANSWERS) and _differ(voice, other))
+            and not (is_announced and self._support(other, inside) <= 0)
             and not (other.is_headed and self._size(other) < self._size(voice))
             for other, its in self._where.items()
         )

@@ -16,7 +16,7 @@ from analysis.languages import DEFAULT
 from analysis.mentions.usage import read_usage
 
 _TOKEN = re.compile(r"(?:Mrs?|Dr|MRS?)\.|'s\b|[^\W_]+|[^\s_]")
-_PRONOUNS = {"i", "me", "my", "he", "him", "his", "she", "her"}
+_PRONOUNS = {"i", "je", "me", "my", "you", "he", "him", "his", "she", "her"}
 # Enough narration to put what follows in another scene.
 LATER = "\n" + "time passed . " * 150 + "\n"
 
