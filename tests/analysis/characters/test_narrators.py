@@ -63,7 +63,7 @@ def at(story, words):
         ("Contributed by MISS GREY; niece of the late SIR HUGH", "Miss Grey"),
         ("Extracted from the Journal of Ada Grey", "Ada Grey"),
         ("Chapter II. Ada Grey's Full Statement of the Case", "Ada Grey"),
-        ("Letter, Ada Grey, Bath, to the Rev. Mr. Hale.", "Ada Grey>Rev. Mr. Hale"),
+        ("Letter, Ada Grey, Bath, to the Rev. Mr. Hale.", "Ada Grey>Mr. Hale"),
         ("Letter II. MISS ADA GREY, TO MR. HALE Bath, May 2.", "Miss Ada Grey>Mr. Hale"),
         ("A Letter from [Ada Grey]\nDear Tom,", "Ada Grey>Tom"),
     ],
