@@ -37,6 +37,7 @@ from analysis.mentions.tagger import tag
 from analysis.places.resolution import add_places, add_settings, scene_settings
 from analysis.quotations.inner_speech import find_nested_turns
 from analysis.quotations.nesting import at_depth
+from analysis.quotations.typography import standard_marks
 from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
 from analysis.speakers.tales import attribute_nested
 from analysis.syntax.parsing import parse_parts
@@ -77,7 +78,8 @@ def find_speech(
     """
     if not (turns := list(scripted)):
         compact = Compact(text)
-        found = find_nested_turns(compact.text, compact.inward(body), language)
+        standard = standard_marks(compact.text, language)
+        found = find_nested_turns(standard, compact.inward(body), language)
         turns = list(map(compact.outward_turn, found))
     return cut_round_holes(text, turns)
 

@@ -100,6 +100,7 @@ class TagsOutside(SpeechConventions):
 
     elision: Pattern[str]  # a word whose first letters an apostrophe stands for: "'tis"
     clipped_word: Pattern[str]  # a word that an apostrophe may end: "goin'"
+    sign: Pattern[str]  # the last words before what a sign or a label says
     action: Pattern[str]  # narration that follows an unmarked tag
     new_clause: Pattern[str]  # where a tag gives way to a clause about somebody else
     subject: Pattern[str]  # who speaks, in a tag

@@ -10,6 +10,7 @@ from analysis.document.spans import Span, trim
 from analysis.quotations.cues import (
     SPEECH_ENDINGS,
     end_of_speech,
+    is_tag,
     resumption_of_speech,
     tag_follows,
 )
@@ -40,6 +41,8 @@ _SWITCH_COST = 4.0
 _PHRASE_EVIDENCE = 0.1
 
 _OPENING_DASH = re.compile(r"(?:[—–―]|--?)\s*(?=[_“\"‘’'«.…¿¡]{0,3}[^\W\d_])")
+_INNER_DASH = re.compile(r"(?:[—–―]|--|(?<=\s)-(?=\s))[.,]?\s*")
+_LONGEST_TAG = 120
 
 _PATTERNS = {
     DOUBLE: re.compile('["“”]'),
@@ -139,11 +142,29 @@ def _dashed_in(text: str, paragraph: Span, speech: TagsOutside) -> list[Quoted]:
     dash = _OPENING_DASH.match(text, *paragraph)
     if dash is None:
         return []
+    if pieces := _between_dashes(text, Span(dash.end(), paragraph.end), speech):
+        return pieces
     words = text[dash.end() : paragraph.end]
     if "«" not in words:
         # One pair of guillemets may enclose a whole conversation, with a dash for each reply.
         words = words.removesuffix("»")
     return _without_tag(text, Quoted(Span(dash.end(), dash.end() + len(words))), speech)
+
+
+def _between_dashes(text: str, span: Span, speech: TagsOutside) -> list[Quoted]:
+    """The speech round the tags that dashes set off, if there are any: "Yes, — said Ada. — Go"."""
+    pieces: list[Quoted] = []
+    start: int | None = span.start
+    for dash in _INNER_DASH.finditer(text, *span):
+        following = text[dash.end() : min(span.end, dash.end() + _LONGEST_TAG)]
+        if start is None:
+            start = dash.end()
+        elif is_tag(following, speech):
+            pieces.append(Quoted(Span(start, dash.start())))
+            start = None
+    if pieces and start is not None:
+        pieces += _without_tag(text, Quoted(Span(start, span.end)), speech)
+    return pieces
 
 
 class _Role(Enum):

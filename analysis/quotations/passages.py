@@ -30,6 +30,7 @@ _SHORTEST_REPORT = 100
 _LONGEST_PHRASE = 50
 _LONGEST_WORD = 20
 _WORDS_IN_NAME = 3
+_LONGEST_SIGN = 100  # of the words that introduce one
 
 
 class Passage(NamedTuple):
@@ -81,13 +82,15 @@ def bare_narration(between: str) -> str:
 
 
 def is_narration(text: str, passage: Passage, resumes_speech: bool, speech: TagsOutside) -> bool:
-    """Whether the passage is a title, a scare quote or speech reported in the third person."""
+    """Whether the passage is a title, a sign, a scare quote or speech in the third person."""
     words = text[passage.span.start : passage.span.end].strip("_*\"“”'‘’ ")
     punctuated = words.endswith(SPEECH_ENDINGS) or passage.after.startswith(",")
     tagged = starts_with_tag(passage.after, speech)
     is_phrase = len(words) <= _LONGEST_PHRASE and not speech.participant.search(words)
     if text[passage.span.end + 1 : passage.span.end + 3].startswith(("--", "—")):
         punctuated = punctuated or not passage.before[-1:].isalnum()
+    if speech.sign.search(passage.before[-_LONGEST_SIGN:]):
+        return True
     if not passage.before:
         opens_narration = passage.after[:1].islower() and not passage.follows_quotation
         return opens_narration and is_phrase and not punctuated and not tagged

@@ -45,6 +45,10 @@ TAG_VERBS: frozenset[str] = frozenset(
 _PAST = "|".join(sorted(TAG_VERBS))
 _NAME = r"(?:(?:Mrs?|Dr|M)\.\s+)?[A-ZÀ-Þ][\w’'-]{0,30}(?:\s+[A-ZÀ-Þ][\w’'-]{0,30}){0,2}"
 _DESCRIPTION = r"(?:the|his|her|my|an?|old|uncle|aunt)(?:\s+[\w’'-]{1,30}){1,3}?"
+_SIGN = (
+    r"(?:sign(?:board|post)?|notice|label|placard|poster|banner|headline|plaque|sticker|caption"
+    r"|inscription|billboard|screen|badge|t-shirt|name ?plate|gravestone|headstone)s?"
+)
 
 _WRITING = LetterConventions(
     topic=re.compile(
@@ -115,6 +119,13 @@ SPEECH = TagsOutside(
         r"\d\ds?)\b"
     ),
     clipped_word=re.compile(r"(?:s|in|\b[oidt]|\ban|\bth|\bwi|\bha|\bol|\btho|\byo|\bfo|\bmo)$"),
+    sign=re.compile(
+        rf"(?:(?:^|[.;,!?] |\b(?:and|but|where) )(?i:the|an?|its|one|another)"
+        rf"(?: (?!with|in\b|at\b|by\b|the\b|who)[\w-]+){{0,3}}? {_SIGN}"
+        rf"(?: (?!and|he|she|I|who)[\w’'-]+){{0,6}}|\b{_SIGN}(?: that|,? which))"
+        r" (?:said|says|read|reads|announced|proclaimed|marked|labell?ed)[:,]?$"
+        rf"|\b{_SIGN},? (?:saying|reading)[:,]?$"
+    ),
     action=re.compile(r"\s*(?:He|She)\s+(?:\w+ed|took|stood|sat|went|held|drew|shook|threw)\b"),
     new_clause=re.compile(
         r"(?:;|\b(?:and|but|while|when|whereupon|for|to which)),?\s+(?:then\s+)?"
