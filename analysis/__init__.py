@@ -29,6 +29,8 @@ class AnalysedBook:
     language: str
     form: str
     warnings: tuple[str, ...]
+    findings: list[dict[str, str | int]]
+    """Signs that the book was misread, as in the column of that name in the table `books`."""
     text: str = field(repr=False)
     """The decoded text, into which every `start_char` and `end_char` points."""
     quotations: "DataFrame" = field(repr=False)
@@ -56,12 +58,14 @@ def analyse(
 
     members = frames.read_cast(cast)
     document = frames.read_source(source, form=form, language=language)
+    analysis = pipeline.run(document, members)
     return AnalysedBook(
         title=document.title,
         author=document.author,
         language=document.language,
         form=document.form,
         warnings=document.warnings,
+        findings=[problem.as_json() for problem in analysis.problems],
         text=document.text,
-        **frames.data_frames(document, pipeline.run(document, members)),
+        **frames.data_frames(document, analysis),
     )

@@ -35,6 +35,7 @@ from analysis.learning.weights import Models
 from analysis.mentions.rules import speaking_phrases, with_speaking, with_things, with_times
 from analysis.mentions.tagger import tag
 from analysis.places.resolution import add_places, add_settings, scene_settings
+from analysis.quality import ReadingProblem, check_reading
 from analysis.quotations.inner_speech import find_nested_turns
 from analysis.quotations.nesting import at_depth
 from analysis.quotations.typography import standard_marks
@@ -52,6 +53,7 @@ class Analysis:
     mentions: Mentions
     constraints: Constraints
     attribution: Attribution
+    problems: list[ReadingProblem]
 
 
 def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
@@ -66,7 +68,11 @@ def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
         attribution = attribute_book(
             evidence, turns, constraints, models, document.sections, document.form
         )
-    return Analysis(turns, evidence, find_mentions(evidence), constraints, attribution)
+    speakers = attribution.speaker_names()
+    problems = check_reading(
+        text, body, document.sections, turns, speakers, language, document.form
+    )
+    return Analysis(turns, evidence, find_mentions(evidence), constraints, attribution, problems)
 
 
 def find_speech(

@@ -13,6 +13,7 @@ STAGES = (
     "narrdb.emotion.stage.EmotionStage",
     "narrdb.networks.stage.NetworksStage",
     "narrdb.structure.stage.StructureStage",
+    "narrdb.books.checks_stage.ChecksStage",
 )
 
 # The public tables, in the order of the manual and the API's index.

@@ -58,8 +58,8 @@ def store_structure(book: Book, document: Document) -> None:
 
 def store_language(book: Book, language: str) -> None:
     """Change the language, dropping what the old one's models found and keeping every label."""
-    book.language = language
-    book.save(update_fields=("language",))
+    book.language, book.findings = language, []
+    book.save(update_fields=("language", "findings"))
     derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
     for rows in (book.chunks, book.arcs, book.events, book.mentions, *derived, book.runs):
         rows.all().delete()

@@ -54,6 +54,8 @@ class Book(models.Model):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     warnings = models.JSONField(default=list, blank=True, editable=False)
+    # Signs that it was misread, from the stage `checks`.
+    findings = models.JSONField(default=list, blank=True, editable=False)
     is_sample = models.BooleanField(default=False, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
     added = models.DateTimeField(auto_now_add=True)

@@ -67,6 +67,13 @@ BOOKS = Table(
         ),
         Column("extra", "book.extra", Type.JSON, "Further columns of metadata, by heading."),
         Column("file_name", "book.file_name", Type.TEXT, "The file that it was read from."),
+        Column("warnings", "book.warnings", Type.JSON, "The reader's warnings about the file."),
+        Column(
+            "findings",
+            "book.findings",
+            Type.JSON,
+            "Signs that it was misread, each with `kind`, `start_char`, `end_char` and `message`.",
+        ),
     ),
 )
 

@@ -87,6 +87,11 @@ def compute(study: Study, progress: Progress) -> Store:
     depends_on = study_inputs(kind, chosen, study.parameters)
     _note_other_languages(study, findings)
     books = _analysed(kind, chosen, stale, findings)
+    if doubtful := [book.slug for book in books if book.findings]:
+        findings.note(
+            "These books may not have been read well; see the findings on their pages: "
+            f"{', '.join(dict.fromkeys(doubtful))}."
+        )
     question = Question(books, study.collections, kind.with_defaults(study.parameters), progress)
     try:
         kind.answer(question, findings)

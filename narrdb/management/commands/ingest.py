@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.urls import reverse
 
 from analysis.errors import UserError
 from analysis.gutenberg.catalogue import read_number
@@ -74,6 +75,8 @@ class Command(NarrdbCommand):
             self.note(retry_on_disconnect(partial(sheet.apply, books)))
         if not options["background"]:
             problems += wait_for(retry_on_disconnect(lambda: list(books)))
+            for book in retry_on_disconnect(lambda: list(books.exclude(findings=[]))):
+                self._report_findings(book)
         if problems:
             raise UserError("\n".join(problems))
 
@@ -106,6 +109,11 @@ class Command(NarrdbCommand):
                 origin = Description.Origin.CATALOGUE
                 retry_on_disconnect(partial(add_description, outcome.added.book, origin, facts))
             yield outcome
+
+    def _report_findings(self, book: Book) -> None:
+        for found in book.findings:
+            place = f"{reverse('reader:read', args=[book.slug])}?at={found['start_char']}"
+            self.note(f"{book.slug} may not have been read well. {found['message']} See {place}")
 
     def _announce(self, added: Added) -> None:
         book = added.book
