@@ -93,8 +93,9 @@ def test_a_finding_shows_everywhere_until_it_is_mended(db, tmp_path, client, cur
     assert link in client.get(reverse("pages:book", args=[book.slug])).text
     (finding,) = client.get("/api/v1/books/").json()["results"][0]["findings"]
     assert (finding["kind"], finding["start_char"]) == ("chapter_sequence", start)
-    jobs.run_job("study", (study := running.start("arcs", {})).pk)
+    jobs.run_job("study", (study := running.start("arcs", {"fewest_books": 1})).pk)
     study.refresh_from_db()
+    assert study.error == ""
     assert any("not have been read well" in note and book.slug in note for note in study.notes)
 
     for old, new in (("Chapter 4", "Chapter 3"), ("Chapter 5", "Chapter 4")):
