@@ -3,13 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from analysis.document.characters import DECIMALS, KnownCharacter
+from analysis.document.characters import DECIMALS, KnownCharacter, Narration, main_narration
 from analysis.document.mentions import FORMS, TYPES
 from analysis.document.names import book_slug, distinct, fold
 from analysis.document.spans import readable
@@ -32,7 +32,8 @@ _COLUMNS = {
     "mentions": """start_char end_char text type form entity entity_id source model_type
         model_entity_id confidence id""",
     "places": "name aliases mentions type model_type id",
-    "sections": "position start_char end_char title part place work",
+    "sections": """position start_char end_char title part place work narrator narrator_id
+        narrator_source recipient recipient_id""",
 }
 
 
@@ -92,7 +93,7 @@ def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFram
         "characters": [row for row in listed if row["type"] == "PER"],
         "mentions": sorted(mentions, key=lambda row: (row["start_char"], row["end_char"])),
         "places": [row for row in listed if row["type"] in ("GPE", "LOC", "FAC")],
-        "sections": list(_sections(document)),
+        "sections": list(_sections(document, analysis.attribution.narrations, entities)),
     }
     return {
         name: _frame(book_slug(document.title), rows, _COLUMNS[name].split())
@@ -199,8 +200,11 @@ def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
     return rows
 
 
-def _sections(document: Document) -> Iterator[Row]:
+def _sections(
+    document: Document, narrations: Sequence[Narration], entities: dict[int | None, Row]
+) -> Iterator[Row]:
     for position, section in enumerate(document.sections):
+        told = main_narration(narrations, section.span)
         yield {
             "position": position,
             "start_char": section.span.start,
@@ -209,6 +213,9 @@ def _sections(document: Document) -> Iterator[Row]:
             "part": section.part or None,
             "place": section.place or None,
             "work": section.work or document.title,
+            **_named("narrator", entities.get(told.narrator) if told else None),
+            "narrator_source": told and "model",
+            **_named("recipient", entities.get(told.recipient) if told else None),
         }
 
 

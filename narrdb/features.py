@@ -24,6 +24,7 @@ TABLES = (
     "narrdb.books.tables.TEXTS",
     "narrdb.books.tables.SECTIONS",
     "narrdb.books.tables.SKIPS",
+    "narrdb.books.tables.NARRATIONS",
     "narrdb.books.tables.CHUNKS",
     "narrdb.axes.tables.AXES",
     "narrdb.axes.tables.AXIS_BUILDS",

@@ -33,6 +33,8 @@ REQUESTS = {
     "merge": lambda book: {"character": "Tom", "value": "Mrs. Penhallow"},
     "type": lambda book: {"character": "Captain Rudge", "value": "VEH"},
     "narrator": lambda book: {"value": "Mrs. Penhallow"},
+    "narrator_from": lambda book: {"start_char": book.text.index("Flags hung"), "value": "Zoë Ash"},
+    "recipient_from": lambda book: {"start_char": book.text.index("Flags hung"), "value": "Bo Ash"},
     "author_gender": lambda book: {"value": "other"},
     "structure": lambda book: {
         **at(book.segments.exclude(category="victory").first()),

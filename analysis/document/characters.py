@@ -1,6 +1,7 @@
 """A book's characters, the labels that constrain them, and the predicted speakers."""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from analysis.document.arrays import Ints
@@ -112,6 +113,18 @@ class Narration:
     span: Span
     narrator: int | None  # None where the narration's "I" is nobody in the story
     recipient: int | None = None
+
+
+def main_narration(narrations: Iterable[Narration], span: Span) -> Narration | None:
+    """Return the span with whoever narrates most of it, and whom they address in most of that."""
+    lengths: dict[int | None, Counter[int | None]] = defaultdict(Counter)
+    for one in narrations:
+        if length := one.span.overlap(span):
+            lengths[one.narrator][one.recipient] += length
+    if not lengths:
+        return None
+    narrator = max(lengths, key=lambda who: lengths[who].total())
+    return Narration(span, narrator, lengths[narrator].most_common(1)[0][0])
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from analysis.document.spans import Span
 from analysis.emotion.lexicons import Tokens
 from analysis.inference.statistics import group_means
 
-NOVEL, NARRATION, DIALOGUE, CHARACTER = VOICE_KINDS = (
+NOVEL, NARRATION, DIALOGUE, CHARACTER, NARRATOR = VOICE_KINDS = (
     "novel",
     "narration",
     "dialogue",
     "character",
+    "narrator",
 )
 _LONGEST_CUE = 120  # characters
 WINDOW = 500  # tokens, whether or not the lexicon has them
@@ -34,7 +35,7 @@ MATCHED = {name: f"matched_{name}" for name in METRICS[1:]}
 
 @dataclass(frozen=True, eq=False)
 class Voice:
-    """The tokens of the whole novel, of its narration, of its dialogue or of one character."""
+    """The tokens of the novel, its narration, its dialogue, one speaker or one narrator."""
 
     kind: str
     tokens: NDArray[np.int64]
@@ -85,6 +86,24 @@ def find_voices(tokens: Tokens, speech: Iterable[tuple[Span, int | None]]) -> li
         Voice(DIALOGUE, spoken),
         *sorted(characters, key=lambda voice: -len(voice.tokens)),
     ]
+
+
+def narrators_voices(
+    tokens: Tokens, narration: Voice, narrators: Iterable[tuple[Span, int | None]]
+) -> list[Voice]:
+    """Divide the narration among its narrators, from the longest share; [] if it has only one.
+
+    `narrators` is each stretch of the body in order. None is a narrator outside the story.
+    """
+    stretches = defaultdict(list)
+    for span, narrator in narrators:
+        stretches[narrator].append(span)
+    voices = [
+        Voice(NARRATOR, own, narrator)
+        for narrator, spans in stretches.items()
+        if len(own := np.intersect1d(narration.tokens, tokens.inside(spans), assume_unique=True))
+    ]
+    return sorted(voices, key=lambda voice: -len(voice.tokens)) if len(voices) > 1 else []
 
 
 def polar_only(values: Doubles) -> Doubles:

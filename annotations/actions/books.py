@@ -20,6 +20,7 @@ from analysis.readers.formats import reread
 from annotations.actions.metadata import change_collection
 from annotations.arrays import SPEECH_MOODS
 from annotations.in_force.cast import apply_cast
+from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.sections import save_sections
 from annotations.in_force.skips import save_skips
 from annotations.in_force.speakers import apply_speakers
@@ -63,6 +64,7 @@ def store_language(book: Book, language: str) -> None:
     derived = (book.dynamics, book.shapes, book.segments, book.stars, book.edges, book.nodes)
     for rows in (book.chunks, book.arcs, book.events, book.mentions, *derived, book.runs):
         rows.all().delete()
+    book.narrations.all().delete()
     # A labelled turn stays, and would keep its vector from the other encoder.
     TurnVector.objects.filter(book=book).delete()
     ArrayStore.objects.filter(book=book, name__in=(SPEECH_MOODS, "evidence")).delete()
@@ -126,6 +128,7 @@ def move_body(book: Book, body: Span, *, user: User) -> None:
             raise UserError("There is no text between those offsets.")
         book.body_start, book.body_end, book.words = body.start, body.end, words
         book.save(update_fields=("body_start", "body_end", "words"))
+        apply_narrations(book)
         if book.form != Book.Form.PROSE:
             refresh_dialogue(book)
 

@@ -1,5 +1,14 @@
 """The admin's lists and forms. Importing a module registers its models."""
 
-from annotations.admin import accounts, books, collections, labels, runs, sections, skips
+from annotations.admin import (
+    accounts,
+    books,
+    collections,
+    labels,
+    narrations,
+    runs,
+    sections,
+    skips,
+)
 
-__all__ = ["accounts", "books", "collections", "labels", "runs", "sections", "skips"]
+__all__ = ["accounts", "books", "collections", "labels", "narrations", "runs", "sections", "skips"]

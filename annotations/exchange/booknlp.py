@@ -5,6 +5,7 @@ from analysis.document.spans import Span
 from analysis.errors import UserError
 from annotations.arrays import load_evidence
 from annotations.exchange.storing import require_analysed
+from annotations.in_force.narrations import main_narrators
 from annotations.locks import locked
 from annotations.models import Answer, Book, Entity, Source, Turn
 
@@ -27,7 +28,7 @@ def export_booknlp(book: Book) -> dict[str, bytes]:
 def _annotated(book: Book) -> AnnotatedBook:
     evidence = load_evidence(book)
     entities = list(book.entities.filter(is_listed=True).order_by("pk"))
-    narrator = next((one.pk for one in entities if one.is_narrator), None)
+    narrator = next((one.pk for one in main_narrators(book)), None)
     ids = {one.pk: NARRATOR if one.pk == narrator else one.pk for one in entities}
     mentions = book.mentions.values_list(
         "start_char", "end_char", "form", "type", "entity", "attributes"

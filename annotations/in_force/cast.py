@@ -7,6 +7,7 @@ from functools import cached_property
 from analysis.document.names import distinct, fold, unique_name
 from analysis.document.spans import Span
 from annotations.bulk import Changes
+from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.precedence import Decision, decide_each, follow, overruled
 from annotations.lookups import Levels
 from annotations.models import Book, Entity, Label, Source, Turn
@@ -139,7 +140,7 @@ class CastLabels:
 
 
 def apply_cast(book: Book) -> bool:
-    """Bring every entity up to date, and return whether that changed a merge or a type."""
+    """Bring the entities and narrations up to date, and return whether a merge or type changed."""
     labels = CastLabels(book)
     entities = list(Entity.objects.filter(book=book).order_by("pk"))
     before = [(entity.merged_into_id, entity.type) for entity in entities]
@@ -159,7 +160,6 @@ def apply_cast(book: Book) -> bool:
     for entity in entities:
         group = [entity, *absorbed[entity.pk]]
         gender, decision = labels.gender(entity.pk)
-        narrates = any(one.model_is_narrator for one in group)
         changes.set(
             entity,
             name=names[entity.pk],
@@ -167,9 +167,9 @@ def apply_cast(book: Book) -> bool:
             gender=gender or entity.script_gender or entity.model_gender,
             gender_source=Source.SCRIPT if entity.script_gender and not gender else decision.source,
             gender_disputed=decision.disputed,
-            is_narrator=entity.pk == labels.narrator_id if labels.narrator else narrates,
         )
     changes.save()
+    apply_narrations(book)
     return before != [(entity.merged_into_id, entity.type) for entity in entities]
 
 

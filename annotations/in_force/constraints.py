@@ -7,8 +7,9 @@ from analysis.document.names import fold
 from analysis.document.spans import Span
 from annotations.in_force.cast import CastLabels, absorbed_by
 from annotations.in_force.mentions import mention_labels
+from annotations.in_force.narrations import labels_by_offset
 from annotations.in_force.precedence import follow
-from annotations.models import Book, Entity, Source
+from annotations.models import Book, Entity, Label, Source
 
 
 def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
@@ -33,7 +34,14 @@ def constraints_of(book: Book, turns: Sequence[Span]) -> Constraints:
         span: follow(labels.merges, label.value_entity_id)
         for span, label in mention_labels(book, labels.merges).items()
     }
-    return Constraints(tuple(known), speakers, has_no_narrator, referents)
+    narrators, recipients = (
+        {
+            offset: follow(labels.merges, label.value_entity_id)
+            for offset, label in labels_by_offset(book, kind, labels.merges).items()
+        }
+        for kind in Label.FROM_HERE_ON
+    )
+    return Constraints(tuple(known), speakers, has_no_narrator, referents, narrators, recipients)
 
 
 def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownCharacter:

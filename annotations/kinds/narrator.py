@@ -1,32 +1,33 @@
-"""Who the narration's "I" is."""
+"""Who narrates the whole book, but for the stretches that `narrator_from` labels."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
 from rest_framework import serializers
 
+from annotations.in_force.narrations import main_narrators
 from annotations.labelling.api_forms import WHO, IdOrName, NewLabel
-from annotations.labelling.kind import CastKind, CurrentValues
+from annotations.labelling.kind import CastKind, CurrentValues, name_briefly
 from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import recording
 from annotations.models import Book, Entity, Label, Source
 
-_NOBODY = "nobody in the story"
+NOBODY = "nobody in the story"
 
 
 def set_narrator(book: Book, character: Entity | None, *, user: User) -> Label:
-    """Say who the narration's "I" is, or that it is nobody in the story."""
+    """Say who narrates the whole book, or that it is nobody in the story."""
     with recording(book, user) as recorder:
         narrator = recorder.character(character) if character else None
         name = narrator.name if narrator else ""
-        recorder.describe(f"The narrator is {name or _NOBODY}")
+        recorder.describe(f"The narrator is {name or NOBODY}")
         return recorder.on_cast(
             Label.Kind.NARRATOR, Label.THE_BOOK, value=name, value_entity=narrator
         )
 
 
 class NarratorLabel(NewLabel):
-    """Who the narration's "I" is."""
+    """Who narrates the whole book, wherever no `narrator_from` label says otherwise."""
 
     kind = serializers.ChoiceField(["narrator"])
     value = IdOrName(allow_null=True, help_text=f"{WHO} Null for nobody in the story.")
@@ -50,12 +51,13 @@ class NarratorKind(CastKind):
         return current.cast.narrator is not None and current.cast.narrator_id == named
 
     def describe_current(self, label: Label, current: CurrentValues) -> str:
-        narrators = (one for one in current.entities.values() if one.is_narrator and one.is_listed)
+        narrators = main_narrators(current.book)
         note = "" if current.cast.narrator else current.guess_note(Source.MODEL)
-        return f"The narrator is {next(narrators, _NOBODY)}{note}."
+        subject = "narrators are" if len(narrators) > 1 else "narrator is"
+        return f"The {subject} {name_briefly(narrators) or NOBODY}{note}."
 
     def value_in_words(self, label: Label) -> str:
-        return super().value_in_words(label) or _NOBODY
+        return super().value_in_words(label) or NOBODY
 
 
 KIND = NarratorKind()

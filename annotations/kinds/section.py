@@ -8,6 +8,7 @@ from rest_framework import serializers
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.readers.document import one_line
+from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.sections import apply_sections, opening_words, section_at
 from annotations.labelling.api_forms import NewLabel, Offset, Text
 from annotations.labelling.kind import CurrentValues, LabelKind, quote_briefly
@@ -117,6 +118,7 @@ class SectionKind(LabelKind):
 
     def put_in_force(self, book: Book, within: Span | None) -> None:
         apply_sections(book)
+        apply_narrations(book)
 
     def holds(self, label: Label, current: CurrentValues) -> bool:
         return self.title_at(current.book, label.span.start) == label.value

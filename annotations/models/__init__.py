@@ -16,6 +16,7 @@ from annotations.models.entities import Character, Entity, Event, Mention
 from annotations.models.fields import Answer, Gender, Source
 from annotations.models.jobs import Job
 from annotations.models.labels import Edit, Label
+from annotations.models.narrations import Narration
 from annotations.models.networks import Edge, Graph, Node, Star
 from annotations.models.passages import Chunk, TurnVector
 from annotations.models.quotations import Quotation, Turn
@@ -56,6 +57,7 @@ __all__ = [
     "LibraryEncoder",
     "LoginAttempt",
     "Mention",
+    "Narration",
     "Node",
     "PairSet",
     "Quotation",

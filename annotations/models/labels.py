@@ -98,6 +98,8 @@ class Label(models.Model):
         MERGE = "merge"
         TYPE = "type"
         NARRATOR = "narrator"
+        NARRATOR_FROM = "narrator_from"
+        RECIPIENT_FROM = "recipient_from"
         CAST = "cast"
         AUTHOR_GENDER = "author_gender"
         STRUCTURE = "structure"
@@ -113,6 +115,7 @@ class Label(models.Model):
     )
     ON_THE_SECTIONS = (Kind.SECTION, Kind.WORK)
     ON_THE_WORDS = (Kind.SPEAKER, Kind.QUOTATION, Kind.MENTION)
+    FROM_HERE_ON = (Kind.NARRATOR_FROM, Kind.RECIPIENT_FROM)
     THE_BOOK = "book"  # the subject of a label of which a book has one
 
     book = models.ForeignKey(Book, models.PROTECT, related_name="labels", db_index=False)

@@ -1,7 +1,16 @@
 """Books and the parts that they are cut into."""
 
 from analysis.readers.document import SKIP_REASONS
-from narrdb.tables.definitions import BOOK, Column, Table, Type, offsets, searchable, with_book
+from narrdb.tables.definitions import (
+    BOOK,
+    Column,
+    Table,
+    Type,
+    name_of,
+    offsets,
+    searchable,
+    with_book,
+)
 
 BOOKS = Table(
     name="books",
@@ -138,11 +147,43 @@ TEXTS = Table(
     columns=(BOOK, Column("text", "stored.text", Type.TEXT, "What the offsets point into.")),
 )
 
+_SOURCES = "model, annotator or curator"
+# As `analysis.document.characters.main_narration` chooses it.
+_MAIN_NARRATION = """LEFT JOIN LATERAL (
+    SELECT narrator_id, recipient_id, (array_agg(source ORDER BY length DESC))[1] AS source
+    FROM (
+        SELECT section_narrator_id AS narrator_id, section_source AS source, start_char,
+            CASE WHEN narrator_id IS NOT DISTINCT FROM section_narrator_id THEN recipient_id END
+                AS recipient_id,
+            least(end_char, section.end_char) - greatest(start_char, section.start_char) AS length
+        FROM annotations_narration
+        WHERE book_id = section.book_id
+            AND start_char < section.end_char AND end_char > section.start_char
+    ) AS part
+    GROUP BY narrator_id, recipient_id
+    ORDER BY sum(sum(length)) OVER (PARTITION BY narrator_id) DESC,
+        min(min(start_char)) OVER (PARTITION BY narrator_id),
+        sum(length) DESC, min(start_char)
+    LIMIT 1
+) AS told ON true"""
+_PEOPLE = """LEFT JOIN annotations_entity AS narrator ON narrator.id = told.narrator_id
+    LEFT JOIN annotations_entity AS recipient ON recipient.id = told.recipient_id"""
+
+
+def _person(part: str, meaning: str) -> tuple[Column, Column]:
+    return (
+        Column(part, name_of(part, f"told.{part}_id"), Type.TEXT, meaning, nullable=True),
+        Column(f"{part}_id", f"told.{part}_id", Type.BIGINT, "Their id.", nullable=True),
+    )
+
+
 SECTIONS = Table(
     name="sections",
     description="Chapters and scenes, each from its heading to the next.",
-    source=with_book("annotations_section", "section"),
+    source=f"{with_book('annotations_section', 'section')} {_MAIN_NARRATION} {_PEOPLE}",
     key=("book", "position"),
+    stages=("speakers",),
+    precedes_analysis=True,
     columns=(
         BOOK,
         Column("position", "section.position", Type.INTEGER, "Place in the book, from 0."),
@@ -157,6 +198,37 @@ SECTIONS = Table(
             "coalesce(nullif(section.work, ''), book.title)",
             Type.TEXT,
             "The title of its story in a collection, or else the book's.",
+        ),
+        *_person("narrator", "Who narrates most of it; null if nobody in the story does."),
+        Column(
+            "narrator_source",
+            "told.source",
+            Type.TEXT,
+            f"{_SOURCES}; null outside the body, and until the book is analysed.",
+            nullable=True,
+        ),
+        *_person("recipient", "Whom that narrator addresses in most of it."),
+    ),
+)
+
+NARRATIONS = Table(
+    name="narrations",
+    description="The body, cut wherever the narrator or the recipient changes or is labelled.",
+    source=f"{with_book('annotations_narration', 'told')} {_PEOPLE}",
+    key=("book", "start_char"),
+    stages=("speakers",),
+    columns=(
+        BOOK,
+        *offsets("told"),
+        *_person("narrator", 'Who "I" is; null if nobody in the story.'),
+        Column("narrator_source", "told.source", Type.TEXT, f"{_SOURCES}."),
+        *_person("recipient", "Whom they write or speak to."),
+        Column("recipient_source", "told.recipient_source", Type.TEXT, f"{_SOURCES}."),
+        Column(
+            "is_tale",
+            "told.tale_start IS NOT NULL",
+            Type.BOOLEAN,
+            "Whether it is a tale or a letter in `turns`, whose speaker narrates it.",
         ),
     ),
 )

@@ -15,10 +15,12 @@ from annotations.admin.base import signed_in
 from annotations.admin.forms import OneValueForm
 from annotations.character_names import search_names
 from annotations.compiled import count_of
+from annotations.in_force.narrations import main_narrators
 from annotations.in_force.visibility import known_character, with_blind_genders
 from annotations.kinds.author_gender import label_author_gender
 from annotations.kinds.gender import label_gender
 from annotations.kinds.narrator import set_narrator
+from annotations.labelling.kind import name_briefly
 from annotations.metadata.descriptions import suggest_author_gender
 from annotations.models import (
     Book,
@@ -109,13 +111,14 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
             messages.error(request, f"Nothing was saved. {error}")
             return redirect(request.get_full_path())
         return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
-    everybody = list(listed(book).only("book", "name", "aliases", "type", "is_narrator"))
+    everybody = list(listed(book).only("book", "name", "aliases", "type"))
     query = request.GET.get("q", "").strip()
     found = search_names(query, everybody) if query else everybody
     section = request.GET.get("section", "")
     section = section if section in _SECTIONS else "characters"
     page = Paginator(_rows(found, section), _PAGE).get_page(request.GET.get("page"))
     people = [one for one in everybody if one.type == Entity.Type.PER]
+    narrators = main_narrators(book)
     return render_page(
         request,
         "pages/cast/cast.html",
@@ -131,7 +134,8 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         page=page,
         rows=with_blind_genders(book, list(page), user),
         people=sorted(people, key=lambda one: plain(one.name)),
-        narrator=next((one for one in people if one.is_narrator), None),
+        narrators=[(one, _first_narration(one)) for one in narrators],
+        narrator=narrators[0] if len(narrators) == 1 else None,
         editors=_editors(book),
         genders=Gender,
         suggested_gender=suggest_author_gender(book),
@@ -148,9 +152,14 @@ def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
     return with_counts(Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types))
 
 
+def _first_narration(narrator: Entity) -> int:
+    own = narrator.book.narrations.filter(section_narrator=narrator).first()
+    return own.start_char if own else narrator.book.body_start
+
+
 def _editors(book: Book, data: QueryDict | None = None) -> dict[str, OneValueForm]:
-    narrator = listed(book).filter(is_narrator=True, type=Entity.Type.PER).first()
-    chosen, name = (str(narrator.pk), narrator.name) if narrator else ("nobody", "")
+    narrators = main_narrators(book)
+    chosen, name = " ".join(str(one.pk) for one in narrators) or "nobody", name_briefly(narrators)
     return {
         "narrator": OneValueForm("narrator", chosen, data, in_words=name),
         "author_gender": OneValueForm("author_gender", book.author_gender, data),

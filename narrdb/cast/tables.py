@@ -68,7 +68,12 @@ CHARACTERS = Table(
             nullable=True,
         ),
         Column("rank", "entity.rank", Type.TEXT, "major, intermediate or minor, by their speech."),
-        Column("is_narrator", "entity.is_narrator", Type.BOOLEAN, 'Whether they are the "I".'),
+        Column(
+            "is_narrator",
+            "entity.is_narrator",
+            Type.BOOLEAN,
+            'Whether they are the "I" anywhere outside a tale or an inset letter.',
+        ),
         Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `speaker_id`, `entity_id`."),
     ),
 )

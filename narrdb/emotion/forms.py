@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 
-from analysis.emotion.dynamics import NOVEL, WINDOW
+from analysis.emotion.dynamics import NARRATOR, NOVEL, WINDOW, Voice
 from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
@@ -58,7 +58,7 @@ class ArcSelection:
 
     def __init__(self, book: Book, given: Mapping[str, Any]) -> None:
         self.book, self.scored, self._lexicons = book, ScoredBook(book), scorers(book.language)
-        self.voices = {str(voice.speaker or voice.kind): voice for voice in self.scored.voices}
+        self.voices = {_key(voice): voice for voice in self.scored.voices}
         first = self._lexicons.get(given.get("lexicon", ""), next(iter(self._lexicons.values())))
         self.form = EmotionForm.of(
             {"lexicon": first.name, "dimension": first.dimensions[0], **given}
@@ -104,3 +104,9 @@ class ArcSelection:
         from narrdb.emotion.charts import shape_chart
 
         return shape_chart(tables, self.book, self.shape)
+
+
+def _key(voice: Voice) -> str:
+    if voice.kind == NARRATOR:
+        return f"{NARRATOR}-{voice.speaker or 0}"
+    return str(voice.speaker or voice.kind)

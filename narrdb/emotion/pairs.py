@@ -23,7 +23,7 @@ from analysis.emotion.correlations import (
 from analysis.emotion.dynamics import DIALOGUE, NARRATION, Voice
 from analysis.inference.estimates import benjamini_hochberg
 from annotations.models import Entity
-from narrdb.emotion.scoring import VoiceArc
+from narrdb.emotion.scoring import VoiceArc, own_narration
 
 WITH_DIALOGUE, WITH_CHARACTER, WITHIN = COMPARISONS = (
     "narration and dialogue",
@@ -67,7 +67,8 @@ def correlate_voices(
         by_kind.get(DIALOGUE),
         major_characters(arcs),
     )
-    voices = {one.voice: one for one in (narration, dialogue, *characters) if one}
+    told = {one.voice: own_narration(one, arcs) for one in characters}
+    voices = {one.voice: one for one in (narration, dialogue, *characters, *told.values()) if one}
     shifts = {voice: sample_rotations(np.arange(ROTATIONS), DRAWS, random) for voice in voices}
 
     @cache
@@ -78,7 +79,7 @@ def correlate_voices(
 
     pairs = [
         (WITH_DIALOGUE, narration, dialogue),
-        *((WITH_CHARACTER, narration, one) for one in characters),
+        *((WITH_CHARACTER, told[one.voice] or narration, one) for one in characters),
         *((WITHIN, *pair) for pair in combinations(characters, 2)),
     ]
     for comparison, first, second in pairs:
@@ -90,7 +91,7 @@ def correlate_voices(
                 comparison,
                 first.name,
                 second.name,
-                is_narrator=comparison == WITH_CHARACTER and second.is_narrator,
+                is_narrator=comparison == WITH_CHARACTER and first is told[second.voice],
                 rho=rho,
                 chance=test.chance_high,
                 p=test.p,

@@ -1,6 +1,6 @@
 """Score a stored book's tokens by a lexicon or the contextual model, and find its voices' arcs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,9 +12,13 @@ from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
 from analysis.document.turns import SPEECH
 from analysis.emotion.dynamics import (
+    CHARACTER,
+    NARRATION,
+    NARRATOR,
     WINDOW,
     Voice,
     find_voices,
+    narrators_voices,
     polar_only,
     rolling_arc,
     speaker_cues,
@@ -24,6 +28,7 @@ from analysis.emotion.shapes import without_neutral
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
 from annotations.arrays import SPEECH_MOODS, load_arrays
+from annotations.kinds.narrator import NOBODY
 from annotations.models import Book, Entity, Lexicon
 from narrdb.quotations.kinds import dialogue_turns
 
@@ -58,7 +63,7 @@ class VoiceArc:
 
     name: str
     voice: Voice
-    character: Entity | None
+    character: Entity | None  # whose speech it is
     coverage: float  # the share of its words that count
     values: Doubles  # of its tokens, with NaN for those that do not count
     arc: Doubles
@@ -70,6 +75,15 @@ class VoiceArc:
     @property
     def is_narrator(self) -> bool:
         return self.character is not None and self.character.is_narrator
+
+
+def own_narration(speech: VoiceArc, arcs: Sequence[VoiceArc]) -> VoiceArc | None:
+    """Return the arc of what a first-person narrator narrates, given that of their speech."""
+    if not speech.is_narrator:
+        return None
+    if divided := [one for one in arcs if one.voice.kind == NARRATOR]:
+        return next((one for one in divided if one.voice.speaker == speech.voice.speaker), None)
+    return next((one for one in arcs if one.voice.kind == NARRATION), None)
 
 
 class ScoredBook:
@@ -90,7 +104,9 @@ class ScoredBook:
     def voices(self) -> list[Voice]:
         speech = self.book.quotations.filter(turn__in=dialogue_turns(self.book, self._dialogue))
         rows = speech.values_list("start_char", "end_char", "turn__speaker")
-        return find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
+        voices = find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
+        told = ((one.span, one.narrator_id) for one in self.book.narrations.all())
+        return [*voices, *narrators_voices(self.tokens, voices[1], told)]
 
     @cached_property
     def cast(self) -> dict[int | None, Entity]:
@@ -99,6 +115,8 @@ class ScoredBook:
         return {entity.pk: entity for entity in entities}
 
     def name(self, voice: Voice) -> str:
+        if voice.kind == NARRATOR:
+            return f"narration by {self.cast.get(voice.speaker, NOBODY)}"
         return self.cast[voice.speaker].name if voice.speaker else voice.kind
 
     def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[VoiceArc]:
@@ -110,7 +128,7 @@ class ScoredBook:
             if len(own) >= window and len(arc := rolling_arc(own, window)):
                 words = max(self.tokens.is_word[voice.tokens].sum(), 1)
                 coverage = float((~np.isnan(own)).sum() / words)
-                character = self.cast.get(voice.speaker)
+                character = self.cast.get(voice.speaker) if voice.kind == CHARACTER else None
                 yield VoiceArc(self.name(voice), voice, character, coverage, own, arc)
 
     def for_shapes(self, scorer: Scorer, dimension: str) -> Doubles:

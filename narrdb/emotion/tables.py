@@ -42,7 +42,12 @@ _VOICE = (
         Type.TEXT,
         "A character's name, or else the kind of voice.",
     ),
-    Column("voice_kind", "felt.voice_kind", Type.TEXT, "novel, narration, dialogue or character."),
+    Column(
+        "voice_kind",
+        "felt.voice_kind",
+        Type.TEXT,
+        "novel, narration, dialogue, character, or narrator (the narration by one of several).",
+    ),
     Column("voice_id", "coalesce(felt.speaker_id, 0)", Type.BIGINT, "A character's id, or else 0."),
 )
 _VOICE_KEY = ("book", "lexicon", "dimension", "voice_kind", "voice_id")

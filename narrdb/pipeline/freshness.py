@@ -55,6 +55,8 @@ class Scope:
     stages: Collection[str]
     books: QuerySet[Book] | None = None
     """None for the whole library, in which a book has no rows until it is first encoded."""
+    is_of_analysed: bool = False
+    """Whether to pass over a book on which these stages have never run."""
 
     @classmethod
     def of_book(cls, book: Book, *stages: str) -> "Scope":
@@ -66,6 +68,9 @@ class Scope:
             return []
         books = encoded_books() if self.books is None else self.books
         books = books.filter(language__in=LANGUAGES)
+        if self.is_of_analysed:
+            ran = StageRun.objects.filter(stage__in=self.stages, results__gt=0)
+            books = books.filter(pk__in=ran.values("book"))
         behind = _without_current_runs(books, stages)
         # A change to a book that a worker has in hand is not marked until its stage ends.
         in_hand = books.filter(status=Book.Status.RUNNING)
@@ -109,7 +114,7 @@ def update(scope: Scope) -> None:
     wait_for(stale)
     if failed := [book for book in stale if _has_failed(book, scope)]:
         raise StaleError(describe_staleness(failed, scope))
-    if scope.stages and scope.books is None:
+    if scope.stages and scope.books is None and not scope.is_of_analysed:
         new = Book.objects.filter(language__in=LANGUAGES).exclude(pk__in=encoded_books())
         if slugs := list(new.values_list("slug", flat=True)):
             print(f"Left out, as not analysed yet: {_some(slugs)}.", file=sys.stderr)

@@ -1,21 +1,28 @@
 """The stage `speakers`: store the cast, the places, each mention's entity and each speaker."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from analysis.document.characters import DECIMALS, Attribution
 from analysis.document.spans import Span
+from analysis.document.turns import SPEECH
+from analysis.document.turns import Turn as Speech
 from annotations import bulk
 from annotations.arrays import load_evidence
 from annotations.in_force.cast import apply_cast
 from annotations.in_force.mentions import apply_mentions
+from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.speakers import apply_speakers
-from annotations.models import Book, Label, Mention, Turn
+from annotations.models import Book, Label, Mention, Narration, Turn
 from narrdb.pipeline.models import digests, models
 from narrdb.pipeline.segments import sections_of
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.quotations.dialogue import labelled_dialogue
 from narrdb.quotations.identities import store_characters
+
+# A narration is a tale's if this much of it lies inside: it may also take in the quotation marks.
+_OF_A_TALE = 0.9
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Attributed:
     attribution: Attribution
     turn_ids: list[int]
     mention_spans: list[Span]
+    tales: list[Speech]  # the turns that are narration in their own right
 
 
 class SpeakersStage(Stage[Attributed]):
@@ -34,6 +42,7 @@ class SpeakersStage(Stage[Attributed]):
         Label.Kind.MENTION,
         *Label.ON_THE_CAST,
         *Label.ON_THE_SECTIONS,
+        *Label.FROM_HERE_ON,
     )
 
     def parameters(self, language: str) -> dict[str, Any]:
@@ -48,15 +57,31 @@ class SpeakersStage(Stage[Attributed]):
         attribution = attribute_book(
             evidence, list(turns.values()), constraints, in_use, sections, book.form
         )
-        return Attributed(attribution, list(turns), evidence.mention_spans())
+        tales = [turn for turn in turns.values() if turn.kind != SPEECH]
+        return Attributed(attribution, list(turns), evidence.mention_spans(), tales)
 
     def store(self, book: Book, result: Attributed) -> None:
         ids = dict(enumerate(store_characters(book, result.attribution.characters)))
         apply_cast(book)
         _store_predictions(book, result, ids)
         apply_speakers(book)
+        apply_narrations(book, list(_narrations(result, ids)))
         _store_referents(book, result, ids)
         apply_mentions(book)
+
+
+def _narrations(result: Attributed, ids: dict[Any, int]) -> Iterator[Narration]:
+    for one in result.attribution.narrations:
+        least = _OF_A_TALE * (one.span.end - one.span.start)
+        tales = [turn for turn in result.tales if turn.span.overlap(one.span) >= least]
+        tale = max(tales, key=lambda turn: turn.depth, default=None)
+        yield Narration(
+            start_char=one.span.start,
+            end_char=one.span.end,
+            model_narrator_id=ids.get(one.narrator),
+            model_recipient_id=ids.get(one.recipient),
+            tale_start=tale.stretches[0].start if tale else None,
+        )
 
 
 def _store_predictions(book: Book, result: Attributed, ids: dict[Any, int]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analysis.document.spans import Span
@@ -33,8 +34,10 @@ from annotations.permissions import require
 from annotations.review.speakers import ShownSpeakers
 from annotations.spelling import alphabetical
 from narrdb.reader.paging import SLIVER, OpenPage, Page, open_at, open_page, pages_of
+from narrdb.reader.telling import by_paragraph, shown_narrations
 from narrdb.reader.typesetting import shown_mentions, shown_turns, typeset_page
 from narrdb.web.autocomplete import offer_names
+from narrdb.web.receipts import receipt
 from narrdb.web.rendering import View, is_fragment, render_page, whole_number
 
 _CANDIDATES = 6  # as many as can be taken in at a glance
@@ -61,7 +64,9 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
         skips=book.skips.filter(start_char__lt=opened.span.end, end_char__gt=opened.span.start),
         is_script=book.form != Book.Form.PROSE,
     )
+    told = by_paragraph(shown_narrations(view, opened.span), [one.span for one in paragraphs])
     context: dict[str, Any] = {"book": book, "paragraphs": paragraphs}
+    context["told_paragraphs"] = list(zip(paragraphs, told, strict=True))
     if at is not None and paragraphs:
         context["target"] = next((one for one in paragraphs if one.span.end > at), paragraphs[-1])
     if is_fragment(request):
@@ -78,6 +83,7 @@ def read(request: HttpRequest, slug: str) -> HttpResponse:
         following=pages[number] if number < len(pages) else None,
         mentions=mentions,
         skip_reasons=Skip.REASONS,
+        receipt=receipt(request, book),
         is_lost="at" in request.GET and at is None,
         passage_end=to if passage and to > opened.span.end else None,
         **context,
@@ -243,7 +249,14 @@ def _surroundings(span: Span) -> Span:
 
 
 def _saved(request: HttpRequest, book: Book, edit: Edit) -> HttpResponse:
-    context = {"book": book, "edit": edit, "outcome": undo_outcome(edit, signed_in(request))}
+    if label := (edit.undoes or edit).labels.filter(kind__in=Label.ON_THE_SECTIONS).first():
+        # The book's pages are others now.
+        query = {"at": label.span.start, "saved": edit.pk}
+        address = reverse("reader:read", args=[book.slug], query=query)
+        return HttpResponse(headers={"HX-Redirect": address})
+    book.refresh_from_db(fields=["status"])
+    outcome = undo_outcome(edit, signed_in(request))
+    context = {"book": book, "edit": edit, "outcome": outcome, "out_of_band": True}
     response = render(request, "pages/reader/saved.html", context)
     response["HX-Trigger-After-Swap"] = "reader-saved"
     return response

@@ -27,6 +27,7 @@ class Page:
     rough: Span
     part: int
     parts: int
+    work: str = ""  # its story, in a collection
 
     def __str__(self) -> str:
         return f"{self.title} ({self.part} of {self.parts})" if self.parts > 1 else self.title
@@ -44,11 +45,11 @@ class OpenPage:
 def pages_of(book: Book, chapters: Sequence[Section]) -> list[Page]:
     """Return the book's pages, without reading its text."""
     pages: list[Page] = []
-    for title, (start, end) in _divisions(book, chapters):
+    for title, work, (start, end) in _divisions(book, chapters):
         parts = ceil((end - start) / LONGEST)
         cuts = [start + (end - start) * part // parts for part in range(parts + 1)]
         for part, rough in enumerate(pairwise(cuts), 1):
-            pages.append(Page(len(pages) + 1, title, Span(*rough), part, parts))
+            pages.append(Page(len(pages) + 1, title, Span(*rough), part, parts, work))
     return pages
 
 
@@ -73,8 +74,8 @@ def _cut(text: str, rough: int) -> int:
     return next((match.end() for match in found if match), rough)
 
 
-def _divisions(book: Book, chapters: Sequence[Section]) -> list[tuple[str, Span]]:
-    """The chapters and whatever lies round them, each with a title."""
+def _divisions(book: Book, chapters: Sequence[Section]) -> list[tuple[str, str, Span]]:
+    """The chapters and whatever lies round them, each with its title and its work."""
     spans = [chapter.span for chapter in chapters]
     edges = sorted({0, book.length, *book.body, *(edge for span in spans for edge in span)})
     starts = []
@@ -89,7 +90,10 @@ def _divisions(book: Book, chapters: Sequence[Section]) -> list[tuple[str, Span]
         else:
             title = book.title
         if span in spans or span == book.body or span.end - span.start >= SLIVER:
-            starts.append((title, span.start))
-    starts = starts or [(book.title, 0)]
-    cuts = [0, *(start for _, start in starts[1:]), book.length]
-    return [(title, Span(*span)) for (title, _), span in zip(starts, pairwise(cuts), strict=True)]
+            starts.append((title, "" if index is None else chapters[index].work, span.start))
+    starts = starts or [(book.title, "", 0)]
+    cuts = [0, *(start for _, _, start in starts[1:]), book.length]
+    return [
+        (title, work, Span(*span))
+        for (title, work, _), span in zip(starts, pairwise(cuts), strict=True)
+    ]

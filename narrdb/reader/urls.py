@@ -1,11 +1,15 @@
 from django.urls import URLPattern, path
 
-from narrdb.reader import pages
+from narrdb.reader import pages, telling
 from narrdb.web.rendering import for_staff
 
 _VIEWS = {
     "turn-editor": pages.turn_editor,
     "mention-editor": pages.mention_editor,
+    "telling-editor": telling.telling_editor,
+    "narrator": pages.saving(telling.save_narrator),
+    "recipient": pages.saving(telling.save_recipient),
+    "section": pages.saving(telling.save_section),
     "speaker": pages.saving(pages.save_speaker),
     "mention": pages.saving(pages.save_mention),
     "gender": pages.saving(pages.save_gender),

@@ -67,9 +67,9 @@ class Statement:
     @property
     def scope(self) -> Scope:
         """The results that it may read."""
-        return Scope(
-            {stage for name in self.words & TABLES.keys() for stage in TABLES[name].stages}
-        )
+        tables = [TABLES[name] for name in self.words & TABLES.keys() if TABLES[name].stages]
+        stages = {stage for table in tables for stage in table.stages}
+        return Scope(stages, is_of_analysed=all(table.precedes_analysis for table in tables))
 
     @property
     def warning(self) -> str | None:

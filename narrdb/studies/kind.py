@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 Values = dict[str, Any]
 
 _NAMED = 5  # of the things that a note is about
-CAST_AND_SPEECH = (Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION, *Label.ON_THE_CAST)
+CAST_AND_SPEECH = (
+    *(Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION),
+    *Label.ON_THE_CAST,
+    *Label.FROM_HERE_ON,
+)
 
 
 @dataclass

@@ -43,6 +43,8 @@ class Table:
     """Columns that are never null, identify a row, and sort the table into reading order."""
     stages: tuple[str, ...] = ()
     """The last stages that its rows come from. It is not served while they are stale."""
+    precedes_analysis: bool = False
+    """Whether it is served for a book on which those stages have never run, with nulls."""
     book_column: str = "book"
     """Empty if its rows belong to no book."""
     hides_rows: bool = False

@@ -48,7 +48,7 @@ _EXPECTED = {
 }
 # These hold the name of a character or a place, if the table has its id beside them.
 _NAME_COLUMNS = """speaker model_speaker outer_speaker addressee voice character entity source
-    target""".split()
+    target narrator recipient""".split()
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 Row = dict[str, Any]
 # Read like this, a vector need not be parsed, and JSON comes as lists and dictionaries.
@@ -163,7 +163,8 @@ def select(
         conditions.append(
             _name_condition(table, name, value, entities) or (filters[name].condition, value)
         )
-    scope = Scope(table.stages, _books(book or (where or {}).get("book"), shelf))
+    books = _books(book or (where or {}).get("book"), shelf)
+    scope = Scope(table.stages, books, is_of_analysed=table.precedes_analysis)
     return Selection(table, _chosen(table, columns), conditions, scope)
 
 

@@ -57,6 +57,7 @@ _NAVIGATION = [
             _table("Quotations", "format_quote", "annotations_quotation"),
             _table("Sections", "toc", "annotations_section"),
             _table("Skipped spans", "strikethrough_s", "annotations_skip"),
+            _table("Narrations", "record_voice_over", "annotations_narration"),
             _table("Labels", "history_edu", "annotations_label"),
         ],
     },

@@ -7,13 +7,14 @@ from zipfile import ZipFile
 from django.db import transaction
 from django.test import Client
 
-from annotations.models import Book, Collection
+from annotations.models import Book, Collection, Label
 from narrdb.backup import dump
 from narrdb.backup.archive import open_archive
 from narrdb.backup.restore import _load, restore
 from narrdb.backup.tables import run
 from narrdb.emotion.scoring import scorers
 from narrdb.startup import prepare_database
+from tests.books import rerun
 from tests.databases import new_database
 from tests.releases.library import TOKEN
 
@@ -24,6 +25,18 @@ UPDATE annotations_book SET author_gender = 'male', author_gender_source = 'gues
 INSERT INTO annotations_authorship (book_id, position, name, key, gender, gender_source)
     SELECT id, 9, 'George Eliot', 'george eliot', 'male', 'guess' FROM annotations_book;
 UPDATE annotations_collection SET criteria = '{{"gender": "male"}}';
+-- A label on the book's narrator, and the cast in force as that release derived it.
+UPDATE annotations_entity SET is_narrator = id = (
+    SELECT min(speaker_id) FROM annotations_turn WHERE book_id = annotations_entity.book_id
+) WHERE book_id = (SELECT id FROM annotations_book WHERE slug = 'sample');
+INSERT INTO annotations_label (
+    book_id, edit_id, user_id, role, created, kind, subject, stretches, value, value_entity_id,
+    details, withdraws, supersedes_id
+) SELECT
+    old.book_id, edit_id, user_id, role, now(), kind, subject, stretches, name, narrator.id,
+    details, false, old.id
+FROM annotations_label AS old JOIN annotations_entity AS narrator USING (book_id)
+WHERE kind = 'narrator' AND is_narrator;
 INSERT INTO django_admin_log (action_time, object_repr, action_flag, change_message, user_id)
     SELECT now(), '{TOKEN}', 1, '', min(id) FROM auth_user;
 """
@@ -37,6 +50,13 @@ def check_upgraded():
     assert run("SELECT DISTINCT gender FROM corpus.authors WHERE position = 9") == [("unknown",)]
     assert not Collection.objects.get().books.exists()
     assert next(iter(scorers("en"))) == "mine"
+    check_narrator()
+
+
+def check_narrator():
+    name = Label.objects.filter(kind="narrator").latest("pk").value_entity.name
+    found = "SELECT DISTINCT narrator, narrator_source FROM corpus.sections WHERE book = 'sample'"
+    assert run(found) == [(name, "curator")]
 
 
 def test_in_place_and_from_the_backup_made_first(
@@ -64,3 +84,5 @@ def test_in_place_and_from_the_backup_made_first(
                 assert (rows.count("\n"), TOKEN in rows) == (1, False)
         restore(backup, force=True)
         check_upgraded()
+        rerun(Book.objects.get(slug="sample"))
+        check_narrator()

@@ -121,14 +121,13 @@ def _outliers(measured: VoiceMetrics) -> Iterator[Values]:
 
 
 def _report_narration(measured: ByDimension, question: Question, findings: Findings) -> None:
-    """Characters, and a first-person narrator's own speech, against their book's narration."""
+    """Characters against their book's narration, and narrators' speech against their own."""
     rows: list[Values] = []
     estimates, books = [], []
     for dimension, own in measured.items():
-        narrates = own.where("voice_kind", NARRATION)
-        for speaker, chosen in (
-            (CHARACTER, own.where("voice_kind", CHARACTER)),
-            ("narrator", own.where("is_narrator", True)),
+        for speaker, chosen, narrates in (
+            (CHARACTER, own.where("voice_kind", CHARACTER), own.where("voice_kind", NARRATION)),
+            ("narrator", own.where("is_narrator", True), own.where("is_narrators_narration", True)),
         ):
             sides = own.matched.paired(chosen, narrates)
             for metric in _COLUMNS:
@@ -144,8 +143,8 @@ def _report_narration(measured: ByDimension, question: Question, findings: Findi
     tests = list(zip(rows, fdr_adjusted(estimates), strict=True))
     findings.table(
         "narration",
-        "Characters' speech, and a first-person narrator's own, less their book's narration, at "
-        "matched lengths.",
+        "Characters' speech less their book's narration, and a first-person narrator's speech less "
+        "their own narration, at matched lengths.",
         (row | common.with_test(one, question.units.noun) for row, one in tests),
     )
     if means := {

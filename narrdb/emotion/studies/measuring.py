@@ -19,7 +19,7 @@ from analysis.emotion.dynamics import (
 )
 from analysis.errors import UserError
 from annotations.models import Book
-from narrdb.emotion.scoring import VoiceArc
+from narrdb.emotion.scoring import VoiceArc, own_narration
 from narrdb.emotion.studies import common
 from narrdb.studies.kind import Findings, Question, Values
 
@@ -95,6 +95,7 @@ def measure(question: Question, findings: Findings) -> dict[str, VoiceMetrics]:
 
 def _rows(question: Question, book: Book, dimension: str, arcs: list[VoiceArc]) -> Iterator[Values]:
     measured = all_metrics([one.arc for one in arcs], question["window"], question["stretch"])
+    told = {one.voice: own.voice for one in arcs if (own := own_narration(one, arcs))}
     for one, metrics in zip(arcs, measured, strict=True):
         yield {
             "book": book.slug,
@@ -108,7 +109,8 @@ def _rows(question: Question, book: Book, dimension: str, arcs: list[VoiceArc]) 
             "tokens": len(one.voice.tokens),
             "coverage": one.coverage,
             **metrics,
-            "is_narrator": one.is_narrator,
+            "is_narrator": one.voice in told,
+            "is_narrators_narration": one.voice in told.values(),
         }
 
 

@@ -25,13 +25,14 @@ function closeEditor() {
 }
 
 function openEditor(element) {
-  const address = element.matches(".mention") ? leaf.dataset.mentionEditor : leaf.dataset.turnEditor;
-  if (!address) return;
+  const editorOfSpan = element.matches(".mention") ? leaf.dataset.mentionEditor : leaf.dataset.turnEditor;
+  if (!editorOfSpan) return;
   opener = element;
   bar.hidden = true;
   typedAhead = "";
   const { start, end } = element.dataset;
-  htmx.ajax("GET", `${address}?${new URLSearchParams({ start, end })}`, { source: opener, target: editor })
+  const address = element.dataset.editor ?? `${editorOfSpan}?${new URLSearchParams({ start, end })}`;
+  htmx.ajax("GET", address, { source: opener, target: editor })
     .finally(() => (typedAhead = null));
 }
 
@@ -57,6 +58,8 @@ function refresh() {
   htmx.ajax("GET", location.pathname + location.search, { source: text, target: text });
 }
 
+const placeOf = ({ dataset }) => dataset.start ?? dataset.editor;
+
 // Only the paragraphs that differ are replaced, and the one being read stays where it is.
 function patch(html) {
   const template = document.createElement("template");
@@ -66,10 +69,10 @@ function patch(html) {
   const place = old.findIndex((paragraph) => paragraph.getBoundingClientRect().bottom > 0);
   const top = () => text.children[place]?.getBoundingClientRect().top ?? 0;
   const before = top();
-  const focused = text.contains(document.activeElement) && document.activeElement.dataset.start;
+  const focused = text.contains(document.activeElement) && placeOf(document.activeElement);
   old.forEach((paragraph, index) => paragraph.isEqualNode(fresh[index]) || paragraph.replaceWith(fresh[index]));
   scroller().scrollBy(0, top() - before);
-  if (focused) text.querySelector(`button[data-start="${focused}"]`)?.focus({ preventScroll: true });
+  if (focused) [...text.querySelectorAll("button")].find((one) => placeOf(one) === focused)?.focus({ preventScroll: true });
 }
 
 function scroller() {
@@ -123,10 +126,12 @@ document.addEventListener("reader-saved", () => {
   refresh();
 });
 
+document.addEventListener("books-finished", refresh);
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-dismiss]")) saved.replaceChildren();
   if (target.closest("[data-close]") || !target.closest("#editor, #failure")) closeEditor();
-  const element = target.closest("#text [data-start]");
+  const element = target.closest("#text [data-start], [data-editor]");
   // The click that ends a drag over some words is meant for the selection.
   if (element && (element.matches("button") || getSelection().isCollapsed)) openEditor(element);
 });

@@ -118,6 +118,7 @@ def submissions(book, old, user, client):
 
     passwords = {"old_password": "password", "new_password1": PASSWORD, "new_password2": PASSWORD}
     deleting, quotation = {"action": "delete_selected", "post": "yes"}, turn.quotations.first()
+    narration = book.narrations.first().pk
     in_book = [
         ("arcs/similar/", [], {}),
         ("retry/", [], {}),
@@ -128,6 +129,9 @@ def submissions(book, old, user, client):
         ("read/mention/", [], place(book, "her husband") | {"entity": ada}),
         ("read/gender/", [], {"entity": ada, "gender": "female"}),
         ("read/skip/", [], place(book, "Flags hung") | {"reason": "caption"}),
+        ("read/narrator/", [], {"at": crumbs["start"], "entity": ada}),
+        ("read/recipient/", [], {"at": crumbs["start"], "entity": bea}),
+        ("read/section/", [], {"at": crumbs["start"], "change": "start_work", "title": "Crumbs"}),
         ("read/add/", [], place(book, "Flags hung")),
         ("read/move/", [], crumbs | place(book, "crumbs", "old_")),
         ("read/remove/", [], crumbs),
@@ -150,6 +154,7 @@ def submissions(book, old, user, client):
     ]
     return [
         *((f"/books/*/{route}", [slug, *stars], fields) for route, stars, fields in in_book),
+        changed("annotations/narration", narration, "narrator", narrator=ada),
         ("/upload/", [], {"files": file(book.text[:3000], "new.txt")}),
         ("/metadata/", [], {"sheet": file(f"title,year\n{old.title},1901"), "store": ""}),
         ("/token/", [], {}),

@@ -1,0 +1,52 @@
+"""Who narrates from some place on."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from rest_framework import serializers
+
+from analysis.document.spans import Span
+from annotations.in_force.narrations import narration_at
+from annotations.kinds.narrator import NOBODY
+from annotations.kinds.speaker import record_speaker
+from annotations.labelling.from_here_on import FromHereOn, FromHereOnKind
+from annotations.labelling.recording import recording
+from annotations.models import Answer, Book, Entity, Label, Narration
+
+
+def set_narrator_from(
+    book: Book, offset: int, narrator: Entity | str | None, *, user: User
+) -> Label:
+    """Say who narrates from an offset to the next change, with None for nobody in the story.
+
+    A tale or an inset letter is narrated by its speaker, so inside one this labels that speaker.
+    """
+    with recording(book, user) as recorder:
+        narration = narration_at(book, offset)
+        if narration and (start := narration.tale_start) is not None:
+            teller = Answer.UNKNOWABLE if narrator is None else narrator
+            return record_speaker(recorder, Span(start, start + 1), teller, must_exist=True)
+        return KIND.record(recorder, offset, narrator)
+
+
+class NarratorFromLabel(FromHereOn):
+    """Who narrates from an offset to the next change. Inside a tale, it labels the speaker."""
+
+    kind = serializers.ChoiceField(["narrator_from"])
+
+    def record(self, **given: Any) -> Label:
+        book = self.labelled_book
+        return set_narrator_from(book, given["start_char"], self.meant, user=self.user)
+
+
+class NarratorFromKind(FromHereOnKind):
+    name = Label.Kind.NARRATOR_FROM
+    api_forms = (NarratorFromLabel,)
+    tie_question = "The narrator from {} on"
+    part, nobody = "narrator", NOBODY
+
+    def in_force(self, narration: Narration) -> tuple[int | None, str]:
+        return narration.narrator_id, narration.source
+
+
+KIND = NarratorFromKind()

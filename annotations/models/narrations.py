@@ -1,0 +1,50 @@
+"""Who narrates where, and to whom."""
+
+from typing import Any
+
+from django.db import models
+
+from annotations.models.books import Book
+from annotations.models.entities import Entity
+from annotations.models.fields import Source, Spanned
+
+
+def _somebody(help_text: str = "") -> Any:
+    return models.ForeignKey(
+        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False, help_text=help_text
+    )
+
+
+class Narration(Spanned):
+    """A stretch of the body with one narrator and one recipient. A book's cover its body."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="narrations", db_index=False)
+
+    # These follow the labels that the last run saw.
+    model_narrator = _somebody()
+    model_recipient = _somebody()
+    tale_start = models.PositiveIntegerField(
+        null=True, help_text="Of the teller's first words, if it is a tale or an inset letter."
+    )
+
+    # In force: `annotations.in_force.narrations` derives these from the prediction and the labels.
+    narrator = _somebody()
+    source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
+    recipient = _somebody()
+    recipient_source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
+    # A label on the whole book names the narrator of its sections, even of one that a tale fills.
+    section_narrator = _somebody()
+    section_source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
+
+    class Meta:
+        ordering = ("book_id", "start_char")
+        constraints = (
+            models.UniqueConstraint(fields=("book", "start_char"), name="one_narration"),
+        )
+
+    def __str__(self) -> str:
+        return f"Narration by {self.narrator or 'nobody in the story'}"
+
+    @property
+    def is_tale(self) -> bool:
+        return self.tale_start is not None
