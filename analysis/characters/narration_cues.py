@@ -84,7 +84,7 @@ class Names:
         self._signers: list[Person] = []
 
     def find(self, phrase: str | None, *, is_sure: bool) -> Person | None:
-        """Return whom the phrase names. If it is sure to be a name, they may be somebody new."""
+        """Return whom the phrase names. If it is sure, or has a title, they may be somebody new."""
         if not (printed := self._printed(phrase or "")):
             return None
         key, name = alias_key(printed, self.grammar), parse_name(printed, self.grammar)
@@ -95,7 +95,9 @@ class Names:
             return exact
         fitting = [person for person in self.people if self._fits(name, person)]
         found = max(fitting, key=len, default=exact)
-        if found is None and is_sure and any(len(part) > 1 for part in name.parts):
+        if exact is not None and len(found or exact) < _ESTABLISHED:
+            return exact
+        if found is None and self._is_personal(name, phrase or ""):
             spellings = Counter([printed])
             alias = Alias(key, AliasKind.NAME, name, self.grammar, [], spellings, personal=1)
             found = next(iter(named_people([alias])), None)
@@ -104,19 +106,16 @@ class Names:
                 self.added.append(found)
         return found
 
-    def signer(self, printed: str, *, is_sure: bool) -> Person | None:
-        """Return whose signature it is. Initials stand for somebody who has signed before."""
-        parts = parse_name(printed, self.grammar).parts
-        for person in self._signers if parts else ():
+    def signer(self, printed: str, writer: Person | None, *, is_sure: bool) -> Person | None:
+        """Return who signs. Initials stand for the `writer`, or for one who has signed before."""
+        name = parse_name(printed, self.grammar)
+        parts = name.parts
+        for person in filter(None, [writer, *self._signers] if parts else ()):
             own = _parts(person)
             if all(any(word.startswith(part) for word in own) for part in parts):
                 return person
-        # One strange word under "Yours," may be "Addio".
-        is_name = " " in printed or is_given_name(fold(printed), self.grammar)
-        found = self.find(printed, is_sure=is_sure and is_name)
-        if found is None or max(map(len, parts), default=0) < 2:
-            return None
-        if not is_name and len(found) < _ESTABLISHED:
+        found = self.find(printed, is_sure=is_sure)
+        if not found or not (self._is_personal(name, printed) or len(found) >= _ESTABLISHED):
             return None
         self._signers.append(found)
         return found
@@ -139,12 +138,22 @@ class Names:
         is_several = not PLURAL_TITLES.isdisjoint(map(fold, forms))
         return printed if is_whole and not is_several and not _POSSESSIVE.search(printed) else ""
 
+    def _is_personal(self, name: PersonName, phrase: str) -> bool:
+        """Whether it can only be a person's name, unlike "the Long Voyage" or "Addio"."""
+        if max(map(len, name.parts), default=0) < 2:
+            return False
+        has_article = self.grammar.gloss(phrase.split()[0]) == "the"
+        is_given = is_given_name(name.parts[0], self.grammar)
+        return bool(name.title) or (not has_article and (is_given or len(name.parts) > 1))
+
     def _fits(self, name: PersonName, person: Person) -> bool:
         titles = person.usual_titles
         if not name.parts:
             return name.title in OFFICES & titles and len(person) >= _ESTABLISHED
         own = _parts(person)
         if name.parts[-1] not in own:
+            return False
+        if name.title and not titles and len(person) < _ESTABLISHED:
             return False
         if titles and all(titles_differ(name.title, title) for title in titles):
             return False
@@ -290,7 +299,10 @@ class PassageReader:
             is_subject = not reads and signs.subject_matter.search(line)
             is_sure = is_numbered_letter or (is_document and not is_subject)
             writer = self._names.find(writes, is_sure=is_sure)
-            if writes and not writer and not signs.continued.search(writes):
+            if writes and not writer and signs.continued.search(writes):
+                earlier = (one.writer or one.signer for one in reversed(self.passages))
+                writer = next(filter(None, earlier), None)
+            if writes and not writer:
                 continue
             recipient = self._names.find(reads, is_sure=is_sure)
             if is_document or recipient or (writes and is_continued):
@@ -336,7 +348,7 @@ class PassageReader:
         takes_leave = above.endswith((",", "-", "—")) and bool(self._signs.farewell.search(above))
         is_apart = not match.start() or (match[1].isupper() and len(match[1]) > len("I."))
         if (is_apart and self._is_open) or (takes_leave and (is_apart or len(ending) <= _LINE)):
-            last.signer = self._names.signer(match[1].strip(), is_sure=takes_leave)
+            last.signer = self._names.signer(match[1].strip(), last.writer, is_sure=takes_leave)
         if last.signer:
             self._is_open, self._lead = False, None
         return bool(last.signer)

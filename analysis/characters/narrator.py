@@ -120,7 +120,7 @@ class Narrators:
     def _with_labels(
         self, reader: PassageReader, voices: Sequence[Voice | None], *, is_uniform: bool
     ) -> list[_Stretch]:
-        """A label holds until the next label or the next change. Tales lie over the rest."""
+        """A label holds until the next label or the next change."""
         constraints, body = self._constraints, self._body
         starts = [body.start, *(passage.start for passage in reader.passages[1:])]
         narrators: dict[int, Voice | int | None] = {}
@@ -137,26 +137,29 @@ class Narrators:
             last = voice, to
         narrators |= self._inside(constraints.narrators, reader.text)
         addressed = self._inside(constraints.recipients, reader.text)
-        recipients |= addressed
-        tales = sorted(
-            (span.clipped(body), key)
-            for span, key in constraints.tellers.items()
-            if span.overlap(body)
-        )
-        edges = {at for span, _ in tales for at in span if at < body.end}
+        return self._with_tales(narrators, recipients | addressed, set(addressed), reader)
+
+    def _with_tales(
+        self,
+        narrators: Mapping[int, Voice | int | None],
+        recipients: Mapping[int, Alias | int | None],
+        labelled: set[int],
+        reader: PassageReader,
+    ) -> list[_Stretch]:
+        """Lay the tales over the changes. A letter is to whom it greets, or a label in it says."""
+        body, tellers = self._body, self._constraints.tellers
+        tales = {span.clipped(body): key for span, key in tellers.items() if span.overlap(body)}
+        edges = {at for span in tales for at in span if at < body.end}
         stretches = []
-        narrator = recipient = None
-        labelled_at = -1
+        narrator, recipient, labelled_at = None, None, -1
         for start in sorted({*narrators, *recipients, *edges}):
             narrator, recipient = narrators.get(start, narrator), recipients.get(start, recipient)
-            labelled_at = (
-                start if start in addressed else -1 if start in recipients else labelled_at
-            )
-            holding = [(span, key) for span, key in tales if span.start <= start < span.end]
-            if holding:
-                tale, teller = min(holding, key=lambda pair: pair[0].end - pair[0].start)
+            if start in recipients:
+                labelled_at = start if start in labelled else -1
+            if holding := [span for span in tales if span.start <= start < span.end]:
+                tale = min(holding, key=lambda span: span.end - span.start)
                 to = recipient if labelled_at >= tale.start else _usual(reader.addressee(tale))
-                stretches.append(_Stretch(start, teller, to, is_tale=True))
+                stretches.append(_Stretch(start, tales[tale], to, is_tale=True))
             else:
                 stretches.append(_Stretch(start, narrator, recipient))
         return stretches
@@ -175,7 +178,7 @@ class Narrators:
         known = {one.key: one.name for one in self._constraints.known}
         grammar = self.pairs.usage.grammar
         taken: set[str] = set()
-        found = {}
+        found: dict[Voice | int, Alias] = {}
         # Those whom a label names come last, so that no label renumbers the others.
         narrators = dict.fromkeys(one.narrator for one in self._stretches)
         for voice in sorted(narrators, key=lambda one: isinstance(one, int)):

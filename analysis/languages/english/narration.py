@@ -10,6 +10,8 @@ _DOCUMENT = (
     r"memorandum|memoirs?|manuscript|notebook|log|e-?mail)"
 )
 _WRITTEN = "contributed|continued|resumed|begun|concluded|told|related|narrated|written|spoken"
+# What a heading may have before the kind of document, and "It was a letter from" has not.
+_ABOVE = r"(?-i:(?:(?:[A-Z]\S*|the|a|of|from) ){0,6})"
 _WRITER = r"(?P<writer>.{2,}?)"
 _TO = r"(?:\b(?:to|for) (?P<recipient>.+))"
 _RESUMES = "(?:continues|resumes|concludes)"
@@ -35,10 +37,10 @@ NARRATION = NarrationConventions(
     ),
     first=re.compile(r"(?:chapter )?(?:1|i|one)\b", re.IGNORECASE),
     documents=_patterns(
-        rf"(?:.*\b{_DOCUMENT}\W+|as )?(?:{_WRITTEN}|left|kept) by {_WRITER}{_TO}?$",
-        rf"(?:\w+ ){{0,4}}{_DOCUMENT}(?: \(.*\))?(?: (?:from|by|of)|[,:]) {_WRITER}{_TO}?$",
-        rf"(?:.*\b(?:of|from) )?{_WRITER}['’]s? (?:\w+ )?{_DOCUMENT}"
+        rf"(?:{_ABOVE}{_DOCUMENT}\W+|as )?(?:{_WRITTEN}|left|kept) by {_WRITER}{_TO}?$",
+        rf"(?:{_ABOVE}(?:of|from) )?{_WRITER}['’]s? (?:\w+ )?{_DOCUMENT}"
         rf"(?: {_TO}|\W*$|\W+(?:{_GOES_ON}|of)\b|[,.:(])",
+        rf"{_ABOVE}{_DOCUMENT}(?: \(.*\))?(?: (?:from|by|of)|[,:]) {_WRITER}{_TO}?$",
         rf"{_WRITER}\W+(?:in continuation|{_RESUMES}(?: \w+ {_DOCUMENT})?\W*$)",
         rf"(?:in )?a letter {_TO}",
     ),

@@ -9,6 +9,9 @@ _DOCUMENT = (
     rf"(?:{_SUBJECT_MATTER}|récit|relation|journal|mémoires|manuscrit|cahiers?|carnets?|"
     r"déposition|témoignage)"
 )
+# What a heading may have before the kind of document, and "Il lut la lettre de" has not.
+_ABOVE = r"(?:(?:suite|fin|extraits?|fragments?|premi\w+|\w+ième|derni\w+|le|la|du|de|des) ){0,4}"
+_WRITTEN = "(?:racontée?|écrite?|continuée?|reprise?)"
 _WRITER = r"(?P<writer>.{2,}?)"
 _TO = r"(?:\b(?:[àa]|au) (?P<recipient>.+))"
 _NUMBER = r"(?:\d+|[ivxlc]+|premi(?:er|ère)|seconde?|\w+ième)"
@@ -26,11 +29,11 @@ NARRATION = NarrationConventions(
     ),
     first=re.compile(r"(?:chapitre )?(?:1|i|premier)\b", re.IGNORECASE),
     documents=_patterns(
-        rf"(?:.*\b{_DOCUMENT}\W+)?(?:racontée?|écrite?|continuée?|reprise?) par {_WRITER}{_TO}?$",
-        rf"(?:\w+[ '’]){{0,4}}{_DOCUMENT}(?: intime| de bord)? (?:de |du |d['’]){_WRITER}{_TO}?$",
+        rf"(?:{_ABOVE}{_DOCUMENT}\W+)?{_WRITTEN} par {_WRITER}{_TO}?$",
+        rf"{_ABOVE}{_DOCUMENT}(?: intime| de bord)? (?:de |du |d['’]){_WRITER}{_TO}?$",
     ),
     addresses=_patterns(rf"(?:de |du |d['’])?{_WRITER},? {_TO}", _TO),
-    continued=re.compile(r"\b(?:suite|(?:le|la|du|au) même)\b", re.IGNORECASE),
+    continued=re.compile(r"\b(?:suite|même)\b", re.IGNORECASE),
     subject_matter=re.compile(rf"^(?!.*\bpar\b).*\b(?:{_SUBJECT_MATTER})\b", re.IGNORECASE),
     anonymous=re.compile(r"(?:extraits?|coupure) (?:du|des?|d['’]une?)\b", re.IGNORECASE),
     date=re.compile(rf"\b\d\d?(?:er)? (?:{_MONTH})\b"),

@@ -82,6 +82,8 @@ def test_a_heading_names_the_writer(heading, expected):
         "Chapter II. [Ada] to the Rescue",
         "[Ada]'s diary, she told [me], was lost.",
         "The letter from [Ada], which lay open, was for [Tom].",
+        "It was the diary of [Tom].",
+        "She thought of [Tom]'s journal.",
         "Then she gave [Ada] to [Tom].",
     ],
 )
