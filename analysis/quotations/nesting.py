@@ -7,18 +7,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from analysis.document.spans import Span, overlapping, trim
+from analysis.document.spans import Span, hull, overlapping, trim
 from analysis.document.turns import LETTER, SPEECH, Turn, inside
 from analysis.quotations.cues import LETTER_OR_DIGIT
-
-# A part of the text, and all the speech in it, which is one turn or none.
-TurnOverride = tuple[Span, tuple[Span, ...]]
 
 MARKS = "\"“”„'‘’‚`«»‹›「」『』"
 _CLOSING = re.compile(rf"[\s{MARKS}]*")
 # Read backwards. A dash opens speech only after a space; otherwise it ends the word before it.
 _OPENING = re.compile(rf"(?:[\s{MARKS}]|[—–―-]+(?=\s))*")
 _NEW_PARAGRAPH = re.compile(r"\n\s*\n")
+
+
+class TurnOverride(NamedTuple):
+    """A part of the text, and all the speech in it, which is one turn or none."""
+
+    region: Span
+    speech: tuple[Span, ...]
+    depth: int = 0  # how many of the turns round the region it lies inside, and leaves whole
+    kind: str = ""  # by default that of the turns which it mostly replaces
 
 
 class Node(NamedTuple):
@@ -40,7 +46,7 @@ def flatten(text: str, nodes: Iterable[Node], depth: int = 0) -> list[Turn]:
         if not held:
             turns.append(Turn(turn.stretches, depth, turn.kind))
         elif own := tuple(piece for one in turn.stretches for piece in _cut(text, one, taken)):
-            frame = _hull([turn.span, *taken])
+            frame = hull([turn.span, *taken])
             turns += [Turn(own, depth, turn.kind, frame), *held]
         else:
             turns += [replace(one, depth=one.depth - 1) for one in held]
@@ -52,12 +58,12 @@ def apply_overrides(
 ) -> list[Turn]:
     """Return the turns in order, after each override has replaced the speech that it touches.
 
-    An override inside a tale or a letter changes only the turns in it. `text` is the book's, by
-    which the quotation marks of those are left out of the tale's own stretches.
+    The turns inside those that it replaces stay, if they lie within its speech. `text` is the
+    book's, by which the quotation marks of inner turns are left out of a tale's own stretches.
     """
     nodes = _tree(detected)
-    for region, speech in overrides:
-        _override(text, nodes, region, speech)
+    for override in overrides:
+        _override(text, nodes, TurnOverride(*override))
     return flatten(text, nodes)
 
 
@@ -70,87 +76,13 @@ def at_depth(text: str, turns: Sequence[Turn], depth: int) -> dict[int, Turn]:
     for index, turn in enumerate(turns):
         if turn.depth == depth and turn.kind != LETTER:
             held = (one for inner in inside(turns, index) for one in turns[inner].stretches)
-            whole = _with_stretches(text, turn, held) if turn.frame else turn
+            whole = uncut(text, turn, held) if turn.frame else turn
             found[index] = replace(whole, frame=None)
     return found
 
 
-def _tree(turns: Iterable[Turn]) -> list[Node]:
-    levels: list[list[Node]] = [[]]
-    for turn in turns:
-        node = Node(turn, [])
-        levels[turn.depth].append(node)
-        levels[turn.depth + 1 :] = [node.inner]
-    return levels[0]
-
-
-def _override(text: str, nodes: list[Node], region: Span, speech: tuple[Span, ...]) -> list[Span]:
-    """Change the nodes in place, and return the stretches of the turns that were replaced."""
-    first = bisect_right(nodes, region.start, key=lambda node: node.turn.span.end)
-    end = bisect_left(nodes, region.end, key=lambda node: node.turn.span.start)
-    touched = nodes[first:end]
-    if [node.turn.stretches for node in touched] == [speech]:
-        return []
-    if len(touched) == 1 and touched[0].turn.kind != SPEECH and touched[0].turn.span.covers(region):
-        ((turn, inner),) = touched
-        # A label on the whole tale may have been made before it was cut, or cut otherwise.
-        if speech and _hull(speech).covers(_hull(turn.stretches)):
-            return []
-        if _holds(touched[0], region):
-            freed = _override(text, inner, region, speech)
-            nodes[first] = Node(_with_stretches(text, turn, freed), inner)
-            return []
-
-    fresh = _replacement(touched, region, speech)
-    # Stretches with an override between them can no longer share a turn.
-    if touched:
-        fresh[:0] = _remainder(text, touched[0], Span(touched[0].turn.span.start, region.start))
-        fresh += _remainder(text, touched[-1], Span(region.end, touched[-1].turn.span.end))
-    nodes[first:end] = fresh
-    return [one for turn in flatten(text, touched) for one in turn.stretches]
-
-
-def _holds(node: Node, region: Span) -> bool:
-    """Whether the region is part of the tale: neither at one of its ends, nor in a pause of it."""
-    span, inner = node.turn.span, [one.turn.span for one in node.inner]
-    if span.start < region.start and region.end < span.end:
-        return any(one.overlap(region) for one in (*node.turn.stretches, *inner))
-    return any(one.covers(region) for one in inner)
-
-
-def _replacement(touched: Sequence[Node], region: Span, speech: tuple[Span, ...]) -> list[Node]:
-    """The speech as a turn, which is a tale if it mostly was one, and keeps the turns in that."""
-    inner = [one for node in touched for one in node.inner if region.covers(one.turn.span)]
-    if not speech:
-        return inner
-    span = _hull(speech)
-    shares = Counter[str]()
-    for turn, _ in touched:
-        shares[turn.kind] += turn.span.overlap(span)
-    kind = next((kind for kind in shares if 2 * shares[kind] > span.end - span.start), SPEECH)
-    held = [one for one in inner if kind != SPEECH and span.covers(one.turn.span)]
-    beside = [one for one in inner if not span.overlap(one.turn.span)]
-    return sorted([Node(Turn(speech, kind=kind), held), *beside], key=lambda one: one.turn.span)
-
-
-def _remainder(text: str, node: Node, kept: Span) -> list[Node]:
-    """What is left of a turn in a span: whole stretches of speech, or all of a tale's text."""
-    turn = node.turn
-    inner = [one for one in node.inner if kept.covers(one.turn.span)]
-    own = [one for one in turn.stretches if kept.covers(one)]
-    if turn.kind != SPEECH:
-        broken = flatten(text, (one for one in node.inner if not kept.covers(one.turn.span)))
-        whole = _with_stretches(text, turn, [one for each in broken for one in each.stretches])
-        clipped = (one.clipped(kept) for one in whole.stretches if one.overlap(kept))
-        own = [trim(text, one) if text else one for one in clipped if _has_words(text, one)]
-    if not own:
-        return inner
-    frame = _hull([*own, *(one.turn.span for one in inner)])
-    return [Node(Turn(tuple(own), kind=turn.kind, frame=frame), inner)]
-
-
-def _with_stretches(text: str, turn: Turn, freed: Iterable[Span]) -> Turn:
-    """The turn with the text of turns that were inside it, and with their marks."""
+def uncut(text: str, turn: Turn, freed: Iterable[Span]) -> Turn:
+    """Return the turn with the text of turns that were inside it, and with their marks."""
     own = set(turn.stretches)
     joined: list[Span] = []
     is_open = False
@@ -167,6 +99,74 @@ def _with_stretches(text: str, turn: Turn, freed: Iterable[Span]) -> Turn:
             joined.append(Span(start, end))
         is_open = is_freed
     return replace(turn, stretches=tuple(joined), frame=turn.span)
+
+
+def _tree(turns: Iterable[Turn]) -> list[Node]:
+    levels: list[list[Node]] = [[]]
+    for turn in turns:
+        node = Node(turn, [])
+        levels[turn.depth].append(node)
+        levels[turn.depth + 1 :] = [node.inner]
+    return levels[0]
+
+
+def _override(text: str, nodes: list[Node], override: TurnOverride) -> list[Span]:
+    """Change the nodes in place, and return the stretches of the turns that were replaced."""
+    region, speech, depth, kind = override
+    first = bisect_right(nodes, region.start, key=lambda node: node.turn.span.end)
+    end = bisect_left(nodes, region.end, key=lambda node: node.turn.span.start)
+    touched = nodes[first:end]
+    if len(touched) == 1:
+        ((turn, inner),) = touched
+        if _holds(touched[0], region, depth):
+            freed = _override(text, inner, override._replace(depth=depth - 1))
+            nodes[first] = Node(uncut(text, turn, freed), inner)
+            return []
+        if turn.stretches == speech and kind in ("", turn.kind):
+            return []
+
+    fresh = [_replacement(touched, speech, kind)] if speech else []
+    # Stretches with an override between them can no longer share a turn.
+    if touched:
+        fresh[:0] = _remainder(text, touched[0], Span(touched[0].turn.span.start, region.start))
+        fresh += _remainder(text, touched[-1], Span(region.end, touched[-1].turn.span.end))
+    nodes[first:end] = fresh
+    return [one for turn in flatten(text, touched) for one in turn.stretches]
+
+
+def _holds(node: Node, region: Span, depth: int) -> bool:
+    """Whether an override is about the turns inside this one. It may be older than they are."""
+    span = node.turn.span
+    is_inner = depth > 0 or any(one.turn.span.covers(region) for one in node.inner)
+    return is_inner and span != region and span.covers(region)
+
+
+def _replacement(touched: Sequence[Node], speech: tuple[Span, ...], kind: str) -> Node:
+    """The speech as a turn, which is a tale if it mostly was one, and keeps the turns in that."""
+    span = hull(speech)
+    shares = Counter[str]()
+    for turn, _ in touched:
+        shares[turn.kind] += turn.span.overlap(span)
+    kind = kind or next((one for one in shares if 2 * shares[one] > span.end - span.start), SPEECH)
+    inner = (one for node in touched for one in node.inner)
+    held = [one for one in inner if span.covers(one.turn.span)]
+    return Node(Turn(speech, kind=kind), held)
+
+
+def _remainder(text: str, node: Node, kept: Span) -> list[Node]:
+    """What is left of a turn in a span: whole stretches of speech, or all of a tale's text."""
+    turn = node.turn
+    inner = [one for one in node.inner if kept.covers(one.turn.span)]
+    own = [one for one in turn.stretches if kept.covers(one)]
+    if turn.kind != SPEECH or node.inner:
+        broken = flatten(text, (one for one in node.inner if not kept.covers(one.turn.span)))
+        whole = uncut(text, turn, [one for each in broken for one in each.stretches])
+        clipped = (one.clipped(kept) for one in whole.stretches if one.overlap(kept))
+        own = [trim(text, one) if text else one for one in clipped if _has_words(text, one)]
+    if not own:
+        return inner
+    frame = hull([*own, *(one.turn.span for one in inner)])
+    return [Node(Turn(tuple(own), kind=turn.kind, frame=frame), inner)]
 
 
 def _cut(text: str, stretch: Span, taken: Sequence[Span]) -> Iterator[Span]:
@@ -191,7 +191,3 @@ def _has_words(text: str, span: Span) -> bool:
 
 def _is_mark(text: str, offset: int) -> bool:
     return text.startswith(tuple(MARKS), offset)
-
-
-def _hull(spans: Sequence[Span]) -> Span:
-    return Span(min(span.start for span in spans), max(span.end for span in spans))

@@ -5,10 +5,21 @@ from annotations.admin import (
     books,
     collections,
     labels,
+    mentions,
     narrations,
     runs,
     sections,
     skips,
 )
 
-__all__ = ["accounts", "books", "collections", "labels", "narrations", "runs", "sections", "skips"]
+__all__ = [
+    "accounts",
+    "books",
+    "collections",
+    "labels",
+    "mentions",
+    "narrations",
+    "runs",
+    "sections",
+    "skips",
+]

@@ -1,5 +1,6 @@
 """The admin's lists of labels, and of the characters and quotations that it can label."""
 
+import re
 from functools import reduce
 from operator import or_
 from typing import Any, cast
@@ -13,7 +14,9 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from analysis.document.spans import Span
 from analysis.languages import LANGUAGES, profile
 from analysis.readers.document import one_line
 from annotations.admin.base import (
@@ -30,11 +33,13 @@ from annotations.admin.speaker_form import SpeakerForm
 from annotations.character_names import search_books
 from annotations.in_force.visibility import with_blind_genders
 from annotations.kinds.gender import label_gender
+from annotations.kinds.quotation import add_quotation, label_turn_kind, remove_quotation
 from annotations.kinds.speaker import label_speaker
-from annotations.models import Character, Label, Quotation, TurnVector
+from annotations.models import Character, Label, Quotation, Turn, TurnVector
 from annotations.spelling import alphabetical
 from annotations.text_search import configuration
 
+_REMOVE = "remove"
 _CONTEXT = 250  # characters either side: a few turns of an exchange
 _MOST_FOUND = 1000  # turns: twenty pages and more
 _LISTED = 90  # characters that fit one row of the list
@@ -116,11 +121,46 @@ class CharacterAdmin(LabellingAdmin, LargeListAdmin):
         label_gender(obj, form.cleaned_data["gender"], user=signed_in(request))
 
 
+class QuotationForm(SpeakerForm):
+    """One save makes one change: to the quotation if that is asked for, or else to the speaker."""
+
+    inner = forms.CharField(
+        label="Or mark inner speech",
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="The words of this quotation that somebody else says.",
+    )
+    change = forms.ChoiceField(
+        label="Or else",
+        choices=[
+            ("", "Choose a change"),
+            (_REMOVE, "Remove this quotation"),
+            *((kind, f"Mark its turn as: {kind}") for kind in Turn.Kind.values),
+        ],
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
+
+    def clean_inner(self) -> Span | None:
+        if not (words := self.cleaned_data["inner"].split()):
+            return None
+        found = list(re.finditer(r"\s+".join(map(re.escape, words)), self.instance.text))
+        if len(found) != 1:
+            raise forms.ValidationError("Give words that occur just once in this quotation.")
+        return Span(*(self.instance.start_char + edge for edge in found[0].span()))
+
+    def clean(self) -> dict[str, Any] | None:
+        asked = [name for name in ("inner", "change") if self.cleaned_data.get(name)]
+        if asked and sum(bool(self.cleaned_data.get(name)) for name in self.changed_data) > 1:
+            raise forms.ValidationError("Make one change at a time.")
+        return self.cleaned_data if asked else super().clean()
+
+
 @admin.register(Quotation)
 class QuotationAdmin(LabellingAdmin, LargeListAdmin):
-    form = SpeakerForm
+    form = QuotationForm
     list_display = ("opening", "spoken_by", "standing", "book")
-    list_filter = (BOOK_FILTER, "turn__source", "turn__disputed")
+    list_filter = (BOOK_FILTER, "turn__source", "turn__disputed", "turn__kind")
     when_empty = "They appear here once a book is analysed."
     search_fields = ("text", "turn__speaker__name__unaccent")
     search_help_text = "Words spoken; within a book, a speaker too"
@@ -149,7 +189,16 @@ class QuotationAdmin(LabellingAdmin, LargeListAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Quotation | None = None) -> tuple[str, ...]:
         if self.has_change_permission(request, obj):
-            return ("book", "context", "standing", "speaker", "new_name", "is_new")
+            return (
+                "book",
+                "context",
+                "standing",
+                "speaker",
+                "new_name",
+                "is_new",
+                "inner",
+                "change",
+            )
         return self.readonly_fields
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
@@ -178,7 +227,15 @@ class QuotationAdmin(LabellingAdmin, LargeListAdmin):
     def save_model(
         self, request: HttpRequest, obj: Quotation, form: SpeakerForm, change: bool
     ) -> None:
-        label_speaker(obj.book, obj.span, form.chosen, user=signed_in(request), must_exist=True)
+        user, asked = signed_in(request), form.cleaned_data["change"]
+        if inner := form.cleaned_data["inner"]:
+            add_quotation(obj.book, inner, user=user)
+        elif asked == _REMOVE:
+            remove_quotation(obj.book, obj.span, user=user)
+        elif asked:
+            label_turn_kind(obj.book, obj.span, asked, user=user)
+        else:
+            label_speaker(obj.book, obj.span, form.chosen, user=user, must_exist=True)
 
 
 def _query(language: str, words: str) -> SearchQuery:

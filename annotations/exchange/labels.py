@@ -185,7 +185,8 @@ def _portable(row: Row) -> PortableLabel:
 
 def _stretches(row: Row) -> tuple[Span, ...] | None:
     if not row["stretches"]:
-        return None
+        # A CSV export writes the empty list, which says that there is no speech, as an empty cell.
+        return () if "stretches" in row.cells and row["id"] and row["digest"] else None
     pairs = _json(row, "stretches")
     if not isinstance(pairs, list) or not all(map(_is_span, pairs)):
         raise UserError("stretches must be a list of starts and ends, such as [[10, 25]].")

@@ -58,11 +58,15 @@ def _member(character: GoldCharacter) -> CastMember:
 
 def _portable_labels(novel: AnnotatedBook, body: Span) -> Iterator[PortableLabel]:
     """Each quotation label reaches back to the last, so that no other speech is left between."""
-    start = body.start
+    start, outermost = body.start, {"depth": 0}
     for number, (turn, speaker) in enumerate(novel.turns, start=1):
         region, speech = Span(start, turn.span.end), turn.stretches
-        yield PortableLabel(number, Label.Kind.QUOTATION, span=region, stretches=speech)
+        yield PortableLabel(
+            number, Label.Kind.QUOTATION, span=region, stretches=speech, details=outermost
+        )
         yield PortableLabel(number, Label.Kind.SPEAKER, speaker, span=turn.span, stretches=speech)
         start = region.end
     if start < body.end:
-        yield PortableLabel(len(novel.turns), Label.Kind.QUOTATION, span=Span(start, body.end))
+        yield PortableLabel(
+            len(novel.turns), Label.Kind.QUOTATION, span=Span(start, body.end), details=outermost
+        )

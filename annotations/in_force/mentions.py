@@ -2,7 +2,10 @@
 
 from django.db import connection
 
+from analysis.document.evidence import Evidence
 from analysis.document.spans import Span
+from analysis.mentions.corrections import with_corrections
+from annotations.arrays import load_evidence
 from annotations.bulk import Changes
 from annotations.in_force.precedence import (
     Merges,
@@ -33,6 +36,16 @@ def mention_labels(book: Book, merges: Merges) -> dict[Span, Label]:
     return {label.span: label for label in labels_in_force(book, Label.Kind.MENTION, merges)}
 
 
+def labelled_evidence(book: Book) -> Evidence:
+    """Return the book's evidence, with the mentions that people added, removed and retyped."""
+    merges, types = stored_merges(book), dict(book.entities.values_list("pk", "type"))
+    corrections: dict[Span, tuple[str, str] | None] = {}
+    for span, label in mention_labels(book, merges).items():
+        _, kind = _meaning(label, merges, types)
+        corrections[span] = None if kind == Entity.Type.NONE else (kind, label.details["form"])
+    return with_corrections(load_evidence(book), corrections)
+
+
 def apply_mentions(book: Book) -> None:
     """Bring every mention's type and entity up to date with the labels and the cast."""
     merges = stored_merges(book)
@@ -41,20 +54,28 @@ def apply_mentions(book: Book) -> None:
     kept = []
     changes = Changes(Mention)
     starts = {span.start for span in labels}
-    stored = {mention.span: mention for mention in book.mentions.filter(start_char__in=starts)}
+    rows = Mention.with_removed.filter(book=book)
+    stored = {mention.span: mention for mention in rows.filter(start_char__in=starts)}
     for span, label in labels.items():
         mention = stored.get(span) or _add_mention(book, label)
-        entity = follow(merges, label.value_entity_id)
-        entity = entity if entity and types[entity] != Entity.Type.NONE else None
-        kind = types[entity] if entity else label.details["type"]
+        entity, kind = _meaning(label, merges, types)
         changes.set(mention, entity_id=entity, type=kind, source=label.role)
         kept.append(mention.pk)
     changes.save()
-    unlabelled = book.mentions.exclude(source=Source.MODEL).exclude(pk__in=kept)
+    unlabelled = rows.exclude(source=Source.MODEL).exclude(pk__in=kept)
     unlabelled.filter(confidence__isnull=True).delete()
     unlabelled.update(source=Source.MODEL)
     with connection.cursor() as cursor:
         cursor.execute(_FROM_THE_MODEL, [book.pk])
+
+
+def _meaning(label: Label, merges: Merges, types: dict[int, str]) -> tuple[int | None, str]:
+    """The id of whom the label means, if they are anything, and the mention's type."""
+    entity = follow(merges, label.value_entity_id)
+    # A label that came after `types` was read makes the stage run again.
+    if entity and types.get(entity, Entity.Type.NONE) != Entity.Type.NONE:
+        return entity, types[entity]
+    return None, label.details["type"]
 
 
 def _add_mention(book: Book, label: Label) -> Mention:

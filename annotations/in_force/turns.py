@@ -74,7 +74,7 @@ def save_detected(book: Book, turns: Sequence[Speech]) -> None:
 def turns_in_force(book: Book) -> list[Speech]:
     """Return the script's or the detector's turns, with people's overrides applied."""
     detected = list(scripted_turns(book) or _load_detected(book))
-    overrides = _overrides(book, [turn.span for turn in detected])
+    overrides = _overrides(book, detected)
     turns = apply_overrides(detected, overrides, book.masked)
     return cut_round_holes(book.masked, turns) if book.skips_digest else turns
 
@@ -118,7 +118,7 @@ def _load_detected(book: Book) -> list[Speech]:
     return turns
 
 
-def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
+def _overrides(book: Book, detected: Sequence[Speech]) -> list[TurnOverride]:
     """The turns that have a speaker label, and then the marked spans, a curator's last."""
     inside = Label.objects.unskipped().filter(
         book=book, start_char__gte=book.body_start, end_char__lte=book.body_end
@@ -127,14 +127,21 @@ def _overrides(book: Book, detected: Sequence[Span]) -> list[TurnOverride]:
     undone = inside.filter(kind=Label.Kind.QUOTATION, edit__undone_by__isnull=False)
     taken_back = {label.speech for label in undone}
     spoken = inside.counted().filter(kind=Label.Kind.SPEAKER)
+    levels = Levels((*turn.span, turn.depth) for turn in detected)
+    # Their labels have their speech uncut, and would only cut it anew.
+    tales = {turn.span for turn in detected if turn.frame}
     labelled = [
-        label
-        for label in spoken.only("start_char", "end_char", "stretches")
+        TurnOverride(label.span, label.speech, label.depth)
+        for label in spoken.only("start_char", "end_char", "stretches", "details")
+        if label.span not in tales
         # Naming the speaker of a turn does not keep its boundary from being moved back.
-        if label.speech not in taken_back or next(overlapping(detected, label.span), None) is None
+        and (label.speech not in taken_back or not levels.touching(label.span))
     ]
-    labels = [*labelled, *sorted(marked, key=lambda label: label.role == Source.CURATOR)]
-    return [(label.span, label.speech) for label in labels]
+    marks = [
+        TurnOverride(label.span, label.speech, label.depth, label.value)
+        for label in sorted(marked, key=lambda label: label.role == Source.CURATOR)
+    ]
+    return [*sorted(labelled, key=lambda override: override.depth), *marks]
 
 
 def _turn_rows(book: Book, speeches: list[Speech], script: dict[Speech, int | None]) -> list[Turn]:

@@ -12,13 +12,19 @@ from analysis.document.spans import Span, trim
 from analysis.errors import UserError
 from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.visibility import covering_assignment
-from annotations.kinds.quotation import QuotationKind, are_in_order, record_speech
+from annotations.kinds.quotation import (
+    QuotationKind,
+    are_in_order,
+    depth_details,
+    record_speech,
+    whole_speech,
+)
 from annotations.labelling.api_forms import WHO, IdOrName, OnSpan
 from annotations.labelling.kind import CurrentValues, LabelKind, check_span, quote_briefly
 from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import Recorder, recording
-from annotations.lookups import speech_at
-from annotations.models import Answer, Book, Entity, Label
+from annotations.lookups import Levels, speech_at, turns_in
+from annotations.models import Answer, Book, Entity, Label, Turn
 
 Speaker = Entity | Answer | str
 _DO_NOT_KNOW = ("unknown", "?", "n/a")
@@ -86,10 +92,10 @@ def record_speaker(
         raise UserError("There is no quotation at that place any more; reload the page.")
     words = quotations[0].text if turn else book.text[span.start : span.end]
     recorder.describe(f"{quote_briefly(words)}: {answer.label if answer else character}")
-    speech = [quotation.span for quotation in quotations] or _add_quotation(recorder, span)
-    details: dict[str, Any] = {}
+    speech = whole_speech(book, turn) if turn else _add_quotation(recorder, span)
+    details = depth_details(turn.depth if turn else 0)
     if sampled and turn and not turn.is_labelled:
-        details = {"sampled": True, "guess": turn.speaker_id}
+        details |= {"sampled": True, "guess": turn.speaker_id}
     return recorder.on_span(
         Label.Kind.SPEAKER,
         Span(speech[0].start, speech[-1].end),
@@ -128,15 +134,18 @@ class SpeakerKind(LabelKind):
         span, speech, marks = target.span(said), said.stretches, []
         answer = None if "value" in said.identities else special_answer(said.value)
         value = {"value": answer.value} if answer else said.naming(target.named(said))
+        depth = said.details.get("depth", 0)
         if not speech:
             turn = target.turns.at(span)
             if turn is None:
                 turn = target.turns.add(_trimmed(target.book, span))
                 marks = [QuotationKind().new(turn.span, stretches=[list(turn.span)])]
-            span, speech = turn.span, turn.stretches
+            span, speech, depth = turn.span, turn.stretches, turn.depth
+            if turn.frame and (stored := speech_at(target.book, span)[0]):
+                speech = tuple(whole_speech(target.book, stored))
         guess = target.identified(said, "guess")
         sample = {"sampled": True, "guess": guess.pk if guess else None}
-        details = sample if said.details.get("sampled") else {}
+        details = depth_details(depth) | (sample if said.details.get("sampled") else {})
         return [*marks, self.new(span, stretches=list(map(list, speech)), details=details, **value)]
 
     def read_stretches(self, span: Span, given: tuple[Span, ...] | None) -> tuple[Span, ...]:
@@ -159,18 +168,18 @@ class SpeakerKind(LabelKind):
 
     def portable_details(self, label: Label) -> dict[str, Any]:
         """A sample of one copy's predictions says nothing of another's."""
-        return {}
+        return depth_details(label.depth)
 
     def put_in_force(self, book: Book, within: Span | None) -> None:
         apply_speakers(book, within)
 
     def holds(self, label: Label, current: CurrentValues) -> bool:
-        turn, _ = speech_at(current.book, label.span)
+        turn = _turn_of(label, current.book)
         said = current.after_merges(label.value_entity_id) or label.value
         return turn is not None and (turn.speaker_id or turn.answer) == said
 
     def describe_current(self, label: Label, current: CurrentValues) -> str:
-        turn, _ = speech_at(current.book, label.span)
+        turn = _turn_of(label, current.book)
         if turn is None:
             return QuotationKind().describe_current(label, current)
         speaker = Answer(turn.answer).label if turn.answer else turn.speaker or "unknown"
@@ -179,6 +188,12 @@ class SpeakerKind(LabelKind):
 
 
 KIND = SpeakerKind()
+
+
+def _turn_of(label: Label, book: Book) -> Turn | None:
+    turns = turns_in(book, label.span)
+    index = Levels(turn.place for turn in turns).about(label.span, label.depth, label.speech)
+    return None if index is None else turns[index]
 
 
 def _add_quotation(recorder: Recorder, span: Span) -> list[Span]:

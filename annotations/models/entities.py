@@ -98,7 +98,14 @@ class Character(Entity):
         proxy = True
 
 
+class MentionManager(models.Manager["Mention"]):
+    def get_queryset(self) -> models.QuerySet["Mention"]:
+        return super().get_queryset().exclude(type=Entity.Type.NONE)
+
+
 class Mention(Spanned):
+    """One that people have removed keeps its row, with the type NONE, for an undo to restore."""
+
     class Form(models.TextChoices):
         NAME = "name"
         NOUN = "noun"
@@ -120,6 +127,9 @@ class Mention(Spanned):
     type = models.CharField(max_length=4, choices=Entity.Type)
     entity = models.ForeignKey(Entity, models.DO_NOTHING, null=True, related_name="mentions")
     source = models.CharField(max_length=10, choices=Source, db_default=Source.MODEL)
+
+    objects: ClassVar[MentionManager] = MentionManager()
+    with_removed: ClassVar[models.Manager["Mention"]] = models.Manager()
 
     class Meta:
         ordering = ("book_id", "start_char", "end_char")

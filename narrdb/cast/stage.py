@@ -36,7 +36,7 @@ class MentionsStage(Stage[Tagged]):
         return Tagged(_mention_records(book, evidence), events)
 
     def store(self, book: Book, result: Tagged) -> None:
-        stored = book.mentions.values_list("start_char", "end_char", "pk")
+        stored = Mention.with_removed.filter(book=book).values_list("start_char", "end_char", "pk")
         ids = {(start, end): pk for start, end, pk in stored}
         kept, added = [], []
         for record in result.mentions:
@@ -44,7 +44,7 @@ class MentionsStage(Stage[Tagged]):
                 kept.append({"id": pk, **record})
             else:
                 added.append({**record, "type": record["model_type"]})
-        Mention.objects.filter(pk__in=ids.values()).delete()
+        Mention.with_removed.filter(pk__in=ids.values()).delete()
         bulk.update(Mention, kept)
         bulk.insert(Mention, added)
         apply_mentions(book)

@@ -100,7 +100,8 @@ MENTIONS = Table(
     name="mentions",
     description="Words that refer to somebody or something.",
     source=f"""{with_book("annotations_mention", "mention")}
-        LEFT JOIN annotations_entity AS entity ON entity.id = mention.entity_id""",
+        LEFT JOIN annotations_entity AS entity ON entity.id = mention.entity_id
+        WHERE mention.type <> 'NONE'""",
     key=("book", "start_char", "end_char"),
     stages=("speakers",),
     columns=(

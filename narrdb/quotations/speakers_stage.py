@@ -9,9 +9,8 @@ from analysis.document.spans import Span
 from analysis.document.turns import SPEECH
 from analysis.document.turns import Turn as Speech
 from annotations import bulk
-from annotations.arrays import load_evidence
 from annotations.in_force.cast import apply_cast
-from annotations.in_force.mentions import apply_mentions
+from annotations.in_force.mentions import apply_mentions, labelled_evidence
 from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.speakers import apply_speakers
 from annotations.models import Book, Label, Mention, Narration, Turn
@@ -52,7 +51,7 @@ class SpeakersStage(Stage[Attributed]):
         from analysis.pipeline import attribute_book
 
         turns, constraints = labelled_dialogue(book)
-        evidence = load_evidence(book)
+        evidence = labelled_evidence(book)
         in_use, sections = models(book.language), sections_of(book)
         attribution = attribute_book(
             evidence, list(turns.values()), constraints, in_use, sections, book.form

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from annotations.actions.books import retry_all
-from annotations.arrays import load_evidence
+from annotations.in_force.mentions import labelled_evidence
 from annotations.models import Book, Label, StageRun, TrainedModel
 from narrdb.pipeline.models import stored_name
 from narrdb.quotations.dialogue import labelled_dialogue
@@ -28,7 +28,7 @@ def labelled_dialogues(language: str) -> Iterator["LabelledDialogue"]:
     for book in books.distinct().order_by("pk"):
         turns, constraints = labelled_dialogue(book)
         if constraints.speakers:
-            yield user_dialogue(load_evidence(book), list(turns.values()), constraints)
+            yield user_dialogue(labelled_evidence(book), list(turns.values()), constraints)
 
 
 def adopt(name: str, trial: "Trial", seed: int, language: str) -> None:

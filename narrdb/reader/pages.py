@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from analysis.document.spans import Span
+from analysis.document.spans import Span, trim
 from analysis.errors import UserError
 from annotations.actions.undo import undo, undo_outcome
 from annotations.admin.base import signed_in
@@ -29,7 +29,7 @@ from annotations.kinds.skip import label_skip
 from annotations.kinds.speaker import label_speaker
 from annotations.labelling.kind import check_span, quote_briefly
 from annotations.lookups import speech_at, turns_in
-from annotations.models import Answer, Book, Edit, Entity, Gender, Label, Skip
+from annotations.models import Answer, Book, Edit, Entity, Gender, Label, Skip, Turn
 from annotations.permissions import require
 from annotations.review.speakers import ShownSpeakers
 from annotations.spelling import alphabetical
@@ -108,38 +108,46 @@ def turn_editor(request: HttpRequest, slug: str) -> HttpResponse:
         "voice": voice,
         **_gender_choice(book, voice.character, user),
         "span": clicked.span,
-        "stretches": [(one.span, quote_briefly(one.text)) for one in quotations],
+        "stretches": [
+            (one.span, quote_briefly(one.text), one != quotations[0])
+            for one in (quotations if turn.kind == Turn.Kind.SPEECH else [clicked])
+        ],
+        "kinds": Turn.Kind.choices,
         "candidates": voices.candidates(turn),
         "cast": known_entities(book, user)
         .filter(type=Entity.Type.PER)
         .order_by(alphabetical("name")),
-        "answers": Answer.choices,
+        # Removing inner speech gives its words back to the tale, as "Not speech" does not.
+        "answers": [one for one in Answer.choices if one[0] != Answer.NOT_SPEECH or not turn.depth],
     }
     return render(request, "pages/reader/turn_editor.html", context)
 
 
 def mention_editor(request: HttpRequest, slug: str) -> HttpResponse:
-    """Render the form for the mention at a span."""
+    """Render the form for the mention at a span, or with `new` for words that are to become one."""
     user = signed_in(request)
     require(user, "add_label")
     book = get_object_or_404(Book, slug=slug)
     span = _span_in(book, request.GET)
+    if is_new := "new" in request.GET:
+        span = trim(book.text, span)
     nearby = shown_mentions(AnnotatorView(book, user), _surroundings(span))
     reference = next((one for one in nearby if one.span == span), None)
-    if reference is None:
+    if reference is None and not is_new:
         raise UserError("There is no mention at that place; reload the page.")
+    kind, meant = (reference.type, reference.name) if reference else (Entity.Type.PER, None)
     known = known_entities(book, user).exclude(type=Entity.Type.NONE)
     cast = {one.name: one for one in known.order_by(alphabetical("name"))}
-    counts = Counter(one.name for one in nearby if one.type == reference.type)
-    names = dict.fromkeys([reference.name, *(name for name, _ in counts.most_common())])
+    counts = Counter(one.name for one in nearby if one.type == kind)
+    names = dict.fromkeys([meant, *(name for name, _ in counts.most_common())])
     touching = book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
     words = {one.span: quote_briefly(one.text) for one in touching}
     context = {
         "book": book,
         "span": span,
         "reference": reference,
-        **_gender_choice(book, cast.get(reference.name or ""), user),
-        "words": words.pop(span, ""),
+        **_gender_choice(book, cast.get(meant or ""), user),
+        "words": words.pop(span, "") or quote_briefly(book.text[slice(*span)]),
         "nested": list(words.items()),
         "candidates": [cast[name] for name in names if name in cast][:_CANDIDATES],
         "cast": list(cast.values()),
@@ -202,6 +210,12 @@ def remove_quotation(book: Book, fields: QueryDict, user: User) -> Label:
 
 def split_turn(book: Book, fields: QueryDict, user: User) -> Label:
     return quotation.split_turn(book, _span_in(book, fields), user=user)
+
+
+def save_turn_kind(book: Book, fields: QueryDict, user: User) -> Label:
+    return quotation.label_turn_kind(
+        book, _span_in(book, fields), fields.get("kind", ""), user=user
+    )
 
 
 @require_POST

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from analysis.document.spans import Span, overlapping, paragraphs
 from annotations.in_force.visibility import AnnotatorView
 from annotations.lookups import turns_in
-from annotations.models import Answer, Entity, Label, Skip, Source, Turn
+from annotations.models import Answer, Entity, Label, Mention, Skip, Source, Turn
 from annotations.review.speakers import ShownSpeaker, ShownSpeakers
 from narrdb.reader.markup import Layer, Mark, marked_up
 from narrdb.reader.paging import OpenPage
@@ -76,21 +76,23 @@ def shown_mentions(view: AnnotatorView, span: Span) -> list[ShownMention]:
     own = {
         one.span: one for one in labels.select_related("assignment", "value_entity__merged_into")
     }
-    rows = view.book.mentions.filter(start_char__lt=span.end, end_char__gt=span.start)
-    mentions = []
-    for start, end, kind, name, source, guessed_kind, guessed_name in rows.values_list(
-        *("start_char", "end_char", "type", "entity__name", "source", "model_type"),
+    rows = Mention.with_removed.filter(
+        book=view.book, start_char__lt=span.end, end_char__gt=span.start
+    )
+    mentions = {}
+    for start, end, kind, name, source, confidence, *guessed in rows.values_list(
+        *("start_char", "end_char", "type", "entity__name", "source", "confidence", "model_type"),
         Coalesce("model_entity__merged_into__name", "model_entity__name"),
     ):
         place = Span(start, end)
-        label, is_blind = own.get(place), view.is_blind_at(place)
-        if label and (label.hidden_by or is_blind):
-            mentions.append(_own_mention(label))
-        elif is_blind and source != Source.MODEL:
-            mentions.append(ShownMention(place, guessed_kind, guessed_name, Source.MODEL))
-        else:
-            mentions.append(ShownMention(place, kind, name, source))
-    return mentions
+        if source == Source.MODEL or not view.is_blind_at(place):
+            mentions[place] = ShownMention(place, kind, name, source)
+        elif confidence is not None:
+            mentions[place] = ShownMention(place, guessed[0], guessed[1], Source.MODEL)
+    for place, label in own.items():
+        if label.hidden_by or view.is_blind_at(place):
+            mentions[place] = _own_mention(label)
+    return [one for _, one in sorted(mentions.items()) if one.type != Entity.Type.NONE]
 
 
 def typeset_page(

@@ -18,6 +18,7 @@ _VIEWS = {
     "move": pages.saving(pages.move_quotation),
     "remove": pages.saving(pages.remove_quotation),
     "split": pages.saving(pages.split_turn),
+    "kind": pages.saving(pages.save_turn_kind),
 }
 _READ = "books/<slug:slug>/read/"
 

@@ -55,6 +55,7 @@ _NAVIGATION = [
             _table("Collections", "folder", "annotations_collection"),
             _table("Characters", "groups", "annotations_character"),
             _table("Quotations", "format_quote", "annotations_quotation"),
+            _table("Mentions", "alternate_email", "annotations_mention"),
             _table("Sections", "toc", "annotations_section"),
             _table("Skipped spans", "strikethrough_s", "annotations_skip"),
             _table("Narrations", "record_voice_over", "annotations_narration"),

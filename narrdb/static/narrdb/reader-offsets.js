@@ -25,12 +25,19 @@ export function spanOf(range, text) {
   return parts.length ? { start: parts[0].start, end: parts.at(-1).end } : null;
 }
 
-// The quotations that share text with the span. One that runs over paragraphs counts once.
+// The deepest quotations that share text with the span. One that runs over paragraphs counts once.
 export function quotationsIn(span, text) {
   const found = new Map();
   for (const { dataset } of text.querySelectorAll(".said")) {
     const [start, end] = [Number(dataset.start), Number(dataset.end)];
-    if (start < span.end && end > span.start) found.set(start, { start, end });
+    if (start < span.end && end > span.start) found.set(start, { start, end, depth: Number(dataset.depth) });
   }
-  return [...found.values()];
+  const deepest = Math.max(...[...found.values()].map((one) => one.depth));
+  return [...found.values()].filter((one) => one.depth === deepest);
+}
+
+// Whether the span is a part of those quotations, and so could be speech inside them.
+export function isInside(span, quotations) {
+  const [start, end] = [quotations[0]?.start, quotations.at(-1)?.end];
+  return start <= span.start && span.end <= end && span.end - span.start < end - start;
 }

@@ -1,11 +1,12 @@
 // The reader: its editors, the bar for a selection, and refreshing the text in place.
 import { isText } from "./keys.js";
-import { quotationsIn, spanOf } from "./reader-offsets.js";
+import { isInside, quotationsIn, spanOf } from "./reader-offsets.js";
 
 const [leaf, text, editor, bar, saved, mentions] = ["leaf", "text", "editor", "selection", "saved", "mentions"]
   .map((id) => document.getElementById(id));
 const GAP = 6; // pixels between a popup and its words
 let opener = null;
+let openedAt = null; // the place of the words that the editor is about
 // What has been typed since an editor was asked for, until it arrives.
 let typedAhead = null;
 
@@ -27,11 +28,20 @@ function closeEditor() {
 function openEditor(element) {
   const editorOfSpan = element.matches(".mention") ? leaf.dataset.mentionEditor : leaf.dataset.turnEditor;
   if (!editorOfSpan) return;
-  opener = element;
+  const { start, end } = element.dataset;
+  askForEditor(element.dataset.editor ?? `${editorOfSpan}?${new URLSearchParams({ start, end })}`, element, element);
+}
+
+function addMention() {
+  const range = getSelection().getRangeAt(0).cloneRange();
+  getSelection().removeAllRanges();
+  askForEditor(`${leaf.dataset.mentionEditor}?${new URLSearchParams({ ...spanOf(range, text), new: 1 })}`, leaf, range);
+}
+
+function askForEditor(address, source, words) {
+  [opener, openedAt] = [source, words];
   bar.hidden = true;
   typedAhead = "";
-  const { start, end } = element.dataset;
-  const address = element.dataset.editor ?? `${editorOfSpan}?${new URLSearchParams({ start, end })}`;
   htmx.ajax("GET", address, { source: opener, target: editor })
     .finally(() => (typedAhead = null));
 }
@@ -48,7 +58,8 @@ function offerForSelection() {
   const fields = { ...span, old_start: quotations[0]?.start, old_end: quotations[0]?.end };
   for (const [name, value] of Object.entries(fields)) bar.elements[name].value = value ?? "";
   for (const button of bar.querySelectorAll("[data-overlaps]")) {
-    button.hidden = Number(button.dataset.overlaps) !== quotations.length;
+    const { overlaps } = button.dataset;
+    button.hidden = overlaps === "inside" ? !isInside(span, quotations) : Number(overlaps) !== quotations.length;
   }
   bar.querySelector("a").href = `?at=${span.start}&to=${span.end}`;
   show(bar, range.getBoundingClientRect());
@@ -100,7 +111,7 @@ editor.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target !== editor) return target.scrollIntoView({ block: "nearest" });
   // The first click of a double click asks for an editor, and the second selects a word instead.
   if (!bar.hidden) return;
-  if (editor.hidden) show(editor, opener.getBoundingClientRect());
+  if (editor.hidden) show(editor, openedAt.getBoundingClientRect());
   const field = editor.querySelector(".field");
   if (typedAhead) field.value = typedAhead;
   const first = field.value ? field : (editor.querySelector(".action-main") ?? field);
@@ -123,7 +134,10 @@ document.addEventListener("reader-saved", () => {
   closeEditor();
   bar.hidden = true;
   getSelection().removeAllRanges();
-  refresh();
+  // A mention that has just been added must show.
+  if (opener === leaf && !mentions.checked) mentions.click();
+  else refresh();
+  opener = null;
 });
 
 document.addEventListener("books-finished", refresh);
@@ -131,7 +145,12 @@ document.addEventListener("books-finished", refresh);
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-dismiss]")) saved.replaceChildren();
   if (target.closest("[data-close]") || !target.closest("#editor, #failure")) closeEditor();
+<<<<<<< HEAD
   const element = target.closest("#text [data-start], [data-editor]");
+=======
+  if (target.closest("[data-new-mention]")) addMention();
+  const element = target.closest("#text [data-start]");
+>>>>>>> 03b2cd0 (Let people correct inner speech, a turn's kind, and which words are mentions)
   // The click that ends a drag over some words is meant for the selection.
   if (element && (element.matches("button") || getSelection().isCollapsed)) openEditor(element);
 });

@@ -137,7 +137,7 @@ def test_a_letter_inside_a_story_is_a_turn(story, letter):
 
 def test_a_span_marked_in_a_tale_is_an_inner_turn():
     marked = span_of(TALE, "The Salt Road")
-    tale, *_, added = apply_overrides(found(TALE), [(marked, (marked,))], TALE)
+    tale, *_, added = apply_overrides(found(TALE), [(marked, (marked,), 1)], TALE)
     assert (added.depth, added.kind, added.stretches) == (1, "speech", (marked,))
     assert words(TALE, tale)[2:4] == ["I said. He was reading", "that week."]
 
@@ -156,18 +156,14 @@ def test_a_label_on_the_whole_tale_keeps_the_turns_in_it():
         assert apply_overrides(detected, [(detected[0].span, stretches)], TALE) == detected
 
 
-def test_a_tale_that_is_removed_or_shortened_leaves_its_speech():
+def test_no_speech_is_left_where_a_tale_is_removed_or_shortened():
     detected = found(TALE)
     whole = detected[0].span
-    assert outline(TALE, apply_overrides(detected, [(whole, ())], TALE)) == [
-        (0, "speech", "Who"),
-        (0, "speech", "Nobody,"),
-    ]
+    assert apply_overrides(detected, [(whole, ())], TALE) == []
     shorter = (Span(whole.start, TALE.index("why?") + len("why?’")),)
     assert outline(TALE, apply_overrides(detected, [(whole, shorter)], TALE)) == [
         (0, "tale", "I"),
         (1, "speech", "Who"),
-        (0, "speech", "Nobody,"),
     ]
 
 
@@ -210,13 +206,13 @@ def test_each_letter_of_a_tale_is_in_exactly_one_stretch(seed):
     assert whole == Span(text.index("“") + 1, text.rindex("”"))
     assert check_nesting(text, turns) == letters(text, [whole])
 
-    def anywhere(low, high):
+    def anywhere(low, high, least=0):
         start = draw.randrange(low, high - 1)
         region = Span(start, min(high, start + draw.choice([1, 8, 60, 600])))
         if draw.random() < 0.4:
             region = draw.choice(turns[1:]).span
-        return region, draw.choice([(), (region,)])
+        return region, draw.choice([(), (region,)]), draw.randint(least, 3)
 
-    within = [anywhere(whole.start + 1, whole.end - 1) for _ in range(6)]
+    within = [anywhere(whole.start + 1, whole.end - 1, 1) for _ in range(6)]
     assert check_nesting(text, apply_overrides(turns, within, text)) == letters(text, [whole])
     check_nesting(text, apply_overrides(turns, [anywhere(0, len(text)) for _ in range(6)], text))

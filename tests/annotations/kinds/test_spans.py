@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
+from annotations.actions.undo import undo
+from annotations.in_force.mentions import labelled_evidence
 from annotations.kinds import quotation
 from annotations.kinds.mention import label_mention
 from annotations.kinds.speaker import label_speaker
@@ -39,7 +42,7 @@ def test_impossible_changes_are_refused_and_store_nothing(book, annotator, curat
         ("must start before", quotation.add_quotation, [Span(5, book.length + 1)]),
         ("holds no words", quotation.add_quotation, [at(book, "”\n\n“")]),
         ("outside the body", quotation.add_quotation, [at(book, "sample story")]),
-        ("overlaps the quotation", quotation.add_quotation, [crumbs]),
+        ("overlaps the quotation", quotation.add_quotation, [Span(flags.start, crumbs.end)]),
         ("must overlap the old", quotation.move_quotation, [crumbs, flags]),
         ("overlaps the", quotation.move_quotation, [crumbs, Span(flags.start, crumbs.end)]),
         ("no quotation", quotation.remove_quotation, [flags]),
@@ -76,3 +79,27 @@ def test_a_moved_stretch_stays_in_its_turn_and_a_new_place_is_no_person(book, an
     assert first.text == "a little"
     mention = book.mentions.get(start_char=london.start, end_char=london.end)
     assert (mention.type, mention.entity.name, mention.entity.type) == ("GPE", "The Smoke", "GPE")
+
+
+def test_mentions_are_added_and_removed_and_the_models_follow(analysed, annotator):
+    book = analysed("Ann met Tom.\n\n“Go home,” said Tom.\n\nThe kettle sang. Ann sat down.\n")
+    tom, kettle = Span(tag := book.text.rindex("Tom"), tag + 3), at(book, "The kettle")
+    assert book.turns.get().cue == "explicit"
+    assert not book.mentions.filter(text="The kettle").exists()
+
+    removal = label_mention(book, tom, kind="NONE", user=annotator)
+    label_mention(book, kettle, entity="Ann", user=annotator)
+    with pytest.raises(UserError, match="would cross"):
+        label_mention(book, at(book, "kettle sang"), kind="VEH", user=annotator)
+    book.runs.filter(stage="mentions").update(inputs={})
+    rerun(book)
+
+    evidence = labelled_evidence(book)
+    spans = evidence.mention_spans()
+    assert (tom in spans, kettle in spans, spans == sorted(spans)) == (False, True, True)
+    assert (evidence.links.antecedents < np.arange(len(spans))[:, None]).all()
+    assert book.turns.get().cue != "explicit"
+    shown = {one.span: one.entity for one in book.mentions.all()}
+    assert (tom in shown, shown[kettle].name) == (False, "Ann")
+    undo(removal.edit, user=annotator)
+    assert book.mentions.get(start_char=tom.start).entity.name == "Tom"

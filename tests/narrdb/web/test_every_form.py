@@ -22,7 +22,7 @@ from annotations.models import Axis
 from narrdb.studies import running
 from tests.books import make_user, who
 from tests.forms import fields_of
-from tests.label_examples import at
+from tests.label_examples import at, words
 from tests.routes import routes
 
 PASSWORD = "a long way round"
@@ -136,6 +136,7 @@ def submissions(book, old, user, client):
         ("read/move/", [], crumbs | place(book, "crumbs", "old_")),
         ("read/remove/", [], crumbs),
         ("read/split/", [], place(book, "kindness to let")),
+        ("read/kind/", [], crumbs | {"kind": "letter"}),
         ("review/save/", [], answer),
         ("characters/", [], {"narrator": ada}),
         ("characters/change/", [], {"change": "merge", "id": [ada, bea], "into": ada}),
@@ -187,6 +188,12 @@ def submissions(book, old, user, client):
         changed("annotations/section", book.sections.first().pk, "title", title="The Fair"),
         ("/admin/annotations/skip/add/", [], {"book": book.pk, "why": "note", **at(turn)}),
         changed("annotations/skip", skip.pk, "why", why="story"),
+        changed("annotations/mention", book.mentions.first().pk, "new_type", new_type="NONE"),
+        (
+            "/admin/annotations/mention/add/",
+            [],
+            {"book": book.pk, "new_type": "VEH", **words(book, "Flags")},
+        ),
         ("/admin/annotations/collection/add/", [], {"name": "Desk", "books": [book.pk]}),
         ("/admin/annotations/collection/*/delete/", [shelf.pk], {"post": "yes"}),
         changed("annotations/collection", shelf.pk, "name", name="Ledge"),
