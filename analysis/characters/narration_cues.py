@@ -121,9 +121,11 @@ class Names:
         return found
 
     def _printed(self, phrase: str) -> str:
-        """The name that the phrase is, less what follows a comma or a full stop."""
+        """The name that the phrase is, less what follows a comma, a full stop or "and"."""
         forms: list[str] = []
         for form in _AFTER_NAME.split(phrase)[0].split():
+            if forms and self.grammar.gloss(form) == "and":
+                break
             is_last = form[-1] == "." and len(form) > len("Hon.")
             is_last &= fold(form) not in ABBREVIATIONS
             forms.append(form[:-1] if is_last else form)
@@ -307,10 +309,9 @@ class PassageReader:
             recipient = self._names.find(reads, is_sure=is_sure)
             if is_document or recipient or (writes and is_continued):
                 is_sure = bool(writer) and (is_sure or not is_document)
-                faint = Boundary.LETTER if reads else Boundary.SECTION
                 return Passage(
                     start,
-                    Boundary.HEADING if is_sure else faint,
+                    Boundary.HEADING if is_sure else Boundary.LETTER,
                     writer=writer,
                     is_sure=is_sure,
                     recipient=recipient,
@@ -351,6 +352,7 @@ class PassageReader:
             last.signer = self._names.signer(match[1].strip(), last.writer, is_sure=takes_leave)
         if last.signer:
             self._is_open, self._lead = False, None
+            last.is_sure |= last.signer is last.writer
         return bool(last.signer)
 
     def _begin(self, start: int, boundary: Boundary) -> Passage:

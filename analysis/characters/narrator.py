@@ -12,7 +12,7 @@ from analysis.characters.alias_evidence import AliasEvidence
 from analysis.characters.aliases import UNNAMED_NARRATOR, Alias, AliasKind, narrators_alias
 from analysis.characters.gender import titles_said_to
 from analysis.characters.narration_cues import Names, Passage, PassageReader
-from analysis.characters.narrator_changes import NarratorModel, Voice
+from analysis.characters.narrator_changes import CORRESPONDENCE, NarratorModel, Voice
 from analysis.characters.people import Person, named_people, remaining
 from analysis.document.characters import Constraints, Narration
 from analysis.document.mentions import PER
@@ -29,9 +29,6 @@ _SHARE_OF_TAGS = 0.03
 _SHARE_OF_MENTIONS = 0.25
 # Others say the narrator's name; the narration only reports it now and then.
 _NARRATED_SHARE = 0.25
-
-
-_CORRESPONDENCE = 3  # letters, from which a narrator is taken to write nothing else
 
 
 class _Stretch(NamedTuple):
@@ -289,7 +286,7 @@ def _recipients(passages: Sequence[Passage], voices: Sequence[Voice | None]) -> 
     writers = {
         voice
         for voice, count in letters.items()
-        if count >= _CORRESPONDENCE and voice and voice.is_headed
+        if count >= CORRESPONDENCE and voice and voice.is_headed
     }
     current = None
     for at, (passage, voice) in enumerate(zip(passages, voices, strict=True)):

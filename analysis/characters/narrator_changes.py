@@ -5,6 +5,7 @@ passage scores each state, in log-odds, and a change costs more the less the tex
 States that the best path does not bear out are then joined or dropped, and it is found again.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -50,6 +51,7 @@ _FIRST_PERSON_RATE = 0.002
 _RARER, _THIRD_PERSON_SHARE = 25, 0.1
 # Less than this, in words and as a share of the book, is a letter that the narrator quotes.
 _LEAST_WORDS, _LEAST_SHARE = 1500, 0.1
+CORRESPONDENCE = 3  # letters, from which somebody is taken to write nothing else
 _TIE = 0.001  # with no sign of anybody, nobody is guessed
 _COURTESIES = (["my", "lady"], ["my", "lord"])  # which an author says too
 _WORDS_PER_SLIP = 5000  # of a narrator's, for each time that they seem to tell of themselves
@@ -133,9 +135,18 @@ class NarratorModel:
         ):
             path = self._decode()
         self._voices = list(self._where)
+        # Now that the narrators are known, less shows a change from one of them to another.
         headed = {one.writer for one in self._passages if one.is_sure}
-        alternating = [voice for voice in self._voices if headed.isdisjoint(voice.people)]
-        states = self._decode(alternating if len(alternating) > 1 else ()).tolist()
+        alternating: list[Voice | None] = [
+            voice
+            for voice, inside in self._where.items()
+            if headed.isdisjoint(voice.people) and self._support(voice, inside) >= _LEAST_ANSWERS
+        ]
+        rate = _FIRST_PERSON_RATE
+        if _NOBODY in path and not self._is_compiled():
+            alternating = [*self._voices, None]
+            rate = max(rate, _SELDOM * self._rate(path != _NOBODY))
+        states = self._decode(alternating if len(alternating) > 1 else (), rate).tolist()
 
         found: list[Voice | None] = []
         unnamed = current = Voice()
@@ -146,7 +157,9 @@ class NarratorModel:
         frame = self._opening_frame(found)
         return [Voice()] * frame + found[frame:]
 
-    def _decode(self, alternating: Sequence[Voice] = ()) -> Indices:
+    def _decode(
+        self, alternating: Sequence[Voice | None] = (), rate: float = _FIRST_PERSON_RATE
+    ) -> Indices:
         """Each passage's state: an index into the voices, `_UNNAMED` or `_NOBODY`."""
         voices = self._voices
         scores = np.zeros((len(self._passages), len(voices) + 2))
@@ -156,12 +169,12 @@ class NarratorModel:
             misgendered = _MISGENDERED * np.minimum(leaning * self._as_woman, 0)
             scores[:, at] = (_ANSWER * answers - named + misgendered).clip(-_MOST, _MOST)
         self._add_headings(scores)
-        ratio = (self._first_person + 0.5) / (_FIRST_PERSON_RATE * self._narrated + 0.5)
+        ratio = (self._first_person + 0.5) / (rate * self._narrated + 0.5)
         scores[:, _NOBODY] -= np.log(ratio).clip(-1.5, 1.5) * np.sqrt(self._narrated) / 4
         scores[:, _UNNAMED] += _TIE
         scores[:, self._ruled_out] = -np.inf
-        ease = [_AGAIN if voice in alternating else 1 for voice in voices]
-        costs = np.outer([_COSTS[one.boundary] for one in self._passages], [*ease, 1, 1])
+        ease = [_AGAIN if voice in alternating else 1 for voice in (*voices, Voice(), None)]
+        costs = np.outer([_COSTS[one.boundary] for one in self._passages], ease)
         path = _viterbi(scores, costs)
         self._where = {voices[at]: path == at for at in np.unique(path) if at < len(voices)}
         return np.where(path < len(voices), path, path - len(voices) - 2)
@@ -172,6 +185,7 @@ class NarratorModel:
             person: at for at, voice in enumerate(self._voices) for person in voice.people
         }
         unheaded = [at for at, voice in enumerate(self._voices) if not voice.is_headed]
+        signatures = Counter(one.signer for one in self._passages)
         is_compiled, is_under, headed, signer = self._is_compiled(), False, None, None
         for row, passage in zip(scores, self._passages, strict=True):
             # In a section that a heading gives to its writer, answers alone make no other narrator.
@@ -192,6 +206,8 @@ class NarratorModel:
             if (signer := state.get(passage.signer)) is not None:
                 row[signer] += _SIGNED
                 headed, signer = (None, None) if headed == signer else (headed, signer)
+                # What follows a correspondent's signature is only a postscript.
+                signer = None if signatures[passage.signer] >= CORRESPONDENCE else signer
 
     def _join_names(self) -> bool:
         """Give a narrator the other names that "I" answers to, and return whether any."""
@@ -279,12 +295,8 @@ class NarratorModel:
         """Rule out nobody or the unnamed "I" if the book has no need of them; return whether."""
         is_third, is_unnamed = path == _NOBODY, path == _UNNAMED
         if self._takes_part and 0 < is_third.sum() < len(path) and not self._is_compiled():
-            here, elsewhere = (
-                self._first_person[part].sum() / max(1, self._narrated[part].sum())
-                for part in (is_third, ~is_third)
-            )
             is_ample = self._sizes[is_third].sum() >= _THIRD_PERSON_SHARE * self._sizes.sum()
-            if not is_ample or _RARER * here > elsewhere:
+            if not is_ample or _RARER * self._rate(is_third) > self._rate(~is_third):
                 self._ruled_out.append(_NOBODY)
                 return True
         is_other = any(self._is_seen(voice, is_unnamed) for voice in self._where)
@@ -332,6 +344,10 @@ class NarratorModel:
         """Whether these passages tell of them in the third person."""
         slips = 2 * _ACTING + self._narrated[inside].sum() / _WORDS_PER_SLIP
         return bool(-self._support(voice, inside) > slips)
+
+    def _rate(self, inside: Mask) -> float:
+        """The share of these passages' narration that is "I", "me" or "my"."""
+        return float(self._first_person[inside].sum() / max(1, self._narrated[inside].sum()))
 
     def _size(self, voice: Voice) -> int:
         return int(self._sizes[self._where[voice]].sum())
