@@ -145,12 +145,8 @@ document.addEventListener("books-finished", refresh);
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-dismiss]")) saved.replaceChildren();
   if (target.closest("[data-close]") || !target.closest("#editor, #failure")) closeEditor();
-<<<<<<< HEAD
-  const element = target.closest("#text [data-start], [data-editor]");
-=======
   if (target.closest("[data-new-mention]")) addMention();
-  const element = target.closest("#text [data-start]");
->>>>>>> 03b2cd0 (Let people correct inner speech, a turn's kind, and which words are mentions)
+  const element = target.closest("#text [data-start], [data-editor]");
   // The click that ends a drag over some words is meant for the selection.
   if (element && (element.matches("button") || getSelection().isCollapsed)) openEditor(element);
 });
