@@ -12,7 +12,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from analysis.document.paragraph_breaks import with_breaks
 from analysis.document.spans import FILLERS, HIDDEN, HOLE, Span, readable, trim
 from analysis.document.turns import Turn
 
@@ -52,7 +54,8 @@ def mask(text: str, skipped: Iterable[Span] = ()) -> str:
     """Return the text with fillers in place of the skipped spans and of the printer's accidents.
 
     A sentence carries on across a skipped span, and a word across a line end. Soft hyphens,
-    zero-width characters and a scan's doubled spaces go. A clean text is returned as it is.
+    zero-width characters and a scan's doubled spaces go, and lost paragraphs are restored.
+    A clean text is returned as it is.
     """
     text = _INVISIBLE.sub(HIDDEN, text)
     text = _patched(text, (_closed_up(text, hole) for hole in _holes(text, skipped)))
@@ -60,19 +63,27 @@ def mask(text: str, skipped: Iterable[Span] = ()) -> str:
     if text.count("  ") * 4 > text.count(" ") and _is_double_spaced(text):
         text = _DOUBLED_SPACE.sub(lambda gap: " ".rjust(len(gap[0]), HIDDEN), text)
         text = _STRAY_BLANK_LINES.sub(lambda gap: " ".rjust(len(gap[0]), HIDDEN), text)
-    return _patched(text, _joined_words(text)).replace("\xad", HIDDEN)
+    compact = Compact(_patched(text, _joined_words(text)).replace("\xad", HIDDEN))
+    return compact.masked_as(with_breaks(compact.text))
 
 
 class Compact:
     """A masked text without its fillers, and the way between the offsets of the two."""
 
     def __init__(self, masked: str) -> None:
-        self.text, self._origins = masked, None
+        self.text, self._masked, self._origins = masked, masked, None
         if _FILLER.search(masked):
             self.text = _FILLER.sub("", masked)
-            codes = np.frombuffer(masked.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
-            is_kept = np.append(~np.isin(codes, list(map(ord, FILLERS))), True)
+            is_kept = np.append(~np.isin(_codes(masked), list(map(ord, FILLERS))), True)
             self._origins = np.flatnonzero(is_kept)
+
+    def masked_as(self, other: str) -> str:
+        """Return the masked text with the characters of another, as long as the compact one."""
+        if self._origins is None:
+            return other
+        codes = _codes(self._masked).copy()
+        codes[self._origins[:-1]] = _codes(other)
+        return codes.tobytes().decode("utf-32-le", "surrogatepass")
 
     def inward(self, span: Span) -> Span:
         """Return where a span of the masked text lies in the compact one."""
@@ -105,6 +116,10 @@ def cut_round_holes(masked: str, turns: Iterable[Turn]) -> list[Turn]:
 def count_words(masked: str, span: Span) -> int:
     """Return how many runs of characters between white space the span has, as the models read."""
     return sum(1 for _ in _PRINTED.finditer(readable(masked[span.start : span.end])))
+
+
+def _codes(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
 
 
 def _pieces(masked: str, stretches: Sequence[Span]) -> Iterator[Span]:

@@ -10,8 +10,11 @@ from typing import NamedTuple
 # a hole for whole lines that are skipped, and the other for all else. Both are invisible.
 HIDDEN, HOLE = "\u2060", "\u2063"
 FILLERS = HIDDEN + HOLE
+# In place of a space, where a text that has lost its paragraphs seems to have had a new one.
+BREAK = "\u2029"
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_BREAK = re.compile(BREAK)
 _LINE_END = re.compile(r"\n")
 _INDENT = re.compile(r"\n(?=[ \t]+\S)")
 
@@ -45,7 +48,7 @@ class Span(NamedTuple):
 
 def readable(masked: str) -> str:
     """Return a masked text, or a slice of one, without its fillers."""
-    return masked.replace(HIDDEN, "").replace(HOLE, "")
+    return masked.replace(HIDDEN, "").replace(HOLE, "").replace(BREAK, " ")
 
 
 def hull(spans: Iterable[Span]) -> Span:
@@ -64,7 +67,8 @@ def trim(text: str, span: Span) -> Span:
 def paragraphs(text: str, body: Span) -> list[Span]:
     """The body's paragraphs, whether blank lines, line ends or indents divide them."""
     divider = _paragraph_divider(readable(text[body.start : body.end]))
-    cuts = [body.start, *(match.end() for match in divider.finditer(text, *body)), body.end]
+    ends = (match.end() for pattern in (divider, _BREAK) for match in pattern.finditer(text, *body))
+    cuts = [body.start, *sorted(ends), body.end]
     trimmed = (trim(text, Span(start, end)) for start, end in pairwise(cuts))
     return [span for span in trimmed if span.end > span.start]
 

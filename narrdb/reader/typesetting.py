@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models.functions import Coalesce
 from django.utils.safestring import SafeString
 
+from analysis.document.paragraph_breaks import is_unbroken, with_breaks
 from analysis.document.spans import Span, overlapping, paragraphs
 from annotations.in_force.visibility import AnnotatorView
 from annotations.lookups import turns_in
@@ -107,6 +108,8 @@ def typeset_page(
     """Return the page's paragraphs, with their speech, mentions and `passage` marked up."""
     text, origin = opened.text, opened.span.start
     found = paragraphs(text, Span(0, len(text)))
+    if not is_script and is_unbroken(text, found):
+        found = paragraphs(with_breaks(text), Span(0, len(text)))
     spans = [Span(origin + start, origin + end) for start, end in found]
     speaking, frames = _speaking(spans, voices), _frames(spans, voices)
     marks = defaultdict(list)
