@@ -26,7 +26,7 @@ from analysis.document.person_names import (
     usual_femaleness,
 )
 from analysis.document.pronouns import POSSESSIVES
-from analysis.document.spans import Span
+from analysis.document.spans import Span, readable
 from analysis.mentions.usage import MentionUsage
 from analysis.readers.document import Section
 
@@ -205,7 +205,7 @@ class PassageReader:
         for first, end, start, stop, speaks in np.column_stack(columns).tolist():
             while waiting and waiting[-1].span.start < stop:
                 self._open_section(waiting.pop())
-            printed = self.text[start:stop]
+            printed = readable(self.text[start:stop])
             is_quoted = printed[0] in _OPENING_MARKS or is_spoken[min(first + 1, end - 1)]
             if is_quoted and not self._signs.anonymous.match(_plain(printed[: _LINE + 1])):
                 self._continue(start)
@@ -219,7 +219,9 @@ class PassageReader:
 
     def addressee(self, letter: Span) -> Person | None:
         """Return whom the salutation of a quoted letter names."""
-        for line in self.text[letter.start : min(letter.end, letter.start + _HEADING)].splitlines():
+        for line in readable(
+            self.text[letter.start : min(letter.end, letter.start + _HEADING)]
+        ).splitlines():
             if salutation := self._signs.salutation.search(_plain(line).lstrip(_OPENING_MARKS)):
                 return self._names.find(salutation["recipient"], is_sure=False)
         return None
@@ -227,7 +229,9 @@ class PassageReader:
     def _open_section(self, section: Section) -> None:
         start, title = section.span.start, _plain(section.title)
         boundary = Boundary.PART if self._signs.first.match(title) else Boundary.SECTION
-        if self._signs.hands_over.search(_plain(self.text[max(0, start - _LAST_WORDS) : start])):
+        if self._signs.hands_over.search(
+            _plain(readable(self.text[max(0, start - _LAST_WORDS) : start]))
+        ):
             boundary = Boundary.HANDOVER
         self._lead = None
         passage = self._begin(start, boundary)

@@ -15,7 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.paragraph_breaks import with_breaks
-from analysis.document.spans import FILLERS, HIDDEN, HOLE, Span, readable, trim
+from analysis.document.spans import (
+    FILLERS,
+    HIDDEN,
+    HOLE,
+    LONGEST_WRAPPED_LINE,
+    Span,
+    readable,
+    trim,
+)
 from analysis.document.turns import Turn
 
 _FILLER = re.compile(f"[{FILLERS}]")
@@ -186,6 +194,11 @@ def _is_double_spaced(text: str) -> bool:
     return len(re.findall(r"[a-z]  [a-z]", text)) > len(re.findall(r"[a-z] [a-z]", text))
 
 
+def _is_wrapped_at(text: str, end: int) -> bool:
+    lines = text[max(0, end - LONGEST_WRAPPED_LINE) : end].split("\n")
+    return len(lines) > 1 and len(lines[-1]) >= _SHORTEST_FULL_LINE
+
+
 def _joined_words(text: str) -> Iterator[_Patch]:
     """Join the halves of each broken word. The book's own vocabulary says if it keeps a hyphen."""
     breaks = [
@@ -197,7 +210,10 @@ def _joined_words(text: str) -> Iterator[_Patch]:
         return
     known = Counter(_WORD.findall(readable(text).lower().replace("‐", "-")))
     known.subtract(half for _, *halves in breaks for half in halves)
-    solid = sum(known[a + b] > known[f"{a}-{b}"] or known[a] + known[b] <= 0 for _, a, b in breaks)
+    solid = sum(
+        known[a + b] > known[f"{a}-{b}"] or known[a] + known[b] + known[f"{a}-{b}"] <= 0
+        for _, a, b in breaks
+    )
     # A printer breaks any word, and a transcriber only at a hyphen that the word has anyway.
     breaks_words = solid * 3 > len(breaks)
     for match, first, second in breaks:
@@ -213,5 +229,5 @@ def _joined_words(text: str) -> Iterator[_Patch]:
             compound += match[0][0] != "\xad" and (are_words or match[2].istitle())
         yield match.start(), ("-" if compound > whole else "").ljust(len(match[0]), HIDDEN)
         # The line ends after the word instead, so that the lines stay as short as they were.
-        if match[3] and match[1].count("\n") == 1:
+        if match[3] and match[1].count("\n") == 1 and _is_wrapped_at(text, match.start()):
             yield match.start(3), "\n".rjust(len(match[3]), HIDDEN)

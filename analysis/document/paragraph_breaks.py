@@ -9,11 +9,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from analysis.document.spans import BREAK, Span, paragraphs
+from analysis.document.spans import BREAK, LONGEST_WRAPPED_LINE, Span, paragraphs
 
 _LONGEST_PARAGRAPH = 5000  # characters: no novel of 100 has an eighth of its text in longer ones
 _USUAL_PARAGRAPH = 600  # characters of narration
-_LONGEST_WRAPPED_LINE = 120
 _FULL_LINE = 0.85  # of the usual width, with the next line's first word
 _LONGEST_TAG = 60
 
@@ -42,7 +41,7 @@ def with_breaks(text: str) -> str:
     if not (is_unbroken(text, blocks) or _has_speeches_run_together(text, blocks)):
         return text
     lines = text.split("\n")
-    if sum(len(line) for line in lines if len(line) <= _LONGEST_WRAPPED_LINE) * 2 > len(text):
+    if sum(len(line) for line in lines if len(line) <= LONGEST_WRAPPED_LINE) * 2 > len(text):
         return _unwrapped(lines)
     breaks = [gap.end() - 1 for gap in _WIDE_GAP.finditer(text)]
     # Line ends that became spaces leave wide gaps, but some typists put one after every sentence.

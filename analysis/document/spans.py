@@ -19,7 +19,7 @@ _LINE_END = re.compile(r"\n")
 _INDENT = re.compile(r"\n(?=[ \t]+\S)")
 
 # Hard-wrapped text keeps its lines under this; a longer line is a paragraph of its own.
-_LONGEST_WRAPPED_LINE = 120
+LONGEST_WRAPPED_LINE = 120
 # Novels average a blank line every 5 to 15 lines, so one in 50 cannot be marking paragraphs.
 _LINES_PER_BLANK = 50
 
@@ -75,7 +75,7 @@ def paragraphs(text: str, body: Span) -> list[Span]:
 
 def _paragraph_divider(text: str) -> re.Pattern[str]:
     lines = [line for line in text.split("\n") if line.strip()]
-    in_long_lines = sum(len(line) for line in lines if len(line) > _LONGEST_WRAPPED_LINE)
+    in_long_lines = sum(len(line) for line in lines if len(line) > LONGEST_WRAPPED_LINE)
     if in_long_lines * 2 > len(text):
         return _LINE_END
     if len(_BLANK_LINE.findall(text)) * _LINES_PER_BLANK >= len(lines):

@@ -121,7 +121,7 @@ QUOTATIONS = Table(
     columns=(
         BOOK,
         *offsets("quotation"),
-        Column("text", "quotation.text", Type.TEXT, "The words spoken."),
+        Column("text", "quotation.text", Type.TEXT, "The words spoken, as the models read them."),
         TURN,
         *SPEAKER,
         *_SOURCE,

@@ -55,8 +55,8 @@ def spoken(text):
             "A well-known Margaret was well-known. ¶ So.",
         ),
         (
-            "To-day, to-\nday, the sea wall, a sea-\nwall in-\nstead of Jona-\nthan, Ash-\nby.\n\nSo.",
-            "To-day, to-day, the sea wall, a sea-wall instead of Jonathan, Ashby. ¶ So.",
+            "To-day, to-\nday, the sea wall, a sea-\nwall in-\nstead of Jona-\nthan, Ash-\nby.",
+            "To-day, to-day, the sea wall, a sea-wall instead of Jonathan, Ashby.",
         ),
         ("He  went  to  the\n\nold  quay.\n\nSo.", "He went to the old quay. ¶ So."),  # a scan
     ],
