@@ -58,14 +58,14 @@ def title_and_author(text: str) -> tuple[str, str]:
     if page is None or any(_is_prose(line) for line in page.groups() if line):
         return "", ""
     title, author = (name.strip() for name in (page["title"], page["author"]))
-    return _unshouted(title), _unshouted(author)
+    return unshouted(title), unshouted(author)
 
 
 def as_printed(title: str, text: str) -> str:
     """A title from a file's name, with the punctuation that the text's first line gives it."""
     line = one_line(text[:_LONGEST_TITLE_PAGE].lstrip().partition("\n")[0]).strip("_*#. ")
     same = bare_words(line).replace(" ", "") == bare_words(title).replace(" ", "")
-    return _unshouted(line) if same and bare_words(line) else title
+    return unshouted(line) if same and bare_words(line) else title
 
 
 def start_of_text(
@@ -140,7 +140,7 @@ def titled_chapters(text: str, body: Span) -> tuple[tuple[Section, ...], list[Sp
     return sections, [span for _, span in entries[: last_listed + 1]]
 
 
-def _unshouted(name: str) -> str:
+def unshouted(name: str) -> str:
     return re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name) if name.isupper() else name
 
 
