@@ -18,6 +18,7 @@ from analysis.readers.decoding import DecodeError
 from analysis.readers.document import Author, Document, FormatError, ReadError, one_line
 from analysis.readers.formats import read_any
 from analysis.readers.language_detection import with_language
+from analysis.readers.works import with_works
 
 # A catalogue number is set off by an underscore or a dash, unlike that of "20000 Leagues".
 _LEADING_NUMBER = re.compile(r"\A(?:pg)?\d+(?:_+| ?- ?|\. )(?=[^\W\d_]{2}|[aAI][ _-]\w)")
@@ -36,7 +37,7 @@ def read_book(name: str, data: bytes, *, form: str = "", language: str = "") -> 
     if document.author and not document.metadata.authors:
         metadata = replace(document.metadata, authors=(Author(document.author),))
         document = replace(document, metadata=metadata)
-    return with_language(document, language)
+    return with_works(with_language(document, language))
 
 
 def read_path(path: Path, *, form: str = "", language: str = "") -> Document:

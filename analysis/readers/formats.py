@@ -17,6 +17,7 @@ from analysis.readers.plays.plain import read_play
 from analysis.readers.screenplays.final_draft import read_final_draft
 from analysis.readers.screenplays.fountain import read_fountain
 from analysis.readers.screenplays.plain import read_screenplay
+from analysis.readers.works import with_works
 
 # These are text, so only the name tells them from a book.
 _TEXT_SUFFIXES = {
@@ -80,7 +81,7 @@ def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Docum
 def reread(text: str, *, form: str) -> Document:
     """A stored text as the given form, with the same offsets."""
     try:
-        return _as_form(read_plain_text(text, fallback_title=""), form)
+        return with_works(_as_form(read_plain_text(text, fallback_title=""), form))
     except FormatError as error:
         cause = str(error)
         raise FormatError(cause[0].upper() + cause[1:]) from None
