@@ -15,7 +15,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from analysis.characters.cast import rank_all
 from analysis.coreference.model import Linker
 from analysis.document.characters import Attribution, Constraints, KnownCharacter
 from analysis.document.evidence import Evidence
@@ -40,7 +39,7 @@ from analysis.quotations.inner_speech import find_nested_turns
 from analysis.quotations.nesting import at_depth
 from analysis.quotations.typography import standard_marks
 from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
-from analysis.speakers.tales import attribute_nested
+from analysis.speakers.works import attribute_works
 from analysis.syntax.parsing import parse_parts
 
 
@@ -157,13 +156,9 @@ def attribute_book(
     """Return the characters and places, whom each mention means, and each turn's speaker."""
     titles = [section.title for section in sections]
     settings = scene_settings(sections, is_screenplay=form == SCREENPLAY)
-    found = attribute_nested(evidence, turns, constraints, models, sections)
+    found = attribute_works(evidence, turns, constraints, models, sections)
     found = add_places(found, evidence, constraints)
-    found = add_settings(found, constraints, zip(titles, settings, strict=True))
-    speakers = [prediction.speaker for prediction in found.predictions]
-    ranks = rank_all(len(found.characters), speakers, turns, evidence.words)
-    ranked = (replace(one, rank=rank) for one, rank in zip(found.characters, ranks, strict=True))
-    return replace(found, characters=tuple(ranked))
+    return add_settings(found, constraints, zip(titles, settings, strict=True))
 
 
 def _amended(words: Words, turns: Sequence[Turn], found: Mentions) -> Mentions:

@@ -20,6 +20,7 @@ from analysis.document.words import Words
 from analysis.mentions.usage import MentionUsage
 from analysis.readers.document import Section
 
+RANKS = ("major", "intermediate", "minor")
 _LABELLED_FEMALENESS = {"female": 1.0, "male": 0.0}
 _LEAST_CONFIDENCE = 0.6  # below which a gender is given as unknown
 

@@ -31,6 +31,7 @@ class Character:
     is_narrators_own: bool = False  # known as "my" somebody, which means one person throughout
     key: int | None = None  # of the known character that this is
     rank: str = "minor"  # major, intermediate or minor, by how much they speak
+    offsets: tuple[int, ...] = ()  # in a collection, one in each work that they are in
 
     @property
     def is_passing(self) -> bool:
@@ -70,6 +71,7 @@ class KnownCharacter:
     found_narrating: bool = False  # by the last run, which `is_narrator` outranks
     in_cast: bool = False  # listed in an imported cast
     is_person: bool = True  # if not, it holds on to its names, and neither speaks nor is "he"
+    offsets: tuple[int, ...] = ()  # as the last run found them; labels may add works to these
 
     @classmethod
     def listed(

@@ -1,7 +1,7 @@
 """What is kept of the one encoder pass, from which characters and speakers are worked out."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,31 @@ class Evidence:
 
     def mention_spans(self) -> list[Span]:
         return self.mentions.spans(self.words)
+
+    def within(self, span: Span) -> "Evidence":
+        """Return the evidence of a part of the text, as if the book had no other words."""
+        words, own = self.words, self.words.within(span)
+        part, first = slice(own.start, own.stop), own.start
+        columns = ("starts", "ends", "tags", "dependencies", "lemma_ids", "genders")
+        words = replace(
+            words,
+            heads=(words.heads[part] - first).clip(0, len(own) - 1),
+            sentences=words.sentences[part] - words.sentences[first],
+            paragraphs=words.paragraphs[part] - words.paragraphs[first],
+            **{name: getattr(words, name)[part] for name in columns},
+        )
+        start, end = self.mentions.firsts.searchsorted((first, own.stop)).tolist()
+        antecedents = self.links.antecedents[start:end] - start
+        is_outside = antecedents < 0
+        order = is_outside.argsort(axis=1, kind="stable")
+        links = Links(
+            np.take_along_axis(np.where(is_outside, -1, antecedents), order, 1),
+            np.take_along_axis(self.links.probabilities[start:end] * ~is_outside, order, 1),
+        )
+        events = self.events[(first <= self.events) & (self.events < own.stop)] - first
+        return Evidence(
+            words, self.mentions[start:end].moved(-first), events, links, self.moods[part]
+        )
 
     def to_arrays(self) -> Arrays:
         arrays = {

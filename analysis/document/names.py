@@ -14,6 +14,7 @@ _SLUG_STEM = 70  # leaves room for a number that tells two books of one title ap
 # These are no base letter with an accent, so removing accents would drop them.
 SPELT_OUT = str.maketrans({"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l"})
 _SPELLINGS = str.maketrans({"’": "'", ".": " ", "_": " "})
+_LONGEST_QUALIFIER = 60
 LONGEST_NAME = 200  # characters, as in the database
 
 
@@ -66,6 +67,16 @@ def unique_name(name: str, taken: set[str]) -> str:
         candidate = name[: LONGEST_NAME - len(suffix)] + suffix
     taken.add(fold(candidate))
     return candidate
+
+
+def qualified(name: str, work: str) -> str:
+    """Return the name with a work's title after it, which tells it from a namesake's."""
+    return f"{name} ({re.sub('[()]', '', work)[:_LONGEST_QUALIFIER]})"
+
+
+def unqualified(name: str) -> str:
+    """Return the name without the brackets that tell it from a namesake's."""
+    return re.sub(r"(?<=\S)(?: \([^()]*\))+\Z", "", name)
 
 
 def slug_of(title: str) -> str:

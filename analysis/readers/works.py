@@ -79,6 +79,13 @@ _CARRIED_ON = 0.25  # of the names on either side of a heading that is inside a 
 _MOST_INNER = 1 / 3  # of a collection's headings; a novel's are nearly all inside its story
 
 
+class Work(NamedTuple):
+    """One story of a collection. What lies outside any, such as a preface, has no title."""
+
+    title: str
+    span: Span
+
+
 class _Heading(NamedTuple):
     """A heading that may open a story. With no title it opens a preface or notes."""
 
@@ -88,6 +95,15 @@ class _Heading(NamedTuple):
     is_chapter: bool = False
     is_part: bool = False
     blank_lines: int = 0  # above it
+
+
+def works_of(sections: Sequence[Section], body: Span) -> list[Work]:
+    """Return the works that the sections divide the body into, and any stretches between them."""
+    titles = {body.start: ""}
+    for section in (one for one in sections if one.span.overlap(body)):
+        if section.work != next(reversed(titles.values())):
+            titles[max(section.span.start, body.start)] = section.work
+    return list(map(Work, titles.values(), map(Span._make, pairwise([*titles, body.end]))))
 
 
 def with_works(document: Document) -> Document:

@@ -63,4 +63,5 @@ def _known(entity: Entity, absorbed: list[Entity], labels: CastLabels) -> KnownC
         found_narrating=narrates,
         in_cast=entity.pk in labels.members or any(one.is_in_script for one in group),
         is_person=entity.type == Entity.Type.PER,
+        offsets=tuple(offset for one in group for offset in one.anchor_offsets),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from analysis.document.names import unique_name
 from analysis.document.spans import Span
 from analysis.readers.document import Section
+from analysis.readers.works import find_works
 from annotations import models
 from annotations.in_force.precedence import decide_each
 from annotations.models import Book, DetectedSection, Label
@@ -36,6 +37,13 @@ def save_sections(book: Book, detected: Sequence[Section]) -> None:
         rows = (DetectedSection(book=book, **_columns(one)) for one in detected)
         DetectedSection.objects.bulk_create(rows)
     apply_sections(book)
+
+
+def detect_works(book: Book) -> None:
+    """Look for the stories of a collection in the stored text, as the body and skips now are."""
+    if book.form == Book.Form.PROSE:
+        sections = as_sections(book.detected_sections.all())
+        save_sections(book, find_works(book.masked, book.body, sections, book.title))
 
 
 def apply_sections(book: Book) -> None:

@@ -14,6 +14,7 @@ from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.syntax.pipeline import PIPELINE_VERSION
 from annotations.arrays import save_arrays
+from annotations.in_force.sections import detect_works
 from annotations.in_force.skips import detect_missing_skips
 from annotations.in_force.turns import save_detected, scripted_turns
 from annotations.models import Book, Chunk, StageRun, TurnVector
@@ -89,6 +90,7 @@ class EncodeStage(Stage[Encoded]):
             turns, evidence = result.reading
             save_detected(book, turns)
             save_arrays(book, "evidence", evidence)
+            detect_works(book)
         rows = [(*span, book.words_in(span)) for span, _ in result.chunks]
         if embedded_otherwise(book.language).filter(pk=book.pk).exists():
             TurnVector.objects.filter(book=book).delete()

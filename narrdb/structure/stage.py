@@ -1,7 +1,7 @@
 """Give each scene or segment a category, from the examples and the labels of its language."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
@@ -32,6 +32,11 @@ class StructureStage(Stage[Records]):
             "examples": sha256(repr(categories(language)).encode()).hexdigest()[:12],
             "labels": label_state(_usable_labels(language)),
         }
+
+    def inputs(self, book: Book, runs: Iterable[StageRun] | None = None) -> dict[str, Any]:
+        """Segments end where sections do."""
+        divisions = book.labels.filter(kind__in=Label.ON_THE_SECTIONS)
+        return super().inputs(book, runs) | {"sections": label_state(divisions)}
 
     def compute(self, book: Book, progress: Progress) -> Records:
         spans = segments_of(book)
