@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from analysis.errors import UserError
 from analysis.pipeline import Analysis
 from analysis.readers.document import Document
 from analysis.readers.files import read_book, read_path
+from analysis.readers.works import works_of
 
 Row = dict[str, Any]
 
@@ -26,12 +28,13 @@ _GENDERS = ("female", "male", "other")
 _COLUMNS = {
     "quotations": """start_char end_char text turn speaker speaker_id speaker_gender source
         confidence review_rank answer disputed model_speaker model_speaker_id cue runners_up
-        addressee addressee_id id depth kind outer_turn outer_speaker outer_speaker_id words""",
+        addressee addressee_id id depth kind outer_turn outer_speaker outer_speaker_id words
+        work""",
     "characters": """name aliases gender gender_source mentions quotations gender_disputed
-        model_gender gender_confidence rank is_narrator id""",
+        model_gender gender_confidence rank is_narrator id works""",
     "mentions": """start_char end_char text type form entity entity_id source model_type
-        model_entity_id confidence id""",
-    "places": "name aliases mentions type model_type id",
+        model_entity_id confidence id work""",
+    "places": "name aliases mentions type model_type id works",
     "sections": """position start_char end_char title part place work narrator narrator_id
         narrator_source recipient recipient_id""",
 }
@@ -81,10 +84,13 @@ def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFram
     entities = _entities(document, analysis)
     quotations = list(_quotations(document, analysis, entities))
     mentions = _mentions(analysis, entities)
+    works = _add_works(document, [*quotations, *mentions])
     spoken = Counter(row["speaker_id"] for row in quotations)
     mentioned = Counter(row["entity_id"] for row in mentions)
     listed = [
-        entity | {"mentions": mentioned[entity["id"]], "quotations": spoken[entity["id"]]}
+        entity
+        | {"mentions": mentioned[entity["id"]], "quotations": spoken[entity["id"]]}
+        | {"works": works[entity["id"]]}
         for entity in sorted(entities.values(), key=lambda entity: entity["id"])
         if entity["is_listed"]
     ]
@@ -99,6 +105,18 @@ def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFram
         name: _frame(book_slug(document.title), rows, _COLUMNS[name].split())
         for name, rows in tables.items()
     }
+
+
+def _add_works(document: Document, rows: list[Row]) -> dict[int, list[str]]:
+    """Give each quotation and mention its work, and return the works of each entity by its id."""
+    stories = works_of(document.sections, document.body)
+    works: dict[int, list[str]] = defaultdict(lambda: [] if stories[1:] else [document.title])
+    for row in sorted(rows, key=lambda row: row["start_char"]):
+        at = bisect_right(stories, row["start_char"], key=lambda story: story.span.start)
+        row["work"] = stories[max(at - 1, 0)].title or document.title
+        own = works[row.get("speaker_id") or row.get("entity_id") or 0]
+        own += [] if row["work"] in own else [row["work"]]
+    return works
 
 
 def _frame(slug: str, rows: list[Row], columns: list[str]) -> pd.DataFrame:

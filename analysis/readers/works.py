@@ -30,12 +30,13 @@ _AND_OTHERS = re.compile(r"(?i)[,;:]? (?:and|et) (?:other|selected|autres) .*")
 _APPARATUS = re.compile(
     r"(?:(?:the|an?|author s|translator s|editor s|transcriber s|publisher s) )*"
     r"(?:(?:pr[eé]fa(?:ce|tory)|introduct\w+|foreword|afterword|avant propos|avertissement"
-    r"|appendi\w+|glossary|bibliography|acknowledge?ments?|about the|also by|list of|notes? (?:on|to)"
-    r"|dedicat\w+|other books)\b.*"
+    r"|appendi\w+|glossary|bibliography|acknowledge?ments?|about the|also by|list of"
+    r"|notes? (?:on|to)|dedicat\w+|other books)\b.*"
     r"|(?:foot|end)?notes?|index|illustrations|copyright|advertisements?)"
 )
 _INNER_PART = re.compile(
-    r"(?:the )?(?:(?P<opening>prologue)|[eé]pilogue|postscript|conclusion|finale|l envoi|chapter the last)\b.*"
+    r"(?:the )?(?:(?P<opening>prologue)|[eé]pilogue|postscript|conclusion|finale|l envoi"
+    r"|chapter the last)\b.*"
 )
 _ENDING = re.compile(r"(?:the )?end(?: of .*)?|finis|fin(?: d[eu] .*)?")
 _PART = r"book|part|volume|vol|phase|act|livre|partie|tome|letter|lettre"
@@ -79,7 +80,7 @@ _CARRIED_ON = 0.25  # of the names on either side of a heading that is inside a 
 _MOST_INNER = 1 / 3  # of a collection's headings; a novel's are nearly all inside its story
 
 
-class Work(NamedTuple):
+class Story(NamedTuple):
     """One story of a collection. What lies outside any, such as a preface, has no title."""
 
     title: str
@@ -97,13 +98,13 @@ class _Heading(NamedTuple):
     blank_lines: int = 0  # above it
 
 
-def works_of(sections: Sequence[Section], body: Span) -> list[Work]:
+def works_of(sections: Sequence[Section], body: Span) -> list[Story]:
     """Return the works that the sections divide the body into, and any stretches between them."""
     titles = {body.start: ""}
     for section in (one for one in sections if one.span.overlap(body)):
         if section.work != next(reversed(titles.values())):
             titles[max(section.span.start, body.start)] = section.work
-    return list(map(Work, titles.values(), map(Span._make, pairwise([*titles, body.end]))))
+    return list(map(Story, titles.values(), map(Span._make, pairwise([*titles, body.end]))))
 
 
 def with_works(document: Document) -> Document:
@@ -162,10 +163,10 @@ def _candidates(
     """Each kind of heading, the surest first, and whether markup or numbers vouch for it."""
     read = [_read(one.title, max(one.span.start, body.start)) for one in sections]
     marked, last = [], ""
-    for section, heading in zip(sections, read, strict=True):
+    for section, own in zip(sections, read, strict=True):
         # A reader writes "The Ferry, Chapter I" where the chapters' numbers start again.
-        if not heading.number and (parts := _INNER_NUMBER.fullmatch(section.title)):
-            heading = _read(parts[1], heading.start)
+        parts = None if own.number else _INNER_NUMBER.fullmatch(section.title)
+        heading = _read(parts[1], own.start) if parts else own
         if heading.title != last and not heading.number:
             marked.append(heading)
             last = heading.title

@@ -31,7 +31,7 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.learning.weights import Models
 from analysis.readers.document import Section
-from analysis.readers.works import Work, works_of
+from analysis.readers.works import Story, works_of
 from analysis.speakers.tales import attribute_nested
 
 _Label = TypeVar("_Label")
@@ -90,7 +90,7 @@ def _attribute(
     return replace(found, characters=tuple(ranked))
 
 
-def _works(evidence: Evidence, turns: Sequence[Turn], sections: Sequence[Section]) -> list[Work]:
+def _works(evidence: Evidence, turns: Sequence[Turn], sections: Sequence[Section]) -> list[Story]:
     """The works, cut so that each has words and no turn or mention lies in two."""
     if not any(one.work for one in sections):
         return []
@@ -100,13 +100,14 @@ def _works(evidence: Evidence, turns: Sequence[Turn], sections: Sequence[Section
     whole = np.array([*(turn.span for turn in turns), *evidence.mention_spans()]).reshape(-1, 2)
     starts: dict[int, str] = {}
     last = -1
-    for title, (start, _) in works_of(sections, body):
+    for title, span in works_of(sections, body):
+        start = span.start
         while (held := whole[(whole[:, 0] < start) & (start < whole[:, 1]), 1]).size:
             start = int(held.max())
         if last < (first := int(words.starts.searchsorted(start))) < len(words):
             starts[start], last = title, first
     spans = map(Span._make, pairwise([*starts, body.end]))
-    return list(map(Work, starts.values(), spans))
+    return list(map(Story, starts.values(), spans))
 
 
 def _known_by_work(
@@ -117,42 +118,43 @@ def _known_by_work(
     def work_at(offset: int) -> int:
         return max(0, bisect_right(starts, offset) - 1)
 
-    homes = {one.key: set(map(work_at, one.offsets)) for one in constraints.known}
+    placed: dict[int | None, set[int]] = defaultdict(set)
     for offset, key in (
+        *((offset, one.key) for one in constraints.known for offset in one.offsets),
         *((turns[turn].span.start, key) for turn, key in constraints.speakers.items()),
         *((span.start, key) for span, key in constraints.referents.items()),
         *((span.start, key) for span, key in constraints.tellers.items()),
         *constraints.narrators.items(),
         *constraints.recipients.items(),
     ):
-        if key is not None:
-            homes[key].add(work_at(offset))
-
+        placed[key].add(work_at(offset))
     uses: dict[str, Counter[int]] = defaultdict(Counter)
-    if constraints.known:
-        named = evidence.mentions[evidence.mentions.forms != PRONOUN]
-        for start, end in named.spans(evidence.words):
-            uses[fold(spelled(evidence.words.text[start:end]))][work_at(start)] += 1
+    for start, end in evidence.mentions[evidence.mentions.forms != PRONOUN].spans(evidence.words):
+        uses[fold(spelled(evidence.words.text[start:end]))][work_at(start)] += 1
+
     casts: list[list[KnownCharacter]] = [[] for _ in starts]
     for one in map(_without_strays, constraints.known):
-        home = homes[one.key]
-        if one.is_narrator or not (one.is_person or one.offsets):
-            home.update(range(len(starts)))
-        elif one.in_cast and not one.offsets:
-            home.update(uses[fold(one.name)])
-        if not home:
-            names = map(fold, distinct([one.name, *one.aliases, *one.found_as]))
-            counts = sum((uses[name] for name in names), Counter[int]())
-            home.add(max(counts, key=counts.__getitem__, default=0))
-        # A name that people give them may be one from another work.
-        for counts in (uses[fold(alias)] for alias in one.aliases):
-            if counts and not home & counts.keys():
-                home.add(max(counts, key=counts.__getitem__))
+        is_everywhere = one.is_narrator or not (one.is_person or one.offsets)
+        home = set(range(len(starts))) if is_everywhere else _home(one, placed[one.key], uses)
         for at in home:
             # To narrate one work is not to narrate another in which one is named.
             is_named = len(home) > 1 and at in uses[fold(one.name)]
             casts[at].append(replace(one, found_narrating=one.found_narrating and not is_named))
     return casts
+
+
+def _home(known: KnownCharacter, placed: set[int], uses: Mapping[str, Counter[int]]) -> set[int]:
+    """With nothing else to go by, the work that uses their names most. `uses` counts by work."""
+    home = placed.union(uses[fold(known.name)] if known.in_cast and not known.offsets else ())
+    if not home:
+        names = map(fold, distinct([known.name, *known.aliases, *known.found_as]))
+        counts = sum((uses[name] for name in names), Counter[int]())
+        home.add(max(counts, key=counts.__getitem__, default=0))
+    # A name that people give them may be one from another work.
+    for counts in (uses[fold(alias)] for alias in known.aliases):
+        if counts and not home & counts.keys():
+            home.add(max(counts, key=counts.__getitem__))
+    return home
 
 
 def _without_strays(known: KnownCharacter) -> KnownCharacter:
@@ -298,7 +300,7 @@ def _mostly_narrates(group: list[_Part]) -> bool:
 
 
 def _joined(
-    found: Sequence[Attribution], groups: Sequence[list[_Part]], works: Sequence[Work]
+    found: Sequence[Attribution], groups: Sequence[list[_Part]], works: Sequence[Story]
 ) -> Attribution:
     # The last place of each is for -1, which is nobody.
     numbers = [np.full(len(one.characters) + 1, -1, dtype=np.int32) for one in found]
@@ -332,7 +334,7 @@ def _joined(
     return Attribution(characters, np.concatenate(referents), tuple(predictions), tuple(narrations))
 
 
-def _named(groups: Sequence[list[_Part]], works: Sequence[Work]) -> tuple[Character, ...]:
+def _named(groups: Sequence[list[_Part]], works: Sequence[Story]) -> tuple[Character, ...]:
     """One character for each group. Namesakes have their work's title after their name."""
     characters = list(map(_whole, groups))
     bearers = Counter(fold(unqualified(one.name)) for one in characters if not one.is_in_reserve)

@@ -1,16 +1,18 @@
 """Derive the sections and works in force from the detected ones and the labels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from analysis.document.names import unique_name
+from analysis.document.names import fold, unique_name
 from analysis.document.spans import Span
+from analysis.errors import UserError
 from analysis.readers.document import Section
-from analysis.readers.works import find_works
+from analysis.readers.works import find_works, works_of
 from annotations import models
 from annotations.in_force.precedence import decide_each
-from annotations.models import Book, DetectedSection, Label
+from annotations.models import Book, DetectedSection, Label, Work
 from annotations.models.books import BaseSection
 
 # Enough words to find the place again in another edition.
@@ -66,6 +68,32 @@ def labelled_starts(book: Book, kind: str) -> dict[int, str]:
     """Return by offset the title of each section, or work, that people start; "" for none there."""
     decisions = decide_each(book.labels.counted().filter(kind=kind), lambda one: one.span.start)
     return {start: one.label.value for start, one in decisions.items() if one.label}
+
+
+def works_in(books: Sequence[Book]) -> dict[Book, list[Work]]:
+    """Return the stories of each of these books that is a collection."""
+    sections = defaultdict(list)
+    marked = models.Section.objects.filter(book__in=books).exclude(work="").values("book")
+    for row in models.Section.objects.filter(book__in=marked):
+        sections[row.book_id].append(row)
+    return {
+        book: works
+        for book in books
+        for found in [works_of(as_sections(sections[book.pk]), book.body)]
+        if (works := [Work.of(book, title, span) for title, span in found if title])
+    }
+
+
+def find_work(book: Book, title: str) -> Book:
+    """Return the story with this title, in any letter case. With no title, return the book."""
+    if not title:
+        return book
+    works = works_in([book]).get(book, [])
+    for one in (*works, *([] if works else [book])):
+        if fold(one.title) == fold(title):
+            return one
+    known = f"choose from {'; '.join(map(str, works))}" if works else "it is one work"
+    raise UserError(f"{book} has no work {title[:80]!r}; {known}.")
 
 
 def section_at(book: Book, offset: int) -> models.Section | None:

@@ -10,6 +10,7 @@ from annotations.models.books import (
     DetectedSection,
     Section,
     Skip,
+    Work,
 )
 from annotations.models.emotions import Dynamics, Lexicon, StoryShape
 from annotations.models.entities import Character, Entity, Event, Mention
@@ -76,4 +77,5 @@ __all__ = [
     "TrainedModel",
     "Turn",
     "TurnVector",
+    "Work",
 ]

@@ -1,6 +1,7 @@
 """Books, their text, sections and collections, and what each source says about them."""
 
 from functools import cached_property
+from typing import Any, NoReturn, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -11,6 +12,8 @@ from analysis.languages import DEFAULT, LANGUAGES, PROFILES
 from analysis.readers.document import SKIP_REASONS
 from annotations.models.fields import NAME_LENGTH, Gender, Source, Spanned
 from annotations.spelling import alphabetical
+
+Rows = TypeVar("Rows", bound="models.QuerySet[Any, Any]")
 
 
 class Book(models.Model):
@@ -112,9 +115,42 @@ class Book(models.Model):
             self._masked = self.skips_digest, mask(self.text, map(Span._make, skips))
         return self._masked[1]
 
+    def inside(self, rows: Rows) -> Rows:
+        """Return these rows of the book. A `Work` keeps only those that start in it."""
+        return rows
+
     def words_in(self, span: Span) -> str:
         """Return the text of a span as the models read it."""
         return readable(self.masked[span.start : span.end])
+
+
+class Work(Book):
+    """A book as if its body were one of its stories, for whatever reads a book. Never stored."""
+
+    book_slug: str  # a study gives the work a `slug` of its own
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Work) and (self.pk, self.body) == (other.pk, other.body)
+
+    def __hash__(self) -> int:
+        return hash((self.pk, self.body))
+
+    def save(self, *args: Any, **options: Any) -> NoReturn:
+        raise TypeError("Saving a work would give its title and its body to the whole book.")
+
+    @classmethod
+    def of(cls, book: Book, title: str, span: Span) -> "Work":
+        names = [field.attname for field in Book._meta.fields]
+        work = cls.from_db(Book.objects.db, names, [getattr(book, name) for name in names])
+        work.book_slug, work.title, (work.body_start, work.body_end) = book.slug, title, span
+        return work
+
+    def inside(self, rows: Rows) -> Rows:
+        return rows.filter(start_char__gte=self.body_start, start_char__lt=self.body_end)
 
 
 class BookText(models.Model):

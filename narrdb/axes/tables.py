@@ -9,6 +9,7 @@ from narrdb.tables.definitions import BOOK, Column, Table, Type, with_book
 _AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
 _VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")
 _LANGUAGE = Column("language", "axis.language", Type.TEXT, "Compare scores only within one.")
+_CHUNK_AT = "SELECT start_char FROM annotations_chunk WHERE book_id = book.id AND position = {}"
 _CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
     JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
 
@@ -59,6 +60,7 @@ CHUNK_SCORES = Table(
     source=f"""{_CURRENT_ARCS}
         CROSS JOIN unnest(arc.scores) WITH ORDINALITY AS item (score, ordinal)""",
     key=("book", "position", "axis"),
+    offset=_CHUNK_AT.format("item.ordinal - 1"),
     stages=("arcs",),
     columns=(
         BOOK,
@@ -100,6 +102,10 @@ ARCS = Table(
     source=f"""{_CURRENT_ARCS}
         CROSS JOIN unnest(arc.curve) WITH ORDINALITY AS item (value, ordinal)""",
     key=("book", "axis", "point"),
+    offset=_CHUNK_AT.format(
+        "(item.ordinal - 1) * (cardinality(arc.scores) - 1)"
+        " / greatest(cardinality(arc.curve) - 1, 1)"
+    ),
     stages=("arcs",),
     columns=(
         BOOK,
@@ -126,6 +132,7 @@ TURN_SCORES = Table(
         JOIN annotations_turnvector AS pooled ON pooled.turn_id = turn.id
         {WITH_SPEAKER}""",
     key=("book", "turn", "axis"),
+    offset="turn.start_char",
     stages=("arcs", "speakers"),
     columns=(
         BOOK,

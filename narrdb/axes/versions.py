@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Max, Min, QuerySet
 
+from analysis.axes.arcs import arc
 from analysis.axes.projection import semantic_axis
 from analysis.document.language import Seeds
 from analysis.errors import UserError
@@ -16,7 +17,7 @@ from analysis.languages import DEFAULT, LANGUAGES, profile
 from annotations.actions.books import retry_all
 from annotations.languages import chosen_language, library_languages
 from annotations.locks import lock_until_commit
-from annotations.models import Arc, Axis, AxisBuild, Book
+from annotations.models import Arc, Axis, AxisBuild, Book, Work
 from annotations.permissions import require
 from narrdb.pipeline.models import chosen_model, encoder, encoder_identity
 
@@ -150,10 +151,25 @@ def retire(axis: Axis, *, user: User | None = None) -> None:
     retry_all()
 
 
-def current_arcs(book: Book) -> QuerySet[Arc]:
-    """Return a book's curves on the axes in use."""
-    current = book.arcs.filter(axis__is_current=True).exclude(curve=[])
-    return current.select_related("axis").defer("scores", "axis__vector", "axis__context_vectors")
+def current_arcs(book: Book) -> list[Arc]:
+    """Return a book's curves on the axes in use. A work's are smoothed from its own scores."""
+    current = book.arcs.filter(axis__is_current=True).exclude(curve=[]).select_related("axis")
+    current = current.defer("axis__vector", "axis__context_vectors")
+    if not isinstance(book, Work):
+        return list(current.defer("scores"))
+    own = chunk_range(book)
+    arcs = [one for one in current if one.scores[own]]
+    for one in arcs:
+        one.curve = arc(np.array(one.scores[own])).round(6).tolist()
+    return arcs
+
+
+def chunk_range(book: Book) -> slice:
+    """Return which of the book's scores on an axis are a work's own."""
+    if not isinstance(book, Work):
+        return slice(None)
+    own = book.inside(book.chunks.all()).aggregate(first=Min("position"), size=Count("pk"))
+    return slice(own["first"] or 0, (own["first"] or 0) + own["size"])
 
 
 def _missing_defaults(language: str) -> list[Seeds]:

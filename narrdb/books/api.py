@@ -55,7 +55,9 @@ class BookFigureView(DownloadView):
                 OpenApiParameter(name, description=f"For {figures}.")
                 for figures, names in _CHOICES.items()
                 for name in names
+                if name != "work"
             ),
+            OpenApiParameter("work", description=ArcsForm.base_fields["work"].help_text),
         ],
         responses=file_responses(MEDIA_TYPES.values()),
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.errors import UserError
+from annotations.in_force.sections import find_work
 from annotations.models import Book
 from narrdb.axes.versions import current_arcs
 from narrdb.charts.pages import specification
@@ -22,6 +23,7 @@ STAGES = {"arcs": ("arcs",), "emotion": ("emotion",), "shape": ("emotion", "stru
 
 class ArcsForm(forms.Form):
     axis = forms.Line(required=False, max_length=100, help_text="Only this axis.")
+    work = forms.work()
 
 
 def scope_of(book: Book, name: str) -> Scope:
@@ -34,8 +36,9 @@ def scope_of(book: Book, name: str) -> Scope:
 def book_figure(book: Book, name: str, given: Mapping[str, Any]) -> Specification:
     """Return one of the figures in `STAGES` as Vega-Lite, with the values of its form."""
     if name == "arcs":
-        axis = ArcsForm.of(given).checked()["axis"]
-        return specification(lambda tables: _arcs_chart(tables, book, axis))
+        chosen = ArcsForm.of(given).checked()
+        work = find_work(book, chosen["work"])
+        return specification(lambda tables: _arcs_chart(tables, work, chosen["axis"]))
     if not book.runs.filter(stage="emotion", results__gt=0).exists():
         raise UserError(f"{book} has no emotion arcs.")
     emotion = ArcSelection(book, given)
@@ -67,9 +70,10 @@ def _arcs_chart(tables: ResultTables, book: Book, axis: str) -> Any:
         panel="axis",
         own_scales="y",
     )
+    passages = book.inside(book.chunks.all()).count()
     which = f"The {axis} arc" if axis else "The arcs"
     return chart.properties(
         description=f"{which} of {book}: the smoothed cosine between its "
-        f"{book.chunks.count():,} passages and {'the' if axis else 'each'} semantic axis, from "
+        f"{passages:,} passages and {'the' if axis else 'each'} semantic axis, from "
         "first page to last, shaded about the book's own mean."
     )

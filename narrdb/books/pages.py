@@ -97,7 +97,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         estimate=estimate(book),
         # First, so that a result stored while the others are read still triggers a refresh.
         **stages_panel(book),
-        **arcs_panel(book),
+        **arcs_panel(book, request.GET),
         **cast_panel(book, request.GET, user),
         **dialogue_panel(book, request.GET, user),
     )

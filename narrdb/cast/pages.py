@@ -16,6 +16,7 @@ from annotations.admin.forms import OneValueForm
 from annotations.character_names import search_names
 from annotations.compiled import count_of
 from annotations.in_force.narrations import main_narrators
+from annotations.in_force.sections import find_work, works_in
 from annotations.in_force.visibility import known_character, with_blind_genders
 from annotations.kinds.author_gender import label_author_gender
 from annotations.kinds.gender import label_gender
@@ -32,6 +33,7 @@ from annotations.models import (
     Quotation,
     Source,
     Turn,
+    Work,
 )
 from annotations.permissions import require
 from annotations.spelling import plain
@@ -54,11 +56,14 @@ def listed(book: Book) -> QuerySet[Entity]:
     return book.entities.filter(is_listed=True)
 
 
-def with_counts(entities: QuerySet[Entity]) -> QuerySet[Entity]:
-    """Return the entities with their counts, those who speak most first."""
+def with_counts(entities: QuerySet[Entity], work: Book | None = None) -> QuerySet[Entity]:
+    """Return the entities with their counts, in one work if given, those who speak most first."""
+    mentions, quotations = Mention.objects.all(), Quotation.objects.all()
+    if work:
+        mentions, quotations = work.inside(mentions), work.inside(quotations)
     counted = entities.annotate(
-        mention_count=count_of(Mention.objects.all(), "entity"),
-        quotation_count=count_of(Quotation.objects.all(), "turn__speaker"),
+        mention_count=count_of(mentions, "entity"),
+        quotation_count=count_of(quotations, "turn__speaker"),
     )
     return counted.order_by("-quotation_count", "-mention_count", "name")
 
@@ -113,10 +118,11 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         return to_receipt(request.get_full_path(), _label_book(book, request.POST, user).edit)
     everybody = list(listed(book).only("book", "name", "aliases", "type"))
     query = request.GET.get("q", "").strip()
-    found = search_names(query, everybody) if query else everybody
+    work = find_work(book, request.GET.get("work", ""))
+    found = _in_work(search_names(query, everybody) if query else everybody, work)
     section = request.GET.get("section", "")
     section = section if section in _SECTIONS else "characters"
-    page = Paginator(_rows(found, section), _PAGE).get_page(request.GET.get("page"))
+    page = Paginator(_rows(found, section, work), _PAGE).get_page(request.GET.get("page"))
     people = [one for one in everybody if one.type == Entity.Type.PER]
     narrators = main_narrators(book)
     return render_page(
@@ -126,6 +132,8 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         book=book,
         tab="cast:cast",
         receipt=receipt(request, book),
+        work=work,
+        works=works_in([book]).get(book),
         section=section,
         sections=[
             (key, title, sum(one.type in types for one in found))
@@ -147,9 +155,19 @@ def _characters(book: Book) -> QuerySet[Entity]:
     return with_counts(Character.objects.filter(book=book))
 
 
-def _rows(found: list[Entity], section: str) -> QuerySet[Entity]:
+def _in_work(entities: list[Entity], work: Book) -> list[Entity]:
+    if not isinstance(work, Work):
+        return entities
+    mentioned = work.inside(work.mentions.order_by()).values_list("entity", flat=True)
+    present = {*mentioned, *work.inside(work.turns.order_by()).values_list("speaker", flat=True)}
+    return [one for one in entities if one.pk in present]
+
+
+def _rows(found: list[Entity], section: str, work: Book) -> QuerySet[Entity]:
     _, types = _SECTIONS[section]
-    return with_counts(Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types))
+    return with_counts(
+        Entity.objects.filter(pk__in=[one.pk for one in found], type__in=types), work
+    )
 
 
 def _first_narration(narrator: Entity) -> int:

@@ -2,6 +2,7 @@
 
 from narrdb.tables.definitions import (
     BOOK,
+    IS_COLLECTION,
     Column,
     Table,
     Type,
@@ -9,6 +10,7 @@ from narrdb.tables.definitions import (
     name_of,
     offsets,
     with_book,
+    work_at,
 )
 
 _NAMES = (
@@ -20,6 +22,17 @@ _MENTIONS = Column(
     "SELECT count(*) FROM annotations_mention WHERE entity_id = entity.id",
     Type.INTEGER,
     "Its rows in `mentions`.",
+)
+_WORKS = Column(
+    "works",
+    f"""CASE WHEN {IS_COLLECTION} THEN ARRAY(
+        SELECT {work_at("place.start_char")} FROM (
+            SELECT start_char FROM annotations_mention WHERE entity_id = entity.id
+            UNION ALL SELECT start_char FROM annotations_turn WHERE speaker_id = entity.id
+        ) AS place GROUP BY 1 ORDER BY min(place.start_char)
+    ) ELSE ARRAY[book.title] END""",
+    Type.TEXTS,
+    "The works in which it is mentioned or speaks. The filter `work` chooses by these.",
 )
 
 CHARACTERS = Table(
@@ -75,6 +88,7 @@ CHARACTERS = Table(
             'Whether they are the "I" anywhere outside a tale or an inset letter.',
         ),
         Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `speaker_id`, `entity_id`."),
+        _WORKS,
     ),
 )
 
@@ -92,6 +106,7 @@ PLACES = Table(
         Column("type", "entity.type", Type.TEXT, "GPE, LOC or FAC."),
         Column("model_type", "entity.model_type", Type.TEXT, "The model's own type."),
         Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `entity_id`."),
+        _WORKS,
     ),
 )
 

@@ -141,7 +141,7 @@ def _strip(tables: ResultTables, book: Book) -> Any:
                 "source": one.source,
                 "link": f"{page}?at={one.start_char}#segment-{one.position}",
             }
-            for one in book.segments.all()
+            for one in book.inside(book.segments.all())
         ),
     )
     known = [*categories(book.language), *sheet.distinct("category")]

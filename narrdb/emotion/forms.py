@@ -13,10 +13,12 @@ from analysis.emotion.lexicons import DIMENSIONS
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from annotations.actions.lexicons import add_lexicon
-from annotations.models import Book, Lexicon, StoryShape
+from annotations.in_force.sections import find_work
+from annotations.models import Book, Lexicon, StoryShape, Work
 from annotations.sheets.lexicons import MAX_MEGABYTES
 from annotations.sheets.reader import read_enough
 from narrdb.emotion.scoring import ScoredBook, VoiceArc, scorers
+from narrdb.emotion.stage import shape_records
 from narrdb.tables.results import ResultTables
 from narrdb.web import forms
 
@@ -46,6 +48,7 @@ def window_field() -> Any:
 
 
 class EmotionForm(forms.Form):
+    work = forms.work()
     voice = forms.Choice((), initial=NOVEL)
     lexicon = forms.Choice(())
     dimension = forms.Choice(DIMENSIONS, initial=DIMENSIONS[0])
@@ -57,12 +60,13 @@ class ArcSelection:
     """The arcs that some values of `EmotionForm` choose. Check its `form` first."""
 
     def __init__(self, book: Book, given: Mapping[str, Any]) -> None:
+        whole, book = book, find_work(book, str(given.get("work", "")))
         self.book, self.scored, self._lexicons = book, ScoredBook(book), scorers(book.language)
         self.voices = {_key(voice): voice for voice in self.scored.voices}
         first = self._lexicons.get(given.get("lexicon", ""), next(iter(self._lexicons.values())))
         self.form = EmotionForm.of(
             {"lexicon": first.name, "dimension": first.dimensions[0], **given}
-        )
+        ).offer_works(whole)
         self.form.choose("voice", {key: self.scored.name(one) for key, one in self.voices.items()})
         self.form.choose("lexicon", {name: name for name in self._lexicons})
 
@@ -81,9 +85,11 @@ class ArcSelection:
     @cached_property
     def shape(self) -> StoryShape | None:
         given = self.form.checked()
-        return self.book.shapes.filter(
-            lexicon=given["lexicon"], dimension=given["dimension"]
-        ).first()
+        about = {"lexicon": given["lexicon"], "dimension": given["dimension"]}
+        if not isinstance(self.book, Work):
+            return self.book.shapes.filter(**about).first()
+        found = shape_records(self.scored, self._lexicons[given["lexicon"]], given["dimension"])
+        return next((StoryShape(**about, **record) for record in found), None)
 
     def draw_arc(self, tables: ResultTables) -> Any:
         from narrdb.emotion.charts import voice_chart

@@ -103,7 +103,7 @@ class ScoredBook:
     @cached_property
     def voices(self) -> list[Voice]:
         speech = self.book.quotations.filter(turn__in=dialogue_turns(self.book, self._dialogue))
-        rows = speech.values_list("start_char", "end_char", "turn__speaker")
+        rows = self.book.inside(speech.values_list("start_char", "end_char", "turn__speaker"))
         voices = find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
         told = ((one.span, one.narrator_id) for one in self.book.narrations.all())
         return [*voices, *narrators_voices(self.tokens, voices[1], told)]

@@ -35,7 +35,7 @@ class EmotionStage(Stage[Records]):
             for dimension in scorer.dimensions:
                 about = {"book_id": book.pk, "lexicon": scorer.name, "dimension": dimension}
                 dynamics.extend(about | one for one in _dynamics(scored, scorer, dimension))
-                shapes.extend(about | one for one in _shape(scored, scorer, dimension))
+                shapes.extend(about | one for one in shape_records(scored, scorer, dimension))
         return dynamics, shapes
 
     def store(self, book: Book, result: Records) -> None:
@@ -60,7 +60,7 @@ def _dynamics(scored: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Re
         }
 
 
-def _shape(scored: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
+def shape_records(scored: ScoredBook, scorer: Scorer, dimension: str) -> Iterator[Record]:
     if shape := story_shape(values := scored.for_shapes(scorer, dimension)):
         yield {
             "coverage": float(np.mean(~np.isnan(values))),

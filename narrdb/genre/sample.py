@@ -21,7 +21,7 @@ from analysis.genre.features import (
 )
 from analysis.inference.authors import Codes
 from annotations.arrays import load_evidence
-from annotations.models import Book
+from annotations.models import Book, Work
 from narrdb.pipeline.stage import Progress
 from narrdb.studies.grouping import MOST_GROUPS, Groups, all_groups, group_books
 from narrdb.studies.kind import Findings, Question
@@ -93,9 +93,10 @@ def read_blocks(books: Sequence[Book], progress: Progress) -> dict[str, Frequenc
 def read_book(book: Book) -> tuple[Words, dict[str, Occurrences]]:
     """Return a book's words, and which of them are in each block, by its mentions in force."""
     # A book keeps its text once it is read, and a study holds thousands of books.
-    words = load_evidence(copy(book)).words
+    evidence = load_evidence(copy(book))
+    words = (evidence.within(book.body) if isinstance(book, Work) else evidence).words
     rows = book.mentions.values_list("start_char", "end_char", "type", "form", "attributes")
-    return words, occurrences(words, map(FacetMention._make, rows))
+    return words, occurrences(words, map(FacetMention._make, book.inside(rows)))
 
 
 def _check_column(classes: Groups, question: Question) -> None:

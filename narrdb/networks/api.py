@@ -25,7 +25,11 @@ _EDGE_COLUMNS = ("source", "target", "weight", "source_id", "target_id")
 _PARAMETERS = [
     OpenApiParameter(name, enum=[key for key, _ in choices], default=field.initial)
     if (choices := getattr(field, "choices", None))
-    else OpenApiParameter(name, int, description=f"{field.label or name}. {field.help_text}")
+    else OpenApiParameter(
+        name,
+        str if name == "work" else int,
+        description=f"{field.label or name}. {field.help_text}",
+    )
     for name, field in NetworkForm.base_fields.items()
 ]
 

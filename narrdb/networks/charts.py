@@ -35,7 +35,7 @@ def network(tables: ResultTables, chosen: SelectedNetwork, query: str) -> Any:
     strongest = Counter(chosen.network.strengths).most_common(chosen.given["nodes"])
     shown = chosen.network.among({node for node, _ in strongest})
     points, own = shown.layout(chosen.communities), chosen.communities.membership
-    slug = chosen.book.slug
+    slug = chosen.slug
     ranked = Counter(shown.weights).most_common()
     # Each node keeps its heaviest edge.
     best = {node: pair for pair, _ in reversed(ranked) for node in pair}
@@ -132,7 +132,7 @@ def timeline(tables: ResultTables, chosen: SelectedNetwork) -> Any:
     ]
     visits = Counter(star.place for star in stars for who in star.characters if who in people)
     places = [chosen.name(place) for place, _ in visits.most_common(len(_HUES))]
-    reader, length = reverse("reader:read", args=[book.slug]), book.body_end - book.body_start
+    reader, length = reverse("reader:read", args=[chosen.slug]), book.body_end - book.body_start
     table = tables.table(
         "timeline",
         "",

@@ -15,6 +15,7 @@ from analysis.mentions.locatives import sets_scene
 from analysis.networks import cooccurrence
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, SpeechTurn, Star
 from analysis.places.resolution import PLACE_TYPES, scene_settings, setting_key
+from analysis.readers.works import works_of
 from annotations.arrays import load_evidence
 from annotations.models import Book, Entity, Graph, Mention, Source
 from narrdb.pipeline.segments import sections_of, segments_of
@@ -71,21 +72,23 @@ class BookGraphs:
         if self._scenes:
             people = self._people_of(graph)
             return [cooccurrence.star(place, span, people) for place, span in self._scenes]
+        sections = sections_of(self.book)
         if graph == Graph.NARRATIVE:
-            return cooccurrence.stars(self.named_places, self.named_people, self.book.body_end)
-        settings = [
-            one
-            for one in self.named_places
-            if self._is_narrated(one.offset) and sets_scene(self._words, self.token(one.offset))
-        ]
-        # A new chapter may be anywhere.
-        ends = np.array([*(one.span.start for one in sections_of(self.book)), self.book.body_end])
-        found = cooccurrence.stars(settings, [], self.book.body_end)
+            places = self.named_places
+            breaks = [story.span.start for story in works_of(sections, self.book.body)]
+        else:
+            places = [
+                one
+                for one in self.named_places
+                if self._is_narrated(one.offset) and sets_scene(self._words, self.token(one.offset))
+            ]
+            # A new chapter may be anywhere.
+            breaks = [one.span.start for one in sections]
+        ends, people = np.array([*breaks, self.book.body_end]), self._people_of(graph)
+        found = cooccurrence.stars(places, [], self.book.body_end)
         limits = ends[np.searchsorted(ends, [one.span.start for one in found], side="right")]
         return [
-            cooccurrence.star(
-                one.place, Span(one.span.start, min(one.span.end, int(end))), self._on_stage
-            )
+            cooccurrence.star(one.place, Span(one.span.start, min(one.span.end, int(end))), people)
             for one, end in zip(found, limits, strict=True)
         ]
 

@@ -52,7 +52,7 @@ def network(request: HttpRequest, slug: str) -> HttpResponse:
         f"Network of {book.title}",
         book=book,
         tab="networks:network",
-        form=form,
+        form=form.offer_works(book),
         **shown | (_tables(chosen, community) if chosen else {}),
         **drawing_context(),
     )
@@ -95,7 +95,7 @@ def _excerpt(text: str) -> str:
 def _query(chosen: SelectedNetwork) -> str:
     given = chosen.given
     return urlencode(
-        {name: given[name] for name in NetworkForm.base_fields if given[name] is not None}
+        {name: given[name] for name in NetworkForm.base_fields if given[name] not in (None, "")}
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.forms import IntegerField
 
+from analysis.document.names import book_slug
 from analysis.document.spans import Span
 from analysis.errors import UserError
 from analysis.inference.permutation_tests import PermutationTest
@@ -13,7 +14,8 @@ from analysis.networks import null_models
 from analysis.networks.cooccurrence import Appearance, Cooccurrence, Star, weights
 from analysis.networks.graphs import LOUVAIN, METHODS, Communities, Network
 from analysis.places.resolution import PLACE_TYPES
-from annotations.models import Book, Graph, Mention
+from annotations.in_force.sections import find_work
+from annotations.models import Book, Graph, Mention, Work
 from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
 from narrdb.pipeline.segments import sections_of
 from narrdb.quotations.kinds import dialogue_field
@@ -41,8 +43,9 @@ class GraphForm(forms.Form):
 
 
 class NetworkForm(GraphForm):
-    """The same for one book, with a threshold and a range of chapters."""
+    """The same for one book, with a work, a threshold and a range of chapters."""
 
+    work = forms.work()
     weight = forms.whole(1, 1, 10**6, "Lighter edges are left out.", label="Least weight")
     first = IntegerField(min_value=1, required=False, label="From chapter", help_text="From 1.")
     last = IntegerField(min_value=1, required=False, label="To chapter")
@@ -54,6 +57,7 @@ class SelectedNetwork:
     def __init__(self, book: Book, given: dict[str, Any]) -> None:
         if not book.runs.filter(stage="speakers", results__gt=0).exists():
             raise UserError(f"{book} has no network yet: it is not analysed.")
+        book = find_work(book, given.get("work", ""))
         self.book, self.given, self.graph = book, given, given["graph"]
         self.graphs = BookGraphs(book, _PLACES[given["places"]], given["dialogue"])
         sections = [(one.title, one.span) for one in sections_of(book)]
@@ -69,13 +73,19 @@ class SelectedNetwork:
         )
 
     @property
+    def slug(self) -> str:
+        """That of the whole book, for links."""
+        return self.book.book_slug if isinstance(self.book, Work) else self.book.slug
+
+    @property
     def stem(self) -> str:
         """What its files' names start with: the book's slug, and the chapters unless it has all."""
+        stem = self.book.slug + (f"-{book_slug(self.book.title)}" if self.given.get("work") else "")
         if self.span == self.book.body:
-            return self.book.slug
+            return stem
         last = self.first + len(self.chapters) - 1
         chapters = f"chapter-{last}" if last == self.first else f"chapters-{self.first}-to-{last}"
-        return f"{self.book.slug}-{chapters}"
+        return f"{stem}-{chapters}"
 
     def name(self, entity: int) -> str:
         return self.graphs.entities[entity].name

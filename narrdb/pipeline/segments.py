@@ -21,7 +21,8 @@ def sections_of(book: Book) -> list[Section]:
 
 def segments_of(book: Book) -> list[Span]:
     sections = [one.span for one in sections_of(book) if one.span.start < one.span.end]
-    return cut_segments(_chunks(book.pk), sections, are_scenes=book.form != Book.Form.PROSE)
+    chunks = [Span(*row) for row in book.inside(book.chunks.values_list("start_char", "end_char"))]
+    return cut_segments(chunks, sections, are_scenes=book.form != Book.Form.PROSE)
 
 
 def vectors_of(book_id: int, spans: Sequence[Span]) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from analysis.document.characters import DECIMALS, Character
 from analysis.document.names import distinct, fold, unique_name, unqualified
-from analysis.readers.works import Work, works_of
+from analysis.readers.works import Story, works_of
 from annotations.bulk import Changes
 from annotations.models import Book, Entity
 from narrdb.pipeline.segments import sections_of
@@ -52,7 +52,7 @@ def store_characters(book: Book, characters: Sequence[Character]) -> list[int]:
 
 
 def _match(
-    characters: Sequence[Character], stored: list[Entity], works: Sequence[Work]
+    characters: Sequence[Character], stored: list[Entity], works: Sequence[Story]
 ) -> dict[int, Entity]:
     """By a label's key, then by the name, and then by the most names in common.
 

@@ -164,4 +164,5 @@ KIND = StudyKind(
     corrections={2: "A book's score was learnt from the labels of its author's other books."},
     stages=("encode", "mentions"),
     label_kinds=(Label.Kind.CONCEPT,),
+    whole_books_only="a concept is labelled for a whole book",
 )

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from django.db.models import Q
 
+from analysis.document.names import book_slug
 from analysis.languages import LANGUAGES
+from annotations.in_force.sections import works_in
 from annotations.languages import usual_language
 from annotations.models import Book, Label
 from narrdb.pipeline.stage import Progress
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 Values = dict[str, Any]
 
+BOOKS, WORKS = "books", "works"
 _NAMED = 5  # of the things that a note is about
 CAST_AND_SPEECH = (
     *(Label.Kind.SPEAKER, Label.Kind.QUOTATION, Label.Kind.MENTION),
@@ -69,6 +72,12 @@ class StudyForm(forms.Form):
         choices=forms.collection_choices, required=False, help_text="With none, all books."
     )
     books = forms.Items(required=False, help_text="Further books, by slug, parted by commas.")
+
+    take = forms.Choice(
+        [(BOOKS, "Whole books"), (WORKS, "Each story of a collection")],
+        initial=BOOKS,
+        help_text="With works, each story counts as a book. Tests still go by the author.",
+    )
 
     language = forms.LanguageCode(
         blank="That of most of them", help_text="Books in other languages are left out."
@@ -118,6 +127,11 @@ class Question:
     def units(self) -> Units:
         return Units.of(self.books, compares_authors=self.values.get("group_by") == "author")
 
+    @cached_property
+    def places(self) -> dict[Book, int]:
+        """A number for each book, since the works of one share its primary key."""
+        return {book: place for place, book in enumerate(self.books)}
+
     def part(self, start: float, end: float) -> Progress:
         """Return the progress callback of a step that takes this part of the whole time."""
         return lambda share: self.progress(start + (end - start) * share)
@@ -139,6 +153,8 @@ class StudyKind:
     """By the version that corrected it, what was wrong with the studies before, as sentences."""
     tests_authors: bool = True
     """False if it draws no inference across books, so that its method need name no unit."""
+    whole_books_only: str = ""
+    """Why it cannot take works in place of books, if so, to complete "..., because"."""
     stages: tuple[str, ...] = ("encode",)
     label_kinds: tuple[str, ...] = ()
     reads: Callable[[Sequence[Book], Values], Values] = field(default=lambda books, values: {})
@@ -167,6 +183,16 @@ def chosen_books(
         shelved = Book.objects.filter(collections__name__in=collections).values("pk")
         return list(books.filter(Q(pk__in=shelved) | Q(slug__in=[*slugs, compared])))
     return list(books.filter(Q(is_sample=False) | Q(slug=compared))) or list(books)
+
+
+def as_works(books: Sequence[Book]) -> list[Book]:
+    """Return the books, with its stories in place of each collection: `dubliners--araby`."""
+    works = works_in(books)
+    for book, own in works.items():
+        slugs = [book_slug(work.title) for work in own]
+        for number, (work, slug) in enumerate(zip(own, slugs, strict=True), start=1):
+            work.slug = f"{book.slug}--{slug}" + f"-{number}" * (slugs.count(slug) > 1)
+    return [one for book in books for one in works.get(book, [book])]
 
 
 def main_language(books: Sequence[Book], compared: str = "") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from narrdb.studies.grouping import grouped_by
-from narrdb.studies.kind import Question, StudyKind
+from narrdb.studies.kind import WORKS, Question, StudyKind
 from narrdb.studies.wording import listed
 
 # By the words with which a method cites each one.
@@ -91,6 +91,7 @@ _HEADS = (
     "For characters, speakers and contextual emotion scores, narrdb's trained heads read {model} "
     "(revision {revision:.7}, {backend})."
 )
+_OF_WORKS = "Each story of a collection was taken as a book of its own."
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
 
 
@@ -119,6 +120,7 @@ def paragraph(
         f"The encoder was {listed(models)}, after Reimers and Gurevych (2019)." if models else "",
         *(_HEADS.format_map(heads) for heads in encoder.get("heads", ())),
         "A result may rest on fewer books, and gives their number." if leaves_out else "",
+        _OF_WORKS if question.values.get("take") == WORKS else "",
         grouped_by(question),
         own,
         _SMALL_GROUPS if "Welch" in own else "",

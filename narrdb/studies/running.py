@@ -21,7 +21,7 @@ from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.pipeline.stage import Progress, label_state
 from narrdb.studies import methods
 from narrdb.studies.catalogue import find_kind
-from narrdb.studies.kind import Findings, Question, StudyKind, chosen_books
+from narrdb.studies.kind import WORKS, Findings, Question, StudyKind, as_works, chosen_books
 from narrdb.workers.tasks import count_workers
 
 MOST_WAITING = 10  # of one user, so that a script in a loop cannot take the workers for good
@@ -37,6 +37,8 @@ def start(
 ) -> Study:
     """Validate and queue a study. Whoever can read may, and everybody sees the result."""
     values = find_kind(kind).form.of(given).checked()
+    if values["take"] == WORKS and (reason := find_kind(kind).whole_books_only):
+        raise UserError(f"take: This study takes only whole books, because {reason}.")
     study = Study(
         kind=kind,
         collections=values.pop("collections"),
@@ -92,7 +94,9 @@ def compute(study: Study, progress: Progress) -> Store:
             "These books may not have been read well; see the findings on their pages: "
             f"{', '.join(dict.fromkeys(doubtful))}."
         )
-    question = Question(books, study.collections, kind.with_defaults(study.parameters), progress)
+    values = kind.with_defaults(study.parameters)
+    taken = as_works(books) if values["take"] == WORKS else books
+    question = Question(taken, study.collections, values, progress)
     try:
         kind.answer(question, findings)
     except UserError as error:
@@ -150,6 +154,7 @@ def books_of(study: Study, *, in_any_language: bool = False) -> list[Book]:
 def study_inputs(kind: StudyKind, books: Sequence[Book], values: dict[str, Any]) -> dict[str, Any]:
     """Return a fingerprint of each thing that a result depends on, to complete "... changed"."""
     kinds = (*kind.label_kinds, Label.Kind.AUTHOR_GENDER)
+    kinds += Label.ON_THE_SECTIONS if values.get("take") == WORKS else ()
     labels = Label.objects.filter(book__in=books, kind__in=kinds)
     runs = StageRun.objects.filter(book__in=books, stage__in=kind.stages, results__gt=0)
     shelves = Collection.books.through.objects.filter(book__in=books).order_by("pk")

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.inference.authors import Codes, author_codes
 from annotations.metadata.authors import is_somebody, may_be_same_author
-from annotations.models import Authorship, Book
+from annotations.models import Authorship, Book, Work
 from narrdb.studies.wording import counted
 
 
@@ -16,7 +16,7 @@ from narrdb.studies.wording import counted
 class Units:
     """Each book's unit, for the functions of `analysis.inference`, and how to speak of them."""
 
-    by_book: dict[int, int]  # by primary key
+    by_book: dict[Book, int]
     named: tuple[str, ...] = ()
     """The authors for whom alone the result holds, if their books are the units."""
 
@@ -31,24 +31,32 @@ class Units:
         if compares_authors or (all(keys) and len(set(authors)) == 1):
             names = {name.strip() for book in books for name in book.author.split(";")}
             names = names if compares_authors else {max(sorted(names), key=len)}
-            by_book = {book.pk: place for place, book in enumerate(books)}
+            by_book = {book: place for place, book in enumerate(books)}
             return cls(by_book, tuple(sorted(names - {""})))
-        return cls({book.pk: int(code) for book, code in zip(books, authors, strict=True)})
+        # The works of one book have one author, whether or not it is known.
+        authors = author_codes(
+            [own or [str(book.pk)] for own, book in zip(keys, books, strict=True)]
+        )
+        return cls({book: int(code) for book, code in zip(books, authors, strict=True)})
 
     @property
     def noun(self) -> str:
-        return "book" if self.named else "author"
+        return self._item if self.named else "author"
+
+    @property
+    def _item(self) -> str:
+        return "work" if any(isinstance(one, Work) for one in self.by_book) else "book"
 
     def codes(self, books: Sequence[Book]) -> Codes:
         """Return each book's unit. A book may come several times, as it does for its voices."""
-        return np.array([self.by_book[book.pk] for book in books], dtype=np.intp)
+        return np.array([self.by_book[book] for book in books], dtype=np.intp)
 
     def count(self, books: Sequence[Book]) -> int:
         return len(set(self.codes(books)))
 
     def describe(self, books: Sequence[Book]) -> str:
         """Return a phrase such as "24 books by 6 authors"."""
-        said = counted(len({book.pk for book in books}), "book")
+        said = counted(len(set(books)), self._item)
         return said if self.named else f"{said} by {counted(self.count(books), 'author')}"
 
     @property
@@ -57,9 +65,9 @@ class Units:
         if not self.named:
             return ""
         if len(self.by_book) == 1:
-            return "The result holds for this book only."
+            return f"The result holds for this {self._item} only."
         whom = self.named[0] if len(self.named) == 1 else "these authors"
-        return f"The book is the unit here, so the result holds for {whom} only."
+        return f"The {self._item} is the unit here, so the result holds for {whom} only."
 
     @property
     def method(self) -> str:

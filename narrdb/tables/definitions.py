@@ -54,6 +54,20 @@ class Table:
     batch: int = 1000
     """Rows read at once. A thousand chunks with their vectors take a few MB."""
 
+    offset: str = ""
+    """SQL for a row's place in the text, if it has no `start_char`. Either gives it `work`."""
+
+    def __post_init__(self) -> None:
+        own = {column.name: column.expression for column in self.columns}
+        if "work" not in own and (offset := self.offset or own.get("start_char")):
+            is_nullable = not self.offset and self.column("start_char").nullable
+            said = "The title of its story in a collection, or else the book's."
+            title = f"CASE WHEN {IS_COLLECTION} THEN {work_at(offset)} ELSE book.title END"
+            if is_nullable:
+                title = f"CASE WHEN {offset} IS NOT NULL THEN {title} END"
+            work = Column("work", title, Type.TEXT, said, is_nullable)
+            object.__setattr__(self, "columns", (*self.columns, work))
+
     @property
     def exported(self) -> list[Column]:
         """Lexemes are there for conditions in SQL, and say nothing that the text does not."""
@@ -68,7 +82,19 @@ class Table:
 
 
 BOOK = Column("book", "book.slug", Type.TEXT, "The book's slug.")
+IS_COLLECTION = "book.id IN (SELECT book_id FROM annotations_section WHERE work <> '')"
 IS_PUBLIC = "(assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL)"
+
+
+def work_at(offset: str) -> str:
+    """The title of the work of `book` at an offset."""
+    return f"""coalesce((
+        SELECT CASE WHEN ({offset})::integer < story.end_char THEN story.work END
+        FROM annotations_section AS story
+        WHERE story.book_id = book.id AND story.work <> ''
+            AND story.start_char <= ({offset})::integer
+        ORDER BY story.start_char DESC LIMIT 1
+    ), book.title)"""
 
 
 def with_book(table: str, alias: str) -> str:

@@ -5,7 +5,7 @@ Filters on columns are named as in `speaker`, `year__gte` or `text__contains`.
 
 import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import connection, transaction
@@ -13,9 +13,11 @@ from django.db.models import QuerySet
 from django.utils.dateparse import parse_datetime
 from psycopg import sql
 
+from analysis.document.names import fold
 from analysis.emotion import dynamics
 from analysis.errors import UserError
 from annotations.character_names import UnclearNameError, called_in_books
+from annotations.in_force.sections import find_work
 from annotations.lookups import find_book, find_collection
 from annotations.models import Book, Collection, Entity
 from narrdb.pipeline.freshness import Scope
@@ -70,7 +72,10 @@ class Filter:
 
 
 def filters_of(table: Table) -> dict[str, Filter]:
-    return {one.name: one for column in table.exported for one in _filters(column)}
+    found = {one.name: one for column in table.exported for one in _filters(column)}
+    if "works__contains" in found:
+        found["work"] = replace(found["works__contains"], name="work")
+    return found
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,8 @@ def select(
                 "alone or with __gte, __lte, __contains or __isnull as its type allows."
             )
         value = filters[name].value(text)
+        if name == "work" and book is not None and fold(value) != fold(found.title):
+            value = find_work(found, value).title
         conditions.append(
             _name_condition(table, name, value, entities) or (filters[name].condition, value)
         )

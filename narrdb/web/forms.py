@@ -10,8 +10,9 @@ from django import forms
 from analysis.errors import UserError
 from analysis.languages import PROFILES
 from analysis.readers.document import one_line
+from annotations.in_force.sections import works_in
 from annotations.lookups import find_book
-from annotations.models import Collection
+from annotations.models import Book, Collection
 
 _YES, _NO = {"true", "yes", "on", "1"}, {"false", "no", "off", "0"}
 _LONGEST_LIST = 100_000  # characters
@@ -51,6 +52,15 @@ class Form(forms.Form):
     def choose(self, name: str, choices: Mapping[Any, str]) -> None:
         """Give a field the choices that depend on the page."""
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices.items())
+
+    def offer_works(self, book: Book) -> Self:
+        """Show the field `work` as a list of the book's stories, or hide it if the book is one."""
+        if works := works_in([book]).get(book):
+            choices = [("", "All"), *((one.title, one.title) for one in works)]
+            self.fields["work"].widget = forms.Select({"class": "field"}, choices)
+        else:
+            self.fields["work"].widget = forms.HiddenInput()
+        return self
 
     def checked(self) -> dict[str, Any]:
         """Return the cleaned values, or raise the first error as a `UserError`."""
@@ -162,6 +172,10 @@ def whole(initial: int, least: int, most: int, help_text: str, **options: Any) -
     return forms.IntegerField(
         initial=initial, min_value=least, max_value=most, help_text=help_text, **options
     )
+
+
+def work() -> forms.Field:
+    return Line(required=False, max_length=500, help_text="Only this story of a collection.")
 
 
 def seed() -> forms.Field:

@@ -257,6 +257,7 @@ def _turns(book: Book, counted: str) -> tuple[list[int], list[str], Floats]:
         .order_by("start_char")
         .values_list("turn", "turn__speaker__gender", "binary")
     )
+    rows = book.inside(rows)
     genders = [gender or Gender.UNKNOWN for _, gender, _ in rows]
     vectors: list[Any] = [row[2] for row in rows]
     return [row[0] for row in rows], genders, from_binary(vectors)

@@ -235,7 +235,7 @@ def _other_measures(
     absent = [word for axis in sample.axes for word in axis.words]
     for number, book in enumerate(sample.books):
         question.part(0.2, 0.9)(number / len(sample.books))
-        texts = list(book.chunks.values_list("text", flat=True))
+        texts = list(book.inside(book.chunks.values_list("text", flat=True)))
         used = occurrences(" ".join(texts), absent)
         absent = [word for word in absent if word not in used]
         scores: dict[str, ChunkScores] = {

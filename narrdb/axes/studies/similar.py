@@ -133,4 +133,5 @@ KIND = StudyKind(
     corrections={2: "Its cosines had no chance level, though some book is always the nearest."},
     tests_authors=False,
     reads=trajectories.axis_versions,
+    whole_books_only="it compares them with a whole book; the study likeness compares works",
 )

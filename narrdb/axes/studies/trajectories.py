@@ -17,7 +17,7 @@ from analysis.errors import UserError
 from analysis.languages import LANGUAGES
 from annotations.languages import language_name
 from annotations.models import Arc, Axis, Book
-from narrdb.axes.versions import all_versions
+from narrdb.axes.versions import all_versions, chunk_range
 from narrdb.charts.layers import poles_of
 from narrdb.pipeline.vectors import as_array, read_vectors
 from narrdb.studies.kind import Findings, Question, StudyForm, Values
@@ -181,13 +181,15 @@ def read_trajectories(
         by_axis = {axis: np.frombuffer(data, _SENT, offset=20)["value"] for _, axis, data in own}
         if len(by_axis) == len(axes) and len(set(map(len, by_axis.values()))) == 1:
             stored[book_id] = np.array([by_axis[axis.pk] for axis in axes], dtype=np.float32)
-    for book in (book for book in books if book.pk not in stored):
-        stored[book.pk] = directions_of(axes) @ unit(read_vectors(book.chunks.all())).T
-    short = {pk for pk, scores in stored.items() if scores.shape[1] < smoother.shortest}
+    for book in books:
+        if book.pk not in stored:
+            stored[book.pk] = directions_of(axes) @ unit(read_vectors(book.chunks.all())).T
+    scores = {book: stored[book.pk][:, chunk_range(book)] for book in books}
+    short = {book for book in books if scores[book].shape[1] < smoother.shortest}
     findings.left_out(
         f"as too short for this smoothing, which needs {smoother.shortest} chunks",
-        [book for book in books if book.pk in short],
+        [book for book in books if book in short],
     )
-    if not (kept := [book for book in books if book.pk not in short]):
+    if not (kept := [book for book in books if book not in short]):
         raise UserError("No book is left to study; for short ones, raise `smoothing`.")
-    return Trajectories(kept, axes, [stored[book.pk] for book in kept], smoother)
+    return Trajectories(kept, axes, [scores[book] for book in kept], smoother)

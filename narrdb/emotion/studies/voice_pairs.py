@@ -127,8 +127,9 @@ def groups_within(pairs: Sequence[BookPair], question: Question) -> Iterator[Pai
                 one for one in pairs if one.dimension == dimension and one.pair.is_of(comparison)
             ]
             if own:
-                books = {one.book.pk: one.book for one in own}
-                keys, rhos = author_means([o.pair.rho for o in own], [o.book.pk for o in own])
+                places = [question.places[one.book] for one in own]
+                books = {place: question.books[place] for place in places}
+                keys, rhos = author_means([one.pair.rho for one in own], places)
                 estimate = mean(rhos, question.units.codes([books[int(key)] for key in keys]))
                 spread = _spread([one.pair for one in own])
                 yield PairGroup(dimension, comparison, list(books.values()), estimate, spread)
@@ -180,7 +181,7 @@ def compare_across(
     books = [one.book for one in kept]
     if len(set(books)) < 2:
         return None
-    keys = np.array([book.pk for book in books])
+    keys = np.array([question.places[book] for book in books])
     pairs, observed = pairs_across(keys), np.array([one[0] for one in ranks])
     spread = Spread.of(rhos[None] for rhos in draws_across(ranks, pairs))
     estimate = mean_across(observed, keys, question.units.codes(books))

@@ -19,6 +19,7 @@ class Command(NarrdbCommand):
         parser.add_argument("table", metavar="TABLE", help=f"one of {', '.join(TABLES)}")
         parser.add_argument("--book", metavar="SLUG", help="only this book")
         parser.add_argument("--collection", metavar="NAME", help="only this collection's books")
+        parser.add_argument("--work", metavar="TITLE", help="only this story of a collection")
         parser.add_argument(
             "--where",
             action="append",
@@ -31,12 +32,13 @@ class Command(NarrdbCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         table = find_table(options["table"])
+        work = {"work": options["work"]} if options["work"] else {}
         selection = select(
             # Whoever can run a command can read a backup, and so the blind labels.
             LABELS_WITH_BLIND if table is LABELS else table,
             book=options["book"],
             collection=options["collection"],
-            where=pairs("--where", options["where"]),
+            where=pairs("--where", options["where"]) | work,
             columns=options["columns"],
         )
         if not options["allow_stale"]:

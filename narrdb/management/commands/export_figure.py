@@ -27,7 +27,7 @@ class Command(NarrdbCommand):
             metavar="KEY=VALUE",
             action="append",
             default=[],
-            help="axis, for arcs; otherwise voice, lexicon, dimension, window or time",
+            help="work; axis, for arcs; otherwise voice, lexicon, dimension, window or time",
         )
         add_print_options(parser)
 
