@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 from analysis.document.language import Language
 from analysis.errors import UserError
 from analysis.evaluation.plays import score_plays
+from analysis.evaluation.works import NOVELS, score_works
 from analysis.languages import profile
 from narrdb.management.base import NarrdbCommand
 from narrdb.management.options import add_corpus_arguments, chosen, show_progress
@@ -17,7 +18,8 @@ _PLAYS = "plays"
 # These need some of the public novels to be stored.
 _EXPLORATORY = ("structure", "concept")
 _STUDIES = "studies"
-_OTHERS = (_PLAYS, *_EXPLORATORY, _STUDIES)
+_WORKS = "works"
+_OTHERS = (_WORKS, _PLAYS, *_EXPLORATORY, _STUDIES)
 
 
 class Command(NarrdbCommand):
@@ -45,6 +47,9 @@ class Command(NarrdbCommand):
         metrics = _model_metrics(of_models, data, split, language) if of_models else {}
         if missing := [name for name in of_models if name in asked and name not in metrics]:
             raise UserError(f"No corpus scores {missing[0]} in {language.name}.")
+        has_novels = language.code == "en" and (data / NOVELS).is_dir()
+        if _WORKS in names or (not asked and has_novels):
+            metrics[_WORKS] = score_works(data)
         if _PLAYS in names:
             metrics[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
