@@ -38,7 +38,7 @@ They sent for Edwin Lacey, who came at once, and Rhoda showed him the way.
 
 “This too can be mended,” said Edwin Lacey.
 
-“I told you so,” said Simeon. He smiled at Rhoda, and at Easter Simeon rang the bell.""",
+“I told you so,” said Simeon. He smiled at Rhoda, and by the spring Simeon could ring it.""",
 }
 
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from analysis.document.names import LONGEST_NAME, unique_name
@@ -330,7 +330,8 @@ def _opening(
     first = next(one for one in headings if one.title)
     chapters = (one for one in sections if _read(one.title, 0).number == 1)
     start = next((one.span.start for one in chapters if one.span.start < first.start), None)
-    if start is None and not headings[0].title:
+    top = readable(text[body.start : body.start + _LONGEST_TITLE]).lstrip().partition("\n")[0]
+    if start is None and not (headings[0].title and _read(top, 0).title):
         return None
     usual = median(b - a for a, b in pairwise([*starts, end])) if start is None else 0
     start = max(body.start, start or 0)
@@ -390,19 +391,22 @@ def _is_collection(casts: list[Counter[str]], heroes: set[str], *, is_announced:
     for name, share in (pair for own in shares for pair in own.items()):
         everywhere[name] = everywhere.get(name, 0) + share
     heroic = [sum(own.get(name, 0) for name in heroes) for own in shares]
-    with_own = sum(
+    owned = [
         sum(share for name, share in own.items() if share >= _OWN * everywhere[name])
-        >= _OWN * (1 - taken)
-        > 0
-        for own, taken in zip(shares, heroic, strict=True)
-    )
+        for own in shares
+    ]
+    with_own = sum(own >= _OWN * (1 - taken) > 0 for own, taken in zip(owned, heroic, strict=True))
     if is_announced:
         return not named or (
             2 * with_own >= len(named) and median(heroic) <= (1 + _MOST_HEROIC) / 2
         )
     if len(named) < max(2, len(casts) / 2) or median(heroic) > _MOST_HEROIC:
         return False
-    return with_own >= (_SERIES_WITH_OWN_CAST if heroes else _WITH_OWN_CAST) * len(named)
+    if heroes:
+        return with_own >= _SERIES_WITH_OWN_CAST * len(named)
+    # Among a few stories, one pair of namesakes must not decide.
+    are_few = len(casts) < _SHORTEST_SERIES
+    return with_own >= _WITH_OWN_CAST * len(named) or (are_few and fmean(owned) >= _OWN)
 
 
 def _marked(
