@@ -80,7 +80,10 @@ def assert_as_served(found, stored):
         call_command("export", name, stdout=(out := StringIO()))
         served[name] = [json.loads(line) for line in out.getvalue().splitlines()]
     frames = {name: getattr(found, name).assign(book=stored.slug) for name in TABLES}
-    own = {name: json.loads(frame.to_json(orient="records")) for name, frame in frames.items()}
+    # A book of one work gives it its title, which the server may have from elsewhere.
+    titles = json.dumps(found.title), json.dumps(stored.title)
+    records = {name: frame.to_json(orient="records") for name, frame in frames.items()}
+    own = {name: json.loads(text.replace(*titles)) for name, text in records.items()}
     assert served["quotations"]
     assert renumbered(own) == renumbered(served)
     assert found.text == stored.text
