@@ -1,7 +1,7 @@
 """Give each stretch of a book its narrator, and each narrator their "I" and their names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -59,7 +59,9 @@ class Narrators:
         edges = [*words.starts[:1], *words.ends[-1:], *(at for one in sections for at in one.span)]
         self._body = Span(int(min(edges, default=0)), int(max(edges, default=0)))
         anybody = next((each for each in aliases if each.kind is AliasKind.NARRATOR), None)
-        takes_part = anybody is not None and _takes_part(anybody, aliases)
+        takes_part = anybody is not None and _takes_part(
+            anybody, aliases, usage, constraints.tellers
+        )
 
         names = Names(people, usage.grammar)
         reader = PassageReader(usage, names, sections, list(constraints.tellers))
@@ -312,12 +314,22 @@ def _recipients(passages: Sequence[Passage], voices: Sequence[Voice | None]) -> 
     return found
 
 
-def _takes_part(voice: Alias, aliases: Sequence[Alias]) -> bool:
-    """Whether the narration's "I" is somebody in the story."""
-    tags = sum(each.tagged for each in aliases)
-    narrated = sum(each.narrated for each in aliases if each.personal)
-    speaks = voice.tagged > _SHARE_OF_TAGS * tags
-    return speaks or len(voice) > _SHARE_OF_MENTIONS * narrated
+def _takes_part(
+    voice: Alias, aliases: Sequence[Alias], usage: MentionUsage, tales: Iterable[Span]
+) -> bool:
+    """Whether the narration's "I" is somebody in the story, by what lies outside its tales."""
+    ends = usage.evidence.words.ends[usage.evidence.mentions.heads]
+    is_outside = np.ones(len(ends), dtype=bool)
+    for tale in tales:
+        is_outside &= (ends <= tale.start) | (ends > tale.end)
+    is_narrated = is_outside & (np.array(usage.turns) < 0)
+    is_tag = is_outside & np.isin(np.arange(len(ends)), usage.subjects)
+    tags = is_tag[[mention for each in aliases for mention in each.mentions]].sum()
+    narrated = is_narrated[
+        [one for each in aliases if each.personal for one in each.mentions]
+    ].sum()
+    speaks = is_tag[voice.mentions].sum() > _SHARE_OF_TAGS * tags
+    return bool(speaks or is_narrated[voice.mentions].sum() > _SHARE_OF_MENTIONS * narrated)
 
 
 def _narrators_names(

@@ -262,11 +262,12 @@ def make_pairs(
 
 
 def spoken_words(words: Words, turns: Sequence[Turn]) -> tuple[NDArray[np.bool_], Column]:
-    """Return whether each word is spoken, and the last turn to have begun by then, or -1."""
-    edges = [edge for turn in turns for stretch in turn.stretches for edge in stretch]
+    """Return whether each word is spoken, and the turn of the last stretch to have begun, or -1."""
+    stretches = sorted((one, at) for at, turn in enumerate(turns) for one in turn.stretches)
+    edges = [edge for stretch, _ in stretches for edge in stretch]
     spoken = np.searchsorted(edges, words.starts, side="right") % 2 == 1
-    begun = np.searchsorted([turn.span.start for turn in turns], words.starts, side="right") - 1
-    return spoken, begun
+    begun = np.searchsorted(edges[::2], words.starts, side="right")
+    return spoken, np.array([-1, *(at for _, at in stretches)])[begun]
 
 
 def _plain(form: str) -> str:

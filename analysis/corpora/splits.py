@@ -26,7 +26,7 @@ from analysis.errors import UserError
 from analysis.languages import english
 from analysis.learning.weights import Models
 from analysis.pipeline import attribute_book, find_speech, gather_evidence, read_evidence
-from analysis.readers.document import Section
+from analysis.readers.document import Document, Section
 from analysis.readers.files import read_path
 from analysis.syntax.parsing import parse
 
@@ -192,8 +192,11 @@ def read_excerpt(
 
 
 def read_novel(folder: Path, models: Models) -> ReadNovel:
+    return encode_novel(pdnc.read_novel(folder), read_path(folder / "novel_text.txt"), models)
+
+
+def encode_novel(gold: pdnc.Novel, document: Document, models: Models) -> ReadNovel:
     """Encode a PDNC novel. Its evidence is cached, so an interrupted run can go on from there."""
-    document = read_path(folder / "novel_text.txt")
     text, body, language = document.text, document.body, english.PROFILE
     turns = find_speech(text, body, language)
     encoder = load_encoder(language.encoder)
@@ -202,10 +205,10 @@ def read_novel(folder: Path, models: Models) -> ReadNovel:
     key = sha256(repr((inputs, text, body, turns)).encode()).hexdigest()[:16]
 
     def build(target: Path) -> None:
-        logger.info("Reading %s.", folder.name)
+        logger.info("Reading %s.", gold.name)
         evidence = read_evidence(text, body, turns, encoder.read(text, body), models, language)
         save_file(evidence.to_arrays(), target / "evidence.safetensors")
 
-    arrays = load_file(cached(f"evidence/{folder.name}-{key}", build) / "evidence.safetensors")
+    arrays = load_file(cached(f"evidence/{gold.name}-{key}", build) / "evidence.safetensors")
     evidence = Evidence.from_arrays(text, arrays, language)
-    return ReadNovel(pdnc.read_novel(folder), turns, evidence, document.sections)
+    return ReadNovel(gold, turns, evidence, document.sections)

@@ -92,8 +92,8 @@ class Constraints:
     # By offset, the key of who narrates, or is written to, from there to the next change.
     narrators: Mapping[int, int | None] = field(default_factory=dict)
     recipients: Mapping[int, int | None] = field(default_factory=dict)
-    # The key of who tells each tale or writes each letter. The innermost span decides.
-    tellers: Mapping[Span, int] = field(default_factory=dict)
+    # The key of who tells each tale or writes each letter, if known. The innermost span decides.
+    tellers: Mapping[Span, int | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

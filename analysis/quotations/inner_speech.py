@@ -12,8 +12,8 @@ from itertools import accumulate
 
 from analysis.document.language import Language, TagsInside
 from analysis.document.spans import Span, overlapping, paragraphs, trim
-from analysis.document.turns import LETTER, TALE, Turn
-from analysis.quotations.cues import LETTER_OR_DIGIT
+from analysis.document.turns import LETTER, SPEECH, TALE, Turn
+from analysis.quotations.cues import LETTER_OR_DIGIT, has_speech_verb
 from analysis.quotations.detection import find_turns
 from analysis.quotations.letters import unquoted_letters
 from analysis.quotations.nesting import Node, flatten
@@ -25,6 +25,7 @@ _SHORTEST_SCENE, _SHORTEST_ANECDOTE, _SHORTEST_STORY = 250, 1000, 2000
 _CHARACTERS_PER_VERB = 500
 # A listener breaks in for up to a page.
 LONGEST_INTERRUPTION = 1500
+_LONGEST_PHRASE = 30
 _DEEPEST = 12  # bounds the work on a text that is all marks
 
 _CARRYING = re.compile(r"""[«»“"]\s*""")
@@ -51,6 +52,9 @@ def _nodes(text: str, body: Span, language: Language, depth: int) -> list[Node]:
             continue
         story = _Story(text, homes, told.stretches)
         inner = _nodes(story.text, Span(0, len(story.text)), language, depth + 1)
+        inner = [
+            node for node in inner if not _is_cited(story.text, node.turn, turn.kind, language)
+        ]
         inner = inner if story.has_words_beside(inner) else []
         resumes = told.span.start - last_tale < LONGEST_INTERRUPTION
         if not _is_tale(story.text, inner, language, resumes=resumes):
@@ -119,6 +123,14 @@ def _is_tale(story: str, inner: Sequence[Node], language: Language, *, resumes: 
     if len(story) >= _SHORTEST_STORY:
         return is_told or len(inner) >= 2
     return is_told and len(inner) + resumes >= 2 and (resumes or len(story) >= _SHORTEST_ANECDOTE)
+
+
+def _is_cited(story: str, turn: Turn, holder: str, language: Language) -> bool:
+    """Whether an untagged phrase is only a word that the teller cites, or a letter's signature."""
+    start, end = turn.stretches[0]
+    around = story[max(0, start - _LONGEST_PHRASE) : start] + story[end : end + _LONGEST_PHRASE]
+    is_phrase = end - start <= _LONGEST_PHRASE and (holder == LETTER or story[start].islower())
+    return is_phrase and turn.kind == SPEECH and not has_speech_verb(around, language.speech)
 
 
 def _with_unquoted_letters(

@@ -8,7 +8,7 @@ _SAME_USE = str.maketrans("「」『』〝〞‟＂‒−─", '“”‘’“�
 _STOP = r"(?<=[.,!?…—-])"
 _DOUBLE = re.compile(r'["“”„]|\n[^\S\n]*\n')
 _LOW_SINGLE = re.compile(r"(?<![^\s(—„“])‚(?=\w)((?:[^‚‘’\n]|\n(?!\s*\n)|(?<=\w)’(?=\w))*+)[‘’]")
-_STARTS_WORD = re.compile(r"[_(‘'.…]{0,3}\w")
+_STARTS_WORD = re.compile(r"(?:‘“){0,6}[_(‘'.…]{0,3}\w")
 _ENDS_SPEECH = re.compile(r"(?:[^\s(:]|[.,!?] )\Z")
 # If the rarer of straight and curly single marks has this share, the book mixes them.
 _MIXED = 0.15

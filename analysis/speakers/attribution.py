@@ -1,13 +1,13 @@
 """Quotation attribution: from a book's evidence and labels to its characters and speakers."""
 
 import heapq
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.coreference.resolution import final_referents
+from analysis.coreference.resolution import Referents, final_referents
 from analysis.document.arrays import Ints
 from analysis.document.characters import (
     Attribution,
@@ -23,7 +23,7 @@ from analysis.document.turns import Indices, Turn
 from analysis.learning.weights import Models
 from analysis.readers.document import Section
 from analysis.speakers.features import Dialogue, read_dialogue
-from analysis.speakers.model import Ranking, predict
+from analysis.speakers.model import KEPT, Ranking, predict
 
 _SCENE = 2500  # characters
 _WORTH_SHOWING = 0.001  # the least probability of a runner-up
@@ -43,6 +43,41 @@ _CARRY = 0.8
 WINDOW = 20
 
 
+@dataclass(frozen=True)
+class Choices:
+    """For each turn, its likeliest speakers and addressees, and the speaker whom a label gives."""
+
+    speakers: Ranking
+    addressed: Ranking
+    labelled: Indices  # -1 for none
+    cues: NDArray[np.object_]
+
+    @classmethod
+    def unknown(cls, count: int) -> "Choices":
+        def empty() -> Ranking:
+            return Ranking(np.full((count, KEPT), -1), np.zeros((count, KEPT), dtype=np.float32))
+
+        return cls(empty(), empty(), np.full(count, -1), np.full(count, "implicit", dtype=object))
+
+    @property
+    def chosen(self) -> Indices:
+        return np.where(self.labelled >= 0, self.labelled, self.speakers.characters[:, 0])
+
+    def put(self, turns: Sequence[int], choices: "Choices") -> None:
+        """Set the choices of some of the turns."""
+        for own, given in ((self.speakers, choices.speakers), (self.addressed, choices.addressed)):
+            own.characters[turns], own.probabilities[turns] = given.characters, given.probabilities
+        self.labelled[turns], self.cues[turns] = choices.labelled, choices.cues
+
+    def renumbered(self, table: Indices) -> "Choices":
+        """Return the choices with each character looked up in the table, whose last entry is -1."""
+        speakers, addressed = (
+            replace(one, characters=table[one.characters])
+            for one in (self.speakers, self.addressed)
+        )
+        return Choices(speakers, addressed, table[self.labelled], self.cues)
+
+
 def attribute(
     evidence: Evidence,
     turns: Sequence[Turn],
@@ -52,15 +87,35 @@ def attribute(
 ) -> Attribution:
     """Return the characters, the narrators, each mention's referent and each turn's speaker."""
     dialogue = read_dialogue(evidence, turns, constraints, sections)
-    cast = dialogue.cast
-    by_key = {character.key: index for index, character in enumerate(cast.characters)}
-    labelled = np.full(len(turns), -1)
-    for turn, key in constraints.speakers.items():
-        labelled[turn] = by_key[key]
+    labelled = labelled_speakers(dialogue.cast, constraints.speakers, len(turns))
+    choices = choose_speakers(dialogue, labelled, models)
+    return assemble(evidence, dialogue.cast, dialogue.referents, turns, choices)
 
+
+def labelled_speakers(cast: Cast, keys: Mapping[int, int], count: int) -> Indices:
+    """Return for each of `count` turns the character who has its key, or -1 if it has none."""
+    by_key = {character.key: index for index, character in enumerate(cast.characters)}
+    labelled = np.full(count, -1)
+    for turn, key in keys.items():
+        labelled[turn] = by_key[key]
+    return labelled
+
+
+def choose_speakers(dialogue: Dialogue, labelled: Indices, models: Models) -> Choices:
+    """Run the speaker model over a conversation's turns, given those that are `labelled`."""
     speakers, addressed = predict(models.speakers, dialogue, labelled)
     speakers = apply_priors(speakers, dialogue, labelled)
     chosen = np.where(labelled >= 0, labelled, speakers.characters[:, 0])
+    cues = [_cue(dialogue, turn, chosen) for turn in range(len(chosen))]
+    return Choices(speakers, addressed, labelled, np.array(cues, dtype=object))
+
+
+def assemble(
+    evidence: Evidence, cast: Cast, likeliest: Referents, turns: Sequence[Turn], choices: Choices
+) -> Attribution:
+    """Return the attribution that follows from the choices: who is kept, and the review's order."""
+    speakers, addressed = choices.speakers, choices.addressed
+    labelled, chosen = choices.labelled, choices.chosen
     ranks = np.zeros(len(turns), dtype=np.int64)
     order = review_order(speakers, labelled >= 0)
     ranks[order] = np.arange(1, len(order) + 1)
@@ -78,14 +133,14 @@ def attribute(
                 for who, probability in _ranked(speakers, turn)
                 if who != chosen[turn] and who in number and probability >= _WORTH_SHOWING
             ),
-            cue=_cue(dialogue, turn, chosen),
+            cue=choices.cues[turn],
             addressee=number.get(addressees[turn]),  # type: ignore[arg-type]
             review_rank=int(ranks[turn]) or None,
         )
         for turn in range(len(turns))
     ]
     said_by = [who if who >= 0 else None for who in chosen.tolist()]
-    referents = final_referents(evidence, cast, dialogue.referents, turns, said_by, addressees)
+    referents = final_referents(evidence, cast, likeliest, turns, said_by, addressees)
     for who, one in kept.items():
         if one.is_passing:
             starts = [turn.span.start for turn, by in zip(turns, said_by, strict=True) if by == who]

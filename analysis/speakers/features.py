@@ -20,7 +20,7 @@ from analysis.document.turns import Indices, Turn, TurnLayout
 from analysis.document.words import DEPENDENCIES, SUBJECTS
 from analysis.languages.english.speech import SPEECH_VERBS
 from analysis.mentions.speech_tags import SpeechTags
-from analysis.mentions.usage import read_usage
+from analysis.mentions.usage import MentionUsage, read_usage
 from analysis.readers.document import Section
 
 
@@ -134,6 +134,8 @@ class Dialogue:
     context: ContextMentions
     turn_features: Indices
     speech: sparse.csr_array
+    # Turns x characters: log-odds of speaking, from what the model has no features for.
+    priors: NDArray[np.float32] | None = None
 
 
 def read_dialogue(
@@ -145,6 +147,14 @@ def read_dialogue(
     """Find the cast, resolve the mentions, and compute the features of every turn."""
     usage = read_usage(evidence, turns)
     cast = find_cast(usage, constraints, sections)
+    return describe_dialogue(usage, turns, cast, resolve(evidence, cast))
+
+
+def describe_dialogue(
+    usage: MentionUsage, turns: Sequence[Turn], cast: Cast, referents: Referents
+) -> Dialogue:
+    """Compute the features of the turns that `usage` was read with, for a given cast."""
+    evidence = usage.evidence
     layout, tags, is_vocative = usage.layout, usage.tags, np.array(usage.is_vocative, dtype=bool)
     speech = _speech_counts(evidence, layout)
     owners = cast.owners.astype(np.int64)
@@ -153,11 +163,11 @@ def read_dialogue(
     return Dialogue(
         evidence=evidence,
         cast=cast,
-        referents=resolve(evidence, cast),
+        referents=referents,
         layout=layout,
         tags=tags,
         tagged=np.append(owners, -1)[tags.subjects],
-        narrators=narrators[np.searchsorted(changes, [one.span.start for one in turns], "right")],
+        narrators=narrators[np.searchsorted(changes, [one.span.start for one in turns])],
         is_vocative=is_vocative,
         femaleness=mention_femaleness(evidence),
         context=find_context_mentions(evidence, layout, tags, is_vocative, owners),

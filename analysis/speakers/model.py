@@ -49,6 +49,7 @@ class SceneBatch:
     turn_features: Tensor
     pair_features: Tensor
     ruled_out: Tensor  # by a label that names somebody else
+    priors: Tensor
     femaleness: Tensor
     context_features: Tensor
     context_turns: Tensor  # counted through the batch
@@ -72,6 +73,7 @@ class SceneBatch:
                     np.pad(scene.turn_features, (missing, (0, 0)))[None],
                     np.pad(scene.pair_features, ((0, 0), missing, (0, 0))),
                     np.pad(ruled_out, ((0, 0), missing)),
+                    np.pad(scene.priors, ((0, 0), missing)),
                     scene.femaleness,
                     scene.context_features,
                     scene.context_turns + number * SCENE_TURNS,
@@ -245,7 +247,7 @@ def _pool(context: Tensor, cells: Tensor, rows: int) -> Tensor:
 
 
 def _decode(batch: SceneBatch, scores: Tensor) -> Tensor:
-    own = scores[:, :, 0].clamp(-_LARGEST_SCORE, _LARGEST_SCORE)
+    own = scores[:, :, 0].clamp(-_LARGEST_SCORE, _LARGEST_SCORE) + batch.priors
     is_labelled = batch.to_rows(batch.sum_by_scene(batch.ruled_out.float())) > 0
     own = own.masked_fill(is_labelled, _LARGEST_SCORE).masked_fill(batch.ruled_out, _RULED_OUT)
     odds = batch.to_table(own.exp())

@@ -93,6 +93,7 @@ class Scene:
     turns: range
     candidates: Indices
     labelled: Indices
+    priors: Floats  # candidates x turns
     turn_features: Indices
     pair_features: Floats  # candidates x turns x PAIR_FEATURES
     femaleness: Floats  # of each candidate
@@ -161,6 +162,9 @@ class SceneMaker:
             turns=turns,
             candidates=candidates,
             labelled=self.labelled[turns.start : turns.stop],
+            priors=np.zeros((len(candidates), len(turns)), dtype=np.float32)
+            if dialogue.priors is None
+            else dialogue.priors[turns.start : turns.stop, candidates].T,
             turn_features=dialogue.turn_features[turns.start : turns.stop],
             pair_features=self._pair_features(turns, candidates),
             femaleness=np.array(
