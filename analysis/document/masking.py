@@ -202,9 +202,9 @@ def _is_wrapped_at(text: str, end: int) -> bool:
 def _joined_words(text: str) -> Iterator[_Patch]:
     """Join the halves of each broken word. The book's own vocabulary says if it keeps a hyphen."""
     breaks = [
-        (match, first[0].lower(), match[2].lower())
+        (match, half[0].lower(), match[2].lower())
         for match in _BROKEN_WORD.finditer(text)
-        if (first := _FIRST_HALF.search(text, max(0, match.start() - _LONGEST_HALF), match.start()))
+        if (half := _FIRST_HALF.search(text, max(0, match.start() - _LONGEST_HALF), match.start()))
     ]
     if not breaks:
         return
