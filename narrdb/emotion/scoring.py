@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.document.arrays import Doubles
 from analysis.document.spans import Span
-from analysis.document.turns import SPEECH
+from analysis.document.turns import LETTER, SPEECH
 from analysis.emotion.dynamics import (
     CHARACTER,
     NARRATION,
@@ -105,7 +105,13 @@ class ScoredBook:
         speech = self.book.quotations.filter(turn__in=dialogue_turns(self.book, self._dialogue))
         rows = self.book.inside(speech.values_list("start_char", "end_char", "turn__speaker"))
         voices = find_voices(self.tokens, ((Span(start, end), who) for start, end, who in rows))
-        told = ((one.span, one.narrator_id) for one in self.book.narrations.all())
+        narrations = list(self.book.narrations.all())
+        # A letter that a novel quotes does not make it a book with several narrators.
+        letters = self.book.quotations.filter(turn__kind=LETTER)
+        quoted = set(letters.values_list("start_char", flat=True))
+        if len({one.narrator_id for one in narrations if one.tale_start not in quoted}) < 2:
+            return voices
+        told = ((one.span, one.narrator_id) for one in narrations)
         return [*voices, *narrators_voices(self.tokens, voices[1], told)]
 
     @cached_property
