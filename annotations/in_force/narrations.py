@@ -37,6 +37,13 @@ def main_narrators(book: Book) -> list[Entity]:
     return sorted(narrators, key=lambda one: -lengths[one.pk])
 
 
+def work_starts(book: Book) -> set[int]:
+    """Return the offset of each work after the first, at which every label from before ends."""
+    rows = book.sections.filter(start_char__lt=book.body_end).values_list("work", "start_char")
+    starts = [next(run)[1] for _, run in groupby(rows, lambda row: row[0])]
+    return {start for start in starts[1:] if start > book.body_start}
+
+
 def apply_narrations(book: Book, predicted: Sequence[Narration] | None = None) -> None:
     """Bring the narrations up to date with the labels and the cast, and mark who narrates.
 
@@ -85,7 +92,7 @@ def _changes(
         for one in predicted
         if one.start_char < book.body_end
     }
-    works, tellers = _work_starts(book), _labelled_tellers(book, predicted)
+    works, tellers = work_starts(book), _labelled_tellers(book, predicted)
     cuts = {book.body_start, *works, *narrators, *recipients}
 
     def person(label: Label | None, guess: int | None) -> tuple[int | None, str]:
@@ -134,12 +141,6 @@ def _labelled_tellers(
         "start_char", "turn__speaker", "turn__source"
     )
     return {start: (speaker, source) for start, speaker, source in rows}
-
-
-def _work_starts(book: Book) -> set[int]:
-    rows = book.sections.filter(start_char__lt=book.body_end).values_list("work", "start_char")
-    starts = [next(run)[1] for _, run in groupby(rows, lambda row: row[0])]
-    return {start for start in starts[1:] if start > book.body_start}
 
 
 def _content(row: Narration) -> list[Any]:

@@ -4,16 +4,19 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import attrgetter
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
-from analysis.document.spans import Span
+from analysis.document.spans import Span, overlapping
 from analysis.errors import UserError
 from annotations.admin.base import signed_in
 from annotations.admin.speaker_form import chosen_entity
+from annotations.in_force.narrations import work_starts
 from annotations.in_force.sections import section_at, work_started_by
 from annotations.in_force.visibility import AnnotatorView, known_entities
 from annotations.kinds import section, work
@@ -22,13 +25,15 @@ from annotations.kinds.narrator_from import set_narrator_from
 from annotations.kinds.recipient_from import set_recipient_from
 from annotations.labelling.kind import quote_briefly
 from annotations.lookups import speech_at
-from annotations.models import Book, Entity, Label, Narration, Source
+from annotations.models import Book, Entity, Label, Mention, Narration, Source
 from annotations.permissions import require
-from annotations.review.speakers import CANDIDATES, ShownSpeakers
+from annotations.review.speakers import ShownSpeakers
 from annotations.spelling import alphabetical
 from narrdb.web.rendering import whole_number
 
 _NEARBY = 10_000  # characters either side: about a chapter
+_NEAR_WEIGHT = 5  # of a name there, against one elsewhere in the book
+_EACH = 4  # candidates of each sort that come first: together they fill the editor's box
 _OPENING = 200  # characters, of which some may be white space
 _SECTION_CHANGES: dict[str, Callable[..., Label]] = {
     "start_section": section.start_section,
@@ -72,7 +77,8 @@ def shown_narrations(view: AnnotatorView, span: Span) -> list[ShownNarration]:
             narrator, is_guess = teller.character, teller.standing in ("guess", "disputed")
         start = earliest if row.start_char < earliest < row.end_char else row.start_char
         shown.append(ShownNarration(row, start, narrator, is_guess))
-    return shown
+    # It goes without saying that nobody narrates a script.
+    return shown if book.form == Book.Form.PROSE or any(one.narrator for one in shown) else []
 
 
 def by_paragraph(
@@ -108,13 +114,13 @@ def telling_editor(request: HttpRequest, slug: str) -> HttpResponse:
         current = shown and (shown.narrator if part == "narrator" else shown.narration.recipient)
         known = known_entities(book, user).filter(type=Entity.Type.PER)
         cast = {one.pk: one for one in known.order_by(alphabetical("name"))}
-        likely = dict.fromkeys([current.pk if current else 0, *_likely(book, at)])
+        likely = dict.fromkeys([current.pk if current else 0, *_likely(book, at), *cast])
         context |= {
             "in_body": True,
             "narration": shown and shown.narration,
             "current": current,
-            "candidates": [cast[pk] for pk in likely if pk in cast][: 2 * CANDIDATES],
-            "cast": list(cast.values()),
+            "since": _since(shown.narration, part) if shown else at,
+            "candidates": [cast[pk] for pk in likely if pk in cast],
         }
     return render(request, "pages/reader/telling_editor.html", context)
 
@@ -136,24 +142,35 @@ def save_section(book: Book, fields: QueryDict, user: User) -> Label:
     return _SECTION_CHANGES[change](book, at, fields.get("title", ""), user=user)
 
 
-def _likely(book: Book, at: int) -> list[int]:
-    """The nearest narrators and recipients, and then those whom the text nearby names most.
+def _since(narration: Narration, part: str) -> int:
+    """Where the present narrator, or recipient, took over in this work, passing over tales."""
+    book, start = narration.book, narration.start_char
+    same = attrgetter("narrator_id", "source", *(["recipient_id"] if part == "recipient" else []))
+    first = max((one for one in work_starts(book) if one <= start), default=0)
+    earlier = book.narrations.filter(start_char__range=(first, start), tale_start=None).reverse()
+    run = takewhile(lambda one: same(one) == same(narration), earlier)
+    return start if narration.is_tale else min((one.start_char for one in run), default=start)
 
-    Somebody who narrates is seldom named in their own narration, so the main speakers follow.
+
+def _likely(book: Book, at: int) -> list[int | None]:
+    """The ids of those who may narrate here, or be addressed, the likeliest first.
+
+    A narrator narrates elsewhere too, or is named in speech far more than in the narration. Only
+    the model's guesses count, since in a blind assignment other people's labels are not to show.
     """
-    rows = sorted(book.narrations.all(), key=lambda one: abs(one.start_char - at))
-    telling = [one.narrator_id for one in rows if not one.is_tale]
-    telling += [pk for one in rows for pk in (one.narrator_id, one.recipient_id)]
-    near = book.mentions.filter(start_char__range=(at - _NEARBY, at + _NEARBY), type="PER")
-    # The model's own guesses: in a blind assignment, other people's labels are not for showing.
-    named = Counter(near.filter(form="name").values_list("model_entity", flat=True))
-    speaking = Counter(book.turns.values_list("model_speaker", flat=True))
-    rankings = [
-        [pk for pk in dict.fromkeys(ranking) if pk]
-        for ranking in (telling, dict(named.most_common()), dict(speaking.most_common()))
-    ]
-    first = [pk for ranking in rankings for pk in ranking[: CANDIDATES - 2]]
-    return [*first, *(pk for ranking in rankings for pk in ranking)]
+    rows = sorted(book.narrations.all(), key=lambda one: (one.is_tale, abs(one.start_char - at)))
+    telling = dict.fromkeys(pk for one in rows for pk in (one.narrator_id, one.recipient_id) if pk)
+    places = book.quotations.values_list("start_char", "end_char")
+    speech = [Span(*place) for place in places]
+    named: Counter[int | None] = Counter()
+    addressed: Counter[int | None] = Counter()
+    names = book.mentions.filter(form=Mention.Form.NAME, type=Entity.Type.PER)
+    for start, end, who in names.values_list("start_char", "end_char", "model_entity"):
+        weight = _NEAR_WEIGHT if abs(start - at) < _NEARBY else 1
+        named[who] += weight
+        addressed[who] += weight if list(overlapping(speech, Span(start, end))) else -weight
+    first = [*list(telling)[:_EACH], *dict((+addressed).most_common(_EACH))]
+    return [*first, *dict(named.most_common(_EACH)), *telling, *dict(named.most_common())]
 
 
 def _chosen(book: Book, fields: QueryDict, user: User) -> Entity | str | None:

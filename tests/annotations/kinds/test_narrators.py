@@ -176,3 +176,24 @@ def test_the_admin_labels_what_was_changed(told, admin_client):
     assert narrations()[0] == (0, None, "Di")
     assert [one.kind for one in told.labels.all()[:2]] == ["narrator_from", "recipient_from"]
     assert "Narration by Bo" in admin_client.get("/admin/annotations/narration/").text
+
+
+def test_the_reader_marks_each_change_and_offers_the_whole_cast(told, admin_client, reader, client):
+    read = f"/books/{told.slug}/read/"
+    page = admin_client.get(read, {"at": 0})
+    changes = [
+        (one.span.start, shown.name) for one, shown in page.context["told_paragraphs"] if shown
+    ]
+    assert changes == [(0, "Ann"), (400, "Cy"), (900, "Ann")]
+
+    editor = admin_client.get(f"{read}telling-editor/", {"at": 950}).context
+    assert ([one.name for one in editor["candidates"]], editor["since"]) == (
+        ["Ann", "Bo", "Cy", "Di"],
+        0,
+    )
+    for route, fields in (("narrator", {"at": "x"}), ("section", {"at": 0, "change": "burn"})):
+        assert admin_client.post(f"{read}{route}/", fields).status_code == 400
+
+    client.force_login(reader)
+    assert "data-editor" not in client.get(read).text
+    assert client.post(f"{read}narrator/", {"at": 0, "nobody": 1}).status_code == 403
