@@ -13,7 +13,7 @@ from annotations.models import Book, BookText, Quotation, Turn
 
 # PostgreSQL unpacks the text anew for each slice, so spans less than a few pages apart share one.
 _NEAR = 5000
-_TALES_OPENING, _TALES_CLOSE = 700, 300  # characters: enough to tell who begins and who replies
+_TALES_OPENING, _TALES_CLOSE = 300, 150  # characters: enough to tell who begins and who replies
 # A blank line, an indent, or a new line of speech after a finished sentence.
 _PARAGRAPH_BREAK = re.compile(r"""\n\s|(?<=[.!?:”"’'])\n(?=[“"‘'])""")
 # Within a paragraph, a line break is only where the file was wrapped.

@@ -28,7 +28,7 @@ from annotations.admin.base import (
     moment,
     signed_in,
 )
-from annotations.admin.excerpts import in_context, read_spans, unwrapped
+from annotations.admin.excerpts import Piece, in_context, read_spans, unwrapped
 from annotations.admin.speaker_form import SpeakerForm
 from annotations.character_names import search_books
 from annotations.in_force.visibility import with_blind_genders
@@ -144,10 +144,11 @@ class QuotationForm(SpeakerForm):
     def clean_inner(self) -> Span | None:
         if not (words := self.cleaned_data["inner"].split()):
             return None
-        found = list(re.finditer(r"\s+".join(map(re.escape, words)), self.instance.text))
+        pattern = re.compile(r"\s+".join(map(re.escape, words)))
+        found = list(pattern.finditer(self.instance.book.text, *self.instance.span))
         if len(found) != 1:
             raise forms.ValidationError("Give words that occur just once in this quotation.")
-        return Span(*(self.instance.start_char + edge for edge in found[0].span()))
+        return Span(*found[0].span())
 
     def clean(self) -> dict[str, Any] | None:
         asked = [name for name in ("inner", "change") if self.cleaned_data.get(name)]
@@ -220,6 +221,10 @@ class QuotationAdmin(LabellingAdmin, LargeListAdmin):
     @admin.display(description="In context")
     def context(self, quotation: Quotation) -> str:
         (pieces,) = in_context(quotation.book, [quotation.turn], reach=_CONTEXT)
+        if quotation.turn.kind != Turn.Kind.SPEECH:
+            # A tale is shown by its ends, which this part of it may lie between.
+            part = Piece(f"\n\nThis part of the {quotation.turn.kind}: ")
+            pieces += [part, Piece(quotation.text, is_speech=True)]
         return render_to_string(
             "admin/annotations/context.html", {"pieces": unwrapped(pieces), "quotation": quotation}
         )

@@ -1,8 +1,10 @@
 """Learn from the labels in this database, and put new weights to use."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from analysis.document.turns import innermost
 from annotations.actions.books import retry_all
 from annotations.in_force.mentions import labelled_evidence
 from annotations.models import Book, Label, StageRun, TrainedModel
@@ -26,9 +28,14 @@ def labelled_dialogues(language: str) -> Iterator["LabelledDialogue"]:
         labels__kind=Label.Kind.SPEAKER,
     )
     for book in books.distinct().order_by("pk"):
-        turns, constraints = labelled_dialogue(book)
-        if constraints.speakers:
-            yield user_dialogue(labelled_evidence(book), list(turns.values()), constraints)
+        stored, constraints = labelled_dialogue(book)
+        turns, keys = list(stored.values()), constraints.speakers
+        # The model reads turns that do not nest, so tales and letters are the narration.
+        flat = innermost(turns)
+        if speakers := {at: keys[index] for at, index in enumerate(flat) if index in keys}:
+            tellers = {turns[index].span: key for index, key in keys.items() if index not in flat}
+            constraints = replace(constraints, speakers=speakers, tellers=tellers)
+            yield user_dialogue(labelled_evidence(book), list(flat.values()), constraints)
 
 
 def adopt(name: str, trial: "Trial", seed: int, language: str) -> None:

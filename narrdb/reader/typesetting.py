@@ -29,11 +29,6 @@ class ShownTurn:
     voice: ShownSpeaker
     dissent: str = ""
 
-    @property
-    def is_told(self) -> bool:
-        """Whether it is set as narration, with a rule beside it in place of a tint."""
-        return self.turn.kind != Turn.Kind.SPEECH
-
 
 @dataclass(frozen=True)
 class ShownMention:
@@ -127,8 +122,8 @@ def typeset_page(
         setting = [*italics(words, span.start), *line_breaks(words, span.start, width)]
         setting += bound_spaces(words, span.start)
         begun = [one for one in frames[index] if one not in frames[index - 1]]
-        named = [one for one in speaking[index] if not one.is_told]
-        speech = _speech(speaking[index])
+        named = [one for one in speaking[index] if one not in frames[index]]
+        speech = _speech(speaking[index], frames[index])
         html = marked_up(words, span.start, [*speech, *marks[index], *setting])
         result.append(Paragraph(span, html, named, in_heading, frames[index], begun))
     return result
@@ -157,27 +152,33 @@ def _speaking(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, l
 
 
 def _frames(spans: Sequence[Span], voices: Sequence[ShownTurn]) -> dict[int, list[ShownTurn]]:
-    """The tales and letters that reach each paragraph, by its index."""
+    """The tales and letters that fill most of each paragraph, by its index.
+
+    There they are set as narration, with a rule in place of a tint.
+    """
     frames = defaultdict(list)
-    for told in (one for one in voices if one.is_told):
+    for told in (one for one in voices if one.turn.kind != Turn.Kind.SPEECH):
         for index in overlapping(spans, told.turn.span):
-            frames[index].append(told)
+            if 2 * told.turn.span.overlap(spans[index]) > spans[index].end - spans[index].start:
+                frames[index].append(told)
     return frames
 
 
-def _speech(voices: Sequence[ShownTurn]) -> Iterator[Mark]:
+def _speech(voices: Sequence[ShownTurn], frames: Sequence[ShownTurn]) -> Iterator[Mark]:
     """Where a paragraph has several turns, numbers tie them to the names in the margin."""
-    named = [one for one in voices if not one.is_told]
+    named = [one for one in voices if one not in frames]
     for spoken in voices:
         voice = spoken.voice
         silent = " said-not" if voice.answer == Answer.NOT_SPEECH else ""
+        is_inner = spoken.turn.depth > len(frames)
+        look = " said-told" if spoken in frames else " said-inner" * is_inner
         shared: dict[str, object] = {
-            "class": f"said said-{voice.standing}{silent}{' said-told' * spoken.is_told}",
+            "class": f"said said-{voice.standing}{silent}{look}",
             "data-depth": spoken.turn.depth,
         }
         if voice.character:
             shared["style"] = f"--voice: {voice.character.pk}"
-        if len(named) > 1 and not spoken.is_told:
+        if len(named) > 1 and spoken in named:
             shared["data-number"] = named.index(spoken) + 1
         for stretch in spoken.speech:
             yield Mark(stretch, Layer.SPEECH, shared | _place(stretch))

@@ -19,6 +19,7 @@ from annotations.actions.books import refresh_dialogue
 from annotations.actions.team import assign, discuss
 from annotations.actions.undo import undo, undo_outcome
 from annotations.arrays import save_arrays
+from annotations.exchange.editions import carry_labels
 from annotations.exchange.labels import import_labels
 from annotations.kinds import quotation
 from annotations.kinds.speaker import label_speaker
@@ -27,6 +28,7 @@ from annotations.review.queues import Order, Queue
 from annotations.teamwork.disputes import commented_on
 from narrdb.emotion.scoring import ScoredBook
 from narrdb.networks.graphs import BookGraphs
+from narrdb.quotations.training import labelled_dialogues
 from tests import snapshots
 from tests.books import rerun, turn_saying, who
 
@@ -104,6 +106,9 @@ def test_the_tables_give_each_word_to_its_innermost_speaker(tale, annotator):
         "SELECT text, words FROM corpus.quotations UNION SELECT text, words FROM corpus.turns"
     )
     assert all(len(text.split()) == words for text, words in counted)
+
+    (learnt,) = labelled_dialogues("en")
+    assert [bool(speakers) for speakers, _ in learnt.answers] == [0, 0, 0, 1, 0, 0]
 
     def voice(dialogue):
         voices = ScoredBook(tale, dialogue).voices
@@ -217,6 +222,22 @@ def test_a_sheet_and_the_admin_mark_inner_speech(tale, curator, client, tmp_path
     row = tale.quotations.get(text__contains="At dawn")
     client.post(reverse("admin:annotations_quotation_change", args=[row.pk]), {"inner": "I  left"})
     assert tale.quotations.get(text="I left").turn.depth == 1
+
+
+def test_labels_are_carried_to_another_edition(tale, analysed, curator):
+    label_speaker(tale, at("It was late."), "Ben", user=curator)
+    quotation.add_quotation(tale, at("to go home"), user=curator)
+    label_speaker(tale, at("to go home"), "Tom", user=curator)
+    quotation.remove_quotation(tale, at("Have some bread,"), user=curator)
+    edition = analysed("A preface.\n\n" + TEXT.replace("‘", "'").replace("’", "'"), slug="other")
+
+    assert not carry_labels(tale, edition, user=curator).unplaced
+
+    old, new = (
+        [(one.depth, one.kind, one.is_labelled and one.spoken_by) for one in book.turns.all()]
+        for book in (tale, edition)
+    )
+    assert new == old
 
 
 def test_review_and_teamwork_keep_a_tale_apart_from_its_speech(tale, annotator, curator, client):
