@@ -196,8 +196,12 @@ def read_novel(folder: Path, models: Models) -> ReadNovel:
 
 
 def encode_novel(gold: pdnc.Novel, document: Document, models: Models) -> ReadNovel:
-    """Encode a PDNC novel. Its evidence is cached, so an interrupted run can go on from there."""
-    text, body, language = document.text, document.body, english.PROFILE
+    return ReadNovel(gold, *read_cached(gold.name, document, models), document.sections)
+
+
+def read_cached(name: str, document: Document, models: Models) -> tuple[list[Turn], Evidence]:
+    """Encode an English novel. Its evidence is cached, so that an interrupted run can go on."""
+    text, body, language = document.masked, document.body, english.PROFILE
     turns = find_speech(text, body, language)
     encoder = load_encoder(language.encoder)
     heads = (models.mentions, models.coreference, models.emotion)
@@ -205,10 +209,9 @@ def encode_novel(gold: pdnc.Novel, document: Document, models: Models) -> ReadNo
     key = sha256(repr((inputs, text, body, turns)).encode()).hexdigest()[:16]
 
     def build(target: Path) -> None:
-        logger.info("Reading %s.", gold.name)
+        logger.info("Reading %s.", name)
         evidence = read_evidence(text, body, turns, encoder.read(text, body), models, language)
         save_file(evidence.to_arrays(), target / "evidence.safetensors")
 
-    arrays = load_file(cached(f"evidence/{gold.name}-{key}", build) / "evidence.safetensors")
-    evidence = Evidence.from_arrays(text, arrays, language)
-    return ReadNovel(gold, turns, evidence, document.sections)
+    arrays = load_file(cached(f"evidence/{name}-{key}", build) / "evidence.safetensors")
+    return turns, Evidence.from_arrays(text, arrays, language)

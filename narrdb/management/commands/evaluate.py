@@ -18,8 +18,8 @@ _PLAYS = "plays"
 # These need some of the public novels to be stored.
 _EXPLORATORY = ("structure", "concept")
 _STUDIES = "studies"
-_WORKS = "works"
-_OTHERS = (_WORKS, _PLAYS, *_EXPLORATORY, _STUDIES)
+_WORKS, _NARRATORS = "works", "narrators"
+_OTHERS = (_WORKS, _NARRATORS, _PLAYS, *_EXPLORATORY, _STUDIES)
 
 
 class Command(NarrdbCommand):
@@ -50,6 +50,8 @@ class Command(NarrdbCommand):
         has_novels = language.code == "en" and (data / NOVELS).is_dir()
         if _WORKS in names or (not asked and has_novels):
             metrics[_WORKS] = score_works(data)
+        if _NARRATORS in names or (not asked and has_novels):
+            metrics[_NARRATORS] = _narrator_metrics(data / NOVELS)
         if _PLAYS in names:
             metrics[_PLAYS] = score_plays(data)
         for name in (name for name in names if name in _EXPLORATORY):
@@ -60,6 +62,13 @@ class Command(NarrdbCommand):
             )
         rounded = json.loads(json.dumps(metrics), parse_float=lambda text: round(float(text), 4))
         self.stdout.write(json.dumps(rounded, indent=2))
+
+
+def _narrator_metrics(novels: Path) -> dict[str, Any]:
+    from analysis.evaluation.narrators import narrator_metrics
+
+    show_progress()
+    return narrator_metrics(novels, models("en"))
 
 
 def _exploratory_metrics(name: str) -> dict[str, object]:
