@@ -9,7 +9,7 @@ from analysis.document.spans import Span
 from annotations.in_force.narrations import narration_at
 from annotations.kinds.narrator import NOBODY
 from annotations.kinds.speaker import record_speaker
-from annotations.labelling.from_here_on import FromHereOn, FromHereOnKind
+from annotations.labelling.from_here_on import FromHereOn, FromHereOnKind, anchor
 from annotations.labelling.recording import recording
 from annotations.models import Answer, Book, Entity, Label, Narration
 
@@ -22,7 +22,7 @@ def set_narrator_from(
     A tale or an inset letter is narrated by its speaker, so inside one this labels that speaker.
     """
     with recording(book, user) as recorder:
-        narration = narration_at(book, offset)
+        narration = narration_at(book, anchor(book, offset).start)
         if narration and (start := narration.tale_start) is not None:
             teller = Answer.UNKNOWABLE if narrator is None else narrator
             return record_speaker(recorder, Span(start, start + 1), teller, must_exist=True)

@@ -23,6 +23,7 @@ from annotations.kinds import section, work
 from annotations.kinds.narrator import NOBODY
 from annotations.kinds.narrator_from import set_narrator_from
 from annotations.kinds.recipient_from import set_recipient_from
+from annotations.labelling.from_here_on import anchor
 from annotations.labelling.kind import quote_briefly
 from annotations.lookups import speech_at
 from annotations.models import Book, Entity, Label, Mention, Narration, Source
@@ -109,7 +110,8 @@ def telling_editor(request: HttpRequest, slug: str) -> HttpResponse:
         "section": chapter,
         "work": work_started_by(chapter),
     }
-    if book.body.covers(here := Span(at, at + 1)):
+    start = anchor(book, at).start
+    if book.body.covers(here := Span(start, start + 1)):
         shown = next(iter(shown_narrations(AnnotatorView(book, user), here)), None)
         current = shown and (shown.narrator if part == "narrator" else shown.narration.recipient)
         known = known_entities(book, user).filter(type=Entity.Type.PER)
@@ -119,7 +121,8 @@ def telling_editor(request: HttpRequest, slug: str) -> HttpResponse:
             "in_body": True,
             "narration": shown and shown.narration,
             "current": current,
-            "since": _since(shown.narration, part) if shown else at,
+            "since": _since(shown.narration, part) if shown else start,
+            "start": start,
             "candidates": [cast[pk] for pk in likely if pk in cast],
         }
     return render(request, "pages/reader/telling_editor.html", context)

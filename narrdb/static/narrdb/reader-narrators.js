@@ -13,7 +13,6 @@ function follow() {
   const focused = present.contains(document.activeElement) && document.activeElement.dataset.part;
   present.replaceChildren(...(marker?.cloneNode(true).children ?? []));
   present.style.cssText = marker?.style.cssText ?? "";
-  if (!present.style.length) present.removeAttribute("style");
   present.querySelector(`[data-part="${focused}"]`)?.focus({ preventScroll: true });
 }
 

@@ -109,7 +109,7 @@ def test_a_label_on_the_book_names_the_narrator_of_every_other_section(told, ann
 
 
 def test_inside_a_tale_the_label_is_on_its_speaker(told, annotator):
-    label = set_narrator_from(told, 600, "Di", user=annotator)
+    label = set_narrator_from(told, 399, "Di", user=annotator)
     assert (label.kind, label.span, told.turns.get().speaker.name) == (
         "speaker",
         Span(400, 900),
