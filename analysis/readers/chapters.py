@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from analysis.document.spans import Span
 from analysis.readers.document import Section
 from analysis.readers.front_matter import bare_words, is_front_matter_label
-from analysis.readers.headings import Heading, HeadingKind, find_headings
+from analysis.readers.headings import SERIAL_NOUNS, Heading, HeadingKind, find_headings
 
 # A part's own title and epigraph; with more text than this before its first chapter, it is one.
 _LONGEST_PART_OPENING = 1000
@@ -26,7 +26,7 @@ class MarkedHeading(NamedTuple):
 
 def choose_chapters(headings: Sequence[Heading], end: int) -> tuple[Section, ...]:
     """The sections that the headings divide the text into, as far as `end`."""
-    headings = [heading for heading in headings if heading.stands_alone]
+    headings = _with_serial_parts([heading for heading in headings if heading.stands_alone])
     chosen = _named_chapters(headings) or _numbered_chapters(headings, end)
     parts = [heading for heading in headings if heading.kind is HeadingKind.PART]
     if sum(part.number > 0 for part in parts) == 1:
@@ -73,6 +73,24 @@ def _sections_from(
     )
 
 
+def _with_serial_parts(headings: Sequence[Heading]) -> list[Heading]:
+    """`Arc 1` is a part if `Chapter 1` or `Episode 1` comes right under it."""
+    parts = {
+        upper
+        for upper, lower in pairwise(headings)
+        if upper.kind is HeadingKind.SERIAL
+        and lower.kind in (HeadingKind.SERIAL, HeadingKind.CHAPTER)
+        and _noun(upper) != _noun(lower)
+        and lower.span.start - upper.span.end < len(upper.title) + len(lower.title)
+    }
+    return [one._replace(kind=HeadingKind.PART) if one in parts else one for one in headings]
+
+
+def _noun(heading: Heading) -> str:
+    """The word that says what the heading numbers, in `Day 3` and in `The Third Day`."""
+    return next((word for word in bare_words(heading.label).split() if word in SERIAL_NOUNS), "")
+
+
 def _named_chapters(headings: Sequence[Heading]) -> list[Heading]:
     """Chapters, with any letters that come before them: later letters are inside a chapter."""
     named: list[Heading] = []
@@ -105,12 +123,19 @@ def _carried_on(last: Heading, headings: Sequence[Heading]) -> list[Heading]:
 
 
 def _numbered_chapters(headings: Sequence[Heading], end: int) -> list[Heading]:
-    """The outermost series of bare numbers that counts its way through the book."""
+    """The outermost series of bare numbers, or of a serial's episodes or days, through the book."""
     bare = [heading for heading in headings if heading.kind is HeadingKind.NUMERAL]
     found = []
     for notation in ("roman", "arabic", "words"):
         series = _counting([heading for heading in bare if heading.notation == notation])
         if len(series) > 1 and series[-1].span.start - series[0].span.start > end * _LEAST_REACH:
+            found.append(series)
+    serial = [heading for heading in headings if heading.kind is HeadingKind.SERIAL]
+    for noun in set(map(_noun, serial)):
+        series = [heading for heading in serial if _noun(heading) == noun]
+        first, last = series[0].span.start, series[-1].span.start
+        # A diary that begins late in the story is inside a chapter.
+        if first < end * _LEAST_REACH < last - first:
             found.append(series)
     return min(found, key=lambda series: series[0].span, default=[])
 

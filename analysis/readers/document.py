@@ -198,3 +198,16 @@ def merged_skips(text: str, skips: Iterable[Skip], body: Span) -> tuple[Skip, ..
                 continue
         merged.append(Skip(Span(start, end), reason))
     return tuple(merged)
+
+
+def blanked(text: str, skips: Iterable[Skip]) -> str:
+    """Return the text with spaces in place of the skips, and with its line ends where they were."""
+    parts, done = [], 0
+    for span, _ in sorted(skips):
+        start, end = max(span.start, done), span.end
+        parts += [
+            text[done:start],
+            "\n".join(" " * len(row) for row in text[start:end].split("\n")),
+        ]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])

@@ -12,6 +12,7 @@ from analysis.readers.markup import docx, epub
 from analysis.readers.markup.html import read_html
 from analysis.readers.markup.markdown import read_markdown
 from analysis.readers.markup.tei import read_tei
+from analysis.readers.pdf import read_pdf
 from analysis.readers.plain_text import read_plain_text
 from analysis.readers.plays.plain import read_play
 from analysis.readers.screenplays.final_draft import read_final_draft
@@ -53,8 +54,8 @@ _SCENE = re.compile(r"^(?:(?:INT|EXT|EST|I/E)[./ ]|\.[A-Z]{2}|FADE IN)", re.MULT
 
 _ADVICE = "save it as plain text, EPUB or DOCX."
 
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-")
 _SIGNATURES = {
-    "a PDF": re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-"),
     "a Kindle book": re.compile(rb".{60}(?:BOOKMOBI|TEXtREAd)", re.DOTALL),
     "an RTF document": re.compile(rb"\{\\rtf"),
     "an old Word or Excel file": re.compile(rb"\xd0\xcf\x11\xe0"),
@@ -71,6 +72,8 @@ def read_any(name: str, data: bytes, *, form: str, fallback_title: str) -> Docum
     _refuse_unreadable(data)
     if is_zip(data):
         document = _read_package(Archive(data), fallback_title)
+    elif _PDF.match(data):
+        document = read_pdf(data, fallback_title=fallback_title)
     else:
         document = _read_text(Path(name).suffix.lower(), data, fallback_title)
     if not document.text.strip():
@@ -223,6 +226,7 @@ def _as_screenplay(document: Document) -> Document | None:
             body=fountain.body,
             sections=fountain.sections,
             script=fountain.script,
+            skipped=(),
         )
     return read_screenplay(document, forced=True)
 

@@ -1,4 +1,4 @@
-"""Front matter: the title page and the list of contents that come before a book's first words.
+"""Front and back matter: title page, contents, and a publisher's or a library's pages.
 
 A list of numbered chapters is known by its headings, which are crowded together and met again with
 text between. A list that follows the word "Contents" can also name chapters that have no number.
@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 
 from analysis.document.spans import Span, paragraphs, trim
-from analysis.readers.document import Section, one_line
-from analysis.readers.headings import Heading, HeadingKind
+from analysis.readers.document import Section, author_from, one_line
+from analysis.readers.headings import Heading, HeadingKind, find_headings, is_named_heading
 
 _TITLE_PAGE = re.compile(
     r"\s{0,200}(?P<title>\w[^\n]{0,79})\n"
@@ -23,6 +23,40 @@ _LABEL = re.compile(rf"{CONTENTS}|by(?: .{{1,50}})?")
 _SENTENCE_END = re.compile(r"[.!?…][\W_]{0,4}$")
 _SPEECH = re.compile(r"[_\s]*[“\"‘'«—]")
 
+PUBLISHERS_PAGE = re.compile(
+    r"copyright(?: page| notice| information)?|dedication|acknowledge?ments?|credits|notes"
+    r"|(?:about|meet|a note (?:on|about|from)) the (?:author|publisher|translator|type|book)s?"
+    r"|(?:also|other (?:books|titles|works)|more (?:books )?|books) ?(?:by|from|available).*"
+    r"|(?:advance )?praise for .*|glossary|newsletter.*|(?:a )?sneak peek.*"
+    r"|(?:reading group|readers?(?: s)?) guide|discussion questions|title page|cover"
+    r"|d[eé]dicace|remerciements|du m[eê]me auteur|[aà] propos de l auteure?|mentions l[eé]gales"
+)
+IMPRINT = re.compile(
+    r"(?i)all rights reserved|tous droits r[eé]serv[eé]s|\bISBN\b|copyright ©|© ?\d{4}"
+    r"|posted originally on the|please drop by the archive"
+)
+_SMALL_PRINT = re.compile(
+    r"(?i)^this (?:e?book |novel |story )?is (?:entirely )?a work of fiction|^no part of this"
+    r"|^copyright (?:\(c\) |, )?\d{4}|^first published (?:in|by|\d)"
+    r"|^digiti[sz]ed by the internet archive|archive\.org/details"
+    r"|^\W*(?:about|approx\S*) [\d,]+ words\W*$"
+)
+_DEDICATION = re.compile(
+    r"(?s)_?(?:(?:For|To|Pour|À) (?:my|our|all|m[aeo]n?s?|[A-Z])|.*dedicated).*"
+)
+_SCANNERS_NOTICE = re.compile(
+    r"(?s)\A(?=.{0,5000}?(?i:hathitrust)).{0,6000}?(?=\n## p\. )"
+    r"|\A.{0,200}?This +is +a +digital +copy +of +a +book.{0,5000}?books ?\. ?google ?\. ?com[^\n]*"
+)
+_THE_END = re.compile(
+    r"\n[ \t_*]*+(?:THE +END|The +End|FINIS|FIN|END +OF +VOL[^\n]{0,20})[._* ]*+\n"
+)
+_STAMP = re.compile(
+    r"(?m)^[^a-z\n]{0,60}(?:PRINTED +BY|PRINTERS|DATE +DUE|UNIVERSITY +OF|LIBRARY\b)|Crown +8vo"
+)
+# A copyright page or a page of thanks, and all such pages at one end of a book.
+_LONGEST_PAGE, _LONGEST_BACK_MATTER = 5_000, 30_000
+_LONGEST_DEDICATION = 250
 # The contents of War and Peace take 7,000 characters; a list with summaries takes a few times that.
 _LONGEST_FRONT_MATTER = 50_000
 # More unexplained text than this may be verse, or prose in a script that has no capitals.
@@ -61,6 +95,18 @@ def title_and_author(text: str) -> tuple[str, str]:
     return unshouted(title), unshouted(author)
 
 
+def catalogued(title: str, author: str) -> tuple[str, str]:
+    """The names in a library's record, such as `Emma : a novel / by Jane Austen.`"""
+    return title.partition(" /")[0].rstrip(" ."), author_from(author).name.rstrip(".")
+
+
+def after_scanners_notice(text: str, body: Span) -> Span:
+    """The body less the page that HathiTrust or Google puts before a scan."""
+    notice = _SCANNERS_NOTICE.match(text)
+    rest = trim(text, Span(max(notice.end(), body.start), body.end)) if notice else body
+    return rest if rest.end > rest.start else body
+
+
 def as_printed(title: str, text: str) -> str:
     """A title from a file's name, with the punctuation that the text's first line gives it."""
     line = one_line(text[:_LONGEST_TITLE_PAGE].lstrip().partition("\n")[0]).strip("_*#. ")
@@ -82,17 +128,60 @@ def start_of_text(
     listing = Span(entries[0].start, entries[-1].end) if entries else Span(0, 0)
     known = {bare_words(name) for name in names if name}
     start = body.start
-    for paragraph in paragraphs(text, front):
+    found = paragraphs(text, front)
+    publishers = _publishers_paragraphs(text, found, has_end=front.end == first_chapter)
+    for index, paragraph in enumerate(found):
         words = text[paragraph.start : paragraph.end]
-        if listing.overlap(paragraph) or is_front_matter_label(words) or bare_words(words) in known:
+        is_name = is_front_matter_label(words) or bare_words(words) in known
+        if listing.overlap(paragraph) or is_name or index < publishers:
             start = paragraph.end
-        elif _is_prose(words):
+        elif _is_prose(words) and not (start > body.start and _is_dedication(words)):
             break
     else:
         if front.end == first_chapter and front.end - start <= _LONGEST_TITLE_PAGE:
             return first_chapter
     rest = trim(text, Span(start, body.end))
     return rest.start if rest.end > rest.start else body.start
+
+
+def end_of_text(text: str, body: Span) -> int:
+    """Where the book proper ends: before a publisher's last pages, or a printer's or library's."""
+    earliest = max((body.start + body.end) // 2, body.end - _LONGEST_BACK_MATTER)
+    ends = [
+        last.end()
+        for last in list(_THE_END.finditer(text, earliest, body.end))[-1:]
+        if _STAMP.search(text, last.end(), body.end)
+    ]
+    for line in _ALONE.finditer(text, earliest, body.end):
+        above = text[max(0, line.start() - _LONGEST_DEDICATION) : line.start()].rstrip()
+        if _opens_publishers_page(line[1]) and not is_named_heading(above.rpartition("\n")[2]):
+            ends.append(line.start())
+    for end in sorted(ends):
+        # The first chapter of the author's next book may follow, but no more of this one.
+        later = find_headings(text, Span(end, body.end))
+        goes_on = any(one.kind is not HeadingKind.NUMERAL and one.number != 1 for one in later[:1])
+        speeches = [
+            one for one in paragraphs(text, Span(end, body.end))[:6] if _SPEECH.match(text, *one)
+        ]
+        if not goes_on and (len(speeches) < 2 or "praise" in text[end : end + 40].lower()):
+            return trim(text, Span(body.start, end)).end
+    return body.end
+
+
+def lists_of_contents(text: str, entries: Sequence[Span]) -> Iterator[Span]:
+    """Each run of entries that the word "Contents" heads, or that all say "Chapter" or the like."""
+    runs: list[list[Span]] = []
+    for entry in entries:
+        if not runs or entry.start - runs[-1][-1].end > _LONGEST_ENTRY:
+            runs.append([])
+        runs[-1].append(entry)
+    for run in runs:
+        label = _CONTENTS_LABEL.search(
+            text, max(0, run[0].start - _LONGEST_DEDICATION), run[0].start
+        )
+        is_named = all(is_named_heading(text[entry.start : entry.end]) for entry in run)
+        if label or (is_named and len(run) >= _FEWEST_SURE_ENTRIES):
+            yield trim(text, Span(label.start() if label else run[0].start, run[-1].end))
 
 
 def is_front_matter_label(words: str) -> bool:
@@ -138,6 +227,48 @@ def titled_chapters(text: str, body: Span) -> tuple[tuple[Section, ...], list[Sp
         for heading, end in zip(headings, ends, strict=True)
     )
     return sections, [span for _, span in entries[: last_listed + 1]]
+
+
+def _publishers_paragraphs(text: str, found: Sequence[Span], *, has_end: bool) -> int:
+    """How many of the first paragraphs are a publisher's pages, or come before one of those.
+
+    `has_end` says that a chapter follows them, so that the last page cannot run into the story.
+    """
+    count = prose = 0
+    for index, span in enumerate(found):
+        words = " ".join(text[span.start : span.end].split())
+        is_prose = _is_prose(words)
+        if _opens_publishers_page(words):
+            # The page ends at the next title.
+            rest = min(index + 2, len(found))
+            while rest < len(found) and _is_prose(text[found[rest].start : found[rest].end]):
+                rest += 1
+            if found[rest - 1].end - span.start < _LONGEST_PAGE and (has_end or rest < len(found)):
+                count = rest
+        elif index < count:
+            continue
+        elif len(words) < _LONGEST_TITLE_PAGE and (
+            IMPRINT.search(words) or _SMALL_PRINT.search(words)
+        ):
+            if _SPEECH.match(words):
+                break
+            count = index + 1
+        elif is_prose and not _is_dedication(words) and sum(map(str.isalpha, words)) > 20:
+            prose += 1
+            if not count or prose > 2 or len(words) > _LONGEST_DEDICATION * 2:
+                break
+    return count
+
+
+def _opens_publishers_page(line: str) -> bool:
+    """Notes, a cover or credits may also head a part of the story."""
+    words = bare_words(line) if len(line) < _LONGEST_LISTED_TITLE else ""
+    is_title = bool(words) and line.lstrip("#*_ ")[:1].isupper() and not _is_prose(line)
+    return is_title and words not in ("notes", "cover") and bool(PUBLISHERS_PAGE.fullmatch(words))
+
+
+def _is_dedication(words: str) -> bool:
+    return len(words) < _LONGEST_DEDICATION and _DEDICATION.fullmatch(words) is not None
 
 
 def unshouted(name: str) -> str:

@@ -68,6 +68,7 @@ class HeadingKind(Enum):
     PART = auto()
     CHAPTER = auto()
     LETTER = auto()
+    SERIAL = auto()
     NUMERAL = auto()
 
 
@@ -86,20 +87,29 @@ class Heading(NamedTuple):
     stands_alone: bool
 
 
+SERIAL_NOUNS = "episode épisode instalment installment arc day jour week night".split()
 _KEYWORDS = {
     word: kind
     for kind, words in {
         HeadingKind.PART: "book part volume vol phase act epilogue livre partie tome acte",
-        HeadingKind.CHAPTER: "chapter chap stave canto adventure chapitre",
+        HeadingKind.CHAPTER: "chapter chap stave canto adventure chapitre"
+        # As OCR misreads it.
+        " chaptee chaptek chafter ohapter",
         HeadingKind.LETTER: "letter lettre",
+        HeadingKind.SERIAL: " ".join(SERIAL_NOUNS),
     }.items()
     for word in words.split()
 }
+# What OCR makes of a Roman number after a word in capitals.
+_MISREAD = r"(?-i:(?<=[A-Z]\ |\ \ )[IVXLHYTU][IVXLHYTUilmn1]{0,5}(?=\.?\ *$))"
+# Ruling out most lines at a glance halves the time.
+_SENTENCE = r"(?-i:[A-Za-z'’]++,?(?:\ [a-z][a-z'’]*+,?){3}\ [a-z])"
 _KEYWORD = "|".join(_KEYWORDS)
 _LINE = re.compile(
-    rf"""^[^\S\n]{{0,80}}+(?=\S)(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
-    (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ )?(?P<number>{NUMBER}|last\b|dernier\b)
-      | (?:the\ )?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ (?P<noun>{_KEYWORD})\b
+    rf"""^[^\S\n]{{0,80}}+(?=\S)(?!{_SENTENCE})(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
+    (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ {{1,2}})?
+        (?P<number>{NUMBER}|last\b|dernier\b|{_MISREAD})
+      | (?:the\ {{1,2}})?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ {{1,2}}(?P<noun>{_KEYWORD})\b
       | (?P<numeral>{NUMBER})
       | (?P<unnumbered>prologue|[eé]pilogue|conclusion)\b
     )(?P<rest>(?-i:(?![^\S\n][a-z]))[^\n]{{0,200}}))$""",
@@ -124,6 +134,12 @@ def find_headings(text: str, body: Span) -> list[Heading]:
     """Every line of the body that could be a heading or an entry in a list of contents."""
     lines = list(islice(_LINE.finditer(text, *body), _MOST_LINES))
     return list(_headings(text, body, lines)) if len(lines) < _MOST_LINES else []
+
+
+def is_named_heading(line: str) -> bool:
+    """Whether the line begins with a word such as "Chapter" or "Book", and a number."""
+    found = _LINE.match(line)
+    return bool(found and not found["numeral"] and _is_well_formed(found))
 
 
 def _number_notation(number: str) -> str:
@@ -166,7 +182,7 @@ def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
         number = 0 if line["unnumbered"].lower() == "prologue" else -1
 
     title, end = _tidy(line["line"]), line.end()
-    if not line["rest"].strip(_ORNAMENT + ".:") and (below := _title_below(text, end, body.end)):
+    if not line["rest"].strip(_ORNAMENT + ".:") and (below := _title_below(text, line, body.end)):
         title, end = f"{title.rstrip('.:')}. {_tidy(text[below.start : below.end])}", below.end
     return Heading(
         kind=_kind(line),
@@ -200,8 +216,9 @@ def _stands_alone(text: str, line: re.Match[str]) -> bool:
     return _BLANK_LINE.match(text, line.end()) is not None
 
 
-def _title_below(text: str, start: int, limit: int) -> Span | None:
+def _title_below(text: str, above: re.Match[str], limit: int) -> Span | None:
     """The paragraph after a bare `CHAPTER I`, if it reads as the chapter's title."""
+    start = above.end()
     window = text[start : min(limit, start + 2 * _LONGEST_TITLE)]
     start += len(window) - len(window.lstrip())
     title = _BLANK_LINE.split(window.lstrip(), maxsplit=1)[0].rstrip()
@@ -209,8 +226,11 @@ def _title_below(text: str, start: int, limit: int) -> Span | None:
         return None
     for line in _LINE.finditer(title):
         begins_with_pronoun = line["numeral"] == "I" and re.match(r" \w", line["rest"])
-        is_conclusion = line["line"].lower().startswith("conclusion")
-        if _is_well_formed(line) and not begins_with_pronoun and not is_conclusion:
+        # "The First Day" and "Conclusion" are titles too.
+        is_title = line["line"].lower().startswith("conclusion") or (
+            _kind(line) is HeadingKind.SERIAL and _kind(above) is not HeadingKind.SERIAL
+        )
+        if _is_well_formed(line) and not begins_with_pronoun and not is_title:
             return None
     words = _tidy(title)
     if words.isupper():

@@ -135,7 +135,7 @@ def read_table(data: bytes, usual: Iterable[str], megabytes: int) -> tuple[list[
 def as_text(data: bytes) -> str:
     try:
         # DOS ends a text file with Ctrl-Z.
-        return decode(data).removesuffix("\x1a")
+        return decode(data, is_prose=False).removesuffix("\x1a")
     except DecodeError as error:
         raise UserError(f"The file cannot be read: {error}") from None
 

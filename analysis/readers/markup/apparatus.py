@@ -4,22 +4,10 @@ import re
 from collections.abc import Sequence
 
 from analysis.readers.document import one_line
-from analysis.readers.front_matter import bare_words
+from analysis.readers.front_matter import IMPRINT, PUBLISHERS_PAGE, bare_words
 from analysis.readers.markup.paragraphs import NOTE_LINK, TextBlock
 
 _NOTES = re.compile(r"(?:foot|end ?|chapter end |(?:author|translator|editor) ?s? )notes?")
-_PUBLISHERS = re.compile(
-    r"copyright(?: page| notice| information)?|dedication|acknowledge?ments?|credits|notes"
-    r"|(?:about|meet|a note (?:on|about|from)) the (?:author|publisher|translator|type|book)s?"
-    r"|(?:also|other (?:books|titles|works)|more (?:books )?|books) ?(?:by|from|available).*"
-    r"|(?:advance )?praise for .*|glossary|newsletter.*|(?:a )?sneak peek.*"
-    r"|(?:reading group|readers?(?: s)?) guide|discussion questions|title page|cover"
-    r"|d[eé]dicace|remerciements|du m[eê]me auteur|[aà] propos de l auteure?|mentions l[eé]gales"
-)
-_IMPRINT = re.compile(
-    r"(?i)all rights reserved|tous droits r[eé]serv[eé]s|\bISBN\b|copyright ©|© ?\d{4}"
-    r"|posted originally on the|please drop by the archive"
-)
 _NOTE_LABEL = re.compile(r"chapter (?:end )?(?:notes|summary)|see the end of the \w+ for .*notes")
 _WORD_COUNT = re.compile(r"(?im)\b\d[\d,. ]{1,9}(?:words|mots)\b|\bword count\b")
 _BYLINE = re.compile(r"(?i:(?:an? \w+ )?by|par):?\s+(?P<author>[A-ZÀ-Ý][^\n]{1,60})")
@@ -98,8 +86,8 @@ def _publishers_pages(parts: Sequence[list[TextBlock]]) -> int:
     sizes = [sum(len(block.text) for block in part) for part in parts]
     for index, part in enumerate(parts[:-1]):
         is_brief = sizes[index] < _LONGEST_PAGE and sizes[index] * 2 < sum(sizes)
-        is_imprint = is_brief and any(_IMPRINT.search(block.text) for block in part)
-        if _PUBLISHERS.fullmatch(_title(part[0])) or (is_imprint and not _is_numbered(part[0])):
+        is_imprint = is_brief and any(IMPRINT.search(block.text) for block in part)
+        if PUBLISHERS_PAGE.fullmatch(_title(part[0])) or (is_imprint and not _is_numbered(part[0])):
             if sizes[index] * 2 < sum(sizes) or all(block.skip for block in part[1:]):
                 count = index + 1
         elif not all(block.skip for block in part):

@@ -33,6 +33,7 @@ _UNMARKED = re.compile(
 _SECOND_PART = re.compile(rf" ({_NAME})\.(?=\s)")
 _NO_NAME = re.compile(
     r"(?:(?:re-)?enter|exit|exeunt|manet|chapter|chapitre|letter|book|part|volume|end of|notes?"
+    r"|episode|instal?lment|(?:arc|day|week|night) \d+"
     r"|footnotes?|illustration|int|ext)\b.*|(?:the )?(?:end|curtain|song|scene|place|finis|fin"
     r"|contents|flourish|alarums?|sennet|music|dance|pause|blackout|title|author|rideau)|[\d ]+"
     r"|[ivx]+|yes|no|oh?|ah|well|why|what|nay|ay|come|good|so|now|there|farewell|oui|non"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from analysis.document.names import fold
 from analysis.document.spans import Span, trim
 from analysis.readers import gutenberg
-from analysis.readers.document import PLAY, Document, Script, Speech
+from analysis.readers.document import PLAY, Document, Script, Speech, blanked, merged_skips
 from analysis.readers.plays import directions, headings, roles
 from analysis.readers.plays.cues import Cue, candidates, find_cues
 from analysis.readers.plays.directions import NOTICE, PARAGRAPH, Conventions
@@ -53,7 +53,7 @@ class _Turn(NamedTuple):
 
 def read_play(document: Document, *, forced: bool = False) -> Document | None:
     """The document as a play, or None if it is not one. `forced` asks only for one speech."""
-    text = document.text
+    text = blanked(document.text, document.skipped)
     if not forced and not _may_be_play(text, document.body):
         return None
     whole = _with_front_matter(document)
@@ -77,7 +77,10 @@ def read_play(document: Document, *, forced: bool = False) -> Document | None:
 
     script = _script(text, Span(whole.start, body.end), turns, cues)
     sections = headings.play_sections(headings.divisions(found), script.speeches, body.end)
-    return replace(document, body=body, sections=sections, form=PLAY, script=script)
+    skipped = merged_skips(document.text, document.skipped, body)
+    return replace(
+        document, body=body, sections=sections, form=PLAY, script=script, skipped=skipped
+    )
 
 
 def _may_be_play(text: str, body: Span) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from analysis.document.spans import Span
 from analysis.readers import gutenberg
-from analysis.readers.document import Document
+from analysis.readers.document import Document, merged_skips
 from analysis.readers.screenplays import fountain
 from analysis.readers.screenplays.elements import ElementKind, ScriptElement, as_screenplay
 from analysis.readers.screenplays.layout import Line, elements_of, measure_layout, typed_lines
@@ -47,6 +47,9 @@ def read_screenplay(document: Document, *, forced: bool = False) -> Document | N
     # The prose reader may have taken the first scenes for front matter.
     whole = replace(document, body=gutenberg.find_body(text)[0])
     screenplay = _read(whole)
+    # A numbered shot looks like a running head.
+    numbers = (skip for skip in document.skipped if skip.reason == "page_number")
+    screenplay = replace(screenplay, skipped=merged_skips(text, numbers, screenplay.body))
     if not screenplay.script or not screenplay.script.speeches:
         return None
     return screenplay if forced or _is_convincing(screenplay) else None

@@ -14,6 +14,18 @@ def titles(document):
     return [section.title for section in document.sections]
 
 
+def skipped(document):
+    """Each skip's reason and words."""
+    return [(why, " ".join(document.text[slice(*span)].split())) for span, why in document.skipped]
+
+
+def prose(chance, *, sentences):
+    """Sentences of nonsense, which differ from each other as a story's do."""
+    words = "ferry crossed river under grey morning while nobody spoke about coming home".split()
+    drawn = (chance.choices(words, k=chance.randint(6, 14)) for _ in range(sentences))
+    return " ".join(f"The {' '.join(sentence)}." for sentence in drawn)
+
+
 def zipped(members, compression=ZIP_DEFLATED):
     data = BytesIO()
     with ZipFile(data, "w", compression) as archive:

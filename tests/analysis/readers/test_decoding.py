@@ -21,6 +21,50 @@ def test_usual_encodings(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+ENGLISH = "The road ran on and on.\n" * 2000 + (
+    "“I don’t care for the café,” said his fiancée — and she meant it.\n"
+    "“It’s naïve of you,” he said, “but we’ll go to the Hôtel de Ville.”\n"
+)
+FRENCH = "« Où êtes-vous allée ? » demanda-t-il à sa mère, déjà fâchée d’être là.\n" * 3
+POLISH = "Był późny wieczór, kiedy łódź przybiła do brzegu, a śnieg wciąż padał.\n" * 3
+RUSSIAN = "Был поздний вечер, когда лодка пристала к берегу, и никто не сказал ни слова.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encodings"),
+    [
+        (ENGLISH, "mac_roman cp1252 utf-16-le"),
+        (FRENCH, "mac_roman cp1252 utf-16-be"),
+        (POLISH, "cp1250 iso8859-2"),
+        (RUSSIAN, "cp1251 koi8-r"),
+        ("OTTO. It’s late.\n", "cp1252 utf-8"),
+    ],
+    ids=["English", "French", "Polish", "Russian", "like a font"],
+)
+def test_older_encodings(text, encodings):
+    assert {decode(text.encode(encoding)) for encoding in encodings.split()} == {text}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "It ended at a café.".encode("mac_roman"),
+        "“Well,” she said.".encode("mac_roman"),
+        FRENCH.encode() + "café".encode("cp1252"),
+        ENGLISH.encode() + "café".encode("cp1252"),
+    ],
+    ids=["one accent", "two marks", "mixed French", "mixed English"],
+)
+def test_an_encoding_that_cannot_be_told_is_refused(data):
+    with pytest.raises(DecodeError, match="encoding is mixed or cannot be told"):
+        decode(data)
+
+
+def test_a_list_of_names_is_western():
+    names = "Søren\nMüller\nÅsa\nNúñez\nJoão\nHélène\n"
+    assert decode(names.encode("cp1252"), is_prose=False) == names
+
+
 def test_line_ends_are_those_of_read_text():
     assert decode(b"a\r\nb\rc\n\x0cd\r\r\n") == "a\nb\nc\n\x0cd\n\n"
 

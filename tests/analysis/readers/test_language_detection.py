@@ -59,9 +59,9 @@ def test_the_text_outweighs_the_file_and_the_user_outweighs_both():
     [
         (FRENCH + GERMAN).encode(),
         ("ἡ ναῦς διέβη τὸν ποταμόν, καὶ οὐδεὶς οὐδὲν εἶπεν περὶ τοῦ χειμῶνος. " * 10).encode(),
-        RUSSIAN.encode("cp1251"),
+        RUSSIAN.encode("cp1251").decode("cp1252").encode(),
     ],
-    ids=["two languages", "ancient Greek", "another encoding"],
+    ids=["two languages", "ancient Greek", "misconverted"],
 )
 def test_an_unclear_language_is_never_taken_for_english(data):
     document = read_book("book.txt", data)

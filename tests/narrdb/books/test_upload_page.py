@@ -23,7 +23,7 @@ def test_refused_files_are_named_and_the_rest_go_on(admin_client):
     shown = upload(admin_client, files, collection="Weather").text
 
     assert "empty.txt: the file is empty" in shown
-    assert "&lt;b&gt;scan.pdf: this is a PDF" in shown
+    assert "&lt;b&gt;scan.pdf: this PDF is damaged" in shown
     assert "huge.txt: the file is larger than the limit of 32 MB" in shown
     assert "again.txt is already in the library" in shown
     assert ".hidden.txt" not in shown
