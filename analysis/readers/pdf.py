@@ -196,7 +196,11 @@ def _with_initials(lines: list[_Line]) -> list[_Line]:
             and 0 < line.left - initial.left < initial.size * 2
         ]
         if first := max(beside, key=lambda line: line.baseline, default=None):
-            first.text, first.left, first.marks = initial.text + first.text, initial.left, ()
+            first.text, first.marks = initial.text + first.text, ()
+            # They make room for it, which is no indent.
+            margin = min(line.left for line in lines if line.left > initial.left - initial.size)
+            for line in beside:
+                line.left = margin
             lines.remove(initial)
     return lines
 

@@ -142,7 +142,7 @@ def test_a_scan_without_its_librarys_pages():
 def test_a_speech_in_a_play_goes_on_over_the_page():
     story = textwrap.fill(prose(random.Random(0), sentences=6), 56)
     pages = (
-        f"ANNA. {story}\n\nBORIS. I would not trust the\n\n{n} LOW WATER.\n\nwind today."
+        f"ANNA. {story}\n\nBORIS. I would {'not ' * n}trust the\n\n{n} LOW WATER.\n\nwind today."
         for n in range(2, 8)
     )
     document = read("ACT I\n\n" + "\n\n".join(pages))

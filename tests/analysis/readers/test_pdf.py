@@ -106,8 +106,10 @@ def test_ligatures_broken_words_and_footnotes():
     page += put("It was empty.", 50, 660) + put("1 A small cask.", 50, 100, size=8)
     document = read(pdf([page]))
     assert story_of(document) == [
-        "It was the first cask that Margaret had ever seen Jonathan open, "
-        "and Jonathan called it a firkin.",
+        (
+            "It was the first cask that Margaret had ever seen Jonathan open, "
+            "and Jonathan called it a firkin."
+        ),
         "It was empty.",
     ]
 
