@@ -1,5 +1,6 @@
 """Keep the detected sections apart from those in force, and note each one's work."""
 
+import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
