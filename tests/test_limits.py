@@ -10,7 +10,7 @@ from django.conf import settings
 
 from analysis.axes.projection import MOST_CONTEXTS
 from analysis.errors import UserError
-from analysis.readers import archives
+from analysis.readers import archives, pdf
 from annotations.actions import categories, lexicons, team
 from annotations.exchange import cast
 from annotations.metadata import files
@@ -39,6 +39,7 @@ PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 MB = 2**20
 IN_THE_CODE = {
     "A book, or": [archives.MAX_BOOK_BYTES / MB],
+    "A PDF": [pdf.MAX_PAGES],
     "A zip file": [archives.MAX_ARCHIVE_BYTES / MB, archives.MAX_MEMBERS],
     "Zip files inside": [archives.MAX_DEPTH],
     "A sheet of labels": [reader.MAX_MEGABYTES],

@@ -56,6 +56,7 @@ _STAMP = re.compile(
 )
 # A copyright page or a page of thanks, and all such pages at one end of a book.
 _LONGEST_PAGE, _LONGEST_BACK_MATTER = 5_000, 30_000
+_MOST_PAGES = 20
 _LONGEST_DEDICATION = 250
 # The contents of War and Peace take 7,000 characters; a list with summaries takes a few times that.
 _LONGEST_FRONT_MATTER = 50_000
@@ -156,7 +157,7 @@ def end_of_text(text: str, body: Span) -> int:
         above = text[max(0, line.start() - _LONGEST_DEDICATION) : line.start()].rstrip()
         if _opens_publishers_page(line[1]) and not is_named_heading(above.rpartition("\n")[2]):
             ends.append(line.start())
-    for end in sorted(ends):
+    for end in sorted(ends)[:_MOST_PAGES]:
         # The first chapter of the author's next book may follow, but no more of this one.
         later = find_headings(text, Span(end, body.end))
         goes_on = any(one.kind is not HeadingKind.NUMERAL and one.number != 1 for one in later[:1])

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from analysis.document.spans import Span, paragraphs, trim
 from analysis.readers.document import Skip
@@ -27,6 +28,8 @@ _REMARK_LINE = re.compile(
 _LABEL = r"(?:\[(?:\d{1,3}|[A-Z]|[*†‡]{1,3})\]|\{(?<![_^].)\d{1,3}\})"
 _LABELS = re.compile(_LABEL)
 _SYMBOL = re.compile(r"[*†‡](?<![*†‡].)[*†‡]{0,2}+(?!\*)")
+_EMPHASIS = re.compile(r"\*++[^\s*](?:[^*\n]|\n(?!\s)){0,2000}+(?<!\s)\*+")
+_WORDS = re.compile(r"[^\n\w]{0,9}\w")
 _NOTE_OPENING = re.compile(r" {0,3}[_(“\"‘'«]?[A-ZÀ-Ý\d]")
 _NOTES_HEADING = re.compile(
     r"\n[ \t*_#\[]{0,80}+(?:(?P<sure>FOOT ?NOTES?|Foot ?notes?|END ?NOTES|End ?notes)|NOTES|Notes)"
@@ -34,19 +37,25 @@ _NOTES_HEADING = re.compile(
 )
 _ENTRY = re.compile(rf"{_LABEL}|\[Footnote|(?:\(\d{{1,3}}\)|[*†‡]+|(?i:note|page|p\.) +\d+)\W*\w")
 _NUMBERED_ENTRY = re.compile(r"(?s)\d{1,3}[.)]?\s+\S.*[.?!)\]”\"\d]\Z")
+_SPACE = re.compile(r"\s*+")
 _DIVIDER = re.compile(r"[-*~=_#xXoO0. —–]{3,}")
 _SPEECH = re.compile(r"_?[“\"‘«—]")
 
 # In characters. A note follows its mark by a few pages, unless it is numbered.
 _FARTHEST_MARK = 10_000
 _LONGEST_FOOTNOTE = 1_500
-_LONGEST_REMARK = 5_000
+_LONGEST_REMARK, _MOST_PARAGRAPHS = 5_000, 20
 
 
 def find_notes(text: str, body: Span, page_ends: Sequence[int] = ()) -> list[Skip]:
     """Return the notes, their marks and the captions. They may overlap, and are in no order."""
-    page = _Text(text, body, page_ends)
-    notes = [*page.labelled_notes(), *page.starred_notes(), *page.sections(), *page.remarks()]
+    finder = _NoteFinder(text, body, page_ends)
+    notes = [
+        *finder.labelled_notes(),
+        *finder.starred_notes(),
+        *finder.sections(),
+        *finder.remarks(),
+    ]
     return [*_bracketed(text, body), *(Skip(span, "note") for span in notes)]
 
 
@@ -59,8 +68,8 @@ def _bracketed(text: str, body: Span) -> Iterator[Skip]:
         yield Skip(trim(text, Span(start, end)), "caption" if match["caption"] else "note")
 
 
-class _Text:
-    """A body, which is divided into paragraphs only if it seems to have notes."""
+class _NoteFinder:
+    """Finds each kind of note. It divides the body into paragraphs only if there may be one."""
 
     def __init__(self, text: str, body: Span, page_ends: Sequence[int]) -> None:
         self.text, self.body, self.page_ends = text, body, page_ends
@@ -73,8 +82,8 @@ class _Text:
             if label in waiting and (note := self._note_at(span)):
                 yield from (waiting.pop(label), note)
                 continue
-            around = self.text[max(0, span.start - 2) : span.start], self.text[span.end :][:2]
-            if around[0].strip() or not self._opens_paragraph(span.start):
+            before = self.text[max(0, span.start - 2) : span.start]
+            if before.strip() or not self._opens_paragraph(span.start):
                 waiting[label] = span
                 # A capital in brackets may be an editor's, as in "[T]he".
                 if not label[1].isalpha():
@@ -98,50 +107,56 @@ class _Text:
                 elif not self._ends_page(note):
                     continue
                 yield note
-            elif before.strip(" \n*") and not re.match(r"\w| +\*", self.text[span.end :][:9]):
+            elif before.strip(" \n*") and not re.match(
+                r"\w| +\*", self.text[span.end : span.end + 9]
+            ):
                 marks.append(span)
 
     def sections(self) -> Iterator[Span]:
         """A heading such as FOOTNOTES, with the entries under it."""
-        done = 0
-        for heading in _NOTES_HEADING.finditer(self.text, *self.body):
+        headings = list(_NOTES_HEADING.finditer(self.text, *self.body))
+        for heading, following in zip(headings, [*headings[1:], None], strict=False):
             start, end = trim(self.text, Span(*heading.span()))
-            if start < done or not self._opens_paragraph(start):
+            if not self._opens_paragraph(start):
                 continue
-            limit, last, is_labelled = self._next_heading(end), end, False
-            for paragraph in self._paragraphs(Span(end, limit)):
-                words = self.text[paragraph.start : paragraph.end]
-                is_labelled |= bool(_ENTRY.match(words))
-                if _ENTRY.match(words) or _NUMBERED_ENTRY.match(words):
-                    last = paragraph.end
-                elif last == end or paragraph.end - last > _LONGEST_FOOTNOTE:
-                    break
-            is_last = limit == self.body.end and end * 10 > self.body.end * 9
-            if heading["sure"] and is_last and last == end:
+            limit = min(self._next_heading(end), following.start() if following else self.body.end)
+            last, is_labelled = self._end_of_entries(Span(end, limit))
+            if heading["sure"] and last == end > self.body.end * 0.9 and limit == self.body.end:
                 last = limit
             # A character's own notes may be numbered too, but the story goes on after them.
             ends_chapter = not self.text[last:limit].strip()
             if last > end and (heading["sure"] or is_labelled or ends_chapter):
-                done = last
                 yield Span(start, last)
 
     def remarks(self) -> Iterator[Span]:
         """An author's or a transcriber's note: one paragraph, unless its end is plain to see."""
+        done = 0
         # The first line has no line end before it.
         for match in _REMARK_LINE.finditer(f"\n{self.text}", self.body.start, self.body.end + 1):
             start, end = trim(self.text, Span(match.start(), match.end() - 1))
-            if not self._opens_paragraph(start):
+            if start < done or not self._opens_paragraph(start):
                 continue
             limit = self._next_heading(end)
-            following = list(self._paragraphs(Span(end, min(limit, end + _LONGEST_REMARK))))
-            length = 1
-            if match["alone"] is not None:
-                words = [self.text[one.start : one.end] for one in following]
-                divider = next((n for n, one in enumerate(words) if _DIVIDER.fullmatch(one)), 0)
-                is_whole = limit - end <= _LONGEST_REMARK and not self._is_under_heading(start)
-                length = divider or (len(words) if is_whole else 1)
-                length = 1 if any(map(_SPEECH.match, words[:length])) else length
-            yield Span(start, max([end, *(one.end for one in following[:length])]))
+            under = self._paragraphs(Span(end, min(limit, end + _LONGEST_REMARK)))
+            following = list(islice(under, _MOST_PARAGRAPHS if match["alone"] is not None else 1))
+            words = [self.text[one.start : one.end] for one in following]
+            divider = next((n for n, one in enumerate(words) if _DIVIDER.fullmatch(one)), 0)
+            is_whole = limit - end <= _LONGEST_REMARK and not self._is_under_heading(start)
+            length = divider or (len(words) if is_whole else 1)
+            length = 1 if any(map(_SPEECH.match, words[:length])) else length
+            done = max([end, *(one.end for one in following[:length])])
+            yield Span(start, done)
+
+    def _end_of_entries(self, under: Span) -> tuple[int, bool]:
+        """Where the last note ends, and whether any has a mark other than a plain number."""
+        last, is_labelled = under.start, False
+        for start, end in self._paragraphs(under):
+            is_labelled |= bool(_ENTRY.match(self.text, start, end))
+            if _ENTRY.match(self.text, start, end) or _NUMBERED_ENTRY.match(self.text, start, end):
+                last = end
+            elif last == under.start or end - last > _LONGEST_FOOTNOTE:
+                break
+        return last, is_labelled
 
     @cached_property
     def _all_paragraphs(self) -> list[Span]:
@@ -183,7 +198,7 @@ class _Text:
     def _note_at(self, mark: Span) -> Span | None:
         """The paragraph that the mark begins, or the rest of the page if it begins a line."""
         line_start = self.text.rfind("\n", max(0, mark.start - 80), mark.start)
-        has_words = re.compile(r"[^\n\w]{0,9}\w").match(self.text, mark.end)
+        has_words = _WORDS.match(self.text, mark.end)
         if line_start < 0 or self.text[line_start : mark.start].strip() or not has_words:
             return None
         note = next(self._paragraphs(Span(mark.start, mark.end)))
@@ -195,11 +210,12 @@ class _Text:
 
     def _ends_page(self, note: Span) -> bool:
         index = bisect_left(self.page_ends, note.end)
-        return any(not self.text[note.end : end].strip() for end in self.page_ends[index:][:1])
+        return any(
+            _SPACE.fullmatch(self.text, note.end, end) for end in self.page_ends[index : index + 1]
+        )
 
     def _end_of_emphasis(self, mark: Span) -> int:
         """Where the asterisks that this one opens are closed, or 0."""
-        emphasis = re.compile(r"\*++[^\s*](?:[^*\n]|\n(?!\s)){0,2000}+(?<!\s)\*+")
         follows_word = self.text[mark.start - 1 : mark.start] not in ' \n“"‘(—_-'
-        found = None if follows_word else emphasis.match(self.text, mark.start)
+        found = None if follows_word else _EMPHASIS.match(self.text, mark.start)
         return found.end() if found else 0

@@ -30,8 +30,8 @@ _LEAST_INTERRUPTING = 0.2
 _LEAST_LIKENESS = 80  # per cent, between a head and its misreading
 _MOST_HEADS = 300
 _REASONS = ("running_head", "signature", "page_number", "other")  # the first names a whole break
-# Twenty times War and Peace. A file with more is a list, and is not searched.
-_MOST_LINES = 1_000_000
+# Five times War and Peace. A file with more is a list, and is not searched.
+_MOST_LINES = 300_000
 
 # What says that it is a page break: Project Gutenberg's, HathiTrust's, converters' and Google's.
 _MARKER = re.compile(
@@ -43,7 +43,9 @@ _MARKER = re.compile(
 )
 _LINE = re.compile(r"\f|\S[^\n\f]*+")
 # A line with a figure at either end, or a sentence that goes on after a blank line.
-_HINT = re.compile(r"\n(?:[^\w\n]*+\d|[^\S\n]*+\n\s*+[a-z]|(?<=\d\n)|(?<=\d[] .]\n)|(?<=\d. \n))")
+_HINT = re.compile(
+    r"\n(?:[^\w\n]*+\d|[^\S\n]*+\n\s{0,40}+[a-z]|(?<=\d\n)|(?<=\d[] .]\n)|(?<=\d. \n))"
+)
 _NUMBER = r"(?:(?i:page|p\.) ?)?(?P<number>\d{1,4})(?: ?(?:of|/|sur) ?\d{1,4})?"
 _BARE = re.compile(rf"[-–—\[(|~•·* ]*+{_NUMBER}(?: ?\| ?(?i:p ?a ?g ?e))?[-–—\])|~•·*. ]*+")
 _LEADING = re.compile(rf"\[?{_NUMBER}\]?[ |•·/–—-]++(?P<title>.+)")
@@ -62,7 +64,7 @@ _SIGNATURE = re.compile(
     r"(?:\d ?)?[A-Z]{1,2}(?: ?-? ?\d)?|\d\d? ?\*|V[Oo][Ll][.,] ?[IVXl1]{1,4}\.?"
 )
 _LONG_SMALL_WORD = re.compile(r"(?<![\w'’])(?!with\b|from\b|into\b|upon\b)[a-z]{4}")
-_PLAIN_HEAD = re.compile(rf"\w.{{0,{_LONGEST_HEAD}}}(?<![\"”’»])")
+_PLAIN_HEAD = re.compile(r"(?:[A-ZÀ-Ý]|(?=.*\d)\w).*[\w)]")
 _DIGIT = re.compile(r"\d")
 _CAPITALS = re.compile(r"(?=.*[A-Z]{4})[^a-z]*+(?:[a-z][^a-z]*+){1,2}")
 _UNFINISHED = re.compile(r"[a-zà-ÿI,;¬\xad-]\Z")
@@ -348,6 +350,7 @@ def _copies(lines: Sequence[_Line], at_break: set[_Line]) -> dict[str, list[_Lin
             and not line.is_display
             and (apart[index] or not index or lines[index - 1].is_display)
             and apart[index + 1]
+            and len(line.words) <= _LONGEST_HEAD
             and _PLAIN_HEAD.fullmatch(line.words)
         )
         if key := _letters(line.words) if is_plain else line.title:
