@@ -71,6 +71,7 @@ class Passage:
     is_letter: bool = False
     signer: Person | None = None
     opens_section: bool = False
+    opens_part: bool = False  # with a first chapter
     has_prose: bool = False
 
 
@@ -228,14 +229,15 @@ class PassageReader:
 
     def _open_section(self, section: Section) -> None:
         start, title = section.span.start, _plain(section.title)
-        boundary = Boundary.PART if self._signs.first.match(title) else Boundary.SECTION
+        is_first = bool(self._signs.first.match(title))
+        boundary = Boundary.PART if is_first else Boundary.SECTION
         if self._signs.hands_over.search(
             _plain(readable(self.text[max(0, start - _LAST_WORDS) : start]))
         ):
             boundary = Boundary.HANDOVER
         self._lead = None
         passage = self._begin(start, boundary)
-        passage.opens_section = True
+        passage.opens_section, passage.opens_part = True, is_first
         if not self._read_heading(start, title) and not passage.writer and "," not in title:
             passage.writer = self._names.find(self._unnumbered(title), is_sure=False)
             self._titled += [passage] if passage.writer else []

@@ -6,7 +6,7 @@ States that the best path does not bear out are then joined or dropped, and it i
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -155,7 +155,10 @@ class NarratorModel:
                 current = Voice() if passage.is_anonymous and self._is_compiled() else unnamed
             found.append(self._voices[state] if state >= 0 else {_UNNAMED: current}.get(state))
         frame = self._opening_frame(found)
-        return [Voice()] * frame + found[frame:]
+        found[:frame] = [Voice()] * frame
+        for story in self._enclosed_stories(found):
+            found[story] = [Voice()] * (story.stop - story.start)
+        return found
 
     def _decode(
         self, alternating: Sequence[Voice | None] = (), rate: float = _FIRST_PERSON_RATE
@@ -321,6 +324,22 @@ class NarratorModel:
                 if before.sum() > max(_MOST, np.minimum(before, after).sum() / _SELDOM):
                     return at
         return 0
+
+    def _enclosed_stories(self, voices: Sequence[Voice | None]) -> Iterator[slice]:
+        """The chapters that a letter announces, and that show no sign of being its writer's."""
+        passages = self._passages
+        for at, (passage, voice) in enumerate(zip(passages, voices, strict=True)):
+            is_story = passage.boundary is Boundary.HANDOVER and passage.opens_part
+            if not (
+                is_story and voice and any(one.signer in voice.people for one in passages[:at])
+            ):
+                continue
+            is_over = self._marks(voice) | [one.is_letter for one in passages]
+            is_over |= [one is not voice for one in voices]
+            end = at + int(np.append(is_over[at:], True).argmax())
+            inside = np.isin(range(len(passages)), range(at, end))
+            if self._support(voice, inside) < 1:
+                yield slice(at, end)
 
     def _absorb(self, voice: Voice, other: Voice) -> None:
         voice.people += other.people

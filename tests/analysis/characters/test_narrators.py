@@ -180,6 +180,18 @@ def test_an_i_that_tells_of_the_other_narrator_is_unnamed():
     assert told(f"Chapter I\n{friend}Chapter II\n{talk('Ada', 'Tom')}") == ["Narrator", "Ada"]
 
 
+def test_a_story_that_a_letter_announces_is_not_the_letter_writers():
+    letter = f"Dear Tom,\n{OWN}[I] give it in his own words.\nYours,\nAda Grey\n"
+    story = f"Letter I\n{letter}Chapter I\n{OWN}Chapter II\n{OWN}Letter II\n{letter}"
+    assert told(story) == ["Ada Grey>Tom", "Narrator", "Ada Grey>Tom"]
+
+
+def test_an_introduction_whose_company_never_returns_has_an_i_of_its_own():
+    frame = '"Listen," said [Mr. Hale].\n"Gladly," [I] said.\n' * 8 + "He began to read.\n"
+    story = f"{frame}Chapter I\n" + ('"Go," said [Ada].\n"Yes," [I] said.\n' + OWN) * 8
+    assert told(story) == ["Narrator", "Narrator (2)"]
+
+
 def test_a_narrator_with_two_names_is_one():
     story = f"Chapter I\n{talk('Davy', 'Ada') * 2}Chapter II\n{talk('Trot', 'Tom') * 2}"
     assert len(told(story)) == 1
