@@ -67,6 +67,7 @@ _LONG_SMALL_WORD = re.compile(r"(?<![\w'’])(?!with\b|from\b|into\b|upon\b)[a-z
 _PLAIN_HEAD = re.compile(r"(?:[A-ZÀ-Ý]|(?=.*\d)\w).*[\w)]")
 _DIGIT = re.compile(r"\d")
 _CAPITALS = re.compile(r"(?=.*[A-Z]{4})[^a-z]*+(?:[a-z][^a-z]*+){1,2}")
+_LINKING_WORD = re.compile(r" (?:the|an?|of|to|and|with|that|said|asked|de|et|à)\Z")
 _UNFINISHED = re.compile(r"[a-zà-ÿI,;¬\xad-]\Z")
 
 
@@ -95,12 +96,15 @@ def find_pagination(text: str, body: Span) -> list[Skip]:
     ]
     needed = (body.end - body.start) / _SPARSEST_BREAKS
     hints = len(_HINT.findall(text, *body)) + text.count("\f", *body)
-    lines = _lines(text, body, markers) if hints + len(markers) >= needed else []
+    lines = _lines(text, body, markers) if hints + len(markers) >= int(needed) else []
     _mark_interruptions(lines)
     numbered = [line for line in lines if line.number is not None and line.is_display]
     certain = [line for line in numbered if line.interrupts and not _is_inset(text, line)]
-    for line in (*certain, *_counted_pages(lines, body), *_alternating_heads(numbered)):
+    for line in (*certain, *_counted_pages(lines, body), *_numbered_heads(numbered)):
         line.reason = "running_head" if line.title else "page_number"
+    for line in lines:
+        if _VOLUME_SIGNATURE.fullmatch(line.words):
+            line.reason = "signature"
     # A head may be next to a page number only by way of another head.
     for _ in range(2):
         _mark_recurring_heads(lines)
@@ -201,7 +205,9 @@ def _mark_interruptions(lines: Sequence[_Line]) -> None:
         is_apart = (run[0].follows_blank and below.follows_blank) or any(
             line.is_marker for line in run
         )
-        if is_apart and below.words[0].islower() and _UNFINISHED.search(above.words[-1]):
+        # The sentence may go on with a name, if it is plain that it was not over.
+        goes_on = below.words[0].islower() or _LINKING_WORD.search(above.words[-9:])
+        if is_apart and goes_on and _UNFINISHED.search(above.words[-1]):
             for line in run:
                 line.interrupts = True
 
@@ -235,7 +241,7 @@ def _counted_pages(lines: Sequence[_Line], body: Span) -> Iterator[_Line]:
         is_pages = (
             cutting >= max(2, len(series) * _LEAST_INTERRUPTING)
             or (is_regular and (at_markers or (is_alike and not from_one)))
-            or (at_markers and not from_one)
+            or (not from_one and (at_markers or series[-1] is lines[-1]))
         )
         # A few numbers among many pages are chapters, or misread.
         is_among = any(span.covers(reach) and count > 2 * len(series) for span, count in taken)
@@ -285,16 +291,21 @@ def _is_even(series: Sequence[_Line], body: Span) -> bool:
     return is_long and alike >= len(pages) * 0.7
 
 
-def _alternating_heads(numbered: Sequence[_Line]) -> Iterator[_Line]:
-    """The titles that recur with an even number on their left, or an odd one on their right."""
+def _numbered_heads(numbered: Sequence[_Line]) -> Iterator[_Line]:
+    """The titles that recur with a rising number, however many pages are missing between."""
     sides = defaultdict(list)
     for line in numbered:
         if line.title and line.words.isupper() and line.follows_blank:
-            sides[line.title, line.words[0].isdigit()].append(line)
-    for (_, is_left), heads in sides.items():
+            # "BOOK II. 15" has one number too many for a heading, whichever book it is.
+            title = "" if is_named_heading(line.words) else line.title
+            sides[title, line.words[0].isdigit()].append(line)
+    for (title, is_left), heads in sides.items():
         numbers = [head.number or 0 for head in heads]
-        fits = all(number > 1 and number % 2 != is_left for number in numbers)
-        if fits and len(heads) >= _FEWEST_REPEATS and numbers == sorted(set(numbers)):
+        # "ROOM 12" may be a chapter's title, but a right-hand page is always odd.
+        is_right = len(heads) >= _FEWEST_REPEATS and all(number % 2 for number in numbers)
+        is_spread = all(b.span.start - a.span.end >= _SHORTEST_PAGE for a, b in pairwise(heads))
+        rises = len(heads) > 1 and numbers[0] > 1 and numbers == sorted(set(numbers))
+        if rises and is_spread and (is_left or is_right or not title):
             yield from heads
             yield from _facing_heads(numbered, heads)
 
@@ -378,9 +389,7 @@ def _mark_strays(lines: Sequence[_Line]) -> None:
         if own or len(line.words) > _LONGEST_HEAD:
             continue
         is_last = below and not above and (line.follows_blank or line.interrupts)
-        if _VOLUME_SIGNATURE.fullmatch(line.words) or (
-            is_last and _SIGNATURE.fullmatch(line.words)
-        ):
+        if is_last and _SIGNATURE.fullmatch(line.words):
             line.reason = "signature"
         elif _is_stray_number(line, at_break=above or below):
             line.reason = "page_number"

@@ -126,6 +126,23 @@ def test_what_only_looks_like_a_head(lines):
     assert read("\n\n".join(f"{story}\n\n{line}\n\n{story}" for line in lines)).skipped == ()
 
 
+@pytest.mark.parametrize(
+    "pages",
+    [
+        ["{} He gave it to", "THE HARBOUR LIGHT. 15", "Margaret. {}"],
+        ["{}", "VOL. II. C", "{}"],
+        ["{}", "BOOK I. 14", "{}", "BOOK II. 31", "{}"],
+        ["{}", "6 LOW WATER.", "{}", "31 LOW WATER.", "{}"],
+        ["{}", "1", "{} {}", "2", "{}", "3"],
+    ],
+)
+def test_an_excerpt_of_a_few_pages(pages):
+    story = textwrap.fill(prose(random.Random(0), sentences=6), 56)
+    document = read("\n\n".join(page.replace("{}", story) for page in pages))
+    assert [words for _, words in skipped(document)] == pages[1::2]
+    assert document.sections == ()
+
+
 def test_a_scan_without_its_librarys_pages():
     text, _ = printed(["CHAPTER I.", "CHAPTER II.", "CHAPTER III."], BREAKS["HathiTrust"])
     header = (
