@@ -34,6 +34,7 @@ _RUN_OCR = "run OCR on it first, for example with OCRmyPDF."
 # A scanned page may have a library's stamp as its only text.
 _LONGEST_STAMP = 400
 _FEWEST_FLUSH_LINES = 20  # that show a text to be justified
+_LARGE = 1.15  # times the size of the text, for a heading
 _LONGEST_LINE = 110  # a longer one would be taken for a paragraph
 # PDFium puts \x02 or \ufffe in place of a hyphen and the line end after it.
 _FRAGMENT = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
@@ -196,7 +197,10 @@ def _with_initials(lines: list[_Line]) -> list[_Line]:
             and 0 < line.left - initial.left < initial.size * 2
         ]
         if first := max(beside, key=lambda line: line.baseline, default=None):
-            first.text, first.marks = initial.text + first.text, ()
+            # "I" and "A" may be whole words.
+            words = Counter(re.findall(r"\w\w+", " ".join(line.text for line in lines)))
+            is_word = initial.text[-1] in "AI" and words[first.text.split()[0]] > 1
+            first.text, first.marks = initial.text + " " * is_word + first.text, ()
             # They make room for it, which is no indent.
             margin = min(line.left for line in lines if line.left > initial.left - initial.size)
             for line in beside:
@@ -235,19 +239,20 @@ def _read_prose(pages: Sequence[list[_Line]], title: str, author: str) -> Docume
     furniture: list[Skip] = []
     notes: list[Skip] = []
     large: list[MarkedHeading] = []
-    last = ""
+    last = None
     for line, opens in _with_openings([line for page in pages for line in page], layout):
-        # A typist's dash, "--", may be broken in the middle.
-        is_dash = last.endswith("-") and line.text.startswith("-") and not line.skip
-        composer.gap("\n\n" if opens else "" if is_dash else "\n")
-        last = "" if line.skip else line.text
+        gap = _gap(last, line, size, opens=opens)
+        composer.gap(gap)
+        last = line
         span = composer.write(_wrapped(line.text))
         if line.skip:
             (notes if line.skip == "note" else furniture).append(Skip(span, line.skip))
         notes += [Skip(Span(span.start + a, span.start + b), "note") for a, b in line.marks]
-        if opens and line.size > size * 1.15 and not line.skip:
-            large.append(MarkedHeading(-round(line.size), line.text, span))
+        if line.size > size * _LARGE and not line.skip:
+            start = span.start if gap != " " else large.pop().span.start
+            large.append(MarkedHeading(-round(line.size), "", Span(start, span.end)))
     text = composer.text
+    large = [mark._replace(title=one_line(text[slice(*mark.span)])) for mark in large]
     skips = [*page_breaks(text, furniture), *notes]
     names = [title, author]
     document = read_plain_text(text, fallback_title=title, names=names, skips=skips)
@@ -256,6 +261,18 @@ def _read_prose(pages: Sequence[list[_Line]], title: str, author: str) -> Docume
             text, fallback_title=title, names=names, skips=skips, outlines=[large]
         )
     return document
+
+
+def _gap(above: _Line | None, below: _Line, size: float, *, opens: bool) -> str:
+    """The white space between two lines. A long heading goes on one, as it does in plain text."""
+    if opens or above is None:
+        return "\n\n"
+    if above.skip or below.skip:
+        return "\n"
+    # A typist's dash, "--", may be broken in the middle.
+    if above.text.endswith("-") and below.text.startswith("-"):
+        return ""
+    return " " if min(above.size, below.size) > size * _LARGE else "\n"
 
 
 def _order_margins(page: list[_Line]) -> None:
@@ -277,7 +294,7 @@ def _mark_pagination(pages: Sequence[list[_Line]], size: float) -> None:
             is_apart = above is None or above.baseline - line.baseline > size * 1.7
             composer.gap("\n\n" if is_apart else "\n")
             # Only a heading is set in large type.
-            is_large = line.size > size * 1.15
+            is_large = line.size > size * _LARGE
             is_edge = line in page[:3] or line in page[-3:]
             words = line.text if is_edge and not is_large else "x" * len(line.text) + "."
             starts[composer.write(words).start] = line
@@ -333,8 +350,11 @@ class _Layout:
 
     def divides(self, above: _Line, below: _Line) -> bool:
         """Whether a new paragraph begins between two lines that follow each other."""
-        if max(above.size, below.size) > min(above.size, below.size) * 1.15:
+        if max(above.size, below.size) > min(above.size, below.size) * _LARGE:
             return not below.text[0].islower()
+        is_wide = above.right - above.left > self.width * 0.7
+        if below.size > self.size * _LARGE and is_wide and not self._has_gap(above, below):
+            return above.page != below.page
         is_under = above.page == below.page and below.baseline < above.baseline
         if is_under and (self.has_gaps or self._has_gap(above, below)):
             return self._has_gap(above, below)
