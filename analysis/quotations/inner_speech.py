@@ -24,7 +24,7 @@ _SHORTEST_SCENE, _SHORTEST_ANECDOTE, _SHORTEST_STORY = 250, 1000, 2000
 # Stories have a verb in the storyteller's tense every few sentences, and talk next to none.
 _CHARACTERS_PER_VERB = 500
 # A listener breaks in for up to a page.
-LONGEST_INTERRUPTION = 1500
+_LONGEST_INTERRUPTION = 1500
 _LONGEST_PHRASE = 30
 _DEEPEST = 12  # bounds the work on a text that is all marks
 
@@ -40,7 +40,7 @@ def _nodes(text: str, body: Span, language: Language, depth: int) -> list[Node]:
     homes = paragraphs(text, body)
     turns = _with_unquoted_letters(text, homes, find_turns(text, body, language), language)
     nodes: list[Node] = []
-    last_tale = -LONGEST_INTERRUPTION
+    last_tale = -_LONGEST_INTERRUPTION
     for turn in turns:
         if nodes and turn.span.start < nodes[-1].turn.span.end:
             continue
@@ -56,7 +56,7 @@ def _nodes(text: str, body: Span, language: Language, depth: int) -> list[Node]:
             node for node in inner if not _is_cited(story.text, node.turn, turn.kind, language)
         ]
         inner = inner if story.has_words_beside(inner) else []
-        resumes = told.span.start - last_tale < LONGEST_INTERRUPTION
+        resumes = told.span.start - last_tale < _LONGEST_INTERRUPTION
         if not _is_tale(story.text, inner, language, resumes=resumes):
             nodes.append(Node(turn, []))
         elif turn.kind == LETTER:

@@ -24,6 +24,7 @@ _NARRATION = re.compile(r"[^\"“‘«]+")
 _INTRODUCTION = 250
 # A date, a salutation or a signature fills no more than a line.
 _LINE = 60
+_HEAD = 6  # lines, at most, above a letter's text
 # A farewell and the signature after it.
 _ENDING = 100
 # A letter's paragraphs run to several lines; an untagged reply to it seldom does.
@@ -82,6 +83,13 @@ def unquoted_letters(
             yield Turn(tuple(paragraphs[first:end]), kind=LETTER)
 
 
+def is_headed(introduction: str, speech: SpeechConventions) -> bool:
+    """Return whether the text ends with a heading such as "Letter from Ada to Tom"."""
+    heading = re.split(r"\n\s*\n", introduction.rstrip("\"“'‘`«_—–- \t\r\n"))[-1].strip("_* \n")
+    is_short = heading[:1].isupper() and len(heading) <= _ENDING
+    return is_short and speech.writing.post.match(heading.lower()) is not None and " " in heading
+
+
 def _only_heads(text: str, passages: Sequence[Passage], speech: SpeechConventions) -> bool:
     """Whether all but the last are an address or a salutation, which leads straight on to it."""
     *above, last = passages
@@ -98,7 +106,8 @@ def _only_heads(text: str, passages: Sequence[Passage], speech: SpeechConvention
 def _is_sent(text: str, passage: Passage, introduction: str, speech: SpeechConventions) -> bool:
     writing = speech.writing
     return bool(
-        writing.post.search(f"{introduction} {passage.after[:_LINE]}")
+        writing.post.search(f"{introduction} {passage.after[:_LINE]}".replace("_", " "))
+        or _has_letterhead(text, [passage], speech)
         or writing.salutation.match(text, *passage.span)
         or _POSTSCRIPT.match(text, *passage.span)
         or _is_signed(text, passage, speech)
@@ -130,7 +139,8 @@ def _opens_letter(
     introduction = introduction.rstrip("\"“'‘`«_—–- \t\r\n\u00a0\u202f\u2009")
     _, breaks, line_above = introduction.rpartition("\n")
     is_line = bool(breaks) and len(line_above) <= _LINE and not line_above[:1].islower()
-    if not passage.before and is_line and speech.writing.dateline.search(line_above):
+    is_dated = is_line and speech.writing.dateline.search(line_above) is not None
+    if not passage.before and (is_dated or is_headed(introduction, speech)):
         return True
     last_sentence = speech.sentence_end.split(introduction.removesuffix("."))[-1]
     if speech.writing.speaks.search(last_sentence) or ends_with_speech_verb(last_sentence, speech):
@@ -157,10 +167,11 @@ def _opens_letter(
 
 def _has_letterhead(text: str, block: Sequence[Passage], speech: SpeechConventions) -> bool:
     """Whether a salutation has a line to itself, under nothing but an address and a date."""
-    headings = takewhile(lambda passage: _is_heading(text, passage), block[:-1])
+    lines = [one._replace(stretches=(line,)) for one in block for line in one.stretches[:_HEAD]]
     return any(
-        speech.writing.salutation.match(text, *passage.span) and text[passage.span.end - 1] == ","
-        for passage in headings
+        speech.writing.salutation.match(text, *line.span)
+        and text[slice(*line.span)].rstrip("-— ").endswith(",")
+        for line in takewhile(lambda line: _is_heading(text, line), lines[:-1])
     )
 
 

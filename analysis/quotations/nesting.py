@@ -54,7 +54,7 @@ def flatten(text: str, nodes: Iterable[Node], depth: int = 0) -> list[Turn]:
 
 
 def apply_overrides(
-    detected: Sequence[Turn], overrides: Iterable[TurnOverride], text: str = ""
+    detected: Sequence[Turn], overrides: Iterable[TurnOverride], text: str
 ) -> list[Turn]:
     """Return the turns in order, after each override has replaced the speech that it touches.
 
@@ -162,7 +162,7 @@ def _remainder(text: str, node: Node, kept: Span) -> list[Node]:
         broken = flatten(text, (one for one in node.inner if not kept.covers(one.turn.span)))
         whole = uncut(text, turn, [one for each in broken for one in each.stretches])
         clipped = (one.clipped(kept) for one in whole.stretches if one.overlap(kept))
-        own = [trim(text, one) if text else one for one in clipped if _has_words(text, one)]
+        own = [trim(text, one) for one in clipped if _has_words(text, one)]
     if not own:
         return inner
     frame = hull([*own, *(one.turn.span for one in inner)])
@@ -186,7 +186,7 @@ def _matched(pattern: re.Pattern[str], text: str) -> int:
 
 
 def _has_words(text: str, span: Span) -> bool:
-    return span.start < span.end and (not text or LETTER_OR_DIGIT.search(text, *span) is not None)
+    return LETTER_OR_DIGIT.search(text, *span) is not None
 
 
 def _is_mark(text: str, offset: int) -> bool:

@@ -63,6 +63,13 @@ class Choices:
     def chosen(self) -> Indices:
         return np.where(self.labelled >= 0, self.labelled, self.speakers.characters[:, 0])
 
+    def of(self, turns: Sequence[int]) -> "Choices":
+        speakers, addressed = (
+            Ranking(one.characters[turns], one.probabilities[turns])
+            for one in (self.speakers, self.addressed)
+        )
+        return Choices(speakers, addressed, self.labelled[turns], self.cues[turns])
+
     def put(self, turns: Sequence[int], choices: "Choices") -> None:
         """Set the choices of some of the turns."""
         for own, given in ((self.speakers, choices.speakers), (self.addressed, choices.addressed)):

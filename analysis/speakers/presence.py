@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from analysis.coreference.resolution import Referents
 from analysis.document.characters import Cast, Character
+from analysis.document.gender import word_femaleness
 from analysis.document.mentions import NAME, NOUN, PER, PRONOUN
 from analysis.document.names import fold, spelled, unique_name
-from analysis.document.pronouns import HE, SHE, pronoun_families
+from analysis.document.pronouns import HE, NO_PRONOUN, SHE, pronoun_families
 from analysis.document.turns import TALE, Indices, Turn
 from analysis.document.words import TAG, Codes
 from analysis.mentions.usage import MentionUsage
@@ -25,12 +26,13 @@ from analysis.speakers.scenes import Timeline
 
 _LIKELY = 0.5  # the probability from which a description stands for somebody with a name
 _SURE = 0.9  # of a gender that a pronoun gives
-# In turns to either side: an exchange, its scene, and the scenes that a tale belongs to.
-_EXCHANGE, _SCENE, _ROUND_TALE = 4, 8, 20
+# In turns to either side: a scene, and the scenes that a tale belongs to.
+_SCENE, _ROUND_TALE = 8, 20
 _UNSEEN = 1500  # words to either side, in which one who is there is named
 _EDGE = 30  # words at each end of a tale, in which its teller still talks to the listeners
-# Log-odds: of one who is away, and of the narrator where the tag is another's or the turn a tale.
-_AWAY, _NOT_NARRATOR = -3.0, -6.0
+# Log-odds: of one who is away, of the narrator where the tag is another's or the turn a tale, and
+# of one who gives their own name, in that turn and in its scene.
+_AWAY, _NOT_NARRATOR, _INTRODUCED, _THERE = -4.0, -6.0, 8.0, 2.0
 
 # Glossed, so for any language. A tag may break in: "My name," said he, "is Ada".
 _INTRODUCES = re.compile(r"\bmy name(?: ,[^.]*)? is$")
@@ -49,28 +51,28 @@ def describe_with_presence(
     `holds` says of each turn whether it has speech inside it.
     """
     is_tale = np.array([turn.kind == TALE for turn in turns])
-    tales = np.convolve(holds, np.ones(2 * _ROUND_TALE + 1))[_ROUND_TALE:-_ROUND_TALE]
-    is_near = (tales > 0) | (turns[0].depth > 0)
-    introduced = np.full(len(turns), -1)
-    for mention in np.flatnonzero(usage.evidence.mentions.forms == NAME).tolist():
-        turn = usage.turns[mention]
-        is_own = turn >= 0 and is_near[turn]
-        is_own = is_own and (
-            not holds[turn] or usage.firsts[mention] - usage.layout.starts[turn] < _EDGE
-        )
-        if is_own and is_introduced(usage, mention):
-            introduced[turn] = cast.owners[mention]
+    is_near = is_beside(holds) | (turns[0].depth > 0)
+    introduced = np.where(is_near, _introductions(usage, cast, holds), -1)
     is_away = _away(usage, cast, introduced) & is_near[:, None]
-    cast, referents = _with_described(usage, cast, referents, is_away, np.flatnonzero(is_near))
+    # The model doubts anybody whom the narration does not name.
+    mentions, starts = usage.evidence.mentions, usage.layout.starts
+    is_narrated = (np.array(usage.turns) < 0) & (mentions.forms == NAME)
+    named = Timeline(np.where(is_narrated, cast.owners, -1), mentions.heads)
+    is_named = named.count(introduced.clip(0), starts - _UNSEEN, starts + _UNSEEN) > 0
+    visitors = np.where(is_named, -1, introduced)
+    cast, referents = _with_described(usage, cast, referents, is_away, is_near, visitors)
 
     dialogue = describe_dialogue(usage, turns, cast, referents)
     tagged, narrators = np.where(introduced >= 0, introduced, dialogue.tagged), dialogue.narrators
     priors = np.zeros((len(turns), len(cast.characters) + 1), dtype=np.float32)
     priors[:, : is_away.shape[1]] = _AWAY * is_away
+    for turn in np.flatnonzero(visitors >= 0).tolist():
+        priors[max(0, turn - _ROUND_TALE) : turn + _ROUND_TALE, visitors[turn]] = _THERE
     # A narrator needs no marks to tell a tale.
     is_tagged = (usage.tags.subjects >= 0) | (tagged >= 0)
     is_others = (is_tale | (is_near & is_tagged)) & (tagged != narrators)
     priors[np.arange(len(turns)), narrators] = _NOT_NARRATOR * is_others
+    priors[np.arange(len(turns)), introduced] = _INTRODUCED
     return replace(dialogue, tagged=tagged, priors=priors[:, :-1])
 
 
@@ -93,10 +95,25 @@ def without_stories(dialogue: Dialogue, is_tale: NDArray[np.bool_]) -> Dialogue:
     )
 
 
+def is_beside(is_tale: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return for each turn whether it lies in the scenes round one of these."""
+    return np.convolve(is_tale, np.ones(2 * _ROUND_TALE + 1))[_ROUND_TALE:-_ROUND_TALE] > 0
+
+
 def is_introduced(usage: MentionUsage, mention: int) -> bool:
     """Return whether the mention is the name by which somebody introduces themselves."""
     first = usage.firsts[mention]
     return _INTRODUCES.search(" ".join(usage.lower[max(0, first - _LEAD) : first])) is not None
+
+
+def _introductions(usage: MentionUsage, cast: Cast, holds: NDArray[np.bool_]) -> Indices:
+    """For each turn, who gives their own name in it, or -1. Far into a tale it is another."""
+    introduced = np.full(len(holds), -1)
+    for mention in np.flatnonzero(usage.evidence.mentions.forms == NAME).tolist():
+        if (turn := usage.turns[mention]) >= 0 and is_introduced(usage, mention):
+            is_far = holds[turn] and usage.firsts[mention] - usage.layout.starts[turn] > _EDGE
+            introduced[turn] = introduced[turn] if is_far else cast.owners[mention]
+    return introduced
 
 
 def _away(usage: MentionUsage, cast: Cast, introduced: Indices) -> NDArray[np.bool_]:
@@ -107,13 +124,13 @@ def _away(usage: MentionUsage, cast: Cast, introduced: Indices) -> NDArray[np.bo
     is_vocative = np.array(usage.is_vocative, dtype=bool)
     everyone, turns = np.arange(len(cast.characters)), np.arange(len(layout))[:, None]
 
-    def is_within(who: Indices, places: Indices, reach: int) -> NDArray[np.bool_]:
-        return Timeline(who, places).count(everyone, turns - reach, turns + reach + 1) > 0
+    def is_within(who: Indices, places: Indices) -> NDArray[np.bool_]:
+        return Timeline(who, places).count(everyone, turns - _SCENE, turns + _SCENE + 1) > 0
 
     tagged = np.where(introduced >= 0, introduced, np.append(owners, -1)[usage.tags.subjects])
-    takes_part = is_within(np.where(is_vocative, owners, -1), holding, _SCENE)
-    takes_part |= is_within(tagged, turns[:, 0], _SCENE)
-    is_discussed = is_within(np.where(holding >= 0, owners, -1), holding, _EXCHANGE)
+    takes_part = is_within(np.where(is_vocative, owners, -1), holding)
+    takes_part |= is_within(tagged, turns[:, 0])
+    is_discussed = is_within(np.where(holding >= 0, owners, -1), holding)
     seen = Timeline(
         np.append(np.where((holding < 0) | is_vocative, owners, -1), introduced),
         np.append(heads, layout.starts),
@@ -127,11 +144,13 @@ def _with_described(
     cast: Cast,
     referents: Referents,
     is_away: NDArray[np.bool_],
-    turns: Indices,
+    is_near: NDArray[np.bool_],
+    arrivals: Indices,
 ) -> tuple[Cast, Referents]:
-    """Give the tag of each of these turns to the description that it is, or leads back to.
+    """Give the tag of each turn near a tale to the description that it is, or leads back to.
 
-    That is unless it stands for somebody with a name who is there. A new one joins the cast.
+    That is unless it stands for somebody with a name who is there. A new one joins the cast, but
+    a visitor who gives their name takes over the descriptions of the scene.
     """
     words, mentions = usage.evidence.words, usage.evidence.mentions
     families = pronoun_families(words, mentions)
@@ -139,33 +158,46 @@ def _with_described(
     who, probabilities = referents.characters.copy(), referents.probabilities.copy()
     unnamed = {fold(one.name): at for at, one in enumerate(characters) if not one.is_named}
     taken = {fold(one.name) for one in characters}
-    for turn in turns.tolist():
+    tagged = set(cast.owners[[one for one in usage.subjects if one >= 0]].tolist())
+    for turn in np.flatnonzero(is_near).tolist():
         subject, away = usage.subjects[turn], np.append(is_away[turn], False)
-        if subject < 0 or (
-            mentions.forms[subject] == PRONOUN and families[subject] not in (HE, SHE)
-        ):
+        if subject < 0 or families[subject] not in (HE, SHE, NO_PRONOUN):
             continue
         chain = _chain(usage, families, subject, away[cast.owners])
         noun, likeliest = chain[-1], referents.characters[chain[-1], 0]
         if mentions.forms[noun] != NOUN or words.tags[usage.heads[noun]] != TAG["NN"]:
             continue
+        said = word_femaleness(usage.lower[usage.heads[subject]])
+        said = {HE: 0.0, SHE: 1.0}.get(families[subject], said)
+        visitors = [
+            one
+            for one in arrivals[max(0, turn - _ROUND_TALE) : turn + _ROUND_TALE].tolist()
+            if one >= 0 and one not in tagged and _agrees(characters[one], said)
+            if not characters[one].is_narrator and usage.lower[usage.firsts[noun]] != "my"
+        ]
         is_likely = referents.probabilities[noun, 0] >= _LIKELY and not away[likeliest]
-        if is_likely and characters[likeliest].is_named:
+        if is_likely and characters[likeliest].is_named and (likeliest in tagged or not visitors):
             continue
-        name, is_female = _definite(usage, noun), bool(families[subject] == SHE)
+        name = _definite(usage, noun)
         speaker = int(owners[noun]) if owners[noun] >= 0 else unnamed.get(fold(name))
-        if speaker is None and subject != noun:
+        if visitors:
+            speaker = visitors[0]
+        elif speaker is None and subject != noun and said is not None:
             speaker = unnamed[fold(name)] = len(characters)
-            gender = "female" if is_female else "male"
-            added = Character(unique_name(name, taken), (name,), gender, _SURE, float(is_female))
+            gender = "female" if said else "male"
+            added = Character(unique_name(name, taken), (name,), gender, _SURE, said)
             characters.append(replace(added, is_named=False))
-        if speaker is None or characters[speaker].is_named:
+        elif speaker is None or characters[speaker].is_named:
             continue
-        if subject == noun or (characters[speaker].femaleness > 0.5) == is_female:
+        if _agrees(characters[speaker], said):
             owners[[subject, noun]] = speaker
             who[chain], probabilities[chain] = -1, 0
             who[chain, 0], probabilities[chain, 0] = speaker, 1
     return replace(cast, characters=tuple(characters), owners=owners), Referents(who, probabilities)
+
+
+def _agrees(character: Character, femaleness: float | None) -> bool:
+    return femaleness is None or abs(character.femaleness - femaleness) <= 0.5
 
 
 def _chain(

@@ -35,7 +35,7 @@ from analysis.speakers.attribution import (
     labelled_speakers,
 )
 from analysis.speakers.features import Dialogue
-from analysis.speakers.presence import describe_with_presence, without_stories
+from analysis.speakers.presence import describe_with_presence, is_beside, without_stories
 from analysis.speakers.tellers import Tellers
 from analysis.speakers.writers import choose_writers
 
@@ -108,14 +108,14 @@ def _conversation(
     heard = without_stories(dialogue, is_tale)
     first = choose_speakers(heard, labelled, models)
     cast, revised = tellers.revise(dialogue, list(level), first)
-    if (revised.chosen == first.chosen).all():
-        return cast, revised
-    # The listeners' turns follow from the teller's. One who is new has no turn that could.
-    is_known = is_tale & (revised.chosen < len(dialogue.cast.characters))
-    again = choose_speakers(heard, np.where(is_known, revised.chosen, labelled), models)
-    again.speakers.characters[is_tale] = revised.speakers.characters[is_tale]
-    again.speakers.probabilities[is_tale] = revised.speakers.probabilities[is_tale]
-    return cast, replace(again, labelled=labelled)
+    is_changed = revised.chosen != first.chosen
+    if is_changed.any():
+        # The listeners' turns follow from the teller's. One who is new has no turn that could.
+        is_known = is_tale & (revised.chosen < len(dialogue.cast.characters))
+        again = choose_speakers(heard, np.where(is_known, revised.chosen, labelled), models)
+        near = np.flatnonzero(is_beside(is_changed) & ~is_tale).tolist()
+        revised.put(near, replace(again, labelled=labelled).of(near))
+    return cast, revised
 
 
 def _with_known(

@@ -22,7 +22,6 @@ from analysis.document.spans import Span
 from analysis.document.turns import LETTER, TALE, Indices, Turn
 from analysis.mentions.usage import MentionUsage
 from analysis.quotations.cues import LETTER_OR_DIGIT
-from analysis.quotations.inner_speech import LONGEST_INTERRUPTION
 from analysis.speakers.attribution import Choices
 from analysis.speakers.crf import marginals
 from analysis.speakers.features import Dialogue
@@ -39,6 +38,9 @@ _MUCH = 4.0  # beyond which more names add less and less, as they are not indepe
 _OWN_NAME = 3.0  # from which a name is the teller's own
 # Probabilities: of one who spoke just before, of one whom only the tale suggests, of anybody else.
 _SPOKE_LAST, _UNLISTED, _SLIGHT = 0.15, 0.005, 0.0005
+_SURE, _UNLIKELY = 0.7, 0.1
+_LONGEST_INTERRUPTION = 4000  # characters, in which the listeners ask their questions
+_LONGEST_PAUSE = 1500
 _BESIDE = 2  # turns
 _RESUMED = 0.25  # the weight of the model's guess where a tale only goes on
 # The odds of the same teller: after a heading or a pause, and after somebody has broken in.
@@ -71,10 +73,10 @@ class Tellers:
         for mention in np.flatnonzero(
             (self._tales >= 0) & np.array(usage.is_vocative, bool)
         ).tolist():
-            turn = usage.turns[mention]
-            is_answered = any(is_said[other] for other in usage.neighbours(turn))
+            said_in = usage.turns[mention]
+            is_answered = any(is_said[other] for other in usage.neighbours(said_in))
             self._weights[mention] = (
-                _OTHER if is_said[turn] else _ANSWERED if is_answered else _CALLED
+                _OTHER if is_said[said_in] else _ANSWERED if is_answered else _CALLED
             )
 
     def revise(
@@ -86,11 +88,17 @@ class Tellers:
         """
         cast = dialogue.cast
         tales = [at for at, index in enumerate(indices) if self._turns[index].kind == TALE]
-        if not tales:
-            return cast, choices
         stays = self._stays([indices[at] for at in tales], np.diff(tales) - 1)
+        # The model is at home with a long speech that stands alone and has no speech in it.
+        links = list(pairwise([*stays, 1.0]))
+        kept = [
+            i for i, at in enumerate(tales) if self._turns[indices[at]].frame or max(links[i]) > 1
+        ]
+        if not kept:
+            return cast, choices
+        tales, stays = [tales[i] for i in kept], [stays[i] for i in kept]
         odds = [
-            self._odds(dialogue, choices, at, indices[at], is_resumed=stay == _AFTER_PAUSE)
+            self._odds(dialogue, choices, indices, at, stay=stay)
             for at, stay in zip(tales, stays, strict=True)
         ]
         probabilities = _along_chain(np.array(odds), stays)
@@ -130,28 +138,35 @@ class Tellers:
         return found
 
     def _odds(
-        self, dialogue: Dialogue, choices: Choices, at: int, tale: int, *, is_resumed: bool
+        self, dialogue: Dialogue, choices: Choices, indices: Sequence[int], at: int, *, stay: float
     ) -> NDArray[np.float64]:
         """The odds that each character, and last of all nobody, tells the tale, taken by itself."""
-        cast, tagged = dialogue.cast, dialogue.tagged[at]
+        cast, tagged, narrator = dialogue.cast, dialogue.tagged[at], dialogue.narrators[at]
+        tale, before, certainty = indices[at], indices[at - 1], choices.speakers.probabilities[:, 0]
         odds = np.zeros(len(cast.characters) + 1)
-        is_named = (
-            tagged >= 0 and cast.characters[tagged].is_named and tagged != dialogue.narrators[at]
-        )
+        is_named = tagged >= 0 and cast.characters[tagged].is_named and tagged != narrator
         sure = choices.labelled[at] if choices.labelled[at] >= 0 else tagged if is_named else -1
         if sure >= 0:
             odds[sure] = 1
             return np.maximum(odds, _SLIGHT**3)
         # The model loses the thread at a heading, where a tale often starts.
         odds[choices.chosen[max(0, at - _BESIDE) : at]] = _SPOKE_LAST
-        odds[dialogue.narrators[at]] = 0
+        odds[narrator] = 0
         who = choices.speakers.characters[at]
         odds[who] = np.maximum(odds[who], choices.speakers.probabilities[at])
         scores = np.append(self._scores(cast, [tale]), 0)
         odds = np.maximum(odds, np.where(scores > 0, _UNLISTED, _SLIGHT))
         odds[-1] = _UNLISTED
-        if is_resumed and dialogue.tags.subjects[at] < 0:
+        is_lost = who[0] == narrator or certainty[at] < _SURE
+        if dialogue.tags.subjects[at] < 0 and (stay == _AFTER_PAUSE or (stay > 1 and is_lost)):
             odds **= _RESUMED
+        if narrator >= 0 and tagged != narrator:
+            odds[narrator] *= _UNLIKELY
+        # Nobody answers themselves.
+        layout = dialogue.layout
+        is_reply = at and layout.lead_starts[at] == layout.tail_ends[at - 1]
+        if is_reply and self._turns[before].kind != TALE and certainty[at - 1] > _SURE:
+            odds[choices.chosen[at - 1]] *= _UNLIKELY
         # The model knows nothing of those whom only the tale mentions.
         is_inside = ~np.isin(np.arange(len(odds)), cast.owners[self._tales != tale])
         is_inside &= scores != 0
@@ -171,12 +186,16 @@ class Tellers:
         for (before, after), count in zip(pairwise(tales), replies.tolist(), strict=True):
             first, second = self._turns[before], self._turns[after]
             gap = Span(first.span.end, second.span.start)
-            if gap.end - gap.start > LONGEST_INTERRUPTION:
+            if gap.end - gap.start > _LONGEST_INTERRUPTION:
                 stays.append(1.0)
-            elif not count and LETTER_OR_DIGIT.search(self._text, *gap):
+            elif (
+                not count
+                and gap.end - gap.start < _LONGEST_PAUSE
+                and LETTER_OR_DIGIT.search(self._text, *gap)
+            ):
                 stays.append(_AFTER_PAUSE)
             else:
-                stays.append(_AFTER_REPLY if first.frame or second.frame else 1.0)
+                stays.append(_AFTER_REPLY if count or first.frame or second.frame else 1.0)
         return stays
 
 

@@ -15,6 +15,7 @@ from analysis.document.person_names import PersonName, is_given_name, parse_name
 from analysis.document.spans import Span, overlapping, readable
 from analysis.document.turns import Indices
 from analysis.document.words import DEPENDENCY, SUBJECTS
+from analysis.quotations.letters import is_headed
 from analysis.speakers.attribution import Choices
 
 # How often each sign is right, roughly.
@@ -47,28 +48,28 @@ def choose_writers(
     for at, letter in enumerate(letters):
         first = next(overlapping(spans, letter), 0)
         own, above = cast.narrations[first], cast.narrations[max(0, first - 1)]
-        is_headed = (
-            first > 1 and letter.start - above.span.start < _ENDING and above.recipient is not None
+        introduction = evidence.words.text[max(0, letter.start - _ENDING) : letter.start]
+        # A heading that names the writer has begun a narration of theirs.
+        is_theirs = is_headed(introduction, evidence.words.language.speech) and (
+            letter.start - above.span.start < _ENDING or above.recipient is not None
         )
-        recipient = above.recipient if own.recipient is None and is_headed else own.recipient
+        recipient = above.recipient if own.recipient is None and is_theirs else own.recipient
         recipient = _addressed(evidence, cast, letter) if recipient is None else recipient
         cast, signer = _signer(evidence, cast, letter)
         signs = [
             (signer, _SIGNED),
-            (above.narrator if is_headed else None, _HEADED),
+            (above.narrator if is_theirs else None, _HEADED),
             (_introduced(evidence, referents, letter, recipient), _INTRODUCED),
         ]
-        found = (sign for sign in signs if sign[0] is not None and sign[0] >= 0)
+        found = ((who, p) for who, p in signs if who is not None and who >= 0)
         who, probability = next(found, (-1, 0.0))
         choices.speakers.characters[at, 0], choices.speakers.probabilities[at, 0] = who, probability
         choices.cues[at] = (
             "explicit" if probability >= _HEADED else "anaphoric" if probability else "implicit"
         )
         if recipient is not None:
-            choices.addressed.characters[at, 0], choices.addressed.probabilities[at, 0] = (
-                recipient,
-                1,
-            )
+            choices.addressed.characters[at, 0] = recipient
+            choices.addressed.probabilities[at, 0] = 1
     return cast, choices
 
 

@@ -124,6 +124,8 @@ def test_a_turn_that_only_quotes_a_phrase_holds_no_turn(said, kind):
             "The letter ran thus:\n\nDear Ada,\n\nI sail.\n\nYours ever,\n\nTom.\n\nShe wept.",
             ["Dear Ada,", "I sail.", "Yours ever,", "Tom."],
         ),
+        ('Letter, Tom to Ada.\n\n"I sail."', ["I sail."]),
+        ('She sat.\n\n"Leith.\n\n"Dear Ada,--\n\n"I sail."', ["Leith.", "Dear Ada,--", "I sail."]),
         ('The inscription ran thus:\n\n"Here lies Tom."', None),  # nobody sent it
         ("LETTER I\n\nDear Ada,\n\nI sail.\n\nYours ever,\n\nTom.", None),  # the narration itself
     ],

@@ -4,6 +4,8 @@ from analysis.document.spans import Span
 from analysis.document.turns import Turn
 from analysis.quotations.nesting import apply_overrides
 
+TEXT = "x" * 30
+
 
 def turns(*groups):
     return [Turn(tuple(Span(*span) for span in group)) for group in groups]
@@ -21,10 +23,12 @@ def turns(*groups):
 )
 def test_pinned_turns_outrank_the_detector(detected, pinned, expected):
     pins = [(turn.span, turn.stretches) for turn in turns(*pinned)]
-    assert apply_overrides(turns(*detected), pins) == turns(*expected)
+    assert apply_overrides(turns(*detected), pins, TEXT) == turns(*expected)
 
 
 def test_a_pin_clears_its_whole_region():
     detected = turns([(0, 5), (8, 12)], [(20, 25)])
-    assert apply_overrides(detected, [(Span(0, 12), (Span(1, 4),))]) == turns([(1, 4)], [(20, 25)])
-    assert apply_overrides(detected, [(Span(8, 25), ())]) == turns([(0, 5)])
+    assert apply_overrides(detected, [(Span(0, 12), (Span(1, 4),))], TEXT) == turns(
+        [(1, 4)], [(20, 25)]
+    )
+    assert apply_overrides(detected, [(Span(8, 25), ())], TEXT) == turns([(0, 5)])

@@ -133,3 +133,31 @@ def test_a_retold_novel_is_scored_by_the_speech_inside_its_tale():
     turns = find_speech(retold.text, Span(0, len(retold.text)), profile("en"))
     assert score_speakers(retold, turns, ["a", "b", "a"]).right.all()
     assert not score_speakers(retold, turns, ["a", "a", "a"]).right.all()
+
+
+RAIN = "It rained on the moor, and the wind blew hard from the east all day. " * 4
+PLUIE = "La pluie tomba sur la lande et le vent souffla. " * 6
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (f'"{RAIN}\n\n"\'Stop!\'\n\n"\'Why?\'\n\n"It froze."', "en"),
+        (f'"{RAIN * 9}"', "en"),
+        ('The letter ran thus:\n\n"Dear Sir, it rains."', "en"),
+        (f"« {PLUIE}\n\n« — Ouvrez, dit-il.\n\n« — Non, répondit-elle.\n\n« Il gela. »", "fr"),
+    ],
+)
+def test_a_tale_or_a_letter_may_have_nobody_in_it(read, text, code):
+    reading = read(text, code)
+    predictions = reading.attribute().predictions
+    assert reading.turns[0].kind != "speech"
+    assert sorted(one.review_rank for one in predictions) == [*range(1, len(reading.turns) + 1)]
+
+
+def test_a_tale_without_speech_keeps_its_teller_after_a_question(read):
+    told = "I walked down to the mill, and the miller was waiting at his door. " * 32
+    reading = read(f'Ada and Tom sat down.\n\n"{told}"\n\n"And then?" asked Ada.\n\n"{told}"')
+    labelled = reading.attribute(KnownCharacter(7, "Silas Webb"), speakers={0: 7})
+    assert [turn.kind for turn in reading.turns] == ["tale", "speech", "tale"]
+    assert labelled.speaker_names() == ["Silas Webb", "Ada", "Silas Webb"]
