@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from annotations.bulk import Changes
-from annotations.in_force.precedence import Decision, Merges, follow, labels_in_force, stored_merges
+from annotations.in_force.precedence import Decision, Merges, follow, labels_in_force
 from annotations.models import Book, Entity, Label, Narration, Source
 
 # The columns of a row, but for its place.
@@ -50,8 +50,8 @@ def apply_narrations(book: Book, predicted: Sequence[Narration] | None = None) -
     `predicted` are unsaved rows that replace the stored prediction.
     """
     stored = list(book.narrations.all())
-    entities = book.entities.only("book", "type", "is_listed", "is_narrator", "model_is_narrator")
-    merges, by_id = stored_merges(book), entities.in_bulk()
+    by_id = book.entities.defer("aliases", "model_aliases", "anchor_names").in_bulk()
+    merges = {pk: one.merged_into_id for pk, one in by_id.items() if one.merged_into_id}
     changes = dict(_changes(book, stored if predicted is None else predicted, by_id, merges))
     ids = {row.start_char: row.pk for row in stored}
     rows = [
