@@ -54,7 +54,7 @@ def test_a_burst_of_labels_is_one_rerun_of_the_speakers(book, annotator):
 
     analyse_book(book.pk)
     analyse_book(book.pk)
-    assert results(book) == before | {"speakers": 2, "emotion": 2, "networks": 2}
+    assert results(book) == before | {"speakers": 2, "emotion": 2, "networks": 2, "checks": 2}
     assert ids(book) == rows
     assert [turn.speaker.name for turn in book.turns.all()[:3]] == ["The Tide"] * 3
     assert book.runs.get(stage="speakers").inputs["labels"]["last"] == label.pk
@@ -86,7 +86,7 @@ def test_labels_outlast_a_detector_that_finds_nothing(book, annotator, monkeypat
     speaker = turn.speaker
     label_speaker(book, turn.span, speaker, user=annotator)
     label_gender(speaker, "other", user=annotator)
-    monkeypatch.setattr("analysis.pipeline.find_turns", lambda text, body, language: [])
+    monkeypatch.setattr("analysis.pipeline.find_nested_turns", lambda text, body, language: [])
     monkeypatch.setattr(stage.EncodeStage, "version", -1)
     retry(book)
     analyse_book(book.pk)
