@@ -12,6 +12,7 @@ from django.db import connection
 from django.urls import reverse
 
 from analysis.document.spans import Span
+from analysis.emotion.dynamics import CHARACTER
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.quotations.detection import find_turns
@@ -111,7 +112,7 @@ def test_the_tables_give_each_word_to_its_innermost_speaker(tale, annotator):
     assert [bool(speakers) for speakers, _ in learnt.answers] == [0, 0, 0, 1, 0, 0]
 
     def voice(dialogue):
-        voices = ScoredBook(tale, dialogue).voices
+        voices = [one for one in ScoredBook(tale, dialogue).voices if one.kind == CHARACTER]
         return sum(len(one.tokens) for one in voices if one.speaker == who(tale, "Ben").pk)
 
     assert voice("speech") == voice("letters") < 10 < 100 < voice("tales")
