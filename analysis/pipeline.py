@@ -42,6 +42,8 @@ from analysis.readers.document import PROSE, SCREENPLAY, Document, Section
 from analysis.speakers.works import attribute_works
 from analysis.syntax.parsing import parse_parts
 
+NO_WORDS = "The body holds no words that the encoder can read."
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -64,6 +66,8 @@ def run(document: Document, cast: Sequence[KnownCharacter] = ()) -> Analysis:
     chunks = load_encoder(language.encoder).read(text, body)
     with _one_torch_thread():
         evidence = read_evidence(text, body, turns, chunks, models, language)
+        if not len(evidence.words):
+            raise UserError(NO_WORDS)
         attribution = attribute_book(
             evidence, turns, constraints, models, document.sections, document.form
         )
@@ -102,10 +106,7 @@ def read_evidence(
     The parser and the heads run on this thread, while the encoder reads ahead on others.
     """
     blocks = word_blocks(parse_parts(text, body, language), chunks)
-    evidence = gather_evidence(text, turns, blocks, models, language)
-    if not len(evidence.words):
-        raise UserError("The body holds no words that the encoder can read.")
-    return evidence
+    return gather_evidence(text, turns, blocks, models, language)
 
 
 def gather_evidence(

@@ -108,7 +108,7 @@ class EncodeStage(Stage[Encoded]):
 
 def _read(book: Book, progress: Progress) -> Encoded:
     """Parse the book and run the heads, keeping the vectors of the language's own encoder."""
-    from analysis.pipeline import find_speech, read_evidence
+    from analysis.pipeline import NO_WORDS, find_speech, read_evidence
 
     load_readers(book.language)
     body, language = book.body, profile(book.language)
@@ -123,7 +123,7 @@ def _read(book: Book, progress: Progress) -> Encoded:
 
     evidence = read_evidence(book.masked, body, turns, chunks(), models(book.language), language)
     if not embedded:
-        raise UserError("The body holds no words that the encoder can read.")
+        raise UserError(NO_WORDS)
     return Encoded(embedded, (turns, evidence.to_arrays()))
 
 
