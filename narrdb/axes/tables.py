@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from analysis.encoder.hub import SHORT_REVISION
 from narrdb.quotations.tables import NESTING, SPEAKER, TURN, WITH_SPEAKER
-from narrdb.tables.definitions import BOOK, Column, Table, Type, with_book
+from narrdb.tables.column_types import bigint, boolean, integer, jsonb, number, text, texts, vector
+from narrdb.tables.definitions import BOOK, Table, with_book
 
-_AXIS = Column("axis", "axis.name", Type.TEXT, "The axis's name.")
-_VERSION = Column("axis_version", "axis.version", Type.INTEGER, "The axis's version.")
-_LANGUAGE = Column("language", "axis.language", Type.TEXT, "Compare scores only within one.")
+_AXIS = text("axis", "The axis's name.", "axis.name")
+_VERSION = integer("axis_version", "The axis's version.", "axis.version")
+_LANGUAGE = text("language", "Compare scores only within one.", "axis.language")
 _CHUNK_AT = "SELECT start_char FROM annotations_chunk WHERE book_id = book.id AND position = {}"
 _CURRENT_ARCS = f"""{with_book("annotations_arc", "arc")}
     JOIN annotations_axis AS axis ON axis.id = arc.axis_id AND axis.is_current"""
@@ -26,29 +27,27 @@ AXES = Table(
     key=("name", "language", "encoder", "version"),
     book_column="",
     columns=(
-        Column("name", "axis.name", Type.TEXT, "Other tables' `axis`."),
-        Column("version", "axis.version", Type.INTEGER, "From 1. A version never changes."),
-        Column("is_current", "axis.is_current", Type.BOOLEAN, "Whether the scores use it."),
-        Column("language", "axis.language", Type.TEXT, "Of the books that it scores."),
-        Column("encoder", "axis.encoder", Type.TEXT, "The model in whose space it lies."),
-        Column("positive_label", "axis.positive_label", Type.TEXT, "What a high score means."),
-        Column("negative_label", "axis.negative_label", Type.TEXT, "What a low score means."),
-        Column("positive_words", "axis.positive_words", Type.TEXTS, "The first pole's seeds."),
-        Column("negative_words", "axis.negative_words", Type.TEXTS, "The second pole's seeds."),
-        Column("construction", "axis.construction", Type.TEXT, "words or contexts."),
-        Column("sample", "axis.sample", Type.JSON, "Where its contexts were sampled, if any."),
+        text("name", "Other tables' `axis`.", "axis.name"),
+        integer("version", "From 1. A version never changes.", "axis.version"),
+        boolean("is_current", "Whether the scores use it.", "axis.is_current"),
+        text("language", "Of the books that it scores.", "axis.language"),
+        text("encoder", "The model in whose space it lies.", "axis.encoder"),
+        text("positive_label", "What a high score means.", "axis.positive_label"),
+        text("negative_label", "What a low score means.", "axis.negative_label"),
+        texts("positive_words", "The first pole's seeds.", "axis.positive_words"),
+        texts("negative_words", "The second pole's seeds.", "axis.negative_words"),
+        text("construction", "words or contexts.", "axis.construction"),
+        jsonb("sample", "Where its contexts were sampled, if any.", "axis.sample"),
         # A condition may be tried on any row, and another model's vector has another width.
-        Column(
+        vector(
             "vector",
-            f"CASE WHEN {_IN_SPACE} THEN axis.vector END",
-            Type.VECTOR,
             "Its direction, of unit length.",
+            f"CASE WHEN {_IN_SPACE} THEN axis.vector END",
         ),
-        Column(
+        text(
             "backend",
-            "nullif(axis.backend, '')",
-            Type.TEXT,
             "How its words were embedded: int8 or reference.",
+            "nullif(axis.backend, '')",
             nullable=True,
         ),
     ),
@@ -64,9 +63,9 @@ CHUNK_SCORES = Table(
     stages=("arcs",),
     columns=(
         BOOK,
-        Column("position", "item.ordinal - 1", Type.INTEGER, "The chunk's `position`."),
+        integer("position", "The chunk's `position`.", "item.ordinal - 1"),
         _AXIS,
-        Column("score", "item.score", Type.NUMBER, "Cosine of the chunk with the axis."),
+        number("score", "Cosine of the chunk with the axis.", "item.score"),
         _VERSION,
         _LANGUAGE,
     ),
@@ -87,12 +86,12 @@ AXIS_BUILDS = Table(
     key=("id",),
     book_column="",
     columns=(
-        Column("id", "build.id", Type.BIGINT, "Its number."),
-        Column("name", "build.name", Type.TEXT, "The axis's."),
-        Column("language", "build.language", Type.TEXT, "The axis's."),
-        Column("status", "build.status", Type.TEXT, "queued, running, done or failed."),
-        Column("progress", "build.progress", Type.NUMBER, "From 0 to 1."),
-        Column("error", "build.error", Type.TEXT, "Why it failed."),
+        bigint("id", "Its number."),
+        text("name", "The axis's."),
+        text("language", "The axis's."),
+        text("status", "queued, running, done or failed."),
+        number("progress", "From 0 to 1."),
+        text("error", "Why it failed."),
     ),
 )
 
@@ -110,14 +109,13 @@ ARCS = Table(
     columns=(
         BOOK,
         _AXIS,
-        Column("point", "item.ordinal - 1", Type.INTEGER, "Place along the arc, from 0."),
-        Column(
+        integer("point", "Place along the arc, from 0.", "item.ordinal - 1"),
+        number(
             "time",
-            "(item.ordinal - 1)::float8 / greatest(cardinality(arc.curve) - 1, 1)",
-            Type.NUMBER,
             "Narrative time: 0 at the body's start and 1 at its end.",
+            "(item.ordinal - 1)::float8 / greatest(cardinality(arc.curve) - 1, 1)",
         ),
-        Column("value", "item.value", Type.NUMBER, "The smoothed score."),
+        number("value", "The smoothed score.", "item.value"),
         _VERSION,
         _LANGUAGE,
     ),
@@ -138,11 +136,10 @@ TURN_SCORES = Table(
         BOOK,
         TURN,
         _AXIS,
-        Column(
+        number(
             "score",
-            "nullif(1 - (pooled.embedding <=> axis.vector), 'NaN')",
-            Type.NUMBER,
             "Cosine of the turn's own words with the axis.",
+            "nullif(1 - (pooled.embedding <=> axis.vector), 'NaN')",
             nullable=True,
         ),
         *SPEAKER,

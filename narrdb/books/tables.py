@@ -1,16 +1,8 @@
 """Books and the parts that they are cut into."""
 
 from analysis.readers.document import SKIP_REASONS
-from narrdb.tables.definitions import (
-    BOOK,
-    Column,
-    Table,
-    Type,
-    name_of,
-    offsets,
-    searchable,
-    with_book,
-)
+from narrdb.tables.column_types import bigint, boolean, integer, jsonb, text, texts, timestamp
+from narrdb.tables.definitions import BOOK, Column, Table, name_of, offsets, searchable, with_book
 
 BOOKS = Table(
     name="books",
@@ -19,68 +11,51 @@ BOOKS = Table(
     key=("slug",),
     book_column="slug",
     columns=(
-        Column("slug", "book.slug", Type.TEXT, "The short name that other tables call `book`."),
-        Column("title", "book.title", Type.TEXT, "The title."),
-        Column("author", "book.author", Type.TEXT, "Its authors, parted by semicolons."),
-        Column("author_gender", "book.author_gender", Type.TEXT, "female, male, other or unknown."),
-        Column(
+        text("slug", "The short name that other tables call `book`."),
+        text("title", "The title."),
+        text("author", "Its authors, parted by semicolons."),
+        text("author_gender", "female, male, other or unknown."),
+        text(
             "author_gender_source",
-            "nullif(book.author_gender_source, '')",
-            Type.TEXT,
             "metadata, annotator or curator.",
+            "nullif(book.author_gender_source, '')",
             nullable=True,
         ),
-        Column("year", "book.year", Type.INTEGER, "Year of first publication.", nullable=True),
-        Column("language", "book.language", Type.TEXT, "Language code, such as en."),
-        Column("form", "book.form", Type.TEXT, "prose, play or screenplay."),
-        Column("body_start", "book.body_start", Type.INTEGER, "Offset where front matter ends."),
-        Column("body_end", "book.body_end", Type.INTEGER, "Offset where back matter begins."),
-        Column("status", "book.status", Type.TEXT, "queued, running, ready or failed."),
-        Column("length", "book.length", Type.INTEGER, "Characters in the whole text."),
-        Column("words", "book.words", Type.INTEGER, "Words in the body, less those skipped."),
-        Column(
+        integer("year", "Year of first publication.", nullable=True),
+        text("language", "Language code, such as en."),
+        text("form", "prose, play or screenplay."),
+        integer("body_start", "Offset where front matter ends."),
+        integer("body_end", "Offset where back matter begins."),
+        text("status", "queued, running, ready or failed."),
+        integer("length", "Characters in the whole text."),
+        integer("words", "Words in the body, less those skipped."),
+        texts(
             "collections",
+            "The collections that hold it.",
             """ARRAY(
                 SELECT collection.name FROM annotations_collection AS collection
                 JOIN annotations_collection_books AS shelf ON shelf.collection_id = collection.id
                 WHERE shelf.book_id = book.id ORDER BY collection.name
             )""",
-            Type.TEXTS,
-            "The collections that hold it.",
         ),
-        Column("sha256", "book.digest", Type.TEXT, "Checksum of the whole text as UTF-8."),
-        Column("is_sample", "book.is_sample", Type.BOOLEAN, "Whether it is the sample story."),
-        Column("added", "book.added", Type.TIME, "When it was added."),
-        Column(
-            "author_birth_year",
-            "book.author_birth_year",
-            Type.INTEGER,
-            "The first author's.",
-            nullable=True,
-        ),
-        Column("genre", "nullif(book.genre, '')", Type.TEXT, "The genre.", nullable=True),
-        Column("subjects", "book.subjects", Type.TEXTS, "Its subject headings."),
-        Column(
-            "gutenberg_id",
-            "book.gutenberg_id",
-            Type.INTEGER,
-            "Project Gutenberg's number.",
-            nullable=True,
-        ),
-        Column(
+        text("sha256", "Checksum of the whole text as UTF-8.", "book.digest"),
+        boolean("is_sample", "Whether it is the sample story."),
+        timestamp("added", "When it was added."),
+        integer("author_birth_year", "The first author's.", nullable=True),
+        text("genre", "The genre.", "nullif(book.genre, '')", nullable=True),
+        texts("subjects", "Its subject headings."),
+        integer("gutenberg_id", "Project Gutenberg's number.", nullable=True),
+        text(
             "released",
-            "to_char(book.released, 'YYYY-MM-DD')",
-            Type.TEXT,
             "When Project Gutenberg released it, as 1997-01-31.",
+            "to_char(book.released, 'YYYY-MM-DD')",
             nullable=True,
         ),
-        Column("extra", "book.extra", Type.JSON, "Further columns of metadata, by heading."),
-        Column("file_name", "book.file_name", Type.TEXT, "The file that it was read from."),
-        Column("warnings", "book.warnings", Type.JSON, "The reader's warnings about the file."),
-        Column(
+        jsonb("extra", "Further columns of metadata, by heading."),
+        text("file_name", "The file that it was read from."),
+        jsonb("warnings", "The reader's warnings about the file."),
+        jsonb(
             "findings",
-            "book.findings",
-            Type.JSON,
             "Signs that it was misread, each with `kind`, `start_char`, `end_char` and `message`.",
         ),
     ),
@@ -98,22 +73,20 @@ AUTHORS = Table(
     key=("book", "position"),
     columns=(
         BOOK,
-        Column("position", "author.position", Type.INTEGER, "Place among its authors, from 0."),
-        Column("name", "author.name", Type.TEXT, "The name, with the given names first."),
-        Column("name_key", "author.key", Type.TEXT, "Group by this: it ignores case and accents."),
-        Column("birth_year", "author.birth_year", Type.INTEGER, "Year of birth.", nullable=True),
-        Column(
+        integer("position", "Place among its authors, from 0."),
+        text("name", "The name, with the given names first."),
+        text("name_key", "Group by this: it ignores case and accents.", "author.key"),
+        integer("birth_year", "Year of birth.", nullable=True),
+        text(
             "gender",
-            f"CASE WHEN {_LABELLED} THEN book.author_gender ELSE author.gender END",
-            Type.TEXT,
             "female, male, other or unknown.",
+            f"CASE WHEN {_LABELLED} THEN book.author_gender ELSE author.gender END",
         ),
-        Column(
+        text(
             "gender_source",
+            "metadata, annotator or curator.",
             f"""CASE WHEN {_LABELLED} THEN book.author_gender_source
             ELSE nullif(author.gender_source, '') END""",
-            Type.TEXT,
-            "metadata, annotator or curator.",
             nullable=True,
         ),
     ),
@@ -126,15 +99,14 @@ COLLECTIONS = Table(
     key=("name",),
     book_column="",
     columns=(
-        Column("name", "collection.name", Type.TEXT, "Its name."),
-        Column(
+        text("name", "Its name."),
+        integer(
             "books",
+            "How many books it holds.",
             """SELECT count(*) FROM annotations_collection_books
             WHERE collection_id = collection.id""",
-            Type.INTEGER,
-            "How many books it holds.",
         ),
-        Column("criteria", "collection.criteria", Type.JSON, "Its filter; empty if made by hand."),
+        jsonb("criteria", "Its filter; empty if made by hand."),
     ),
 )
 
@@ -144,7 +116,7 @@ TEXTS = Table(
     source=with_book("annotations_booktext", "stored"),
     key=("book",),
     batch=1,
-    columns=(BOOK, Column("text", "stored.text", Type.TEXT, "What the offsets point into.")),
+    columns=(BOOK, text("text", "What the offsets point into.")),
 )
 
 _SOURCES = "model, annotator or curator"
@@ -172,8 +144,8 @@ _PEOPLE = """LEFT JOIN annotations_entity AS narrator ON narrator.id = told.narr
 
 def _person(part: str, meaning: str) -> tuple[Column, Column]:
     return (
-        Column(part, name_of(part, f"told.{part}_id"), Type.TEXT, meaning, nullable=True),
-        Column(f"{part}_id", f"told.{part}_id", Type.BIGINT, "Their id.", nullable=True),
+        text(part, meaning, name_of(part, f"told.{part}_id"), nullable=True),
+        bigint(f"{part}_id", "Their id.", f"told.{part}_id", nullable=True),
     )
 
 
@@ -186,25 +158,21 @@ SECTIONS = Table(
     precedes_analysis=True,
     columns=(
         BOOK,
-        Column("position", "section.position", Type.INTEGER, "Place in the book, from 0."),
+        integer("position", "Place in the book, from 0."),
         *offsets("section"),
-        Column("title", "section.title", Type.TEXT, "The heading."),
-        Column("part", "nullif(section.part, '')", Type.TEXT, "A scene's act.", nullable=True),
-        Column(
-            "place", "nullif(section.place, '')", Type.TEXT, "A scene's setting.", nullable=True
-        ),
-        Column(
+        text("title", "The heading."),
+        text("part", "A scene's act.", "nullif(section.part, '')", nullable=True),
+        text("place", "A scene's setting.", "nullif(section.place, '')", nullable=True),
+        text(
             "work",
-            "coalesce(nullif(section.work, ''), book.title)",
-            Type.TEXT,
             "The title of its story in a collection, or else the book's.",
+            "coalesce(nullif(section.work, ''), book.title)",
         ),
         *_person("narrator", "Who narrates most of it; null if nobody in the story does."),
-        Column(
+        text(
             "narrator_source",
-            "told.source",
-            Type.TEXT,
             f"{_SOURCES}; null outside the body, and until the book is analysed.",
+            "told.source",
             nullable=True,
         ),
         *_person("recipient", "Whom that narrator addresses in most of it."),
@@ -221,14 +189,13 @@ NARRATIONS = Table(
         BOOK,
         *offsets("told"),
         *_person("narrator", 'Who "I" is; null if nobody in the story.'),
-        Column("narrator_source", "told.source", Type.TEXT, f"{_SOURCES}."),
+        text("narrator_source", f"{_SOURCES}.", "told.source"),
         *_person("recipient", "Whom they write or speak to."),
-        Column("recipient_source", "told.recipient_source", Type.TEXT, f"{_SOURCES}."),
-        Column(
+        text("recipient_source", f"{_SOURCES}."),
+        boolean(
             "is_tale",
-            "told.tale_start IS NOT NULL",
-            Type.BOOLEAN,
             "Whether it is a tale or a letter in `turns`, whose speaker narrates it.",
+            "told.tale_start IS NOT NULL",
         ),
     ),
 )
@@ -241,8 +208,8 @@ SKIPS = Table(
     columns=(
         BOOK,
         *offsets("skip"),
-        Column("reason", "skip.reason", Type.TEXT, f"One of {', '.join(SKIP_REASONS)}."),
-        Column("source", "skip.source", Type.TEXT, "model if found in the file, or curator."),
+        text("reason", f"One of {', '.join(SKIP_REASONS)}."),
+        text("source", "model if found in the file, or curator."),
     ),
 )
 
@@ -254,9 +221,9 @@ CHUNKS = Table(
     stages=("encode",),
     columns=(
         BOOK,
-        Column("position", "chunk.position", Type.INTEGER, "Place in the book, from 0."),
+        integer("position", "Place in the book, from 0."),
         *offsets("chunk"),
-        Column("text", "chunk.text", Type.TEXT, "The passage, as the models read it."),
+        text("text", "The passage, as the models read it."),
         *searchable("chunk"),
     ),
 )

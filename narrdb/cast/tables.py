@@ -1,11 +1,10 @@
 """The tables of characters and places, their mentions and attributes, and events."""
 
+from narrdb.tables.column_types import bigint, boolean, integer, number, text, texts
 from narrdb.tables.definitions import (
     BOOK,
     IS_COLLECTION,
-    Column,
     Table,
-    Type,
     if_listed,
     name_of,
     offsets,
@@ -14,25 +13,23 @@ from narrdb.tables.definitions import (
 )
 
 _NAMES = (
-    Column("name", if_listed("name"), Type.TEXT, "Unique within the book."),
-    Column("aliases", if_listed("aliases"), Type.TEXTS, "The other names that it goes by."),
+    text("name", "Unique within the book.", if_listed("name")),
+    texts("aliases", "The other names that it goes by.", if_listed("aliases")),
 )
-_MENTIONS = Column(
+_MENTIONS = integer(
     "mentions",
-    "SELECT count(*) FROM annotations_mention WHERE entity_id = entity.id",
-    Type.INTEGER,
     "Its rows in `mentions`.",
+    "SELECT count(*) FROM annotations_mention WHERE entity_id = entity.id",
 )
-_WORKS = Column(
+_WORKS = texts(
     "works",
+    "The works in which it is mentioned or speaks. The filter `work` chooses by these.",
     f"""CASE WHEN {IS_COLLECTION} THEN ARRAY(
         SELECT {work_at("place.start_char")} FROM (
             SELECT start_char FROM annotations_mention WHERE entity_id = entity.id
             UNION ALL SELECT start_char FROM annotations_turn WHERE speaker_id = entity.id
         ) AS place GROUP BY 1 ORDER BY min(place.start_char)
     ) ELSE ARRAY[book.title] END""",
-    Type.TEXTS,
-    "The works in which it is mentioned or speaks. The filter `work` chooses by these.",
 )
 
 CHARACTERS = Table(
@@ -45,49 +42,28 @@ CHARACTERS = Table(
     columns=(
         BOOK,
         *_NAMES,
-        Column(
-            "gender",
-            "entity.gender",
-            Type.TEXT,
-            "How the text refers to them: female, male, other or unknown.",
-        ),
-        Column(
-            "gender_source",
-            "entity.gender_source",
-            Type.TEXT,
-            "model, script, annotator or curator.",
-        ),
+        text("gender", "How the text refers to them: female, male, other or unknown."),
+        text("gender_source", "model, script, annotator or curator."),
         _MENTIONS,
-        Column(
+        integer(
             "quotations",
+            "Their rows in `quotations`.",
             """SELECT count(*) FROM annotations_turn AS turn
             JOIN annotations_quotation AS quotation ON quotation.turn_id = turn.id
             WHERE turn.speaker_id = entity.id""",
-            Type.INTEGER,
-            "Their rows in `quotations`.",
         ),
-        Column(
-            "gender_disputed",
-            "entity.gender_disputed",
-            Type.BOOLEAN,
-            "Whether the annotators are tied.",
-        ),
-        Column("model_gender", "entity.model_gender", Type.TEXT, "The model's own guess."),
-        Column(
+        boolean("gender_disputed", "Whether the annotators are tied."),
+        text("model_gender", "The model's own prediction."),
+        number(
             "gender_confidence",
-            "entity.gender_confidence",
-            Type.NUMBER,
-            "The model's confidence in that guess, from 0 to 1.",
+            "The model's confidence in that prediction, from 0 to 1.",
             nullable=True,
         ),
-        Column("rank", "entity.rank", Type.TEXT, "major, intermediate or minor, by their speech."),
-        Column(
-            "is_narrator",
-            "entity.is_narrator",
-            Type.BOOLEAN,
-            'Whether they are the "I" anywhere outside a tale or an inset letter.',
+        text("rank", "major, intermediate or minor, by their speech."),
+        boolean(
+            "is_narrator", 'Whether they are the "I" anywhere outside a tale or an embedded letter.'
         ),
-        Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `speaker_id`, `entity_id`."),
+        bigint("id", "Stable: other tables' `speaker_id`, `entity_id`."),
         _WORKS,
     ),
 )
@@ -103,9 +79,9 @@ PLACES = Table(
         BOOK,
         *_NAMES,
         _MENTIONS,
-        Column("type", "entity.type", Type.TEXT, "GPE, LOC or FAC."),
-        Column("model_type", "entity.model_type", Type.TEXT, "The model's own type."),
-        Column("id", "entity.id", Type.BIGINT, "Stable: other tables' `entity_id`."),
+        text("type", "GPE, LOC or FAC."),
+        text("model_type", "The model's own type."),
+        bigint("id", "Stable: other tables' `entity_id`."),
         _WORKS,
     ),
 )
@@ -122,34 +98,18 @@ MENTIONS = Table(
     columns=(
         BOOK,
         *offsets("mention"),
-        Column("text", "mention.text", Type.TEXT, "The words."),
-        Column("type", "mention.type", Type.TEXT, "PER, FAC, GPE, LOC, VEH, ORG or TIME."),
-        Column("form", "mention.form", Type.TEXT, "name, noun or pronoun."),
-        Column(
-            "entity",
-            name_of("entity", "mention.entity_id"),
-            Type.TEXT,
-            "Who or what is meant.",
-            nullable=True,
+        text("text", "The words."),
+        text("type", "PER, FAC, GPE, LOC, VEH, ORG or TIME."),
+        text("form", "name, noun or pronoun."),
+        text(
+            "entity", "Who or what is meant.", name_of("entity", "mention.entity_id"), nullable=True
         ),
-        Column("entity_id", "mention.entity_id", Type.BIGINT, "Its stable id.", nullable=True),
-        Column("source", "mention.source", Type.TEXT, "model, annotator or curator."),
-        Column("model_type", "mention.model_type", Type.TEXT, "The model's own type."),
-        Column(
-            "model_entity_id",
-            "mention.model_entity_id",
-            Type.BIGINT,
-            "Its own guess.",
-            nullable=True,
-        ),
-        Column(
-            "confidence",
-            "mention.confidence",
-            Type.NUMBER,
-            "The model's confidence that it is a mention.",
-            nullable=True,
-        ),
-        Column("id", "mention.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
+        bigint("entity_id", "Its stable id.", nullable=True),
+        text("source", "model, annotator or curator."),
+        text("model_type", "The model's own type."),
+        bigint("model_entity_id", "Its own prediction.", nullable=True),
+        number("confidence", "The model's confidence that it is a mention.", nullable=True),
+        bigint("id", "Stable for as long as the span is unchanged."),
     ),
 )
 
@@ -163,18 +123,13 @@ CHARACTER_WORDS = Table(
     stages=("speakers",),
     columns=(
         BOOK,
-        Column("start_char", "word->>2", Type.INTEGER, "Offset where the word starts."),
-        Column("end_char", "word->>3", Type.INTEGER, "Offset just past its end."),
-        Column(
-            "character",
-            name_of("entity", "mention.entity_id"),
-            Type.TEXT,
-            "To whom it is attached.",
-        ),
-        Column("character_id", "entity.id", Type.BIGINT, "Their stable id."),
-        Column("role", "word->>0", Type.TEXT, "agent, patient, adjective or possession."),
-        Column("lemma", "word->>1", Type.TEXT, "Its dictionary form, in lower case."),
-        Column("mention_id", "mention.id", Type.BIGINT, "The mention that it is attached to."),
+        integer("start_char", "Offset where the word starts.", "word->>2"),
+        integer("end_char", "Offset just past its end.", "word->>3"),
+        text("character", "To whom it is attached.", name_of("entity", "mention.entity_id")),
+        bigint("character_id", "Their stable id.", "entity.id"),
+        text("role", "agent, patient, adjective or possession.", "word->>0"),
+        text("lemma", "Its dictionary form, in lower case.", "word->>1"),
+        bigint("mention_id", "The mention that it is attached to.", "mention.id"),
     ),
 )
 
@@ -187,7 +142,7 @@ EVENTS = Table(
     columns=(
         BOOK,
         *offsets("event"),
-        Column("text", "event.text", Type.TEXT, "The word."),
-        Column("lemma", "event.lemma", Type.TEXT, "Its dictionary form, in lower case."),
+        text("text", "The word."),
+        text("lemma", "Its dictionary form, in lower case."),
     ),
 )

@@ -1,7 +1,8 @@
 """The tables of lexicons, emotion dynamics, arcs and story shapes."""
 
 from analysis.emotion.dynamics import MATCHED, METRICS, STRETCH, WINDOW
-from narrdb.tables.definitions import BOOK, Column, Table, Type, name_of, with_book
+from narrdb.tables.column_types import bigint, integer, jsonb, number, text, texts
+from narrdb.tables.definitions import BOOK, Column, Table, name_of, with_book
 
 _MEANINGS = {
     "mean": "Of the arc, from 0 to 1.",
@@ -17,49 +18,44 @@ _SIDES = {"low_": ", below the home base.", "high_": ", above the home base.", "
 def _metric(name: str) -> Column:
     side = next(side for side in _SIDES if name.startswith(side))
     meaning = _MEANINGS[name.removeprefix(side)].removesuffix(".") + _SIDES[side]
-    return Column(
-        name, f"felt.metrics->>'{name}'", Type.NUMBER, meaning, nullable=name not in METRICS[:2]
-    )
+    return number(name, meaning, f"felt.metrics->>'{name}'", nullable=name not in METRICS[:2])
 
 
 def _matched(name: str) -> Column:
     meaning = f"`{name}` in stretches of {STRETCH * WINDOW:,} tokens, for comparing voices."
     column = MATCHED[name]
-    return Column(column, f"felt.metrics->>'{column}'", Type.NUMBER, meaning, nullable=True)
+    return number(column, meaning, f"felt.metrics->>'{column}'", nullable=True)
 
 
 _SCORED = (
-    Column("lexicon", "felt.lexicon", Type.TEXT, "labmt, vader, contextual, or the name given."),
-    Column("dimension", "felt.dimension", Type.TEXT, "valence, arousal or dominance."),
+    text("lexicon", "labmt, vader, contextual, or the name given.", "felt.lexicon"),
+    text("dimension", "valence, arousal or dominance.", "felt.dimension"),
 )
-_COVERAGE = Column("coverage", "felt.coverage", Type.NUMBER, "The share of the words that count.")
+_COVERAGE = number("coverage", "The share of the words that count.", "felt.coverage")
 _VOICES = f"""{with_book("annotations_dynamics", "felt")}
     LEFT JOIN annotations_entity AS speaker ON speaker.id = felt.speaker_id"""
 _VOICE = (
-    Column(
+    text(
         "voice",
-        f"coalesce({name_of('speaker', 'felt.speaker_id')}, felt.voice_kind)",
-        Type.TEXT,
         "A character's name, or else the kind of voice.",
+        f"coalesce({name_of('speaker', 'felt.speaker_id')}, felt.voice_kind)",
     ),
-    Column(
+    text(
         "voice_kind",
-        "felt.voice_kind",
-        Type.TEXT,
         "novel, narration, dialogue, character, or narrator (the narration by one of several).",
+        "felt.voice_kind",
     ),
-    Column("voice_id", "coalesce(felt.speaker_id, 0)", Type.BIGINT, "A character's id, or else 0."),
+    bigint("voice_id", "A character's id, or else 0.", "coalesce(felt.speaker_id, 0)"),
 )
 _VOICE_KEY = ("book", "lexicon", "dimension", "voice_kind", "voice_id")
 _ALONG = (
-    Column("point", "item.ordinal - 1", Type.INTEGER, "Place along the arc, from 0."),
-    Column(
+    integer("point", "Place along the arc, from 0.", "item.ordinal - 1"),
+    number(
         "time",
-        "(item.ordinal - 1)::float8 / (cardinality(felt.curve) - 1)",
-        Type.NUMBER,
         "From 0 at the first words to 1 at the last.",
+        "(item.ordinal - 1)::float8 / (cardinality(felt.curve) - 1)",
     ),
-    Column("value", "item.value", Type.NUMBER, "From 0 to 1."),
+    number("value", "From 0 to 1.", "item.value"),
 )
 _POINTS = "CROSS JOIN unnest(felt.curve) WITH ORDINALITY AS item (value, ordinal)"
 
@@ -70,12 +66,12 @@ LEXICONS = Table(
     key=("name", "language"),
     book_column="",
     columns=(
-        Column("name", "lexicon.name", Type.TEXT, "Other tables' `lexicon`."),
-        Column("language", "lexicon.language", Type.TEXT, "Of the books that it is used on."),
-        Column("dimensions", "lexicon.dimensions", Type.TEXTS, "Those that it scores."),
-        Column("entries", "lexicon.size", Type.INTEGER, "Its words and phrases."),
-        Column("scale", "to_jsonb(lexicon.scale)", Type.JSON, "The ends of the file's own scale."),
-        Column("digest", "lexicon.digest", Type.TEXT, "Of its entries, as `runs` names it."),
+        text("name", "Other tables' `lexicon`."),
+        text("language", "Of the books that it is used on."),
+        texts("dimensions", "Those that it scores."),
+        integer("entries", "Its words and phrases.", "lexicon.size"),
+        jsonb("scale", "The ends of the file's own scale.", "to_jsonb(lexicon.scale)"),
+        text("digest", "Of its entries, as `runs` names it."),
     ),
 )
 
@@ -87,7 +83,7 @@ EMOTION_DYNAMICS = Table(
     stages=("emotion",),
     columns=(
         *(BOOK, *_VOICE, *_SCORED),
-        Column("tokens", "felt.tokens", Type.INTEGER, "Its words and runs of punctuation."),
+        integer("tokens", "Its words and runs of punctuation.", "felt.tokens"),
         _COVERAGE,
         *map(_metric, METRICS),
         *map(_matched, MATCHED),
@@ -111,11 +107,11 @@ STORY_SHAPES = Table(
     stages=("emotion",),
     columns=(
         *(BOOK, *_SCORED),
-        Column("shape", "felt.shape", Type.TEXT, "One of the six, or `no clear shape`."),
-        Column("nearest", "felt.nearest", Type.TEXT, "The one that fits best, clearly or not."),
-        Column("fit", "felt.fit", Type.NUMBER, "Pearson's r of the smoothed arc with that."),
-        Column("p", "felt.p", Type.NUMBER, "How often red noise like its own fits as well."),
+        text("shape", "One of the six, or `no clear shape`."),
+        text("nearest", "The one that fits best, clearly or not."),
+        number("fit", "Pearson's r of the smoothed arc with that."),
+        number("p", "How often red noise like its own fits as well."),
         _COVERAGE,
-        Column("curve", "to_jsonb(felt.curve)", Type.JSON, "The smoothed arc, at 100 points."),
+        jsonb("curve", "The smoothed arc, at 100 points.", "to_jsonb(felt.curve)"),
     ),
 )

@@ -3,7 +3,17 @@
 from dataclasses import replace
 
 from annotations.models import Label
-from narrdb.tables.definitions import BOOK, IS_PUBLIC, Column, Table, Type, offsets, with_book
+from narrdb.tables.column_types import (
+    bigint,
+    boolean,
+    integer,
+    jsonb,
+    number,
+    text,
+    texts,
+    timestamp,
+)
+from narrdb.tables.definitions import BOOK, IS_PUBLIC, Table, offsets, with_book
 
 
 def _undone(label: str) -> str:
@@ -30,67 +40,60 @@ LABELS = Table(
     hides_rows=True,
     columns=(
         BOOK,
-        Column("kind", "label.kind", Type.TEXT, f"One of {', '.join(Label.Kind.values)}."),
-        Column("start_char", "label.start_char", Type.INTEGER, "A span's start.", nullable=True),
-        Column("end_char", "label.end_char", Type.INTEGER, "A span's end.", nullable=True),
-        Column("value", "label.value", Type.TEXT, "A gender, or a character's name at the time."),
-        Column(
-            "value_id", "label.value_entity_id", Type.BIGINT, "That character's id.", nullable=True
-        ),
-        Column("character", "entity.name", Type.TEXT, "Whom it is about.", nullable=True),
-        Column("character_id", "label.entity_id", Type.BIGINT, "Their stable id.", nullable=True),
-        Column("details", "label.details", Type.JSON, "An alias, or a row of an imported cast."),
-        Column("withdraws", "label.withdraws", Type.BOOLEAN, "Whether it only takes one back."),
-        Column("username", "author.username", Type.TEXT, "Who made the label."),
-        Column("role", "label.role", Type.TEXT, "Their role at the time: annotator or curator."),
-        Column("created", "label.created", Type.TIME, "When it was made."),
-        Column(
+        text("kind", f"One of {', '.join(Label.Kind.values)}."),
+        integer("start_char", "A span's start.", nullable=True),
+        integer("end_char", "A span's end.", nullable=True),
+        text("value", "A gender, or a character's name at the time."),
+        bigint("value_id", "That character's id.", "label.value_entity_id", nullable=True),
+        text("character", "Whom it is about.", "entity.name", nullable=True),
+        bigint("character_id", "Their stable id.", "label.entity_id", nullable=True),
+        jsonb("details", "An alias, or a row of an imported cast."),
+        boolean("withdraws", "Whether it only takes one back."),
+        text("username", "Who made the label.", "author.username"),
+        text("role", "Their role at the time: annotator or curator."),
+        timestamp("created", "When it was made."),
+        boolean(
             "standing",
+            "Whether it is still that person's last word on the matter.",
             f"""NOT label.withdraws AND NOT {_undone("label")} AND NOT EXISTS (
                 SELECT FROM annotations_label AS later
                 WHERE later.supersedes_id = label.id AND NOT {_undone("later")}
             )""",
-            Type.BOOLEAN,
-            "Whether it is still that person's last word on the matter.",
         ),
-        Column("undone", _undone("label"), Type.BOOLEAN, "Whether its edit has been undone."),
-        Column("edit", "label.edit_id", Type.BIGINT, "Shared by the labels of one change."),
-        Column("stretches", "label.stretches", Type.JSON, "The speech inside the span."),
-        Column(
+        boolean("undone", "Whether its edit has been undone.", _undone("label")),
+        bigint("edit", "Shared by the labels of one change.", "label.edit_id"),
+        jsonb("stretches", "The speech inside the span."),
+        boolean(
             "in_body",
+            "False for a span outside the body, or skipped: such a label is kept, inactive.",
             f"""label.start_char IS NULL
             OR (label.start_char >= book.body_start AND label.end_char <= book.body_end
                 AND (label.kind NOT IN {tuple(map(str, Label.ON_THE_WORDS))} OR NOT EXISTS (
                     SELECT FROM annotations_skip AS skip WHERE skip.book_id = book.id
                     AND skip.start_char <= label.start_char AND skip.end_char >= label.end_char
                 )))""",
-            Type.BOOLEAN,
-            "False for a span outside the body, or skipped: such a label is kept, inactive.",
         ),
-        Column(
+        bigint(
             "supersedes",
-            "label.supersedes_id",
-            Type.BIGINT,
             "The `id` of the label that it replaces.",
+            "label.supersedes_id",
             nullable=True,
         ),
-        Column("id", "label.id", Type.BIGINT, "Never changes."),
-        Column(
+        bigint("id", "Never changes."),
+        jsonb(
             "identities",
+            "For an import: each character's id, first name, present name and name in this row.",
             f"""jsonb_strip_nulls(jsonb_build_object(
                 'value', {_identity("named", "label.value")},
                 'character', {_identity("entity", "entity.name")},
                 'guess', {_identity("guess", "guess.name")}
             ))""",
-            Type.JSON,
-            "For an import: each character's id, first name, present name and name in this row.",
         ),
-        Column("digest", "book.digest", Type.TEXT, "The SHA-256 of the text that it is about."),
-        Column(
+        text("digest", "The SHA-256 of the text that it is about.", "book.digest"),
+        boolean(
             "made_blind",
-            "assignment.is_blind IS TRUE",
-            Type.BOOLEAN,
             "Whether it was made in a blind assignment.",
+            "assignment.is_blind IS TRUE",
         ),
     ),
 )
@@ -103,7 +106,7 @@ LABELS_WITH_BLIND = replace(
     has_view=False,
     columns=(
         *LABELS.columns,
-        Column("blind", f"NOT {IS_PUBLIC}", Type.BOOLEAN, "Whether it is still hidden."),
+        boolean("blind", "Whether it is still hidden.", f"NOT {IS_PUBLIC}"),
     ),
 )
 
@@ -119,10 +122,10 @@ COMMENTS = Table(
     columns=(
         BOOK,
         *offsets("remark"),
-        Column("text", "remark.text", Type.TEXT, "The comment."),
-        Column("username", "author.username", Type.TEXT, "Who made it."),
-        Column("created", "remark.created", Type.TIME, "When it was made."),
-        Column("id", "remark.id", Type.BIGINT, "Never changes."),
+        text("text", "The comment."),
+        text("username", "Who made it.", "author.username"),
+        timestamp("created", "When it was made."),
+        bigint("id", "Never changes."),
     ),
 )
 
@@ -134,20 +137,19 @@ ASSIGNMENTS = Table(
     columns=(
         BOOK,
         *offsets("assignment"),
-        Column("title", "assignment.title", Type.TEXT, "The chapters that it covers."),
-        Column(
+        text("title", "The chapters that it covers."),
+        texts(
             "annotators",
+            "Their user names.",
             """ARRAY(
                 SELECT username FROM auth_user JOIN annotations_assignment_annotators AS given
                 ON user_id = auth_user.id WHERE given.assignment_id = assignment.id ORDER BY 1
             )""",
-            Type.TEXTS,
-            "Their user names.",
         ),
-        Column("is_blind", "assignment.is_blind", Type.BOOLEAN, "Whether they work unseen."),
-        Column("created", "assignment.created", Type.TIME, "When it was given."),
-        Column("closed", "assignment.closed", Type.TIME, "When it was closed.", nullable=True),
-        Column("id", "assignment.id", Type.BIGINT, "Never changes."),
+        boolean("is_blind", "Whether they work unseen."),
+        timestamp("created", "When it was given."),
+        timestamp("closed", "When it was closed.", nullable=True),
+        bigint("id", "Never changes."),
     ),
 )
 
@@ -158,15 +160,15 @@ RUNS = Table(
     key=("book", "position", "stage"),
     columns=(
         BOOK,
-        Column("position", "run.position", Type.INTEGER, "The stage's place in the pipeline."),
-        Column("stage", "run.stage", Type.TEXT, "The stage's name."),
-        Column("status", "run.status", Type.TEXT, "waiting, running, done or failed."),
-        Column("progress", "run.progress", Type.NUMBER, "From 0 to 1, while running."),
-        Column("error", "nullif(run.error, '')", Type.TEXT, "Why it failed.", nullable=True),
-        Column("results", "run.results", Type.INTEGER, "How many times it has stored a result."),
-        Column("finished", "run.finished", Type.TIME, "When it last did.", nullable=True),
-        Column("seconds", "run.seconds", Type.NUMBER, "How long that took.", nullable=True),
-        Column("inputs", "run.inputs", Type.JSON, "What the result depends on."),
-        Column("provenance", "run.provenance", Type.JSON, "How the result was computed."),
+        integer("position", "The stage's place in the pipeline."),
+        text("stage", "The stage's name."),
+        text("status", "waiting, running, done or failed."),
+        number("progress", "From 0 to 1, while running."),
+        text("error", "Why it failed.", "nullif(run.error, '')", nullable=True),
+        integer("results", "How many times it has stored a result."),
+        timestamp("finished", "When it last did.", nullable=True),
+        number("seconds", "How long that took.", nullable=True),
+        jsonb("inputs", "What the result depends on."),
+        jsonb("provenance", "How the result was computed."),
     ),
 )

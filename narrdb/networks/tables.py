@@ -1,16 +1,17 @@
 """Who is where, and with whom."""
 
+from narrdb.tables.column_types import bigint, integer, number, text
 from narrdb.tables.definitions import BOOK, Column, Table, Type, name_of, offsets, with_book
 
 
 def _graph(alias: str, kinds: str = "narrative, settings, conversation or copresence.") -> Column:
-    return Column("graph", f"{alias}.graph", Type.TEXT, kinds)
+    return text("graph", kinds, f"{alias}.graph")
 
 
 def _entity(name: str, key: str, description: str) -> tuple[Column, Column]:
     return (
-        Column(name, name_of(f"the_{name}", key), Type.TEXT, description),
-        Column(f"{name}_id", key, Type.BIGINT, "Its stable id."),
+        text(name, description, name_of(f"the_{name}", key)),
+        bigint(f"{name}_id", "Its stable id.", key),
     )
 
 
@@ -19,7 +20,7 @@ def _join(name: str, key: str) -> str:
 
 
 def _centrality(name: str, description: str, kind: Type = Type.NUMBER) -> Column:
-    return Column(name, f"(node.centralities->>'{name}')::float8", kind, description)
+    return Column(kind, name, description, f"(node.centralities->>'{name}')::float8")
 
 
 _STARS = f"{with_book('annotations_star', 'star')} {_join('place', 'star.place_id')}"
@@ -39,8 +40,8 @@ STARS = Table(
     columns=(
         *_STAR,
         *offsets("star"),
-        Column("token", "star.token", Type.INTEGER, "Its start, in the body's words and marks."),
-        Column("characters", "jsonb_array_length(star.characters)", Type.INTEGER, "0 if virtual."),
+        integer("token", "Its start, in the body's words and marks.", "star.token"),
+        integer("characters", "0 if virtual.", "jsonb_array_length(star.characters)"),
     ),
 )
 
@@ -53,10 +54,10 @@ STAR_CHARACTERS = Table(
     stages=("networks",),
     columns=(
         *_STAR,
-        Column("star_char", "star.start_char", Type.INTEGER, "The star's `start_char`."),
+        integer("star_char", "The star's `start_char`.", "star.start_char"),
         *_entity("character", _MEMBER, "Who is there."),
-        Column("start_char", "member->>1", Type.INTEGER, "Where they first appear in it."),
-        Column("token", "member->>2", Type.INTEGER, "The same, in the body's words and marks."),
+        integer("start_char", "Where they first appear in it.", "member->>1"),
+        integer("token", "The same, in the body's words and marks.", "member->>2"),
     ),
 )
 
@@ -71,7 +72,7 @@ EDGES = Table(
         *(BOOK, _graph("edge")),
         *_entity("source", "edge.source_id", "The place, in a graph that has places."),
         *_entity("target", "edge.target_id", "A character."),
-        Column("weight", "edge.weight", Type.INTEGER, "The stars, turns or scenes that join them."),
+        integer("weight", "The stars, turns or scenes that join them."),
     ),
 )
 
@@ -84,21 +85,17 @@ NODES = Table(
     columns=(
         *(BOOK, _graph("node")),
         *_entity("entity", "node.entity_id", "A character or a place."),
-        Column("type", "the_entity.type", Type.TEXT, "PER, GPE, LOC or FAC."),
-        Column("community", "node.community", Type.INTEGER, "From 1, the heaviest."),
-        Column("modularity", "node.modularity", Type.NUMBER, "Of the whole graph's communities."),
-        Column(
+        text("type", "PER, GPE, LOC or FAC.", "the_entity.type"),
+        integer("community", "From 1, the heaviest."),
+        number("modularity", "Of the whole graph's communities."),
+        number(
             "modularity_chance",
-            "node.modularity_chance",
-            Type.NUMBER,
             "Its mean when the characters are dealt to the same passages at random. "
             "Null until the stage `networks` is rerun, in a book that an older release analysed.",
             nullable=True,
         ),
-        Column(
+        number(
             "modularity_p",
-            "node.modularity_p",
-            Type.NUMBER,
             "How often such a random cast reaches it, in 39 draws. Null where that mean is.",
             nullable=True,
         ),

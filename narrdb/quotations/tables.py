@@ -1,66 +1,45 @@
 """Who says what."""
 
-from narrdb.tables.definitions import (
-    BOOK,
-    Column,
-    Table,
-    Type,
-    name_of,
-    offsets,
-    searchable,
-    with_book,
-)
+from narrdb.tables.column_types import bigint, boolean, integer, jsonb, number, text
+from narrdb.tables.definitions import BOOK, Table, name_of, offsets, searchable, with_book
 
-TURN = Column(
+TURN = integer(
     "turn",
-    "turn.position",
-    Type.INTEGER,
     'The turn of speech, from 0. Stretches that one "said she" interrupts share it.',
+    "turn.position",
 )
 WITH_SPEAKER = "LEFT JOIN annotations_entity AS speaker ON speaker.id = turn.speaker_id"
 SPEAKER = (
-    Column(
-        "speaker",
-        name_of("speaker", "turn.speaker_id"),
-        Type.TEXT,
-        "The speaker in force.",
-        nullable=True,
-    ),
-    Column("speaker_id", "turn.speaker_id", Type.BIGINT, "Their stable id.", nullable=True),
-    Column("speaker_gender", "speaker.gender", Type.TEXT, "Their gender.", nullable=True),
+    text("speaker", "The speaker in force.", name_of("speaker", "turn.speaker_id"), nullable=True),
+    bigint("speaker_id", "Their stable id.", "turn.speaker_id", nullable=True),
+    text("speaker_gender", "Their gender.", "speaker.gender", nullable=True),
 )
 _WITH_PEOPLE = f"""{WITH_SPEAKER}
-    LEFT JOIN annotations_entity AS guess ON guess.id = turn.model_speaker_id
+    LEFT JOIN annotations_entity AS prediction ON prediction.id = turn.model_speaker_id
     LEFT JOIN annotations_entity AS addressee ON addressee.id = turn.addressee_id"""
 _SOURCE = (
-    Column("source", "turn.source", Type.TEXT, "model, script, annotator or curator."),
-    Column(
+    text("source", "model, script, annotator or curator.", "turn.source"),
+    number(
         "confidence",
-        "turn.confidence",
-        Type.NUMBER,
         "The model's confidence in `model_speaker`, from 0 to 1.",
+        "turn.confidence",
         nullable=True,
     ),
 )
-_GUESS = (
-    Column(
+_PREDICTED = (
+    text(
         "model_speaker",
-        name_of("guess", "turn.model_speaker_id"),
-        Type.TEXT,
-        "The model's own guess.",
+        "The model's own prediction.",
+        name_of("prediction", "turn.model_speaker_id"),
         nullable=True,
     ),
-    Column("model_speaker_id", "guess.id", Type.BIGINT, "Their stable id.", nullable=True),
+    bigint("model_speaker_id", "Their stable id.", "prediction.id", nullable=True),
 )
 _ADDRESSEE = (
-    Column(
-        "addressee",
-        name_of("addressee", "turn.addressee_id"),
-        Type.TEXT,
-        "To whom it is said.",
-        nullable=True,
+    text(
+        "addressee", "To whom it is said.", name_of("addressee", "turn.addressee_id"), nullable=True
     ),
-    Column("addressee_id", "addressee.id", Type.BIGINT, "Their stable id.", nullable=True),
+    bigint("addressee_id", "Their stable id.", "addressee.id", nullable=True),
 )
 
 # The turns that hold this one. What is inside one that people call no speech moves out a level.
@@ -74,36 +53,32 @@ def _outermost(own: str, holders: str) -> str:
 
 
 NESTING = (
-    Column(
+    integer(
         "depth",
-        f"CASE WHEN turn.depth = 0 THEN 0 ELSE (SELECT count(*) - 1 {_HOLDERS}) END",
-        Type.INTEGER,
         "How many turns hold this one, as a tale holds the speech inside it.",
+        f"CASE WHEN turn.depth = 0 THEN 0 ELSE (SELECT count(*) - 1 {_HOLDERS}) END",
     ),
-    Column("kind", "turn.kind", Type.TEXT, "speech, tale or letter."),
+    text("kind", "speech, tale or letter.", "turn.kind"),
 )
 _OUTER = (
-    Column(
+    integer(
         "outer_turn",
-        _outermost("turn.position", "holder.position"),
-        Type.INTEGER,
         "The turn of depth 0 that holds it. At depth 0, its own.",
+        _outermost("turn.position", "holder.position"),
     ),
-    Column(
+    text(
         "outer_speaker",
+        "The speaker of `outer_turn`.",
         _outermost(
             name_of("speaker", "turn.speaker_id"),
             "(SELECT name FROM annotations_entity WHERE id = holder.speaker_id)",
         ),
-        Type.TEXT,
-        "The speaker of `outer_turn`.",
         nullable=True,
     ),
-    Column(
+    bigint(
         "outer_speaker_id",
-        _outermost("turn.speaker_id", "holder.speaker_id"),
-        Type.BIGINT,
         "Their stable id.",
+        _outermost("turn.speaker_id", "holder.speaker_id"),
         nullable=True,
     ),
 )
@@ -121,51 +96,47 @@ QUOTATIONS = Table(
     columns=(
         BOOK,
         *offsets("quotation"),
-        Column("text", "quotation.text", Type.TEXT, "The words spoken, as the models read them."),
+        text("text", "The words spoken, as the models read them."),
         TURN,
         *SPEAKER,
         *_SOURCE,
-        Column(
+        integer(
             "review_rank",
+            "1 for the turn most worth checking. On a turn's first stretch, until it is labelled.",
             """CASE WHEN NOT turn.is_labelled AND quotation.start_char = (
                 SELECT min(start_char) FROM annotations_quotation WHERE turn_id = turn.id
             ) THEN turn.review_rank END""",
-            Type.INTEGER,
-            "1 for the turn most worth checking. On a turn's first stretch, until it is labelled.",
             nullable=True,
         ),
-        Column(
+        text(
             "answer",
-            "nullif(turn.answer, '')",
-            Type.TEXT,
             "`_group` or `_unknowable`, where people gave that instead of a speaker.",
+            "nullif(turn.answer, '')",
             nullable=True,
         ),
-        Column("disputed", "turn.disputed", Type.BOOLEAN, "Whether the annotators are tied."),
-        *_GUESS,
-        Column(
+        boolean("disputed", "Whether the annotators are tied.", "turn.disputed"),
+        *_PREDICTED,
+        text(
             "cue",
-            "nullif(turn.cue, '')",
-            Type.TEXT,
             "How the text gives the speaker: explicit, anaphoric or implicit.",
+            "nullif(turn.cue, '')",
             nullable=True,
         ),
-        Column(
+        jsonb(
             "runners_up",
+            "The model's runners-up, best first: `name`, `id` and the probability `chance`.",
             """SELECT coalesce(jsonb_agg(
                 jsonb_build_object('name', other.name, 'id', other.id, 'chance', pair->1)
                 ORDER BY place
             ), '[]')
             FROM jsonb_array_elements(turn.runners_up) WITH ORDINALITY AS pairs (pair, place)
             JOIN annotations_entity AS other ON other.id = (pair->>0)::bigint""",
-            Type.JSON,
-            "The model's next guesses, best first, each with `name`, `id` and `chance`.",
         ),
         *_ADDRESSEE,
-        Column("id", "quotation.id", Type.BIGINT, "Stable for as long as the span is unchanged."),
+        bigint("id", "Stable for as long as the span is unchanged."),
         *NESTING,
         *_OUTER,
-        Column("words", "quotation.words", Type.INTEGER, "How many, as white space parts them."),
+        integer("words", "How many, as white space parts them."),
     ),
 )
 
@@ -182,19 +153,18 @@ TURNS = Table(
         BOOK,
         TURN,
         *offsets("turn"),
-        Column("text", "pooled.text", Type.TEXT, "Its quotations, joined by spaces."),
+        text("text", "Its quotations, joined by spaces."),
         *SPEAKER,
         *_SOURCE,
-        *_GUESS,
+        *_PREDICTED,
         *_ADDRESSEE,
         *searchable("pooled"),
         *NESTING,
         *_OUTER,
-        Column(
+        integer(
             "words",
-            "SELECT coalesce(sum(words), 0) FROM annotations_quotation WHERE turn_id = turn.id",
-            Type.INTEGER,
             "Those of its own quotations, without the turns inside it.",
+            "SELECT coalesce(sum(words), 0) FROM annotations_quotation WHERE turn_id = turn.id",
         ),
     ),
 )

@@ -1,6 +1,7 @@
 """The tables of a story's segments and of their categories."""
 
-from narrdb.tables.definitions import BOOK, Column, Table, Type, offsets, with_book
+from narrdb.tables.column_types import boolean, integer, number, text, texts
+from narrdb.tables.definitions import BOOK, Table, offsets, with_book
 
 SEGMENTS = Table(
     name="segments",
@@ -10,13 +11,13 @@ SEGMENTS = Table(
     stages=("structure",),
     columns=(
         BOOK,
-        Column("position", "segment.position", Type.INTEGER, "Its place in the book, from 0."),
+        integer("position", "Its place in the book, from 0."),
         *offsets("segment"),
-        Column("category", "segment.category", Type.TEXT, "In force: such as tension, or none."),
-        Column("source", "segment.source", Type.TEXT, "model, annotator or curator."),
-        Column("disputed", "segment.disputed", Type.BOOLEAN, "Whether the annotators are tied."),
-        Column("model_category", "segment.model_category", Type.TEXT, "The model's own guess."),
-        Column("confidence", "segment.confidence", Type.NUMBER, "In that guess; not calibrated."),
+        text("category", "In force: such as tension, or none."),
+        text("source", "model, annotator or curator."),
+        boolean("disputed", "Whether the annotators are tied."),
+        text("model_category", "The model's own prediction."),
+        number("confidence", "In that prediction; not calibrated."),
     ),
 )
 
@@ -28,8 +29,8 @@ CATEGORIES = Table(
     key=("name", "language"),
     book_column="",
     columns=(
-        Column("name", "category.name", Type.TEXT, "A `category` of `segments`."),
-        Column("language", "category.language", Type.TEXT, "Of the books that it is used on."),
-        Column("examples", "category.examples", Type.TEXTS, "The sentences that it starts from."),
+        text("name", "A `category` of `segments`."),
+        text("language", "Of the books that it is used on."),
+        texts("examples", "The sentences that it starts from."),
     ),
 )

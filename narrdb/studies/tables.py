@@ -1,6 +1,7 @@
 """Studies of many books, and their results."""
 
-from narrdb.tables.definitions import Column, Table, Type
+from narrdb.tables.column_types import bigint, integer, jsonb, number, text, texts, timestamp
+from narrdb.tables.definitions import Table
 
 STUDIES = Table(
     name="studies",
@@ -9,18 +10,18 @@ STUDIES = Table(
     key=("id",),
     book_column="",
     columns=(
-        Column("id", "study.id", Type.BIGINT, "Its number."),
-        Column("kind", "study.kind", Type.TEXT, "As `narrdb study` takes it."),
-        Column("status", "study.status", Type.TEXT, "queued, running, done or failed."),
-        Column("error", "study.error", Type.TEXT, "Why it failed."),
-        Column("collections", "study.collections", Type.TEXTS, "Those that were chosen."),
-        Column("books", "study.books", Type.TEXTS, "The slugs of the books that it read."),
-        Column("parameters", "study.parameters", Type.JSON, "With the defaults filled in."),
-        Column("summary", "study.summary", Type.TEXT, "What it found, in a few sentences."),
-        Column("notes", "study.notes", Type.JSON, "What was left out, and why."),
-        Column("provenance", "study.provenance", Type.JSON, "Versions, models and weights."),
-        Column("created", "study.created", Type.TIME, "When it was asked for."),
-        Column("seconds", "study.seconds", Type.NUMBER, "How long it took.", nullable=True),
+        bigint("id", "Its number."),
+        text("kind", "As `narrdb study` takes it."),
+        text("status", "queued, running, done or failed."),
+        text("error", "Why it failed."),
+        texts("collections", "Those that were chosen."),
+        texts("books", "The slugs of the books that it read."),
+        jsonb("parameters", "With the defaults filled in."),
+        text("summary", "What it found, in a few sentences."),
+        jsonb("notes", "What was left out, and why."),
+        jsonb("provenance", "Versions, models and weights."),
+        timestamp("created", "When it was asked for."),
+        number("seconds", "How long it took.", nullable=True),
     ),
 )
 
@@ -32,9 +33,9 @@ STUDY_ROWS = Table(
     key=("study", "name", "position"),
     book_column="",
     columns=(
-        Column("study", "sheet.study_id", Type.BIGINT, "The study's `id`."),
-        Column("name", "sheet.name", Type.TEXT, "The table's name."),
-        Column("position", "item.ordinal - 1", Type.INTEGER, "The row's place, from 0."),
-        Column("data", "item.data", Type.JSON, "The row: read a cell with `data->>'column'`."),
+        bigint("study", "The study's `id`.", "sheet.study_id"),
+        text("name", "The table's name."),
+        integer("position", "The row's place, from 0.", "item.ordinal - 1"),
+        jsonb("data", "The row: read a cell with `data->>'column'`.", "item.data"),
     ),
 )

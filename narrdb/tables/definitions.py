@@ -1,6 +1,7 @@
 """What a table's definition consists of, and the columns and joins that many tables share."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from annotations.models.fields import DIMENSIONS
@@ -25,10 +26,11 @@ class Type(Enum):
 
 @dataclass(frozen=True)
 class Column:
-    name: str
-    expression: str
     type: Type
+    name: str
     description: str
+    expression: str = ""
+    """Its SQL. By default, the stored column of this name in the first table of the `source`."""
     nullable: bool = False
 
 
@@ -58,14 +60,17 @@ class Table:
     """SQL for a row's place in the text, if it has no `start_char`. Either gives it `work`."""
 
     def __post_init__(self) -> None:
-        own = {column.name: column.expression for column in self.columns}
+        first = re.findall(r" AS (\w+)", self.source)[0]
+        own = {one.name: one.expression or f"{first}.{one.name}" for one in self.columns}
+        columns = tuple(replace(one, expression=own[one.name]) for one in self.columns)
+        object.__setattr__(self, "columns", columns)
         if "work" not in own and (offset := self.offset or own.get("start_char")):
             is_nullable = not self.offset and self.column("start_char").nullable
             said = "The title of its story in a collection, or else the book's."
             title = f"CASE WHEN {IS_COLLECTION} THEN {work_at(offset)} ELSE book.title END"
             if is_nullable:
                 title = f"CASE WHEN {offset} IS NOT NULL THEN {title} END"
-            work = Column("work", title, Type.TEXT, said, is_nullable)
+            work = Column(Type.TEXT, "work", said, title, nullable=is_nullable)
             object.__setattr__(self, "columns", (*self.columns, work))
 
     @property
@@ -81,7 +86,7 @@ class Table:
         return next(column for column in self.columns if column.name == name)
 
 
-BOOK = Column("book", "book.slug", Type.TEXT, "The book's slug.")
+BOOK = Column(Type.TEXT, "book", "The book's slug.", "book.slug")
 IS_COLLECTION = "book.id IN (SELECT book_id FROM annotations_section WHERE work <> '')"
 IS_PUBLIC = "(assignment.is_blind IS NOT TRUE OR assignment.closed IS NOT NULL)"
 
@@ -104,17 +109,17 @@ def with_book(table: str, alias: str) -> str:
 
 def offsets(alias: str) -> tuple[Column, Column]:
     return (
-        Column("start_char", f"{alias}.start_char", Type.INTEGER, "Offset where it starts."),
-        Column("end_char", f"{alias}.end_char", Type.INTEGER, "Offset just past its end."),
+        Column(Type.INTEGER, "start_char", "Offset where it starts.", f"{alias}.start_char"),
+        Column(Type.INTEGER, "end_char", "Offset just past its end.", f"{alias}.end_char"),
     )
 
 
 def searchable(alias: str) -> tuple[Column, ...]:
     return (
-        Column("embedding", f"{alias}.embedding", Type.VECTOR, "Its vector, of unit length."),
-        Column("progress", f"{alias}.progress", Type.NUMBER, "Its place in the body, 0 to 1."),
-        Column("lexemes", f"{alias}.words", Type.LEXEMES, "For `@@`, indexed. Not exported."),
-        Column("language", f"{alias}.language", Type.TEXT, "Compare vectors only within one."),
+        Column(Type.VECTOR, "embedding", "Its vector, of unit length.", f"{alias}.embedding"),
+        Column(Type.NUMBER, "progress", "Its place in the body, 0 to 1.", f"{alias}.progress"),
+        Column(Type.LEXEMES, "lexemes", "For `@@`, indexed. Not exported.", f"{alias}.words"),
+        Column(Type.TEXT, "language", "Compare vectors only within one.", f"{alias}.language"),
     )
 
 

@@ -37,7 +37,7 @@ def test_installing_again_is_one_query(db, django_assert_num_queries):
 def test_a_new_column_spares_a_users_view(db, monkeypatch):
     run("CREATE VIEW mine AS SELECT * FROM corpus.books")
     books = TABLES["books"]
-    share = Column("share", "book.words % 7", Type.INTEGER, "It's 100% new.")
+    share = Column(Type.INTEGER, "share", "It's 100% new.", "book.words % 7")
     monkeypatch.setitem(TABLES, "books", replace(books, columns=(share, *books.columns)))
     registry.install_views()
     assert run("SELECT count(share) FROM corpus.books, mine") == [(0,)]
