@@ -165,7 +165,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["narrdb.web.api_policies.SmallJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "narrdb.web.api.DocstringSchema",
     "DEFAULT_THROTTLE_CLASSES": ["narrdb.web.api_policies.PerMinuteThrottle"],
     "EXCEPTION_HANDLER": "narrdb.web.error_handlers.api_exception_handler",
 }

@@ -31,10 +31,8 @@ _table_views = {
 _api = [
     path("", IndexView.as_view(), name="api-index"),
     *(
-        path(
-            f"{name}/", (_table_views.get(name) or table_view(table)).as_view(), name=f"api-{name}"
-        )
-        for name, table in TABLES.items()
+        path(f"{name}/", (_table_views.get(name) or table_view(name)).as_view(), name=f"api-{name}")
+        for name in TABLES
     ),
     *(route for module in _modules for route in getattr(module, "api_routes", ())),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),

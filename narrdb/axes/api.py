@@ -1,6 +1,5 @@
 """The API that defines an axis, validates it, and chooses its version."""
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.parsers import MultiPartParser
@@ -18,10 +17,14 @@ from narrdb.axes.forms import AxisForm, define_axis
 from narrdb.axes.validation import add_pairs, axis_metrics
 from narrdb.axes.versions import find_axis, retire, use_version
 from narrdb.tables.api import table_view
-from narrdb.tables.registry import TABLES
-from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, InLanguage, validated
-
-_TAGS = ["axes"]
+from narrdb.web.api import (
+    CHANGE_ERRORS,
+    FINDING_ERRORS,
+    WRITE_ERRORS,
+    InLanguage,
+    operation,
+    validated,
+)
 
 
 class NewAxis(serializers.Serializer):
@@ -76,15 +79,15 @@ class PairsUpload(serializers.Serializer):
     file = serializers.FileField(help_text="A sheet with the columns positive and negative.")
 
 
-class AxesView(table_view(TABLES["axes"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="add_axis",
-        summary="As a curator, add an axis or a version of one. Contexts are sampled later.",
-        tags=_TAGS,
+class AxesView(table_view("axes")):  # type: ignore[misc]
+    @operation(
+        "axes",
+        "add_axis",
+        {201: FiguresSerializer, 202: BuildSerializer, **WRITE_ERRORS},
         request=NewAxis,
-        responses={201: FiguresSerializer, 202: BuildSerializer, **WRITE_ERRORS},
     )
     def post(self, request: Request) -> Response:
+        """As a curator, add an axis or a version of one. Contexts are sampled later."""
         require(user := signed_in(request), "add_axis")
         given = validated(NewAxis(data=request.data), "An axis")
         made = define_axis(AxisForm.of(given).checked(), user=user)
@@ -94,38 +97,30 @@ class AxesView(table_view(TABLES["axes"])):  # type: ignore[misc]
 
 
 class AxisView(APIView):
-    @extend_schema(
-        operation_id="check_axis",
-        summary="An axis's agreement, stability, placebos and accuracy on pairs.",
-        tags=_TAGS,
-        parameters=[Version],
-        responses={200: FiguresSerializer, **FINDING_ERRORS},
+    @operation(
+        "axes", "check_axis", {200: FiguresSerializer, **FINDING_ERRORS}, parameters=[Version]
     )
     def get(self, request: Request, axis: str) -> Response:
+        """An axis's agreement, stability, placebos and accuracy on pairs."""
         return Response(axis_metrics(_axis(axis, **Version.of(request))))
 
-    @extend_schema(
-        operation_id="use_axis",
-        summary="As a curator, score the books on this version.",
-        tags=_TAGS,
+    @operation(
+        "axes",
+        "use_axis",
+        {200: FiguresSerializer, **CHANGE_ERRORS},
         parameters=[InLanguage],
         request=ChosenVersion,
-        responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
     )
     def put(self, request: Request, axis: str) -> Response:
+        """As a curator, score the books on this version."""
         version = validated(ChosenVersion(data=request.data), "A choice")["version"]
         chosen = _axis(axis, version, **InLanguage.of(request))
         use_version(chosen, user=signed_in(request))
         return Response(axis_metrics(chosen))
 
-    @extend_schema(
-        operation_id="retire_axis",
-        summary="As a curator, stop scoring books on it. Its versions stay.",
-        tags=_TAGS,
-        parameters=[InLanguage],
-        responses={204: None, **WRITE_ERRORS, **FINDING_ERRORS},
-    )
+    @operation("axes", "retire_axis", {204: None, **CHANGE_ERRORS}, parameters=[InLanguage])
     def delete(self, request: Request, axis: str) -> Response:
+        """As a curator, stop scoring books on it. Its versions stay."""
         retire(_axis(axis, **InLanguage.of(request)), user=signed_in(request))
         return Response(status=204)
 
@@ -133,15 +128,15 @@ class AxisView(APIView):
 class PairsView(APIView):
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(
-        operation_id="add_pairs",
-        summary="As a curator, add sentence pairs to test an axis on.",
-        tags=_TAGS,
+    @operation(
+        "axes",
+        "add_pairs",
+        {200: FiguresSerializer, **CHANGE_ERRORS},
         parameters=[InLanguage],
         request=PairsUpload,
-        responses={200: FiguresSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
     )
     def post(self, request: Request, axis: str) -> Response:
+        """As a curator, add sentence pairs to test an axis on."""
         require(user := signed_in(request), "add_axis")
         file = validated(PairsUpload(data=request.data), "An upload")["file"]
         chosen = _axis(axis, **InLanguage.of(request))

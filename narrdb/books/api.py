@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.parsers import MultiPartParser
@@ -26,14 +26,15 @@ from narrdb.charts.pages import PrintParameters
 from narrdb.emotion.forms import EmotionForm
 from narrdb.pipeline.freshness import require_fresh
 from narrdb.tables.api import table_view
-from narrdb.tables.registry import TABLES
 from narrdb.web.api import (
+    CHANGE_ERRORS,
     FINDING_ERRORS,
     WRITE_ERRORS,
     DownloadView,
     Parameters,
     download,
     file_responses,
+    operation,
     validated,
 )
 
@@ -43,10 +44,10 @@ _FORM_BYTES = 10_000  # of a request, beside its file
 
 
 class BookFigureView(DownloadView):
-    @extend_schema(
-        operation_id="book_figure",
-        summary="A book's arcs, a voice's emotion arc or the story's shape, or its caption.",
-        tags=["export"],
+    @operation(
+        "export",
+        "book_figure",
+        file_responses(MEDIA_TYPES.values()),
         parameters=[
             OpenApiParameter("name", location="path", enum=list(STAGES)),
             OpenApiParameter("extension", location="path", enum=list(MEDIA_TYPES)),
@@ -59,9 +60,9 @@ class BookFigureView(DownloadView):
             ),
             OpenApiParameter("work", description=ArcsForm.base_fields["work"].help_text),
         ],
-        responses=file_responses(MEDIA_TYPES.values()),
     )
     def get(self, request: Request, slug: str, name: str, extension: str) -> StreamingHttpResponse:
+        """A book's arcs, a voice's emotion arc or the story's shape, or its caption."""
         if name not in STAGES or extension not in MEDIA_TYPES:
             raise NotFound(f"Choose {' or '.join(STAGES)}, as {' or '.join(MEDIA_TYPES)}.")
         book, query = get_object_or_404(Book, slug=slug), request.query_params
@@ -108,17 +109,17 @@ class UploadedSerializer(serializers.Serializer):
     results = OutcomeSerializer(many=True)
 
 
-class BooksView(table_view(TABLES["books"])):  # type: ignore[misc]
+class BooksView(table_view("books")):  # type: ignore[misc]
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(
-        operation_id="upload",
-        summary="As a curator, add books and queue their analysis. 200 if none of them is new.",
-        tags=["books"],
+    @operation(
+        "books",
+        "upload",
+        {201: UploadedSerializer, 200: UploadedSerializer, **WRITE_ERRORS},
         request=Upload,
-        responses={201: UploadedSerializer, 200: UploadedSerializer, **WRITE_ERRORS},
     )
     def post(self, request: Request) -> Response:
+        """As a curator, add books and queue their analysis. 200 if none of them is new."""
         user = signed_in(request)
         require(user, "add_book")
         if int(request.headers.get("Content-Length") or 0) > MAX_ARCHIVE_BYTES + _FORM_BYTES:
@@ -139,26 +140,17 @@ class BooksView(table_view(TABLES["books"])):  # type: ignore[misc]
 
 
 class BookView(APIView):
-    @extend_schema(
-        operation_id="book_status",
-        summary="How far a book's analysis has come.",
-        tags=["books"],
-        responses={200: BookStatusSerializer, **FINDING_ERRORS},
-    )
+    @operation("books", "book_status", {200: BookStatusSerializer, **FINDING_ERRORS})
     def get(self, request: Request, slug: str) -> Response:
+        """How far a book's analysis has come."""
         Parameters.of(request)
         return Response(BookStatusSerializer(_book(slug)).data)
 
 
 class RerunView(APIView):
-    @extend_schema(
-        operation_id="rerun",
-        summary="As a curator, queue a book's stale or failed stages. Safe to repeat.",
-        tags=["books"],
-        request=None,
-        responses={202: BookStatusSerializer, **WRITE_ERRORS, **FINDING_ERRORS},
-    )
+    @operation("books", "rerun", {202: BookStatusSerializer, **CHANGE_ERRORS}, request=None)
     def post(self, request: Request, slug: str) -> Response:
+        """As a curator, queue a book's stale or failed stages. Safe to repeat."""
         book = _book(slug)
         retry(book, user=signed_in(request))
         return Response(BookStatusSerializer(book).data, 202)
@@ -177,14 +169,11 @@ class TextSerializer(serializers.Serializer):
 
 
 class TextView(APIView):
-    @extend_schema(
-        operation_id="book_text",
-        summary="A book's text, or a span of it.",
-        tags=["books"],
-        parameters=[SpanParameters],
-        responses={200: TextSerializer, **FINDING_ERRORS},
+    @operation(
+        "books", "book_text", {200: TextSerializer, **FINDING_ERRORS}, parameters=[SpanParameters]
     )
     def get(self, request: Request, slug: str) -> Response:
+        """A book's text, or a span of it."""
         book, given = _book(slug), SpanParameters.of(request)
         start, end = given["start_char"], given.get("end_char", book.length)
         if not start <= end <= book.length:

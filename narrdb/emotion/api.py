@@ -1,6 +1,5 @@
 """Add and remove lexicons."""
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -14,10 +13,7 @@ from annotations.labelling.api_forms import Text
 from annotations.permissions import require
 from narrdb.emotion.forms import LexiconForm
 from narrdb.tables.api import table_view
-from narrdb.tables.registry import TABLES
-from narrdb.web.api import WRITE_ERRORS, InLanguage, validated
-
-_TAGS = ["emotion"]
+from narrdb.web.api import WRITE_ERRORS, InLanguage, operation, validated
 
 
 class LexiconUpload(serializers.Serializer):
@@ -36,17 +32,14 @@ class LexiconSerializer(serializers.Serializer):
     scale = serializers.ListField(child=serializers.FloatField())
 
 
-class LexiconsView(table_view(TABLES["lexicons"])):  # type: ignore[misc]
+class LexiconsView(table_view("lexicons")):  # type: ignore[misc]
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(
-        operation_id="add_lexicon",
-        summary="As a curator, add a lexicon, and queue every book for it.",
-        tags=_TAGS,
-        request=LexiconUpload,
-        responses={201: LexiconSerializer, **WRITE_ERRORS},
+    @operation(
+        "emotion", "add_lexicon", {201: LexiconSerializer, **WRITE_ERRORS}, request=LexiconUpload
     )
     def post(self, request: Request) -> Response:
+        """As a curator, add a lexicon, and queue every book for it."""
         require(user := signed_in(request), "curate")
         given = dict(validated(LexiconUpload(data=request.data), "A lexicon"))
         file = given.pop("file")
@@ -54,13 +47,8 @@ class LexiconsView(table_view(TABLES["lexicons"])):  # type: ignore[misc]
 
 
 class LexiconView(APIView):
-    @extend_schema(
-        operation_id="remove_lexicon",
-        summary="As a curator, remove a lexicon that was added.",
-        tags=_TAGS,
-        parameters=[InLanguage],
-        responses={204: None, **WRITE_ERRORS},
-    )
+    @operation("emotion", "remove_lexicon", {204: None, **WRITE_ERRORS}, parameters=[InLanguage])
     def delete(self, request: Request, name: str) -> Response:
+        """As a curator, remove a lexicon that was added."""
         remove_lexicon(one_line(name), **InLanguage.of(request), user=signed_in(request))
         return Response(status=204)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
-from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -22,13 +22,13 @@ from annotations.models import Edit, Label
 from annotations.models.fields import NAME_LENGTH
 from annotations.permissions import require
 from narrdb.tables.api import table_view
-from narrdb.tables.registry import TABLES
 from narrdb.web.api import (
+    CHANGE_ERRORS,
     ERRORS,
     MAX_PAGE,
     WRITE_ERRORS,
     BookParameters,
-    ErrorSerializer,
+    operation,
     validated,
 )
 
@@ -77,14 +77,11 @@ class EditParameters(BookParameters):
 
 
 class EditsView(APIView):
-    @extend_schema(
-        operation_id="list_edits",
-        summary="The edits that you may see, newest first.",
-        tags=["labelling"],
-        parameters=[EditParameters],
-        responses={200: EditsPageSerializer, **ERRORS},
+    @operation(
+        "labelling", "list_edits", {200: EditsPageSerializer, **ERRORS}, parameters=[EditParameters]
     )
     def get(self, request: Request) -> Response:
+        """The edits that you may see, newest first."""
         given = EditParameters.of(request)
         edits = Edit.objects.visible_to(signed_in(request))
         if "book" in given:
@@ -103,14 +100,9 @@ class EditsView(APIView):
 
 
 class UndoView(APIView):
-    @extend_schema(
-        operation_id="undo",
-        summary="Take back an edit: your own, or as a curator anybody's. Safe to repeat.",
-        tags=["labelling"],
-        request=None,
-        responses={200: UndoSerializer, **WRITE_ERRORS, 404: ErrorSerializer},
-    )
+    @operation("labelling", "undo", {200: UndoSerializer, **CHANGE_ERRORS}, request=None)
     def post(self, request: Request, edit_id: int) -> Response:
+        """Take back an edit: your own, or as a curator anybody's. Safe to repeat."""
         user = signed_in(request)
         require(user, "add_label")
         edit = Edit.objects.visible_to(user).filter(pk=edit_id).first()
@@ -134,17 +126,17 @@ class SavedLabelSerializer(serializers.Serializer):
     edit = EditSerializer()
 
 
-class LabelsView(table_view(TABLES["labels"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="add_label",
-        summary="Add one label, as an annotator or a curator. 200 answers a repeated token.",
-        tags=["labelling"],
+class LabelsView(table_view("labels")):  # type: ignore[misc]
+    @operation(
+        "labelling",
+        "add_label",
+        {201: SavedLabelSerializer, 200: SavedLabelSerializer, **WRITE_ERRORS},
         request=PolymorphicProxySerializer(
             "NewLabel", serializers={**_FORMS}, resource_type_field_name="kind"
         ),
-        responses={201: SavedLabelSerializer, 200: SavedLabelSerializer, **WRITE_ERRORS},
     )
     def post(self, request: Request) -> Response:
+        """Add one label, as an annotator or a curator. 200 answers a repeated token."""
         user = signed_in(request)
         require(user, "add_label")
         try:

@@ -4,7 +4,7 @@ from io import BytesIO
 
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
@@ -14,7 +14,7 @@ from narrdb.networks import metrics
 from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, require_fresh
 from narrdb.tables.formats import CSV
-from narrdb.web.api import DownloadView, download, file_responses
+from narrdb.web.api import DownloadView, download, file_responses, operation
 
 MEDIA_TYPES = {
     "graphml": "application/graphml+xml",
@@ -35,17 +35,17 @@ _PARAMETERS = [
 
 
 class NetworkView(DownloadView):
-    @extend_schema(
-        operation_id="network",
-        summary="One of a book's graphs, with its communities and centralities.",
-        tags=["export"],
+    @operation(
+        "export",
+        "network",
+        file_responses(MEDIA_TYPES.values()),
         parameters=[
             OpenApiParameter("extension", location="path", enum=list(MEDIA_TYPES)),
             *_PARAMETERS,
         ],
-        responses=file_responses(MEDIA_TYPES.values()),
     )
     def get(self, request: Request, slug: str, extension: str) -> StreamingHttpResponse:
+        """One of a book's graphs, with its communities and centralities."""
         if extension not in MEDIA_TYPES:
             raise NotFound(f"Choose one of {', '.join(MEDIA_TYPES)}.")
         book = get_object_or_404(Book, slug=slug)

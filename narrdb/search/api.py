@@ -1,13 +1,12 @@
 """Search by meaning, by words, by both, or by likeness to a passage."""
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from narrdb.search.forms import SearchQuestion, answer
-from narrdb.web.api import ERRORS, Parameters
+from narrdb.web.api import ERRORS, Parameters, operation
 
 
 class SearchParameters(Parameters, SearchQuestion):
@@ -35,12 +34,9 @@ class PassagesSerializer(serializers.Serializer):
 
 
 class SearchView(APIView):
-    @extend_schema(
-        operation_id="search",
-        summary="The passages that best match a text or a passage, ranked in each language.",
-        tags=["search"],
-        parameters=[SearchParameters],
-        responses={200: PassagesSerializer, **ERRORS},
+    @operation(
+        "search", "search", {200: PassagesSerializer, **ERRORS}, parameters=[SearchParameters]
     )
     def get(self, request: Request) -> Response:
+        """The passages that best match a text or a passage, ranked in each language."""
         return Response(PassagesSerializer({"results": answer(SearchParameters.of(request))}).data)

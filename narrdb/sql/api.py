@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -24,6 +24,7 @@ from narrdb.sql.saved import EXAMPLES, asked, find_query, save
 from narrdb.sql.statements import RESERVED, Values, parse
 from narrdb.tables.formats import FORMATS
 from narrdb.web.api import (
+    CHANGE_ERRORS,
     ERRORS,
     STALE,
     WRITE_ERRORS,
@@ -31,6 +32,7 @@ from narrdb.web.api import (
     ErrorSerializer,
     Parameters,
     download,
+    operation,
     validated,
 )
 
@@ -85,24 +87,14 @@ class ResultSerializer(serializers.Serializer):
 
 
 class SqlView(APIView):
-    @extend_schema(
-        operation_id="sql",
-        summary="Run one read-only query on the tables.",
-        tags=["sql"],
-        parameters=_IN_ADDRESS,
-        responses={200: ResultSerializer, **ERRORS},
-    )
+    @operation("sql", "sql", {200: ResultSerializer, **ERRORS}, parameters=_IN_ADDRESS)
     def get(self, request: Request) -> Response:
+        """Run one read-only query on the tables."""
         return _as_json(run(*_from_address(request)))
 
-    @extend_schema(
-        operation_id="post_sql",
-        summary="The same, with the query in the body.",
-        tags=["sql"],
-        request=Query,
-        responses={200: ResultSerializer, **WRITE_ERRORS},
-    )
+    @operation("sql", "post_sql", {200: ResultSerializer, **WRITE_ERRORS}, request=Query)
     def post(self, request: Request) -> Response:
+        """The same, with the query in the body."""
         return _as_json(run(*_from_body(request)))
 
 
@@ -112,25 +104,16 @@ class SqlFileView(DownloadView):
         if kwargs["extension"] not in FORMATS:
             raise NotFound(f"Choose one of {', '.join(FORMATS)}.")
 
-    @extend_schema(
-        operation_id="download_sql",
-        summary="A query's whole result as a file.",
-        tags=["sql"],
-        parameters=[_EXTENSION, *_IN_ADDRESS, FileOptions],
-        responses=_FILES,
-    )
+    @operation("sql", "download_sql", _FILES, parameters=[_EXTENSION, *_IN_ADDRESS, FileOptions])
     def get(self, request: Request, extension: str) -> StreamingHttpResponse:
+        """A query's whole result as a file."""
         return _as_file(request, *_from_address(request), extension)
 
-    @extend_schema(
-        operation_id="post_download_sql",
-        summary="The same, with the query in the body.",
-        tags=["sql"],
-        parameters=[_EXTENSION, FileOptions],
-        request=Query,
-        responses=_FILES,
+    @operation(
+        "sql", "post_download_sql", _FILES, parameters=[_EXTENSION, FileOptions], request=Query
     )
     def post(self, request: Request, extension: str) -> StreamingHttpResponse:
+        """The same, with the query in the body."""
         return _as_file(request, *_from_body(request), extension)
 
 
@@ -156,25 +139,16 @@ class SavedQueriesSerializer(serializers.Serializer):
 
 
 class QueriesView(APIView):
-    @extend_schema(
-        operation_id="list_queries",
-        summary="Everybody's saved queries, then the examples.",
-        tags=["sql"],
-        responses={200: SavedQueriesSerializer, **ERRORS},
-    )
+    @operation("sql", "list_queries", {200: SavedQueriesSerializer, **ERRORS})
     def get(self, request: Request) -> Response:
+        """Everybody's saved queries, then the examples."""
         Parameters.of(request)
         queries = [*SavedQuery.objects.select_related("user"), *EXAMPLES.values()]
         return Response(SavedQueriesSerializer({"results": queries}).data)
 
-    @extend_schema(
-        operation_id="save_query",
-        summary="Save a query, for everybody to see. Safe to repeat.",
-        tags=["sql"],
-        request=NewQuery,
-        responses={201: SavedQuerySerializer, **WRITE_ERRORS},
-    )
+    @operation("sql", "save_query", {201: SavedQuerySerializer, **WRITE_ERRORS}, request=NewQuery)
     def post(self, request: Request) -> Response:
+        """Save a query, for everybody to see. Safe to repeat."""
         given = validated(NewQuery(data=request.data), "A saved query")
         values = given.pop("parameters")
         query = save(**given, values=values, user=signed_in(request))
@@ -182,22 +156,14 @@ class QueriesView(APIView):
 
 
 class QueryView(APIView):
-    @extend_schema(
-        operation_id="get_query",
-        summary="A saved query or an example.",
-        tags=["sql"],
-        responses={200: SavedQuerySerializer, **ERRORS, 404: ErrorSerializer},
-    )
+    @operation("sql", "get_query", {200: SavedQuerySerializer, **ERRORS, 404: ErrorSerializer})
     def get(self, request: Request, slug: str) -> Response:
+        """A saved query or an example."""
         return Response(SavedQuerySerializer(_found(slug)).data)
 
-    @extend_schema(
-        operation_id="delete_query",
-        summary="Delete a saved query: your own, or as a curator anybody's.",
-        tags=["sql"],
-        responses={204: None, **WRITE_ERRORS, 404: ErrorSerializer},
-    )
+    @operation("sql", "delete_query", {204: None, **CHANGE_ERRORS})
     def delete(self, request: Request, slug: str) -> Response:
+        """Delete a saved query: your own, or as a curator anybody's."""
         delete_query(_found(slug), user=signed_in(request))
         return Response(status=204)
 

@@ -3,7 +3,7 @@
 import json
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -19,8 +19,8 @@ from narrdb.studies import files, running
 from narrdb.studies.catalogue import NAMES, describe_kind
 from narrdb.tables.api import table_view
 from narrdb.tables.formats import FORMATS
-from narrdb.tables.registry import TABLES
 from narrdb.web.api import (
+    CHANGE_ERRORS,
     ERRORS,
     FINDING_ERRORS,
     WRITE_ERRORS,
@@ -28,11 +28,11 @@ from narrdb.web.api import (
     Parameters,
     download,
     file_responses,
+    operation,
     validated,
 )
 
 _FIGURES = MEDIA_TYPES | {"json": "application/json"}
-_TAGS = ["studies"]
 
 
 class NewStudy(serializers.Serializer):
@@ -73,75 +73,53 @@ class KindsSerializer(serializers.Serializer):
 
 
 class KindsView(APIView):
-    @extend_schema(
-        operation_id="study_kinds",
-        summary="Each kind of study, with its parameters and their defaults.",
-        tags=_TAGS,
-        responses={200: KindsSerializer, **ERRORS},
-    )
+    @operation("studies", "study_kinds", {200: KindsSerializer, **ERRORS})
     def get(self, request: Request) -> Response:
+        """Each kind of study, with its parameters and their defaults."""
         return Response({"results": list(map(describe_kind, NAMES))})
 
 
-class StudiesView(table_view(TABLES["studies"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="start_study",
-        summary="Queue a study.",
-        tags=_TAGS,
-        request=NewStudy,
-        responses={202: StudySerializer, **WRITE_ERRORS},
-    )
+class StudiesView(table_view("studies")):  # type: ignore[misc]
+    @operation("studies", "start_study", {202: StudySerializer, **WRITE_ERRORS}, request=NewStudy)
     def post(self, request: Request) -> Response:
+        """Queue a study."""
         given = validated(NewStudy(data=request.data), "A study")
         study = running.start(given["kind"], given["parameters"], user=signed_in(request))
         return Response(files.study_json(study), 202)
 
 
 class StudyView(APIView):
-    @extend_schema(
-        operation_id="get_study",
-        summary="A study's progress, its method, and the names of its tables and charts.",
-        tags=_TAGS,
-        responses={200: StudySerializer, **FINDING_ERRORS},
-    )
+    @operation("studies", "get_study", {200: StudySerializer, **FINDING_ERRORS})
     def get(self, request: Request, study_id: int) -> Response:
+        """A study's progress, its method, and the names of its tables and charts."""
         return Response(files.study_json(_study(study_id)))
 
-    @extend_schema(
-        operation_id="delete_study",
-        summary="Delete a study: your own, or as a curator anybody's.",
-        tags=_TAGS,
-        responses={204: None, **WRITE_ERRORS, **FINDING_ERRORS},
-    )
+    @operation("studies", "delete_study", {204: None, **CHANGE_ERRORS})
     def delete(self, request: Request, study_id: int) -> Response:
+        """Delete a study: your own, or as a curator anybody's."""
         running.delete(_study(study_id), user=signed_in(request))
         return Response(status=204)
 
 
 class RerunStudyView(APIView):
-    @extend_schema(
-        operation_id="rerun_study",
-        summary="Queue the same question as a new study. The old one stays.",
-        tags=_TAGS,
-        request=None,
-        responses={202: StudySerializer, **WRITE_ERRORS, **FINDING_ERRORS},
-    )
+    @operation("studies", "rerun_study", {202: StudySerializer, **CHANGE_ERRORS}, request=None)
     def post(self, request: Request, study_id: int) -> Response:
+        """Queue the same question as a new study. The old one stays."""
         study = running.rerun(_study(study_id), user=signed_in(request))
         return Response(files.study_json(study), 202)
 
 
 class StudyTableView(DownloadView):
-    @extend_schema(
-        operation_id="study_table",
-        summary="One of a study's tables.",
-        tags=_TAGS,
+    @operation(
+        "studies",
+        "study_table",
+        file_responses(each.media_type for each in FORMATS.values()),
         parameters=[OpenApiParameter("extension", location="path", enum=list(FORMATS))],
-        responses=file_responses(each.media_type for each in FORMATS.values()),
     )
     def get(
         self, request: Request, study_id: int, name: str, extension: str
     ) -> StreamingHttpResponse:
+        """One of a study's tables."""
         Parameters.of(request)
         table = _finished(study_id).tables.filter(name=name).first()
         if table is None or extension not in FORMATS:
@@ -152,19 +130,19 @@ class StudyTableView(DownloadView):
 
 
 class StudyChartView(DownloadView):
-    @extend_schema(
-        operation_id="study_chart",
-        summary="One of a study's charts, as a figure, its caption, or Vega-Lite.",
-        tags=_TAGS,
+    @operation(
+        "studies",
+        "study_chart",
+        file_responses(_FIGURES.values()),
         parameters=[
             OpenApiParameter("extension", location="path", enum=list(_FIGURES)),
             PrintParameters,
         ],
-        responses=file_responses(_FIGURES.values()),
     )
     def get(
         self, request: Request, study_id: int, name: str, extension: str
     ) -> StreamingHttpResponse:
+        """One of a study's charts, as a figure, its caption, or Vega-Lite."""
         chart = _finished(study_id).charts.filter(name=name).first()
         if chart is None or extension not in _FIGURES:
             raise NotFound(f"Choose one of the study's charts, as {' or '.join(_FIGURES)}.")
@@ -178,14 +156,11 @@ class StudyChartView(DownloadView):
 
 
 class StudyZipView(DownloadView):
-    @extend_schema(
-        operation_id="study_zip",
-        summary="All that `narrdb study` would write, in one file.",
-        tags=_TAGS,
-        parameters=[PrintParameters],
-        responses=file_responses(["application/zip"]),
+    @operation(
+        "studies", "study_zip", file_responses(["application/zip"]), parameters=[PrintParameters]
     )
     def get(self, request: Request, study_id: int) -> StreamingHttpResponse:
+        """All that `narrdb study` would write, in one file."""
         # Made whole first, so that a figure that cannot be drawn is refused with its reason.
         blocks = list(
             files.as_zip(_finished(study_id), PrintFormat.of(PrintParameters.of(request)))

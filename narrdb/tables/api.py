@@ -34,6 +34,7 @@ from narrdb.web.api import (
     Parameters,
     download,
     file_responses,
+    operation,
 )
 
 _FIELDS: dict[Type, Callable[..., serializers.Field]] = {
@@ -91,7 +92,9 @@ class BundleParameters(Parameters):
     )
 
 
-def table_view(table: Table) -> type[APIView]:
+def table_view(name: str) -> type[APIView]:
+    table = TABLES[name]
+
     class TableView(APIView):
         @extend_schema(
             operation_id=f"list_{table.name}",
@@ -107,18 +110,18 @@ def table_view(table: Table) -> type[APIView]:
 
 
 class ExportView(DownloadView):
-    @extend_schema(
-        operation_id="export",
-        summary="A table as one file, from one snapshot. It takes that table's filters too.",
-        tags=["export"],
+    @operation(
+        "export",
+        "export",
+        file_responses(each.media_type for each in FORMATS.values()),
         parameters=[
             OpenApiParameter("table", location="path", enum=list(TABLES)),
             OpenApiParameter("extension", location="path", enum=list(FORMATS)),
             FilterParameters,
         ],
-        responses=file_responses(each.media_type for each in FORMATS.values()),
     )
     def get(self, request: Request, table: str, extension: str) -> StreamingHttpResponse:
+        """A table as one file, from one snapshot. It takes that table's filters too."""
         if table not in TABLES or extension not in FORMATS:
             raise NotFound(f"Choose one of {', '.join(TABLES)}, as {' or '.join(FORMATS)}.")
         selection, given = _selection(TABLES[table], request, FilterParameters)
@@ -128,14 +131,11 @@ class ExportView(DownloadView):
 
 
 class BundleView(DownloadView):
-    @extend_schema(
-        operation_id="bundle",
-        summary="A collection as one zip file to cite: its tables, and a manifest with checksums.",
-        tags=["export"],
-        parameters=[BundleParameters],
-        responses=file_responses(["application/zip"]),
+    @operation(
+        "export", "bundle", file_responses(["application/zip"]), parameters=[BundleParameters]
     )
     def get(self, request: Request) -> StreamingHttpResponse:
+        """A collection as one zip file to cite: its tables, and a manifest with checksums."""
         given = BundleParameters.of(request)
         collection = find_collection(given["collection"])
         require_fresh(scope_of(collection))
@@ -144,13 +144,11 @@ class BundleView(DownloadView):
 
 
 class IndexView(APIView):
-    @extend_schema(
-        operation_id="index",
-        summary="The address of each route.",
-        tags=["index"],
-        responses={200: {"type": "object", "additionalProperties": {"type": "string"}}},
+    @operation(
+        "index", "index", {200: {"type": "object", "additionalProperties": {"type": "string"}}}
     )
     def get(self, request: Request) -> Response:
+        """The address of each route."""
         names = [*TABLES, "study_kinds", "edits", "search", "sql", "queries", "schema", "docs"]
         return Response({name: reverse(f"api-{name}", request=request) for name in names})
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -24,8 +23,14 @@ from annotations.permissions import require
 from annotations.teamwork.agreement import ADJUDICATED_KINDS, Agreement, agreement, comparable
 from narrdb.history.api import SavedLabelSerializer
 from narrdb.tables.api import table_view
-from narrdb.tables.registry import TABLES
-from narrdb.web.api import FINDING_ERRORS, WRITE_ERRORS, ErrorSerializer, Parameters, validated
+from narrdb.web.api import (
+    CHANGE_ERRORS,
+    FINDING_ERRORS,
+    WRITE_ERRORS,
+    Parameters,
+    operation,
+    validated,
+)
 
 
 class NewAssignment(serializers.Serializer):
@@ -47,15 +52,10 @@ class AssignmentSerializer(serializers.Serializer):
     closed = serializers.DateTimeField(allow_null=True)
 
 
-class AssignView(table_view(TABLES["assignments"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="assign",
-        summary="As a curator, give a book or some of its chapters to annotators.",
-        tags=["team"],
-        request=NewAssignment,
-        responses={201: AssignmentSerializer, **WRITE_ERRORS},
-    )
+class AssignView(table_view("assignments")):  # type: ignore[misc]
+    @operation("team", "assign", {201: AssignmentSerializer, **WRITE_ERRORS}, request=NewAssignment)
     def post(self, request: Request) -> Response:
+        """As a curator, give a book or some of its chapters to annotators."""
         user = signed_in(request)
         require(user, "curate")
         given = validated(NewAssignment(data=request.data), "An assignment")
@@ -67,14 +67,11 @@ class AssignView(table_view(TABLES["assignments"])):  # type: ignore[misc]
 
 
 class CloseView(APIView):
-    @extend_schema(
-        operation_id="close_assignment",
-        summary="As a curator, close an assignment for good. Safe to repeat.",
-        tags=["team"],
-        request=None,
-        responses={200: AssignmentSerializer, **WRITE_ERRORS, 404: ErrorSerializer},
+    @operation(
+        "team", "close_assignment", {200: AssignmentSerializer, **CHANGE_ERRORS}, request=None
     )
     def post(self, request: Request, assignment_id: int) -> Response:
+        """As a curator, close an assignment for good. Safe to repeat."""
         user = signed_in(request)
         require(user, "curate")
         assignment = Assignment.objects.filter(pk=assignment_id).first()
@@ -114,14 +111,14 @@ class BookAgreementSerializer(serializers.Serializer):
 
 
 class AgreementView(APIView):
-    @extend_schema(
-        operation_id="agreement",
-        summary="The annotators' agreement on a book's speakers and genders, with intervals.",
-        tags=["team"],
+    @operation(
+        "team",
+        "agreement",
+        {200: BookAgreementSerializer, **FINDING_ERRORS},
         parameters=[AgreementParameters],
-        responses={200: BookAgreementSerializer, **FINDING_ERRORS},
     )
     def get(self, request: Request, slug: str) -> Response:
+        """The annotators' agreement on a book's speakers and genders, with intervals."""
         chosen = AgreementParameters.of(request).get("labels", "")
         book, labels = get_object_or_404(Book, slug=slug), comparable(signed_in(request))
         found = {kind: _record(agreement(book, kind, labels, chosen)) for kind in ADJUDICATED_KINDS}
@@ -152,15 +149,10 @@ class CommentSerializer(serializers.Serializer):
     text = serializers.CharField()
 
 
-class CommentView(table_view(TABLES["comments"])):  # type: ignore[misc]
-    @extend_schema(
-        operation_id="comment",
-        summary="Comment on a turn's speaker or a character's gender.",
-        tags=["team"],
-        request=NewComment,
-        responses={201: CommentSerializer, **WRITE_ERRORS},
-    )
+class CommentView(table_view("comments")):  # type: ignore[misc]
+    @operation("team", "comment", {201: CommentSerializer, **WRITE_ERRORS}, request=NewComment)
     def post(self, request: Request) -> Response:
+        """Comment on a turn's speaker or a character's gender."""
         user = signed_in(request)
         require(user, "add_label")
         given = validated(NewComment(data=request.data), "A comment")
@@ -169,14 +161,11 @@ class CommentView(table_view(TABLES["comments"])):  # type: ignore[misc]
 
 
 class DecisionView(APIView):
-    @extend_schema(
-        operation_id="adjudicate",
-        summary="As a curator, decide a speaker or a gender. Between blind labels, it is blind.",
-        tags=["team"],
-        request=NewDecision,
-        responses={201: SavedLabelSerializer, **WRITE_ERRORS},
+    @operation(
+        "team", "adjudicate", {201: SavedLabelSerializer, **WRITE_ERRORS}, request=NewDecision
     )
     def post(self, request: Request) -> Response:
+        """As a curator, decide a speaker or a gender. Between blind labels, it is blind."""
         user = signed_in(request)
         require(user, "curate")
         given = validated(NewDecision(data=request.data), "A decision")

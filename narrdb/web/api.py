@@ -5,7 +5,9 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -27,6 +29,7 @@ ERRORS = {400: ErrorSerializer, 401: ErrorSerializer, 429: ErrorSerializer}
 FINDING_ERRORS = {**ERRORS, 404: ErrorSerializer}
 STALE = {409: ErrorSerializer}
 WRITE_ERRORS = {**ERRORS, 403: ErrorSerializer}
+CHANGE_ERRORS = WRITE_ERRORS | FINDING_ERRORS
 
 
 class Parameters(serializers.Serializer):
@@ -58,6 +61,21 @@ class BookParameters(Parameters):
     book = serializers.CharField(
         required=False, max_length=NAME_LENGTH, help_text="Only the book with this slug."
     )
+
+
+class DocstringSchema(AutoSchema):
+    """Takes a method's docstring for its operation's summary, rather than for its description."""
+
+    def get_summary(self) -> str | None:
+        return getattr(self.view, self.method.lower()).__doc__
+
+    def get_description(self) -> str:  # type: ignore[override]
+        return "" if self.get_summary() else super().get_description()
+
+
+def operation(tag: str, name: str, responses: dict[Any, Any], **options: Any) -> Any:
+    """Describe a view's method in the OpenAPI schema, where its docstring is the summary."""
+    return extend_schema(tags=[tag], operation_id=name, responses=responses, **options)
 
 
 def validated(serializer: serializers.Serializer, what: str) -> dict[str, Any]:
