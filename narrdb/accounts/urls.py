@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import path
 
 from narrdb.accounts import pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
 urlpatterns = [
     path("health", pages.health, name="health"),
@@ -12,4 +12,4 @@ urlpatterns = [
     path("admin/password_change/", admin.site.admin_view(pages.change_password)),
 ]
 
-shared_pages = [path("token/", for_staff(pages.token), name="token")]
+shared_pages = [page("token/", pages.token, "token")]

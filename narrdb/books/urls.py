@@ -1,25 +1,23 @@
-from django.urls import path
-
 from narrdb.books import api, pages, uploads
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import endpoint, page
 
 shared_pages = [
-    path("", for_staff(pages.library), name="library"),
-    path("progress/", for_staff(pages.library_progress), name="progress"),
-    path("upload/", for_staff(uploads.upload), name="upload"),
-    path("metadata/", for_staff(uploads.metadata), name="metadata"),
-    path("books/<slug:slug>/", for_staff(pages.overview), name="book"),
-    path("books/<slug:slug>/stages/", for_staff(pages.stages), name="stages"),
-    path("books/<slug:slug>/retry/", for_staff(pages.retry_stages), name="retry"),
+    page("", pages.library, "library"),
+    page("progress/", pages.library_progress, "progress"),
+    page("upload/", uploads.upload, "upload"),
+    page("metadata/", uploads.metadata, "metadata"),
+    page("books/<slug:slug>/", pages.overview, "book"),
+    page("books/<slug:slug>/stages/", pages.stages, "stages"),
+    page("books/<slug:slug>/retry/", pages.retry_stages, "retry"),
 ]
 api_routes = [
-    path("books/<slug:slug>/", api.BookView.as_view(), name="api-book"),
-    path("books/<slug:slug>/text/", api.TextView.as_view(), name="api-text"),
-    path("books/<slug:slug>/rerun/", api.RerunView.as_view(), name="api-rerun"),
-    path(
+    endpoint("books/<slug:slug>/", api.BookView, "api-book"),
+    endpoint("books/<slug:slug>/text/", api.TextView, "api-text"),
+    endpoint("books/<slug:slug>/rerun/", api.RerunView, "api-rerun"),
+    endpoint(
         "books/<slug:slug>/figures/<slug:name>.<slug:extension>",
-        api.BookFigureView.as_view(),
-        name="api-book-figure",
+        api.BookFigureView,
+        "api-book-figure",
     ),
 ]
 table_views = {"books": api.BooksView}

@@ -1,13 +1,11 @@
-from django.urls import path
-
 from narrdb.emotion import api, pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import endpoint, page
 
 app_name = "emotion"
 urlpatterns = [
-    path("books/<slug:slug>/emotion/", for_staff(pages.emotion), name="emotion"),
-    path("lexicons/", for_staff(pages.lexicons), name="lexicons"),
+    page("books/<slug:slug>/emotion/", pages.emotion, "emotion"),
+    page("lexicons/", pages.lexicons, "lexicons"),
 ]
 
-api_routes = [path("lexicons/<str:name>/", api.LexiconView.as_view(), name="api-lexicon")]
+api_routes = [endpoint("lexicons/<str:name>/", api.LexiconView, "api-lexicon")]
 table_views = {"lexicons": api.LexiconsView}

@@ -1,23 +1,19 @@
 from django.urls import include, path
 
 from narrdb.exchange import pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
 app_name = "exchange"
 _book = [
-    path("", for_staff(pages.exchange), name="exchange"),
-    path("labels/", for_staff(pages.upload_labels), name="import_labels"),
-    path("cast/", for_staff(pages.upload_cast), name="import_cast"),
-    path("carry/", for_staff(pages.carry), name="carry"),
-    path("pdnc/", for_staff(pages.upload_pdnc), name="import_pdnc"),
-    path("labels.csv", for_staff(pages.download_labels), name="labels"),
-    path(
-        "characters.csv", for_staff(pages.download_table), {"name": "characters"}, name="characters"
-    ),
-    path(
-        "quotations.csv", for_staff(pages.download_table), {"name": "quotations"}, name="quotations"
-    ),
-    path("booknlp.zip", for_staff(pages.download_booknlp), name="booknlp"),
-    path("unplaced/<slug:old>.csv", for_staff(pages.download_unplaced), name="unplaced"),
+    page("", pages.exchange, "exchange"),
+    page("labels/", pages.upload_labels, "import_labels"),
+    page("cast/", pages.upload_cast, "import_cast"),
+    page("carry/", pages.carry, "carry"),
+    page("pdnc/", pages.upload_pdnc, "import_pdnc"),
+    page("labels.csv", pages.download_labels, "labels"),
+    page("characters.csv", pages.download_table, "characters", {"name": "characters"}),
+    page("quotations.csv", pages.download_table, "quotations", {"name": "quotations"}),
+    page("booknlp.zip", pages.download_booknlp, "booknlp"),
+    page("unplaced/<slug:old>.csv", pages.download_unplaced, "unplaced"),
 ]
 urlpatterns = [path("books/<slug:slug>/exchange/", include(_book))]

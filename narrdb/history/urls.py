@@ -1,16 +1,14 @@
-from django.urls import path
-
 from narrdb.history import api, pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import endpoint, page
 
 app_name = "history"
 urlpatterns = [
-    path("books/<slug:slug>/history/", for_staff(pages.history), name="history"),
-    path("books/<slug:slug>/history/<int:edit_id>/undo/", for_staff(pages.undo_edit), name="undo"),
+    page("books/<slug:slug>/history/", pages.history, "history"),
+    page("books/<slug:slug>/history/<int:edit_id>/undo/", pages.undo_edit, "undo"),
 ]
 
 api_routes = [
-    path("edits/", api.EditsView.as_view(), name="api-edits"),
-    path("edits/<int:edit_id>/undo/", api.UndoView.as_view(), name="api-undo"),
+    endpoint("edits/", api.EditsView, "api-edits"),
+    endpoint("edits/<int:edit_id>/undo/", api.UndoView, "api-undo"),
 ]
 table_views = {"labels": api.LabelsView}

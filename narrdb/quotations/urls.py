@@ -1,13 +1,7 @@
-from django.urls import path
-
 from narrdb.quotations import pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
 shared_pages = [
-    path("books/<slug:slug>/dialogue/", for_staff(pages.dialogue), name="dialogue"),
-    path(
-        "books/<slug:slug>/dialogue/<int:turn_id>/speaker/",
-        for_staff(pages.speaker),
-        name="speaker",
-    ),
+    page("books/<slug:slug>/dialogue/", pages.dialogue, "dialogue"),
+    page("books/<slug:slug>/dialogue/<int:turn_id>/speaker/", pages.speaker, "speaker"),
 ]

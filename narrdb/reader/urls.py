@@ -1,7 +1,7 @@
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 
 from narrdb.reader import pages, telling
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
 _VIEWS = {
     "turn-editor": pages.turn_editor,
@@ -24,7 +24,7 @@ _READ = "books/<slug:slug>/read/"
 
 app_name = "reader"
 urlpatterns: list[URLPattern] = [
-    path(_READ, for_staff(pages.read), name="read"),
-    path(f"{_READ}undo/<int:edit_id>/", for_staff(pages.undo_edit), name="undo"),
-    *(path(f"{_READ}{name}/", for_staff(view), name=name) for name, view in _VIEWS.items()),
+    page(_READ, pages.read, "read"),
+    page(f"{_READ}undo/<int:edit_id>/", pages.undo_edit, "undo"),
+    *(page(f"{_READ}{name}/", view, name) for name, view in _VIEWS.items()),
 ]

@@ -1,12 +1,10 @@
-from django.urls import path
-
 from narrdb.review import pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
 app_name = "review"
 urlpatterns = [
-    path("books/<slug:slug>/review/", for_staff(pages.review), name="review"),
-    path("books/<slug:slug>/review/card/", for_staff(pages.card), name="card"),
-    path("books/<slug:slug>/review/cast/", for_staff(pages.cast), name="cast"),
-    path("books/<slug:slug>/review/save/", for_staff(pages.save), name="save"),
+    page("books/<slug:slug>/review/", pages.review, "review"),
+    page("books/<slug:slug>/review/card/", pages.card, "card"),
+    page("books/<slug:slug>/review/cast/", pages.cast, "cast"),
+    page("books/<slug:slug>/review/save/", pages.save, "save"),
 ]

@@ -1,7 +1,5 @@
-from django.urls import path
-
 from narrdb.search import api, pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import endpoint, page
 
-shared_pages = [path("search/", for_staff(pages.search_page), name="search")]
-api_routes = [path("search/", api.SearchView.as_view(), name="api-search")]
+shared_pages = [page("search/", pages.search_page, "search")]
+api_routes = [endpoint("search/", api.SearchView, "api-search")]

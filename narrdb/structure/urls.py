@@ -1,13 +1,11 @@
-from django.urls import path
-
 from narrdb.structure import api, pages
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import endpoint, page
 
 app_name = "structure"
 urlpatterns = [
-    path("books/<slug:slug>/structure/", for_staff(pages.segments), name="segments"),
-    path("books/<slug:slug>/emotion/concept/", for_staff(pages.concept), name="concept"),
+    page("books/<slug:slug>/structure/", pages.segments, "segments"),
+    page("books/<slug:slug>/emotion/concept/", pages.concept, "concept"),
 ]
 
-api_routes = [path("categories/<path:name>/", api.CategoryView.as_view(), name="api-category")]
+api_routes = [endpoint("categories/<path:name>/", api.CategoryView, "api-category")]
 table_views = {"categories": api.CategoriesView}

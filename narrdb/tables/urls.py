@@ -1,8 +1,7 @@
-from django.urls import path
-
 from narrdb.tables import api
+from narrdb.web.routes import endpoint
 
 api_routes = [
-    path("export/<slug:table>.<slug:extension>", api.ExportView.as_view(), name="api-export"),
-    path("bundle.zip", api.BundleView.as_view(), name="api-bundle"),
+    endpoint("export/<slug:table>.<slug:extension>", api.ExportView, "api-export"),
+    endpoint("bundle.zip", api.BundleView, "api-bundle"),
 ]

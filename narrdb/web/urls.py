@@ -1,6 +1,4 @@
-from django.urls import path
-
 from narrdb.web import autocomplete
-from narrdb.web.rendering import for_staff
+from narrdb.web.routes import page
 
-shared_pages = [path("suggestions/", for_staff(autocomplete.suggestions), name="suggestions")]
+shared_pages = [page("suggestions/", autocomplete.suggestions, "suggestions")]
