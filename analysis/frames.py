@@ -24,6 +24,7 @@ from analysis.readers.works import works_of
 Row = dict[str, Any]
 
 _FILE_NAME = re.compile(r"(?i)[^\n]*\.(txt|epub|x?html?|md|docx|xml|tei|fountain|fdx|pdf)")
+_PATH = re.compile(r"\S*[/\\]\S*|\S+\.[A-Za-z]\w*")  # no story is one such word
 _GENDERS = ("female", "male", "other")
 _COLUMNS = {
     "quotations": """start_char end_char text turn speaker speaker_id speaker_gender source
@@ -41,8 +42,8 @@ _COLUMNS = {
 
 
 def read_source(source: str | os.PathLike[str], *, form: str, language: str) -> Document:
-    """Read a file, or a string of text. A single line that ends as a book's file does is a path."""
-    if isinstance(source, str) and not _FILE_NAME.fullmatch(source):
+    """Read a file, or a string of text. A string that looks like a file's name is a path."""
+    if isinstance(source, str) and not (_FILE_NAME.fullmatch(source) or _PATH.fullmatch(source)):
         return read_book("text", source.encode(errors="replace"), form=form, language=language)
     return read_path(Path(source).expanduser(), form=form, language=language)
 

@@ -124,6 +124,8 @@ def test_a_book_without_speech_has_empty_frames_with_their_columns():
     ("source", "options", "cause"),
     [
         ("emma.epub", {}, "no such file"),
+        ("data/emma", {}, "no such file"),
+        ("emma.rtf", {}, "no such file"),
         (" \n", {}, "empty"),
         ("Guten Tag.", {"language": "de"}, "no models"),
         ("Hello.", {"cast": ["Ann", "ANN"]}, "tell them apart"),
