@@ -44,7 +44,7 @@ class GenderContrast:
 
 
 def window_gender(text: str, first: Span, following: int, language: Language) -> str:
-    """Guess a speaker's gender from the nearest "he", "she" or given name, as the article does.
+    """Predict a speaker's gender from the nearest "he", "she" or given name, as the article does.
 
     `first` is the turn's first quotation, and `following` is where the next speech starts. The
     words after the quotation win a tie. This is a baseline for the attributed speakers.

@@ -49,7 +49,7 @@ class Boundary(Enum):
     """What stands at the start of a passage, from the surest sign of a new narrator down."""
 
     HEADING = auto()
-    HANDOVER = auto()  # a section that the last one announces as somebody's story
+    ANNOUNCED_STORY = auto()  # a section that the last one announces as somebody's story
     LETTER = auto()  # the start or the end of one
     PART = auto()
     TAKEOVER = auto()  # a paragraph that is announced so, or that says so itself
@@ -234,7 +234,7 @@ class PassageReader:
         if self._signs.hands_over.search(
             _plain(readable(self.text[max(0, start - _LAST_WORDS) : start]))
         ):
-            boundary = Boundary.HANDOVER
+            boundary = Boundary.ANNOUNCED_STORY
         self._lead = None
         passage = self._begin(start, boundary)
         passage.opens_section, passage.opens_part = True, is_first

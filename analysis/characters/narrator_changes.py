@@ -27,7 +27,7 @@ Mask = NDArray[np.bool_]
 
 _COSTS = {
     Boundary.HEADING: 0.0,
-    Boundary.HANDOVER: 1.5,
+    Boundary.ANNOUNCED_STORY: 1.5,
     Boundary.LETTER: 2.0,
     Boundary.PART: 3.0,
     Boundary.TAKEOVER: 3.5,
@@ -52,7 +52,7 @@ _RARER, _THIRD_PERSON_SHARE = 25, 0.1
 # Less than this, in words and as a share of the book, is a letter that the narrator quotes.
 _LEAST_WORDS, _LEAST_SHARE = 1500, 0.1
 CORRESPONDENCE = 3  # letters, from which somebody is taken to write nothing else
-_TIE = 0.001  # with no sign of anybody, nobody is guessed
+_TIE = 0.001  # with no sign of anybody, nobody is predicted
 _COURTESIES = (["my", "lady"], ["my", "lord"])  # which an author says too
 _WORDS_PER_SLIP = 5000  # of a narrator's, for each time that they seem to tell of themselves
 _FRAME = 0.25  # the share of a book that an introduction to its story may take
@@ -200,7 +200,7 @@ class NarratorModel:
             elif (writer := state.get(passage.writer)) is not None:
                 row[writer] += _HEADED if passage.is_sure else _TITLED
                 headed = writer if passage.is_sure else headed
-            elif passage.boundary in (Boundary.HANDOVER, Boundary.PART):
+            elif passage.boundary in (Boundary.ANNOUNCED_STORY, Boundary.PART):
                 headed = None
             elif headed is not None:
                 row[headed] += _STILL_HEADED
@@ -273,7 +273,7 @@ class NarratorModel:
             return is_short and 2 * self._sizes[is_letter].sum() < self._sizes.sum()
         # One who tells of them elsewhere may as well narrate these passages too.
         entry = self._passages[int(inside.argmax())].boundary
-        is_announced = entry in (Boundary.HANDOVER, Boundary.TAKEOVER)
+        is_announced = entry in (Boundary.ANNOUNCED_STORY, Boundary.TAKEOVER)
         is_spare = any(
             self._is_seen(voice, its)
             and not self._is_seen(other, inside)
@@ -319,7 +319,7 @@ class NarratorModel:
         for at in range(1, len(voices)):
             if voices[at] is not voice or is_own[at - 1] or is_late[at - 1]:
                 break
-            if self._passages[at].boundary is Boundary.HANDOVER:
+            if self._passages[at].boundary is Boundary.ANNOUNCED_STORY:
                 before, after = (part[:, :-1].sum(axis=0) for part in np.split(self._named, [at]))
                 if before.sum() > max(_MOST, np.minimum(before, after).sum() / _SELDOM):
                     return at
@@ -329,7 +329,7 @@ class NarratorModel:
         """The chapters that a letter announces, and that show no sign of being its writer's."""
         passages = self._passages
         for at, (passage, voice) in enumerate(zip(passages, voices, strict=True)):
-            is_story = passage.boundary is Boundary.HANDOVER and passage.opens_part
+            is_story = passage.boundary is Boundary.ANNOUNCED_STORY and passage.opens_part
             if not (
                 is_story and voice and any(one.signer in voice.people for one in passages[:at])
             ):

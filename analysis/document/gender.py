@@ -65,7 +65,7 @@ def grammatical_genders(words: Words, mentions: Mentions) -> Codes:
     if not words.genders.any():
         return np.zeros(len(mentions), dtype=np.uint8)
     heads, firsts = mentions.heads, mentions.firsts
-    # The parser only guesses at a name's gender, but the article of "la Goualeuse" shows it.
+    # The parser only predicts a name's gender, but the article of "la Goualeuse" shows it.
     has_article = (words.dependencies[firsts] == DEPENDENCY["det"]) & (firsts < heads)
     showing = {
         article for article in words.language.grammar.articles.values() if article[-1] == " "

@@ -337,13 +337,13 @@ def _joined(
 def _named(groups: Sequence[list[_Part]], works: Sequence[Story]) -> tuple[Character, ...]:
     """One character for each group. Namesakes have their work's title after their name."""
     characters = list(map(_whole, groups))
-    bearers = Counter(fold(unqualified(one.name)) for one in characters if not one.is_in_reserve)
+    by_name = Counter(fold(unqualified(one.name)) for one in characters if not one.is_in_reserve)
     taken = {fold(one.name) for one in characters if one.key is not None}
     for at in sorted(range(len(groups)), key=lambda at: characters[at].is_in_reserve):
         one, group = characters[at], groups[at]
         if one.key is None:
             title, name = works[group[0].work].title, one.name
-            is_shared = bearers[fold(unqualified(name))] > 1 - one.is_in_reserve
+            is_shared = by_name[fold(unqualified(name))] > 1 - one.is_in_reserve
             name = qualified(name, title) if is_shared and title and len(group) == 1 else name
             characters[at] = replace(one, name=unique_name(name, taken))
     return tuple(characters)

@@ -59,5 +59,5 @@ def _annotated(book: Book) -> AnnotatedBook:
 
 
 def _certainty(entity: Entity) -> float:
-    is_guess = entity.gender_source == Source.MODEL
-    return entity.gender_confidence if is_guess and entity.gender_confidence else 1.0
+    is_prediction = entity.gender_source == Source.MODEL
+    return entity.gender_confidence if is_prediction and entity.gender_confidence else 1.0

@@ -21,9 +21,9 @@ UPDATE annotations_mention AS mention SET entity_id = fresh.entity_id, type = fr
 FROM (
     SELECT mention.id, target.id AS entity_id, coalesce(target.type, mention.model_type) AS type
     FROM annotations_mention AS mention
-    LEFT JOIN annotations_entity AS guess ON guess.id = mention.model_entity_id
+    LEFT JOIN annotations_entity AS prediction ON prediction.id = mention.model_entity_id
     LEFT JOIN annotations_entity AS target
-        ON target.id = coalesce(guess.merged_into_id, guess.id) AND target.type <> 'NONE'
+        ON target.id = coalesce(prediction.merged_into_id, prediction.id) AND target.type <> 'NONE'
     WHERE mention.book_id = %s AND mention.source = 'model'
 ) AS fresh
 WHERE mention.id = fresh.id

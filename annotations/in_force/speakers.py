@@ -42,8 +42,8 @@ def apply_speakers(book: Book, within: Span | None = None) -> None:
     things = {pk for pk, _, kind in entities if kind != Entity.Type.PER}
     decisions = speaker_decisions(book, turns, merges)
 
-    def person(guess: int | None) -> int | None:
-        entity = follow(merges, guess)
+    def person(prediction: int | None) -> int | None:
+        entity = follow(merges, prediction)
         return None if entity in things else entity
 
     changes = Changes(Turn)

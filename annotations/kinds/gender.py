@@ -78,7 +78,7 @@ class GenderKind(CastKind):
     def describe_current(self, label: Label, current: CurrentValues) -> str:
         entity = current.subject(label)
         heir = current.entities[entity.merged_into_id or entity.pk]
-        return f"The gender of {heir} is {heir.gender}{current.guess_note(heir.gender_source)}."
+        return f"The gender of {heir} is {heir.gender}{current.model_note(heir.gender_source)}."
 
 
 KIND = GenderKind()

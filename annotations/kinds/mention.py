@@ -106,7 +106,7 @@ class MentionKind(LabelKind):
         if mention is None or mention.type == REMOVED:
             return f"{current.quote(label)} is not a mention."
         meant = mention.entity or TYPES[mention.type]
-        return f"{current.quote(label)} means {meant}{current.guess_note(mention.source)}."
+        return f"{current.quote(label)} means {meant}{current.model_note(mention.source)}."
 
     def subject_in_words(self, label: Label, book: Book) -> str:
         return " ".join(book.text[slice(*label.span)].split())

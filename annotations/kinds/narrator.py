@@ -52,7 +52,7 @@ class NarratorKind(CastKind):
 
     def describe_current(self, label: Label, current: CurrentValues) -> str:
         narrators = main_narrators(current.book)
-        note = "" if current.cast.narrator else current.guess_note(Source.MODEL)
+        note = "" if current.cast.narrator else current.model_note(Source.MODEL)
         subject = "narrators are" if len(narrators) > 1 else "narrator is"
         return f"The {subject} {name_briefly(narrators) or NOBODY}{note}."
 

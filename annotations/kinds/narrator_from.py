@@ -19,7 +19,7 @@ def set_narrator_from(
 ) -> Label:
     """Say who narrates from an offset to the next change, with None for nobody in the story.
 
-    A tale or an inset letter is narrated by its speaker, so inside one this labels that speaker.
+    A tale or an embedded letter is narrated by its speaker, so inside one this labels that speaker.
     """
     with recording(book, user) as recorder:
         narration = narration_at(book, anchor(book, offset).start)

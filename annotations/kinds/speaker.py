@@ -143,8 +143,8 @@ class SpeakerKind(LabelKind):
             span, speech, depth = turn.span, turn.stretches, turn.depth
             if turn.frame and (stored := speech_at(target.book, span)[0]):
                 speech = tuple(whole_speech(target.book, stored))
-        guess = target.identified(said, "guess")
-        sample = {"sampled": True, "guess": guess.pk if guess else None}
+        prediction = target.identified(said, "guess")
+        sample = {"sampled": True, "guess": prediction.pk if prediction else None}
         details = depth_details(depth) | (sample if said.details.get("sampled") else {})
         return [*marks, self.new(span, stretches=list(map(list, speech)), details=details, **value)]
 
@@ -183,7 +183,7 @@ class SpeakerKind(LabelKind):
         if turn is None:
             return QuotationKind().describe_current(label, current)
         speaker = Answer(turn.answer).label if turn.answer else turn.speaker or "unknown"
-        note = current.guess_note(turn.source)
+        note = current.model_note(turn.source)
         return f"The speaker of {current.quote(label)} is: {speaker}{note}."
 
 

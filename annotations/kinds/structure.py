@@ -96,7 +96,7 @@ class StructureKind(LabelKind):
 
     def describe_current(self, label: Label, current: CurrentValues) -> str:
         if segment := _segment_at(current.book, label.span):
-            note = current.guess_note(segment.source)
+            note = current.model_note(segment.source)
             return f"{current.quote(label)} is marked as: {segment.category}{note}."
         return f"{current.quote(label)} is in no segment."
 

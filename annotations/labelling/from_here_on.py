@@ -97,7 +97,7 @@ class FromHereOnKind(LabelKind):
         narration = narration_at(current.book, label.span.start)
         who, source = self.in_force(narration) if narration else (None, Source.MODEL)
         name = current.entities[who] if who else self.nobody
-        return f"The {self.part} at {current.quote(label)} is {name}{current.guess_note(source)}."
+        return f"The {self.part} at {current.quote(label)} is {name}{current.model_note(source)}."
 
     def value_in_words(self, label: Label) -> str:
         return super().value_in_words(label) or self.nobody

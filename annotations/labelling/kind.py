@@ -48,13 +48,13 @@ class CurrentValues:
         """Return the opening words of the label's span, in quotation marks."""
         return quote_briefly(self.book.text[slice(*label.span)])
 
-    def guess_note(self, source: str) -> str:
+    def model_note(self, source: str) -> str:
         """Return the words that mark a value as the model's, or "" for one from another source."""
         if source != Source.MODEL:
             return ""
         # Until the rerun, a prediction may still follow a label that was taken back.
         is_settled = self.book.status == Book.Status.READY
-        return " (a guess)" if is_settled else " (a guess, which the rerun may change)"
+        return " (a prediction)" if is_settled else " (a prediction, which the rerun may change)"
 
 
 class LabelKind(ABC):

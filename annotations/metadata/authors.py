@@ -86,7 +86,7 @@ def birth_year(written: str) -> int | None:
     return None
 
 
-def guess_gender(written: str) -> str:
+def infer_gender(written: str) -> str:
     """Return the gender that a title or the first name suggests. A surname says nothing."""
     before_surname = display_name(written).partition(",")[0].split()[:-1]
     # An initial M. is not Monsieur.

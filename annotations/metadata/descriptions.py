@@ -13,7 +13,7 @@ from annotations.kinds.author_gender import apply_author_gender
 from annotations.metadata.authors import (
     birth_year,
     display_name,
-    guess_gender,
+    infer_gender,
     may_be_one,
     name_key,
     split_names,
@@ -125,7 +125,7 @@ def suggest_author_gender(book: Book) -> str:
     if book.author_gender_source:
         return ""
     genders = {
-        author.gender if author.gender_source else guess_gender(author.name)
+        author.gender if author.gender_source else infer_gender(author.name)
         for author in book.authorships.all()
     }
     return genders.pop() if len(genders) == 1 and Gender.UNKNOWN not in genders else ""

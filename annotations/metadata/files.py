@@ -106,7 +106,7 @@ def is_metadata_file(name: str) -> bool:
 
 
 def read_metadata_file(data: bytes, chosen: Mapping[str, str]) -> MetadataSource:
-    """Open a file. `chosen` gives the heading for some fields, and the others are guessed."""
+    """Open a file. `chosen` gives the heading for some fields, and the others are detected."""
     if (
         len(data) <= MAX_MEGABYTES * 2**20
         and data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"<"
@@ -127,7 +127,7 @@ def read_metadata_file(data: bytes, chosen: Mapping[str, str]) -> MetadataSource
 
 
 def choose_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """Return the heading for each field that has one. An empty choice prevents a guess."""
+    """Return the heading for each field that has one. An empty choice gives it none."""
     if unknown := [name for name in chosen if name not in FIELDS]:
         raise UserError(f"There is no field {unknown[0]!r}; choose from {', '.join(FIELDS)}.")
     by_key = {heading_key(heading): heading for heading in reversed(headings)}

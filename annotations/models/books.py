@@ -97,7 +97,7 @@ class Book(models.Model):
         """What a reader of the results should know."""
         unsupported = (
             f"There are no models for this book's language, {self.language}. It has its text, its "
-            "sections and any speakers that its script gives, but no vectors, arcs or guesses. "
+            "sections and any speakers that its script gives, but no vectors, arcs or predictions. "
             "If the language is wrong, change it."
         )
         return [*self.warnings, *([] if self.has_models else [unsupported])]

@@ -52,7 +52,7 @@ class Estimate:
 
     @property
     def missing(self) -> int:
-        """How many more must be judged before the figures are worth quoting."""
+        """How many more must be judged before the estimates are worth quoting."""
         return max(0, SMALLEST_SAMPLE - self.judged)
 
     @property
@@ -60,13 +60,14 @@ class Estimate:
         return self.settled + self.unsettled
 
     @property
-    def of_guesses(self) -> Share:
+    def of_predictions(self) -> Share:
         return wilson(self.right, self.judged)
 
     @property
     def of_book(self) -> Share:
-        """(settled + p × unsettled) / turns, for the guesses' accuracy p and each of its limits."""
-        return Share(*((self.settled + p * self.unsettled) / self.turns for p in self.of_guesses))
+        """(settled + p × unsettled) / turns, for the predictions' accuracy p and its limits."""
+        shares = ((self.settled + p * self.unsettled) / self.turns for p in self.of_predictions)
+        return Share(*shares)
 
 
 def sampled_labels(book: Book) -> LabelQuerySet:
@@ -78,7 +79,7 @@ def sampled_labels(book: Book) -> LabelQuerySet:
 def estimate(book: Book) -> Estimate:
     """Compare the prediction that each sampled turn first had with the speaker in force now.
 
-    It is empty where nothing guesses: in a script, and in a language without models.
+    It is empty where nothing is predicted: in a script, and in a language without models.
     """
     if not book.has_models or book.turns.filter(script_speaker__isnull=False).exists():
         return Estimate()
@@ -88,13 +89,13 @@ def estimate(book: Book) -> Estimate:
     merges = stored_merges(book)
     outcomes: Counter[str] = Counter()
     for index, labels in levels.by_turn(sampled_labels(book)).items():
-        turn, guess = turns[index], follow(merges, labels[0].details.get("guess"))
+        turn, prediction = turns[index], follow(merges, labels[0].details.get("guess"))
         if turn.disputed:
             outcomes["disputed"] += 1
         elif turn.answer == Answer.UNKNOWABLE:
             outcomes["unknowable"] += 1
         else:
-            outcomes["right" if guess and guess == turn.speaker_id else "wrong"] += 1
+            outcomes["right" if prediction and prediction == turn.speaker_id else "wrong"] += 1
     is_settled = Q(is_labelled=True, disputed=False)
     attributable = book.turns.exclude(answer__in=(Answer.NOT_SPEECH, Answer.UNKNOWABLE))
     whole = attributable.aggregate(

@@ -52,16 +52,16 @@ class Queue(AnnotatorView):
         return {"order": self.order, "is_assigned": self.assignment is not None}
 
     def _terms(self, without: Collection[int]) -> "_Terms":
-        guessed = []
+        predicted = []
         if one := self.character:
-            guessed = [one.pk, *one.merged.values_list("pk", flat=True)]
+            predicted = [one.pk, *one.merged.values_list("pk", flat=True)]
         return _Terms(
             self.book.pk,
             self.user.pk,
             list(without),
             _as_ranges([self.assignment] if self.assignment else []),
             _as_ranges(self.blind),
-            guessed,
+            predicted,
         )
 
 

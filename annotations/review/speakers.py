@@ -70,8 +70,8 @@ class ShownSpeakers:
     def probabilities(self, turn: Turn) -> dict[Entity, float]:
         """Return the model's probabilities, highest first, pooled over merged characters."""
         probabilities: dict[Entity, float] = {}
-        guesses = {turn.model_speaker_id: turn.confidence or 0, **dict(turn.runners_up)}
-        for entity_id, probability in guesses.items():
+        predictions = {turn.model_speaker_id: turn.confidence or 0, **dict(turn.runners_up)}
+        for entity_id, probability in predictions.items():
             if person := self._person(entity_id):
                 probabilities[person] = probabilities.get(person, 0) + probability
         return dict(sorted(probabilities.items(), key=lambda pair: -pair[1]))

@@ -122,15 +122,15 @@ def _after_closing(assignment: Assignment) -> LabelQuerySet:
     return Label.objects.filter(~IS_BLIND | Q(assignment=assignment))
 
 
-def _effect(assignment: Assignment, kind: str, guesses: dict[int, int | str | None]) -> Effect:
+def _effect(assignment: Assignment, kind: str, predictions: dict[int, int | str | None]) -> Effect:
     afterwards = _after_closing(assignment)
     touched = [one for one in labelled_items(assignment.book, kind, afterwards) if one.hidden_by]
     changed = 0
     for item in touched:
-        guess = guesses.get(item.subject)
-        guess = follow(item.merges, guess) if isinstance(guess, int) else guess
+        prediction = predictions.get(item.subject)
+        prediction = follow(item.merges, prediction) if isinstance(prediction, int) else prediction
         public = [label for label in item.labels if not label.hidden_by]
         winners = (decide(labels, item.merges).label for labels in (public, item.labels))
-        before, after = (item.answer(winner) if winner else guess for winner in winners)
+        before, after = (item.answer(winner) if winner else prediction for winner in winners)
         changed += before != after
     return Effect(len(touched), changed, sum(one.is_open for one in touched))

@@ -127,14 +127,14 @@ def _work(reviewer: Reviewer, saves: int, pause: float) -> list[float]:
 
 
 def _in_force(book: Book, tokens: Sequence[UUID]) -> int:
-    """How many of these saves stand, on a turn that shows the verdict of its labels."""
-    verdicts = speaker_decisions(book, list(book.turns.all()), stored_merges(book))
+    """How many of these saves stand, on a turn that shows the decision of its labels."""
+    decisions = speaker_decisions(book, list(book.turns.all()), stored_merges(book))
     sound = [
         turn.start_char
-        for turn, verdict in verdicts.items()
+        for turn, decision in decisions.items()
         if turn.is_labelled
-        and turn.disputed == verdict.disputed
-        and (not verdict.label or verdict.label.value_entity_id == turn.speaker_id)
+        and turn.disputed == decision.disputed
+        and (not decision.label or decision.label.value_entity_id == turn.speaker_id)
     ]
     return Label.objects.counted().filter(edit__token__in=tokens, start_char__in=sound).count()
 

@@ -204,7 +204,7 @@ def _report_test(
     shuffles: Codes,
     findings: Findings,
 ) -> dict[str, Values]:
-    """Return each model's row of `chance.against_chance`, or nothing without shuffles."""
+    """Return each model's permutation test as a row, or nothing without shuffles."""
     if not len(shuffles):
         return {}
     note = (

@@ -17,7 +17,7 @@ from narrdb.networks import metrics
 from narrdb.networks.api import MEDIA_TYPES
 from narrdb.networks.selection import NetworkForm, SelectedNetwork
 from narrdb.pipeline.freshness import Scope, require_fresh
-from narrdb.studies.wording import format_p, verdict
+from narrdb.studies.wording import describe_significance, format_p
 from narrdb.tables.results import grid_of
 from narrdb.web import forms
 from narrdb.web.rendering import render_page, whole_number
@@ -122,7 +122,7 @@ def _tables(chosen: SelectedNetwork, community: int) -> dict[str, Any]:
         "query": _query(chosen),
         "formats": MEDIA_TYPES,
         "summary": metrics.summary(chosen),
-        "verdict": test and f"{verdict(test.p)} ({format_p(test.p)})",
+        "significance": test and f"{describe_significance(test.p)} ({format_p(test.p)})",
         "has_aliases": bool(metrics.aliases(chosen)),
         "has_spokes": any(star.characters for star in chosen.stars),
         "community": community if community <= len(chosen.communities) else None,

@@ -17,7 +17,7 @@ from narrdb.studies.kind import (
 )
 from narrdb.studies.methods import CORRECTION
 from narrdb.studies.significance import interval_columns, why_untested
-from narrdb.studies.wording import format_interval, format_number, format_p, verdict
+from narrdb.studies.wording import describe_significance, format_interval, format_number, format_p
 from narrdb.web import forms
 
 _DRAWN_BOOKS = 4  # which have charts of their own
@@ -106,7 +106,9 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
         said = f"{_MEASURES[measure]} is {observed:.2f}, where a random cast gives {chance:.2f}"
         if len(books) == 1:
             p = own[0][f"{measure}_p"]
-            findings.say(f"{said}. In {books[0]}, this is {verdict(p)} ({format_p(p)}).")
+            findings.say(
+                f"{said}. In {books[0]}, this is {describe_significance(p)} ({format_p(p)})."
+            )
             continue
         said += f", in the {graph} networks of {units.describe(books)}."
         beyond = sum(row[f"{measure}_q"] <= ALPHA for row in own)
@@ -117,7 +119,9 @@ def _report_chance(summary: dict[Book, Values], question: Question, findings: Fi
             findings.say(f"{said} {singly} Across books, there is no test: {note}.")
         else:
             judged = (
-                "less than chance" if excess.is_shown and excess.value < 0 else verdict(excess.q)
+                "less than chance"
+                if excess.is_shown and excess.value < 0
+                else describe_significance(excess.q)
             )
             findings.say(
                 f"{said} The excess of {format_number(excess.value)} is {judged} "

@@ -51,7 +51,7 @@ class ShownNarration:
     narration: Narration
     start: int
     narrator: Entity | None
-    is_guess: bool
+    is_prediction: bool
 
     @property
     def name(self) -> str:
@@ -72,12 +72,12 @@ def shown_narrations(view: AnnotatorView, span: Span) -> list[ShownNarration]:
     earliest = min(chapter.start_char if chapter else 0, span.end)
     shown = []
     for row in rows.select_related("narrator", "recipient"):
-        narrator, is_guess = row.narrator, row.source == Source.MODEL
+        narrator, is_prediction = row.narrator, row.source == Source.MODEL
         if (at := row.tale_start) is not None and (turn := speech_at(book, Span(at, at + 1))[0]):
             teller = ShownSpeakers(view, [turn]).for_reading(turn)
-            narrator, is_guess = teller.character, teller.standing in ("guess", "disputed")
+            narrator, is_prediction = teller.character, teller.standing in ("guess", "disputed")
         start = earliest if row.start_char < earliest < row.end_char else row.start_char
-        shown.append(ShownNarration(row, start, narrator, is_guess))
+        shown.append(ShownNarration(row, start, narrator, is_prediction))
     # It goes without saying that nobody narrates a script.
     return shown if book.form == Book.Form.PROSE or any(one.narrator for one in shown) else []
 
@@ -159,7 +159,7 @@ def _likely(book: Book, at: int) -> list[int | None]:
     """The ids of those who may narrate here, or be addressed, the likeliest first.
 
     A narrator narrates elsewhere too, or is named in speech far more than in the narration. Only
-    the model's guesses count, since in a blind assignment other people's labels are not to show.
+    the model's predictions count, since a blind assignment must not show other people's labels.
     """
     rows = sorted(book.narrations.all(), key=lambda one: (one.is_tale, abs(one.start_char - at)))
     telling = dict.fromkeys(pk for one in rows for pk in (one.narrator_id, one.recipient_id) if pk)

@@ -76,7 +76,7 @@ def shown_mentions(view: AnnotatorView, span: Span) -> list[ShownMention]:
         book=view.book, start_char__lt=span.end, end_char__gt=span.start
     )
     mentions = {}
-    for start, end, kind, name, source, confidence, *guessed in rows.values_list(
+    for start, end, kind, name, source, confidence, *predicted in rows.values_list(
         *("start_char", "end_char", "type", "entity__name", "source", "confidence", "model_type"),
         Coalesce("model_entity__merged_into__name", "model_entity__name"),
     ):
@@ -84,7 +84,7 @@ def shown_mentions(view: AnnotatorView, span: Span) -> list[ShownMention]:
         if source == Source.MODEL or not view.is_blind_at(place):
             mentions[place] = ShownMention(place, kind, name, source)
         elif confidence is not None:
-            mentions[place] = ShownMention(place, guessed[0], guessed[1], Source.MODEL)
+            mentions[place] = ShownMention(place, predicted[0], predicted[1], Source.MODEL)
     for place, label in own.items():
         if label.hidden_by or view.is_blind_at(place):
             mentions[place] = _own_mention(label)

@@ -83,9 +83,9 @@ def _labelled_segments(language: str) -> Iterator[tuple[str, Floats]]:
     encoded = StageRun.objects.filter(stage="encode", results__gt=0).values("book")
     labels = _usable_labels(language).counted().filter(book__in=encoded)
     by_book = defaultdict(list)
-    for verdict in decide_each(labels, lambda label: (label.book_id, label.span)).values():
-        if verdict.label:
-            by_book[verdict.label.book_id].append(verdict.label)
+    for decision in decide_each(labels, lambda label: (label.book_id, label.span)).values():
+        if decision.label:
+            by_book[decision.label.book_id].append(decision.label)
     for book_id, own in by_book.items():
         vectors = vectors_of(book_id, [label.span for label in own])
         yield from zip((label.value for label in own), vectors, strict=True)

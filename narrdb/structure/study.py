@@ -17,7 +17,7 @@ from narrdb.pipeline.stage import Progress
 from narrdb.pipeline.vectors import read_vectors
 from narrdb.studies import significance
 from narrdb.studies.kind import Findings, Question, StudyForm, StudyKind, Values
-from narrdb.studies.wording import format_interval, format_number, too_few, verdict
+from narrdb.studies.wording import describe_significance, format_interval, format_number, too_few
 
 _FEWEST = 3  # books, so that each has a rest to differ from
 _DRAWN = 12  # at each end
@@ -131,7 +131,7 @@ def _report_agreement(
     if gap.p is not None:
         findings.say(
             f"The scores of the high less those of the low are {format_number(gap.value)} "
-            f"({format_interval(gap)}), which is {verdict(gap.p)}."
+            f"({format_interval(gap)}), which is {describe_significance(gap.p)}."
         )
 
 

@@ -10,7 +10,7 @@ from analysis.inference.estimates import ALPHA, FEWEST_AUTHORS, Estimate, benjam
 from analysis.inference.permutation_tests import PermutationTest
 from narrdb.studies.kind import Findings, Question, Values
 from narrdb.studies.units import Units
-from narrdb.studies.wording import format_p, too_few, verdict
+from narrdb.studies.wording import describe_significance, format_p, too_few
 from narrdb.web import forms
 
 NO_SPREAD = "no spread to test against"
@@ -72,7 +72,7 @@ def describe_test(row: Values) -> str:
     """Return a phrase on a row of `permutation_columns`, such as "more than chance (q = 0.01)"."""
     if row["q"] is None:
         return str(row["note"])
-    return f"{verdict(row['q'])} ({format_p(row['q'], 'q')})"
+    return f"{describe_significance(row['q'])} ({format_p(row['q'], 'q')})"
 
 
 def describe_accuracy_test(found: Accuracy, row: Values) -> str:

@@ -39,8 +39,8 @@ def format_interval(estimate: Estimate) -> str:
     return f"interval {format_number(low)} to {format_number(high)}, {test}"
 
 
-def verdict(p: float) -> str:
-    """Completes "This is ...". A test that does not reject has not shown that there is nothing."""
+def describe_significance(p: float) -> str:
+    """Return a phrase that completes "This is ...". Not rejecting is no proof of no effect."""
     return "more than chance" if p <= ALPHA else "not shown to be more than chance"
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from analysis.axes.arcs import ChunkScores
 from analysis.inference.authors import Codes
 
-Verdicts = Iterable[bool | np.bool_ | None]  # None where the result was withheld
+Indicators = Iterable[bool | np.bool_ | None]  # None where the result was withheld
 
 BOOKS_EACH = 4  # at most: an author has from one to this many
 # Measured on the seven default axes in 45 novels, as shares of the variance of a book's chunks.
@@ -103,8 +103,8 @@ class Setting:
 class Outcome(NamedTuple):
     """What one trial gave. It may hold several tests, as of each axis."""
 
-    rejected: Verdicts = ()
-    covered: Verdicts = ()  # whether each interval or band held the truth
+    rejected: Indicators = ()
+    covered: Indicators = ()  # whether each interval or band held the truth
 
 
 @dataclass(frozen=True)
@@ -168,6 +168,6 @@ def _author(random: np.random.Generator) -> NDArray[np.float64]:
     return scores + autoregressive(shape[1:], correlation, random) * (share * _HABIT) ** 0.5
 
 
-def _share(trials: Iterable[Verdicts]) -> float | None:
-    given = [bool(verdict) for verdicts in trials for verdict in verdicts if verdict is not None]
+def _share(trials: Iterable[Indicators]) -> float | None:
+    given = [bool(one) for trial in trials for one in trial if one is not None]
     return float(np.mean(given)) if given else None

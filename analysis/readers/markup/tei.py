@@ -158,8 +158,8 @@ def _is_apparatus(element: Element) -> bool:
     if tag_of(element) in _DIVISIONS:
         return element.get("type", "").lower() in _APPARATUS
     # A letter or a tale within the story has a front and a back of its own.
-    is_inset = next(element.iterancestors("{*}floatingText"), None) is not None
-    return tag_of(element) in ("front", "back") and not is_inset
+    is_embedded = next(element.iterancestors("{*}floatingText"), None) is not None
+    return tag_of(element) in ("front", "back") and not is_embedded
 
 
 def _is_dropped(element: Element) -> bool:

@@ -76,9 +76,9 @@ def answer(question: Question, findings: Findings) -> None:
         turn_ids, genders, vectors = _turns(book, question["dialogue"])
         if question["speakers"] == "window":
             by_window = _by_window(book)
-            guesses = [by_window.get(turn, Gender.UNKNOWN) for turn in turn_ids]
-            agreement.update(zip(genders, guesses, strict=True))
-            genders = guesses
+            predictions = [by_window.get(turn, Gender.UNKNOWN) for turn in turn_ids]
+            agreement.update(zip(genders, predictions, strict=True))
+            genders = predictions
         counts.update(gender == Gender.UNKNOWN for gender in genders)
         for gender in _GENDERS:
             own = vectors[np.array([one == gender for one in genders], dtype=bool)]
@@ -116,7 +116,7 @@ def answer(question: Question, findings: Findings) -> None:
     _report_matched(found, women, men, question, findings)
     findings.table(
         "agreement",
-        "Turns, by the gender in force and by the window's guess.",
+        "Turns, by the gender in force and by the window's prediction.",
         ({"in_force": a, "window": b, "turns": n} for (a, b), n in sorted(agreement.items())),
     )
 

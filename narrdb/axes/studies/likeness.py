@@ -20,7 +20,7 @@ from narrdb.studies.significance import (
     permutations_field,
     too_few_exchanges,
 )
-from narrdb.studies.wording import counted, format_number, format_p, listed, verdict
+from narrdb.studies.wording import counted, describe_significance, format_number, format_p, listed
 from narrdb.web import forms
 
 _MOST_CELLS = 20_000_000  # permutations x groups x books, which are held at once: 240 MB
@@ -98,7 +98,7 @@ def _report_nearest(
     if null["chance"] is None:
         findings.say(f"A group has only one {units.noun}, so its own exemplars cannot be judged.")
     else:
-        judged = note or f"{verdict(null['p'])} ({format_p(null['p'])})"
+        judged = note or f"{describe_significance(null['p'])} ({format_p(null['p'])})"
         findings.say(
             f"On average {found.accuracy.observed:.0%} of a group's exemplars are most like their "
             f"own group, against {null['chance']:.0%} with the groups permuted: {judged}."

@@ -15,7 +15,7 @@ from narrdb.charts.layers import titles_of
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
 from narrdb.studies.significance import permutations_field
 from narrdb.studies.units import author_keys
-from narrdb.studies.wording import counted, format_p, verdict
+from narrdb.studies.wording import counted, describe_significance, format_p
 from narrdb.web import forms
 
 _DRAWN = 3  # beside the book itself
@@ -113,7 +113,7 @@ def _say(
         f"For a book of unrelated shape, the best of as many would be about {best.chance:.3f}, and "
         f"under {best.chance_high:.3f} in 95% of draws."
     )
-    findings.say(f"The likeness is {verdict(best.p)} ({format_p(best.p)}).")
+    findings.say(f"The likeness is {describe_significance(best.p)} ({format_p(best.p)}).")
 
 
 KIND = StudyKind(

@@ -123,11 +123,11 @@ def sentence(subject: str, by_dimension: Mapping[str, Estimate], noun: str) -> s
         reason = _withheld(next(iter(by_dimension.values())), noun)
         return f"{subject} is {listed(parts)}, with {reason}."
     if not shown:
-        verdict = "not shown to be more than chance"
+        significance = "not shown to be more than chance"
     else:
-        verdict = "more than chance"
-        verdict += f" for {listed(shown)}, and otherwise not shown" * (len(shown) < len(parts))
-    return f"{subject} is {listed(parts)}: this is {verdict}."
+        significance = "more than chance"
+        significance += f" for {listed(shown)}, and otherwise not shown" * (len(shown) < len(parts))
+    return f"{subject} is {listed(parts)}: this is {significance}."
 
 
 def _scorer(values: Values) -> Scorer | None:

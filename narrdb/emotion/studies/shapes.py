@@ -29,7 +29,7 @@ from narrdb.charts import dendrogram, plots
 from narrdb.charts.dendrogram import dendrogram_chart, tree_rows
 from narrdb.emotion.studies import common
 from narrdb.studies.kind import Findings, Question, StudyKind, Values
-from narrdb.studies.wording import format_p, listed, too_few, verdict
+from narrdb.studies.wording import describe_significance, format_p, listed, too_few
 from narrdb.web import forms
 
 _FEWEST = 3  # books to cluster
@@ -159,7 +159,7 @@ def _report_counts(
     else:
         findings.say(
             f"With each {units.noun} counted alike, the share is {share.value:.0%} (interval "
-            f"{share.low:.0%} to {share.high:.0%}), which is {verdict(share.p)} "
+            f"{share.low:.0%} to {share.high:.0%}), which is {describe_significance(share.p)} "
             f"({format_p(share.p)})."
         )
 
@@ -213,7 +213,9 @@ def _report_chance(shapes: dict[Book, Shape], question: Question, findings: Find
     for name, subject in subjects.items():
         if row := rows.get(name):
             q = row["q"]
-            judged = note if q is None else f"this is {verdict(q)} ({format_p(q, 'q')})"
+            judged = (
+                note if q is None else f"this is {describe_significance(q)} ({format_p(q, 'q')})"
+            )
             findings.say(
                 f"{subject} {row['share']:.0%} of the arcs' variance, against {row['chance']:.0%} "
                 f"for surrogate arcs: {judged}."

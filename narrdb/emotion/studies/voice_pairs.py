@@ -38,7 +38,7 @@ from narrdb.emotion.pairs import (
 )
 from narrdb.emotion.studies import common
 from narrdb.studies.kind import Findings, Question, Values
-from narrdb.studies.wording import counted, format_p, verdict
+from narrdb.studies.wording import counted, describe_significance, format_p
 
 _DRAWN_BOOKS = 40
 ACROSS = "characters of different books"
@@ -214,7 +214,7 @@ def report_across(
     q, pairs = q_values[name] or 1, counted(between[name].group.spread.pairs, "pair")
     findings.say(
         f"The most extreme of {pairs} across books has rho = {end.rho:.2f} for {name}, where "
-        f"chance usually gives ±{end.test.chance:.2f}: this is {verdict(q)} "
+        f"chance usually gives ±{end.test.chance:.2f}: this is {describe_significance(q)} "
         f"({format_p(q, 'q')})."
     )
     caption = "The most alike and the most opposed characters of different books"

@@ -77,7 +77,7 @@ def _report_summary(groups: Sequence[PairGroup], question: Question, findings: F
     sheet = findings.table(
         "summary",
         f"The correlations of each kind of pair. Their mean is by {units.noun}, and is 0 by "
-        "chance. The other figures are of all the pairs.",
+        "chance. The other statistics are of all the pairs.",
         (_row(group, estimate, units.noun) for group, estimate in tests),
     )
     findings.chart(

@@ -27,7 +27,7 @@ class Command(NarrdbCommand):
         for side in ("positive", "negative"):
             add.add_argument(f"--{side}", metavar="WORD,WORD", help="default: the last version's")
             add.add_argument(f"--{side}-label", metavar="NAME", help="default: the first word")
-        check = actions.add_parser("check", help="print each axis's figures as a line of JSON")
+        check = actions.add_parser("check", help="print each axis's metrics as a line of JSON")
         check.add_argument("names", nargs="*", metavar="NAME", help="default: all in use")
         for each in (add, check):
             each.add_argument("--collection", metavar="NAME", help="sample contexts from its books")

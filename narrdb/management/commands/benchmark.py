@@ -89,7 +89,7 @@ BENCHMARKS = {
 
 
 class Command(NarrdbCommand):
-    help = "Measure speed and memory, and print the figures as JSON."
+    help = "Measure speed and memory, and print the metrics as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)

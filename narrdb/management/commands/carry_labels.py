@@ -35,5 +35,5 @@ class Command(NarrdbCommand):
             print_lines(CSV.lines(UNPLACED_COLUMNS, rows), self.stdout)
         notes = carried_report(result.imported, len(rows))
         if result.imported.added:
-            notes.append(f"A worker or `narrdb rerun {new}` will update the other guesses.")
+            notes.append(f"A worker or `narrdb rerun {new}` will update the other predictions.")
         self.note(*notes)

@@ -25,6 +25,6 @@ class Command(NarrdbCommand):
         result = import_cast(find_book(slug), load(file), user=user)
         notes = [
             *cast_report(result),
-            f"A worker or `narrdb rerun {slug}` will update the guesses.",
+            f"A worker or `narrdb rerun {slug}` will update the predictions.",
         ]
         self.note(*notes)

@@ -41,5 +41,5 @@ class Command(NarrdbCommand):
             ) from None
         notes = labels_report(result)
         if result.added:
-            notes.append(f"A worker or `narrdb rerun {book.slug}` will update the other guesses.")
+            notes.append(f"A worker or `narrdb rerun {book.slug}` will update the predictions.")
         self.note(*notes)

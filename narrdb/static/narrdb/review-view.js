@@ -14,7 +14,7 @@ const GLIMPSE = 40; // characters: enough to know a quotation again
 
 export const byId = (id) => document.getElementById(id);
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const percent = (chance) => (chance == null ? "" : `${Math.round(chance * 100)}%`);
+const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
 
 export function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -56,8 +56,8 @@ function drawRow(row, card, since) {
 }
 
 function drawCandidate(candidate, index) {
-  const chance = element("span", "quiet small", percent(candidate.chance));
-  const button = element("button", "", element("kbd", "", index + 1), nameTag(candidate), chance);
+  const probability = element("span", "quiet small", percent(candidate.chance));
+  const button = element("button", "", element("kbd", "", index + 1), nameTag(candidate), probability);
   button.dataset.command = index + 1;
   return button;
 }
@@ -94,9 +94,9 @@ export function isOnScreen(row) {
 export function drawProgress({ status, results, left, changed, sampled }, since) {
   byId("left").textContent = left.toLocaleString("en");
   if (sampled !== null) byId("sampled").textContent = sampled.toLocaleString("en");
-  const effect = `Labels have changed the guess for ${counted(changed, "other quotation")}.`;
+  const effect = `Labels have changed the prediction for ${counted(changed, "other quotation")}.`;
   const state = { ready: "", failed: "The analysis has failed; see the overview." }[status];
-  const sentences = [results > since ? effect : "", state ?? "The guesses are being updated…"];
+  const sentences = [results > since ? effect : "", state ?? "The predictions are being updated…"];
   byId("changed").textContent = sentences.join(" ").trim();
 }
 

@@ -60,7 +60,7 @@ function choose(number) {
 function confirm() {
   const { voice } = desk.row;
   if (voice.speaker) answer(voice);
-  else refuse("There is no guess to confirm. Choose a speaker.");
+  else refuse("There is no prediction to confirm. Choose a speaker.");
 }
 
 function exchange() {

@@ -70,23 +70,23 @@ CHANGES = {
     "mention": lambda b, user: label_mention(b, at(b, "London"), kind="ORG", user=user),
 }
 AFTER_UNDO = {
-    "speaker": "The speaker of “*” is: * (a guess*).",
-    "no speech": "The speaker of “*” is: * (a guess*).",
+    "speaker": "The speaker of “*” is: * (a prediction*).",
+    "no speech": "The speaker of “*” is: * (a prediction*).",
     "exchange": "The speaker of “*). The speaker of “*).",
-    "gender": "The gender of Tom* is male (a guess*).",
+    "gender": "The gender of Tom* is male (a prediction*).",
     "author": "The author's gender is *.",
     "rename": "The name is Tom*.",
     "merge": "Tom* is separate again.",
     "split": "The model decides whom “Dr. Voss” means.",
     "alias": "The model decides whom “the stranger” means.",
-    "narrator": "The narrator is * (a guess, which the rerun may change).",
+    "narrator": "The narrator is * (a prediction, which the rerun may change).",
     "place": "Tom* is marked as: person.",
     "nobody": "Tom* is marked as: person.",
     "add": "“Flags hung” is not marked as speech.",
     "move": "The speech there is “*”, in 1 turn.",
     "remove": "The speech there is “*” and “*”, in 1 turn.",
     "new turn": "The speech there is “*”, in 1 turn.",
-    "mention": "“London” means * (a guess*).",
+    "mention": "“London” means * (a prediction*).",
 }
 
 

@@ -14,14 +14,14 @@ def quotation(book):
 
 def test_changing_a_speaker_writes_a_label_and_leaves_the_prediction(client, annotator, quotation):
     turn = quotation.turn
-    guess = turn.model_speaker
-    other = Character.objects.filter(book=quotation.book).exclude(pk=guess.pk).first()
+    prediction = turn.model_speaker
+    other = Character.objects.filter(book=quotation.book).exclude(pk=prediction.pk).first()
     client.force_login(annotator)
 
     assert client.post(form_of(quotation), {"speaker": other.pk}).status_code == 302
 
     turn.refresh_from_db()
-    assert (turn.speaker_id, turn.source, turn.model_speaker) == (other.pk, "annotator", guess)
+    assert (turn.speaker_id, turn.source, turn.model_speaker) == (other.pk, "annotator", prediction)
     assert Label.objects.get().user == annotator
 
 
@@ -69,14 +69,14 @@ def test_bad_answers_are_explained(client, annotator, quotation, add_text):
 
 def test_changing_a_gender_leaves_the_prediction(client, annotator, book):
     character = Character.objects.filter(book=book).first()
-    guess = character.model_gender
+    prediction = character.model_gender
     client.force_login(annotator)
 
     client.post(form_of(character), {"gender": "other"})
 
     character.refresh_from_db()
     assert (character.gender, character.gender_source) == ("other", "annotator")
-    assert character.model_gender == guess
+    assert character.model_gender == prediction
 
 
 def test_a_reader_sees_the_forms_but_cannot_label(client, reader, quotation):

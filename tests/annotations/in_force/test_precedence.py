@@ -28,9 +28,9 @@ def labels(votes):
     ],
 )
 def test_whose_word_counts(votes, value, source, disputed):
-    verdict = decide(labels(votes))
-    assert (verdict.label and verdict.label.value) == value
-    assert (verdict.source, verdict.disputed) == (source, disputed)
+    decision = decide(labels(votes))
+    assert (decision.label and decision.label.value) == value
+    assert (decision.source, decision.disputed) == (source, disputed)
 
 
 @given(st.lists(st.sampled_from("abc"), max_size=9), st.randoms())

@@ -23,7 +23,7 @@ from annotations.metadata.files import read_year
 )
 def test_names(written, shown, born, gender):
     assert (authors.display_name(written), authors.birth_year(written)) == (shown, born)
-    assert authors.guess_gender(written) == gender
+    assert authors.infer_gender(written) == gender
     assert authors.name_key(written) == authors.name_key(shown.upper())
 
 
@@ -46,7 +46,7 @@ def test_any_name_shows_as_something(text):
     for name in authors.split_names(text):
         assert authors.display_name(name)
         assert authors.may_be_one(name, name)
-        assert authors.guess_gender(name) in ("female", "male", "unknown")
+        assert authors.infer_gender(name) in ("female", "male", "unknown")
 
 
 @pytest.mark.parametrize(
