@@ -1,4 +1,4 @@
-"""Guess the paragraphs of a text that has lost them, such as a novel saved as one line.
+"""Infer the paragraphs of a text that has lost them, such as a novel saved as one line.
 
 Quotation detection pairs marks within a paragraph, and a new paragraph is the main sign of a new
 speaker. Where lines or spaces tell nothing, the breaks go where PDNC's training novels mostly have

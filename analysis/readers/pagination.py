@@ -99,7 +99,7 @@ def find_pagination(text: str, body: Span) -> list[Skip]:
     lines = _lines(text, body, markers) if hints + len(markers) >= int(needed) else []
     _mark_interruptions(lines)
     numbered = [line for line in lines if line.number is not None and line.is_display]
-    certain = [line for line in numbered if line.interrupts and not _is_inset(text, line)]
+    certain = [line for line in numbered if line.interrupts and not _is_quoted(text, line)]
     for line in (*certain, *_counted_pages(lines, body), *_numbered_heads(numbered)):
         line.reason = "running_head" if line.title else "page_number"
     for line in lines:
@@ -178,7 +178,7 @@ def _letters(words: str) -> str:
     return "".join(filter(kept, words.casefold()))
 
 
-def _is_inset(text: str, line: _Line) -> bool:
+def _is_quoted(text: str, line: _Line) -> bool:
     """Whether it may be a sign or an address that the sentence quotes."""
     is_indented = text[max(0, line.span.start - 2) : line.span.start] == "  "
     return bool(line.title) and (is_indented or not line.words.isupper() or not line.follows_blank)

@@ -31,7 +31,7 @@ from analysis.speakers.presence import is_introduced
 UNNAMED_TELLER = "Storyteller"
 
 # In log-odds, for a name in a tale: "I" answers to it, somebody else is called by it, the tale
-# tells of its bearer, or has them speak or be spoken to by "I".
+# tells of that person, or has them speak or be spoken to by "I".
 _ANSWERED, _CALLED, _TOLD_OF, _OTHER = 1.5, 0.25, -1.25, -2.0
 _INTRODUCED = 6.0
 _MUCH = 4.0  # beyond which more names add less and less, as they are not independent
@@ -42,7 +42,7 @@ _SURE, _UNLIKELY = 0.7, 0.1
 _LONGEST_INTERRUPTION = 4000  # characters, in which the listeners ask their questions
 _LONGEST_PAUSE = 1500
 _BESIDE = 2  # turns
-_RESUMED = 0.25  # the weight of the model's guess where a tale only goes on
+_RESUMED = 0.25  # the weight of the model's prediction where a tale only goes on
 # The odds of the same teller: after a heading or a pause, and after somebody has broken in.
 _AFTER_PAUSE, _AFTER_REPLY = 300.0, 10.0
 
