@@ -8,6 +8,9 @@ _SAME_USE = str.maketrans("「」『』〝〞‟＂‒−─", '“”‘’“�
 _STOP = r"(?<=[.,!?…—-])"
 _DOUBLE = re.compile(r'["“”„]|\n[^\S\n]*\n')
 _LOW_SINGLE = re.compile(r"(?<![^\s(—„“])‚(?=\w)((?:[^‚‘’\n]|\n(?!\s*\n)|(?<=\w)’(?=\w))*+)[‘’]")
+# Typewriters and TeX make a double mark of two characters.
+_TYPED_LOW = re.compile(r"(?<!\S),,(?=\w)")
+_TYPED_PAIR = re.compile(r"``((?:[^`'\n]|\n(?!\s*\n)|'(?!'))*+)''")
 _STARTS_WORD = re.compile(r"(?:‘“){0,6}[_(‘'.…]{0,3}\w")
 _ENDS_SPEECH = re.compile(r"(?:[^\s(:]|[.,!?] )\Z")
 # If the rarer of straight and curly single marks has this share, the book mixes them.
@@ -22,7 +25,8 @@ def standard_marks(text: str, language: Language) -> str:
     """
     if "『" in text and "「" not in text:
         text = text.replace("『", "「").replace("』", "」")
-    text = text.translate(_SAME_USE)
+    text = _TYPED_LOW.sub(" „", text.translate(_SAME_USE))
+    text = _TYPED_PAIR.sub(r" “\1” ", text)
     opener = language.speech.marks[0]
     for left, right, usual in (("«", "»", "«»" if opener == "«" else "“”"), ("‹", "›", "‘’")):
         closing = [len(re.findall(rf"{_STOP}\s?{mark}(?!\w)", text)) for mark in (left, right)]

@@ -147,7 +147,7 @@ def _counting(headings: Sequence[Heading]) -> list[Heading]:
         following = [later.number for later in headings[index + 1 : index + 2]]
         leads_on = following == [heading.number + 1]
         follows = bool(series) and heading.number - series[-1].number in (1, 2)
-        if follows or (leads_on and (series or heading.number == 1)):
+        if follows or (leads_on and (series or heading.number in (0, 1))):
             series.append(heading)
     return series
 
@@ -199,7 +199,7 @@ def _after_title_page(marks: list[MarkedHeading], names: Sequence[str]) -> list[
 def _heading(mark: MarkedHeading) -> Heading:
     """An unnumbered heading has no notation, and the number of an ending."""
     for found in find_headings(mark.title, Span(0, len(mark.title))):
-        is_numbered = found.number > 0 or found.label.endswith("0")
+        is_numbered = found.number > 0 or found.label.lower().endswith(("0", "zero", "zéro"))
         if is_numbered or not found.title[len(found.label) :].strip(" ."):
             notation = found.notation if is_numbered else ""
             return found._replace(title=mark.title, span=mark.span, notation=notation)

@@ -26,13 +26,16 @@ _SPEECH = re.compile(r"[_\s]*[“\"‘'«—]")
 PUBLISHERS_PAGE = re.compile(
     r"copyright(?: page| notice| information)?|dedication|acknowledge?ments?|credits|notes"
     r"|(?:about|meet|a note (?:on|about|from)) the (?:author|publisher|translator|type|book)s?"
-    r"|(?:also|other (?:books|titles|works)|more (?:books )?|books) ?(?:by|from|available).*"
+    r"|(?:also|(?:other|more) (?:books|titles|works)) (?:by|from|available)\b.*"
+    r"|(?:more|books) (?:by|available)\b.*|more from (?:the (?:author|publisher)|(?!the )).*"
+    r"|a note of thanks|author (?:bio|biography)|thank(?:s| you) for reading"
     r"|(?:advance )?praise for .*|glossary|newsletter.*|(?:a )?sneak peek.*"
     r"|(?:reading group|readers?(?: s)?) guide|discussion questions|title page|cover"
     r"|d[eé]dicace|remerciements|du m[eê]me auteur|[aà] propos de l auteure?|mentions l[eé]gales"
 )
 IMPRINT = re.compile(
-    r"(?i)all rights reserved|tous droits r[eé]serv[eé]s|\bISBN\b|copyright ©|© ?\d{4}"
+    r"(?i)(?<!(?-i:[a-z]) )all rights reserved|(?-i:All [Rr]ights [Rr]eserved)"
+    r"|tous droits r[eé]serv[eé]s|\bISBN\b[^\d.]{0,20}\d|copyright ©|© ?\d{4}"
     r"|posted originally on the|please drop by the archive"
 )
 _SMALL_PRINT = re.compile(
@@ -155,6 +158,9 @@ def end_of_text(text: str, body: Span) -> int:
     ]
     for line in _ALONE.finditer(text, earliest, body.end):
         above = text[max(0, line.start() - _LONGEST_DEDICATION) : line.start()].rstrip()
+        is_long = body.end - line.end() > 2 * _LONGEST_DEDICATION
+        if is_long and bare_words(line[1]) in ("credits", "dedication"):
+            continue  # A last chapter may be called so.
         if _opens_publishers_page(line[1]) and not is_named_heading(above.rpartition("\n")[2]):
             ends.append(line.start())
     for end in sorted(ends)[:_MOST_PAGES]:

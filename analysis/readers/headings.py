@@ -44,6 +44,7 @@ _WORDS |= {word.replace("è", "e"): value for word, value in _WORDS.items()}
 
 _TENS = "|".join(word for word, value in _WORDS.items() if value % 10 == 0)
 _WORD = "|".join(_WORDS)
+_ZERO = ("zero", "zéro")
 
 # For use in a pattern that ignores case.
 NUMBER = rf"(?:[0-9]{{1,3}}|{_ROMAN}|(?:(?:{_TENS})(?:[- ]et)?[- ])?(?:{_WORD}))(?![^\W_])"
@@ -87,7 +88,8 @@ class Heading(NamedTuple):
     stands_alone: bool
 
 
-SERIAL_NOUNS = "episode épisode instalment installment arc day jour week night".split()
+SERIAL_NOUNS = """episode épisode ep ch instalment installment arc session entry day jour week
+night""".split()
 _KEYWORDS = {
     word: kind
     for kind, words in {
@@ -107,8 +109,9 @@ _SENTENCE = r"(?-i:[A-Za-z'’]++,?(?:\ [a-z][a-z'’]*+,?){3}\ [a-z])"
 _KEYWORD = "|".join(_KEYWORDS)
 _LINE = re.compile(
     rf"""^[^\S\n]{{0,80}}+(?=\S)(?!{_SENTENCE})(?P<line>(?:[_*\#=\[—–-]{{1,6}}\ ?)?
-    (?: (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ {{1,2}})?
-        (?P<number>{NUMBER}|last\b|dernier\b|{_MISREAD})
+    (?: (?:s(?:ea|ai)son\ \d\d?[,:.]?\ )?
+        (?P<keyword>{_KEYWORD})\.?[^\S\n]{{1,4}}(?:the\ {{1,2}}|\#)?
+        (?P<number>{NUMBER}|z[eé]ro\b|last\b|dernier\b|{_MISREAD})
       | (?:the\ {{1,2}})?(?P<ordinal>{NUMBER})(?<=\w{{4}})\ {{1,2}}(?P<noun>{_KEYWORD})\b
       | (?P<numeral>{NUMBER})
       | (?P<unnumbered>prologue|[eé]pilogue|conclusion)\b
@@ -177,7 +180,9 @@ def _is_well_formed(line: re.Match[str]) -> bool:
 def _heading(text: str, body: Span, line: re.Match[str]) -> Heading:
     written = line["number"] or line["ordinal"] or line["numeral"] or ""
     if written:
-        number = number_value(written) or (0 if written.isdigit() else -1)
+        number = number_value(written) or (
+            0 if written.isdigit() or written.lower() in _ZERO else -1
+        )
     else:
         number = 0 if line["unnumbered"].lower() == "prologue" else -1
 

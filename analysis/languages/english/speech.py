@@ -123,7 +123,7 @@ SPEECH = TagsOutside(
         rf"(?:(?:^|[.;,!?] |\b(?:and|but|where) )(?i:the|an?|its|one|another)"
         rf"(?: (?!with|in\b|at\b|by\b|the\b|who)[\w-]+){{0,3}}? {_SIGN}"
         rf"(?: (?!and|he|she|I|who)[\w’'-]+){{0,6}}|\b{_SIGN}(?: that|,? which))"
-        r" (?:said|says|read|reads|announced|proclaimed|marked|labell?ed)[:,]?$"
+        r" (?:said|says|read|reads|ran|warned|declared|announced|proclaimed|marked|labell?ed)[:,]?$"
         rf"|\b{_SIGN},? (?:saying|reading)[:,]?$"
     ),
     action=re.compile(r"\s*(?:He|She)\s+(?:\w+ed|took|stood|sat|went|held|drew|shook|threw)\b"),

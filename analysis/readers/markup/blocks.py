@@ -37,7 +37,7 @@ def document_from(
 ) -> Document:
     """The document of these blocks. Those outside the book go before or after its body."""
     typed_title, typed_author = manuscript_heading(blocks)
-    mark_apparatus(blocks)
+    mark_apparatus(blocks, typed_author or declared.author)
     blocks, warnings = _plausible(blocks)
     first = next((index for index, block in enumerate(blocks) if not block.outside), 0)
     before = "".join(f"{block.text}\n\n" for block in blocks[:first])
@@ -130,7 +130,12 @@ def _styled_titles(blocks: Sequence[TextBlock], spans: Sequence[Span]) -> list[M
             alike[style].append(MarkedHeading(1, heading_title(block.text), span))
     prose = (span.end for span in spans if span.end - span.start > _SHORTEST_CHAPTER / 2)
     opening = next(prose, 0) + spans[-1].end / 10 if spans else 0
-    for style, lines in sorted(alike.items(), reverse=True):
+    for style in sorted(alike, reverse=True):
+        lines = alike[style]
+        if style[0] and lines[0].span.start > opening:
+            # The first chapter needs no page break before it.
+            unbroken = alike.get((False, *style[1:]), [])
+            lines = [one for one in unbroken if one.span < lines[0].span][-1:] + lines
         ends = [*(line.span.start for line in lines[1:]), spans[-1].end]
         found = [
             line

@@ -1,7 +1,7 @@
 """The reader for web pages, and for the pages of an EPUB."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,7 +26,10 @@ _BLOCKS = {
 _NO_TEXT = set("head title script style template noscript svg rt rp select button iframe".split())
 
 # These are among an element's `web_pages.roles_of`.
-_DROPPED = set("pagenum pageno pagenumber page-number pagebreak noteref fnanchor linenum".split())
+_DROPPED = set(
+    """pagenum pageno pagenumber page-number pagebreak noteref fnanchor linenum
+    comment-marker num-comment""".split()
+)
 _OUTSIDE = set(
     """toc contents landmarks loi lot page-list pagelist cover titlepage title-page halftitlepage
     imprint colophon uncopyright copyright-page index footnote footnotes endnote endnotes rearnote
@@ -36,6 +39,7 @@ _OUTSIDE = set(
 _LINES = {"line", "verse"}
 _INDENTED_LINE = re.compile(r"i\d\d?")
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡§]{1,3}|[a-z])[\])]?")
+_WORD_END = re.compile(r"[^\W\d][.,;!?”’\"]{0,2}\Z")
 _CENTRED = re.compile(r"(?i)\bcent(?:er|re)")
 _BOLD = re.compile(r"(?i)\bbold\b|font-weight\s*:\s*[6-9]00")
 _DIRECTION = re.compile(r"stage|direction|didascali")
@@ -58,14 +62,16 @@ class _Context(NamedTuple):
     skip: str = ""
     is_centred: bool = False
     is_marked: bool = False
+    on_site: bool = False
 
 
 def read_html(text: str, *, fallback_title: str) -> Document:
     """The document in a web page."""
     root = parse_html(text)
     story = web_pages.story_elements(root)
-    blocks = page_blocks(root, story)
-    own_title, own_author = web_pages.title_and_author(root) if story else ("", "")
+    on_site = bool(story) or web_pages.is_site(root)
+    blocks = page_blocks(root, story, () if story else web_pages.wrappers(root), on_site=on_site)
+    own_title, own_author = web_pages.title_and_author(root) if on_site else ("", "")
     metas = {
         (meta.get("name") or "").lower(): one_line(meta.get("content") or "")
         for meta in find_all(root, "meta")
@@ -80,7 +86,9 @@ def read_html(text: str, *, fallback_title: str) -> Document:
     titles = [one_line(block.text) for block in blocks if block.level == 1]
     in_head = _SITE_NAME.sub("", text_of(find(root, "title")))
     title = titles[0] if len(titles) == 1 else in_head
-    return document_from(blocks, declared, fallback_title=own_title or title or fallback_title)
+    # Without a story's element, the page's own title counts only if the site's stands beside it.
+    title = own_title if story or (on_site and own_title != in_head) else title
+    return document_from(blocks, declared, fallback_title=title or fallback_title)
 
 
 def parse_html(text: str) -> Element:
@@ -95,20 +103,28 @@ def parse_html(text: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def page_blocks(root: Element, story: Sequence[Element] = ()) -> list[TextBlock]:
+def page_blocks(
+    root: Element,
+    story: Sequence[Element] = (),
+    wrappers: Container[Element] = (),
+    *,
+    on_site: bool = False,
+) -> list[TextBlock]:
     """The page's paragraphs and headings, with contents, notes and the like marked.
 
     If the `story` is known to be in certain elements, all else but its headings is skipped.
+    The classes of `wrappers` are disregarded.
     """
     page, holders = Paragraphs(), set(story)
-    contexts = [_Context(skip=_ROUND_THE_STORY if story else "")]
+    contexts = [_Context(skip=_ROUND_THE_STORY if story else "", on_site=on_site)]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
             _leave(page, contexts.pop(), contexts[-1])
             page.write(element.tail, verbatim=contexts[-1].verbatim)
             continue
-        tag, roles = tag_of(element), web_pages.roles_of(element)
+        tag = tag_of(element)
+        roles = set() if element in wrappers else web_pages.roles_of(element)
         is_dropped = _is_dropped(element, tag, roles)
         outer = contexts[-1]._replace(skip="") if element in holders else contexts[-1]
         mark = None if is_dropped else _mark(element, tag, roles)
@@ -152,10 +168,13 @@ def _mark(element: Element, tag: str, roles: set[str]) -> tuple[str, str] | None
 
 
 def _is_note_mark(link: Element) -> bool:
-    """A number or a sign that is raised or in brackets."""
+    """A number or a sign that is raised, in brackets or set close against a word."""
     words, above = text_of(link), link.getparent()
     is_raised = find(link, "sup") is not None or (above is not None and tag_of(above) == "sup")
-    return bool(_NOTE_MARK.fullmatch(words)) and (is_raised or not words.isalnum())
+    earlier = link.getprevious()
+    before = earlier.tail if earlier is not None else above.text if above is not None else ""
+    is_close = words.isdigit() and _WORD_END.search((before or "")[-3:]) is not None
+    return bool(_NOTE_MARK.fullmatch(words)) and (is_raised or is_close or not words.isalnum())
 
 
 def _styling(element: Element) -> str:
@@ -164,7 +183,10 @@ def _styling(element: Element) -> str:
 
 def _context(element: Element, tag: str, roles: set[str], outer: _Context) -> _Context:
     is_line = (tag == "div" and bool(roles & _LINES)) or any(map(_INDENTED_LINE.fullmatch, roles))
-    is_apparatus = tag == "nav" or (bool(roles & _OUTSIDE) and tag not in ("a", "html"))
+    is_banner = outer.on_site and tag == "header" and len(find_all(element, "li/a")) > 1
+    is_apparatus = (
+        tag == "nav" or is_banner or (bool(roles & _OUTSIDE) and tag not in ("a", "html"))
+    )
     # The lines of a heading make one block.
     is_block = tag in _BLOCKS and not is_line and not (outer.level and tag == "div")
     return _Context(
@@ -173,7 +195,9 @@ def _context(element: Element, tag: str, roles: set[str], outer: _Context) -> _C
         verbatim=outer.verbatim or tag == "pre",
         is_block=is_block,
         ends_line=is_line or (tag in _BLOCKS and not is_block),
-        skip=(is_block and web_pages.skip_reason(tag, roles)) or outer.skip,
+        skip=(is_block and web_pages.skip_reason(tag, roles, on_site=outer.on_site)) or outer.skip,
+        # A footer inside a quotation is a letter's signature.
+        on_site=outer.on_site and tag != "blockquote",
         is_centred=outer.is_centred or bool(_CENTRED.search(f"{tag} {_styling(element)}")),
     )
 

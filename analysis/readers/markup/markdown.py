@@ -9,17 +9,25 @@ from markdown_it import MarkdownIt
 
 from analysis.document.spans import Span, trim
 from analysis.readers.chapters import MarkedHeading
-from analysis.readers.document import Document, author_from, byline, one_line
+from analysis.readers.document import Document, Skip, author_from, byline, one_line
 from analysis.readers.gutenberg import year_in
 from analysis.readers.plain_text import read_plain_text
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
 # "# Title: Low Water" or "**Author:** Ada Penn", with more of the text after it.
 _LABELLED_LINE = re.compile(
-    r"(?i)\s*+[#*_ ]{0,9}(?P<key>title|authors?|year|date|genre|language|subjects|source)"
+    r"(?i)\s*+[#*_ ]{0,9}(?P<key>title|authors?|year|date|genre|language|subjects|source"
+    r"|published|publisher|tags|keywords|rating|licen[cs]e|translator)"
     r"[*_]{0,2} ?:(?P<value>[^\n]{1,200})\n(?=\s*+\S)"
 )
 _RULE = re.compile(r"\s*+[-*_=]{3,}\s*\n(?=\s*+\S)")
+_BYLINE = re.compile(
+    r"\s*+#[^\n]*+\n\s*+[#*_ ]*+(?:[Bb]y|[Pp]ar) (?P<name>(?:[A-ZÀ-Ý]\S*+ ?){1,4})\n"
+)
+_SKIPPED = {
+    "note": re.compile(r"(?m)^\[\^[^\]\s]{1,40}\]:.*+(?:\n(?:\n {4})?.++)*+|\[\^[^\]\s]{1,40}\]"),
+    "caption": re.compile(r"!\[[^\[\]]{0,500}+\]\([^()\n]{0,500}+\)"),
+}
 _HEADING_MARKS = re.compile(r"[*_`]|\{#[^{}]*+\}")
 
 
@@ -36,9 +44,20 @@ def read_markdown(text: str, *, fallback_title: str) -> Document:
     outermost = [mark for mark in marks if mark.level == 1]
     is_titled = len(outermost) == 1 and not rest[: outermost[0].span.start].strip()
     title = _first(fields, "title") or (outermost[0].title if is_titled else "")
+    if credit := _BYLINE.match(rest):
+        fields.setdefault("author", [credit["name"].strip("*_ ")])
     authors = tuple(map(author_from, fields.get("author") or fields.get("authors", [])))
+    skips = [
+        Skip(Span(*found.span()), reason)
+        for reason, pattern in _SKIPPED.items()
+        for found in pattern.finditer(rest)
+    ]
     document = read_plain_text(
-        rest, fallback_title=fallback_title, outlines=[marks], names=[title, byline(authors)]
+        rest,
+        fallback_title=fallback_title,
+        outlines=[marks],
+        names=[title, byline(authors)],
+        skips=skips,
     )
     body = trim(text, Span(max(start, document.body.start), document.body.end))
     sections = (

@@ -27,10 +27,12 @@ _EMPHASIS = re.compile(r"\\([*_])|[*_]")
 _HEADING = re.compile(r"(?:INT|EXT|EST|INT\.?/EXT|EXT\.?/INT|I\.?/E)[. ]", re.IGNORECASE)
 _FORCED_HEADING = re.compile(r"\.[^\W_]")
 _SCENE_NUMBER = re.compile(r"#[\w.-]+#$")
-_TITLE_PAGE = re.compile(r"\s*+((?:[^\W\d][\w ]*+:.*+\n?(?:[ \t]++\S.*+\n?)*+)++)")
-_FIELD = re.compile(r"^([^\W\d][\w ]*+):(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)
+_TITLE_PAGE = re.compile(
+    r"\s*+((?:[^\W\d][\w ]*+:(?:\n\n++(?=[ \t]++\S)|.*+\n?)(?:[ \t]++\S.*+\n?)*+)++)"
+)
+_FIELD = re.compile(r"^([^\W\d][\w ]*+):(.*+(?:\n++[ \t].*+)*+)", re.MULTILINE)
 _KEYS = {"title", "credit", "author", "authors", "source", "draft date", "date", "contact"}
-_KEYS |= {"written by", "copyright", "notes", "revision"}
+_KEYS |= {"written by", "copyright", "notes", "revision", "genre", "logline", "draft", "format"}
 _WRITERS = ("author", "authors", "written by")
 _MARKUP = re.compile(r"^(?:[@.!][A-Z]|> ?[A-Z]|#+ \w|\[\[|/\*)|[A-Z)] ?\^$", re.MULTILINE)
 

@@ -30,6 +30,7 @@ _MENU_LINES = 300  # of an archive's site, above that
 _CLOSING = re.compile(r"THE END|END|FADE (?:OUT|TO BLACK)|CUT TO BLACK")
 _ARCHIVE_FOOTER = re.compile(
     r"(?i)(?:writers?|genres?) ?:|user comments$|back to \w+$|privacy policy$|submit scripts?$"
+    r"|scripts? provided for educational|more scripts can be found"
 )
 _FADE_IN = re.compile(r"(?:FADE[ -](?:IN|UP)|(?:OVER|ON) BLACK|BLACK SCREEN)\b", re.IGNORECASE)
 _CREDIT = re.compile(r".*\b(?:by|draft|screenplay|script)\b", re.IGNORECASE)

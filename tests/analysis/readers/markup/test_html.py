@@ -46,7 +46,7 @@ def test_notes_are_kept_after_the_body():
 
 
 def test_a_book_marked_as_notes_is_read_with_a_warning():
-    document = read(f'<p>Hello.</p><div class="footnotes">{f"<p>{PROSE}</p>" * 500}</div>')
+    document = read("<p>Hello.</p>" + f'<p class="footnote">{PROSE}</p>' * 500)
     assert body(document).count(PROSE) == 500
     assert "Nearly all" in document.warnings[0]
 
