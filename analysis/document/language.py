@@ -102,6 +102,7 @@ class TagsOutside(SpeechConventions):
     clipped_word: Pattern[str]  # a word that an apostrophe may end: "goin'"
     sign: Pattern[str]  # the last words before what a sign or a label says
     action: Pattern[str]  # narration that follows an unmarked tag
+    beat: Pattern[str]  # an action that dashes set off inside speech
     new_clause: Pattern[str]  # where a tag gives way to a clause about somebody else
     subject: Pattern[str]  # who speaks, in a tag
     pronouns: tuple[str, ...]  # the subjects, in lower case, that may take up a name

@@ -159,12 +159,18 @@ def _between_dashes(text: str, span: Span, speech: TagsOutside) -> list[Quoted]:
         following = text[dash.end() : min(span.end, dash.end() + _LONGEST_TAG)]
         if start is None:
             start = dash.end()
-        elif is_tag(following, speech):
+        elif is_tag(following, speech) or _is_beat(text, dash.start(), following, speech):
             pieces.append(Quoted(Span(start, dash.start())))
             start = None
     if pieces and start is not None:
         pieces += _without_tag(text, Quoted(Span(start, span.end)), speech)
     return pieces
+
+
+def _is_beat(text: str, dash: int, following: str, speech: TagsOutside) -> bool:
+    """Whether the dash parts a finished sentence from an action: "Why? — Ada frowned."."""
+    is_finished = text[max(0, dash - 2) : dash] in (". ", "? ", "! ") and text[dash - 3] != "."
+    return is_finished and speech.beat.match(following) is not None
 
 
 class _Role(Enum):

@@ -11,6 +11,7 @@ _LOW_SINGLE = re.compile(r"(?<![^\s(—„“])‚(?=\w)((?:[^‚‘’\n]|\n(?!
 # Typewriters and TeX make a double mark of two characters.
 _TYPED_LOW = re.compile(r"(?<!\S),,(?=\w)")
 _TYPED_PAIR = re.compile(r"``((?:[^`'\n]|\n(?!\s*\n)|'(?!'))*+)''")
+_PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![^\S\n]*\n))++")
 _STARTS_WORD = re.compile(r"(?:‘“){0,6}[_(‘'.…]{0,3}\w")
 _ENDS_SPEECH = re.compile(r"(?:[^\s(:]|[.,!?] )\Z")
 # If the rarer of straight and curly single marks has this share, the book mixes them.
@@ -27,6 +28,7 @@ def standard_marks(text: str, language: Language) -> str:
         text = text.replace("『", "「").replace("』", "」")
     text = _TYPED_LOW.sub(" „", text.translate(_SAME_USE))
     text = _TYPED_PAIR.sub(r" “\1” ", text)
+    text = _PARAGRAPH.sub(_with_whole_marks, text) if "''" in text and '"' in text else text
     opener = language.speech.marks[0]
     for left, right, usual in (("«", "»", "«»" if opener == "«" else "“”"), ("‹", "›", "‘’")):
         closing = [len(re.findall(rf"{_STOP}\s?{mark}(?!\w)", text)) for mark in (left, right)]
@@ -39,6 +41,15 @@ def standard_marks(text: str, language: Language) -> str:
         text = text.translate(str.maketrans("‹›", "«»"))
     text = _LOW_SINGLE.sub(r"‘\1’", text)
     return _faced_rightly(_unmixed(text))
+
+
+def _with_whole_marks(paragraph: re.Match[str]) -> str:
+    """OCR reads a double mark as two single ones, which leaves its partner unpaired."""
+    words = paragraph[0]
+    whole, split = words.count('"'), words.count("''")
+    if split > whole or (whole + split) % 2 or re.search(r"''[Tt](?:is|w)", words):
+        return words
+    return re.sub(r"(?<=\S)''", '" ', words).replace("''", ' "')
 
 
 def _unmixed(text: str) -> str:

@@ -57,7 +57,7 @@ _DATE = re.compile(
 _SMALL_ROMAN = re.compile(r"[ivxl]{1,6}")
 _MISREAD_NUMBER = re.compile(r"(?=.*\d)[\dA-Zilno^]{2,4}")
 _VOLUME_SIGNATURE = re.compile(
-    r"(?:V[Oo][Ll]|T(?:OME|OM)?)[.,] ?[IVXl1]{1,4}(?:[.,]? |[.,]?[—–-] ?)"
+    r"(?:V[Oo][Ll]|T(?:OME|OM)?)[.,] ?[IVXl1]{1,4}(?:[.,]? |[.,]? ?[—–-] ?)"
     r"(?:\d? ?[A-Za-z]{1,2} ?\d?|\d{1,2})\*?\.?"
 )
 _SIGNATURE = re.compile(
@@ -373,7 +373,12 @@ def _mark_copies(copies: Sequence[_Line], at_break: set[_Line], breaks: int) -> 
     """A chapter's title is met first as its heading, which stays."""
     is_books = len(copies) * 5 >= breaks and not is_named_heading(copies[0].words)
     last = None
+    has_numbers = sum(line.number is not None for line in copies) * 2 > len(copies)
     for line in copies:
+        # The page on which a chapter begins may already have its head.
+        if has_numbers and line.number is None and is_named_heading(line.words):
+            line.reason = "running_head" if line.interrupts else line.reason
+            continue
         is_first = last is None or line.span.start - last.span.end > _SPARSEST_BREAKS
         is_heading = is_first and not line.interrupts and not (is_books and last)
         if line.number is not None or (line in at_break and not is_heading):

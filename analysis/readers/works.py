@@ -292,22 +292,14 @@ def _stories(
     if len(stories) < 2:
         return []
 
-    is_announced, offered = _COLLECTION.search(title) is not None, len(stories)
+    is_announced = _COLLECTION.search(title) is not None
     casts = [names.within(Span(*ends)) for ends in pairwise([*(h.start for h in stories), end])]
     heroes = _heroes(casts, is_announced=is_announced)
     leads = Counter(name for cast in casts for name, _ in _principals(cast).most_common(1))
     if not heroes and max(leads.values(), default=0) >= _HERO * len(casts):
         return []
-    while spare is not None and len(casts) > 1:
-        shared, at = max(
-            (_overlap(*pair, heroes), at) for at, pair in enumerate(pairwise(casts), 1)
-        )
-        if shared < _CARRIED_ON:
-            break
-        casts[at - 1] += casts.pop(at)
-        del stories[at]
-        if offered - len(stories) > spare:
-            return []
+    if spare is not None and not _join_continued(stories, casts, heroes, spare):
+        return []
     spans = [Span(*ends) for ends in pairwise([*(one.start for one in stories), end])]
     if not _are_tales(text, spans, casts, is_announced=is_announced):
         return []
@@ -315,6 +307,22 @@ def _stories(
     if len(stories) < 2 + has_chapters or (has_chapters and heroes and not is_announced):
         return []
     return stories + back if _is_collection(casts, heroes, is_announced=is_announced) else []
+
+
+def _join_continued(
+    stories: list[_Heading], casts: list[Counter[str]], heroes: set[str], spare: int
+) -> bool:
+    """Join the neighbours that share a cast, and return whether `spare` joins were enough."""
+    overlaps = [_overlap(*pair, heroes) for pair in pairwise(casts)]
+    while overlaps and (shared := max(overlaps)) >= _CARRIED_ON:
+        if (spare := spare - 1) < 0:
+            return False
+        at = len(overlaps) - overlaps[::-1].index(shared)
+        casts[at - 1] += casts.pop(at)
+        del stories[at], overlaps[at - 1]
+        for index in range(max(0, at - 2), min(at, len(overlaps))):
+            overlaps[index] = _overlap(casts[index], casts[index + 1], heroes)
+    return True
 
 
 def _opening(

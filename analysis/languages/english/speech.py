@@ -127,6 +127,9 @@ SPEECH = TagsOutside(
         rf"|\b{_SIGN},? (?:saying|reading)[:,]?$"
     ),
     action=re.compile(r"\s*(?:He|She)\s+(?:\w+ed|took|stood|sat|went|held|drew|shook|threw)\b"),
+    beat=re.compile(
+        r"(?:[A-Z][a-z]+ ){1,2}(?<!You )(?<!We )(?:[a-z]{2,}ed|took|stood|sat|shook)\b"
+    ),
     new_clause=re.compile(
         r"(?:;|\b(?:and|but|while|when|whereupon|for|to which)),?\s+(?:then\s+)?"
         r"(?:[A-Z][a-z]|(?:the|his|her|my|another)\s)"

@@ -70,13 +70,15 @@ def is_site(root: Element) -> bool:
 
 
 def wrappers(root: Element) -> set[Element]:
-    """Return the elements that hold nearly all of a page's text, whatever they are called."""
+    """Return the elements that hold nearly all of a page's text, unless they are comments."""
     sizes = dict.fromkeys(root.iter(), 0)
     for element in reversed(sizes):
         if tag_of(element) not in ("head", "script", "style", "a"):
             inside = sum(sizes[child] + len((child.tail or "").strip()) for child in element)
             sizes[element] = len((element.text or "").strip()) + inside
-    return {element for element, size in sizes.items() if size > sizes[root] * _WRAPPER_SHARE}
+    large = (element for element, size in sizes.items() if size > sizes[root] * _WRAPPER_SHARE)
+    # Readers may write far more than the author did.
+    return {one for one in large if not any("comment" in role for role in roles_of(one))}
 
 
 def skip_reason(tag: str, roles: set[str], *, on_site: bool) -> str:
@@ -133,5 +135,7 @@ def _is_among_named_sections(element: Element) -> bool:
         is_headed = "id" in one.attrib and _HEADING.fullmatch(tag_of(heading))
         return bool(is_headed) and bare_words(text_of(heading)) == bare_words(one.get("id", ""))
 
-    beside = (next(element.itersiblings(element.tag, preceding=up), None) for up in (True, False))
+    beside = (
+        next(element.itersiblings(str(element.tag), preceding=up), None) for up in (True, False)
+    )
     return is_named(element) and any(one is not None and is_named(one) for one in beside)

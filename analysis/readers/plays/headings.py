@@ -32,7 +32,10 @@ _NUMBERED = {
         re.IGNORECASE,
     )
     # "Scene 2.IV" is the fourth scene of the second act.
-    for kind, words, within in ((ACT, _ACT, ""), (SCENE, _SCENE, r"(?:(?:\d\d?|[ivx]{1,4})\.)?"))
+    for kind, words, within in (
+        (ACT, _ACT, ""),
+        (SCENE, _SCENE, r"(?:(?P<act>\d\d?|[ivx]{1,4})[.:-])?"),
+    )
 }
 _UNNUMBERED = {
     CAST: r"(?:the |list of )?(?:dramatis person(?:ae|æ|e)|personnages|personen|personajes|acteurs"
@@ -60,6 +63,7 @@ class PlayHeading(NamedTuple):
     title: str = ""
     number: int = 0
     place: str = ""
+    act: int = 0  # if a scene's number gives it
 
 
 class Division(NamedTuple):
@@ -108,9 +112,12 @@ def divisions(headings: Sequence[PlayHeading]) -> list[Division]:
     """The acts, scenes, prologues and epilogues that the headings open."""
     found: list[Division] = []
     act = within = ""
+    has_acts = any(heading.kind == ACT for heading in headings)
     for heading in headings:
         start = heading.span.start
         if heading.kind == SCENE:
+            if heading.act and not has_acts:
+                act = within = f"{'Acte' if 'è' in heading.title else 'Act'} {heading.act}"
             found.append(Division(start, heading.title, act, heading.place, within))
         elif heading.kind == ACT:
             act = within = heading.title
@@ -183,12 +190,13 @@ def _numbered(kind: str, match: re.Match[str], span: Span, place: str) -> PlayHe
     number = next(foreign, 0) or headings.number_value(written)
     word = (match["word"] or match["noun"]).capitalize()
     word = {"Actus": "Act", "Scoena": "Scene", "Scaena": "Scene"}.get(word, word)
-    return PlayHeading(kind, span, f"{word} {number}", number, tidy_place(place))
+    act = headings.number_value(match["act"]) if kind == SCENE and match["act"] else 0
+    return PlayHeading(kind, span, f"{word} {number}", number, tidy_place(place), act)
 
 
 def _precedes(earlier: PlayHeading, later: PlayHeading) -> bool:
     if later.kind == SCENE:
-        return earlier.kind != SCENE or earlier.number < later.number
+        return earlier.kind != SCENE or (earlier.act, earlier.number) < (later.act, later.number)
     if later.kind == ACT and later.number > 1:
         return earlier.kind != ACT or earlier.number < later.number
     return earlier.kind == PROLOGUE and earlier.title != later.title

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,7 +71,19 @@ def test_what_a_sign_says_is_not_speech(narration, is_speech):
 
 @given(st.text("a A.,\n\"'“”„‘’‚«»‹›「」", max_size=40), st.sampled_from(["en", "fr"]))
 def test_only_marks_change_and_no_offset(text, language):
+    assert len(standard_marks(text, profile(language))) == len(text)
+    # A mark that is made of two characters leaves a space.
+    text = re.sub(r"([,'`])\1+", r"\1", text)
     standard = standard_marks(text, profile(language))
     assert [one for one in enumerate(standard) if one[1] in "a A.,\n"] == [
         one for one in enumerate(text) if one[1] in "a A.,\n"
     ]
+
+
+@pytest.mark.parametrize("marks", [("``", "''"), (",,", "“"), ('"', "''"), ("''", '"')])
+def test_a_double_mark_may_be_typed_or_scanned_as_two_characters(marks):
+    assert spoken(STORY.translate({ord("“"): marks[0], ord("”"): marks[1]})) == SPOKEN
+
+
+def test_dashes_may_set_off_an_action():
+    assert spoken("— Why? — Ann frowned. — Tell me.\n\n— No.") == [["Why?", "Tell me."], ["No."]]

@@ -126,3 +126,21 @@ def test_a_fountain_title_may_stand_below_a_gap():
     text = "Title:\n\n    TIDES\n\nGenre: Drama\n\nAuthor: Ada Penn\n\nINT. SHED\n\nIVY\nHere.\n"
     document = read_book("a.fountain", text.encode())
     assert (document.title, document.author) == ("TIDES", "Ada Penn")
+
+
+@pytest.mark.parametrize("mark", ".-")
+def test_a_scenes_number_may_give_its_act(mark):
+    talk = "IVY.\nShut the door, will you?\n\nBO.\nIt is shut already.\n\n" * 3
+    numbers = [(1, 1), (1, 2), (2, 1)]
+    text = "".join(f"Scene {act}{mark}{scene}\n\n{talk}" for act, scene in numbers)
+    expected = [f"Act {act}, Scene {scene}" for act, scene in numbers]
+    assert titles(read_book("a.txt", text.encode())) == expected
+
+
+def test_a_heading_stays_below_a_running_head_that_repeats_it():
+    line = "and the tide went on rising over the sand and the"
+    pages = [f"{line}\n" * 9 + f"\nLETTER II. {number}\n\n" for number in range(2, 9)]
+    pages[2] = f"sea.\n\nLETTER II.\n\nThen it rained\n{pages[2]}"
+    pages[5] += "sea.\n\nVOL. III. — 3\n\nThen it rained\n"
+    text = f"LETTER I.\n\nThen it rained\n{''.join(pages)}sea.\n"
+    assert titles(read_book("a.txt", text.encode())) == ["LETTER I.", "LETTER II."]
