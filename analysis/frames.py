@@ -83,7 +83,8 @@ def _member(key: int, row: Row) -> KnownCharacter:
 def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFrame]:
     """Return each table by its name. Ids are numbered from 1, as in a new database."""
     entities = _entities(document, analysis)
-    quotations = list(_quotations(document, analysis, entities))
+    numbered = enumerate(_quotations(document, analysis, entities), 1)
+    quotations = [row | {"id": number} for number, row in numbered]
     mentions = _mentions(analysis, entities)
     works = _add_works(document, [*quotations, *mentions])
     spoken = Counter(row["speaker_id"] for row in quotations)
@@ -96,7 +97,7 @@ def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFram
         if entity["is_listed"]
     ]
     tables = {
-        "quotations": [row | {"id": number} for number, row in enumerate(quotations, 1)],
+        "quotations": sorted(quotations, key=lambda row: row["start_char"]),
         "characters": [row for row in listed if row["type"] == "PER"],
         "mentions": sorted(mentions, key=lambda row: (row["start_char"], row["end_char"])),
         "places": [row for row in listed if row["type"] in ("GPE", "LOC", "FAC")],

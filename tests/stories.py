@@ -42,6 +42,48 @@ They sent for Edwin Lacey, who came at once, and Rhoda showed him the way.
 }
 
 
+# Told by Nora. A man with no name tells her a tale with speech in it, and she reads a letter.
+FRAMED = """I had put down my sewing, and my father was asleep, when I heard Hugh Brand at the door.
+
+“You are up late, Nora,” said Hugh Brand.
+
+“I could not sleep,” I said. “Who is that with you?”
+
+“Listen to him, Nora, and you will know,” said Hugh.
+
+“I will listen,” I answered, and I trimmed the lamp.
+
+“It was in the autumn, and I was mate of a collier. We lay three days off the bar in a fog, and on
+the fourth I went ashore to look for a pilot.
+
+“‘Will you take us in?’ I asked.
+
+“‘Not for any money,’ said Jonas Pike. ‘The buoys are gone.’
+
+“We struck at noon, and by nightfall I was sitting on the beach among the coal. A woman came down
+from the dunes with a lantern. She was old, and she looked at me for a long time.
+
+“‘Are you the master?’ she asked.
+
+“‘I am the fool who steered,’ I said.
+
+“‘Then come and be dried,’ she said, and I followed her up the hill.”
+
+I said nothing, and Hugh took a letter from his coat. It ran as follows:
+
+“Dear Hugh,
+
+“I have sold my boat, and I shall not go to sea again.
+
+“Yours faithfully,
+
+“JONAS PIKE.”
+
+“So he has given up, and left word to tell nobody at all,” said Hugh.
+
+I put out the lamp, and I went up to my bed."""
+
+
 def collection(heading="\n\n{upper}\n\n", stories=STORIES):
     """The stories as one text. `heading` may use each one's title, upper, number and roman."""
     return "".join(

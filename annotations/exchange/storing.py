@@ -56,7 +56,7 @@ class _Authorship:
             )
         if said.created:
             label.created = said.created
-        if kind.is_judgement or said.is_blind:
+        if kind.is_judgement or kind_named(label.kind).is_judgement or said.is_blind:
             span = None if label.start_char is None else label.span
             current = covering_assignment(self._assignments(label.user), span)
             # A label made earlier was no part of the work that its author has been given since.

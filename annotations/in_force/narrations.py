@@ -66,7 +66,7 @@ def apply_narrations(book: Book, predicted: Sequence[Narration] | None = None) -
     narrators = {
         row.section_narrator_id
         for row in rows
-        if row.section_source != Source.MODEL or row.narrator_id in found
+        if not row.is_tale and (row.section_source != Source.MODEL or row.narrator_id in found)
     }
     marks = Changes(Entity)
     for pk, entity in by_id.items():
@@ -102,7 +102,7 @@ def _changes(
         return entity.pk if entity and is_person else None, Decision(label).source
 
     guess = frame = Narration()
-    narrator = recipient = recipient_of_tale = None
+    narrator = recipient = recipient_of_tale = waiting = None
     last: _Values = {}
     for start in sorted({*guesses, *cuts}):
         before, guess = guess, guesses.get(start, guess)
@@ -114,8 +114,11 @@ def _changes(
             elif guess.model_recipient_id != frame.model_recipient_id:
                 recipient = None
             frame, recipient = guess, recipients.get(start, recipient)
+            narrator, waiting = (None if start in works else waiting) or narrator, None
         else:
             recipient_of_tale = recipients.get(start, recipient_of_tale)
+            # A label that is older than the tale round it takes effect where that ends.
+            waiting = narrators.get(start, waiting)
         narrator = narrators.get(start, narrator)
 
         told = person(None if guess.is_tale else narrator or whole, guess.model_narrator_id)

@@ -1,5 +1,6 @@
 """Who narrates from some place on."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -8,8 +9,9 @@ from rest_framework import serializers
 from analysis.document.spans import Span
 from annotations.in_force.narrations import narration_at
 from annotations.kinds.narrator import NOBODY
-from annotations.kinds.speaker import record_speaker
+from annotations.kinds.speaker import SpeakerKind, record_speaker
 from annotations.labelling.from_here_on import FromHereOn, FromHereOnKind, anchor
+from annotations.labelling.portable import ImportTarget, PortableLabel
 from annotations.labelling.recording import recording
 from annotations.models import Answer, Book, Entity, Label, Narration
 
@@ -22,10 +24,9 @@ def set_narrator_from(
     A tale or an embedded letter is narrated by its speaker, so inside one this labels that speaker.
     """
     with recording(book, user) as recorder:
-        narration = narration_at(book, anchor(book, offset).start)
-        if narration and (start := narration.tale_start) is not None:
+        if tale := _tale_at(book, offset):
             teller = Answer.UNKNOWABLE if narrator is None else narrator
-            return record_speaker(recorder, Span(start, start + 1), teller, must_exist=True)
+            return record_speaker(recorder, tale, teller, must_exist=True)
         return KIND.record(recorder, offset, narrator)
 
 
@@ -45,8 +46,22 @@ class NarratorFromKind(FromHereOnKind):
     tie_question = "The narrator from {} on"
     part, nobody = "narrator", NOBODY
 
+    def draft(self, said: PortableLabel, target: ImportTarget) -> list[Label]:
+        """In a tale, a row labels the speaker, unless it is an exported label with its time."""
+        if not said.created and (tale := _tale_at(target.book, target.span(said).start)):
+            teller = replace(said, span=tale, stretches=(), value=said.value or Answer.UNKNOWABLE)
+            return SpeakerKind().draft(teller, target)
+        return super().draft(said, target)
+
     def in_force(self, narration: Narration) -> tuple[int | None, str]:
         return narration.narrator_id, narration.source
 
 
 KIND = NarratorFromKind()
+
+
+def _tale_at(book: Book, offset: int) -> Span | None:
+    """The first character of the tale or the letter that is being told at this offset."""
+    narration = narration_at(book, anchor(book, offset).start)
+    start = narration.tale_start if narration else None
+    return None if start is None else Span(start, start + 1)

@@ -29,7 +29,7 @@ class Attributed:
     attribution: Attribution
     turn_ids: list[int]
     mention_spans: list[Span]
-    tales: list[Speech]  # the turns that are narration in their own right
+    tales: list[Speech]  # the turns that their speakers narrate: tales, letters and any holders
 
 
 class SpeakersStage(Stage[Attributed]):
@@ -56,7 +56,7 @@ class SpeakersStage(Stage[Attributed]):
         attribution = attribute_book(
             evidence, list(turns.values()), constraints, in_use, sections, book.form
         )
-        tales = [turn for turn in turns.values() if turn.kind != SPEECH]
+        tales = [turn for turn in turns.values() if turn.kind != SPEECH or turn.frame]
         return Attributed(attribution, list(turns), evidence.mention_spans(), tales)
 
     def store(self, book: Book, result: Attributed) -> None:

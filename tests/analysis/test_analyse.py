@@ -17,6 +17,7 @@ from annotations.actions.books import add_book
 from annotations.exchange.cast import import_cast
 from narrdb.sample import STORY
 from tests import french as french_story
+from tests import stories
 from tests.books import rerun
 
 ROOT = Path(__file__).parents[2]
@@ -95,6 +96,14 @@ def test_a_file_gives_the_servers_tables(book):
 
 def test_a_french_string_gives_the_servers_tables(french):
     assert_as_served(analyse(french_story.STORY), french)
+
+
+def test_a_collection_with_a_tale_and_a_letter_gives_the_servers_tables(db):
+    text = stories.collection(stories=stories.STORIES | {"The Wreck": stories.FRAMED})
+    found = analyse(text)
+    assert set(found.quotations.kind) == {"speech", "tale", "letter"}
+    assert (found.quotations.depth.max(), found.sections.work.nunique()) == (1, 4)
+    assert_as_served(found, rerun(add_book(read_book("text", text.encode())).book))
 
 
 def test_a_script_with_a_cast_gives_the_servers_tables(db, tmp_path, annotator):
