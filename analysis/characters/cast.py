@@ -13,7 +13,7 @@ from analysis.characters.label_constraints import apply_known_characters, apply_
 from analysis.characters.narrator import Narrators
 from analysis.characters.people import Person
 from analysis.document.characters import Cast, Character, Constraints
-from analysis.document.names import LONGEST_NAME, fold, unique_name
+from analysis.document.names import LONGEST_NAME, fold, unique_name, unqualified
 from analysis.document.person_names import is_given_name
 from analysis.document.turns import SPEECH, Turn
 from analysis.document.words import Words
@@ -115,6 +115,7 @@ def _character(person: Person, taken: set[str], *, is_narrator: bool) -> Charact
         in_cast=bool(known and known.in_cast),
         is_person=not known or known.is_person,
         key=known.key if known else None,
+        known_as=tuple(map(unqualified, (*known.aliases, *known.found_as))) if known else (),
     )
 
 

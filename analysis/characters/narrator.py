@@ -342,7 +342,7 @@ def _narrators_names(
     for person in people:
         if not person.has(AliasKind.NAME) or person.narrated > _NARRATED_SHARE * len(person):
             continue
-        calls = [mention for mention in person.mentions if usage.is_vocative[mention]]
+        calls = [mention for mention in person.mentions if _is_call(usage, mention)]
         by_narrator = sum(usage.subjects[usage.turns[mention]] in own for mention in calls)
         answered = pairs.vocatives.towards(person, narrator)
         score = answered + len(calls) / 4 - 3 * by_narrator - 3 * person.tagged
@@ -355,3 +355,13 @@ def _narrators_names(
             names.append(person)
     itself = [each for each in people if any(one.key == "narrator" for one in each.aliases)]
     return list(dict.fromkeys(names + itself))
+
+
+def _is_call(usage: MentionUsage, mention: int) -> bool:
+    """Whether it is a vocative, and neither "Poor Ada!" of the absent nor a reply to "Who?"."""
+    if not usage.is_vocative[mention]:
+        return False
+    turn, first, starts = usage.turns[mention], usage.firsts[mention], usage.layout.starts
+    before = usage.lower[max(0, first - 2) : usage.heads[mention]]
+    is_reply = turn > 0 and first == starts[turn] and usage.lower[starts[turn - 1]] == "who"
+    return not is_reply and ("poor" not in before or "my" in before)

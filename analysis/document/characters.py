@@ -32,6 +32,7 @@ class Character:
     key: int | None = None  # of the known character that this is
     rank: str = "minor"  # major, intermediate or minor, by how much they speak
     offsets: tuple[int, ...] = ()  # in a collection, one in each work that they are in
+    known_as: tuple[str, ...] = ()  # what labels and earlier runs have called a known character
 
     @property
     def is_passing(self) -> bool:

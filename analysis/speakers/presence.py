@@ -28,6 +28,8 @@ _LIKELY = 0.5  # the probability from which a description stands for somebody wi
 _SURE = 0.9  # of a gender that a pronoun gives
 # In turns to either side: a scene, and the scenes that a tale belongs to.
 _SCENE, _ROUND_TALE = 8, 20
+# So many mentions outweigh a vocative, which may be an exclamation or a call inside a tale.
+_PER_VOCATIVE = 2
 _UNSEEN = 1500  # words to either side, in which one who is there is named
 _EDGE = 30  # words at each end of a tale, in which its teller still talks to the listeners
 # Log-odds: of one who is away, of the narrator where the tag is another's or the turn a tale, and
@@ -50,6 +52,7 @@ def describe_with_presence(
 
     `holds` says of each turn whether it has speech inside it.
     """
+    cast = replace(cast, characters=tuple(map(_as_described, cast.characters)))
     is_tale = np.array([turn.kind == TALE for turn in turns])
     is_near = is_beside(holds) | (turns[0].depth > 0)
     introduced = np.where(is_near, _introductions(usage, cast, holds), -1)
@@ -106,6 +109,13 @@ def is_introduced(usage: MentionUsage, mention: int) -> bool:
     return _INTRODUCES.search(" ".join(usage.lower[max(0, first - _LEAD) : first])) is not None
 
 
+def _as_described(character: Character) -> Character:
+    """One whom only a description showed still has no name in the text once a label names them."""
+    is_described = any(name[:1].islower() for name in character.known_as)
+    is_unseen = not (character.found_as or character.is_narrator)
+    return replace(character, is_named=False) if is_described and is_unseen else character
+
+
 def _introductions(usage: MentionUsage, cast: Cast, holds: NDArray[np.bool_]) -> Indices:
     """For each turn, who gives their own name in it, or -1. Far into a tale it is another."""
     introduced = np.full(len(holds), -1)
@@ -124,19 +134,19 @@ def _away(usage: MentionUsage, cast: Cast, introduced: Indices) -> NDArray[np.bo
     is_vocative = np.array(usage.is_vocative, dtype=bool)
     everyone, turns = np.arange(len(cast.characters)), np.arange(len(layout))[:, None]
 
-    def is_within(who: Indices, places: Indices) -> NDArray[np.bool_]:
-        return Timeline(who, places).count(everyone, turns - _SCENE, turns + _SCENE + 1) > 0
+    def in_scene(who: Indices, places: Indices) -> Indices:
+        return Timeline(who, places).count(everyone, turns - _SCENE, turns + _SCENE + 1)
 
     tagged = np.where(introduced >= 0, introduced, np.append(owners, -1)[usage.tags.subjects])
-    takes_part = is_within(np.where(is_vocative, owners, -1), holding)
-    takes_part |= is_within(tagged, turns[:, 0])
-    is_discussed = is_within(np.where(holding >= 0, owners, -1), holding)
+    called = in_scene(np.where(is_vocative, owners, -1), holding)
+    discussed = in_scene(np.where((holding >= 0) & ~is_vocative, owners, -1), holding)
+    takes_part = (_PER_VOCATIVE * called > discussed) | (in_scene(tagged, turns[:, 0]) > 0)
     seen = Timeline(
         np.append(np.where((holding < 0) | is_vocative, owners, -1), introduced),
         np.append(heads, layout.starts),
     )
     sightings = seen.count(everyone, layout.starts[turns] - _UNSEEN, layout.ends[turns] + _UNSEEN)
-    return np.asarray(is_named[:-1] & ~takes_part & (is_discussed | (sightings == 0)))
+    return np.asarray(is_named[:-1] & ~takes_part & ((discussed > 0) | (sightings == 0)))
 
 
 def _with_described(
@@ -157,6 +167,13 @@ def _with_described(
     characters, owners = list(cast.characters), cast.owners.copy()
     who, probabilities = referents.characters.copy(), referents.probabilities.copy()
     unnamed = {fold(one.name): at for at, one in enumerate(characters) if not one.is_named}
+    known = {
+        fold(name): at
+        for at, one in enumerate(characters)
+        for name in one.known_as
+        # "A doctor" is not the named one whom the text calls "the doctor".
+        if not (one.is_named and name in one.found_as)
+    }
     taken = {fold(one.name) for one in characters}
     tagged = set(cast.owners[[one for one in usage.subjects if one >= 0]].tolist())
     for turn in np.flatnonzero(is_near).tolist():
@@ -180,13 +197,14 @@ def _with_described(
             continue
         name = _definite(usage, noun)
         speaker = int(owners[noun]) if owners[noun] >= 0 else unnamed.get(fold(name))
-        if visitors:
+        if owners[noun] < 0 and fold(name) in known:
+            speaker = known[fold(name)]
+            characters[speaker] = _described(characters[speaker], name, said)
+        elif visitors:
             speaker = visitors[0]
         elif speaker is None and subject != noun and said is not None:
             speaker = unnamed[fold(name)] = len(characters)
-            gender = "female" if said else "male"
-            added = Character(unique_name(name, taken), (name,), gender, _SURE, said)
-            characters.append(replace(added, is_named=False))
+            characters.append(_described(Character(unique_name(name, taken)), name, said))
         elif speaker is None or characters[speaker].is_named:
             continue
         if _agrees(characters[speaker], said):
@@ -194,6 +212,17 @@ def _with_described(
             who[chain], probabilities[chain] = -1, 0
             who[chain, 0], probabilities[chain, 0] = speaker, 1
     return replace(cast, characters=tuple(characters), owners=owners), Referents(who, probabilities)
+
+
+def _described(character: Character, description: str, femaleness: float | None) -> Character:
+    """Give the description and its gender to one of whom the text has shown nothing else."""
+    if character.found_as or not _agrees(character, femaleness):
+        return character
+    described = replace(character, found_as=(description,), is_named=False)
+    if femaleness is None:
+        return described
+    gender = "female" if femaleness else "male"
+    return replace(described, gender=gender, gender_confidence=_SURE, femaleness=femaleness)
 
 
 def _agrees(character: Character, femaleness: float | None) -> bool:

@@ -61,7 +61,13 @@ def attribute_nested(
     cast = Cast((), np.full(len(evidence.mentions), -1, dtype=np.int32))
     choices = Choices.unknown(len(turns))
     for depth in range(max(turn.depth for turn in turns) + 1):
-        told = {turn.span: keys.get(at) for at, turn in enumerate(turns) if at not in flat}
+        told = {
+            span: keys.get(at)
+            for at, turn in enumerate(turns)
+            if at not in flat
+            # The "said I" that interrupts ordinary speech is the narrator's.
+            for span in (turn.stretches if turn.kind == SPEECH else [turn.span])
+        }
         fresh = find_cast(usage, replace(given, tellers=told), sections)
         cast, choices = _carried_over(cast, fresh, choices)
         referents = resolve(evidence, cast)

@@ -103,6 +103,11 @@ class Tellers:
         ]
         probabilities = _along_chain(np.array(odds), stays)
 
+        # Whoever was the unnamed teller before a label named them still is.
+        heirs = [at for at, one in enumerate(cast.characters) if UNNAMED_TELLER in one.known_as]
+        if heirs and not self._turns[indices[0]].depth:
+            probabilities[:, heirs[0]] += probabilities[:, -1]
+            probabilities[:, -1] = 0
         is_nobodys = probabilities.argmax(axis=1) == len(cast.characters)
         if any(is_nobodys & [self._turns[indices[at]].frame is not None for at in tales]):
             name = unique_name(UNNAMED_TELLER, {fold(one.name) for one in cast.characters})

@@ -125,8 +125,8 @@ def _fits(signed: PersonName, character: Character, grammar: Grammar) -> bool:
         return False
     names = [
         parse_name(one, grammar)
-        for one in (character.name, *character.found_as)
-        if one[0].isupper()
+        for one in (character.name, *character.found_as, *character.known_as)
+        if one[:1].isupper()
     ]
 
     def has(part: str, place: int) -> bool:

@@ -18,16 +18,18 @@ _NEAR = 200  # characters: more than the white space and ornaments before a chap
 def anchor(book: Book, offset: int) -> Span:
     """Return the span of a label from this offset on: the first few words.
 
-    It moves to the start of a narration or a section if no letter lies between the two.
+    It moves to the start of a narration or a section if no letter lies between the two, or only
+    the section's heading, which needs no narrator of its own.
     """
     if offset >= book.length or not (words := opening_words(book.text, offset)):
         raise UserError(f"No text starts at {offset}; give an offset from 0 to {book.length - 1}.")
     offset = words.start
     near = {"start_char__range": (offset - _NEAR, offset + _NEAR)}
-    for rows in (book.narrations, book.sections):
-        starts = rows.filter(**near).values_list("start_char", flat=True)
+    titles = dict(book.sections.filter(**near).values_list("start_char", "title"))
+    headings = {at: _letters(title) for at, title in titles.items() if at < offset}
+    for starts in (book.narrations.filter(**near).values_list("start_char", flat=True), titles):
         gaps = {at: book.text[min(at, offset) : max(at, offset)] for at in starts}
-        if same := [at for at, gap in gaps.items() if not any(map(str.isalnum, gap))]:
+        if same := [at for at, gap in gaps.items() if _letters(gap) in ("", headings.get(at))]:
             offset = min(same, key=lambda at: len(gaps[at]))
             break
     end = (opening_words(book.text, offset) or words).end
@@ -101,3 +103,7 @@ class FromHereOnKind(LabelKind):
 
     def value_in_words(self, label: Label) -> str:
         return super().value_in_words(label) or self.nobody
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()

@@ -236,3 +236,9 @@ def test_the_innermost_teller_is_i_but_is_no_narrator():
     labels = {"known": (ZED, ZOE), "tellers": {Span(once, end): 7, Span(then, so): 8}}
     assert told(story, **labels) == ["Ned", "Zed", "Zoe", "Zed", "Ned"]
     assert [one.name for one in cast_of(story, **labels).characters if one.is_narrator] == ["Ned"]
+
+
+def test_a_name_that_is_given_in_reply_or_in_pity_is_not_the_narrators():
+    news = '"Who?" [I] said.\n"[Flynn]."\n"Is he dead?" [I] said.\n'
+    pity = '"Ah, poor [Flynn]!" said [Ada].\n"Yes," said [Tom].\n' * 4
+    assert told(OWN + news + OWN + pity) == ["Narrator"]

@@ -161,3 +161,17 @@ def test_a_tale_without_speech_keeps_its_teller_after_a_question(read):
     labelled = reading.attribute(KnownCharacter(7, "Silas Webb"), speakers={0: 7})
     assert [turn.kind for turn in reading.turns] == ["tale", "speech", "tale"]
     assert labelled.speaker_names() == ["Silas Webb", "Ada", "Silas Webb"]
+
+
+def test_a_described_speaker_keeps_her_turns_when_she_is_renamed(story, found):
+    hers = [turn_at(story, words) for words in ("Are you the master", "Then come")]
+    (first,) = {found.speaker_names()[turn] for turn in hers}
+    renamed = story.attribute(KnownCharacter(7, "Meg", found_as=(first,))).speaker_names()
+    assert [renamed[turn] for turn in hers] == ["Meg", "Meg"]
+
+
+def test_an_unnamed_teller_keeps_the_tale_when_renamed(read):
+    reading = read(f'"{RAIN}\n\n"\'Stop!\' I said.\n\n"\'Why?\' said Tom.\n\n"It froze."')
+    assert reading.attribute().speaker_names()[0] == "Storyteller"
+    renamed = reading.attribute(KnownCharacter(7, "Ben", found_as=("Storyteller",)))
+    assert renamed.speaker_names() == ["Ben", "Ben", "Tom"]

@@ -5,6 +5,8 @@ import pytest
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
+from analysis.readers.files import read_book
+from annotations.actions.books import add_book
 from annotations.actions.undo import undo
 from annotations.exchange.labels import import_labels
 from annotations.in_force.constraints import constraints_of
@@ -13,6 +15,7 @@ from annotations.kinds.merge import merge
 from annotations.kinds.name import rename
 from annotations.kinds.narrator import set_narrator
 from annotations.kinds.narrator_from import set_narrator_from
+from annotations.kinds.quotation import add_quotation
 from annotations.kinds.recipient_from import set_recipient_from
 from annotations.kinds.section import start_section
 from annotations.kinds.type import label_type
@@ -22,7 +25,8 @@ from narrdb.emotion.pairs import correlate_voices
 from narrdb.emotion.scoring import ScoredBook, scorers
 from narrdb.tables.registry import TABLES
 from narrdb.tables.rows import select
-from tests.books import pretend_analysed, who
+from tests.books import pretend_analysed, rerun, turn_saying, who
+from tests.stories import FRAMED
 
 # A paragraph starts at each multiple of 100.
 TEXT = "".join(("joy smile " if at % 3 else "war death ") * 9 + "the end.\n\n" for at in range(20))
@@ -197,3 +201,31 @@ def test_the_reader_marks_each_change_and_offers_the_whole_cast(told, admin_clie
     client.force_login(reader)
     assert "data-editor" not in client.get(read).text
     assert client.post(f"{read}narrator/", {"at": 0, "nobody": 1}).status_code == 403
+
+
+def test_labels_hold_where_a_narration_meets_inner_speech_and_a_tale(db, annotator):
+    text = f"CHAPTER I\n\n{FRAMED}\n\nCHAPTER II\n\nI slept until noon."
+    book = rerun(add_book(read_book("wreck.txt", text.encode())).book)
+    set_narrator_from(book, text.index("I had put"), "Eve", user=annotator)
+    add_quotation(book, Span(at := text.index("Who is that"), at + 11), user=annotator)
+    at = text.index("We struck")
+    sheet = f"kind,start_char,end_char,value\nnarrator_from,{at},{at + 1},Ben"
+    import_labels(book, sheet.encode(), user=annotator)
+    rerun(book)
+
+    told = rows("narrations", "is_tale narrator narrator_source")
+    assert {row for row in told if not row[0]} == {(False, "Eve", "annotator")}
+    assert (True, "Ben", "annotator") in told
+    assert narrators() == {"Eve"}, "a teller is no narrator of the book"
+    assert turn_saying(book, "I could not sleep").speaker.name == "Eve"
+
+
+def test_a_label_that_a_tale_has_grown_round_holds_after_it(told, annotator):
+    told.narrations.all().delete()
+    set_narrator(told, who(told, "Ann"), user=annotator)
+    di = set_narrator_from(told, 500, "Di", user=annotator).value_entity
+    guesses = [(0, who(told, "Ann"), None), (400, who(told, "Cy"), 400), (900, di, None)]
+    apply_narrations(
+        told, [Narration(start_char=at, model_narrator=one, tale_start=t) for at, one, t in guesses]
+    )
+    assert narrations()[-1] == (900, "Di", None)
