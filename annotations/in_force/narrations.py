@@ -87,7 +87,7 @@ def _changes(
     recipients = labels_by_offset(book, Label.Kind.RECIPIENT_FROM, merges)
     if not (predicted or whole or narrators or recipients):
         return
-    guesses = {
+    by_start = {
         max(one.start_char, book.body_start): one
         for one in predicted
         if one.start_char < book.body_end
@@ -95,25 +95,25 @@ def _changes(
     works, tellers = work_starts(book), _labelled_tellers(book, predicted)
     cuts = {book.body_start, *works, *narrators, *recipients}
 
-    def person(label: Label | None, guess: int | None) -> tuple[int | None, str]:
-        """A guess may name somebody whom only a label that was undone since had in the cast."""
-        entity = entities.get(follow(merges, label.value_entity_id if label else guess) or 0)
+    def person(label: Label | None, prediction: int | None) -> tuple[int | None, str]:
+        """A prediction may name somebody who was in the cast only by a label since undone."""
+        entity = entities.get(follow(merges, label.value_entity_id if label else prediction) or 0)
         is_person = entity and entity.is_listed and entity.type == Entity.Type.PER
         return entity.pk if entity and is_person else None, Decision(label).source
 
-    guess = frame = Narration()
+    prediction = frame = Narration()
     narrator = recipient = recipient_of_tale = waiting = None
     last: _Values = {}
-    for start in sorted({*guesses, *cuts}):
-        before, guess = guess, guesses.get(start, guess)
-        if guess.tale_start != before.tale_start:
+    for start in sorted({*by_start, *cuts}):
+        before, prediction = prediction, by_start.get(start, prediction)
+        if prediction.tale_start != before.tale_start:
             recipient_of_tale = None
-        if not guess.is_tale:
-            if start in works or guess.model_narrator_id != frame.model_narrator_id:
+        if not prediction.is_tale:
+            if start in works or prediction.model_narrator_id != frame.model_narrator_id:
                 narrator = recipient = None
-            elif guess.model_recipient_id != frame.model_recipient_id:
+            elif prediction.model_recipient_id != frame.model_recipient_id:
                 recipient = None
-            frame, recipient = guess, recipients.get(start, recipient)
+            frame, recipient = prediction, recipients.get(start, recipient)
             narrator, waiting = (None if start in works else waiting) or narrator, None
         else:
             recipient_of_tale = recipients.get(start, recipient_of_tale)
@@ -121,13 +121,17 @@ def _changes(
             waiting = narrators.get(start, waiting)
         narrator = narrators.get(start, narrator)
 
-        told = person(None if guess.is_tale else narrator or whole, guess.model_narrator_id)
-        if guess.tale_start in tellers:
-            teller, source = tellers[guess.tale_start]
+        told = person(
+            None if prediction.is_tale else narrator or whole, prediction.model_narrator_id
+        )
+        if prediction.tale_start in tellers:
+            teller, source = tellers[prediction.tale_start]
             told = person(None, teller)[0], source
-        to = person(recipient_of_tale if guess.is_tale else recipient, guess.model_recipient_id)
+        to = person(
+            recipient_of_tale if prediction.is_tale else recipient, prediction.model_recipient_id
+        )
         of_section = person(whole, None) if whole and not narrator else told
-        values = {column: getattr(guess, column) for column in _PREDICTED}
+        values = {column: getattr(prediction, column) for column in _PREDICTED}
         values |= dict(zip(_DERIVED, (*told, *to, *of_section), strict=True))
         if start in cuts or values != last:
             yield start, (last := values)
