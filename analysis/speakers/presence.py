@@ -134,7 +134,7 @@ def _away(usage: MentionUsage, cast: Cast, introduced: Indices) -> NDArray[np.bo
     is_vocative = np.array(usage.is_vocative, dtype=bool)
     everyone, turns = np.arange(len(cast.characters)), np.arange(len(layout))[:, None]
 
-    def in_scene(who: Indices, places: Indices) -> Indices:
+    def in_scene(who: Indices, places: Indices) -> NDArray[np.float64]:
         return Timeline(who, places).count(everyone, turns - _SCENE, turns + _SCENE + 1)
 
     tagged = np.where(introduced >= 0, introduced, np.append(owners, -1)[usage.tags.subjects])

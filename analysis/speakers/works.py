@@ -213,9 +213,19 @@ def _parts(at: int, found: Attribution, evidence: Evidence, work: Span) -> Itera
             key=None if is_reminded else one.key,
         )
         is_named = (one.is_named or is_reminded) and one.is_person
-        name = parse_name(unqualified(one.name), grammar) if is_named else PersonName("", ())
+        name = _printed_name(one, grammar) if is_named else PersonName("", ())
         role = _NARRATES if one.is_narrator else _SPEAKS if index in speakers else _MENTIONED
         yield _Part(at, index, placed, name, role, len(own))
+
+
+def _printed_name(character: Character, grammar: Grammar) -> PersonName:
+    """Their name, or if people have renamed them, the fullest by which other works know them."""
+    name = unqualified(character.name)
+    is_renamed = character.key is not None and name not in character.found_as
+    printed = [one for one in character.found_as if is_renamed and one[:1].isupper()]
+    usual, *others = (parse_name(one, grammar) for one in printed or [name])
+    fuller = (one for one in others if set(usual.parts) <= set(one.parts))
+    return max([usual, *fuller], key=lambda one: len(one.parts))
 
 
 def _same_people(by_work: Mapping[int, list[_Part]], grammar: Grammar) -> list[list[_Part]]:

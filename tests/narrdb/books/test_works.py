@@ -14,9 +14,10 @@ from annotations.actions.books import add_book
 from annotations.actions.undo import undo
 from annotations.kinds.gender import label_gender
 from annotations.kinds.merge import merge
+from annotations.kinds.name import rename
 from annotations.kinds.work import join_work, start_work
 from annotations.models import Character
-from tests.books import rerun, turn_saying
+from tests.books import rerun, turn_saying, who
 from tests.stories import STORIES, collection
 from tests.studying import rows, run
 
@@ -96,3 +97,11 @@ def test_filters_and_studies_by_work(stories, client, reader):
     assert "3 works by 1 author" in study.provenance["method"]
     with pytest.raises(UserError, match="only whole books"):
         run("concept", take="works")
+
+
+def test_one_who_was_renamed_before_there_were_works_stays_one_character(stories, annotator):
+    rename(doctor := who(stories, "Edwin Lacey"), "The Doctor", user=annotator)
+    stories.entities.update(anchor_offsets=[])
+    rerun(stories)
+    assert turn_saying(stories, "a rough night").speaker_id == doctor.pk
+    assert turn_saying(stories, "This too").speaker_id == doctor.pk
