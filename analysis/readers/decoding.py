@@ -23,6 +23,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # What the wrong encoding makes of letters and curly marks: "cafŽ", "na•ve", "ÒWell", "caf√©".
 _GARBLED = re.compile(
     r"[\x80-\x9f]|(?<=[a-z]{2})[À-ÖØ-ÞŠŽŸĆČĎĘĚŁŃŇŐŔŘŚŤŮŰŹŻ]|(?<=[a-z])[•™¾ˆ˜‰‹›¿§¤¦¨¯¸](?=[a-z])"
+    r"|(?<=[A-Za-z])[³¹±¶¼](?=[a-zà-ÿ])|ø[áíý]"
     r"|(?<!\w)[ÒÔ](?=[A-Z][a-z])|(?<=[,.!?])[ÓÕ](?!\w)"
     r"|(?:[ÃÂ√¬Ă]|â€|‚Ä)[^\x00-\x7f]{1,2}"
 )
