@@ -52,8 +52,9 @@ def test_older_encodings(text, encodings):
         "“Well,” she said.".encode("mac_roman"),
         FRENCH.encode() + "café".encode("cp1252"),
         ENGLISH.encode() + "café".encode("cp1252"),
+        "Then Wałęsa came in.".encode("cp1250"),
     ],
-    ids=["one accent", "two marks", "mixed French", "mixed English"],
+    ids=["one accent", "two marks", "mixed French", "mixed English", "one Polish name"],
 )
 def test_an_encoding_that_cannot_be_told_is_refused(data):
     with pytest.raises(DecodeError, match="encoding is mixed or cannot be told"):
