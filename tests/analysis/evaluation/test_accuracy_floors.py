@@ -27,7 +27,7 @@ def test_quotations_and_speakers_in_a_test_novel(shared, models):
     spoken = [span for one in novel.gold.quotations for span in one.stretches]
     speakers = novel.attribute(Constraints(), models).speaker_names()
     assert detection_counts(novel.gold.text, found, spoken).f1 > 0.93
-    assert score_speakers(novel.gold, novel.turns, speakers).right.mean() > 0.83
+    assert score_speakers(novel.gold, novel.turns, speakers).right.mean() > 0.9
 
 
 def test_mentions_events_and_coreference_in_test_excerpts(shared, models):

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations.kinds.speaker import label_speaker
-from annotations.models import Book, Collection, Label
+from annotations.models import Book, Label
 
 
 def address(book, page="change"):
@@ -77,8 +77,7 @@ def test_not_even_a_superuser_edits_a_label(admin_client, label):
         assert response.status_code == 403
 
 
-def test_a_reader_can_open_every_list_and_row(client, reader, book, label):
-    Collection.objects.create(name="Tales").books.add(book)
+def test_a_reader_can_open_every_list_and_row(client, reader, full_tables):
     client.force_login(reader)
     for model in filter(admin.site.is_registered, apps.get_app_config("annotations").get_models()):
         listing = f"/admin/annotations/{model._meta.model_name}/"

@@ -176,6 +176,8 @@ def test_a_migration_follows_a_backup_that_restores(library, copies, monkeypatch
     monkeypatch.setattr("narrdb.startup.start_server", lambda: False)
     # Going back drops this table, and a library with no vectors gets no row in it again.
     run("DELETE FROM annotations_libraryencoder")
+    # It drops this column too, which is null until the book's next run.
+    run("UPDATE annotations_booktext SET detected_skips = NULL")
     before = everything()
     call_command("migrate", "annotations", "0002", verbosity=0)
     assert len(copies()) == 1
