@@ -211,8 +211,9 @@ def test_a_speakers_filter_follows_corrections_and_leaves_the_vectors_alone(book
 
 def test_more_like_a_passage_leaves_it_out(book):
     source = book.chunks.get(position=3)
-    found = more_like(book, source.start_char + 5, limit=3)
-    by_text = [one.position for one in search(source.text, limit=4)]
+    within = Filters(book=book.slug)
+    found = more_like(book, source.start_char + 5, filters=within, limit=3)
+    by_text = [one.position for one in search(source.text, filters=within, limit=4)]
     assert by_text == [3, *(one.position for one in found)]
 
 
