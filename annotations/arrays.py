@@ -1,7 +1,8 @@
 """Keep named arrays in the database, where every worker can reach them.
 
 A row is a safetensors file, in which each array is compressed by itself, so that it can be read
-alone. Its key then also has its type and shape. Release 0.1.0 stored the arrays as they are.
+alone. Its key then also has its type and shape, and a mark if it is stored as the steps from each
+row to the next. Release 0.1.0 stored the arrays as they are.
 """
 
 import json
@@ -25,7 +26,7 @@ SPEECH_MOODS = "speech_moods"
 _SIZE_BYTES = 8  # safetensors begins with the size of its header, which lists the arrays
 _LONGEST_HEADER = 2**14  # bytes; the evidence's takes an eighth of that
 _LONGEST = 2**30  # bytes, as for any value in PostgreSQL
-_PART = " "
+_PART, _IN_STEPS = " ", "steps"
 _KINDS = {"I": "i", "U": "u", "F": "f"}
 
 
@@ -64,22 +65,44 @@ def load_evidence(book: Book) -> Evidence:
 
 def _packed(key: str, array: NDArray[Any]) -> tuple[str, NDArray[np.uint8]]:
     """The numbers' first bytes go together, then their second ones: most of the last are alike."""
-    planes = np.ravel(array).view(np.uint8).reshape(-1, array.itemsize).T
+    parts = [key, array.dtype.str, *map(str, array.shape)]
     # The tokens' states have no repeats to look for, and looking takes ten times as long.
     strategy = zlib.Z_HUFFMAN_ONLY if array.dtype == np.int8 else zlib.Z_DEFAULT_STRATEGY
+    if (steps := _small_steps(array)) is not None:
+        array, strategy = steps, zlib.Z_RLE
+        parts.append(_IN_STEPS)
+    planes = np.ravel(array).view(np.uint8).reshape(-1, array.itemsize).T
     packer = zlib.compressobj(level=3, strategy=strategy)
     data = packer.compress(planes.tobytes()) + packer.flush()
-    return _PART.join(map(str, (key, array.dtype.str, *array.shape))), np.frombuffer(data, np.uint8)
+    return _PART.join(parts), np.frombuffer(data, np.uint8)
 
 
 def _unpacked(stored: str, data: NDArray[Any]) -> tuple[str, NDArray[Any]]:
     if _PART not in stored:
         return stored, data
-    key, dtype, *shape = stored.split(_PART)
+    key, dtype, *shape = stored.removesuffix(_PART + _IN_STEPS).split(_PART)
     planes = np.frombuffer(zlib.decompress(data.data), np.uint8).reshape(
         np.dtype(dtype).itemsize, -1
     )
-    return key, np.stack(list(planes), axis=1).view(dtype).reshape(list(map(int, shape)))
+    array = np.stack(list(planes), axis=1).view(dtype).reshape(list(map(int, shape)))
+    return key, _walked(array) if stored.endswith(_PART + _IN_STEPS) else array
+
+
+def _small_steps(array: NDArray[Any]) -> NDArray[Any] | None:
+    """The steps between rows, if most fit in a byte where the numbers do not, as with offsets.
+
+    They are in zigzag coding (0, -1, 1, -2 become 0, 1, 2, 3), so the high bytes are zero.
+    """
+    if array.dtype not in (np.int32, np.int64) or not array.ndim or not array.size:
+        return None
+    steps = np.diff(array, axis=0, prepend=np.zeros_like(array[:1]))
+    zigzag: NDArray[Any] = (steps << 1) ^ (steps >> (8 * array.itemsize - 1))
+    return zigzag if 2 * np.count_nonzero(zigzag >> 8) < np.count_nonzero(array >> 8) else None
+
+
+def _walked(zigzag: NDArray[Any]) -> NDArray[Any]:
+    steps = ((zigzag >> 1) & np.iinfo(zigzag.dtype).max) ^ -(zigzag & 1)
+    return np.asarray(steps.cumsum(axis=0, dtype=zigzag.dtype))
 
 
 def _slice(where: LiteralString, values: list[Any], start: int, length: int) -> list[Any]:

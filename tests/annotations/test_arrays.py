@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis.extra import numpy as drawn
 from hypothesis.strategies import sampled_from
@@ -28,3 +29,17 @@ def test_uncompressed_arrays_are_read_too(add_text):
     for found in (load_arrays(book, "old")["a"], load_array(book, "old", "a")):
         np.testing.assert_array_equal(found, array, strict=True)
     assert load_array(book, "old", "b") is None
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.int64])
+@pytest.mark.parametrize("shape", [(-1,), (-1, 2)])
+def test_offsets_take_less_than_half_a_byte_each(add_text, kind, shape):
+    offsets = np.random.default_rng(0).integers(-1, 4, 20_000).cumsum().astype(kind)
+    # The steps to and from these overflow.
+    offsets[500:504] = np.iinfo(kind).min, np.iinfo(kind).max, 0, np.iinfo(kind).min
+    book = add_text("A text.")
+    save_arrays(book, "some", {"a": offsets.reshape(shape)})
+
+    for found in (load_arrays(book, "some")["a"], load_array(book, "some", "a")):
+        np.testing.assert_array_equal(found, offsets.reshape(shape), strict=True)
+    assert len(ArrayStore.objects.get(name="some").data) < len(offsets) / 2
