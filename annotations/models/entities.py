@@ -5,6 +5,7 @@ from typing import ClassVar
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from annotations.models.attached_words import AttachedWordsField
 from annotations.models.books import Book
 from annotations.models.fields import NAME_LENGTH, Gender, Source, Spanned
 
@@ -155,7 +156,7 @@ class Mention(Spanned):
     text = models.TextField()
     form = models.CharField(max_length=10, choices=Form)
     confidence = models.FloatField(null=True, help_text="Null where only a label keeps it.")
-    attributes = models.JSONField(
+    attributes = AttachedWordsField(
         null=True,
         help_text="The words attached to it: lists of role, lemma, start, end and negation.",
     )
@@ -185,13 +186,13 @@ class Mention(Spanned):
 class Event(Spanned):
     """A word that tells of something which really happens in the story."""
 
+    pk = models.CompositePrimaryKey("book_id", "start_char")
     book = models.ForeignKey(Book, models.CASCADE, related_name="events", db_index=False)
     text = models.TextField()
     lemma = models.TextField()
 
     class Meta:
         ordering = ("book_id", "start_char")
-        constraints = (models.UniqueConstraint(fields=("book", "start_char"), name="one_event"),)
 
     def __str__(self) -> str:
         return self.text

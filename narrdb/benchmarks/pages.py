@@ -157,20 +157,22 @@ def copy_book(book: Book, total: int) -> None:
     original's.
     """
     first, owned = Book.objects.count(), _rows_of(book)
-    reach = models.Max("pk", default=0) - models.Min("pk", default=0)
-    if any(rows.aggregate(reach=reach)["reach"] >= _STRIDE for rows in owned.values()):
+    # A key of several columns begins with the book's id.
+    keys = {model: model._meta.pk_fields[0].attname for model in owned}
+    ids = {model: set(rows.values_list(keys[model], flat=True)) for model, rows in owned.items()}
+    if any(max(own) - min(own) >= _STRIDE for own in ids.values() if own):
         raise UserError(f"{book} is too long to copy thousands of times; choose a short story.")
     copies = f"""WITH copies AS MATERIALIZED (
         SELECT n, {_NOISE}::halfvec AS noise FROM generate_series({first}, {total - 1}) AS n
     )"""
-    for model, rows in owned.items():
+    for model in owned:
         fields = [field for field in model._meta.concrete_fields if not field.generated]
-        ids = ", ".join(map(str, rows.values_list("pk", flat=True))) or "NULL"
+        listed = ", ".join(map(str, ids[model])) or "NULL"
         execute(
             f"""{copies} INSERT INTO {model._meta.db_table} ({_listed(fields)})
             SELECT {", ".join(_value(field, owned) for field in fields)}
             FROM copies CROSS JOIN {model._meta.db_table}
-            WHERE {model._meta.pk.column} IN ({ids}) ORDER BY n"""
+            WHERE {keys[model]} IN ({listed}) ORDER BY n"""
         )
 
 

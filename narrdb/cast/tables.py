@@ -1,6 +1,7 @@
 """The tables of characters and places, their relations, mentions and attributes, and events."""
 
 from analysis.document.characters import RELATION_KINDS
+from annotations.models.attached_words import BETWEEN_PARTS, BETWEEN_WORDS, ROLES
 from narrdb.tables.column_types import bigint, boolean, integer, number, text, texts
 from narrdb.tables.definitions import (
     BOOK,
@@ -170,35 +171,46 @@ MENTIONS = Table(
     ),
 )
 
+_WORDS = f"string_to_array(mention.attributes, chr({ord(BETWEEN_WORDS)}))"
+_CODE, _START, _LENGTH, _LEMMA = (
+    f"split_part(word, chr({ord(BETWEEN_PARTS)}), {part})" for part in range(1, 5)
+)
+
 CHARACTER_WORDS = Table(
     name="character_words",
     description="What characters do, what is done to them, and what they are and have.",
     source=f"""{with_book("annotations_mention", "mention")}
         JOIN annotations_entity AS entity ON entity.id = mention.entity_id AND entity.type = 'PER'
-        CROSS JOIN jsonb_array_elements(mention.attributes) AS word""",
+        CROSS JOIN unnest({_WORDS}) AS word""",
     key=("book", "start_char", "mention_id", "role"),
     stages=("speakers",),
     columns=(
         BOOK,
-        integer("start_char", "Offset where the word starts.", "word->>2"),
-        integer("end_char", "Offset just past its end.", "word->>3"),
+        integer("start_char", "Offset where the word starts.", _START),
+        integer("end_char", "Offset just past its end.", f"{_START}::integer + {_LENGTH}::integer"),
         text("character", "To whom it is attached.", name_of("entity", "mention.entity_id")),
         bigint("character_id", "Their stable id.", "entity.id"),
-        text("role", "agent, patient, adjective or possession.", "word->>0"),
-        text("lemma", "Its dictionary form, in lower case.", "word->>1"),
+        text(
+            "role",
+            "agent, patient, adjective or possession.",
+            f"(ARRAY{list(ROLES * 2)})[{_CODE}::integer + 1]",
+        ),
+        text("lemma", "Its dictionary form, in lower case.", _LEMMA),
         bigint("mention_id", "The mention that it is attached to.", "mention.id"),
         boolean(
-            "negated", 'Whether it is denied, as in "she was not handsome".', "word->4 IS NOT NULL"
+            "negated",
+            'Whether it is denied, as in "she was not handsome".',
+            f"{_CODE}::integer >= {len(ROLES)}",
         ),
         boolean(
             "in_speech",
             "Whether somebody says it. A tale or a letter is narration here.",
-            """coalesce((
-                SELECT said.end_char > (word->>2)::integer AND turn.kind = 'speech'
+            f"""coalesce((
+                SELECT said.end_char > {_START}::integer AND turn.kind = 'speech'
                     AND turn.answer <> '_not_speech'
                 FROM annotations_quotation AS said
                 JOIN annotations_turn AS turn ON turn.id = said.turn_id
-                WHERE said.book_id = book.id AND said.start_char <= (word->>2)::integer
+                WHERE said.book_id = book.id AND said.start_char <= {_START}::integer
                 ORDER BY said.start_char DESC LIMIT 1
             ), false)""",
         ),

@@ -13,6 +13,7 @@ from analysis.document.spans import Span
 from analysis.document.turns import SPEECH
 from analysis.document.turns import Turn as Speech
 from annotations import bulk
+from annotations.arrays import load_evidence
 from annotations.in_force.cast import apply_cast
 from annotations.in_force.mentions import apply_mentions, labelled_evidence
 from annotations.in_force.narrations import apply_narrations
@@ -25,6 +26,12 @@ from narrdb.pipeline.stage import Progress, Stage
 from narrdb.quotations.cast_questions import store_questions
 from narrdb.quotations.dialogue import SpokenPronoun, labelled_dialogue, spoken_pronouns
 from narrdb.quotations.identities import store_characters
+from narrdb.quotations.mention_rows import (
+    MentionRows,
+    has_mention_rows,
+    mention_rows,
+    store_mention_rows,
+)
 from narrdb.scenes.storing import store_scenes
 
 # A narration is a tale's if this much of it lies inside: it may also take in the quotation marks.
@@ -42,6 +49,7 @@ class Attributed:
     questions: list[IdentityQuestion]
     scenes: list[Scene]
     find_scenes: Callable[..., list[Scene]]  # again, given other `speakers`
+    first_mentions: MentionRows  # if the book has no rows of mentions yet
 
 
 class SpeakersStage(Stage[Attributed]):
@@ -90,6 +98,7 @@ class SpeakersStage(Stage[Attributed]):
             asked,
             scenes(),
             scenes,
+            {} if has_mention_rows(book) else mention_rows(book, load_evidence(book)),
         )
 
     def store(self, book: Book, result: Attributed) -> None:
@@ -190,6 +199,10 @@ def _store_referents(book: Book, result: Attributed, ids: dict[Any, int]) -> Non
     for span, turn_id, is_speaker in result.pronouns:
         if turn := turns.get(turn_id):
             fresh[span] = turn.speaker_id if is_speaker else turn.addressee_id
+    if result.first_mentions:
+        for span, row in result.first_mentions.items():
+            row["model_entity_id"] = row["entity_id"] = fresh.get(span)
+        store_mention_rows(book, result.first_mentions)
     stored = book.mentions.values_list("pk", "start_char", "end_char", "model_entity")
     changed = [
         {"id": pk, "model_entity_id": entity, "entity_id": entity}

@@ -184,7 +184,7 @@ KIND = StudyKind(
         2: "A book's score was learnt from the labels of its author's other books.",
         3: "Scores were given even where no labels showed them to be better than chance.",
     },
-    stages=("encode", "mentions"),
+    stages=("encode", "mentions", "speakers"),
     label_kinds=(Label.Kind.CONCEPT,),
     whole_books_only="a concept is labelled for a whole book",
 )
