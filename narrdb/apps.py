@@ -13,15 +13,21 @@ class NarrdbConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.locks import book_changed
-        from narrdb.pipeline.queue import queue_stale_work
         from narrdb.startup import after_migrating, before_migrating
 
         checks.register(_check_admin, checks.Tags.admin)
-        book_changed.connect(queue_stale_work)
+        book_changed.connect(_queue_stale_work)
         # These are sent once for each app that has models.
         corpus = apps.get_app_config("annotations")
         pre_migrate.connect(before_migrating, sender=corpus)
         post_migrate.connect(after_migrating, sender=corpus)
+
+
+def _queue_stale_work(**signal: Any) -> None:
+    """The queue imports every stage, which a command that changes no book has no use for."""
+    from narrdb.pipeline.queue import queue_stale_work
+
+    queue_stale_work(**signal)
 
 
 def _check_admin(**options: Any) -> list[Any]:

@@ -1,12 +1,13 @@
 """The `narrdb` command."""
 
 import ast
-import gc
 import os
 import sys
 from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
+
+from narrdb.collector import lasting_imports
 
 _COMMANDS = Path(__file__).parent / "management" / "commands"
 # Django's commands that work on files alone.
@@ -60,7 +61,8 @@ def _summary(path: Path) -> str:
 
 
 def _run(name: str, arguments: list[str]) -> None:
-    from narrdb.console import plain_failures
+    with lasting_imports():
+        from narrdb.console import plain_failures
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "narrdb.settings"
     with plain_failures():
@@ -71,11 +73,8 @@ def _dispatch(name: str, arguments: list[str]) -> None:
     import django
     from django.core.management import CommandError, get_commands, load_command_class
 
-    # What is imported stays for good, so the collector would sweep it in vain, now and at the exit.
-    gc.disable()
-    django.setup()
-    gc.freeze()
-    gc.enable()
+    with lasting_imports():
+        django.setup()
     from narrdb.database.connection import start_server
     from narrdb.startup import prepare_database
 
@@ -91,4 +90,6 @@ def _dispatch(name: str, arguments: list[str]) -> None:
             start_server()
         else:
             prepare_database()
-    load_command_class(app, name).run_from_argv(["narrdb", name, *arguments])
+    with lasting_imports():
+        command = load_command_class(app, name)
+    command.run_from_argv(["narrdb", name, *arguments])

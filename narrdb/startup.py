@@ -14,9 +14,9 @@ from analysis.errors import UserError
 from annotations import text_search
 from annotations.metadata.collections import refill_all
 from narrdb.backup.dump import back_up, safety_path
+from narrdb.collector import lasting_imports
 from narrdb.database.connection import start_server
-from narrdb.database.schema import MigrationHistory, enable_pgvector, schema_lock
-from narrdb.pipeline.freshness import queue_outdated
+from narrdb.database.schema import MigrationHistory, enable_pgvector, is_migrated, schema_lock
 from narrdb.pipeline.models import warn_of_ignored_backend
 from narrdb.sql import roles
 from narrdb.tables import registry
@@ -27,9 +27,28 @@ MigrationPlan = Sequence[tuple[Migration, bool]]
 logger = logging.getLogger(__name__)
 
 
-def prepare_database(*, with_roles: bool = True) -> None:
+def prepare_database(*, with_roles: bool = True, with_stages: bool = True) -> None:
     """Start, check and migrate the database; quick and silent when there is nothing to do."""
     start_server()
+    if not is_migrated():
+        _migrate()
+    registry.install_views()
+    warn_of_ignored_backend()
+    if with_stages:
+        queue_outdated_books()
+    if with_roles:
+        roles.install()
+
+
+def queue_outdated_books() -> None:
+    """Import the stages, which is a third of a command's start, and queue the outdated books."""
+    with lasting_imports():
+        from narrdb.pipeline.freshness import queue_outdated
+
+    queue_outdated()
+
+
+def _migrate() -> None:
     history = MigrationHistory()
     refuse_newer(history)
     if history.is_behind:
@@ -39,11 +58,6 @@ def prepare_database(*, with_roles: bool = True) -> None:
                 enable_pgvector()
                 logger.info("%s the database.", "Upgrading" if history.applied else "Setting up")
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    registry.install_views()
-    warn_of_ignored_backend()
-    queue_outdated()
-    if with_roles:
-        roles.install()
 
 
 def refuse_newer(history: MigrationHistory) -> None:

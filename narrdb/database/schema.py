@@ -1,10 +1,14 @@
 """The database's migrations, the lock that is held to change them, and pgvector."""
 
+import pkgutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 
+from django.apps import apps
 from django.db import DatabaseError, Error, connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import UserError
 
@@ -22,8 +26,8 @@ class MigrationHistory:
     def __init__(self) -> None:
         self.loader = MigrationLoader(connection)
         # Another program may keep its own migrations in the same database.
-        apps = self.loader.migrated_apps
-        self.applied = sorted(key for key in self.loader.applied_migrations if key[0] in apps)
+        own = self.loader.migrated_apps
+        self.applied = sorted(key for key in self.loader.applied_migrations if key[0] in own)
 
     @property
     def is_behind(self) -> bool:
@@ -38,6 +42,20 @@ class MigrationHistory:
         known = self.loader.disk_migrations
         squashed = {tuple(key) for migration in known.values() for key in migration.replaces}
         return [key for key in keys if key not in known and key not in squashed]
+
+
+def is_migrated() -> bool:
+    """Whether the database has had exactly the migrations that are installed, by their names.
+
+    This spares importing each of them. If the answer is no, `MigrationHistory` says what differs.
+    """
+    installed: set[MigrationKey] = set()
+    for app in apps.get_app_configs():
+        if package := find_spec(f"{app.name}.migrations"):
+            modules = pkgutil.iter_modules(package.submodule_search_locations or ())
+            installed.update((app.label, module.name) for module in modules)
+    applied = MigrationRecorder(connection).applied_migrations()
+    return installed == {key for key in applied if key[0] in apps.app_configs}
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """What all of narrdb's commands share."""
 
 from argparse import SUPPRESS
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from analysis.errors import UserError
 from narrdb.console import plain_failures, printable
 from narrdb.startup import prepare_database
 
@@ -15,6 +17,8 @@ class NarrdbCommand(BaseCommand):
     # CI runs Django's checks; running them again would slow every command.
     requires_system_checks = ()
     prepares_database = True
+    # False for a command that imports the stages only once it knows that it needs them.
+    queues_outdated_books = True
     _is_command_line = False
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
@@ -33,9 +37,20 @@ class NarrdbCommand(BaseCommand):
             return super().execute(*args, **options)
         with plain_failures():
             if self.prepares_database:
-                prepare_database()
+                prepare_database(with_stages=self.queues_outdated_books)
             return super().execute(*args, **options)
 
     def note(self, *lines: str) -> None:
         """Tell the user something on standard error, without the colour of an error."""
         self.stderr.write(printable("\n".join(lines)), style_func=str)
+
+
+def pairs(option: str, given: Iterable[str]) -> dict[str, str]:
+    """The values of an option that is repeated as NAME=VALUE."""
+    found: dict[str, str] = {}
+    for item in given:
+        name, is_pair, value = item.partition("=")
+        if not is_pair or name.strip() in found:
+            raise UserError(f"Give {option} as NAME=VALUE, once for each name, not {item!r}.")
+        found[name.strip()] = value
+    return found

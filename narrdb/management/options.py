@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,13 +24,8 @@ from annotations.metadata.files import (
 from annotations.models import Book
 from annotations.sheets.reader import load
 from narrdb.charts.files import CAPTION, STYLES, WIDTHS, Figure, PrintFormat
-from narrdb.console import print_lines, save
-from narrdb.tables.definitions import Type
-from narrdb.tables.formats import FORMATS, JSONL, Format, Rows, TextFormat
+from narrdb.console import save
 from narrdb.web.forms import Choice, Choices, Form, Items
-
-# Programs would fail to open JSON Lines under these names.
-_OTHER_FORMATS = {"tsv", "xls", "xlsx", "ods", "gz", "zip"}
 
 # Beside a checkout, where the tests look too.
 _DEFAULT_DATA = Path("../shared/data")
@@ -54,17 +49,6 @@ class MetadataFile:
             used = (f"{name}={heading}" for name, heading in self.source.columns.items())
             lines.append(f"Columns: {', '.join(used)}.")
         return "\n".join([*lines, *matches.notes(name_rows=self.source.is_sheet)])
-
-
-def add_output_options(parser: CommandParser) -> None:
-    """Add the options that `write_rows` takes, and `--allow-stale`."""
-    parser.add_argument(
-        "--format", choices=FORMATS, help="default: the extension of --output, else jsonl"
-    )
-    parser.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
-    parser.add_argument(
-        "--allow-stale", action="store_true", help="write the rows as they are, without a rerun"
-    )
 
 
 def add_print_options(parser: CommandParser) -> None:
@@ -112,33 +96,6 @@ def write_figure(drawn: Figure, path: Path, out: OutputWrapper) -> None:
     }.items():
         save([data], target)
         out.write(str(target))
-
-
-def write_rows(
-    types: Mapping[str, Type], rows: Rows, out: OutputWrapper, name: str | None, path: Path | None
-) -> None:
-    """Write the rows in the format of this name, to the file if there is one."""
-    path = None if path == Path("-") else path
-    chosen = FORMATS[name] if name else _format_of(path)
-    if path:
-        save(chosen.as_file(types, rows), path)
-    elif isinstance(chosen, TextFormat):
-        print_lines(chosen.lines(types, rows), out)
-    elif out.isatty():
-        raise UserError("Parquet is not text; name a file with --output.")
-    else:
-        sys.stdout.buffer.writelines(chosen.as_file(types, rows))
-
-
-def pairs(option: str, given: Iterable[str]) -> dict[str, str]:
-    """The values of an option that is repeated as NAME=VALUE."""
-    found: dict[str, str] = {}
-    for item in given:
-        name, is_pair, value = item.partition("=")
-        if not is_pair or name.strip() in found:
-            raise UserError(f"Give {option} as NAME=VALUE, once for each name, not {item!r}.")
-        found[name.strip()] = value
-    return found
 
 
 def add_column_option(parser: CommandParser) -> None:
@@ -200,10 +157,3 @@ def show_progress() -> None:
     logger = logging.getLogger("analysis")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
-
-
-def _format_of(path: Path | None) -> Format:
-    extension = path.suffix.lower().removeprefix(".") if path else ""
-    if extension in _OTHER_FORMATS:
-        raise UserError(f"Cannot write .{extension} files; choose from {', '.join(FORMATS)}.")
-    return FORMATS.get(extension, JSONL)

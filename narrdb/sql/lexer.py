@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from analysis.errors import UserError
 
-# To PostgreSQL, whatever is not ASCII is a letter.
-_LETTER = "A-Za-z_\x80-\U0010ffff"
+
+def _letter_or(others: str = "") -> str:
+    """A class of these characters and the letters, which to PostgreSQL include all but ASCII.
+
+    It lists what it leaves out, because a range over all Unicode takes milliseconds to compile.
+    """
+    left_out = {*map(chr, range(128))} - {*ascii_letters, "_", *others}
+    return f"[^{re.escape(''.join(sorted(left_out)))}]"
+
+
+_NAME = f"{_letter_or()}{_letter_or(digits)}*+"
+_END_OF_VALUE = _letter_or(digits + ")]'\"")
 _BLANK = r"[ \t\n\r\f\v]"
 _LINE_COMMENT = r"--[^\n\r]*+"
 _ESCAPED = r"'(?:[^'\\]|\\.|'')*+'"
 # A string goes on after a line break, and keeps the rules of its first part.
 _BREAK = rf"[ \t\f\v]*+(?:{_LINE_COMMENT})?[\n\r](?:{_BLANK}|{_LINE_COMMENT})*+"
-_TAG = rf"\$(?:[{_LETTER}][{_LETTER}0-9]*+)?\$"
+_TAG = rf"\$(?:{_NAME})?\$"
 _DOLLARS = rf"(?P<tag>{_TAG}).*?(?P=tag)"
 _KINDS = {
     "space": rf"{_BLANK}+|{_LINE_COMMENT}",
@@ -21,10 +32,10 @@ _KINDS = {
     "string": r"'(?:[^']|'')*+'",
     "quoted": rf"""[eE]{_ESCAPED}(?:{_BREAK}{_ESCAPED})*+|"(?:[^"]|"")*+"|{_DOLLARS}""",
     "unclosed": rf"""[eE]?'|"|{_TAG}""",
-    "word": rf"[{_LETTER}][{_LETTER}0-9$]*",
+    "word": f"{_letter_or()}{_letter_or(digits + '$')}*",
     "numbered": r"\$[0-9]+",
     # A colon straight after a value parts a slice, as in aliases[1:n], or a key from its value.
-    "parameter": rf"""(?<![{_LETTER}0-9)\]'"]):[{_LETTER}][{_LETTER}0-9]*""",
+    "parameter": f"(?<!{_END_OF_VALUE}):{_NAME}",
     "sign": r"::|.",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.DOTALL)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
 from pgvector import HalfVector
 
@@ -18,21 +19,27 @@ from annotations.languages import (
 )
 from annotations.models import Book
 from annotations.models.web import LONGEST_SQL
-from narrdb.pipeline.freshness import Scope, describe_staleness
 from narrdb.pipeline.models import encoder
-from narrdb.search.passages import MAX_QUERY_LENGTH
 from narrdb.sql.lexer import Token, tokens
 from narrdb.tables.registry import TABLES
+
+# It imports every stage, so it waits for a query that depends on one.
+if TYPE_CHECKING:
+    from narrdb.pipeline.freshness import Scope
 
 Values = Mapping[str, str | None]
 
 # In an address, these stand beside the parameters.
 RESERVED = ("sql", "saved", "format", "allow_cut", "allow_stale")
+# Their rows come from no stage, but say whether the stages are up to date.
+_WITH_STATUS = {"books", "runs"}
 _OPENINGS = {"select", "with", "values", "table", "("}
 # With any of these, a condition on `language` may not hold for every row.
 _ALTERNATIVES = {"or", "union", "except", "case", "filter"}
 # Texts are embedded before the deadline starts, so this bounds that time.
 _MOST_VECTORS = 20
+# A parameter may be a text to embed, so it may be as long as a search's query.
+_LONGEST_VALUE = 10_000
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -65,17 +72,31 @@ class Statement:
         return list(dict.fromkeys(part.name for part in parts if part and part.name))
 
     @property
-    def scope(self) -> Scope:
+    def depends_on_stages(self) -> bool:
+        """Whether it may read the stages' results, or their status."""
+        named = self.words & TABLES.keys()
+        return any(TABLES[name].stages or name in _WITH_STATUS for name in named)
+
+    @property
+    def scope(self) -> "Scope":
         """The results that it may read."""
+        from narrdb.pipeline.freshness import Scope
+
         tables = [TABLES[name] for name in self.words & TABLES.keys() if TABLES[name].stages]
         stages = {stage for table in tables for stage in table.stages}
         return Scope(stages, is_of_analysed=all(table.precedes_analysis for table in tables))
 
     @property
     def warning(self) -> str | None:
+        return " ".join(filter(None, (self._mixing(), self._staleness()))) or None
+
+    def _staleness(self) -> str | None:
+        if not self.depends_on_stages:
+            return None
+        from narrdb.pipeline.freshness import describe_staleness
+
         stale = self.scope.stale_books()
-        warnings = (self._mixing(), describe_staleness(stale, self.scope) if stale else None)
-        return " ".join(filter(None, warnings)) or None
+        return describe_staleness(stale, self.scope) if stale else None
 
     def _mixing(self) -> str | None:
         """SQL cannot be kept from comparing two encoders' vectors, but it can be told."""
@@ -93,7 +114,7 @@ class Statement:
         for name, value in values.items():
             if name not in self.names:
                 raise UserError(f"The query has no parameter {name!r}.")
-            _check_text(f"The parameter :{name}", value or "", MAX_QUERY_LENGTH)
+            _check_text(f"The parameter :{name}", value or "", _LONGEST_VALUE)
 
     def bound(self, values: Values) -> list[str | None]:
         self.check(values)

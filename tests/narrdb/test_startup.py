@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 
@@ -39,6 +40,22 @@ def test_commands_that_race_on_a_new_home_migrate_once(installation):
     assert installation.run("db", "start").stderr == ""
     assert "is stopped" in installation.run("db", "stop").stdout
     assert installation.server.process() is None
+
+
+def test_a_query_on_no_results_imports_no_stage_and_no_migration(installation, external):
+    external.sql("CREATE DATABASE prepared")
+    url = external.url(name="prepared")
+    installation.run("sql", "select 1", DATABASE_URL=url)
+
+    result = installation.run("sql", "select 1 as one", DATABASE_URL=url, PYTHONVERBOSE="1")
+
+    imported = set(re.findall(r"^import '([\w.]+)'", result.stderr, re.MULTILINE))
+    assert result.stdout == '{"one": 1}\n'
+    assert "narrdb.management.commands.sql" in imported
+    assert not imported & {
+        *("narrdb.pipeline.plan", "narrdb.urls", "annotations.migrations.0002_tables"),
+        *("rest_framework.serializers", "chardet", "lxml", "rapidfuzz", "onnxruntime", "spacy"),
+    }
 
 
 def test_a_url_of_another_kind_is_refused(installation):

@@ -10,13 +10,8 @@ from narrdb.charts.files import IMAGES, Figure, PrintFormat
 from narrdb.charts.pages import specification
 from narrdb.console import print_lines, printable
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import (
-    add_form_options,
-    add_print_options,
-    form_values,
-    write_figure,
-    write_rows,
-)
+from narrdb.management.options import add_form_options, add_print_options, form_values, write_figure
+from narrdb.management.rows import write_rows
 from narrdb.pipeline.freshness import update
 from narrdb.tables.formats import FORMATS
 from narrdb.tables.rows import Row

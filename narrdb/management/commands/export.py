@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from narrdb.history.tables import LABELS, LABELS_WITH_BLIND
-from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import add_output_options, pairs, write_rows
+from narrdb.management.base import NarrdbCommand, pairs
+from narrdb.management.rows import add_output_options, write_rows
 from narrdb.pipeline.freshness import update
 from narrdb.tables.registry import TABLES, find_table
 from narrdb.tables.rows import Selection, select

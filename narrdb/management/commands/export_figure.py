@@ -7,8 +7,8 @@ from analysis.errors import UserError
 from annotations.lookups import find_book
 from narrdb.books.figures import STAGES, book_figure, scope_of
 from narrdb.charts.files import IMAGES, Figure, PrintFormat
-from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import add_print_options, pairs, write_figure
+from narrdb.management.base import NarrdbCommand, pairs
+from narrdb.management.options import add_print_options, write_figure
 from narrdb.pipeline.freshness import update
 
 

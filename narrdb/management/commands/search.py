@@ -11,7 +11,7 @@ from django.core.management.base import CommandParser
 from annotations.languages import language_name
 from narrdb.console import print_lines, printable
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import write_rows
+from narrdb.management.rows import write_rows
 from narrdb.search.forms import SearchQuestion, answer, checked
 from narrdb.search.rankings import Passage
 from narrdb.tables.definitions import Type

@@ -5,17 +5,18 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from analysis.errors import UserError
-from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import add_output_options, pairs, write_rows
-from narrdb.pipeline.freshness import update
+from narrdb.management.base import NarrdbCommand, pairs
+from narrdb.management.rows import add_output_options, write_rows
 from narrdb.sql.execution import run
 from narrdb.sql.limits import Limits, configured_limits
 from narrdb.sql.saved import asked
 from narrdb.sql.statements import parse
+from narrdb.startup import queue_outdated_books
 
 
 class Command(NarrdbCommand):
     help = "Run one read-only SQL query on the tables."
+    queues_outdated_books = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", metavar="QUERY", nargs="?", help="or - to read standard input")
@@ -41,8 +42,12 @@ class Command(NarrdbCommand):
         limits = configured_limits()
         given = {name: options[name] for name in vars(limits) if options[name] is not None}
         text, values = asked(query, options["saved"], pairs("--set", options["set"]))
-        if not options["allow_stale"]:
-            update(parse(text).scope)
+        if (statement := parse(text)).depends_on_stages:
+            queue_outdated_books()
+            if not options["allow_stale"]:
+                from narrdb.pipeline.freshness import update
+
+                update(statement.scope)
         result = run(text, values, replace(limits, **given))
         if result.warning:
             self.stderr.write(result.warning)

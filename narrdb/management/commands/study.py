@@ -8,8 +8,8 @@ from django.core.management.base import CommandParser
 from analysis.errors import UserError
 from narrdb.charts.files import IMAGES, MEDIA_TYPES, PrintFormat
 from narrdb.console import printable, save
-from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import add_print_options, pairs
+from narrdb.management.base import NarrdbCommand, pairs
+from narrdb.management.options import add_print_options
 from narrdb.pipeline.freshness import finish_job
 from narrdb.studies import running
 from narrdb.studies.catalogue import NAMES, describe_kind

@@ -9,7 +9,7 @@ from analysis.errors import UserError
 from annotations.actions.tags import find_tag
 from annotations.lookups import find_book, find_collection
 from narrdb.management.base import NarrdbCommand
-from narrdb.management.options import write_rows
+from narrdb.management.rows import write_rows
 from narrdb.pipeline.freshness import finish_job
 from narrdb.suggestions.ranking import STORED_PASSAGES, current_versions, start_ranking
 from narrdb.suggestions.tables import TAG_SUGGESTIONS

@@ -7,8 +7,10 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import UserError
+from narrdb.networks.stage import NetworksStage
 from narrdb.sql.execution import run
 from narrdb.tables.formats import FORMATS
+from tests.books import pretend_analysed
 
 pytestmark = pytest.mark.django_db
 
@@ -17,6 +19,22 @@ def command(*arguments):
     out, errors = io.StringIO(), io.StringIO()
     call_command("sql", *arguments, stdout=out, stderr=errors)
     return out.getvalue(), errors.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("query", "status"),
+    [("SELECT 1 FROM labels", "ready"), ("TABLE books", "queued"), ("TABLE runs", "queued")],
+)
+def test_a_query_that_can_see_a_status_first_queues_the_outdated_books(
+    add_text, monkeypatch, query, status
+):
+    book = pretend_analysed(add_text("The first."))
+    monkeypatch.setattr(NetworksStage, "version", NetworksStage.version + 1)
+
+    command(query)
+
+    book.refresh_from_db()
+    assert book.status == status
 
 
 def test_values_keep_their_types_in_every_format():
