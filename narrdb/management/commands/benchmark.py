@@ -10,6 +10,7 @@ from narrdb.benchmarks import (
     concordance,
     pages,
     search,
+    startup,
     studies,
     tags,
     throughput,
@@ -74,6 +75,11 @@ BENCHMARKS = {
             "book": _file("a book that is not stored, to take the queries from"),
             "--chunks": {"type": int, "default": search.CHUNKS, "help": "default: a million"},
         },
+    ),
+    "startup": Benchmark(
+        "a whole `narrdb sql` command, against importing Django's admin and psycopg",
+        startup.measure,
+        {"--rounds": {"type": int, "default": startup.ROUNDS, "help": "default: %(default)s"}},
     ),
     "workers": Benchmark(
         "a batch on two clusters with a core each, against one such cluster",
