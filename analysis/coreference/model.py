@@ -104,7 +104,8 @@ class Linker:
             # The dropped links' probability goes to the kept ones, not to a new entity.
             scale = probabilities.sum(axis=1) / best.sum(axis=1).clip(np.finfo(best.dtype).tiny)
             links.antecedents[part] = np.take_along_axis(pairs.candidates, slots, axis=1)
-            links.probabilities[part] = best * scale[:, None]
+            # Further digits decide nothing, and would double the room that the links take.
+            links.probabilities[part] = (best * scale[:, None]).astype(np.float16)
         return links
 
 

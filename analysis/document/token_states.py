@@ -12,6 +12,9 @@ from analysis.document.words import TAG, Words
 
 STATE_SIZE = 64
 _STEPS = 24  # to a standard deviation, so that a byte holds five of them to either side
+# What is kept is rounded to multiples of these, about 0.6 standard deviations. That loses a tenth
+# of a point of speakers' accuracy, and compresses to two fifths.
+_KEY_GRAIN, _CLAUSE_GRAIN = 16, 8
 # Two to a standard deviation of a unit vector's numbers. Finer ones rank no better, and these
 # compress to less than half.
 _UNIT_STEPS = 40
@@ -25,6 +28,11 @@ Bytes = NDArray[np.int8]
 def quantised(vectors: NDArray[np.floating]) -> Bytes:
     """Return vectors of unit variance with one byte for each number."""
     return np.asarray((vectors * _STEPS).round().clip(-127, 127), dtype=np.int8)
+
+
+def _rounded(vectors: NDArray[np.number], grain: int) -> Bytes:
+    most = 127 // grain
+    return np.asarray((vectors / grain).round().clip(-most, most) * grain, dtype=np.int8)
 
 
 def sentence_vectors(words: Words, states: Floats) -> Bytes:
@@ -62,10 +70,10 @@ class TokenStates:
         opens = (is_word & ~np.roll(is_word, 1)) | (np.diff(words.paragraphs, prepend=-1) != 0)
         starts = np.flatnonzero(opens).astype(np.int32)
         sums = np.add.reduceat(vectors, starts, dtype=np.int32) if len(starts) else vectors
-        means = (sums / np.diff(starts, append=len(words))[:, None]).round().astype(np.int8)
+        means = _rounded(sums / np.diff(starts, append=len(words))[:, None], _CLAUSE_GRAIN)
         heads = mentions.heads[(mentions.types == PER) | (mentions.forms == NAME)]
         keys = np.union1d(heads, words.heads[heads]).astype(np.int32)
-        return cls(starts, means, keys, vectors[keys])
+        return cls(starts, means, keys, _rounded(vectors[keys], _KEY_GRAIN))
 
     @classmethod
     def blank(cls) -> "TokenStates":
