@@ -28,6 +28,8 @@ Key = TypeVar("Key")
 
 MOST_DIMENSIONS = 4000  # that pgvector's HNSW index takes at half precision
 VECTOR_COLUMNS = ((Chunk, "embedding"), (TurnVector, "embedding"), (Axis, "vector"))
+# A longer COPY extends the table in ever larger steps, and leaves up to 64 of its pages empty.
+_ROWS_A_COPY = 32
 _COLUMNS = {
     "book_id": "bigint",
     "language": "text",
@@ -82,7 +84,8 @@ def add_passages(
         (key, *own, *span, text, share(span), HalfVector(vector).to_binary())
         for key, span, text, vector in passages
     )
-    bulk.copy(model, _KEYS[model] | _COLUMNS, records)
+    while batch := list(islice(records, _ROWS_A_COPY)):
+        bulk.copy(model, _KEYS[model] | _COLUMNS, batch)
 
 
 def as_array(vector: HalfVector | list[float] | None) -> Floats:
