@@ -42,8 +42,11 @@ def unpacked(text: str) -> list[list[Any]]:
     return words
 
 
-class AttachedWordsField(models.TextField):
+class AttachedWordsField(models.Field):
     """In Python, its value is as `unpacked` gives it."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def from_db_value(self, value: str | None, *_: Any) -> list[list[Any]] | None:
         return None if value is None else unpacked(value)
