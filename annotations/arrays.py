@@ -7,6 +7,7 @@ row to the next. Release 0.1.0 stored the arrays as they are.
 
 import json
 import zlib
+from collections.abc import Iterator
 from itertools import starmap
 from typing import Any, LiteralString
 
@@ -23,6 +24,8 @@ from annotations.models import ArrayStore, Book
 
 # The contextual ratings of each sentence of speech: see `SentenceRatings.placed`.
 SPEECH_MOODS = "speech_moods"
+# The quantised vectors of the chunks: see `narrdb.search.shortlists`.
+SIGNS = "signs"
 _SIZE_BYTES = 8  # safetensors begins with the size of its header, which lists the arrays
 _LONGEST_HEADER = 2**14  # bytes; the evidence's takes an eighth of that
 _LONGEST = 2**30  # bytes, as for any value in PostgreSQL
@@ -41,6 +44,14 @@ def load_arrays(book: Book, name: str) -> Arrays:
     """None of them, if they have not been saved yet."""
     rows = _slice("book_id = %s AND name = %s", [book.pk, name], 0, _LONGEST)
     return dict(starmap(_unpacked, load(rows[0][1]).items())) if rows else {}
+
+
+def load_of_books(books: list[int], name: str) -> Iterator[tuple[int, Arrays]]:
+    """Yield the id and the arrays of each of these books that has them, from one query."""
+    for book, data in _slice(
+        "book_id = ANY(%s) AND name = %s", [books, name], 0, _LONGEST, key="book_id"
+    ):
+        yield book, dict(starmap(_unpacked, load(data).items()))
 
 
 def load_array(book: Book, name: str, key: str) -> NDArray[Any] | None:
@@ -105,10 +116,12 @@ def _walked(zigzag: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(steps.cumsum(axis=0, dtype=zigzag.dtype))
 
 
-def _slice(where: LiteralString, values: list[Any], start: int, length: int) -> list[Any]:
+def _slice(
+    where: LiteralString, values: list[Any], start: int, length: int, key: LiteralString = "id"
+) -> list[Any]:
     """In binary: Django's cursor would spell out each byte, and take longer than the reading."""
     statement = (
-        f"SELECT id, substr(data, %s::int, %s::int) FROM annotations_arraystore WHERE {where}"
+        f"SELECT {key}, substr(data, %s::int, %s::int) FROM annotations_arraystore WHERE {where}"
     )
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:

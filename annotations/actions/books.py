@@ -17,7 +17,7 @@ from analysis.errors import UserError
 from analysis.languages import DEFAULT
 from analysis.readers.document import FORMS, Author, Document
 from annotations.actions.metadata import change_collection
-from annotations.arrays import SPEECH_MOODS
+from annotations.arrays import SIGNS, SPEECH_MOODS
 from annotations.in_force.cast import apply_cast
 from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.relations import apply_relations
@@ -63,7 +63,9 @@ def store_language(book: Book, language: str) -> None:
     apply_relations(book)
     # A labelled turn stays, and would keep its vector from the other encoder.
     TurnVector.objects.filter(book=book).delete()
-    ArrayStore.objects.filter(book=book, name__in=(SPEECH_MOODS, "evidence", "words")).delete()
+    ArrayStore.objects.filter(
+        book=book, name__in=(SIGNS, SPEECH_MOODS, "evidence", "words")
+    ).delete()
     book.entities.update(is_found=False)
     book.turns.update(model_speaker=None, model_addressee=None, confidence=None, runners_up=[])
     save_detected(book, [])

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from analysis.errors import UserError
 from analysis.languages import DEFAULT
+from annotations.arrays import SIGNS
 from annotations.models import ArrayStore, Book, BookText, Chunk, Section
 from narrdb.benchmarks.large_corpus import EmbeddedBook, copies, load
 from narrdb.benchmarks.scratch import execute, pretend_analysed, scratch_database
@@ -88,7 +89,7 @@ def _fill(sources: Sequence[_Source], novels: int) -> None:
             execute(
                 f"""INSERT INTO annotations_arraystore (book_id, name, data)
                 SELECT {book.pk}, name, data FROM annotations_arraystore
-                WHERE book_id = {books[number % len(sources)].pk}"""
+                WHERE book_id = {books[number % len(sources)].pk} AND name <> '{SIGNS}'"""
             )
         book.refresh_from_db()
         mark_stale(book)

@@ -17,6 +17,7 @@ from annotations.models import Book, Chunk
 from narrdb.benchmarks.scratch import execute
 from narrdb.database.connection import database_url
 from narrdb.pipeline.vectors import read_vectors
+from narrdb.search.shortlists import save_signs
 
 _ROWS_AT_ONCE = 1000  # 400 MB of cosines against a hundred novels
 # While an index's graph fits in memory, it is built many times faster.
@@ -167,3 +168,4 @@ def _copy_in(book: EmbeddedBook, slug: str) -> None:
             progress = (start + end) / 2 / length
             binary = HalfVector(vector).to_binary()
             copy.write_row((stored.pk, position, start, end, progress, text, binary))
+    save_signs(stored, book.vectors)

@@ -92,7 +92,7 @@ def queries(path: Path) -> list[str]:
 
 
 def compare(texts: Sequence[str], filters: Filters, *, sweep: bool = False) -> Metrics:
-    """Recall and latency against an exact scan. A sweep tries other values of `hnsw.ef_search`."""
+    """Recall and latency against an exact scan. A sweep tries other numbers of candidates."""
     search("A first search loads the encoder.", filters=filters)
     found, exact, embedding_ms = [], [], []
     # Each search is followed by its scan, so that other work slows both alike.

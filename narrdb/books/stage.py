@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from analysis.document.arrays import Floats
 from analysis.document.evidence import VERSION, Arrays
 from analysis.document.spans import Span
@@ -31,6 +33,7 @@ from narrdb.pipeline.models import (
 )
 from narrdb.pipeline.stage import OutdatedError, Progress, Stage, returning_memory
 from narrdb.pipeline.vectors import add_passages, embed_chunks
+from narrdb.search.shortlists import save_signs
 
 _IDENTITY = ("model", "revision", "backend")
 
@@ -91,6 +94,7 @@ class EncodeStage(Stage[Encoded]):
             save_detected(book, turns)
             save_arrays(book, "evidence", evidence)
             detect_works(book)
+        save_signs(book, np.array([vector for _, vector in result.chunks]))
         rows = [(*span, book.words_in(span)) for span, _ in result.chunks]
         if embedded_otherwise(book.language).filter(pk=book.pk).exists():
             TurnVector.objects.filter(book=book).delete()

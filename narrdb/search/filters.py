@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from analysis.errors import UserError
 from analysis.languages import LANGUAGES, profile
 from annotations.character_names import called_in_books
+from annotations.compiled import compiled_values
 from annotations.lookups import find_book, find_collection
 from annotations.models import Answer, Book, Character, Chunk, Gender, TurnVector
 
@@ -43,11 +44,10 @@ class Filters:
     def languages(self) -> list[str]:
         """Return the languages of the books that pass and can be searched."""
         self._check()
-        books = Book.objects.filter(
-            self._books(), Exists(Chunk.objects.filter(book=OuterRef("pk")))
-        )
         asked = (code for code in LANGUAGES if self.language in ("", code))
-        return [code for code in asked if books.filter(language=code).exists()]
+        if books := self._books():
+            return [code for code in asked if _searchable(code).filter(books).exists()]
+        return [code for code in asked if _any_searchable(language=code)]
 
     def rows(self) -> QuerySet[Any]:
         """Return the chunks or turns that pass."""
@@ -97,6 +97,15 @@ class Filters:
         positions = [one for one in (self.position_from, self.position_to) if one is not None]
         if not all(0 <= position <= 1 for position in positions):
             raise UserError("A position in the story is between 0 and 1.")
+
+
+def _searchable(language: str) -> QuerySet[Book]:
+    return Book.objects.filter(Exists(Chunk.objects.filter(book=OuterRef("pk"))), language=language)
+
+
+@compiled_values
+def _any_searchable(*, language: str) -> QuerySet[Book, Any]:
+    return _searchable(language).order_by().values_list("pk")[:1]
 
 
 def _between(field: str, least: float | None, most: float | None) -> Q:

@@ -5,10 +5,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from analysis.document.arrays import Floats
 from analysis.errors import UserError
+from annotations.compiled import compiled_values
 from annotations.languages import language_name, usual_language
 from annotations.models import Book, Chunk, TurnVector
-from narrdb.pipeline.models import embedded_otherwise, encoder
+from narrdb.pipeline.models import embedded_unlike, encoder, encoder_identity
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
 from narrdb.search.full_text import (
@@ -24,8 +26,10 @@ from narrdb.search.rankings import (
     CANDIDATES,
     MAX_RESULTS,
     Passage,
+    Ranking,
     matching,
     nearest,
+    nearest_by_signs,
     read_chunk_pairs,
     read_passages,
     reciprocal_rank_fusion,
@@ -84,10 +88,11 @@ def more_like(
     same = Q(book=book, start_char__lt=source.end_char, end_char__gt=source.start_char)
     # A tale shares no words with the turns inside it.
     same = Q(pk=source.pk) if isinstance(source, TurnVector) else same
-    rows = replace(filters, language=book.language).rows().exclude(same)
+    filters = replace(filters, language=book.language)
+    rows = filters.rows().exclude(same)
     _check_comparable(rows, book.language)
     _check_comparable(book.chunks.all(), book.language)
-    ranking = nearest(rows, as_array(source.embedding), limit, is_filtered=not filters.keeps_all)
+    ranking = _nearest(rows, as_array(source.embedding), limit, filters, CANDIDATES)
     return read_passages(ranking, in_turns=filters.in_turns)
 
 
@@ -121,11 +126,20 @@ def _ranked(text: str, limit: int, mode: str, filters: Filters, candidates: int)
     _check_comparable(rows, filters.language)
     depth = limit if mode == MEANING else max(limit, _FUSED_DEPTH)
     [vector] = encoder(filters.language).embed([text])
-    ranking = nearest(rows, vector, depth, is_filtered=not filters.keeps_all, candidates=candidates)
+    ranking = _nearest(rows, vector, depth, filters, candidates)
     if mode == BOTH:
         query = QueryParser(filters.language, has_stop_list=True).query(text)
         ranking = reciprocal_rank_fusion([ranking, matching(rows, query, depth)], limit)
     return read_passages(ranking, in_turns=filters.in_turns)
+
+
+def _nearest(
+    rows: QuerySet[Any], vector: Floats, limit: int, filters: Filters, candidates: int
+) -> Ranking:
+    is_whole = filters.keeps_all and not filters.in_turns
+    if is_whole and (found := nearest_by_signs(rows, filters.language, vector, limit, candidates)):
+        return found
+    return nearest(rows, vector, limit, is_filtered=not filters.keeps_all, candidates=candidates)
 
 
 def _by_words(text: str, limit: int, filters: Filters) -> list[Passage]:
@@ -148,12 +162,17 @@ def _at(book: Book, offset: int, filters: Filters) -> Chunk | TurnVector:
 
 
 def _check_comparable(rows: QuerySet[Any], language: str) -> None:
-    others = list(embedded_otherwise(language).values_list("pk", flat=True))
+    others = [pk for (pk,) in _embedded_unlike(language=language, **encoder_identity(language))]
     if others and rows.filter(book__in=others).exists():
         raise UserError(
             "Some of these books have vectors from another encoder than the library's. Wait until "
             "they are embedded again, by a worker or `narrdb rerun`, or search by words."
         )
+
+
+@compiled_values
+def _embedded_unlike(*, language: str, **identity: str) -> QuerySet[Book, Any]:
+    return embedded_unlike(identity, language).order_by().values_list("pk")
 
 
 def _check_limit(limit: int) -> None:

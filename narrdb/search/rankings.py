@@ -13,15 +13,19 @@ from pgvector import HalfVector
 from pgvector.django import CosineDistance
 
 from analysis.document.arrays import Floats
+from annotations.compiled import Slot, compiled_values, each
 from annotations.models import BookText, Chunk, Section, TurnVector
 from narrdb.pipeline.vectors import NotEmbeddedError
 from narrdb.search.full_text import ChunkPair
+from narrdb.search.shortlists import shortlisted
 
 Ranking = list[tuple[int, float]]  # rows' keys with their scores, best first
 # The most that pgvector allows for `hnsw.ef_search`.
 MAX_RESULTS = 1000
 # Among a million chunks, 300 or fewer find under 95% of the ten true neighbours.
 CANDIDATES = 400
+# A shortlist is this share of the candidates, or so many chunks for each result if that is more.
+_SHORTLISTED, _SHORTLISTED_EACH = 0.25, 4
 # The index filters after choosing its candidates. So few rows are quicker to scan, and exact.
 _FEW_ROWS = 40_000
 _FUSION_OFFSET = 60  # as in Cormack, Clarke and Büttcher (2009)
@@ -67,6 +71,20 @@ def nearest(
         transaction.set_rollback(True)
     # The index's graph may not reach every row, as among many copies of one passage.
     return found if len(found) == limit else nearest_exactly(rows, vector, limit)
+
+
+def nearest_by_signs(
+    chunks: QuerySet[Chunk], language: str, vector: Floats, limit: int, candidates: int
+) -> Ranking | None:
+    """Return the nearest of a language's chunks, by ranking a shortlist exactly.
+
+    None if there is no shortlist, or `chunks` has too few of those on it.
+    """
+    count = max(int(_SHORTLISTED * candidates), _SHORTLISTED_EACH * limit)
+    if not (among := shortlisted(language, vector, count)):
+        return None
+    found = nearest_exactly(chunks.filter(among), vector, limit)
+    return found if len(found) == limit else None
 
 
 def nearest_exactly(rows: QuerySet[Any], vector: Floats, limit: int) -> Ranking:
@@ -146,6 +164,15 @@ def _extended(first: Passage, second: Passage) -> Passage:
 
 
 def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:
+    rows = _passage_values([key for key, _ in ranking], in_turns=in_turns)
+    found = {key: values for key, *values in rows}
+    # A book may have been deleted since.
+    return {key: Passage(*found[key] + [score]) for key, score in ranking if key in found}
+
+
+@compiled_values
+def _passage_values(keys: Slot, *, in_turns: bool) -> QuerySet[Any, Any]:
+    """Each row's key, and the fields of its `Passage` but the score."""
     rows: QuerySet[Any]
     if in_turns:
         rows = TurnVector.objects.annotate(
@@ -158,12 +185,7 @@ def _by_key(ranking: Ranking, in_turns: bool) -> dict[int, Passage]:
         start_char__lte=OuterRef("start_char"),
         end_char__gt=OuterRef("start_char"),
     )
-    scores = dict(ranking)
-    rows = rows.filter(pk__in=scores).annotate(section=Subquery(around.values("title")[:1]))
+    rows = rows.filter(pk__in=each(keys)).annotate(section=Subquery(around.values("title")[:1]))
     of_book = ("book__slug", "book__title", "book__author", "book__year", "book__language")
     own = (field.name for field in fields(Passage)[len(of_book) : -1])
-    found: dict[int, list[Any]] = {
-        key: values for key, *values in rows.values_list("pk", *of_book, *own)
-    }
-    # A book may have been deleted since.
-    return {key: Passage(*found[key] + [score]) for key, score in ranking if key in found}
+    return rows.values_list("pk", *of_book, *own)
