@@ -43,8 +43,9 @@ def sentence_vectors(words: Words, states: Floats) -> Bytes:
     """
     is_light = np.isin(words.senses, _LIGHT_VERBS)[words.lemma_ids]
     weights = np.where(np.isin(words.tags, _CONTENT_TAGS) & ~is_light, 1, _SMALL_WORD)
-    weighted = states * weights.astype(np.float32)[:, None, None]
-    sums = np.add.reduceat(weighted, np.flatnonzero(np.diff(words.sentences, prepend=-1)))
+    cuts = np.flatnonzero(np.diff(words.sentences)) + 1
+    parts = np.split(weights.astype(np.float32), cuts), np.split(states, cuts)
+    sums = np.array([np.tensordot(*part, axes=1) for part in zip(*parts, strict=True)])
     sums = (sums / np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-9)).sum(axis=1)
     lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
     return np.asarray((sums / lengths * _UNIT_STEPS).round(), dtype=np.int8)

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from analysis.document.arrays import Floats
 from analysis.document.spans import Span
 from analysis.document.turns import Turn as Speech
-from analysis.emotion.speech import SentenceRatings, rate_speech
+from analysis.emotion.speech import SentenceRatings, read_speech
 from annotations.arrays import SPEECH_MOODS, load_arrays, save_arrays
 from annotations.in_force.speakers import apply_speakers
 from annotations.in_force.turns import apply_turns, turns_in_force
@@ -59,9 +59,9 @@ class QuotationsStage(Stage[dict[Key, Embedded]]):
         is_chosen = bool(chosen_model())
         steps = len(keys) * (1 + is_chosen)
         rater, embedded = weights("emotion", book.language), {}
-        read = head_encoder(book.language).read_each(words[key] for key in keys)
-        for key, encoded in zip(keys, read, strict=True):
-            embedded[key] = Embedded(encoded.vector, rate_speech(rater, words[key], encoded))
+        read = read_speech(head_encoder(book.language), rater, [words[key] for key in keys])
+        for key, one in zip(keys, read, strict=True):
+            embedded[key] = Embedded(*one)
             progress(len(embedded) / steps)
         if is_chosen:
             texts = ((key, words[key]) for key in keys)
