@@ -265,9 +265,9 @@ def spoken_words(words: Words, turns: Sequence[Turn]) -> tuple[NDArray[np.bool_]
     """Return whether each word is spoken, and the turn of the last stretch to have begun, or -1."""
     stretches = sorted((one, at) for at, turn in enumerate(turns) for one in turn.stretches)
     edges = [edge for stretch, _ in stretches for edge in stretch]
-    spoken = np.searchsorted(edges, words.starts, side="right") % 2 == 1
-    begun = np.searchsorted(edges[::2], words.starts, side="right")
-    return spoken, np.array([-1, *(at for _, at in stretches)])[begun]
+    firsts = words.starts.searchsorted(np.array(edges, dtype=np.int32))
+    passed = np.bincount(firsts, minlength=len(words))[: len(words)].cumsum()
+    return passed % 2 == 1, np.array([-1, *(at for _, at in stretches)])[(passed + 1) // 2]
 
 
 def _plain(form: str) -> str:

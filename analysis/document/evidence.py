@@ -1,7 +1,9 @@
 """What is kept of the one encoder pass, from which characters and speakers are worked out."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,7 +36,11 @@ class Evidence:
     # One for each sentence. They are what the tagger reads.
     sentence_vectors: Bytes = field(default_factory=lambda: np.zeros((0, 0), dtype=np.int8))
 
-    def mention_spans(self) -> list[Span]:
+    def mention_spans(self) -> Sequence[Span]:
+        return self._mention_spans
+
+    @cached_property
+    def _mention_spans(self) -> list[Span]:
         return self.mentions.spans(self.words)
 
     def within(self, span: Span) -> "Evidence":

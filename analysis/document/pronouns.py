@@ -1,5 +1,7 @@
 """Personal pronouns, grouped by person, number and gender."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from analysis.document.mentions import PRONOUN, Mentions
@@ -31,10 +33,13 @@ POSSESSIVES = frozenset("my his her his/her our their your".split())
 
 def pronoun_families(words: Words, mentions: Mentions) -> Codes:
     """Return each mention's family of pronouns, such as HE or YOU, or NO_PRONOUN."""
-    glossed = bool(words.language.grammar.glosses)
-    heads = (
-        words.lower[head] if glossed else words.lemma(head) for head in mentions.heads.tolist()
-    )
-    families = np.array([_FAMILY.get(head, NO_PRONOUN) for head in heads], dtype=np.uint8)
+
+    def families_of(forms: Iterable[str]) -> Codes:
+        return np.array([_FAMILY.get(form, NO_PRONOUN) for form in forms], dtype=np.uint8)
+
+    if words.language.grammar.glosses:
+        families = families_of(words.lower[head] for head in mentions.heads.tolist())
+    else:
+        families = families_of(words.lemmas)[words.lemma_ids[mentions.heads]]
     is_pronoun = (mentions.forms == PRONOUN) | (mentions.firsts == mentions.lasts)
     return np.where(is_pronoun, families, NO_PRONOUN).astype(np.uint8)

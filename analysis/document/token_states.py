@@ -1,6 +1,7 @@
 """The encoder's token states, as far as they are kept: short vectors of clauses and key words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,13 +94,18 @@ class TokenStates:
 
     def sums(self, starts: Indices, ends: Indices) -> Floats:
         """Return the sum of each span's vectors, in which a word has that of its clause."""
-        lengths = np.diff(self.clause_starts)[:, None]
-        before = np.pad(self.clauses[:-1] * lengths, ((1, 0), (0, 0))).cumsum(0, dtype=np.int32)
         edges = np.stack([starts, ends])
         clause = self.clause_starts.searchsorted(edges, side="right") - 1
         into = (edges - self.clause_starts[clause])[..., None]
-        first, last = before[clause] + into * self.clauses[clause]
+        first, last = self._sums_before[clause] + into * self.clauses[clause]
         return np.asarray((last - first) / _STEPS, dtype=np.float32)
+
+    @cached_property
+    def _sums_before(self) -> Ints:
+        """For each clause, the sum of the vectors of all words before it."""
+        lengths = np.diff(self.clause_starts)[:, None]
+        sums = np.pad(self.clauses[:-1] * lengths, ((1, 0), (0, 0))).cumsum(0, dtype=np.int32)
+        return np.asarray(sums)
 
     def within(self, words: range) -> "TokenStates":
         """Return the states of these words, as if the book had no others."""

@@ -12,8 +12,6 @@ from analysis.document.words import Words
 Indices = NDArray[np.int64]
 SPEECH, TALE, LETTER = TURN_KINDS = ("speech", "tale", "letter")
 
-_STOPS = frozenset((".", "!", "?", "...", "…"))
-
 
 @dataclass(frozen=True)
 class Turn:
@@ -57,7 +55,7 @@ class TurnLayout:
 
     lower: list[str]  # `Words.lower`
     turn_of: Indices  # for each word, the turn that speaks it, or -1 in narration
-    stops: Indices  # for each position, how many sentences have ended before it
+    stops: Indices  # `Words.stops`
     stretches: Indices  # rows of turn, start, end
     starts: Indices
     ends: Indices
@@ -84,13 +82,10 @@ def lay_out(words: Words, turns: Sequence[Turn]) -> TurnLayout:
     paragraphs = words.paragraphs
     opening = np.searchsorted(paragraphs, paragraphs[starts])
     closing = np.searchsorted(paragraphs, paragraphs[ends - 1], side="right")
-    lower = words.lower
-    # spaCy's sentences are unreliable around quotation marks, and full stops are not.
-    stops = np.cumsum([False, *(word in _STOPS for word in lower)])
     return TurnLayout(
-        lower=lower,
+        lower=words.lower,
         turn_of=turn_of,
-        stops=stops,
+        stops=words.stops,
         stretches=stretches,
         starts=starts,
         ends=ends,

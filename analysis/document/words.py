@@ -1,8 +1,9 @@
 """A book's words, one array for each thing known about them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ TAG = {name: code for code, name in enumerate(TAGS)}
 DEPENDENCY = {name: code for code, name in enumerate(DEPENDENCIES)}
 MASCULINE, FEMININE = 1, 2
 SUBJECTS = (DEPENDENCY["nsubj"], DEPENDENCY["nsubjpass"])
+_STOPS = frozenset((".", "!", "?", "...", "…"))
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,9 @@ class Words:
     def forms(self) -> list[str]:
         """Each word as it is printed."""
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [readable(self.text[start:end]) for start, end in spans]
+        # One string serves all uses of a form, which saves most of the memory.
+        shared = cache(readable)
+        return [shared(self.text[start:end]) for start, end in spans]
 
     @cached_property
     def lower(self) -> list[str]:
@@ -105,6 +109,17 @@ class Words:
             form = self.forms[word].lower().replace("’", "'")
             lower[word] = grammar.object_glosses.get(form, lower[word])
         return lower
+
+    @cached_property
+    def stops(self) -> NDArray[np.int64]:
+        """For each position, how many sentences have ended before it."""
+        # spaCy's sentences are unreliable around quotation marks, and full stops are not.
+        return np.cumsum([False, *(word in _STOPS for word in self.lower)])
+
+    @cached_property
+    def printed(self) -> Counter[str]:
+        """How often each form occurs, in its own letter case."""
+        return Counter(self.forms)
 
     @cached_property
     def senses(self) -> list[str]:

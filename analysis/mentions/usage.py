@@ -28,7 +28,7 @@ class MentionUsage:
     layout: TurnLayout
     tags: SpeechTags
     lower: list[str]  # each word
-    printed: Counter[str]  # how often each form occurs, in its own letter case
+    printed: Counter[str]  # `Words.printed`
     # For each mention:
     firsts: list[int]
     lasts: list[int]
@@ -70,7 +70,7 @@ def read_usage(evidence: Evidence, turns: Sequence[Turn]) -> MentionUsage:
         layout=layout,
         tags=tags,
         lower=layout.lower,
-        printed=Counter(words.forms),
+        printed=words.printed,
         firsts=mentions.firsts.tolist(),
         lasts=mentions.lasts.tolist(),
         heads=mentions.heads.tolist(),
@@ -89,8 +89,9 @@ def find_vocatives(evidence: Evidence, layout: TurnLayout) -> NDArray[np.bool_]:
     mentions, lower = evidence.mentions, layout.lower
     is_vocative = np.zeros(len(mentions), dtype=bool)
     spoken = (layout.turn_of[mentions.heads] >= 0) & (mentions.forms != PRONOUN)
-    for mention in np.flatnonzero(spoken):
-        before, after = mentions.firsts[mention] - 1, mentions.lasts[mention] + 1
+    columns = np.flatnonzero(spoken), mentions.firsts[spoken], mentions.lasts[spoken]
+    for mention, first, last in zip(*(one.tolist() for one in columns), strict=True):
+        before, after = first - 1, last + 1
         while before >= 0 and lower[before] in _BEFORE_VOCATIVE:
             before -= 1
         opens = before < 0 or layout.turn_of[before] < 0 or not lower[before][-1].isalnum()

@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.characters.people import OATHS
 from analysis.document.characters import Attribution, Character, Constraints
 from analysis.document.evidence import Evidence
@@ -29,7 +32,7 @@ _AS_BEFORE = re.compile(r"(the )?same\b|another\b|continuous$", re.IGNORECASE)
 def add_places(found: Attribution, evidence: Evidence, constraints: Constraints) -> Attribution:
     """Return the attribution with the places after the characters, and their mentions resolved."""
     entities, referents = list(found.characters), found.referents.copy()
-    names = _names(evidence, [m for m, who in enumerate(referents) if who < 0], constraints)
+    names = _names(evidence, referents < 0, constraints)
     grammar = evidence.words.language.grammar
     borne = _words_of_names(found, grammar)
     places = {
@@ -124,13 +127,13 @@ class _PlaceName:
 
 
 def _names(
-    evidence: Evidence, free: Sequence[int], constraints: Constraints
+    evidence: Evidence, is_free: NDArray[np.bool_], constraints: Constraints
 ) -> dict[str, _PlaceName]:
     words, mentions = evidence.words, evidence.mentions
     names: dict[str, _PlaceName] = defaultdict(_PlaceName)
     grammar = words.language.grammar
     is_name = (mentions.forms == NAME) & (mentions.types != TIME)
-    for mention in (one for one in free if is_name[one]):
+    for mention in np.flatnonzero(is_free & is_name).tolist():
         first, last = int(mentions.firsts[mention]), int(mentions.lasts[mention])
         if last - first >= _LONGEST or words.span(first, last) in constraints.referents:
             continue
