@@ -176,9 +176,20 @@ def attribute_book(
     form: str = PROSE,
 ) -> Attribution:
     """Return the characters and places, whom each mention means, and each turn's speaker."""
+    found = attribute_works(evidence, turns, constraints, models, sections)
+    return with_places(found, evidence, constraints, sections, form)
+
+
+def with_places(
+    found: Attribution,
+    evidence: Evidence,
+    constraints: Constraints,
+    sections: Sequence[Section] = (),
+    form: str = PROSE,
+) -> Attribution:
+    """Return the attribution with the places that the text names, and a script's settings."""
     titles = [section.title for section in sections]
     settings = scene_settings(sections, is_screenplay=form == SCREENPLAY)
-    found = attribute_works(evidence, turns, constraints, models, sections)
     found = add_places(found, evidence, constraints)
     scenes = zip(titles, settings, strict=True)
     return add_settings(found, constraints, scenes, evidence.words.language.grammar)
@@ -203,10 +214,12 @@ def find_scenes(
     sections: Sequence[Section] = (),
     form: str = PROSE,
     speakers: Mapping[int, int | None] | None = None,
+    cut_as: Sequence[Scene] = (),
 ) -> list[Scene]:
     """Return the scenes, with who is in each and who hears each turn.
 
     A label on a mention outranks the attribution, and so do `speakers`, by their turns' indices.
+    Given `cut_as`, the breaks are those of these scenes.
     """
     referents, predictions = found.referents.copy(), list(found.predictions)
     if labels := constraints.referents:
@@ -217,7 +230,7 @@ def find_scenes(
     for turn, speaker in (speakers or {}).items():
         predictions[turn] = predictions[turn].spoken_by(speaker)
     found = replace(found, referents=referents, predictions=tuple(predictions))
-    return scenes_with_roles(evidence, turns, found, sections, form)
+    return scenes_with_roles(evidence, turns, found, sections, form, cut_as)
 
 
 def _amended(words: Words, turns: Sequence[Turn], found: Mentions) -> Mentions:

@@ -55,13 +55,18 @@ def scenes_with_roles(
     found: Attribution,
     sections: Sequence[Section] = (),
     form: str = PROSE,
+    cut_as: Sequence[Scene] = (),
 ) -> list[Scene]:
-    """Return the scenes of every depth, in order of their starts and then of their depths."""
+    """Return the scenes of every depth, in order of their starts and then of their depths.
+
+    Given `cut_as`, they have the spans of those scenes, and only who is in them is worked out.
+    """
     if not len(evidence.words):
         return []
     outermost, scenes = Level(evidence, turns, found, sections, form), []
     for depth in range(max((turn.depth for turn in turns), default=0) + 1):
-        scenes += Presence(replace(outermost, depth=depth)).scenes()
+        spans = [one.span for one in cut_as if one.depth == depth] if cut_as else None
+        scenes += Presence(replace(outermost, depth=depth), spans).scenes()
     return sorted(scenes, key=lambda scene: (scene.span.start, scene.depth))
 
 
@@ -72,8 +77,8 @@ class Presence:
     from the last one. A *pair* is a part with another's turn there.
     """
 
-    def __init__(self, level: Level) -> None:
-        self.level, self.spans = level, cut_scenes(level)
+    def __init__(self, level: Level, spans: list[Span] | None = None) -> None:
+        self.level, self.spans = level, cut_scenes(level) if spans is None else spans
         self._size = len(level.found.characters) + 1
         words, mentions = level.evidence.words, level.evidence.mentions
         self.turn_scenes = self._scenes_at(np.array([turn.span.start for turn in level.turns]))

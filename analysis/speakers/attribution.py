@@ -1,4 +1,4 @@
-"""Quotation attribution: from a book's evidence and labels to its characters and speakers."""
+"""Quotation attribution: from the speaker model's rankings to a book's characters and speakers."""
 
 import heapq
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,6 @@ from analysis.document.characters import (
     Attribution,
     Cast,
     Character,
-    Constraints,
     Narration,
     SpeakerPrediction,
     renumbered_doubts,
@@ -23,10 +22,9 @@ from analysis.document.evidence import Evidence
 from analysis.document.mentions import NAME, PRONOUN
 from analysis.document.turns import Indices, Turn
 from analysis.learning.weights import Models
-from analysis.readers.document import Section
 from analysis.speakers.conventions import with_conventions, with_doubt
-from analysis.speakers.features import Dialogue, read_dialogue
-from analysis.speakers.model import Rankings, predict
+from analysis.speakers.features import Dialogue
+from analysis.speakers.model import Rankings, SpeakerModel
 from analysis.speakers.ranking import Ranking
 
 _SCENE = 2500  # characters
@@ -71,13 +69,11 @@ class Choices:
         return np.where(self.labelled >= 0, self.labelled, self.speakers.characters[:, 0])
 
     def of(self, turns: Sequence[int]) -> "Choices":
-        parts = (Ranking(one.characters[turns], one.probabilities[turns]) for one in self.rankings)
-        return Choices(*Rankings(*parts), self.labelled[turns], self.cues[turns])
+        return Choices(*self.rankings.of(turns), self.labelled[turns], self.cues[turns])
 
     def put(self, turns: Sequence[int], choices: "Choices") -> None:
         """Set the choices of some of the turns."""
-        for own, given in zip(self.rankings, choices.rankings, strict=True):
-            own.characters[turns], own.probabilities[turns] = given.characters, given.probabilities
+        self.rankings.put(turns, choices.rankings)
         self.labelled[turns], self.cues[turns] = choices.labelled, choices.cues
 
     def renumbered(self, table: Indices) -> "Choices":
@@ -86,18 +82,29 @@ class Choices:
         return Choices(*Rankings(*parts), table[self.labelled], self.cues)
 
 
-def attribute(
-    evidence: Evidence,
-    turns: Sequence[Turn],
-    constraints: Constraints,
-    models: Models,
-    sections: Sequence[Section] = (),
-) -> Attribution:
-    """Return the characters, the narrators, each mention's referent and each turn's speaker."""
-    dialogue = read_dialogue(evidence, turns, constraints, sections, models.aliases)
-    labelled = labelled_speakers(dialogue.cast, constraints.speakers, len(turns))
-    choices = choose_speakers(dialogue, labelled, models)
-    return assemble(evidence, dialogue.cast, dialogue.referents, turns, choices)
+class Conversation:
+    """The speaker model's `choices` for a conversation's turns, given those that are `labelled`."""
+
+    def __init__(self, dialogue: Dialogue, labelled: Indices, models: Models) -> None:
+        self._dialogue, self._labelled = dialogue, labelled
+        self._model = SpeakerModel(models.speakers, with_conventions(dialogue), labelled)
+        self.choices = self._choose(self._model.rankings, labelled, range(len(labelled)))
+
+    def near(self, labels: Mapping[int, int]) -> tuple[list[int], Choices]:
+        """Return the turns round some more labelled ones, and the choices for just those."""
+        labelled = self._labelled.copy()
+        labelled[list(labels)] = list(labels.values())
+        turns, rankings = self._model.near(labels)
+        return turns, self._choose(rankings, labelled, turns).of(turns)
+
+    def _choose(self, rankings: Rankings, labelled: Indices, turns: Sequence[int]) -> Choices:
+        """Only these turns get their cues."""
+        dialogue, cues = self._dialogue, np.full(len(labelled), "", dtype=object)
+        speakers = with_doubt(apply_priors(rankings.speakers, dialogue, labelled), dialogue)
+        choices = Choices(speakers, rankings.addressed, rankings.listeners, labelled, cues)
+        chosen = choices.chosen
+        cues[turns] = [_cue(dialogue, turn, chosen) for turn in turns]
+        return choices
 
 
 def labelled_speakers(cast: Cast, keys: Mapping[int, int], count: int) -> Indices:
@@ -109,21 +116,11 @@ def labelled_speakers(cast: Cast, keys: Mapping[int, int], count: int) -> Indice
     return labelled
 
 
-def choose_speakers(dialogue: Dialogue, labelled: Indices, models: Models) -> Choices:
-    """Run the speaker model over a conversation's turns, given those that are `labelled`."""
-    speakers, addressed, listeners = predict(models.speakers, with_conventions(dialogue), labelled)
-    speakers = with_doubt(apply_priors(speakers, dialogue, labelled), dialogue)
-    chosen = np.where(labelled >= 0, labelled, speakers.characters[:, 0])
-    cues = [_cue(dialogue, turn, chosen) for turn in range(len(chosen))]
-    return Choices(speakers, addressed, listeners, labelled, np.array(cues, dtype=object))
-
-
 def assemble(
     evidence: Evidence, cast: Cast, likeliest: Referents, turns: Sequence[Turn], choices: Choices
 ) -> Attribution:
     """Return the attribution that follows from the choices: who is kept, and the review's order."""
-    speakers, addressed = choices.speakers, choices.addressed
-    labelled, chosen = choices.labelled, choices.chosen
+    speakers, labelled, chosen = choices.speakers, choices.labelled, choices.chosen.tolist()
     ranks = np.zeros(len(turns), dtype=np.int64)
     order = review_order(speakers, labelled >= 0)
     ranks[order] = np.arange(1, len(order) + 1)
@@ -131,14 +128,15 @@ def assemble(
     kept = _kept(cast, speakers, chosen)
     number = {index: position for position, index in enumerate(kept)}
     listed = {index: number[index] for index, one in kept.items() if not one.is_in_reserve}
-    addressees = [_addressee(addressed, turn, chosen[turn], listed) for turn in range(len(turns))]
+    likeliest_speakers, addressed, listeners = map(_ranked, choices.rankings)
+    addressees = [_addressee(*one, listed) for one in zip(addressed, chosen, strict=True)]
     predictions = [
         SpeakerPrediction(
             speaker=number.get(chosen[turn]),
-            confidence=1.0 if labelled[turn] >= 0 else float(speakers.probabilities[turn, 0]),
+            confidence=1.0 if labelled[turn] >= 0 else likeliest_speakers[turn][0][1],
             runners_up=tuple(
                 (number[who], probability)
-                for who, probability in _ranked(speakers, turn)
+                for who, probability in likeliest_speakers[turn]
                 if who != chosen[turn] and who in number and probability >= _WORTH_SHOWING
             ),
             cue=choices.cues[turn],
@@ -146,13 +144,13 @@ def assemble(
             review_rank=int(ranks[turn]) or None,
             listeners=tuple(
                 (listed[who], probability)
-                for who, probability in _ranked(choices.listeners, turn)
+                for who, probability in listeners[turn]
                 if who != chosen[turn] and who in listed and probability >= _WORTH_KEEPING
             ),
         )
         for turn in range(len(turns))
     ]
-    said_by = [who if who >= 0 else None for who in chosen.tolist()]
+    said_by = [who if who >= 0 else None for who in chosen]
     referents = final_referents(evidence, cast, likeliest, turns, said_by, addressees)
     for who, one in kept.items():
         if one.is_passing:
@@ -200,8 +198,12 @@ def review_order(speakers: Ranking, labelled: NDArray[np.bool_]) -> Indices:
     influence = _label_influence(speakers, uncertainty)
     left = np.pad(uncertainty, _REACH)
 
+    # Views, which follow the changes to `left`.
+    rows, around = list(influence), [left[turn : turn + 2 * _REACH + 1] for turn in range(count)]
+    kept = 1 - influence
+
     def gain(turn: int) -> float:
-        return float(influence[turn] @ left[turn : turn + 2 * _REACH + 1])
+        return float(rows[turn].dot(around[turn]))
 
     heap = [(-gain(turn), turn) for turn in range(count) if not labelled[turn]]
     heapq.heapify(heap)
@@ -214,7 +216,7 @@ def review_order(speakers: Ranking, labelled: NDArray[np.bool_]) -> Indices:
             heapq.heappush(heap, fresh)
             continue
         order.append(turn)
-        left[turn : turn + 2 * _REACH + 1] *= 1 - influence[turn]
+        around[turn] *= kept[turn]
     return np.array(order, dtype=np.int64)
 
 
@@ -245,9 +247,9 @@ def _confine(referents: Ints, who: int, evidence: Evidence, speeches: list[int])
     referents[own[~near]] = -1
 
 
-def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character]:
+def _kept(cast: Cast, speakers: Ranking, chosen: list[int]) -> dict[int, Character]:
     """A description is a character only if it speaks, or if a label names it."""
-    speaking = set(chosen.tolist())
+    speaking = set(chosen)
     likely = set(speakers.characters[speakers.probabilities >= _WORTH_KEEPING].tolist())
     kept = {}
     for index, one in enumerate(cast.characters):
@@ -258,16 +260,13 @@ def _kept(cast: Cast, speakers: Ranking, chosen: Indices) -> dict[int, Character
     return kept
 
 
-def _ranked(ranking: Ranking, turn: int) -> list[tuple[int, float]]:
-    return list(
-        zip(ranking.characters[turn].tolist(), ranking.probabilities[turn].tolist(), strict=True)
-    )
+def _ranked(ranking: Ranking) -> list[list[tuple[int, float]]]:
+    rows = zip(ranking.characters.tolist(), ranking.probabilities.tolist(), strict=True)
+    return [list(zip(*row, strict=True)) for row in rows]
 
 
-def _addressee(addressed: Ranking, turn: int, speaker: int, kept: dict[int, int]) -> int | None:
-    likely = (
-        who for who, probability in _ranked(addressed, turn) if probability >= _LIKELY_ADDRESSEE
-    )
+def _addressee(ranked: list[tuple[int, float]], speaker: int, kept: dict[int, int]) -> int | None:
+    likely = (who for who, probability in ranked if probability >= _LIKELY_ADDRESSEE)
     return next((who for who in likely if who != speaker and who in kept), None)
 
 

@@ -3,7 +3,8 @@
 The first reading shows how each character talks, and the second uses those voices too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from analysis.document.arrays import Floats
 from analysis.document.turns import Indices
+from analysis.encoder.parallel import parallel_map, usable_threads
 from analysis.learning.layers import Layers, stored_layers
 from analysis.learning.threads import one_thread
 from analysis.learning.weights import Weights
@@ -25,6 +27,7 @@ _MARGIN = 6  # turns at each end of a window that serve only as context
 _TEMPERATURE, _TEMPERATURE_WITH_CAST = 1.5, 1.35
 _ROLE_ODDS = 2.5  # costs next to nothing on the training novels
 _WINDOWS_AT_ONCE = 8  # bounds the memory
+_MOST_THREADS = 4  # more would only wait for Python's lock
 
 
 class Rankings(NamedTuple):
@@ -36,16 +39,51 @@ class Rankings(NamedTuple):
     def empty(cls, turns: int) -> "Rankings":
         return cls(*(Ranking.empty(turns) for _ in cls._fields))
 
+    def of(self, turns: Sequence[int]) -> "Rankings":
+        return Rankings(*(Ranking(one.characters[turns], one.probabilities[turns]) for one in self))
 
-def predict(weights: Weights, dialogue: Dialogue, labelled: Indices) -> Rankings:
-    """Return each turn's likeliest people in each role. `labelled` has its speaker, or -1."""
-    networks, windows = members_of(weights), _windows(dialogue, labelled)
-    return _read(networks, dialogue, windows, _voices(networks[0], dialogue, windows))
+    def put(self, turns: Sequence[int], given: "Rankings") -> None:
+        """Set the rankings of some of the turns."""
+        for own, new in zip(self, given, strict=True):
+            own.characters[turns], own.probabilities[turns] = new.characters, new.probabilities
+
+
+class SpeakerModel:
+    """The ensemble, with all that it has learned of one conversation and its labels.
+
+    `rankings` has each turn's likeliest people in each role.
+    """
+
+    def __init__(self, weights: Weights, dialogue: Dialogue, labelled: Indices) -> None:
+        """`labelled` has each turn's speaker, or -1."""
+        self._networks, self._dialogue = members_of(weights), dialogue
+        self._maker, windows = _windows(dialogue, labelled)
+        self._voices = _voices(self._networks[0], dialogue, windows)
+        self.rankings = _read(self._networks, dialogue, windows, self._voices)
+        self._read_again: dict[Hashable, Rankings] = {}
+
+    def near(self, labels: Mapping[int, int]) -> tuple[list[int], Rankings]:
+        """Read again each window that holds some of these newly labelled turns, with their labels.
+
+        Returns the turns that those windows decide, and the rankings of all turns.
+        """
+        decided, rankings = list[int](), deepcopy(self.rankings)
+        for own, whole in _cover(len(self._dialogue.layout)):
+            inside = tuple(sorted(one for one in labels.items() if one[0] in whole))
+            if not (inside and self._maker):
+                continue
+            if (own, inside) not in self._read_again:
+                window = self._maker.with_labels(dict(inside)).window(whole)
+                fresh = _read(self._networks, self._dialogue, {own: window}, self._voices)
+                self._read_again[own, inside] = fresh.of(own)
+            rankings.put(own, self._read_again[own, inside])
+            decided += own
+        return decided, rankings
 
 
 def first_reading(network: Layers, dialogue: Dialogue) -> Voices | None:
     """Return the voices that one network finds in a book without labels."""
-    return _voices(network, dialogue, _windows(dialogue, np.full(len(dialogue.layout), -1)))
+    return _voices(network, dialogue, _windows(dialogue, np.full(len(dialogue.layout), -1))[1])
 
 
 def members_of(weights: Weights) -> list[Layers]:
@@ -56,24 +94,30 @@ def members_of(weights: Weights) -> list[Layers]:
     ]
 
 
-def _windows(dialogue: Dialogue, labelled: Indices) -> dict[range, Window]:
-    """Overlapping windows that cover the book, by the turns that each decides, if it has a cast."""
-    if not (len(labelled) and any(one.is_person for one in dialogue.cast.characters)):
-        return {}
-    maker, size, step = WindowMaker(dialogue, labelled), len(labelled), WINDOW_TURNS - 2 * _MARGIN
-    windows = {}
+def _cover(size: int) -> Iterator[tuple[range, range]]:
+    """Overlapping windows that cover so many turns: those that each decides, and all of its own."""
+    step = WINDOW_TURNS - 2 * _MARGIN
     for start in range(0, size, step):
         first = max(0, min(start - _MARGIN, size - WINDOW_TURNS))
-        turns = range(first, min(size, first + WINDOW_TURNS))
-        windows[range(start, min(size, start + step))] = maker.window(turns)
-    return windows
+        yield range(start, min(size, start + step)), range(first, min(size, first + WINDOW_TURNS))
+
+
+def _windows(
+    dialogue: Dialogue, labelled: Indices
+) -> tuple[WindowMaker | None, dict[range, Window]]:
+    """All of the book's windows by the turns that each decides, if it has a cast."""
+    if not (len(labelled) and any(one.is_person for one in dialogue.cast.characters)):
+        return None, {}
+    maker = WindowMaker(dialogue, labelled)
+    return maker, {own: maker.window(whole) for own, whole in _cover(len(labelled))}
 
 
 def _voices(network: Layers, dialogue: Dialogue, windows: dict[range, Window]) -> Voices | None:
     if len(dialogue.layout) < FEWEST_TURNS:
         return None
     speakers, addressed, _ = _read([network], dialogue, windows, None)
-    return learn_voices(dialogue, speakers, addressed)
+    with one_thread():
+        return learn_voices(dialogue, speakers, addressed)
 
 
 def _read(
@@ -85,11 +129,11 @@ def _read(
     rankings, decided = Rankings.empty(len(dialogue.layout)), list(windows)
     has_cast = any(one.in_cast for one in dialogue.cast.characters)
     temperature = _TEMPERATURE_WITH_CAST if has_cast else _TEMPERATURE
-    for first in range(0, len(decided), _WINDOWS_AT_ONCE):
+
+    def read_batch(first: int) -> None:
         group = {own: windows[own] for own in decided[first : first + _WINDOWS_AT_ONCE]}
         heard = [window.with_voices(voices) for window in group.values()]
-        with one_thread():
-            mean = _averaged(networks, WindowBatch.of(heard, networks[0]), temperature)
+        mean = _averaged(networks, WindowBatch.of(heard, networks[0]), temperature)
         tables = np.split(mean, np.cumsum([len(one.candidates) for one in heard[:-1]], dtype=int))
         for (own, window), table in zip(group.items(), tables, strict=True):
             _favour_roles(table[:, : len(window.turns), SPEAKER], window, dialogue)
@@ -99,6 +143,11 @@ def _read(
             for ranking, values, indices in zip(rankings, inner, best, strict=True):
                 ranking.characters[place] = window.candidates[indices]
                 ranking.probabilities[place] = np.take_along_axis(values, indices, axis=1)
+
+    firsts = range(0, len(decided), _WINDOWS_AT_ONCE)
+    threads = max(1, min(usable_threads(), _MOST_THREADS, len(firsts)))
+    with one_thread():
+        list(parallel_map(read_batch, firsts, threads=threads, spare=threads))
     return rankings
 
 

@@ -1,4 +1,4 @@
-"""Quotation attribution in a book whose turns nest.
+"""Quotation attribution in one work, whose turns may nest.
 
 The cast is found with tales and letters read as narration. The turns of each depth are then a
 conversation of their own, from the outside in: once a tale has its teller, that is who "I" is in
@@ -14,14 +14,11 @@ import numpy as np
 from analysis.characters.cast import find_cast
 from analysis.coreference.resolution import resolve
 from analysis.document.characters import (
-    Attribution,
     Cast,
     Constraints,
     KnownCharacter,
-    Narration,
 )
 from analysis.document.evidence import Evidence
-from analysis.document.spans import Span, overlapping
 from analysis.document.turns import LETTER, SPEECH, TALE, Indices, Turn, innermost
 from analysis.learning.weights import Models
 from analysis.mentions.usage import read_usage
@@ -29,28 +26,43 @@ from analysis.quotations.nesting import at_depth
 from analysis.readers.document import Section
 from analysis.speakers.attribution import (
     Choices,
-    assemble,
-    attribute,
-    choose_speakers,
+    Conversation,
     labelled_speakers,
 )
-from analysis.speakers.features import Dialogue
+from analysis.speakers.features import Dialogue, read_dialogue
 from analysis.speakers.presence import describe_with_presence, is_beside, without_stories
 from analysis.speakers.salience import resolve_narration
+from analysis.speakers.state import AttributionState, Outermost
 from analysis.speakers.tellers import Tellers
 from analysis.speakers.writers import choose_writers
 
 
-def attribute_nested(
+def attribute_speakers(
     evidence: Evidence,
     turns: Sequence[Turn],
     constraints: Constraints,
     models: Models,
     sections: Sequence[Section] = (),
-) -> Attribution:
-    """Return what `attribute` does, for turns at any depth. Tales and letters are narrations."""
-    if all(turn.kind == SPEECH and not turn.depth for turn in turns):
-        return attribute(evidence, turns, constraints, models, sections)
+) -> AttributionState:
+    """Find one work's cast, and choose the speakers of its turns at every depth."""
+    if any(turn.kind != SPEECH or turn.depth for turn in turns):
+        return _attribute_nested(evidence, turns, constraints, models, sections)
+    dialogue = read_dialogue(evidence, turns, constraints, sections, models.aliases)
+    cast = dialogue.cast
+    talk = Conversation(dialogue, labelled_speakers(cast, constraints.speakers, len(turns)), models)
+    outermost = Outermost(talk, range(len(turns)), _numbers(cast))
+    return AttributionState(
+        evidence, turns, constraints, cast, dialogue.referents, talk.choices, outermost
+    )
+
+
+def _attribute_nested(
+    evidence: Evidence,
+    turns: Sequence[Turn],
+    constraints: Constraints,
+    models: Models,
+    sections: Sequence[Section],
+) -> AttributionState:
     flat, keys = innermost(turns), dict(constraints.speakers)
     usage = read_usage(evidence, list(flat.values()))
     tellers = Tellers(usage, turns)
@@ -60,7 +72,7 @@ def attribute_nested(
         speakers={at: labels[index] for at, index in enumerate(flat) if index in labels},
     )
     cast = Cast((), np.full(len(evidence.mentions), -1, dtype=np.int32))
-    choices = Choices.unknown(len(turns))
+    choices, outermost = Choices.unknown(len(turns)), None
     for depth in range(max(turn.depth for turn in turns) + 1):
         told = {
             span: keys.get(at)
@@ -70,7 +82,10 @@ def attribute_nested(
             for span in (turn.stretches if turn.kind == SPEECH else [turn.span])
         }
         fresh = find_cast(usage, replace(given, tellers=told), sections, models.aliases)
-        cast, choices = _carried_over(cast, fresh, choices)
+        cast, table = _carried_over(cast, fresh, choices)
+        choices = choices.renumbered(table)
+        if outermost:
+            outermost = replace(outermost, numbers=table[outermost.numbers])
         cast, referents = resolve_narration(usage, cast, resolve(evidence, cast))
         labelled = labelled_speakers(cast, labels, len(turns))
 
@@ -81,8 +96,10 @@ def attribute_nested(
                 read_usage(evidence, whole), whole, holds, cast, referents, sections
             )
             referents = dialogue.referents
-            cast, spoken = _conversation(dialogue, level, labelled[here], tellers, models)
+            cast, spoken, talk = _conversation(dialogue, level, labelled[here], tellers, models)
             choices.put(here, spoken)
+            if not depth:
+                outermost = Outermost(talk, here, _numbers(dialogue.cast))
         letters = [at for at, one in enumerate(turns) if one.depth == depth and one.kind == LETTER]
         cast, written = choose_writers(
             evidence, cast, referents, [turns[at].span for at in letters], labelled[letters]
@@ -96,11 +113,11 @@ def attribute_nested(
             at: key for at, who in chosen.items() if (key := cast.characters[who].key) is not None
         }
 
-    found = assemble(evidence, cast, referents, turns, choices)
-    characters = (replace(one, key=None) if (one.key or 0) < 0 else one for one in found.characters)
-    return replace(
-        found, characters=tuple(characters), narrations=_narrations(found, turns, constraints)
-    )
+    return AttributionState(evidence, turns, constraints, cast, referents, choices, outermost)
+
+
+def _numbers(cast: Cast) -> Indices:
+    return np.append(np.arange(len(cast.characters)), -1)
 
 
 def _conversation(
@@ -109,20 +126,20 @@ def _conversation(
     labelled: Indices,
     tellers: Tellers,
     models: Models,
-) -> tuple[Cast, Choices]:
-    """The speakers of the turns at one depth, and the cast with any teller whom it lacked."""
+) -> tuple[Cast, Choices, Conversation]:
+    """The cast with any teller whom it lacked, one depth's speakers, and their last reading."""
     is_tale = np.array([turn.kind == TALE for turn in level.values()])
     heard = without_stories(dialogue, is_tale)
-    first = choose_speakers(heard, labelled, models)
-    cast, revised = tellers.revise(dialogue, list(level), first)
-    is_changed = revised.chosen != first.chosen
+    talk = Conversation(heard, labelled, models)
+    cast, revised = tellers.revise(dialogue, list(level), talk.choices)
+    is_changed = revised.chosen != talk.choices.chosen
     if is_changed.any():
         # The listeners' turns follow from the teller's. One who is new has no turn that could.
         is_known = is_tale & (revised.chosen < len(dialogue.cast.characters))
-        again = choose_speakers(heard, np.where(is_known, revised.chosen, labelled), models)
+        talk = Conversation(heard, np.where(is_known, revised.chosen, labelled), models)
         near = np.flatnonzero(is_beside(is_changed) & ~is_tale).tolist()
-        revised.put(near, replace(again, labelled=labelled).of(near))
-    return cast, revised
+        revised.put(near, replace(talk.choices, labelled=labelled).of(near))
+    return cast, revised, talk
 
 
 def _with_known(
@@ -143,8 +160,8 @@ def _with_known(
     )
 
 
-def _carried_over(old: Cast, new: Cast, choices: Choices) -> tuple[Cast, Choices]:
-    """Renumber the choices for a new cast, by keys or else by the mentions that they share."""
+def _carried_over(old: Cast, new: Cast, choices: Choices) -> tuple[Cast, Indices]:
+    """The new cast with all who speak, and each old character's place in it by key or mentions."""
     shared = (old.owners >= 0) & (new.owners >= 0)
     pairs = Counter(zip(old.owners[shared].tolist(), new.owners[shared].tolist(), strict=True))
     number = dict(pair for pair, _ in reversed(pairs.most_common()))
@@ -159,31 +176,4 @@ def _carried_over(old: Cast, new: Cast, choices: Choices) -> tuple[Cast, Choices
             number[who] = by_name.get(one.name, len(characters))
             characters += [] if one.name in by_name else [one]
     table = np.array([number.get(who, -1) for who in range(len(old.characters) + 1)])
-    return replace(new, characters=tuple(characters)), choices.renumbered(table)
-
-
-def _narrations(
-    found: Attribution, turns: Sequence[Turn], constraints: Constraints
-) -> tuple[Narration, ...]:
-    """The book's narrations, with each tale and letter laid over them as its speaker's."""
-    narrations = list(found.narrations)
-    for turn, predicted in zip(turns, found.predictions, strict=True):
-        if turn.kind == SPEECH and not turn.frame:
-            continue
-        start, end = turn.span
-        under = list(overlapping([one.span for one in narrations], turn.span))
-        addressed = min((at for at in constraints.recipients if start <= at < end), default=end)
-        pieces = []
-        for one in (narrations[at] for at in under):
-            own = one.span.clipped(turn.span)
-            to = one.recipient if own.start >= addressed else predicted.addressee
-            pieces += [
-                replace(one, span=Span(one.span.start, own.start)),
-                Narration(own, predicted.speaker, to),
-                replace(one, span=Span(own.end, one.span.end)),
-            ]
-        if under:
-            narrations[under[0] : under[-1] + 1] = (
-                one for one in pieces if one.span.start < one.span.end
-            )
-    return tuple(narrations)
+    return replace(new, characters=tuple(characters)), table

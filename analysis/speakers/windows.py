@@ -1,5 +1,7 @@
 """Windows: runs of turns, with their candidate speakers and each candidate's features."""
 
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,6 +71,13 @@ class WindowMaker:
         both = (labelled >= 0) & (dialogue.tagged >= 0)
         self.overruled = Timeline(labelled[both], dialogue.tagged[both])
         self.checked = np.bincount(dialogue.tagged[both], minlength=len(self.everyone) + 1)
+
+    def with_labels(self, labels: Mapping[int, int]) -> "WindowMaker":
+        """Return a maker that sees these labels too, but keeps its statistics of the whole book."""
+        maker, labelled = copy(self), self.labelled.copy()
+        labelled[list(labels)] = list(labels.values())
+        maker.labelled, maker.labels = labelled, Timeline(labelled, np.arange(len(labelled)))
+        return maker
 
     def window(self, turns: range) -> Window:
         """Choose the candidate speakers of these turns, and gather their features."""

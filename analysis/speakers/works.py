@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from analysis.characters.cast import RANKS, rank_all
+from analysis.characters.cast import RANKS
 from analysis.document.characters import (
     Attribution,
     Character,
@@ -34,7 +34,7 @@ from analysis.document.turns import Turn
 from analysis.learning.weights import Models
 from analysis.readers.document import Section
 from analysis.readers.works import Story, works_of
-from analysis.speakers.tales import attribute_nested
+from analysis.speakers.tales import attribute_speakers
 
 _Label = TypeVar("_Label")
 # A short name is as good as a full one if it has the same role in half the works, and this many.
@@ -53,7 +53,7 @@ def attribute_works(
     """Return the ranked characters, the narrators, the referents and the speakers of every work."""
     works = _works(evidence, turns, sections)
     if len(works) < 2:
-        return _attribute(evidence, turns, constraints, models, sections)
+        return attribute_speakers(evidence, turns, constraints, models, sections).attribution()
     grammar, starts = evidence.words.language.grammar, [work.span.start for work in works]
     firsts = np.searchsorted([turn.span.start for turn in turns], [*starts, works[-1].span.end])
     casts = _known_by_work(constraints, evidence, turns, starts)
@@ -64,7 +64,7 @@ def attribute_works(
         span, (first, end) = works[at].span, firsts[at : at + 2].tolist()
         own, given = evidence.within(span), _within(constraints, known, span, range(first, end))
         inside = [replace(s, span=s.span.clipped(span)) for s in sections if s.span.overlap(span)]
-        found[at] = _attribute(own, turns[first:end], given, models, inside)
+        found[at] = attribute_speakers(own, turns[first:end], given, models, inside).attribution()
         parts[at] = list(_parts(at, found[at], own, span))
 
     for at, known in enumerate(casts):
@@ -76,20 +76,6 @@ def attribute_works(
         if told := list(_reminders(regulars, parts[at], constraints, grammar)):
             read(at, list({one.key: one for one in (*known, *told)}.values()))
     return _joined(list(found.values()), _same_people(parts, grammar), works)
-
-
-def _attribute(
-    evidence: Evidence,
-    turns: Sequence[Turn],
-    constraints: Constraints,
-    models: Models,
-    sections: Sequence[Section],
-) -> Attribution:
-    found = attribute_nested(evidence, turns, constraints, models, sections)
-    speakers = [prediction.speaker for prediction in found.predictions]
-    ranks = rank_all(len(found.characters), speakers, turns, evidence.words)
-    ranked = (replace(one, rank=rank) for one, rank in zip(found.characters, ranks, strict=True))
-    return replace(found, characters=tuple(ranked))
 
 
 def _works(evidence: Evidence, turns: Sequence[Turn], sections: Sequence[Section]) -> list[Story]:

@@ -23,7 +23,7 @@ from analysis.speakers.features import (
     read_dialogue,
     speech_vectors,
 )
-from analysis.speakers.model import predict
+from analysis.speakers.model import SpeakerModel
 
 # A description stands for one person only if they speak this share of the turns that it tags.
 _STEADY = 0.6
@@ -171,7 +171,8 @@ def speaker_accuracy(weights: Weights, versions: Sequence[LabelledDialogue]) -> 
     """Return the share of the answered turns whose speaker is found with no label revealed."""
     right = []
     for labelled in versions:
-        speakers, *_ = predict(weights, labelled.dialogue, np.full(len(labelled.answers), -1))
+        unlabelled = np.full(len(labelled.answers), -1)
+        speakers = SpeakerModel(weights, labelled.dialogue, unlabelled).rankings.speakers
         pairs = zip(speakers.characters[:, 0], labelled.answers, strict=True)
         right += [who >= 0 and labelled.identities[who] in true for who, (true, _) in pairs if true]
     return float(np.mean(right))

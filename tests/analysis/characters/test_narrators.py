@@ -11,7 +11,7 @@ from analysis.languages import profile
 from analysis.learning.weights import Models
 from analysis.mentions.usage import read_usage
 from analysis.readers.document import Section
-from analysis.speakers.attribution import attribute
+from analysis.speakers.works import attribute_works
 from tests.analysis.characters.stories import read
 
 OWN = "[I] walked to the mill, and the rain followed [me] all the way, as [I] had feared.\n" * 4
@@ -143,7 +143,7 @@ def test_said_i_is_the_narrator_of_its_place_and_follows_a_label():
     models = Models.shipped(profile("en"))
 
     def answerers(constraints):
-        return attribute(evidence, turns, constraints, models, sections).speaker_names()[1::8]
+        return attribute_works(evidence, turns, constraints, models, sections).speaker_names()[1::8]
 
     assert answerers(Constraints()) == ["Mr. Lamb", "Mrs. Hale", "Mrs. Hale", "Mr. Lamb"]
     labelled = Constraints((Known(7, "Zed"),), narrators={at(FRAMED, "Chapter II"): 7})
@@ -152,7 +152,7 @@ def test_said_i_is_the_narrator_of_its_place_and_follows_a_label():
 
 def test_you_in_a_letter_is_its_recipient():
     evidence, turns, sections = book(f"Letter I. Ada to Tom\n{OWN}[I] miss [you]")
-    found = attribute(evidence, turns, Constraints(), Models.shipped(profile("en")), sections)
+    found = attribute_works(evidence, turns, Constraints(), Models.shipped(profile("en")), sections)
     assert [found.characters[who].name for who in found.referents[-2:]] == ["Ada", "Tom"]
 
 
