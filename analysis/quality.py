@@ -58,6 +58,14 @@ def check_reading(
     form: str = PROSE,
 ) -> list[ReadingProblem]:
     """Return the signs that a book was misread. `speakers` has each turn's, or None."""
+    found = check_text(masked, body, turns, language, form)
+    return [*found, *check_structure(sections, turns, speakers, form)]
+
+
+def check_text(
+    masked: str, body: Span, turns: Sequence[Turn], language: Language, form: str = PROSE
+) -> list[ReadingProblem]:
+    """Return those signs that lie in the text, whoever speaks."""
     compact = Compact(masked)
     text, inside = compact.text, compact.inward(body)
     found = [*_unknown_words(text, inside, language)]
@@ -65,10 +73,14 @@ def check_reading(
         found += _missed_speech(text, inside, [compact.inward(turn.span) for turn in turns])
         found += _repeated_line(text, inside)
     spans = compact.outward(np.array([one.span for one in found], dtype=int).reshape(-1, 2))
-    found = [
-        one._replace(span=Span(*span)) for one, span in zip(found, spans.tolist(), strict=True)
-    ]
-    found += _one_speaker(turns, speakers)
+    return [one._replace(span=Span(*span)) for one, span in zip(found, spans.tolist(), strict=True)]
+
+
+def check_structure(
+    sections: Sequence[Section], turns: Sequence[Turn], speakers: Sequence[Hashable], form: str
+) -> list[ReadingProblem]:
+    """Return those signs that lie in the speakers and the chapters."""
+    found = [*_one_speaker(turns, speakers)]
     if form == PROSE:
         found += [*_uneven_chapters(sections), *_misnumbered_chapters(sections)]
     return found

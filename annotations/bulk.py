@@ -6,7 +6,8 @@ novel's turns and mentions either takes longer than predicting them.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from types import SimpleNamespace
+from typing import Any, Generic, TypeVar, cast
 
 from django.db import connection, models
 from psycopg import sql
@@ -87,3 +88,12 @@ class Changes(Generic[Row]):
         columns = ["id", *sorted(self._columns)]
         rows = self._rows.values()
         update(self._model, [{column: getattr(row, column) for column in columns} for row in rows])
+
+
+def light_rows(rows: models.QuerySet[Row], *columns: str) -> list[Row]:
+    """Return stand-ins for the rows, with only their ids and these columns, for `Changes`.
+
+    A model's instance takes five times as long to make.
+    """
+    values = rows.values("id", "pk", *columns)
+    return cast(list[Row], [SimpleNamespace(**one) for one in values])

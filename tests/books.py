@@ -16,11 +16,18 @@ from annotations.kinds.speaker import label_speaker
 from annotations.kinds.type import label_type
 from annotations.models import AxisBuild, Book, Description, Lexicon, StudyTable
 from narrdb.benchmarks.scratch import pretend_analysed  # noqa: F401
+from narrdb.pipeline.memory import forget_books
 from narrdb.pipeline.runner import bring_up_to_date
 from narrdb.sample import add_sample
 from narrdb.studies import running
 from tests import snapshots
 from tests.predictions import add_set
+
+
+@pytest.fixture(autouse=True)
+def _no_remembered_books():
+    """A restored snapshot looks like the book that the last test changed."""
+    forget_books()
 
 
 @pytest.fixture(scope="session")

@@ -98,10 +98,12 @@ def narrators_voices(
     stretches = defaultdict(list)
     for span, narrator in narrators:
         stretches[narrator].append(span)
+    is_narrated = np.bincount(narration.tokens, minlength=len(tokens)) > 0
     voices = [
         Voice(NARRATOR, own, narrator)
         for narrator, spans in stretches.items()
-        if len(own := np.intersect1d(narration.tokens, tokens.inside(spans), assume_unique=True))
+        for inside in [tokens.inside(spans)]
+        if len(own := inside[is_narrated[inside]])
     ]
     return sorted(voices, key=lambda voice: -len(voice.tokens)) if len(voices) > 1 else []
 

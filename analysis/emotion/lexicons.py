@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.document.arrays import Doubles
+from analysis.document.arrays import Doubles, expand_ranges
 from analysis.document.language import Language
 from analysis.document.masking import Compact
 from analysis.document.spans import Span
@@ -59,8 +60,9 @@ class Tokens:
 
     def inside(self, spans: Iterable[Span]) -> NDArray[np.int64]:
         """Return the indices of the tokens that start in the sorted, disjoint spans."""
-        ranges = np.searchsorted(self.starts, np.array(list(spans)).reshape(-1, 2))
-        return np.concatenate([np.arange(0), *(np.arange(*one) for one in ranges)])
+        edges = np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2)
+        firsts, ends = np.searchsorted(self.starts, edges).T
+        return expand_ranges(firsts, (ends - firsts).clip(0))[1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,12 +38,17 @@ def mention_labels(book: Book, merges: Merges) -> dict[Span, Label]:
 
 def labelled_evidence(book: Book) -> Evidence:
     """Return the book's evidence, with the mentions that people added, removed and retyped."""
+    return with_corrections(load_evidence(book), mention_corrections(book))
+
+
+def mention_corrections(book: Book) -> dict[Span, tuple[str, str] | None]:
+    """Return the type and the form that labels give each span, or None where it is no mention."""
     merges, types = stored_merges(book), dict(book.entities.values_list("pk", "type"))
     corrections: dict[Span, tuple[str, str] | None] = {}
     for span, label in mention_labels(book, merges).items():
         _, kind = _meaning(label, merges, types)
         corrections[span] = None if kind == Entity.Type.NONE else (kind, label.details["form"])
-    return with_corrections(load_evidence(book), corrections)
+    return corrections
 
 
 def apply_mentions(book: Book) -> None:

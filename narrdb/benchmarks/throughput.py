@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Sum
 from django.utils import timezone
@@ -27,6 +28,7 @@ from narrdb.sample import STORY
 
 _WARM_UP = 5000  # characters
 _TIMES = 10
+_LABELS = 10
 # The article on narrative trajectories (Computational Humanities Research, 2026) gives no lengths,
 # so its books count as long as the stored ones.
 _PAPER_BOOKS = 2965
@@ -44,7 +46,7 @@ class _Timed:
 
 
 def measure_analysis(path: Path, baseline: Path | None) -> dict[str, float]:
-    """Times of the whole analysis, of each stage, and of a rerun after one label."""
+    """Times of the whole analysis, of each stage, and of the reruns after single labels."""
     # A file that cannot be read gets its own error, and not the baseline's.
     read_path(path)
     notebook = run_baseline(baseline, path)
@@ -59,16 +61,7 @@ def measure_analysis(path: Path, baseline: Path | None) -> dict[str, float]:
         metrics = {"words": book.words, "total_s": total}
         for stage, seconds in book.runs.values_list("stage", "seconds"):
             metrics |= {f"{stage}_s": seconds or 0, f"{stage}_share": (seconds or 0) / total}
-        if turn := book.turns.filter(speaker__isnull=False).order_by("review_rank").first():
-            began, labelled_at = time.perf_counter(), timezone.now()
-            label_speaker(book, turn.span, str(turn.speaker), user=user)
-            run_stages(book)
-            metrics["rerun_s"] = time.perf_counter() - began
-            metrics["rerun_share"] = metrics["rerun_s"] / total
-            # Annotators see the new speakers before the stages that follow have run.
-            later = book.runs.filter(position__gt=book.runs.get(stage="speakers").position)
-            waited = sum(run.seconds or 0 for run in later.filter(finished__gte=labelled_at))
-            metrics["speakers_rerun_share"] = (metrics["rerun_s"] - waited) / total
+        metrics |= _measure_reruns(book, user, total)
     metrics |= {"baseline_total_s": notebook["total_s"], "speedup": notebook["total_s"] / total}
     return metrics | {"peak_memory_mb": peak_megabytes()}
 
@@ -178,6 +171,27 @@ def run_baseline(script: Path | None, book: Path) -> dict[str, float]:
         raise UserError(f"The baseline failed: {finished.stderr.strip().rpartition(chr(10))[2]}")
     seconds: dict[str, float] = json.loads(finished.stdout.splitlines()[-1])
     return seconds
+
+
+def _measure_reruns(book: Book, user: User, total: float) -> dict[str, float]:
+    """Confirm the speakers at the head of the review queue, with a rerun after each."""
+    queue = book.turns.filter(speaker__isnull=False, is_labelled=False).order_by("review_rank")
+    seconds: list[float] = []
+    metrics = {}
+    while len(seconds) < _LABELS and (turn := queue.first()):
+        began, labelled_at = time.perf_counter(), timezone.now()
+        label_speaker(book, turn.span, str(turn.speaker), user=user)
+        run_stages(book)
+        seconds.append(time.perf_counter() - began)
+        if len(seconds) == 1:
+            # Annotators see the new speakers before the stages that follow have run.
+            later = book.runs.filter(position__gt=book.runs.get(stage="speakers").position)
+            waited = sum(run.seconds or 0 for run in later.filter(finished__gte=labelled_at))
+            metrics = {"rerun_s": seconds[0], "rerun_share": seconds[0] / total}
+            metrics["speakers_rerun_share"] = (seconds[0] - waited) / total
+    for name, summary in (("median", np.median), ("mean", np.mean), ("longest", np.max)):
+        metrics |= {f"{name}_rerun_share": float(summary(seconds)) / total} if seconds else {}
+    return metrics
 
 
 def _warm_up(path: Path) -> None:

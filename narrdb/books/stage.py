@@ -20,6 +20,7 @@ from annotations.in_force.sections import detect_works
 from annotations.in_force.skips import detect_missing_skips
 from annotations.in_force.turns import save_detected, scripted_turns
 from annotations.models import Book, Chunk, StageRun, TurnVector
+from narrdb.pipeline.memory import forget_books
 from narrdb.pipeline.models import (
     chosen_model,
     digests,
@@ -114,6 +115,7 @@ def _read(book: Book, progress: Progress) -> Encoded:
     """Parse the book and run the heads, keeping the vectors of the language's own encoder."""
     from analysis.pipeline import NO_WORDS, find_speech, read_evidence
 
+    forget_books()
     load_readers(book.language)
     body, language = book.body, profile(book.language)
     turns = find_speech(book.masked, body, language, scripted_turns(book))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotations import bulk
-from annotations.arrays import load_evidence
 from annotations.in_force.mentions import apply_mentions
 from annotations.models import Book, Event
+from narrdb.pipeline.memory import remembered_evidence
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.quotations.mention_rows import (
     MentionRows,
@@ -28,7 +28,7 @@ class MentionsStage(Stage[Tagged]):
     after = ("encode",)
 
     def compute(self, book: Book, progress: Progress) -> Tagged:
-        evidence = load_evidence(book)
+        evidence = remembered_evidence(book)
         words = evidence.words
         events = [
             {

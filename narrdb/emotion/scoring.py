@@ -1,6 +1,6 @@
 """Score a stored book's tokens by a lexicon or the contextual model, and find its voices' arcs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -100,6 +100,14 @@ class ScoredBook:
             self.tokens = self.tokens.without(speaker_cues(text, turns))
         self._values: dict[Scorer, Doubles] = {}
 
+    def again(self, book: Book) -> "ScoredBook":
+        """Return these tokens and scores with the voices that are now in force."""
+        fresh = copy(self)
+        fresh.book = book
+        for name in ("voices", "cast"):
+            vars(fresh).pop(name, None)
+        return fresh
+
     @cached_property
     def voices(self) -> list[Voice]:
         speech = self.book.quotations.filter(of_dialogue(self._dialogue))
@@ -127,9 +135,15 @@ class ScoredBook:
 
     def arcs(self, scorer: Scorer, dimension: str, window: int = WINDOW) -> Iterator[VoiceArc]:
         """Yield the arc of each voice that has enough words."""
+        return self.arcs_of(self.voices, scorer, dimension, window)
+
+    def arcs_of(
+        self, voices: Iterable[Voice], scorer: Scorer, dimension: str, window: int = WINDOW
+    ) -> Iterator[VoiceArc]:
+        """Like `arcs`, for some of the voices."""
         values = self._scored(scorer)[:, scorer.place_of(dimension)]
         values = polar_only(values) if scorer.words else values
-        for voice in self.voices:
+        for voice in voices:
             own = values[voice.tokens]
             if len(own) >= window and len(arc := rolling_arc(own, window)):
                 words = max(self.tokens.is_word[voice.tokens].sum(), 1)

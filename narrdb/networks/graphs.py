@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from django.db.models import Q
 
 from analysis.document.scenes import MENTIONED
-from analysis.document.spans import Span, overlapping
+from analysis.document.spans import Span
 from analysis.document.turns import SPEECH
 from analysis.document.words import Words
 from analysis.languages import profile
@@ -30,8 +31,14 @@ class BookGraphs:
     """The stars and co-occurrences of one book's four graphs. It reads each thing once."""
 
     def __init__(
-        self, book: Book, place_types: Sequence[str] = PLACE_TYPES, dialogue: str = SPEECH
+        self,
+        book: Book,
+        place_types: Sequence[str] = PLACE_TYPES,
+        dialogue: str = SPEECH,
+        words: Words | None = None,
     ) -> None:
+        """`words` saves loading the book's own."""
+        self._given_words = words
         self.book, self._dialogue = book, dialogue_turns(book, dialogue)
         self._is_dialogue = of_dialogue(dialogue)
         # Until a rerun, there may be rows beyond a body that has been shortened.
@@ -85,8 +92,8 @@ class BookGraphs:
         else:
             places = [
                 one
-                for one in self.named_places
-                if self._is_narrated(one.offset) and sets_scene(self._words, self.token(one.offset))
+                for one in self._narrated(self.named_places)
+                if sets_scene(self._words, self.token(one.offset))
             ]
             # A new chapter may be anywhere.
             breaks = [one.span.start for one in sections]
@@ -119,7 +126,7 @@ class BookGraphs:
     @cached_property
     def _on_stage(self) -> list[Appearance]:
         """Those who speak, or whom the narration refers to."""
-        narrated = [one for one, _ in self._mentions if self._is_narrated(one.offset)]
+        narrated = self._narrated([one for one, _ in self._mentions])
         return sorted(one for one in narrated + self._speaking if one.entity in self.people)
 
     @cached_property
@@ -166,12 +173,14 @@ class BookGraphs:
         return [Appearance(turn.span.start, turn.speaker) for turn in self._turns if turn.speaker]
 
     @cached_property
-    def _speech(self) -> list[Span]:
+    def _speech_edges(self) -> list[int]:
         spoken = self.book.quotations.filter(self._is_dialogue)
-        return [Span(*row) for row in spoken.values_list("start_char", "end_char")]
+        return [edge for row in spoken.values_list("start_char", "end_char") for edge in row]
 
-    def _is_narrated(self, offset: int) -> bool:
-        return next(overlapping(self._speech, Span(offset, offset + 1)), None) is None
+    def _narrated(self, appearances: list[Appearance]) -> list[Appearance]:
+        """Those outside speech, which have an even number of its edges at or before them."""
+        edges = np.searchsorted(self._speech_edges, [one.offset for one in appearances], "right")
+        return list(compress(appearances, (edges % 2 == 0).tolist()))
 
     @cached_property
     def _settings(self) -> list[tuple[int, Span]]:
@@ -188,4 +197,4 @@ class BookGraphs:
     @cached_property
     def _words(self) -> Words:
         # Of a copy, or a study would keep every book's text in memory.
-        return load_evidence(copy(self.book)).words
+        return self._given_words or load_evidence(copy(self.book)).words

@@ -10,6 +10,7 @@ from analysis.networks.null_models import modularity_test
 from annotations import bulk
 from annotations.models import Book, Edge, Graph, Node, Star
 from narrdb.networks.graphs import PLACE_GRAPHS, BookGraphs
+from narrdb.pipeline.memory import remembered_evidence
 from narrdb.pipeline.stage import Progress, Stage
 
 _SEED = 0
@@ -26,7 +27,7 @@ class NetworksStage(Stage[Records]):
         return {"communities": LOUVAIN, "seed": _SEED}
 
     def compute(self, book: Book, progress: Progress) -> Records:
-        graphs = BookGraphs(book)
+        graphs = BookGraphs(book, words=remembered_evidence(book).words)
         found: Records = {Star: [], Edge: [], Node: []}
         for graph in Graph.values:
             about = {"book_id": book.pk, "graph": graph}

@@ -18,6 +18,7 @@ from narrdb.pipeline.stage import (
     OutdatedError,
     Progress,
     Stage,
+    collecting_seldom,
     return_freed_memory,
     same_but_for_labels,
 )
@@ -53,7 +54,7 @@ def run_stale_stages(
     with work_lock(book_id) as acquired:
         if acquired and (book := Book.objects.filter(pk=book_id).first()):
             already_run: set[Stage[Any]] = set()
-            with failing_book_on_error(book):
+            with failing_book_on_error(book), collecting_seldom():
                 while started := _start_next(book, already_run, quick_only):
                     already_run.add(started[0])
                     _run(book, *started, watcher)

@@ -1,8 +1,10 @@
 """What a stage is, how it knows that it is stale, and how it gives memory back."""
 
 import ctypes
+import gc
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Func, QuerySet
@@ -12,6 +14,7 @@ from annotations.models import Book, Label, StageRun
 from annotations.models.labels import LabelQuerySet
 
 _CHUNKS_BETWEEN_RETURNS = 256  # about 25,000 words
+_OBJECTS_BETWEEN_SWEEPS = 200_000
 _SUMMARY = {"count": ("COUNT", "pk"), "last": ("MAX", "pk"), "undone": ("COUNT", "edit__undone_by")}
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -91,6 +94,17 @@ def book_label_state(book: Book, kinds: tuple[str, ...]) -> dict[str, Any]:
 
 def same_but_for_labels(first: dict[str, Any], second: dict[str, Any]) -> bool:
     return first | {"labels": None} == second | {"labels": None}
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Hold back the garbage collector, which would keep sweeping a book's lists of words."""
+    before = gc.get_threshold()
+    gc.set_threshold(max(before[0], _OBJECTS_BETWEEN_SWEEPS))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def return_freed_memory() -> None:

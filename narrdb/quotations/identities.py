@@ -51,6 +51,12 @@ def store_characters(book: Book, characters: Sequence[Character]) -> list[int]:
     return [matches[index].pk for index in range(len(characters))]
 
 
+def match_characters(book: Book, characters: Sequence[Character]) -> dict[int, Entity]:
+    """Return by index the row that `store_characters` would give each character who has one."""
+    stored = list(Entity.objects.filter(book=book).order_by("pk"))
+    return _match(characters, stored, works_of(sections_of(book), book.body))
+
+
 def _match(
     characters: Sequence[Character], stored: list[Entity], works: Sequence[Story]
 ) -> dict[int, Entity]:

@@ -1,6 +1,6 @@
 """The stage `speakers`: store the cast, the places, the mentions' entities, speakers and scenes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,18 +13,17 @@ from analysis.document.spans import Span
 from analysis.document.turns import SPEECH
 from analysis.document.turns import Turn as Speech
 from annotations import bulk
-from annotations.arrays import load_evidence
 from annotations.in_force.cast import apply_cast
-from annotations.in_force.mentions import apply_mentions, labelled_evidence
+from annotations.in_force.mentions import apply_mentions
 from annotations.in_force.narrations import apply_narrations
 from annotations.in_force.relations import apply_relations
 from annotations.in_force.speakers import apply_speakers
 from annotations.models import Book, Label, Mention, Narration, Relation, Source, StageRun, Turn
-from narrdb.pipeline.models import digests, models
-from narrdb.pipeline.segments import sections_of
+from narrdb.pipeline.memory import remembered_evidence
+from narrdb.pipeline.models import digests
 from narrdb.pipeline.stage import Progress, Stage
 from narrdb.quotations.cast_questions import store_questions
-from narrdb.quotations.dialogue import SpokenPronoun, labelled_dialogue, spoken_pronouns
+from narrdb.quotations.dialogue import SpokenPronoun, spoken_pronouns
 from narrdb.quotations.identities import store_characters
 from narrdb.quotations.mention_rows import (
     MentionRows,
@@ -37,13 +36,17 @@ from narrdb.scenes.storing import store_scenes
 # A narration is a tale's if this much of it lies inside: it may also take in the quotation marks.
 _OF_A_TALE = 0.9
 _MODELS_ADDRESSEE = Q(addressee_source=Source.MODEL)
+_PREDICTED = (
+    *("model_speaker_id", "model_addressee_id", "confidence", "runners_up", "cue"),
+    *("review_rank", "revised"),
+)
 
 
 @dataclass(frozen=True)
 class Attributed:
     attribution: Attribution
     turn_ids: list[int]
-    mention_spans: list[Span]
+    mention_spans: Sequence[Span]
     tales: list[Speech]  # the turns that their speakers narrate: tales, letters and any holders
     pronouns: list[SpokenPronoun]  # only where an adopted set or an addressee overrules the model
     questions: list[IdentityQuestion]
@@ -75,20 +78,14 @@ class SpeakersStage(Stage[Attributed]):
         return super().inputs(book, runs) | (adopted if book.adopted_set else {})
 
     def compute(self, book: Book, progress: Progress) -> Attributed:
-        from analysis.pipeline import ask_about_cast, attribute_book, find_scenes
+        from narrdb.quotations.attributing import Attributor
 
-        turns, constraints = labelled_dialogue(book)
-        evidence = labelled_evidence(book)
-        in_use, sections = models(book.language), sections_of(book)
-        attribution = attribute_book(
-            evidence, list(turns.values()), constraints, in_use, sections, book.form
-        )
+        attributor = Attributor(book)
+        turns, evidence = attributor.turns, attributor.evidence
+        attribution, asked, scenes = attributor.attribute()
         tales = [turn for turn in turns.values() if turn.kind != SPEECH or turn.frame]
         is_overruled = book.adopted_set or book.turns.exclude(_MODELS_ADDRESSEE).exists()
         pronouns = spoken_pronouns(evidence, turns) if is_overruled else []
-        given = evidence, list(turns.values()), attribution, constraints
-        asked = ask_about_cast(*given, book.form)
-        scenes = partial(find_scenes, *given, sections, book.form)
         return Attributed(
             attribution,
             list(turns),
@@ -96,9 +93,9 @@ class SpeakersStage(Stage[Attributed]):
             tales,
             pronouns,
             asked,
-            scenes(),
             scenes,
-            {} if has_mention_rows(book) else mention_rows(book, load_evidence(book)),
+            partial(attributor.scenes, attribution),
+            {} if has_mention_rows(book) else mention_rows(book, remembered_evidence(book)),
         )
 
     def store(self, book: Book, result: Attributed) -> None:
@@ -160,7 +157,7 @@ def _store_predictions(book: Book, result: Attributed, ids: dict[Any, int]) -> N
     predictions = dict(zip(result.turn_ids, result.attribution.predictions, strict=True))
     this_result = book.runs.get(stage=SpeakersStage.name).results + 1
     # A special answer or a tie takes a turn out of the queue, though the model sees no label.
-    turns = list(book.turns.defer("listeners"))
+    turns = bulk.light_rows(book.turns.all(), "is_labelled", "source", "speaker_id", *_PREDICTED)
     waiting = [
         turn.pk
         for turn in turns
@@ -168,14 +165,14 @@ def _store_predictions(book: Book, result: Attributed, ids: dict[Any, int]) -> N
     ]
     waiting.sort(key=lambda pk: predictions[pk].review_rank or 0)
     ranks = {pk: rank for rank, pk in enumerate(waiting, start=1)}
-    changes = bulk.Changes(Turn)
+    # Every label moves most ranks, and few predictions.
+    changes, moved = bulk.Changes(Turn), bulk.Changes(Turn)
     for turn in turns:
         # A turn that somebody has added since is left to the next run.
         if not (predicted := predictions.get(turn.pk)):
             continue
-        changes.set(
-            turn, review_rank=ranks.get(turn.pk), model_addressee_id=ids.get(predicted.addressee)
-        )
+        changes.set(turn, model_addressee_id=ids.get(predicted.addressee))
+        moved.set(turn, review_rank=ranks.get(turn.pk))
         # A labelled turn keeps the last prediction that was made without its label.
         if predicted.review_rank:
             is_shown = not turn.is_labelled and turn.source != Source.ADOPTED
@@ -189,11 +186,14 @@ def _store_predictions(book: Book, result: Attributed, ids: dict[Any, int]) -> N
                 cue=predicted.cue,
             )
     changes.save()
+    moved.save()
 
 
 def _store_referents(book: Book, result: Attributed, ids: dict[Any, int]) -> None:
     referents = map(ids.get, result.attribution.referents.tolist())
-    fresh = dict(zip(result.mention_spans, referents, strict=True))
+    fresh: dict[tuple[int, int], int | None] = dict(
+        zip(result.mention_spans, referents, strict=True)
+    )
     overruled = book.turns.filter(Q(source=Source.ADOPTED) | ~_MODELS_ADDRESSEE)
     turns = overruled.only("book", "speaker", "addressee").in_bulk()
     for span, turn_id, is_speaker in result.pronouns:
@@ -203,10 +203,10 @@ def _store_referents(book: Book, result: Attributed, ids: dict[Any, int]) -> Non
         for span, row in result.first_mentions.items():
             row["model_entity_id"] = row["entity_id"] = fresh.get(span)
         store_mention_rows(book, result.first_mentions)
-    stored = book.mentions.values_list("pk", "start_char", "end_char", "model_entity")
+    stored = book.mentions.order_by().values_list("pk", "start_char", "end_char", "model_entity")
     changed = [
         {"id": pk, "model_entity_id": entity, "entity_id": entity}
         for pk, start, end, before in stored
-        if (entity := fresh.get(Span(start, end))) != before
+        if (entity := fresh.get((start, end))) != before
     ]
     bulk.update(Mention, changed)

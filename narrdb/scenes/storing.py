@@ -16,7 +16,8 @@ def store_scenes(
 
     `turn_ids` and `ids` give the rows of turns and characters. The speakers are in force by now.
     """
-    turns = book.turns.only("book", "speaker", "scene", "listeners").in_bulk()
+    rows = bulk.light_rows(book.turns.all(), "speaker_id", "scene", "listeners")
+    turns = {turn.pk: turn for turn in rows}
     stored = {(row.start_char, row.depth): row for row in book.scenes.all()}
     added, changed, changed_turns = [], bulk.Changes(Scene), bulk.Changes(Turn)
     for position, scene in enumerate(scenes):

@@ -17,6 +17,7 @@ from analysis.tags.sentences import Sentences
 from analysis.tags.tagger import describe
 from annotations.arrays import load_array, load_arrays, load_evidence, save_arrays
 from annotations.models import Book
+from narrdb.pipeline.memory import remembered_evidence
 from narrdb.pipeline.stage import Progress, Stage
 
 STAGE = "sentences"
@@ -28,7 +29,7 @@ class SentencesStage(Stage[Arrays]):
     after = ("encode",)
 
     def compute(self, book: Book, progress: Progress) -> Arrays:
-        evidence = load_evidence(book)
+        evidence = remembered_evidence(book)
         sentences, words = Sentences.of(evidence), evidence.words
         arrays = sentences.to_arrays()
         arrays["checksum"] = np.array([crc32(arrays.pop("vectors").tobytes())], dtype=np.int64)

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from analysis.document.evidence import Arrays
 from analysis.words.index import WordIndex
-from annotations.arrays import load_arrays, load_evidence, save_arrays
+from annotations.arrays import load_arrays, save_arrays
 from annotations.models import Book, StageRun
+from narrdb.pipeline.memory import remembered_evidence
 from narrdb.pipeline.stage import Progress, Stage
 
 STAGE = "words"
@@ -20,7 +21,7 @@ class WordsStage(Stage[Arrays]):
     after = ("encode",)
 
     def compute(self, book: Book, progress: Progress) -> Arrays:
-        return WordIndex.of(load_evidence(book).words, book.body).to_arrays()
+        return WordIndex.of(remembered_evidence(book).words, book.body).to_arrays()
 
     def store(self, book: Book, result: Arrays) -> None:
         save_arrays(book, STAGE, result)
