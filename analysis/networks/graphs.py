@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from analysis.document.arrays import Doubles
 
@@ -97,7 +98,7 @@ class Network:
             between = (
                 np.array(graph.betweenness(weights=lengths, sources=sources)) * size / _SOURCES
             )
-            apart = np.array(graph.distances(sources, weights=lengths))
+            apart = self._distances(sources, np.array(lengths))
             nearness = np.divide(1, apart, out=np.zeros_like(apart), where=apart > 0)
             closeness = (nearness.sum(axis=0) / (apart > 0).sum(axis=0)).tolist()
         columns = (
@@ -109,6 +110,22 @@ class Network:
         )
         rows = (dict(zip(CENTRALITIES, row, strict=True)) for row in zip(*columns, strict=True))
         return dict(zip(self.nodes, rows, strict=True))
+
+    def _distances(self, sources: list[int], lengths: Doubles) -> Doubles:
+        """Sources x nodes. No path passes through a leaf, and a huge graph is mostly leaves."""
+        ends, size = np.array(self._graph.get_edgelist()), len(self.nodes)
+        ends = np.where((np.bincount(ends.ravel())[ends[:, :1]] == 1), ends[:, ::-1], ends)
+        is_twig = np.bincount(ends.ravel())[ends[:, 1]] == 1
+        # Each node's place in the core, or that of the node from which it hangs, and how far.
+        hubs, reach = np.arange(size), np.zeros(size)
+        hubs[ends[is_twig, 1]], reach[ends[is_twig, 1]] = ends[is_twig, 0], lengths[is_twig]
+        core, places = np.unique(hubs, return_inverse=True)
+        edges = tuple(places[ends[~is_twig]].T)
+        inner = scipy.sparse.csr_array((lengths[~is_twig], edges), shape=(len(core),) * 2)
+        found = scipy.sparse.csgraph.dijkstra(inner, directed=False, indices=places[sources])
+        apart: Doubles = found[:, places] + reach + reach[sources, None]
+        apart[np.arange(len(sources)), sources] = 0
+        return apart
 
     def tree(self) -> Doubles:
         """Return the order in which greedy modularity joins the nodes, as SciPy's linkage."""

@@ -35,15 +35,19 @@ class NetworksStage(Stage[Records]):
             network = Network(weights(cooccurrences))
             test = modularity_test(cooccurrences, graphs.places, LOUVAIN, _SEED)
             communities = network.communities(LOUVAIN, _SEED)
+            of_graph = about | {"modularity": communities.modularity}
+            of_graph |= {"modularity_chance": test and test.chance, "modularity_p": test and test.p}
             found[Edge] += [
                 about | {"source_id": source, "target_id": target, "weight": weight}
                 for (source, target), weight in network.weights.items()
             ]
             found[Node] += [
-                about
-                | {"entity_id": node, "community": communities.membership[node]}
-                | {"modularity": communities.modularity, "centralities": own}
-                | {"modularity_chance": test and test.chance, "modularity_p": test and test.p}
+                of_graph
+                | {
+                    "entity_id": node,
+                    "community": communities.membership[node],
+                    "centralities": own,
+                }
                 for node, own in network.centralities().items()
             ]
             found[Star] += [

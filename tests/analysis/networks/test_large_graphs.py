@@ -19,3 +19,15 @@ def test_sampled_centralities_are_near_the_exact_ones(monkeypatch):
         assert not np.array_equal(true, found)
         main = true.argsort()[-10:]
         assert found[main] == pytest.approx(true[main], rel=0.2)
+
+
+@pytest.mark.parametrize("edges", [1, 15, 40, 90])
+def test_closeness_from_every_source_is_exact_with_leaves_and_lone_pairs(monkeypatch, edges):
+    graph = networkx.gnm_random_graph(50, edges, seed=edges)
+    network = Network({pair: 1 + sum(pair) % 3 for pair in graph.edges})
+    exact = network.centralities()
+    monkeypatch.setattr(graphs, "MOST_EXACT", 0)
+    monkeypatch.setattr(graphs, "_SOURCES", len(network.nodes))
+
+    for node, found in network.centralities().items():
+        assert found == pytest.approx(exact[node])
