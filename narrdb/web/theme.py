@@ -118,7 +118,10 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": _PRIMARY},
     "STYLES": [lambda request: static("narrdb/pages.css")],
-    "SCRIPTS": [lambda request: static("narrdb/passwords.js")],
+    "SCRIPTS": [
+        lambda request: static("narrdb/passwords.js"),
+        lambda request: static("narrdb/keyboard.js"),
+    ],
     "ACCOUNT": {
         "navigation": [{"title": _password_title, "link": reverse_lazy("admin:password_change")}]
     },

@@ -60,21 +60,30 @@ function refresh() {
   htmx.ajax("GET", location.pathname + location.search, { source: text, target: text }).catch(() => {});
 }
 
+// Mentions and skipped spans answer a click, so Tab and Enter must reach them too.
+const CLICKABLE = [leaf.dataset.mentionEditor && ".mention", document.getElementById("unskip") && ".skipped"].filter(Boolean);
+
+function addTabStops(root) {
+  for (const selector of CLICKABLE) root.querySelectorAll(selector).forEach((words) => (words.tabIndex = 0));
+}
+
 const placeOf = ({ dataset }) => dataset.start ?? dataset.editor ?? dataset.tagged;
 
 // Only the paragraphs that differ are replaced, and the one being read stays where it is.
 function patch(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  addTabStops(template.content);
   const [old, fresh] = [[...text.children], [...template.content.children]];
   if (old.length !== fresh.length) return text.replaceChildren(...fresh);
   const place = old.findIndex((paragraph) => paragraph.getBoundingClientRect().bottom > 0);
   const top = () => text.children[place]?.getBoundingClientRect().top ?? 0;
   const before = top();
-  const focused = text.contains(document.activeElement) && placeOf(document.activeElement);
+  const { activeElement } = document;
+  const focused = text.contains(activeElement) && placeOf(activeElement);
   old.forEach((paragraph, index) => paragraph.isEqualNode(fresh[index]) || paragraph.replaceWith(fresh[index]));
   scroller(leaf).scrollBy(0, top() - before);
-  if (focused) [...text.querySelectorAll("button")].find((one) => placeOf(one) === focused)?.focus({ preventScroll: true });
+  if (focused) [...text.querySelectorAll(activeElement.matches(".mention") ? ".mention" : "button")].find((one) => placeOf(one) === focused)?.focus({ preventScroll: true });
 }
 
 function withMentions(address) {
@@ -133,6 +142,12 @@ document.addEventListener("click", ({ target, defaultPrevented }) => {
   if (element && (element.matches("button") || getSelection().isCollapsed)) openEditor(element);
 });
 
+text.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || typedAhead !== null || !event.target.matches(".mention, .skipped")) return;
+  event.preventDefault();
+  event.target.click();
+});
+
 document.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape") return;
   closeEditor();
@@ -160,6 +175,7 @@ mentions.addEventListener("change", () => {
   refresh();
 });
 
+addTabStops(text);
 const contents = document.querySelector(".reader-contents ol");
 contents.scrollTop = contents.querySelector("[aria-current]").offsetTop - contents.clientHeight / 2;
 const linked = text.querySelector("mark") ?? text.querySelector(".paragraph-target");
