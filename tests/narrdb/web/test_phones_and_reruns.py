@@ -1,12 +1,15 @@
-"""Cast, History and the reader in a browser: their layout on a phone, and Cast after a rerun."""
+"""Pages in a browser: their layout on a phone, and Cast after a rerun."""
 
 import pytest
+from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
+from annotations.actions.team import assign
 from annotations.actions.undo import undo
 from annotations.kinds.merge import merge
 from annotations.kinds.name import rename
 from annotations.kinds.speaker import label_speaker
+from annotations.permissions import ANNOTATOR, give_role
 from tests.books import rerun, who
 
 PHONE = {"width": 390, "height": 844}
@@ -64,6 +67,23 @@ def test_cast_history_and_the_reader_fit_a_phone(page, visit, book, annotator):
     assert speaker.bounding_box()["x"] < words.bounding_box()["x"], "a wide page has a margin"
 
 
+def test_the_teams_pages_fit_a_phone(page, visit, live_server, book, annotator, curator):
+    other = User.objects.create_user("Featherstonehaugh", is_staff=True)
+    give_role(other, ANNOTATOR)
+    assign(book, [annotator, other], user=curator)
+    for user, name in ((annotator, "Tom"), (other, "Captain Rudge")):
+        label_speaker(book, book.turns.first().span, who(book, name), user=user)
+    page.set_viewport_size(PHONE)
+
+    visit("team/")
+    expect(page.get_by_text("Cohen")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+    page.goto(f"{live_server.url}/team/")
+    name = page.locator(".shares dt", has_text=annotator.username).first
+    assert name.bounding_box()["height"] < 30, "the name is on one line"
+
+
 def test_cast_refreshes_when_the_rerun_after_an_undo_ends(page, visit, book, annotator):
     tom, rudge = who(book, "Tom"), who(book, "Captain Rudge")
     mentions = rudge.mentions.count()
@@ -75,7 +95,7 @@ def test_cast_refreshes_when_the_rerun_after_an_undo_ends(page, visit, book, ann
     visit("characters/")
     tick = page.get_by_label(f"Select {rudge.name}")
     count = page.locator("tr", has=tick).locator("[data-unit=Mentions]")
-    expect(page.locator("#rerun")).to_contain_text("await the rerun")
+    expect(page.locator("#rerun")).to_contain_text("await the analysis")
     tick.check()
     page.locator("#narrator").select_option(str(rudge.pk))
     search = page.get_by_label("Name or alias")
