@@ -17,6 +17,7 @@ from unfold.paginator import InfinitePaginator
 from analysis.errors import UserError
 from annotations.admin.forms import MergingForm
 from annotations.locks import lock_until_commit
+from annotations.models import Book
 
 BOOK_FILTER = ("book", AutocompleteSelectFilter)
 _OF_ONE_BOOK = ("book__id__exact", "turn__speaker")
@@ -69,6 +70,13 @@ class CorpusAdmin(MergingAdmin):
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return self.admin_site.has_permission(request)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """The template of an empty list gets no request, and so cannot ask for a permission."""
+        listed = super().get_changelist_instance(request)
+        may_add = signed_in(request).has_perm("annotations.add_book")
+        listed.offers_books = lambda: may_add and not Book.objects.exists()
+        return listed
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

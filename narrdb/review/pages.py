@@ -59,6 +59,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
         queue=queue,
         orders=Order.choices,
         has_sets=book.prediction_sets.exists(),
+        has_dialogue=book.turns.exists(),
         characters=_people(queue) if queue.order == Order.CHARACTER else (),
         assignments=open_assignments(book, queue.user),
         cast_waiting=waiting_for(book, queue.user),

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.errors import UserError
 from annotations.admin.base import signed_in
-from annotations.models import Book, Study, StudyChart
+from annotations.models import Study, StudyChart
 from narrdb.charts.pages import drawing_context
 from narrdb.charts.style import for_page
 from narrdb.features import STUDIES
@@ -38,7 +38,6 @@ def studies(request: HttpRequest) -> HttpResponse:
             subject: [(name, find_kind(name)) for name in names]
             for subject, names in STUDIES.items()
         },
-        has_books=Book.objects.exists(),
         page=page,
         studies=[(study, find_kind(study.kind)) for study in page],
     )

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.errors import UserError
+from annotations.models import Book
 
 View = Callable[..., HttpResponse]
 
@@ -46,9 +47,9 @@ def is_fragment(request: HttpRequest) -> bool:
 
 
 def render_page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
-    return render(
-        request, template, {**admin.site.each_context(request), "title": title, **context}
-    )
+    # A template calls the function, so only a page that asks makes the query.
+    shared = {**admin.site.each_context(request), "title": title, "has_books": Book.objects.exists}
+    return render(request, template, shared | context)
 
 
 def whole_number(text: str | None) -> int:
