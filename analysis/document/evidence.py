@@ -19,7 +19,7 @@ from analysis.document.words import Words
 Arrays = dict[str, NDArray[Any]]
 
 # Raise it when the same text and weights give other evidence, so that what is kept is redone.
-VERSION = 8
+VERSION = 9
 _STORED_PROBABILITIES = "links.chances"
 
 
