@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.coreference.model import Linker
+from analysis.document.arrays import Floats
 from analysis.document.characters import Attribution, Constraints, IdentityQuestion, KnownCharacter
 from analysis.document.evidence import Evidence
 from analysis.document.language import Language
@@ -28,13 +29,14 @@ from analysis.document.words import Words
 from analysis.emotion.contextual import rate_words
 from analysis.encoder.base import EncodedChunk, WordBlock, word_blocks
 from analysis.encoder.loading import load_encoder
+from analysis.encoder.parallel import parallel_map, usable_threads
 from analysis.encoder.projection import project
 from analysis.errors import UserError
 from analysis.languages import profile
 from analysis.learning.threads import one_thread
 from analysis.learning.weights import Models
 from analysis.mentions.rules import speaking_phrases, with_speaking, with_things, with_times
-from analysis.mentions.tagger import tag
+from analysis.mentions.tagger import Tagged, tag
 from analysis.places.gazetteer import Site
 from analysis.places.linking import link_places, named_places
 from analysis.places.resolution import add_places, add_settings, scene_settings
@@ -49,6 +51,7 @@ from analysis.speakers.works import attribute_works
 from analysis.syntax.parsing import parse_parts
 
 NO_WORDS = "The body holds no words that the encoder can read."
+_HEAD_THREADS = 2  # keep up with the parser
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ def read_evidence(
 ) -> Evidence:
     """Parse the body, and return all that later steps need of the encoder's token states.
 
-    The parser and the heads run on this thread, while the encoder reads ahead on others.
+    The parser runs on this thread. The encoder reads ahead of it on others, and the heads follow.
     """
     blocks = word_blocks(parse_parts(text, body, language), chunks)
     with one_thread():
@@ -141,11 +144,15 @@ def gather_evidence(
     vectors = [np.zeros((0, STATE_SIZE), dtype=np.int8)]
     sentences: list[Bytes] = []
     first = 0
-    for block in blocks:
-        tagged = tag(models.mentions, block)
+
+    def apply_heads(block: WordBlock) -> tuple[WordBlock, Tagged, Floats]:
+        return block, tag(models.mentions, block), rate_words(models.emotion, block)
+
+    threads = min(usable_threads(), _HEAD_THREADS)
+    for block, tagged, ratings in parallel_map(apply_heads, blocks, threads=threads, spare=0):
         found.append(tagged.mentions.moved(first))
         events.append(tagged.events + first)
-        moods.append(rate_words(models.emotion, block).astype(np.float16))
+        moods.append(ratings.astype(np.float16))
         vectors.append(project(block))
         sentences.append(sentence_vectors(block.words, block.states))
         linker.add(block)
