@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models.functions import Lower
 
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import reference
 
 LEXICON_NAME_LENGTH = 50
 
@@ -57,9 +57,7 @@ class Scored(models.Model):
 class Dynamics(Scored):
     book = models.ForeignKey(Book, models.CASCADE, related_name="dynamics")
     voice_kind = models.CharField(max_length=10)
-    speaker = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    speaker = reference(null=True)
     tokens = models.PositiveIntegerField()
     metrics = models.JSONField()
 

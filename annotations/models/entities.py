@@ -1,6 +1,6 @@
 """The people and places of a book, the words that mention them, and its events."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -85,6 +85,16 @@ class Entity(models.Model):
         return self.name
 
 
+def reference(**options: Any) -> "models.ForeignKey[Any, Any]":
+    """Return a field by which a row of results names an entity of its own book.
+
+    Both go only with that book, so nothing can be left dangling. A constraint would need an index,
+    or else would read the whole library's rows for each entity of a deleted book.
+    """
+    options |= {"related_name": "+", "db_index": False, "db_constraint": False}
+    return models.ForeignKey(Entity, models.DO_NOTHING, **options)
+
+
 class CharacterManager(models.Manager["Character"]):
     def get_queryset(self) -> models.QuerySet["Character"]:
         return super().get_queryset().filter(type=Entity.Type.PER, is_listed=True)
@@ -106,14 +116,9 @@ class CastQuestion(models.Model):
     """
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="cast_questions")
-    character = models.ForeignKey(Entity, models.DO_NOTHING, related_name="+", db_index=False)
-    other = models.ForeignKey(
-        Entity,
-        models.DO_NOTHING,
-        null=True,
-        related_name="+",
-        db_index=False,
-        help_text="Who would remain after a merge. Null in a question about a split.",
+    character = reference()
+    other = reference(
+        null=True, help_text="Who would remain after a merge. Null in a question about a split."
     )
     names = ArrayField(models.TextField(), default=list, help_text="Those to be split off.")
     probability = models.FloatField(help_text="That the answer is yes.")
@@ -161,9 +166,7 @@ class Mention(Spanned):
         help_text="The words attached to it: lists of role, lemma, start, end and negation.",
     )
     model_type = models.CharField(max_length=4, choices=Entity.Type)
-    model_entity = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    model_entity = reference(null=True)
 
     # In force: `annotations.in_force.mentions` derives these from the prediction and the labels.
     type = models.CharField(max_length=4, choices=Entity.Type)

@@ -1,18 +1,10 @@
 """Who narrates where, to whom, and in which words."""
 
-from typing import Any
-
 from django.db import models
 
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import reference
 from annotations.models.fields import Source, Spanned
-
-
-def _somebody(help_text: str = "") -> Any:
-    return models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False, help_text=help_text
-    )
 
 
 class Narration(Spanned):
@@ -21,19 +13,19 @@ class Narration(Spanned):
     book = models.ForeignKey(Book, models.CASCADE, related_name="narrations", db_index=False)
 
     # These follow the labels that the last run saw.
-    model_narrator = _somebody()
-    model_recipient = _somebody()
+    model_narrator = reference(null=True)
+    model_recipient = reference(null=True)
     tale_start = models.PositiveIntegerField(
         null=True, help_text="Of the teller's first words, if it is a tale or an inset letter."
     )
 
     # In force: `annotations.in_force.narrations` derives these from the prediction and the labels.
-    narrator = _somebody()
+    narrator = reference(null=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
-    recipient = _somebody()
+    recipient = reference(null=True)
     recipient_source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
     # A label on the whole book names the narrator of its sections, even of one that a tale fills.
-    section_narrator = _somebody()
+    section_narrator = reference(null=True)
     section_source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
 
     class Meta:

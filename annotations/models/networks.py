@@ -3,7 +3,7 @@
 from django.db import models
 
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import reference
 from annotations.models.fields import Spanned
 
 
@@ -12,10 +12,6 @@ class Graph(models.TextChoices):
     SETTINGS = "settings", "Places where the scene is set"
     CONVERSATION = "conversation", "Conversation"
     COPRESENCE = "copresence", "Co-presence"
-
-
-def _entity() -> "models.ForeignKey[Entity, Entity]":
-    return models.ForeignKey(Entity, models.DO_NOTHING, related_name="+", db_index=False)
 
 
 class OfGraph(models.Model):
@@ -34,19 +30,19 @@ class OfGraph(models.Model):
 class Star(OfGraph, Spanned):
     """From one place to the next."""
 
-    place = _entity()
+    place = reference()
     token = models.PositiveIntegerField()
     characters = models.JSONField(help_text="For each, an id and the offset and token of the name.")
 
 
 class Edge(OfGraph):
-    source = _entity()
-    target = _entity()
+    source = reference()
+    target = reference()
     weight = models.PositiveIntegerField()
 
 
 class Node(OfGraph):
-    entity = _entity()
+    entity = reference()
     community = models.PositiveIntegerField()
     modularity = models.FloatField(help_text="Of the whole graph.")
     modularity_chance = models.FloatField(null=True, help_text="Null until the stage is rerun.")

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import reference
 from annotations.models.fields import NAME_LENGTH, SET_NAME_LENGTH, Spanned
 from annotations.models.quotations import Turn
 
@@ -51,9 +51,7 @@ class Prediction(Spanned):
     confidence = models.FloatField(null=True)
 
     # `annotations.in_force.predictions` derives these from the cast.
-    character = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    character = reference(null=True)
     matched_by = models.CharField(max_length=10, choices=Match, blank=True, db_default="")
 
     class Meta:

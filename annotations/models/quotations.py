@@ -5,7 +5,7 @@ from django.db import models
 
 from analysis.document.turns import LETTER, SPEECH, TALE
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import Entity, reference
 from annotations.models.fields import Answer, Audience, Source, Spanned
 
 # A word as `str.split` has it. What PostgreSQL's \S matches depends on the server's locale.
@@ -45,18 +45,12 @@ class Turn(Spanned):
         help_text="The positions of the turns that hold it, outermost first.",
     )
 
-    script_speaker = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
-    model_speaker = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    script_speaker = reference(null=True)
+    model_speaker = reference(null=True)
     confidence = models.FloatField(null=True, help_text="The model's, in its own guess.")
     cue = models.CharField(max_length=10, choices=Cue, blank=True)
     runners_up = models.JSONField(default=list, help_text="Pairs of entity id and chance.")
-    model_addressee = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    model_addressee = reference(null=True)
     scene = models.PositiveIntegerField(null=True, help_text="Its position.")
     listeners = models.JSONField(
         default=list, db_default=[], help_text="Pairs of entity id and chance."
@@ -68,9 +62,7 @@ class Turn(Spanned):
 
     # In force: `annotations.in_force.speakers` derives these from the prediction and the labels.
     speaker = models.ForeignKey(Entity, models.SET_NULL, null=True, related_name="turns")
-    addressee = models.ForeignKey(
-        Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False
-    )
+    addressee = reference(null=True)
     answer = models.CharField(max_length=12, choices=Answer, blank=True)
     is_labelled = models.BooleanField(default=False)
     source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)

@@ -1,17 +1,13 @@
 """Who is whose parent, child, spouse, sibling, servant or master."""
 
-from typing import Any, Self
+from typing import Self
 
 from django.db import models
 
 from analysis.document.characters import RELATION_KINDS
 from annotations.models.books import Book
-from annotations.models.entities import Entity
+from annotations.models.entities import Entity, reference
 from annotations.models.fields import Source
-
-
-def _somebody() -> Any:
-    return models.ForeignKey(Entity, models.DO_NOTHING, null=True, related_name="+", db_index=False)
 
 
 class RelationQuerySet(models.QuerySet["Relation"]):
@@ -31,8 +27,8 @@ class Relation(models.Model):
     book = models.ForeignKey(Book, models.CASCADE, related_name="relations")
     kind = models.CharField(max_length=10, choices=[(kind, kind) for kind in RELATION_KINDS])
 
-    model_character = _somebody()
-    model_relative = _somebody()
+    model_character = reference(null=True)
+    model_relative = reference(null=True)
     confidence = models.FloatField(
         null=True, help_text="Of the last run without a label on it; null if that did not find it."
     )
@@ -44,8 +40,8 @@ class Relation(models.Model):
 
     # In force: `annotations.in_force.relations` derives these from the prediction and the labels.
     # Both people are null where a merge has made the row a double, or a relation to oneself.
-    character = _somebody()
-    relative = _somebody()
+    character = reference(null=True)
+    relative = reference(null=True)
     holds = models.BooleanField(default=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.MODEL)
     disputed = models.BooleanField(default=False)

@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.db import connection
 
 from analysis.document.spans import Span
 from analysis.errors import UserError
@@ -29,6 +30,15 @@ def test_deleting_needs_the_number_of_labels(book, curator):
         delete_book(book, user=curator)
     delete_book(book, user=curator, labels=2)
     assert [model.objects.count() for model in (Book, Label, Chunk)] == [0, 0, 0]
+
+
+def test_deleting_a_book_reads_no_table_once_for_each_row(db):
+    unindexed = """SELECT conname FROM pg_constraint WHERE contype = 'f' AND NOT EXISTS (
+        SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[1] AND indpred IS NULL
+    )"""
+    with connection.cursor() as cursor:
+        cursor.execute(unindexed)
+        assert cursor.fetchall() == []
 
 
 def test_the_body_must_hold_text(add_text, curator):
