@@ -25,6 +25,7 @@ _SECOND = 0.55  # what the second bit weighs against the first, at best, for nor
 # The first pass keeps this share of the rows for the second, and this many for each one asked for.
 _SURVIVING, _SURVIVORS_EACH = 0.005, 50
 _SAMPLED = 200  # survivors, from which the first pass's threshold is estimated
+_LEAST_SCALE = 0.05  # of the largest
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class SignScan:
         self._scales = np.concatenate([one.scales for one in groups])
         self._offsets = np.concatenate([one.offsets for one in groups])
         self._mean = self._centres.mean(axis=0)
-        self._usual_scale = float(self._scales.mean(dtype=np.float32))
+        # A group of one vector, or of copies of one, has no residuals to say what a sign is worth.
+        is_spread = self._scales >= _LEAST_SCALE * self._scales.max()
+        self._usual_scale = float(self._scales.mean(dtype=np.float32, where=is_spread))
 
     def __len__(self) -> int:
         return len(self._scales)

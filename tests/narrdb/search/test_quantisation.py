@@ -4,6 +4,9 @@ import pytest
 from analysis.encoder.base import unit
 from narrdb.search.quantisation import Quantised, SignScan
 
+# The folder's fixture needs the database, which is made only if some test asks for it.
+pytestmark = pytest.mark.django_db
+
 
 @pytest.mark.parametrize(
     ("width", "shared"),
@@ -31,3 +34,19 @@ def test_the_shortlist_holds_the_nearest(width, shared):
 def test_copies_of_one_vector_still_fill_a_shortlist(query):
     scan = SignScan([Quantised.of(np.tile(np.eye(8, dtype=np.float32)[0], (500, 1)))])
     assert len(scan.shortlist(query.astype(np.float32), 5)[1]) == 5
+
+
+def test_many_copies_of_one_vector_hide_no_other_groups_rows():
+    random = np.random.default_rng(0)
+    topics = random.normal(size=(30, 128))
+
+    def draw(count):
+        return unit(random.normal(size=(count, 30)) @ topics)
+
+    groups = [unit(draw(1) / 2 + draw(1000)) for _ in range(8)]
+    groups.append(np.tile(draw(1), (40_000, 1)))
+    scan, vectors, recalls = SignScan(list(map(Quantised.of, groups))), np.concatenate(groups), []
+    for query in draw(20):
+        (which, rows), cosines = scan.shortlist(query, 40), vectors @ query
+        recalls += list(np.sort(cosines[1000 * which + rows])[-10:] >= np.sort(cosines)[-10])
+    assert np.mean(recalls) >= 0.95
