@@ -1,5 +1,6 @@
 """Each book's quantised chunk vectors: stored with its chunks, and scanned in this process."""
 
+import threading
 from dataclasses import asdict
 from typing import Any
 
@@ -20,6 +21,8 @@ _AMONG = "(book_id, position) IN (SELECT * FROM unnest(%s::bigint[], %s::integer
 Scanned = tuple[list[int], SignScan | None]  # the books' ids, in the order of the scan's groups
 
 _held: dict[str, tuple[tuple[Any, ...], Scanned]] = {}
+# A load takes several times the memory of the scan, so the server's threads share one.
+_loading = threading.Lock()
 
 
 def save_signs(book: Book, vectors: Floats) -> None:
@@ -49,9 +52,11 @@ def _stamp() -> QuerySet[ArrayStore, Any]:
 
 def _scan(language: str) -> Scanned:
     stamp = connection.settings_dict["NAME"], *_stamp()
-    if language not in _held or _held[language][0] != stamp:
-        _held[language] = stamp, _load(language)
-    return _held[language][1]
+    with _loading:
+        if language not in _held or _held[language][0] != stamp:
+            _held.pop(language, None)
+            _held[language] = stamp, _load(language)
+        return _held[language][1]
 
 
 def _load(language: str) -> Scanned:

@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from django.db import connection
@@ -72,3 +75,19 @@ def test_too_large_a_library_is_left_to_the_index(add, monkeypatch):
 
 def test_encoding_stores_the_signs(book):
     assert load_arrays(book, SIGNS)["signs"].shape == (book.chunks.count(), 48)
+
+
+def test_searches_at_the_same_moment_load_the_signs_once(db, monkeypatch):
+    loads = []
+
+    def load(language):
+        loads.append(language)
+        time.sleep(0.1)
+        return [], None
+
+    monkeypatch.setattr(shortlists, "_held", {})
+    monkeypatch.setattr(shortlists, "_stamp", lambda: [(1, 1, 1)])
+    monkeypatch.setattr(shortlists, "_load", load)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: shortlists.shortlisted("en", np.zeros(8), 10), range(4)))
+    assert loads == ["en"]
