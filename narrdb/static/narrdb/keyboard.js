@@ -64,6 +64,8 @@
 
   function onKey(event) {
     const { key, target } = event;
+    // A choice inside a panel may have closed it.
+    while (entered.length && !isShown(entered.at(-1).panel)) entered.pop();
     const opened = entered.at(-1);
     const isPress = ["Enter", " "].includes(key) && target.matches("[role=button][x-on\\:click]");
     // An open list of Select2's takes the first Escape.
