@@ -88,8 +88,8 @@ class Entity(models.Model):
 def reference(**options: Any) -> "models.ForeignKey[Any, Any]":
     """Return a field by which a row of results names an entity of its own book.
 
-    Both go only with that book, so nothing can be left dangling. A constraint would need an index,
-    or else would read the whole library's rows for each entity of a deleted book.
+    Such an entity goes only with that book, so the row cannot dangle. A constraint would need an
+    index, or else would read the whole library's rows for each entity of a deleted book.
     """
     options |= {"related_name": "+", "db_index": False, "db_constraint": False}
     return models.ForeignKey(Entity, models.DO_NOTHING, **options)
