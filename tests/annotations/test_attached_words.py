@@ -1,3 +1,4 @@
+import json
 from importlib import import_module
 
 import pytest
@@ -59,3 +60,15 @@ def test_the_migration_packs_json_under_a_view_of_the_users(mention):
 
     check_stored(mention, WORDS)
     assert run("SELECT count(*) FROM mine") == [(len(WORDS),)]
+
+
+@pytest.mark.parametrize("words", [WORDS, [], None])
+def test_going_back_gives_the_json_again(mention, words):
+    Mention.objects.filter(pk=mention.pk).update(attributes=words)
+    connection.check_constraints()
+    run("DROP VIEW corpus.character_words")
+
+    run(import_module("annotations.migrations.0030_narrower_rows").UNPACK)
+
+    [(stored,)] = run("SELECT attributes::text FROM annotations_mention WHERE id = %s", mention.pk)
+    assert json.loads(stored or "null") == words
