@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +114,7 @@ def data_frames(document: Document, analysis: Analysis) -> dict[str, pd.DataFram
         "passages": sorted([*quotations, *narrated], key=lambda row: row["start_char"]),
         "characters": [row for row in listed if row["type"] == "PER"],
         "relations": _relations(document, analysis, entities),
-        "mentions": sorted(mentions, key=lambda row: (row["start_char"], row["end_char"])),
+        "mentions": mentions,
         "places": [row for row in listed if row["type"] in ("GPE", "LOC", "FAC")],
         "sections": list(_sections(document, analysis.attribution.narrations, entities)),
         "scenes": scenes,
@@ -245,7 +246,7 @@ def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
     words, mentions = analysis.evidence.words, analysis.mentions
     referents = dict(enumerate(analysis.attribution.referents.tolist()))
     rows = []
-    for index, span in enumerate(mentions.spans(words)):
+    for index, span in sorted(enumerate(mentions.spans(words)), key=itemgetter(1)):
         entity, model_type = entities.get(referents.get(index)), TYPES[mentions.types[index]]
         rows.append(
             {
@@ -257,7 +258,7 @@ def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
                 "model_type": model_type,
                 "model_entity_id": entity and entity["id"],
                 "confidence": round(float(mentions.confidences[index]), DECIMALS),
-                "id": index + 1,
+                "id": len(rows) + 1,
             }
         )
     return rows
