@@ -7,11 +7,13 @@ A second estimates the survivors' cosines as RaBitQ does (Gao and Long 2024), wi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.document.arrays import Floats
+from analysis.encoder.parallel import parallel_map, usable_threads
 
 Bits = NDArray[np.uint64]  # words x rows, so that a scan runs along the rows
 Packed = NDArray[np.uint8]  # rows x bytes
@@ -19,6 +21,7 @@ Rows = NDArray[np.intp]
 
 _WORD = 64  # bits
 _ROWS_AT_ONCE = 2**15  # their bits stay in the processor's cache
+_ROWS_A_THREAD = 250_000  # fewer do not repay starting one
 _STRONG = 0.55  # the share of a query's dimensions whose signs alone correlate best with it
 _QUERY_BITS = 5
 _SECOND = 0.55  # what the second bit weighs against the first, at best, for normal residuals
@@ -96,7 +99,10 @@ class SignScan:
         own = query - self._mean
         is_strong = np.abs(own) >= np.quantile(np.abs(own), 1 - _STRONG)
         signs, mask = np.hsplit(_in_words(_packed(np.stack([own > 0, is_strong]))), 2)
-        distances = _differences(self._signs, signs, mask)
+        threads = min(usable_threads(), len(self) // _ROWS_A_THREAD) or 1
+        scan = partial(_differences, query=signs, mask=mask)
+        parts = np.array_split(self._signs, threads, axis=1)
+        distances = np.concatenate(list(parallel_map(scan, parts, threads=threads, spare=0)))
         # A far centre counts as so many more differing signs.
         each = max(3 * self._usual_scale * float(np.abs(own[is_strong]).mean()), 1e-9)
         handicaps = ((to_centres.max() - to_centres) / each).round().clip(max=2**15)
@@ -117,12 +123,13 @@ def _in_words(packed: Packed) -> Bits:
 
 def _differences(signs: Bits, query: Bits, mask: Bits) -> NDArray[np.uint16]:
     """For each row, the number of the masked bits in which it differs from the query."""
-    counts = np.empty(signs.shape[1], np.uint16)
+    counts = np.zeros(signs.shape[1], np.uint16)
     for first in range(0, len(counts), _ROWS_AT_ONCE):
         block = slice(first, first + _ROWS_AT_ONCE)
-        differing = signs[:, block] ^ query
-        differing &= mask
-        np.bitwise_count(differing).sum(axis=0, dtype=np.uint16, out=counts[block])
+        for word, own, kept in zip(signs[:, block], query, mask, strict=True):
+            differing = word ^ own
+            differing &= kept
+            counts[block] += np.bitwise_count(differing)
     return counts
 
 

@@ -50,3 +50,14 @@ def test_many_copies_of_one_vector_hide_no_other_groups_rows():
         (which, rows), cosines = scan.shortlist(query, 40), vectors @ query
         recalls += list(np.sort(cosines[1000 * which + rows])[-10:] >= np.sort(cosines)[-10])
     assert np.mean(recalls) >= 0.95
+
+
+def test_a_shortlist_is_the_same_on_any_number_of_threads(monkeypatch):
+    query, *groups = np.random.default_rng(2).standard_normal((4, 1001, 384), dtype=np.float32)
+    scan = SignScan([Quantised.of(unit(vectors)) for vectors in groups])
+    alone = scan.shortlist(unit(query[0]), 5)
+
+    monkeypatch.setenv("NARRDB_THREADS", "4")
+    monkeypatch.setattr("narrdb.search.quantisation._ROWS_A_THREAD", 100)
+
+    np.testing.assert_array_equal(scan.shortlist(unit(query[0]), 5), alone)
