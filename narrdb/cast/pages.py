@@ -42,6 +42,7 @@ from narrdb.web.rendering import announce_label, render_page, whole_number
 
 _PANEL_PAGE = 12  # characters: a novel's principals
 
+_HEADINGS = 0.01  # up to this share of a book may be titles and prefaces that nobody narrates
 _PAGE = 50  # characters: everybody who speaks, in most novels
 _SECTIONS = {
     "characters": ("Characters", ("PER",)),
@@ -124,7 +125,7 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
     section = section if section in _SECTIONS else "characters"
     page = Paginator(_rows(found, section, work), _PAGE).get_page(request.GET.get("page"))
     people = [one for one in everybody if one.type == Entity.Type.PER]
-    narrators = main_narrators(book)
+    narrators = _narrators(book)
     return render_page(
         request,
         "pages/cast/cast.html",
@@ -142,7 +143,7 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         page=page,
         rows=with_blind_genders(book, list(page), user),
         people=sorted(people, key=lambda one: plain(one.name)),
-        narrators=[(one, _first_narration(one)) for one in narrators],
+        narrators=[(one, _first_narration(book, one)) for one in narrators],
         narrator=narrators[0] if len(narrators) == 1 else None,
         editors=_editors(book),
         genders=Gender,
@@ -170,14 +171,24 @@ def _rows(found: list[Entity], section: str, work: Book) -> QuerySet[Entity]:
     )
 
 
-def _first_narration(narrator: Entity) -> int:
-    own = narrator.book.narrations.filter(section_narrator=narrator).first()
-    return own.start_char if own else narrator.book.body_start
+def _narrators(book: Book) -> list[Entity | None]:
+    """None stands for nobody in the story, where only parts of the book have a narrator."""
+    narrators = main_narrators(book)
+    untold = book.narrations.filter(section_narrator=None).values_list("start_char", "end_char")
+    share = sum(end - start for start, end in untold) / (book.body_end - book.body_start)
+    is_in_part = narrators and share > _HEADINGS
+    return [*narrators, None] if is_in_part else [*narrators]
+
+
+def _first_narration(book: Book, narrator: Entity | None) -> int:
+    own = book.narrations.filter(section_narrator=narrator).first()
+    return own.start_char if own else book.body_start
 
 
 def _editors(book: Book, data: QueryDict | None = None) -> dict[str, OneValueForm]:
-    narrators = main_narrators(book)
-    chosen, name = " ".join(str(one.pk) for one in narrators) or "nobody", name_briefly(narrators)
+    narrators = _narrators(book)
+    chosen = " ".join(str(one.pk) if one else "nobody" for one in narrators) or "nobody"
+    name = name_briefly([one for one in narrators if one])
     return {
         "narrator": OneValueForm("narrator", chosen, data, in_words=name),
         "author_gender": OneValueForm("author_gender", book.author_gender, data),

@@ -12,6 +12,8 @@ from annotations.exchange.cast import import_cast
 from annotations.kinds.gender import label_gender
 from annotations.kinds.merge import merge_all
 from annotations.kinds.name import rename
+from annotations.kinds.narrator import set_narrator
+from annotations.kinds.narrator_from import set_narrator_from
 from annotations.kinds.speaker import label_speaker, label_speakers
 from annotations.labelling.recording import recording
 from annotations.models import Character, Edit, Entity, Label
@@ -88,6 +90,17 @@ def test_each_change_to_a_character_is_in_force_and_can_be_undone(client, book, 
         assert change(what, value).status_code == 400
     assert 'value="zed"' in change("name", "zed").text
     assert Edit.objects.count() == edits
+
+
+def test_the_narrator_of_a_part_is_not_shown_as_the_whole_books(client, book, annotator):
+    [ann], cast = add_speakers(book, annotator, "Ann Ax"), f"/books/{book.slug}/characters/"
+    set_narrator(book, None, user=annotator)
+    set_narrator_from(book, middle := book.sections.last().start_char, ann, user=annotator)
+    client.force_login(annotator)
+
+    shown = client.get(cast).context
+    assert shown["narrator"] is None
+    assert shown["narrators"] == [(ann, middle), (None, book.body_start)]
 
 
 def test_a_bulk_change_is_previewed_and_is_one_edit(client, book, annotator, curator):
