@@ -245,7 +245,7 @@ def _narrated(
 def _mentions(analysis: Analysis, entities: dict[int | None, Row]) -> list[Row]:
     words, mentions = analysis.evidence.words, analysis.mentions
     referents = dict(enumerate(analysis.attribution.referents.tolist()))
-    rows = []
+    rows: list[Row] = []
     for index, span in sorted(enumerate(mentions.spans(words)), key=itemgetter(1)):
         entity, model_type = entities.get(referents.get(index)), TYPES[mentions.types[index]]
         rows.append(
