@@ -23,6 +23,9 @@ from analysis.learning.weights import MODEL_NAMES, Models, Weights, shipped
 from annotations.compiled import compiled, compiled_values
 from annotations.models import Book, LibraryEncoder, StageRun, TrainedModel
 
+# Of a search's query or an SQL parameter, all of which is embedded while the user waits.
+MAX_QUERY_LENGTH = 10_000
+
 logger = logging.getLogger(__name__)
 
 

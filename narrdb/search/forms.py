@@ -11,9 +11,10 @@ from analysis.languages import LANGUAGES
 from annotations.lookups import find_book
 from annotations.models import Book, Gender
 from annotations.models.fields import NAME_LENGTH
+from narrdb.pipeline.models import MAX_QUERY_LENGTH
 from narrdb.search.filters import UNITS, Filters
 from narrdb.search.full_text import MEANING, MODES
-from narrdb.search.passages import MAX_QUERY_LENGTH, more_like, passage_at, search
+from narrdb.search.passages import more_like, passage_at, search
 from narrdb.search.rankings import MAX_RESULTS, Passage
 
 _PLACE = re.compile(r"([-\w]+):([0-9]{1,9})")

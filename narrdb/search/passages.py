@@ -10,7 +10,7 @@ from analysis.errors import UserError
 from annotations.compiled import compiled_values
 from annotations.languages import language_name, usual_language
 from annotations.models import Book, Chunk, TurnVector
-from narrdb.pipeline.models import embedded_unlike, encoder, encoder_identity
+from narrdb.pipeline.models import MAX_QUERY_LENGTH, embedded_unlike, encoder, encoder_identity
 from narrdb.pipeline.vectors import as_array
 from narrdb.search.filters import Filters
 from narrdb.search.full_text import (
@@ -35,8 +35,6 @@ from narrdb.search.rankings import (
     reciprocal_rank_fusion,
 )
 
-# All of it is embedded while the user waits.
-MAX_QUERY_LENGTH = 10_000
 _FUSED_DEPTH = 100  # of each ranking: further down, a place adds next to nothing
 _EVERYTHING = Filters()
 

@@ -19,7 +19,7 @@ from annotations.languages import (
 )
 from annotations.models import Book
 from annotations.models.web import LONGEST_SQL
-from narrdb.pipeline.models import encoder
+from narrdb.pipeline.models import MAX_QUERY_LENGTH, encoder
 from narrdb.sql.lexer import Token, tokens
 from narrdb.tables.registry import TABLES
 
@@ -38,8 +38,6 @@ _OPENINGS = {"select", "with", "values", "table", "("}
 _ALTERNATIVES = {"or", "union", "except", "case", "filter"}
 # Texts are embedded before the deadline starts, so this bounds that time.
 _MOST_VECTORS = 20
-# A parameter may be a text to embed, so it may be as long as a search's query.
-_LONGEST_VALUE = 10_000
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -114,7 +112,7 @@ class Statement:
         for name, value in values.items():
             if name not in self.names:
                 raise UserError(f"The query has no parameter {name!r}.")
-            _check_text(f"The parameter :{name}", value or "", _LONGEST_VALUE)
+            _check_text(f"The parameter :{name}", value or "", MAX_QUERY_LENGTH)
 
     def bound(self, values: Values) -> list[str | None]:
         self.check(values)
