@@ -112,7 +112,7 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         changed = "author_gender" if "author_gender" in request.POST else "narrator"
         try:
-            _editors(book, request.POST)[changed].check()
+            _editors(book, _narrators(book), request.POST)[changed].check()
         except UserError as error:
             messages.error(request, f"Nothing was saved. {error}")
             return redirect(request.get_full_path())
@@ -145,7 +145,7 @@ def cast_page(request: HttpRequest, slug: str) -> HttpResponse:
         people=sorted(people, key=lambda one: plain(one.name)),
         narrators=[(one, _first_narration(book, one)) for one in narrators],
         narrator=narrators[0] if len(narrators) == 1 else None,
-        editors=_editors(book),
+        editors=_editors(book, narrators),
         genders=Gender,
         suggested_gender=suggest_author_gender(book),
         types=Entity.Type,
@@ -185,8 +185,9 @@ def _first_narration(book: Book, narrator: Entity | None) -> int:
     return own.start_char if own else book.body_start
 
 
-def _editors(book: Book, data: QueryDict | None = None) -> dict[str, OneValueForm]:
-    narrators = _narrators(book)
+def _editors(
+    book: Book, narrators: list[Entity | None], data: QueryDict | None = None
+) -> dict[str, OneValueForm]:
     chosen = " ".join(str(one.pk) if one else "nobody" for one in narrators) or "nobody"
     name = name_briefly([one for one in narrators if one])
     return {
