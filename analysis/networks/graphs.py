@@ -114,8 +114,9 @@ class Network:
     def _distances(self, sources: list[int], lengths: Doubles) -> Doubles:
         """Sources x nodes. No path passes through a leaf, and a huge graph is mostly leaves."""
         ends, size = np.array(self._graph.get_edgelist()), len(self.nodes)
-        ends = np.where((np.bincount(ends.ravel())[ends[:, :1]] == 1), ends[:, ::-1], ends)
-        is_twig = np.bincount(ends.ravel())[ends[:, 1]] == 1
+        is_leaf = np.bincount(ends.ravel()) == 1
+        ends = np.where(is_leaf[ends[:, :1]], ends[:, ::-1], ends)
+        is_twig = is_leaf[ends[:, 1]]
         # Each node's place in the core, or that of the node from which it hangs, and how far.
         hubs, reach = np.arange(size), np.zeros(size)
         hubs[ends[is_twig, 1]], reach[ends[is_twig, 1]] = ends[is_twig, 0], lengths[is_twig]
